@@ -1,0 +1,49 @@
+"""Seeded randomness that is the same on every machine, compiled or not."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from search.jit.functions import compiled_as
+
+_64_BITS, _32_BITS = 2**64 - 1, 2**32 - 1
+
+
+def derive_seed(*parts: object) -> int:
+    """A seed from ints and strings. It has 52 bits, so that a float holds it exactly."""
+    digest = hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "big") >> 12
+
+
+def _scramble_compiled(key: int) -> Any:
+    x = np.uint64(key) + np.uint64(0x9E3779B97F4A7C15)
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((x ^ (x >> np.uint64(31))) >> np.uint64(2))
+
+
+@compiled_as(_scramble_compiled)
+def scramble(key: int) -> int:
+    """62 random bits from a key (SplitMix64). The two spare bits leave room to add a move."""
+    x = (key + 0x9E3779B97F4A7C15) & _64_BITS
+    x = ((x ^ (x >> 30)) * 0xBF58476D1CE4E5B9) & _64_BITS
+    x = ((x ^ (x >> 27)) * 0x94D049BB133111EB) & _64_BITS
+    return (x ^ (x >> 31)) >> 2
+
+
+def _draw_compiled(key: int) -> Any:
+    x = np.uint32(key)
+    x = np.uint32((x ^ (x >> np.uint32(16))) * np.uint32(0x7FEB352D))
+    x = np.uint32((x ^ (x >> np.uint32(15))) * np.uint32(0x846CA68B))
+    return np.int64(np.int32(x ^ (x >> np.uint32(16))))
+
+
+@compiled_as(_draw_compiled)
+def draw(key: int) -> int:
+    """A signed 32-bit random number from a key (Wellons's lowbias32): cheap enough for leaves."""
+    x = key & _32_BITS
+    x = ((x ^ (x >> 16)) * 0x7FEB352D) & _32_BITS
+    x = ((x ^ (x >> 15)) * 0x846CA68B) & _32_BITS
+    x ^= x >> 16
+    return x - 2**32 if x >= 2**31 else x

@@ -1,0 +1,176 @@
+"""Sets of cells as bits: a plain int in Python, 64, 128 or 256 machine bits when compiled.
+
+Compiled bitboards have `&`, `|`, `^`, `~`, `==` and truth, and no arithmetic, so nothing that
+compiles can overflow or turn negative. Use `~` only under an `&`.
+"""
+
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils, imputils
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+from search.jit.functions import compiled_as, intrinsic, registered
+
+WORD = 64
+
+
+class Bitboard(int):
+    """An int that tells the compiler its board's size. Only starting values need to be one."""
+
+    width: int
+
+    @classmethod
+    def of(cls, cells: Iterable[int], board_size: int) -> "Bitboard":
+        bits = cls(sum(1 << cell for cell in set(cells)))
+        bits.width = max(WORD, 1 << (board_size - 1).bit_length())
+        return bits
+
+
+class BitboardType(types.Type):  # type: ignore[misc]
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"bitboard{width}")
+
+
+class CellsType(types.SimpleIterableType):  # type: ignore[misc]
+    def __init__(self, board: BitboardType) -> None:
+        self.width = board.width
+        super().__init__(f"cells{board.width}", CellIteratorType(board))
+
+
+class CellIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self, board: BitboardType) -> None:
+        self.board = board
+        super().__init__(f"cell_iterator{board.width}", types.int64)
+
+
+@registered(extending.register_model(BitboardType))
+@registered(extending.register_model(CellsType))
+class _BitsModel(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, board: Any) -> None:
+        super().__init__(manager, board, ir.IntType(board.width))
+
+
+@registered(extending.register_model(CellIteratorType))
+class _IteratorModel(extending.models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, iterator: Any) -> None:
+        super().__init__(manager, iterator, [("rest", types.EphemeralPointer(iterator.board))])
+
+
+@registered(extending.typeof_impl.register(Bitboard))
+def _typeof(bits: Bitboard, context: Any) -> BitboardType:
+    return BitboardType(bits.width)
+
+
+@registered(extending.unbox(BitboardType))
+def _unbox(board: BitboardType, number: Any, c: Any) -> Any:
+    wide = ir.IntType(board.width)
+    low_word = cgutils.get_or_insert_function(
+        c.builder.module,
+        ir.FunctionType(ir.IntType(WORD), [c.pyapi.pyobj]),
+        "PyLong_AsUnsignedLongLongMask",
+    )
+    bits = c.builder.zext(c.builder.call(low_word, [number]), wide)
+    for offset in range(WORD, board.width, WORD):
+        shift = c.pyapi.long_from_long(c.pyapi.long(offset))
+        shifted = c.pyapi.number_rshift(number, shift)
+        word = c.builder.zext(c.builder.call(low_word, [shifted]), wide)
+        bits = c.builder.or_(bits, c.builder.shl(word, wide(offset)))
+        c.pyapi.decref(shifted)
+        c.pyapi.decref(shift)
+    return extending.NativeValue(bits, is_error=c.pyapi.c_api_error())
+
+
+def _define(operation: Any, arity: int, instruction: Any, result: Any = None) -> None:
+    """Compile `operation` on bitboards of one width as `instruction(builder, *operands)`."""
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, operands: Any, keywords: Any) -> Any:
+            if len(operands) == arity and len(set(operands)) == 1:
+                board = operands[0]
+                return (result or board)(*operands) if isinstance(board, BitboardType) else None
+            return None
+
+    infer_global(operation)(Template)
+    extending.lower_builtin(operation, *[BitboardType] * arity)(
+        lambda context, builder, signature, operands: instruction(builder, *operands)
+    )
+
+
+for _operations, _instruction in [
+    ((operator.and_, operator.iand), ir.IRBuilder.and_),
+    ((operator.or_, operator.ior), ir.IRBuilder.or_),
+    ((operator.xor, operator.ixor), ir.IRBuilder.xor),
+]:
+    for _operation in _operations:
+        _define(_operation, 2, _instruction)
+_define(operator.invert, 1, ir.IRBuilder.not_)
+_define(operator.eq, 2, lambda builder, a, b: builder.icmp_unsigned("==", a, b), types.boolean)
+_define(operator.ne, 2, lambda builder, a, b: builder.icmp_unsigned("!=", a, b), types.boolean)
+_define(bool, 1, lambda builder, a: builder.icmp_unsigned("!=", a, a.type(0)), types.boolean)
+_define(
+    operator.not_, 1, lambda builder, a: builder.icmp_unsigned("==", a, a.type(0)), types.boolean
+)
+
+
+@registered(extending.lower_builtin("getiter", CellsType))
+def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    iterator = context.make_helper(builder, signature.return_type)
+    iterator.rest = cgutils.alloca_once_value(builder, args[0])
+    return iterator._getvalue()
+
+
+@registered(extending.lower_builtin("iternext", CellIteratorType))
+@registered(imputils.iternext_impl(imputils.RefType.UNTRACKED))
+def _next_cell(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    iterator = context.make_helper(builder, signature.args[0], args[0])
+    rest = builder.load(iterator.rest)
+    result.set_valid(builder.icmp_unsigned("!=", rest, rest.type(0)))
+    result.yield_(builder.trunc(builder.cttz(rest, cgutils.true_bit), ir.IntType(WORD)))
+    builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), iterator.rest)
+
+
+@intrinsic
+def _cells(_: Any, board: Any) -> Any:
+    return CellsType(board)(board), lambda context, builder, signature, args: args[0]
+
+
+@intrinsic
+def _count(_: Any, board: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.trunc(builder.ctpop(args[0]), ir.IntType(WORD))
+
+    return types.int64(board), generate
+
+
+@intrinsic
+def _toggle(_: Any, board: Any, cell: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits, index = args
+        return builder.xor(bits, builder.shl(bits.type(1), builder.zext(index, bits.type)))
+
+    return board(board, types.int64), generate
+
+
+@compiled_as(lambda bits: _cells(bits))
+def cells(bits: int) -> Iterator[int]:
+    """The cells in the set, lowest first."""
+    while bits:
+        yield (bits & -bits).bit_length() - 1
+        bits &= bits - 1
+
+
+@compiled_as(lambda bits: _count(bits))
+def count(bits: int) -> int:
+    """How many cells the set has."""
+    return bits.bit_count()
+
+
+@compiled_as(lambda bits, cell: _toggle(bits, cell))
+def toggle(bits: int, cell: int) -> int:
+    """The set with `cell` added if it was absent, removed if it was present."""
+    return bits ^ (1 << cell)

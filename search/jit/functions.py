@@ -1,0 +1,101 @@
+"""Decorators that make a plain function or method callable from compiled code."""
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+from numba import extending, types
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+_INLINED = {"forceinline": True}
+_methods: set[Any] = set()
+
+
+def compiled_as(implementation: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Give a plain function another body in compiled code."""
+
+    def register(function: Function) -> Function:
+        extending.overload(function, strict=False, jit_options=_INLINED)(
+            lambda *args: implementation
+        )
+        return function
+
+    return register
+
+
+def compilable(function: Function) -> Function:
+    """Let compiled code call this function. Python still calls it as it is."""
+    return compiled_as(function)(function)
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba's `intrinsic`: a function written as LLVM instructions."""
+    return cast(Callable[..., Any], extending.intrinsic(definition))
+
+
+def registered(decorator: Any) -> Callable[[Function], Function]:
+    """One of Numba's registering decorators, with a type."""
+    return cast(Callable[[Function], Function], decorator)
+
+
+def compilable_methods(cls: Class) -> Class:
+    """Let compiled code call the methods of this NamedTuple, chosen at compile time."""
+    for name, method in vars(cls).items():
+        if isinstance(method, FunctionType) and not name.startswith("_"):
+            _methods.add(compilable(method))
+            _lower_bound_calls(method)
+    return cls
+
+
+def _lower_bound_calls(method: Any) -> None:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if len(args) < len(signature.args):  # Numba drops a `self` that has no fields
+            args = [context.get_constant_undef(signature.args[0]), *args]
+        function = context.typing_context.resolve_value_type(method)
+        signature = function.get_call_type(context.typing_context, signature.args, {})
+        call = context.get_function(function, signature)
+        context.add_linking_libs(getattr(call, "libs", ()))
+        return call(builder, args)
+
+    extending.lower_builtin(method, types.VarArg(types.Any))(lower)
+
+
+@registered(infer_getattr)
+class _MethodLookup(AttributeTemplate):  # type: ignore[misc]
+    key = types.BaseTuple
+
+    def generic_resolve(self, owner: Any, name: str) -> Any:
+        method: Any = getattr(getattr(owner, "instance_class", None), name, None)
+        if method not in _methods:
+            return None
+        function = self.context.resolve_value_type(method)
+
+        class BoundCall(AbstractTemplate):  # type: ignore[misc]
+            key = staticmethod(method)
+
+            def generic(self, args: Any, keywords: Any) -> Any:
+                return function.get_call_type(self.context, (owner, *args), keywords).as_method()
+
+        return types.BoundFunction(BoundCall, owner)
+
+
+@intrinsic
+def _mark_cold(_: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        attributes = builder.function.attributes
+        attributes.discard("alwaysinline")
+        attributes.add("noinline")
+        attributes.add("cold")
+        return context.get_dummy_value()
+
+    return types.none(), generate
+
+
+def rarely_called() -> None:
+    """Keep the calling function out of line, where it does not crowd its caller's registers."""
+
+
+extending.overload(rarely_called, inline="always")(lambda: lambda: _mark_cold())

@@ -1,0 +1,140 @@
+"""ctypes structs in compiled code, so that it and Python use the same memory by the same names.
+
+A struct is passed as one pointer. Its fields may be numbers, structs, arrays and pointers.
+"""
+
+import ctypes
+import operator
+from typing import Any
+
+import numpy as np
+from numba import extending, from_dtype, types
+from numba.core import cgutils, imputils
+from numba.core.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    infer_getattr,
+    infer_global,
+)
+
+from search.jit.functions import registered
+
+
+class Struct(ctypes.Structure):
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**fields)
+        self.address = ctypes.addressof(self)
+
+
+class MemoryType(types.Type):  # type: ignore[misc]
+    """The address of a struct, or of the first item of an array."""
+
+    def __init__(self, layout: Any) -> None:
+        self.layout = layout
+        super().__init__(f"memory_{layout.__name__}")
+
+    def field(self, name: str) -> Any:
+        return dict(getattr(self.layout, "_fields_", ())).get(name)
+
+
+@registered(extending.register_model(MemoryType))
+class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, memory: MemoryType) -> None:
+        super().__init__(manager, memory, cgutils.voidptr_t)
+
+
+@registered(extending.typeof_impl.register(Struct))
+def _typeof(struct: Struct, context: Any) -> MemoryType:
+    return MemoryType(type(struct))
+
+
+@registered(extending.unbox(MemoryType))
+def unbox_address(kind: Any, instance: Any, c: Any) -> Any:
+    """The pointer that a Python object keeps in its `address` attribute."""
+    address = c.pyapi.object_getattr_string(instance, "address")
+    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), c.context.get_value_type(kind))
+    c.pyapi.decref(address)
+    return extending.NativeValue(pointer, is_error=c.pyapi.c_api_error())
+
+
+def check_bounds(context: Any, builder: Any, index: Any, length: Any) -> None:
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, length)):
+        context.call_conv.return_user_exc(builder, IndexError, ("index out of range",))
+
+
+def _type_of(layout: Any) -> Any:
+    if issubclass(layout, ctypes._SimpleCData):
+        return from_dtype(np.dtype(layout))
+    return MemoryType(layout)
+
+
+def _read(context: Any, builder: Any, address: Any, layout: Any) -> Any:
+    if issubclass(layout, ctypes.Structure | ctypes.Array):
+        return address
+    value_type = context.get_value_type(_type_of(layout))
+    return builder.load(builder.bitcast(address, value_type.as_pointer()))
+
+
+def _write(context: Any, builder: Any, address: Any, layout: Any, value: Any, kind: Any) -> None:
+    value = context.cast(builder, value, kind, _type_of(layout))
+    builder.store(value, builder.bitcast(address, value.type.as_pointer()))
+
+
+def _field_address(builder: Any, struct: MemoryType, address: Any, name: str) -> Any:
+    offset = cgutils.intp_t(getattr(struct.layout, name).offset)
+    return builder.gep(address, [offset], inbounds=True)
+
+
+def _item_address(context: Any, builder: Any, array: MemoryType, address: Any, index: Any) -> Any:
+    if context.enable_boundscheck and hasattr(array.layout, "_length_"):
+        check_bounds(context, builder, index, index.type(array.layout._length_))
+    offset = builder.mul(index, index.type(ctypes.sizeof(array.layout._type_)))
+    return builder.gep(address, [offset], inbounds=True)
+
+
+@registered(infer_getattr)
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = MemoryType
+
+    def generic_resolve(self, struct: MemoryType, name: str) -> Any:
+        return _type_of(layout) if (layout := struct.field(name)) else None
+
+
+@registered(extending.lower_getattr_generic(MemoryType))
+def _get_field(context: Any, builder: Any, struct: MemoryType, address: Any, name: str) -> Any:
+    return _read(
+        context, builder, _field_address(builder, struct, address, name), struct.field(name)
+    )
+
+
+@registered(imputils.lower_setattr_generic(MemoryType))
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    struct, kind = signature.args
+    address = _field_address(builder, struct, args[0], name)
+    _write(context, builder, address, struct.field(name), args[1], kind)
+
+
+@registered(infer_global(operator.getitem))
+@registered(infer_global(operator.setitem))
+class _Items(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, operands: Any, keywords: Any) -> Any:
+        array, index, *new_value = operands
+        if not (isinstance(array, MemoryType) and isinstance(index, types.Integer)):
+            return None
+        result = types.none if new_value else _type_of(array.layout._type_)
+        return result(array, types.int64, *new_value)
+
+
+@registered(extending.lower_builtin(operator.getitem, MemoryType, types.Integer))
+def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = signature.args[0]
+    address = _item_address(context, builder, array, *args)
+    return _read(context, builder, address, array.layout._type_)
+
+
+@registered(extending.lower_builtin(operator.setitem, MemoryType, types.Integer, types.Any))
+def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array, _, kind = signature.args
+    address = _item_address(context, builder, array, *args[:2])
+    _write(context, builder, address, array.layout._type_, args[2], kind)
+    return context.get_dummy_value()

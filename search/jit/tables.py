@@ -1,0 +1,82 @@
+"""Look-up tables: a tuple in Python, a bare pointer when compiled.
+
+A NumPy array would add seven arguments to every recursive call, and hand Python NumPy scalars.
+"""
+
+import ctypes
+import operator
+import struct
+import sys
+from functools import cached_property
+from typing import Any, TypeVar
+
+from numba import extending, typeof, types
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+from search.jit.functions import registered
+from search.jit.structs import check_bounds, unbox_address
+
+Item = TypeVar("Item", bound=float)
+
+_ALIGNMENT = 32  # of the widest bitboard
+
+
+class Table(tuple[Item, ...]):
+    """One or more ints, floats or bitboards, all of one type, indexed from zero."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (tuple(self),)  # an address means nothing in another process
+
+    @cached_property
+    def address(self) -> int:
+        """Where the items lie. Their number lies just before them, for bounds checks."""
+        data = struct.pack("q", len(self)) + b"".join(map(_bytes_of, self))
+        self._memory = ctypes.create_string_buffer(len(data) + _ALIGNMENT)
+        address = (ctypes.addressof(self._memory) + 8 + _ALIGNMENT - 1) & -_ALIGNMENT
+        ctypes.memmove(address - 8, data, len(data))
+        return address
+
+
+def _bytes_of(item: float) -> bytes:
+    if isinstance(item, int):
+        return item.to_bytes(getattr(item, "width", 64) // 8, sys.byteorder, signed=item < 0)
+    return struct.pack("d", item)
+
+
+class TableType(types.Type):  # type: ignore[misc]
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        super().__init__(f"table_of_{item}")
+
+
+@registered(extending.register_model(TableType))
+class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, table: TableType) -> None:
+        super().__init__(manager, table, manager.lookup(table.item).get_value_type().as_pointer())
+
+
+@registered(extending.typeof_impl.register(Table))
+def _typeof(table: Table[Any], context: Any) -> TableType:
+    return TableType(typeof(table[0]))
+
+
+extending.unbox(TableType)(unbox_address)
+
+
+@registered(infer_global(operator.getitem))
+class _Indexing(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, operands: Any, keywords: Any) -> Any:
+        table, index = operands
+        if isinstance(table, TableType) and isinstance(index, types.Integer):
+            return table.item(table, types.int64)
+        return None
+
+
+@registered(extending.lower_builtin(operator.getitem, TableType, types.Integer))
+def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    pointer, index = args
+    if context.enable_boundscheck:
+        words = builder.bitcast(pointer, index.type.as_pointer())
+        length = builder.load(builder.gep(words, [index.type(-1)]))
+        check_bounds(context, builder, index, length)
+    return builder.load(builder.gep(pointer, [index]))

@@ -1,0 +1,89 @@
+"""The traps of compiled code: stale caches, bounds, signals and copied pointers."""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import search
+from search import Agent, make_game
+
+SEARCH = "from search import *; print(Agent(depth=1).search(make_game('isolation'), 'd4a1').value)"
+
+
+def python(code, cwd=None, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        env={**os.environ, **environment},
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_the_cache_serves_a_second_process_and_never_outlives_an_edit(tmp_path):
+    shutil.copytree(Path(search.__file__).parent, tmp_path / "search")
+    cache = {"PLYLAB_CACHE": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
+    assert "data saved" in python(SEARCH, tmp_path, **cache)
+    second = python(SEARCH, tmp_path, **cache)
+    assert "data loaded" in second
+    assert second.endswith("\n3.0")
+
+    rules = tmp_path / "search/games/isolation.py"
+    rules.write_text(rules.read_text().replace("return count(", "return 10 * count("))
+    assert python(SEARCH, tmp_path, **cache).endswith("\n30.0")
+
+
+def test_search_works_with_nowhere_to_cache(tmp_path):
+    (tmp_path / "file").touch()
+    assert python(SEARCH, PLYLAB_CACHE=str(tmp_path / "file")) == "3.0"
+
+
+def test_the_extremes_stay_in_bounds():
+    code = """
+from search import *
+import pytest
+for game, depth in [
+    (make_game("uniform", branching=1), 256),
+    (make_game("uniform", branching=1000), 2),
+    (make_game("isolation", rows=16, cols=16), 3),
+    (make_game("mnk", rows=8, cols=8, k=8), 2),
+]:
+    print(Agent(depth=depth, ties="random").search(game).depth)
+
+from search.searcher import Searcher
+game = make_game("isolation", rows=16, cols=16)
+off_the_board = game.position()._replace(state=game.start._replace(other=257))
+with pytest.raises(IndexError):
+    Searcher(Agent(depth=2), game).search(off_the_board)
+"""
+    assert python(code, NUMBA_BOUNDSCHECK="1").split() == ["256", "2", "3", "2"]
+
+
+def test_ctrl_c_reaches_a_compiled_search():
+    code = """
+import signal
+from search import *
+game = make_game("isolation")
+Agent(depth=1).search(game)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+try:
+    Agent().search(game)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert python(code) == "interrupted"
+
+
+def test_a_game_that_has_been_searched_can_go_to_another_process(tmp_path):
+    game = make_game("isolation", rows=9, cols=9)
+    nodes = Agent(depth=4).search(game).nodes
+    (tmp_path / "game").write_bytes(pickle.dumps(game))
+    code = "import pickle, search; game = pickle.load(open('game', 'rb'))\n"
+    assert python(code + "print(search.Agent(depth=4).search(game).nodes)", tmp_path) == str(nodes)
