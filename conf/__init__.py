@@ -1,0 +1,1 @@
+"""Hydra configs: defaults, presets and experiments. No logic."""

@@ -17,8 +17,7 @@ from search.games.uniform import uniform
 MAX_SEED = 2**53 - 1
 
 GAMES: dict[str, Callable[..., Game]] = {
-    builder.__name__: builder
-    for builder in (uniform, incremental, tree, tictactoe, mnk, isolation)
+    builder.__name__: builder for builder in (uniform, incremental, tree, tictactoe, mnk, isolation)
 }
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from string import ascii_lowercase
 from typing import ClassVar, Protocol
 
@@ -16,6 +17,18 @@ class Notation(Protocol):
 
     def split(self, position: str) -> list[str]:
         """The names of the moves in a position, legal or not."""
+
+    def first_column(self, line: str) -> str:
+        """The position in a line of a file, without the columns after it."""
+
+
+def _first_field(line: str) -> str:
+    """The text before a tab, comma or semicolon, without a spreadsheet's quotes."""
+    field, *later = re.split(r"[\t,;]", line.strip(), maxsplit=1)
+    field = field.strip().strip("\"'")
+    if later and not field:
+        raise InputError(f"the first column of {line.strip()!r} has no position")
+    return field
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,18 @@ class CellNames:
             raise InputError(f"position {position!r} must be a row of cells, such as 'b2a1c3'")
         return re.findall(r"[a-z][0-9]+", position.lower())
 
+    def first_column(self, line: str) -> str:
+        # Spaces may part moves or columns, so the position is the words that look like cells.
+        field = _first_field(line)
+        words = list(takewhile(re.compile(r"([a-zA-Z][0-9]+)+").fullmatch, field.split()))
+        one_move_each = all(len(self.split(word)) == 1 for word in words)
+        if len(words) > 1 and not one_move_each and field == line.strip():
+            raise InputError(
+                f"is {words[1]!r} in {field!r} more moves, or another column? "
+                "Drop the space, or make it a comma"
+            )
+        return " ".join(words) or field
+
 
 @dataclass(frozen=True)
 class ChildNumbers:
@@ -50,3 +75,6 @@ class ChildNumbers:
         if not re.fullmatch(r"\s*(?:[0-9]+\s*(?:/\s*[0-9]+\s*)*)?", position):
             raise InputError(f"position {position!r} must be child numbers, such as '1/3/2'")
         return re.findall(r"[0-9]+", position)
+
+    def first_column(self, line: str) -> str:
+        return "".join(re.sub(r"\s*/\s*", "/", _first_field(line)).split()[:1])

@@ -1,0 +1,98 @@
+"""Grouping rows by their factors, and naming the groups."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+_SECTIONS = ("game", "agent", "opponent")
+_OTHERS = ("position", "positions", "opening_plies", "seed", "guard_nodes")
+_BOARD = ["game", "game_rows", "game_cols", "game_k"]
+
+_TITLES = {
+    "agent_depth": "depth (plies)",
+    "agent_time_ms": "time limit (ms)",
+    "agent_nodes": "node limit",
+    "opponent_depth": "opponent's depth (plies)",
+    "opponent_time_ms": "opponent's time limit (ms)",
+    "opponent_nodes": "opponent's node limit",
+    "game_branching": "branching factor",
+}
+
+
+def factors_of(rows: pd.DataFrame, *sections: str) -> list[str]:
+    """The factor columns of these sections; by default, all."""
+    return [
+        name
+        for name in rows.columns
+        if name.partition("_")[0] in (sections or _SECTIONS) or (not sections and name in _OTHERS)
+    ]
+
+
+def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[str, Any], Any]]:
+    """Each combination's values and rows, in order. Unset factors are values too."""
+    columns = list(columns)
+    varying = [name for name in columns if rows[name].nunique(dropna=False) > 1]
+    parts = rows.groupby(varying, dropna=False) if varying else [((), rows)] * (not rows.empty)
+    for _, part in parts:
+        yield {name: part[name].iat[0] for name in columns}, part
+
+
+def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
+    """The candidates that vary, less those that follow from earlier ones."""
+    axes: list[str] = []
+    combinations = 1
+    for name in candidates:
+        if (count := len(rows[[*axes, name]].drop_duplicates())) > combinations:
+            axes.append(name)
+            combinations = count
+    return axes
+
+
+def game_labels(rows: pd.DataFrame) -> pd.Series:
+    """Each row's game with its board, as in `isolation 7×7`."""
+    labels = pd.Series("", index=rows.index, dtype="str")
+    for game, part in groups(rows, [name for name in _BOARD if name in rows]):
+        label = game["game"]
+        if pd.notna(game.get("game_rows")):
+            label += f" {game['game_rows']}×{game['game_cols']}"
+        if pd.notna(game.get("game_k")):
+            label += f", k={game['game_k']}"
+        labels[part.index] = label
+    return labels
+
+
+def with_game_labels(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with the board's factors folded into `game`, since they vary together."""
+    return rows.assign(game=game_labels(rows)).drop(columns=_BOARD[1:], errors="ignore")
+
+
+def title(factor: str) -> str:
+    words = factor.removeprefix("agent_").removeprefix("game_").replace("params_", "")
+    return _TITLES.get(factor, words.replace("opponent_", "opponent's ").replace("_", " "))
+
+
+def value_label(value: Any) -> str:
+    if pd.isna(value):
+        return "none"
+    if pd.api.types.is_bool(value):
+        return str(value).lower()
+    return f"{value:.12g}" if isinstance(value, float) else str(value) or "start"
+
+
+def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
+    """A name for each row, as in `isolation 5×5, depth 3`."""
+
+    def phrase(factor: str, value: Any) -> str:
+        if factor in ("game", "agent_algorithm", "agent_evaluator"):
+            return value_label(value)
+        name, _, unit = title(factor).removesuffix(")").partition(" (")
+        return f"{name} {value_label(value)}" + " ms" * (unit == "ms" and pd.notna(value))
+
+    def is_moot(factor: str, value: Any) -> bool:  # a setting of another game or evaluator
+        return pd.isna(value) and factor.startswith(("game_", "agent_params", "opponent_params"))
+
+    return [
+        ", ".join(phrase(name, row[name]) for name in factors if not is_moot(name, row[name]))
+        for row in rows.to_dict("records")
+    ]

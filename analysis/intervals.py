@@ -1,0 +1,37 @@
+"""Estimates with their intervals."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+def t_quantile(degrees_of_freedom: int, confidence: float = 0.95) -> float:
+    return float(special.stdtrit(degrees_of_freedom, (1 + confidence) / 2))
+
+
+def mean_interval(samples: Any, confidence: float = 0.95) -> Interval:
+    """Student's interval for a mean. One sample says nothing of the spread, so it is unbounded."""
+    values = np.asarray(samples, dtype=float)
+    if len(values) < 2:
+        return Interval(float(values[0]) if len(values) else math.nan, -math.inf, math.inf)
+    error = values.std(ddof=1) / math.sqrt(len(values))
+    mean, margin = float(values.mean()), t_quantile(len(values) - 1, confidence) * float(error)
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def growth_factor(depths: Any, counts: Any) -> Interval:
+    """The base of the exponential that fits best. Through two points it fits exactly."""
+    x, y = np.asarray(depths, dtype=float), np.log(np.asarray(counts, dtype=float))
+    x, y = x - x.mean(), y - y.mean()
+    slope, margin = float(x @ y / (x @ x)), 0.0
+    if (freedom := len(x) - 2) > 0:
+        margin = t_quantile(freedom) * math.sqrt(((y - slope * x) ** 2).sum() / freedom / (x @ x))
+    return Interval(math.exp(slope), math.exp(slope - margin), math.exp(slope + margin))

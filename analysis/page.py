@@ -1,0 +1,159 @@
+"""The report as one HTML page that needs no other file."""
+
+import base64
+import math
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import pandas as pd
+from markupsafe import Markup, escape
+
+from analysis.claims.verdicts import Claim
+from analysis.factors import factors_of, labels, value_label, with_game_labels
+from analysis.loading import Run
+from analysis.study_charts import study_axes
+
+MAX_ROWS = 300
+_OPEN_ROWS = 20  # a longer table starts folded
+_IMPLIED = {"agent_clock": "cpu", "agent_utility": "distance", "agent_deepening": False}
+
+
+class Picture(NamedTuple):
+    stem: str
+    caption: str
+    svg: bytes
+
+
+class Section(NamedTuple):
+    table: pd.DataFrame
+    csv: str
+    figures: list[Picture]
+
+
+class Grid(NamedTuple):
+    """A table as text."""
+
+    heads: list[str]
+    numeric: list[bool]
+    rows: list[tuple[str, ...]]
+    total: int
+
+
+def render(
+    run: Run,
+    claims: list[Claim],
+    sections: dict[str, Section],
+    studies: dict[str, Section],
+    coverage: pd.DataFrame,
+    warnings: list[str],
+    config: str,
+) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "grid": _grid,
+        "formula": _formula,
+        "swept": _swept,
+        "fixed": _fixed,
+        "thousands": "{:,}".format,
+        "base64": lambda content: base64.b64encode(content).decode(),
+    }
+    errors = pd.concat(
+        [run.searches[["study", "trial", "error"]], run.games[["study", "trial", "error"]]]
+    )
+    errors = errors.dropna().groupby(["study", "error"])["trial"].nunique()
+    return templates.get_template("report.html").render(
+        run=run,
+        claims=claims,
+        sections=sections,
+        studies=studies,
+        coverage=coverage,
+        errors=errors.reset_index(name="trials"),
+        warnings=warnings,
+        config=config,
+        open_rows=_OPEN_ROWS,
+    )
+
+
+def _formula(text: str) -> Markup:
+    """`b^d` and `b^(d+1)` with real exponents."""
+    raised = re.sub(r"\^(?:\(([^()]*)\)|(\w))", r"<sup>\1\2</sup>", str(escape(text)))
+    return Markup(raised)
+
+
+def _swept(table: pd.DataFrame) -> pd.DataFrame:
+    """A study's table without the factors that tell no cells apart."""
+    if table.empty:
+        return table
+    table = with_game_labels(table)
+    factors = factors_of(table)
+    measures = [name for name in table if name not in factors]
+    quiet = [name for name in ("cut_short", "failed") if not table[name].any()]
+    return table[[*study_axes(table), *measures]].drop(columns=quiet)
+
+
+def _fixed(table: pd.DataFrame) -> str:
+    """The settings that all the cells of a study share."""
+    if table.empty:
+        return ""
+    table = with_game_labels(table)
+    shared = [
+        name
+        for name in factors_of(table)
+        if table[name].nunique(dropna=False) == 1
+        and pd.notna(table[name].iat[0])
+        and _IMPLIED.get(name.replace("opponent_", "agent_")) != table[name].iat[0]
+    ]
+    return labels(table.head(1), shared)[0]
+
+
+def _grid(table: pd.DataFrame) -> Grid:
+    """Each `x`, `x_low` and `x_high` become one column, and numbers get few digits."""
+    shown, columns = table.head(MAX_ROWS), {}
+    factors = factors_of(table)
+    for name in shown:
+        if name.endswith(("_low", "_high")) and name.rpartition("_")[0] in shown:
+            continue
+        head = name.replace("_", " ")
+        if f"{name}_low" in shown:
+            triples = zip(shown[name], shown[f"{name}_low"], shown[f"{name}_high"], strict=True)
+            columns[f"{head} (95%)"] = [_interval(name, *triple) for triple in triples], True
+        else:
+            texts = [
+                value_label(it) if name in factors else _number(name, it) for it in shown[name]
+            ]
+            columns[head] = texts, pd.api.types.is_numeric_dtype(shown[name])
+    rows = list(zip(*(texts for texts, _ in columns.values()), strict=True))
+    return Grid(list(columns), [numeric for _, numeric in columns.values()], rows, len(table))
+
+
+def _number(name: str, value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if pd.isna(value):
+        return "–"
+    if math.isinf(value):
+        return "+∞" if value > 0 else "−∞"
+    if name == "elo":
+        return f"{round(value):+,}".replace("-", "−")
+    if name.startswith("score"):
+        return f"{value:.3f}".replace("-", "−")
+    whole = value % 1 == 0 or abs(value) >= 1000
+    return f"{value:,.0f}" if whole else f"{value:.5g}" if value >= 1 else f"{value:.3g}"
+
+
+def _interval(name: str, estimate: float, low: float, high: float) -> str:
+    if pd.isna(estimate):
+        return "–"
+    if math.isinf(estimate):  # one side won every game
+        return f"> {_number(name, low)}" if estimate > 0 else f"< {_number(name, high)}"
+    if low == high or not (math.isfinite(low) or math.isfinite(high)):
+        return _number(name, estimate)
+    return f"{_number(name, estimate)} ({_number(name, low)} to {_number(name, high)})"

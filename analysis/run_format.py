@@ -1,0 +1,134 @@
+"""The format of a run folder, declared once for the writer and the reader.
+
+Every released format must open in every later release. So add columns, never change one, and
+raise FORMAT with a tested migration for anything more.
+"""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+FORMAT = 1
+
+CONFIG = "config.yaml"
+MANIFEST = "manifest.json"
+CLAIMS = "claims.json"
+REPORT = "report.html"
+
+#: A study's name is also a file name.
+STUDY_NAME = re.compile(r"\w[\w-]{0,79}")
+
+_TRIAL = {"study": "text", "trial": "text"}
+_ORIGIN = {"trial_seed": "int", "tree_seed": "int", "error": "text", "host": "text"}
+
+#: Each table's columns and their types. Every row also has its factors, which the manifest lists.
+COLUMNS: dict[str, dict[str, str]] = {
+    "searches": {
+        **_TRIAL,
+        "position": "text",
+        "repeat": "int",
+        "move": "text",
+        "value": "float",
+        "outcome": "text",
+        "plies_to_end": "int",
+        "depth": "int",
+        "nodes": "int",
+        "leaves": "int",
+        "nodes_by_ply": "ints",
+        "pv": "texts",
+        "seconds": "float",
+        "stop": "text",
+        **_ORIGIN,
+    },
+    "iterations": {
+        **_TRIAL,
+        "position": "text",
+        "repeat": "int",
+        "depth": "int",
+        "nodes": "int",
+        "move": "text",
+        "value": "float",
+        "seconds": "float",
+        "completed": "bool",
+    },
+    "games": {
+        **_TRIAL,
+        "pair": "int",
+        "opening": "text",
+        "moved_first": "bool",
+        "score": "float",
+        "plies": "int",
+        "moves": "text",
+        "ending": "text",
+        **_ORIGIN,
+    },
+    "moves": {
+        **_TRIAL,
+        "pair": "int",
+        "moved_first": "bool",
+        "ply": "int",
+        "side": "text",
+        "move": "text",
+        "value": "float",
+        "depth": "int",
+        "nodes": "int",
+        "seconds": "float",
+        "stop": "text",
+    },
+}
+
+
+class Tables(NamedTuple):
+    """A shard is a file of one name in each. It exists once its `main` file does."""
+
+    main: str
+    detail: str
+
+
+TABLES = {"search": Tables("searches", "iterations"), "match": Tables("games", "moves")}
+
+
+class RunFolderError(ValueError):
+    """A folder that cannot be read or written as a run."""
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise RunFolderError(f"{folder} is not a run: {why}")
+    try:
+        manifest: dict[str, Any] = json.loads(path.read_bytes())
+        if manifest["format"] > FORMAT:
+            raise RunFolderError(
+                f"{folder} has format {manifest['format']}, and this plylab reads up to {FORMAT}; "
+                "upgrade plylab"
+            )
+        valid = set(manifest["factors"]) == set(TABLES) and all(
+            STUDY_NAME.fullmatch(name) and study["kind"] in TABLES and study["trials"] > 0
+            for name, study in manifest["studies"].items()
+        )
+    except RunFolderError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError):
+        valid = False
+    if not valid:
+        raise RunFolderError(f"{folder} is not a run: its {MANIFEST} is damaged or not plylab's")
+    return manifest
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """After a crash at any moment, `path` has either its old content or all of the new."""
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.unlink(missing_ok=True)
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

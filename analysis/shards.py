@@ -1,0 +1,45 @@
+"""The Parquet files of a run, as Arrow tables."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from analysis.run_format import COLUMNS, TABLES, RunFolderError
+
+ARROW_TYPES = {
+    "text": pa.string(),
+    "int": pa.int64(),
+    "float": pa.float64(),
+    "bool": pa.bool_(),
+    "ints": pa.list_(pa.int64()),
+    "texts": pa.list_(pa.string()),
+}
+
+
+def schema_of(table: str, manifest: Mapping[str, Any]) -> pa.Schema:
+    """`study` and `trial`, then the factors, then the table's own columns."""
+    kind = next(kind for kind, tables in TABLES.items() if table in tables)
+    columns = {"study": "text", "trial": "text", **manifest["factors"][kind], **COLUMNS[table]}
+    return pa.schema({name: ARROW_TYPES[type_name] for name, type_name in columns.items()})
+
+
+def shard_names(folder: Path, kind: str) -> list[str]:
+    return sorted(path.name for path in (folder / TABLES[kind].main).glob("[0-9]*.parquet"))
+
+
+def read_shard(path: Path, schema: pa.Schema) -> pa.Table:
+    """The shard's columns that are in `schema`, with nulls for any that it was written without."""
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            rows = file.read(columns=schema.names, use_threads=False)
+        stored = set(rows.column_names)
+        columns = [
+            rows[field.name] if field.name in stored else pa.nulls(len(rows), field.type)
+            for field in schema
+        ]
+        return pa.table(columns, schema=schema)
+    except (OSError, pa.ArrowException) as error:
+        raise RunFolderError(f"{path} is missing or damaged") from error

@@ -1,0 +1,49 @@
+"""What the theory predicts for a uniform tree of branching b and depth d."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def tree_size(b: int, d: int) -> int:
+    """S(d) = 1 + b + ... + b^d, exactly, however large."""
+    return sum(int(b) ** ply for ply in range(d + 1))
+
+
+def deepening_nodes_by_ply(b: int, d: int) -> list[int]:
+    """Depths 1 to d visit the root d times, and ply k >= 1 d - k + 1 times."""
+    return [int(d), *((int(d) - ply + 1) * int(b) ** ply for ply in range(1, d + 1))]
+
+
+def fewest_leaves(b: int, d: int) -> int:
+    """Alpha-beta's leaves when the best move always comes first (Knuth and Moore)."""
+    return int(int(b) ** int((d + 1) // 2) + int(b) ** int(d // 2) - 1)
+
+
+@cache
+def expected_leaves(b: int, d: int) -> float:
+    """Alpha-beta's mean leaves when leaf values are independent and continuous.
+
+    A leaf is visited exactly when alpha < beta there. `below(x)` is the chance that a subtree's
+    value is under x. `alpha_under(x)` sums, over the choices at MAX levels, the chance that alpha
+    is under x, and `beta_over(x)` likewise at MIN levels. The two are independent, so the mean is
+    the integral of `beta_over` against `alpha_under`.
+    """
+    below = np.linspace(0.0, 1.0, 100_001)
+    alpha_under, beta_over = np.ones_like(below), np.ones_like(below)
+    for ply in reversed(range(d)):
+        if ply % 2 == 0:
+            alpha_under *= _geometric_sum(below, b)
+            below = below**b
+        else:
+            beta_over *= _geometric_sum(1 - below, b)
+            below = 1 - (1 - below) ** b
+    return float(beta_over[0] + np.trapezoid(beta_over, alpha_under))
+
+
+def _geometric_sum(ratio: NDArray[np.float64], terms: int) -> NDArray[np.float64]:
+    total = np.ones_like(ratio)
+    for _ in range(terms - 1):
+        total = 1 + ratio * total
+    return total

@@ -1,0 +1,2 @@
+# The move that the evaluator likes best
+depth: 1

@@ -1,0 +1,12 @@
+# What every experiment starts from. An experiment file or an override may change any of it.
+defaults:
+  - _self_
+  - experiment: quickstart
+
+description: ""
+seed: 0
+out: null # runs/<experiment>-<hash of the config>
+guard:
+  nodes: 1000000000 # stops a search that has no node or time limit
+ray:
+  workers: null # one for each usable core; 0 runs in this process

@@ -1,0 +1,131 @@
+"""The `plylab` command. It imports little until it knows what to do, so that it starts at once."""
+
+import argparse
+import difflib
+import os
+import signal
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+_RUN_HELP = """\
+Any key given several values becomes an axis of the grid. `plylab list` shows names and keys.
+
+examples:
+  plylab run
+  plylab run searches game=uniform game.branching=2,3,4 agent.depth='range(1,9)' repeats=10
+  plylab run matches game=isolation agent.time_ms=1,4 opponent.depth=3 pairs=200
+  plylab run my_experiment.yaml seed=1 out=runs/second
+"""
+_SEARCH_HELP = """\
+examples:
+  plylab search game=tictactoe position=a1b1b2
+  plylab search game=isolation position=d4c3 agent.time_ms=10 --json
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"plylab: {message}\n")
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    top = _Parser(prog="plylab", description="Experiments on game-tree search.")
+    top.add_argument("--version", action="store_true", help="print the version")
+    commands = top.add_subparsers(metavar="COMMAND")
+
+    def command(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            epilog=epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    run = command("run", "run a sweep, then write its report", _RUN_HELP)
+    run.add_argument(
+        "words",
+        nargs="*",
+        metavar="[EXPERIMENT | FILE.yaml] KEY=VALUE",
+        help="the experiment (by default, quickstart) and its overrides",
+    )
+    run.add_argument("--cfg", choices=["job"], help="print the resolved config, and stop")
+    run.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
+    run.add_argument("-m", "--multirun", action="store_true", help="no effect: all runs are sweeps")
+
+    report = command("report", "write a run's report again, from its stored rows")
+    report.add_argument("runs", nargs="+", metavar="RUN", type=Path, help="a run folder")
+
+    search = command("search", "run one search", _SEARCH_HELP)
+    search.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
+    search.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    command("list", "list the experiments, games, evaluators and keys")
+    return top, dict(commands.choices)
+
+
+def _parse(words: Sequence[str]) -> tuple[str, argparse.Namespace]:
+    top, commands = _parsers()
+    if not words or words[0].startswith("-"):
+        if top.parse_args(words).version:
+            from importlib.metadata import version
+
+            print(f"plylab {version('plylab')}")
+        else:
+            top.print_help()
+        top.exit()
+    if words[0] not in commands:
+        top.error(f"unknown command {words[0]!r}; did you mean {_nearest(words[0], commands)}?")
+    parser = commands[words[0]]
+    arguments, unknown = parser.parse_known_intermixed_args(words[1:])
+    if unknown:
+        flag = _nearest(unknown[0], parser._option_string_actions)
+        top.error(f"unknown argument {unknown[0]!r}; did you mean {flag}?")
+    return words[0], arguments
+
+
+def _nearest(word: str, valid: Iterable[str]) -> str:
+    return difflib.get_close_matches(word, valid, n=1, cutoff=0)[0]
+
+
+def _keep_own_packages_first() -> None:
+    """The user's folder may be on the path, and have a search.py or analysis.py of its own."""
+    home = Path(__file__).resolve().parents[1]
+
+    def is_rival(entry: str) -> bool:
+        folder = Path(entry).resolve()
+        names = ("search", "analysis", "experiments")
+        return folder != home and any(
+            (folder / f"{name}.py").exists() or (folder / name / "__init__.py").exists()
+            for name in names
+        )
+
+    sys.path[:] = [entry for entry in sys.path if not is_rival(entry)]
+    if inherited := os.environ.get("PYTHONPATH"):  # by the workers
+        entries = inherited.split(os.pathsep)
+        os.environ["PYTHONPATH"] = os.pathsep.join(it for it in entries if not is_rival(it))
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    command, arguments = _parse(sys.argv[1:] if words is None else words)
+    if os.name != "posix":
+        sys.exit("plylab: this needs Linux or macOS; on Windows, use WSL")
+    _keep_own_packages_first()
+    usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        from experiments import commands
+
+        return commands.dispatch(command, arguments)
+    except KeyboardInterrupt as interruption:
+        print(f"plylab: interrupted{interruption}", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # as in `plylab list | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    finally:
+        signal.signal(signal.SIGTERM, usual_handler)

@@ -1,0 +1,85 @@
+"""What each command does. Results go to standard output, and all else to standard error."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from analysis.run_format import RunFolderError
+from experiments.cli import BAD_INPUT, DONE, FAILED
+from experiments.local_ray import RayError
+from search import InputError
+
+
+def dispatch(command: str, arguments: Namespace) -> int:
+    try:
+        return {"run": _run, "report": _report, "search": _search, "list": _list}[command](
+            arguments
+        )
+    except BrokenPipeError:
+        raise
+    except (InputError, RunFolderError, RayError, OSError) as error:
+        print("plylab:", " ".join(str(error).splitlines()), file=sys.stderr)
+        return BAD_INPUT if isinstance(error, ValueError) else FAILED
+
+
+def _run(arguments: Namespace) -> int:
+    from experiments.config.experiment import load_experiment
+
+    words = arguments.words
+    named = bool(words) and (Path(words[0]).is_file() or not {"=", "~"} & set(words[0]))
+    experiment = load_experiment(words[0] if named else "quickstart", words[named:])
+    if arguments.cfg:
+        print(experiment.config, end="")
+        return DONE
+    if arguments.dry_run:
+        from experiments.listings import print_plan
+
+        print_plan(experiment)
+        return DONE
+
+    from experiments.sweep import sweep
+
+    try:
+        sweep(experiment)
+        return _write_report(experiment.out)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(
+            f"; finished trials are kept in {experiment.out}, and the same command goes on"
+        ) from None
+
+
+def _report(arguments: Namespace) -> int:
+    return max([_write_report(folder) for folder in arguments.runs])
+
+
+def _write_report(folder: Path) -> int:
+    from analysis.report import write_report
+    from experiments.listings import print_report
+
+    report = write_report(folder)
+    print_report(report)
+    return FAILED if report.coverage["failed"].any() else DONE
+
+
+def _search(arguments: Namespace) -> int:
+    from experiments.config.single import load_single_search
+
+    game, position, agent, seed = load_single_search(arguments.words)
+    fields = dict(vars(agent.search(game, position, seed=seed)))
+    fields["iterations"] = [iteration._asdict() for iteration in fields["iterations"]]
+    fields = {"position": position, **fields}
+    if arguments.json:
+        print(json.dumps(fields))
+    else:
+        from experiments.listings import print_search
+
+        print_search(fields)
+    return DONE
+
+
+def _list(arguments: Namespace) -> int:
+    from experiments.listings import print_catalog
+
+    print_catalog()
+    return DONE

@@ -1,0 +1,1 @@
+"""From files and overrides to checked, frozen studies. All bad input is refused here."""

@@ -1,0 +1,166 @@
+"""Composing an experiment: Hydra's defaults, then its file, then the overrides."""
+
+import contextlib
+import dataclasses
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra import compose, initialize_config_dir
+from hydra.core.global_hydra import GlobalHydra
+from omegaconf import OmegaConf
+
+from analysis.run_format import STUDY_NAME
+from experiments.config import values
+from experiments.config.draft import Draft, flattened, located
+from experiments.config.files import origin_of, read_yaml
+from experiments.config.grid import check_params_are_used, expand
+from experiments.config.keys import CONF, KINDS, RUN_KEYS, STUDY_KEYS, packaged, unknown_key
+from experiments.config.overrides import (
+    apply_overrides,
+    check_one_start,
+    in_order,
+    parse_overrides,
+)
+from experiments.config.resolved import resolved_study
+from experiments.study import Study
+from search import InputError
+from search.checks import nearest, one_of, whole_number
+
+MAX_WORKERS = 1024
+_SHARED_KEYS = ("seed", "guard.nodes")  # set for all studies at the top, or for one inside it
+
+
+@dataclasses.dataclass(frozen=True)
+class Experiment:
+    name: str
+    description: str
+    studies: tuple[Study, ...]
+    config: str  # YAML that gives the same studies anywhere
+    out: Path
+    workers: int | None
+
+
+def load_experiment(source: str | Path, overrides: Iterable[str] = ()) -> Experiment:
+    """The experiment with this name, or in this file."""
+    changes = parse_overrides(overrides)
+    top, folder = _top_level(source)
+    drafts = _drafts(top, folder)
+    top |= {key: changes.pop(key) for key in RUN_KEYS if key in changes}
+    apply_overrides(drafts, changes)
+    studies = tuple(expand(name, draft) for name, draft in drafts.items())
+    used = {key for study in studies for cell in study.cells for key in cell.parameter_keys}
+    check_params_are_used(list(drafts.values()), used)
+
+    name = values.text("name", top.get("name")) or Path(source).stem
+    description = values.text("description", top["description"]) or ""
+    plain = {study.name: resolved_study(drafts[study.name], study) for study in studies}
+    config = yaml.safe_dump(
+        {"name": name, "description": description, "studies": plain},
+        sort_keys=False,
+        default_flow_style=None,
+        allow_unicode=True,
+        width=100,
+    )
+    digest = hashlib.sha256(config.encode()).hexdigest()[:8]
+    default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
+    out = _path(top["out"]) or default_out
+    return Experiment(name, description, studies, config, out, _workers(top["ray.workers"]))
+
+
+def _top_level(source: str | Path) -> tuple[dict[str, Any], Path]:
+    """The experiment's top-level keys, and the folder that its paths start from."""
+    experiments = packaged("experiment")
+    if isinstance(source, str) and source in experiments:
+        return _composed(source), Path()
+    path = Path(source).expanduser()
+    if not (path.suffix or path.is_file() or len(path.parts) > 1):
+        names = [*experiments, *(file.name for file in Path().glob("*.y*ml"))]
+        one_of("experiment", str(source), names, "experiment")
+
+    own = dict(flattened(read_yaml(path), ("guard", "ray")))
+    top: dict[str, Any] = _composed("searches") | {"description": "", "studies": {}}
+    with located(origin_of(next((key for key in own if key == "defaults"), None))):
+        for base in values.axis("defaults", own.pop("defaults", None) or "_self_"):
+            if base != "_self_":
+                base = one_of("defaults", base, experiments, "experiment")
+                top["studies"] |= _composed(base)["studies"]
+    for key, typed in own.items():
+        with located(origin_of(key)):
+            if key.partition(".")[0] in (*STUDY_KEYS, "kind") and key not in _SHARED_KEYS:
+                raise InputError(f"{key} belongs in a study, under `studies:` and its name")
+            if key not in (*RUN_KEYS, *_SHARED_KEYS, "studies"):
+                raise unknown_key(key, also=(*RUN_KEYS, "studies", "defaults"))
+            if key == "studies":
+                if not isinstance(typed, dict):
+                    raise InputError("studies must give each study a name, as in `my_study:`")
+                typed = top["studies"] | typed
+            top.pop(key, None)  # the file's own key knows its line
+            top[key] = typed
+    if not top["studies"]:
+        raise InputError(f"{path}:1: there are no studies; add `studies:` and one under it")
+    return top, path.parent
+
+
+def _composed(name: str) -> dict[str, Any]:
+    with _own_hydra():
+        config: Any = OmegaConf.to_container(compose("config", [f"experiment={name}"]))
+    return dict(flattened(config, ("guard", "ray")))
+
+
+@contextlib.contextmanager
+def _own_hydra() -> Iterator[None]:
+    """Hydra on plylab's configs, even inside a program that has a Hydra of its own."""
+    callers, GlobalHydra.instance().hydra = GlobalHydra.instance().hydra, None
+    try:
+        with initialize_config_dir(str(CONF), version_base="1.3"):
+            yield
+    finally:
+        GlobalHydra.instance().hydra = callers
+
+
+def _drafts(top: Mapping[str, Any], folder: Path) -> dict[str, Draft]:
+    shared = [(key, typed) for key, typed in top.items() if key in _SHARED_KEYS]
+    drafts: dict[str, Draft] = {}
+    for name, settings in top["studies"].items():
+        with located(origin_of(name)):
+            if not STUDY_NAME.fullmatch(name) or name.lower() in map(str.lower, drafts):
+                raise InputError(
+                    f"study name {name!r} must be unique and made of letters, digits, _ and -"
+                )
+            if not isinstance(settings, dict) or "kind" not in settings:
+                typo = nearest("kind", settings) if isinstance(settings, dict) and settings else ""
+                hint = f" (in place of {typo}?)" if typo and typo not in STUDY_KEYS else ""
+                raise InputError(f"study {name} needs `kind: search` or `kind: match`{hint}")
+            check_one_start(settings)
+            with located(origin_of(settings["kind"])):
+                draft = Draft(str(one_of("kind", settings["kind"], KINDS, "kind")))
+            draft.origins["kind"] = origin_of(name)
+            draft.description = values.text("description", settings.get("description")) or ""
+            for key, typed in [*shared, *in_order(flattened(settings, ("guard",)))]:
+                if key in RUN_KEYS[2:] or key == "ray":
+                    raise InputError(f"{origin_of(key)}{key} belongs at the top of the file")
+                if key not in ("kind", "description"):
+                    draft.assign(key, typed, folder)
+            drafts[str(name)] = draft
+    return drafts
+
+
+def _path(typed: Any) -> Path | None:
+    """Read as it stands, since Hydra's grammar has no place for accents or `=`."""
+    if (text := values.text("out", typed)) is None:
+        return None
+    if len(text) > 1 and text[0] == text[-1] in "'\"":
+        text = text[1:-1]
+    if not text.strip():
+        raise InputError("out is empty; name a folder, as in out=runs/first")
+    return Path(text).expanduser()
+
+
+def _workers(typed: Any) -> int | None:
+    with located(origin_of(typed)):
+        workers = values.scalar("ray.workers", typed)
+        return None if workers is None else whole_number("ray.workers", workers, 0, MAX_WORKERS)

@@ -1,0 +1,160 @@
+"""Reading the files that users write, however their editor saved them."""
+
+import codecs
+import difflib
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from search import InputError
+
+MAX_FILE_BYTES = 16 * 2**20
+MAX_YAML_ITEMS = 500_000  # with aliases expanded
+MAX_YAML_NESTING = 100
+
+_BOMS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+class Text(str):
+    """A key or value as it was typed, and where.
+
+    YAML would read `010` as 8 and the position `4453` as a number, so each key reads its own text.
+    """
+
+    origin = ""
+
+    @classmethod
+    def at(cls, origin: str, typed: str) -> "Text":
+        text = cls(typed)
+        text.origin = origin
+        return text
+
+
+def origin_of(item: object) -> str:
+    """`file:line: `, to put before a message; nothing for the command line."""
+    return getattr(item, "origin", "")
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        names = [p.name for p in path.parent.glob("*") if p.name != path.name]
+        close = difflib.get_close_matches(path.name, names, n=1)
+        hint = f"; did you mean {path.with_name(close[0])}?" if close else ""
+        raise InputError(f"cannot read {path}: {error.strerror}{hint}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    encoding = next((name for mark, name in _BOMS if data.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and 0 in data[:2]:  # UTF-16 without its mark
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: this is not UTF-8 or UTF-16; save it as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    content = parse_yaml(read_text(path), str(path))
+    if not isinstance(content, dict):
+        raise InputError(f"{path}:1: expected keys and values, such as `studies:`")
+    return content
+
+
+def parse_yaml(text: str, source: str) -> Any:
+    """Dicts, lists, None and `Text`. Built from parser events, so that limits apply at once."""
+    try:
+        events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        reader = _Reader(events, source)
+        documents = [
+            reader.item(next(events), 0)
+            for event in events
+            if isinstance(event, yaml.DocumentStartEvent)
+        ]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        tabs = "\t" in "".join(text.split("\n")[line - 1 : line])
+        hint = "; indent with spaces, not tabs" if tabs else ""
+        raise InputError(f"{source}:{line}: bad YAML: {error.problem}{hint}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{source}: bad YAML: {str(error).splitlines()[0]}") from None
+    documents = [document for document in documents if document is not None]
+    if len(documents) > 1:
+        raise InputError(f"{source}: there are {len(documents)} YAML documents; keep one")
+    return documents[0] if documents else None
+
+
+class _Reader:
+    def __init__(self, events: Any, source: str) -> None:
+        self._events, self._source = events, source
+        self._anchors: dict[str, tuple[Any, int]] = {}  # each with its number of items
+        self._items = 0
+
+    def item(self, event: Any, nesting: int) -> Any:
+        origin = f"{self._source}:{event.start_mark.line + 1}: "
+        if nesting > MAX_YAML_NESTING:
+            raise InputError(f"{origin}nested more than {MAX_YAML_NESTING} deep")
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise InputError(f"{origin}*{event.anchor} has no &{event.anchor} before it")
+            value, size = self._anchors[event.anchor]
+            self._count(size, origin)
+            return value
+        if event.tag:
+            raise InputError(f"{origin}YAML tags are not used here; drop {event.tag}")
+        items_before = self._items
+        self._count(1, origin)
+        if isinstance(event, yaml.ScalarEvent):
+            value = self._scalar(event, origin)
+        else:
+            value = []
+            while not isinstance(inner := next(self._events), yaml.CollectionEndEvent):
+                value.append(self.item(inner, nesting + 1))
+            if isinstance(event, yaml.MappingStartEvent):
+                value = self._mapping(value, origin)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._items - items_before
+        return value
+
+    def _count(self, items: int, origin: str) -> None:
+        self._items += items
+        if self._items > MAX_YAML_ITEMS:
+            raise InputError(f"{origin}more than {MAX_YAML_ITEMS:,} items, with aliases expanded")
+
+    @staticmethod
+    def _scalar(event: Any, origin: str) -> Text | None:
+        if not event.style and event.value in ("", "~", "null", "Null", "NULL"):
+            return None
+        if "${" in event.value:  # resolvers could read the environment or call anything
+            raise InputError(f"{origin}${{...}} is not supported; use a YAML anchor or the value")
+        return Text.at(origin, event.value)
+
+    @staticmethod
+    def _mapping(keys_and_values: list[Any], origin: str) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key, value in zip(keys_and_values[::2], keys_and_values[1::2], strict=True):
+            if not isinstance(key, Text):
+                raise InputError(f"{origin}a key must be a name")
+            if value is None and key.rstrip(")").replace(".", "").isdigit():
+                raise InputError(
+                    f"{key.origin}inside {{...}} a comma ends a value, which leaves {key} alone; "
+                    'write [2, 3, 4] or "range(1,9)"'
+                )
+            if key in mapping:
+                raise InputError(f"{key.origin}{key} is given twice; keep one")
+            mapping[key] = value
+        merged = mapping.pop("<<", [])
+        for inherited in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(inherited, dict):
+                raise InputError(f"{origin}<< must name a mapping")
+            mapping = {**inherited, **mapping}
+        return mapping

@@ -1,0 +1,171 @@
+"""Multiplying a draft out into cells, each of them checked."""
+
+import contextlib
+import dataclasses
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from experiments.config.draft import Draft, Grid, NotApplicable, located
+from experiments.config.keys import KINDS, game_keys
+from experiments.config.values import like_default
+from experiments.openings import random_openings
+from experiments.study import Cell, GameSpec, Study
+from search import Agent, InputError
+from search.agent import MAX_NODES
+from search.catalog import GAMES, MAX_SEED, defaults_of, evaluator_name, make_evaluator
+from search.checks import nearest, whole_number
+from search.games.contract import Game
+from search.searcher import check_search_ends, deepens
+from search.values import MAX_DEPTH
+
+MAX_CELLS = 100_000
+MAX_TRIALS = 10**8
+
+
+def expand(name: str, draft: Draft) -> Study:
+    with _blaming(draft):
+        _check_size(draft)
+        samples = whole_number(KINDS[draft.kind], draft.samples, 1, MAX_TRIALS)
+        seeds = [whole_number("seed", seed, 0, MAX_SEED) for seed in draft.axes["seed"]]
+        guards = [
+            None if guard is None else whole_number("guard.nodes", guard, 1, MAX_NODES)
+            for guard in draft.axes.get("guard.nodes", [None])
+        ]
+        cells: dict[str, Cell] = {}
+        position_lists: dict[tuple[GameSpec, str], tuple[str, ...]] = {}
+        for spec in game_specs(draft):
+            game = spec.build()
+            if draft.kind == "match" and not game.has_winner:
+                raise InputError(
+                    f"game={spec.name} has scores but no winner, so it cannot be played in a "
+                    "match; did you mean incremental?"
+                )
+            sides = [agents(draft, side, game) for side in draft.sides]
+            starts = [_checked_start(draft, game, start) for start in draft.starts]
+            if draft.start == "positions":
+                position_lists |= {(spec, it): _positions(draft, game, it) for it in starts}
+            opponents: list[Any] = sides[1] if len(sides) > 1 else [None]
+            points = itertools.product(sides[0], opponents, starts, seeds, guards)
+            for agent, opponent, start, seed, guard in points:
+                cell = Cell(name, spec, agent, opponent, seed, guard, **{draft.start: start})
+                cells[cell.identity] = cell  # 2,2,3 is 2,3: no trial runs twice
+        study = Study(
+            name, draft.kind, draft.description, samples, tuple(cells.values()), position_lists
+        )
+        if study.trial_count > MAX_TRIALS:
+            raise InputError(f"{study.trial_count:,} trials are over the limit of {MAX_TRIALS:,}")
+    return study
+
+
+@contextlib.contextmanager
+def _blaming(draft: Draft) -> Iterator[None]:
+    """A message starts with the key at fault: add the line that set it, or the study's."""
+    try:
+        yield
+    except InputError as error:
+        key = re.split(r"[=: ]", str(error), maxsplit=1)[0]
+        with located(draft.origins.get(key, draft.origins.get("kind", ""))):
+            raise
+
+
+def _points(grid: Grid) -> Iterator[dict[str, Any]]:
+    return (dict(zip(grid, point, strict=True)) for point in itertools.product(*grid.values()))
+
+
+def _check_size(draft: Draft) -> None:
+    sections = [draft.games, *draft.sides.values(), [draft.axes], [{"start": draft.starts}]]
+    cells = math.prod(sum(math.prod(map(len, g.values())) for g in grids) for grids in sections)
+    if cells > MAX_CELLS:
+        raise InputError(f"a grid of {cells:,} cells is over the limit of {MAX_CELLS:,}")
+
+
+def game_specs(draft: Draft) -> list[GameSpec]:
+    specs = []
+    for point in itertools.chain.from_iterable(map(_points, draft.games)):
+        name = point["name"]
+        defaults = defaults_of(GAMES[name])
+        settings = [
+            (key, like_default(point.get(key, defaults[key]), defaults[key]))
+            for key in game_keys(name)
+        ]
+        specs.append(GameSpec(name, tuple(settings)))
+        specs[-1].build()  # now, while True is still distinct from 1
+    return specs
+
+
+def agents(draft: Draft, side: str, game: Game) -> list[Agent]:
+    """The side's agents, with every default that depends on the game or the study filled in."""
+    try:
+        return [
+            _agent(point, game, ties="random" if draft.kind == "match" else "first")
+            for point in itertools.chain.from_iterable(map(_points, draft.sides[side]))
+        ]
+    except InputError as error:
+        raise InputError(str(error).replace("agent.", f"{side}.")) from None
+
+
+def _agent(point: dict[str, Any], game: Game, ties: str) -> Agent:
+    given = {key: value for key, value in point.items() if value is not None}
+    evaluator = evaluator_name(game, given.get("evaluator"))
+    params = {
+        name: like_default(given.get(f"params.{name}", default), default)
+        for name, default in defaults_of(game.evaluators[evaluator]).items()
+    }
+    make_evaluator(game, evaluator, params)
+    fields = {key: value for key, value in given.items() if not key.startswith("params.")}
+    agent = Agent(**{"ties": ties, **fields, "evaluator": evaluator, "params": params})
+    check_search_ends(agent, game)
+    return dataclasses.replace(agent, deepening=deepens(agent))
+
+
+def check_params_are_used(drafts: list[Draft], used: set[str]) -> None:
+    """A parameter applies to the evaluators that have it, and one of them must."""
+    for draft in drafts:
+        for side, grids in draft.sides.items():
+            for key in (f"{side}.{it}" for grid in grids for it in grid if "params." in it):
+                if key not in used:
+                    own = [name for name in used if name.startswith(side)]
+                    way_out = f"did you mean {nearest(key, own)}?" if own else "see `plylab list`"
+                    raise NotApplicable(
+                        f"{draft.origins.get(key, '')}{key} is not a parameter of any "
+                        f"{side}.evaluator chosen; {way_out}"
+                    )
+
+
+def _checked_start(draft: Draft, game: Game, start: Any) -> Any:
+    if draft.start == "position":
+        return _canonical(draft, game, start or "")
+    if draft.start == "opening_plies":
+        start = whole_number("opening_plies", start, 0, MAX_DEPTH)
+        if next(random_openings(game, start, seed=0), None) is None:
+            raise InputError(
+                f"opening_plies={start} is too many: random play finds no unfinished game of "
+                f"{game.name} that long; try {start // 2}"
+            )
+    elif start not in draft.position_lists:
+        raise InputError("positions has an empty name among its files")
+    return start
+
+
+def _positions(draft: Draft, game: Game, name: str) -> tuple[str, ...]:
+    """The distinct positions of a list, as plylab writes them."""
+    positions = []
+    for line, origin in draft.position_lists[name]:
+        with located(origin):
+            positions.append(_canonical(draft, game, game.notation.first_column(line)))
+    if not positions:
+        raise InputError(f"positions: {name} has no positions; write one a line")
+    return tuple(dict.fromkeys(positions))
+
+
+def _canonical(draft: Draft, game: Game, text: str) -> str:
+    position = game.position(text)
+    if draft.kind == "match" and not game.legal_moves(position):
+        raise InputError(
+            f"position {text!r} is a finished game, so no match can start there; "
+            f"did you mean {game.text(position.moves[:-1])!r}?"
+        )
+    return game.text(position.moves)

@@ -1,0 +1,41 @@
+"""The keys of a config, and the error for one that is not among them."""
+
+import dataclasses
+from pathlib import Path
+
+from search import Agent, InputError
+from search.catalog import GAMES, defaults_of
+from search.checks import nearest
+
+CONF = Path(__file__).parents[2] / "conf"
+
+KINDS = {"search": "repeats", "match": "pairs"}  # and the key that holds each one's sample size
+SIDES = ("agent", "opponent")
+STARTS = ("position", "positions", "opening_plies")  # a study has one of them
+
+AGENT_KEYS = tuple(field.name for field in dataclasses.fields(Agent) if field.name != "params")
+RUN_KEYS = ("name", "description", "out", "ray.workers")
+STUDY_KEYS = ("game", *SIDES, *STARTS, *KINDS.values(), "seed", "guard.nodes")
+
+
+def game_keys(name: str) -> list[str]:
+    """A game's settings. Its seed is not one: each trial has its own."""
+    return [key for key in defaults_of(GAMES[name]) if key != "seed"]
+
+
+def packaged(group: str) -> dict[str, Path]:
+    """The presets or experiments that come with plylab."""
+    return {path.stem: path for path in sorted((CONF / group).glob("*.yaml"))}
+
+
+def unknown_key(key: str, also: tuple[str, ...] = RUN_KEYS) -> InputError:
+    known = [
+        *STUDY_KEYS,
+        *also,
+        *(f"game.{setting}" for name in GAMES for setting in ["name", *game_keys(name)]),
+        *(f"{side}.{name}" for side in SIDES for name in AGENT_KEYS),
+        *(f"{side}.params.{name}" for side in SIDES for name in ("noise", "weight")),
+    ]
+    # `depth` is nearest to `agent.depth`, though they differ in most of their letters.
+    same_end = [name for name in known if name.split(".")[-1] == key.split(".")[-1] != name]
+    return InputError(f"unknown key {key}; did you mean {nearest(key, same_end or known)}?")

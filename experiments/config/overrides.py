@@ -1,0 +1,67 @@
+"""Overrides, in Hydra's grammar: `key=value`, `+key=value`, `++key=value` and `~key`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from experiments.config.draft import Draft, NotApplicable
+from experiments.config.keys import STARTS
+from search import InputError
+from search.checks import one_of
+
+
+def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
+    """Each key's text, or None for `~key`. The last of a repeated key wins, as in Hydra."""
+    if isinstance(overrides, str):
+        raise InputError(f"overrides must be a list, as in {overrides.split()}")
+    parsed: dict[str, Any] = {}
+    for override in overrides:
+        key, equals, typed = override.partition("=")
+        if key.startswith("~"):
+            parsed[key[1:]] = None
+        elif not (equals and key):
+            raise InputError(
+                f"{override!r} is not an override; write KEY=VALUE with no spaces, "
+                "as in agent.depth=2,3,4"
+            )
+        elif "${" in typed:
+            raise InputError(f"{override}: ${{...}} is not supported; write the value")
+        else:
+            parsed[key.lstrip("+").strip()] = typed
+    check_one_start(parsed)
+    return parsed
+
+
+def check_one_start(settings: Mapping[str, Any]) -> None:
+    given = [key for key in STARTS if settings.get(key) not in (None, "null")]
+    if len(given) > 1:
+        raise InputError(f"{' and '.join(given)} each say where to start; keep one")
+
+
+def in_order(settings: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """Whole games and agents first, so that `game.rows=5 game=isolation` means what it says."""
+    whole = ("game", "game.name", "agent", "opponent")
+    return sorted(
+        settings, key=lambda item: not f".{item[0]}".endswith(tuple(f".{w}" for w in whole))
+    )
+
+
+def apply_overrides(drafts: dict[str, Draft], overrides: Mapping[str, Any]) -> None:
+    """`studies.NAME.key` sets one study. Any other key sets each study that has a use for it."""
+    for key, typed in in_order(overrides.items()):
+        chosen = list(drafts.values())
+        if key.startswith("studies."):
+            name, _, key = key.removeprefix("studies.").partition(".")
+            chosen = [drafts[one_of("studies", name, drafts, "study")]]
+            if not key:
+                if typed is not None or len(drafts) == 1:
+                    raise InputError(f"studies.{name} needs a key, as in studies.{name}.seed=1")
+                del drafts[name]
+                continue
+        refusals = []
+        for draft in chosen:
+            try:
+                draft.assign(key, typed)
+            except NotApplicable as refusal:
+                refusals.append(refusal)
+        if len(refusals) == len(chosen):
+            raise refusals[0]

@@ -1,0 +1,50 @@
+"""A study written back as plain YAML data, with its defaults and its files' contents in place."""
+
+from typing import Any
+
+from experiments.config.draft import Draft, Grid
+from experiments.config.keys import AGENT_KEYS, KINDS, game_keys
+from experiments.study import Study
+from search import Agent
+from search.catalog import GAMES, defaults_of
+
+
+def resolved_study(draft: Draft, study: Study) -> dict[str, Any]:
+    plain: dict[str, Any] = {"description": draft.description} if draft.description else {}
+    plain["kind"] = draft.kind
+    plain["game"] = _one_or_all([_game(grid) for grid in draft.games])
+    for side, grids in draft.sides.items():
+        plain[side] = _one_or_all([_agent(grid, draft.kind) for grid in grids])
+    if draft.start == "positions":
+        lists = {name: list(positions) for (_, name), positions in study.position_lists.items()}
+        plain["positions"] = lists
+    else:
+        plain[draft.start] = _one_or_all(draft.starts)
+    plain[KINDS[draft.kind]] = study.samples
+    plain["seed"] = _one_or_all(draft.axes["seed"])
+    plain["guard"] = {"nodes": _one_or_all(draft.axes["guard.nodes"])}
+    return plain
+
+
+def _game(grid: Grid) -> dict[str, Any]:
+    name = grid["name"][0]
+    defaults = defaults_of(GAMES[name])
+    settings = {key: _one_or_all(grid.get(key, [defaults[key]])) for key in game_keys(name)}
+    return {"name": name, **settings}
+
+
+def _agent(grid: Grid, kind: str) -> dict[str, Any]:
+    default = Agent(ties="random" if kind == "match" else "first")
+    plain = {key: _one_or_all(grid.get(key, [getattr(default, key)])) for key in AGENT_KEYS}
+    params = {
+        key.removeprefix("params."): _one_or_all(grid[key]) for key in sorted(grid) if "." in key
+    }
+    return {**plain, "params": params} if params else plain
+
+
+def _one_or_all(items: list[Any]) -> Any:
+    return _listed(items[0] if len(items) == 1 else items)
+
+
+def _listed(item: Any) -> Any:
+    return [_listed(part) for part in item] if isinstance(item, list | tuple) else item

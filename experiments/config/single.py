@@ -1,0 +1,43 @@
+"""The settings of one search, for `plylab search`."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from experiments.config.draft import Draft
+from experiments.config.grid import check_params_are_used, expand
+from experiments.config.keys import RUN_KEYS
+from experiments.config.overrides import apply_overrides, parse_overrides
+from experiments.openings import random_openings
+from search import Agent, InputError
+from search.games.contract import Game
+
+_SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "positions", "repeats")
+
+
+class SingleSearch(NamedTuple):
+    game: Game
+    position: str
+    agent: Agent
+    seed: int
+
+
+def load_single_search(overrides: Iterable[str]) -> SingleSearch:
+    changes, draft = parse_overrides(overrides), Draft("search")
+    for key in changes:
+        if key in _SWEEPS_ONLY:
+            raise InputError(f"{key} is for sweeps; did you mean `plylab run searches`?")
+    apply_overrides({"search": draft}, changes)
+    cell, *more = expand("search", draft).cells
+    if more:
+        factors, others = cell.factors, more[0].factors
+        axis = next(name for name in factors if factors[name] != others.get(name))
+        raise InputError(
+            f"{axis.replace('_', '.', 1) if axis != 'opening_plies' else axis} has several values, "
+            "and this is one search; did you mean `plylab run searches`?"
+        )
+    check_params_are_used([draft], set(cell.parameter_keys))
+    game = cell.game.build(cell.seed)
+    position = cell.position
+    if position is None:
+        position = next(random_openings(game, cell.opening_plies or 0, cell.seed))
+    return SingleSearch(game, position, cell.agent, cell.seed)

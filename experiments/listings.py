@@ -1,0 +1,133 @@
+"""The tables that commands print."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from experiments.config.files import read_text, read_yaml
+from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_keys, packaged
+from experiments.estimates import estimate
+from experiments.local_ray import usable_cores
+from experiments.terminal import duration
+from search import make_game
+from search.catalog import GAMES, defaults_of
+from search.searcher import ALGORITHMS
+
+if TYPE_CHECKING:
+    from analysis.report import Report
+    from experiments.config.experiment import Experiment
+
+_VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
+_CELLS_NAMED = 10
+
+
+def _print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
+    table = Table(box=None, pad_edge=False, show_header=any(heads))
+    for index, head in enumerate(heads):
+        table.add_column(head, overflow="fold", no_wrap=index == 0)
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 1000  # one line a row, for grep
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def _settings(defaults: Mapping[str, Any]) -> str:
+    texts = (f"{key}={'null' if value is None else value}" for key, value in defaults.items())
+    return " ".join(text.replace(" ", "").replace("(", "[").replace(")", "]") for text in texts)
+
+
+def print_catalog() -> None:
+    experiments = packaged("experiment").items()
+    _print_table(
+        ["experiment", ""], [(name, read_yaml(path)["description"]) for name, path in experiments]
+    )
+    print()
+    games = []
+    for name, builder in GAMES.items():
+        evaluators = [
+            f"{evaluator} ({_settings(defaults_of(it))})" if defaults_of(it) else evaluator
+            for evaluator, it in make_game(name).evaluators.items()
+        ]
+        settings = _settings({key: defaults_of(builder)[key] for key in game_keys(name)})
+        games.append((name, settings, ", ".join(evaluators), inspect.getdoc(builder)))
+    _print_table(["game", "game.*", "agent.evaluator, default first (agent.params.*)", ""], games)
+    print()
+    presets = [
+        (f"{group}={name}", _settings(read_yaml(path)), read_text(path).split("\n")[0][2:])
+        for group in ("game", "agent")
+        for name, path in packaged(group).items()
+    ]
+    _print_table(["preset", "stands for", ""], presets)
+    print()
+    keys = [
+        ("agent.algorithm", ", ".join(ALGORITHMS)),
+        ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*"])),
+        ("other keys", ", ".join([*STUDY_KEYS, *RUN_KEYS])),
+    ]
+    _print_table(["", ""], keys)
+
+
+def print_plan(experiment: Experiment) -> None:
+    workers = usable_cores() if experiment.workers is None else max(experiment.workers, 1)
+    rows, doomed, total_seconds = [], [], 0.0
+    for study in experiment.studies:
+        guesses = [(cell, estimate(study, cell)) for cell in study.cells]
+        seconds = sum(guess.seconds * study.trials_in(cell) for cell, guess in guesses) / workers
+        total_seconds += seconds
+        counts = f"{len(study.cells):,}", f"{study.trial_count:,}"
+        rows.append((study.name, study.kind, *counts, duration(seconds)))
+        factors = [cell.factors for cell in study.cells]
+        axes = [name for name in factors[0] if len({it.get(name) for it in factors}) > 1]
+        doomed += [
+            f"{study.name} {_settings({name: cell.factors.get(name) for name in axes})}"
+            for cell, guess in guesses
+            if guess.hits_guard
+        ]
+    _print_table(["study", "kind", "cells", "trials", "time"], rows)
+    trials = sum(study.trial_count for study in experiment.studies)
+    print(f"\n{trials:,} trials into {experiment.out}")
+    print(f"Roughly {duration(total_seconds)} on {workers} cores, plus start-up and the report.")
+    if doomed:
+        print(f"\nguard.nodes will probably cut short {len(doomed):,} of the cells:")
+        print("\n".join(f"  {cell}" for cell in doomed[:_CELLS_NAMED]))
+        print("  ...\n" * (len(doomed) > _CELLS_NAMED), end="")
+
+
+def print_search(fields: Mapping[str, Any]) -> None:
+    def shown(value: Any) -> str:
+        if isinstance(value, list):
+            return " ".join(map(shown, value)) or "-"
+        if isinstance(value, int | float):
+            return f"{value:,.15g}" if abs(value) < 1e15 else f"{value:,.0f}"
+        return value or "-"
+
+    _print_table(["", ""], [(k, shown(v)) for k, v in fields.items() if k != "iterations"])
+
+
+def print_report(report: Report) -> None:
+    rows = [
+        (
+            "" if index else claim.id,
+            Text(part.verdict, _VERDICT_STYLES[part.verdict]),
+            f"{part.scope}: {part.measurement}",
+        )
+        for claim in report.claims
+        for index, part in enumerate(claim.parts)
+    ]
+    for warning in report.warnings:
+        print(warning)
+    if rows:
+        _print_table(["claim", "verdict", "measured"], rows)
+    else:
+        print("No claim applies to these studies; the report has their figures and tables.")
+    print(f"\nReport: {report.path.absolute()}")

@@ -1,0 +1,53 @@
+"""The trials of a cell. Their ids and seeds come from their content alone."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from experiments.openings import random_openings
+from experiments.study import Cell, GameSpec, Study
+from search.hashing import derive_seed
+
+
+class Trial(NamedTuple):
+    """One search, or one pair of games."""
+
+    cell: Cell
+    id: str
+    number: int  # the repeat or the pair
+    position: str | None  # None: a random opening of the trial's own tree
+    seed: int  # of the tree, and of the agent's random choices
+
+
+def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
+    # Seeded without the agents or the study, so that all agents meet the same trees and openings.
+    game_seed = derive_seed(cell.seed, cell.game.name, cell.game.settings)
+    for number, position in _starts(study, cell, game_seed):
+        content = f"{cell.identity} {number} {position}".encode()
+        trial_id = hashlib.blake2b(content, digest_size=8).hexdigest()
+        yield Trial(cell, trial_id, number, position, derive_seed(game_seed, number))
+
+
+def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str | None]]:
+    numbers = range(study.samples)
+    positions: tuple[str | None, ...]
+    if cell.positions is not None:
+        positions = study.position_lists[cell.game, cell.positions]
+        if cell.kind == "search":
+            return ((number, position) for number in numbers for position in positions)
+    elif cell.position is not None:
+        positions = (cell.position,)
+    elif cell.opening_plies and cell.game.is_seeded:
+        positions = (None,)
+    else:
+        positions = _openings(cell.game, cell.opening_plies or 0, game_seed, study.samples)
+    return zip(numbers, itertools.cycle(positions))
+
+
+@lru_cache(maxsize=64)
+def _openings(game: GameSpec, plies: int, seed: int, count: int) -> tuple[str, ...]:
+    openings = tuple(itertools.islice(random_openings(game.build(), plies, seed), count))
+    # Long openings are found by luck. Seed 0 found one when the config was checked.
+    return openings or (next(random_openings(game.build(), plies, seed=0)),)

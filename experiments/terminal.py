@@ -1,0 +1,47 @@
+"""What people see while a sweep runs. All of it goes to standard error."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def note(message: str) -> None:
+    Console(stderr=True).print(message, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def duration(seconds: float) -> str:
+    for unit, size in [("days", 86_400), ("h", 3600), ("min", 60)]:
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{max(seconds, 0):.0f} s"
+
+
+@contextlib.contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int, float], None]]:
+    """Gives a function to call with the trials and seconds left. A log gets lines, not a bar."""
+    console = Console(stderr=True)
+    began = last_line = time.monotonic()
+    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
+    live = console.is_terminal or console.is_jupyter
+    with Progress(*columns, console=console, disable=not live, refresh_per_second=4) as bar:
+        task = bar.add_task("starting", total=1)
+
+        def update(trials_left: int, seconds_left: float) -> None:
+            nonlocal last_line
+            now = time.monotonic()
+            status = f"{total - trials_left:,} of {total:,} trials"
+            if trials_left:
+                status += f", about {duration(seconds_left)} left"
+            # Trials differ a millionfold in cost, so the bar shows the share of time.
+            share = (now - began) / (now - began + max(seconds_left, 0.1)) if trials_left else 1
+            bar.update(task, completed=share, description=status)
+            if not live and now - last_line >= _SECONDS_BETWEEN_LINES:
+                last_line = now
+                note(status)
+
+        yield update
