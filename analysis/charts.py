@@ -87,7 +87,7 @@ def draw(chart: Chart) -> Figure:
     rows = math.ceil(len(panels) / columns)
     size = (7.6, 4.2) if len(panels) == 1 else (9.0, 1.0 + 2.7 * rows)
     figure = Figure(figsize=size, layout="constrained")
-    grid = list(figure.subplots(rows, columns, squeeze=False, sharey=not chart.log_y).flat)
+    grid = list(figure.subplots(rows, columns, squeeze=False, sharey=True).flat)
     colours = _colours(series, chart.ordered_series)
 
     for axes, panel in zip(grid, panels, strict=False):
@@ -103,7 +103,9 @@ def draw(chart: Chart) -> Figure:
             line = line.assign(predicted=math.nan) if chart.shared_theory else line
             _draw_series(axes, line.sort_values("x"), colours[name], _MARKERS[index], joined)
         axes.set_title("\n".join(textwrap.wrap(panel, 90 // columns)), fontsize="medium")
-        _format_axes(axes, chart, shown, categories, crowded=columns > 1)
+        _format_x(axes, chart, shown, categories, crowded=columns > 1)
+    for axes in grid:  # once all is drawn, since the panels share this axis
+        _format_y(axes, chart, points)
     for axes in grid[len(panels) :]:
         axes.remove()
     if len(panels) == 1:
@@ -147,9 +149,7 @@ def _draw_series(axes: Axes, line: pd.DataFrame, colour: Any, marker: str, joine
     axes.plot(line["x"], line["cut_at"], "^", color=colour, fillstyle="none", markersize=8)
 
 
-def _format_axes(
-    axes: Axes, chart: Chart, points: pd.DataFrame, categories: list[str] | None, crowded: bool
-) -> None:
+def _format_y(axes: Axes, chart: Chart, points: pd.DataFrame) -> None:
     axes.set(xlabel="", ylabel="")
     if chart.reference is not None:
         axes.axhline(chart.reference, color=_GREY, linestyle=":", linewidth=1.2)
@@ -162,6 +162,11 @@ def _format_axes(
             axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter(_power_of_ten if high / low >= 100 else _plain)
         axes.yaxis.set_minor_locator(ticker.NullLocator())
+
+
+def _format_x(
+    axes: Axes, chart: Chart, points: pd.DataFrame, categories: list[str] | None, crowded: bool
+) -> None:
     if categories is not None:
         slanted = max(map(len, categories)) * len(categories) > (34 if crowded else 64)
         names = [textwrap.fill(name, 28) for name in categories]

@@ -11,9 +11,9 @@ from analysis.intervals import Interval
 
 PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 Z_95 = 1.959963984540054
-#: Imaginary pairs added at each extreme, for the interval alone. Without them it covers only 76%
-#: at ten pairs, and has no width when one side wins them all.
-PADDING = 1.92
+#: About 1.92 imaginary pairs at each extreme, for the interval alone. Without them it is too narrow
+#: for few pairs, and has no width when one side wins them all.
+PADDING = Z_95**2 / 2
 
 
 def elo(score: float) -> float:

@@ -30,7 +30,7 @@ def expected_leaves(b: int, d: int) -> float:
     is under x, and `beta_over(x)` likewise at MIN levels. The two are independent, so the mean is
     the integral of `beta_over` against `alpha_under`.
     """
-    below = np.linspace(0.0, 1.0, 100_001)
+    below = np.linspace(0.0, 1.0, 250_001)
     alpha_under, beta_over = np.ones_like(below), np.ones_like(below)
     for ply in reversed(range(d)):
         if ply % 2 == 0:

@@ -50,7 +50,8 @@ def check(run: Run) -> Claim | None:
             f"{ASYMPTOTIC_SIZE:,} nodes or more and the lower terms have died out. Holds if every "
             f"base is within {TOLERANCE:.0%} of b; fails if the 95% interval of one is wholly "
             "outside that. On a real game each position has its own fit, and b is the mean number "
-            "of legal moves in the positions that its searches expanded."
+            "of legal moves in the positions that its searches expanded; a line that ends "
+            "early adds no nodes, and lowers the base but not b."
         ),
         parts=parts,
         table=table,
@@ -122,7 +123,7 @@ def _chart(table: pd.DataFrame) -> Chart:
     names = {"b": "x", "base": "y", "base_low": "low", "base_high": "high", "scope": "series"}
     return Chart(
         "exponential_growth",
-        "The fitted base, with its 95% interval, over the line on which it equals b.",
+        "The fitted base, with its 95% interval. On the dashed line it equals b.",
         table.rename(columns=names).assign(predicted=table["b"]),
         x_title="branching factor b, or mean legal moves",
         y_title="fitted base",

@@ -117,8 +117,8 @@ def _chart(table: pd.DataFrame) -> Chart:
     names = {"d": "x", "leaves": "y", "leaves_low": "low", "leaves_high": "high", "order": "series"}
     return Chart(
         "pruning_bounds",
-        "Mean leaves scored by alpha-beta, with 95% intervals, over the two bounds and the exact "
-        "expectation.",
+        "Mean leaves scored by alpha-beta, with 95% intervals. The dashed lines are the two "
+        "bounds and the exact expectation.",
         table.rename(columns=names).assign(panel=[f"b = {b}" for b in table["b"]]),
         x_title="depth d (plies)",
         y_title="leaves",

@@ -47,7 +47,7 @@ def _chart(table: pd.DataFrame, cut_short: pd.DataFrame) -> Chart:
     ).sort_values(["b", "x"])
     return Chart(
         "tree_size",
-        "Nodes visited by minimax, over S(d).",
+        "Nodes visited by minimax. The dashed lines are S(d).",
         points.assign(series=[f"{b:g}" for b in points["b"]]),
         x_title="depth d (plies)",
         y_title="nodes",

@@ -9,12 +9,19 @@ studies:
     agent: {algorithm: minimax, depth: "range(1,9)", deepening: [false, true]}
     repeats: 10
 
-  narrow_trees:
+  binary_trees:
     description: Narrow trees must be deep before their lower terms die out.
     kind: search
-    game: {name: uniform, branching: [2, 3]}
-    agent: {algorithm: minimax, depth: "range(9,17)", deepening: [false, true]}
-    repeats: 6
+    game: {name: uniform, branching: 2}
+    agent: {algorithm: minimax, depth: "range(9,23)", deepening: [false, true]}
+    repeats: 10
+
+  narrow_trees:
+    description: The same, a little wider.
+    kind: search
+    game: {name: uniform, branching: [3, 4]}
+    agent: {algorithm: minimax, depth: "range(9,13)", deepening: [false, true]}
+    repeats: 10
 
   wide_trees:
     description: Up to the branching factor of chess.
@@ -58,9 +65,9 @@ studies:
     description: Each time limit against a quarter of a millisecond.
     kind: match
     game: isolation
-    agent: {time_ms: [0.03125, 0.125, 0.5, 2, 8]}
+    agent: {time_ms: [0.03125, 0.0625, 0.125, 0.25, 0.5, 1, 2, 4]}
     opponent: {time_ms: 0.25}
-    pairs: 150
+    pairs: 300
 
   evaluators:
     description: Each evaluator against `improved`, at equal depth.
@@ -68,4 +75,4 @@ studies:
     game: [isolation_5x5, isolation]
     agent: {depth: 4, evaluator: [zero, center, open, improved, aggressive]}
     opponent: {depth: 4, evaluator: improved}
-    pairs: 400
+    pairs: 500

@@ -207,7 +207,7 @@ class Draft:
             if key == "positions":
                 self.position_lists = {name: _lines(folder / name) for name in starts if name}
         if starts != [None]:
-            self.start, self.starts = key, starts
+            self.start, self.starts = str(key), starts
         elif key == self.start:
             self.start, self.starts = "opening_plies", [DEFAULT_OPENING_PLIES[self.kind]]
 

@@ -1,0 +1,142 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from analysis import load_run
+from experiments import execution
+from search.catalog import GAMES
+
+
+@pytest.fixture(autouse=True)
+def no_ray(monkeypatch):
+    monkeypatch.setattr(execution, "local_ray", lambda *_: pytest.fail("Ray was started"))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("rnu", "did you mean run?"),
+        ("run --dryrun", "did you mean --dry-run?"),
+        ("run quikstart", "did you mean 'quickstart'?"),
+        ("run absent.yaml", "cannot read absent.yaml"),
+        ("run searches agent.dept=3", "did you mean agent.depth?"),
+        ("run searches depth=3", "did you mean agent.depth?"),
+        ("run searches agnet.depth=3", "did you mean agent.depth?"),
+        ("run searches ray.worker=1", "did you mean ray.workers?"),
+        ("run searches ray.workers=-1", "ray.workers=-1"),
+        ("run searches game=isolaton", "did you mean 'isolation'?"),
+        ("run searches game=uniform game.branch=3", "did you mean game.branching?"),
+        ("run searches game=isolation game.branching=3", "not a setting of isolation"),
+        ("run searches game=isolation game.rows=1,true", "game.rows=True"),
+        ("run searches game=uniform", "no end without game.height"),
+        ("run searches agent.algorithm=minimax,alfabeta", "did you mean 'alphabeta'?"),
+        ("run searches agent.depth=0", "the nearest valid value is 1"),
+        ("run searches agent.depth=2.5", "whole number"),
+        ("run searches agent.depth=", "agent.depth=''"),
+        ("run searches agent.depth='range(5,1)'", "has no values"),
+        ("run searches agent.depth='range(1,5,0)'", "step of 0"),
+        ("run searches agent.depth='range(1,'", "cannot be read"),
+        ("run searches agent.depth='interval(1,5)'", "cannot be read"),
+        ("run searches seed='range(1,10000000000)'", "more than 100,000 values"),
+        ("run searches seed='range(0,999)' agent.nodes='range(1,999)'", "over the limit"),
+        ("run searches agent.time_ms=nan", "agent.time_ms=nan"),
+        ("run searches agent.params.noise=1", "not a parameter of any agent.evaluator"),
+        ("run searches game=incremental agent.params.nois=1", "did you mean agent.params.noise?"),
+        ("run searches agent.depth 3", "is not an override"),
+        ("run searches position=a1a1", "move 2, a1, is not legal"),
+        ("run searches position=a1 opening_plies=2", "keep one"),
+        ("run searches positions=absent.txt", "cannot read absent.txt"),
+        ("run searches opening_plies=9", "opening_plies=9 is too many"),
+        ("run searches pairs=3", "did you mean repeats?"),
+        ("run searches repeats=1,2", "takes one value"),
+        ("run searches opponent.depth=3", "kind match"),
+        ("run matches opponent.evaluator=zeor", "opponent.evaluator: unknown"),
+        ("run matches game=tree", "no winner"),
+        ("run matches position=a1a2b1b2c1", "finished game"),
+        ("run studies.prunning.seed=1", "did you mean 'pruning'?"),
+        ("search agent.depth=1,2", "agent.depth has several values"),
+        ("search game=tree 'game.leaves=[[1,2],[3'", "bad YAML"),
+        ("search repeats=3", "plylab run searches"),
+        ("report nowhere", "no such folder"),
+        ("report .", "has no manifest.json"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(plylab, line, message):
+    code, out, err = plylab(line)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+    assert not list(Path().iterdir())
+
+
+def test_search_as_json(plylab):
+    code, out, _ = plylab("search --json game=tree 'game.leaves=[[3,5],[2,6]]'")
+    result = json.loads(out)
+    assert code == 0
+    assert (result["move"], result["value"], result["nodes_by_ply"]) == ("1", 3.0, [1, 2, 3])
+
+
+def test_search_as_text(plylab):
+    fields = dict(
+        line.split(maxsplit=1) for line in plylab("search position=a1b1b2").out.splitlines()
+    )
+    assert (fields["move"], fields["outcome"], fields["value"]) == (
+        "c3",
+        "loss",
+        "-999,999,999,999,996",
+    )
+
+
+def test_list_names_every_game(plylab):
+    listed = {line.split()[0] for line in plylab("list").out.splitlines() if line}
+    assert listed >= {*GAMES, "quickstart", "searches", "matches"}
+
+
+def test_cfg_and_dry_run_only_print(plylab):
+    grid = "run -m searches game=uniform game.branching=2,35 agent.depth=12 repeats=3"
+    assert "branching: [2, 35]" in plylab(f"{grid} --cfg job").out
+    plan = plylab(f"{grid} --dry-run").out
+    assert "6 trials" in plan
+    assert "game_branching=35" in plan
+    assert "game_branching=2" not in plan
+    assert not list(Path().iterdir())
+
+
+def test_help_and_search_import_nothing_heavy():
+    code = """
+import sys
+from experiments.cli import main
+assert not {"numba", "hydra"} & set(sys.modules)
+main(["search", "agent.depth=1"])
+import experiments.trials
+assert not {"pandas", "seaborn", "ray"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+def test_a_run_ends_with_its_verdicts_and_report(plylab):
+    grid = "game=uniform game.branching=35 agent.algorithm=minimax agent.depth=1,2,3,12"
+    code, out, _ = plylab(f"run searches {grid} guard.nodes=1e6 ray.workers=0 'out=my runs/é=1'")
+    folder = Path("my runs/é=1")
+    assert code == 0
+    assert "Cut short by guard.nodes: 1 of 4" in out
+    assert out.splitlines()[2].split()[:2] == ["tree_size", "holds"]
+    assert out.splitlines()[-1] == f"Report: {folder.absolute()}/report.html"
+    assert list(load_run(folder).searches["stop"]) == ["depth", "depth", "depth", "guard"]
+
+    page = (folder / "report.html").read_bytes()
+    (folder / "report.html").unlink()
+    assert plylab(f"report '{folder}'").out == out
+    assert (folder / "report.html").read_bytes() == page
+
+
+def test_a_folder_that_is_not_a_run_is_never_written(plylab):
+    Path("notes").mkdir()
+    Path("notes/config.yaml").write_text("mine")
+    assert plylab("run searches out=notes").code == 2
+    assert plylab("run searches out=notes/config.yaml").code == 2
+    assert [(it.name, it.read_text()) for it in Path("notes").iterdir()] == [
+        ("config.yaml", "mine")
+    ]

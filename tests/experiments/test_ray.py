@@ -1,0 +1,86 @@
+"""Sweeps on a real Ray, which stays on loopback."""
+
+import ipaddress
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from analysis import load_run
+from experiments.local_ray import RayError, local_ray
+
+MIXED = """\
+studies:
+  cost:
+    kind: search
+    game: [uniform, incremental, isolation_5x5]
+    agent: {depth: [2, 5], nodes: [null, 300], ties: random}
+    opening_plies: 2
+    repeats: 40
+  play:
+    kind: match
+    game: [incremental, isolation_5x5]
+    agent: [{depth: 3}, {nodes: 200}]
+    opponent: [random, greedy]
+    pairs: 20
+"""
+
+
+def test_any_number_of_workers_gives_the_same_rows(rows_of, assert_same_rows, tmp_path):
+    (tmp_path / "mixed.yaml").write_text(MIXED)
+    runs = [rows_of(tmp_path / "mixed.yaml", f"ray.workers={workers}") for workers in (0, 1, 2)]
+    assert (len(runs[0].searches), len(runs[0].games)) == (480, 320)
+    assert_same_rows(runs[0], runs[1])
+    assert_same_rows(runs[0], runs[2])
+
+
+def test_ray_stays_on_loopback_and_leaves_nothing_behind(monkeypatch, tmp_path):
+    (long_temp := tmp_path / ("t" * 60)).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(long_temp))
+    environment = dict(os.environ)
+    with local_ray(1) as ray:
+        assert ray.get(ray.remote(lambda: os.environ["RAY_AUTH_MODE"]).remote()) == "token"
+        family = psutil.Process().children(recursive=True)
+        sockets = [
+            it for process in [psutil.Process(), *family] for it in process.net_connections()
+        ]
+        addresses = {
+            ipaddress.ip_address(end.ip) for it in sockets for end in (it.laddr, it.raddr) if end
+        }
+        commands = [" ".join(process.cmdline()) for process in family]
+        session = Path(ray._private.worker._global_node.get_session_dir_path())
+    assert addresses
+    assert all((getattr(it, "ipv4_mapped", None) or it).is_loopback for it in addresses)
+    assert not any("dashboard/dashboard.py" in command for command in commands)
+    _, alive = psutil.wait_procs(family, timeout=20)
+    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+    assert not session.parent.exists()
+    assert not set(os.environ) - set(environment) & {"RAY_AUTH_TOKEN", "RAY_AUTH_MODE"}
+
+
+def test_a_ray_that_cannot_be_kept_on_loopback_is_not_started(monkeypatch):
+    import ray
+
+    monkeypatch.setattr(ray, "init", lambda **_: pytest.fail("Ray was started"))
+    monkeypatch.delattr(ray._private.node.Node, "start_api_server")
+    with pytest.raises(RayError, match="loopback"), local_ray(1):
+        pass
+
+
+def test_the_command_ignores_a_users_modules_of_the_same_names(tmp_path):
+    for name in ("search.py", "analysis.py", "conf/__init__.py", "conf/config.yaml"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("raise SystemExit('the wrong module')")
+    done = subprocess.run(
+        [Path(sys.executable).with_name("plylab"), "run", "searches", "ray.workers=1", "out=a"],
+        cwd=tmp_path,
+        env={**os.environ, "PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert load_run(tmp_path / "a").searches["nodes"].tolist() == [20_866]

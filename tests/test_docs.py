@@ -1,0 +1,53 @@
+"""The manual's examples work."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import experiments.sweep
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=page.stem)
+        for page in PAGES
+        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    ]
+
+
+@pytest.mark.parametrize("block", [it for it in blocks("sh") if it.values[0].startswith("plylab")])
+def test_commands(plylab, block):
+    for line in block.splitlines():
+        words = shlex.split(line, comments=True)[1:]
+        code, out, err = plylab(shlex.join(words + ["--dry-run"] * (words[0] == "run")))
+        assert (code, bool(out)) == (0, True), err
+
+
+@pytest.mark.parametrize("block", blocks("yaml"))
+def test_experiment_files(plylab, block):
+    Path("example.yaml").write_text(block)
+    code, _, err = plylab("run example.yaml pairs=2 ray.workers=0")
+    assert code == 0, err
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_programs(block, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(experiments.sweep, "worker_count", lambda experiment: 0)
+    names = {}
+    exec(block, names)
+    assert names["result"].nodes > 1 if "result" in names else names["frames"].manifest["studies"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+        assert (page.parent / target).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
