@@ -1,18 +1,21 @@
 """Grouping rows by their factors, and naming the groups."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
 _SECTIONS = ("game", "agent", "opponent")
-_OTHERS = ("position", "positions", "opening_plies", "seed", "guard_nodes")
-_BOARD = ["game", "game_rows", "game_cols", "game_k"]
+_OTHERS = ("position", "positions", "opening_plies", "seed", "judge", "guard_nodes")
+_BOARD = ["game", "game_rows", "game_cols", "game_k", "game_spec"]
 
 _TITLES = {
     "agent_depth": "depth (plies)",
     "agent_time_ms": "time limit (ms)",
     "agent_nodes": "node limit",
+    "agent_game_time_ms": "time for the game (ms)",
+    "agent_table_mb": "table size (MB)",
     "opponent_depth": "opponent's depth (plies)",
     "opponent_time_ms": "opponent's time limit (ms)",
     "opponent_nodes": "opponent's node limit",
@@ -53,9 +56,10 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
     """Each row's game with its board, as in `isolation 7×7`."""
     labels = pd.Series("", index=rows.index, dtype="str")
     for game, part in groups(rows, [name for name in _BOARD if name in rows]):
-        label = game["game"]
-        if pd.notna(game.get("game_rows")):
-            label += f" {game['game_rows']}×{game['game_cols']}"
+        sides = [game.get(name) for name in ("game_rows", "game_cols", "game_spec")]
+        label = (
+            f"{game['game']} {'×'.join(value_label(it) for it in sides if pd.notna(it))}".strip()
+        )
         if pd.notna(game.get("game_k")):
             label += f", k={game['game_k']}"
         labels[part.index] = label
@@ -96,3 +100,29 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
         ", ".join(phrase(name, row[name]) for name in factors if not is_moot(name, row[name]))
         for row in rows.to_dict("records")
     ]
+
+
+#: The value of each of an agent's factors when nothing was asked for.
+USUAL = {
+    "clock": "cpu",
+    "utility": "distance",
+    "deepening": False,
+    "ordering": "none",
+    "table_mb": 0,
+    "aspiration": 0,
+    "quiescence": 0,
+    "extra_depth": 0,
+    "overtime": 1,
+    "schedule": "even",
+    "exploration": math.sqrt(2),
+    "judge": False,
+}
+
+
+def has_budget(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
+    """Which rows have a node or time limit."""
+    return rows[f"{side}_nodes"].notna() | is_timed(rows, side)
+
+
+def is_timed(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
+    return rows[f"{side}_time_ms"].notna() | rows[f"{side}_game_time_ms"].notna()

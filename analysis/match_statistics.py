@@ -26,7 +26,10 @@ def elo_interval(score: Interval) -> Interval:
     return Interval(*map(elo, score))
 
 
-def _padded_interval(values: Any, weights: Any, least: float, most: float, pad: float) -> Interval:
+def padded_interval(
+    values: Any, weights: Any, least: float, most: float, pad: float = PADDING
+) -> Interval:
+    """The mean of values that lie from `least` to `most`, and its 95% interval."""
     values, weights = np.asarray(values, dtype=float), np.asarray(weights, dtype=float)
     if not weights.sum():
         return Interval(math.nan, least, most)
@@ -40,7 +43,7 @@ def _padded_interval(values: Any, weights: Any, least: float, most: float, pad: 
 
 def score_interval(counts: Sequence[float], padding: float = PADDING) -> Interval:
     """The mean score and its 95% interval, from the counts of pairs [LL, LD, even, WD, WW]."""
-    return _padded_interval(PAIR_SCORES, counts, 0.0, 1.0, padding)
+    return padded_interval(PAIR_SCORES, counts, 0.0, 1.0, padding)
 
 
 def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
@@ -78,7 +81,7 @@ def trend(scores: Any, levels: Any, distinct: int) -> tuple[Interval, Interval |
     def slope(per_level: Any) -> Interval:
         least, most = per_level[per_level < 0].sum(), per_level[per_level > 0].sum()
         share = np.full(len(scores), distinct / len(scores))
-        return _padded_interval(scores @ per_level, share, float(least), float(most), PADDING)
+        return padded_interval(scores @ per_level, share, float(least), float(most))
 
     means = scores.mean(axis=0)
     if means.min() == 0 or means.max() == 1:

@@ -11,13 +11,13 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from analysis.claims.verdicts import Claim
-from analysis.factors import factors_of, labels, value_label, with_game_labels
+from analysis.factors import USUAL, factors_of, labels, value_label, with_game_labels
 from analysis.loading import Run
+from analysis.run_format import COUNTERS
 from analysis.study_charts import study_axes
 
 MAX_ROWS = 300
 _OPEN_ROWS = 20  # a longer table starts folded
-_IMPLIED = {"agent_clock": "cpu", "agent_utility": "distance", "agent_deepening": False}
 
 
 class Picture(NamedTuple):
@@ -95,7 +95,11 @@ def _swept(table: pd.DataFrame) -> pd.DataFrame:
     table = with_game_labels(table)
     factors = factors_of(table)
     measures = [name for name in table if name not in factors]
-    quiet = [name for name in ("cut_short", "failed") if not table[name].any()]
+    quiet = [
+        name
+        for name in ("cut_short", "failed", *COUNTERS)
+        if name in table and not table[name].any()
+    ]
     return table[[*study_axes(table), *measures]].drop(columns=quiet)
 
 
@@ -109,7 +113,7 @@ def _fixed(table: pd.DataFrame) -> str:
         for name in factors_of(table)
         if table[name].nunique(dropna=False) == 1
         and pd.notna(table[name].iat[0])
-        and _IMPLIED.get(name.replace("opponent_", "agent_")) != table[name].iat[0]
+        and USUAL.get(name.removeprefix("opponent_").removeprefix("agent_")) != table[name].iat[0]
     ]
     return labels(table.head(1), shared)[0]
 

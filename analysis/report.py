@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis import page
+from analysis.caveats import caveats
 from analysis.charts import Chart, readable, render
 from analysis.claims import check_claims
 from analysis.claims.verdicts import Claim
@@ -28,7 +29,7 @@ def write_report(folder: Path) -> Report:
     run = load_run(folder)
     claims, covered = check_claims(run), coverage(run)
     tables = {name: study_table(run, name) for name in run.manifest["studies"]}
-    warnings = _warnings(covered, tables)
+    warnings = caveats(run, covered, tables)
 
     sections = {}
     for claim in claims:
@@ -64,25 +65,3 @@ def _section(folder: Path, name: str, table: pd.DataFrame, charts: list[Chart]) 
             write_atomically(folder / "figures" / f"{chart.name}.{suffix}", content)
         figures.append(page.Picture(f"figures/{chart.name}", chart.caption, files["svg"]))
     return page.Section(table, csv, figures)
-
-
-def _warnings(covered: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> list[str]:
-    planned, done, cut_short, failed = covered[["planned", "done", "cut_short", "failed"]].sum()
-    warnings = []
-    if done < planned:
-        warnings.append(f"Unfinished: the run holds {done:,} of its {planned:,} trials.")
-    if failed:
-        warnings.append(f"Failed: {failed:,} of {done:,} trials. The report lists their errors.")
-    if cut_short:
-        warnings.append(
-            f"Cut short by guard.nodes: {cut_short:,} of {done:,} trials. They are counted, and "
-            "kept out of every mean, fit and score."
-        )
-    for name, table in tables.items():
-        if "openings" in table and (short := table[table["openings"] < table["pairs"]]).size:
-            fewest = short.loc[short["openings"].idxmin()]
-            warnings.append(
-                f"Openings ran out in {name}: {fewest['openings']:,} for {fewest['pairs']:,} "
-                "pairs. A pair that replays another does not narrow an interval."
-            )
-    return warnings

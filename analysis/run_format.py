@@ -16,12 +16,36 @@ CONFIG = "config.yaml"
 MANIFEST = "manifest.json"
 CLAIMS = "claims.json"
 REPORT = "report.html"
+PLUGINS = "plugins"
 
 #: A study's name is also a file name.
 STUDY_NAME = re.compile(r"\w[\w-]{0,79}")
 
 _TRIAL = {"study": "text", "trial": "text"}
 _ORIGIN = {"trial_seed": "int", "tree_seed": "int", "error": "text", "host": "text"}
+COUNTERS = (
+    "cutoffs",
+    "first_move_cutoffs",
+    "ordering_scores",
+    "table_probes",
+    "table_hits",
+    "re_searches",
+    "passes",
+    "extensions",
+    "playouts",
+    "move_changes",
+)
+_HOW_SEARCHED = {
+    **dict.fromkeys(COUNTERS, "int"),
+    "seconds_allowed": "float",
+    "compiled": "bool",
+    "why_interpreted": "text",
+    "true_value": "float",
+    "true_outcome": "text",
+    "true_plies_to_end": "int",
+    "move_value": "float",
+    "mistake": "bool",
+}
 
 #: Each table's columns and their types. Every row also has its factors, which the manifest lists.
 COLUMNS: dict[str, dict[str, str]] = {
@@ -40,6 +64,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "pv": "texts",
         "seconds": "float",
         "stop": "text",
+        **_HOW_SEARCHED,
         **_ORIGIN,
     },
     "iterations": {
@@ -76,6 +101,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "nodes": "int",
         "seconds": "float",
         "stop": "text",
+        **_HOW_SEARCHED,
     },
 }
 
@@ -121,7 +147,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """After a crash at any moment, `path` has either its old content or all of the new."""
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
     draft.unlink(missing_ok=True)
     try:

@@ -5,13 +5,27 @@ from typing import Any
 import pandas as pd
 
 from analysis.charts import Chart
-from analysis.factors import axes_of, factors_of, labels, title, value_label, with_game_labels
+from analysis.factors import (
+    axes_of,
+    factors_of,
+    has_budget,
+    labels,
+    title,
+    value_label,
+    with_game_labels,
+)
 
-_LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes"]
+_LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
 #: The factors from which others tend to follow, such as a game's default evaluator.
 _LEADING = ["game", "agent_algorithm", "agent_evaluator", "opponent_algorithm", *_LIMITS]
 _BEST_ACROSS = [*_LIMITS, "opponent_depth", "opponent_time_ms", "opponent_nodes", "game_branching"]
-_BEST_AS_SERIES = ["agent_algorithm", "agent_evaluator", "game_branching", "game_order"]
+_BEST_AS_SERIES = [
+    "agent_algorithm",
+    "agent_evaluator",
+    "agent_ordering",
+    "game_branching",
+    "game_order",
+]
 
 
 def study_axes(table: pd.DataFrame) -> list[str]:
@@ -23,13 +37,25 @@ def study_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
     if table.empty:
         return []
     table = with_game_labels(table)
+    charts = []
+    if "mistake_rate" in table:
+        caption = (
+            "The share of the agent's moves that worsen the solved outcome, with its 95% interval."
+        )
+        charts.append(
+            _chart(f"{study}.mistakes", caption, table, "mistake_rate", y_title="mistakes")
+        )
+    return [*_main_charts(study, kind, table), *charts]
+
+
+def _main_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
     if kind == "match":
         caption = "The agent's score against the opponent, with its 95% interval."
         style = {"y_title": "score", "reference": 0.5, "y_range": (-0.03, 1.03)}
         return [_chart(f"{study}.score", caption, table, "score", **style)]
 
     charts = []
-    budgeted = table["agent_time_ms"].notna() | table["agent_nodes"].notna()
+    budgeted = has_budget(table)
     if not budgeted.all():
         # The mean of the searches that got past the guard would flatter their cell.
         cut = table["cut_short"] > 0

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.factors import factors_of, groups
+from analysis.factors import factors_of, groups, is_timed
 from analysis.intervals import Interval, mean_interval
 from analysis.loading import Run
-from analysis.match_statistics import elo_interval, match_score, scored_pairs
-from analysis.run_format import TABLES
+from analysis.match_statistics import elo_interval, match_score, padded_interval, scored_pairs
+from analysis.run_format import COUNTERS, TABLES
 
 
 def completed(searches: pd.DataFrame) -> pd.DataFrame:
@@ -27,7 +27,8 @@ def study_table(run: Run, study: str) -> pd.DataFrame:
     rows = run[TABLES[kind].main]
     rows = rows[rows["study"] == study]
     if kind == "match":
-        return _table(rows, factors_of(rows), _match_cell)
+        moves = run.moves.loc[run.moves["side"] == "agent", ["trial", "mistake"]].dropna()
+        return _table(rows, factors_of(rows), lambda games: _match_cell(games, moves))
     # `position` is a factor only where it was given, not drawn or read from a file.
     given = rows["positions"].isna() & rows["opening_plies"].isna()
     rows = rows.assign(searched=rows["position"], position=rows["position"].where(given))
@@ -45,7 +46,10 @@ def _table(
 def _search_cell(rows: pd.DataFrame) -> dict[str, Any]:
     done, cell = completed(rows), rows.iloc[0]
     sample = done
-    if cell["agent_ties"] == "first" and pd.isna(cell["agent_time_ms"]):
+    by_chance = (
+        cell["agent_algorithm"] in ("random", "mcts") or "shuffled" in cell["agent_ordering"]
+    )
+    if not (by_chance or cell["agent_ties"] == "random" or is_timed(rows).any()):
         sample = done.drop_duplicates(
             ["searched", "tree_seed"]
         )  # repeats of one search add nothing
@@ -64,13 +68,31 @@ def _search_cell(rows: pd.DataFrame) -> dict[str, Any]:
         "leaves": done["leaves"].astype(float).mean(),
         **mean_of("depth", least=0),
         "seconds": done["seconds"].mean(),
+        **{name: done[name].astype(float).mean() for name in COUNTERS},
+        **(
+            _mistakes(done.dropna(subset="mistake"), len(sample) / max(len(done), 1))
+            if cell["judge"]
+            else {}
+        ),
     }
 
 
-def _match_cell(games: pd.DataFrame) -> dict[str, Any]:
+def _mistakes(moves: pd.DataFrame, share_distinct: float) -> dict[str, Any]:
+    """The moves of one trial are not independent, so each trial's own rate is one sample."""
+    rates = moves["mistake"].astype(float).groupby(moves["trial"]).mean()
+    return {
+        "judged": len(moves),
+        "mistakes": int(moves["mistake"].sum()),
+        **with_interval(
+            "mistake_rate", padded_interval(rates, [share_distinct] * len(rates), 0, 1)
+        ),
+    }
+
+
+def _match_cell(games: pd.DataFrame, judged_moves: pd.DataFrame) -> dict[str, Any]:
     pairs = scored_pairs(games)
     scores = games.loc[games["trial"].isin(pairs["trial"]), "score"]
-    score = match_score(pairs)
+    score, own = match_score(pairs), judged_moves[judged_moves["trial"].isin(pairs["trial"])]
     return {
         "pairs": len(pairs),
         "wins": int((scores == 1).sum()),
@@ -82,6 +104,11 @@ def _match_cell(games: pd.DataFrame) -> dict[str, Any]:
         "distinct_pairs": pairs["record"].nunique(),
         "cut_short": games.loc[games["ending"] == "guard", "trial"].nunique(),
         "failed": games.loc[games["ending"] == "error", "trial"].nunique(),
+        **(
+            _mistakes(own, pairs["record"].nunique() / max(len(pairs), 1))
+            if games["judge"].any()
+            else {}
+        ),
     }
 
 

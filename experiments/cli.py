@@ -65,6 +65,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     search.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
     search.add_argument("--json", action="store_true", help="print the result as JSON")
 
+    check = command("check", "check that a game keeps the contract")
+    check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="as in game=my_game.py:Nim")
+
     command("list", "list the experiments, games, evaluators and keys")
     return top, dict(commands.choices)
 

@@ -8,14 +8,15 @@ from pathlib import Path
 from analysis.run_format import RunFolderError
 from experiments.cli import BAD_INPUT, DONE, FAILED
 from experiments.local_ray import RayError
-from search import InputError
+from search import InputError, check_game
+from search.searcher import Searcher
 
 
 def dispatch(command: str, arguments: Namespace) -> int:
     try:
-        return {"run": _run, "report": _report, "search": _search, "list": _list}[command](
-            arguments
-        )
+        return {"run": _run, "report": _report, "search": _search, "check": _check, "list": _list}[
+            command
+        ](arguments)
     except BrokenPipeError:
         raise
     except (InputError, RunFolderError, RayError, OSError) as error:
@@ -66,7 +67,12 @@ def _search(arguments: Namespace) -> int:
     from experiments.config.single import load_single_search
 
     game, position, agent, seed = load_single_search(arguments.words)
-    fields = dict(vars(agent.search(game, position, seed=seed)))
+    searcher = Searcher(agent, game)
+    if reason := searcher.why_interpreted:
+        print(f"note: running interpreted: {reason}", file=sys.stderr)
+    fields = dict(vars(searcher.search(game.position(position), seed)))
+    if fields["why_interpreted"] != reason:
+        print(f"note: ran interpreted: {fields['why_interpreted']}", file=sys.stderr)
     fields["iterations"] = [iteration._asdict() for iteration in fields["iterations"]]
     fields = {"position": position, **fields}
     if arguments.json:
@@ -76,6 +82,15 @@ def _search(arguments: Namespace) -> int:
 
         print_search(fields)
     return DONE
+
+
+def _check(arguments: Namespace) -> int:
+    from experiments.config.single import load_game
+
+    game = load_game(arguments.words)
+    faults = check_game(game)
+    print("\n".join(faults) or f"{game.name} keeps the contract")
+    return FAILED if faults else DONE
 
 
 def _list(arguments: Namespace) -> int:

@@ -2,16 +2,16 @@
 
 import itertools
 import math
-import random
 from functools import lru_cache
 from typing import NamedTuple
 
 from experiments.study import Cell, GameSpec, Study
 from search import Agent
-from search.searcher import has_budget
-from search.values import MAX_DEPTH
+from search.checks import PluginError
+from search.playouts import random_line
+from search.settings import has_budget
 
-NODES_PER_SECOND = 1e8
+NODES_PER_SECOND, INTERPRETED_NODES_PER_SECOND = 1e8, 1e5
 SECONDS_PER_SEARCH = 4e-5
 SECONDS_PER_TRIAL = 2e-4
 #: Alpha-beta visits about b^(3d/4) nodes when moves come in random order.
@@ -29,14 +29,16 @@ def estimate(study: Study, cell: Cell) -> Estimate:
         start = study.position_lists[cell.game, cell.positions][0]
     branching = _branching_by_ply(cell.game, start)[cell.opening_plies or 0 :]
     turns = range(1 if cell.kind == "search" else len(branching))  # in a pair, each side has each
+    rate = INTERPRETED_NODES_PER_SECOND if cell.game.name == "openspiel" else NODES_PER_SECOND
     seconds, hits_guard = SECONDS_PER_TRIAL, False
     for agent, turn in itertools.product(cell.sides.values(), turns):
         nodes = _nodes(agent, cell.game, branching[turn:])
         if cell.guard and not has_budget(agent) and nodes > cell.guard:
             hits_guard = True
-        limits = [agent.nodes, agent.time_ms and agent.time_ms / 1e3 * NODES_PER_SECOND]
+        allowances = [agent.time_ms, (agent.game_time_ms or 0) * 2 / max(len(branching), 2)]
+        limits = [agent.nodes, *(ms / 1e3 * rate for ms in allowances if ms)]
         limit = min(filter(None, limits), default=cell.guard or math.inf)
-        seconds += SECONDS_PER_SEARCH + min(nodes, limit) / NODES_PER_SECOND
+        seconds += SECONDS_PER_SEARCH + min(nodes, limit) / rate
         if hits_guard:  # a game ends there
             return Estimate(seconds * len(cell.sides), True)
     return Estimate(seconds, False)
@@ -45,10 +47,12 @@ def estimate(study: Study, cell: Cell) -> Estimate:
 def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
     if agent.algorithm == "random":
         return 1
-    order = dict(game.settings).get("order", "random")
+    if agent.algorithm == "mcts":
+        return math.inf
+    order = "best" if agent.ordering != "none" else dict(game.settings).get("order", "random")
     exponent = 1.0 if agent.algorithm == "minimax" else _PRUNING_EXPONENT.get(order, 0.77)
     level = total = 1.0
-    for moves in branching[: agent.depth]:
+    for moves in branching[: None if agent.algorithm == "solve" else agent.depth]:
         level = min(level * moves**exponent, 1e30)
         total += level
     return total
@@ -57,10 +61,8 @@ def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
 @lru_cache(maxsize=1024)
 def _branching_by_ply(spec: GameSpec, start: str) -> tuple[float, ...]:
     """The number of legal moves at each ply of one random game (Knuth's estimator)."""
-    game, chance = spec.build(), random.Random(0)
-    position = game.position(start)
-    counts: list[float] = []
-    while len(counts) < MAX_DEPTH and (moves := game.legal_moves(position)):
-        counts.append(float(len(moves)))
-        position = game.after(position, chance.choice(moves))
-    return tuple(counts)
+    game = spec.build()
+    try:
+        return tuple(float(len(game.legal_moves(it))) for it in random_line(game, 0, start)[:-1])
+    except PluginError:  # its trials will report it
+        return ()

@@ -10,14 +10,16 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from analysis.run_format import COUNTERS
 from experiments.config.files import read_text, read_yaml
-from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_keys, packaged
+from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults, packaged
 from experiments.estimates import estimate
 from experiments.local_ray import usable_cores
 from experiments.terminal import duration
 from search import make_game
 from search.catalog import GAMES, defaults_of
-from search.searcher import ALGORITHMS
+from search.ordering import ORDERINGS
+from search.settings import ALGORITHMS
 
 if TYPE_CHECKING:
     from analysis.report import Report
@@ -46,6 +48,13 @@ def _settings(defaults: Mapping[str, Any]) -> str:
     return " ".join(text.replace(" ", "").replace("(", "[").replace(")", "]") for text in texts)
 
 
+def _evaluators(game: str) -> list[str]:
+    return [
+        f"{name} ({_settings(defaults_of(builder))})" if defaults_of(builder) else name
+        for name, builder in make_game(game).evaluators.items()
+    ]
+
+
 def print_catalog() -> None:
     experiments = packaged("experiment").items()
     _print_table(
@@ -54,11 +63,8 @@ def print_catalog() -> None:
     print()
     games = []
     for name, builder in GAMES.items():
-        evaluators = [
-            f"{evaluator} ({_settings(defaults_of(it))})" if defaults_of(it) else evaluator
-            for evaluator, it in make_game(name).evaluators.items()
-        ]
-        settings = _settings({key: defaults_of(builder)[key] for key in game_keys(name)})
+        evaluators = ["zero", "material (chess)"] if name == "openspiel" else _evaluators(name)
+        settings = _settings(game_defaults(name))
         games.append((name, settings, ", ".join(evaluators), inspect.getdoc(builder)))
     _print_table(["game", "game.*", "agent.evaluator, default first (agent.params.*)", ""], games)
     print()
@@ -71,6 +77,8 @@ def print_catalog() -> None:
     print()
     keys = [
         ("agent.algorithm", ", ".join(ALGORITHMS)),
+        ("agent.ordering", ", ".join(["none", "full", *ORDERINGS]) + "; join them with +"),
+        ("plug-ins", "game=FILE.py:Class, agent.evaluator=FILE.py:function"),
         ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*"])),
         ("other keys", ", ".join([*STUDY_KEYS, *RUN_KEYS])),
     ]
@@ -107,11 +115,15 @@ def print_search(fields: Mapping[str, Any]) -> None:
     def shown(value: Any) -> str:
         if isinstance(value, list):
             return " ".join(map(shown, value)) or "-"
+        if isinstance(value, bool):
+            return str(value).lower()
         if isinstance(value, int | float):
             return f"{value:,.15g}" if abs(value) < 1e15 else f"{value:,.0f}"
         return value or "-"
 
-    _print_table(["", ""], [(k, shown(v)) for k, v in fields.items() if k != "iterations"])
+    idle = {name for name in (*COUNTERS, "seconds_allowed") if not fields[name]}
+    hidden = {"iterations", "why_interpreted", *idle}
+    _print_table(["", ""], [(name, shown(it)) for name, it in fields.items() if name not in hidden])
 
 
 def print_report(report: Report) -> None:

@@ -17,7 +17,13 @@ _LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "panda
 #: With `search`, the modules that decide what a trial's rows are.
 _TRIAL_MODULES = ("openings.py", "plan.py", "study.py", "trials.py")
 #: The types of factors that may be unset in every cell of a run.
-_UNSET_TYPES = {"time_ms": "float", "position": "text", "positions": "text"}
+_UNSET_TYPES = {
+    "time_ms": "float",
+    "game_time_ms": "float",
+    "game_win_chance": "float",
+    "position": "text",
+    "positions": "text",
+}
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
 
 

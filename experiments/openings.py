@@ -26,8 +26,8 @@ def random_openings(game: Game, plies: int, seed: int) -> Iterator[str]:
             position = game.after(position, moves[int(chance.random() * len(moves))])
         spent.add(position.moves)
         failures += 1
-        is_new = len(position.moves) == plies and position.state not in seen
-        if is_new and not game.rules.is_over(position.state):
-            seen.add(position.state)
+        is_new = len(position.moves) == plies and game.rules.key(position.state) not in seen
+        if is_new and game.legal_moves(position):
+            seen.add(game.rules.key(position.state))
             failures = 0
             yield game.text(position.moves)

@@ -23,7 +23,7 @@ class Trial(NamedTuple):
 
 def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
     # Seeded without the agents or the study, so that all agents meet the same trees and openings.
-    game_seed = derive_seed(cell.seed, cell.game.name, cell.game.settings)
+    game_seed = derive_seed(cell.seed, str(cell.game.name), cell.game.settings)
     for number, position in _starts(study, cell, game_seed):
         content = f"{cell.identity} {number} {position}".encode()
         trial_id = hashlib.blake2b(content, digest_size=8).hexdigest()

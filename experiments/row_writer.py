@@ -61,7 +61,10 @@ class RowWriter:
                 return pa.array([trial.id for trial, own in results for _ in own], kind)
             if name in COLUMNS[table] and name != "study":
                 return pa.array([row.get(name) for row in rows], kind)
-            return pa.array([cell.get(name) for cell in factors], kind).take(row_cells)
+            levels = [cell.get(name) for cell in factors]
+            if kind == pa.string():  # a plug-in's setting may be a word here and a number there
+                levels = [None if level is None else str(level) for level in levels]
+            return pa.array(levels, kind).take(row_cells)
 
         content = pa.BufferOutputStream()
         columns = pa.table([column(field.name, field.type) for field in schema], schema=schema)

@@ -31,6 +31,8 @@ def opened_for(experiment: Experiment) -> Iterator[dict[str, Any]]:
             manifest["machines"] = stored["machines"] + machines
         # The manifest goes first: it is what marks the folder as a run.
         write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode())
+        for path, text in experiment.plugin_files.items():
+            write_atomically(folder / path, text.encode())
         write_atomically(folder / CONFIG, experiment.config.encode())
         yield manifest
 

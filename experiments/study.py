@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from search import Agent, make_game
-from search.catalog import GAMES, defaults_of
+from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
+from search.plugins.sources import Plugin
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,7 +21,7 @@ class GameSpec:
 
     @property
     def is_seeded(self) -> bool:
-        return "seed" in defaults_of(GAMES[self.name])
+        return "seed" in defaults_of(game_builder(self.name))
 
     def build(self, seed: int = 0) -> Game:
         if self.is_seeded:
@@ -31,6 +32,13 @@ class GameSpec:
 _fixed_game = lru_cache(maxsize=64, typed=True)(make_game)
 
 
+_OFF = {"judge": False} | {
+    f"{side}_{name}": value
+    for side in ("agent", "opponent")
+    for name, value in vars(Agent()).items()
+}
+
+
 @dataclasses.dataclass(frozen=True)
 class Cell:
     study: str
@@ -39,6 +47,7 @@ class Cell:
     opponent: Agent | None  # None in a study of searches
     seed: int
     guard: int | None
+    judge: bool
     # Exactly one of these three says where trials start.
     position: str | None = None
     positions: str | None = None
@@ -51,6 +60,11 @@ class Cell:
     @property
     def sides(self) -> dict[str, Agent]:
         return {"agent": self.agent} | ({"opponent": self.opponent} if self.opponent else {})
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        names = [self.game.name, *(agent.evaluator for agent in self.sides.values())]
+        return [name for name in names if isinstance(name, Plugin)]
 
     @property
     def parameter_keys(self) -> list[str]:
@@ -71,13 +85,18 @@ class Cell:
             "positions": self.positions,
             "opening_plies": self.opening_plies,
             "seed": self.seed,
+            "judge": self.judge,
             "guard_nodes": self.guard,
         }
 
     @cached_property
     def identity(self) -> str:
-        """Equal for equal cells. Unset factors are left out, so new keys change no trial's id."""
-        factors = {name: value for name, value in self.factors.items() if value is not None}
+        """Equal for equal cells. It omits what is unset or off, so new keys change no id."""
+        factors = {
+            name: value
+            for name, value in self.factors.items()
+            if value is not None and value != _OFF.get(name)
+        }
         return json.dumps([self.study, factors], sort_keys=True)
 
 

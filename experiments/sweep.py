@@ -6,8 +6,8 @@ from pathlib import Path
 
 from analysis.run_format import RunFolderError
 from experiments.batches import Batches
+from experiments.cautions import cautions
 from experiments.config.experiment import Experiment, load_experiment
-from experiments.estimates import estimate
 from experiments.execution import execute
 from experiments.local_ray import usable_cores
 from experiments.row_writer import RowWriter
@@ -53,9 +53,5 @@ def _announce(experiment: Experiment, total: int, stored: int, workers: int) -> 
     where = f"on {workers} Ray worker{'s' * (workers > 1)}" if workers else "in this process"
     already = f", {stored:,} of them done before" if stored else ""
     note(f"{experiment.name}: {total:,} trials{already}, {where}, into {experiment.out}")
-    for study in experiment.studies:
-        if doomed := sum(estimate(study, cell).hits_guard for cell in study.cells):
-            note(
-                f"note: guard.nodes will probably cut short {doomed:,} of the "
-                f"{len(study.cells):,} cells of {study.name}; a depth, node or time limit avoids it"
-            )
+    for caution in cautions(experiment):
+        note(caution)

@@ -7,15 +7,20 @@ import traceback
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from analysis.run_format import COLUMNS
 from experiments.openings import random_openings
 from experiments.plan import Trial
+from search import InputError
 from search.games.contract import Game, Position
 from search.hashing import derive_seed
+from search.judge import Judge
 from search.searcher import Searcher
 from search.values import DRAW
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
 SLICE_SECONDS = 1.0
+#: A plug-in's game may go round in circles. After this many plies it is void.
+MAX_GAME_PLIES = 10_000
 
 Row = dict[str, Any]
 
@@ -28,12 +33,28 @@ class Finished(NamedTuple):
     seconds: float
 
 
+class _Table(NamedTuple):
+    """What a trial is played with."""
+
+    game: Game
+    players: dict[str, Searcher]
+    judge: Judge | None
+
+    def search(self, side: str, position: Position, seed: int) -> tuple[Row, int | None]:
+        """The result's fields, with the judge's, and the move."""
+        result = self.players[side].search(position, seed)
+        move = self.game.named_moves(position).get(str(result.move))
+        judged = self.judge and result.stop != "guard" and self.judge.judge(position, move)
+        return vars(result) | (judged._asdict() if judged else {}), move
+
+
 def run_batch(trials: Sequence[Trial]) -> list[Finished]:
     """The rows of the first trials: at least one, and as many as fit in a slice of time."""
     finished: list[Finished] = []
     deadline = time.monotonic() + SLICE_SECONDS
     collecting = gc.isenabled()
-    gc.disable()  # a collection inside a timed search would eat its whole limit
+    if not any(trial.cell.plugins for trial in trials):  # plylab itself makes no cycles
+        gc.disable()  # a collection inside a timed search would eat its whole limit
     try:
         for trial in trials:
             finished.append(_run(trial))
@@ -52,13 +73,20 @@ def _run(trial: Trial) -> Finished:
         text = trial.position
         if text is None:
             text = next(random_openings(game, cell.opening_plies or 0, trial.seed))
-        players = {side: Searcher(it, game, guard=cell.guard) for side, it in cell.sides.items()}
+        table = _Table(
+            game,
+            {side: Searcher(agent, game, guard=cell.guard) for side, agent in cell.sides.items()},
+            Judge(game, cell.guard) if cell.judge else None,
+        )
         if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
             began = time.monotonic()
         run = _search if cell.kind == "search" else _pair
-        main, detail = run(trial, game, game.position(text), players)
+        main, detail = run(trial, table, game.position(text))
     except Exception as error:  # returned as data: an exception may not survive the trip back
-        return failed(trial, "".join(traceback.format_exception_only(error)).strip())
+        plain = isinstance(error, InputError)
+        return failed(
+            trial, str(error) if plain else traceback.format_exception_only(error)[-1].strip()
+        )
     return Finished([row | _origin(trial) for row in main], detail, time.monotonic() - began)
 
 
@@ -77,45 +105,43 @@ def _origin(trial: Trial) -> Row:
     return {"trial_seed": trial.seed, "tree_seed": tree_seed, "host": socket.gethostname()}
 
 
-def _search(
-    trial: Trial, game: Game, root: Position, players: dict[str, Searcher]
-) -> tuple[list[Row], list[Row]]:
-    result = dict(vars(players["agent"].search(root, trial.seed)))
-    where = {"position": game.text(root.moves), "repeat": trial.number}
+def _search(trial: Trial, table: _Table, root: Position) -> tuple[list[Row], list[Row]]:
+    result, _ = table.search("agent", root, trial.seed)
+    where = {"position": table.game.text(root.moves), "repeat": trial.number}
     iterations = [where | iteration._asdict() for iteration in result.pop("iterations")]
     return [where | result], iterations
 
 
-def _pair(
-    trial: Trial, game: Game, opening: Position, players: dict[str, Searcher]
-) -> tuple[list[Row], list[Row]]:
+def _pair(trial: Trial, table: _Table, opening: Position) -> tuple[list[Row], list[Row]]:
     games, moves = [], []
     for moved_first in (True, False):
         which = {"pair": trial.number, "moved_first": moved_first}
-        summary, played = _play(game, opening, players, trial.seed, moved_first)
+        summary, played = _play(table, opening, trial.seed, moved_first)
         games.append(which | summary)
         moves += [which | move for move in played]
     return games, moves
 
 
 def _play(
-    game: Game, opening: Position, players: dict[str, Searcher], seed: int, agent_to_move: bool
+    table: _Table, opening: Position, seed: int, agent_to_move: bool
 ) -> tuple[Row, list[Row]]:
-    seeds = {"agent": seed, "opponent": derive_seed(seed, "opponent")}
-    position, played, score = opening, [], None
-    while legal := {game.notation.name(move): move for move in game.legal_moves(position)}:
+    game, seeds = table.game, {"agent": seed, "opponent": derive_seed(seed, "opponent")}
+    for player in table.players.values():
+        player.new_game()
+    position, score = opening, None
+    played: list[Row] = []
+    while game.legal_moves(position):
         side = "agent" if agent_to_move else "opponent"
-        result = players[side].search(position, seeds[side])
-        played.append(
-            {"ply": len(position.moves), "side": side}
-            | {name: getattr(result, name) for name in _MOVE_FIELDS}
-        )
-        if result.stop == "guard":
+        result, move = table.search(side, position, seeds[side])
+        result |= {"ply": len(position.moves), "side": side}
+        played.append({name: result[name] for name in COLUMNS["moves"] if name in result})
+        if move is None or result["stop"] == "guard" or len(played) >= MAX_GAME_PLIES:
             break
-        position = game.after(position, legal[str(result.move)])
-        agent_to_move = not agent_to_move
+        position = game.after(position, move)
+        agent_to_move ^= not game.rules.moved_again(position.state)
     else:
-        value = game.rules.final_value(position.state)
+        with game.blaming(position):
+            value = game.rules.final_value(position.state)
         score = 0.5 if value == DRAW else float((value > DRAW) == agent_to_move)
     summary = {
         "opening": game.text(opening.moves),
@@ -125,6 +151,3 @@ def _play(
         "ending": "guard" if score is None else "rules",
     }
     return summary, played
-
-
-_MOVE_FIELDS = ("move", "value", "depth", "nodes", "seconds", "stop")

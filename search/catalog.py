@@ -3,41 +3,69 @@
 import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from search.checks import InputError, nearest, one_of, whole_number
+from search.games.connect4 import connect4
 from search.games.contract import Evaluator, Game
 from search.games.incremental import incremental
 from search.games.isolation import isolation
 from search.games.mnk import mnk, tictactoe
+from search.games.openspiel import openspiel
+from search.games.pgame import pgame
 from search.games.tree import tree
 from search.games.uniform import uniform
+from search.plugins import adapters
+from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 
 MAX_SEED = 2**53 - 1
+#: The default of a setting that has none.
+REQUIRED = inspect.Parameter.empty
 
 GAMES: dict[str, Callable[..., Game]] = {
-    builder.__name__: builder for builder in (uniform, incremental, tree, tictactoe, mnk, isolation)
+    builder.__name__: builder
+    for builder in (
+        uniform,
+        incremental,
+        pgame,
+        tree,
+        tictactoe,
+        mnk,
+        isolation,
+        connect4,
+        openspiel,
+    )
 }
 
 
-@cache
+@lru_cache(maxsize=1024)
 def defaults_of(builder: Callable[..., Any]) -> Mapping[str, Any]:
-    return {name: it.default for name, it in inspect.signature(builder).parameters.items()}
+    named = inspect.signature(builder).parameters.values()
+    return {
+        it.name: it.default for it in named if it.kind not in (it.VAR_KEYWORD, it.VAR_POSITIONAL)
+    }
+
+
+@lru_cache(maxsize=1024)
+def takes_any_setting(builder: Callable[..., Any]) -> bool:
+    return any(it.kind == it.VAR_KEYWORD for it in inspect.signature(builder).parameters.values())
 
 
 def game_builder(name: str) -> Callable[..., Game]:
+    if looks_like_plugin(name):
+        return _plugin_game(as_plugin("game", name))
     return GAMES[one_of("game", name, GAMES, "game")]
 
 
-def make_game(name: str, **settings: Any) -> Game:
-    """A game by name, as in `make_game("isolation", rows=5, cols=5)`.
+def make_game(name: str, /, **settings: Any) -> Game:
+    """A game by name, as in `make_game("isolation", rows=5, cols=5)`, or `"FILE.py:Class"`.
 
-    `uniform` and `incremental` also take the `seed` from which their tree grows.
+    The synthetic trees also take the `seed` from which they grow.
     """
     builder = game_builder(name)
     settings = _with_defaults(builder, settings, "game", name)
-    if "seed" in settings:
+    if settings.get("seed") is not None:
         settings["seed"] = whole_number("seed", settings["seed"], 0, MAX_SEED)
     return dataclasses.replace(builder(**settings), name=name, settings=settings)
 
@@ -46,13 +74,28 @@ def evaluator_name(game: Game, name: str | None) -> str:
     """`name` if the game has such an evaluator; for None, the game's default."""
     if name is None:
         return next(iter(game.evaluators))
+    if looks_like_plugin(name):
+        return as_plugin("agent.evaluator", name)
     return one_of("agent.evaluator", name, game.evaluators, f"{game.name} evaluator")
+
+
+def evaluator_builder(game: Game, name: str | None) -> Callable[..., Evaluator]:
+    name = evaluator_name(game, name)
+    return _plugin_evaluator(name) if isinstance(name, Plugin) else game.evaluators[name]
 
 
 def make_evaluator(game: Game, name: str | None, params: Mapping[str, Any]) -> Evaluator:
     name = evaluator_name(game, name)
-    builder = game.evaluators[name]
+    builder = evaluator_builder(game, name)
     return builder(**_with_defaults(builder, params, "agent.params", f"the evaluator {name}"))
+
+
+_plugin_game = lru_cache(maxsize=256)(adapters.game_builder)
+
+
+@lru_cache(maxsize=256)
+def _plugin_evaluator(plugin: Plugin) -> Callable[..., Evaluator]:
+    return adapters.evaluator_builder(f"evaluator {plugin}", plugin.load())
 
 
 def _with_defaults(
@@ -60,7 +103,10 @@ def _with_defaults(
 ) -> dict[str, Any]:
     defaults = defaults_of(builder)
     for key in given:
-        if key not in defaults:
+        if key not in defaults and not takes_any_setting(builder):
             way_out = f"did you mean {prefix}.{nearest(key, defaults)}?" if defaults else "drop it"
             raise InputError(f"{prefix}.{key}: {owner} has no such setting; {way_out}")
-    return {**defaults, **given}
+    settings = {**defaults, **given}
+    for key in (key for key, value in settings.items() if value is REQUIRED):
+        raise InputError(f"{prefix}.{key}: {owner} has no default for this; set it")
+    return settings

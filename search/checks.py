@@ -10,6 +10,13 @@ class InputError(ValueError):
     """A setting, name or position that cannot be used."""
 
 
+class PluginError(InputError):
+    """A user's game or evaluator raised, or returned something unusable."""
+
+    def at(self, position: str) -> "PluginError":
+        return PluginError(f"{self}, at position {position!r}")
+
+
 def nearest(word: object, valid: Iterable[str]) -> str:
     """The valid word that is most like `word`."""
     return max(valid, key=lambda v: difflib.SequenceMatcher(None, str(word).lower(), v).ratio())

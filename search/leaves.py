@@ -4,7 +4,7 @@ from typing import Any
 
 from search.games.contract import Evaluator, Rules
 from search.jit.functions import compilable
-from search.meter import Meter
+from search.meter import Meter, count_cutoff
 from search.values import INFINITY, LOSS, WIN
 
 
@@ -14,7 +14,7 @@ def leaf_value(game: Rules, evaluator: Evaluator, meter: Meter, state: Any, ply:
     meter.line_length[ply] = 0
     if game.is_over(state):
         return utility(game, meter, state, ply)
-    meter.reached_horizon = True
+    meter.guesses += 1
     return evaluator.score(game, state)
 
 
@@ -26,11 +26,6 @@ def utility(game: Rules, meter: Meter, state: Any, ply: int) -> float:
     elif value == LOSS:
         value += ply * meter.ply_penalty  # lose late
     return value
-
-
-@compilable
-def may_score_in_bulk(meter: Meter, ply: int, depth: int) -> bool:
-    return depth == meter.bulk_depth and ply > 0
 
 
 @compilable
@@ -59,10 +54,11 @@ def best_leaf(
         if value > best:
             best, best_move = value, move
         if value >= beta:
+            count_cutoff(meter, leaves - 1)
             break
     meter.nodes += leaves
     meter.nodes_by_ply[ply + 1] += leaves
-    meter.reached_horizon |= guessed
+    meter.guesses += guessed
     if (alpha < best) & (best < beta):  # not `and`: one rare branch instead of two erratic ones
         meter.lines[ply][0], meter.line_length[ply] = best_move, 1
     return best

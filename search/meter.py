@@ -8,6 +8,18 @@ from search.jit.system import WALL_CLOCK, handle_signals, now_ns
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
 NO_LIMIT = 2**62
+#: What each technique did. docs/techniques.md defines them.
+COUNTERS = (
+    "cutoffs",
+    "first_move_cutoffs",
+    "ordering_scores",
+    "table_probes",
+    "table_hits",
+    "re_searches",
+    "passes",
+    "extensions",
+    "playouts",
+)
 _PLIES = MAX_DEPTH + 1
 _NODES_BETWEEN_SIGNAL_CHECKS = 2**21
 
@@ -22,7 +34,8 @@ class Meter(Struct):
     _fields_ = (
         ("nodes", ctypes.c_int64),
         ("expanded", ctypes.c_int64),  # nodes that are not leaves
-        ("reached_horizon", ctypes.c_int64),  # has the evaluator been asked?
+        ("guesses", ctypes.c_int64),  # rises whenever a value rests on the evaluator
+        *((name, ctypes.c_int64) for name in COUNTERS),
         ("ply_penalty", ctypes.c_int64),  # what a win loses for each ply of distance
         ("node_limit", ctypes.c_int64),
         ("clock", ctypes.c_int64),
@@ -78,3 +91,9 @@ def record_best(meter: Meter, ply: int, move: int) -> None:
     for index in range(length):
         line[index + 1] = rest[index]
     meter.line_length[ply] = length + 1
+
+
+@compilable
+def count_cutoff(meter: Meter, rank: int) -> None:
+    meter.cutoffs += 1
+    meter.first_move_cutoffs += rank == 0

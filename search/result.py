@@ -31,3 +31,17 @@ class SearchResult:
     seconds: float
     stop: str
     iterations: list[Iteration] = field(repr=False)
+    compiled: bool = field(repr=False)
+    why_interpreted: str | None = field(repr=False)
+    # What each technique did. docs/techniques.md defines these.
+    cutoffs: int = field(default=0, repr=False)
+    first_move_cutoffs: int = field(default=0, repr=False)
+    ordering_scores: int = field(default=0, repr=False)
+    table_probes: int = field(default=0, repr=False)
+    table_hits: int = field(default=0, repr=False)
+    re_searches: int = field(default=0, repr=False)
+    passes: int = field(default=0, repr=False)
+    extensions: int = field(default=0, repr=False)
+    playouts: int = field(default=0, repr=False)
+    move_changes: int = field(default=0, repr=False)
+    seconds_allowed: float | None = field(default=None, repr=False)

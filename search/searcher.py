@@ -1,56 +1,35 @@
-"""An agent at one game: iterative deepening around a fixed-depth kernel."""
+"""An agent at one game: from a position to a result."""
 
-from __future__ import annotations
+import dataclasses
+from collections.abc import Callable
 
-import contextlib
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
-
-import numba
-
-from search.algorithms import alphabeta, minimax
+from search.algorithms import alphabeta, minimax, pvs
+from search.budget import Budget
 from search.catalog import make_evaluator
-from search.checks import InputError
-from search.games.contract import Evaluator, Game, Position
+from search.checks import InputError, PluginError
+from search.deepening import Finding, deepen
+from search.engine import Engine
+from search.games.contract import UNKNOWN_LENGTH, Game, Position
 from search.hashing import derive_seed, scramble
-from search.jit.kernels import compile_kernel
-from search.jit.structs import MemoryType
-from search.jit.system import CPU_CLOCK, WALL_CLOCK, now_ns
-from search.leaves import leaf_value
-from search.meter import NO_LIMIT, LimitReached, Meter
-from search.result import Iteration, SearchResult
-from search.values import INFINITY, MAX_DEPTH, MAX_SCORE, WIN
+from search.leaves import utility
+from search.mcts import mcts, most_visited_line, new_tree
+from search.meter import COUNTERS, NO_LIMIT, LimitReached, Meter
+from search.pacing import share_of_time_left, typical_length
+from search.plugins.adapters import exercise
+from search.plugins.compiling import is_plugged_in
+from search.result import SearchResult
+from search.settings import MIN_TIME_MS, PLY_PENALTIES, Settings, has_budget, resolved
+from search.solver import prove, solve
+from search.values import MAX_SCORE, WIN
 
-if TYPE_CHECKING:
-    from search.agent import Agent
-
-#: Each algorithm's kernel, and the window that it takes at the root.
-KERNELS: dict[str, tuple[Callable[..., float], tuple[int, ...]]] = {
-    "alphabeta": (alphabeta, (-INFINITY, INFINITY)),
-    "minimax": (minimax, ()),
+KERNELS: dict[str, Callable[..., float]] = {
+    "alphabeta": alphabeta,
+    "minimax": minimax,
+    "pvs": pvs,
+    "mtdf": alphabeta,
+    "solve": prove,
+    "mcts": mcts,
 }
-ALGORITHMS = (*KERNELS, "random")
-CLOCKS = {"cpu": CPU_CLOCK, "wall": WALL_CLOCK}
-PLY_PENALTIES = {"distance": 1, "flat": 0}
-
-# Nodes between looks at the clock: a few microseconds' worth either way.
-_COMPILED_POLL_INTERVAL, _INTERPRETED_POLL_INTERVAL = 256, 4
-
-
-def has_budget(agent: Agent) -> bool:
-    return agent.nodes is not None or agent.time_ms is not None
-
-
-def deepens(agent: Agent) -> bool:
-    return has_budget(agent) if agent.deepening is None else bool(agent.deepening)
-
-
-def check_search_ends(agent: Agent, game: Game) -> None:
-    if game.ends or agent.algorithm == "random" or agent.depth is not None:
-        return
-    if not (has_budget(agent) and deepens(agent)):
-        limits = "agent.depth" if has_budget(agent) else "agent.depth, agent.nodes or agent.time_ms"
-        raise InputError(f"{game.name} has no end without game.height; set that, or {limits}")
 
 
 class Searcher:
@@ -60,155 +39,185 @@ class Searcher:
     """
 
     def __init__(
-        self, agent: Agent, game: Game, *, guard: int | None = None, compiled: bool = True
+        self, agent: Settings, game: Game, *, guard: int | None = None, compiled: bool = True
     ) -> None:
-        check_search_ends(agent, game)
-        self.agent, self.game = agent, game
+        agent = resolved(agent, game)
         self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
-        self._meter = Meter(
-            ply_penalty=PLY_PENALTIES[agent.utility],
-            compiled=compiled,
-            clock=CLOCKS[agent.clock],
-            poll_interval=_COMPILED_POLL_INTERVAL if compiled else _INTERPRETED_POLL_INTERVAL,
+        if agent.algorithm == "solve":
+            # A tree of scores has no wins to close in on, and plain alpha-beta is its solver.
+            algorithm = "solve" if game.has_winner else "alphabeta"
+            agent = dataclasses.replace(agent, algorithm=algorithm, depth=None, quiescence=0)
+            if "evaluator" not in str(agent.ordering):
+                self._evaluator = make_evaluator(game, "zero", {})
+        self.agent, self.game = agent, game
+        self._guard = None if has_budget(agent) else guard
+        self._tree = new_tree(agent.exploration) if agent.algorithm == "mcts" else None
+        self._game_length = typical_length(game) if agent.game_time_ms else 0.0
+        self._aided = agent.algorithm in ("mtdf", "solve", "mcts") or bool(
+            agent.table_mb or agent.quiescence or agent.ordering != "none"
         )
-        self._plies_seen = 0
-        if agent.algorithm in KERNELS:
-            self._kernel, self._window = KERNELS[agent.algorithm]
-            if compiled:
-                signature = _signature(game, self._evaluator, len(self._window))
-                self._kernel = compile_kernel(self._kernel, signature)
-                # A first call is slow. The node limit is still zero, so this one ends at once.
-                with contextlib.suppress(LimitReached):
-                    self._search_to(1, game.start)
-        self._meter.node_limit = (agent.nodes if has_budget(agent) else guard) or NO_LIMIT
+        self._engine = None
+        if agent.algorithm != "random":
+            self._engine = self._new_engine(self._aided, None if compiled else "it was asked for")
+        self.new_game()
 
-    def search(self, root: Position, seed: int = 0) -> SearchResult:
-        moves = self.game.legal_moves(root)
-        if self.agent.ties == "random" or self.agent.algorithm == "random":
-            key = derive_seed(seed, root.moves)
+    @property
+    def why_interpreted(self) -> str | None:
+        return self._engine.why_interpreted if self._engine else None
+
+    def new_game(self) -> None:
+        """Wind up the game's clock."""
+        self._seconds_left = (self.agent.game_time_ms or 0) / 1e3
+
+    def search(self, root: Position, seed: int = 0, replay_to: int | None = None) -> SearchResult:
+        """`replay_to` stands in for the clock: the node count at which it stopped this search."""
+        moves, key = self.game.legal_moves(root), derive_seed(seed, root.moves)
+        if self.agent.ties == "random" or not self._engine:
             moves.sort(key=lambda move: scramble(key + move))
-        if not moves or self.agent.algorithm == "random":
+        if not (moves and self._engine):
             return self._without_search(root, moves)
+        try:
+            result = self._run(self._engine, root, moves, key, replay_to)
+        except Exception as error:
+            if not (is_plugged_in(self.game.rules) or is_plugged_in(self._evaluator)):
+                raise
+            self._engine = self._after_plugin_failure(error, root, moves, key)
+            return self.search(root, seed, replay_to)
+        self._seconds_left -= result.seconds
+        return result
 
-        meter, started = self._meter, self._start(moves)
-        iterations: list[Iteration] = []
-        value, depth, line, exact = None, 0, moves[:1], False
-        for iteration in self._deepen(root.state, started):
-            iterations.append(iteration)
-            if iteration.completed:
-                value, depth = iteration.value, iteration.depth
-                line, exact = meter.lines[0][: meter.line_length[0]], not meter.reached_horizon
-        seconds = (now_ns(meter.clock) - started) / 1e9
+    def _new_engine(self, aided: bool, why_interpreted: str | None) -> Engine:
+        return Engine(
+            KERNELS[self.agent.algorithm],
+            self.game,
+            self._evaluator,
+            self.agent,
+            aided=aided,
+            extra=self._tree,
+            why_interpreted=why_interpreted,
+        )
 
-        by_ply = [nodes for nodes in meter.nodes_by_ply[: self._plies_seen + 1] if nodes]
-        if exact and not deepens(self.agent):
-            depth = len(by_ply) - 1  # the game ended before the depth limit did
-        outcome, plies_to_end = self._proof(value, exact)
-        pv = [self.game.notation.name(move) for move in line]
+    def _seconds_allowed(self, root: Position) -> float | None:
+        limits = [] if self.agent.time_ms is None else [self.agent.time_ms / 1e3]
+        if self.agent.game_time_ms:
+            share = share_of_time_left(self.agent.schedule, len(root.moves), self._game_length)
+            limits.append(max(share * self._seconds_left, MIN_TIME_MS / 1e3))
+        return min(limits, default=None)
+
+    def _run(
+        self, engine: Engine, root: Position, moves: list[int], key: int, replay_to: int | None
+    ) -> SearchResult:
+        meter, allowed = engine.meter, self._seconds_allowed(root)
+        engine.reset(root, moves, scramble(key))
+        budget = Budget(meter, self.agent.nodes, allowed, self._guard, replay_to)
+        found = self._find(engine, root, moves, budget)
+        seconds = budget.seconds_used
+
+        by_ply = meter.nodes_by_ply[:]
+        by_ply = by_ply[: [*by_ply, 0].index(0)]
+        outcome, plies_to_end = self._proof(found)
+        if found.exact and not self.agent.deepening:  # the game ended before the depth limit did
+            found.depth = min(found.depth, max(len(by_ply) - 1, plies_to_end or 0))
+            found.iterations = [it._replace(depth=found.depth) for it in found.iterations]
+        names = self.game.notation.names(root.state, found.line or moves[:1])
         return SearchResult(
-            move=pv[0],
-            value=value,
+            move=names[0],
+            value=found.value,
             outcome=outcome,
             plies_to_end=plies_to_end,
-            depth=depth,
+            depth=found.depth,
             nodes=meter.nodes,
-            leaves=meter.nodes - meter.expanded,
+            leaves=meter.playouts
+            if self._tree
+            else meter.nodes - meter.expanded - meter.table_hits,
             nodes_by_ply=by_ply,
-            pv=pv if depth else [],
+            pv=names if found.line else [],
             seconds=seconds,
-            stop="proven" if outcome else "exhausted" if exact else self._limit_reached(depth),
-            iterations=[*iterations[:-1], iterations[-1]._replace(depth=depth)]
-            if exact
-            else iterations,
+            stop="proven" if outcome else "exhausted" if found.exact else found.stop,
+            iterations=found.iterations,
+            compiled=not engine.why_interpreted,
+            why_interpreted=engine.why_interpreted,
+            move_changes=found.move_changes,
+            seconds_allowed=allowed,
+            **{name: getattr(meter, name) for name in COUNTERS},
         )
 
-    def _start(self, root_moves: list[int]) -> int:
-        """Reset the meter and start the clock."""
-        meter = self._meter
-        meter.root_moves[: len(root_moves)] = root_moves
-        meter.nodes_by_ply[: self._plies_seen + 1] = [0] * (self._plies_seen + 1)
-        meter.nodes = meter.expanded = meter.bulk_depth = 0
-        meter.next_signal_check = meter.next_poll = 1  # the root is always visited
-        time_ms = self.agent.time_ms
-        allowed = NO_LIMIT if time_ms is None else round(time_ms * 1e6)
-        meter.wall_deadline = now_ns(WALL_CLOCK) + allowed
-        started = now_ns(meter.clock)
-        meter.deadline = started + allowed
-        return started
+    def _find(self, engine: Engine, root: Position, moves: list[int], budget: Budget) -> Finding:
+        found = Finding()
+        try:
+            if self._tree:
+                engine.search(root.state, self.agent.depth or UNKNOWN_LENGTH, 0, 0)
+            elif self.agent.algorithm == "solve":
+                value, move = solve(engine, root.state, moves)
+                found = Finding([move], value + 0.0, UNKNOWN_LENGTH, exact=True)
+            else:
+                found = deepen(engine, self.agent, root.state, budget)
+        except LimitReached:
+            found.stop = budget.limit_reached
+            if self._tree:
+                found.value, found.line = most_visited_line(self._tree)
+                found.depth = len(found.line)
+        return found
 
-    def _deepen(self, state: Any, clock_time: int) -> Iterator[Iteration]:
-        """Search to depth 1, 2, ..., until a limit is reached or more depth can change nothing."""
-        meter, last_depth = self._meter, self.agent.depth or MAX_DEPTH
-        for depth in range(1 if deepens(self.agent) else last_depth, last_depth + 1):
-            nodes_before, began = meter.nodes, clock_time
-            self._plies_seen = depth
-            meter.reached_horizon = False
-            meter.next_poll = max(meter.nodes, 1)  # time has passed outside the kernel too
-            try:
-                value: float | None = self._search_to(depth, state)
-            except LimitReached:
-                value = None
-            clock_time = now_ns(meter.clock)
-            if nodes := meter.nodes - nodes_before:
-                move = None if value is None else self.game.notation.name(meter.lines[0][0])
-                seconds = (clock_time - began) / 1e9
-                yield Iteration(depth, nodes, move, value, seconds, value is not None)
-            if value is None or abs(value) > MAX_SCORE or not meter.reached_horizon:
-                return
-
-    def _search_to(self, depth: int, state: Any) -> float:
-        rules, meter = self.game.rules, self._meter
-        value = self._kernel(rules, self._evaluator, meter, state, 0, depth, *self._window)
-        return value + 0.0  # a float, and never -0.0
-
-    def _proof(self, value: float | None, exact: bool) -> tuple[str | None, int | None]:
-        """The outcome that `value` proves, and in how many plies."""
-        if value is not None and abs(value) > MAX_SCORE:
-            distance = round(WIN - abs(value)) if self._meter.ply_penalty else None
-            return "win" if value > 0 else "loss", distance
-        return "draw" if exact and self.game.has_winner else None, None
-
-    def _limit_reached(self, depth: int) -> str:
-        if depth == (self.agent.depth or MAX_DEPTH):
-            return "depth"
-        if self._meter.nodes < self._meter.node_limit:
-            return "time"
-        return "nodes" if has_budget(self.agent) else "guard"
+    def _proof(self, found: Finding) -> tuple[str | None, int | None]:
+        """The outcome that the value proves, and in how many plies."""
+        if found.value is None or abs(found.value) <= MAX_SCORE:
+            return "draw" if found.exact and self.game.has_winner else None, None
+        distance = round(WIN - abs(found.value))
+        # Found by an extension, a win is real, but a faster one may lie just out of sight.
+        known = self.agent.utility == "distance" and (found.exact or distance <= found.depth)
+        return "win" if found.value > 0 else "loss", distance if known else None
 
     def _without_search(self, root: Position, moves: list[int]) -> SearchResult:
         """A finished game's result, or the random player's move."""
-        value, finished = None, not moves
-        if finished:
-            value = 0.0 + leaf_value(self.game.rules, self._evaluator, self._meter, root.state, 0)
-        outcome, plies_to_end = self._proof(value, exact=finished)
+        found = Finding(exact=not moves)
+        if not moves:
+            meter = Meter(ply_penalty=PLY_PENALTIES[self.agent.utility])
+            with self.game.blaming(root):
+                found.value = 0.0 + utility(self.game.rules, meter, root.state, 0)
+        outcome, plies_to_end = self._proof(found)
         return SearchResult(
-            move=None if finished else self.game.notation.name(moves[0]),
-            value=value,
+            move=self.game.notation.names(root.state, moves[:1])[0] if moves else None,
+            value=found.value,
             outcome=outcome,
             plies_to_end=plies_to_end,
             depth=0,
             nodes=1,
-            leaves=int(finished),
+            leaves=int(not moves),
             nodes_by_ply=[1],
             pv=[],
             seconds=0.0,
-            stop="proven" if outcome else "exhausted" if finished else "depth",
+            stop="proven" if outcome else "exhausted" if found.exact else "depth",
             iterations=[],
+            compiled=not self.why_interpreted,
+            why_interpreted=self.why_interpreted,
         )
 
+    def _after_plugin_failure(
+        self, error: Exception, root: Position, moves: list[int], key: int
+    ) -> Engine:
+        """Raise the plug-in's error with its position, or else fall back to the interpreter.
 
-def _signature(game: Game, evaluator: Evaluator, window_size: int) -> Any:
-    """The kernel's types. It works in integers unless a leaf can be a float."""
-    rules_type, evaluator_type, state_type = map(numba.typeof, (game.rules, evaluator, game.start))
-    leaves = {leaf.__annotations__["return"] for leaf in (evaluator.score, game.rules.final_value)}
-    value = numba.int64 if leaves == {int} else numba.float64
-    ply = depth = numba.int64
-    return value(
-        rules_type,
-        evaluator_type,
-        MemoryType(Meter),
-        state_type,
-        ply,
-        depth,
-        *[value] * window_size,
-    )
+        Compiled code says little when it fails. An aided search visits the same nodes and keeps
+        its path, which leads to where the interpreter can be asked.
+        """
+        if isinstance(error, InputError) and not isinstance(error, PluginError):
+            raise error
+        assert self._engine
+        tracker, position = self._new_engine(True, self.why_interpreted), root
+        try:
+            self._run(
+                tracker, root, moves, key, replay_to=min(self._engine.meter.nodes + 2000, NO_LIMIT)
+            )
+        except Exception:
+            for move in tracker.path if tracker.meter.nodes else []:
+                position = self.game.after(position, move)
+        exercise(self.game, self._evaluator, position, with_children=self._aided)
+        if self.why_interpreted:
+            raise (
+                error.at(self.game.text(position.moves))
+                if isinstance(error, PluginError)
+                else error
+            )
+        where = f"at position {self.game.text(position.moves)!r}"
+        return self._new_engine(self._aided, f"{where}, compiled code would differ: {error}")

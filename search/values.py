@@ -5,6 +5,12 @@
 All of these are exact both as 64-bit integers and as floats.
 """
 
+import math
+
+import numpy as np
+
+from search.jit.functions import compiled_as
+
 WIN = 10**15
 LOSS = -WIN
 DRAW = 0
@@ -13,3 +19,15 @@ MAX_SCORE = 10**12
 
 MAX_DEPTH = 256
 MAX_BRANCHING = 1000
+
+
+@compiled_as(lambda value: value + 1 if isinstance(value, int) else np.nextafter(value, math.inf))
+def just_above(value: float) -> float:
+    """The far side of a null window. No value that a search can return lies in between."""
+    return math.nextafter(value, math.inf)
+
+
+@compiled_as(lambda value, model: type(model)(value))
+def typed_like(value: float, model: float) -> float:
+    """A stored float as the kind of number that the kernel works in."""
+    return value

@@ -56,7 +56,8 @@ def assert_same_rows():
     def check(run, other):
         for table in COLUMNS:
             ours, theirs = (
-                it[table].drop(columns="seconds", errors="ignore") for it in (run, other)
+                it[table].drop(columns=["seconds", "seconds_allowed"], errors="ignore")
+                for it in (run, other)
             )
             pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
 

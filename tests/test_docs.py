@@ -7,15 +7,19 @@ from pathlib import Path
 import pytest
 
 import experiments.sweep
+from analysis import load_run
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(language):
+PLUGIN_PAGES = [page for page in PAGES if page.stem.startswith("writing")]
+
+
+def blocks(language, pages=None):
     return [
         pytest.param(block, id=page.stem)
-        for page in PAGES
+        for page in pages or [page for page in PAGES if page not in PLUGIN_PAGES]
         for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
     ]
 
@@ -51,3 +55,19 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PLUGIN_PAGES, ids=lambda page: page.stem)
+def test_plugins_run_compiled_through_a_ray_sweep(plylab, page):
+    for (source,), *_ in blocks("python", [page]):
+        Path(re.match(r"# (\S+)", source)[1]).write_text(source)
+    for (commands,), *_ in blocks("sh", [page]):
+        for line in commands.splitlines():
+            code, _, err = plylab(line.removeprefix("plylab"))
+            assert code == 0, err
+            assert "interpreted" not in err
+    (folder,) = Path("runs").iterdir()
+    run = load_run(folder)
+    assert set(run.games["ending"]) == {"rules"}
+    assert run.moves["compiled"].all()
+    assert [it.read_text() for it in folder.glob("plugins/*/*.py")] == [source]

@@ -10,14 +10,17 @@ from analysis.loading import Run
 from analysis.summaries import completed
 
 #: The agent's settings that decide a value. The others only decide its cost.
-_VALUE_FACTORS = ("agent_evaluator", "agent_params_", "agent_utility")
+_VALUE_FACTORS = ("agent_evaluator", "agent_params_", "agent_utility", "agent_quiescence")
+_PRUNING = ("alphabeta", "pvs", "mtdf")
 _TO_THE_END = -1
 
 
 def check(run: Run) -> Claim | None:
     if run.searches.empty:
         return None
-    rows = without_copies(run.searches[run.searches["agent_algorithm"] != "random"])
+    rows = without_copies(
+        run.searches[run.searches["agent_algorithm"].isin(["minimax", *_PRUNING])]
+    )
     pairs = _paired(completed(rows).dropna(subset="value"))
     if pairs.empty:
         return None
@@ -37,8 +40,9 @@ def check(run: Run) -> Claim | None:
         statement="Pruning never changes the value.",
         prediction="alpha-beta's value = minimax's value",
         rule=(
-            "Each alpha-beta search is paired with a minimax search of the same position, depth "
-            "and evaluator. Holds if every pair has the same value. Fails if any does not."
+            "Each search by alpha-beta, PVS or MTD(f) is paired with a minimax search of the same "
+            "position, depth and evaluator. Holds if every pair has the same value. Fails if any "
+            "does not."
         ),
         parts=[identity("every game", pairs["equal"], what)],
         table=table,
@@ -59,7 +63,7 @@ def _paired(rows: pd.DataFrame) -> pd.DataFrame:
     ]
     minimax = rows[rows["agent_algorithm"] == "minimax"].sort_values("agent_deepening")
     twins = minimax.drop_duplicates([*same, "value"])[[*same, "value", "nodes", "agent_deepening"]]
-    pruned = rows[rows["agent_algorithm"] == "alphabeta"]
+    pruned = rows[rows["agent_algorithm"].isin(_PRUNING)]
     return pruned.merge(twins, on=same, suffixes=("", "_minimax"))
 
 

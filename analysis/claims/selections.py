@@ -2,24 +2,26 @@
 
 import pandas as pd
 
+from analysis.factors import has_budget
 from analysis.loading import Run
 
 #: Games in which every node above the last ply has `game_branching` children.
-REGULAR_TREES = ("uniform", "incremental")
+REGULAR_TREES = ("uniform", "incremental", "pgame")
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
 ASYMPTOTIC_SIZE = 1000
 
 
 def depth_limited(run: Run, algorithm: str, *, deepening: bool) -> pd.DataFrame:
-    """This algorithm's searches with no node or time limit, completed or cut short."""
+    """This algorithm's searches with no budget, table or extension, completed or cut short."""
     rows = run.searches
     if rows.empty:
         return rows
     chosen = (
         (rows["agent_algorithm"] == algorithm)
         & (rows["agent_deepening"] == deepening)
-        & rows["agent_nodes"].isna()
-        & rows["agent_time_ms"].isna()
+        & ~has_budget(rows)
+        & (rows["agent_table_mb"] == 0)
+        & (rows["agent_quiescence"] == 0)
         & (rows["stop"] != "error")
         & ~((rows["depth"] == 0) & (rows["stop"] != "guard"))  # the game was over already
     )

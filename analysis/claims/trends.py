@@ -16,7 +16,7 @@ from analysis.summaries import with_interval
 
 #: A gain in score, for each step, too small to matter: about 3.5 Elo.
 NO_EFFECT = 0.005
-_LIMITS = ("agent_depth", "agent_nodes", "agent_time_ms")
+_LIMITS = ("agent_depth", "agent_nodes", "agent_time_ms", "agent_game_time_ms")
 
 
 class Dose(NamedTuple):
@@ -43,7 +43,7 @@ def rising_score(run: Run, dose: Dose, claim_id: str, statement: str) -> Claim |
     others = [name for name in _LIMITS if name != dose.factor]
     games = with_game_labels(run.games)
     games = games[games[dose.factor].notna() & games[others].isna().all(axis=1)]
-    games = games[games["agent_algorithm"] != "random"]
+    games = games[~games["agent_algorithm"].isin(["random", "solve"])]
     fixed = [name for name in factors_of(games) if name != dose.factor]
     all_series = [
         series

@@ -13,13 +13,15 @@ from experiments.config.keys import (
     KINDS,
     SIDES,
     STARTS,
-    game_keys,
+    game_defaults,
+    game_takes,
     packaged,
     unknown_key,
 )
 from search import InputError
 from search.catalog import GAMES
 from search.checks import nearest, one_of
+from search.plugins.sources import Plugin, looks_like_plugin
 
 #: The values of each key. A game or a side is a list of grids, and stands for all their points.
 Grid = dict[str, list[Any]]
@@ -54,8 +56,12 @@ def located(origin: str) -> Iterator[None]:
 
 
 class Draft:
-    def __init__(self, kind: str) -> None:
+    """`saved_plugins` says where a run keeps its copy of each plug-in's file."""
+
+    def __init__(self, kind: str, saved_plugins: Mapping[str, Path] | None = None) -> None:
         self.kind = kind
+        self._saved_plugins = saved_plugins or {}
+        self._folder = Path()
         self.description = ""
         self.samples: Any = DEFAULT_SAMPLES[kind]
         self.games: list[Grid] = [{"name": ["tictactoe"]}]
@@ -64,12 +70,13 @@ class Draft:
         self.starts: list[Any] = [DEFAULT_OPENING_PLIES[kind]]
         #: For each file of positions, its lines and where each came from.
         self.position_lists: dict[str, list[tuple[str, str]]] = {}
-        self.axes: Grid = {"seed": [0]}
+        self.axes: Grid = {"seed": [0], "judge": [False]}
         self.origins: dict[str, str] = {}
 
     def assign(self, key: str, typed: Any, folder: Path = Path()) -> None:
         """Set a key. A relative path among its values starts from `folder`."""
         section, _, setting = key.partition(".")
+        self._folder = folder
         with located(self._note_origin(key, key)):
             if key in ("game", "game.name"):
                 self._choose_games(typed)
@@ -78,11 +85,11 @@ class Draft:
             elif section in SIDES:
                 self._set_side(section, setting, typed)
             elif key in STARTS:
-                self._set_start(key, typed, folder)
+                self._set_start(key, typed)
             elif key in KINDS.values():
                 self._set_samples(key, typed)
-            elif key in ("seed", "guard.nodes"):
-                self.axes[key] = _scalars(key, typed)
+            elif key in ("seed", "judge", "guard.nodes"):
+                self.axes[str(key)] = _scalars(key, typed)
             else:
                 raise unknown_key(key)
 
@@ -104,11 +111,18 @@ class Draft:
                     chosen += same
                 else:
                     earlier = self.games[0] if len(self.games) == 1 else {}
-                    usable = game_keys(grid["name"][0])
+                    usable = game_defaults(grid["name"][0])
                     chosen.append(grid | {k: v for k, v in earlier.items() if k in usable})
         self.games = chosen
 
+    def _plugin(self, key: str, spec: str) -> Plugin:
+        file = spec.rpartition(":")[0]
+        path = self._saved_plugins.get(file) or self._folder / Path(file).expanduser()
+        return Plugin.read(key, str(spec), path)
+
     def _games_named(self, item: Any) -> list[Grid]:
+        if looks_like_plugin(item):
+            return [{"name": [self._plugin("game", item)]}]
         presets = packaged("game")
         name = one_of("game", item, [*GAMES, *presets], "game")
         if name in GAMES:
@@ -131,13 +145,13 @@ class Draft:
     @staticmethod
     def _set_in_games(grids: list[Grid], setting: str, typed: Any) -> None:
         key = f"game.{setting}"
-        takers = [grid for grid in grids if setting in game_keys(grid["name"][0])]
+        takers = [grid for grid in grids if game_takes(grid["name"][0], setting)]
         if not takers:
             names = list(dict.fromkeys(grid["name"][0] for grid in grids))
-            own = [f"game.{it}" for name in names for it in game_keys(name)]
+            own = [f"game.{it}" for name in names for it in game_defaults(name)]
             if setting == "seed":
                 raise InputError("unknown key game.seed; did you mean seed?")
-            if not (others := [name for name in GAMES if setting in game_keys(name)]):
+            if not (others := [name for name in GAMES if setting in game_defaults(name)]):
                 if own:
                     raise InputError(f"unknown key {key}; did you mean {nearest(key, own)}?")
                 raise unknown_key(key)
@@ -147,10 +161,12 @@ class Draft:
                 + f"game={others[0]}?"
             )
         for grid in takers:
-            by_nature = setting == "leaves"
-            grid[str(setting)] = (
-                [values.nested_numbers(key, typed)] if by_nature else _scalars(key, typed)
-            )
+            if isinstance(game_defaults(grid["name"][0]).get(setting), list | tuple):
+                grid[str(setting)] = [values.nested_numbers(key, typed)]
+            elif grid["name"] == ["openspiel"]:
+                grid[str(setting)] = values.calls(key, typed)
+            else:
+                grid[str(setting)] = _scalars(key, typed)
 
     def _set_side(self, side: str, setting: str, typed: Any) -> None:
         grids = self.sides.get(side, [{}])  # a misspelt key is an error in any kind of study
@@ -186,12 +202,15 @@ class Draft:
                 for name, item in (params or {}).items():
                     self._set_in_agents(grids, side, f"params.{name}", item)
         elif setting in AGENT_KEYS or re.fullmatch(r"params\.\w+", setting):
+            items = _scalars(key, typed)
+            if setting == "evaluator":
+                items = [self._plugin(key, it) if looks_like_plugin(it) else it for it in items]
             for grid in grids:
-                grid[str(setting)] = _scalars(key, typed)
+                grid[str(setting)] = items
         else:
             raise unknown_key(key)
 
-    def _set_start(self, key: str, typed: Any, folder: Path) -> None:
+    def _set_start(self, key: str, typed: Any) -> None:
         if key == "positions" and isinstance(typed, dict):  # as a run's config.yaml has them
             if not typed or not all(isinstance(lines, list) for lines in typed.values()):
                 raise InputError("positions takes a file's name, or a name and a list of positions")
@@ -205,7 +224,7 @@ class Draft:
         else:
             starts = [values.text(key, item) for item in values.axis(key, typed)]
             if key == "positions":
-                self.position_lists = {name: _lines(folder / name) for name in starts if name}
+                self.position_lists = {name: _lines(self._folder / name) for name in starts if name}
         if starts != [None]:
             self.start, self.starts = str(key), starts
         elif key == self.start:

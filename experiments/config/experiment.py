@@ -13,7 +13,7 @@ from hydra import compose, initialize_config_dir
 from hydra.core.global_hydra import GlobalHydra
 from omegaconf import OmegaConf
 
-from analysis.run_format import STUDY_NAME
+from analysis.run_format import PLUGINS, STUDY_NAME
 from experiments.config import values
 from experiments.config.draft import Draft, flattened, located
 from experiments.config.files import origin_of, read_yaml
@@ -39,6 +39,7 @@ class Experiment:
     name: str
     description: str
     studies: tuple[Study, ...]
+    plugin_files: Mapping[str, str]  # the text of each, by its path in the run folder
     config: str  # YAML that gives the same studies anywhere
     out: Path
     workers: int | None
@@ -58,8 +59,10 @@ def load_experiment(source: str | Path, overrides: Iterable[str] = ()) -> Experi
     name = values.text("name", top.get("name")) or Path(source).stem
     description = values.text("description", top["description"]) or ""
     plain = {study.name: resolved_study(drafts[study.name], study) for study in studies}
+    saved, files = _saved_plugins(studies)
     config = yaml.safe_dump(
-        {"name": name, "description": description, "studies": plain},
+        {"name": name, "description": description, "studies": plain}
+        | ({"plugins": saved} if saved else {}),
         sort_keys=False,
         default_flow_style=None,
         allow_unicode=True,
@@ -68,7 +71,7 @@ def load_experiment(source: str | Path, overrides: Iterable[str] = ()) -> Experi
     digest = hashlib.sha256(config.encode()).hexdigest()[:8]
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
     out = _path(top["out"]) or default_out
-    return Experiment(name, description, studies, config, out, _workers(top["ray.workers"]))
+    return Experiment(name, description, studies, files, config, out, _workers(top["ray.workers"]))
 
 
 def _top_level(source: str | Path) -> tuple[dict[str, Any], Path]:
@@ -92,7 +95,7 @@ def _top_level(source: str | Path) -> tuple[dict[str, Any], Path]:
         with located(origin_of(key)):
             if key.partition(".")[0] in (*STUDY_KEYS, "kind") and key not in _SHARED_KEYS:
                 raise InputError(f"{key} belongs in a study, under `studies:` and its name")
-            if key not in (*RUN_KEYS, *_SHARED_KEYS, "studies"):
+            if key not in (*RUN_KEYS, *_SHARED_KEYS, "studies", "plugins"):
                 raise unknown_key(key, also=(*RUN_KEYS, "studies", "defaults"))
             if key == "studies":
                 if not isinstance(typed, dict):
@@ -124,6 +127,10 @@ def _own_hydra() -> Iterator[None]:
 
 def _drafts(top: Mapping[str, Any], folder: Path) -> dict[str, Draft]:
     shared = [(key, typed) for key, typed in top.items() if key in _SHARED_KEYS]
+    plugins = top.get("plugins") or {}
+    if not (isinstance(plugins, dict) and all(isinstance(it, str) for it in plugins.values())):
+        raise InputError("plugins maps each file's name to its copy; plylab writes it, so drop it")
+    saved = {name: folder / path for name, path in plugins.items()}
     drafts: dict[str, Draft] = {}
     for name, settings in top["studies"].items():
         with located(origin_of(name)):
@@ -137,7 +144,7 @@ def _drafts(top: Mapping[str, Any], folder: Path) -> dict[str, Draft]:
                 raise InputError(f"study {name} needs `kind: search` or `kind: match`{hint}")
             check_one_start(settings)
             with located(origin_of(settings["kind"])):
-                draft = Draft(str(one_of("kind", settings["kind"], KINDS, "kind")))
+                draft = Draft(str(one_of("kind", settings["kind"], KINDS, "kind")), saved)
             draft.origins["kind"] = origin_of(name)
             draft.description = values.text("description", settings.get("description")) or ""
             for key, typed in [*shared, *in_order(flattened(settings, ("guard",)))]:
@@ -147,6 +154,21 @@ def _drafts(top: Mapping[str, Any], folder: Path) -> dict[str, Draft]:
                     draft.assign(key, typed, folder)
             drafts[str(name)] = draft
     return drafts
+
+
+def _saved_plugins(studies: Iterable[Study]) -> tuple[dict[str, str], dict[str, str]]:
+    """Where the run folder keeps each plug-in, and all the files to put there.
+
+    The path has a hash of the text, so an edit to a plug-in is a change of config.
+    """
+    saved: dict[str, str] = {}
+    files: dict[str, str] = {}
+    for plugin in dict.fromkeys(it for study in studies for c in study.cells for it in c.plugins):
+        home = f"{PLUGINS}/{plugin.digest}"
+        if saved.setdefault(plugin.file, path := f"{home}/{plugin.sources[0][0]}") != path:
+            raise InputError(f"{plugin.file} names two different files; give one by a longer path")
+        files |= {f"{home}/{name}": text for name, text in plugin.sources}
+    return saved, files
 
 
 def _path(typed: Any) -> Path | None:

@@ -1,24 +1,29 @@
 """Multiplying a draft out into cells, each of them checked."""
 
 import contextlib
-import dataclasses
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from experiments.config.draft import Draft, Grid, NotApplicable, located
-from experiments.config.keys import KINDS, game_keys
-from experiments.config.values import like_default
+from experiments.config.keys import KINDS, game_defaults
+from experiments.config.values import is_plain, like_default
 from experiments.openings import random_openings
 from experiments.study import Cell, GameSpec, Study
 from search import Agent, InputError
-from search.agent import MAX_NODES
-from search.catalog import GAMES, MAX_SEED, defaults_of, evaluator_name, make_evaluator
+from search.catalog import (
+    MAX_SEED,
+    defaults_of,
+    evaluator_builder,
+    evaluator_name,
+    make_evaluator,
+    takes_any_setting,
+)
 from search.checks import nearest, whole_number
 from search.games.contract import Game
-from search.searcher import check_search_ends, deepens
+from search.settings import MAX_NODES, resolved
 from search.values import MAX_DEPTH
 
 MAX_CELLS = 100_000
@@ -43,14 +48,15 @@ def expand(name: str, draft: Draft) -> Study:
                     f"game={spec.name} has scores but no winner, so it cannot be played in a "
                     "match; did you mean incremental?"
                 )
+            judges = [_checked_judge(judge, game) for judge in draft.axes["judge"]]
             sides = [agents(draft, side, game) for side in draft.sides]
             starts = [_checked_start(draft, game, start) for start in draft.starts]
             if draft.start == "positions":
                 position_lists |= {(spec, it): _positions(draft, game, it) for it in starts}
             opponents: list[Any] = sides[1] if len(sides) > 1 else [None]
-            points = itertools.product(sides[0], opponents, starts, seeds, guards)
-            for agent, opponent, start, seed, guard in points:
-                cell = Cell(name, spec, agent, opponent, seed, guard, **{draft.start: start})
+            points = itertools.product(sides[0], opponents, starts, seeds, guards, judges)
+            for agent, opponent, start, seed, guard, judge in points:
+                cell = Cell(name, spec, agent, opponent, seed, guard, judge, **{draft.start: start})
                 cells[cell.identity] = cell  # 2,2,3 is 2,3: no trial runs twice
         study = Study(
             name, draft.kind, draft.description, samples, tuple(cells.values()), position_lists
@@ -82,16 +88,20 @@ def _check_size(draft: Draft) -> None:
         raise InputError(f"a grid of {cells:,} cells is over the limit of {MAX_CELLS:,}")
 
 
+def _over_defaults(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """A default that is not plain data, as a plug-in may have, is left to the plug-in."""
+    plain = {key: value for key, value in defaults.items() if is_plain(value)}
+    return plain | {
+        key: like_default(value, defaults.get(key, value)) for key, value in given.items()
+    }
+
+
 def game_specs(draft: Draft) -> list[GameSpec]:
     specs = []
     for point in itertools.chain.from_iterable(map(_points, draft.games)):
         name = point["name"]
-        defaults = defaults_of(GAMES[name])
-        settings = [
-            (key, like_default(point.get(key, defaults[key]), defaults[key]))
-            for key in game_keys(name)
-        ]
-        specs.append(GameSpec(name, tuple(settings)))
+        given = {key: value for key, value in point.items() if key != "name"}
+        specs.append(GameSpec(name, tuple(_over_defaults(given, game_defaults(name)).items())))
         specs[-1].build()  # now, while True is still distinct from 1
     return specs
 
@@ -110,15 +120,19 @@ def agents(draft: Draft, side: str, game: Game) -> list[Agent]:
 def _agent(point: dict[str, Any], game: Game, ties: str) -> Agent:
     given = {key: value for key, value in point.items() if value is not None}
     evaluator = evaluator_name(game, given.get("evaluator"))
+    builder = evaluator_builder(game, evaluator)
+    defaults = defaults_of(builder)
+    chosen = {key.removeprefix("params."): it for key, it in given.items() if "." in key}
+    usable = {
+        key: it for key, it in chosen.items() if key in defaults or takes_any_setting(builder)
+    }
     params = {
-        name: like_default(given.get(f"params.{name}", default), default)
-        for name, default in defaults_of(game.evaluators[evaluator]).items()
+        key: it for key, it in _over_defaults(usable, defaults).items() if type(it) is not tuple
     }
     make_evaluator(game, evaluator, params)
     fields = {key: value for key, value in given.items() if not key.startswith("params.")}
     agent = Agent(**{"ties": ties, **fields, "evaluator": evaluator, "params": params})
-    check_search_ends(agent, game)
-    return dataclasses.replace(agent, deepening=deepens(agent))
+    return resolved(agent, game)
 
 
 def check_params_are_used(drafts: list[Draft], used: set[str]) -> None:
@@ -133,6 +147,16 @@ def check_params_are_used(drafts: list[Draft], used: set[str]) -> None:
                         f"{draft.origins.get(key, '')}{key} is not a parameter of any "
                         f"{side}.evaluator chosen; {way_out}"
                     )
+
+
+def _checked_judge(judge: Any, game: Game) -> bool:
+    if not isinstance(judge, bool | None):
+        raise InputError(f"judge={judge!r} must be true or false")
+    if judge and not game.ends:
+        raise InputError(
+            f"judge=true needs a game that can be solved; give {game.name} a game.height"
+        )
+    return bool(judge)
 
 
 def _checked_start(draft: Draft, game: Game, start: Any) -> Any:

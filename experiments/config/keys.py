@@ -2,9 +2,10 @@
 
 import dataclasses
 from pathlib import Path
+from typing import Any
 
 from search import Agent, InputError
-from search.catalog import GAMES, defaults_of
+from search.catalog import GAMES, defaults_of, game_builder, takes_any_setting
 from search.checks import nearest
 
 CONF = Path(__file__).parents[2] / "conf"
@@ -15,12 +16,16 @@ STARTS = ("position", "positions", "opening_plies")  # a study has one of them
 
 AGENT_KEYS = tuple(field.name for field in dataclasses.fields(Agent) if field.name != "params")
 RUN_KEYS = ("name", "description", "out", "ray.workers")
-STUDY_KEYS = ("game", *SIDES, *STARTS, *KINDS.values(), "seed", "guard.nodes")
+STUDY_KEYS = ("game", *SIDES, *STARTS, *KINDS.values(), "seed", "judge", "guard.nodes")
 
 
-def game_keys(name: str) -> list[str]:
+def game_defaults(name: str) -> dict[str, Any]:
     """A game's settings. Its seed is not one: each trial has its own."""
-    return [key for key in defaults_of(GAMES[name]) if key != "seed"]
+    return {key: it for key, it in defaults_of(game_builder(name)).items() if key != "seed"}
+
+
+def game_takes(name: str, key: str) -> bool:
+    return key in game_defaults(name) or (takes_any_setting(game_builder(name)) and key != "seed")
 
 
 def packaged(group: str) -> dict[str, Path]:
@@ -32,7 +37,7 @@ def unknown_key(key: str, also: tuple[str, ...] = RUN_KEYS) -> InputError:
     known = [
         *STUDY_KEYS,
         *also,
-        *(f"game.{setting}" for name in GAMES for setting in ["name", *game_keys(name)]),
+        *(f"game.{setting}" for name in GAMES for setting in ["name", *game_defaults(name)]),
         *(f"{side}.{name}" for side in SIDES for name in AGENT_KEYS),
         *(f"{side}.params.{name}" for side in SIDES for name in ("noise", "weight")),
     ]

@@ -3,10 +3,10 @@
 from typing import Any
 
 from experiments.config.draft import Draft, Grid
-from experiments.config.keys import AGENT_KEYS, KINDS, game_keys
+from experiments.config.keys import AGENT_KEYS, KINDS, game_defaults
+from experiments.config.values import is_plain
 from experiments.study import Study
 from search import Agent
-from search.catalog import GAMES, defaults_of
 
 
 def resolved_study(draft: Draft, study: Study) -> dict[str, Any]:
@@ -22,15 +22,14 @@ def resolved_study(draft: Draft, study: Study) -> dict[str, Any]:
         plain[draft.start] = _one_or_all(draft.starts)
     plain[KINDS[draft.kind]] = study.samples
     plain["seed"] = _one_or_all(draft.axes["seed"])
+    plain["judge"] = _one_or_all(draft.axes["judge"])
     plain["guard"] = {"nodes": _one_or_all(draft.axes["guard.nodes"])}
     return plain
 
 
 def _game(grid: Grid) -> dict[str, Any]:
-    name = grid["name"][0]
-    defaults = defaults_of(GAMES[name])
-    settings = {key: _one_or_all(grid.get(key, [defaults[key]])) for key in game_keys(name)}
-    return {"name": name, **settings}
+    defaults = {key: [it] for key, it in game_defaults(grid["name"][0]).items() if is_plain(it)}
+    return {key: _one_or_all(it) for key, it in {"name": grid["name"], **defaults, **grid}.items()}
 
 
 def _agent(grid: Grid, kind: str) -> dict[str, Any]:
@@ -47,4 +46,6 @@ def _one_or_all(items: list[Any]) -> Any:
 
 
 def _listed(item: Any) -> Any:
-    return [_listed(part) for part in item] if isinstance(item, list | tuple) else item
+    if isinstance(item, list | tuple):
+        return [_listed(part) for part in item]
+    return str(item) if isinstance(item, str) else item  # a plug-in, by its name

@@ -1,17 +1,17 @@
-"""The settings of one search, for `plylab search`."""
+"""The settings of one search or one game, for the commands that run no sweep."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from experiments.config.draft import Draft
-from experiments.config.grid import check_params_are_used, expand
+from experiments.config.grid import check_params_are_used, expand, game_specs
 from experiments.config.keys import RUN_KEYS
 from experiments.config.overrides import apply_overrides, parse_overrides
 from experiments.openings import random_openings
 from search import Agent, InputError
 from search.games.contract import Game
 
-_SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "positions", "repeats")
+_SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "judge", "positions", "repeats")
 
 
 class SingleSearch(NamedTuple):
@@ -41,3 +41,14 @@ def load_single_search(overrides: Iterable[str]) -> SingleSearch:
     if position is None:
         position = next(random_openings(game, cell.opening_plies or 0, cell.seed))
     return SingleSearch(game, position, cell.agent, cell.seed)
+
+
+def load_game(overrides: Iterable[str]) -> Game:
+    changes, draft = parse_overrides(overrides), Draft("search")
+    if "game" not in changes or any(key.partition(".")[0] != "game" for key in changes):
+        raise InputError("give a game and its settings alone, as in game=my_game.py:Nim")
+    apply_overrides({"search": draft}, changes)
+    spec, *more = game_specs(draft)
+    if more:
+        raise InputError("give one game, with one value for each setting")
+    return spec.build()

@@ -86,7 +86,7 @@ def text(key: str, item: Any) -> str | None:
 
 
 def nested_numbers(key: str, typed: Any) -> Any:
-    """`game.leaves`, which is a list by nature and never an axis."""
+    """A setting such as `game.leaves`, which is a list by nature and never an axis."""
 
     def convert(item: Any) -> Any:
         return tuple(map(convert, item)) if isinstance(item, list) else scalar(key, item)
@@ -94,10 +94,27 @@ def nested_numbers(key: str, typed: Any) -> Any:
     return convert(parse_yaml(typed, key) if isinstance(typed, str) else typed)
 
 
+def calls(key: str, typed: Any) -> list[Any]:
+    """OpenSpiel's specs, as in `chess,go(board_size=5,komi=1)`: brackets keep their commas."""
+    if isinstance(typed, list):
+        return [call for item in typed for call in calls(key, item)]
+    parts = re.findall(r"(?:[^,(]|\(.*?\)+|\()+", text(key, typed) or "") or [""]
+    return [part.strip(" '\"[]") for part in parts]
+
+
 def like_default(value: Any, default: Any) -> Any:
     """2 or 2.0, whichever the default is, so that one setting has one identity."""
+    if isinstance(default, str) and type(value) in (int, float):
+        return str(value)
     if isinstance(default, float) and type(value) is int:
         return float(value)
     if isinstance(value, float) and value.is_integer() and not isinstance(default, float):
         return int(value)
     return value
+
+
+def is_plain(value: Any) -> bool:
+    """Can a config hold this?"""
+    if type(value) is tuple:
+        return all(map(is_plain, value))
+    return value is None or type(value) in (bool, int, float, str)

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from search.bits import count
 from search.checks import whole_number
 from search.games.notation import CellNames
 from search.jit.bitboards import Bitboard
+from search.jit.functions import compilable
 
 MAX_SIDE = 16
 
@@ -48,3 +50,11 @@ class Board(NamedTuple):
             if row + up * (length - 1) < self.rows and 0 <= col + along * (length - 1) < self.cols
         )
         return list(dict.fromkeys(runs))  # a run of one cell lies in all four directions
+
+
+@compilable
+def parries(threats: int, playable: int) -> int:
+    """The playable cells that leave no threat standing: one must be blocked, and two cannot be."""
+    if not threats:
+        return playable
+    return threats if count(threats) == 1 else threats ^ threats

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from search.checks import number, whole_number
-from search.games.contract import Evaluator, Game, zero
+from search.games.contract import Evaluator, Game, game_rules, zero
 from search.games.notation import ChildNumbers
 from search.hashing import derive_seed, draw, scramble
 from search.jit.functions import compilable_methods
@@ -24,7 +24,7 @@ class IncrementalState(NamedTuple):
     lead: int  # the sum so far, in steps, for the side to move
 
 
-@compilable_methods
+@game_rules
 class Incremental(NamedTuple):
     branching: int
     height: int
@@ -42,6 +42,12 @@ class Incremental(NamedTuple):
 
     def final_value(self, state: IncrementalState) -> int:
         return WIN if state.lead > 0 else LOSS if state.lead < 0 else DRAW
+
+    def key(self, state: IncrementalState) -> int:
+        return state.key
+
+    def plies_left(self, state: IncrementalState) -> int:
+        return self.height - state.ply
 
 
 @compilable_methods

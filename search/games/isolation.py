@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from search.bits import cells, count, folded, toggle
 from search.checks import number
 from search.games.board import Board
-from search.games.contract import Evaluator, Game, zero
-from search.jit.bitboards import cells, count, toggle
+from search.games.contract import Evaluator, Game, game_rules, zero
+from search.hashing import scramble
 from search.jit.functions import compilable_methods
 from search.jit.tables import Table
 from search.values import LOSS
@@ -18,7 +19,7 @@ class IsolationState(NamedTuple):
     other: int
 
 
-@compilable_methods
+@game_rules
 class Isolation(NamedTuple):
     jumps: Table[int]  # for each cell, the set of cells a knight's move away; last, all cells
     remoteness: Table[int]  # for each cell, its squared distance from the centre, in half cells
@@ -34,6 +35,23 @@ class Isolation(NamedTuple):
 
     def final_value(self, state: IsolationState) -> int:
         return LOSS
+
+    def key(self, state: IsolationState) -> int:
+        return folded(state.free) ^ scramble(state.mover * 512 + state.other)
+
+    def is_quiet(self, state: IsolationState) -> bool:
+        return self.mobility(state, state.mover) > 1
+
+    def priority(self, state: IsolationState, move: int) -> int:
+        """Keep room to move, and take it from the opponent."""
+        free = toggle(state.free, move)
+        return count(self.jumps[move] & free) - count(self.jumps[state.other] & free)
+
+    def soonest_results(self, state: IsolationState) -> tuple[int, int]:
+        return 1, 2
+
+    def plies_left(self, state: IsolationState) -> int:
+        return count(state.free)
 
     def mobility(self, state: IsolationState, cell: int) -> int:
         """How many moves a knight on `cell` has."""
@@ -101,4 +119,5 @@ def isolation(rows: int = 7, cols: int = 7) -> Game:
             "center": Center,
             "zero": zero,
         },
+        ranks_moves=True,
     )

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+from search.bits import cells, count, folded, toggle
 from search.checks import whole_number
-from search.games.board import Board
-from search.games.contract import Game, zero
-from search.jit.bitboards import cells, toggle
+from search.games.board import Board, parries
+from search.games.contract import Game, game_rules, zero
+from search.hashing import scramble
 from search.jit.functions import compilable_methods
 from search.jit.tables import Table
 from search.values import DRAW, LOSS
@@ -20,7 +21,7 @@ class MnkState(NamedTuple):
     lost: bool  # did the last move make a line?
 
 
-@compilable_methods
+@game_rules
 class Mnk(NamedTuple):
     lines: Table[int]  # every winning set of cells
     line_count: int
@@ -42,6 +43,41 @@ class Mnk(NamedTuple):
 
     def final_value(self, state: MnkState) -> int:
         return LOSS if state.lost else DRAW
+
+    def key(self, state: MnkState) -> int:
+        return folded(state.free) ^ scramble(folded(state.mover))
+
+    def is_quiet(self, state: MnkState) -> bool:
+        return not self.threats(state, state.mover) | self.threats(state, state.other)
+
+    def priority(self, state: MnkState, move: int) -> int:
+        """Cells on many lines that someone can still complete, the fuller the better."""
+        worth = 0
+        for index in range(self.first_line[move], self.first_line[move + 1]):
+            own, theirs = (
+                count(self.lines_by_cell[index] & state.mover),
+                count(self.lines_by_cell[index] & state.other),
+            )
+            worth += (theirs == 0) * (1 + own) ** 2 + (own == 0) * (1 + theirs) ** 2
+        return worth
+
+    def safe_moves(self, state: MnkState) -> Iterable[int]:
+        return cells(parries(self.threats(state, state.other), state.free))
+
+    def soonest_results(self, state: MnkState) -> tuple[int, int]:
+        return 3, 4
+
+    def plies_left(self, state: MnkState) -> int:
+        return count(state.free)
+
+    def threats(self, state: MnkState, stones: int) -> int:
+        """The empty cells on which one more stone would give `stones` a line."""
+        found = stones ^ stones
+        for index in range(self.line_count):
+            missing = self.lines[index] & ~stones
+            if count(missing) == 1:
+                found |= missing
+        return found & state.free
 
 
 @compilable_methods
@@ -72,6 +108,7 @@ def mnk(rows: int = 4, cols: int = 4, k: int = 3) -> Game:
         start=MnkState(board.set_of(board.squares), nowhere, nowhere, False),
         notation=board.notation,
         evaluators={"open_lines": OpenLines, "zero": zero},
+        ranks_moves=True,
     )
 
 

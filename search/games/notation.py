@@ -1,19 +1,24 @@
 """How moves and positions are written."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from string import ascii_lowercase
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from search.checks import InputError
 
 
 class Notation(Protocol):
-    separator: ClassVar[str]
-    example: ClassVar[str]
+    @property
+    def separator(self) -> str: ...
 
-    def name(self, move: int) -> str: ...
+    @property
+    def example(self) -> str: ...
+
+    def names(self, state: Any, moves: Sequence[int]) -> list[str]:
+        """The names of moves played one after another from `state`."""
 
     def split(self, position: str) -> list[str]:
         """The names of the moves in a position, legal or not."""
@@ -39,9 +44,8 @@ class CellNames:
     separator: ClassVar[str] = ""
     example: ClassVar[str] = "b2a1c3"
 
-    def name(self, move: int) -> str:
-        row, col = divmod(move, self.cols)
-        return f"{ascii_lowercase[col]}{row + 1}"
+    def names(self, state: Any, moves: Sequence[int]) -> list[str]:
+        return [f"{ascii_lowercase[move % self.cols]}{move // self.cols + 1}" for move in moves]
 
     def split(self, position: str) -> list[str]:
         if not re.fullmatch(r"\s*(?:[a-zA-Z][0-9]+\s*)*", position):
@@ -68,8 +72,8 @@ class ChildNumbers:
     separator: ClassVar[str] = "/"
     example: ClassVar[str] = "1/3/2"
 
-    def name(self, move: int) -> str:
-        return str(move + 1)
+    def names(self, state: Any, moves: Sequence[int]) -> list[str]:
+        return [str(move + 1) for move in moves]
 
     def split(self, position: str) -> list[str]:
         if not re.fullmatch(r"\s*(?:[0-9]+\s*(?:/\s*[0-9]+\s*)*)?", position):
@@ -77,4 +81,56 @@ class ChildNumbers:
         return re.findall(r"[0-9]+", position)
 
     def first_column(self, line: str) -> str:
-        return "".join(re.sub(r"\s*/\s*", "/", _first_field(line)).split()[:1])
+        return _first_path(line)
+
+
+@dataclass(frozen=True)
+class ColumnNumbers:
+    """Columns from 1, for a move that is a cell counted upwards from the left column's foot."""
+
+    cells_a_column: int
+    separator: str  # none, while a column is one digit
+    example: ClassVar[str] = "4453"
+
+    def names(self, state: Any, moves: Sequence[int]) -> list[str]:
+        return [str(move // self.cells_a_column + 1) for move in moves]
+
+    def split(self, position: str) -> list[str]:
+        if not re.fullmatch(r"[0-9/\s]*", position):
+            example = self.separator.join(self.example)
+            raise InputError(f"position {position!r} must be column numbers, such as {example!r}")
+        return re.findall(r"[0-9]+" if self.separator else r"[0-9]", position)
+
+    def first_column(self, line: str) -> str:
+        words = _first_field(line).split()
+        if len(words) > 1 and len(words[0]) == 1 and words[1].isdigit() and words == line.split():
+            raise InputError(
+                f"is {words[1]!r} in {line.strip()!r} another move, or another column? "
+                "Drop the space, or make it a comma"
+            )
+        return "".join(words) if all(len(it) == 1 for it in words) else _first_path(line)
+
+
+@dataclass(frozen=True)
+class OwnNames:
+    """The game's own name for each move."""
+
+    names: Callable[[Any, Sequence[int]], list[str]]
+    separator: ClassVar[str] = "/"
+    example: ClassVar[str] = "move/move/move"
+
+    def split(self, position: str) -> list[str]:
+        return re.findall(r"[^/\s]+", position)
+
+    def first_column(self, line: str) -> str:
+        field = _first_field(line)
+        return _first_path(line) if "/" in field else field
+
+
+def as_word(name: object) -> str:
+    """A move's name without what would part moves, values or columns: (0, 2) becomes 0_2."""
+    return "_".join(re.findall(r"""[^\s/,;()\[\]{}'"]+""", str(name))) or "_"
+
+
+def _first_path(line: str) -> str:
+    return "".join(re.sub(r"\s*/\s*", "/", _first_field(line)).split()[:1])

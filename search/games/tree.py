@@ -4,16 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from search.checks import InputError, number
-from search.games.contract import Game, zero
+from search.games.contract import Game, game_rules, zero
 from search.games.notation import ChildNumbers
-from search.jit.functions import compilable_methods
 from search.jit.tables import Table
 from search.values import MAX_BRANCHING, MAX_DEPTH, MAX_SCORE
 
 MAX_NODES = 10**6
 
 
-@compilable_methods
+@game_rules
 class Tree(NamedTuple):
     """A state is a node's number, in breadth-first order."""
 
@@ -32,6 +31,9 @@ class Tree(NamedTuple):
 
     def final_value(self, state: int) -> float:
         return self.leaf_score[state]
+
+    def key(self, state: int) -> int:
+        return state
 
 
 def tree(leaves: Sequence[Any] = ((3, 5), (2, 6))) -> Game:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from search.checks import InputError, one_of, whole_number
-from search.games.contract import Game, zero
+from search.games.contract import Game, game_rules, zero
 from search.games.notation import ChildNumbers
 from search.hashing import derive_seed, draw, scramble
 from search.jit.functions import compilable_methods
@@ -57,7 +57,7 @@ Order = RandomOrder | BestOrder | WorstOrder
 ORDERS: dict[str, Order] = {"random": RandomOrder(), "best": BestOrder(), "worst": WorstOrder()}
 
 
-@compilable_methods
+@game_rules
 class Uniform(NamedTuple):
     branching: int
     height: int
@@ -75,6 +75,9 @@ class Uniform(NamedTuple):
 
     def final_value(self, state: Node) -> int:
         return state.value
+
+    def key(self, state: Node) -> int:
+        return state.key
 
 
 @compilable_methods

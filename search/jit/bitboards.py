@@ -1,11 +1,11 @@
-"""Sets of cells as bits: a plain int in Python, 64, 128 or 256 machine bits when compiled.
+"""The compiled form of a set of cells: 64, 128 or 256 machine bits. In Python it is an int.
 
 Compiled bitboards have `&`, `|`, `^`, `~`, `==` and truth, and no arithmetic, so nothing that
 compiles can overflow or turn negative. Use `~` only under an `&`.
 """
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -13,7 +13,8 @@ from numba import extending, types
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from search.jit.functions import compiled_as, intrinsic, registered
+from search.jit.functions import intrinsic, registered
+from search.jit.structs import check_bounds, checks_bounds
 
 WORD = 64
 
@@ -69,16 +70,16 @@ def _typeof(bits: Bitboard, context: Any) -> BitboardType:
 @registered(extending.unbox(BitboardType))
 def _unbox(board: BitboardType, number: Any, c: Any) -> Any:
     wide = ir.IntType(board.width)
-    low_word = cgutils.get_or_insert_function(
+    last_word = cgutils.get_or_insert_function(
         c.builder.module,
         ir.FunctionType(ir.IntType(WORD), [c.pyapi.pyobj]),
         "PyLong_AsUnsignedLongLongMask",
     )
-    bits = c.builder.zext(c.builder.call(low_word, [number]), wide)
+    bits = c.builder.zext(c.builder.call(last_word, [number]), wide)
     for offset in range(WORD, board.width, WORD):
         shift = c.pyapi.long_from_long(c.pyapi.long(offset))
         shifted = c.pyapi.number_rshift(number, shift)
-        word = c.builder.zext(c.builder.call(low_word, [shifted]), wide)
+        word = c.builder.zext(c.builder.call(last_word, [shifted]), wide)
         bits = c.builder.or_(bits, c.builder.shl(word, wide(offset)))
         c.pyapi.decref(shifted)
         c.pyapi.decref(shift)
@@ -134,43 +135,63 @@ def _next_cell(context: Any, builder: Any, signature: Any, args: Any, result: An
     builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), iterator.rest)
 
 
+@registered(extending.lower_builtin(len, CellsType))
+def _population(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.trunc(builder.ctpop(args[0]), ir.IntType(WORD))
+
+
+@registered(infer_global(len))
+class _Length(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, operands: Any, keywords: Any) -> Any:
+        return types.int64(*operands) if isinstance(operands[0], CellsType) else None
+
+
 @intrinsic
-def _cells(_: Any, board: Any) -> Any:
+def as_cells(_: Any, board: Any) -> Any:
+    if not isinstance(board, BitboardType):
+        return None
     return CellsType(board)(board), lambda context, builder, signature, args: args[0]
 
 
 @intrinsic
-def _count(_: Any, board: Any) -> Any:
+def low_word(_: Any, board: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.trunc(builder.ctpop(args[0]), ir.IntType(WORD))
+        return builder.trunc(args[0], ir.IntType(WORD))
 
     return types.int64(board), generate
 
 
 @intrinsic
-def _toggle(_: Any, board: Any, cell: Any) -> Any:
+def add(_: Any, board: Any, other: Any) -> Any:
+    return board(board, board), lambda context, builder, signature, args: builder.add(*args)
+
+
+def _by_distance(instruction: Any) -> Any:
+    """An operation on a bitboard and a number of bits, which must be less than its width."""
+
+    def define(_: Any, board: Any, distance: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            bits, distance = args
+            if checks_bounds(context):
+                check_bounds(context, builder, distance, distance.type(board.width))
+            return instruction(builder, bits, builder.zext(distance, bits.type))
+
+        return board(board, types.int64), generate
+
+    return intrinsic(define)
+
+
+shift_left = _by_distance(ir.IRBuilder.shl)
+shift_right = _by_distance(ir.IRBuilder.lshr)
+flip = _by_distance(lambda builder, bits, cell: builder.xor(bits, builder.shl(bits.type(1), cell)))
+
+
+@intrinsic
+def next_words(_: Any, board: Any) -> Any:
+    """All but the low word: nothing, on a board of one word."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits, index = args
-        return builder.xor(bits, builder.shl(bits.type(1), builder.zext(index, bits.type)))
+        bits = args[0]
+        return bits.type(0) if board.width == WORD else builder.lshr(bits, bits.type(WORD))
 
-    return board(board, types.int64), generate
-
-
-@compiled_as(lambda bits: _cells(bits))
-def cells(bits: int) -> Iterator[int]:
-    """The cells in the set, lowest first."""
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
-
-
-@compiled_as(lambda bits: _count(bits))
-def count(bits: int) -> int:
-    """How many cells the set has."""
-    return bits.bit_count()
-
-
-@compiled_as(lambda bits, cell: _toggle(bits, cell))
-def toggle(bits: int, cell: int) -> int:
-    """The set with `cell` added if it was absent, removed if it was present."""
-    return bits ^ (1 << cell)
+    return board(board), generate

@@ -1,6 +1,6 @@
 """Decorators that make a plain function or method callable from compiled code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -14,12 +14,14 @@ _INLINED = {"forceinline": True}
 _methods: set[Any] = set()
 
 
-def compiled_as(implementation: Callable[..., Any]) -> Callable[[Function], Function]:
+def compiled_as(
+    implementation: Callable[..., Any], options: Mapping[str, Any] = _INLINED
+) -> Callable[[Function], Function]:
     """Give a plain function another body in compiled code."""
 
     def register(function: Function) -> Function:
-        extending.overload(function, strict=False, jit_options=_INLINED)(
-            lambda *args: implementation
+        extending.overload(function, strict=False, jit_options=dict(options))(
+            lambda *args, **keywords: implementation
         )
         return function
 
@@ -44,13 +46,15 @@ def registered(decorator: Any) -> Callable[[Function], Function]:
 def compilable_methods(cls: Class) -> Class:
     """Let compiled code call the methods of this NamedTuple, chosen at compile time."""
     for name, method in vars(cls).items():
-        if isinstance(method, FunctionType) and not name.startswith("_"):
-            _methods.add(compilable(method))
-            _lower_bound_calls(method)
+        if isinstance(method, FunctionType) and name[0] != "_" and method not in _methods:
+            callable_as_method(compilable(method))
     return cls
 
 
-def _lower_bound_calls(method: Any) -> None:
+def callable_as_method(method: Any) -> None:
+    """For a function that compiled code can call already."""
+    _methods.add(method)
+
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if len(args) < len(signature.args):  # Numba drops a `self` that has no fields
             args = [context.get_constant_undef(signature.args[0]), *args]
@@ -69,7 +73,7 @@ class _MethodLookup(AttributeTemplate):  # type: ignore[misc]
 
     def generic_resolve(self, owner: Any, name: str) -> Any:
         method: Any = getattr(getattr(owner, "instance_class", None), name, None)
-        if method not in _methods:
+        if not isinstance(method, FunctionType) or method not in _methods:
             return None
         function = self.context.resolve_value_type(method)
 

@@ -25,20 +25,28 @@ def source_hash() -> str:
 
 
 @cache
-def compile_kernel(algorithm: Callable[..., Any], signature: Any) -> Callable[..., Any]:
-    """Machine code for `algorithm`. It trusts its caller to pass arguments of these types."""
-    # A copy with its own globals, so that its recursive calls stay in compiled code.
-    names = dict(algorithm.__globals__)
-    copy = FunctionType(algorithm.__code__, names)
-    kernel = numba.njit(nogil=True, _nrt=False)(copy)  # _nrt: no reference counting
-    names[algorithm.__name__] = kernel
-    if folder := _cache_folder(algorithm, signature):
+def compile_kernel(
+    algorithm: Callable[..., Any], signature: Any, cached: bool = True, allocates: bool = False
+) -> Callable[..., Any]:
+    """Machine code for `algorithm`. It trusts its caller to pass arguments of these types.
+
+    Reference counting is slow, so it is on only for a game that `allocates` lists of moves.
+    """
+    kernel = recursing_through(algorithm, numba.njit(nogil=True, _nrt=allocates))
+    if cached and (folder := _cache_folder(algorithm, signature)):
         usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             kernel.enable_caching()
         finally:
             numba.config.CACHE_DIR = usual_folder
     return cast(Callable[..., Any], kernel.compile(signature))
+
+
+def recursing_through(algorithm: Callable[..., Any], wrap: Callable[[Any], Any]) -> Any:
+    """`wrap(algorithm)`, such that the algorithm's calls to itself go through the wrapper too."""
+    names = dict(algorithm.__globals__)
+    names[algorithm.__name__] = wrap(FunctionType(algorithm.__code__, names))
+    return names[algorithm.__name__]
 
 
 def _cache_folder(algorithm: Callable[..., Any], signature: Any) -> Path | None:

@@ -8,6 +8,7 @@ import operator
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import extending, from_dtype, types
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import (
@@ -17,7 +18,7 @@ from numba.core.typing.templates import (
     infer_global,
 )
 
-from search.jit.functions import registered
+from search.jit.functions import compiled_as, intrinsic, registered
 
 
 class Struct(ctypes.Structure):
@@ -57,27 +58,39 @@ def unbox_address(kind: Any, instance: Any, c: Any) -> Any:
     return extending.NativeValue(pointer, is_error=c.pyapi.c_api_error())
 
 
+def checks_bounds(context: Any) -> bool:
+    """On request, and in all that a plug-in calls: only a plug-in turns reference counting on."""
+    return bool(context.enable_boundscheck or context.enable_nrt)
+
+
 def check_bounds(context: Any, builder: Any, index: Any, length: Any) -> None:
     with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, length)):
         context.call_conv.return_user_exc(builder, IndexError, ("index out of range",))
 
 
+def _stored_type(layout: Any) -> Any:
+    is_number = issubclass(layout, ctypes._SimpleCData)
+    return from_dtype(np.dtype(layout)) if is_number else MemoryType(layout)
+
+
 def _type_of(layout: Any) -> Any:
-    if issubclass(layout, ctypes._SimpleCData):
-        return from_dtype(np.dtype(layout))
-    return MemoryType(layout)
+    """As in Python, a field reads as the one kind of int, however narrowly it is stored."""
+    stored = _stored_type(layout)
+    return types.int64 if isinstance(stored, types.Integer) else stored
 
 
 def _read(context: Any, builder: Any, address: Any, layout: Any) -> Any:
     if issubclass(layout, ctypes.Structure | ctypes.Array):
         return address
-    value_type = context.get_value_type(_type_of(layout))
-    return builder.load(builder.bitcast(address, value_type.as_pointer()))
+    pointer = builder.bitcast(address, context.get_data_type(_stored_type(layout)).as_pointer())
+    value = context.unpack_value(builder, _stored_type(layout), pointer)
+    return context.cast(builder, value, _stored_type(layout), _type_of(layout))
 
 
 def _write(context: Any, builder: Any, address: Any, layout: Any, value: Any, kind: Any) -> None:
-    value = context.cast(builder, value, kind, _type_of(layout))
-    builder.store(value, builder.bitcast(address, value.type.as_pointer()))
+    pointer = builder.bitcast(address, context.get_data_type(_stored_type(layout)).as_pointer())
+    value = context.cast(builder, value, kind, _stored_type(layout))
+    context.pack_value(builder, _stored_type(layout), value, pointer)
 
 
 def _field_address(builder: Any, struct: MemoryType, address: Any, name: str) -> Any:
@@ -138,3 +151,20 @@ def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     address = _item_address(context, builder, array, *args[:2])
     _write(context, builder, address, array.layout._type_, args[2], kind)
     return context.get_dummy_value()
+
+
+@intrinsic
+def _prefetch(_: Any, memory: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        options = [cgutils.int32_t(it) for it in (1, 3, 1)]  # to write, soon, as data
+        kind = ir.FunctionType(ir.VoidType(), [it.type for it in (*args, *options)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [*args, *options])
+        return context.get_dummy_value()
+
+    return types.none(memory), generate
+
+
+@compiled_as(lambda struct: _prefetch(struct))
+def prefetch(struct: ctypes.Structure) -> None:
+    """Start fetching a struct from main memory, which takes as long as several nodes do."""

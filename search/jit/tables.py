@@ -14,7 +14,7 @@ from numba import extending, typeof, types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from search.jit.functions import registered
-from search.jit.structs import check_bounds, unbox_address
+from search.jit.structs import check_bounds, checks_bounds, unbox_address
 
 Item = TypeVar("Item", bound=float)
 
@@ -75,7 +75,7 @@ class _Indexing(AbstractTemplate):  # type: ignore[misc]
 @registered(extending.lower_builtin(operator.getitem, TableType, types.Integer))
 def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     pointer, index = args
-    if context.enable_boundscheck:
+    if checks_bounds(context):
         words = builder.bitcast(pointer, index.type.as_pointer())
         length = builder.load(builder.gep(words, [index.type(-1)]))
         check_bounds(context, builder, index, length)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from search import Agent, InputError, make_game
-from search.jit.bitboards import count
+from search.bits import count
 from search.jit.functions import compilable_methods
 from search.searcher import Searcher
 from search.values import WIN
@@ -104,3 +104,15 @@ def test_an_abandoned_search_leaves_nothing_behind():
         assert dataclasses.replace(again, seconds=0, iterations=[]) == dataclasses.replace(
             fresh, seconds=0, iterations=[]
         )
+
+
+@pytest.mark.parametrize("algorithm", ["alphabeta", "pvs", "mtdf", "solve"])
+def test_an_abandoned_search_does_not_poison_the_table(algorithm):
+    game, position = make_game("isolation", rows=5, cols=5), "c5e3a4c2b2a3"
+    agent = Agent(algorithm=algorithm, table_mb=0.01, ordering="full", deepening=True)
+    fresh = agent.search(game, position)
+    assert fresh.value == WIN - 11
+    for budget in range(1, 201):
+        dataclasses.replace(agent, nodes=budget).search(game, position)
+        after = agent.search(game, position)
+        assert (after.value, after.nodes) == (fresh.value, fresh.nodes)

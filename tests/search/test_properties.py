@@ -2,13 +2,18 @@
 
 import dataclasses
 import random
+from pathlib import Path
 
+import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from search import Agent, make_game
 from search.catalog import make_evaluator
+from search.judge import Judge
+from search.ordering import ORDERINGS
+from search.playouts import random_line
 from search.searcher import Searcher
 from search.values import MAX_SCORE, WIN
 
@@ -19,17 +24,27 @@ SETUPS = [
     ("uniform", {"branching": 2, "height": 8, "order": "worst"}, "node_value", {}, 7),
     ("incremental", {"branching": 3, "height": 7}, "sum", {"noise": 0.7}, 5),
     ("tree", {"leaves": [[1, [2.5, -3, [0, 0]]], 0.5, [[[4], 1], [7, -1, 2]]]}, "zero", {}, 5),
+    ("pgame", {"branching": 3, "height": 6}, "share", {}, 5),
+    ("connect4", {"rows": 4, "cols": 5}, "threats", {}, 4),
+    ("connect4", {"rows": 7, "cols": 8}, "threats", {}, 3),
+    ("connect4", {"rows": 9, "cols": 10}, "threats", {}, 2),
+    ("mnk", {"rows": 9, "cols": 9, "k": 3}, "open_lines", {}, 1),
     ("tictactoe", {}, "open_lines", {}, 4),
     ("mnk", {"rows": 8, "cols": 8, "k": 4}, "open_lines", {}, 2),
-    ("mnk", {"rows": 3, "cols": 4, "k": 3}, "zero", {}, 3),
     ("isolation", {"rows": 8, "cols": 8}, "improved", {}, 3),
     ("isolation", {"rows": 4, "cols": 5}, "aggressive", {"weight": 1.5}, 5),
-    ("isolation", {"rows": 5, "cols": 5}, "open", {}, 4),
-    ("isolation", {"rows": 5, "cols": 4}, "center", {}, 4),
     ("isolation", {"rows": 9, "cols": 11}, "improved", {}, 2),
     ("isolation", {"rows": 16, "cols": 16}, "improved", {}, 2),
 ]
-every_setup = pytest.mark.parametrize("setup", SETUPS, ids=lambda setup: f"{setup[0]}-{setup[2]}")
+NIM = f"{Path(__file__).parents[1]}/data/plugins.py:Nim"
+SETUPS += [
+    (NIM, {"heaps": (2, 3, 4)}, "score", {}, 6),  # one position lies at several plies
+    ("openspiel", {"spec": "mancala"}, "zero", {}, 3),  # a side may move twice running
+    ("openspiel", {"spec": "dots_and_boxes"}, "zero", {}, 3),
+]
+every_setup = pytest.mark.parametrize(
+    "setup", SETUPS, ids=lambda setup: f"{setup[0][-9:]}-{setup[2]}"
+)
 seeds = st.integers(0, 2**32)
 
 
@@ -57,19 +72,30 @@ def random_case(setup, seed):
 
 def without_times(result):
     iterations = [step._replace(seconds=0) for step in result.iterations]
-    return dataclasses.replace(result, seconds=0, iterations=iterations)
+    return dataclasses.replace(
+        result,
+        seconds=0,
+        seconds_allowed=None,
+        iterations=iterations,
+        compiled=True,
+        why_interpreted=None,
+    )
 
 
 def plain_value(game, agent, state, depth, ply=0):
     """Minimax from its definition, sharing nothing with the kernels."""
-    if game.rules.is_over(state):
-        value = game.rules.final_value(state)
+    rules = game.rules
+    if rules.is_over(state):
+        value = rules.final_value(state)
         distance = ply if agent.utility == "distance" else 0
         return {WIN: WIN - distance, -WIN: distance - WIN}.get(value, value)
-    if depth == 0:
-        return make_evaluator(game, agent.evaluator, agent.params).score(game.rules, state)
-    children = (game.rules.play(state, move) for move in game.rules.moves(state))
-    return max(-plain_value(game, agent, child, depth - 1, ply + 1) for child in children)
+    if depth <= -agent.quiescence or (depth <= 0 and rules.is_quiet(state)):
+        return make_evaluator(game, agent.evaluator, agent.params).score(rules, state)
+    return max(
+        (1 if rules.moved_again(child) else -1)
+        * plain_value(game, agent, child, depth - 1, ply + 1)
+        for child in (rules.play(state, move) for move in rules.moves(state))
+    )
 
 
 @every_setup
@@ -103,11 +129,102 @@ def test_compiled_and_interpreted_agree(setup, seed, algorithm, nodes):
 def test_the_best_line_is_legal_and_ends_in_the_value(setup, seed):
     game, position, agent = random_case(setup, seed)
     result = Searcher(agent, game).search(position, seed)
-    names = [*map(game.notation.name, position.moves), *result.pv]
+    names = [*game.notation.names(game.start, position.moves), *result.pv]
     end, plies = game.position(game.notation.separator.join(names)), len(result.pv)
     assert plies == result.depth or game.rules.is_over(end.state)
-    assert result.value == (-1) ** plies * plain_value(game, agent, end.state, 0, plies)
+    sides = (
+        game.position(game.text(end.moves[:length]))
+        for length in range(len(position.moves) + 1, len(end.moves) + 1)
+    )
+    turns = sum(not game.rules.moved_again(it.state) for it in sides)
+    assert result.value == (-1) ** turns * plain_value(game, agent, end.state, 0, plies)
     assert (result.outcome in ("win", "loss")) == (abs(result.value) > MAX_SCORE)
+
+
+techniques = st.fixed_dictionaries(
+    {
+        "algorithm": st.sampled_from(["minimax", "alphabeta", "pvs", "mtdf"]),
+        "ordering": st.sampled_from([*ORDERINGS, "full", "none", "+".join(ORDERINGS)]),
+        "table_mb": st.sampled_from([1e-5, 1e-3, 1, 0]),
+        "aspiration": st.sampled_from([0, 0.3, 2]),
+        "quiescence": st.sampled_from([0, 1, 2]),
+    }
+)
+
+
+@every_setup
+@given(seed=seeds, technique=techniques)
+def test_no_technique_changes_the_value_compiled_or_not(setup, seed, technique):
+    game, position, agent = random_case(setup, seed)
+    if max(setup[1].get("rows", 0), setup[1].get("cols", 0)) > 7:
+        technique["quiescence"] = 0  # too wide to extend in the interpreter
+    agent = dataclasses.replace(agent, **technique)
+    result, interpreted = (
+        Searcher(agent, game, compiled=mode).search(position, seed) for mode in (True, False)
+    )
+    assert without_times(result) == without_times(interpreted)
+    depth = result.depth if agent.deepening else agent.depth
+    assert result.value == plain_value(game, agent, position.state, depth)
+    child = game.after(position, game.named_moves(position)[result.move]).state
+    sign = 1 if game.rules.moved_again(child) else -1
+    assert result.value == sign * plain_value(game, agent, child, depth - 1, 1)
+    assert result.nodes == sum(result.nodes_by_ply) >= result.leaves + result.table_hits
+
+
+ENDGAMES = [
+    ("tictactoe", {}, 2),
+    ("mnk", {"rows": 4, "cols": 4, "k": 3}, 8),
+    ("mnk", {"rows": 2, "cols": 4, "k": 2}, 0),
+    ("connect4", {"rows": 4, "cols": 5}, 10),
+    ("isolation", {"rows": 4, "cols": 5}, 2),
+    ("incremental", {"height": 6}, 0),
+    ("pgame", {"height": 7}, 0),
+    ("tree", SETUPS[4][1], 0),
+    (NIM, {"heaps": (2, 3, 4)}, 0),
+    ("openspiel", {"spec": "dots_and_boxes"}, 7),
+]
+
+
+@pytest.mark.parametrize(("name", "settings", "plies"), ENDGAMES, ids=lambda it: str(it)[-9:])
+@given(seed=seeds, technique=techniques, utility=st.sampled_from(["distance", "flat"]))
+def test_solve_and_tiny_tables_give_minimaxs_value_and_distance(
+    name, settings, plies, seed, technique, utility
+):
+    game = make_game(name, **settings, **({"seed": seed} if "height" in settings else {}))
+    line = random_line(game, seed)[:-1]
+    position = line[min(plies + seed % 3, len(line) - 1)]
+    if len(position.moves) < plies:  # a short game leaves too much to search
+        return
+    truth = Searcher(Agent(algorithm="minimax", utility=utility), game).search(position)
+    shared = {"ordering": technique["ordering"], "table_mb": technique["table_mb"]}
+    for algorithm in ("solve", technique["algorithm"]):
+        agent = Agent(
+            algorithm=algorithm, deepening=seed % 2 == 0, utility=utility, ties="random", **shared
+        )
+        result = Searcher(agent, game).search(position, seed)
+        found = (result.value, result.outcome, result.plies_to_end)
+        assert found == (truth.value, truth.outcome, truth.plies_to_end)
+        judged = Judge(game, None).judge(position, game.named_moves(position)[result.move])
+        assert not judged.mistake
+        assert utility == "flat" or judged.move_value == truth.value
+        if algorithm == "solve":
+            again = Searcher(agent, game, compiled=False).search(position, seed)
+            assert without_times(again) == without_times(result)
+
+
+@every_setup
+@hypothesis.settings(max_examples=5)
+@given(seed=seeds)
+def test_mcts_is_the_same_compiled_or_not(setup, seed):
+    game, position, agent = random_case(setup, seed)
+    depth = agent.depth if seed % 2 or not game.ends else None
+    agent = dataclasses.replace(agent, algorithm="mcts", nodes=700, depth=depth)
+    result, interpreted = (
+        Searcher(agent, game, compiled=mode).search(position, seed) for mode in (True, False)
+    )
+    assert without_times(result) == without_times(interpreted)
+    assert (result.nodes, result.stop, result.outcome) == (700, "nodes", None)
+    assert result.move in game.named_moves(position)
 
 
 @given(nodes=st.integers(1, 200_000), algorithm=st.sampled_from(["minimax", "alphabeta"]))

@@ -67,10 +67,11 @@ def test_isolation_by_ply(side, by_ply):
         ("isolation", {"rows": 5, "cols": 5}, "loss"),
         ("mnk", {"rows": 4, "cols": 4, "k": 3}, "win"),
         ("mnk", {"rows": 4, "cols": 4, "k": 4}, "draw"),
+        ("connect4", {"rows": 4, "cols": 4}, "draw"),
     ],
 )
 def test_solved_games(name, settings, outcome):
-    assert Agent(utility="flat").search(make_game(name, **settings)).outcome == outcome
+    assert Agent(algorithm="solve").search(make_game(name, **settings)).outcome == outcome
 
 
 @pytest.mark.parametrize("case", SOLVED, ids=lambda case: case["position"][:12])
@@ -80,12 +81,41 @@ def test_solved_positions(case):
     )
     counted = Agent(algorithm="minimax", depth=case["depth"]).search(game, case["position"])
     assert counted.nodes == case["minimax_nodes"]
-    for agent in (Agent(), Agent(deepening=True), Agent(algorithm="minimax")):
+    for agent in (
+        Agent(),
+        Agent(deepening=True),
+        Agent(algorithm="minimax"),
+        Agent(algorithm="solve"),
+    ):
         solved = agent.search(game, case["position"])
         assert (solved.outcome, solved.plies_to_end) == (case["outcome"], case["plies_to_end"])
         assert solved.stop == "proven"
         if solved.plies_to_end:
             assert abs(solved.value) == WIN - solved.plies_to_end
-    shuffled = Agent(ties="random")
-    chosen = {shuffled.search(game, case["position"], seed=seed).move for seed in range(60)}
-    assert chosen == set(case["best_moves"])
+    for algorithm in ("alphabeta", "solve", "mtdf"):
+        shuffled = Agent(algorithm=algorithm, ties="random")
+        chosen = {shuffled.search(game, case["position"], seed=seed).move for seed in range(60)}
+        assert chosen == set(case["best_moves"])
+
+
+def test_connect4_by_ply():
+    result = Agent(algorithm="minimax", depth=7).search(make_game("connect4"))
+    assert result.nodes_by_ply == [1, 7, 49, 343, 2401, 16807, 117649, 823536]
+
+
+def test_chess_to_depth_3():
+    game = make_game("openspiel", spec="chess")
+    assert Agent(algorithm="minimax", depth=3).search(game).nodes == 9323
+
+
+def test_deeper_search_decides_worse_on_pearls_game():
+    right = {1: [], 9: []}
+    for seed in range(6000):
+        game = make_game("pgame", seed=seed)
+        outcomes = {move: Agent(evaluator="zero").search(game, move).outcome for move in "12"}
+        if len(set(outcomes.values())) == 2:
+            for depth, decisions in right.items():
+                chosen = Agent(depth=depth, ties="random").search(game, seed=seed).move
+                decisions.append(outcomes[chosen] == "loss")
+    assert sum(right[1]) / len(right[1]) == pytest.approx(0.645, abs=0.025)
+    assert sum(right[9]) / len(right[9]) == pytest.approx(0.593, abs=0.025)

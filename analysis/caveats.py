@@ -1,0 +1,63 @@
+"""What a reader must know before trusting a run's numbers."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.factors import is_timed
+from analysis.loading import Run
+
+_NAMED = 3
+
+
+def caveats(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> list[str]:
+    return [*_missing(run, coverage), *_short_of_openings(tables), *_interpreted(run)]
+
+
+def _missing(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
+    planned, done, cut_short, failed = coverage[["planned", "done", "cut_short", "failed"]].sum()
+    if done < planned:
+        yield f"Unfinished: the run holds {done:,} of its {planned:,} trials."
+    if failed:
+        errors = pd.concat([run.searches["error"], run.games["error"]]).dropna()
+        yield f"Failed: {failed:,} of {done:,} trials, such as: {errors.iat[0]}"
+    if cut_short:
+        yield (
+            f"Cut short by guard.nodes: {cut_short:,} of {done:,} trials. They are counted, and "
+            "kept out of every mean, fit and score."
+        )
+    for rows in (run.searches, run.moves):
+        asked = rows[rows["judge"] & rows["move"].notna()] if len(rows) else rows
+        if unsolved := asked["mistake"].isna().sum():
+            yield (
+                f"Not judged: {unsolved:,} of {len(asked):,} moves, which guard.nodes stopped. "
+                "Mistake rates are of the others."
+            )
+
+
+def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+    for name, table in tables.items():
+        if "openings" in table and (short := table[table["openings"] < table["pairs"]]).size:
+            fewest = short.loc[short["openings"].idxmin()]
+            yield (
+                f"Openings ran out in {name}: {fewest['openings']:,} for {fewest['pairs']:,} "
+                "pairs. A pair that replays another does not narrow an interval."
+            )
+
+
+def _interpreted(run: Run) -> Iterator[str]:
+    reasons = pd.concat([run.searches["why_interpreted"], run.moves["why_interpreted"]]).dropna()
+    for reason, searches in reasons.value_counts().head(_NAMED).items():
+        yield f"Interpreted, in {searches:,} searches: {reason}"
+    if reasons.empty or run.moves.empty:
+        return
+    timed = run.moves[is_timed(run.moves) & is_timed(run.moves, "opponent")]
+    timed = timed[
+        (timed["agent_algorithm"] != "random") & (timed["opponent_algorithm"] != "random")
+    ]
+    kinds = timed.groupby(["study", "trial"])["compiled"].nunique()
+    for study in kinds[kinds > 1].index.unique("study"):
+        yield (
+            f"Unfair: {study} has timed games between a compiled and an interpreted agent. "
+            "Compare them by agent.nodes or agent.depth."
+        )

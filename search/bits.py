@@ -1,0 +1,63 @@
+"""Sets of cells, held as the bits of an int. Combine them with `&`, `|`, `^` and `& ~`."""
+
+from search.hashing import scramble
+from search.jit import bitboards as machine
+from search.jit.functions import compilable, compiled_as
+
+
+@compiled_as(lambda bits: machine.as_cells(bits))
+def cells(bits: int) -> list[int]:
+    """The cells in the set, lowest first."""
+    found = []
+    while bits:
+        found.append((bits & -bits).bit_length() - 1)
+        bits &= bits - 1
+    return found
+
+
+@compiled_as(lambda bits: len(machine.as_cells(bits)))
+def count(bits: int) -> int:
+    """How many cells the set has."""
+    return bits.bit_count()
+
+
+@compiled_as(lambda bits, cell: machine.flip(bits, cell))
+def toggle(bits: int, cell: int) -> int:
+    """The set with `cell` added if it was absent, removed if it was present."""
+    return bits ^ (1 << cell)
+
+
+@compiled_as(lambda bits, distance: machine.shift_left(bits, distance))
+def raised(bits: int, distance: int) -> int:
+    """`<<`. Compiled, it drops what leaves the board, so use it only under an `&`."""
+    return bits << distance
+
+
+@compiled_as(lambda bits, distance: machine.shift_right(bits, distance))
+def lowered(bits: int, distance: int) -> int:
+    return bits >> distance
+
+
+@compiled_as(lambda bits, other: machine.add(bits, other))
+def carried(bits: int, other: int) -> int:
+    """`+`, for sums that stay on the board."""
+    return bits + other
+
+
+@compiled_as(lambda bits: machine.low_word(bits))
+def _low_word(bits: int) -> int:
+    return (bits + 2**63) % 2**64 - 2**63
+
+
+@compiled_as(lambda bits: machine.next_words(bits))
+def _next_words(bits: int) -> int:
+    return bits >> 64
+
+
+@compilable
+def folded(bits: int) -> int:
+    """The set as a signed 64-bit number: itself if it fits, else a hash."""
+    word, rest = _low_word(bits), _next_words(bits)
+    while rest:
+        word, rest = scramble(word) ^ _low_word(rest), _next_words(rest)
+    return word

@@ -1,0 +1,96 @@
+"""One suite that every game must pass, built in or not."""
+
+import dataclasses
+import warnings
+from collections.abc import Iterator
+
+from search.agent import Agent
+from search.catalog import make_evaluator
+from search.checks import InputError
+from search.games.contract import Game, Position
+from search.playouts import random_line
+from search.searcher import Searcher
+from search.values import DRAW, LOSS, MAX_BRANCHING, MAX_DEPTH, MAX_SCORE, WIN
+
+_NODES_A_SEARCH = 3000
+
+
+def check_game(game: Game, *, games: int = 20) -> list[str]:
+    """The faults found over so many random games: none, if the game keeps the contract."""
+    faults: dict[str, str] = {}
+    values_by_key: dict[int, object] = {}
+    try:
+        for seed in range(games):
+            line = random_line(game, seed)
+            for index, position in enumerate(line):
+                found = [*_rule_faults(game, position), *_key_faults(game, position, values_by_key)]
+                if len(line) - 1 - index > game.rules.plies_left(position.state):
+                    found.append("the game lasted longer than plies_left")
+                if seed < 3 and index in (1, len(line) // 2, len(line) - 4) and not found:
+                    found += _search_faults(game, position)
+                for fault in found:
+                    faults.setdefault(fault, f"{fault}, at position {game.text(position.moves)!r}")
+            if game.position(game.text(line[-1].moves)).moves != line[-1].moves:
+                faults.setdefault("text", "a position's text does not lead back to it")
+    except InputError as error:
+        faults["error"] = str(error)
+    return list(faults.values())
+
+
+def _rule_faults(game: Game, position: Position) -> Iterator[str]:
+    rules, state, moves = game.rules, position.state, game.legal_moves(position)
+    with game.blaming(position):
+        if rules.is_over(state):
+            value = rules.final_value(state)
+            if value not in (WIN, DRAW, LOSS) if game.has_winner else abs(value) > MAX_SCORE:
+                yield "a finished game has no valid result"
+            return
+        if not 1 <= len(moves) <= MAX_BRANCHING:
+            yield "an unfinished game has no move, or too many"
+        if len(game.named_moves(position)) < len(moves):
+            yield "two moves are the same, or have the same name"
+        keys = [[rules.key(rules.play(state, move)) for move in moves[:40]] for _ in range(2)]
+        if moves != game.legal_moves(position) or keys[0] != keys[1]:
+            yield "the same question gets two answers: the rules have a memory, or use chance"
+        for name in game.evaluators:
+            if not abs(make_evaluator(game, name, {}).score(rules, state)) <= MAX_SCORE:
+                yield f"the evaluator {name} gives a score out of range"
+        safe = list(rules.safe_moves(state))
+    if safe != moves or rules.soonest_results(state) > (1, 2):
+        children = {move: game.after(position, move) for move in moves}
+        truly_safe = [move for move in moves if not _wins_at_once(game, children[move])]
+        if not _wins_at_once(game, position) and safe != truly_safe:
+            yield "safe_moves is not the moves after which the opponent cannot win at once"
+
+
+def _wins_at_once(game: Game, position: Position) -> bool:
+    ends = (game.after(position, move).state for move in game.legal_moves(position))
+    return any(game.rules.is_over(end) and game.rules.final_value(end) == LOSS for end in ends)
+
+
+def _key_faults(game: Game, position: Position, seen: dict[int, object]) -> Iterator[str]:
+    rules, state = game.rules, position.state
+    future = game.legal_moves(position) or rules.final_value(state)
+    if seen.setdefault(rules.key(state), future) != future:
+        yield "two positions with one key differ: the state does not hold all that matters"
+
+
+def _search_faults(game: Game, position: Position) -> Iterator[str]:
+    def search(agent: Agent, compiled: bool = True) -> dict[str, object]:
+        result = Searcher(agent, game, compiled=compiled).search(position)
+        return {name: getattr(result, name) for name in ("value", "depth", "nodes", "outcome")}
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        budgeted = Agent(algorithm="minimax", nodes=_NODES_A_SEARCH)
+        truth = search(budgeted, compiled=False)
+        if search(budgeted) != truth:
+            yield "compiled and interpreted searches differ"
+        if isinstance(depth := truth["depth"], int) and 0 < depth < MAX_DEPTH:
+            aided = Agent(depth=depth, deepening=True, ordering="full", table_mb=0.01)
+            if search(aided)["value"] != truth["value"]:
+                yield "alpha-beta with a table and ordering differs from minimax"
+        if truth["outcome"]:
+            solved = search(dataclasses.replace(budgeted, algorithm="solve", nodes=10**5))
+            if solved["outcome"] and solved["value"] != truth["value"]:
+                yield "solve differs from minimax"

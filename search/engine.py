@@ -1,0 +1,145 @@
+"""A kernel bound to a game, an evaluator and its memory: compiled if it can be."""
+
+import contextlib
+import ctypes
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+from search import table
+from search.aids import Aids, AnyAids, NoAids
+from search.games.contract import Evaluator, Game, Position
+from search.jit.kernels import compile_kernel, recursing_through
+from search.meter import COUNTERS, LimitReached, Meter
+from search.ordering import PREVIOUS, TABLE, flags_of, forget
+from search.plugins.compiling import compile_with_plugins, is_plugged_in
+from search.plugins.twins import NotCompilable
+from search.settings import CLOCKS, PLY_PENALTIES, Settings
+from search.turns import with_irregular_turns
+from search.workspace import own_workspace
+
+# Nodes between looks at the clock: a few microseconds' worth either way.
+_COMPILED_POLL_INTERVAL, _INTERPRETED_POLL_INTERVAL = 256, 2
+_COUNTS_BYTES = getattr(Meter, COUNTERS[-1]).offset + 8  # the meter's counts come first
+
+
+class Engine:
+    """`why_interpreted` is None if it is compiled. Passing a reason asks for the interpreter."""
+
+    def __init__(
+        self,
+        algorithm: Callable[..., float],
+        game: Game,
+        evaluator: Evaluator,
+        settings: Settings,
+        *,
+        aided: bool,
+        extra: Any = None,
+        why_interpreted: str | None = None,
+    ) -> None:
+        self.game, self._settings, self._extra = game, settings, extra
+        self._space = own_workspace() if aided else None
+        self._table_size = table.reserve(settings.table_mb or 0)
+        self._ordering = flags_of(str(settings.ordering), game, settings.algorithm == "solve")
+        self.meter = Meter(
+            ply_penalty=PLY_PENALTIES[settings.utility], clock=CLOCKS[settings.clock]
+        )
+        aids: AnyAids = Aids(self._space) if self._space else NoAids()
+        self._takes_window = "alpha" in algorithm.__annotations__
+        self._in_integers = False
+        self._state_type = None
+        self._arguments = (game.rules, evaluator, aids, self.meter)
+
+        self.why_interpreted = why_interpreted or getattr(game.rules, "why_interpreted", None)
+        if not self.why_interpreted:
+            try:
+                self._compile(algorithm)
+            except NotCompilable as reason:
+                self.why_interpreted = str(reason)
+        self.meter.compiled = not self.why_interpreted
+        self.meter.poll_interval = _COMPILED_POLL_INTERVAL
+        if self.why_interpreted:
+            self.meter.poll_interval = _INTERPRETED_POLL_INTERVAL
+            irregular = hasattr(game.rules, "why_interpreted") and extra is None
+            self._kernel = (
+                recursing_through(algorithm, with_irregular_turns) if irregular else algorithm
+            )
+        # A first call is slow. The node limit is still zero, so this one ends at once.
+        with contextlib.suppress(LimitReached):
+            self.search(game.start, 1, 0, 1)
+
+    def _compile(self, algorithm: Callable[..., float]) -> None:
+        rules, evaluator, aids, meter = self._arguments
+
+        def signature(rules: Any, evaluator: Any, in_integers: bool = False) -> Any:
+            value = numba.int64 if in_integers else numba.float64
+            types = map(numba.typeof, (rules, evaluator, aids, meter, self.game.start, 0, 0))
+            extra = [] if self._extra is None else [numba.typeof(self._extra)]
+            return value(*types, *[value] * (2 * self._takes_window), *extra)
+
+        if is_plugged_in(rules) or is_plugged_in(evaluator):
+            self._kernel, rules, evaluator = compile_with_plugins(
+                algorithm, self.game, evaluator, signature
+            )
+            self._arguments = (rules, evaluator, aids, meter)
+            self._state_type = (
+                numba.typeof(self.game.start) if is_plugged_in(self.game.rules) else None
+            )
+        else:
+            leaves = {it.__annotations__["return"] for it in (evaluator.score, rules.final_value)}
+            self._in_integers = leaves == {int}
+            self._kernel = compile_kernel(algorithm, signature(rules, evaluator, self._in_integers))
+
+    def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
+        """Forget every earlier search."""
+        if self._state_type and numba.typeof(root.state) != self._state_type:
+            raise TypeError("the state has changed its shape")  # the kernel would misread it
+        meter = self.meter
+        ctypes.memset(meter.address, 0, _COUNTS_BYTES)
+        ctypes.memset(meter.nodes_by_ply, 0, ctypes.sizeof(meter.nodes_by_ply))
+        meter.bulk_depth = 0
+        meter.next_signal_check = meter.next_poll = 1  # the root is always visited
+        self.set_root_moves(root_moves)
+        if space := self._space:
+            space.ordering = space.root_ordering = self._ordering
+            if self._settings.ties == "random":  # any other ordering would undo the shuffle
+                space.root_ordering &= PREVIOUS | TABLE
+            space.quiescence, space.chance, space.ply = self._settings.quiescence, seed, 0
+            table.start_empty(space.table, self._table_size)
+            forget(space)
+
+    def set_root_moves(self, moves: list[int]) -> None:
+        self.meter.root_moves[: len(moves)] = moves
+
+    def follow(self, line: list[int]) -> None:
+        """Tell `previous` ordering the best line so far."""
+        if space := self._space:
+            space.previous_line[: len(line)], space.previous_length = line, len(line)
+
+    def search(self, state: Any, depth: int, alpha: float, beta: float) -> float:
+        """One pass from the root."""
+        meter = self.meter
+        if meter.nodes:
+            meter.next_poll = meter.nodes  # time has passed outside the kernel too
+        last: tuple[Any, ...] = () if self._extra is None else (self._extra,)
+        if self._takes_window:  # between integers, the wider window is the same one
+            last = (math.floor(alpha), math.ceil(beta)) if self._in_integers else (alpha, beta)
+        value = self._kernel(*self._arguments, state, 0, depth, *last)
+        meter.passes += 1
+        return value + 0.0  # a float, and never -0.0
+
+    @property
+    def best_line(self) -> list[int]:
+        return list(self.meter.lines[0][: self.meter.line_length[0]])
+
+    @property
+    def root_best_move(self) -> int:
+        return int(own_workspace().frames[0].best_move)
+
+    @property
+    def path(self) -> list[int]:
+        """The moves to the node on which an aided search last worked."""
+        space = own_workspace()
+        return [frame.move for frame in space.frames[: space.ply]]

@@ -1,0 +1,163 @@
+"""OpenSpiel's two-player, zero-sum, deterministic games of perfect information, interpreted."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from search.checks import InputError, nearest
+from search.games.contract import Evaluator, Game, with_hooks, zero
+from search.games.notation import OwnNames, as_word
+from search.hashing import scramble
+from search.plugins.keys import state_key
+from search.values import DRAW, LOSS, MAX_BRANCHING, WIN
+
+#: Games whose printed board says all about their future. Any other's key is its whole history.
+_WITHOUT_MEMORY = {"breakthrough", "clobber", "connect_four", "mnk", "othello", "tic_tac_toe"}
+_PIECE_VALUES = {"p": 1, "n": 3, "b": 3, "r": 5, "q": 9}
+
+
+class SpielState(NamedTuple):
+    inner: Any  # OpenSpiel's state, never changed
+    player: int  # to move; in a finished game, the side that did not move last
+    moved_again: bool
+    history: int  # a hash of the moves so far
+    only: tuple[int, ...] = ()  # past the depth limit, the captures to which play is confined
+
+
+@with_hooks
+class OpenSpiel:
+    why_interpreted = "OpenSpiel's games are called through Python"
+
+    def __init__(self, inner: Any) -> None:
+        self.inner = inner
+        self._name = inner.get_type().short_name
+
+    def moves(self, state: SpielState) -> Sequence[int]:
+        moves = state.only or state.inner.legal_actions()
+        if len(moves) > MAX_BRANCHING:
+            raise InputError(f"game.spec={self._name} has more than {MAX_BRANCHING:,} moves a turn")
+        return moves
+
+    def play(self, state: SpielState, move: int) -> SpielState:
+        child = state.inner.child(move)
+        player = 1 - state.player if child.is_terminal() else child.current_player()
+        return SpielState(child, player, player == state.player, scramble(state.history) + move)
+
+    def is_over(self, state: SpielState) -> bool:
+        return bool(state.inner.is_terminal())
+
+    def final_value(self, state: SpielState) -> int:
+        reward = state.inner.player_return(state.player)
+        return WIN if reward > 0 else LOSS if reward < 0 else DRAW
+
+    def key(self, state: SpielState) -> int:
+        if self._name in _WITHOUT_MEMORY:
+            return state_key((state.player, str(state.inner)))
+        return state.history
+
+    def moved_again(self, state: SpielState) -> bool:
+        return state.moved_again
+
+    def is_quiet(self, state: SpielState) -> bool:
+        return len(state.inner.legal_actions()) > 1
+
+    def names(self, state: SpielState, moves: Sequence[int]) -> list[str]:
+        names = []
+        for index, move in enumerate(moves, 1):
+            names.append(as_word(state.inner.action_to_string(move)))
+            state = self.play(state, move) if index < len(moves) else state
+        return names
+
+    def as_users_see(self, state: SpielState) -> tuple[Any, Any]:
+        return self.inner, state.inner
+
+
+class Chess(OpenSpiel):
+    def is_quiet(self, state: SpielState) -> bool:
+        return not self._captures(state)
+
+    def priority(self, state: SpielState, move: int) -> int:
+        return int("x" in state.inner.action_to_string(move))
+
+    def confined(self, state: SpielState) -> SpielState:
+        """The state with only its unquiet moves, which the mover may also decline."""
+        return state._replace(only=self._captures(state))
+
+    def _captures(self, state: SpielState) -> tuple[int, ...]:
+        moves = state.only or state.inner.legal_actions()
+        return tuple(move for move in moves if self.priority(state, move))
+
+
+class Material:
+    """The mover's material less the opponent's, in pawns."""
+
+    def score(self, game: Chess, state: SpielState) -> int:
+        board, turn = str(state.inner).split()[:2]  # FEN
+        white_lead = sum(
+            value * (board.count(piece.upper()) - board.count(piece))
+            for piece, value in _PIECE_VALUES.items()
+        )
+        return white_lead if turn == "w" else -white_lead
+
+
+def material() -> Evaluator:
+    return Material()
+
+
+def openspiel(spec: str = "tic_tac_toe") -> Game:
+    """A game of OpenSpiel, such as chess or go(board_size=5). Needs the extra `openspiel`."""
+    inner = _load(str(spec))
+    is_chess = inner.get_type().short_name == "chess"
+    rules, start = (Chess if is_chess else OpenSpiel)(inner), inner.new_initial_state()
+    return Game(
+        rules=rules,
+        start=SpielState(start, max(start.current_player(), 0), False, 0),
+        notation=OwnNames(rules.names),
+        evaluators={"material": material, "zero": zero} if is_chess else {"zero": zero},
+    )
+
+
+def _load(spec: str) -> Any:
+    try:
+        import pyspiel
+    except ImportError:
+        raise InputError(
+            'game=openspiel needs OpenSpiel; in plylab\'s folder, run: pip install ".[openspiel]"'
+        ) from None
+    name, known = spec.partition("(")[0].strip(), pyspiel.registered_names()
+    if name not in known:
+        raise InputError(
+            f"game.spec: unknown game {name!r}; did you mean {nearest(name, known)!r}?"
+        )
+    try:
+        with _silenced():
+            game = pyspiel.load_game(spec)
+    except (RuntimeError, ValueError, IndexError) as error:
+        raise InputError(f"game.spec={spec}: {' '.join(str(error).split())[:300]}") from None
+    kind, kinds = game.get_type(), pyspiel.GameType
+    faults = {
+        "it is not for two players": game.num_players() != 2,
+        "it is not zero-sum": kind.utility != kinds.Utility.ZERO_SUM,
+        "it has chance": kind.chance_mode != kinds.ChanceMode.DETERMINISTIC,
+        "it has hidden information": kind.information != kinds.Information.PERFECT_INFORMATION,
+        "its players do not take turns": kind.dynamics != kinds.Dynamics.SEQUENTIAL,
+    }
+    if reasons := [reason for reason, applies in faults.items() if applies]:
+        raise InputError(f"game.spec={spec} cannot be searched: {', and '.join(reasons)}")
+    return game
+
+
+@contextlib.contextmanager
+def _silenced() -> Iterator[None]:
+    """OpenSpiel prints each error before it raises it."""
+    sys.stderr.flush()
+    saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(nowhere, 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(nowhere)

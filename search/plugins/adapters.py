@@ -1,0 +1,208 @@
+"""Plug-ins as plain Python, behind the contract, with every result checked."""
+
+import functools
+import inspect
+import numbers
+import reprlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from search.checks import InputError, PluginError
+from search.games.contract import Evaluator, Game, Position, with_hooks, zero
+from search.games.notation import OwnNames, as_word
+from search.hashing import derive_seed
+from search.plugins.keys import state_key
+from search.plugins.sources import Plugin, raised_in, returned_by
+from search.values import MAX_BRANCHING, MAX_SCORE, WIN
+
+REQUIRED_METHODS = ("start", "moves", "play", "is_over", "result")
+#: A move that is a whole number below this is its own number. Any other gets one from its name.
+MOVE_NUMBERS = 2**30
+_PLAYS_WATCHED = 200
+
+
+def _call(label: str, function: Any, *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except (Exception, SystemExit) as error:
+        raise raised_in(label, error) from error
+
+
+def _checked(label: str, function: Any, arguments: Any, is_valid: Any, wanted: str) -> Any:
+    result = _call(label, function, *arguments)
+    if not is_valid(result):
+        fault = f"returned {reprlib.repr(result)}, not {wanted},"
+        raise returned_by(label, function, arguments, fault)
+    return result
+
+
+def _is_score(value: Any) -> bool:
+    return isinstance(value, float | int | numbers.Real | np.bool_) and abs(value) <= MAX_SCORE  # type: ignore[operator]
+
+
+def _is_flag(value: Any) -> bool:
+    return isinstance(value, int | np.integer | np.bool_)
+
+
+class PluginEvaluator:
+    def __init__(self, label: str, function: Any, params: Mapping[str, Any]) -> None:
+        self.label, self.function, self.params = label, function, dict(params)
+        self._bound = functools.partial(function, **params)
+
+    def score(self, game: Any, state: Any) -> float:
+        seen = game.as_users_see(state) if hasattr(game, "as_users_see") else (game, state)
+        return float(_checked(self.label, self._bound, seen, _is_score, "a number within ±1e12"))
+
+
+def evaluator_builder(label: str, function: Any) -> Callable[..., Evaluator]:
+    """A builder whose signature is the function's, less `game` and `state`."""
+    try:
+        signature = inspect.signature(function)
+        signature.bind_partial(None, None)
+        if inspect.isclass(function):
+            raise TypeError
+    except (TypeError, ValueError):
+        raise InputError(f"{label} must be a function of (game, state)") from None
+
+    def build(**params: Any) -> Evaluator:
+        return PluginEvaluator(label, function, params)
+
+    rest = [it for it in signature.parameters.values() if it.kind != it.VAR_POSITIONAL][2:]
+    vars(build)["__signature__"] = signature.replace(parameters=rest)
+    return build
+
+
+@with_hooks
+class PluginRules:
+    def __init__(self, label: str, inner: Any) -> None:
+        self.label, self.inner = label, inner
+        self._moves_by_number: dict[int, Any] = {}
+        self._plays = 0
+
+    def moves(self, state: Any) -> list[int]:
+        moves = self._listed(self.inner.moves, state)
+        if not 1 <= len(moves) <= MAX_BRANCHING:
+            fault = f"returned {len(moves)} moves in an unfinished game, not 1 to {MAX_BRANCHING},"
+            raise returned_by(self.label, self.inner.moves, [state], fault)
+        return moves
+
+    def play(self, state: Any, move: int) -> Any:
+        # Changing the state in place would give wrong numbers and no error, so watch for it.
+        self._plays += 1
+        before = self.key(state) if self._plays <= _PLAYS_WATCHED else None
+        arguments = state, self._move(move)
+        child = _checked(
+            self.label, self.inner.play, arguments, lambda it: it is not None, "a state"
+        )
+        if before is not None and self.key(state) != before:
+            fault = "changed its state in place, and must return a new one,"
+            raise returned_by(self.label, self.inner.play, arguments, fault)
+        return child
+
+    def is_over(self, state: Any) -> bool:
+        return bool(_checked(self.label, self.inner.is_over, [state], _is_flag, "True or False"))
+
+    def final_value(self, state: Any) -> int:
+        def is_result(value: Any) -> bool:
+            return (
+                _is_score(value) and not isinstance(value, bool | np.bool_) and value in (-1, 0, 1)
+            )
+
+        return WIN * int(_checked(self.label, self.inner.result, [state], is_result, "1, 0 or -1"))
+
+    def key(self, state: Any) -> int:
+        return int(_call(self.label, state_key, state))
+
+    def is_quiet(self, state: Any) -> bool:
+        if not hasattr(self.inner, "is_quiet"):
+            return True
+        return bool(_checked(self.label, self.inner.is_quiet, [state], _is_flag, "True or False"))
+
+    def priority(self, state: Any, move: int) -> float:
+        if not hasattr(self.inner, "priority"):
+            return 0
+        arguments = state, self._move(move)
+        return float(_checked(self.label, self.inner.priority, arguments, _is_score, "a number"))
+
+    def safe_moves(self, state: Any) -> Sequence[int]:
+        if not hasattr(self.inner, "safe_moves"):
+            return self.moves(state)
+        safe, legal = self._listed(self.inner.safe_moves, state), self.moves(state)
+        for move in set(safe).difference(legal):
+            fault = f"returned the illegal move {self._move(move)!r}"
+            raise returned_by(self.label, self.inner.safe_moves, [state], fault)
+        return [move for move in legal if move in safe]
+
+    def names(self, state: Any, moves: Sequence[int]) -> list[str]:
+        name_of = getattr(self.inner, "move_name", str)
+        return [as_word(_call(self.label, name_of, self._move(move))) for move in moves]
+
+    def as_users_see(self, state: Any) -> tuple[Any, Any]:
+        return self.inner, state
+
+    def _listed(self, method: Any, state: Any) -> list[int]:
+        moves = _checked(self.label, method, [state], np.iterable, "a list of moves")
+        if isinstance(moves, set | frozenset):  # whose order differs from one process to the next
+            moves = sorted(moves, key=repr)
+        moves = _call(self.label, list, moves)
+        if any(move is None or move != move for move in moves):
+            raise returned_by(self.label, method, [state], "returned None or NaN as a move")
+        return [self._number(move) for move in moves]
+
+    def _number(self, move: Any) -> int:
+        if type(move) in (int, np.int64) and 0 <= move < MOVE_NUMBERS:
+            return int(move)
+        number = MOVE_NUMBERS + derive_seed(_call(self.label, state_key, move)) % MOVE_NUMBERS
+        if state_key(self._moves_by_number.setdefault(number, move)) != state_key(move):
+            raise PluginError(f"{self.label} has too many kinds of move; number them from 0")
+        return number
+
+    def _move(self, number: int) -> Any:
+        return number if number < MOVE_NUMBERS else self._moves_by_number[number]
+
+
+def game_builder(plugin: Plugin) -> Callable[..., Game]:
+    """A builder whose signature is that of the user's class."""
+    cls = plugin.load()
+    missing = [name for name in REQUIRED_METHODS if not callable(getattr(cls, name, None))]
+    if missing or not inspect.isclass(cls):
+        raise InputError(
+            f"game={plugin} must be a class with the methods {', '.join(REQUIRED_METHODS)}; "
+            f"it lacks {', '.join(missing) or 'a class statement'}"
+        )
+    label = f"game {plugin}"
+
+    def build(**settings: Any) -> Game:
+        rules = PluginRules(label, _call(label, functools.partial(cls, **settings)))
+        own = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
+        return Game(
+            rules=rules,
+            start=_checked(label, rules.inner.start, [], lambda it: it is not None, "a state"),
+            notation=OwnNames(rules.names),
+            evaluators={**own, "zero": zero},
+            ranks_moves=hasattr(cls, "priority"),
+        )
+
+    vars(build)["__signature__"] = inspect.signature(cls)
+    return build
+
+
+def exercise(game: Game, evaluator: Evaluator, position: Position, with_children: bool) -> None:
+    """Ask all that a search might ask at this position, so that a fault shows itself."""
+    rules, state, moves = game.rules, position.state, game.legal_moves(position)
+    with game.blaming(position):
+        if not moves:
+            rules.final_value(state)
+            return
+        evaluator.score(rules, state)
+        if with_children:
+            rules.is_quiet(state)
+            rules.safe_moves(state)
+            for move in moves:
+                rules.priority(state, move)
+    for move in moves:
+        child = game.after(position, move)
+        if with_children:
+            exercise(game, evaluator, child, with_children=False)

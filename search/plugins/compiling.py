@@ -1,0 +1,135 @@
+"""Compiling a kernel around plug-ins. Nothing is cached on disk, so nothing is ever stale."""
+
+import re
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+
+from search.checks import PluginError
+from search.games.contract import Evaluator, Game
+from search.hashing import scramble
+from search.jit.kernels import compile_kernel
+from search.playouts import random_line
+from search.plugins.adapters import PluginEvaluator, PluginRules
+from search.plugins.twins import NotCompilable, evaluator_twin, rules_twin
+
+_SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
+_differences: dict[Any, str | None] = {}
+
+
+def is_plugged_in(part: object) -> bool:
+    return isinstance(part, PluginRules | PluginEvaluator)
+
+
+def compile_with_plugins(
+    algorithm: Callable[..., float], game: Game, evaluator: Evaluator, signature_for: Any
+) -> tuple[Callable[..., float], Any, Any]:
+    """The kernel, and the rules and evaluator to call it with."""
+    rules, scorer, probe = _twins_and_probe(game, evaluator)
+    setup = (probe, repr(scorer), repr({**game.settings, "seed": None}))
+    if setup not in _differences:
+        _differences[setup] = _first_difference(
+            game, evaluator, lambda it: probe(rules, scorer, it)
+        )
+    if difference := _differences[setup]:
+        raise NotCompilable(f"{_label(game, evaluator)}: {difference}")
+    return _kernel(algorithm, signature_for(rules, scorer), game, evaluator), rules, scorer
+
+
+def why_not_compilable(game: Game, evaluator: Evaluator) -> str | None:
+    """Found by compiling alone: the evaluator is never called."""
+    if hasattr(game.rules, "why_interpreted"):
+        return str(game.rules.why_interpreted)
+    try:
+        if is_plugged_in(game.rules) or is_plugged_in(evaluator):
+            _twins_and_probe(game, evaluator)
+    except NotCompilable as reason:
+        return str(reason)
+    return None
+
+
+def observe(game: Any, evaluator: Any, state: Any) -> tuple[float, int]:
+    """The state's value, and a hash of all else that a search could learn from it."""
+    if game.is_over(state):
+        return 1.0 * game.final_value(state), game.key(state)
+    seen = scramble(game.key(state)) + game.is_quiet(state) + 2 * len(game.safe_moves(state))
+    for move in game.moves(state):
+        seen = scramble(seen + move) ^ game.key(game.play(state, move))
+        seen = scramble(seen) + int(game.priority(state, move))
+    return 1.0 * evaluator.score(game, state), seen
+
+
+def _twins_and_probe(game: Game, evaluator: Evaluator) -> tuple[Any, Any, Any]:
+    own_game = isinstance(game.rules, PluginRules)
+    rules = rules_twin(game.rules, game.start) if own_game else game.rules
+    scorer = (
+        evaluator_twin(evaluator, own_game) if isinstance(evaluator, PluginEvaluator) else evaluator
+    )
+    argument_types = tuple(map(numba.typeof, (rules, scorer, game.start)))
+    return rules, scorer, _kernel(observe, argument_types, game, evaluator)
+
+
+def _kernel(algorithm: Any, signature: Any, game: Game, evaluator: Evaluator) -> Any:
+    kernel = _kernel_or_reason(algorithm, signature, is_plugged_in(game.rules))
+    if isinstance(kernel, str):
+        raise NotCompilable(f"{_label(game, evaluator)}: Numba cannot compile it: {kernel}")
+    return kernel
+
+
+@cache
+def _kernel_or_reason(algorithm: Any, signature: Any, allocates: bool) -> Any:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return compile_kernel(algorithm, signature, cached=False, allocates=allocates)
+    except Exception as error:  # Numba has many ways to say no
+        return _summary(str(error) or repr(error))
+
+
+def _summary(message: str) -> str:
+    """The innermost complaint and the user's line, out of Numba's pages."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", message)
+    complaint = re.split(r"\w+Error: |Failed in .* pipeline \(step: .*\)", text)[-1]
+    lines = [line.strip() for line in complaint.splitlines() if line.strip()] or [text]
+    summary = lines[0]
+    if summary.startswith("No implementation") and len(lines) > 1:
+        summary = "no compiled form of " + lines[1].removeprefix(">>> ")
+    summary = re.sub(r"plylab_plugin_[0-9a-f]+_[0-9]+[._]?| at 0x[0-9a-f]+", "", summary)[:160]
+    place = re.search(r'plugins/[0-9a-f]+/([^"\n]+?\.py)(?:", line | \()([0-9]+)', text)
+    return f"{summary} ({place[1]}:{place[2]})" if place else summary
+
+
+def _first_difference(game: Game, evaluator: Evaluator, probe: Any) -> str | None:
+    """Compare the compiled and the interpreted plug-ins on the positions of random games."""
+    for seed in range(_SAMPLE_GAMES):
+        try:
+            line = random_line(game, seed)
+        except PluginError:  # a search that comes this way will report it
+            continue
+        # Past the start, which is never a leaf, and back from the end, which always is.
+        for position in line[: 0 : -max(len(line) // _SAMPLES_A_GAME, 1)]:
+            try:
+                expected = observe(game.rules, evaluator, position.state)
+            except PluginError:
+                expected = None
+            try:
+                same_shape = numba.typeof(position.state) == numba.typeof(game.start)
+                found = (
+                    probe(position.state) if same_shape or not is_plugged_in(game.rules) else None
+                )
+                cause = ""
+            except Exception as error:
+                found, cause = None, f": {error}"
+            if found != expected:
+                return (
+                    f"at position {game.text(position.moves)!r}, compiled code would differ{cause}"
+                )
+    return None
+
+
+def _label(game: Game, evaluator: Any) -> str:
+    parts = [it.label for it in (game.rules, evaluator) if is_plugged_in(it)]
+    return " with ".join(dict.fromkeys(parts))

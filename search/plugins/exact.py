@@ -1,0 +1,277 @@
+"""A compiler under which code computes what Python would, or raises.
+
+Compiled integers wrap, and compiled floats carry on with NaN where Python raises. This rewrites a
+plug-in's arithmetic so that any such step raises instead, and the interpreter can take over.
+"""
+
+import math
+import operator
+from types import ModuleType
+from typing import Any
+
+from numba import extending, types
+from numba.core import cgutils, compiler, compiler_machinery, errors, ir, ir_utils, untyped_passes
+
+from search.jit import bitboards
+from search.jit.bitboards import BitboardType
+from search.jit.functions import compilable, intrinsic, registered
+from search.plugins.sources import is_users
+
+_TOO_LARGE = "an integer does not fit in 64 bits"
+_EXACT_IN_FLOAT = 2**53
+#: Compiled, these have their own state, or no check on overflow.
+_UNSAFE_MODULES = ("random", "numpy.random", "time")
+_UNSAFE_NAMES = {"hash", "id", "pow", "sum", "prod", "dot", "cumsum", "factorial", "empty"}
+
+
+def _with_overflow_check(instruction: str) -> Any:
+    def define(_: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            result = getattr(builder, instruction)(*args)
+            with cgutils.if_unlikely(builder, builder.extract_value(result, 1)):
+                context.call_conv.return_user_exc(builder, OverflowError, (_TOO_LARGE,))
+            return builder.extract_value(result, 0)
+
+        return types.int64(types.int64, types.int64), generate
+
+    return intrinsic(define)
+
+
+_add, _sub, _mul = map(
+    _with_overflow_check, [f"s{it}_with_overflow" for it in ("add", "sub", "mul")]
+)
+
+
+def _power(base: int, exponent: int) -> int:
+    if not 0 <= exponent <= 4096:
+        raise OverflowError("a whole number's power is negative or huge")
+    result = 1
+    for _ in range(exponent):
+        result = _mul(result, base)
+    return result
+
+
+def _shift_left(value: int, distance: int) -> int:
+    if not 0 <= distance < 63:
+        raise OverflowError(_TOO_LARGE)
+    return int(_mul(value, 1 << distance))
+
+
+def _shift_right(value: int, distance: int) -> int:
+    if distance < 0:
+        raise ValueError("negative shift count")
+    return value >> min(distance, 63)
+
+
+def _floor_divide(left: int, right: int) -> int:
+    return int(_sub(0, left)) if right == -1 else left // right
+
+
+def _bitboard_and(bits: Any, mask: int) -> int:
+    if mask < 0:
+        raise OverflowError(_TOO_LARGE)
+    return int(bitboards.low_word(bits)) & mask
+
+
+_ON_INTEGERS: dict[Any, Any] = {
+    operator.add: lambda left, right: _add(left, right),
+    operator.sub: lambda left, right: _sub(left, right),
+    operator.mul: lambda left, right: _mul(left, right),
+    operator.pow: _power,
+    operator.lshift: _shift_left,
+    operator.rshift: _shift_right,
+    operator.floordiv: _floor_divide,
+}
+
+
+@compilable
+def _finite(value: Any) -> Any:
+    if not abs(value) < math.inf:
+        raise FloatingPointError("a number is NaN or infinite")
+    return value
+
+
+def _refuse_narrow_numbers(*operands: Any) -> None:
+    for operand in operands:
+        number = types.unliteral(operand)
+        if isinstance(number, types.Number | types.Array) and number not in (
+            types.int64,
+            types.float64,
+        ):
+            raise errors.TypingError(f"arithmetic on {number} may overflow unseen")
+
+
+def _exact_operator(usual: Any, plain: Any) -> Any:
+    """`usual` may be the in-place form of `plain`, which differs for a list."""
+
+    def exact(left: Any, right: Any) -> Any:
+        raise NotImplementedError("for compiled code only")
+
+    def choose(left: Any, right: Any) -> Any:
+        _refuse_narrow_numbers(left, right)
+        whole = [isinstance(it, types.Integer | types.Boolean) for it in (left, right)]
+        if all(whole) and plain in _ON_INTEGERS:
+            return _ON_INTEGERS[plain]
+        if isinstance(left, BitboardType) and whole[1] and plain is operator.rshift:
+            return lambda left, right: bitboards.shift_right(left, right)
+        if isinstance(left, BitboardType) and whole[1] and plain is operator.and_:
+            return _bitboard_and
+        if isinstance(left, types.Float) or isinstance(right, types.Float):
+            return lambda left, right: _finite(plain(left, right))
+        return lambda left, right: usual(left, right)
+
+    extending.overload(exact, strict=False, jit_options={"forceinline": True})(choose)
+    return exact
+
+
+_OPERATORS = {
+    usual: _exact_operator(usual, getattr(operator, f"__{name}__"))
+    for name in (
+        "add",
+        "sub",
+        "mul",
+        "pow",
+        "lshift",
+        "rshift",
+        "floordiv",
+        "truediv",
+        "mod",
+        "and",
+    )
+    for usual in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__"))
+}
+
+
+def _negated(value: Any) -> Any:
+    raise NotImplementedError("for compiled code only")
+
+
+@registered(extending.overload(_negated, strict=False, jit_options={"forceinline": True}))
+def _choose_negation(value: Any) -> Any:
+    _refuse_narrow_numbers(value)
+    return (
+        (lambda value: -value) if isinstance(value, types.Float) else lambda value: _sub(0, value)
+    )
+
+
+def _exact_sum(items: Any) -> Any:
+    raise NotImplementedError("for compiled code only")
+
+
+@registered(extending.overload(_exact_sum, strict=False))
+def _choose_sum(items: Any) -> Any:
+    if not isinstance(getattr(items, "dtype", None), types.Integer | types.Boolean):
+        raise errors.TypingError("Python's sum of floats rounds otherwise; add them in a loop")
+
+    def total(items: Any) -> int:
+        result = 0
+        for item in items:
+            result = _add(result, item)
+        return result
+
+    return total
+
+
+@compilable
+def _check_float(value: float) -> None:
+    if not abs(value) < _EXACT_IN_FLOAT and abs(value) != math.inf:
+        raise FloatingPointError("a number is NaN, or too large to be exact")
+
+
+@compilable
+def _check_conversion(value: int) -> None:
+    if value in (-(2**63), 2**63 - 1):  # what a float too large for an integer turns into
+        raise OverflowError(_TOO_LARGE)
+
+
+def _checked_result(value: Any, may_be_infinite: Any) -> None:
+    raise NotImplementedError("for compiled code only")
+
+
+@registered(extending.overload(_checked_result, strict=False, jit_options={"forceinline": True}))
+def _choose_check(value: Any, may_be_infinite: Any) -> Any:
+    def check_float(value: float, may_be_infinite: bool) -> None:
+        _check_float(value if may_be_infinite else _finite(value))
+
+    if isinstance(value, types.Float):
+        return check_float
+    if value == types.int64:
+        return lambda value, may_be_infinite: _check_conversion(value)
+    return lambda value, may_be_infinite: None
+
+
+@registered(compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False))
+class _CheckArithmetic(compiler_machinery.FunctionPass):  # type: ignore[misc]
+    _name = "plylab_check_arithmetic"
+
+    def __init__(self) -> None:
+        compiler_machinery.FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        named: dict[str, Any] = {}  # the variables that hold a global, or one's attribute
+        for block in state.func_ir.blocks.values():
+            block.body = [new for old in block.body for new in _rewritten(old, block.scope, named)]
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
+def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
+    if not isinstance(statement, ir.Assign):
+        return [statement]
+    value, target, place = statement.value, statement.target, statement.loc
+    statements: list[Any] = []
+
+    def variable(content: Any) -> Any:
+        statements.append(ir.Assign(content, scope.redefine("$exact", place), place))
+        return statements[-1].target
+
+    def call(function: Any, *arguments: Any) -> Any:
+        return ir.Expr.call(
+            variable(ir.Global(function.__name__, function, place)), arguments, (), place
+        )
+
+    kind = getattr(value, "op", None) if isinstance(value, ir.Expr) else None
+    if isinstance(value, ir.Global | ir.FreeVar):
+        if value.value is sum:
+            statement.value = ir.Global("sum", _exact_sum, place)
+        else:
+            named[target.name] = _vetted(value.name, value.value)
+    elif isinstance(value, ir.Const):
+        _vetted("a constant", value.value)
+    elif kind == "getattr":
+        owner = named.get(value.value.name)
+        if isinstance(owner, ModuleType) or value.attr in ("sum", "prod", "dot", "cumsum"):
+            named[target.name] = _vetted(value.attr, getattr(owner, value.attr, sum))
+    elif kind in ("binop", "inplace_binop") and value.fn in _OPERATORS:
+        statement.value = call(_OPERATORS[value.fn], value.lhs, value.rhs)
+    elif kind == "unary" and value.fn is operator.neg:
+        statement.value = call(_negated, value.value)
+    elif kind == "call" and value.func.name in named and not is_users(named[value.func.name]):
+        statements.append(statement)
+        lenient = variable(ir.Const(named[value.func.name] in (float, max, min, abs), place))
+        variable(call(_checked_result, target, lenient))
+        return statements
+    return [*statements, statement]
+
+
+def _vetted(name: str, value: Any) -> Any:
+    module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+    owner = type(getattr(value, "__self__", None)).__module__
+    if (
+        str(module).startswith(_UNSAFE_MODULES)
+        or owner.startswith(_UNSAFE_MODULES)
+        or (getattr(value, "__name__", None) in _UNSAFE_NAMES and not is_users(value))
+        or (isinstance(value, float) and math.isnan(value))
+    ):
+        raise errors.TypingError(f"`{name}` would not act as it does in Python")
+    if type(value) is int and not -(2**63) <= value < 2**63:
+        raise errors.TypingError(_TOO_LARGE)
+    return value
+
+
+class ExactCompiler(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_CheckArithmetic, untyped_passes.InlineClosureLikes)
+        passes.finalize()
+        return [passes]

@@ -1,0 +1,177 @@
+"""A plug-in is its source text, so that it can travel to workers and be saved with a run."""
+
+import ast
+import builtins
+import hashlib
+import inspect
+import linecache
+import re
+import sys
+import tokenize
+import traceback
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from search.checks import InputError, PluginError, nearest
+
+MODULE_PREFIX = "plylab_plugin_"
+_OWN_PACKAGES = ("search", "analysis", "experiments")
+
+Sources = tuple[tuple[str, str], ...]  # file names and texts, the plug-in's own file first
+
+
+class Plugin(str):
+    """`FILE.py:name`, with the text of that file and of the files beside it that it imports."""
+
+    sources: Sources
+
+    @classmethod
+    def read(cls, key: str, spec: str, path: Path | None = None) -> "Plugin":
+        """`path` says where the file is, if not where `spec` says."""
+        file, colon, name = spec.rpartition(":")
+        if not (colon and file.endswith(".py") and name.isidentifier()):
+            raise InputError(f"{key}={spec} must name what to use, as in FILE.py:name")
+        plugin, sources = cls(spec), {}
+        pending = [(path or Path(file)).expanduser()]
+        for source_file in pending:  # grows as it is read
+            sources[source_file.name] = _read(key, source_file)
+            for module in _imports(key, source_file, sources[source_file.name]):
+                sibling = source_file.with_name(f"{module}.py")
+                if sibling.is_file() and sibling not in pending and module not in _OWN_PACKAGES:
+                    pending.append(sibling)
+        plugin.sources = tuple(sources.items())
+        return plugin
+
+    def __eq__(self, other: object) -> bool:
+        same_text = not isinstance(other, Plugin) or self.sources == other.sources
+        return str.__eq__(self, other) is True and same_text
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+    @property
+    def file(self) -> str:
+        return self.rpartition(":")[0]
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.sources)
+
+    def load(self) -> Any:
+        """The function or class."""
+        name = self.rpartition(":")[2]
+        module = _execute(self.sources)
+        if not callable(found := getattr(module, name, None)):
+            own = [key for key, it in vars(module).items() if is_users(getattr(it, "py_func", it))]
+            hint = f"did you mean {nearest(name, own)}?" if own else "it defines nothing"
+            raise InputError(f"{self}: there is no function or class {name}; {hint}")
+        return getattr(found, "py_func", found)  # a plug-in means what it means in Python
+
+
+def looks_like_plugin(name: object) -> bool:
+    return isinstance(name, str) and bool(re.search(r"\.py(:|$)", name))
+
+
+def as_plugin(key: str, name: str) -> Plugin:
+    return name if isinstance(name, Plugin) else Plugin.read(key, name)
+
+
+def is_users(thing: Any) -> bool:
+    name = thing.__name__ if inspect.ismodule(thing) else getattr(thing, "__module__", "")
+    return str(name).startswith(MODULE_PREFIX)
+
+
+def raised_in(label: str, error: BaseException) -> PluginError:
+    """The error, with the last line of the user's own that it passed through."""
+    frames = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX)
+    ]
+    what = " ".join("".join(traceback.format_exception_only(error)).split())
+    return PluginError(f"{label} raised {what}" + (f" in {_quoted(*frames[-1])}" if frames else ""))
+
+
+def returned_by(label: str, function: Any, arguments: Any, fault: str) -> PluginError:
+    """The error for a bad result. The call is made again, traced, to find the `return`."""
+    code = getattr(getattr(function, "func", function), "__code__", None)
+    if code is None:
+        return PluginError(f"{label} {fault}")
+    lines = [code.co_firstlineno]
+
+    def trace(frame: Any, event: str, _: Any) -> Callable[..., Any] | None:
+        if event == "return":
+            lines.append(frame.f_lineno)
+        return trace if frame.f_code is code else None
+
+    usual_trace = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        function(*arguments)
+    except Exception:  # a plug-in with a memory may act otherwise now; the fault stands
+        pass
+    finally:
+        sys.settrace(usual_trace)
+    return PluginError(f"{label} {fault} in {_quoted(code.co_filename, lines[-1])}")
+
+
+def _quoted(filename: str, line: int) -> str:
+    return f"{Path(filename).name}:{line} `{linecache.getline(filename, line).strip()}`"
+
+
+def _digest(sources: Sources) -> str:
+    return hashlib.sha256(repr(sources).encode()).hexdigest()[:12]
+
+
+def _read(key: str, path: Path) -> str:
+    try:
+        with tokenize.open(path) as file:
+            return file.read()
+    except OSError as error:
+        others = [it.name for it in path.parent.glob("*.py")]
+        hint = f"; did you mean {path.with_name(nearest(path.name, others))}?" if others else ""
+        raise InputError(f"{key}: cannot read {path}: {error.strerror}{hint}") from None
+    except (SyntaxError, UnicodeDecodeError):
+        raise InputError(f"{key}: {path} is not UTF-8, which Python needs; save it so") from None
+
+
+def _imports(key: str, path: Path, source: str) -> list[str]:
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError) as error:
+        where = f"{path}:{getattr(error, 'lineno', None) or 1}"
+        raise InputError(f"{where}: {getattr(error, 'msg', error)}, in {key}") from None
+    plain = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    return plain + [it.module for it in nodes if isinstance(it, ast.ImportFrom) and it.module]
+
+
+@lru_cache(maxsize=256)
+def _execute(sources: Sources) -> ModuleType:
+    """Run the files as modules with private names, which no import or cache can confuse."""
+    texts, digest = dict(sources), _digest(sources)
+    modules: dict[str, ModuleType] = {}
+
+    def load(file: str) -> ModuleType:
+        if file not in modules:
+            module = modules[file] = ModuleType(f"{MODULE_PREFIX}{digest}_{len(modules)}")
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_sibling}
+            sys.modules[module.__name__] = module  # dataclasses look for it there
+            filename, lines = f"plugins/{digest}/{file}", texts[file].splitlines(keepends=True)
+            linecache.cache[filename] = (len(texts[file]), None, lines, filename)
+            exec(compile(texts[file], filename, "exec"), vars(module))
+        return modules[file]
+
+    def import_sibling(name: str, *rest: Any, **keywords: Any) -> ModuleType:
+        if f"{name}.py" in texts and name not in _OWN_PACKAGES:
+            return load(f"{name}.py")
+        return builtins.__import__(name, *rest, **keywords)
+
+    try:
+        return load(sources[0][0])
+    except (Exception, SystemExit) as error:
+        raise raised_in(f"loading {sources[0][0]}", error) from error
