@@ -73,8 +73,10 @@ class Engine:
     def _compile(self, algorithm: Callable[..., float]) -> None:
         rules, evaluator, aids, meter = self._arguments
 
-        def signature(rules: Any, evaluator: Any, in_integers: bool = False) -> Any:
-            value = numba.int64 if in_integers else numba.float64
+        def signature(rules: Any, evaluator: Any) -> Any:
+            """The kernel works in integers unless a leaf can be a float."""
+            leaves = {it.__annotations__["return"] for it in (evaluator.score, rules.final_value)}
+            value = numba.int64 if leaves == {int} else numba.float64
             types = map(numba.typeof, (rules, evaluator, aids, meter, self.game.start, 0, 0))
             extra = [] if self._extra is None else [numba.typeof(self._extra)]
             return value(*types, *[value] * (2 * self._takes_window), *extra)
@@ -83,18 +85,16 @@ class Engine:
             self._kernel, rules, evaluator = compile_with_plugins(
                 algorithm, self.game, evaluator, signature
             )
-            self._arguments = (rules, evaluator, aids, meter)
-            self._state_type = (
-                numba.typeof(self.game.start) if is_plugged_in(self.game.rules) else None
-            )
+            types = signature(rules, evaluator)
         else:
-            leaves = {it.__annotations__["return"] for it in (evaluator.score, rules.final_value)}
-            self._in_integers = leaves == {int}
-            self._kernel = compile_kernel(algorithm, signature(rules, evaluator, self._in_integers))
+            self._kernel = compile_kernel(algorithm, types := signature(rules, evaluator))
+        self._arguments = (rules, evaluator, aids, meter)
+        self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
+        self._in_integers = types.return_type == numba.int64
 
     def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
         """Forget every earlier search."""
-        if self._state_type and numba.typeof(root.state) != self._state_type:
+        if self._state_type is not None and numba.typeof(root.state) != self._state_type:
             raise TypeError("the state has changed its shape")  # the kernel would misread it
         meter = self.meter
         ctypes.memset(meter.address, 0, _COUNTS_BYTES)

@@ -78,24 +78,29 @@ def solve(engine: "Engine", state: Any, moves: list[int]) -> tuple[float, int]:
     engine.set_root_moves(moves)
 
     # The possible values, worst first, stand on the rungs -top to top, with the draw on rung 0.
-    top = min(game.plies_left(state), MAX_DEPTH) if meter.ply_penalty else 1
+    # In a game of unknown length, the rungs next to the draw stand for all that is too far off.
+    bounded = game.plies_left(state) <= MAX_DEPTH
+    top = min(game.plies_left(state), MAX_DEPTH + 1) if meter.ply_penalty else 1
 
     def value_at(rung: int) -> int:
         distance: int = (top + 1 - abs(rung)) * meter.ply_penalty
         return 0 if rung == 0 else WIN - distance if rung > 0 else LOSS + distance
 
     def rung_of(value: float) -> int:
-        height = max(top + 1 - round(WIN - abs(value)), 0) if meter.ply_penalty else abs(value) > 0
-        return int(height if value > 0 else -height)
+        height = max(top + 1 - round(WIN - abs(value)), not bounded) if meter.ply_penalty else 1
+        return height * ((value > 0) - (value < 0))
 
     low, high, best_move = -top, top, moves[0]
     while low < high:
         rung = _next_question(low, high)
-        value = engine.search(state, 1, value_at(rung), value_at(rung) + 1)
-        if value > value_at(rung):
+        alpha = value_at(rung + 1) - 1 if rung < 0 else value_at(rung)
+        value = engine.search(state, 1, alpha, alpha + 1)
+        if value > alpha:
             low, best_move = max(rung_of(value), rung + 1), engine.root_best_move
         else:
             high = min(rung_of(value), rung)
+    if abs(low) == 1 and meter.ply_penalty and not bounded:
+        raise InputError(_TOO_LONG)
     return value_at(low), best_move
 
 

@@ -179,16 +179,16 @@ def _check_float(value: float) -> None:
 
 
 @compilable
-def _check_conversion(value: int) -> None:
-    if value in (-(2**63), 2**63 - 1):  # what a float too large for an integer turns into
+def _check_integer(value: int) -> None:
+    if value == -(2**63):  # which `abs` leaves negative
         raise OverflowError(_TOO_LARGE)
 
 
-def _checked_result(value: Any, may_be_infinite: Any) -> None:
+def _checked_number(value: Any, may_be_infinite: Any) -> None:
     raise NotImplementedError("for compiled code only")
 
 
-@registered(extending.overload(_checked_result, strict=False, jit_options={"forceinline": True}))
+@registered(extending.overload(_checked_number, strict=False, jit_options={"forceinline": True}))
 def _choose_check(value: Any, may_be_infinite: Any) -> Any:
     def check_float(value: float, may_be_infinite: bool) -> None:
         _check_float(value if may_be_infinite else _finite(value))
@@ -196,7 +196,7 @@ def _choose_check(value: Any, may_be_infinite: Any) -> Any:
     if isinstance(value, types.Float):
         return check_float
     if value == types.int64:
-        return lambda value, may_be_infinite: _check_conversion(value)
+        return lambda value, may_be_infinite: _check_integer(value)
     return lambda value, may_be_infinite: None
 
 
@@ -236,6 +236,8 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
             statement.value = ir.Global("sum", _exact_sum, place)
         else:
             named[target.name] = _vetted(value.name, value.value)
+    elif isinstance(value, ir.Var) and value.name in named:
+        named[target.name] = named[value.name]
     elif isinstance(value, ir.Const):
         _vetted("a constant", value.value)
     elif kind == "getattr":
@@ -246,10 +248,12 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
         statement.value = call(_OPERATORS[value.fn], value.lhs, value.rhs)
     elif kind == "unary" and value.fn is operator.neg:
         statement.value = call(_negated, value.value)
-    elif kind == "call" and value.func.name in named and not is_users(named[value.func.name]):
+    elif kind == "call" and not is_users(callee := named.get(value.func.name)):
+        lenient = variable(ir.Const(any(callee is it for it in (float, max, min, abs)), place))
+        for argument in value.args:
+            variable(call(_checked_number, argument, lenient))
         statements.append(statement)
-        lenient = variable(ir.Const(named[value.func.name] in (float, max, min, abs), place))
-        variable(call(_checked_result, target, lenient))
+        variable(call(_checked_number, target, lenient))
         return statements
     return [*statements, statement]
 

@@ -108,6 +108,25 @@ class Doubling:
         return 1 if state[0] > 0 else -1
 
 
+class Long(Doubling):
+    """Two stones or one may be taken from 700, so the winner needs more than 256 plies."""
+
+    def start(self):
+        return 700
+
+    def moves(self, state):
+        return range(1, min(state, 2) + 1)
+
+    def play(self, state, move):
+        return state - move
+
+    def is_over(self, state):
+        return state == 0
+
+    def result(self, state):
+        return -1
+
+
 class Circling(Doubling):
     def play(self, state, move):
         return state
@@ -176,8 +195,7 @@ def rarely_swallowed(game, state):
 
 
 def rarely_none(game, state):
-    if not is_rare(state):
-        return 0
+    return None if is_rare(state) else 0
 
 
 def rarely_vast(game, state):

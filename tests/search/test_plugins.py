@@ -61,7 +61,7 @@ def test_arithmetic_that_would_differ_falls_back_to_the_interpreter(name):
     ("name", "fault", "line"),
     [
         ("nan", "returned nan", "        return math.inf - math.inf"),
-        ("none", "returned None", "    if not is_rare(state):"),
+        ("none", "returned None", "    return None if is_rare(state) else 0"),
         ("vast", "not a number within", "    return 1e13 if is_rare(state) else 0.0"),
         (
             "swallowed",
@@ -125,6 +125,7 @@ def test_a_state_that_outgrows_64_bits_keeps_its_meaning():
             r"returned the illegal move 99 in plugins.py:\d+ `return \[99\]`, at position",
         ),
         ("UndecidedNim", "returned None, not 1, 0 or -1.*`return None`, at position '.+'"),
+        ("Long", "always ends within 256 plies"),
         ("Circling", "always ends within 256 plies"),
     ],
 )
@@ -168,3 +169,9 @@ def test_a_plugin_that_cannot_be_loaded(tmp_path, monkeypatch, source, spec, mes
     Path("mine.py").write_text(source)
     with pytest.raises(InputError, match=message):
         search(ISOLATION, depth=1, evaluator=spec)
+
+
+def test_a_game_with_no_evaluator_of_its_own_compiles():
+    game = make_game(f"{PLUGINS}:Long")
+    assert search(game, depth=3).compiled
+    assert search(game, depth=3, algorithm="mtdf").compiled

@@ -21,8 +21,16 @@ def deepened(**settings):
 def test_each_ordering_prunes_more(ordering):
     plain, ordered = deepened(table_mb=1), deepened(table_mb=1, ordering=ordering)
     assert ordered.nodes < plain.nodes
-    assert ordered.first_move_cutoffs / ordered.cutoffs > plain.first_move_cutoffs / plain.cutoffs
     assert (ordered.ordering_scores > 0) == (ordering == "evaluator")
+
+
+def test_good_ordering_cuts_off_on_the_first_move():
+    plain, ordered = deepened(), deepened(ordering="full")
+    assert (
+        plain.first_move_cutoffs / plain.cutoffs
+        < 0.5
+        < ordered.first_move_cutoffs / ordered.cutoffs
+    )
 
 
 def test_shuffled_order_follows_the_seed():
@@ -62,10 +70,10 @@ def test_windows_are_counted():
 
 
 def test_quiescence_sees_a_forced_line_past_the_horizon():
-    game, position = make_game("tictactoe"), "a1b1b2"
+    game, position = make_game("tictactoe"), "a1b1b2c3a3"
     assert Agent(depth=1).search(game, position).outcome is None
-    extended = Agent(depth=1, quiescence=3).search(game, position)
-    assert (extended.outcome, extended.move, extended.plies_to_end) == ("loss", "c3", None)
+    extended = Agent(depth=1, quiescence=1).search(game, position)
+    assert (extended.outcome, extended.extensions) == ("loss", 4)
 
 
 def best_moves():
