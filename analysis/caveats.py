@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.factors import is_timed
-from analysis.loading import Run
+from analysis.loading import Run, incompleteness
 
 _NAMED = 3
 
@@ -15,19 +15,23 @@ def caveats(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame]) -
 
 
 def _missing(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
-    planned, done, cut_short, failed = coverage[["planned", "done", "cut_short", "failed"]].sum()
-    if done < planned:
-        yield f"Unfinished: the run holds {done:,} of its {planned:,} trials."
+    done, cut_short, failed = coverage[["done", "cut_short", "failed"]].sum()
+    yield from incompleteness(run)
     if failed:
-        errors = pd.concat([run.searches["error"], run.games["error"]]).dropna()
+        errors = _texts(run.searches["error"], run.games["error"])
         yield f"Failed: {failed:,} of {done:,} trials, such as: {errors.iat[0]}"
     if cut_short:
         yield (
             f"Cut short by guard.nodes: {cut_short:,} of {done:,} trials. They are counted, and "
             "kept out of every mean, fit and score."
         )
-    for rows in (run.searches, run.moves):
-        asked = rows[rows["judge"] & rows["move"].notna()] if len(rows) else rows
+    for main, rows in [(run.searches, run.searches), (run.games, run.moves)]:
+        judged = main.loc[main["judge"], "trial"] if len(main) else []
+        # A search that failed or found the game over made no move.
+        asked = rows.loc[
+            rows["trial"].isin(judged) & (rows["stop"] != "error"), ["mistake", "stop", "depth"]
+        ]
+        asked = asked[(asked["depth"] > 0) | ~asked["stop"].isin(["proven", "exhausted"])]
         if unsolved := asked["mistake"].isna().sum():
             yield (
                 f"Not judged: {unsolved:,} of {len(asked):,} moves, which guard.nodes stopped. "
@@ -46,18 +50,22 @@ def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
 
 
 def _interpreted(run: Run) -> Iterator[str]:
-    reasons = pd.concat([run.searches["why_interpreted"], run.moves["why_interpreted"]]).dropna()
+    reasons = _texts(run.searches["why_interpreted"], run.moves["why_interpreted"])
     for reason, searches in reasons.value_counts().head(_NAMED).items():
         yield f"Interpreted, in {searches:,} searches: {reason}"
     if reasons.empty or run.moves.empty:
         return
-    timed = run.moves[is_timed(run.moves) & is_timed(run.moves, "opponent")]
+    timed = run.games[is_timed(run.games) & is_timed(run.games, "opponent")]
     timed = timed[
         (timed["agent_algorithm"] != "random") & (timed["opponent_algorithm"] != "random")
     ]
-    kinds = timed.groupby(["study", "trial"])["compiled"].nunique()
-    for study in kinds[kinds > 1].index.unique("study"):
+    kinds = run.moves.groupby("trial")["compiled"].nunique()
+    for study in timed.loc[timed["trial"].isin(kinds.index[kinds > 1]), "study"].unique():
         yield (
             f"Unfair: {study} has timed games between a compiled and an interpreted agent. "
             "Compare them by agent.nodes or agent.depth."
         )
+
+
+def _texts(*columns: pd.Series) -> pd.Series:
+    return pd.concat([column.dropna().astype("str") for column in columns])

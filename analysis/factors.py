@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 _SECTIONS = ("game", "agent", "opponent")
-_OTHERS = ("position", "positions", "opening_plies", "seed", "judge", "guard_nodes")
+_OTHERS = ("run", "position", "positions", "opening_plies", "seed", "judge", "guard_nodes")
 _BOARD = ["game", "game_rows", "game_cols", "game_k", "game_spec"]
 
 _TITLES = {

@@ -1,13 +1,16 @@
-"""A run folder as DataFrames."""
+"""A run folder as DataFrames. Nothing in the folder is ever executed."""
 
 import dataclasses
+import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from analysis.run_format import COLUMNS, TABLES, read_manifest
+from analysis.run_format import COLUMNS, TABLES, DamagedShard, read_manifest
 from analysis.shards import read_shard, schema_of, shard_names
 
 #: After the factors. Rows arrive in any order, and this one is the same for any worker count.
@@ -19,6 +22,22 @@ _ROW_ORDER = {
 }
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
+#: All that a report reads of the two detail tables, and what it never reads of the main ones.
+_DETAIL_FOR_REPORTS = {
+    "iterations": ["trial", "depth", "nodes", "seconds"],
+    "moves": ["trial", "side", "depth", "stop", "mistake", "compiled", "why_interpreted"],
+}
+_NOT_FOR_REPORTS = {
+    "pv",
+    "move",
+    "host",
+    "outcome",
+    "plies_to_end",
+    "seconds_allowed",
+    "move_value",
+}
+_NOT_FOR_REPORTS |= {"true_value", "true_outcome", "true_plies_to_end"}
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Run:
@@ -29,40 +48,121 @@ class Run:
     games: pd.DataFrame
     moves: pd.DataFrame
     manifest: dict[str, Any]
+    damaged: list[str]  # the shards that could not be read
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in COLUMNS:
             raise KeyError(f"{name!r} is not a frame; choose from {', '.join(COLUMNS)}")
         return getattr(self, name)
 
+    @property
+    def trials_planned(self) -> int:
+        return sum(study["trials"] for study in self.manifest["studies"].values())
+
+    @property
+    def trials_done(self) -> int:
+        return len(self.searches) + len(self.games) // 2
+
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(self[name]):,} {name}" for name in COLUMNS)
-        return f"<Run {self.manifest['name']}: {sizes}>"
+        share = f"{self.trials_done:,} of {self.trials_planned:,} trials"
+        return f"<Run {self.manifest['name']}, {share}: {sizes}>"
 
 
 def load_run(folder: str | Path) -> Run:
-    """The rows of the run in `folder`."""
-    folder = Path(folder).expanduser()
+    """The rows of the run in `folder`. Warns if it is unfinished or damaged."""
+    run = read_run(Path(folder).expanduser())
+    if gaps := incompleteness(run):
+        warnings.warn(f"{folder}: {' '.join(gaps)}", stacklevel=2)
+    return run
+
+
+def incompleteness(run: Run) -> list[str]:
+    gaps = [f"Damaged, and left out: {name}." for name in run.damaged]
+    if run.trials_done < run.trials_planned:
+        share = f"{run.trials_done:,} of its {run.trials_planned:,} trials"
+        gaps.append(f"Unfinished: the run holds {share}. The same command goes on with it.")
+    return gaps
+
+
+def read_run(folder: Path, *, for_report: bool = False) -> Run:
+    """`for_report` takes a third of the memory: fewer columns, and repeated text as categories."""
     manifest = read_manifest(folder)
-    frames = {}
+    frames, damaged = {}, []
     for kind, tables in TABLES.items():
-        names = shard_names(folder, kind)
+        schemas = [_schema(table, manifest, for_report) for table in tables]
+        factors = [
+            name for name in manifest["factors"][kind] if name != "position" or kind == "match"
+        ]
+        compact = {"study", "stop", "error", "why_interpreted", "side", *factors}
+        compact = compact if for_report else set()
+        shards = [[_compacted(schema.empty_table(), compact) for schema in schemas]]
+        for name in shard_names(folder, kind):
+            try:
+                parts = [
+                    read_shard(folder / it / name, s) for it, s in zip(tables, schemas, strict=True)
+                ]
+                shards.append([_compacted(part, compact) for part in parts])
+            except DamagedShard as error:
+                damaged.append(str(error.path.relative_to(folder)))
+        _drop_copies(shards)
         for table in tables:
-            schema = schema_of(table, manifest)
-            shards = [read_shard(folder / table / name, schema) for name in names]
-            rows = pa.concat_tables([schema.empty_table(), *shards])
-            factors = [name for name in manifest["factors"][kind] if name not in COLUMNS[table]]
             ascending = dict.fromkeys(["study", *factors], True) | _ROW_ORDER[table]
-            order = [(name, "ascending" if up else "descending") for name, up in ascending.items()]
-            frames[table] = _frame(rows.sort_by(order))
-    return Run(**frames, manifest=manifest)
+            rows = pa.concat_tables(
+                [shard.pop(0) for shard in shards], promote_options="permissive"
+            )
+            columns = dict(zip(rows.column_names, rows.columns, strict=True))
+            del rows  # so that each column is freed as it is converted
+            frames[table] = _frame(columns, ascending, for_report)
+    pa.default_memory_pool().release_unused()
+    return Run(**frames, manifest=manifest, damaged=damaged)
 
 
-def _frame(rows: pa.Table) -> pd.DataFrame:
+def _schema(table: str, manifest: Mapping[str, Any], for_report: bool) -> pa.Schema:
+    schema = schema_of(table, manifest)
+    if not for_report:
+        return schema
+    wanted = _DETAIL_FOR_REPORTS.get(table) or set(schema.names) - _NOT_FOR_REPORTS
+    return pa.schema([field for field in schema if field.name in wanted])
+
+
+def _compacted(rows: pa.Table, names: set[str]) -> pa.Table:
+    """These columns, where they are text, as dictionaries."""
+    for index, field in enumerate(rows.schema):
+        if field.name in names and field.type == pa.string():
+            rows = rows.set_column(index, field.name, pc.dictionary_encode(rows.column(index)))
+    return rows
+
+
+def _drop_copies(shards: list[list[pa.Table]]) -> None:
+    """A shard that someone has copied must not count twice."""
+    ids = [pc.unique(main["trial"]) for main, _ in shards]
+    if pc.count_distinct(pa.chunked_array(ids)).as_py() < sum(map(len, ids)):
+        seen: set[str] = set()
+        for shard, own in zip(shards, ids, strict=True):
+            fresh = pa.array(set(own.to_pylist()) - seen, pa.string())
+            shard[:] = [rows.filter(pc.is_in(rows["trial"], fresh)) for rows in shard]
+            seen.update(own.to_pylist())
+
+
+def _frame(columns: dict[str, Any], ascending: dict[str, bool], compact: bool) -> pd.DataFrame:
+    series = {name: _series(columns.pop(name), compact) for name in list(columns)}
+    keys = [name for name in ascending if name in series and series[name].nunique(dropna=False) > 1]
+    if keys:
+        ranked = pd.DataFrame({name: series[name] for name in keys}, copy=False)
+        order = ranked.sort_values(
+            keys, ascending=[ascending[it] for it in keys], kind="stable"
+        ).index
+        for name, column in series.items():
+            series[name] = column.take(order).reset_index(drop=True)
+    return pd.DataFrame(series, copy=False)
+
+
+def _series(column: pa.ChunkedArray, compact: bool) -> pd.Series:
     """Integers and booleans stay so: with gaps they take pandas's nullable types, not floats."""
-    return pd.DataFrame(
-        {
-            name: column.to_pandas(types_mapper=_NULLABLE.get if column.null_count else None)
-            for name, column in zip(rows.column_names, rows.columns, strict=True)
-        }
-    )
+    if compact and pa.types.is_list(column.type):
+        return column.to_pandas(types_mapper=pd.ArrowDtype)
+    series = column.to_pandas(types_mapper=_NULLABLE.get if column.null_count else None)
+    if pa.types.is_dictionary(column.type):  # in the order of text, not of arrival
+        return series.cat.reorder_categories(sorted(series.cat.categories))
+    return series

@@ -10,9 +10,7 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from analysis.claims.verdicts import Claim
 from analysis.factors import USUAL, factors_of, labels, value_label, with_game_labels
-from analysis.loading import Run
 from analysis.run_format import COUNTERS
 from analysis.study_charts import study_axes
 
@@ -41,15 +39,7 @@ class Grid(NamedTuple):
     total: int
 
 
-def render(
-    run: Run,
-    claims: list[Claim],
-    sections: dict[str, Section],
-    studies: dict[str, Section],
-    coverage: pd.DataFrame,
-    warnings: list[str],
-    config: str,
-) -> str:
+def render(template: str, **content: Any) -> str:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -65,21 +55,8 @@ def render(
         "thousands": "{:,}".format,
         "base64": lambda content: base64.b64encode(content).decode(),
     }
-    errors = pd.concat(
-        [run.searches[["study", "trial", "error"]], run.games[["study", "trial", "error"]]]
-    )
-    errors = errors.dropna().groupby(["study", "error"])["trial"].nunique()
-    return templates.get_template("report.html").render(
-        run=run,
-        claims=claims,
-        sections=sections,
-        studies=studies,
-        coverage=coverage,
-        errors=errors.reset_index(name="trials"),
-        warnings=warnings,
-        config=config,
-        open_rows=_OPEN_ROWS,
-    )
+    templates.globals["open_rows"] = _OPEN_ROWS
+    return templates.get_template(template).render(content)
 
 
 def _formula(text: str) -> Markup:

@@ -11,10 +11,10 @@ from analysis.caveats import caveats
 from analysis.charts import Chart, readable, render
 from analysis.claims import check_claims
 from analysis.claims.verdicts import Claim
-from analysis.loading import load_run
-from analysis.run_format import CLAIMS, CONFIG, REPORT, write_atomically
+from analysis.loading import read_run
+from analysis.run_format import CLAIMS, CONFIG, REPORT, check_no_links, write_atomically
 from analysis.study_charts import study_charts
-from analysis.summaries import coverage, study_table
+from analysis.summaries import coverage, failures, study_table
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,18 +26,16 @@ class Report:
 
 
 def write_report(folder: Path) -> Report:
-    run = load_run(folder)
+    run = read_run(folder, for_report=True)
+    check_no_links(folder)
     claims, covered = check_claims(run), coverage(run)
     tables = {name: study_table(run, name) for name in run.manifest["studies"]}
     warnings = caveats(run, covered, tables)
-
-    sections = {}
-    for claim in claims:
-        sections[claim.id] = _section(folder, f"claim.{claim.id}", claim.table, claim.charts)
-    studies = {}
-    for name, study in run.manifest["studies"].items():
-        charts = study_charts(name, study["kind"], tables[name])
-        studies[name] = _section(folder, name, tables[name], charts)
+    sections = {it.id: save_section(folder, f"claim.{it.id}", it.table, it.charts) for it in claims}
+    studies = {
+        name: save_section(folder, name, tables[name], study_charts(name, it["kind"], tables[name]))
+        for name, it in run.manifest["studies"].items()
+    }
 
     verdicts = [
         {
@@ -48,16 +46,29 @@ def write_report(folder: Path) -> Report:
         for claim in claims
     ]
     write_atomically(folder / CLAIMS, json.dumps(verdicts, indent=2, allow_nan=False).encode())
-    config = (folder / CONFIG).read_text("utf-8", "replace") if (folder / CONFIG).is_file() else ""
-    html = page.render(run, claims, sections, studies, covered, warnings, config)
+    config = folder / CONFIG
+    html = page.render(
+        "report.html",
+        run=run,
+        claims=claims,
+        sections=sections,
+        studies=studies,
+        coverage=covered,
+        errors=failures(run),
+        warnings=warnings,
+        # A link could bring any file of the reader's into a page that they then pass on.
+        config=config.read_text("utf-8", "replace")
+        if config.is_file() and not config.is_symlink()
+        else "",
+    )
     write_atomically(folder / REPORT, html.encode())
     return Report(folder / REPORT, claims, covered, warnings)
 
 
-def _section(folder: Path, name: str, table: pd.DataFrame, charts: list[Chart]) -> page.Section:
+def save_section(folder: Path, name: str, table: pd.DataFrame, charts: list[Chart]) -> page.Section:
     """Save a table and its figures."""
     csv = f"tables/{name}.csv"
-    write_atomically(folder / csv, table.to_csv(index=False).encode())
+    write_atomically(folder / csv, _as_csv(table).encode())
     figures = []
     for chart in (readable(chart) for chart in charts if not chart.points.empty):
         files = render(chart)
@@ -65,3 +76,16 @@ def _section(folder: Path, name: str, table: pd.DataFrame, charts: list[Chart]) 
             write_atomically(folder / "figures" / f"{chart.name}.{suffix}", content)
         figures.append(page.Picture(f"figures/{chart.name}", chart.caption, files["svg"]))
     return page.Section(table, csv, figures)
+
+
+def _as_csv(table: pd.DataFrame) -> str:
+    """A spreadsheet would run text that starts like a formula, unless an apostrophe precedes it."""
+
+    def defused(value: object) -> object:
+        return (
+            f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+        )
+
+    texts = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+    safe = table.assign(**{name: table[name].astype(object).map(defused) for name in texts})
+    return str(safe.rename(columns=defused).to_csv(index=False))

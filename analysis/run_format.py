@@ -17,6 +17,13 @@ MANIFEST = "manifest.json"
 CLAIMS = "claims.json"
 REPORT = "report.html"
 PLUGINS = "plugins"
+DAMAGED = "damaged"
+#: Failed trials have shards of their own, so that they can be dropped and tried again.
+FAILED_SUFFIX = "-failed.parquet"
+
+#: The columns that a reproduction need not match.
+UNREPEATABLE = ("seconds", "seconds_allowed", "host")
+FACTOR_TYPES = ("text", "int", "float", "bool")
 
 #: A study's name is also a file name.
 STUDY_NAME = re.compile(r"\w[\w-]{0,79}")
@@ -120,6 +127,12 @@ class RunFolderError(ValueError):
     """A folder that cannot be read or written as a run."""
 
 
+class DamagedShard(RunFolderError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is missing or damaged")
+        self.path = path
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     path = folder / MANIFEST
     if not path.is_file():
@@ -132,17 +145,38 @@ def read_manifest(folder: Path) -> dict[str, Any]:
                 f"{folder} has format {manifest['format']}, and this plylab reads up to {FORMAT}; "
                 "upgrade plylab"
             )
-        valid = set(manifest["factors"]) == set(TABLES) and all(
-            STUDY_NAME.fullmatch(name) and study["kind"] in TABLES and study["trials"] > 0
-            for name, study in manifest["studies"].items()
-        )
+        valid = _is_sound(manifest)
     except RunFolderError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         valid = False
     if not valid:
         raise RunFolderError(f"{folder} is not a run: its {MANIFEST} is damaged or not plylab's")
     return manifest
+
+
+def _is_sound(manifest: dict[str, Any]) -> bool:
+    """It may come from anyone."""
+    studies = [
+        STUDY_NAME.fullmatch(name)
+        and study["kind"] in TABLES
+        and all(type(study[key]) is int for key in ("trials", "samples"))
+        and all(isinstance(study[key], str) for key in ("description", "cell_ids"))
+        for name, study in manifest["studies"].items()
+    ]
+    factors = [it in FACTOR_TYPES for kind in TABLES for it in manifest["factors"][kind].values()]
+    machines = [{"host", "cpu", "cores", "system"} <= it.keys() for it in manifest["machines"]]
+    texts = [isinstance(manifest[key], str) for key in ("name", "description", "code")]
+    mappings = [isinstance(manifest[key], dict) for key in ("versions", "plugins")]
+    return bool(studies) and all([*studies, *factors, *machines, *texts, *mappings])
+
+
+def check_no_links(folder: Path) -> None:
+    """A link among the folders that we write to could lead the writing anywhere."""
+    for name in ("figures", "tables", DAMAGED, PLUGINS, *COLUMNS):
+        inner = (folder / name).glob("*") if name == PLUGINS else []
+        for path in (path for path in [folder / name, *inner] if path.is_symlink()):
+            raise RunFolderError(f"{path} is a link, and plylab writes only inside the folder")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from analysis.run_format import COLUMNS, TABLES, RunFolderError
+from analysis.run_format import COLUMNS, TABLES, DamagedShard
 
 ARROW_TYPES = {
     "text": pa.string(),
@@ -35,11 +35,14 @@ def read_shard(path: Path, schema: pa.Schema) -> pa.Table:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             rows = file.read(columns=schema.names, use_threads=False)
+        rows.validate(full=True)
         stored = set(rows.column_names)
+        if "trial" not in stored:
+            raise DamagedShard(path)
         columns = [
             rows[field.name] if field.name in stored else pa.nulls(len(rows), field.type)
             for field in schema
         ]
         return pa.table(columns, schema=schema)
-    except (OSError, pa.ArrowException) as error:
-        raise RunFolderError(f"{path} is missing or damaged") from error
+    except (OSError, UnicodeError, pa.ArrowException) as error:
+        raise DamagedShard(path) from error

@@ -17,9 +17,10 @@ from analysis.factors import (
 
 _LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
 #: The factors from which others tend to follow, such as a game's default evaluator.
-_LEADING = ["game", "agent_algorithm", "agent_evaluator", "opponent_algorithm", *_LIMITS]
+_LEADING = ["run", "game", "agent_algorithm", "agent_evaluator", "opponent_algorithm", *_LIMITS]
 _BEST_ACROSS = [*_LIMITS, "opponent_depth", "opponent_time_ms", "opponent_nodes", "game_branching"]
 _BEST_AS_SERIES = [
+    "run",
     "agent_algorithm",
     "agent_evaluator",
     "agent_ordering",
@@ -87,7 +88,7 @@ def _chart(name: str, caption: str, table: pd.DataFrame, measure: str, **style: 
     axes = study_axes(table)
     scales = [it for it in _preferring(_BEST_ACROSS, axes) if _is_scale(table[it])]
     others = sorted(_preferring(_BEST_AS_SERIES, axes), key=lambda it: it in ("game", "seed"))
-    across = next(iter([*scales, *others]), "game")
+    across = next(iter([*scales, *(it for it in others if it != "run"), *others]), "game")
     series, *panels = [it for it in others if it != across] or [""]
 
     table = table.sort_values([*panels, *filter(None, [series]), across], na_position="last")

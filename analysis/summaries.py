@@ -40,7 +40,10 @@ def _table(
 ) -> pd.DataFrame:
     cells = [cell | summarise(part) for cell, part in groups(rows, factors)]
     table = pd.DataFrame(cells)
-    return table.astype({name: rows[name].dtype for name in factors}) if cells else table
+    types = {
+        name: "str" if rows[name].dtype == "category" else rows[name].dtype for name in factors
+    }
+    return table.astype(types) if cells else table
 
 
 def _search_cell(rows: pd.DataFrame) -> dict[str, Any]:
@@ -130,3 +133,14 @@ def coverage(run: Run) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(table)
+
+
+def failures(run: Run) -> pd.DataFrame:
+    """Each error, and how many trials of each study it ended."""
+    frames = (
+        rows[["study", "trial", "error"]].dropna().astype("str")
+        for rows in (run.searches, run.games)
+    )
+    return (
+        pd.concat(frames).groupby(["study", "error"])["trial"].nunique().reset_index(name="trials")
+    )

@@ -3,18 +3,49 @@
 from collections.abc import Iterator
 from functools import cache
 
+import psutil
+
 from experiments.config.experiment import Experiment
 from experiments.estimates import estimate
+from experiments.machines import usable_cores
 from experiments.study import GameSpec, Study
-from search import Agent
+from search import Agent, InputError
 from search.catalog import make_evaluator
 from search.plugins.compiling import why_not_compilable
 from search.settings import is_timed
 
+_WORKER_MB = 150
+
 
 def cautions(experiment: Experiment) -> list[str]:
     """One line each."""
-    return list(dict.fromkeys(line for study in experiment.studies for line in _about(study)))
+    lines = [line for study in experiment.studies for line in _about(study)]
+    workers, cores = experiment.resources.local_workers, usable_cores()
+    on_the_wall = any(is_timed(it) and it.clock == "wall" for it in _agents(experiment))
+    if on_the_wall and workers > cores and not experiment.resources.address:
+        lines.append(
+            f"warning: {workers} workers share {cores} cores, so a wall clock runs while a search "
+            f"waits; set ray.workers={cores} or agent.clock=cpu"
+        )
+    return list(dict.fromkeys(lines))
+
+
+def check_memory(experiment: Experiment) -> None:
+    """Refuse what this machine cannot hold, before it starts to swap."""
+    workers = max(experiment.resources.local_workers, 1)
+    table_mb = max(agent.table_mb or 0 for agent in _agents(experiment))
+    memory_mb = psutil.virtual_memory().total / 2**20
+    if not experiment.resources.address and workers * (table_mb + _WORKER_MB) > memory_mb:
+        raise InputError(
+            f"ray.workers={workers} with agent.table_mb={table_mb:g} needs more than this "
+            f"machine's {memory_mb:,.0f} MB; lower one of them"
+        )
+
+
+def _agents(experiment: Experiment) -> Iterator[Agent]:
+    return (
+        it for study in experiment.studies for cell in study.cells for it in cell.sides.values()
+    )
 
 
 def _about(study: Study) -> Iterator[str]:

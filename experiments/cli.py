@@ -59,7 +59,20 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("-m", "--multirun", action="store_true", help="no effect: all runs are sweeps")
 
     report = command("report", "write a run's report again, from its stored rows")
-    report.add_argument("runs", nargs="+", metavar="RUN", type=Path, help="a run folder")
+    report.add_argument(
+        "runs", nargs="+", metavar="RUN", type=Path, help="a run folder, or several to compare"
+    )
+    report.add_argument("--out", type=Path, metavar="FOLDER", help="where a comparison goes")
+
+    reproduce = command("reproduce", "run a stored run again, and compare the rows")
+    reproduce.add_argument("run", metavar="RUN", type=Path, help="a run folder")
+    reproduce.add_argument("words", nargs="*", metavar="KEY=VALUE", help="such as ray.workers=4")
+    reproduce.add_argument(
+        "--sample", type=int, metavar="N", help="check N trials, drawn at random"
+    )
+    reproduce.add_argument(
+        "--trust", action="store_true", help="run the plug-in code that it holds"
+    )
 
     search = command("search", "run one search", _SEARCH_HELP)
     search.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")

@@ -7,20 +7,26 @@ from pathlib import Path
 
 from analysis.run_format import RunFolderError
 from experiments.cli import BAD_INPUT, DONE, FAILED
-from experiments.local_ray import RayError
+from experiments.ray_session import RayError
+from experiments.terminal import note, printable
 from search import InputError, check_game
 from search.searcher import Searcher
 
 
 def dispatch(command: str, arguments: Namespace) -> int:
     try:
-        return {"run": _run, "report": _report, "search": _search, "check": _check, "list": _list}[
-            command
-        ](arguments)
+        return {
+            "run": _run,
+            "report": _report,
+            "reproduce": _reproduce,
+            "search": _search,
+            "check": _check,
+            "list": _list,
+        }[command](arguments)
     except BrokenPipeError:
         raise
     except (InputError, RunFolderError, RayError, OSError) as error:
-        print("plylab:", " ".join(str(error).splitlines()), file=sys.stderr)
+        print("plylab:", printable(str(error)), file=sys.stderr)
         return BAD_INPUT if isinstance(error, ValueError) else FAILED
 
 
@@ -34,24 +40,50 @@ def _run(arguments: Namespace) -> int:
         print(experiment.config, end="")
         return DONE
     if arguments.dry_run:
+        from experiments.cautions import cautions
         from experiments.listings import print_plan
 
         print_plan(experiment)
+        for caution in cautions(experiment):
+            note(caution)
         return DONE
 
     from experiments.sweep import sweep
 
+    way_on = f"finished trials are kept in {experiment.out}, and the same command goes on"
     try:
         sweep(experiment)
         return _write_report(experiment.out)
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(
-            f"; finished trials are kept in {experiment.out}, and the same command goes on"
-        ) from None
+        raise KeyboardInterrupt(f"; {way_on}") from None
+    except BrokenPipeError:
+        raise
+    except (OSError, RayError) as error:  # such as a full disk
+        raise OSError(f"{error}; {way_on}") from None
 
 
 def _report(arguments: Namespace) -> int:
-    return max([_write_report(folder) for folder in arguments.runs])
+    if len(arguments.runs) == 1:
+        if arguments.out:
+            raise InputError("--out is for comparing several runs; one run's report goes into it")
+        return _write_report(arguments.runs[0])
+    from analysis.comparison import write_comparison
+    from experiments.listings import print_comparison
+
+    comparison = write_comparison(arguments.runs, arguments.out)
+    print_comparison(comparison)
+    return FAILED if comparison.any_failed else DONE
+
+
+def _reproduce(arguments: Namespace) -> int:
+    from experiments.listings import print_reproduction
+    from experiments.reproduction import reproduce
+
+    outcome = reproduce(
+        arguments.run, arguments.words, sample=arguments.sample, trust=arguments.trust
+    )
+    print_reproduction(outcome)
+    return DONE if outcome.checked and not (outcome.differing or outcome.damaged) else FAILED
 
 
 def _write_report(folder: Path) -> int:

@@ -1,50 +1,139 @@
 """Running batches, in this process or on Ray."""
 
-from collections.abc import Generator
+import contextlib
+import time
+from collections.abc import Iterator
 from typing import Any
 
 from experiments.batches import Batches
-from experiments.local_ray import RayError, local_ray
+from experiments.machines import Resources, code_hash
 from experiments.plan import Trial
+from experiments.ray_session import RayError, joined_ray, local_ray
 from experiments.trials import Finished, run_batch
+from search import InputError
 
-#: Yields what has finished, at least a few times a second on Ray, even if that is nothing.
-Results = Generator[list[tuple[Trial, Finished]], None, None]
+#: What has finished. On Ray it comes a few times a second, even if it is nothing.
+Results = Iterator[list[tuple[Trial, Finished]]]
 
 _WAIT_SECONDS = 0.25
 _BATCHES_PER_WORKER = 2  # one running, and one ready to
+_SECONDS_BETWEEN_CENSUSES = 10
+_PROBE_SECONDS = 60
 
 
-def execute(batches: Batches, workers: int) -> Results:
-    return _on_ray(batches, workers) if workers else _in_process(batches)
+class InProcess:
+    workers = 1
+    where = "in this process"
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self.machines: list[dict[str, Any]] = []
+
+    def run(self, batches: Batches) -> Results:
+        while batch := batches.take():
+            yield batches.hand_in(batch, run_batch(batch, self._resources.hang_seconds, False))
 
 
-def _in_process(batches: Batches) -> Results:
-    while batch := batches.take():
-        results = run_batch(batch)
-        batches.hand_in(batch, results)
-        yield list(zip(batch, results, strict=False))
+class OnRay:
+    """A private Ray starts only when there is work for it. A cluster is joined and checked now."""
 
+    def __init__(self, resources: Resources, stack: contextlib.ExitStack) -> None:
+        self._resources, self._stack = resources, stack
+        self._ray: Any = None
+        self.machines: list[dict[str, Any]] = []
+        self.workers = resources.local_workers
+        self.where = f"on {self.workers} Ray worker{'s' * (self.workers > 1)}"
+        if resources.address:
+            self._ray = stack.enter_context(joined_ray(resources.address))
+            self.machines = _check_nodes(self._ray, resources.address)
+            self._count_workers()
+            self.where = f"on {self.workers} cores of the cluster at {resources.address}"
 
-def _on_ray(batches: Batches, workers: int) -> Results:
-    if not (batch := batches.take()):
-        return
-    with local_ray(workers) as ray:
-        task = ray.remote(run_batch)
-        running: dict[Any, list[Trial]] = {task.remote(batch): batch}
-        while True:
-            while len(running) < workers * _BATCHES_PER_WORKER and (batch := batches.take()):
-                running[task.remote(batch)] = batch
-            if not running:
-                return
+    def _count_workers(self) -> None:
+        """Nodes come and go."""
+        self._counted = time.monotonic()
+        if self._resources.address:
+            cores = max(int(self._ray.cluster_resources().get("CPU", 0)), 1)
+            self.workers = min(cores, self._resources.workers or cores)
+
+    def run(self, batches: Batches) -> Results:
+        if not (batch := batches.take()):
+            return
+        ray = self._ray = self._ray or self._stack.enter_context(local_ray(self.workers))
+        task = ray.remote(num_cpus=1, max_retries=0)(_work)  # we retry, to find the trial at fault
+        capped = self._resources.address and self._resources.workers  # then none may wait its turn
+        running: dict[Any, list[Trial]] = {}
+        self._stack.callback(_cancel, ray, running)
+        self._count_workers()
+        while batch or running:
+            while batch:
+                running[task.remote(code_hash(), batch, self._resources.hang_seconds)] = batch
+                has_room = len(running) < self.workers * (1 if capped else _BATCHES_PER_WORKER)
+                batch = batches.take() if has_room else []
             ready, _ = ray.wait(list(running), timeout=_WAIT_SECONDS)
-            if not ready:
-                yield []
-                continue
-            batch = running.pop(ready[0])
-            try:
-                results = ray.get(ready[0])
-            except ray.exceptions.RayError as error:
-                raise RayError(f"Ray failed: {str(error).strip().splitlines()[-1]}") from error
-            batches.hand_in(batch, results)
-            yield list(zip(batch, results, strict=False))
+            yield self._collect(ready[0], running.pop(ready[0]), batches) if ready else []
+            if time.monotonic() - self._counted > _SECONDS_BETWEEN_CENSUSES:
+                self._count_workers()
+            if len(running) < self.workers * (1 if capped else _BATCHES_PER_WORKER):
+                batch = batches.take()
+
+    def _collect(
+        self, task: Any, batch: list[Trial], batches: Batches
+    ) -> list[tuple[Trial, Finished]]:
+        errors = self._ray.exceptions
+        try:
+            return batches.hand_in(batch, self._ray.get(task))
+        except (errors.WorkerCrashedError, errors.OutOfMemoryError):
+            return batches.hand_back(batch, suspect=True)
+        except (errors.NodeDiedError, errors.ObjectLostError, errors.LocalRayletDiedError) as error:
+            if not self._resources.address:
+                raise RayError("the private Ray has died") from error
+            return batches.hand_back(batch, suspect=False)
+        except errors.RayError as error:
+            raise RayError(f"Ray failed: {str(error).strip().splitlines()[-1]}") from error
+
+
+@contextlib.contextmanager
+def executor(resources: Resources) -> Iterator[InProcess | OnRay]:
+    with contextlib.ExitStack() as stack:
+        yield InProcess(resources) if resources.workers == 0 else OnRay(resources, stack)
+
+
+def _work(drivers_code: str, batch: list[Trial], hang_seconds: float) -> list[Finished]:
+    if code_hash() != drivers_code:  # a node that joined late, or an edit during the run
+        raise RayError("a worker's plylab differs from the driver's")
+    return run_batch(batch, hang_seconds, expendable=True)
+
+
+def _cancel(ray: Any, running: dict[Any, list[Trial]]) -> None:
+    for task in running:
+        ray.cancel(task, force=True)  # at once: after a soft cancel, native code runs on
+
+
+def _check_nodes(ray: Any, address: str) -> list[dict[str, Any]]:
+    """Each node's machine. Refuses a cluster on which plylab is missing or differs."""
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    def probe() -> tuple[str, Any]:  # nested, so that it travels by value
+        try:
+            from experiments import machines
+
+            return f"code {machines.code_hash()}", machines.this_machine()
+        except Exception as error:
+            return f"no usable plylab ({error})", None
+
+    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    task = ray.remote(num_cpus=0)(probe)
+    pins = [NodeAffinitySchedulingStrategy(node["NodeID"], soft=False) for node in nodes]
+    try:
+        probes = [task.options(scheduling_strategy=pin).remote() for pin in pins]
+        answers = ray.get(probes, timeout=_PROBE_SECONDS)
+    except ray.exceptions.RayError as error:
+        raise RayError(f"a node of the cluster at {address} does not answer") from error
+    for node, (code, _) in zip(nodes, answers, strict=True):
+        if code != f"code {code_hash()}":
+            raise InputError(
+                f"ray.address={address}: node {node['NodeManagerHostname']} has {code}, and this "
+                f"plylab has code {code_hash()}; install the same plylab on every node"
+            )
+    return [machine for _, machine in answers]

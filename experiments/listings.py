@@ -14,16 +14,17 @@ from analysis.run_format import COUNTERS
 from experiments.config.files import read_text, read_yaml
 from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults, packaged
 from experiments.estimates import estimate
-from experiments.local_ray import usable_cores
-from experiments.terminal import duration
+from experiments.terminal import duration, printable
 from search import make_game
 from search.catalog import GAMES, defaults_of
 from search.ordering import ORDERINGS
 from search.settings import ALGORITHMS
 
 if TYPE_CHECKING:
+    from analysis.comparison import Comparison
     from analysis.report import Report
     from experiments.config.experiment import Experiment
+    from experiments.reproduction import Reproduction
 
 _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
 _CELLS_NAMED = 10
@@ -34,7 +35,9 @@ def _print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
     for index, head in enumerate(heads):
         table.add_column(head, overflow="fold", no_wrap=index == 0)
     for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
+        table.add_row(
+            *(cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row)
+        )
     console = Console()
     if not console.is_terminal:
         console.width = 1000  # one line a row, for grep
@@ -86,7 +89,7 @@ def print_catalog() -> None:
 
 
 def print_plan(experiment: Experiment) -> None:
-    workers = usable_cores() if experiment.workers is None else max(experiment.workers, 1)
+    workers = max(experiment.resources.local_workers, 1)
     rows, doomed, total_seconds = [], [], 0.0
     for study in experiment.studies:
         guesses = [(cell, estimate(study, cell)) for cell in study.cells]
@@ -137,9 +140,34 @@ def print_report(report: Report) -> None:
         for index, part in enumerate(claim.parts)
     ]
     for warning in report.warnings:
-        print(warning)
+        print(printable(warning))
     if rows:
         _print_table(["claim", "verdict", "measured"], rows)
     else:
         print("No claim applies to these studies; the report has their figures and tables.")
     print(f"\nReport: {report.path.absolute()}")
+
+
+def print_comparison(comparison: Comparison) -> None:
+    for warning in comparison.warnings:
+        print(printable(warning))
+    rows = [
+        [claim_id, *(by_run[it].verdict if it in by_run else "-" for it in comparison.names)]
+        for claim_id, by_run in comparison.claims.items()
+    ]
+    if rows:
+        _print_table(["claim", *map(printable, comparison.names)], rows)
+    print(f"\nReport: {comparison.path.absolute()}")
+
+
+def print_reproduction(outcome: Reproduction) -> None:
+    for name in outcome.damaged:
+        print(f"Damaged, and not checked: {printable(name)}")
+    if outcome.stored < outcome.planned:
+        print(f"Unfinished: the run holds {outcome.stored:,} of its {outcome.planned:,} trials.")
+    sample = f", a sample of {outcome.stored:,}" * (outcome.checked < outcome.stored)
+    if outcome.differing:
+        _print_table(["table", "row", "column", "stored", "again"], outcome.first_differences)
+        print(f"\nDifferent: {outcome.differing:,} of {outcome.checked:,} trials{sample}.")
+    elif outcome.checked:
+        print(f"Identical, timings and hosts aside: {outcome.checked:,} trials{sample}.")

@@ -2,20 +2,15 @@
 
 import hashlib
 import platform
-import socket
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from analysis.run_format import FORMAT, TABLES
 from experiments.config.experiment import Experiment
-from experiments.local_ray import usable_cores
+from experiments.machines import code_hash, this_machine
 from experiments.study import Study
-from search.jit.kernels import source_hash
 
 _LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
-#: With `search`, the modules that decide what a trial's rows are.
-_TRIAL_MODULES = ("openings.py", "plan.py", "study.py", "trials.py")
 #: The types of factors that may be unset in every cell of a run.
 _UNSET_TYPES = {
     "time_ms": "float",
@@ -27,13 +22,6 @@ _UNSET_TYPES = {
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
 
 
-def code_hash() -> str:
-    digest = hashlib.sha256(source_hash().encode())
-    for name in _TRIAL_MODULES:
-        digest.update(Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:16]
-
-
 def new_manifest(experiment: Experiment) -> dict[str, Any]:
     return {
         "format": FORMAT,
@@ -42,13 +30,21 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         "code": code_hash(),
         "versions": {"python": platform.python_version()}
         | {library: metadata.version(library) for library in _LIBRARIES},
+        "plugins": {
+            plugin.file: plugin.digest
+            for study in experiment.studies
+            for plugin in {plugin for cell in study.cells for plugin in cell.plugins}
+        },
         "machines": [this_machine()],
         "studies": {
             study.name: {
                 "kind": study.kind,
                 "description": study.description,
                 "cells": len(study.cells),
+                "samples": study.samples,
                 "trials": study.trial_count,
+                "cell_ids": " ".join(_short_hash(cell.identity) for cell in study.cells),
+                "positions": _short_hash(repr(list(study.position_lists.values()))),
             }
             for study in experiment.studies
         },
@@ -59,16 +55,8 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
     }
 
 
-def this_machine() -> dict[str, Any]:
-    cpu_info = Path("/proc/cpuinfo")
-    lines = cpu_info.read_text().splitlines() if cpu_info.exists() else []
-    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return {
-        "host": socket.gethostname(),
-        "system": f"{platform.system()} {platform.machine()}",
-        "cpu": next(models, platform.machine()),
-        "cores": usable_cores(),
-    }
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _factor_types(studies: list[Study]) -> dict[str, str]:

@@ -1,8 +1,9 @@
 """The trials of a cell. Their ids and seeds come from their content alone."""
 
+import copy
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ class Trial(NamedTuple):
     number: int  # the repeat or the pair
     position: str | None  # None: a random opening of the trial's own tree
     seed: int  # of the tree, and of the agent's random choices
+    #: To replay a timed trial: the node count at which each of its searches ended.
+    stops: tuple[int, ...] | None = None
 
 
 def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
@@ -32,7 +35,7 @@ def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
 
 def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str | None]]:
     numbers = range(study.samples)
-    positions: tuple[str | None, ...]
+    positions: Iterable[str | None]
     if cell.positions is not None:
         positions = study.position_lists[cell.game, cell.positions]
         if cell.kind == "search":
@@ -41,13 +44,17 @@ def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str
         positions = (cell.position,)
     elif cell.opening_plies and cell.game.is_seeded:
         positions = (None,)
+    elif not cell.opening_plies:
+        positions = ("",)
     else:
-        positions = _openings(cell.game, cell.opening_plies or 0, game_seed, study.samples)
+        positions = copy.copy(_openings(cell.game, cell.opening_plies, game_seed))
     return zip(numbers, itertools.cycle(positions))
 
 
 @lru_cache(maxsize=64)
-def _openings(game: GameSpec, plies: int, seed: int, count: int) -> tuple[str, ...]:
-    openings = tuple(itertools.islice(random_openings(game.build(), plies, seed), count))
+def _openings(game: GameSpec, plies: int, seed: int) -> Iterator[str]:
+    """To be copied: each copy starts at the first opening, and all share the work of drawing."""
+    drawn = random_openings(game.build(), plies, seed)
     # Long openings are found by luck. Seed 0 found one when the config was checked.
-    return openings or (next(random_openings(game.build(), plies, seed=0)),)
+    first = next(drawn, None) or next(random_openings(game.build(), plies, seed=0))
+    return itertools.tee(itertools.chain([first], drawn))[0]

@@ -1,6 +1,8 @@
 """Writing rows to Parquet as they arrive."""
 
+import re
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from analysis.run_format import COLUMNS, TABLES, write_atomically
-from analysis.shards import read_shard, schema_of, shard_names
+from analysis.run_format import COLUMNS, FAILED_SUFFIX, TABLES, write_atomically
+from analysis.shards import schema_of, shard_names
 from experiments.plan import Trial
 from experiments.trials import Finished
 
@@ -19,34 +21,35 @@ FLUSH_SECONDS = 2.0
 class RowWriter:
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
         self._folder, self._manifest = folder, manifest
-        self._waiting: dict[str, list[tuple[Trial, Finished]]] = {kind: [] for kind in TABLES}
+        self._waiting: dict[tuple[str, bool], list[tuple[Trial, Finished]]] = defaultdict(list)
         self._last_flush = time.monotonic()
-        self._last_shard = 0
-        #: The ids of the trials that were in the folder already.
-        self.stored: set[str] = set()
-        for kind, tables in TABLES.items():
-            for name in shard_names(folder, kind):
-                ids = read_shard(folder / tables.main / name, pa.schema({"trial": pa.string()}))
-                self.stored.update(ids["trial"].to_pylist())
-                self._last_shard = max(self._last_shard, int(Path(name).stem))
+        numbers = (
+            re.match("[0-9]+", name) for kind in TABLES for name in shard_names(folder, kind)
+        )
+        self._last_shard = max((int(number[0]) for number in numbers if number), default=0)
 
     def add(self, results: list[tuple[Trial, Finished]]) -> None:
         for trial, finished in results:
-            self._waiting[trial.cell.kind].append((trial, finished))
+            self._waiting[trial.cell.kind, finished.has_failed].append((trial, finished))
         if time.monotonic() - self._last_flush >= FLUSH_SECONDS:
             self.flush()
 
     def flush(self) -> None:
-        for kind, tables in TABLES.items():
-            # Taken first: an interruption may then lose these rows, but never store them twice.
-            results, self._waiting[kind] = self._waiting[kind], []
-            if results:
+        for (kind, has_failed), waiting in self._waiting.items():
+            if waiting:
                 self._last_shard += 1
-                self._write(tables.detail, [(trial, it.detail) for trial, it in results])
-                self._write(tables.main, [(trial, it.main) for trial, it in results])
+                name = f"{self._last_shard:06}{FAILED_SUFFIX if has_failed else '.parquet'}"
+                # Taken first: an interruption may then lose these rows, but never store them twice.
+                results, waiting[:] = waiting[:], []
+                self._write(
+                    TABLES[kind].detail, name, [(trial, it.detail) for trial, it in results]
+                )
+                self._write(TABLES[kind].main, name, [(trial, it.main) for trial, it in results])
         self._last_flush = time.monotonic()
 
-    def _write(self, table: str, results: list[tuple[Trial, list[dict[str, Any]]]]) -> None:
+    def _write(
+        self, table: str, file: str, results: list[tuple[Trial, list[dict[str, Any]]]]
+    ) -> None:
         schema = schema_of(table, self._manifest)
         cells = {trial.cell.identity: trial.cell for trial, _ in results}
         place = {identity: index for index, identity in enumerate(cells)}
@@ -69,5 +72,4 @@ class RowWriter:
         content = pa.BufferOutputStream()
         columns = pa.table([column(field.name, field.type) for field in schema], schema=schema)
         pq.write_table(columns, content, compression="zstd", write_page_checksum=True)
-        path = self._folder / table / f"{self._last_shard:06}.parquet"
-        write_atomically(path, content.getvalue().to_pybytes())
+        write_atomically(self._folder / table / file, content.getvalue().to_pybytes())

@@ -12,43 +12,50 @@ from analysis.run_format import (
     CONFIG,
     MANIFEST,
     RunFolderError,
+    check_no_links,
     read_manifest,
     write_atomically,
 )
 from experiments.config.experiment import Experiment
+from experiments.extension import obstacle
 from experiments.manifest import new_manifest
+from experiments.stored_trials import Stored, TrialIds, clear_for_rerun, survey
+from experiments.terminal import note
+from search import InputError
 
 
 @contextlib.contextmanager
-def opened_for(experiment: Experiment) -> Iterator[dict[str, Any]]:
-    """Lock the folder, start the run or check that this is the same one, and give its manifest."""
+def opened_for(
+    experiment: Experiment, machines: list[dict[str, Any]]
+) -> Iterator[tuple[dict[str, Any], TrialIds]]:
+    """Lock the folder, and start a run in it or go on with one. Gives its manifest and trials."""
     folder = experiment.out
     with _locked(folder):
-        manifest = new_manifest(experiment)
+        manifest, stored = new_manifest(experiment), Stored()
+        machines = [*manifest["machines"], *machines]
         if any(not path.name.startswith(".") for path in folder.iterdir()):
-            stored = _stored_manifest(experiment, manifest)
-            machines = [it for it in manifest["machines"] if it not in stored["machines"]]
-            manifest["machines"] = stored["machines"] + machines
+            try:
+                old = read_manifest(folder)
+                check_no_links(folder)
+            except RunFolderError as error:
+                raise InputError(f"out: {error}; choose a new or empty folder") from None
+            stored = survey(folder, old)
+            if reason := obstacle(experiment, manifest, old, stored.ids):
+                raise InputError(
+                    f"out: {folder} holds another run: {reason}. A run may only grow wider or "
+                    "get more repeats; choose a new folder with out=..."
+                )
+            machines = [*old["machines"], *machines]
+        manifest["machines"] = [it for i, it in enumerate(machines) if it not in machines[:i]]
         # The manifest goes first: it is what marks the folder as a run.
         write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode())
         for path, text in experiment.plugin_files.items():
             write_atomically(folder / path, text.encode())
         write_atomically(folder / CONFIG, experiment.config.encode())
-        yield manifest
-
-
-def _stored_manifest(experiment: Experiment, manifest: dict[str, Any]) -> dict[str, Any]:
-    folder = experiment.out
-    try:
-        stored = read_manifest(folder)
-    except RunFolderError as error:
-        raise RunFolderError(f"out: {error}; choose a new or empty folder") from None
-    if stored["code"] != manifest["code"]:
-        raise RunFolderError(f"out: {folder} was run by other search code; choose a new folder")
-    config = folder / CONFIG
-    if config.exists() and config.read_bytes() != experiment.config.encode():
-        raise RunFolderError(f"out: {folder} holds a run of another config; choose a new folder")
-    return stored
+        for main, detail in stored.damaged:
+            note(f"note: the shard {main} or {detail} is damaged; its trials will be run again")
+        clear_for_rerun(folder, stored)
+        yield manifest, stored.ids
 
 
 @contextlib.contextmanager
@@ -57,12 +64,14 @@ def _locked(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         handle = os.open(folder, os.O_RDONLY)
     except OSError as error:
-        raise RunFolderError(f"out: cannot use {folder} as a folder: {error.strerror}") from None
+        raise InputError(f"out: cannot use {folder} as a folder: {error.strerror}") from None
     try:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)  # dies with the process
         except BlockingIOError:
-            raise RunFolderError(f"out: another run is writing {folder}; wait for it") from None
+            raise InputError(f"out: another run is writing {folder}; wait for it") from None
+        except OSError:  # some network file systems cannot lock a folder
+            note(f"note: {folder} cannot be locked, so take care that no other run writes it")
         yield
     finally:
         os.close(handle)

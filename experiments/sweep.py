@@ -1,19 +1,15 @@
 """A sweep from end to end."""
 
-import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from analysis.run_format import RunFolderError
 from experiments.batches import Batches
-from experiments.cautions import cautions
+from experiments.cautions import cautions, check_memory
 from experiments.config.experiment import Experiment, load_experiment
-from experiments.execution import execute
-from experiments.local_ray import usable_cores
+from experiments.execution import InProcess, OnRay, executor
 from experiments.row_writer import RowWriter
 from experiments.run_folder import opened_for
 from experiments.terminal import note, progress_bar
-from search import InputError
 
 
 def run(experiment: str | Path = "quickstart", overrides: Iterable[str] = ()) -> Path:
@@ -22,36 +18,40 @@ def run(experiment: str | Path = "quickstart", overrides: Iterable[str] = ()) ->
     sweep(loaded)
     from analysis.report import write_report  # slow to import, and not needed on bad input
 
-    write_report(loaded.out)
+    for warning in write_report(loaded.out).warnings:
+        note(warning)
     return loaded.out.absolute()
-
-
-def worker_count(experiment: Experiment) -> int:
-    return usable_cores() if experiment.workers is None else experiment.workers
 
 
 def sweep(experiment: Experiment) -> None:
     """Run the trials that the run folder does not hold yet."""
-    workers = worker_count(experiment)
+    check_memory(experiment)
     total = sum(study.trial_count for study in experiment.studies)
-    with contextlib.ExitStack() as stack:
-        try:
-            writer = RowWriter(experiment.out, stack.enter_context(opened_for(experiment)))
-        except RunFolderError as error:
-            raise InputError(str(error)) from None
-        batches = Batches(experiment.studies, writer.stored)
-        _announce(experiment, total, len(writer.stored), workers)
-        results = stack.enter_context(contextlib.closing(execute(batches, workers)))
-        stack.callback(writer.flush)  # on Ctrl-C too, and before Ray takes its time to stop
-        show = stack.enter_context(progress_bar(total))
-        for finished in results:
-            writer.add(finished)
-            show(batches.trials_left, batches.seconds_left / max(workers, 1))
+    with (
+        executor(experiment.resources) as workers,
+        opened_for(experiment, workers.machines) as (manifest, stored),
+    ):
+        already = f", {len(stored):,} of them done before" if len(stored) else ""
+        note(
+            f"{experiment.name}: {total:,} trials{already}, {workers.where}, into {experiment.out}"
+        )
+        for caution in cautions(experiment):
+            note(caution)
+        batches = Batches(experiment.studies, lambda trial: None if trial.id in stored else trial)
+        writer = RowWriter(experiment.out, manifest)
+        run_trials(batches, workers, writer, total, may_give_up=not len(stored))
 
 
-def _announce(experiment: Experiment, total: int, stored: int, workers: int) -> None:
-    where = f"on {workers} Ray worker{'s' * (workers > 1)}" if workers else "in this process"
-    already = f", {stored:,} of them done before" if stored else ""
-    note(f"{experiment.name}: {total:,} trials{already}, {where}, into {experiment.out}")
-    for caution in cautions(experiment):
-        note(caution)
+def run_trials(
+    batches: Batches, workers: InProcess | OnRay, writer: RowWriter, total: int, may_give_up: bool
+) -> None:
+    try:
+        with progress_bar(total) as show:
+            for finished in workers.run(batches):
+                writer.add(finished)
+                show(min(batches.trials_left, total), batches.seconds_left / workers.workers)
+                if may_give_up and batches.trials_left and batches.all_are_failing:
+                    note("Stopping early: every trial so far has failed, in every cell tried.")
+                    return
+    finally:
+        writer.flush()  # on Ctrl-C too, and before Ray takes its time to stop

@@ -10,8 +10,15 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 _SECONDS_BETWEEN_LINES = 10
 
 
+def printable(text: str) -> str:
+    """Text from someone else's run must not carry commands for the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def note(message: str) -> None:
-    Console(stderr=True).print(message, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    Console(stderr=True).print(
+        printable(message), markup=False, highlight=False, emoji=False, soft_wrap=True
+    )
 
 
 def duration(seconds: float) -> str:

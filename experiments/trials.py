@@ -1,5 +1,6 @@
 """Running trials. This is all that a worker does."""
 
+import contextlib
 import gc
 import socket
 import time
@@ -10,11 +11,15 @@ from typing import Any, NamedTuple
 from analysis.run_format import COLUMNS
 from experiments.openings import random_openings
 from experiments.plan import Trial
+from experiments.watchdog import Hung, watching
 from search import InputError
-from search.games.contract import Game, Position
+from search.engine import progress
+from search.games.contract import Position
 from search.hashing import derive_seed
 from search.judge import Judge
+from search.plugins.sources import users_line
 from search.searcher import Searcher
+from search.settings import is_timed
 from search.values import DRAW
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
@@ -32,61 +37,72 @@ class Finished(NamedTuple):
     detail: list[Row]
     seconds: float
 
+    @property
+    def has_failed(self) -> bool:
+        return "error" in self.main[0]
 
-class _Table(NamedTuple):
+
+class _Table:
     """What a trial is played with."""
 
-    game: Game
-    players: dict[str, Searcher]
-    judge: Judge | None
+    def __init__(self, trial: Trial) -> None:
+        cell = trial.cell
+        self.game = cell.game.build(trial.seed)
+        self.players = {
+            side: Searcher(it, self.game, guard=cell.guard) for side, it in cell.sides.items()
+        }
+        self._judge = Judge(self.game, cell.guard) if cell.judge else None
+        self._stops = None if trial.stops is None else iter(trial.stops)
 
     def search(self, side: str, position: Position, seed: int) -> tuple[Row, int | None]:
         """The result's fields, with the judge's, and the move."""
-        result = self.players[side].search(position, seed)
+        player = self.players[side]
+        # A replay that outlasts its record has gone astray, and may as well end soon.
+        stop = None if self._stops is None else next(self._stops, 1)
+        result = player.search(position, seed, stop if is_timed(player.agent) else None)
         move = self.game.named_moves(position).get(str(result.move))
-        judged = self.judge and result.stop != "guard" and self.judge.judge(position, move)
+        judged = self._judge and result.stop != "guard" and self._judge.judge(position, move)
         return vars(result) | (judged._asdict() if judged else {}), move
 
 
-def run_batch(trials: Sequence[Trial]) -> list[Finished]:
-    """The rows of the first trials: at least one, and as many as fit in a slice of time."""
+def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) -> list[Finished]:
+    """The rows of the first trials: at least one, and as many as fit in a slice of time.
+
+    An `expendable` process may be ended, if nothing else can stop a hang.
+    """
     finished: list[Finished] = []
     deadline = time.monotonic() + SLICE_SECONDS
-    collecting = gc.isenabled()
-    if not any(trial.cell.plugins for trial in trials):  # plylab itself makes no cycles
-        gc.disable()  # a collection inside a timed search would eat its whole limit
-    try:
+    with contextlib.ExitStack() as stack:
+        if any(trial.cell.plugins for trial in trials):
+            stack.enter_context(
+                watching(lambda: (len(finished), progress()), hang_seconds, expendable)
+            )
+        elif gc.isenabled():  # plylab's own searches make no cycles
+            gc.disable()  # a collection inside a timed search would eat its whole limit
+            stack.callback(gc.enable)
         for trial in trials:
             finished.append(_run(trial))
             if time.monotonic() > deadline:
                 break
-    finally:
-        if collecting:
-            gc.enable()
     return finished
 
 
 def _run(trial: Trial) -> Finished:
     cell, began = trial.cell, time.monotonic()
-    try:
-        game = cell.game.build(trial.seed)
-        text = trial.position
+    try:  # errors are returned as data: an exception may not survive the trip back
+        table, text = _Table(trial), trial.position
         if text is None:
-            text = next(random_openings(game, cell.opening_plies or 0, trial.seed))
-        table = _Table(
-            game,
-            {side: Searcher(agent, game, guard=cell.guard) for side, agent in cell.sides.items()},
-            Judge(game, cell.guard) if cell.judge else None,
-        )
+            text = next(random_openings(table.game, cell.opening_plies or 0, trial.seed))
         if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
             began = time.monotonic()
         run = _search if cell.kind == "search" else _pair
-        main, detail = run(trial, table, game.position(text))
-    except Exception as error:  # returned as data: an exception may not survive the trip back
-        plain = isinstance(error, InputError)
-        return failed(
-            trial, str(error) if plain else traceback.format_exception_only(error)[-1].strip()
-        )
+        main, detail = run(trial, table, table.game.position(text))
+    except Hung as hang:
+        return failed(trial, f"it hung, with {hang}{users_line(hang)}; see guard.hang_seconds")
+    except InputError as error:
+        return failed(trial, str(error))
+    except Exception as error:
+        return failed(trial, traceback.format_exception_only(error)[-1].strip())
     return Finished([row | _origin(trial) for row in main], detail, time.monotonic() - began)
 
 

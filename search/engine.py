@@ -25,6 +25,14 @@ _COMPILED_POLL_INTERVAL, _INTERPRETED_POLL_INTERVAL = 256, 2
 _COUNTS_BYTES = getattr(Meter, COUNTERS[-1]).offset + 8  # the meter's counts come first
 
 
+_latest: tuple[int, Meter] = (0, Meter())  # how many searches have begun, and the last one's meter
+
+
+def progress() -> tuple[int, int]:
+    """Changes for as long as any search is getting on."""
+    return _latest[0], _latest[1].nodes
+
+
 class Engine:
     """`why_interpreted` is None if it is compiled. Passing a reason asks for the interpreter."""
 
@@ -96,7 +104,9 @@ class Engine:
         """Forget every earlier search."""
         if self._state_type is not None and numba.typeof(root.state) != self._state_type:
             raise TypeError("the state has changed its shape")  # the kernel would misread it
+        global _latest
         meter = self.meter
+        _latest = (_latest[0] + 1, meter)
         ctypes.memset(meter.address, 0, _COUNTS_BYTES)
         ctypes.memset(meter.nodes_by_ply, 0, ctypes.sizeof(meter.nodes_by_ply))
         meter.bulk_depth = 0

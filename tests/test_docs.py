@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-import experiments.sweep
 from analysis import load_run
+from experiments import execution
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,7 +42,7 @@ def test_experiment_files(plylab, block):
 @pytest.mark.parametrize("block", blocks("python"))
 def test_programs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(experiments.sweep, "worker_count", lambda experiment: 0)
+    monkeypatch.setattr(execution, "OnRay", lambda resources, _: execution.InProcess(resources))
     names = {}
     exec(block, names)
     assert names["result"].nodes > 1 if "result" in names else names["frames"].manifest["studies"]

@@ -58,9 +58,12 @@ def located(origin: str) -> Iterator[None]:
 class Draft:
     """`saved_plugins` says where a run keeps its copy of each plug-in's file."""
 
-    def __init__(self, kind: str, saved_plugins: Mapping[str, Path] | None = None) -> None:
+    def __init__(
+        self, kind: str, saved_plugins: Mapping[str, Path] | None = None, trust: bool = True
+    ) -> None:
         self.kind = kind
         self._saved_plugins = saved_plugins or {}
+        self._trust = trust
         self._folder = Path()
         self.description = ""
         self.samples: Any = DEFAULT_SAMPLES[kind]
@@ -117,6 +120,11 @@ class Draft:
 
     def _plugin(self, key: str, spec: str) -> Plugin:
         file = spec.rpartition(":")[0]
+        if not self._trust:
+            raise InputError(
+                f"{key}={spec} is code from the run's author; read it in the run's plugins folder, "
+                "and add --trust to run it"
+            )
         path = self._saved_plugins.get(file) or self._folder / Path(file).expanduser()
         return Plugin.read(key, str(spec), path)
 

@@ -26,11 +26,12 @@ from experiments.config.overrides import (
     parse_overrides,
 )
 from experiments.config.resolved import resolved_study
+from experiments.machines import Resources
 from experiments.study import Study
 from search import InputError
-from search.checks import nearest, one_of, whole_number
+from search.checks import nearest, number, one_of, whole_number
 
-MAX_WORKERS = 1024
+MAX_WORKERS = 100_000
 _SHARED_KEYS = ("seed", "guard.nodes")  # set for all studies at the top, or for one inside it
 
 
@@ -42,14 +43,16 @@ class Experiment:
     plugin_files: Mapping[str, str]  # the text of each, by its path in the run folder
     config: str  # YAML that gives the same studies anywhere
     out: Path
-    workers: int | None
+    resources: Resources
 
 
-def load_experiment(source: str | Path, overrides: Iterable[str] = ()) -> Experiment:
-    """The experiment with this name, or in this file."""
+def load_experiment(
+    source: str | Path, overrides: Iterable[str] = (), *, trust: bool = True
+) -> Experiment:
+    """The experiment with this name, or in this file. Its plug-ins are loaded only on `trust`."""
     changes = parse_overrides(overrides)
     top, folder = _top_level(source)
-    drafts = _drafts(top, folder)
+    drafts = _drafts(top, folder, trust)
     top |= {key: changes.pop(key) for key in RUN_KEYS if key in changes}
     apply_overrides(drafts, changes)
     studies = tuple(expand(name, draft) for name, draft in drafts.items())
@@ -71,7 +74,7 @@ def load_experiment(source: str | Path, overrides: Iterable[str] = ()) -> Experi
     digest = hashlib.sha256(config.encode()).hexdigest()[:8]
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
     out = _path(top["out"]) or default_out
-    return Experiment(name, description, studies, files, config, out, _workers(top["ray.workers"]))
+    return Experiment(name, description, studies, files, config, out, _resources(top))
 
 
 def _top_level(source: str | Path) -> tuple[dict[str, Any], Path]:
@@ -125,7 +128,7 @@ def _own_hydra() -> Iterator[None]:
         GlobalHydra.instance().hydra = callers
 
 
-def _drafts(top: Mapping[str, Any], folder: Path) -> dict[str, Draft]:
+def _drafts(top: Mapping[str, Any], folder: Path, trust: bool) -> dict[str, Draft]:
     shared = [(key, typed) for key, typed in top.items() if key in _SHARED_KEYS]
     plugins = top.get("plugins") or {}
     if not (isinstance(plugins, dict) and all(isinstance(it, str) for it in plugins.values())):
@@ -144,7 +147,7 @@ def _drafts(top: Mapping[str, Any], folder: Path) -> dict[str, Draft]:
                 raise InputError(f"study {name} needs `kind: search` or `kind: match`{hint}")
             check_one_start(settings)
             with located(origin_of(settings["kind"])):
-                draft = Draft(str(one_of("kind", settings["kind"], KINDS, "kind")), saved)
+                draft = Draft(str(one_of("kind", settings["kind"], KINDS, "kind")), saved, trust)
             draft.origins["kind"] = origin_of(name)
             draft.description = values.text("description", settings.get("description")) or ""
             for key, typed in [*shared, *in_order(flattened(settings, ("guard",)))]:
@@ -182,7 +185,14 @@ def _path(typed: Any) -> Path | None:
     return Path(text).expanduser()
 
 
-def _workers(typed: Any) -> int | None:
-    with located(origin_of(typed)):
-        workers = values.scalar("ray.workers", typed)
-        return None if workers is None else whole_number("ray.workers", workers, 0, MAX_WORKERS)
+def _resources(top: Mapping[str, Any]) -> Resources:
+    def read(key: str, check: Any, low: float, high: float) -> Any:
+        with located(origin_of(top[key])):
+            value = values.scalar(key, top[key])
+            return None if value is None and key == "ray.workers" else check(key, value, low, high)
+
+    workers = read("ray.workers", whole_number, 0, MAX_WORKERS)
+    address = values.text("ray.address", top["ray.address"])
+    if address is not None and (workers == 0 or not address):
+        raise InputError("ray.address needs a value, and ray.workers above 0; drop one of them")
+    return Resources(workers, address, read("guard.hang_seconds", number, 1, 10**7))

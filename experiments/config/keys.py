@@ -15,7 +15,8 @@ SIDES = ("agent", "opponent")
 STARTS = ("position", "positions", "opening_plies")  # a study has one of them
 
 AGENT_KEYS = tuple(field.name for field in dataclasses.fields(Agent) if field.name != "params")
-RUN_KEYS = ("name", "description", "out", "ray.workers")
+RESOURCE_KEYS = ("ray.workers", "ray.address", "guard.hang_seconds")
+RUN_KEYS = ("name", "description", "out", *RESOURCE_KEYS)
 STUDY_KEYS = ("game", *SIDES, *STARTS, *KINDS.values(), "seed", "judge", "guard.nodes")
 
 

@@ -86,15 +86,19 @@ def is_users(thing: Any) -> bool:
     return str(name).startswith(MODULE_PREFIX)
 
 
-def raised_in(label: str, error: BaseException) -> PluginError:
-    """The error, with the last line of the user's own that it passed through."""
+def users_line(error: BaseException) -> str:
+    """Words that quote the last line of the user's own that the error passed through, if any."""
     frames = [
         (frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX)
     ]
+    return f" in {_quoted(*frames[-1])}" if frames else ""
+
+
+def raised_in(label: str, error: BaseException) -> PluginError:
     what = " ".join("".join(traceback.format_exception_only(error)).split())
-    return PluginError(f"{label} raised {what}" + (f" in {_quoted(*frames[-1])}" if frames else ""))
+    return PluginError(f"{label} raised {what}{users_line(error)}")
 
 
 def returned_by(label: str, function: Any, arguments: Any, fault: str) -> PluginError:

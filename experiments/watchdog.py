@@ -1,0 +1,69 @@
+"""Noticing that a plug-in hangs. A long search is not a hang: its node count keeps rising."""
+
+import contextlib
+import faulthandler
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from numba.core import event
+
+_TICKS = 20
+#: How much longer a hang in compiled code, which sees no signal, may last before its worker ends.
+_GRACE_SECONDS = 5
+
+
+class Hung(BaseException):
+    """Not an Exception, so that a plug-in's own `except Exception` cannot swallow it."""
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
+    steps = 0
+
+    def on_start(self, _: Any) -> None:
+        self.steps += 1
+
+    on_end = on_start
+
+
+@contextlib.contextmanager
+def watching(progress: Callable[[], object], seconds: float, expendable: bool) -> Iterator[None]:
+    """Raise `Hung` if `progress()` stands still that long. An `expendable` process may be ended."""
+    if threading.current_thread() is not threading.main_thread():  # it could get no signal
+        yield
+        return
+    over, compiling, main = threading.Event(), _Compiling(), threading.get_ident()
+
+    def watch() -> None:
+        last, still = None, 0
+        while True:
+            if (now := (progress(), compiling.steps)) != last:
+                last, still = now, 0
+                if expendable:  # runs without the GIL, so it works whatever the plug-in holds
+                    limit = seconds + _GRACE_SECONDS
+                    faulthandler.dump_traceback_later(limit, exit=True, file=sys.__stderr__ or 2)
+            elif (still := still + 1) == _TICKS:  # ticks, not time: the machine may have slept
+                signal.pthread_kill(main, signal.SIGUSR2)
+            if over.wait(seconds / _TICKS):
+                return
+
+    def interrupt(*_: Any) -> None:
+        if not over.is_set():
+            raise Hung(f"no progress for {seconds:g} s")
+
+    usual_handler, watcher = (
+        signal.signal(signal.SIGUSR2, interrupt),
+        threading.Thread(target=watch),
+    )
+    watcher.start()
+    try:
+        with event.install_listener("numba:run_pass", compiling):
+            yield
+    finally:
+        over.set()
+        watcher.join()
+        if expendable:
+            faulthandler.cancel_dump_traceback_later()
+        signal.signal(signal.SIGUSR2, usual_handler)
