@@ -36,9 +36,18 @@ def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[st
     """Each combination's values and rows, in order. Unset factors are values too."""
     columns = list(columns)
     varying = [name for name in columns if rows[name].nunique(dropna=False) > 1]
-    parts = rows.groupby(varying, dropna=False) if varying else [((), rows)] * (not rows.empty)
-    for _, part in parts:
+    if varying:
+        numbers = rows.groupby(varying, dropna=False).ngroup()
+        places = list(numbers.groupby(numbers).indices.values())
+    else:
+        places = [slice(None)] * (not rows.empty)
+    for part in (rows.iloc[place] for place in places):  # one copy at a time
         yield {name: part[name].iat[0] for name in columns}, part
+
+
+def only(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
+    """`rows[chosen]`, without a copy if that is all of them. A million rows are 300 MB."""
+    return rows if chosen.all() else rows[chosen]
 
 
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:

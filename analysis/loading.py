@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.run_format import COLUMNS, TABLES, DamagedShard, read_manifest
+from analysis.run_format import COLUMNS, COUNTERS, TABLES, DamagedShard, read_manifest
 from analysis.shards import read_shard, schema_of, shard_names
 
 #: After the factors. Rows arrive in any order, and this one is the same for any worker count.
@@ -86,7 +87,7 @@ def incompleteness(run: Run) -> list[str]:
 
 
 def read_run(folder: Path, *, for_report: bool = False) -> Run:
-    """`for_report` takes a third of the memory: fewer columns, and repeated text as categories."""
+    """`for_report` takes far less memory: fewer columns, and what repeats is stored once."""
     manifest = read_manifest(folder)
     frames, damaged = {}, []
     for kind, tables in TABLES.items():
@@ -94,7 +95,7 @@ def read_run(folder: Path, *, for_report: bool = False) -> Run:
         factors = [
             name for name in manifest["factors"][kind] if name != "position" or kind == "match"
         ]
-        compact = {"study", "stop", "error", "why_interpreted", "side", *factors}
+        compact = {"study", "stop", "error", "why_interpreted", "side", *factors, *COUNTERS}
         compact = compact if for_report else set()
         shards = [[_compacted(schema.empty_table(), compact) for schema in schemas]]
         for name in shard_names(folder, kind):
@@ -127,10 +128,11 @@ def _schema(table: str, manifest: Mapping[str, Any], for_report: bool) -> pa.Sch
 
 
 def _compacted(rows: pa.Table, names: set[str]) -> pa.Table:
-    """These columns, where they are text, as dictionaries."""
+    """These repetitive columns as dictionaries if they are text, and as runs if they are not."""
     for index, field in enumerate(rows.schema):
-        if field.name in names and field.type == pa.string():
-            rows = rows.set_column(index, field.name, pc.dictionary_encode(rows.column(index)))
+        if field.name in names:
+            encode = pc.dictionary_encode if field.type == pa.string() else pc.run_end_encode
+            rows = rows.set_column(index, field.name, encode(rows.column(index).combine_chunks()))
     return rows
 
 
@@ -141,20 +143,37 @@ def _drop_copies(shards: list[list[pa.Table]]) -> None:
         seen: set[str] = set()
         for shard, own in zip(shards, ids, strict=True):
             fresh = pa.array(set(own.to_pylist()) - seen, pa.string())
-            shard[:] = [rows.filter(pc.is_in(rows["trial"], fresh)) for rows in shard]
+            shard[:] = [_decoded(rows).filter(pc.is_in(rows["trial"], fresh)) for rows in shard]
             seen.update(own.to_pylist())
 
 
+def _decoded(rows: pa.Table) -> pa.Table:
+    return pa.table([_without_runs(column) for column in rows.columns], rows.column_names)
+
+
+def _without_runs(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.run_end_decode(column) if pa.types.is_run_end_encoded(column.type) else column
+
+
 def _frame(columns: dict[str, Any], ascending: dict[str, bool], compact: bool) -> pd.DataFrame:
-    series = {name: _series(columns.pop(name), compact) for name in list(columns)}
-    keys = [name for name in ascending if name in series and series[name].nunique(dropna=False) > 1]
+    series, varying = {}, []
+    for name in list(columns):
+        column = columns.pop(name)
+        series[name] = _series(_without_runs(column), compact)
+        if pa.types.is_run_end_encoded(column.type) and series[name].nunique(dropna=False) == 1:
+            series[name] = _constant(series[name])
+        else:
+            varying.append(name)
+    keys = [it for it in ascending if it in varying and series[it].nunique(dropna=False) > 1]
     if keys:
         ranked = pd.DataFrame({name: series[name] for name in keys}, copy=False)
         order = ranked.sort_values(
             keys, ascending=[ascending[it] for it in keys], kind="stable"
         ).index
-        for name, column in series.items():
-            series[name] = column.take(order).reset_index(drop=True)
+        del ranked
+        for name in varying:
+            series[name] = series[name].take(order).reset_index(drop=True)
+            pa.default_memory_pool().release_unused()
     return pd.DataFrame(series, copy=False)
 
 
@@ -166,3 +185,11 @@ def _series(column: pa.ChunkedArray, compact: bool) -> pd.Series:
     if pa.types.is_dictionary(column.type):  # in the order of text, not of arrival
         return series.cat.reorder_categories(sorted(series.cat.categories))
     return series
+
+
+def _constant(series: pd.Series) -> pd.Series:
+    """The same column, with its one value stored once."""
+    if series.dtype == "Int64":  # so it is all gaps
+        gaps = np.broadcast_to(True, len(series))
+        return pd.Series(pd.arrays.IntegerArray(np.broadcast_to(0, len(series)), gaps), copy=False)
+    return pd.Series(np.broadcast_to(series.iloc[:1].to_numpy(copy=True), len(series)), copy=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.factors import factors_of, groups, is_timed
+from analysis.factors import factors_of, groups, is_timed, only
 from analysis.intervals import Interval, mean_interval
 from analysis.loading import Run
 from analysis.match_statistics import elo_interval, match_score, padded_interval, scored_pairs
@@ -15,7 +15,7 @@ from analysis.run_format import COUNTERS, TABLES
 
 def completed(searches: pd.DataFrame) -> pd.DataFrame:
     """The searches that neither failed nor were cut short by the guard."""
-    return searches[~searches["stop"].isin(["guard", "error"])]
+    return only(searches, ~searches["stop"].isin(["guard", "error"]))
 
 
 def with_interval(name: str, interval: Interval) -> dict[str, float]:
@@ -25,7 +25,7 @@ def with_interval(name: str, interval: Interval) -> dict[str, float]:
 def study_table(run: Run, study: str) -> pd.DataFrame:
     kind = run.manifest["studies"][study]["kind"]
     rows = run[TABLES[kind].main]
-    rows = rows[rows["study"] == study]
+    rows = only(rows, rows["study"] == study)
     if kind == "match":
         moves = run.moves.loc[run.moves["side"] == "agent", ["trial", "mistake"]].dropna()
         return _table(rows, factors_of(rows), lambda games: _match_cell(games, moves))

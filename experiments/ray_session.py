@@ -9,9 +9,10 @@ import logging
 import os
 import re
 import secrets
-import shutil
 import signal
 import socket
+import subprocess
+import sys
 import tempfile
 import threading
 import warnings
@@ -20,8 +21,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import psutil
-
+from experiments import janitor
 from search import InputError
 
 _QUIET = {
@@ -116,7 +116,7 @@ def joined_ray(address: str) -> Iterator[Any]:
 @contextlib.contextmanager
 def _connected(ray: Any, temp: Path, options: dict[str, Any]) -> Iterator[None]:
     # Workers import from the driver's folder first, where a user may have a search.py.
-    (empty := temp / "empty").mkdir()
+    (empty := temp / janitor.WORKING_FOLDER).mkdir()
     try:
         # Ray installs a SIGTERM handler that aborts the driver, and its unwritten rows with it.
         with contextlib.chdir(empty), _restoring(signal.SIGTERM), warnings.catch_warnings():
@@ -126,21 +126,7 @@ def _connected(ray: Any, temp: Path, options: dict[str, Any]) -> Iterator[None]:
     finally:
         with _restoring(signal.SIGINT, meanwhile=signal.SIG_IGN), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # it leaves files for the collector to close
-            started = _processes_of(temp)
             ray.shutdown()
-            for process in started:  # a worker deep in native code, or a start that was cut short
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    process.kill()
-
-
-def _processes_of(temp: Path) -> list[psutil.Process]:
-    """Our descendants that belong to the Ray in this folder, where they all were started."""
-    found = []
-    for process in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            if Path(process.cwd()).is_relative_to(temp.resolve()):
-                found.append(process)
-    return found
 
 
 @contextlib.contextmanager
@@ -148,10 +134,9 @@ def _short_temp_folder() -> Iterator[Path]:
     room = _MAX_TEMP_PATH - len("/plylab-12345678")
     parent = tempfile.gettempdir() if len(os.fsencode(tempfile.gettempdir())) <= room else "/tmp"
     folder = Path(tempfile.mkdtemp(prefix="plylab-", dir=parent))
-    try:
+    script = [sys.executable, "-P", janitor.__file__, folder]  # -P: its own folder is not a path
+    with subprocess.Popen(script, stdin=subprocess.PIPE, start_new_session=True):
         yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextlib.contextmanager

@@ -32,9 +32,8 @@ def sweep(experiment: Experiment) -> None:
         opened_for(experiment, workers.machines) as (manifest, stored),
     ):
         already = f", {len(stored):,} of them done before" if len(stored) else ""
-        note(
-            f"{experiment.name}: {total:,} trials{already}, {workers.where}, into {experiment.out}"
-        )
+        plan = f"{total:,} trial{'s' * (total > 1)}{already}"
+        note(f"{experiment.name}: {plan}, {workers.where}, into {experiment.out}")
         for caution in cautions(experiment):
             note(caution)
         batches = Batches(experiment.studies, lambda trial: None if trial.id in stored else trial)

@@ -8,7 +8,7 @@ from analysis import theory
 from analysis.charts import Chart
 from analysis.claims.selections import count_cut_short, depth_limited, on_games
 from analysis.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, Claim, Part, identity
-from analysis.factors import groups
+from analysis.factors import groups, only
 from analysis.intervals import mean_interval
 from analysis.loading import Run
 from analysis.summaries import completed, with_interval
@@ -17,18 +17,29 @@ CONFIDENCE = 0.99
 #: Leaf counts are skewed and discrete, so Student's interval needs this many trees.
 MIN_TREES = 30
 _INTEGRATION_ERROR = 1e-5
+_COLUMNS = [
+    "game_branching",
+    "game_order",
+    "agent_depth",
+    "tree_seed",
+    "position",
+    "depth",
+    "leaves",
+    "stop",
+]
 
 
 def check(run: Run) -> Claim | None:
     rows = on_games(depth_limited(run, "alphabeta", deepening=False), "uniform")
     if rows.empty:
         return None
-    rows = rows[rows["agent_evaluator"] == "node_value"]  # `zero` ties every leaf
-    rows = rows[rows["agent_ordering"] == "none"]
+    rows = only(rows, rows["agent_evaluator"] == "node_value")  # `zero` ties every leaf
+    rows = only(rows, rows["agent_ordering"] == "none")
     # Shuffling the root's moves spoils a built order, and leaves a random one random.
-    rows = rows[(rows["agent_ties"] == "first") | (rows["game_order"] == "random")]
+    rows = only(rows, (rows["agent_ties"] == "first") | (rows["game_order"] == "random"))
     if rows.empty:
         return None
+    rows = rows[_COLUMNS]
     cut_short = rows[rows["stop"] == "guard"]
     samples = [
         part for _, part in groups(completed(rows), ["game_branching", "game_order", "depth"])

@@ -5,7 +5,7 @@ import pandas as pd
 from analysis.charts import Chart
 from analysis.claims.selections import count_cut_short, without_copies
 from analysis.claims.verdicts import Claim, identity
-from analysis.factors import factors_of, game_labels, groups
+from analysis.factors import factors_of, game_labels, groups, only
 from analysis.loading import Run
 from analysis.summaries import completed
 
@@ -16,12 +16,12 @@ _TO_THE_END = -1
 
 
 def check(run: Run) -> Claim | None:
-    if run.searches.empty:
+    if run.searches.empty or not (run.searches["agent_algorithm"] == "minimax").any():
         return None
     rows = without_copies(
-        run.searches[run.searches["agent_algorithm"].isin(["minimax", *_PRUNING])]
+        only(run.searches, run.searches["agent_algorithm"].isin(["minimax", *_PRUNING]))
     )
-    pairs = _paired(completed(rows).dropna(subset="value"))
+    pairs = _paired(only(done := completed(rows), done["value"].notna()))
     if pairs.empty:
         return None
     pairs = pairs.assign(scope=game_labels(pairs), equal=pairs["value"] == pairs["value_minimax"])
@@ -61,6 +61,7 @@ def _paired(rows: pd.DataFrame) -> pd.DataFrame:
         *(name for name in rows if name.startswith(_VALUE_FACTORS)),
         *("position", "tree_seed", "horizon"),
     ]
+    rows = rows[[*same, "value", "nodes", "agent_algorithm", "agent_deepening"]]
     minimax = rows[rows["agent_algorithm"] == "minimax"].sort_values("agent_deepening")
     twins = minimax.drop_duplicates([*same, "value"])[[*same, "value", "nodes", "agent_deepening"]]
     pruned = rows[rows["agent_algorithm"].isin(_PRUNING)]

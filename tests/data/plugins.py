@@ -2,6 +2,7 @@
 
 import math
 import os
+import signal
 import time
 
 import numpy as np
@@ -221,4 +222,7 @@ def unruly(game, state, act="behave"):
         os._exit(9)
     if act == "hang":
         time.sleep(600)
+    if act == "spin":  # as compiled code does, it sees no signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        time.sleep(601)
     return 0

@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 from analysis import load_run
 from experiments import execution
+from experiments.machines import usable_cores
 from search.catalog import GAMES
 
 
@@ -26,6 +28,12 @@ def no_ray(monkeypatch):
         ("run searches depth=3", "did you mean agent.depth?"),
         ("run searches agnet.depth=3", "did you mean agent.depth?"),
         ("run searches ray.worker=1", "did you mean ray.workers?"),
+        ("run searches agent.table_mb=1e9", "the nearest valid value is 16384"),
+        ("run searches agent.table_mb=16000 ray.workers=999", "needs more than this machine's"),
+        ("run searches ray.address=nowhere", "must be HOST:PORT or auto"),
+        ("run searches game=uniform agent.depth=2 judge=true", "can be solved"),
+        ("run searches repeats=1e9", "the nearest valid value is 100000000"),
+        ("reproduce .", "has no manifest.json"),
         ("run searches ray.workers=-1", "ray.workers=-1"),
         ("run searches game=isolaton", "did you mean 'isolation'?"),
         ("run searches game=uniform game.branch=3", "did you mean game.branching?"),
@@ -140,3 +148,16 @@ def test_a_folder_that_is_not_a_run_is_never_written(plylab):
     assert [(it.name, it.read_text()) for it in Path("notes").iterdir()] == [
         ("config.yaml", "mine")
     ]
+
+
+def test_more_workers_than_cores_on_a_wall_clock_draws_a_warning(plylab):
+    crowded = f"run searches agent.time_ms=1 ray.workers={usable_cores() + 1} --dry-run"
+    assert "warning" in plylab(f"{crowded} agent.clock=wall").err
+    assert "warning" not in plylab(crowded).err
+
+
+def test_an_address_with_no_cluster_is_refused(plylab):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))  # ours, and not listening
+        code, _, err = plylab(f"run searches ray.address=127.0.0.1:{unused.getsockname()[1]}")
+    assert (code, "cannot join it" in err) == (2, True)

@@ -38,7 +38,7 @@ def test_any_number_of_workers_gives_the_same_rows(rows_of, assert_same_rows, tm
     assert_same_rows(runs[0], runs[2])
 
 
-def test_ray_stays_on_loopback_and_leaves_nothing_behind(monkeypatch, tmp_path):
+def test_ray_stays_on_loopback_and_leaves_nothing_behind(monkeypatch, tmp_path, survivors):
     (long_temp := tmp_path / ("t" * 60)).mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(long_temp))
     environment = dict(os.environ)
@@ -56,8 +56,7 @@ def test_ray_stays_on_loopback_and_leaves_nothing_behind(monkeypatch, tmp_path):
     assert addresses
     assert all((getattr(it, "ipv4_mapped", None) or it).is_loopback for it in addresses)
     assert not any("dashboard/dashboard.py" in command for command in commands)
-    _, alive = psutil.wait_procs(family, timeout=20)
-    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+    assert not survivors(family)
     assert not session.parent.exists()
     assert not set(os.environ) - set(environment) & {"RAY_AUTH_TOKEN", "RAY_AUTH_MODE"}
 
