@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import io
 import os
 import signal
 import sys
@@ -132,6 +133,8 @@ def main(words: Sequence[str] | None = None) -> int:
     if os.name != "posix":
         sys.exit("plylab: this needs Linux or macOS; on Windows, use WSL")
     _keep_own_packages_first()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # an ASCII terminal has no ×
     usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from experiments import commands

@@ -1,7 +1,9 @@
 """A rough guess at what a cell's trial costs, for use until one has been timed."""
 
+import contextlib
 import itertools
 import math
+import operator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from search.settings import has_budget
 NODES_PER_SECOND, INTERPRETED_NODES_PER_SECOND = 1e8, 1e5
 SECONDS_PER_SEARCH = 4e-5
 SECONDS_PER_TRIAL = 2e-4
+_SAMPLE_GAMES = 24
 #: Alpha-beta visits about b^(3d/4) nodes when moves come in random order.
 _PRUNING_EXPONENT = {"best": 0.5, "random": 0.77, "worst": 1.0}
 
@@ -27,7 +30,8 @@ def estimate(study: Study, cell: Cell) -> Estimate:
     start = cell.position or ""
     if cell.positions is not None:
         start = study.position_lists[cell.game, cell.positions][0]
-    branching = _branching_by_ply(cell.game, start)[cell.opening_plies or 0 :]
+    played = len(cell.game.build().notation.split(start)) if start else cell.opening_plies or 0
+    branching = _branching_by_ply(cell.game)[played:]
     turns = range(1 if cell.kind == "search" else len(branching))  # in a pair, each side has each
     rate = INTERPRETED_NODES_PER_SECOND if cell.game.name == "openspiel" else NODES_PER_SECOND
     seconds, hits_guard = SECONDS_PER_TRIAL, False
@@ -59,10 +63,14 @@ def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _branching_by_ply(spec: GameSpec, start: str) -> tuple[float, ...]:
-    """The number of legal moves at each ply of one random game (Knuth's estimator)."""
+def _branching_by_ply(spec: GameSpec) -> tuple[float, ...]:
+    """By how much each level of the tree outgrows the last, from random games (Knuth's method)."""
     game = spec.build()
-    try:
-        return tuple(float(len(game.legal_moves(it))) for it in random_line(game, 0, start)[:-1])
-    except PluginError:  # its trials will report it
-        return ()
+    samples: list[list[int]] = []  # for each game, its estimate of the size of each level
+    with contextlib.suppress(PluginError):  # its trials will report it
+        while len(samples) < _SAMPLE_GAMES and not (len(samples) == 2 and samples[0] == samples[1]):
+            moves = (len(game.legal_moves(it)) for it in random_line(game, len(samples))[:-1])
+            sizes = itertools.accumulate(moves, operator.mul, initial=1)  # exact, however large
+            samples.append(list(sizes))
+    levels = [sum(sizes) for sizes in itertools.zip_longest(*samples, fillvalue=0)]
+    return tuple(below / above for above, below in itertools.pairwise(levels))

@@ -134,7 +134,12 @@ def _short_temp_folder() -> Iterator[Path]:
     room = _MAX_TEMP_PATH - len("/plylab-12345678")
     parent = tempfile.gettempdir() if len(os.fsencode(tempfile.gettempdir())) <= room else "/tmp"
     folder = Path(tempfile.mkdtemp(prefix="plylab-", dir=parent))
-    script = [sys.executable, "-P", janitor.__file__, folder]  # -P: its own folder is not a path
+    script = [
+        sys.executable,
+        "-P",
+        janitor.__file__,
+        str(folder),
+    ]  # -P: its own folder is not a path
     with subprocess.Popen(script, stdin=subprocess.PIPE, start_new_session=True):
         yield folder
 

@@ -13,6 +13,11 @@ MAX_FILE_BYTES = 16 * 2**20
 MAX_YAML_ITEMS = 500_000  # with aliases expanded
 MAX_YAML_NESTING = 100
 
+_YAML_HINTS = {
+    "\t": "indent with spaces, not tabs",
+    "\N{NO-BREAK SPACE}": "replace the no-break spaces with plain ones",
+    "```": "drop the Markdown fence",
+}
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -82,8 +87,8 @@ def parse_yaml(text: str, source: str) -> Any:
         ]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        tabs = "\t" in "".join(text.split("\n")[line - 1 : line])
-        hint = "; indent with spaces, not tabs" if tabs else ""
+        nearby = "".join(text.split("\n")[max(line - 2, 0) : line])
+        hint = "".join(f"; {advice}" for sign, advice in _YAML_HINTS.items() if sign in nearby)
         raise InputError(f"{source}:{line}: bad YAML: {error.problem}{hint}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{source}: bad YAML: {str(error).splitlines()[0]}") from None

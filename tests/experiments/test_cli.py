@@ -161,3 +161,14 @@ def test_an_address_with_no_cluster_is_refused(plylab):
         unused.bind(("127.0.0.1", 0))  # ours, and not listening
         code, _, err = plylab(f"run searches ray.address=127.0.0.1:{unused.getsockname()[1]}")
     assert (code, "cannot join it" in err) == (2, True)
+
+
+def test_the_dry_run_foresees_the_guard_on_a_real_game(plylab):
+    plan = plylab("run searches game=isolation agent.depth=12,60 opening_plies=2 --dry-run").out
+    assert ("agent_depth=60" in plan, "agent_depth=12" in plan) == (True, False)
+
+
+def test_output_survives_an_ascii_terminal(tmp_path):
+    (tmp_path / "a.yaml").write_text("description: é\nstudies: {a: {kind: search}}", "utf-8")
+    command = [Path(sys.executable).with_name("plylab"), "run", tmp_path / "a.yaml", "--cfg", "job"]
+    assert rb"\xe9" in subprocess.check_output(command, env={"PYTHONIOENCODING": "ascii"})

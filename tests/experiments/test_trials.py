@@ -147,3 +147,8 @@ def test_a_run_keeps_its_plugins_and_an_edit_makes_a_new_run(plylab, assert_same
     Path("é a.py").unlink()
     assert plylab(f"run {runs[1.5]}/config.yaml out=again ray.workers=0").code == 0
     assert_same_rows(load_run("again"), load_run(runs[1.5]))
+
+
+def test_every_field_of_a_result_has_its_column(rows_of):
+    fields = set(vars(Agent(depth=1).search(make_game("tictactoe")))) - {"iterations"}
+    assert fields <= set(rows_of("searches").searches)
