@@ -125,6 +125,7 @@ USUAL = {
     "schedule": "even",
     "exploration": math.sqrt(2),
     "judge": False,
+    "guard_nodes": 10**9,
 }
 
 

@@ -1,6 +1,6 @@
 """Sets of cells, held as the bits of an int. Combine them with `&`, `|`, `^` and `& ~`."""
 
-from search.hashing import scramble
+from search.hashing import combined
 from search.jit import bitboards as machine
 from search.jit.functions import compilable, compiled_as
 
@@ -59,5 +59,5 @@ def folded(bits: int) -> int:
     """The set as a signed 64-bit number: itself if it fits, else a hash."""
     word, rest = _low_word(bits), _next_words(bits)
     while rest:
-        word, rest = scramble(word) ^ _low_word(rest), _next_words(rest)
+        word, rest = combined(word, _low_word(rest)), _next_words(rest)
     return word

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from search.jit.functions import compiled_as
+from search.jit.functions import compilable, compiled_as
 
 _64_BITS, _32_BITS = 2**64 - 1, 2**32 - 1
 
@@ -30,6 +30,12 @@ def scramble(key: int) -> int:
     x = ((x ^ (x >> 30)) * 0xBF58476D1CE4E5B9) & _64_BITS
     x = ((x ^ (x >> 27)) * 0x94D049BB133111EB) & _64_BITS
     return (x ^ (x >> 31)) >> 2
+
+
+@compilable
+def combined(first: int, second: int) -> int:
+    """A hash of two numbers. The constant keeps swapped or equal ones from cancelling."""
+    return scramble(first) ^ scramble(second ^ 0x2545F4914F6CDD1D)
 
 
 def _draw_compiled(key: int) -> Any:

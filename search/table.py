@@ -7,8 +7,8 @@ the one in its slot.
 
 import contextlib
 import ctypes
-import itertools
 import mmap
+import secrets
 import threading
 
 from search.hashing import scramble
@@ -37,7 +37,6 @@ class TranspositionTable(ctypes.Structure):
     )
 
 
-_generations = itertools.count()
 _memory = threading.local()
 
 
@@ -60,7 +59,8 @@ def start_empty(table: TranspositionTable, size: int) -> None:
     table.size = size
     if size:
         table.entries = _memory.entries
-        table.generation = scramble(next(_generations))
+        # Random, so that it has no pattern in common with any key. No result depends on it.
+        table.generation = secrets.randbits(63)
 
 
 @compilable

@@ -2,6 +2,14 @@
 # plylab run
 description: What search costs, and what depth, time and a better evaluator buy.
 studies:
+  evaluators:
+    description: Each evaluator against `improved`, at equal depth.
+    kind: match
+    game: [isolation_5x5, isolation]
+    agent: {depth: 4, evaluator: [zero, center, open, improved, aggressive]}
+    opponent: {depth: 4, evaluator: improved}
+    pairs: 500
+
   minimax_cost:
     description: Minimax on uniform trees, in one pass and by iterative deepening.
     kind: search
@@ -68,11 +76,3 @@ studies:
     agent: {time_ms: [0.03125, 0.0625, 0.125, 0.25, 0.5, 1, 2, 4]}
     opponent: {time_ms: 0.25}
     pairs: 300
-
-  evaluators:
-    description: Each evaluator against `improved`, at equal depth.
-    kind: match
-    game: [isolation_5x5, isolation]
-    agent: {depth: 4, evaluator: [zero, center, open, improved, aggressive]}
-    opponent: {depth: 4, evaluator: improved}
-    pairs: 500

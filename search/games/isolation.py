@@ -7,7 +7,7 @@ from search.bits import cells, count, folded, toggle
 from search.checks import number
 from search.games.board import Board
 from search.games.contract import Evaluator, Game, game_rules, zero
-from search.hashing import scramble
+from search.hashing import combined
 from search.jit.functions import compilable_methods
 from search.jit.tables import Table
 from search.values import LOSS
@@ -37,7 +37,7 @@ class Isolation(NamedTuple):
         return LOSS
 
     def key(self, state: IsolationState) -> int:
-        return folded(state.free) ^ scramble(state.mover * 512 + state.other)
+        return combined(folded(state.free), state.mover * 512 + state.other)
 
     def is_quiet(self, state: IsolationState) -> bool:
         return self.mobility(state, state.mover) > 1

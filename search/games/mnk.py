@@ -8,7 +8,7 @@ from search.bits import cells, count, folded, toggle
 from search.checks import whole_number
 from search.games.board import Board, parries
 from search.games.contract import Game, game_rules, zero
-from search.hashing import scramble
+from search.hashing import combined
 from search.jit.functions import compilable_methods
 from search.jit.tables import Table
 from search.values import DRAW, LOSS
@@ -45,7 +45,7 @@ class Mnk(NamedTuple):
         return LOSS if state.lost else DRAW
 
     def key(self, state: MnkState) -> int:
-        return folded(state.free) ^ scramble(folded(state.mover))
+        return combined(folded(state.free), folded(state.mover))
 
     def is_quiet(self, state: MnkState) -> bool:
         return not self.threats(state, state.mover) | self.threats(state, state.other)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numba import extending, types
 
-from search.hashing import derive_seed, scramble
+from search.hashing import combined, derive_seed, scramble
 
 
 def state_key(state: Any) -> int:
@@ -16,8 +16,7 @@ def state_key(state: Any) -> int:
     if isinstance(state, tuple | list):
         key = len(state)
         for item in state:
-            key = scramble(key) ^ state_key(item)
-            key = scramble(key)
+            key = combined(key, state_key(item))
         return key
     if isinstance(state, np.ndarray):
         return state_key(state.tolist())
@@ -26,7 +25,7 @@ def state_key(state: Any) -> int:
     if isinstance(state, set | frozenset):
         return state_key(sorted(map(state_key, state)))
     if state is None or isinstance(state, int | float | str | bytes | np.generic | enum.Enum):
-        return scramble(derive_seed(state)) ^ derive_seed(state, "more bits")
+        return combined(derive_seed(state), derive_seed(state, "more bits"))
     if hasattr(state, "__dict__") or hasattr(state, "__slots__"):
         return state_key(state.__getstate__())
     if np.iterable(state):
@@ -58,11 +57,11 @@ def _compiled_chain(key: Any, items: Any) -> Any:
 
         def loop(key: int, items: Any) -> int:
             for item in items:
-                key = scramble(scramble(key) ^ state_key(item))
+                key = combined(key, state_key(item))
             return key
 
         return loop
-    return lambda key, items: _chained(scramble(scramble(key) ^ state_key(items[0])), items[1:])
+    return lambda key, items: _chained(combined(key, state_key(items[0])), items[1:])
 
 
 extending.overload(state_key, strict=False)(_compiled_key)

@@ -110,10 +110,13 @@ class Doubling:
 
 
 class Long(Doubling):
-    """Two stones or one may be taken from 700, so the winner needs more than 256 plies."""
+    """Two stones or one may be taken. From 700, the winner needs more than 256 plies."""
+
+    def __init__(self, stones=700):
+        self.stones = stones
 
     def start(self):
-        return 700
+        return self.stones
 
     def moves(self, state):
         return range(1, min(state, 2) + 1)

@@ -87,3 +87,15 @@ def test_a_game_that_has_been_searched_can_go_to_another_process(tmp_path):
     (tmp_path / "game").write_bytes(pickle.dumps(game))
     code = "import pickle, search; game = pickle.load(open('game', 'rb'))\n"
     assert python(code + "print(search.Agent(depth=4).search(game).nodes)", tmp_path) == str(nodes)
+
+
+def test_the_tables_stamp_never_cancels_a_key():
+    """A stamp made from a counter would, where states are small numbers too."""
+    code = f"""
+from search import *
+game = make_game("{Path(__file__).parents[1]}/data/plugins.py:Long", stones=10)
+for _ in range(9):
+    Agent(table_mb=1, depth=1).search(game)
+print(Agent(table_mb=1).search(game).plies_to_end)
+"""
+    assert python(code) == "7"

@@ -181,6 +181,7 @@ ENDGAMES = [
     ("pgame", {"height": 7}, 0),
     ("tree", SETUPS[4][1], 0),
     (NIM, {"heaps": (2, 3, 4)}, 0),
+    (NIM.replace(":Nim", ":Long"), {"stones": 14}, 0),
     ("openspiel", {"spec": "dots_and_boxes"}, 7),
 ]
 

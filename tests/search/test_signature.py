@@ -24,7 +24,7 @@ POSITIONS = [
         ({"algorithm": "mtdf"}, 38_583),
         ({"quiescence": 2}, 683_698),
         ({"deepening": True, "aspiration": 2}, 133_447),
-        ({"deepening": True, "ordering": "full", "table_mb": 1}, 39_682),
+        ({"deepening": True, "ordering": "full", "table_mb": 1}, 39_753),
         ({"ordering": "killers+history", "ties": "random"}, 30_476),
     ],
     ids=str,
