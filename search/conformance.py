@@ -47,8 +47,7 @@ def _rule_faults(game: Game, position: Position) -> Iterator[str]:
             return
         if not 1 <= len(moves) <= MAX_BRANCHING:
             yield "an unfinished game has no move, or too many"
-        if len(game.named_moves(position)) < len(moves):
-            yield "two moves are the same, or have the same name"
+        game.named_moves(position)  # raises if two share a name
         keys = [[rules.key(rules.play(state, move)) for move in moves[:40]] for _ in range(2)]
         if moves != game.legal_moves(position) or keys[0] != keys[1]:
             yield "the same question gets two answers: the rules have a memory, or use chance"

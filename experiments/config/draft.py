@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments.config import values
-from experiments.config.files import Text, origin_of, read_text, read_yaml
+from experiments.config.files import Text, origin_of, read_lines, read_yaml
 from experiments.config.keys import (
     AGENT_KEYS,
     KINDS,
@@ -232,7 +232,9 @@ class Draft:
         else:
             starts = [values.text(key, item) for item in values.axis(key, typed)]
             if key == "positions":
-                self.position_lists = {name: _lines(self._folder / name) for name in starts if name}
+                self.position_lists = {
+                    name: read_lines(self._folder / name) for name in starts if name
+                }
         if starts != [None]:
             self.start, self.starts = str(key), starts
         elif key == self.start:
@@ -253,10 +255,3 @@ class Draft:
 
 def _scalars(key: str, typed: Any) -> list[Any]:
     return [values.scalar(key, item) for item in values.axis(key, typed)]
-
-
-def _lines(path: Path) -> list[tuple[str, str]]:
-    lines = (line.partition("#")[0] for line in read_text(path.expanduser()).split("\n"))
-    return [
-        (line, f"{path}:{number}: ") for number, line in enumerate(lines, 1) if line.strip(" \t,;")
-    ]

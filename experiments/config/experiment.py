@@ -16,7 +16,7 @@ from omegaconf import OmegaConf
 from analysis.run_format import PLUGINS, STUDY_NAME
 from experiments.config import values
 from experiments.config.draft import Draft, flattened, located
-from experiments.config.files import origin_of, read_yaml
+from experiments.config.files import MAX_YAML_ITEMS, check_size, origin_of, parse_yaml, read_yaml
 from experiments.config.grid import check_params_are_used, expand
 from experiments.config.keys import CONF, KINDS, RUN_KEYS, STUDY_KEYS, packaged, unknown_key
 from experiments.config.overrides import (
@@ -71,6 +71,9 @@ def load_experiment(
         allow_unicode=True,
         width=100,
     )
+    if len(config) > MAX_YAML_ITEMS:  # a run whose config cannot be read cannot be reproduced
+        check_size(len(config.encode()), "the resolved config")
+        parse_yaml(config, "the resolved config")
     digest = hashlib.sha256(config.encode()).hexdigest()[:8]
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
     out = _path(top["out"]) or default_out

@@ -10,6 +10,7 @@ import yaml
 from search import InputError
 
 MAX_FILE_BYTES = 16 * 2**20
+MAX_LINES = 100_000
 MAX_YAML_ITEMS = 500_000  # with aliases expanded
 MAX_YAML_NESTING = 100
 
@@ -46,6 +47,11 @@ def origin_of(item: object) -> str:
     return getattr(item, "origin", "")
 
 
+def check_size(size: int, source: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{source} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+
+
 def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
@@ -55,8 +61,7 @@ def read_text(path: Path) -> str:
         close = difflib.get_close_matches(path.name, names, n=1)
         hint = f"; did you mean {path.with_name(close[0])}?" if close else ""
         raise InputError(f"cannot read {path}: {error.strerror}{hint}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    check_size(len(data), str(path))
     encoding = next((name for mark, name in _BOMS if data.startswith(mark)), "utf-8-sig")
     if encoding == "utf-8-sig" and 0 in data[:2]:  # UTF-16 without its mark
         encoding = "utf-16-le" if data[0] else "utf-16-be"
@@ -66,6 +71,15 @@ def read_text(path: Path) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: this is not UTF-8 or UTF-16; save it as UTF-8") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_lines(path: Path) -> list[tuple[str, str]]:
+    """The lines that say something, without their comments, and where each came from."""
+    lines = enumerate((it.partition("#")[0] for it in read_text(path.expanduser()).split("\n")), 1)
+    found = [(line, f"{path}:{number}: ") for number, line in lines if line.strip(" \t,;")]
+    if len(found) > MAX_LINES:
+        raise InputError(f"{path} has {len(found):,} positions, over the limit of {MAX_LINES:,}")
+    return found
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

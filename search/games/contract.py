@@ -146,7 +146,13 @@ class Game:
 
     def named_moves(self, position: Position) -> dict[str, int]:
         moves = self.legal_moves(position)
-        return {self.notation.names(position.state, [move])[0]: move for move in moves}
+        named = {self.notation.names(position.state, [move])[0]: move for move in moves}
+        if len(named) < len(moves):  # a row would not say which was played
+            raise InputError(
+                f"game {self.name} has two moves that are the same, or have the same name, "
+                f"at position {self.text(position.moves)!r}"
+            )
+        return named
 
     def after(self, position: Position, move: int) -> Position:
         with self.blaming(position):

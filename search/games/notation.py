@@ -129,7 +129,7 @@ class OwnNames:
 
 def as_word(name: object) -> str:
     """A move's name without what would part moves, values or columns: (0, 2) becomes 0_2."""
-    return "_".join(re.findall(r"""[^\s/,;()\[\]{}'"]+""", str(name))) or "_"
+    return "_".join(re.findall(r"""[^\s/,;()\[\]{}'"]+""", str(name).replace("/", "|"))) or "_"
 
 
 def _first_path(line: str) -> str:

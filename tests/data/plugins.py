@@ -85,6 +85,11 @@ class RashNim(Nim):
         return self.moves(state)[:1]
 
 
+class VagueNim(Nim):
+    def move_name(self, move):
+        return f"take {move % 10}"
+
+
 class UndecidedNim(Nim):
     def result(self, state):
         return None

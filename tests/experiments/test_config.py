@@ -255,3 +255,9 @@ def test_the_quickstart_is_as_large_and_varied_as_promised():
     assert 2 * count["match"] >= 5000
     for factor in ("game_branching", "agent_depth", "agent_time_ms", "agent_evaluator"):
         assert len(levels(quickstart, factor)) > 3
+
+
+def test_too_many_positions_are_refused(load, tmp_path):
+    (tmp_path / "p.txt").write_text("a1\n" * 100_001)
+    with pytest.raises(InputError, match="over the limit of 100,000"):
+        load("studies: {a: {kind: search, positions: p.txt}}")

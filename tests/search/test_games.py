@@ -16,6 +16,7 @@ OTHER_SETTINGS = [
     ("openspiel", {"spec": "chess"}),
     ("openspiel", {"spec": "go(board_size=3,komi=0.5)"}),
     ("openspiel", {"spec": "othello"}),
+    ("openspiel", {"spec": "hive(board_size=3)"}),  # its moves' names have slashes
     ("openspiel", {"spec": "mancala"}),
 ]
 

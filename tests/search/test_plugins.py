@@ -136,7 +136,12 @@ def test_a_faulty_game_is_named(name, message):
 
 @pytest.mark.parametrize(
     ("name", "fault"),
-    [("MutatingNim", "in place"), ("StuckNim", "0 moves"), ("RashNim", "safe_moves is not")],
+    [
+        ("MutatingNim", "in place"),
+        ("StuckNim", "0 moves"),
+        ("RashNim", "safe_moves is not"),
+        ("VagueNim", "the same name"),
+    ],
 )
 def test_the_conformance_suite_finds_faults(name, fault):
     assert fault in " ".join(check_game(make_game(f"{PLUGINS}:{name}"), games=2))
