@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from experiments.own_packages import keep_own_packages_first
+
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 _RUN_HELP = """\
@@ -110,29 +112,11 @@ def _nearest(word: str, valid: Iterable[str]) -> str:
     return difflib.get_close_matches(word, valid, n=1, cutoff=0)[0]
 
 
-def _keep_own_packages_first() -> None:
-    """The user's folder may be on the path, and have a search.py or analysis.py of its own."""
-    home = Path(__file__).resolve().parents[1]
-
-    def is_rival(entry: str) -> bool:
-        folder = Path(entry).resolve()
-        names = ("search", "analysis", "experiments")
-        return folder != home and any(
-            (folder / f"{name}.py").exists() or (folder / name / "__init__.py").exists()
-            for name in names
-        )
-
-    sys.path[:] = [entry for entry in sys.path if not is_rival(entry)]
-    if inherited := os.environ.get("PYTHONPATH"):  # by the workers
-        entries = inherited.split(os.pathsep)
-        os.environ["PYTHONPATH"] = os.pathsep.join(it for it in entries if not is_rival(it))
-
-
 def main(words: Sequence[str] | None = None) -> int:
     command, arguments = _parse(sys.argv[1:] if words is None else words)
     if os.name != "posix":
         sys.exit("plylab: this needs Linux or macOS; on Windows, use WSL")
-    _keep_own_packages_first()
+    keep_own_packages_first()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # an ASCII terminal has no ×
     usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)

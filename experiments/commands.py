@@ -1,5 +1,6 @@
 """What each command does. Results go to standard output, and all else to standard error."""
 
+import contextlib
 import json
 import sys
 from argparse import Namespace
@@ -102,7 +103,8 @@ def _search(arguments: Namespace) -> int:
     searcher = Searcher(agent, game)
     if reason := searcher.why_interpreted:
         print(f"note: running interpreted: {reason}", file=sys.stderr)
-    fields = dict(vars(searcher.search(game.position(position), seed)))
+    with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print
+        fields = dict(vars(searcher.search(game.position(position), seed)))
     if fields["why_interpreted"] != reason:
         print(f"note: ran interpreted: {fields['why_interpreted']}", file=sys.stderr)
     fields["iterations"] = [iteration._asdict() for iteration in fields["iterations"]]

@@ -1,12 +1,16 @@
 """Running batches, in this process or on Ray."""
 
 import contextlib
+import functools
+import pickle
+import sys
 import time
 from collections.abc import Iterator
 from typing import Any
 
 from experiments.batches import Batches
 from experiments.machines import Resources, code_hash
+from experiments.own_packages import work
 from experiments.plan import Trial
 from experiments.ray_session import RayError, joined_ray, local_ray
 from experiments.trials import Finished, run_batch
@@ -41,7 +45,7 @@ class OnRay:
         self._resources, self._stack = resources, stack
         self._ray: Any = None
         self.machines: list[dict[str, Any]] = []
-        self.workers = resources.local_workers
+        self.workers, self._counted = resources.local_workers, 0.0
         self.where = f"on {self.workers} Ray worker{'s' * (self.workers > 1)}"
         if resources.address:
             self._ray = stack.enter_context(joined_ray(resources.address))
@@ -60,22 +64,25 @@ class OnRay:
         if not (batch := batches.take()):
             return
         ray = self._ray = self._ray or self._stack.enter_context(local_ray(self.workers))
-        task = ray.remote(num_cpus=1, max_retries=0)(_work)  # we retry, to find the trial at fault
-        capped = self._resources.address and self._resources.workers  # then none may wait its turn
+        task = ray.remote(num_cpus=1, max_retries=0)(work)  # we retry, to find the trial at fault
         running: dict[Any, list[Trial]] = {}
         self._stack.callback(_cancel, ray, running)
-        self._count_workers()
         while batch or running:
-            while batch:
-                running[task.remote(code_hash(), batch, self._resources.hang_seconds)] = batch
-                has_room = len(running) < self.workers * (1 if capped else _BATCHES_PER_WORKER)
-                batch = batches.take() if has_room else []
-            ready, _ = ray.wait(list(running), timeout=_WAIT_SECONDS)
-            yield self._collect(ready[0], running.pop(ready[0]), batches) if ready else []
-            if time.monotonic() - self._counted > _SECONDS_BETWEEN_CENSUSES:
-                self._count_workers()
-            if len(running) < self.workers * (1 if capped else _BATCHES_PER_WORKER):
-                batch = batches.take()
+            if batch:
+                call = functools.partial(
+                    _run_checked, code_hash(), batch, self._resources.hang_seconds
+                )
+                running[task.remote(pickle.dumps(call))] = batch
+            else:
+                ready, _ = ray.wait(list(running), timeout=_WAIT_SECONDS)
+                yield self._collect(ready[0], running.pop(ready[0]), batches) if ready else []
+            batch = batches.take() if len(running) < self._batches_in_flight() else []
+
+    def _batches_in_flight(self) -> int:
+        if time.monotonic() - self._counted > _SECONDS_BETWEEN_CENSUSES:
+            self._count_workers()
+        capped = self._resources.address and self._resources.workers  # a spare batch would run too
+        return self.workers * (1 if capped else _BATCHES_PER_WORKER)
 
     def _collect(
         self, task: Any, batch: list[Trial], batches: Batches
@@ -95,11 +102,12 @@ class OnRay:
 
 @contextlib.contextmanager
 def executor(resources: Resources) -> Iterator[InProcess | OnRay]:
-    with contextlib.ExitStack() as stack:
+    # Ray prints its notices of crashes, and a plug-in may print too. Neither is a result.
+    with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         yield InProcess(resources) if resources.workers == 0 else OnRay(resources, stack)
 
 
-def _work(drivers_code: str, batch: list[Trial], hang_seconds: float) -> list[Finished]:
+def _run_checked(drivers_code: str, batch: list[Trial], hang_seconds: float) -> list[Finished]:
     if code_hash() != drivers_code:  # a node that joined late, or an edit during the run
         raise RayError("a worker's plylab differs from the driver's")
     return run_batch(batch, hang_seconds, expendable=True)
@@ -116,6 +124,9 @@ def _check_nodes(ray: Any, address: str) -> list[dict[str, Any]]:
 
     def probe() -> tuple[str, Any]:  # nested, so that it travels by value
         try:
+            from experiments.own_packages import keep_own_packages_first
+
+            keep_own_packages_first()
             from experiments import machines
 
             return f"code {machines.code_hash()}", machines.this_machine()

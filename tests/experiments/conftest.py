@@ -14,11 +14,12 @@ class Driver:
 
     def __init__(self, line, folder):
         self.log = Path(folder) / f"log-{time.monotonic_ns()}"
-        with self.log.open("w") as log:
+        self.results = self.log.with_suffix(".out")
+        with self.log.open("w") as log, self.results.open("w") as results:
             self.process = subprocess.Popen(
                 [Path(sys.executable).with_name("plylab"), *shlex.split(line)],
                 cwd=folder,
-                stdout=log,
+                stdout=results,
                 stderr=log,
                 start_new_session=True,
             )

@@ -22,7 +22,7 @@ def busy_workers(processes):
     busy = []
     for process in processes:
         with contextlib.suppress(psutil.Error):
-            busy += [process] * ("ray::_work" in " ".join(process.cmdline()))
+            busy += [process] * ("ray::work" in " ".join(process.cmdline()))
     return busy
 
 
@@ -38,8 +38,9 @@ def test_a_killed_worker_costs_only_a_retry(start, held_sweep, rows_of, assert_s
 
 def test_trials_that_raise_crash_or_hang_are_isolated_and_reported(start, tmp_path):
     acts = "agent.params.act=raise,crash,behave,hang,spin,thrive"
-    code, output = start(f"{UNRULY} {acts} guard.hang_seconds=2 ray.workers=2").finish()
-    assert (code, "Failed: 4 of 6 trials" in output) == (1, True)
+    driver = start(f"{UNRULY} {acts} guard.hang_seconds=2 ray.workers=2")
+    assert driver.finish()[0] == 1
+    assert driver.results.read_text().startswith("Failed: 4 of 6 trials")  # and no notice of Ray's
     errors = load_run(tmp_path / "a").searches.set_index("agent_params_act")["error"]
     assert errors[["behave", "thrive"]].isna().all()
     assert "KeyError: 'oops' in plugins.py" in errors["raise"]
@@ -86,9 +87,12 @@ def cluster(monkeypatch):
 
 
 def test_a_lost_node_costs_only_a_retry(
-    cluster, start, held_sweep, rows_of, assert_same_rows, tmp_path
+    cluster, start, held_sweep, rows_of, assert_same_rows, tmp_path, monkeypatch
 ):
     (nodes, add_node), (overrides, release) = cluster, held_sweep
+    (rival := tmp_path / "rival").mkdir()
+    (rival / "search.py").write_text("raise SystemExit('the wrong module')")
+    monkeypatch.setenv("PYTHONPATH", str(rival))  # as a job's working folder is
     doomed = add_node()
     raylet = psutil.Process(doomed.all_processes["raylet"][0].process.pid)
     driver = start(f"run searches {overrides} ray.address={nodes.address} out=a")
