@@ -32,16 +32,17 @@ def factors_of(rows: pd.DataFrame, *sections: str) -> list[str]:
     ]
 
 
-def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[str, Any], Any]]:
-    """Each combination's values and rows, in order. Unset factors are values too."""
-    columns = list(columns)
+def group_numbers(rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
+    """Each row's combination of these columns, numbered in order. Unset factors are values too."""
     varying = [name for name in columns if rows[name].nunique(dropna=False) > 1]
-    if varying:
-        numbers = rows.groupby(varying, dropna=False).ngroup()
-        places = list(numbers.groupby(numbers).indices.values())
-    else:
-        places = [slice(None)] * (not rows.empty)
-    for part in (rows.iloc[place] for place in places):  # one copy at a time
+    return rows.groupby(varying, dropna=False).ngroup() if varying else pd.Series(0, rows.index)
+
+
+def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[str, Any], Any]]:
+    """Each combination's values and rows, copied one at a time."""
+    numbers = group_numbers(rows, columns := list(columns))
+    for places in numbers.groupby(numbers).indices.values():
+        part = rows if len(places) == len(rows) else rows.iloc[places]
         yield {name: part[name].iat[0] for name in columns}, part
 
 

@@ -13,8 +13,8 @@ class Interval(NamedTuple):
     high: float
 
 
-def t_quantile(degrees_of_freedom: int, confidence: float = 0.95) -> float:
-    return float(special.stdtrit(degrees_of_freedom, (1 + confidence) / 2))
+def t_quantile(degrees_of_freedom: Any, confidence: float = 0.95) -> Any:
+    return special.stdtrit(degrees_of_freedom, (1 + confidence) / 2)
 
 
 def mean_interval(samples: Any, confidence: float = 0.95) -> Interval:

@@ -164,6 +164,7 @@ def _frame(columns: dict[str, Any], ascending: dict[str, bool], compact: bool) -
             series[name] = _constant(series[name])
         else:
             varying.append(name)
+        pa.default_memory_pool().release_unused()  # or Arrow keeps what pandas then needs again
     keys = [it for it in ascending if it in varying and series[it].nunique(dropna=False) > 1]
     if keys:
         ranked = pd.DataFrame({name: series[name] for name in keys}, copy=False)

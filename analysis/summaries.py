@@ -1,21 +1,21 @@
 """A study as a table with one row a cell, and how much of it was run."""
 
-import math
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
-from analysis.factors import factors_of, groups, is_timed, only
-from analysis.intervals import Interval, mean_interval
+from analysis.factors import factors_of, group_numbers, is_timed, only
+from analysis.intervals import Interval, t_quantile
 from analysis.loading import Run
 from analysis.match_statistics import elo_interval, match_score, padded_interval, scored_pairs
 from analysis.run_format import COUNTERS, TABLES
 
+_UNFINISHED = ["guard", "error"]
+
 
 def completed(searches: pd.DataFrame) -> pd.DataFrame:
     """The searches that neither failed nor were cut short by the guard."""
-    return only(searches, ~searches["stop"].isin(["guard", "error"]))
+    return only(searches, ~searches["stop"].isin(_UNFINISHED))
 
 
 def with_interval(name: str, interval: Interval) -> dict[str, float]:
@@ -26,58 +26,56 @@ def study_table(run: Run, study: str) -> pd.DataFrame:
     kind = run.manifest["studies"][study]["kind"]
     rows = run[TABLES[kind].main]
     rows = only(rows, rows["study"] == study)
-    if kind == "match":
-        moves = run.moves.loc[run.moves["side"] == "agent", ["trial", "mistake"]].dropna()
-        return _table(rows, factors_of(rows), lambda games: _match_cell(games, moves))
-    # `position` is a factor only where it was given, not drawn or read from a file.
-    given = rows["positions"].isna() & rows["opening_plies"].isna()
-    rows = rows.assign(searched=rows["position"], position=rows["position"].where(given))
-    return _table(rows, factors_of(rows), _search_cell)
+    if rows.empty:
+        return pd.DataFrame()
+    if kind == "search":
+        # `position` is a factor only where it was given, not drawn or read from a file.
+        given = rows["positions"].isna() & rows["opening_plies"].isna()
+        rows = rows.assign(searched=rows["position"], position=rows["position"].where(given))
+    cell = group_numbers(rows, factors_of(rows))
+    firsts = cell.drop_duplicates().sort_values().index
+    factors = rows.loc[firsts, factors_of(rows)].reset_index(drop=True)
+    factors = factors.astype(dict.fromkeys(factors.select_dtypes("category"), "str"))
+    if kind == "search":
+        return factors.join(_search_cells(rows, cell))
+    moves = run.moves.loc[run.moves["side"] == "agent", ["trial", "mistake"]].dropna()
+    return factors.join(pd.DataFrame(_match_cell(games, moves) for _, games in rows.groupby(cell)))
 
 
-def _table(
-    rows: pd.DataFrame, factors: list[str], summarise: Callable[[pd.DataFrame], dict[str, Any]]
-) -> pd.DataFrame:
-    cells = [cell | summarise(part) for cell, part in groups(rows, factors)]
-    table = pd.DataFrame(cells)
-    types = {
-        name: "str" if rows[name].dtype == "category" else rows[name].dtype for name in factors
-    }
-    return table.astype(types) if cells else table
-
-
-def _search_cell(rows: pd.DataFrame) -> dict[str, Any]:
-    done, cell = completed(rows), rows.iloc[0]
-    sample = done
+def _search_cells(rows: pd.DataFrame, cell: pd.Series) -> pd.DataFrame:
+    done = ~rows["stop"].isin(_UNFINISHED)
     by_chance = (
-        cell["agent_algorithm"] in ("random", "mcts") or "shuffled" in cell["agent_ordering"]
+        rows["agent_algorithm"].isin(["random", "mcts"])
+        | rows["agent_ordering"].str.contains("shuffled")
+        | (rows["agent_ties"] == "random")
+        | is_timed(rows)
     )
-    if not (by_chance or cell["agent_ties"] == "random" or is_timed(rows).any()):
-        sample = done.drop_duplicates(
-            ["searched", "tree_seed"]
-        )  # repeats of one search add nothing
+    # Repeats of one deterministic search add nothing to an interval.
+    distinct = done & (by_chance | ~rows[["searched", "tree_seed"]].assign(cell=cell).duplicated())
 
-    def mean_of(column: str, least: int) -> dict[str, float]:
-        mean = float(done[column].astype(float).mean())
-        spread = mean_interval(sample[column])
-        margin = spread.high - spread.estimate if len(sample) > 1 else math.nan
-        return with_interval(column, Interval(mean, max(mean - margin, least), mean + margin))
+    def by_cell(column: str, chosen: pd.Series) -> Any:
+        return rows[column].astype(float).where(chosen).groupby(cell)
 
-    return {
-        "searches": len(rows),
-        "cut_short": int((rows["stop"] == "guard").sum()),
-        "failed": int((rows["stop"] == "error").sum()),
-        **mean_of("nodes", least=1),
-        "leaves": done["leaves"].astype(float).mean(),
-        **mean_of("depth", least=0),
-        "seconds": done["seconds"].mean(),
-        **{name: done[name].astype(float).mean() for name in COUNTERS},
-        **(
-            _mistakes(done.dropna(subset="mistake"), len(sample) / max(len(done), 1))
-            if cell["judge"]
-            else {}
-        ),
-    }
+    def mean_of(column: str, least: int) -> dict[str, Any]:
+        mean, sample = by_cell(column, done).mean(), by_cell(column, distinct)
+        margin = t_quantile(sample.count() - 1) * sample.sem()  # none, from a single sample
+        return with_interval(column, Interval(mean, (mean - margin).clip(least), mean + margin))
+
+    table = pd.DataFrame(
+        {
+            "searches": cell.value_counts().sort_index(),
+            "cut_short": (rows["stop"] == "guard").groupby(cell).sum(),
+            "failed": (rows["stop"] == "error").groupby(cell).sum(),
+            **mean_of("nodes", least=1),
+            "leaves": by_cell("leaves", done).mean(),
+            **mean_of("depth", least=0),
+            **{name: by_cell(name, done).mean() for name in ("seconds", *COUNTERS)},
+        }
+    )
+    share_distinct = (distinct.groupby(cell).sum() / done.groupby(cell).sum()).fillna(0)
+    judged = rows.loc[rows["judge"], ["trial", "mistake"]].groupby(cell)
+    mistakes = {number: _mistakes(it.dropna(), share_distinct[number]) for number, it in judged}
+    return table.join(pd.DataFrame.from_dict(mistakes, orient="index"))
 
 
 def _mistakes(moves: pd.DataFrame, share_distinct: float) -> dict[str, Any]:

@@ -117,6 +117,7 @@ def main(words: Sequence[str] | None = None) -> int:
     if os.name != "posix":
         sys.exit("plylab: this needs Linux or macOS; on Windows, use WSL")
     keep_own_packages_first()
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own hoards a tenth more
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # an ASCII terminal has no ×
     usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -20,17 +20,19 @@ MEMORY_TARGET_MB, TIME_RATIO_TARGET = 1000, 12
 
 
 def measured(*command):
-    """Seconds, and the peak megabytes of that one process."""
-    began, peak = time.perf_counter(), 0
+    """Seconds, and that one process's peak megabytes: overall, and for as long as Ray was up."""
+    began, peak, peak_with_ray = time.perf_counter(), 0, 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
-        with contextlib.suppress(OSError, IndexError):  # it has just ended
+        with contextlib.suppress(OSError, IndexError, psutil.Error):  # it has just ended
             status = Path(f"/proc/{process.pid}/status").read_text()
             peak = int(status.split("VmHWM:")[1].split()[0]) / 1024
-        time.sleep(0.05)
+            if any(child.name() == "raylet" for child in process.children()):
+                peak_with_ray = peak
+        time.sleep(0.1)
     if process.returncode:
         sys.exit(f"{command} ended with {process.returncode}")
-    return time.perf_counter() - began, peak
+    return time.perf_counter() - began, peak, peak_with_ray
 
 
 def main():
@@ -56,12 +58,10 @@ def main():
             }
             figures = {name: measured(*command) for name, command in steps.items()}
             runs.append(figures["run"])
-            for name, (seconds, megabytes) in figures.items():
-                print(
-                    f"{trials:>9,} trials, {name:8} {seconds:6.1f} s {megabytes:6.0f} MB",
-                    flush=True,
-                )
-    (small, _), (large, megabytes) = runs
+            for name, (seconds, peak, sweeping) in figures.items():
+                during = f", {sweeping:.0f} MB while sweeping" * bool(sweeping)
+                print(f"{trials:>9,} trials, {name:8} {seconds:6.1f} s {peak:6.0f} MB{during}")
+    (small, _, _), (large, megabytes, _) = runs
     print(f"ten times the trials take {large / small:.1f} times as long")
     if megabytes > MEMORY_TARGET_MB or large / small > TIME_RATIO_TARGET:
         sys.exit("a target is missed")
