@@ -95,7 +95,9 @@ class Engine:
             )
             types = signature(rules, evaluator)
         else:
-            self._kernel = compile_kernel(algorithm, types := signature(rules, evaluator))
+            types = signature(rules, evaluator)
+            # With aids a node costs too much for its call to matter.
+            self._kernel = compile_kernel(algorithm, types, unrolled=isinstance(aids, NoAids))
         self._arguments = (rules, evaluator, aids, meter)
         self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
         self._in_integers = types.return_type == numba.int64

@@ -73,4 +73,6 @@ def spoken(interval: Interval, style: str) -> str:
     """As in `+41 (95%: +30 to +52)`."""
     if not math.isfinite(interval.high - interval.low):
         return f"{interval.estimate:{style}} (one sample)"
+    if interval.low == interval.high:  # exact counts, with no spread to measure
+        return f"{interval.estimate:{style}}"
     return f"{interval.estimate:{style}} (95%: {interval.low:{style}} to {interval.high:{style}})"

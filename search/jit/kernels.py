@@ -26,13 +26,23 @@ def source_hash() -> str:
 
 @cache
 def compile_kernel(
-    algorithm: Callable[..., Any], signature: Any, cached: bool = True, allocates: bool = False
+    algorithm: Callable[..., Any],
+    signature: Any,
+    *,
+    cached: bool = True,
+    allocates: bool = False,
+    unrolled: bool = False,
 ) -> Callable[..., Any]:
     """Machine code for `algorithm`. It trusts its caller to pass arguments of these types.
 
     Reference counting is slow, so it is on only for a game that `allocates` lists of moves.
+    An `unrolled` kernel has a copy of itself inlined, which halves its calls.
     """
     kernel = recursing_through(algorithm, numba.njit(nogil=True, _nrt=allocates))
+    if unrolled:
+        names = kernel.py_func.__globals__
+        copy = FunctionType(algorithm.__code__, dict(names))
+        names[algorithm.__name__] = numba.njit(inline="always")(copy)
     if cached and (folder := _cache_folder(algorithm, signature)):
         usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
