@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analysis.run_format import RunFolderError
 from experiments.cli import BAD_INPUT, DONE, FAILED
-from experiments.ray_session import RayError
+from experiments.ray_setup import RayError
 from experiments.terminal import note, printable
 from search import InputError, check_game
 from search.searcher import Searcher

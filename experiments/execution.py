@@ -12,7 +12,7 @@ from experiments.batches import Batches
 from experiments.machines import Resources, code_hash
 from experiments.own_packages import work
 from experiments.plan import Trial
-from experiments.ray_session import RayError, joined_ray, local_ray
+from experiments.ray_setup import RayError, joined_ray, local_ray
 from experiments.trials import Finished, run_batch
 from search import InputError
 

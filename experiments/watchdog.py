@@ -20,12 +20,15 @@ class Hung(BaseException):
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]
-    steps = 0
+    """Compiling can take seconds on a busy machine, and is no hang."""
+
+    depth = 0
 
     def on_start(self, _: Any) -> None:
-        self.steps += 1
+        self.depth += 1
 
-    on_end = on_start
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
 
 
 @contextlib.contextmanager
@@ -39,7 +42,8 @@ def watching(progress: Callable[[], object], seconds: float, expendable: bool) -
     def watch() -> None:
         last, still = None, 0
         while True:
-            if (now := (progress(), compiling.steps)) != last:
+            # An import is progress too.
+            if (now := (progress(), len(sys.modules))) != last or compiling.depth:
                 last, still = now, 0
                 if expendable:  # runs without the GIL, so it works whatever the plug-in holds
                     limit = seconds + _GRACE_SECONDS
@@ -59,7 +63,7 @@ def watching(progress: Callable[[], object], seconds: float, expendable: bool) -
     )
     watcher.start()
     try:
-        with event.install_listener("numba:run_pass", compiling):
+        with event.install_listener("numba:compiler_lock", compiling):
             yield
     finally:
         over.set()
