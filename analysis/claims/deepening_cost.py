@@ -48,8 +48,8 @@ def check(run: Run) -> Claim | None:
         statement="Iterative deepening costs the same order as one search to its last depth.",
         prediction="nodes = S(1) + … + S(d), and nodes / S(d) → b/(b − 1)",
         rule=(
-            "In nodes, holds if every search has exactly that total, visits each ply k ≥ 1 "
-            "d − k + 1 times, and at the greatest depth of each b the ratio to its last pass is "
+            "In nodes, holds if every search has exactly that total, visits ply k "
+            "(d − k + 1) times, and at the greatest depth of each b the ratio to its last pass is "
             f"within {NODE_TOLERANCE:.0%} of b/(b − 1). In time, the same ratio must be within "
             f"{TIME_TOLERANCE:.0%}, where the last pass has {MIN_TIMED_NODES:,} nodes or more; it "
             "fails if its 95% interval is wholly outside that."

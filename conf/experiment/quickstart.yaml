@@ -3,7 +3,7 @@
 description: What search costs, and what depth, time and a better evaluator buy.
 studies:
   evaluators:
-    description: Each evaluator against `improved`, at equal depth.
+    description: Each evaluator against improved, at equal depth.
     kind: match
     game: [isolation_5x5, isolation]
     agent: {depth: 4, evaluator: [zero, center, open, improved, aggressive]}
