@@ -11,7 +11,12 @@ _NAMED = 3
 
 
 def caveats(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> list[str]:
-    return [*_missing(run, coverage), *_short_of_openings(tables), *_interpreted(run)]
+    return [
+        *_missing(run, coverage),
+        *_unjudged(run),
+        *_short_of_openings(tables),
+        *_interpreted(run),
+    ]
 
 
 def _missing(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
@@ -25,6 +30,9 @@ def _missing(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
             f"Cut short by guard.nodes: {cut_short:,} of {done:,} trials. They are counted, and "
             "kept out of every mean, fit and score."
         )
+
+
+def _unjudged(run: Run) -> Iterator[str]:
     for main, rows in [(run.searches, run.searches), (run.games, run.moves)]:
         judged = main.loc[main["judge"], "trial"] if len(main) else []
         # A search that failed or found the game over made no move.

@@ -36,8 +36,10 @@ _NOT_FOR_REPORTS = {
     "plies_to_end",
     "seconds_allowed",
     "move_value",
+    "true_value",
+    "true_outcome",
+    "true_plies_to_end",
 }
-_NOT_FOR_REPORTS |= {"true_value", "true_outcome", "true_plies_to_end"}
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -109,13 +111,10 @@ def read_run(folder: Path, *, for_report: bool = False) -> Run:
         _drop_copies(shards)
         for table in tables:
             ascending = dict.fromkeys(["study", *factors], True) | _ROW_ORDER[table]
-            rows = pa.concat_tables(
-                [shard.pop(0) for shard in shards], promote_options="permissive"
-            )
+            rows = pa.concat_tables([shard.pop(0) for shard in shards])
             columns = dict(zip(rows.column_names, rows.columns, strict=True))
             del rows  # so that each column is freed as it is converted
             frames[table] = _frame(columns, ascending, for_report)
-    pa.default_memory_pool().release_unused()
     return Run(**frames, manifest=manifest, damaged=damaged)
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import yaml
-
 from analysis.run_format import CONFIG
 from experiments.config.experiment import Experiment
+from experiments.config.files import parse_yaml, read_yaml
 from experiments.config.keys import KINDS
 from experiments.plan import trials_of
 from experiments.stored_trials import TrialIds
+from search import InputError
 
 
 def obstacle(
@@ -46,10 +46,10 @@ def _plans(manifest: Mapping[str, Any]) -> dict[str, Any]:
 def _difference(experiment: Experiment, study: str) -> str:
     """The first key of the study that has lost a value."""
     try:
-        stored = yaml.safe_load((experiment.out / CONFIG).read_bytes())["studies"][study]
-    except (OSError, yaml.YAMLError, LookupError, TypeError):
+        stored = read_yaml(experiment.out / CONFIG)["studies"][study]
+    except (InputError, LookupError, TypeError):
         stored = {}
-    before, now = _values(stored), _values(yaml.safe_load(experiment.config)["studies"][study])
+    before, now = _values(stored), _values(parse_yaml(experiment.config, CONFIG)["studies"][study])
     for key in [*before, *now]:
         was, is_now = before.get(key, ["unset"]), now.get(key, ["unset"])
         fewer = key in KINDS.values() and key in now and int(was[0]) > int(is_now[0])

@@ -27,6 +27,7 @@ from search.plugins.sources import Plugin, looks_like_plugin
 Grid = dict[str, list[Any]]
 
 DEFAULT_SAMPLES = {"search": 1, "match": 100}
+DEFAULT_TIES = {"search": "first", "match": "random"}
 DEFAULT_OPENING_PLIES = {"search": 0, "match": 2}
 
 

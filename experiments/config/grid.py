@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from experiments.config.draft import Draft, Grid, NotApplicable, located
+from experiments.config.draft import DEFAULT_TIES, Draft, Grid, NotApplicable, located
 from experiments.config.keys import KINDS, game_defaults
 from experiments.config.values import is_plain, like_default
 from experiments.openings import random_openings
@@ -110,7 +110,7 @@ def agents(draft: Draft, side: str, game: Game) -> list[Agent]:
     """The side's agents, with every default that depends on the game or the study filled in."""
     try:
         return [
-            _agent(point, game, ties="random" if draft.kind == "match" else "first")
+            _agent(point, game, DEFAULT_TIES[draft.kind])
             for point in itertools.chain.from_iterable(map(_points, draft.sides[side]))
         ]
     except InputError as error:

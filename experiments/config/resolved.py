@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from experiments.config.draft import Draft, Grid
+from experiments.config.draft import DEFAULT_TIES, Draft, Grid
 from experiments.config.keys import AGENT_KEYS, KINDS, game_defaults
 from experiments.config.values import is_plain
 from experiments.study import Study
@@ -33,7 +33,7 @@ def _game(grid: Grid) -> dict[str, Any]:
 
 
 def _agent(grid: Grid, kind: str) -> dict[str, Any]:
-    default = Agent(ties="random" if kind == "match" else "first")
+    default = Agent(ties=DEFAULT_TIES[kind])
     plain = {key: _one_or_all(grid.get(key, [getattr(default, key)])) for key in AGENT_KEYS}
     params = {
         key.removeprefix("params."): _one_or_all(grid[key]) for key in sorted(grid) if "." in key
