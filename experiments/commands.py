@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -35,7 +36,8 @@ def _run(arguments: Namespace) -> int:
     from experiments.config.experiment import load_experiment
 
     words = arguments.words
-    named = bool(words) and (Path(words[0]).is_file() or not {"=", "~"} & set(words[0]))
+    # Not Path.is_file, which raises on an override too long to be a file's name.
+    named = bool(words) and (os.path.isfile(words[0]) or not {"=", "~"} & set(words[0]))  # noqa: PTH113
     experiment = load_experiment(words[0] if named else "quickstart", words[named:])
     if arguments.cfg:
         print(experiment.config, end="")

@@ -172,3 +172,8 @@ def test_output_survives_an_ascii_terminal(tmp_path):
     (tmp_path / "a.yaml").write_text("description: é\nstudies: {a: {kind: search}}", "utf-8")
     command = [Path(sys.executable).with_name("plylab"), "run", tmp_path / "a.yaml", "--cfg", "job"]
     assert rb"\xe9" in subprocess.check_output(command, env={"PYTHONIOENCODING": "ascii"})
+
+
+def test_a_long_override_may_come_first(plylab):
+    leaves = ",".join(["[1,2]"] * 60)
+    assert plylab(f"run description={leaves} --cfg job").code == 0
