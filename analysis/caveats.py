@@ -49,7 +49,13 @@ def _unjudged(run: Run) -> Iterator[str]:
 
 def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     for name, table in tables.items():
-        if "openings" in table and (short := table[table["openings"] < table["pairs"]]).size:
+        if "openings" not in table:
+            continue
+        # With no opening asked for, random ties may still make most games distinct.
+        is_varied = (table["opening_plies"] == 0).fillna(False) & (
+            2 * table["distinct_pairs"] > table["pairs"]
+        )
+        if len(short := table[(table["openings"] < table["pairs"]) & ~is_varied]):
             fewest = short.loc[short["openings"].idxmin()]
             yield (
                 f"Openings ran out in {name}: {fewest['openings']:,} for {fewest['pairs']:,} "

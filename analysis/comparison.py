@@ -13,8 +13,8 @@ from analysis.claims import check_claims
 from analysis.claims.verdicts import Claim
 from analysis.factors import factors_of
 from analysis.loading import read_run
-from analysis.report import save_section
 from analysis.run_format import REPORT, RunFolderError, check_no_links, write_atomically
+from analysis.sections import save_section
 from analysis.study_charts import study_charts
 from analysis.summaries import coverage, study_table
 

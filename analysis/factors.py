@@ -98,8 +98,10 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
     """A name for each row, as in `isolation 5×5, depth 3`."""
 
     def phrase(factor: str, value: Any) -> str:
-        if factor in ("game", "agent_algorithm", "agent_evaluator"):
+        if factor in ("game", "agent_name", "agent_algorithm", "agent_evaluator"):
             return value_label(value)
+        if factor == "opponent_name":
+            return f"against {value}"
         name, _, unit = title(factor).removesuffix(")").partition(" (")
         return f"{name} {value_label(value)}" + " ms" * (unit == "ms" and pd.notna(value))
 

@@ -35,3 +35,18 @@ def growth_factor(depths: Any, counts: Any) -> Interval:
     if (freedom := len(x) - 2) > 0:
         margin = t_quantile(freedom) * math.sqrt(((y - slope * x) ** 2).sum() / freedom / (x @ x))
     return Interval(math.exp(slope), math.exp(slope - margin), math.exp(slope + margin))
+
+
+def ratio_interval(numerators: Any, denominators: Any, confidence: float = 0.95) -> Interval:
+    """The geometric mean of paired ratios, so that no one large search decides it."""
+    logs = np.log(np.asarray(numerators, dtype=float) / np.asarray(denominators, dtype=float))
+    with np.errstate(over="ignore"):
+        return Interval(*map(float, np.exp(mean_interval(logs, confidence))))
+
+
+def difference(first: Interval, second: Interval) -> Interval:
+    """Of two independent estimates, whose intervals need not be symmetric (Newcombe's method)."""
+    gap = first.estimate - second.estimate
+    below = math.hypot(first.estimate - first.low, second.high - second.estimate)
+    above = math.hypot(first.high - first.estimate, second.estimate - second.low)
+    return Interval(gap, gap - below, gap + above)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.run_format import COLUMNS, COUNTERS, TABLES, DamagedShard, read_manifest
+from analysis.factors import factors_of, groups, only
+from analysis.match_statistics import sequential_test
+from analysis.run_format import COLUMNS, COUNTERS, TABLES, DamagedShard, Sprt, read_manifest
+from analysis.sequential import UNDECIDED
 from analysis.shards import read_shard, schema_of, shard_names
 
 #: After the factors. Rows arrive in any order, and this one is the same for any worker count.
@@ -25,8 +28,11 @@ _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
 #: All that a report reads of the two detail tables, and what it never reads of the main ones.
 _DETAIL_FOR_REPORTS = {
-    "iterations": ["trial", "depth", "nodes", "seconds"],
-    "moves": ["trial", "side", "depth", "stop", "mistake", "compiled", "why_interpreted"],
+    "iterations": ["study", "trial", "depth", "nodes", "seconds", "move"],
+    "moves": [
+        *("study", "trial", "moved_first", "ply", "side", "move", "value", "depth", "nodes"),
+        *("seconds", "seconds_allowed", "stop", "mistake", "compiled", "why_interpreted"),
+    ],
 }
 _NOT_FOR_REPORTS = {
     "pv",
@@ -34,12 +40,14 @@ _NOT_FOR_REPORTS = {
     "host",
     "outcome",
     "plies_to_end",
-    "seconds_allowed",
     "move_value",
     "true_value",
-    "true_outcome",
     "true_plies_to_end",
 }
+_REPETITIVE = (
+    *("study", "stop", "error", "why_interpreted", "side"),
+    *("move", "true_outcome", "seconds_allowed"),
+)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -60,7 +68,25 @@ class Run:
 
     @property
     def trials_planned(self) -> int:
-        return sum(study["trials"] for study in self.manifest["studies"].values())
+        studies = self.manifest["studies"].items()
+        return sum(study["trials"] - self.trials_spared(name) for name, study in studies)
+
+    def trials_spared(self, name: str) -> int:
+        """The pairs that a study did not need, because its sequential tests were decided."""
+        study = self.manifest["studies"][name]
+        if "sprt" not in study or self.games.empty:
+            return 0
+        games = self.games[self.games["study"] == name]
+        return sum(
+            study["samples"] - match["trial"].nunique()
+            for _, match in groups(games, factors_of(games))
+            if sequential_test(match, Sprt(**study["sprt"])).decision != UNDECIDED
+        )
+
+    def of_studies(self, names: Collection[str]) -> "Run":
+        """The run with the rows of these studies alone."""
+        frames = {it: only(self[it], self[it]["study"].isin(names)) for it in COLUMNS}
+        return dataclasses.replace(self, **frames)
 
     @property
     def trials_done(self) -> int:
@@ -97,7 +123,7 @@ def read_run(folder: Path, *, for_report: bool = False) -> Run:
         factors = [
             name for name in manifest["factors"][kind] if name != "position" or kind == "match"
         ]
-        compact = {"study", "stop", "error", "why_interpreted", "side", *factors, *COUNTERS}
+        compact = {*_REPETITIVE, *factors, *COUNTERS}
         compact = compact if for_report else set()
         shards = [[_compacted(schema.empty_table(), compact) for schema in schemas]]
         for name in shard_names(folder, kind):

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.intervals import Interval
+from analysis.run_format import PAIR_SCORES, Sprt
+from analysis.sequential import SequentialTest
 
-PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 Z_95 = 1.959963984540054
 #: About 1.92 imaginary pairs at each extreme, for the interval alone. Without them it is too narrow
 #: for few pairs, and has no width when one side wins them all.
@@ -49,16 +50,19 @@ def score_interval(counts: Sequence[float], padding: float = PADDING) -> Interva
 def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
     """One row for each pair whose two games both ended by the rules.
 
-    `score` is the pair's mean, and `record` is equal for pairs that are the same two games.
+    `score` and `plies` are the pair's means, `first_mover_score` is that of whoever moved first
+    after the opening, and `record` is equal for pairs that are the same two games.
     """
     ended = games[games["ending"] == "rules"]
-    second = ended.loc[~ended["moved_first"].astype(bool), ["trial", "score", "moves"]]
+    second = ended.loc[~ended["moved_first"].astype(bool), ["trial", "score", "moves", "plies"]]
     pairs = ended[ended["moved_first"].astype(bool)].merge(second, on="trial", suffixes=("", "_2"))
     tree = pairs["tree_seed"].astype("string").fillna("")
     return pairs.assign(
         score=(pairs["score"] + pairs["score_2"]) / 2,
+        first_mover_score=(pairs["score"] + 1 - pairs["score_2"]) / 2,
+        plies=(pairs["plies"] + pairs["plies_2"]) / 2,
         record=tree + " " + pairs["moves"] + " " + pairs["moves_2"],
-    ).drop(columns=["score_2", "moves", "moves_2", "moved_first", "plies"])
+    ).drop(columns=["score_2", "moves", "moves_2", "moved_first", "plies_2"])
 
 
 def match_score(pairs: pd.DataFrame) -> Interval:
@@ -68,25 +72,55 @@ def match_score(pairs: pd.DataFrame) -> Interval:
     return interval._replace(estimate=float(pairs["score"].mean()) if len(pairs) else math.nan)
 
 
-def trend(scores: Any, levels: Any, distinct: int) -> tuple[Interval, Interval | None]:
-    """The least-squares gain for each unit of `levels`: in score, and in Elo if that is finite.
+def pairs_in_order(games: pd.DataFrame) -> dict[str, tuple[float | None, str | None]]:
+    """Each trial's score and record, or None for a void pair."""
+    scored = scored_pairs(games)
+    known = dict(
+        zip(scored["trial"], zip(scored["score"], scored["record"], strict=True), strict=True)
+    )
+    return {trial: known.get(trial, (None, None)) for trial in games.sort_values("pair")["trial"]}
 
-    `scores` has a row for each opening and a column for each level. Cells share their openings, so
-    each row gives one slope, and those slopes are the sample.
+
+def sequential_test(games: pd.DataFrame, settings: Sprt) -> SequentialTest:
+    """The test of one match, as far as its first missing pair."""
+    numbers = np.unique(games["pair"])
+    unbroken = int((numbers == np.arange(len(numbers))).sum())
+    test = SequentialTest(settings)
+    test.take(list(pairs_in_order(games[games["pair"] < unbroken]).values()))
+    return test
+
+
+def contrast(scores: Any, weights: Any, distinct: int) -> Interval:
+    """A weighted sum of the mean scores of several cells.
+
+    `scores` has a row for each opening and a column for each cell. Cells share their openings, so
+    each row gives one sum, and those sums are the sample.
     """
-    scores, levels = np.asarray(scores, dtype=float), np.asarray(levels, dtype=float)
-    centred = levels - levels.mean()
-    weights = centred / (centred @ centred)
+    scores, weights = np.asarray(scores, dtype=float), np.asarray(weights, dtype=float)
+    least, most = weights[weights < 0].sum(), weights[weights > 0].sum()
+    share = np.full(len(scores), distinct / len(scores))
+    return padded_interval(scores @ weights, share, float(least), float(most))
 
-    def slope(per_level: Any) -> Interval:
-        least, most = per_level[per_level < 0].sum(), per_level[per_level > 0].sum()
-        share = np.full(len(scores), distinct / len(scores))
-        return padded_interval(scores @ per_level, share, float(least), float(most))
 
-    means = scores.mean(axis=0)
+def elo_contrast(scores: Any, weights: Any, distinct: int) -> Interval | None:
+    """The same sum of the cells' Elo, if that is finite."""
+    means, weights = np.asarray(scores, dtype=float).mean(axis=0), np.asarray(weights, dtype=float)
+    means = np.where(weights == 0, 0.5, means)
     if means.min() == 0 or means.max() == 1:
-        return slope(weights), None
+        return None
     # The delta method: near a mean score s, Elo changes by 400 / (ln 10 s (1 - s)) a unit of score.
-    linear = slope(weights * 400 / (math.log(10) * means * (1 - means)))
+    linear = contrast(scores, weights * 400 / (math.log(10) * means * (1 - means)), distinct)
     shift = float(weights @ [elo(mean) for mean in means]) - linear.estimate
-    return slope(weights), Interval(*(value + shift for value in linear))
+    return Interval(*(value + shift for value in linear))
+
+
+def trend(scores: Any, levels: Any, distinct: int) -> tuple[Interval, Interval | None]:
+    """The least-squares gain for each unit of `levels`: in score, and in Elo if that is finite."""
+    centred = np.asarray(levels, dtype=float) - np.mean(levels)
+    weights = centred / (centred @ centred)
+    return contrast(scores, weights, distinct), elo_contrast(scores, weights, distinct)
+
+
+def share_interval(shares: Any) -> Interval:
+    """The mean of samples that each lie from 0 to 1."""
+    return padded_interval(shares, np.ones(len(shares)), 0.0, 1.0)

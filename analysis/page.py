@@ -10,24 +10,13 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
+from analysis.claims.verdicts import spoken
 from analysis.factors import USUAL, factors_of, labels, value_label, with_game_labels
 from analysis.run_format import COUNTERS
 from analysis.study_charts import study_axes
 
 MAX_ROWS = 300
 _OPEN_ROWS = 20  # a longer table starts folded
-
-
-class Picture(NamedTuple):
-    stem: str
-    caption: str
-    svg: bytes
-
-
-class Section(NamedTuple):
-    table: pd.DataFrame
-    csv: str
-    figures: list[Picture]
 
 
 class Grid(NamedTuple):
@@ -48,10 +37,11 @@ def render(template: str, **content: Any) -> str:
         lstrip_blocks=True,
     )
     templates.filters |= {
-        "grid": _grid,
+        "grid": as_text,
         "formula": _formula,
         "swept": _swept,
         "fixed": _fixed,
+        "spoken": spoken,
         "thousands": "{:,}".format,
         "base64": lambda content: base64.b64encode(content).decode(),
     }
@@ -60,9 +50,9 @@ def render(template: str, **content: Any) -> str:
 
 
 def _formula(text: str) -> Markup:
-    """`b^d` and `b^(d+1)` with real exponents."""
-    raised = re.sub(r"\^(?:\(([^()]*)\)|(\w))", r"<sup>\1\2</sup>", str(escape(text)))
-    return Markup(raised)
+    """`b^d` and `b^(d+1)` with real exponents, and variables in italics."""
+    slanted = re.sub(r"(?<![\w'&;#])([bdkST])(?![\w;])", r"<var>\1</var>", str(escape(text)))
+    return Markup(re.sub(r"\^(?:\(([^()]*)\)|(<var>.</var>|\w))", r"<sup>\1\2</sup>", slanted))
 
 
 def _swept(table: pd.DataFrame) -> pd.DataFrame:
@@ -95,7 +85,7 @@ def _fixed(table: pd.DataFrame) -> str:
     return labels(table.head(1), shared)[0]
 
 
-def _grid(table: pd.DataFrame) -> Grid:
+def as_text(table: pd.DataFrame) -> Grid:
     """Each `x`, `x_low` and `x_high` become one column, and numbers get few digits."""
     shown, columns = table.head(MAX_ROWS), {}
     factors = factors_of(table)
@@ -122,12 +112,18 @@ def _number(name: str, value: Any) -> str:
         return "–"
     if math.isinf(value):
         return "+∞" if value > 0 else "−∞"
-    if name == "elo":
+    if name.startswith("elo"):
         return f"{round(value):+,}".replace("-", "−")
     if name.startswith("score"):
         return f"{value:.3f}".replace("-", "−")
     whole = value % 1 == 0 or abs(value) >= 1000
-    return f"{value:,.0f}" if whole else f"{value:.5g}" if value >= 1 else f"{value:.3g}"
+    return (
+        f"{value:,.0f}"
+        if whole
+        else f"{value:.4g}"
+        if value >= 1
+        else f"{value:.3g}".replace("-", "−")
+    )
 
 
 def _interval(name: str, estimate: float, low: float, high: float) -> str:

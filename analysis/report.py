@@ -2,25 +2,33 @@
 
 import dataclasses
 import json
+import shlex
 from pathlib import Path
 
 import pandas as pd
 
 from analysis import page
 from analysis.caveats import caveats
-from analysis.charts import Chart, readable, render
-from analysis.claims import check_claims
+from analysis.claims import check_claims, studies_for
 from analysis.claims.verdicts import Claim
-from analysis.loading import read_run
+from analysis.efforts import overshoot
+from analysis.loading import Run, read_run
 from analysis.run_format import CLAIMS, CONFIG, REPORT, check_no_links, write_atomically
+from analysis.sections import Section, save_section
+from analysis.sequential_results import Decision, decisions, ratio_chart
 from analysis.study_charts import study_charts
 from analysis.summaries import coverage, failures, study_table
+from analysis.tournaments import Event, event_charts, events
+
+_IN_JSON = ("id", "verdict", "statement", "prediction", "rule", "cut_short", "findings")
 
 
 @dataclasses.dataclass(frozen=True)
 class Report:
     path: Path
     claims: list[Claim]
+    tournaments: dict[str, list[Event]]
+    decisions: dict[str, list[Decision]]
     coverage: pd.DataFrame
     warnings: list[str]
 
@@ -28,21 +36,20 @@ class Report:
 def write_report(folder: Path) -> Report:
     run = read_run(folder, for_report=True)
     check_no_links(folder)
+    plans = run.manifest["studies"]
     claims, covered = check_claims(run), coverage(run)
-    tables = {name: study_table(run, name) for name in run.manifest["studies"]}
-    warnings = caveats(run, covered, tables)
-    sections = {it.id: save_section(folder, f"claim.{it.id}", it.table, it.charts) for it in claims}
-    studies = {
-        name: save_section(folder, name, tables[name], study_charts(name, it["kind"], tables[name]))
-        for name, it in run.manifest["studies"].items()
-    }
-
+    tables = {name: study_table(run, name) for name in plans}
+    report = Report(
+        folder / REPORT,
+        claims,
+        {name: _events(run, name) for name, plan in plans.items() if "agents" in plan},
+        {name: decisions(run, name) for name, plan in plans.items() if "sprt" in plan},
+        covered,
+        caveats(run, covered, tables),
+    )
     verdicts = [
-        {
-            name: getattr(claim, name)
-            for name in ("id", "verdict", "statement", "prediction", "rule")
-        }
-        | {"cut_short": claim.cut_short, "parts": [dataclasses.asdict(it) for it in claim.parts]}
+        {name: getattr(claim, name) for name in _IN_JSON}
+        | {"command": _command(run, claim), "parts": [dataclasses.asdict(it) for it in claim.parts]}
         for claim in claims
     ]
     write_atomically(folder / CLAIMS, json.dumps(verdicts, indent=2, allow_nan=False).encode())
@@ -50,42 +57,66 @@ def write_report(folder: Path) -> Report:
     html = page.render(
         "report.html",
         run=run,
-        claims=claims,
-        sections=sections,
-        studies=studies,
-        coverage=covered,
+        report=report,
+        commands={claim.id: _command(run, claim) for claim in claims},
+        sections={
+            it.id: save_section(folder, f"claim.{it.id}", it.table, it.charts, it.more_tables)
+            for it in claims
+        },
+        behind_claims=[name for name in plans if _is_behind_a_claim(run, report, name)],
+        studies={name: _study_section(folder, run, report, name, tables[name]) for name in plans},
+        events={
+            name: [
+                _event_section(folder, f"{name}.{number}", it) for number, it in enumerate(own, 1)
+            ]
+            for name, own in report.tournaments.items()
+        },
+        overshoot=save_section(folder, "run.overshoot", late, [])
+        if len(late := overshoot(run))
+        else None,
         errors=failures(run),
-        warnings=warnings,
         # A link could bring any file of the reader's into a page that they then pass on.
         config=config.read_text("utf-8", "replace")
         if config.is_file() and not config.is_symlink()
         else "",
     )
-    write_atomically(folder / REPORT, html.encode())
-    return Report(folder / REPORT, claims, covered, warnings)
+    write_atomically(report.path, html.encode())
+    return report
 
 
-def save_section(folder: Path, name: str, table: pd.DataFrame, charts: list[Chart]) -> page.Section:
-    """Save a table and its figures."""
-    csv = f"tables/{name}.csv"
-    write_atomically(folder / csv, _as_csv(table).encode())
-    figures = []
-    for chart in (readable(chart) for chart in charts if not chart.points.empty):
-        files = render(chart)
-        for suffix, content in files.items():
-            write_atomically(folder / "figures" / f"{chart.name}.{suffix}", content)
-        figures.append(page.Picture(f"figures/{chart.name}", chart.caption, files["svg"]))
-    return page.Section(table, csv, figures)
+def _events(run: Run, study: str) -> list[Event]:
+    own = run.of_studies([study])
+    return list(events(own.games, own.moves, run.manifest["studies"][study].get("baseline")))
 
 
-def _as_csv(table: pd.DataFrame) -> str:
-    """A spreadsheet would run text that starts like a formula, unless an apostrophe precedes it."""
+def _command(run: Run, claim: Claim) -> str:
+    """It runs the claim's studies again. One that names the config is typed in the folder."""
+    studies = studies_for(run, claim.id)
+    some = [f"studies={','.join(studies)}"] * (len(studies) < len(run.manifest["studies"]))
+    from_config = shlex.join(["plylab", "run", CONFIG, *some, "out=again"])
+    return str(run.manifest.get("commands", {}).get(claim.id, from_config))
 
-    def defused(value: object) -> object:
-        return (
-            f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
-        )
 
-    texts = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    safe = table.assign(**{name: table[name].astype(object).map(defused) for name in texts})
-    return str(safe.rename(columns=defused).to_csv(index=False))
+def _is_behind_a_claim(run: Run, report: Report, study: str) -> bool:
+    plan = run.manifest["studies"][study]
+    is_plain = not {"agents", "sprt"} & set(plan)
+    return is_plain and any(claim.id in plan.get("claims", ()) for claim in report.claims)
+
+
+def _study_section(
+    folder: Path, run: Run, report: Report, name: str, table: pd.DataFrame
+) -> Section:
+    """A claim or a tournament draws its own figures."""
+    plan = run.manifest["studies"][name]
+    is_drawn = "agents" in plan or _is_behind_a_claim(run, report, name)
+    charts = [] if is_drawn else study_charts(name, plan["kind"], table)
+    if report.decisions.get(name):
+        charts.insert(0, ratio_chart(name, report.decisions[name]))
+    return save_section(folder, name, table, charts)
+
+
+def _event_section(folder: Path, stem: str, event: Event) -> Section:
+    more = {"cross_table": event.cross_table.reset_index()}
+    if event.baseline:
+        more = {"against_baseline": event.against_baseline(), **more}
+    return save_section(folder, stem, event.standings, event_charts(stem, event), more)

@@ -25,6 +25,30 @@ FAILED_SUFFIX = "-failed.parquet"
 UNREPEATABLE = ("seconds", "seconds_allowed", "host")
 FACTOR_TYPES = ("text", "int", "float", "bool")
 
+#: A pair of games scores the mean of its two: LL, LD, even, WD or WW.
+PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
+#: In the report's order. Each is a module of `analysis.claims`, and a packaged experiment.
+CLAIM_IDS = (
+    "tree_size",
+    "exponential_growth",
+    "last_level",
+    "deepening_cost",
+    "depth_from_time",
+    "pruning_exact",
+    "pruning_bounds",
+    "move_ordering",
+    "deepening_with_pruning",
+    "perfect_play_draws",
+    "limits_cause_mistakes",
+    "depth_wins",
+    "time_wins",
+    "time_beats_fixed_depth",
+    "evaluator_accuracy",
+    "evaluator_speed",
+    "quiescence",
+    "pathology",
+)
+
 #: A study's name is also a file name.
 STUDY_NAME = re.compile(r"\w[\w-]{0,79}")
 
@@ -123,6 +147,15 @@ class Tables(NamedTuple):
 TABLES = {"search": Tables("searches", "iterations"), "match": Tables("games", "moves")}
 
 
+class Sprt(NamedTuple):
+    """A study's sequential test, of whether the agent's Elo is `elo0` or `elo1`."""
+
+    elo0: float = 0.0
+    elo1: float = 10.0
+    alpha: float = 0.05  # the chance of deciding for elo1 when elo0 is true
+    beta: float = 0.05  # and the reverse
+
+
 class RunFolderError(ValueError):
     """A folder that cannot be read or written as a run."""
 
@@ -162,13 +195,21 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
         and study["kind"] in TABLES
         and all(type(study[key]) is int for key in ("trials", "samples"))
         and all(isinstance(study[key], str) for key in ("description", "cell_ids"))
+        and all(isinstance(it, str) for key in ("claims", "agents") for it in study.get(key, []))
+        and isinstance(study.get("baseline", ""), str)
+        and _is_sound_test(Sprt(**study.get("sprt", {})))
         for name, study in manifest["studies"].items()
     ]
     factors = [it in FACTOR_TYPES for kind in TABLES for it in manifest["factors"][kind].values()]
     machines = [{"host", "cpu", "cores", "system"} <= it.keys() for it in manifest["machines"]]
     texts = [isinstance(manifest[key], str) for key in ("name", "description", "code")]
     mappings = [isinstance(manifest[key], dict) for key in ("versions", "plugins")]
+    texts += [isinstance(it, str) for it in manifest.get("commands", {}).values()]
     return bool(studies) and all([*studies, *factors, *machines, *texts, *mappings])
+
+
+def _is_sound_test(test: Sprt) -> bool:
+    return -1000 <= test.elo0 < test.elo1 <= 1000 and 0 < test.alpha < 0.5 > test.beta > 0
 
 
 def check_no_links(folder: Path) -> None:

@@ -17,7 +17,16 @@ from analysis.factors import (
 
 _LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
 #: The factors from which others tend to follow, such as a game's default evaluator.
-_LEADING = ["run", "game", "agent_algorithm", "agent_evaluator", "opponent_algorithm", *_LIMITS]
+_LEADING = [
+    "run",
+    "game",
+    "agent_name",
+    "opponent_name",
+    "agent_algorithm",
+    "agent_evaluator",
+    "opponent_algorithm",
+    *_LIMITS,
+]
 _BEST_ACROSS = [*_LIMITS, "opponent_depth", "opponent_time_ms", "opponent_nodes", "game_branching"]
 _BEST_AS_SERIES = [
     "run",
@@ -52,7 +61,7 @@ def study_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
 def _main_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
     if kind == "match":
         caption = "The agent's score against the opponent, with its 95% interval."
-        style = {"y_title": "score", "reference": 0.5, "y_range": (-0.03, 1.03)}
+        style = {"y_title": "score", "references": (0.5,), "y_range": (-0.03, 1.03)}
         return [_chart(f"{study}.score", caption, table, "score", **style)]
 
     charts = []

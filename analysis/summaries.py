@@ -7,8 +7,14 @@ import pandas as pd
 from analysis.factors import factors_of, group_numbers, is_timed, only
 from analysis.intervals import Interval, t_quantile
 from analysis.loading import Run
-from analysis.match_statistics import elo_interval, match_score, padded_interval, scored_pairs
-from analysis.run_format import COUNTERS, TABLES
+from analysis.match_statistics import (
+    elo_interval,
+    match_score,
+    padded_interval,
+    scored_pairs,
+    sequential_test,
+)
+from analysis.run_format import COUNTERS, TABLES, Sprt
 
 _UNFINISHED = ["guard", "error"]
 
@@ -23,11 +29,19 @@ def with_interval(name: str, interval: Interval) -> dict[str, float]:
 
 
 def study_table(run: Run, study: str) -> pd.DataFrame:
-    kind = run.manifest["studies"][study]["kind"]
-    rows = run[TABLES[kind].main]
-    rows = only(rows, rows["study"] == study)
+    settings = run.manifest["studies"][study]
+    rows = run[TABLES[settings["kind"]].main]
+    test = Sprt(**settings["sprt"]) if "sprt" in settings else None
+    return cell_table(only(rows, rows["study"] == study), run.moves, test)
+
+
+def cell_table(
+    rows: pd.DataFrame, moves: pd.DataFrame | None = None, test: Sprt | None = None
+) -> pd.DataFrame:
+    """One row for each cell of these searches or games."""
     if rows.empty:
         return pd.DataFrame()
+    kind = "match" if "pair" in rows else "search"
     if kind == "search":
         # `position` is a factor only where it was given, not drawn or read from a file.
         given = rows["positions"].isna() & rows["opening_plies"].isna()
@@ -38,8 +52,18 @@ def study_table(run: Run, study: str) -> pd.DataFrame:
     factors = factors.astype(dict.fromkeys(factors.select_dtypes("category"), "str"))
     if kind == "search":
         return factors.join(_search_cells(rows, cell))
-    moves = run.moves.loc[run.moves["side"] == "agent", ["trial", "mistake"]].dropna()
-    return factors.join(pd.DataFrame(_match_cell(games, moves) for _, games in rows.groupby(cell)))
+    judged = None
+    if moves is not None and rows["judge"].any():
+        judged = moves.loc[moves["side"] == "agent", ["trial", "mistake"]].dropna()
+    cells = (_match_cell(games, judged) | _tested(games, test) for _, games in rows.groupby(cell))
+    return factors.join(pd.DataFrame(cells))
+
+
+def _tested(games: pd.DataFrame, settings: Sprt | None) -> dict[str, Any]:
+    if not settings:
+        return {}
+    test = sequential_test(games, settings)
+    return {"sprt": test.decision, "llr": test.ratios[-1] if test.ratios else 0.0}
 
 
 def _search_cells(rows: pd.DataFrame, cell: pd.Series) -> pd.DataFrame:
@@ -90,10 +114,10 @@ def _mistakes(moves: pd.DataFrame, share_distinct: float) -> dict[str, Any]:
     }
 
 
-def _match_cell(games: pd.DataFrame, judged_moves: pd.DataFrame) -> dict[str, Any]:
+def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, Any]:
     pairs = scored_pairs(games)
     scores = games.loc[games["trial"].isin(pairs["trial"]), "score"]
-    score, own = match_score(pairs), judged_moves[judged_moves["trial"].isin(pairs["trial"])]
+    score, share_distinct = match_score(pairs), pairs["record"].nunique() / max(len(pairs), 1)
     return {
         "pairs": len(pairs),
         "wins": int((scores == 1).sum()),
@@ -106,8 +130,8 @@ def _match_cell(games: pd.DataFrame, judged_moves: pd.DataFrame) -> dict[str, An
         "cut_short": games.loc[games["ending"] == "guard", "trial"].nunique(),
         "failed": games.loc[games["ending"] == "error", "trial"].nunique(),
         **(
-            _mistakes(own, pairs["record"].nunique() / max(len(pairs), 1))
-            if games["judge"].any()
+            _mistakes(judged[judged["trial"].isin(pairs["trial"])], share_distinct)
+            if judged is not None and games["judge"].any()
             else {}
         ),
     }
@@ -124,7 +148,7 @@ def coverage(run: Run) -> pd.DataFrame:
             {
                 "study": name,
                 "kind": study["kind"],
-                "planned": study["trials"],
+                "planned": study["trials"] - run.trials_spared(name),
                 "done": trials.nunique(),
                 "cut_short": trials[ending == "guard"].nunique(),
                 "failed": trials[ending == "error"].nunique(),

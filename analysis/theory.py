@@ -47,3 +47,12 @@ def _geometric_sum(ratio: NDArray[np.float64], terms: int) -> NDArray[np.float64
     for _ in range(terms - 1):
         total = 1 + ratio * total
     return total
+
+
+def deepest_within(b: int, nodes: float) -> int:
+    """The last depth that deepening completes within so many nodes."""
+    depth, spent = 0, tree_size(b, 1)
+    while spent <= nodes:
+        depth += 1
+        spent += tree_size(b, depth + 1)
+    return depth

@@ -5,6 +5,7 @@ defaults:
 
 description: ""
 seed: 0
+scale: 1 # multiplies every study's repeats or pairs
 out: null # runs/<experiment>-<hash of the config>
 guard:
   nodes: 1000000000 # stops a search that has no node or time limit

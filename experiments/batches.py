@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from experiments.estimates import estimate
 from experiments.plan import Trial, trials_of
-from experiments.study import Study
+from experiments.study import Cell, Study
 from experiments.trials import Finished, failed
 
 BATCH_SECONDS = 0.25
@@ -33,9 +33,18 @@ class _Cost:
 
 
 class Batches:
-    """Streams the planned trials as `select` returns them, less those that it drops."""
+    """Streams the planned trials as `select` returns them, less those that it drops.
 
-    def __init__(self, studies: Sequence[Study], select: Selection) -> None:
+    A cell that `is_decided` needs no more.
+    """
+
+    def __init__(
+        self,
+        studies: Sequence[Study],
+        select: Selection,
+        is_decided: Callable[[Cell], bool] = lambda cell: False,
+    ) -> None:
+        self._is_decided = is_decided
         self._costs = {
             cell.identity: _Cost(estimate(study, cell).seconds, study.trials_in(cell))
             for study in studies
@@ -59,6 +68,9 @@ class Batches:
                     trials = trials_of(study, cell)
                     first = next(trials)
                     for trial in [first] if first_pass else trials:
+                        if self._is_decided(cell):
+                            self._tick_off(trial, None, study.trials_in(cell) - trial.number)
+                            break
                         if selected := select(trial):
                             yield selected
                         else:
@@ -108,11 +120,11 @@ class Batches:
         widely = len(self._failing_cells) >= min(len(self._costs), CELLS_TO_GIVE_UP)
         return not self._successes and widely and self._failures >= FAILURES_TO_GIVE_UP
 
-    def _tick_off(self, trial: Trial, seconds: float | None) -> None:
+    def _tick_off(self, trial: Trial, seconds: float | None, trials: int = 1) -> None:
         cost = self._costs[trial.cell.identity]
         self.seconds_left -= cost.each * cost.trials_left
-        self.trials_left -= 1
-        cost.trials_left -= 1
+        self.trials_left -= trials
+        cost.trials_left -= trials
         if seconds is not None:
             cost.trials_timed += 1
             cost.seconds += seconds

@@ -27,6 +27,8 @@ def obstacle(
         if name not in new["studies"]:
             return f"it has the study {name}, and this config does not"
         wider = new["studies"][name]
+        if study.get("sprt") != wider.get("sprt"):
+            return f"the study {name} has another sprt, and a test cannot change once it has begun"
         if study["trials"] > wider["trials"] or study["samples"] > wider["samples"]:
             return _difference(experiment, name)
         if not set(study["cell_ids"].split()) <= set(wider["cell_ids"].split()):

@@ -23,6 +23,7 @@ from search.settings import ALGORITHMS
 if TYPE_CHECKING:
     from analysis.comparison import Comparison
     from analysis.report import Report
+    from analysis.tournaments import Event
     from experiments.config.experiment import Experiment
     from experiments.reproduction import Reproduction
 
@@ -143,9 +144,34 @@ def print_report(report: Report) -> None:
         print(printable(warning))
     if rows:
         _print_table(["claim", "verdict", "measured"], rows)
-    else:
+    elif not (report.tournaments or report.decisions):
         print("No claim applies to these studies; the report has their figures and tables.")
+    for study, events in report.tournaments.items():
+        for event in events:
+            _print_event(study, event)
+    for study, decided in report.decisions.items():
+        print()
+        _print_table([study, "SPRT", ""], [(it.match, it.word, it.sentence) for it in decided])
     print(f"\nReport: {report.path.absolute()}")
+
+
+def _print_event(study: str, event: Event) -> None:
+    from analysis.page import as_text
+
+    shown = ["name", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "depth"]
+    grid = as_text(event.standings[shown])
+    heads, rows = list(grid.heads), grid.rows
+    if event.baseline:
+        direct = event.against_baseline()
+        elos = as_text(direct[["elo", "elo_low", "elo_high"]]).rows
+        said = {
+            name: f"{word}, {elo}"
+            for name, word, (elo,) in zip(direct["name"], direct["verdict"], elos, strict=True)
+        }
+        heads.append(f"its match with {event.baseline}")
+        rows = [(*row, said.get(row[0], "")) for row in rows]
+    print(printable(f"{study}: {event.name}").join(["\n", ""]))
+    _print_table([printable(head) for head in heads], rows)
 
 
 def print_comparison(comparison: Comparison) -> None:

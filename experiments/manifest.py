@@ -45,14 +45,26 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
                 "trials": study.trial_count,
                 "cell_ids": " ".join(_short_hash(cell.identity) for cell in study.cells),
                 "positions": _short_hash(repr(list(study.position_lists.values()))),
+                **_optional_keys(study),
             }
             for study in experiment.studies
         },
+        "commands": dict(experiment.commands),
         "factors": {
             kind: _factor_types([study for study in experiment.studies if study.kind == kind])
             for kind in TABLES
         },
     }
+
+
+def _optional_keys(study: Study) -> dict[str, Any]:
+    keys = {
+        "claims": None if study.claims is None else list(study.claims),
+        "agents": list(study.agents) or None,
+        "baseline": study.baseline,
+        "sprt": study.sprt and study.sprt._asdict(),
+    }
+    return {key: value for key, value in keys.items() if value is not None}
 
 
 def _short_hash(text: str) -> str:

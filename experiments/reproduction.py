@@ -74,6 +74,7 @@ def reproduce(
             run_trials(batches, workers, writer, len(chosen), may_give_up=False)
         differing, first = differences(original, read_run(Path(scratch)), chosen)
     planned = sum(study.trial_count for study in experiment.studies)
+    planned -= sum(map(original.trials_spared, manifest["studies"]))
     return Reproduction(planned, len(ids), len(chosen), original.damaged, differing, first)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
+from analysis.run_format import Sprt
 from search import Agent, make_game
 from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
@@ -52,6 +53,7 @@ class Cell:
     position: str | None = None
     positions: str | None = None
     opening_plies: int | None = None
+    names: tuple[str, ...] = ()  # of the agent and the opponent, in a tournament
 
     @property
     def kind(self) -> str:
@@ -76,6 +78,7 @@ class Cell:
         factors: dict[str, Any] = {"game": self.game.name}
         for key, value in self.game.settings:
             factors[f"game_{key}"] = json.dumps(value) if isinstance(value, tuple) else value
+        factors |= {f"{side}_name": it for side, it in zip(self.sides, self.names, strict=False)}
         for side, agent in self.sides.items():
             fields = dict(vars(agent))
             fields |= {f"params_{name}": value for name, value in fields.pop("params").items()}
@@ -108,6 +111,10 @@ class Study:
     samples: int  # repeats or pairs
     cells: tuple[Cell, ...]
     position_lists: Mapping[tuple[GameSpec, str], tuple[str, ...]]
+    sprt: Sprt | None = None
+    claims: tuple[str, ...] | None = None  # None: every claim may use its rows
+    agents: tuple[str, ...] = ()  # a tournament's
+    baseline: str | None = None
 
     def trials_in(self, cell: Cell) -> int:
         if cell.kind == "search" and cell.positions is not None:

@@ -1,11 +1,12 @@
 """A sweep from end to end."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from experiments.batches import Batches
 from experiments.cautions import cautions, check_memory
 from experiments.config.experiment import Experiment, load_experiment
+from experiments.early_stops import EarlyStops, Result, stored_pairs
 from experiments.execution import InProcess, OnRay, executor
 from experiments.row_writer import RowWriter
 from experiments.run_folder import opened_for
@@ -32,22 +33,33 @@ def sweep(experiment: Experiment) -> None:
         opened_for(experiment, workers.machines) as (manifest, stored),
     ):
         already = f", {len(stored):,} of them done before" if len(stored) else ""
-        plan = f"{total:,} trial{'s' * (total > 1)}{already}"
+        at_most = "at most " * any(study.sprt for study in experiment.studies)
+        plan = f"{at_most}{total:,} trial{'s' * (total > 1)}{already}"
         note(f"{experiment.name}: {plan}, {workers.where}, into {experiment.out}")
         for caution in cautions(experiment):
             note(caution)
-        batches = Batches(experiment.studies, lambda trial: None if trial.id in stored else trial)
+        stops = EarlyStops(experiment.studies, stored_pairs(experiment.out, experiment.studies))
+        batches = Batches(
+            experiment.studies,
+            lambda trial: trial if stops.is_needed(trial) and trial.id not in stored else None,
+            stops.is_decided,
+        )
         writer = RowWriter(experiment.out, manifest)
-        run_trials(batches, workers, writer, total, may_give_up=not len(stored))
+        run_trials(batches, workers, writer, total, not len(stored), stops.to_store)
 
 
 def run_trials(
-    batches: Batches, workers: InProcess | OnRay, writer: RowWriter, total: int, may_give_up: bool
+    batches: Batches,
+    workers: InProcess | OnRay,
+    writer: RowWriter,
+    total: int,
+    may_give_up: bool,
+    to_store: Callable[[list[Result]], list[Result]] = list,
 ) -> None:
     try:
         with progress_bar(total) as show:
             for finished in workers.run(batches):
-                writer.add(finished)
+                writer.add(to_store(finished))
                 show(min(batches.trials_left, total), batches.seconds_left / workers.workers)
                 if may_give_up and batches.trials_left and batches.all_are_failing:
                     note("Stopping early: every trial so far has failed, in every cell tried.")

@@ -26,7 +26,10 @@ _TREES = "uniform trees"
 
 def check(run: Run) -> Claim | None:
     rows = depth_limited(run, "minimax", deepening=False)
-    if rows.empty or rows["agent_depth"].nunique() < 2:
+    if (
+        rows.empty
+        or len(rows[["agent_depth", *rows.filter(["game_height"])]].drop_duplicates()) < 2
+    ):
         return None
     done = completed(rows)
     parts, fits = [], []

@@ -1,8 +1,10 @@
-"""The searches that the cost claims are about."""
+"""Finding the rows that a claim is about."""
+
+from collections.abc import Iterable
 
 import pandas as pd
 
-from analysis.factors import factors_of, has_budget, only
+from analysis.factors import axes_of, factors_of, groups, has_budget, labels, only, with_game_labels
 from analysis.loading import Run
 from analysis.run_format import COUNTERS
 
@@ -10,6 +12,8 @@ from analysis.run_format import COUNTERS
 REGULAR_TREES = ("uniform", "incremental", "pgame")
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
 ASYMPTOTIC_SIZE = 1000
+DEPTH_FIRST = ("minimax", "alphabeta", "pvs", "mtdf")
+LIMITS = ("depth", "nodes", "time_ms", "game_time_ms")
 _NEVER_ASKED = (
     "nodes",
     "time_ms",
@@ -60,8 +64,78 @@ def on_games(rows: pd.DataFrame, *games: str) -> pd.DataFrame:
 
 
 def count_cut_short(rows: pd.DataFrame) -> int:
-    return int((rows["stop"] == "guard").sum())
+    """In trials."""
+    if "stop" in rows:
+        return int((rows["stop"] == "guard").sum())
+    return int(rows.loc[rows["ending"] == "guard", "trial"].nunique())
 
 
 def is_asymptotic(b: int, d: int) -> bool:
     return bool(int(b) ** int(d + 1) >= ASYMPTOTIC_SIZE)
+
+
+def limited_by(rows: pd.DataFrame, side: str, *limits: str) -> pd.Series:
+    """Which rows have exactly these limits."""
+    is_set = rows[[f"{side}_{name}" for name in LIMITS]].notna()
+    return (is_set == [name in limits for name in LIMITS]).all(axis=1)
+
+
+def evaluator_factors(rows: pd.DataFrame, side: str = "agent") -> list[str]:
+    return [name for name in rows if name.startswith((f"{side}_evaluator", f"{side}_params_"))]
+
+
+def alike_but_for(games: pd.DataFrame, *keys: str) -> pd.Series:
+    """Which games are between agents that differ in nothing but these keys."""
+    alike = pd.Series(True, games.index)
+    absent = pd.Series(None, games.index, dtype=object)
+    names = {it.partition("_")[2] for it in factors_of(games, "agent", "opponent")}
+    for key in (name for name in names if not name.startswith((*keys, "name"))):
+        ours, theirs = (games.get(f"{side}_{key}", absent) for side in ("agent", "opponent"))
+        alike &= ours.astype(object).fillna("") == theirs.astype(object).fillna("")
+    return alike
+
+
+def settings(
+    run: Run, rows: pd.DataFrame, varying: Iterable[str]
+) -> list[tuple[str, pd.DataFrame]]:
+    """The rows in named groups that differ only in these factors, in the order of their studies.
+
+    Searches from any start are pooled, and gain a column `sample` that is equal for one position.
+    """
+    if rows.empty:
+        return []
+    rows = with_game_labels(without_copies(rows))
+    factors = factors_of(rows)
+    if "repeat" in rows:
+        factors = factors_of(rows, "game", "agent")
+        rows["sample"] = rows["tree_seed"].astype("string").fillna("") + " " + rows["position"]
+    studies, free = list(run.manifest["studies"]), set(varying)
+    found = sorted(
+        groups(rows, [name for name in factors if name not in free]),
+        key=lambda group: min(map(studies.index, group[1]["study"].unique())),
+    )
+    names = _names(pd.DataFrame([fixed for fixed, _ in found]))
+    return [(name, part) for name, (_, part) in zip(names, found, strict=True)]
+
+
+def _names(table: pd.DataFrame) -> list[str]:
+    """Each row's game, and what tells it from the others of that game."""
+    names = pd.Series("", table.index)
+    for _, same in table.groupby("game"):
+        names[same.index] = labels(same, ["game", *axes_of(same, same.columns)])
+    return list(names)
+
+
+def by_sample(rows: pd.DataFrame, cells: str | list[str], measure: str) -> pd.DataFrame:
+    """The measure, with a column for each cell and a row for each position that they all have."""
+    keys = [cells] if isinstance(cells, str) else cells
+    means = rows[measure].astype(float).groupby([rows[it] for it in ["sample", *keys]]).mean()
+    return means.unstack(keys).dropna().sort_index(axis=1)
+
+
+def judged(run: Run) -> pd.DataFrame:
+    """The searches of a depth-first algorithm whose move has been judged."""
+    rows = run.searches
+    if rows.empty:
+        return rows
+    return rows[rows["mistake"].notna() & rows["agent_algorithm"].isin(DEPTH_FIRST)]

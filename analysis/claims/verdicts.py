@@ -2,11 +2,13 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
+from matplotlib.figure import Figure
 
-from analysis.charts import Chart
+from analysis.charts import Chart, readable
+from analysis.drawing import draw
 from analysis.intervals import Interval
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
@@ -32,10 +34,21 @@ class Claim:
     table: pd.DataFrame
     charts: list[Chart]
     cut_short: int = 0  # trials that the guard kept out
+    findings: Sequence[str] = ()  # what else the rows show, in sentences made from them
+    more_tables: Mapping[str, pd.DataFrame] = dataclasses.field(default_factory=dict)
 
     @property
     def verdict(self) -> str:
         return self.parts[0].verdict
+
+    def figures(self) -> list[Figure]:
+        return [draw(readable(chart)) for chart in self.charts if not chart.points.empty]
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [f"{self.id}: {self.verdict}"]
+            + [f"  {part.verdict}, {part.scope}: {part.measurement}" for part in self.parts]
+        )
 
 
 def identity(scope: str, equal: Iterable[bool], what: str) -> Part:
@@ -60,6 +73,30 @@ def rises(slope: Interval, margin: float) -> str:
     return FAILS if slope.high < 0 or -margin < slope.low <= slope.high < margin else INCONCLUSIVE
 
 
+def above(estimate: Interval, level: float, margin: float) -> str:
+    return rises(Interval(*(value - level for value in estimate)), margin)
+
+
+def below(estimate: Interval, level: float, margin: float) -> str:
+    return rises(
+        Interval(level - estimate.estimate, level - estimate.high, level - estimate.low), margin
+    )
+
+
+def overall(scope: str, parts: list[Part]) -> list[Part]:
+    """For a claim with no ideal setting: the parts, led by one that needs them all to hold.
+
+    It shows the measurement of the first part that decides it.
+    """
+    if len(parts) == 1:
+        return parts
+    verdict = all_of(part.verdict for part in parts)
+    deciding = next(part for part in parts if part.verdict == verdict)
+    holding = sum(part.verdict == HOLDS for part in parts)
+    measurement = f"holds in {holding} of {len(parts)}; {deciding.scope}: {deciding.measurement}"
+    return [Part(scope, verdict, measurement, sum(part.samples for part in parts)), *parts]
+
+
 def all_of(verdicts: Iterable[str]) -> str:
     seen = set(verdicts)
     return FAILS if FAILS in seen else HOLDS if seen == {HOLDS} else INCONCLUSIVE
@@ -71,7 +108,14 @@ def over(interval: Interval, divisor: float) -> Interval:
 
 def spoken(interval: Interval, style: str) -> str:
     """As in `+41 (95%: +30 to +52)`."""
-    if not math.isfinite(interval.high - interval.low):
+    if math.isinf(interval.estimate):  # one side won every game
+        return (
+            f"> {interval.low:{style}}" if interval.estimate > 0 else f"< {interval.high:{style}}"
+        )
+    if not (math.isfinite(interval.low) or math.isfinite(interval.high)) or interval[1:] == (
+        0,
+        math.inf,
+    ):
         return f"{interval.estimate:{style}} (one sample)"
     if interval.low == interval.high:  # exact counts, with no spread to measure
         return f"{interval.estimate:{style}}"

@@ -6,25 +6,27 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments.config import values
+from analysis.run_format import CLAIM_IDS, Sprt
+from experiments.config import sequential, values
 from experiments.config.files import Text, origin_of, read_lines, read_yaml
 from experiments.config.keys import (
     AGENT_KEYS,
     KINDS,
     SIDES,
     STARTS,
+    TOURNAMENT,
+    TOURNAMENT_KEYS,
+    Grid,
     game_defaults,
     game_takes,
     packaged,
     unknown_key,
 )
+from experiments.config.roster import Roster
 from search import InputError
 from search.catalog import GAMES
 from search.checks import nearest, one_of
 from search.plugins.sources import Plugin, looks_like_plugin
-
-#: The values of each key. A game or a side is a list of grids, and stands for all their points.
-Grid = dict[str, list[Any]]
 
 DEFAULT_SAMPLES = {"search": 1, "match": 100}
 DEFAULT_TIES = {"search": "first", "match": "random"}
@@ -62,14 +64,19 @@ class Draft:
     def __init__(
         self, kind: str, saved_plugins: Mapping[str, Path] | None = None, trust: bool = True
     ) -> None:
-        self.kind = kind
+        self.roster = Roster() if kind == TOURNAMENT else None
+        self.kind = kind = "match" if self.roster else kind
+        self.sprt: Sprt | None = None
+        self.claims: list[str] | None = None  # None: every claim may use its rows
         self._saved_plugins = saved_plugins or {}
         self._trust = trust
         self._folder = Path()
         self.description = ""
         self.samples: Any = DEFAULT_SAMPLES[kind]
         self.games: list[Grid] = [{"name": ["tictactoe"]}]
-        self.sides: dict[str, list[Grid]] = {side: [{}] for side in SIDES[: 1 + (kind == "match")]}
+        self.sides: dict[str, list[Grid]] = {
+            side: [{}] for side in SIDES[: 1 + (kind == "match" and not self.roster)]
+        }
         self.start = "opening_plies"
         self.starts: list[Any] = [DEFAULT_OPENING_PLIES[kind]]
         #: For each file of positions, its lines and where each came from.
@@ -88,6 +95,20 @@ class Draft:
                 self._set_in_games(self.games, setting, typed)
             elif section in SIDES:
                 self._set_side(section, setting, typed)
+            elif section == "agents" or key in TOURNAMENT_KEYS:
+                self._set_in_roster(section, setting, typed)
+            elif section == "sprt":
+                test = sequential.with_setting(self.sprt, setting, typed)
+                if self.kind != "match":
+                    raise NotApplicable(f"{key} is for studies of kind match or tournament")
+                self.sprt = test
+            elif key == "claims":
+                ids = [] if typed in ([], "[]") else values.axis(key, typed)
+                self.claims = (
+                    None
+                    if typed is None
+                    else [str(one_of(key, it, CLAIM_IDS, "claim")) for it in ids]
+                )
             elif key in STARTS:
                 self._set_start(key, typed)
             elif key in KINDS.values():
@@ -187,13 +208,46 @@ class Draft:
             raise NotApplicable(f"{side} is for studies of kind match; did you mean agent?")
         self.sides[side] = grids
 
+    def _set_in_roster(self, section: str, setting: str, typed: Any) -> None:
+        if not (roster := self.roster):
+            raise NotApplicable(f"{section} is for studies of kind tournament; did you mean agent?")
+        name, _, inner = setting.partition(".")
+        if section == "gauntlet":
+            roster.gauntlet = [
+                it for item in values.axis(section, typed) if (it := values.text(section, item))
+            ]
+        elif section == "baseline":
+            roster.baseline = values.text(section, typed)
+        elif inner:
+            self._set_in_agents([roster.entry(name)], f"agents.{name}", inner, typed)
+        elif name and typed is None:
+            roster.withdraw(name)
+        elif name:
+            self._enter(roster, name, typed)
+        else:
+            entries, *more = values.axis(section, typed)
+            if more or not isinstance(entries, dict):
+                raise InputError("agents gives each agent a name, as in {deep: {depth: 6}}")
+            roster.agents = {}
+            for name, item in entries.items():
+                with located(self._note_origin(f"agents.{name}", name)):
+                    self._enter(roster, name, item)
+
+    def _enter(self, roster: Roster, name: str, typed: Any) -> None:
+        item, *more = values.axis(key := f"agents.{name}", typed)
+        if more:
+            raise InputError(f"{key} is one preset or one mapping; give each a name of its own")
+        roster.entry(name).clear()
+        roster.entry(name).update(self._agent_from(key, item))
+
     def _agent_from(self, side: str, item: Any) -> Grid:
         if item is not None and not isinstance(item, dict):
             presets = packaged("agent")
             if item not in presets:
+                meant = "evaluator" if looks_like_plugin(item) else "algorithm"
                 raise InputError(
                     f"{side}: unknown preset {item!r}; choose from {', '.join(presets)}, "
-                    f"or did you mean {side}.algorithm={item}?"
+                    f"or did you mean {side}.{meant}={item}?"
                 )
             item = read_yaml(presets[item])
         grid: Grid = {}
@@ -216,8 +270,12 @@ class Draft:
                 items = [self._plugin(key, it) if looks_like_plugin(it) else it for it in items]
             for grid in grids:
                 grid[str(setting)] = items
-        else:
+        elif side in SIDES:
             raise unknown_key(key)
+        else:
+            raise InputError(
+                f"unknown key {key}; did you mean {side}.{nearest(setting, AGENT_KEYS)}?"
+            )
 
     def _set_start(self, key: str, typed: Any) -> None:
         if key == "positions" and isinstance(typed, dict):  # as a run's config.yaml has them

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,15 @@ from experiments.config import values
 from experiments.config.draft import Draft, flattened, located
 from experiments.config.files import MAX_YAML_ITEMS, check_size, origin_of, parse_yaml, read_yaml
 from experiments.config.grid import check_params_are_used, expand
-from experiments.config.keys import CONF, KINDS, RUN_KEYS, STUDY_KEYS, packaged, unknown_key
+from experiments.config.keys import (
+    CONF,
+    KINDS,
+    RUN_KEYS,
+    STUDY_KEYS,
+    TOURNAMENT,
+    packaged,
+    unknown_key,
+)
 from experiments.config.overrides import (
     apply_overrides,
     check_one_start,
@@ -44,6 +53,7 @@ class Experiment:
     config: str  # YAML that gives the same studies anywhere
     out: Path
     resources: Resources
+    commands: Mapping[str, str]  # for each claim that has one, a command for just its studies
 
 
 def load_experiment(
@@ -55,7 +65,9 @@ def load_experiment(
     drafts = _drafts(top, folder, trust)
     top |= {key: changes.pop(key) for key in RUN_KEYS if key in changes}
     apply_overrides(drafts, changes)
-    studies = tuple(expand(name, draft) for name, draft in drafts.items())
+    with located(origin_of(top["scale"])):
+        scale = number("scale", values.scalar("scale", top["scale"]), 1e-6, 10**6)
+    studies = tuple(expand(name, draft, scale) for name, draft in drafts.items())
     used = {key for study in studies for cell in study.cells for key in cell.parameter_keys}
     check_params_are_used(list(drafts.values()), used)
 
@@ -77,7 +89,23 @@ def load_experiment(
     digest = hashlib.sha256(config.encode()).hexdigest()[:8]
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
     out = _path(top["out"]) or default_out
-    return Experiment(name, description, studies, files, config, out, _resources(top))
+    commands = _claim_commands(source, studies, changes, scale)
+    return Experiment(name, description, studies, files, config, out, _resources(top), commands)
+
+
+def _claim_commands(
+    source: str | Path, studies: Iterable[Study], changes: Mapping[str, Any], scale: float
+) -> dict[str, str]:
+    """A packaged study that names a claim is that claim's own, if no override has changed it."""
+    if not (isinstance(source, str) and source in packaged("experiment")) or set(changes) - {
+        "seed"
+    }:
+        return {}
+    words = [f"{key}={typed}" for key, typed in changes.items()] + [f"scale={scale!r}"] * (
+        scale != 1
+    )
+    claims = (claim for study in studies for claim in study.claims or ())
+    return {claim: shlex.join(["plylab", "run", claim, *words]) for claim in claims}
 
 
 def _top_level(source: str | Path) -> tuple[dict[str, Any], Path]:
@@ -147,10 +175,13 @@ def _drafts(top: Mapping[str, Any], folder: Path, trust: bool) -> dict[str, Draf
             if not isinstance(settings, dict) or "kind" not in settings:
                 typo = nearest("kind", settings) if isinstance(settings, dict) and settings else ""
                 hint = f" (in place of {typo}?)" if typo and typo not in STUDY_KEYS else ""
-                raise InputError(f"study {name} needs `kind: search` or `kind: match`{hint}")
+                raise InputError(
+                    f"study {name} needs `kind: search`, `match` or `tournament`{hint}"
+                )
             check_one_start(settings)
             with located(origin_of(settings["kind"])):
-                draft = Draft(str(one_of("kind", settings["kind"], KINDS, "kind")), saved, trust)
+                kind = one_of("kind", settings["kind"], [*KINDS, TOURNAMENT], "kind")
+                draft = Draft(str(kind), saved, trust)
             draft.origins["kind"] = origin_of(name)
             draft.description = values.text("description", settings.get("description")) or ""
             for key, typed in [*shared, *in_order(flattened(settings, ("guard",)))]:

@@ -7,8 +7,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from experiments.config.draft import DEFAULT_TIES, Draft, Grid, NotApplicable, located
-from experiments.config.keys import KINDS, game_defaults
+from experiments.config import sequential
+from experiments.config.draft import DEFAULT_TIES, Draft, NotApplicable, located
+from experiments.config.keys import KINDS, Grid, game_defaults
+from experiments.config.roster import Entrants, Roster
 from experiments.config.values import is_plain, like_default
 from experiments.openings import random_openings
 from experiments.study import Cell, GameSpec, Study
@@ -29,11 +31,16 @@ from search.values import MAX_DEPTH
 MAX_CELLS = 100_000
 MAX_TRIALS = 10**8
 
+Players = tuple[Agent, Agent | None, tuple[str, ...]]  # the agent, its opponent and their names
 
-def expand(name: str, draft: Draft) -> Study:
+
+def expand(name: str, draft: Draft, scale: float = 1) -> Study:
     with _blaming(draft):
-        _check_size(draft)
+        roster = draft.roster
+        entrants = roster.entrants(draft.sides["agent"]) if roster else {}
+        _check_size(draft, len(roster.pairings(entrants)) if roster else 1)
         samples = whole_number(KINDS[draft.kind], draft.samples, 1, MAX_TRIALS)
+        samples = max(round(samples * scale), 1)
         seeds = [whole_number("seed", seed, 0, MAX_SEED) for seed in draft.axes["seed"]]
         guards = [
             None if guard is None else whole_number("guard.nodes", guard, 1, MAX_NODES)
@@ -49,17 +56,28 @@ def expand(name: str, draft: Draft) -> Study:
                     "match; did you mean incremental?"
                 )
             judges = [_checked_judge(judge, game) for judge in draft.axes["judge"]]
-            sides = [agents(draft, side, game) for side in draft.sides]
+            players = _pairings(roster, entrants, game) if roster else _players(draft, game)
             starts = [_checked_start(draft, game, start) for start in draft.starts]
             if draft.start == "positions":
                 position_lists |= {(spec, it): _positions(draft, game, it) for it in starts}
-            opponents: list[Any] = sides[1] if len(sides) > 1 else [None]
-            points = itertools.product(sides[0], opponents, starts, seeds, guards, judges)
-            for agent, opponent, start, seed, guard, judge in points:
-                cell = Cell(name, spec, agent, opponent, seed, guard, judge, **{draft.start: start})
+            points = itertools.product(players, starts, seeds, guards, judges)
+            for (agent, opponent, names), start, seed, guard, judge in points:
+                where = {draft.start: start}
+                cell = Cell(name, spec, agent, opponent, seed, guard, judge, names=names, **where)
                 cells[cell.identity] = cell  # 2,2,3 is 2,3: no trial runs twice
+        if roster:
+            _check_roster_params(draft, roster, entrants, list(cells.values()))
         study = Study(
-            name, draft.kind, draft.description, samples, tuple(cells.values()), position_lists
+            name,
+            draft.kind,
+            draft.description,
+            samples,
+            tuple(cells.values()),
+            position_lists,
+            sprt=sequential.checked(draft.sprt),
+            claims=None if draft.claims is None else tuple(draft.claims),
+            agents=tuple(name for entry in entrants.values() for name in entry),
+            baseline=next(iter(entrants[roster.baseline])) if roster and roster.baseline else None,
         )
         if study.trial_count > MAX_TRIALS:
             raise InputError(f"{study.trial_count:,} trials are over the limit of {MAX_TRIALS:,}")
@@ -81,9 +99,11 @@ def _points(grid: Grid) -> Iterator[dict[str, Any]]:
     return (dict(zip(grid, point, strict=True)) for point in itertools.product(*grid.values()))
 
 
-def _check_size(draft: Draft) -> None:
-    sections = [draft.games, *draft.sides.values(), [draft.axes], [{"start": draft.starts}]]
+def _check_size(draft: Draft, pairings: int) -> None:
+    sides = [] if draft.roster else draft.sides.values()
+    sections = [draft.games, *sides, [draft.axes], [{"start": draft.starts}]]
     cells = math.prod(sum(math.prod(map(len, g.values())) for g in grids) for grids in sections)
+    cells *= pairings
     if cells > MAX_CELLS:
         raise InputError(f"a grid of {cells:,} cells is over the limit of {MAX_CELLS:,}")
 
@@ -106,15 +126,45 @@ def game_specs(draft: Draft) -> list[GameSpec]:
     return specs
 
 
-def agents(draft: Draft, side: str, game: Game) -> list[Agent]:
-    """The side's agents, with every default that depends on the game or the study filled in."""
+def _players(draft: Draft, game: Game) -> list[Players]:
+    sides: list[list[Any]] = [
+        [_agent_of(side, it, game, draft.kind) for grid in grids for it in _points(grid)]
+        for side, grids in draft.sides.items()
+    ]
+    opponents = sides[1] if len(sides) > 1 else [None]
+    return [(agent, opponent, ()) for agent in sides[0] for opponent in opponents]
+
+
+def _pairings(roster: Roster, entrants: Entrants, game: Game) -> list[Players]:
+    agents = {
+        name: _agent_of(f"agents.{entry}", point, game, "match")
+        for entry, points in entrants.items()
+        for name, point in points.items()
+    }
+    return [(agents[one], agents[other], (one, other)) for one, other in roster.pairings(entrants)]
+
+
+def _check_roster_params(
+    draft: Draft, roster: Roster, entrants: Entrants, cells: list[Cell]
+) -> None:
+    taken = {
+        (name, parameter)
+        for cell in cells
+        for name, agent in zip(cell.names, cell.sides.values(), strict=True)
+        for parameter in agent.params
+    }
+    roster.check_params(
+        draft.sides["agent"][0],
+        lambda entry, parameter: any((name, parameter) in taken for name in entrants[entry]),
+    )
+
+
+def _agent_of(key: str, point: dict[str, Any], game: Game, kind: str) -> Agent:
+    """The agent, with every default that depends on the game or the study filled in."""
     try:
-        return [
-            _agent(point, game, DEFAULT_TIES[draft.kind])
-            for point in itertools.chain.from_iterable(map(_points, draft.sides[side]))
-        ]
+        return _agent(point, game, DEFAULT_TIES[kind])
     except InputError as error:
-        raise InputError(str(error).replace("agent.", f"{side}.")) from None
+        raise InputError(str(error).replace("agent.", f"{key}.")) from None
 
 
 def _agent(point: dict[str, Any], game: Game, ties: str) -> Agent:
@@ -137,7 +187,7 @@ def _agent(point: dict[str, Any], game: Game, ties: str) -> Agent:
 
 def check_params_are_used(drafts: list[Draft], used: set[str]) -> None:
     """A parameter applies to the evaluators that have it, and one of them must."""
-    for draft in drafts:
+    for draft in (draft for draft in drafts if not draft.roster):
         for side, grids in draft.sides.items():
             for key in (f"{side}.{it}" for grid in grids for it in grid if "params." in it):
                 if key not in used:

@@ -4,6 +4,7 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
+from analysis.run_format import Sprt
 from search import Agent, InputError
 from search.catalog import GAMES, defaults_of, game_builder, takes_any_setting
 from search.checks import nearest
@@ -11,13 +12,29 @@ from search.checks import nearest
 CONF = Path(__file__).parents[2] / "conf"
 
 KINDS = {"search": "repeats", "match": "pairs"}  # and the key that holds each one's sample size
+TOURNAMENT = "tournament"  # a match study whose cells are the pairings of named agents
+TOURNAMENT_KEYS = ("agents", "gauntlet", "baseline")
 SIDES = ("agent", "opponent")
 STARTS = ("position", "positions", "opening_plies")  # a study has one of them
 
+#: The values of each key. A game or a side is a list of grids, and stands for all their points.
+Grid = dict[str, list[Any]]
+
 AGENT_KEYS = tuple(field.name for field in dataclasses.fields(Agent) if field.name != "params")
 RESOURCE_KEYS = ("ray.workers", "ray.address", "guard.hang_seconds")
-RUN_KEYS = ("name", "description", "out", *RESOURCE_KEYS)
-STUDY_KEYS = ("game", *SIDES, *STARTS, *KINDS.values(), "seed", "judge", "guard.nodes")
+RUN_KEYS = ("name", "description", "out", "scale", *RESOURCE_KEYS)
+STUDY_KEYS = (
+    "game",
+    *SIDES,
+    *STARTS,
+    *KINDS.values(),
+    *TOURNAMENT_KEYS,
+    "seed",
+    "judge",
+    "guard.nodes",
+    "sprt",
+    "claims",
+)
 
 
 def game_defaults(name: str) -> dict[str, Any]:
@@ -40,7 +57,8 @@ def unknown_key(key: str, also: tuple[str, ...] = RUN_KEYS) -> InputError:
         *also,
         *(f"game.{setting}" for name in GAMES for setting in ["name", *game_defaults(name)]),
         *(f"{side}.{name}" for side in SIDES for name in AGENT_KEYS),
-        *(f"{side}.params.{name}" for side in SIDES for name in ("noise", "weight")),
+        *(f"{side}.params.{name}" for side in SIDES for name in ("noise", "cost", "weight")),
+        *(f"sprt.{name}" for name in Sprt._fields),
     ]
     # `depth` is nearest to `agent.depth`, though they differ in most of their letters.
     same_end = [name for name in known if name.split(".")[-1] == key.split(".")[-1] != name]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from experiments.config import values
 from experiments.config.draft import Draft, NotApplicable
 from experiments.config.keys import STARTS
 from search import InputError
@@ -39,15 +40,22 @@ def check_one_start(settings: Mapping[str, Any]) -> None:
 
 def in_order(settings: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
     """Whole games and agents first, so that `game.rows=5 game=isolation` means what it says."""
-    whole = ("game", "game.name", "agent", "opponent")
+    whole = ("game", "game.name", "agent", "opponent", "agents", "sprt")
     return sorted(
         settings, key=lambda item: not f".{item[0]}".endswith(tuple(f".{w}" for w in whole))
     )
 
 
 def apply_overrides(drafts: dict[str, Draft], overrides: Mapping[str, Any]) -> None:
-    """`studies.NAME.key` sets one study. Any other key sets each study that has a use for it."""
-    for key, typed in in_order(overrides.items()):
+    """`studies=A,B` keeps those alone, and `studies.NAME.key` sets one.
+
+    Any other key sets each study that has a use for it.
+    """
+    if "studies" in overrides:
+        names = values.axis("studies", overrides["studies"])
+        for name in set(drafts) - {one_of("studies", it, drafts, "study") for it in names}:
+            del drafts[name]
+    for key, typed in in_order(item for item in overrides.items() if item[0] != "studies"):
         chosen = list(drafts.values())
         if key.startswith("studies."):
             name, _, key = key.removeprefix("studies.").partition(".")

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from experiments.config.draft import DEFAULT_TIES, Draft, Grid
-from experiments.config.keys import AGENT_KEYS, KINDS, game_defaults
+from experiments.config.draft import DEFAULT_TIES, Draft
+from experiments.config.keys import AGENT_KEYS, KINDS, TOURNAMENT, Grid, game_defaults
 from experiments.config.values import is_plain
 from experiments.study import Study
 from search import Agent
@@ -11,10 +11,20 @@ from search import Agent
 
 def resolved_study(draft: Draft, study: Study) -> dict[str, Any]:
     plain: dict[str, Any] = {"description": draft.description} if draft.description else {}
-    plain["kind"] = draft.kind
+    plain["kind"] = TOURNAMENT if draft.roster else draft.kind
+    if study.claims is not None:
+        plain["claims"] = list(study.claims)
     plain["game"] = _one_or_all([_game(grid) for grid in draft.games])
     for side, grids in draft.sides.items():
         plain[side] = _one_or_all([_agent(grid, draft.kind) for grid in grids])
+    if roster := draft.roster:
+        plain["agents"] = {
+            name: {key: _one_or_all(items) for key, items in own.items()}
+            for name, own in roster.agents.items()
+        }
+        plain |= {"gauntlet": roster.gauntlet or None, "baseline": roster.baseline}
+    if study.sprt:
+        plain["sprt"] = study.sprt._asdict()
     if draft.start == "positions":
         lists = {name: list(positions) for (_, name), positions in study.position_lists.items()}
         plain["positions"] = lists

@@ -11,7 +11,7 @@ from experiments.openings import random_openings
 from search import Agent, InputError
 from search.games.contract import Game
 
-_SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "judge", "positions", "repeats")
+_SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "judge", "positions", "repeats", "claims", "studies")
 
 
 class SingleSearch(NamedTuple):

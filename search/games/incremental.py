@@ -16,6 +16,7 @@ from search.values import DRAW, LOSS, MAX_BRANCHING, MAX_DEPTH, WIN
 
 #: A move adds from -1 to 1, in this many steps each way. A power of two keeps sums exact.
 STEPS = 128
+MAX_COST = 10**5
 
 
 class IncrementalState(NamedTuple):
@@ -62,8 +63,26 @@ class RunningSum(NamedTuple):
         return state.lead / STEPS + self.noise * draw(scramble(~state.key)) / 2**31
 
 
-def running_sum(noise: float = 0.0) -> Evaluator:
-    return RunningSum(number("agent.params.noise", noise, 0, 10**9))
+@compilable_methods
+class CostlySum(NamedTuple):
+    """The same score, after `cost` rounds of hashing that stand for a slow evaluator's work."""
+
+    plain: RunningSum
+    cost: int
+    no_hash: int = -1  # the compiler cannot know that no hash equals it, so the work stays
+
+    def score(self, game: Incremental, state: IncrementalState) -> float:
+        work = state.key
+        for _ in range(self.cost):
+            work = scramble(work)
+        return self.plain.score(game, state) + (work == self.no_hash)
+
+
+def running_sum(noise: float = 0.0, cost: int | None = None) -> Evaluator:
+    plain = RunningSum(number("agent.params.noise", noise, 0, 10**9))
+    if cost is None or not (rounds := whole_number("agent.params.cost", cost, 0, MAX_COST)):
+        return plain
+    return CostlySum(plain, rounds)
 
 
 def incremental(branching: int = 3, height: int = 20, seed: int = 0) -> Game:

@@ -1,0 +1,46 @@
+# @package _global_
+# plylab run move_ordering
+description: What does each technique of ordering save?
+studies:
+  ladder_in_connect4:
+    description: One technique a rung, under deepening, on the same positions.
+    kind: search
+    claims: move_ordering
+    game: connect4
+    agent:
+      - &rung {depth: 9, deepening: true}
+      - {<<: *rung, ordering: static}
+      - {<<: *rung, ordering: static+previous}
+      - {<<: *rung, ordering: static+previous+killers+history}
+      - <<: *rung
+        algorithm: [alphabeta, pvs, mtdf]
+        ordering: static+previous+killers+history+table
+        table_mb: 16
+    opening_plies: 4
+    repeats: 400
+
+  ladder_in_isolation:
+    description: The same ladder.
+    kind: search
+    claims: move_ordering
+    game: isolation
+    agent:
+      - &deeper {depth: 14, deepening: true}
+      - {<<: *deeper, ordering: static}
+      - {<<: *deeper, ordering: static+previous}
+      - {<<: *deeper, ordering: static+previous+killers+history}
+      - <<: *deeper
+        algorithm: [alphabeta, pvs, mtdf]
+        ordering: static+previous+killers+history+table
+        table_mb: 16
+    opening_plies: 4
+    repeats: 400
+
+  ordered_minimax:
+    description: Minimax with and without ordering.
+    kind: search
+    claims: move_ordering
+    game: [connect4, isolation]
+    agent: {algorithm: minimax, depth: 5, ordering: [none, static]}
+    opening_plies: 4
+    repeats: 100

@@ -1,0 +1,39 @@
+# @package _global_
+# plylab run pathology
+description: Does deeper search always decide better?
+studies:
+  pearls_game:
+    description: The first move at each depth, judged against the solved tree.
+    kind: search
+    claims: pathology
+    game: &tall {name: pgame, branching: 2, height: 11}
+    agent: {depth: "range(1,10)"}
+    judge: true
+    repeats: 20000
+
+  pearls_game_solved:
+    description: Both first moves, solved, to find the trees in which the choice matters.
+    kind: search
+    claims: pathology
+    game: *tall
+    agent: {algorithm: solve}
+    position: [1, 2]
+    repeats: 20000
+
+  related_leaves:
+    description: The same shape of tree, with leaves that resemble their neighbours.
+    kind: search
+    claims: pathology
+    game: &related {name: incremental, branching: 2, height: 11}
+    agent: {depth: "range(1,10)"}
+    judge: true
+    repeats: 4000
+
+  related_leaves_solved:
+    description: Both first moves, solved.
+    kind: search
+    claims: pathology
+    game: *related
+    agent: {algorithm: solve}
+    position: [1, 2]
+    repeats: 4000
