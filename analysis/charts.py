@@ -13,8 +13,8 @@ class Chart:
     """`points` has the columns `x` and `y`, and any of these:
 
     `low`, `high`, `x_low`, `x_high`: intervals. `predicted`: the theory. `cut_at`: where a guard
-    stopped a search. `series`, `panel`: names, drawn in their order of appearance. An `x` of text
-    is a category.
+    stopped a search. `series`, `panel`: names, drawn in their order of appearance. `label`: a word
+    beside the point. An `x` of text is a category.
     """
 
     name: str

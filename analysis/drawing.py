@@ -127,7 +127,7 @@ def _draw_points(chart: Chart) -> Figure:
 
 def _filled(points: pd.DataFrame) -> pd.DataFrame:
     numbers = ["y", "low", "high", "x_low", "x_high", "predicted", "cut_at"]
-    absent = {"series": "", "panel": ""} | dict.fromkeys(numbers, math.nan)
+    absent = {"series": "", "panel": "", "label": ""} | dict.fromkeys(numbers, math.nan)
     points = points.assign(**{name: it for name, it in absent.items() if name not in points})
     if pd.api.types.is_numeric_dtype(points["x"]):
         numbers.append("x")
@@ -138,7 +138,10 @@ def _draw_series(axes: Axes, line: pd.DataFrame, colour: Any, marker: str, joine
     theory, measured = line.dropna(subset="predicted"), line.dropna(subset="y")
     common = {"x": "x", "color": colour, "ax": axes, "legend": False}
     if len(theory) > 1 and joined:
-        sns.lineplot(theory, y="predicted", linestyle="--", linewidth=1.2, estimator=None, **common)
+        dashes = "-." if marker and measured.empty else "--"  # a series that is theory alone
+        sns.lineplot(
+            theory, y="predicted", linestyle=dashes, linewidth=1.2, estimator=None, **common
+        )
     elif len(theory):
         sns.scatterplot(theory, y="predicted", marker="_", s=260, linewidth=1.2, **common)
     elif joined and len(measured) > 1:
@@ -148,7 +151,15 @@ def _draw_series(axes: Axes, line: pd.DataFrame, colour: Any, marker: str, joine
         axes.hlines(
             measured["y"], measured["x_low"], measured["x_high"], color=colour, linewidth=1.5
         )
-        sns.scatterplot(measured, y="y", marker=marker, s=34, zorder=3, **common)
+        sns.scatterplot(measured, y="y", marker=marker, s=34, linewidth=0.3, zorder=3, **common)
+        for point in measured[measured["label"] != ""].itertuples():
+            axes.annotate(
+                point.label,
+                (point.x, point.y),
+                (4, -11),
+                textcoords="offset points",
+                size="x-small",
+            )
     axes.plot(line["x"], line["cut_at"], "^", color=colour, fillstyle="none", markersize=8)
 
 
@@ -171,8 +182,12 @@ def _format_x(
     axes: Axes, chart: Chart, points: pd.DataFrame, categories: list[str] | None, crowded: bool
 ) -> None:
     if categories is not None:
-        slanted = max(map(len, categories)) * len(categories) > (34 if crowded else 64)
-        names = [textwrap.fill(name, 28) for name in categories]
+        room = max((34 if crowded else 64) // len(categories), 1)
+        names = [_wrapped(name, room) for name in categories]
+        slanted = any(
+            len(it) > room or name.count("\n") > 1 for name in names for it in name.split("\n")
+        )
+        names = [_wrapped(name, 28) for name in categories] if slanted else names
         axes.set_xticks(range(len(names)), names, rotation=30 * slanted)
         for label in axes.get_xticklabels() if slanted else []:
             label.set(horizontalalignment="right", rotation_mode="anchor")
@@ -202,6 +217,13 @@ def _format_x(
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
 
 
+def _wrapped(text: str, width: int) -> str:
+    """Broken after a space or a +, and never inside a word."""
+    spaced = text.replace("+", "+\t").replace("+\t ", "+ ")
+    options: Any = {"expand_tabs": False, "replace_whitespace": False, "break_long_words": False}
+    return textwrap.fill(spaced, width, **options).replace("\t", "")
+
+
 def _well_spaced(levels: Any, logarithmic: bool) -> bool:
     places = np.sort(np.log(levels) if logarithmic else levels)
     return len(places) < 3 or bool(np.diff(places).min() > np.ptp(places) / 14)
@@ -221,7 +243,7 @@ def _add_legend(
     figure: Figure, chart: Chart, points: pd.DataFrame, styles: dict[str, tuple[Any, str]]
 ) -> None:
     def key(label: str, **style: Any) -> Line2D:
-        return Line2D([], [], label=textwrap.fill(label, 26), **{"linestyle": "", **style})
+        return Line2D([], [], label=_wrapped(label, 26), **{"linestyle": "", **style})
 
     measured = points["series"].isin(
         points.loc[points[["y", "cut_at"]].notna().any(axis=1), "series"]
@@ -231,7 +253,7 @@ def _add_legend(
         key(
             name,
             color=colour,
-            **({"linestyle": "--"} if name in bare_theories else {"marker": marker}),
+            **({"linestyle": "-."} if name in bare_theories else {"marker": marker}),
         )
         for name, (colour, marker) in styles.items()
         if name

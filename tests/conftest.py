@@ -1,4 +1,5 @@
 import shlex
+import shutil
 from collections import namedtuple
 
 import pandas as pd
@@ -62,3 +63,33 @@ def assert_same_rows():
             pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
 
     return check
+
+
+@pytest.fixture
+def browser_page():
+    """Opens a file in headless Chromium, offline. A script error or a request fails the test."""
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    faults = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium,
+            args=[*quiet, "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"],
+        )
+
+        def open_page(path, width=1100):
+            page = browser.new_page(offline=True, viewport={"width": width, "height": 900})
+            page.on("pageerror", faults.append)
+            page.on(
+                "request",
+                lambda it: it.url.startswith(("data:", path.as_uri())) or faults.append(it.url),
+            )
+            page.goto(path.as_uri())
+            return page
+
+        yield open_page
+        browser.close()
+    assert not faults

@@ -146,4 +146,5 @@ def _chart(table: pd.DataFrame) -> Chart:
         y_title="depth (plies)",
         series_title="algorithm",
         log_x=True,
+        y_range=(-1, table[["depth", "textbook_bound"]].max(axis=None) + 2),
     )

@@ -111,14 +111,13 @@ def _chart(table: pd.DataFrame) -> Chart:
         "Each evaluator's Elo against one opponent at equal depth, by its accuracy. Both have 95% "
         "intervals.",
         points.assign(
-            series=table["evaluator"].str.split(",").str[0],
+            label=table["evaluator"],
             panel=table["scope"],
             x_low=table["accuracy_low"],
             x_high=table["accuracy_high"],
         ),
         x_title="accuracy: share of moves at depth 1 that keep the outcome",
         y_title="Elo",
-        series_title="evaluator",
         references=(0,),
         joined=False,
     )

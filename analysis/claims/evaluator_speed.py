@@ -56,6 +56,7 @@ def _price(effort: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Any]:
     work = agent["nodes"] * opponent["seconds"]
     return {
         "times_slower": opponent["nodes"] * agent["seconds"] / work if work else np.nan,
+        "time_ratio": agent["seconds"] / opponent["seconds"] if opponent["seconds"] else np.nan,
         "plies_lost": opponent["depth"] - agent["depth"],
     }
 

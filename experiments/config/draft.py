@@ -204,6 +204,8 @@ class Draft:
             self._set_in_agents(grids, side, setting, typed)
         else:
             grids = [self._agent_from(side, item) for item in values.axis(side, typed)]
+        if side not in self.sides and self.roster:
+            raise NotApplicable(f"a tournament has no {side}; did you mean agents.NAME.{setting}?")
         if side not in self.sides:
             raise NotApplicable(f"{side} is for studies of kind match; did you mean agent?")
         self.sides[side] = grids

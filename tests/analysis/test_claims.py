@@ -1,8 +1,10 @@
 """Each verdict comes from the rows: right rows make it hold, and wrong ones make it fail."""
 
 import dataclasses
+import importlib
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from analysis.claims import check_claims
@@ -33,8 +35,11 @@ def depths(rows_of):
 
 
 def parts(run, claim_id):
-    (claim,) = (claim for claim in check_claims(run) if claim.id == claim_id)
-    return [part.verdict for part in claim.parts]
+    return [part.verdict for part in checked(run, claim_id).parts]
+
+
+def checked(run, claim_id):
+    return importlib.import_module(f"analysis.claims.{claim_id}").check(run)
 
 
 def altered(run, table="searches", **columns):
@@ -79,7 +84,7 @@ def test_exponential_growth_on_a_board(rows_of):
         "searches",
         "game=mnk game.k=4 agent.algorithm=minimax agent.depth=3,4,5 opening_plies=1 repeats=3",
     )
-    (claim,) = check_claims(run)
+    claim, _ = check_claims(run)
     assert claim.table["base"].iat[0] == pytest.approx(np.sqrt(396_076 / 2956), rel=1e-3)
     assert claim.verdict == "holds"
     all_expanded = altered(run, leaves=lambda rows: rows["leaves"] // 2)
@@ -162,5 +167,166 @@ def test_no_effect_at_all_fails(rows_of):
 def test_a_trial_in_two_studies_counts_once(rows_of, tmp_path):
     study = "{kind: search, game: uniform, agent: {algorithm: minimax, depth: 3}, repeats: 4}"
     (tmp_path / "twice.yaml").write_text(f"studies: {{a: {study}, b: {study}}}")
-    (claim,) = check_claims(rows_of(tmp_path / "twice.yaml"))
+    claim, _ = check_claims(rows_of(tmp_path / "twice.yaml"))
     assert claim.parts[0].samples == 4
+
+
+def test_a_study_that_names_its_claims_feeds_no_other(rows_of, tmp_path):
+    study = "kind: search, game: uniform, agent: {algorithm: minimax, depth: 7}"
+    (tmp_path / "named.yaml").write_text(
+        f"studies: {{a: {{{study}, claims: tree_size, seed: 1}}, b: {{{study}, repeats: 2}}, "
+        f"c: {{{study}, claims: [], seed: 2}}}}"
+    )
+    samples = {it.id: it.parts[0].samples for it in check_claims(rows_of(tmp_path / "named.yaml"))}
+    assert samples == {"tree_size": 3, "last_level": 2}
+
+
+def test_last_level(minimax, rows_of):
+    assert parts(minimax, "last_level") == ["holds"]
+    thin = altered(minimax, nodes=lambda rows: rows["nodes"] * 1.03)
+    assert parts(thin, "last_level") == ["fails"]
+    tictactoe = checked(rows_of("searches", "agent.algorithm=minimax"), "last_level")
+    assert (tictactoe.verdict, tictactoe.table["share"].iat[0]) == ("fails", 127_872 / 549_946)
+
+
+@pytest.mark.parametrize(("slowdown", "verdict"), [(1, "holds"), (20, "fails")])
+def test_depth_from_time(rows_of, slowdown, verdict):
+    """Node limits stand in for a clock on which a million nodes take a second."""
+    setup = "game=uniform agent.algorithm=minimax repeats=2"
+    fixed = rows_of("searches", f"{setup} agent.depth=11")
+    limited = rows_of("searches", f"{setup} agent.nodes=2000,50000").searches
+    timed = limited.assign(
+        agent_time_ms=limited["agent_nodes"] / 1e3 * slowdown, agent_nodes=None, stop="time"
+    )
+    rows = pd.concat(
+        [fixed.searches.assign(seconds=fixed.searches["nodes"] / 1e6), timed], ignore_index=True
+    )
+    claim = checked(dataclasses.replace(fixed, searches=rows), "depth_from_time")
+    assert claim.verdict == verdict
+    assert claim.table["predicted"].equals(claim.table["depth"].astype(int)) == (slowdown == 1)
+
+
+def test_move_ordering(rows_of):
+    run = rows_of(
+        "searches",
+        "game=connect4 agent.algorithm=alphabeta,minimax agent.depth=5 agent.ordering=none,static "
+        "opening_plies=4 repeats=20",
+    )
+    assert parts(run, "move_ordering") == ["holds", "holds"]
+    ordered = run.searches["agent_ordering"] == "static"
+    assert parts(
+        altered(run, nodes=run.searches["nodes"] * (1 + 9 * ordered)), "move_ordering"
+    ) == ["fails", "fails"]
+    assert parts(altered(run, nodes=1000), "move_ordering") == ["fails", "holds"]
+
+
+def test_deepening_with_pruning(rows_of):
+    run = rows_of(
+        "searches",
+        "game=connect4 agent.depth=4 agent.deepening=false,true agent.ordering=none,previous "
+        "opening_plies=4 repeats=30",
+    )
+    helped = run.searches["agent_deepening"] & (run.searches["agent_ordering"] == "previous")
+    for factor, verdict in [(0.3, "holds"), (3, "fails")]:
+        rows = altered(run, nodes=run.searches["nodes"] * np.where(helped, factor, 1))
+        assert parts(rows, "deepening_with_pruning") == [verdict, "fails"]
+    ended_early = altered(run, stop=run.searches["stop"].mask(helped, "proven"))
+    assert checked(ended_early, "deepening_with_pruning") is None
+
+
+def test_perfect_play_draws(rows_of):
+    run = rows_of("perfect_play_draws", "pairs=5")
+    assert parts(run, "perfect_play_draws") == ["holds", "holds"]
+    for agent, opponent, score, verdicts in [
+        ("minimax", "minimax", 1, ["fails", "holds"]),
+        ("minimax", "random", 0, ["holds", "fails"]),
+        ("random", "minimax", 1, ["holds", "fails"]),
+    ]:
+        game = run.games.query(
+            f"agent_algorithm == '{agent}' and opponent_algorithm == '{opponent}'"
+        ).index[0]
+        wrong = altered(run, "games", score=run.games["score"].mask(run.games.index == game, score))
+        assert parts(wrong, "perfect_play_draws") == verdicts
+
+
+def test_limits_cause_mistakes(rows_of):
+    run = rows_of("searches", "agent.depth=1,3,null judge=true opening_plies=3 repeats=60")
+    mistakes, depth = run.searches["mistake"], run.searches["agent_depth"].fillna(9)
+    assert parts(run, "limits_cause_mistakes") == ["holds"]
+    assert parts(altered(run, mistake=False), "limits_cause_mistakes") == ["inconclusive"]
+    last = run.searches.index == depth.idxmax()
+    assert parts(altered(run, mistake=mistakes | last), "limits_cause_mistakes") == ["fails"]
+
+
+def test_time_beats_fixed_depth(rows_of):
+    run = rows_of("matches", "game=isolation_5x5 agent.nodes=10,100,3000 opponent.depth=5 pairs=40")
+    claim = checked(run, "time_beats_fixed_depth")
+    costs = run.moves.query("agent_nodes == 100").groupby("side")["nodes"].sum()
+    assert claim.table["cost_ratio"].iat[1] == pytest.approx(costs["agent"] / costs["opponent"])
+    # Wins that were bought with more nodes count for nothing at equal cost.
+    assert claim.table["cost_ratio"].tolist()[0] < 1 < claim.table["cost_ratio"].tolist()[2]
+    costs_as_given = np.where(run.moves["side"] == "agent", run.moves["agent_nodes"], 30)
+    run = altered(run, "moves", nodes=costs_as_given)
+    for winning_from, verdict in [(10, "holds"), (3000, "fails")]:
+        wrong = altered(run, "games", score=1.0 * (run.games["agent_nodes"] >= winning_from))
+        assert parts(wrong, "time_beats_fixed_depth") == [verdict]
+    never_equal = altered(run, "moves", nodes=np.where(run.moves["side"] == "agent", 9, 1))
+    assert parts(never_equal, "time_beats_fixed_depth") == ["inconclusive"]
+
+
+def test_evaluator_accuracy(rows_of):
+    run = rows_of(
+        "evaluator_accuracy",
+        "studies=accuracy_on_trees,strength_on_trees agent.params.noise=0,4 repeats=400 pairs=80",
+    )
+    assert parts(run, "evaluator_accuracy") == ["holds"]
+    assert parts(altered(run, "games", score=1 - run.games["score"]), "evaluator_accuracy") == [
+        "fails"
+    ]
+    assert parts(altered(run, mistake=~run.searches["mistake"]), "evaluator_accuracy") == ["fails"]
+    assert parts(altered(run, mistake=False), "evaluator_accuracy") == ["inconclusive"]
+
+
+@pytest.mark.parametrize(("noise", "verdict"), [(0, "holds"), (16, "fails")])
+def test_evaluator_speed(rows_of, noise, verdict):
+    """Depths stand in for a clock, on which the costly evaluator loses two plies."""
+    run = rows_of(
+        "matches",
+        "game=incremental game.height=12 agent.depth=1,3 opponent.depth=3 "
+        f"opponent.params.noise={noise} agent.params.cost=0 pairs=100",
+    )
+    timed = {"agent_time_ms": 1, "opponent_time_ms": 1, "agent_depth": None, "opponent_depth": None}
+    run = altered(run, "games", agent_params_cost=3 - run.games["agent_depth"], **timed)
+    assert parts(run, "evaluator_speed") == [verdict]
+
+
+def test_quiescence(rows_of):
+    run = rows_of(
+        "quiescence",
+        "studies=unsettled_trees,remedies studies.remedies.game=isolation_5x5 repeats=900 pairs=30",
+    )
+    assert parts(run, "quiescence")[::3] == ["holds", "holds"]
+    assert parts(altered(run, mistake=~run.searches["mistake"]), "quiescence")[0] == "fails"
+    assert parts(altered(run, "iterations", move="1"), "quiescence")[0] == "inconclusive"
+    assert parts(altered(run, "games", score=0.0), "quiescence")[1:3] == ["fails", "fails"]
+    wasteful = altered(run, "moves", nodes=np.where(run.moves["side"] == "agent", 9, 1))
+    assert parts(wasteful, "quiescence")[3] == "fails"
+
+
+def test_pathology(rows_of):
+    run = rows_of(
+        "pathology",
+        "studies=related_leaves,related_leaves_solved "
+        "studies.related_leaves.agent.depth=1,9 repeats=300",
+    )
+    claim = checked(run, "pathology")
+    outcomes = np.sign(
+        run.searches.query("position != ''").pivot(
+            index="tree_seed", columns="position", values="value"
+        )
+    )
+    assert (claim.verdict, claim.parts[0].samples) == (
+        "holds",
+        (outcomes["1"] != outcomes["2"]).sum(),
+    )
+    assert parts(altered(run, mistake=~run.searches["mistake"]), "pathology") == ["fails"]

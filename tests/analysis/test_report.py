@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from analysis import load_run
-from analysis.charts import draw, readable
+from analysis.charts import readable
+from analysis.drawing import draw
 from analysis.run_format import RunFolderError
 from analysis.study_charts import study_charts
 from analysis.summaries import study_table
@@ -20,9 +21,16 @@ def quickstart(tmp_path_factory):
     )
 
 
-def test_the_quickstart_gives_its_seven_verdicts(quickstart):
+def test_the_quickstart_gives_its_verdicts(quickstart):
     claims = {it["id"]: it for it in json.loads((quickstart / "claims.json").read_text())}
-    exact = ["tree_size", "exponential_growth", "deepening_cost", "pruning_exact", "pruning_bounds"]
+    exact = [
+        "tree_size",
+        "exponential_growth",
+        "last_level",
+        "deepening_cost",
+        "pruning_exact",
+        "pruning_bounds",
+    ]
     assert list(claims) == [*exact, "depth_wins", "time_wins"]
     assert {claims[name]["verdict"] for name in exact} == {"holds"}
     assert all(claim["verdict"] == claim["parts"][0]["verdict"] for claim in claims.values())
