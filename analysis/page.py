@@ -3,20 +3,19 @@
 import base64
 import math
 import re
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
+from analysis import templating
 from analysis.claims.verdicts import spoken
 from analysis.factors import USUAL, factors_of, labels, value_label, with_game_labels
 from analysis.run_format import COUNTERS
 from analysis.study_charts import study_axes
 
 MAX_ROWS = 300
-_OPEN_ROWS = 20  # a longer table starts folded
 
 
 class Grid(NamedTuple):
@@ -29,14 +28,7 @@ class Grid(NamedTuple):
 
 
 def render(template: str, **content: Any) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {
+    filters: dict[str, Callable[..., Any]] = {
         "grid": as_text,
         "formula": _formula,
         "swept": _swept,
@@ -45,8 +37,7 @@ def render(template: str, **content: Any) -> str:
         "thousands": "{:,}".format,
         "base64": lambda content: base64.b64encode(content).decode(),
     }
-    templates.globals["open_rows"] = _OPEN_ROWS
-    return templates.get_template(template).render(content)
+    return templating.render(template, filters, **content)
 
 
 def _formula(text: str) -> Markup:

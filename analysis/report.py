@@ -16,9 +16,11 @@ from analysis.loading import Run, read_run
 from analysis.run_format import CLAIMS, CONFIG, REPORT, check_no_links, write_atomically
 from analysis.sections import Section, save_section
 from analysis.sequential_results import Decision, decisions, ratio_chart
+from analysis.stored_games import sample_games
 from analysis.study_charts import study_charts
 from analysis.summaries import coverage, failures, study_table
 from analysis.tournaments import Event, event_charts, events
+from analysis.viewer import viewer_data
 
 _IN_JSON = ("id", "verdict", "statement", "prediction", "rule", "cut_short", "findings")
 
@@ -74,6 +76,11 @@ def write_report(folder: Path) -> Report:
         overshoot=save_section(folder, "run.overshoot", late, [])
         if len(late := overshoot(run))
         else None,
+        samples={
+            name: [viewer_data(record) for record in sample_games(run, name)]
+            for name, plan in plans.items()
+            if plan["kind"] == "match"
+        },
         errors=failures(run),
         # A link could bring any file of the reader's into a page that they then pass on.
         config=config.read_text("utf-8", "replace")

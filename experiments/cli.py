@@ -28,6 +28,27 @@ examples:
   plylab search game=tictactoe position=a1b1b2
   plylab search game=isolation position=d4c3 agent.time_ms=10 --json
 """
+_PLAY_HELP = """\
+The agent moves first. With agent.algorithm=human or opponent.algorithm=human, you type its moves.
+
+examples:
+  plylab play
+  plylab play game=isolation_5x5 agent.nodes=100 opponent.algorithm=solve --html game.html
+  plylab play game=connect4 agent.algorithm=human opponent.depth=6
+"""
+_REPLAY_HELP = """\
+A TRIAL, or its first letters, is a pair of games; TRIAL:1 and TRIAL:2 are one each.
+
+examples:
+  plylab replay runs/first agent.depth=3 score=0
+  plylab replay runs/first 5f3a9c:2 --html game.html
+"""
+_TREE_HELP = """\
+examples:
+  plylab tree game=tree 'game.leaves=[[3,5],[2,6]]'
+  plylab tree game=tictactoe position=a1b1b2c3a3 --svg tree.svg
+  plylab tree game=uniform game.branching=2 agent.depth=3 agent.deepening=true --order post
+"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -80,6 +101,31 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     search = command("search", "run one search", _SEARCH_HELP)
     search.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
     search.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    play = command("play", "watch a game, or play one", _PLAY_HELP)
+    play.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, agent and opponent")
+
+    replay = command("replay", "list a run's games, or show one", _REPLAY_HELP)
+    replay.add_argument("run", metavar="RUN", type=Path, help="a run folder")
+    replay.add_argument(
+        "words",
+        nargs="*",
+        metavar="TRIAL | KEY=VALUE",
+        help="a game to show, or a column's value to list",
+    )
+    replay.add_argument("--why", action="store_true", help="give the command behind every move")
+    replay.add_argument("--trust", action="store_true", help="run its plug-in game, to draw it")
+    for parser in (play, replay):
+        parser.add_argument("--html", type=Path, metavar="FILE", help="also write it as a page")
+        parser.add_argument("--delay", type=float, metavar="SECONDS", help="the pause a move")
+
+    tree = command("tree", "draw the tree that a small search explores", _TREE_HELP)
+    tree.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
+    tree.add_argument("--svg", type=Path, metavar="FILE", help="also write it as a drawing")
+    tree.add_argument("--order", choices=["pre", "in", "post"], help="list the nodes in this order")
+    tree.add_argument(
+        "--max-nodes", type=int, default=300, metavar="N", help="refuse a larger tree (300)"
+    )
 
     check = command("check", "check that a game keeps the contract")
     check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="as in game=my_game.py:Nim")

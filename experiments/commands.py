@@ -1,18 +1,16 @@
 """What each command does. Results go to standard output, and all else to standard error."""
 
-import contextlib
-import json
 import os
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 from analysis.run_format import RunFolderError
-from experiments.cli import BAD_INPUT, DONE, FAILED
+from experiments.cli import BAD_INPUT, DONE, FAILED, INTERRUPTED
 from experiments.ray_setup import RayError
 from experiments.terminal import note, printable
 from search import InputError, check_game
-from search.searcher import Searcher
+from search.checks import number, whole_number
 
 
 def dispatch(command: str, arguments: Namespace) -> int:
@@ -22,6 +20,9 @@ def dispatch(command: str, arguments: Namespace) -> int:
             "report": _report,
             "reproduce": _reproduce,
             "search": _search,
+            "play": _play,
+            "replay": _replay,
+            "tree": _tree,
             "check": _check,
             "list": _list,
         }[command](arguments)
@@ -100,23 +101,43 @@ def _write_report(folder: Path) -> int:
 
 def _search(arguments: Namespace) -> int:
     from experiments.config.single import load_single_search
+    from experiments.watching.live_search import show_search
 
-    game, position, agent, seed = load_single_search(arguments.words)
-    searcher = Searcher(agent, game)
-    if reason := searcher.why_interpreted:
-        print(f"note: running interpreted: {reason}", file=sys.stderr)
-    with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print
-        fields = dict(vars(searcher.search(game.position(position), seed)))
-    if fields["why_interpreted"] != reason:
-        print(f"note: ran interpreted: {fields['why_interpreted']}", file=sys.stderr)
-    fields["iterations"] = [iteration._asdict() for iteration in fields["iterations"]]
-    fields = {"position": position, **fields}
-    if arguments.json:
-        print(json.dumps(fields))
-    else:
-        from experiments.listings import print_search
+    return DONE if show_search(load_single_search(arguments.words), arguments.json) else INTERRUPTED
 
-        print_search(fields)
+
+def _play(arguments: Namespace) -> int:
+    from experiments.config.single import load_single_game
+    from experiments.watching.play import play
+    from experiments.watching.screen import check_output
+
+    check_output("html", arguments.html)
+    play(load_single_game(arguments.words), arguments.html, _delay(arguments))
+    return DONE
+
+
+def _replay(arguments: Namespace) -> int:
+    from experiments.watching.replay import replay
+    from experiments.watching.screen import check_output
+
+    check_output("html", arguments.html)
+    delay = _delay(arguments) or 0
+    replay(arguments.run, arguments.words, arguments.html, delay, arguments.why, arguments.trust)
+    return DONE
+
+
+def _delay(arguments: Namespace) -> float | None:
+    return None if arguments.delay is None else number("--delay", arguments.delay, 0, 3600)
+
+
+def _tree(arguments: Namespace) -> int:
+    from experiments.config.single import load_single_search
+    from experiments.watching.screen import check_output
+    from experiments.watching.tree import show_tree
+
+    check_output("svg", arguments.svg)
+    most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
+    show_tree(load_single_search(arguments.words), arguments.order, arguments.svg, most_nodes)
     return DONE
 
 

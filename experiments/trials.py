@@ -14,7 +14,7 @@ from experiments.plan import Trial
 from experiments.watchdog import Hung, watching
 from search import InputError
 from search.engine import progress
-from search.games.contract import Position
+from search.games.contract import Game, Position
 from search.hashing import derive_seed
 from search.judge import Judge
 from search.plugins.sources import users_line
@@ -141,7 +141,7 @@ def _pair(trial: Trial, table: _Table, opening: Position) -> tuple[list[Row], li
 def _play(
     table: _Table, opening: Position, seed: int, agent_to_move: bool
 ) -> tuple[Row, list[Row]]:
-    game, seeds = table.game, {"agent": seed, "opponent": derive_seed(seed, "opponent")}
+    game, seeds = table.game, side_seeds(seed)
     for player in table.players.values():
         player.new_game()
     position, score = opening, None
@@ -156,9 +156,7 @@ def _play(
         position = game.after(position, move)
         agent_to_move ^= not game.rules.moved_again(position.state)
     else:
-        with game.blaming(position):
-            value = game.rules.final_value(position.state)
-        score = 0.5 if value == DRAW else float((value > DRAW) == agent_to_move)
+        score = final_score(game, position, agent_to_move)
     summary = {
         "opening": game.text(opening.moves),
         "score": score,
@@ -167,3 +165,14 @@ def _play(
         "ending": "guard" if score is None else "rules",
     }
     return summary, played
+
+
+def side_seeds(seed: int) -> dict[str, int]:
+    return {"agent": seed, "opponent": derive_seed(seed, "opponent")}
+
+
+def final_score(game: Game, position: Position, agent_to_move: bool) -> float:
+    """The agent's."""
+    with game.blaming(position):
+        value = game.rules.final_value(position.state)
+    return 0.5 if value == DRAW else float((value > DRAW) == agent_to_move)

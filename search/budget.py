@@ -1,5 +1,8 @@
 """The node and time limits of one search, as the meter enforces them."""
 
+import contextlib
+from collections.abc import Iterator
+
 from search.jit.system import WALL_CLOCK, now_ns
 from search.meter import NO_LIMIT, Meter
 
@@ -31,6 +34,17 @@ class Budget:
         meter.node_limit = min(self._own_limit, self._replay_to)
         allowed = NO_LIMIT if self._seconds is None else round(self._seconds * factor * 1e9)
         meter.deadline, meter.wall_deadline = self._start + allowed, self._wall_start + allowed
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the clock, so that showing a search takes none of its time."""
+        meter = self._meter
+        wall_time, time = now_ns(WALL_CLOCK), now_ns(meter.clock)
+        yield
+        lost, wall_lost = now_ns(meter.clock) - time, now_ns(WALL_CLOCK) - wall_time
+        self._start, self._wall_start = self._start + lost, self._wall_start + wall_lost
+        meter.deadline += lost
+        meter.wall_deadline += wall_lost
 
     @property
     def seconds_used(self) -> float:

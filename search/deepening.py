@@ -1,6 +1,7 @@
 """Iterative deepening: search to depth 1, 2, ..., and keep the last answer that was completed."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import Any
 
 from search import windows
@@ -25,23 +26,27 @@ class Finding:
     iterations: list[Iteration] = dataclasses.field(default_factory=list)
 
 
-def deepen(engine: Engine, agent: Settings, state: Any, budget: Budget) -> Finding:
-    """Without `agent.deepening`, this is the last depth alone."""
-    found, meter, limit = Finding(), engine.meter, agent.depth or MAX_DEPTH
+def deepen(
+    engine: Engine, agent: Settings, state: Any, budget: Budget, found: Finding
+) -> Iterator[Iteration]:
+    """Yields each depth that it completes, once `found` is up to date with it.
+
+    Without `agent.deepening`, that is the last depth alone.
+    """
+    meter, limit = engine.meter, agent.depth or MAX_DEPTH
     last = min(limit + agent.extra_depth, MAX_DEPTH) if agent.deepening else limit
     steady, seconds = 0, 0.0  # depths for which the best move has stood; time so far
     for depth in range(1 if agent.deepening else limit, last + 1):
         nodes, guesses, began = meter.nodes, meter.guesses, seconds
         try:
             value, line = _search_to(depth, engine, agent, state, found.value)
-        except LimitReached:
+        except (LimitReached, KeyboardInterrupt):
             if meter.nodes > nodes:
                 spent = budget.seconds_used - began
                 found.iterations.append(
                     Iteration(depth, meter.nodes - nodes, None, None, spent, False)
                 )
-            found.stop = budget.limit_reached
-            break
+            raise
         seconds = budget.seconds_used
         (move,) = engine.game.notation.names(state, line[:1])
         found.iterations.append(
@@ -53,6 +58,7 @@ def deepen(engine: Engine, agent: Settings, state: Any, budget: Budget) -> Findi
         found.move_changes += changed
         found.line, found.value, found.depth = line, value, depth
         found.exact = meter.guesses == guesses
+        yield found.iterations[-1]
         if found.exact or abs(value) > MAX_SCORE or (depth >= limit and not changed):
             break
         if steady == agent.settle:
@@ -61,7 +67,6 @@ def deepen(engine: Engine, agent: Settings, state: Any, budget: Budget) -> Findi
         engine.follow(line)
         if agent.overtime > 1:
             budget.stretch(agent.overtime if changed else 1.0)
-    return found
 
 
 def _search_to(

@@ -17,7 +17,7 @@ from search.ordering import PREVIOUS, TABLE, flags_of, forget
 from search.plugins.compiling import compile_with_plugins, is_plugged_in
 from search.plugins.twins import NotCompilable
 from search.settings import CLOCKS, PLY_PENALTIES, Settings
-from search.turns import with_irregular_turns
+from search.turns import Kernel, Wrap, with_irregular_turns
 from search.workspace import own_workspace
 
 # Nodes between looks at the clock: a few microseconds' worth either way.
@@ -33,8 +33,20 @@ def progress() -> tuple[int, int]:
     return _latest[0], _latest[1].nodes
 
 
+def _interpreted(algorithm: Kernel, wraps: list[Wrap | None]) -> Kernel:
+    def wrapped(kernel: Kernel) -> Kernel:
+        for wrap in filter(None, wraps):
+            kernel = wrap(kernel)
+        return kernel
+
+    return recursing_through(algorithm, wrapped) if any(wraps) else algorithm
+
+
 class Engine:
-    """`why_interpreted` is None if it is compiled. Passing a reason asks for the interpreter."""
+    """`why_interpreted` is None if it is compiled. Passing a reason asks for the interpreter.
+
+    The interpreter makes each call of the algorithm through `wrap(algorithm)`, if that is given.
+    """
 
     def __init__(
         self,
@@ -46,6 +58,7 @@ class Engine:
         aided: bool,
         extra: Any = None,
         why_interpreted: str | None = None,
+        wrap: Wrap | None = None,
     ) -> None:
         self.game, self._settings, self._extra = game, settings, extra
         self._space = own_workspace() if aided else None
@@ -71,8 +84,8 @@ class Engine:
         if self.why_interpreted:
             self.meter.poll_interval = _INTERPRETED_POLL_INTERVAL
             irregular = hasattr(game.rules, "why_interpreted") and extra is None
-            self._kernel = (
-                recursing_through(algorithm, with_irregular_turns) if irregular else algorithm
+            self._kernel = _interpreted(
+                algorithm, [with_irregular_turns if irregular else None, wrap]
             )
         # A first call is slow. The node limit is still zero, so this one ends at once.
         with contextlib.suppress(LimitReached):
@@ -111,7 +124,7 @@ class Engine:
         _latest = (_latest[0] + 1, meter)
         ctypes.memset(meter.address, 0, _COUNTS_BYTES)
         ctypes.memset(meter.nodes_by_ply, 0, ctypes.sizeof(meter.nodes_by_ply))
-        meter.bulk_depth = 0
+        meter.bulk_depth = meter.line_length[0] = 0
         meter.next_signal_check = meter.next_poll = 1  # the root is always visited
         self.set_root_moves(root_moves)
         if space := self._space:

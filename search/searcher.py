@@ -17,9 +17,10 @@ from search.meter import COUNTERS, NO_LIMIT, LimitReached, Meter
 from search.pacing import share_of_time_left, typical_length
 from search.plugins.adapters import exercise
 from search.plugins.compiling import is_plugged_in
-from search.result import SearchResult
+from search.result import Iteration, SearchResult
 from search.settings import MIN_TIME_MS, PLY_PENALTIES, Settings, has_budget, resolved
 from search.solver import prove, solve
+from search.turns import Wrap
 from search.values import MAX_SCORE, WIN
 
 KERNELS: dict[str, Callable[..., float]] = {
@@ -30,16 +31,24 @@ KERNELS: dict[str, Callable[..., float]] = {
     "solve": prove,
     "mcts": mcts,
 }
+#: Is told of each completed depth and its best line.
+OnDepth = Callable[[Iteration, list[str]], None]
 
 
 class Searcher:
     """Does the set-up once, off the clock, for any number of searches, one at a time.
 
-    `guard` stops a search that has no node or time limit of its own.
+    `guard` stops a search that has no node or time limit of its own. `wrap` is for tracing.
     """
 
     def __init__(
-        self, agent: Settings, game: Game, *, guard: int | None = None, compiled: bool = True
+        self,
+        agent: Settings,
+        game: Game,
+        *,
+        guard: int | None = None,
+        compiled: bool = True,
+        wrap: Wrap | None = None,
     ) -> None:
         agent = resolved(agent, game)
         self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
@@ -49,7 +58,7 @@ class Searcher:
             agent = dataclasses.replace(agent, algorithm=algorithm, depth=None, quiescence=0)
             if "evaluator" not in str(agent.ordering):
                 self._evaluator = make_evaluator(game, "zero", {})
-        self.agent, self.game = agent, game
+        self.agent, self.game, self._wrap = agent, game, wrap
         self._guard = None if has_budget(agent) else guard
         self._tree = new_tree(agent.exploration) if agent.algorithm == "mcts" else None
         self._game_length = typical_length(game) if agent.game_time_ms else 0.0
@@ -69,20 +78,29 @@ class Searcher:
         """Wind up the game's clock."""
         self._seconds_left = (self.agent.game_time_ms or 0) / 1e3
 
-    def search(self, root: Position, seed: int = 0, replay_to: int | None = None) -> SearchResult:
-        """`replay_to` stands in for the clock: the node count at which it stopped this search."""
+    def search(
+        self,
+        root: Position,
+        seed: int = 0,
+        replay_to: int | None = None,
+        on_depth: OnDepth | None = None,
+    ) -> SearchResult:
+        """`replay_to` stands in for the clock: the node count at which it stopped this search.
+
+        With `on_depth`, someone is watching, and their Ctrl-C gives the best move so far.
+        """
         moves, key = self.game.legal_moves(root), derive_seed(seed, root.moves)
         if self.agent.ties == "random" or not self._engine:
             moves.sort(key=lambda move: scramble(key + move))
         if not (moves and self._engine):
             return self._without_search(root, moves)
         try:
-            result = self._run(self._engine, root, moves, key, replay_to)
+            result = self._run(self._engine, root, moves, key, replay_to, on_depth)
         except Exception as error:
             if not (is_plugged_in(self.game.rules) or is_plugged_in(self._evaluator)):
                 raise
             self._engine = self._after_plugin_failure(error, root, moves, key)
-            return self.search(root, seed, replay_to)
+            return self.search(root, seed, replay_to, on_depth)
         self._seconds_left -= result.seconds
         return result
 
@@ -95,6 +113,7 @@ class Searcher:
             aided=aided,
             extra=self._tree,
             why_interpreted=why_interpreted,
+            wrap=self._wrap,
         )
 
     def _seconds_allowed(self, root: Position) -> float | None:
@@ -105,12 +124,18 @@ class Searcher:
         return min(limits, default=None)
 
     def _run(
-        self, engine: Engine, root: Position, moves: list[int], key: int, replay_to: int | None
+        self,
+        engine: Engine,
+        root: Position,
+        moves: list[int],
+        key: int,
+        replay_to: int | None,
+        on_depth: OnDepth | None = None,
     ) -> SearchResult:
         meter, allowed = engine.meter, self._seconds_allowed(root)
         engine.reset(root, moves, scramble(key))
         budget = Budget(meter, self.agent.nodes, allowed, self._guard, replay_to)
-        found = self._find(engine, root, moves, budget)
+        found = self._find(engine, root, moves, budget, on_depth)
         seconds = budget.seconds_used
 
         by_ply = meter.nodes_by_ply[:]
@@ -142,7 +167,14 @@ class Searcher:
             **{name: getattr(meter, name) for name in COUNTERS},
         )
 
-    def _find(self, engine: Engine, root: Position, moves: list[int], budget: Budget) -> Finding:
+    def _find(
+        self,
+        engine: Engine,
+        root: Position,
+        moves: list[int],
+        budget: Budget,
+        on_depth: OnDepth | None,
+    ) -> Finding:
         found = Finding()
         try:
             if self._tree:
@@ -151,12 +183,19 @@ class Searcher:
                 value, move = solve(engine, root.state, moves)
                 found = Finding([move], value + 0.0, UNKNOWN_LENGTH, exact=True)
             else:
-                found = deepen(engine, self.agent, root.state, budget)
+                for iteration in deepen(engine, self.agent, root.state, budget, found):
+                    if on_depth:
+                        with budget.paused():
+                            on_depth(iteration, self.game.notation.names(root.state, found.line))
         except LimitReached:
             found.stop = budget.limit_reached
-            if self._tree:
-                found.value, found.line = most_visited_line(self._tree)
-                found.depth = len(found.line)
+        except KeyboardInterrupt:
+            if not on_depth:
+                raise
+            found.stop, found.line = "interrupted", found.line or engine.best_line[:1]
+        if self._tree:
+            found.value, found.line = most_visited_line(self._tree)
+            found.depth = len(found.line)
         return found
 
     def _proof(self, found: Finding) -> tuple[str | None, int | None]:

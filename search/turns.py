@@ -8,6 +8,7 @@ from search.meter import visit
 from search.values import INFINITY
 
 Kernel = Callable[..., float]
+Wrap = Callable[[Kernel], Kernel]
 
 
 def with_irregular_turns(kernel: Kernel) -> Kernel:

@@ -9,7 +9,7 @@ from typing import Any
 
 from experiments.config import sequential
 from experiments.config.draft import DEFAULT_TIES, Draft, NotApplicable, located
-from experiments.config.keys import KINDS, Grid, game_defaults
+from experiments.config.keys import HUMAN, KINDS, Grid, game_defaults
 from experiments.config.roster import Entrants, Roster
 from experiments.config.values import is_plain, like_default
 from experiments.openings import random_openings
@@ -169,6 +169,8 @@ def _agent_of(key: str, point: dict[str, Any], game: Game, kind: str) -> Agent:
 
 def _agent(point: dict[str, Any], game: Game, ties: str) -> Agent:
     given = {key: value for key, value in point.items() if value is not None}
+    if given.get("algorithm") == HUMAN:
+        raise InputError(f"agent.algorithm={HUMAN} is for one game of `plylab play`")
     evaluator = evaluator_name(game, given.get("evaluator"))
     builder = evaluator_builder(game, evaluator)
     defaults = defaults_of(builder)

@@ -14,6 +14,7 @@ CONF = Path(__file__).parents[2] / "conf"
 KINDS = {"search": "repeats", "match": "pairs"}  # and the key that holds each one's sample size
 TOURNAMENT = "tournament"  # a match study whose cells are the pairings of named agents
 TOURNAMENT_KEYS = ("agents", "gauntlet", "baseline")
+HUMAN = "human"  # an algorithm that only `plylab play` has
 SIDES = ("agent", "opponent")
 STARTS = ("position", "positions", "opening_plies")  # a study has one of them
 

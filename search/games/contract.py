@@ -1,5 +1,6 @@
 """What a game and an evaluator must provide."""
 
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -161,6 +162,16 @@ class Game:
     def text(self, moves: Sequence[int]) -> str:
         """These moves from the start, as `position` reads them."""
         return self.notation.separator.join(self.notation.names(self.start, moves))
+
+    def picture(self, position: Position) -> str:
+        """The game's own text for a position: OpenSpiel's and plug-ins have one."""
+        with self.blaming(position):
+            return str(self.rules.picture(position.state)) if hasattr(self.rules, "picture") else ""
+
+    def pictures(self, moves: Sequence[int]) -> list[str]:
+        """Of the start and after each move; none, if the game has none."""
+        positions = itertools.accumulate(moves, self.after, initial=self.position())
+        return list(map(self.picture, positions)) if hasattr(self.rules, "picture") else []
 
     def blaming(self, position: Position) -> "_Blame":
         """A context that adds the position to a plug-in's error."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -70,6 +71,9 @@ class OpenSpiel:
             state = self.play(state, move) if index < len(moves) else state
         return names
 
+    def picture(self, state: SpielState) -> str:
+        return str(state.inner)
+
     def as_users_see(self, state: SpielState) -> tuple[Any, Any]:
         return self.inner, state.inner
 
@@ -80,6 +84,11 @@ class Chess(OpenSpiel):
 
     def priority(self, state: SpielState, move: int) -> int:
         return int("x" in state.inner.action_to_string(move))
+
+    def picture(self, state: SpielState) -> str:
+        ranks = re.sub("[1-8]", lambda gap: "." * int(gap[0]), str(state.inner).split()[0])
+        rows = [f"{8 - index} {' '.join(rank)}" for index, rank in enumerate(ranks.split("/"))]
+        return "\n".join([*rows, "  a b c d e f g h"])
 
     def confined(self, state: SpielState) -> SpielState:
         """The state with only its unquiet moves, which the mover may also decline."""

@@ -139,6 +139,9 @@ class PluginRules:
         name_of = getattr(self.inner, "move_name", str)
         return [as_word(_call(self.label, name_of, self._move(move))) for move in moves]
 
+    def picture(self, state: Any) -> str:
+        return str(_call(self.label, getattr(self.inner, "picture", str), state))
+
     def as_users_see(self, state: Any) -> tuple[Any, Any]:
         return self.inner, state
 

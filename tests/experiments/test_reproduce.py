@@ -110,7 +110,7 @@ def test_names_in_a_run_stay_text(plylab):
     Path("a/config.yaml").symlink_to("../secret")
     assert plylab("report a").code == 0
     page = Path("a/report.html").read_text()
-    assert ("<script>" in page, "&lt;script&gt;" in page, "a secret" in page) == (
+    assert ("<script>x" in page, "&lt;script&gt;" in page, "a secret" in page) == (
         False,
         True,
         False,

@@ -1,0 +1,24 @@
+"""Values as people read them. The terminal uses this too, so it imports nothing slow."""
+
+import math
+
+_WIN, _MAX_SCORE = 10**15, 10**12  # the scale of the stored values
+
+
+def value_text(value: float | None, is_proven: bool = False) -> str:
+    """As in `win in 3`, `draw` or `-2.5`."""
+    if value is None or math.isnan(value):
+        return "-"
+    if math.isinf(value):
+        return "+∞" if value > 0 else "-∞"
+    if abs(value) > _MAX_SCORE:
+        plies = round(_WIN - abs(value))
+        return ("win" if value > 0 else "loss") + f" in {plies}" * (plies > 0)
+    if is_proven:
+        return "draw"
+    return f"{value + 0.0:.0f}" if value % 1 == 0 or abs(value) >= 1e6 else f"{value:.6g}"
+
+
+def outcome_of(value: float) -> str:
+    """Of a solved position."""
+    return "draw" if abs(value) <= _MAX_SCORE else "win" if value > 0 else "loss"

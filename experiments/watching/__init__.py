@@ -1,0 +1,1 @@
+"""The commands that show one search or one game."""

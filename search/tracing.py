@@ -1,0 +1,179 @@
+"""The tree that a search explored, recorded around the calls of the real algorithm.
+
+Only a traced search is wrapped, and it runs interpreted, so no other search pays for this. Unlike
+the algorithms, a trace has every value from the root's view: the root is MAX, as in a textbook.
+"""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from search.checks import InputError
+from search.games.contract import Game, Position
+from search.leaves import utility
+from search.meter import Meter
+from search.result import SearchResult
+from search.searcher import Searcher
+from search.settings import DEPTH_FIRST, Settings, is_timed
+from search.turns import Kernel
+from search.values import INFINITY
+
+VISITED, PRUNED, NOT_REACHED = "visited", "pruned", "not reached"
+
+
+class TooLarge(InputError):
+    """The tree has more nodes than may be drawn."""
+
+
+@dataclasses.dataclass(eq=False)
+class Node:
+    position: Position
+    move: str  # that led here; empty at the root
+    is_max: bool
+    fate: str = VISITED
+    window: tuple[float, float] | None = None  # alpha and beta on entry
+    value: float | None = None  # None if a limit ended the search first
+    relation: str = "="  # of the true value to `value`: =, ≤ or ≥
+    note: str = ""
+    on_best_line: bool = False
+    children: list["Node"] = dataclasses.field(default_factory=list)  # in the order tried
+
+    def walk(self, order: str = "pre") -> Iterator["Node"]:
+        """The visited nodes. In in-order, a node comes after its first child."""
+        visited = [child for child in self.children if child.fate == VISITED]
+        place = {"pre": 0, "in": 1, "post": len(visited)}[order]
+        for child in visited[:place]:
+            yield from child.walk(order)
+        yield self
+        for child in visited[place:]:
+            yield from child.walk(order)
+
+
+@dataclasses.dataclass(frozen=True)
+class Pass:
+    """One search of the root. Deepening, aspiration and MTD(f) make several."""
+
+    depth: int
+    root: Node
+
+
+def trace(
+    agent: Settings, game: Game, root: Position, seed: int, most_nodes: int
+) -> tuple[SearchResult, list[Pass]]:
+    """Raises `TooLarge` as soon as there are more than `most_nodes`, pruned ones included."""
+    if agent.algorithm not in DEPTH_FIRST:
+        raise InputError(
+            f"agent.algorithm={agent.algorithm} explores no depth-first tree of values to draw; "
+            f"choose from {', '.join(DEPTH_FIRST)}"
+        )
+    if not game.legal_moves(root):
+        raise InputError(f"position {game.text(root.moves)!r} is a finished game, with no tree")
+    # The interpreter is slow, so a clock is first run at full speed, and its count replayed.
+    count = Searcher(agent, game, guard=None).search(root, seed).nodes if is_timed(agent) else None
+    tracer = _Tracer(game, root, most_nodes)
+    searcher = Searcher(agent, game, compiled=False, wrap=tracer.wrap)
+    return searcher.search(root, seed, replay_to=count), tracer.passes
+
+
+class _Tracer:
+    def __init__(self, game: Game, root: Position, most_nodes: int) -> None:
+        self._game, self._root, self._room = game, root, most_nodes
+        self._path: list[Node] = []
+        self.passes: list[Pass] = []
+
+    def wrap(self, kernel: Kernel) -> Kernel:
+        def traced(*arguments: Any) -> float:
+            _, _, _, meter, state, _, depth, *window = arguments
+            # A call takes the view of its caller's opponent.
+            sign = -1 if self._path and self._path[-1].is_max else 1
+            node = self._node_for(state)
+            if window:
+                alpha, beta = sorted(_unbounded(sign * it) for it in window)
+                node.window = alpha, beta
+            nodes, hits, parents = meter.nodes, meter.table_hits, self._path[-1:]
+            self._path.append(node)
+            try:
+                node.value = sign * (value := kernel(*arguments)) + 0.0
+            finally:
+                self._path.pop()
+                if meter.nodes > nodes:  # or else a limit forbade the visit
+                    self._close(node, meter, meter.table_hits > hits)
+                    if parents:
+                        parents[0].children.append(node)
+                    else:
+                        self._end_pass(node, depth, meter)
+            return value
+
+        return traced
+
+    def _node_for(self, state: Any) -> Node:
+        if not self._path:
+            return Node(self._root, "", is_max=True)
+        parent, key = self._path[-1], self._game.rules.key
+        same = [it for it in self._children(parent) if key(it.position.state) == key(state)]
+        tried = [child.move for child in parent.children]
+        node = next((it for it in same if it.move not in tried), same[-1])
+        node.note = "searched again" * (node.move in tried)
+        return node
+
+    def _children(self, parent: Node) -> Iterator[Node]:
+        for name, move in self._game.named_moves(parent.position).items():
+            position = self._game.after(parent.position, move)
+            yield Node(
+                position, name, parent.is_max == self._game.rules.moved_again(position.state)
+            )
+
+    def _close(self, node: Node, meter: Meter, hit_table: bool) -> None:
+        self._take_room()
+        if node.children or node.value is None:
+            tried = {child.move for child in node.children}
+            fate = NOT_REACHED if node.value is None else PRUNED
+            skipped = [it for it in self._children(node) if it.move not in tried]
+            node.children += [self._skipped(it, fate, meter) for it in skipped]
+        elif hit_table:
+            node.note = "from the table"
+        if node.value is not None and node.window and (node.children or hit_table):
+            alpha, beta = node.window
+            node.relation = "≤" if node.value <= alpha else "≥" if node.value >= beta else "="
+            if _is_proven(node):
+                node.relation = "="
+
+    def _skipped(self, node: Node, fate: str, meter: Meter) -> Node:
+        """It shows what it hides only where that is given: a result, or a tree written by hand."""
+        self._take_room()
+        node.fate, rules, state = fate, self._game.rules, node.position.state
+        if rules.is_over(state):
+            ply = len(node.position.moves) - len(self._root.moves)
+            node.value = utility(rules, meter, state, ply) * (1 if node.is_max else -1) + 0.0
+        elif self._game.name == "tree":
+            node.children = [self._skipped(it, fate, meter) for it in self._children(node)]
+        return node
+
+    def _take_room(self) -> None:
+        self._room -= 1
+        if self._room < 0:
+            raise TooLarge
+
+    def _end_pass(self, root: Node, depth: int, meter: Meter) -> None:
+        self.passes.append(Pass(depth, root))
+        if root.value is None or not (
+            root.window is None or root.window[0] < root.value < root.window[1]
+        ):
+            return
+        node, root.on_best_line = root, True
+        for move in meter.lines[0][: meter.line_length[0]]:
+            node = [it for it in node.children if it.position.moves[-1] == move][-1]
+            node.on_best_line = True
+
+
+def _unbounded(value: float) -> float:
+    return math.copysign(math.inf, value) if abs(value) >= INFINITY else value + 0.0
+
+
+def _is_proven(node: Node) -> bool:
+    """Outside its window a value is a bound, unless the moves below happen to settle it."""
+    harmless = ("=", "≤" if node.is_max else "≥")
+    return any(it.relation == "=" and it.value == node.value for it in node.children) and all(
+        child.fate == VISITED and child.relation in harmless for child in node.children
+    )
