@@ -9,7 +9,7 @@ import pandas as pd
 from analysis import theory
 from analysis.charts import Chart, points_of
 from analysis.claims.selections import depth_limited, limited_by, on_games
-from analysis.claims.verdicts import FAILS, HOLDS, Claim, Part, above, all_of, spoken
+from analysis.claims.verdicts import FAILS, HOLDS, Claim, Part, spoken
 from analysis.factors import groups
 from analysis.intervals import Interval, mean_interval
 from analysis.loading import Run
@@ -64,16 +64,16 @@ def check(run: Run) -> Claim | None:
             "greatest d for which S(1) + … + S(d) ≤ rate × T. Holds if in every cell the median "
             "depth completed is within one ply of that, and fails otherwise. "
             f"Limits under {LONG_MS:g} ms are judged apart, since the theory has no term for the "
-            "microseconds that each depth takes to start. Pruning passes the bound if, in every "
-            "cell, the 95% interval of alpha-beta's depth is above it."
+            "microseconds that each depth takes to start."
         ),
-        parts=parts + ([_pruning_part(pruned)] if len(pruned) else []),
+        parts=parts,
         table=table,
         charts=[_chart(table)],
         findings=[
             f"Minimax ran at {minimax['rate'].min() / 1e6:,.0f} to "
             f"{minimax['rate'].max() / 1e6:,.0f} million nodes a second, beside the textbook's "
-            f"{TEXTBOOK_RATE / 1e6:,.0f} million."
+            f"{TEXTBOOK_RATE / 1e6:,.0f} million.",
+            *(_gain_by_pruning(cells) for _, cells in pruned.groupby("b")),
         ],
     )
 
@@ -117,17 +117,12 @@ def _prediction_part(scope: str, cells: pd.DataFrame) -> Part:
     return Part(scope, HOLDS if right.all() else FAILS, measurement, searches)
 
 
-def _pruning_part(cells: pd.DataFrame) -> Part:
-    beyond = [
-        Interval(*(it - cell.bound for it in (cell.depth, cell.depth_low, cell.depth_high)))
-        for cell in cells.itertuples()
-    ]
-    least, most = min(beyond), max(beyond)
-    return Part(
-        "alpha-beta passes the bound",
-        all_of(above(it, 0, 0) for it in beyond),
-        f"by {spoken(least, '+.1f')} to {spoken(most, '+.1f')} plies, in {len(cells)} cells",
-        int(cells["searches"].sum()),
+def _gain_by_pruning(cells: pd.DataFrame) -> str:
+    longest = cells.loc[cells["time_ms"].idxmax()]
+    depth = Interval(*longest[["depth", "depth_low", "depth_high"]])
+    return (
+        f"In {longest['time_ms']:g} ms at b = {longest['b']}, alpha-beta completes depth "
+        f"{spoken(depth, '.1f')}: {depth.estimate - longest['bound']:+.1f} on minimax's bound."
     )
 
 

@@ -112,6 +112,10 @@ def _fit_board(scope: str, rows: pd.DataFrame) -> tuple[dict[str, Any], Part] | 
     bases = np.array([growth_factor(nodes.columns, counts).estimate for counts in nodes.to_numpy()])
     # Every node but the root is one legal move. The fit spans the steps after its first depth.
     legal_moves = ((nodes - 1) / expanded).iloc[:, 1:].mean(axis=1).to_numpy()
+    # All that a search one ply shallower visits is expanded now, unless its game is over.
+    finished = (
+        (1 - expanded / nodes.shift(axis=1)).loc[:, nodes.columns.diff() == 1].mean(axis=None)
+    )
     ratio = mean_interval(bases / legal_moves)
     verdict = within(ratio, TOLERANCE)
     fit = _fit(scope, legal_moves.mean(), mean_interval(bases), nodes.columns, nodes.size)
@@ -119,6 +123,8 @@ def _fit_board(scope: str, rows: pd.DataFrame) -> tuple[dict[str, Any], Part] | 
         f"base {bases.mean():.2f} against {legal_moves.mean():.2f} legal moves, "
         f"a ratio of {spoken(ratio, '.3f')} over {len(nodes):,} positions"
     )
+    if pd.notna(finished):
+        measurement += f"; {finished:.1%} of the nodes above the last ply are finished games"
     return fit | {"verdict": verdict}, Part(scope, verdict, measurement, len(nodes))
 
 

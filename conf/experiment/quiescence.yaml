@@ -28,9 +28,9 @@ studies:
     claims: quiescence
     game: [connect4, isolation]
     agent:
-      - {depth: 6, deepening: true, settle: 3}
-      - {depth: 6, deepening: true, extra_depth: 4}
-      - {depth: 6, deepening: true, quiescence: 4}
-    opponent: {depth: 6, deepening: true}
-    opening_plies: 4
+      - {depth: 5, deepening: true, settle: 3}
+      - {depth: 5, deepening: true, extra_depth: 2}
+      - {depth: 5, deepening: true, quiescence: 2}
+    opponent: {depth: 5, deepening: true}
+    opening_plies: 6
     pairs: 2000

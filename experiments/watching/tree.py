@@ -22,9 +22,9 @@ def show_tree(search: SingleSearch, order: str | None, svg: Path | None, most_no
                 f"the tree has more than {most_nodes:,} nodes, too many to read; "
                 f"{_way_out(search, most_nodes)}, or raise --max-nodes"
             )
-    print_passes(passes, order, Screen())
-    if svg:
+    if svg:  # first, since a pipe may close early
         save(svg, drawing(passes, order))
+    print_passes(passes, order, Screen())
 
 
 def _passes(search: SingleSearch, agent: Agent, most_nodes: int) -> list[Pass] | None:
