@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from search import table
 from search.games.contract import Evaluator, Rules
 from search.jit.functions import compilable_methods
-from search.meter import Meter
+from search.meter import Meter, end_line
 from search.ordering import arrange, learn_from_cutoff
 from search.table import NO_MOVE, further
 from search.values import INFINITY, MAX_DEPTH, typed_like
@@ -93,7 +93,7 @@ class Aids(NamedTuple):
                 if settled and ply > 0 and table.answers_for(entry, depth):  # the root needs a move
                     meter.table_hits += 1
                     meter.guesses += entry.guessed
-                    meter.line_length[ply] = 0
+                    end_line(meter, ply)
                     return lower if lower >= beta else upper
         return UNKNOWN
 

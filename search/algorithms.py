@@ -9,8 +9,8 @@ from typing import Any
 
 from search.aids import UNKNOWN, AnyAids
 from search.games.contract import Evaluator, Rules
-from search.leaves import best_leaf, leaf_value
-from search.meter import Meter, count_cutoff, record_best, visit
+from search.leaves import best_leaf, best_of_all_leaves, leaf_value
+from search.meter import Meter, count_cutoff, follow_if, visit
 from search.values import INFINITY, just_above
 
 # fmt: off
@@ -27,17 +27,17 @@ def minimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
         return known
     meter.expanded += 1
     if aids.may_score_in_bulk(meter, ply, depth):
-        return best_leaf(game, evaluator, meter, state, ply, -INFINITY, INFINITY)
+        return best_of_all_leaves(game, evaluator, meter, state, ply)
 
     best: float = -INFINITY
     for rank, move in enumerate(aids.order(game, evaluator, meter, state, ply, game.moves(state))):
         move = aids.move_at(meter, ply, rank, move)
         child = game.play(state, move)
         value = -minimax(game, evaluator, aids, meter, child, ply + 1, depth - 1)
+        follow_if(value > best, meter, ply, move)
         if value > best:
             best = value
             aids.note_best(ply, move)
-            record_best(meter, ply, move)
     aids.remember(meter, ply, depth, best, INFINITY)
     return best
 
@@ -71,7 +71,7 @@ def alphabeta(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
         if value > alpha:  # strictly: a value equal to alpha is only a bound, not a tie
             alpha = value
             aids.note_best(ply, move)
-            record_best(meter, ply, move)
+            follow_if(True, meter, ply, move)
     aids.remember(meter, ply, depth, best, beta)
     return best
 
@@ -110,6 +110,6 @@ def pvs(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
         if value > alpha:
             alpha = value
             aids.note_best(ply, move)
-            record_best(meter, ply, move)
+            follow_if(True, meter, ply, move)
     aids.remember(meter, ply, depth, best, beta)
     return best

@@ -11,8 +11,9 @@ import numba
 from search import table
 from search.aids import Aids, AnyAids, NoAids
 from search.games.contract import Evaluator, Game, Position
-from search.jit.kernels import compile_kernel, recursing_through
-from search.meter import COUNTERS, LimitReached, Meter
+from search.jit.kernels import argument_types, compile_kernel, recursing_through
+from search.leaves import in_integers
+from search.meter import COUNTERS, LimitReached, Meter, best_line, end_line
 from search.ordering import PREVIOUS, TABLE, flags_of, forget
 from search.plugins.compiling import compile_with_plugins, is_plugged_in
 from search.plugins.twins import NotCompilable
@@ -20,8 +21,8 @@ from search.settings import CLOCKS, PLY_PENALTIES, Settings
 from search.turns import Kernel, Wrap, with_irregular_turns
 from search.workspace import own_workspace
 
-# Nodes between looks at the clock: a few microseconds' worth either way.
-_COMPILED_POLL_INTERVAL, _INTERPRETED_POLL_INTERVAL = 256, 2
+#: Each ply costs half a second of compiling. PVS calls itself twice, so its code would double.
+_UNROLLED_PLIES = {"alphabeta": 4, "minimax": 3, "pvs": 1}
 _COUNTS_BYTES = getattr(Meter, COUNTERS[-1]).offset + 8  # the meter's counts come first
 
 
@@ -80,9 +81,7 @@ class Engine:
             except NotCompilable as reason:
                 self.why_interpreted = str(reason)
         self.meter.compiled = not self.why_interpreted
-        self.meter.poll_interval = _COMPILED_POLL_INTERVAL
         if self.why_interpreted:
-            self.meter.poll_interval = _INTERPRETED_POLL_INTERVAL
             irregular = hasattr(game.rules, "why_interpreted") and extra is None
             self._kernel = _interpreted(
                 algorithm, [with_irregular_turns if irregular else None, wrap]
@@ -95,22 +94,21 @@ class Engine:
         rules, evaluator, aids, meter = self._arguments
 
         def signature(rules: Any, evaluator: Any) -> Any:
-            """The kernel works in integers unless a leaf can be a float."""
-            leaves = {it.__annotations__["return"] for it in (evaluator.score, rules.final_value)}
-            value = numba.int64 if leaves == {int} else numba.float64
-            types = map(numba.typeof, (rules, evaluator, aids, meter, self.game.start, 0, 0))
-            extra = [] if self._extra is None else [numba.typeof(self._extra)]
-            return value(*types, *[value] * (2 * self._takes_window), *extra)
+            extra = () if self._extra is None else (self._extra,)
+            types = argument_types((rules, evaluator, aids, meter, self.game.start, 0, 0, *extra))
+            value = numba.int64 if in_integers(type(rules), type(evaluator)) else numba.float64
+            return value(*types[:7], *[value] * (2 * self._takes_window), *types[7:])
 
+        # With aids a node costs too much for its call to matter.
+        unrolled = _UNROLLED_PLIES.get(algorithm.__name__, 0) * isinstance(aids, NoAids)
         if is_plugged_in(rules) or is_plugged_in(evaluator):
             self._kernel, rules, evaluator = compile_with_plugins(
-                algorithm, self.game, evaluator, signature
+                algorithm, self.game, evaluator, signature, unrolled
             )
             types = signature(rules, evaluator)
         else:
             types = signature(rules, evaluator)
-            # With aids a node costs too much for its call to matter.
-            self._kernel = compile_kernel(algorithm, types, unrolled=isinstance(aids, NoAids))
+            self._kernel = compile_kernel(algorithm, types, unrolled=unrolled)
         self._arguments = (rules, evaluator, aids, meter)
         self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
         self._in_integers = types.return_type == numba.int64
@@ -124,8 +122,9 @@ class Engine:
         _latest = (_latest[0] + 1, meter)
         ctypes.memset(meter.address, 0, _COUNTS_BYTES)
         ctypes.memset(meter.nodes_by_ply, 0, ctypes.sizeof(meter.nodes_by_ply))
-        meter.bulk_depth = meter.line_length[0] = 0
-        meter.next_signal_check = meter.next_poll = 1  # the root is always visited
+        meter.bulk_depth = 0
+        end_line(meter, 0)
+        meter.poll_interval = meter.next_poll = 1  # the root is always visited
         self.set_root_moves(root_moves)
         if space := self._space:
             space.ordering = space.root_ordering = self._ordering
@@ -157,7 +156,7 @@ class Engine:
 
     @property
     def best_line(self) -> list[int]:
-        return list(self.meter.lines[0][: self.meter.line_length[0]])
+        return best_line(self.meter)
 
     @property
     def root_best_move(self) -> int:

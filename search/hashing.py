@@ -4,8 +4,10 @@ import hashlib
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 
-from search.jit.functions import compilable, compiled_as
+from search.jit.functions import compilable, compiled_as, intrinsic
 
 _64_BITS, _32_BITS = 2**64 - 1, 2**32 - 1
 
@@ -38,14 +40,20 @@ def combined(first: int, second: int) -> int:
     return scramble(first) ^ scramble(second ^ 0x2545F4914F6CDD1D)
 
 
-def _draw_compiled(key: int) -> Any:
-    x = np.uint32(key)
-    x = np.uint32((x ^ (x >> np.uint32(16))) * np.uint32(0x7FEB352D))
-    x = np.uint32((x ^ (x >> np.uint32(15))) * np.uint32(0x846CA68B))
-    return np.int64(np.int32(x ^ (x >> np.uint32(16))))
+@intrinsic
+def _draw_compiled(_: Any, key: Any) -> Any:
+    """In machine words of 32 bits, which Numba would widen, so that twice as many fit a vector."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        x = builder.trunc(args[0], word := ir.IntType(32))
+        for shift, factor in [(16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)]:
+            x = builder.mul(builder.xor(x, builder.lshr(x, word(shift))), word(factor))
+        return builder.sext(x, args[0].type)
+
+    return types.int64(types.int64), generate
 
 
-@compiled_as(_draw_compiled)
+@compiled_as(lambda key: _draw_compiled(key))
 def draw(key: int) -> int:
     """A signed 32-bit random number from a key (Wellons's lowbias32): cheap enough for leaves."""
     x = key & _32_BITS

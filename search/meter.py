@@ -1,6 +1,7 @@
 """The bookkeeping of a search: its counts, its limits and its best line."""
 
 import ctypes
+import itertools
 
 from search.jit.functions import compilable, rarely_called
 from search.jit.structs import Struct
@@ -21,7 +22,11 @@ COUNTERS = (
     "playouts",
 )
 _PLIES = MAX_DEPTH + 1
-_NODES_BETWEEN_SIGNAL_CHECKS = 2**21
+_END = -1  # of a line
+_EACH_ITS_OWN = (ctypes.c_int64 * _PLIES)(*range(0, _PLIES**2, _PLIES))
+_NS_BETWEEN_POLLS = 6000
+_LONGEST_INTERVAL = 2**14
+_NS_BETWEEN_SIGNAL_CHECKS = 20 * 10**6
 
 
 class LimitReached(Exception):
@@ -41,16 +46,20 @@ class Meter(Struct):
         ("clock", ctypes.c_int64),
         ("deadline", ctypes.c_int64),  # on `clock`, in nanoseconds
         ("wall_deadline", ctypes.c_int64),  # `deadline` cannot pass before this
-        ("poll_interval", ctypes.c_int64),
+        ("poll_interval", ctypes.c_int64),  # in nodes
+        ("polled_at", ctypes.c_int64),  # on the wall clock
         ("next_poll", ctypes.c_int64),
         ("compiled", ctypes.c_bool),
         ("bulk_depth", ctypes.c_int64),  # 1 while leaves may be counted in bulk, else 0
-        ("next_signal_check", ctypes.c_int64),
+        ("next_signal_check", ctypes.c_int64),  # on the wall clock
         ("nodes_by_ply", ctypes.c_int64 * _PLIES),
         ("root_moves", ctypes.c_int64 * MAX_BRANCHING),
-        ("line_length", ctypes.c_int64 * _PLIES),
-        ("lines", ctypes.c_int32 * _PLIES * _PLIES),  # the best line from each ply
+        ("line_of", ctypes.c_int64 * _PLIES),  # where the best line from each ply starts
+        ("lines", ctypes.c_int32 * _PLIES**2),  # each has its move of ply k at that start plus k
     )
+
+    def __init__(self, **fields: int) -> None:
+        super().__init__(line_of=_EACH_ITS_OWN, **fields)
 
 
 @compilable
@@ -74,23 +83,48 @@ def poll(meter: Meter) -> None:
         if time_left <= 0:
             raise LimitReached
         meter.wall_deadline = wall_time + time_left
-    if meter.nodes >= meter.next_signal_check:
-        meter.next_signal_check = meter.nodes + _NODES_BETWEEN_SIGNAL_CHECKS
+    if wall_time >= meter.next_signal_check:
+        meter.next_signal_check = wall_time + _NS_BETWEEN_SIGNAL_CHECKS
         handle_signals()
-    meter.next_poll = min(meter.nodes + meter.poll_interval, meter.node_limit)
+    # A node may take a nanosecond or a millisecond, so the interval follows the pace.
+    gap, meter.polled_at = wall_time - meter.polled_at, wall_time
+    at_this_pace = meter.poll_interval * _NS_BETWEEN_POLLS // max(gap, 1)
+    meter.poll_interval = max(min(at_this_pace, 2 * meter.poll_interval, _LONGEST_INTERVAL), 1)
     # Near the node limit, count one leaf at a time, so as to stop exactly on it.
-    meter.bulk_depth = meter.compiled and meter.next_poll + MAX_BRANCHING <= meter.node_limit
+    bulk_limit = meter.node_limit - MAX_BRANCHING
+    meter.bulk_depth = meter.compiled and meter.nodes < bulk_limit
+    limit = bulk_limit if meter.bulk_depth else meter.node_limit
+    meter.next_poll = min(meter.nodes + meter.poll_interval, limit)
 
 
 @compilable
-def record_best(meter: Meter, ply: int, move: int) -> None:
-    """The best line from `ply` is now `move`, then the best line from the child."""
-    rarely_called()
-    line, rest, length = meter.lines[ply], meter.lines[ply + 1], meter.line_length[ply + 1]
-    line[0] = move
-    for index in range(length):
-        line[index + 1] = rest[index]
-    meter.line_length[ply] = length + 1
+def end_line(meter: Meter, ply: int) -> None:
+    """The best line from `ply` has no moves."""
+    meter.lines[meter.line_of[ply] + ply] = _END
+
+
+@compilable
+def last_move(meter: Meter, ply: int, move: int) -> None:
+    """The best line from `ply` is this one move."""
+    place = meter.line_of[ply] + ply
+    meter.lines[place], meter.lines[place + 1] = move, _END
+
+
+@compilable
+def follow_if(is_best: bool, meter: Meter, ply: int, move: int) -> None:
+    """The best line from `ply` may now be `move`, then the best line from the child.
+
+    The two plies trade their lines, so nothing is copied, and there is no branch to mispredict.
+    """
+    own, childs = meter.line_of[ply], meter.line_of[ply + 1]
+    meter.lines[childs + ply] = move
+    meter.line_of[ply] = childs if is_best else own
+    meter.line_of[ply + 1] = own if is_best else childs
+
+
+def best_line(meter: Meter) -> list[int]:
+    moves = map(meter.lines.__getitem__, itertools.count(meter.line_of[0]))
+    return list(itertools.takewhile(_END.__ne__, moves))
 
 
 @compilable

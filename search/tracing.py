@@ -12,7 +12,7 @@ from typing import Any
 from search.checks import InputError
 from search.games.contract import Game, Position
 from search.leaves import utility
-from search.meter import Meter
+from search.meter import Meter, best_line
 from search.result import SearchResult
 from search.searcher import Searcher
 from search.settings import DEPTH_FIRST, Settings, is_timed
@@ -162,7 +162,7 @@ class _Tracer:
         ):
             return
         node, root.on_best_line = root, True
-        for move in meter.lines[0][: meter.line_length[0]]:
+        for move in best_line(meter):
             node = [it for it in node.children if it.position.moves[-1] == move][-1]
             node.on_best_line = True
 

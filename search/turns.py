@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from search.leaves import leaf_value
-from search.meter import visit
+from search.meter import end_line, visit
 from search.values import INFINITY
 
 Kernel = Callable[..., float]
@@ -38,7 +38,7 @@ def with_irregular_turns(kernel: Kernel) -> Kernel:
         window = window and [max(alpha, standing), beta]
         value = kernel(game, *helpers, game.confined(state), ply, depth, *window)
         if value <= standing:
-            meter.line_length[ply] = 0
+            end_line(meter, ply)
         return max(value, standing)
 
     return call

@@ -47,7 +47,10 @@ class Rules(Protocol):
     """Pure functions over immutable states. A move is an int. `@game_rules` adds the hooks."""
 
     def moves(self, state: Any) -> Iterable[int]:
-        """The legal moves of an unfinished game, in natural order: at least one."""
+        """The legal moves of an unfinished game, in natural order: at least one.
+
+        In a built-in game that compiles, they rise and are below MAX_BRANCHING.
+        """
 
     def play(self, state: Any, move: int) -> Any:
         """The state after a legal move."""

@@ -130,9 +130,10 @@ def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _next_cell(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
     iterator = context.make_helper(builder, signature.args[0], args[0])
     rest = builder.load(iterator.rest)
-    result.set_valid(builder.icmp_unsigned("!=", rest, rest.type(0)))
-    result.yield_(builder.trunc(builder.cttz(rest, cgutils.true_bit), ir.IntType(WORD)))
-    builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), iterator.rest)
+    result.set_valid(any_left := builder.icmp_unsigned("!=", rest, rest.type(0)))
+    with builder.if_then(any_left):  # or the loop works out a next cell before it tests for one
+        result.yield_(builder.trunc(builder.cttz(rest, cgutils.true_bit), ir.IntType(WORD)))
+        builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), iterator.rest)
 
 
 @registered(extending.lower_builtin(len, CellsType))

@@ -10,7 +10,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-_INLINED = {"forceinline": True}
+_INLINED = {"forceinline": True, "no_cfunc_wrapper": True}
 _methods: set[Any] = set()
 
 
@@ -22,6 +22,18 @@ def compiled_as(
     def register(function: Function) -> Function:
         extending.overload(function, strict=False, jit_options=dict(options))(
             lambda *args, **keywords: implementation
+        )
+        return function
+
+    return register
+
+
+def compiled_by_class(choose: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Let the classes of a function's first two arguments choose its body in compiled code."""
+
+    def register(function: Function) -> Function:
+        extending.overload(function, strict=False, jit_options=dict(_INLINED))(
+            lambda *args: choose(args[0].instance_class, args[1].instance_class)
         )
         return function
 

@@ -12,6 +12,13 @@ from typing import Any, cast
 import numba
 from llvmlite import binding
 
+from search.jit.bitboards import Bitboard
+from search.jit.functions import compilable, rarely_called
+from search.jit.structs import Struct
+from search.jit.tables import Table
+
+_types_by_shape: dict[Any, tuple[Any, ...]] = {}
+
 
 @cache
 def source_hash() -> str:
@@ -24,6 +31,25 @@ def source_hash() -> str:
     return digest.hexdigest()[:16]
 
 
+def argument_types(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Numba's own way takes longer than a small search does."""
+    if (shape := _shape(arguments)) not in _types_by_shape:
+        _types_by_shape[shape] = tuple(map(numba.typeof, arguments))
+    return _types_by_shape[shape]
+
+
+def _shape(item: Any) -> Any:
+    """Equal for values that Numba gives one type."""
+    if isinstance(item, Table):
+        return Table, _shape(item[0])
+    if isinstance(item, tuple):
+        return type(item), *map(_shape, item)
+    if isinstance(item, Bitboard):
+        return item.width
+    is_plain = isinstance(item, float | Struct) or (isinstance(item, int) and abs(item) < 2**63)
+    return type(item) if is_plain else numba.typeof(item)
+
+
 @cache
 def compile_kernel(
     algorithm: Callable[..., Any],
@@ -31,25 +57,77 @@ def compile_kernel(
     *,
     cached: bool = True,
     allocates: bool = False,
-    unrolled: bool = False,
+    unrolled: int = 0,
 ) -> Callable[..., Any]:
     """Machine code for `algorithm`. It trusts its caller to pass arguments of these types.
 
     Reference counting is slow, so it is on only for a game that `allocates` lists of moves.
-    An `unrolled` kernel has a copy of itself inlined, which halves its calls.
+    The last `unrolled` plies become nested loops, with no calls.
     """
-    kernel = recursing_through(algorithm, numba.njit(nogil=True, _nrt=allocates))
+    kernel = recursing_through(
+        algorithm, numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True)
+    )
     if unrolled:
-        names = kernel.py_func.__globals__
-        copy = FunctionType(algorithm.__code__, dict(names))
-        names[algorithm.__name__] = numba.njit(inline="always")(copy)
-    if cached and (folder := _cache_folder(algorithm, signature)):
+        kernel.py_func.__globals__[algorithm.__name__] = _calls_or_loops(
+            kernel, algorithm, unrolled
+        )
+    if cached and (folder := _cache_folder(algorithm, (signature, unrolled))):
         usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             kernel.enable_caching()
         finally:
             numba.config.CACHE_DIR = usual_folder
     return cast(Callable[..., Any], kernel.compile(signature))
+
+
+def _calls_or_loops(kernel: Any, algorithm: Callable[..., Any], plies: int) -> Any:
+    """What a kernel calls for a child: itself, or else a copy that knows its depth."""
+    loops = _inlined(algorithm, plies)
+
+    # A child is never the root. `max` tells the compiler so.
+    def plain(
+        game: Any, evaluator: Any, aids: Any, meter: Any, state: Any, ply: int, depth: int
+    ) -> Any:
+        if depth == plies:
+            return loops(game, evaluator, aids, meter, state, max(ply, 1), plies)
+        return kernel(game, evaluator, aids, meter, state, ply, depth)
+
+    def windowed(
+        game: Any,
+        evaluator: Any,
+        aids: Any,
+        meter: Any,
+        state: Any,
+        ply: int,
+        depth: int,
+        alpha: Any,
+        beta: Any,
+    ) -> Any:
+        if depth == plies:
+            return loops(game, evaluator, aids, meter, state, max(ply, 1), plies, alpha, beta)
+        return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
+
+    return numba.njit(inline="always")(windowed if "alpha" in algorithm.__annotations__ else plain)
+
+
+@cache
+def _inlined(algorithm: Callable[..., Any], depth: int) -> Any:
+    """The algorithm's own code, for this depth alone: its call to itself goes to the next copy."""
+    if depth < 0:  # a search with no aids never goes past depth 0
+        return compilable(lambda *arguments: 0)
+    names = algorithm.__globals__ | {algorithm.__name__: _inlined(algorithm, depth - 1)}
+    copy = FunctionType(algorithm.__code__, names)
+    if depth > 0:
+        return compilable(copy)
+    leaf = compilable(copy)
+
+    @compilable
+    def out_of_line(*arguments: Any) -> Any:
+        """Leaves are scored in bulk, except just before a node limit."""
+        rarely_called()
+        return leaf(*arguments)
+
+    return out_of_line
 
 
 def recursing_through(algorithm: Callable[..., Any], wrap: Callable[[Any], Any]) -> Any:

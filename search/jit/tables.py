@@ -77,6 +77,12 @@ def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     pointer, index = args
     if checks_bounds(context):
         words = builder.bitcast(pointer, index.type.as_pointer())
-        length = builder.load(builder.gep(words, [index.type(-1)]))
-        check_bounds(context, builder, index, length)
-    return builder.load(builder.gep(pointer, [index]))
+        check_bounds(context, builder, index, _constant_at(builder, words, index.type(-1)))
+    return _constant_at(builder, pointer, index)
+
+
+def _constant_at(builder: Any, pointer: Any, index: Any) -> Any:
+    """A table never changes, so a write to the meter is no reason to read it again."""
+    item = builder.load(builder.gep(pointer, [index]))
+    item.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return item

@@ -11,7 +11,7 @@ import numba
 from search.checks import PluginError
 from search.games.contract import Evaluator, Game
 from search.hashing import scramble
-from search.jit.kernels import compile_kernel
+from search.jit.kernels import argument_types, compile_kernel
 from search.playouts import random_line
 from search.plugins.adapters import PluginEvaluator, PluginRules
 from search.plugins.twins import NotCompilable, evaluator_twin, rules_twin
@@ -25,7 +25,11 @@ def is_plugged_in(part: object) -> bool:
 
 
 def compile_with_plugins(
-    algorithm: Callable[..., float], game: Game, evaluator: Evaluator, signature_for: Any
+    algorithm: Callable[..., float],
+    game: Game,
+    evaluator: Evaluator,
+    signature_for: Any,
+    unrolled: int,
 ) -> tuple[Callable[..., float], Any, Any]:
     """The kernel, and the rules and evaluator to call it with."""
     rules, scorer, probe = _twins_and_probe(game, evaluator)
@@ -36,7 +40,11 @@ def compile_with_plugins(
         )
     if difference := _differences[setup]:
         raise NotCompilable(f"{_label(game, evaluator)}: {difference}")
-    return _kernel(algorithm, signature_for(rules, scorer), game, evaluator), rules, scorer
+    return (
+        _kernel(algorithm, signature_for(rules, scorer), game, evaluator, unrolled),
+        rules,
+        scorer,
+    )
 
 
 def why_not_compilable(game: Game, evaluator: Evaluator) -> str | None:
@@ -66,25 +74,36 @@ def _twins_and_probe(game: Game, evaluator: Evaluator) -> tuple[Any, Any, Any]:
     own_game = isinstance(game.rules, PluginRules)
     rules = rules_twin(game.rules, game.start) if own_game else game.rules
     scorer = (
-        evaluator_twin(evaluator, own_game) if isinstance(evaluator, PluginEvaluator) else evaluator
+        evaluator_twin(evaluator, rules, game.start)
+        if isinstance(evaluator, PluginEvaluator)
+        else evaluator
     )
-    argument_types = tuple(map(numba.typeof, (rules, scorer, game.start)))
-    return rules, scorer, _kernel(observe, argument_types, game, evaluator)
+    return (
+        rules,
+        scorer,
+        _kernel(observe, argument_types((rules, scorer, game.start)), game, evaluator),
+    )
 
 
-def _kernel(algorithm: Any, signature: Any, game: Game, evaluator: Evaluator) -> Any:
-    kernel = _kernel_or_reason(algorithm, signature, is_plugged_in(game.rules))
+def _kernel(
+    algorithm: Any, signature: Any, game: Game, evaluator: Evaluator, unrolled: int = 0
+) -> Any:
+    # A plug-in's lists of moves cost far more than calls do.
+    allocates = is_plugged_in(game.rules)
+    kernel = _kernel_or_reason(algorithm, signature, allocates, 0 if allocates else unrolled)
     if isinstance(kernel, str):
         raise NotCompilable(f"{_label(game, evaluator)}: Numba cannot compile it: {kernel}")
     return kernel
 
 
 @cache
-def _kernel_or_reason(algorithm: Any, signature: Any, allocates: bool) -> Any:
+def _kernel_or_reason(algorithm: Any, signature: Any, allocates: bool, unrolled: int) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return compile_kernel(algorithm, signature, cached=False, allocates=allocates)
+            return compile_kernel(
+                algorithm, signature, cached=False, allocates=allocates, unrolled=unrolled
+            )
     except Exception as error:  # Numba has many ways to say no
         return _summary(str(error) or repr(error))
 

@@ -2,6 +2,7 @@
 
 import collections
 import inspect
+import warnings
 from collections.abc import Iterator
 from functools import cache
 from types import CodeType, FunctionType, ModuleType
@@ -9,10 +10,11 @@ from typing import Any, NamedTuple
 
 import numba
 from numba import extending, types
-from numba.core import errors
+from numba.core import errors, registry
 
 from search.games.contract import game_rules
 from search.jit.functions import callable_as_method, compilable, compilable_methods, compiled_as
+from search.jit.kernels import argument_types
 from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
 from search.plugins.exact import ExactCompiler
 from search.plugins.keys import is_plain, state_key
@@ -41,7 +43,8 @@ def rules_twin(rules: PluginRules, start: Any) -> Any:
     return _rules_class(cls)(_object_class(cls, tuple(fields))(**fields))
 
 
-def evaluator_twin(evaluator: PluginEvaluator, of_plugin_game: bool) -> Any:
+def evaluator_twin(evaluator: PluginEvaluator, rules: Any, start: Any) -> Any:
+    """`rules` are built in, or a twin."""
     function = evaluator.function
     variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
     if not isinstance(function, FunctionType) or function.__code__.co_flags & variadic:
@@ -51,7 +54,24 @@ def evaluator_twin(evaluator: PluginEvaluator, of_plugin_game: bool) -> Any:
     params = tuple(map(_frozen, given.arguments.values()))[2:]
     if not _is_typed(params):
         raise NotCompilable(f"{evaluator.label}: a parameter is not a 64-bit number or a word")
-    return _evaluator_class(function, of_plugin_game)(params)
+    of_plugin_game = hasattr(rules, "inner")
+    arguments = argument_types((rules.inner if of_plugin_game else rules, start, *params))
+    return _evaluator_class(function, of_plugin_game, _gives_integers(function, arguments))(params)
+
+
+@cache
+def _gives_integers(function: FunctionType, arguments: Any) -> bool:
+    """If so, the search can work in integers, as it does for a built-in evaluator."""
+    context = registry.cpu_target.typing_context
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            twin = _twin(function)
+            registry.cpu_target.target_context.refresh()
+            call = context.resolve_function_type(context.resolve_value_type(twin), arguments, {})
+    except Exception:  # compiling the kernel will say why
+        return False
+    return bool(call and types.unliteral(call.return_type) == types.int64)
 
 
 def _frozen(value: Any) -> Any:
@@ -121,21 +141,29 @@ def _checked_score(value: Any) -> float:
     return float(score)
 
 
+@compilable
+def _checked_whole_score(score: int) -> int:
+    if not -MAX_SCORE <= score <= MAX_SCORE:
+        raise ValueError("a score is too large")
+    return score
+
+
 @cache
-def _evaluator_class(function: FunctionType, of_plugin_game: bool) -> Any:
-    twin = _twin(function)
+def _evaluator_class(function: FunctionType, of_plugin_game: bool, is_whole: bool) -> Any:
+    twin, checked = _twin(function), _checked_whole_score if is_whole else _checked_score
 
     class CompiledEvaluator(NamedTuple):
         params: tuple[Any, ...]
 
         def score(self, game: Any, state: Any) -> float:
-            return _checked_score(twin(game, state, *self.params))
+            return checked(twin(game, state, *self.params))
 
     def score_inner(self: Any, game: Any, state: Any) -> float:
-        return _checked_score(twin(game.inner, state, *self.params))
+        return checked(twin(game.inner, state, *self.params))
 
     if of_plugin_game:
         CompiledEvaluator.score = score_inner  # type: ignore[method-assign]
+    CompiledEvaluator.score.__annotations__["return"] = int if is_whole else float
     return compilable_methods(CompiledEvaluator)
 
 
@@ -213,4 +241,5 @@ def _rules_class(cls: type) -> Any:
     for hook in ("is_quiet", "priority", "safe_moves"):
         if not hasattr(cls, hook):
             delattr(CompiledRules, hook)
+    setattr(CompiledRules, "has_any_moves", True)  # noqa: B010
     return game_rules(CompiledRules)
