@@ -1,0 +1,78 @@
+"""Node rates beside textbook C, on the same trees; and a plug-in's beside the built-in one's."""
+
+import ctypes
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from measuring import compared, in_turns, require
+
+from search import Agent, make_game
+
+ISOLATION_POSITIONS = ["d4c3", "a1g7", "b2e5", "c5d2"]
+ROUNDS = 31
+IMPROVED = """
+def score(game, state):
+    return game.mobility(state, state.mover) - game.mobility(state, state.other)
+"""
+
+
+def built(name, folder):
+    library, source = Path(folder) / f"{name}.so", Path(__file__).with_name(f"{name}.c")
+    flags = ["-O3", "-march=native", "-shared", "-fPIC"]
+    subprocess.run([os.environ.get("CC", "cc"), *flags, source, "-o", library], check=True)
+    function = ctypes.CDLL(str(library)).search
+    function.restype = ctypes.c_int64
+    return function
+
+
+def searching(agent, game):
+    def search(position):
+        result = agent.search(game, position)
+        require(result.compiled, "the search ran interpreted")
+        return result.nodes, result.value
+
+    return search
+
+
+def race(ours, theirs, positions):
+    """Each takes a position, and returns its nodes and value."""
+    for position in positions:  # this also compiles
+        require(ours(position) == theirs(position), f"the trees differ at {position!r}")
+    return in_turns(
+        lambda: sum(ours(it)[0] for it in positions),
+        lambda: sum(theirs(it)[0] for it in positions),
+        ROUNDS,
+    )
+
+
+def measure():
+    isolation, uniform = make_game("isolation"), make_game("uniform", branching=16)
+    with tempfile.TemporaryDirectory() as folder:
+        isolation_in_c, uniform_in_c = built("isolation", folder), built("uniform", folder)
+        for algorithm, depth, target in [("alphabeta", 18, 1.0), ("minimax", 12, 1.2)]:
+
+            def in_c(position, prune=algorithm == "alphabeta", depth=depth):
+                value, moves = ctypes.c_int(), isolation.position(position).moves
+                return isolation_in_c(prune, *moves, depth, ctypes.byref(value)), value.value
+
+            ours = searching(Agent(algorithm=algorithm, depth=depth), isolation)
+            work = f"`{algorithm}`, Isolation 7x7, depth {depth}; C"
+            yield compared(work, "nodes/s", race(ours, in_c, ISOLATION_POSITIONS), target)
+
+        def tree_in_c(position):
+            value, key = ctypes.c_int64(), ctypes.c_uint64(uniform.position(position).state.key)
+            return uniform_in_c(key, 16, -1, 6, ctypes.byref(value)), value.value
+
+        ours = searching(Agent(algorithm="minimax", depth=6), uniform)
+        medians = race(ours, tree_in_c, ["1", "2", "3"])
+        yield compared("`minimax`, `uniform` b=16, depth 6; C", "nodes/s", medians, 3)
+
+        (file := Path(folder) / "improved.py").write_text(IMPROVED)
+        plugin, own = (
+            searching(Agent(depth=18, evaluator=it), isolation)
+            for it in (f"{file}:score", "improved")
+        )
+        medians = race(plugin, own, ISOLATION_POSITIONS)
+        yield compared("`improved` as a plug-in; built in", "nodes/s", medians, 0.9)
