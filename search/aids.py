@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from search import table
 from search.games.contract import Evaluator, Rules
 from search.jit.functions import compilable_methods
+from search.jit.structs import prefetch
 from search.meter import Meter, end_line
 from search.ordering import arrange, learn_from_cutoff
 from search.table import NO_MOVE, further
@@ -84,8 +85,10 @@ class Aids(NamedTuple):
         if space.table.size and depth > 0:
             frame.key = game.key(state)
             meter.table_probes += 1
-            entry = table.slot(space.table, frame.key)
-            if table.holds(space.table, entry, frame.key):
+            place = table.slot(space.table, frame.key)
+            entry = space.table.entries[place]
+            prefetch(entry)  # for `remember`, which will write it
+            if table.holds(space.table, place, frame.key):
                 frame.table_move = entry.move
                 lower = typed_like(further(entry.lower, ply * meter.ply_penalty), alpha)
                 upper = typed_like(further(entry.upper, ply * meter.ply_penalty), alpha)

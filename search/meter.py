@@ -88,8 +88,9 @@ def poll(meter: Meter) -> None:
         handle_signals()
     # A node may take a nanosecond or a millisecond, so the interval follows the pace.
     gap, meter.polled_at = wall_time - meter.polled_at, wall_time
-    at_this_pace = meter.poll_interval * _NS_BETWEEN_POLLS // max(gap, 1)
-    meter.poll_interval = max(min(at_this_pace, 2 * meter.poll_interval, _LONGEST_INTERVAL), 1)
+    wanted = min(meter.wall_deadline - wall_time, _NS_BETWEEN_POLLS)
+    at_this_pace = meter.poll_interval * wanted // max(gap, 1) + 1
+    meter.poll_interval = min(at_this_pace, 2 * meter.poll_interval, _LONGEST_INTERVAL)
     # Near the node limit, count one leaf at a time, so as to stop exactly on it.
     bulk_limit = meter.node_limit - MAX_BRANCHING
     meter.bulk_depth = meter.compiled and meter.nodes < bulk_limit

@@ -20,6 +20,8 @@ PREVIOUS, TABLE, KILLERS, EVALUATOR, HISTORY, STATIC, SHUFFLED = (1 << bit for b
 
 _TIER = 1e16  # above any value
 _MAX_PRIORITY = 2.0**20
+#: Until then, the entries in use are still in the processor's cache, and need no fetching.
+_PROBES_IN_CACHE = 2**17
 
 
 def canonical(ordering: object) -> str:
@@ -75,8 +77,8 @@ def arrange(
     for move in moves:
         move = move if ply else meter.root_moves[end - first]
         major, minor = _TIER * _tier(space, flags, ply, move), 0.0
-        if space.table.size and meter.compiled:
-            prefetch(slot(space.table, game.key(game.play(state, move))))
+        if space.table.size and meter.compiled and meter.table_probes > _PROBES_IN_CACHE:
+            prefetch(space.table.entries[slot(space.table, game.key(game.play(state, move)))])
         if flags & EVALUATOR:
             major += _shallow_value(game, evaluator, meter, game.play(state, move), ply + 1)
         if flags & HISTORY:

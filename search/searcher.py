@@ -1,6 +1,7 @@
 """An agent at one game: from a position to a result."""
 
 import dataclasses
+import gc
 from collections.abc import Callable
 
 from search.algorithms import alphabeta, minimax, pvs
@@ -134,9 +135,16 @@ class Searcher:
     ) -> SearchResult:
         meter, allowed = engine.meter, self._seconds_allowed(root)
         engine.reset(root, moves, scramble(key))
-        budget = Budget(meter, self.agent.nodes, allowed, self._guard, replay_to)
-        found = self._find(engine, root, moves, budget, on_depth)
-        seconds = budget.seconds_used
+        # A collection could eat a whole short limit. Only interpreted code can make cycles.
+        if is_held := bool(allowed and meter.compiled and gc.isenabled()):
+            gc.disable()
+        try:
+            budget = Budget(meter, self.agent.nodes, allowed, self._guard, replay_to)
+            found = self._find(engine, root, moves, budget, on_depth)
+            seconds = budget.seconds_used
+        finally:
+            if is_held:
+                gc.enable()
 
         by_ply = meter.nodes_by_ply[:]
         by_ply = by_ply[: [*by_ply, 0].index(0)]

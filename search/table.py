@@ -8,7 +8,6 @@ the one in its slot.
 import contextlib
 import ctypes
 import mmap
-import secrets
 import threading
 
 from search.hashing import scramble
@@ -20,7 +19,7 @@ NO_MOVE = -1
 
 class Entry(ctypes.Structure):
     _fields_ = (
-        ("lock", ctypes.c_int64),  # the position's key, stamped with the search's generation
+        ("key", ctypes.c_int64),
         ("lower", ctypes.c_double),
         ("upper", ctypes.c_double),
         ("move", ctypes.c_int32),
@@ -33,7 +32,7 @@ class TranspositionTable(ctypes.Structure):
     _fields_ = (
         ("entries", ctypes.POINTER(Entry)),
         ("size", ctypes.c_int64),  # 0: there is no table
-        ("generation", ctypes.c_int64),
+        ("in_use", ctypes.POINTER(ctypes.c_uint8)),  # a bit for each entry
     )
 
 
@@ -51,26 +50,34 @@ def reserve(megabytes: float) -> int:
                 pages.madvise(mmap.MADV_HUGEPAGE)
         _memory.size, _memory.entries = size, (Entry * size).from_buffer(pages)
         ctypes.memset(_memory.entries, 0, len(pages))  # take the page faults off the clock
+        _memory.in_use = (ctypes.c_uint8 * (size // 8 + 1))()
     return size
 
 
 def start_empty(table: TranspositionTable, size: int) -> None:
-    """Clearing takes milliseconds, so the memory is reused and a new stamp hides what it held."""
+    """Clearing the entries would take milliseconds, so only the bits that say which are in use go.
+
+    Those also fit the processor's cache, so a miss never waits for main memory.
+    """
     table.size = size
     if size:
-        table.entries = _memory.entries
-        # Random, so that it has no pattern in common with any key. No result depends on it.
-        table.generation = secrets.randbits(63)
+        table.entries, table.in_use = _memory.entries, _memory.in_use
+        ctypes.memset(_memory.in_use, 0, size // 8 + 1)
 
 
 @compilable
-def slot(table: TranspositionTable, key: int) -> Entry:
-    return table.entries[((scramble(key) >> 31) * table.size) >> 31]  # type: ignore[no-any-return]
+def slot(table: TranspositionTable, key: int) -> int:
+    return int(((scramble(key) >> 31) * table.size) >> 31)
 
 
 @compilable
-def holds(table: TranspositionTable, entry: Entry, key: int) -> bool:
-    return bool(entry.lock == key ^ table.generation)
+def is_in_use(table: TranspositionTable, place: int) -> bool:
+    return bool(table.in_use[place >> 3] >> (place & 7) & 1)
+
+
+@compilable
+def holds(table: TranspositionTable, place: int, key: int) -> bool:
+    return bool(is_in_use(table, place) and table.entries[place].key == key)
 
 
 @compilable
@@ -97,12 +104,14 @@ def store(
     move: int,
     guessed: bool,
 ) -> None:
-    entry = slot(table, key)
-    if holds(table, entry, key):
+    place = slot(table, key)
+    entry = table.entries[place]
+    if holds(table, place, key):
         if move == NO_MOVE:
             move = entry.move
         if entry.depth == depth:  # bounds on the same value
             lower, upper = max(lower, entry.lower), min(upper, entry.upper)
             guessed |= entry.guessed
-    entry.lock, entry.lower, entry.upper = key ^ table.generation, lower, upper
+    table.in_use[place >> 3] |= 1 << (place & 7)
+    entry.key, entry.lower, entry.upper = key, lower, upper
     entry.move, entry.depth, entry.guessed = move, depth, guessed

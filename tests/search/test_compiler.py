@@ -7,8 +7,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 import search
-from search import Agent, make_game
+from search import Agent, make_game, meter
+from search.jit.kernels import compile_kernel
+from search.playouts import random_line
+from search.searcher import Searcher
 
 SEARCH = "from search import *; print(Agent(depth=1).search(make_game('isolation'), 'd4a1').value)"
 
@@ -89,8 +96,7 @@ def test_a_game_that_has_been_searched_can_go_to_another_process(tmp_path):
     assert python(code + "print(search.Agent(depth=4).search(game).nodes)", tmp_path) == str(nodes)
 
 
-def test_the_tables_stamp_never_cancels_a_key():
-    """A stamp made from a counter would, where states are small numbers too."""
+def test_a_table_keeps_nothing_of_earlier_searches():
     code = f"""
 from search import *
 game = make_game("{Path(__file__).parents[1]}/data/plugins.py:Long", stones=10)
@@ -99,3 +105,70 @@ for _ in range(9):
 print(Agent(table_mb=1).search(game).plies_to_end)
 """
     assert python(code) == "7"
+
+
+@given(
+    st.sampled_from(["minimax", "alphabeta", "pvs"]),
+    st.sampled_from([("isolation", "improved"), ("isolation", "aggressive"), ("uniform", "zero")]),
+    st.integers(5, 7),
+    st.none() | st.integers(900, 3000),
+    st.integers(0, 99),
+)
+def test_the_unrolled_plies_change_nothing(algorithm, setup, depth, nodes, seed):
+    game = make_game(
+        setup[0], **({"rows": 5, "cols": 5} if setup[0] == "isolation" else {"height": 9})
+    )
+    agent = Agent(algorithm=algorithm, evaluator=setup[1], depth=depth, nodes=nodes, ties="random")
+    root = random_line(game, seed)[3]
+    fast, plain = (
+        vars(Searcher(agent, game, compiled=it).search(root, seed)) for it in (True, False)
+    )
+    for field in (
+        "move",
+        "value",
+        "pv",
+        "stop",
+        "nodes_by_ply",
+        "leaves",
+        "cutoffs",
+        "first_move_cutoffs",
+    ):
+        assert fast[field] == plain[field]
+
+
+def test_unrolled_plugins_keep_their_own_code_and_kind_of_number(tmp_path):
+    game, values = make_game("uniform", branching=2), []
+    for number, expression in enumerate(
+        ["state.value % 1000", "state.value % 999", "state.value / 7"]
+    ):
+        (file := tmp_path / f"{number}.py").write_text(
+            f"def score(game, state):\n    return {expression}\n"
+        )
+        agent = Agent(algorithm="minimax", depth=6, evaluator=f"{file}:score")
+        fast, plain = (
+            Searcher(agent, game, compiled=it).search(game.position()) for it in (True, False)
+        )
+        assert (fast.compiled, fast.value, fast.pv) == (True, plain.value, plain.pv)
+        values.append(fast.value)
+    assert len(set(values)) == 3
+
+
+@pytest.mark.parametrize(("ns_a_node", "nodes_between_polls"), [(10, 601), (50_000, 1)])
+def test_the_clock_is_read_by_the_pace_of_the_search(monkeypatch, ns_a_node, nodes_between_polls):
+    counts = meter.Meter(node_limit=10**9, wall_deadline=10**15, poll_interval=256)
+    monkeypatch.setattr(meter, "now_ns", lambda clock: counts.nodes * ns_a_node)
+    for _ in range(9):
+        counts.nodes += counts.poll_interval
+        meter.poll(counts)
+    assert counts.next_poll - counts.nodes == nodes_between_polls
+
+
+def test_more_cells_compile_nothing_more(rows_of):
+    rows_of("searches", "game=uniform agent.depth=1")
+    compiled = compile_kernel.cache_info().misses
+    rows_of(
+        "searches",
+        "game=uniform game.branching=range(1,9) game.height=3,null "
+        "agent.depth=1,2 agent.nodes=5,null",
+    )
+    assert compile_kernel.cache_info().misses == compiled
