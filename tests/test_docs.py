@@ -7,19 +7,21 @@ from pathlib import Path
 import pytest
 
 from analysis import load_run
+from analysis.run_format import CLAIM_IDS
 from experiments import execution
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+TUTORIAL = ROOT / "docs/tutorial.md"
 PLUGIN_PAGES = [page for page in PAGES if page.stem.startswith("writing")]
 
 
 def blocks(language, pages=None):
     return [
         pytest.param(block, id=page.stem)
-        for page in pages or [page for page in PAGES if page not in PLUGIN_PAGES]
+        for page in pages or [page for page in PAGES if page not in [*PLUGIN_PAGES, TUTORIAL]]
         for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
     ]
 
@@ -71,3 +73,27 @@ def test_plugins_run_compiled_through_a_ray_sweep(plylab, page):
     assert set(run.games["ending"]) == {"rules"}
     assert run.moves["compiled"].all()
     assert [it.read_text() for it in folder.glob("plugins/*/*.py")] == [source]
+
+
+def test_the_tutorial_from_start_to_end(plylab):
+    lines = [line for (block,), *_ in blocks("sh", [TUTORIAL]) for line in block.splitlines()]
+    results = [
+        plylab(it.removeprefix("plylab") + " ray.workers=0" * (" run " in it)) for it in lines
+    ]
+    assert [it.code for it in results] == [0] * len(lines)
+    tree, minimax, _, _, perfect, limited, _, lost, sweep = (it.out for it in results)
+    assert tree.startswith(blocks("text", [TUTORIAL])[0].values[0])
+    assert "pruned" not in minimax
+    assert ("A draw" in perfect, "??" in perfect, "??" in limited) == (True, False, True)
+    assert "Why? plylab search" in "".join(
+        plylab(f"replay runs/match {it.split()[0]}").out for it in lost.splitlines()[1:6]
+    )
+    assert re.search(r"depth_wins +holds", sweep)
+    assert all(Path(name).exists() for name in ("tree.svg", "game.html", "lost.html"))
+
+
+def test_the_claims_page_lists_every_claim():
+    assert (
+        tuple(re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/claims.md").read_text(), re.M))
+        == CLAIM_IDS
+    )

@@ -9,7 +9,7 @@ studies:
     game: &tall {name: pgame, branching: 2, height: 11}
     agent: {depth: "range(1,10)"}
     judge: true
-    repeats: 20000
+    repeats: 30000
 
   pearls_game_solved:
     description: Both first moves, solved, to find the trees in which the choice matters.
@@ -18,7 +18,7 @@ studies:
     game: *tall
     agent: {algorithm: solve}
     position: [1, 2]
-    repeats: 20000
+    repeats: 30000
 
   related_leaves:
     description: The same shape of tree, with leaves that resemble their neighbours.

@@ -10,9 +10,9 @@ import psutil
 from measuring import PLYLAB, Row, compared, in_turns, require
 
 TINY = ["game=uniform", "agent.depth=2"]
-#: Its searches take from microseconds to a second.
+#: Its searches take from microseconds to half a second.
 UNEVEN = ["game=isolation", "agent.depth=4,10,16,21", "opening_plies=2"]
-UNEVEN_REPEATS, ROUNDS = 420, 3
+UNEVEN_REPEATS, ROUNDS = 640, 3
 
 
 def run(command, watch=None):
