@@ -13,8 +13,8 @@ class Chart:
     """`points` has the columns `x` and `y`, and any of these:
 
     `low`, `high`, `x_low`, `x_high`: intervals. `predicted`: the theory. `cut_at`: where a guard
-    stopped a search. `series`, `panel`: names, drawn in their order of appearance. `label`: a word
-    beside the point. An `x` of text is a category.
+    stopped a search. `series`, `panel`: names, drawn in their order of appearance. An `x` of text
+    is a category.
     """
 
     name: str
@@ -30,7 +30,6 @@ class Chart:
     y_range: tuple[float, float] | None = None
     ordered_series: bool = False  # shades of one scale, not distinct colours
     shared_theory: bool = False  # one line through all the series
-    joined: bool = True  # a line through each series
 
 
 @dataclasses.dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import textwrap
 from typing import Any
 
@@ -107,7 +108,7 @@ def _draw_points(chart: Chart) -> Figure:
             if categories is not None:  # side by side within their category
                 offset = (index % abreast - (abreast - 1) / 2) * min(0.16, 0.7 / abreast)
                 line = line.assign(x=[categories.index(x) + offset for x in line["x"]])
-            joined = chart.joined and not (categories or chart.shared_theory)
+            joined = not (categories or chart.shared_theory)
             line = line.assign(predicted=math.nan) if chart.shared_theory else line
             _draw_series(axes, line.sort_values("x"), *styles[name], joined)
         axes.set_title("\n".join(textwrap.wrap(panel, 90 // columns)), fontsize="medium")
@@ -127,7 +128,7 @@ def _draw_points(chart: Chart) -> Figure:
 
 def _filled(points: pd.DataFrame) -> pd.DataFrame:
     numbers = ["y", "low", "high", "x_low", "x_high", "predicted", "cut_at"]
-    absent = {"series": "", "panel": "", "label": ""} | dict.fromkeys(numbers, math.nan)
+    absent = {"series": "", "panel": ""} | dict.fromkeys(numbers, math.nan)
     points = points.assign(**{name: it for name, it in absent.items() if name not in points})
     if pd.api.types.is_numeric_dtype(points["x"]):
         numbers.append("x")
@@ -152,14 +153,6 @@ def _draw_series(axes: Axes, line: pd.DataFrame, colour: Any, marker: str, joine
             measured["y"], measured["x_low"], measured["x_high"], color=colour, linewidth=1.5
         )
         sns.scatterplot(measured, y="y", marker=marker, s=34, linewidth=0.3, zorder=3, **common)
-        for point in measured[measured["label"] != ""].itertuples():
-            axes.annotate(
-                point.label,
-                (point.x, point.y),
-                (4, -11),
-                textcoords="offset points",
-                size="x-small",
-            )
     axes.plot(line["x"], line["cut_at"], "^", color=colour, fillstyle="none", markersize=8)
 
 
@@ -211,15 +204,16 @@ def _format_x(
     ):
         axes.set_xticks(levels, [_plain(level) for level in levels])
     elif chart.log_x:
-        wide = levels.max() / levels.min() > 300
-        axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1,) if wide else (1, 2, 5)))
+        span = levels.max() / levels.min()
+        subs = (1,) if span > 300 else (1, 2, 5) if span > 4 else (1, 1.5, 2, 3, 5, 7)
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=subs))
     elif (levels % 1 == 0).all():
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
 
 
 def _wrapped(text: str, width: int) -> str:
     """Broken after a space or a +, and never inside a word."""
-    spaced = text.replace("+", "+\t").replace("+\t ", "+ ")
+    spaced = re.sub(r"(?<=\w)\+", "+\t", text)
     options: Any = {"expand_tabs": False, "replace_whitespace": False, "break_long_words": False}
     return textwrap.fill(spaced, width, **options).replace("\t", "")
 

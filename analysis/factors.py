@@ -106,7 +106,9 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
         return f"{name} {value_label(value)}" + " ms" * (unit == "ms" and pd.notna(value))
 
     def is_moot(factor: str, value: Any) -> bool:  # a setting of another game or evaluator
-        return pd.isna(value) and factor.startswith(("game_", "agent_params", "opponent_params"))
+        return pd.isna(value) and factor.startswith(
+            ("game_", "agent_params", "opponent_params", "agent_name", "opponent_name")
+        )
 
     return [
         ", ".join(phrase(name, row[name]) for name in factors if not is_moot(name, row[name]))

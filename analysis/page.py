@@ -79,7 +79,11 @@ def _fixed(table: pd.DataFrame) -> str:
 def as_text(table: pd.DataFrame) -> Grid:
     """Each `x`, `x_low` and `x_high` become one column, and numbers get few digits."""
     shown, columns = table.head(MAX_ROWS), {}
-    factors = factors_of(table)
+    if all(map(pd.api.types.is_string_dtype, table.dtypes)):  # its heads may be anyone's names
+        rows = list(shown.itertuples(index=False, name=None))
+        return Grid(list(table), [False] * table.shape[1], rows, len(table))
+    is_counted = "positions" in table and pd.api.types.is_numeric_dtype(table["positions"])
+    factors = [name for name in factors_of(table) if name != "positions" or not is_counted]
     for name in shown:
         if name.endswith(("_low", "_high")) and name.rpartition("_")[0] in shown:
             continue

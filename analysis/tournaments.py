@@ -45,7 +45,9 @@ class Event(NamedTuple):
             index="name", columns="against", values="value"
         )
         order = list(self.standings["name"])
-        return square.reindex(index=order, columns=order).rename_axis(columns=None)
+        return square.reindex(index=order, columns=order).rename_axis(
+            index="agent / opponent", columns=None
+        )
 
     def against_baseline(self) -> pd.DataFrame:
         """Each agent's own match with the baseline, which assumes nothing about the others."""

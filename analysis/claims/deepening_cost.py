@@ -30,7 +30,7 @@ from analysis.summaries import completed, with_interval
 
 NODE_TOLERANCE, TIME_TOLERANCE = 0.01, 0.10
 #: In a smaller last pass, the microseconds that each pass takes to start would count.
-MIN_TIMED_NODES = 100_000
+MIN_TIMED_NODES = 1_000_000
 
 
 def check(run: Run) -> Claim | None:

@@ -64,7 +64,7 @@ def check(run: Run) -> Claim | None:
         ),
         parts=[part for part, _ in found],
         table=table,
-        charts=[_chart(table)],
+        charts=[_chart(number, cells) for number, (_, cells) in enumerate(found, 1)],
         cut_short=count_cut_short(games),
     )
 
@@ -104,20 +104,20 @@ def _part(name: str, series: Series, cells: pd.DataFrame) -> Part:
     return Part(name, rises(score, NO_EFFECT / 10), measurement, series.scores.size)
 
 
-def _chart(table: pd.DataFrame) -> Chart:
-    points = points_of(table, "accuracy", "elo")
+def _chart(number: int, cells: pd.DataFrame) -> Chart:
+    cells = cells.iloc[::-1]  # the legend then runs as the points do
     return Chart(
-        "evaluator_accuracy",
+        f"evaluator_accuracy.{number}",
         "Each evaluator's Elo against one opponent at equal depth, by its accuracy. Both have 95% "
         "intervals.",
-        points.assign(
-            label=table["evaluator"],
-            panel=table["scope"],
-            x_low=table["accuracy_low"],
-            x_high=table["accuracy_high"],
+        points_of(cells, "accuracy", "elo").assign(
+            series=cells["evaluator"],
+            panel=cells["scope"],
+            x_low=cells["accuracy_low"],
+            x_high=cells["accuracy_high"],
         ),
         x_title="accuracy: share of moves at depth 1 that keep the outcome",
         y_title="Elo",
+        series_title="evaluator",
         references=(0,),
-        joined=False,
     )

@@ -81,7 +81,7 @@ def _flip(cells: pd.DataFrame) -> str:
     for (near, won), (far, lost) in itertools.pairwise(points):
         if lost <= 0.5:
             price = np.interp(0.5, [lost, won], [far, near])
-            return f"the winner flips at about {price:.1f} plies lost"
+            return f"the winner flips at about {price:z.1f} plies lost"
     return f"it still wins at {points[-1][0]:.1f} plies lost"
 
 

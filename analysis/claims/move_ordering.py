@@ -66,7 +66,7 @@ def _labels(rungs: list[Rung]) -> list[str]:
     for before, rung in zip([_PLAIN, *rungs], rungs, strict=False):
         algorithm = [_NAMES[rung[0]]] if rung[0] in _NAMES else []
         whole.append(" ".join([*algorithm, rung[2], *[f"{rung[1]:g} MB"] * bool(rung[1])]))
-        new = [f"+ {name}" for name in sorted(_aids(rung) - _aids(before))]
+        new = [f"+{name}" for name in sorted(_aids(rung) - _aids(before))]
         follows = _aids(before) <= _aids(rung) and (new or algorithm)
         added.append(" ".join([*algorithm, *new]) if follows else whole[-1])
     return added if len(set(added)) == len(added) else whole

@@ -1,6 +1,5 @@
 """A study while it is being read: its keys and their values, not yet multiplied out."""
 
-import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from analysis.run_format import CLAIM_IDS, Sprt
 from experiments.config import sequential, values
-from experiments.config.files import Text, origin_of, read_lines, read_yaml
+from experiments.config.files import Text, located, origin_of, read_lines, read_yaml
 from experiments.config.keys import (
     AGENT_KEYS,
     KINDS,
@@ -45,17 +44,6 @@ def flattened(mapping: Mapping[str, Any], groups: tuple[str, ...]) -> Iterator[t
                 yield Text.at(origin_of(inner), f"{key}.{inner}"), item
         else:
             yield key, value
-
-
-@contextlib.contextmanager
-def located(origin: str) -> Iterator[None]:
-    """Put the file and line before any error that has none yet."""
-    try:
-        yield
-    except InputError as error:
-        if not origin or re.match(r".+?:[0-9]+: ", str(error)):
-            raise
-        raise type(error)(f"{origin}{error}") from None
 
 
 class Draft:
@@ -96,7 +84,11 @@ class Draft:
             elif section in SIDES:
                 self._set_side(section, setting, typed)
             elif section == "agents" or key in TOURNAMENT_KEYS:
-                self._set_in_roster(section, setting, typed)
+                if not self.roster:
+                    raise NotApplicable(
+                        f"{section} is for studies of kind tournament; did you mean agent?"
+                    )
+                self.roster.assign(section, setting, typed, self._agent_from)
             elif section == "sprt":
                 test = sequential.with_setting(self.sprt, setting, typed)
                 if self.kind != "match":
@@ -209,38 +201,6 @@ class Draft:
         if side not in self.sides:
             raise NotApplicable(f"{side} is for studies of kind match; did you mean agent?")
         self.sides[side] = grids
-
-    def _set_in_roster(self, section: str, setting: str, typed: Any) -> None:
-        if not (roster := self.roster):
-            raise NotApplicable(f"{section} is for studies of kind tournament; did you mean agent?")
-        name, _, inner = setting.partition(".")
-        if section == "gauntlet":
-            roster.gauntlet = [
-                it for item in values.axis(section, typed) if (it := values.text(section, item))
-            ]
-        elif section == "baseline":
-            roster.baseline = values.text(section, typed)
-        elif inner:
-            self._set_in_agents([roster.entry(name)], f"agents.{name}", inner, typed)
-        elif name and typed is None:
-            roster.withdraw(name)
-        elif name:
-            self._enter(roster, name, typed)
-        else:
-            entries, *more = values.axis(section, typed)
-            if more or not isinstance(entries, dict):
-                raise InputError("agents gives each agent a name, as in {deep: {depth: 6}}")
-            roster.agents = {}
-            for name, item in entries.items():
-                with located(self._note_origin(f"agents.{name}", name)):
-                    self._enter(roster, name, item)
-
-    def _enter(self, roster: Roster, name: str, typed: Any) -> None:
-        item, *more = values.axis(key := f"agents.{name}", typed)
-        if more:
-            raise InputError(f"{key} is one preset or one mapping; give each a name of its own")
-        roster.entry(name).clear()
-        roster.entry(name).update(self._agent_from(key, item))
 
     def _agent_from(self, side: str, item: Any) -> Grid:
         if item is not None and not isinstance(item, dict):

@@ -16,8 +16,15 @@ from omegaconf import OmegaConf
 
 from analysis.run_format import PLUGINS, STUDY_NAME
 from experiments.config import values
-from experiments.config.draft import Draft, flattened, located
-from experiments.config.files import MAX_YAML_ITEMS, check_size, origin_of, parse_yaml, read_yaml
+from experiments.config.draft import Draft, flattened
+from experiments.config.files import (
+    MAX_YAML_ITEMS,
+    check_size,
+    located,
+    origin_of,
+    parse_yaml,
+    read_yaml,
+)
 from experiments.config.grid import check_params_are_used, expand
 from experiments.config.keys import (
     CONF,

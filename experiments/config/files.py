@@ -1,7 +1,10 @@
 """Reading the files that users write, however their editor saved them."""
 
 import codecs
+import contextlib
 import difflib
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +48,17 @@ class Text(str):
 def origin_of(item: object) -> str:
     """`file:line: `, to put before a message; nothing for the command line."""
     return getattr(item, "origin", "")
+
+
+@contextlib.contextmanager
+def located(origin: str) -> Iterator[None]:
+    """Put the file and line before any error that has none yet."""
+    try:
+        yield
+    except InputError as error:
+        if not origin or re.match(r".+?:[0-9]+: ", str(error)):
+            raise
+        raise type(error)(f"{origin}{error}") from None
 
 
 def check_size(size: int, source: str) -> None:

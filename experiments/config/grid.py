@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from experiments.config import sequential
-from experiments.config.draft import DEFAULT_TIES, Draft, NotApplicable, located
+from experiments.config.draft import DEFAULT_TIES, Draft, NotApplicable
+from experiments.config.files import located
 from experiments.config.keys import HUMAN, KINDS, Grid, game_defaults
 from experiments.config.roster import Entrants, Roster
 from experiments.config.values import is_plain, like_default

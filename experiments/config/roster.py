@@ -5,12 +5,17 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from experiments.config import values
+from experiments.config.files import located, origin_of
 from experiments.config.keys import AGENT_KEYS, Grid
 from search import Agent, InputError
 from search.checks import one_of
 
 #: For each entry, the name and settings of each agent that it stands for.
 Entrants = dict[str, dict[str, dict[str, Any]]]
+
+#: From a key and a preset or mapping to that agent's grid.
+ReadAgent = Callable[[str, Any], Grid]
 
 MAX_AGENTS = 64
 _NAME = re.compile(r"\w[\w-]{0,39}")
@@ -25,13 +30,32 @@ class Roster:
         self.gauntlet: list[str] = []
         self.baseline: str | None = None
 
-    def entry(self, name: str) -> Grid:
+    def assign(self, section: str, setting: str, typed: Any, read: ReadAgent) -> None:
+        name, _, inner = setting.partition(".")
+        if section == "gauntlet":
+            self.gauntlet = [
+                it for item in values.axis(section, typed) if (it := values.text(section, item))
+            ]
+        elif section == "baseline":
+            self.baseline = values.text(section, typed)
+        elif inner:
+            self._enter(name, self.agents.get(name, {}) | read(f"agents.{name}", {inner: typed}))
+        elif name and typed is None:
+            del self.agents[one_of("agents", name, self.agents or [""], "agent")]
+        elif name:
+            self._enter(name, read(f"agents.{name}", _only(f"agents.{name}", typed)))
+        elif isinstance(entries := _only(section, typed), dict):
+            self.agents = {}
+            for name, item in entries.items():
+                with located(origin_of(name)):
+                    self._enter(name, read(f"agents.{name}", _only(f"agents.{name}", item)))
+        else:
+            raise InputError("agents gives each agent a name, as in {deep: {depth: 6}}")
+
+    def _enter(self, name: str, own: Grid) -> None:
         if not _NAME.fullmatch(name):
             raise InputError(f"agents: the name {name!r} must be letters, digits, _ and -")
-        return self.agents.setdefault(str(name), {})
-
-    def withdraw(self, name: str) -> None:
-        del self.agents[one_of("agents", name, self.agents or [""], "agent")]
+        self.agents[str(name)] = own
 
     def entrants(self, shared: list[Grid]) -> Entrants:
         if len(shared) > 1:
@@ -86,6 +110,13 @@ class Roster:
                     )
 
 
+def _only(key: str, typed: Any) -> Any:
+    item, *more = values.axis(key, typed)
+    if more:
+        raise InputError(f"{key} is one preset or one mapping; give each agent a name of its own")
+    return item
+
+
 def _is_random(own: Grid) -> bool:
     return own.get("algorithm") == ["random"]
 
@@ -93,8 +124,8 @@ def _is_random(own: Grid) -> bool:
 def _named_points(name: str, grid: Grid) -> Iterator[tuple[str, dict[str, Any]]]:
     keys = [*(key for key in AGENT_KEYS if key in grid), *sorted(set(grid) - set(AGENT_KEYS))]
     axes = {key: list(dict.fromkeys(grid[key])) for key in keys}
-    for values in itertools.product(*axes.values()):
-        point = dict(zip(keys, values, strict=True))
+    for levels in itertools.product(*axes.values()):
+        point = dict(zip(keys, levels, strict=True))
         words = [_word(key, it) for key, it in point.items() if len(axes[key]) > 1]
         yield " ".join([name, *words]), point
 

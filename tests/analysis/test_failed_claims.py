@@ -1,4 +1,4 @@
-"""Two claims fail. These models share no code with plylab, and show that the claims are at fault."""
+"""Two claims fail. Models that share no code with plylab show that the claims are at fault."""
 
 import numpy as np
 

@@ -159,3 +159,10 @@ def test_the_sprt_stops_at_the_same_pair_for_any_workers_and_after_damage(plylab
     assert (
         "cannot change" in plylab(f"run matches {SEQUENTIAL} sprt.elo1=9 ray.workers=0 out=c").err
     )
+
+
+def test_any_name_is_just_a_name(plylab):
+    entries = " ".join(f"agents.{name}=random" for name in ("name", "time", "time_low", "seed"))
+    Path("names.yaml").write_text("studies: {t: {kind: tournament, pairs: 2}}")
+    assert plylab(f"run names.yaml {entries} ray.workers=0 out=a").code == 0
+    assert "<th>time_low</th>" in Path("a/report.html").read_text()
