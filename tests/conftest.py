@@ -93,3 +93,11 @@ def browser_page():
         yield open_page
         browser.close()
     assert not faults
+
+
+@pytest.fixture(scope="module")
+def quick_compiling():
+    """For tests of dozens of kernels. Unrolling doubles each one's wait, and has its own tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("search.engine._UNROLLED_PLIES", {})
+        yield

@@ -94,6 +94,12 @@ def test_the_tutorial_from_start_to_end(plylab):
 
 def test_the_claims_page_lists_every_claim():
     assert (
-        tuple(re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/claims.md").read_text(), re.M))
+        tuple(
+            re.findall(
+                r"^\| `(\w+)` \|.*\| \**(?:holds|fails)\** \|",
+                (ROOT / "docs/claims.md").read_text(),
+                re.M,
+            )
+        )
         == CLAIM_IDS
     )

@@ -12,6 +12,8 @@ from experiments import run
 from experiments.config.experiment import load_experiment
 from experiments.config.keys import packaged
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 SMOKE = ["scale=0.001", "guard.nodes=2e6"]
 
 

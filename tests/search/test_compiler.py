@@ -172,3 +172,11 @@ def test_more_cells_compile_nothing_more(rows_of):
         "agent.depth=1,2 agent.nodes=5,null",
     )
     assert compile_kernel.cache_info().misses == compiled
+
+
+def test_unrolled_plies_on_a_board_of_several_words():
+    game, agent = make_game("isolation", rows=12, cols=13), Agent(algorithm="minimax", depth=5)
+    fast, plain = (
+        Searcher(agent, game, compiled=it).search(game.position("l11b2")) for it in (True, False)
+    )
+    assert (fast.value, fast.pv, fast.nodes_by_ply) == (plain.value, plain.pv, plain.nodes_by_ply)

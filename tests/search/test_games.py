@@ -7,6 +7,8 @@ from search import Agent, InputError, check_game, make_game
 from search.catalog import GAMES, make_evaluator
 from search.values import WIN
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 OTHER_SETTINGS = [
     ("mnk", {"rows": 9, "cols": 16, "k": 3}),
     ("isolation", {"rows": 9, "cols": 11}),

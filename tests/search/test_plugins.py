@@ -6,6 +6,8 @@ import pytest
 from search import Agent, InputError, check_game, make_game
 from search.searcher import Searcher
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 PLUGINS = Path(__file__).parents[1] / "data/plugins.py"
 ISOLATION = make_game("isolation")
 #: Two plies from the one position that the `rarely_` evaluators treat otherwise.

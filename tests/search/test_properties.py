@@ -17,6 +17,8 @@ from search.playouts import random_line
 from search.searcher import Searcher
 from search.values import MAX_SCORE, WIN
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 # A game, its settings, an evaluator, its parameters, and the greatest affordable depth.
 SETUPS = [
     ("uniform", {"branching": 3}, "node_value", {}, 5),
