@@ -1,3 +1,4 @@
+import os
 import shlex
 import shutil
 from collections import namedtuple
@@ -7,10 +8,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from analysis import load_run
+from analysis.drawing import draw
 from analysis.run_format import COLUMNS
 from experiments.cli import main
 from experiments.config.experiment import load_experiment
 from experiments.sweep import sweep
+
+# Ray lowers its workers' priority, and the other tests would then starve them.
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 
 Outcome = namedtuple("Outcome", "code out err")
 
@@ -27,8 +32,13 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def plylab(capsys, tmp_path, monkeypatch):
-    """Runs a command line in this process and in an empty folder."""
+    """Runs a command line in this process and in an empty folder.
+
+    Its figures are drawn but saved blank, since saving is slow and the report's tests cover it.
+    """
     monkeypatch.chdir(tmp_path)
+    blank = {"png": b"", "svg": b'<svg xmlns="http://www.w3.org/2000/svg"/>'}
+    monkeypatch.setattr("analysis.sections.render", lambda chart: draw(chart) and blank)
 
     def command(line):
         try:
