@@ -83,7 +83,7 @@ class GameRecord:
 def player_text(settings: Mapping[str, Any], usual: Mapping[str, Any]) -> str:
     """As in `alphabeta, depth=3, evaluator=open`: the settings that are set and not as usual."""
     algorithm = settings["algorithm"]
-    if algorithm in ("random", "human"):
+    if algorithm == "random":
         return str(algorithm)
     words = [
         f"{key.replace('params_', 'params.')}={setting_text(value)}"

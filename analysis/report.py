@@ -49,9 +49,10 @@ def write_report(folder: Path) -> Report:
         covered,
         caveats(run, covered, tables),
     )
+    commands = {claim.id: _command(run, claim) for claim in claims}
     verdicts = [
         {name: getattr(claim, name) for name in _IN_JSON}
-        | {"command": _command(run, claim), "parts": [dataclasses.asdict(it) for it in claim.parts]}
+        | {"command": commands[claim.id], "parts": [dataclasses.asdict(it) for it in claim.parts]}
         for claim in claims
     ]
     write_atomically(folder / CLAIMS, json.dumps(verdicts, indent=2, allow_nan=False).encode())
@@ -60,7 +61,7 @@ def write_report(folder: Path) -> Report:
         "report.html",
         run=run,
         report=report,
-        commands={claim.id: _command(run, claim) for claim in claims},
+        commands=commands,
         sections={
             it.id: save_section(folder, f"claim.{it.id}", it.table, it.charts, it.more_tables)
             for it in claims

@@ -28,6 +28,16 @@ def with_interval(name: str, interval: Interval) -> dict[str, float]:
     return {name: interval.estimate, f"{name}_low": interval.low, f"{name}_high": interval.high}
 
 
+def interval_of(row: Any, name: str) -> Interval:
+    """The inverse of `with_interval`."""
+    return Interval(row[name], row[f"{name}_low"], row[f"{name}_high"])
+
+
+def score_and_elo(pairs: pd.DataFrame) -> dict[str, float]:
+    score = match_score(pairs)
+    return with_interval("score", score) | with_interval("elo", elo_interval(score))
+
+
 def study_table(run: Run, study: str) -> pd.DataFrame:
     settings = run.manifest["studies"][study]
     rows = run[TABLES[settings["kind"]].main]
@@ -117,14 +127,13 @@ def _mistakes(moves: pd.DataFrame, share_distinct: float) -> dict[str, Any]:
 def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, Any]:
     pairs = scored_pairs(games)
     scores = games.loc[games["trial"].isin(pairs["trial"]), "score"]
-    score, share_distinct = match_score(pairs), pairs["record"].nunique() / max(len(pairs), 1)
+    share_distinct = pairs["record"].nunique() / max(len(pairs), 1)
     return {
         "pairs": len(pairs),
         "wins": int((scores == 1).sum()),
         "draws": int((scores == 0.5).sum()),
         "losses": int((scores == 0).sum()),
-        **with_interval("score", score),
-        **with_interval("elo", elo_interval(score)),
+        **score_and_elo(pairs),
         "openings": len(pairs[["opening", "tree_seed"]].drop_duplicates()),
         "distinct_pairs": pairs["record"].nunique(),
         "cut_short": games.loc[games["ending"] == "guard", "trial"].nunique(),

@@ -11,8 +11,8 @@ from analysis.charts import Chart, HeatMap, points_of
 from analysis.efforts import efforts
 from analysis.factors import axes_of, factors_of, groups, labels, with_game_labels
 from analysis.intervals import Interval, mean_interval
-from analysis.match_statistics import elo_interval, match_score, scored_pairs, share_interval
-from analysis.summaries import with_interval
+from analysis.match_statistics import scored_pairs, share_interval
+from analysis.summaries import score_and_elo, with_interval
 
 _UNRATED = Interval(math.nan, math.nan, math.nan)
 _SIDES = {"agent": "opponent", "opponent": "agent"}
@@ -106,15 +106,11 @@ def _results(views: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     points = each["score_game"].where(each["side"] == "agent", 1 - each["score_game"])
     outcomes = pd.DataFrame({"wins": points == 1, "draws": points == 0.5, "losses": points == 0})
     counts = outcomes.groupby([each["name"], each["against"]]).sum()
-    rows = []
-    for (name, against), pairs in views.groupby(["name", "against"]):
-        score = match_score(pairs)
-        rows.append(
-            {"name": name, "against": against, "pairs": len(pairs), **counts.loc[name, against]}
-            | with_interval("score", score)
-            | with_interval("elo", elo_interval(score))
-        )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(
+        {"name": name, "against": against, "pairs": len(pairs), **counts.loc[name, against]}
+        | score_and_elo(pairs)
+        for (name, against), pairs in views.groupby(["name", "against"])
+    )
 
 
 def _standings(

@@ -25,8 +25,7 @@ def viewer_data(record: GameRecord) -> dict[str, Any]:
             {"side": side, "mark": marks.get(side, ""), "text": it}
             for side, it in record.players.items()
         ],
-        "board": board
-        and {"columns": board.column_names, "rows": board.row_names, "game": board.game},
+        "board": board and {"columns": board.column_names, "rows": board.row_names},
         "frames": [board.after(moves[:ply])._asdict() for ply in range(len(moves) + 1)]
         if board
         else record.pictures,

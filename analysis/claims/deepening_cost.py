@@ -26,7 +26,7 @@ from analysis.claims.verdicts import (
 from analysis.factors import groups
 from analysis.intervals import Interval, mean_interval
 from analysis.loading import Run
-from analysis.summaries import completed, with_interval
+from analysis.summaries import completed, interval_of, with_interval
 
 NODE_TOLERANCE, TIME_TOLERANCE = 0.01, 0.10
 #: In a smaller last pass, the microseconds that each pass takes to start would count.
@@ -101,13 +101,14 @@ def _time_part(deepest: list[dict[str, Any]]) -> list[Part]:
     if not timed:
         return [Part(scope, INCONCLUSIVE, "no search is long enough to time", 0)] if deepest else []
 
-    def ratio(cell: dict[str, Any]) -> Interval:
-        return Interval(cell["time_ratio"], cell["time_ratio_low"], cell["time_ratio_high"])
-
     worst = max(timed, key=lambda cell: abs(cell["time_ratio"] / cell["limit"] - 1))
-    verdict = all_of(within(over(ratio(cell), cell["limit"]), TIME_TOLERANCE) for cell in timed)
+    verdict = all_of(
+        within(over(interval_of(cell, "time_ratio"), cell["limit"]), TIME_TOLERANCE)
+        for cell in timed
+    )
+    ratio = interval_of(worst, "time_ratio")
     measurement = (
-        f"of {len(timed)} ratios, the furthest from its limit is {spoken(ratio(worst), '.2f')} "
+        f"of {len(timed)} ratios, the furthest from its limit is {spoken(ratio, '.2f')} "
         f"against {worst['limit']:.2f} at b = {worst['b']}"
     )
     return [Part(scope, verdict, measurement, sum(cell["searches"] for cell in timed))]

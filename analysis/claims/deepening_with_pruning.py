@@ -7,12 +7,20 @@ import pandas as pd
 
 from analysis.charts import Chart, points_of
 from analysis.claims.selections import by_sample, count_cut_short, limited_by, settings
-from analysis.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, Claim, Part, below, spoken
+from analysis.claims.verdicts import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    NO_SAVING,
+    Claim,
+    Part,
+    below,
+    spoken,
+)
 from analysis.intervals import ratio_interval
 from analysis.loading import Run
 from analysis.summaries import with_interval
 
-NO_SAVING = 0.01
 _VARYING = ["agent_depth", "agent_deepening"]
 
 

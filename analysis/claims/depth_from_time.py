@@ -11,9 +11,9 @@ from analysis.charts import Chart, points_of
 from analysis.claims.selections import depth_limited, limited_by, on_games
 from analysis.claims.verdicts import FAILS, HOLDS, Claim, Part, spoken
 from analysis.factors import groups
-from analysis.intervals import Interval, mean_interval
+from analysis.intervals import mean_interval
 from analysis.loading import Run
-from analysis.summaries import completed, with_interval
+from analysis.summaries import completed, interval_of, with_interval
 
 #: A search that calibrates a rate is at least this large, so that its set-up does not count.
 MIN_CALIBRATION_NODES = 100_000
@@ -119,7 +119,7 @@ def _prediction_part(scope: str, cells: pd.DataFrame) -> Part:
 
 def _gain_by_pruning(cells: pd.DataFrame) -> str:
     longest = cells.loc[cells["time_ms"].idxmax()]
-    depth = Interval(*longest[["depth", "depth_low", "depth_high"]])
+    depth = interval_of(longest, "depth")
     return (
         f"In {longest['time_ms']:g} ms at b = {longest['b']}, alpha-beta completes depth "
         f"{spoken(depth, '.1f')}: {depth.estimate - longest['bound']:+.1f} on minimax's bound."

@@ -23,6 +23,8 @@ def check(run: Run) -> Claim | None:
         return None
     games = games[limited_by(games, "agent", "time_ms") & games[_COST].notna()]
     games = games[alike_but_for(games, "evaluator", "params")]
+    if games.empty:
+        return None
     found, effort = [], efforts(run.moves)
     for name, pairs in settings(run, scored_pairs(games), [_COST]):
         if series := Series.of(pairs, _COST):

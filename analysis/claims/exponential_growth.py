@@ -5,20 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.charts import Chart
+from analysis.charts import Chart, points_of
 from analysis.claims.selections import (
     ASYMPTOTIC_SIZE,
     REGULAR_TREES,
+    by_board,
     count_cut_short,
     depth_limited,
     is_asymptotic,
     on_games,
 )
 from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, all_of, over, spoken, within
-from analysis.factors import game_labels, groups
+from analysis.factors import groups
 from analysis.intervals import Interval, growth_factor, mean_interval
 from analysis.loading import Run
-from analysis.summaries import completed, with_interval
+from analysis.summaries import completed, interval_of, with_interval
 
 TOLERANCE = 0.01
 _TREES = "uniform trees"
@@ -36,9 +37,8 @@ def check(run: Run) -> Claim | None:
     if not on_games(rows, *REGULAR_TREES).empty:
         fits = _fit_trees(on_games(done, *REGULAR_TREES))
         parts.append(_trees_part(fits))
-    boards = done[~done["game"].isin([*REGULAR_TREES, "tree"]) & done["agent_depth"].notna()]
-    for cell, searches in groups(boards.assign(scope=game_labels(boards)), ["scope"]):
-        if fitted := _fit_board(cell["scope"], searches):
+    for scope, searches in by_board(done[done["agent_depth"].notna()]):
+        if fitted := _fit_board(scope, searches):
             fits.append(fitted[0])
             parts.append(fitted[1])
     if not parts:
@@ -90,7 +90,7 @@ def _trees_part(fits: list[dict[str, Any]]) -> Part:
     if not fits:
         return Part(_TREES, INCONCLUSIVE, "no tree is deep enough at two depths", 0)
     worst = max(fits, key=lambda fit: abs(fit["base"] / fit["b"] - 1))
-    base = spoken(Interval(worst["base"], worst["base_low"], worst["base_high"]), ".4f")
+    base = spoken(interval_of(worst, "base"), ".4f")
     return Part(
         _TREES,
         all_of(fit["verdict"] for fit in fits),
@@ -129,11 +129,10 @@ def _fit_board(scope: str, rows: pd.DataFrame) -> tuple[dict[str, Any], Part] | 
 
 
 def _chart(table: pd.DataFrame) -> Chart:
-    names = {"b": "x", "base": "y", "base_low": "low", "base_high": "high", "scope": "series"}
     return Chart(
         "exponential_growth",
         "The fitted base, with its 95% interval. On the dashed line it equals b.",
-        table.rename(columns=names).assign(predicted=table["b"]),
+        points_of(table, "b", "base").assign(series=table["scope"], predicted=table["b"]),
         x_title="branching factor b, or mean legal moves",
         y_title="fitted base",
         log_x=True,

@@ -9,16 +9,16 @@ from analysis.charts import Chart, points_of
 from analysis.claims.selections import (
     ASYMPTOTIC_SIZE,
     REGULAR_TREES,
+    by_board,
     count_cut_short,
     depth_limited,
     is_asymptotic,
     on_games,
 )
 from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, above, all_of, over, spoken, within
-from analysis.factors import game_labels, groups
 from analysis.intervals import Interval, mean_interval
 from analysis.loading import Run
-from analysis.summaries import completed, with_interval
+from analysis.summaries import completed, interval_of, with_interval
 
 TOLERANCE = 0.01
 _TREES = "uniform trees"
@@ -33,9 +33,8 @@ def check(run: Run) -> Claim | None:
     if len(trees) and (trees["game_branching"] > 1).any():
         cells = _tree_cells(completed(trees))
         parts.append(_trees_part(cells))
-    boards = done[~done["game"].isin([*REGULAR_TREES, "tree"])]
-    for game, searches in groups(boards.assign(scope=game_labels(boards)), ["scope"]):
-        cells.append(cell := _board_cell(game["scope"], searches))
+    for scope, searches in by_board(done):
+        cells.append(cell := _board_cell(scope, searches))
         parts.append(_board_part(cell))
     if not parts:
         return None
@@ -71,10 +70,6 @@ def _cell(scope: str, b: float, rows: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _share(cell: dict[str, Any]) -> Interval:
-    return Interval(cell["share"], cell["share_low"], cell["share_high"])
-
-
 def _tree_cells(rows: pd.DataFrame) -> list[dict[str, Any]]:
     return [
         _cell(_TREES, b, same[same["depth"] == same["depth"].max()])
@@ -90,7 +85,7 @@ def _trees_part(cells: list[dict[str, Any]]) -> Part:
     worst = max(abs(it["share"] / it["predicted"] - 1) for it in cells)
     return Part(
         _TREES,
-        all_of(within(over(_share(it), it["predicted"]), TOLERANCE) for it in cells),
+        all_of(within(over(interval_of(it, "share"), it["predicted"]), TOLERANCE) for it in cells),
         f"{' and '.join(ends)}; the furthest of {len(cells)} is {worst:.3%} from (b − 1)/b",
         sum(it["searches"] for it in cells),
     )
@@ -104,12 +99,13 @@ def _board_cell(scope: str, rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def _board_part(cell: dict[str, Any]) -> Part:
+    share = interval_of(cell, "share")
     measurement = (
-        f"{spoken(_share(cell), '.1%')} at depth {cell['d']}, against {cell['predicted']:.1%} for "
+        f"{spoken(share, '.1%')} at depth {cell['d']}, against {cell['predicted']:.1%} for "
         f"{cell['b']:.2f} legal moves, over {cell['searches']:,} "
         f"position{'s' * (cell['searches'] > 1)}"
     )
-    return Part(cell["scope"], above(_share(cell), 0.5, 0), measurement, cell["searches"])
+    return Part(cell["scope"], above(share, 0.5, 0), measurement, cell["searches"])
 
 
 def _chart(table: pd.DataFrame) -> Chart:

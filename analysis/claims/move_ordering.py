@@ -7,13 +7,21 @@ import pandas as pd
 
 from analysis.charts import Chart, points_of
 from analysis.claims.selections import DEPTH_FIRST, by_sample, count_cut_short, limited_by, settings
-from analysis.claims.verdicts import Claim, Part, all_of, below, identity, overall, spoken
-from analysis.intervals import Interval, ratio_interval
+from analysis.claims.verdicts import (
+    NO_SAVING,
+    Claim,
+    Part,
+    all_of,
+    below,
+    identity,
+    overall,
+    spoken,
+)
+from analysis.intervals import ratio_interval
 from analysis.loading import Run
 from analysis.match_statistics import share_interval
-from analysis.summaries import completed, with_interval
+from analysis.summaries import completed, interval_of, with_interval
 
-NO_SAVING = 0.01
 _RUNG = ["agent_algorithm", "agent_table_mb", "agent_ordering"]
 _PLAIN = ("alphabeta", 0, "none")
 _NAMES = {"pvs": "PVS", "mtdf": "MTD(f)"}
@@ -96,7 +104,7 @@ def _ladder(name: str, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def _part(ladder: pd.DataFrame) -> Part:
-    ratios = [Interval(*it) for it in ladder[["ratio", "ratio_low", "ratio_high"]].to_numpy()]
+    ratios = [interval_of(rung, "ratio") for rung in ladder.to_dict("records")]
     ordered = [it for it, alone in zip(ratios, ladder["by_order_alone"], strict=True) if alone]
     positions = int(ladder["positions"].iat[0])
     measurement = (

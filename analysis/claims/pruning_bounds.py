@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from analysis import theory
-from analysis.charts import Chart
+from analysis.charts import Chart, points_of
 from analysis.claims.selections import count_cut_short, depth_limited, on_games
 from analysis.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, Claim, Part, identity
 from analysis.factors import groups, only
@@ -126,12 +126,13 @@ def _expectation(samples: list[pd.DataFrame]) -> Part:
 
 
 def _chart(table: pd.DataFrame) -> Chart:
-    names = {"d": "x", "leaves": "y", "leaves_low": "low", "leaves_high": "high", "order": "series"}
     return Chart(
         "pruning_bounds",
         "Mean leaves scored by alpha-beta, with 95% intervals. The dashed lines are the two "
         "bounds and the exact expectation.",
-        table.rename(columns=names).assign(panel=[f"b = {b}" for b in table["b"]]),
+        points_of(table, "d", "leaves").assign(
+            series=table["order"], panel=[f"b = {b}" for b in table["b"]]
+        ),
         x_title="depth d (plies)",
         y_title="leaves",
         series_title="move order",

@@ -10,6 +10,7 @@ from analysis.claims.selections import alike_but_for, judged, limited_by, settin
 from analysis.claims.series import NO_EFFECT, strength
 from analysis.claims.verdicts import (
     INCONCLUSIVE,
+    NO_SAVING,
     Claim,
     Part,
     above,
@@ -20,13 +21,12 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.efforts import efforts
-from analysis.factors import USUAL, groups, value_label
-from analysis.intervals import Interval, difference, ratio_interval
+from analysis.factors import groups, value_label
+from analysis.intervals import difference, ratio_interval
 from analysis.loading import Run
 from analysis.match_statistics import scored_pairs, share_interval
-from analysis.summaries import with_interval
+from analysis.summaries import interval_of, with_interval
 
-NO_SAVING = 0.01
 #: Each way to act on it, and what is claimed for that.
 _REMEDIES = {
     "extra_depth": "going deeper while the move changes wins more",
@@ -117,7 +117,7 @@ def _matches(run: Run, key: str) -> Iterator[dict[str, Any]]:
     ours, theirs = (
         run.games[f"{side}_{key}"].astype(float).fillna(0) for side in ("agent", "opponent")
     )
-    games = run.games[(ours != USUAL.get(key, 0)) & (theirs == USUAL.get(key, 0))]
+    games = run.games[(ours != 0) & (theirs == 0)]
     games = games[alike_but_for(games, key) & limited_by(games, "agent", "depth")]
     if games.empty:
         return
@@ -137,22 +137,19 @@ def _matches(run: Run, key: str) -> Iterator[dict[str, Any]]:
 
 
 def _remedy_parts(remedies: pd.DataFrame) -> Iterator[Part]:
-    def interval(row: dict[str, Any], name: str) -> Interval:
-        return Interval(row[name], row[f"{name}_low"], row[f"{name}_high"])
-
     for key, scope in _REMEDIES.items():
         if not (rows := [it for it in remedies.to_dict("records") if it["remedy"] == key]):
             continue
         if key == "settle":
-            verdicts = [below(interval(it, "cost_ratio"), 1, NO_SAVING) for it in rows]
+            verdicts = [below(interval_of(it, "cost_ratio"), 1, NO_SAVING) for it in rows]
             weakest = max(rows, key=lambda it: it["cost_ratio_high"])
         else:
-            verdicts = [above(interval(it, "score"), 0.5, NO_EFFECT) for it in rows]
+            verdicts = [above(interval_of(it, "score"), 0.5, NO_EFFECT) for it in rows]
             weakest = min(rows, key=lambda it: it["score_low"])
         measurement = (
             f"weakest of {len(rows)} ({weakest['scope']}, {weakest['setting']}): Elo "
-            f"{spoken(interval(weakest, 'elo'), '+.0f')} for "
-            f"{spoken(interval(weakest, 'cost_ratio'), '.2f')} times the nodes, over "
+            f"{spoken(interval_of(weakest, 'elo'), '+.0f')} for "
+            f"{spoken(interval_of(weakest, 'cost_ratio'), '.2f')} times the nodes, over "
             f"{weakest['pairs']:,} pairs"
         )
         yield Part(scope, all_of(verdicts), measurement, sum(it["pairs"] for it in rows))

@@ -1,10 +1,19 @@
 """Finding the rows that a claim is about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from analysis.factors import axes_of, factors_of, groups, has_budget, labels, only, with_game_labels
+from analysis.factors import (
+    axes_of,
+    factors_of,
+    game_labels,
+    groups,
+    has_budget,
+    labels,
+    only,
+    with_game_labels,
+)
 from analysis.loading import Run
 from analysis.run_format import COUNTERS
 
@@ -63,6 +72,13 @@ def on_games(rows: pd.DataFrame, *games: str) -> pd.DataFrame:
     return rows if rows.empty else only(rows, rows["game"].isin(games))
 
 
+def by_board(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The rows of each game that is no synthetic tree, with its label."""
+    boards = rows[~rows["game"].isin([*REGULAR_TREES, "tree"])]
+    for cell, own in groups(boards.assign(scope=game_labels(boards)), ["scope"]):
+        yield cell["scope"], own
+
+
 def count_cut_short(rows: pd.DataFrame) -> int:
     """In trials."""
     if "stop" in rows:
@@ -80,8 +96,8 @@ def limited_by(rows: pd.DataFrame, side: str, *limits: str) -> pd.Series:
     return (is_set == [name in limits for name in LIMITS]).all(axis=1)
 
 
-def evaluator_factors(rows: pd.DataFrame, side: str = "agent") -> list[str]:
-    return [name for name in rows if name.startswith((f"{side}_evaluator", f"{side}_params_"))]
+def evaluator_factors(rows: pd.DataFrame) -> list[str]:
+    return [name for name in rows if name.startswith(("agent_evaluator", "agent_params_"))]
 
 
 def alike_but_for(games: pd.DataFrame, *keys: str) -> pd.Series:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from analysis.efforts import total
 from analysis.intervals import Interval
-from analysis.match_statistics import contrast, elo_interval, match_score
-from analysis.summaries import with_interval
+from analysis.match_statistics import contrast
+from analysis.summaries import score_and_elo
 
 #: A difference in score too small to matter: about 3.5 Elo.
 NO_EFFECT = 0.005
@@ -50,12 +50,7 @@ class Series(NamedTuple):
 
 def strength(pairs: pd.DataFrame) -> dict[str, Any]:
     """A match's columns in a table."""
-    score = match_score(pairs)
-    return {
-        "pairs": len(pairs),
-        **with_interval("score", score),
-        **with_interval("elo", elo_interval(score)),
-    }
+    return {"pairs": len(pairs), **score_and_elo(pairs)}
 
 
 def both_sides(effort: pd.DataFrame, pairs: pd.DataFrame) -> tuple[pd.Series, pd.Series]:

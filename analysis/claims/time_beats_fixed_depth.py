@@ -69,7 +69,8 @@ def _contests(
     games = games[alike_but_for(games, *LIMITS, "deepening", "schedule")]
     if games.empty:
         return
-    factor, effort = f"agent_{contest.limit}", efforts(run.moves)
+    factor = f"agent_{contest.limit}"
+    effort = efforts(run.moves[run.moves["trial"].isin(games["trial"])])
     for name, pairs in settings(run, scored_pairs(games), [factor]):
         if series := Series.of(pairs, factor):
             cells = pd.DataFrame(

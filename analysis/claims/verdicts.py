@@ -12,6 +12,8 @@ from analysis.drawing import draw
 from analysis.intervals import Interval
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
+#: A share of the nodes too small to matter.
+NO_SAVING = 0.01
 
 
 @dataclasses.dataclass(frozen=True)
