@@ -4,8 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from analysis.loading import load_run
-    from analysis.notebook import Tournament, check_claims, plot, summarize
+    from analysis.api import Tournament, check_claims, plot, summarize
+    from analysis.runs.loading import load_run
 
 __all__ = ["Tournament", "check_claims", "load_run", "plot", "summarize"]
 
@@ -13,6 +13,6 @@ __all__ = ["Tournament", "check_claims", "load_run", "plot", "summarize"]
 def __getattr__(name: str) -> Any:
     # Imported on first use: workers need only the run format, and pandas is slow to load.
     if name in __all__:
-        module = "loading" if name == "load_run" else "notebook"
+        module = "runs.loading" if name == "load_run" else "api"
         return getattr(importlib.import_module(f"analysis.{module}"), name)
     raise AttributeError(f"module 'analysis' has no attribute {name!r}")

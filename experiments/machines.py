@@ -13,14 +13,19 @@ from typing import Any
 from search.jit.kernels import source_hash
 
 #: With `search`, the modules that decide what a trial's rows are.
-_TRIAL_MODULES = ("openings.py", "plan.py", "study.py", "trials.py")
+_TRIAL_MODULES = (
+    "planning/openings.py",
+    "planning/study.py",
+    "planning/trial_plan.py",
+    "execution/worker.py",
+)
 
 
 @cache
 def code_hash() -> str:
     digest = hashlib.sha256(source_hash().encode())
     for name in _TRIAL_MODULES:
-        digest.update(Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n"))
+        digest.update((Path(__file__).parent / name).read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
 

@@ -9,24 +9,24 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.differences import Difference, differences
-from analysis.factors import is_timed
-from analysis.loading import Run, read_run
-from analysis.run_format import CONFIG, MANIFEST, read_manifest
-from experiments.batches import Batches
-from experiments.cautions import check_memory
-from experiments.config.experiment import load_experiment
+from analysis.runs.differences import Difference, differences
+from analysis.runs.factors import is_timed
+from analysis.runs.format import CONFIG, MANIFEST, read_manifest
+from analysis.runs.loading import Run, read_run
 from experiments.config.keys import RESOURCE_KEYS
+from experiments.config.loading import load_experiment
 from experiments.config.overrides import parse_overrides
-from experiments.execution import executor
+from experiments.execution.batches import Batches
+from experiments.execution.executors import executor
 from experiments.machines import code_hash
-from experiments.manifest import new_manifest
-from experiments.plan import Trial
-from experiments.row_writer import RowWriter
+from experiments.planning.preflight import check_memory
+from experiments.planning.trial_plan import Trial
+from experiments.progress import note
+from experiments.storage.manifest import new_manifest
+from experiments.storage.row_writer import RowWriter
 from experiments.sweep import run_trials
-from experiments.terminal import note
 from search import InputError
-from search.checks import nearest
+from search.validation import nearest
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,21 +3,21 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from experiments.batches import Batches
-from experiments.cautions import cautions, check_memory
-from experiments.config.experiment import Experiment, load_experiment
-from experiments.early_stops import EarlyStops, Result, stored_pairs
-from experiments.execution import InProcess, OnRay, executor
-from experiments.row_writer import RowWriter
-from experiments.run_folder import opened_for
-from experiments.terminal import note, progress_bar
+from experiments.config.loading import Experiment, load_experiment
+from experiments.execution.batches import Batches
+from experiments.execution.executors import InProcess, OnRay, executor
+from experiments.planning.preflight import cautions, check_memory
+from experiments.planning.sequential_tests import EarlyStops, Result, stored_pairs
+from experiments.progress import note, progress_bar
+from experiments.storage.row_writer import RowWriter
+from experiments.storage.run_folder import opened_for
 
 
 def run(experiment: str | Path = "quickstart", overrides: Iterable[str] = ()) -> Path:
     """Run an experiment, by name or file, write its report, and return the run folder."""
     loaded = load_experiment(experiment, overrides)
     sweep(loaded)
-    from analysis.report import write_report  # slow to import, and not needed on bad input
+    from analysis.report.writing import write_report  # slow to import, and not needed on bad input
 
     for warning in write_report(loaded.out).warnings:
         note(warning)

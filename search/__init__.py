@@ -1,10 +1,10 @@
 """Games, evaluators and compiled game-tree search."""
 
-from search.agent import Agent
-from search.bits import cells, count
 from search.catalog import make_game
-from search.checks import InputError
 from search.conformance import check_game
+from search.games.boards.cell_sets import cells, count
+from search.players.agent import Agent
 from search.result import SearchResult
+from search.validation import InputError
 
 __all__ = ["Agent", "InputError", "SearchResult", "cells", "check_game", "count", "make_game"]

@@ -6,18 +6,18 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from search.checks import InputError, nearest, one_of, whole_number
-from search.games.connect4 import connect4
+from search.games.boards.connect4 import connect4
+from search.games.boards.isolation import isolation
+from search.games.boards.mnk import mnk, tictactoe
 from search.games.contract import Evaluator, Game
-from search.games.incremental import incremental
-from search.games.isolation import isolation
-from search.games.mnk import mnk, tictactoe
 from search.games.openspiel import openspiel
-from search.games.pgame import pgame
-from search.games.tree import tree
-from search.games.uniform import uniform
+from search.games.trees.explicit import tree
+from search.games.trees.incremental import incremental
+from search.games.trees.pgame import pgame
+from search.games.trees.uniform import uniform
 from search.plugins import adapters
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
+from search.validation import InputError, nearest, one_of, whole_number
 
 MAX_SEED = 2**53 - 1
 #: The default of a setting that has none.

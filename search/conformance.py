@@ -4,12 +4,12 @@ import dataclasses
 import warnings
 from collections.abc import Iterator
 
-from search.agent import Agent
 from search.catalog import make_evaluator
-from search.checks import InputError
 from search.games.contract import Game, Position
-from search.playouts import random_line
-from search.searcher import Searcher
+from search.games.random_games import random_line
+from search.players.agent import Agent
+from search.players.searcher import Searcher
+from search.validation import InputError
 from search.values import DRAW, LOSS, MAX_BRANCHING, MAX_DEPTH, MAX_SCORE, WIN
 
 _NODES_A_SEARCH = 3000

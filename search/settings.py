@@ -5,11 +5,11 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from search.checks import InputError, number, one_of, whole_number
 from search.games.contract import Game
 from search.jit.system import CPU_CLOCK, WALL_CLOCK
-from search.ordering import canonical
-from search.pacing import SCHEDULES
+from search.runtime.time_allocation import SCHEDULES
+from search.techniques.move_ordering import canonical
+from search.validation import InputError, number, one_of, whole_number
 from search.values import MAX_DEPTH, MAX_SCORE
 
 DEPTH_FIRST = ("alphabeta", "minimax", "pvs", "mtdf")

@@ -9,14 +9,14 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from search.checks import InputError
+from search.algorithms.extra_turns import Kernel
+from search.algorithms.leaf_scoring import utility
 from search.games.contract import Game, Position
-from search.leaves import utility
-from search.meter import Meter, best_line
+from search.players.searcher import Searcher
 from search.result import SearchResult
-from search.searcher import Searcher
+from search.runtime.meter import Meter, best_line
 from search.settings import DEPTH_FIRST, Settings, is_timed
-from search.turns import Kernel
+from search.validation import InputError
 from search.values import INFINITY
 
 VISITED, PRUNED, NOT_REACHED = "visited", "pruned", "not reached"

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from analysis import load_run
-from analysis.drawing import draw
-from analysis.run_format import COLUMNS
+from analysis.figures.drawing import draw
+from analysis.runs.format import COLUMNS
 from experiments.cli import main
-from experiments.config.experiment import load_experiment
+from experiments.config.loading import load_experiment
 from experiments.sweep import sweep
 
 # Ray lowers its workers' priority, and the other tests would then starve them.
@@ -38,7 +38,7 @@ def plylab(capsys, tmp_path, monkeypatch):
     """
     monkeypatch.chdir(tmp_path)
     blank = {"png": b"", "svg": b'<svg xmlns="http://www.w3.org/2000/svg"/>'}
-    monkeypatch.setattr("analysis.sections.render", lambda chart: draw(chart) and blank)
+    monkeypatch.setattr("analysis.report.sections.render", lambda chart: draw(chart) and blank)
 
     def command(line):
         try:
@@ -109,5 +109,5 @@ def browser_page():
 def quick_compiling():
     """For tests of dozens of kernels. Unrolling doubles each one's wait, and has its own tests."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("search.engine._UNROLLED_PLIES", {})
+        patch.setattr("search.algorithms.bound_kernel._UNROLLED_PLIES", {})
         yield

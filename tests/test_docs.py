@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from analysis import load_run
-from analysis.run_format import CLAIM_IDS
-from experiments import execution
+from analysis.runs.format import CLAIM_IDS
+from experiments.execution import executors as execution
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from analysis.factors import (
+from analysis.runs.factors import (
     axes_of,
     factors_of,
     game_labels,
@@ -14,8 +14,8 @@ from analysis.factors import (
     only,
     with_game_labels,
 )
-from analysis.loading import Run
-from analysis.run_format import COUNTERS
+from analysis.runs.format import COUNTERS
+from analysis.runs.loading import Run
 
 #: Games in which every node above the last ply has `game_branching` children.
 REGULAR_TREES = ("uniform", "incremental", "pgame")

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.efforts import total
-from analysis.intervals import Interval
-from analysis.match_statistics import contrast
-from analysis.summaries import score_and_elo
+from analysis.stats.intervals import Interval
+from analysis.stats.matches import contrast
+from analysis.tables.search_costs import total
+from analysis.tables.summaries import score_and_elo
 
 #: A difference in score too small to matter: about 3.5 Elo.
 NO_EFFECT = 0.005

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.charts import Chart, points_of
 from analysis.claims.selections import count_cut_short, limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, strength
 from analysis.claims.verdicts import Claim, Part, all_of, rises, spoken
-from analysis.efforts import efforts, total
-from analysis.factors import title
-from analysis.intervals import Interval
-from analysis.loading import Run
-from analysis.match_statistics import elo_contrast, scored_pairs, trend
-from analysis.summaries import with_interval
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.factors import title
+from analysis.runs.loading import Run
+from analysis.stats.intervals import Interval
+from analysis.stats.matches import elo_contrast, scored_pairs, trend
+from analysis.tables.search_costs import efforts, total
+from analysis.tables.summaries import with_interval
 
 _NO_STEP = Interval(*[float("nan")] * 3)
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.charts import Chart, readable
-from analysis.drawing import draw
-from analysis.intervals import Interval
+from analysis.figures.charts import Chart, readable
+from analysis.figures.drawing import draw
+from analysis.stats.intervals import Interval
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
 #: A share of the nodes too small to matter.

@@ -4,10 +4,10 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from analysis.run_format import Sprt
+from analysis.runs.format import Sprt
 from search import Agent, InputError
 from search.catalog import GAMES, defaults_of, game_builder, takes_any_setting
-from search.checks import nearest
+from search.validation import nearest
 
 CONF = Path(__file__).parents[2] / "conf"
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from experiments.config import values
-from experiments.config.draft import Draft, NotApplicable
 from experiments.config.keys import STARTS
+from experiments.config.study_builder import Draft, NotApplicable
 from search import InputError
-from search.checks import one_of
+from search.validation import one_of
 
 
 def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:

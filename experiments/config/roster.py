@@ -9,7 +9,7 @@ from experiments.config import values
 from experiments.config.files import located, origin_of
 from experiments.config.keys import AGENT_KEYS, Grid
 from search import Agent, InputError
-from search.checks import one_of
+from search.validation import one_of
 
 #: For each entry, the name and settings of each agent that it stands for.
 Entrants = dict[str, dict[str, dict[str, Any]]]

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from search.checks import InputError, PluginError, nearest
 from search.games.notation import Notation
 from search.jit.functions import compilable_methods
+from search.validation import InputError, PluginError, nearest
 
 UNKNOWN_LENGTH = 10**6
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from string import ascii_lowercase
 from typing import Any, ClassVar, Protocol
 
-from search.checks import InputError
+from search.validation import InputError
 
 
 class Notation(Protocol):

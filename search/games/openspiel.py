@@ -7,11 +7,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from search.checks import InputError, nearest
 from search.games.contract import Evaluator, Game, with_hooks, zero
 from search.games.notation import OwnNames, as_word
+from search.games.state_keys import state_key
 from search.hashing import scramble
-from search.plugins.keys import state_key
+from search.validation import InputError, nearest
 from search.values import DRAW, LOSS, MAX_BRANCHING, WIN
 
 #: Games whose printed board says all about their future. Any other's key is its whole history.

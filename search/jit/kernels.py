@@ -14,8 +14,8 @@ from llvmlite import binding
 
 from search.jit.bitboards import Bitboard
 from search.jit.functions import compilable, rarely_called
+from search.jit.lookup_tables import LookupTable
 from search.jit.structs import Struct
-from search.jit.tables import Table
 
 _types_by_shape: dict[Any, tuple[Any, ...]] = {}
 
@@ -40,8 +40,8 @@ def argument_types(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def _shape(item: Any) -> Any:
     """Equal for values that Numba gives one type."""
-    if isinstance(item, Table):
-        return Table, _shape(item[0])
+    if isinstance(item, LookupTable):
+        return LookupTable, _shape(item[0])
     if isinstance(item, tuple):
         return type(item), *map(_shape, item)
     if isinstance(item, Bitboard):

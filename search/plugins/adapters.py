@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from search.checks import InputError, PluginError
 from search.games.contract import Evaluator, Game, Position, with_hooks, zero
 from search.games.notation import OwnNames, as_word
+from search.games.state_keys import state_key
 from search.hashing import derive_seed
-from search.plugins.keys import state_key
 from search.plugins.sources import Plugin, raised_in, returned_by
+from search.validation import InputError, PluginError
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
 
 REQUIRED_METHODS = ("start", "moves", "play", "is_over", "result")

@@ -8,13 +8,13 @@ from typing import Any
 
 import numba
 
-from search.checks import PluginError
 from search.games.contract import Evaluator, Game
+from search.games.random_games import random_line
 from search.hashing import scramble
 from search.jit.kernels import argument_types, compile_kernel
-from search.playouts import random_line
 from search.plugins.adapters import PluginEvaluator, PluginRules
-from search.plugins.twins import NotCompilable, evaluator_twin, rules_twin
+from search.plugins.compilable_copies import NotCompilable, evaluator_twin, rules_twin
+from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
 _differences: dict[Any, str | None] = {}

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from search.checks import InputError, PluginError, nearest
+from search.validation import InputError, PluginError, nearest
 
 MODULE_PREFIX = "plylab_plugin_"
 _OWN_PACKAGES = ("search", "analysis", "experiments")

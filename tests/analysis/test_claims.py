@@ -1,13 +1,12 @@
 """Each verdict comes from the rows: right rows make it hold, and wrong ones make it fail."""
 
 import dataclasses
-import importlib
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.claims import check_claims
+from analysis.claims import check, check_claims
 
 TREES = "game=uniform game.branching=3,6 agent.depth=range(1,9)"
 
@@ -39,7 +38,7 @@ def parts(run, claim_id):
 
 
 def checked(run, claim_id):
-    return importlib.import_module(f"analysis.claims.{claim_id}").check(run)
+    return check(claim_id, run)
 
 
 def altered(run, table="searches", **columns):

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from scipy import special
 
-from analysis.bradley_terry import ELO_A_LOGIT, ratings
-from analysis.match_statistics import elo_interval, score_interval
-from analysis.run_format import PAIR_SCORES, Sprt
-from analysis.sequential import NOT_STRONGER, STRONGER, SequentialTest, log_likelihood_ratio
+from analysis.runs.format import PAIR_SCORES, Sprt
+from analysis.stats.bradley_terry import ELO_A_LOGIT, ratings
+from analysis.stats.matches import elo_interval, score_interval
+from analysis.stats.sprt import NOT_STRONGER, STRONGER, SequentialTest, log_likelihood_ratio
 
 
 def pairs_of(matches):

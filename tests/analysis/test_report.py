@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from analysis import load_run
-from analysis.charts import readable
-from analysis.drawing import draw
-from analysis.run_format import RunFolderError
-from analysis.study_charts import study_charts
-from analysis.summaries import study_table
+from analysis.figures.charts import readable
+from analysis.figures.drawing import draw
+from analysis.figures.study_charts import study_charts
+from analysis.runs.format import RunFolderError
+from analysis.tables.summaries import study_table
 from experiments import run
 
 

@@ -7,10 +7,10 @@ import shlex
 import pytest
 
 from analysis import check_claims, load_run, plot, summarize
-from analysis.run_format import CLAIM_IDS
+from analysis.runs.format import CLAIM_IDS
 from experiments import run
-from experiments.config.experiment import load_experiment
 from experiments.config.keys import packaged
+from experiments.config.loading import load_experiment
 
 pytestmark = pytest.mark.usefixtures("quick_compiling")
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from analysis import theory
-from analysis.intervals import growth_factor, mean_interval
-from analysis.match_statistics import PAIR_SCORES, elo, elo_interval, score_interval, trend
-from analysis.summaries import study_table
+from analysis.claims import theory
+from analysis.stats.intervals import growth_factor, mean_interval
+from analysis.stats.matches import PAIR_SCORES, elo, elo_interval, score_interval, trend
+from analysis.tables.summaries import study_table
 
 
 def test_expected_leaves_match_the_reference():

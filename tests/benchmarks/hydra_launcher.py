@@ -2,7 +2,7 @@
 
 import hydra
 
-from experiments.ray_setup import local_ray
+from experiments.execution.ray_setup import local_ray
 
 
 @hydra.main(version_base="1.3", config_path=None)

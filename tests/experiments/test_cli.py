@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from analysis import load_run
-from experiments import execution
+from experiments.execution import executors as execution
 from experiments.machines import usable_cores
 from search.catalog import GAMES
 
@@ -118,7 +118,7 @@ import sys
 from experiments.cli import main
 assert not {"numba", "hydra"} & set(sys.modules)
 main(["search", "agent.depth=1"])
-import experiments.trials
+import experiments.execution.worker
 assert not {"pandas", "seaborn", "ray"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)

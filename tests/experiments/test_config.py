@@ -1,9 +1,9 @@
 import pytest
 from hydra import compose, initialize
 
-from experiments.config.experiment import load_experiment
 from experiments.config.keys import packaged
-from experiments.plan import trials_of
+from experiments.config.loading import load_experiment
+from experiments.planning.trial_plan import trials_of
 from search import InputError
 
 MOBILITY = """\

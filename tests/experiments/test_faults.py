@@ -12,7 +12,7 @@ import pytest
 
 import experiments
 from analysis import load_run
-from experiments.ray_setup import configured_ray
+from experiments.execution.ray_setup import configured_ray
 
 PLUGINS = Path(__file__).parents[1] / "data/plugins.py"
 UNRULY = f"run searches game=uniform agent.depth=1 agent.evaluator={PLUGINS}:unruly out=a"

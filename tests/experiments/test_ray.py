@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from analysis import load_run
-from experiments.ray_setup import RayError, local_ray
+from experiments.execution.ray_setup import RayError, local_ray
 
 MIXED = """\
 studies:

@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 
 from analysis import load_run
-from analysis.loading import read_run
-from experiments import row_writer, trials
+from analysis.runs.loading import read_run
+from experiments.execution import worker as trials
+from experiments.storage import row_writer
 
 SMALL = "game=isolation_5x5 opening_plies=2 ray.workers=0"
 
@@ -148,5 +149,5 @@ def test_any_other_change_is_refused_by_name_and_harms_nothing(plylab, contents,
     assert "positions have changed" in refusal()
     Path("mine.py").write_text("def score(game, state):\n    return 1\n")
     assert "mine.py has been edited" in refusal()
-    monkeypatch.setattr("experiments.manifest.code_hash", lambda: "other")
+    monkeypatch.setattr("experiments.storage.manifest.code_hash", lambda: "other")
     assert "search code has changed" in refusal()

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from analysis import Tournament, check_claims, load_run
-from analysis.summaries import study_table
-from experiments.config.experiment import load_experiment
+from analysis.tables.summaries import study_table
+from experiments.config.loading import load_experiment
 from search import InputError
 
 LEAGUE = """\

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from analysis import load_run
-from analysis.summaries import study_table
-from experiments import trials
+from analysis.tables.summaries import study_table
+from experiments.execution import worker as trials
 from search import Agent, make_game
 from search.values import WIN
 

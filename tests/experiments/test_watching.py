@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 import pytest
 
 from analysis import load_run
-from analysis.boards import Board
+from analysis.replays.boards import Board
 from search import make_game
-from search.playouts import random_line
+from search.games.random_games import random_line
 
 PLYLAB = Path(sys.executable).with_name("plylab")
 NIM = re.search(
@@ -54,8 +54,8 @@ def test_the_end_of_input_quits_and_keeps_the_page(plylab, monkeypatch):
 
 
 def test_an_unlimited_agent_that_cannot_finish_gets_a_clock(plylab, monkeypatch):
-    monkeypatch.setattr("experiments.watching.play.PATIENCE_NODES", 1000)
-    monkeypatch.setattr("experiments.watching.play.FALLBACK_MS", 0.1)
+    monkeypatch.setattr("experiments.cli.watching.play.PATIENCE_NODES", 1000)
+    monkeypatch.setattr("experiments.cli.watching.play.FALLBACK_MS", 0.1)
     code, out, err = plylab("play game=isolation opponent=random judge=false")
     assert (code, "plays on with agent.time_ms=0.1" in err, " wins after " in out) == (
         0,

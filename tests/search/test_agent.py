@@ -4,7 +4,7 @@ import pytest
 
 from search import Agent, InputError, make_game
 from search.catalog import make_evaluator
-from search.searcher import Searcher
+from search.players.searcher import Searcher
 from search.values import WIN
 
 

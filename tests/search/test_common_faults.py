@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pytest
 
 from search import Agent, InputError, make_game
-from search.bits import count
+from search.games.boards.cell_sets import count
 from search.jit.functions import compilable_methods
-from search.searcher import Searcher
+from search.players.searcher import Searcher
 from search.values import WIN
 
 TICTACTOE = make_game("tictactoe")

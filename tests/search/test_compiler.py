@@ -12,10 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import search
-from search import Agent, make_game, meter
+from search import Agent, make_game
+from search.games.random_games import random_line
 from search.jit.kernels import compile_kernel
-from search.playouts import random_line
-from search.searcher import Searcher
+from search.players.searcher import Searcher
+from search.runtime import meter
 
 SEARCH = "from search import *; print(Agent(depth=1).search(make_game('isolation'), 'd4a1').value)"
 
@@ -41,7 +42,7 @@ def test_the_cache_serves_a_second_process_and_never_outlives_an_edit(tmp_path):
     assert "data loaded" in second
     assert second.endswith("\n3.0")
 
-    rules = tmp_path / "search/games/isolation.py"
+    rules = tmp_path / "search/games/boards/isolation.py"
     rules.write_text(rules.read_text().replace("return count(", "return 10 * count("))
     assert python(SEARCH, tmp_path, **cache).endswith("\n30.0")
 
@@ -63,7 +64,7 @@ for game, depth in [
 ]:
     print(Agent(depth=depth, ties="random").search(game).depth)
 
-from search.searcher import Searcher
+from search.players.searcher import Searcher
 game = make_game("isolation", rows=16, cols=16)
 off_the_board = game.position()._replace(state=game.start._replace(other=257))
 with pytest.raises(IndexError):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from search import Agent, InputError, check_game, make_game
-from search.searcher import Searcher
+from search.players.searcher import Searcher
 
 pytestmark = pytest.mark.usefixtures("quick_compiling")
 

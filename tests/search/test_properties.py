@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from search import Agent, make_game
 from search.catalog import make_evaluator
-from search.judge import Judge
-from search.ordering import ORDERINGS
-from search.playouts import random_line
-from search.searcher import Searcher
+from search.games.random_games import random_line
+from search.players.judge import Judge
+from search.players.searcher import Searcher
+from search.techniques.move_ordering import ORDERINGS
 from search.values import MAX_SCORE, WIN
 
 pytestmark = pytest.mark.usefixtures("quick_compiling")

@@ -6,9 +6,9 @@ import itertools
 import pytest
 
 from search import Agent, InputError, make_game
-from search.ordering import ORDERINGS
-from search.pacing import SCHEDULES, share_of_time_left
-from search.searcher import Searcher
+from search.players.searcher import Searcher
+from search.runtime.time_allocation import SCHEDULES, share_of_time_left
+from search.techniques.move_ordering import ORDERINGS
 
 CONNECT4, ISOLATION = make_game("connect4"), make_game("isolation")
 

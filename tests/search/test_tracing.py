@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from search import Agent, InputError, make_game
-from search.playouts import random_line
+from search.games.random_games import random_line
 from search.tracing import PRUNED, VISITED, trace
 
 GAMES = [

@@ -1,0 +1,56 @@
+"""The report's statistics and figures, for a run that has been loaded."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis import claims
+from analysis.claims.verdicts import Claim
+from analysis.figures.charts import readable
+from analysis.figures.drawing import draw
+from analysis.figures.study_charts import study_charts
+from analysis.runs.loading import Run
+from analysis.tables.summaries import cell_table
+from analysis.tables.tournaments import Event, event_charts, events
+
+
+def check_claims(run: Run) -> dict[str, Claim]:
+    """By id. Each has `verdict`, `parts`, `findings`, `table` and `figures()`."""
+    return {claim.id: claim for claim in claims.check_claims(run)}
+
+
+def summarize(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each cell, with 95% intervals, from any rows of `run.searches` or `run.games`."""
+    if not isinstance(rows, pd.DataFrame) or not {"trial_seed", "study"} <= set(rows):
+        raise ValueError("give rows of run.searches or run.games, with all their columns")
+    tables = [cell_table(own).assign(study=name) for name, own in rows.groupby("study")]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def plot(rows: pd.DataFrame) -> list[Figure]:
+    """The figures of each study among these rows of `run.searches` or `run.games`."""
+    table, kind = summarize(rows), "match" if "pair" in rows else "search"
+    studies = table.groupby("study") if len(table) else []
+    return [draw(readable(it)) for name, own in studies for it in study_charts(name, kind, own)]
+
+
+class Tournament:
+    """One board's tournament, from its rows of `run.games`. `moves` is `run.moves`."""
+
+    def __init__(
+        self, games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None = None
+    ) -> None:
+        if "agent_name" not in games or games["agent_name"].isna().any():
+            raise ValueError("these games are not all from a study of kind tournament")
+        names = sorted({*games["agent_name"], *games["opponent_name"]})
+        if baseline is not None and baseline not in names:
+            raise ValueError(f"baseline {baseline!r} is not among the agents: {', '.join(names)}")
+        found = list(events(games, moves, baseline))
+        if len(found) != 1 or games["study"].nunique() > 1:
+            held = "; ".join(event.name for event in found) or "no scored pair"
+            raise ValueError(f"give the games of one study on one board; these have {held}")
+        self._event: Event = found[0]
+        self.standings, self.results = self._event.standings, self._event.results
+        self.cross_table = self._event.cross_table
+
+    def figures(self) -> list[Figure]:
+        return [draw(readable(chart)) for chart in event_charts("", self._event)]

@@ -1,0 +1,1 @@
+"""These claims say how many nodes a search visits."""

@@ -1,0 +1,137 @@
+"""Iterative deepening costs the same order as one search to its last depth."""
+
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims import theory
+from analysis.claims.selections import (
+    REGULAR_TREES,
+    count_cut_short,
+    depth_limited,
+    is_asymptotic,
+    on_games,
+)
+from analysis.claims.verdicts import (
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    all_of,
+    identity,
+    over,
+    spoken,
+    within,
+)
+from analysis.figures.charts import Chart
+from analysis.runs.factors import groups
+from analysis.runs.loading import Run
+from analysis.stats.intervals import Interval, mean_interval
+from analysis.tables.summaries import completed, interval_of, with_interval
+
+NODE_TOLERANCE, TIME_TOLERANCE = 0.01, 0.10
+#: In a smaller last pass, the microseconds that each pass takes to start would count.
+MIN_TIMED_NODES = 1_000_000
+
+
+def check(run: Run) -> Claim | None:
+    rows = on_games(depth_limited(run, "minimax", deepening=True), *REGULAR_TREES)
+    if rows.empty:
+        return None
+    done = completed(rows)
+    last_pass = run.iterations[["trial", "depth", "nodes", "seconds"]]
+    done = done.merge(last_pass, how="left", on=["trial", "depth"], suffixes=("", "_last"))
+    cells = [_cell(part) for _, part in groups(done, ["game_branching", "depth"])]
+    table = pd.DataFrame(cells)
+    deepest = list({cell["b"]: cell for cell in cells if cell["b"] > 1}.values())
+    return Claim(
+        id="deepening_cost",
+        statement="Iterative deepening costs the same order as one search to its last depth.",
+        prediction="nodes = S(1) + … + S(d), and nodes / S(d) → b/(b − 1)",
+        rule=(
+            "In nodes, holds if every search has exactly that total, visits ply k "
+            "(d − k + 1) times, and at the greatest depth of each b the ratio to its last pass is "
+            f"within {NODE_TOLERANCE:.0%} of b/(b − 1). In time, the same ratio must be within "
+            f"{TIME_TOLERANCE:.0%}, where the last pass has {MIN_TIMED_NODES:,} nodes or more; it "
+            "fails if its 95% interval is wholly outside that."
+        ),
+        parts=[_nodes_part(done, deepest), *_time_part(deepest)],
+        table=table,
+        charts=[_chart(table[table["b"] > 1])] if deepest else [],
+        cut_short=count_cut_short(rows),
+    )
+
+
+def _cell(rows: pd.DataFrame) -> dict[str, Any]:
+    b, d = int(rows["game_branching"].iat[0]), int(rows["depth"].iat[0])
+    timed = rows[rows["seconds_last"] > 0]
+    return {
+        "b": b,
+        "d": d,
+        "searches": len(rows),
+        "nodes": rows["nodes"].mean(),
+        "predicted": float(sum(theory.deepening_nodes_by_ply(b, d))),
+        "limit": b / (b - 1) if b > 1 else float("inf"),
+        "node_ratio": (rows["nodes"] / rows["nodes_last"]).astype(float).mean(),
+        **with_interval("time_ratio", mean_interval(timed["seconds"] / timed["seconds_last"])),
+    }
+
+
+def _nodes_part(rows: pd.DataFrame, deepest: list[dict[str, Any]]) -> Part:
+    def is_exact(b: int, d: int, nodes: int, by_ply: Any) -> bool:
+        predicted = theory.deepening_nodes_by_ply(b, d)
+        return nodes == sum(predicted) and list(by_ply) == predicted
+
+    columns = (rows[name] for name in ("game_branching", "depth", "nodes", "nodes_by_ply"))
+    exact = identity("uniform trees, in nodes", map(is_exact, *columns), "totals are exact")
+    deep = [cell for cell in deepest if is_asymptotic(cell["b"], cell["d"])]
+    limits = [
+        within(Interval(*[it["node_ratio"] / it["limit"]] * 3), NODE_TOLERANCE) for it in deep
+    ]
+    ends = dict.fromkeys(f"{it['node_ratio']:.3f} at b = {it['b']}" for it in deep[:1] + deep[-1:])
+    ratios = (
+        f"the ratio is {' and '.join(ends)}" if deep else "no tree is deep enough for the limit"
+    )
+    verdict = all_of([exact.verdict, *limits])
+    return Part(exact.scope, verdict, f"{exact.measurement}; {ratios}", exact.samples)
+
+
+def _time_part(deepest: list[dict[str, Any]]) -> list[Part]:
+    scope = "uniform trees, in time"
+    timed = [cell for cell in deepest if theory.tree_size(cell["b"], cell["d"]) >= MIN_TIMED_NODES]
+    if not timed:
+        return [Part(scope, INCONCLUSIVE, "no search is long enough to time", 0)] if deepest else []
+
+    worst = max(timed, key=lambda cell: abs(cell["time_ratio"] / cell["limit"] - 1))
+    verdict = all_of(
+        within(over(interval_of(cell, "time_ratio"), cell["limit"]), TIME_TOLERANCE)
+        for cell in timed
+    )
+    ratio = interval_of(worst, "time_ratio")
+    measurement = (
+        f"of {len(timed)} ratios, the furthest from its limit is {spoken(ratio, '.2f')} "
+        f"against {worst['limit']:.2f} at b = {worst['b']}"
+    )
+    return [Part(scope, verdict, measurement, sum(cell["searches"] for cell in timed))]
+
+
+def _chart(table: pd.DataFrame) -> Chart:
+    common = table.assign(x=table["d"], predicted=table["limit"], series=table["b"].astype(str))
+    in_time = {"time_ratio": "y", "time_ratio_low": "low", "time_ratio_high": "high"}
+    points = pd.concat(
+        [
+            common.assign(y=table["node_ratio"], panel="in nodes"),
+            common.rename(columns=in_time).assign(panel="in time")[
+                [theory.tree_size(b, d) >= MIN_TIMED_NODES for b, d in table[["b", "d"]].to_numpy()]
+            ],
+        ]
+    )
+    return Chart(
+        "deepening_cost",
+        "The cost of all passes over that of the last, and its limit b/(b − 1). Times have 95% "
+        "intervals.",
+        points,
+        x_title="last depth d (plies)",
+        y_title="all passes / last pass",
+        series_title="branching b",
+        ordered_series=True,
+    )

@@ -1,0 +1,122 @@
+"""What the early depths teach the ordering can save more than they cost."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from analysis.claims.selections import by_sample, count_cut_short, limited_by, settings
+from analysis.claims.verdicts import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    NO_SAVING,
+    Claim,
+    Part,
+    below,
+    spoken,
+)
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.loading import Run
+from analysis.stats.intervals import ratio_interval
+from analysis.tables.summaries import with_interval
+
+_VARYING = ["agent_depth", "agent_deepening"]
+
+
+class _Cell(NamedTuple):
+    name: str
+    game: str
+    is_ordered: bool
+    depth: int
+    nodes: pd.DataFrame  # of each position, without deepening and with it
+
+
+def check(run: Run) -> Claim | None:
+    rows = run.searches
+    if rows.empty or (rows["agent_ordering"] == "none").all():
+        return None
+    rows = rows[
+        limited_by(rows, "agent", "depth")
+        & rows["agent_algorithm"].isin(["alphabeta", "pvs", "mtdf"])
+    ]
+    # Deepening ends at a proof, which would pass for a saving. Only full searches are compared.
+    cells = list(
+        _cells(run, rows[(rows["stop"] == "depth") & (rows["depth"] == rows["agent_depth"])])
+    )
+    deepest = [it for it in {cell.name: cell for cell in cells}.values() if it.depth > 1]
+    ordered = [cell for cell in deepest if cell.is_ordered]
+    if not ordered:
+        return None
+    games = list(dict.fromkeys(cell.game for cell in ordered))
+    parts = [_part("with ordering", ordered)]
+    parts += [
+        _part(game, [it for it in ordered if it.game == game]) for game in games if len(games) > 1
+    ]
+    if plain := [cell for cell in deepest if not cell.is_ordered]:
+        parts.append(_part("without ordering", plain))
+    table = pd.DataFrame(map(_row, cells))
+    return Claim(
+        id="deepening_with_pruning",
+        statement="With move ordering, deepening can cost less than one search to its last depth.",
+        prediction="nodes of depths 1 to d < nodes of depth d alone",
+        rule=(
+            "Each position is searched with and without deepening, under the same ordering and "
+            "table, and is left out if either search ends in a proof. A ratio is the geometric "
+            "mean over positions. Holds if, at the greatest depth, some setting's simultaneous "
+            "(Bonferroni, 95%) interval is below 1. Fails if every one is above 1, or within "
+            f"{NO_SAVING:.0%} of it."
+        ),
+        parts=parts,
+        table=table,
+        charts=[_chart(table)],
+        cut_short=count_cut_short(rows),
+    )
+
+
+def _cells(run: Run, rows: pd.DataFrame) -> Iterator[_Cell]:
+    for name, same in settings(run, rows, _VARYING):
+        is_ordered = same["agent_ordering"].iat[0] not in ("none", "shuffled")
+        for depth, searches in same.groupby("agent_depth"):
+            nodes = by_sample(searches, "agent_deepening", "nodes")
+            if len(nodes) and nodes.shape[1] == 2:
+                nodes = nodes.set_axis(["once", "deepening"], axis=1)
+                yield _Cell(name, same["game"].iat[0], is_ordered, int(depth), nodes)
+
+
+def _part(scope: str, cells: list[_Cell]) -> Part:
+    confidence = 1 - 0.05 / len(cells)
+    ratios = [ratio_interval(it.nodes["deepening"], it.nodes["once"], confidence) for it in cells]
+    verdicts = [below(ratio, 1, NO_SAVING) for ratio in ratios]
+    verdict = HOLDS if HOLDS in verdicts else FAILS if set(verdicts) == {FAILS} else INCONCLUSIVE
+    best = cells[ratios.index(min(ratios))]
+    measurement = (
+        f"deepening is cheaper in {verdicts.count(HOLDS)} of {len(cells)} settings; the lowest "
+        f"ratio is {spoken(min(ratios), '.2f')}, over {len(best.nodes):,} positions at depth "
+        f"{best.depth} of {best.name}"
+    )
+    return Part(scope, verdict, measurement, sum(len(cell.nodes) for cell in cells))
+
+
+def _row(cell: _Cell) -> dict[str, Any]:
+    return {
+        "game": cell.game,
+        "series": cell.name.removeprefix(cell.game).lstrip(", "),
+        "d": cell.depth,
+        "positions": len(cell.nodes),
+        "nodes_once": cell.nodes["once"].mean(),
+        "nodes_deepening": cell.nodes["deepening"].mean(),
+        **with_interval("ratio", ratio_interval(cell.nodes["deepening"], cell.nodes["once"])),
+    }
+
+
+def _chart(table: pd.DataFrame) -> Chart:
+    return Chart(
+        "deepening_with_pruning",
+        "Nodes with deepening over nodes without, with 95% intervals. Below the dotted line "
+        "deepening is the cheaper.",
+        points_of(table, "d", "ratio").assign(panel=table["game"]),
+        x_title="last depth d (plies)",
+        y_title="deepening / one search",
+        references=(1,),
+    )

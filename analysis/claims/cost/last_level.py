@@ -1,0 +1,123 @@
+"""Most of a tree's nodes are on its last level."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims.selections import (
+    ASYMPTOTIC_SIZE,
+    REGULAR_TREES,
+    by_board,
+    count_cut_short,
+    depth_limited,
+    is_asymptotic,
+    on_games,
+)
+from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, above, all_of, over, spoken, within
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.loading import Run
+from analysis.stats.intervals import Interval, mean_interval
+from analysis.tables.summaries import completed, interval_of, with_interval
+
+TOLERANCE = 0.01
+_TREES = "uniform trees"
+
+
+def check(run: Run) -> Claim | None:
+    rows = depth_limited(run, "minimax", deepening=False)
+    if rows.empty:
+        return None
+    done, parts, cells = completed(rows), [], []
+    trees = on_games(rows, *REGULAR_TREES)
+    if len(trees) and (trees["game_branching"] > 1).any():
+        cells = _tree_cells(completed(trees))
+        parts.append(_trees_part(cells))
+    for scope, searches in by_board(done):
+        cells.append(cell := _board_cell(scope, searches))
+        parts.append(_board_part(cell))
+    if not parts:
+        return None
+    table = pd.DataFrame(cells)
+    return Claim(
+        id="last_level",
+        statement="Most of the nodes that minimax visits are on the last level.",
+        prediction="last level / all nodes → (b − 1)/b",
+        rule=(
+            f"On uniform trees of about {ASYMPTOTIC_SIZE:,} nodes or more, holds if at the "
+            f"greatest depth of each b the share is within {TOLERANCE:.0%} of (b − 1)/b, which is "
+            "only a half at b = 2. On a real game, holds if the share at the greatest depth is "
+            "over a half, and fails if it is under; b is then the mean number of legal moves."
+        ),
+        parts=parts,
+        table=table,
+        charts=[_chart(table)] if cells else [],
+        cut_short=count_cut_short(rows),
+    )
+
+
+def _cell(scope: str, b: float, rows: pd.DataFrame) -> dict[str, Any]:
+    shares = [it[-1] / nodes for it, nodes in zip(rows["nodes_by_ply"], rows["nodes"], strict=True)]
+    # One position's count is exact, and is no sample of anything.
+    share = mean_interval(shares) if len(set(shares)) > 1 else Interval(*shares[:1] * 3)
+    return {
+        "scope": scope,
+        "b": float(b),
+        "d": int(rows["depth"].max()),
+        "searches": len(rows),
+        **with_interval("share", share),
+        "predicted": (b - 1) / b,
+    }
+
+
+def _tree_cells(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    return [
+        _cell(_TREES, b, same[same["depth"] == same["depth"].max()])
+        for b, same in rows.groupby("game_branching")
+        if b > 1 and is_asymptotic(b, same["depth"].max())
+    ]
+
+
+def _trees_part(cells: list[dict[str, Any]]) -> Part:
+    if not cells:
+        return Part(_TREES, INCONCLUSIVE, "no tree is deep enough for the limit", 0)
+    ends = dict.fromkeys(f"{it['share']:.1%} at b = {it['b']:g}" for it in (cells[0], cells[-1]))
+    worst = max(abs(it["share"] / it["predicted"] - 1) for it in cells)
+    return Part(
+        _TREES,
+        all_of(within(over(interval_of(it, "share"), it["predicted"]), TOLERANCE) for it in cells),
+        f"{' and '.join(ends)}; the furthest of {len(cells)} is {worst:.3%} from (b − 1)/b",
+        sum(it["searches"] for it in cells),
+    )
+
+
+def _board_cell(scope: str, rows: pd.DataFrame) -> dict[str, Any]:
+    limits = rows["agent_depth"].astype(float).fillna(math.inf)
+    rows = rows[limits == limits.max()].drop_duplicates("position")
+    legal_moves = (rows["nodes"] - 1).sum() / (rows["nodes"] - rows["leaves"]).sum()
+    return _cell(scope, legal_moves, rows)
+
+
+def _board_part(cell: dict[str, Any]) -> Part:
+    share = interval_of(cell, "share")
+    measurement = (
+        f"{spoken(share, '.1%')} at depth {cell['d']}, against {cell['predicted']:.1%} for "
+        f"{cell['b']:.2f} legal moves, over {cell['searches']:,} "
+        f"position{'s' * (cell['searches'] > 1)}"
+    )
+    return Part(cell["scope"], above(share, 0.5, 0), measurement, cell["searches"])
+
+
+def _chart(table: pd.DataFrame) -> Chart:
+    return Chart(
+        "last_level",
+        "The share of nodes on the last level, with its 95% interval. The dashed line is "
+        "(b − 1)/b, and the dotted one a half.",
+        points_of(table, "b", "share").assign(series=table["scope"]),
+        x_title="branching factor b, or mean legal moves",
+        y_title="share of nodes on the last level",
+        log_x=True,
+        references=(0.5,),
+        y_range=(0, 1.03),
+        shared_theory=True,
+    )

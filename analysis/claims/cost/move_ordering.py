@@ -1,0 +1,148 @@
+"""Trying good moves first makes pruning cheaper."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims.selections import DEPTH_FIRST, by_sample, count_cut_short, limited_by, settings
+from analysis.claims.verdicts import (
+    NO_SAVING,
+    Claim,
+    Part,
+    all_of,
+    below,
+    identity,
+    overall,
+    spoken,
+)
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.loading import Run
+from analysis.stats.intervals import ratio_interval
+from analysis.stats.matches import share_interval
+from analysis.tables.summaries import completed, interval_of, with_interval
+
+_RUNG = ["agent_algorithm", "agent_table_mb", "agent_ordering"]
+_PLAIN = ("alphabeta", 0, "none")
+_NAMES = {"pvs": "PVS", "mtdf": "MTD(f)"}
+
+Rung = tuple[str, float, str]
+
+
+def check(run: Run) -> Claim | None:
+    rows = run.searches
+    if rows.empty or rows["agent_ordering"].nunique() < 2:
+        return None
+    rows = rows[limited_by(rows, "agent", "depth") & rows["agent_algorithm"].isin(DEPTH_FIRST)]
+    done = completed(rows).astype({"agent_algorithm": "str", "agent_ordering": "str"})
+    is_minimax = done["agent_algorithm"] == "minimax"
+    ladders = [
+        ladder
+        for name, same in settings(run, done[~is_minimax], [*_RUNG, "agent_depth"])
+        if len(ladder := pd.DataFrame(_ladder(name, same))) and ladder["by_order_alone"].any()
+    ]
+    if not ladders:
+        return None
+    table = pd.concat(ladders, ignore_index=True).drop(columns="by_order_alone")
+    parts = overall("every game", [_part(ladder) for ladder in ladders])
+    return Claim(
+        id="move_ordering",
+        statement="Trying the likeliest moves first makes pruning cheaper.",
+        prediction="nodes with ordering < nodes without",
+        rule=(
+            "Every rung searches the same positions, to the greatest depth run. A ratio is the "
+            "geometric mean of a rung's nodes over plain alpha-beta's. Holds if its 95% interval "
+            "is below 1 for every rung that adds ordering alone; fails if for one it is above 1, "
+            f"or within {NO_SAVING:.0%} of it. Rungs with a table or another algorithm are shown "
+            "too. Minimax prunes nothing, so its counts must be equal in any order."
+        ),
+        parts=parts + _minimax_part(run, done[is_minimax & (done["agent_table_mb"] == 0)]),
+        table=table,
+        charts=_charts(table),
+        cut_short=count_cut_short(rows),
+    )
+
+
+def _aids(rung: Rung) -> set[str]:
+    _, table_mb, ordering = rung
+    return set(ordering.split("+")) - {"none"} | ({"table"} if table_mb else set())
+
+
+def _labels(rungs: list[Rung]) -> list[str]:
+    """What each rung adds to the one before, where that says all."""
+    added, whole = [], []
+    for before, rung in zip([_PLAIN, *rungs], rungs, strict=False):
+        algorithm = [_NAMES[rung[0]]] if rung[0] in _NAMES else []
+        whole.append(" ".join([*algorithm, rung[2], *[f"{rung[1]:g} MB"] * bool(rung[1])]))
+        new = [f"+{name}" for name in sorted(_aids(rung) - _aids(before))]
+        follows = _aids(before) <= _aids(rung) and (new or algorithm)
+        added.append(" ".join([*algorithm, *new]) if follows else whole[-1])
+    return added if len(set(added)) == len(added) else whole
+
+
+def _ladder(name: str, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    rows = rows[rows["agent_depth"] == rows["agent_depth"].max()]
+    nodes = by_sample(rows, _RUNG, "nodes")
+    if nodes.empty or _PLAIN not in nodes:
+        return
+    cutoffs, at_once = (by_sample(rows, _RUNG, it) for it in ("cutoffs", "first_move_cutoffs"))
+    rungs = sorted(nodes, key=lambda it: (DEPTH_FIRST.index(it[0]), bool(it[1]), len(_aids(it))))
+    for before, rung, label in zip([_PLAIN, *rungs], rungs, _labels(rungs), strict=False):
+        shares = (at_once[rung] / cutoffs[rung]).dropna()
+        yield {
+            "scope": name,
+            "d": int(rows["agent_depth"].iat[0]),
+            "rung": label,
+            **dict(zip(_RUNG, rung, strict=True)),
+            "positions": len(nodes),
+            "nodes": nodes[rung].mean(),
+            **with_interval("ratio", ratio_interval(nodes[rung], nodes[_PLAIN])),
+            **with_interval("to_last_rung", ratio_interval(nodes[rung], nodes[before])),
+            **with_interval("first_move_cutoffs", share_interval(shares)),
+            "by_order_alone": rung[:2] == _PLAIN[:2] and bool(_aids(rung) - {"shuffled"}),
+        }
+
+
+def _part(ladder: pd.DataFrame) -> Part:
+    ratios = [interval_of(rung, "ratio") for rung in ladder.to_dict("records")]
+    ordered = [it for it, alone in zip(ratios, ladder["by_order_alone"], strict=True) if alone]
+    positions = int(ladder["positions"].iat[0])
+    measurement = (
+        f"the weakest ordering leaves {spoken(max(ordered), '.3f')} of the nodes, and the best "
+        f"rung {spoken(min(ratios), '.3f')}, over {positions:,} positions at depth "
+        f"{ladder['d'].iat[0]}"
+    )
+    verdict = all_of(below(it, 1, NO_SAVING) for it in ordered)
+    return Part(ladder["scope"].iat[0], verdict, measurement, positions)
+
+
+def _minimax_part(run: Run, rows: pd.DataFrame) -> list[Part]:
+    counts = (by_sample(it, "agent_ordering", "nodes") for _, it in settings(run, rows, _RUNG))
+    equal = [same for it in counts if it.shape[1] > 1 for same in it.nunique(axis=1) == 1]
+    what = "positions take the same nodes in any order"
+    return [identity("minimax saves nothing", equal, what)] if equal else []
+
+
+def _charts(table: pd.DataFrame) -> list[Chart]:
+    table = table.assign(series=table["scope"] + ", depth " + table["d"].astype(str))
+    return [
+        Chart(
+            "move_ordering",
+            "Nodes as a share of plain alpha-beta's on the same positions, with 95% intervals. A "
+            "rung marked + keeps all that the one before it has.",
+            points_of(table, "rung", "ratio"),
+            x_title="rung",
+            y_title="nodes / plain alpha-beta's",
+            log_y=True,
+            references=(1,),
+        ),
+        Chart(
+            "move_ordering.cutoffs",
+            "The share of cut-offs that the first move made, with its 95% interval. In a perfect "
+            "order, on the dotted line, all would.",
+            points_of(table, "rung", "first_move_cutoffs"),
+            x_title="rung",
+            y_title="cut-offs on the first move",
+            references=(1,),
+        ),
+    ]

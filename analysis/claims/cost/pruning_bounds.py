@@ -1,0 +1,140 @@
+"""Alpha-beta's leaves lie between about 2 b^(d/2) and b^d, by the order of moves."""
+
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims import theory
+from analysis.claims.selections import count_cut_short, depth_limited, on_games
+from analysis.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, Claim, Part, identity
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.factors import groups, only
+from analysis.runs.loading import Run
+from analysis.stats.intervals import mean_interval
+from analysis.tables.summaries import completed, with_interval
+
+CONFIDENCE = 0.99
+#: Leaf counts are skewed and discrete, so Student's interval needs this many trees.
+MIN_TREES = 30
+_INTEGRATION_ERROR = 1e-5
+_COLUMNS = [
+    "game_branching",
+    "game_order",
+    "agent_depth",
+    "tree_seed",
+    "position",
+    "depth",
+    "leaves",
+    "stop",
+]
+
+
+def check(run: Run) -> Claim | None:
+    rows = on_games(depth_limited(run, "alphabeta", deepening=False), "uniform")
+    if rows.empty:
+        return None
+    rows = only(rows, rows["agent_evaluator"] == "node_value")  # `zero` ties every leaf
+    rows = only(rows, rows["agent_ordering"] == "none")
+    # Shuffling the root's moves spoils a built order, and leaves a random one random.
+    rows = only(rows, (rows["agent_ties"] == "first") | (rows["game_order"] == "random"))
+    if rows.empty:
+        return None
+    rows = rows[_COLUMNS]
+    cut_short = rows[rows["stop"] == "guard"]
+    samples = [
+        part for _, part in groups(completed(rows), ["game_branching", "game_order", "depth"])
+    ]
+    cells = [_cell(part) for part in samples]
+    inside = [it for part, cell in zip(samples, cells, strict=True) for it in _inside(part, cell)]
+    what = "searches lie within the bounds, and on them in best and worst order"
+    parts = [identity("uniform trees", inside, what)]
+    if (rows["game_order"] == "random").any():
+        parts.append(_expectation([it for it in samples if _is_fair_sample(it, cut_short)]))
+    table = pd.DataFrame(cells)
+    return Claim(
+        id="pruning_bounds",
+        statement="The order of moves decides how much alpha-beta prunes.",
+        prediction="b^(⌈d/2⌉) + b^(⌊d/2⌋) − 1 ≤ leaves ≤ b^d",
+        rule=(
+            "Holds if every search is within the bounds, on the lower one in best order and on the "
+            "upper one in worst order. In random order, holds if the exact expectation lies in "
+            f"every cell's simultaneous (Bonferroni, {CONFIDENCE:.0%}) interval; a cell needs "
+            f"{MIN_TREES} trees, none of them cut short."
+        ),
+        parts=parts,
+        table=table,
+        charts=[_chart(table)] if cells else [],
+        cut_short=count_cut_short(rows),
+    )
+
+
+def _trees(rows: pd.DataFrame) -> pd.Series:
+    return rows.drop_duplicates(["tree_seed", "position"])["leaves"]
+
+
+def _cell(rows: pd.DataFrame) -> dict[str, Any]:
+    b, d = int(rows["game_branching"].iat[0]), int(rows["depth"].iat[0])
+    order, fewest, most = rows["game_order"].iat[0], theory.fewest_leaves(b, d), b**d
+    predicted = {"best": fewest, "worst": most}.get(order) or theory.expected_leaves(b, d)
+    return {
+        "b": b,
+        "d": d,
+        "order": order,
+        "trees": len(_trees(rows)),
+        **with_interval("leaves", mean_interval(_trees(rows))),
+        "predicted": float(predicted),
+        "fewest": float(fewest),
+        "most": float(most),
+    }
+
+
+def _inside(rows: pd.DataFrame, cell: dict[str, Any]) -> pd.Series:
+    if cell["order"] == "random":
+        return rows["leaves"].between(cell["fewest"], cell["most"])
+    return rows["leaves"] == cell["predicted"]
+
+
+def _is_fair_sample(rows: pd.DataFrame, cut_short: pd.DataFrame) -> bool:
+    """The guard stops the costliest trees, so the others would give too low a mean."""
+    first = rows.iloc[0]
+    lost = (
+        (cut_short["game_order"] == "random")
+        & (cut_short["game_branching"] == first["game_branching"])
+        & cut_short["agent_depth"].fillna(0).isin(rows["agent_depth"].fillna(0))
+    )
+    return first["game_order"] == "random" and len(_trees(rows)) >= MIN_TREES and not lost.any()
+
+
+def _expectation(samples: list[pd.DataFrame]) -> Part:
+    scope = "random order"
+    if not samples:
+        return Part(scope, INCONCLUSIVE, f"no cell has {MIN_TREES} trees, none cut short", 0)
+    covered = 0
+    for rows in samples:
+        mean = mean_interval(_trees(rows), 1 - (1 - CONFIDENCE) / len(samples))
+        expected = theory.expected_leaves(
+            int(rows["game_branching"].iat[0]), int(rows["depth"].iat[0])
+        )
+        slack = expected * _INTEGRATION_ERROR
+        covered += mean.low - slack <= expected <= mean.high + slack
+    trees = sum(len(_trees(rows)) for rows in samples)
+    measurement = (
+        f"the exact expectation is in {covered} of {len(samples)} simultaneous {CONFIDENCE:.0%} "
+        f"intervals, from {trees:,} searches"
+    )
+    return Part(scope, HOLDS if covered == len(samples) else FAILS, measurement, trees)
+
+
+def _chart(table: pd.DataFrame) -> Chart:
+    return Chart(
+        "pruning_bounds",
+        "Mean leaves scored by alpha-beta, with 95% intervals. The dashed lines are the two "
+        "bounds and the exact expectation.",
+        points_of(table, "d", "leaves").assign(
+            series=table["order"], panel=[f"b = {b}" for b in table["b"]]
+        ),
+        x_title="depth d (plies)",
+        y_title="leaves",
+        series_title="move order",
+        log_y=True,
+    )

@@ -1,0 +1,87 @@
+"""Alpha-beta returns minimax's value."""
+
+import pandas as pd
+
+from analysis.claims.selections import count_cut_short, without_copies
+from analysis.claims.verdicts import Claim, identity
+from analysis.figures.charts import Chart
+from analysis.runs.factors import factors_of, game_labels, groups, only
+from analysis.runs.loading import Run
+from analysis.tables.summaries import completed
+
+#: The agent's settings that decide a value. The others only decide its cost.
+_VALUE_FACTORS = ("agent_evaluator", "agent_params_", "agent_utility", "agent_quiescence")
+_PRUNING = ("alphabeta", "pvs", "mtdf")
+_TO_THE_END = -1
+
+
+def check(run: Run) -> Claim | None:
+    if run.searches.empty or not (run.searches["agent_algorithm"] == "minimax").any():
+        return None
+    rows = without_copies(
+        only(run.searches, run.searches["agent_algorithm"].isin(["minimax", *_PRUNING]))
+    )
+    pairs = _paired(only(done := completed(rows), done["value"].notna()))
+    if pairs.empty:
+        return None
+    pairs = pairs.assign(scope=game_labels(pairs), equal=pairs["value"] == pairs["value_minimax"])
+    table = pd.DataFrame(
+        {
+            "game": cell["scope"],
+            "searches": len(part),
+            "equal": int(part["equal"].sum()),
+            "share_of_nodes": _share_of_nodes(part),
+        }
+        for cell, part in groups(pairs, ["scope"])
+    )
+    what = f"paired values are equal, on {len(table)} game{'s' * (len(table) > 1)}"
+    return Claim(
+        id="pruning_exact",
+        statement="Pruning never changes the value.",
+        prediction="alpha-beta's value = minimax's value",
+        rule=(
+            "Each search by alpha-beta, PVS or MTD(f) is paired with a minimax search of the same "
+            "position, depth and evaluator. Holds if every pair has the same value. Fails if any "
+            "does not."
+        ),
+        parts=[identity("every game", pairs["equal"], what)],
+        table=table,
+        charts=[_chart(table)],
+        cut_short=count_cut_short(rows),
+    )
+
+
+def _paired(rows: pd.DataFrame) -> pd.DataFrame:
+    """The alpha-beta searches that have a minimax twin, with the twin's value and nodes."""
+    # One pass goes to the depth asked, or to the end. Deepening gives its last completed depth.
+    asked = rows["agent_depth"].fillna(_TO_THE_END)
+    rows = rows.assign(horizon=rows["depth"].where(rows["agent_deepening"].astype(bool), asked))
+    same = [
+        *factors_of(rows, "game"),
+        *(name for name in rows if name.startswith(_VALUE_FACTORS)),
+        *("position", "tree_seed", "horizon"),
+    ]
+    rows = rows[[*same, "value", "nodes", "agent_algorithm", "agent_deepening"]]
+    minimax = rows[rows["agent_algorithm"] == "minimax"].sort_values("agent_deepening")
+    twins = minimax.drop_duplicates([*same, "value"])[[*same, "value", "nodes", "agent_deepening"]]
+    pruned = rows[rows["agent_algorithm"].isin(_PRUNING)]
+    return pruned.merge(twins, on=same, suffixes=("", "_minimax"))
+
+
+def _share_of_nodes(pairs: pd.DataFrame) -> float:
+    single = pairs[~(pairs["agent_deepening"] | pairs["agent_deepening_minimax"]).astype(bool)]
+    return single["nodes"].sum() / single["nodes_minimax"].sum() if len(single) else float("nan")
+
+
+def _chart(table: pd.DataFrame) -> Chart:
+    equal = {"y": table["equal"] / table["searches"], "predicted": 1.0, "series": "equal values"}
+    nodes = {"y": table["share_of_nodes"], "series": "nodes visited, of minimax's"}
+    return Chart(
+        "pruning_exact",
+        "The share of paired searches with equal values, and the share of minimax's nodes that "
+        "alpha-beta needed for them.",
+        pd.concat(pd.DataFrame({"x": table["game"], **it}) for it in (equal, nodes)),
+        x_title="game",
+        y_title="share",
+        y_range=(-0.03, 1.05),
+    )

@@ -1,0 +1,1 @@
+"""These claims say how well a search plays."""

@@ -1,0 +1,94 @@
+"""A search that must stop early starts to throw games away."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims.selections import LIMITS, by_sample, judged, limited_by, settings
+from analysis.claims.verdicts import FAILS, Claim, Part, all_of, overall, rises, spoken
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.factors import title
+from analysis.runs.loading import Run
+from analysis.stats.matches import contrast, share_interval
+from analysis.tables.summaries import with_interval
+
+NO_EFFECT = 0.005
+_UNITS = {"depth": "depth {:g}", "nodes": "{:,.0f} nodes", "time_ms": "{:g} ms"}
+
+
+def check(run: Run) -> Claim | None:
+    rows = judged(run)
+    if rows.empty:
+        return None
+    parts, cells = [], []
+    varying = [*(f"agent_{limit}" for limit in LIMITS), "agent_deepening"]
+    for name, same in settings(run, rows[rows["agent_settle"].isna()], varying):
+        if ladders := dict(_ladders(same)):
+            parts.append(_part(name, ladders, same[limited_by(same, "agent")]))
+            cells += [row for limit, it in ladders.items() for row in _cells(name, limit, it)]
+    if not parts:
+        return None
+    table = pd.DataFrame(cells)
+    return Claim(
+        id="limits_cause_mistakes",
+        statement="Under a limit, a player starts to make mistakes.",
+        prediction="no mistakes with no limit, and more under a tight one",
+        rule=(
+            "A mistake is a move that worsens the solved outcome. For each kind of limit, the "
+            "tightest and the loosest (or none) are compared on the same positions. Holds if the "
+            "95% interval of the extra mistakes is above zero for every kind. Fails if for one it "
+            f"is below zero or within ±{NO_EFFECT}, or if a search with no limit makes a mistake."
+        ),
+        parts=overall("every game", parts),
+        table=table,
+        charts=[_chart(limit, it) for limit in _UNITS if len(it := table[table["limit"] == limit])],
+    )
+
+
+def _ladders(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """For each kind of limit, each position's mistakes at each level. None counts as infinite."""
+    for limit in _UNITS:
+        chosen = rows[limited_by(rows, "agent", limit) | limited_by(rows, "agent")]
+        levels = chosen[f"agent_{limit}"].astype(float).fillna(math.inf)
+        if levels.nunique() > 1 and len(
+            it := by_sample(chosen.assign(level=levels), "level", "mistake")
+        ):
+            yield limit, it
+
+
+def _part(name: str, ladders: dict[str, pd.DataFrame], unlimited: pd.DataFrame) -> Part:
+    extra = [contrast(it.iloc[:, [0, -1]], [1, -1], len(it)) for it in ladders.values()]
+    verdict = all_of(rises(it, NO_EFFECT) for it in extra)
+    phrases = [
+        f"{spoken(share_interval(it.iloc[:, 0]), '.1%')} at {_UNITS[limit].format(it.columns[0])}"
+        for limit, it in ladders.items()
+    ]
+    positions = min(map(len, ladders.values()))
+    measurement = f"mistakes in {', '.join(phrases)}, over {positions:,} positions"
+    if len(unlimited):
+        blunders = int(unlimited["mistake"].sum())
+        measurement += f"; {blunders:,} in {len(unlimited):,} searches with no limit"
+        verdict = FAILS if blunders else verdict
+    return Part(name, verdict, measurement, positions)
+
+
+def _cells(name: str, limit: str, mistakes: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    for level, shares in mistakes.items():
+        cell = {"scope": name, "limit": limit, "level": level, "positions": len(shares)}
+        yield cell | with_interval("mistake_rate", share_interval(shares))
+
+
+def _chart(limit: str, cells: pd.DataFrame) -> Chart:
+    cells = cells[cells["level"] < math.inf]
+    return Chart(
+        f"limits_cause_mistakes.{limit}",
+        "The share of moves that worsen the solved outcome, with its 95% interval. The dotted "
+        "line is perfect play.",
+        points_of(cells, "level", "mistake_rate").assign(series=cells["scope"]),
+        x_title=title(f"agent_{limit}"),
+        y_title="mistakes a move",
+        log_x=limit != "depth",
+        references=(0,),
+    )

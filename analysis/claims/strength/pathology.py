@@ -1,0 +1,88 @@
+"""Deeper search need not decide better: on Pearl's game it decides worse."""
+
+import pandas as pd
+
+from analysis.claims.selections import by_sample, judged, limited_by, on_games, settings
+from analysis.claims.verdicts import Claim, Part, rises, spoken
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.loading import Run
+from analysis.stats.matches import share_interval, trend
+from analysis.tables.summaries import with_interval
+
+NO_EFFECT = 0.001
+
+
+def check(run: Run) -> Claim | None:
+    rows = on_games(judged(run), "pgame", "incremental")
+    if rows.empty:
+        return None
+    # A search that reaches the end of the game is right by definition.
+    rows = rows[limited_by(rows, "agent", "depth") & (rows["stop"] == "depth")]
+    children, found = _solved_children(run.searches), []
+    for name, same in settings(run, rows, ["agent_depth"]):
+        telling, which = _telling(same, children)
+        right = 1 - by_sample(telling, "agent_depth", "mistake")
+        if len(right) and right.shape[1] > 1:
+            found.append((same["game"].iat[0] != "pgame", name, right, which))
+    if not found:
+        return None
+    found.sort(key=lambda it: it[0])  # Pearl's game is the one that puts "always" to the test
+    table = pd.DataFrame(
+        {"scope": name, "d": int(depth), "positions": len(shares)}
+        | with_interval("right", share_interval(shares))
+        for _, name, right, _ in found
+        for depth, shares in right.items()
+    )
+    return Claim(
+        id="pathology",
+        statement="Deeper search always decides better.",
+        prediction="the share of right decisions rises with each ply",
+        rule=(
+            "A decision is right if it keeps the solved outcome. Each position gives a "
+            "least-squares slope across the depths that stop short of the game's end. Holds if the "
+            "95% interval of the mean slope is above zero; fails if it is below zero, or within "
+            f"±{NO_EFFECT} a ply. In pgame the leaves are independent; in incremental, neighbours "
+            "share most of their value."
+        ),
+        parts=[_part(*it[1:]) for it in found],
+        table=table,
+        charts=[_chart(table)],
+    )
+
+
+def _solved_children(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each tree, how many of the root's moves have been solved, and to how many outcomes."""
+    solved = rows[(rows["agent_algorithm"] == "solve") & (rows["stop"] == "proven")]
+    solved = solved[solved["position"].str.fullmatch("[0-9]+")]
+    solved = solved.assign(sign=solved["value"].clip(-1, 1)).groupby("tree_seed")
+    return pd.DataFrame(
+        {"moves": solved["position"].nunique(), "outcomes": solved["sign"].nunique()}
+    )
+
+
+def _telling(rows: pd.DataFrame, children: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The searches that could go wrong, as far as the rows tell."""
+    known = children.reindex(rows["tree_seed"]).set_axis(rows.index)
+    is_known = (rows["position"] == "") & (known["moves"] == rows["game_branching"].astype(float))
+    if is_known.any():
+        return rows[is_known & (known["outcomes"] > 1)], "trees whose moves differ"
+    return rows[rows["true_outcome"] != "loss"], "positions that are not lost"
+
+
+def _part(name: str, right: pd.DataFrame, which: str) -> Part:
+    slope, _ = trend(right, right.columns.to_numpy(float), len(right))
+    first, last = (f"{right[it].mean():.1%} at depth {it}" for it in right.columns[[0, -1]])
+    measurement = (
+        f"right {first} and {last}, {spoken(slope, '+.2%')} a ply, over {len(right):,} {which}"
+    )
+    return Part(name, rises(slope, NO_EFFECT), measurement, len(right))
+
+
+def _chart(table: pd.DataFrame) -> Chart:
+    return Chart(
+        "pathology",
+        "The share of decisions that keep the solved outcome, with its 95% interval.",
+        points_of(table, "d", "right").assign(series=table["scope"]),
+        x_title="depth (plies)",
+        y_title="right decisions",
+    )

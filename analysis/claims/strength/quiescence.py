@@ -1,0 +1,192 @@
+"""A best move that keeps changing with depth is not to be trusted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims.selections import alike_but_for, judged, limited_by, settings
+from analysis.claims.series import NO_EFFECT, strength
+from analysis.claims.verdicts import (
+    INCONCLUSIVE,
+    NO_SAVING,
+    Claim,
+    Part,
+    above,
+    all_of,
+    below,
+    overall,
+    rises,
+    spoken,
+)
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.factors import groups, value_label
+from analysis.runs.loading import Run
+from analysis.stats.intervals import difference, ratio_interval
+from analysis.stats.matches import scored_pairs, share_interval
+from analysis.tables.search_costs import efforts
+from analysis.tables.summaries import interval_of, with_interval
+
+#: Each way to act on it, and what is claimed for that.
+_REMEDIES = {
+    "extra_depth": "going deeper while the move changes wins more",
+    "quiescence": "extending unquiet leaves wins more",
+    "settle": "stopping once settled saves nodes",
+}
+
+
+def check(run: Run) -> Claim | None:
+    rows = judged(run)
+    if rows.empty:
+        return None
+    rows = rows[
+        limited_by(rows, "agent", "depth")
+        & rows["agent_deepening"].astype(bool)
+        & rows["agent_settle"].isna()
+        & (rows["agent_extra_depth"] == 0)
+        & (rows["stop"] == "depth")
+        & (rows["depth"] > 1)
+    ]
+    parts, mistakes, changes = [], [], []
+    for name, same in settings(run, rows, []):
+        same = same.drop_duplicates("sample").set_index("trial")
+        changed = _changes(run.iterations[run.iterations["trial"].isin(same.index)])
+        changes += [
+            {"scope": name, "d": depth, "positions": len(it)}
+            | with_interval("changed", share_interval(it))
+            for depth, it in changed.items()
+        ]
+        part, cells = _trust(name, same["mistake"].astype(float), changed.iloc[:, -1])
+        parts.append(part)
+        mistakes += cells
+    if not parts:
+        return None
+    table, by_depth = pd.DataFrame(mistakes), pd.DataFrame(changes)
+    remedies = pd.DataFrame(it for key in _REMEDIES for it in _matches(run, key))
+    return Claim(
+        id="quiescence",
+        statement="A best move that keeps changing with depth calls for deeper search.",
+        prediction="mistakes when the last depth changed the move > mistakes when it did not",
+        rule=(
+            "A position is unsettled if the last depth changed the best move. Searches that end "
+            "in a proof are left out. Holds if, in every game, the 95% interval of the extra "
+            "mistakes in unsettled positions is above zero; fails if in one it is below, or within "
+            f"±{NO_EFFECT}. Each remedy then meets the same agent without it, and is judged in the "
+            "same way by its score or by its nodes. Those matches are not at equal cost: the "
+            "figure shows what each costs."
+        ),
+        parts=overall("every game", parts) + list(_remedy_parts(remedies)),
+        table=table,
+        charts=_charts(table, by_depth, remedies),
+        more_tables={"changes": by_depth} | ({"remedies": remedies} if len(remedies) else {}),
+    )
+
+
+def _changes(iterations: pd.DataFrame) -> pd.DataFrame:
+    """For each trial and each depth from 2, whether it changed the best move."""
+    moves = iterations.astype({"move": "str"}).pivot(index="trial", columns="depth", values="move")
+    return (moves != moves.shift(axis=1)).iloc[:, 1:]
+
+
+def _trust(
+    name: str, mistakes: pd.Series, unsettled: pd.Series
+) -> tuple[Part, list[dict[str, Any]]]:
+    samples = {"settled": mistakes[~unsettled], "unsettled": mistakes[unsettled]}
+    rates = {state: share_interval(it) for state, it in samples.items() if len(it)}
+    cells = [
+        {"scope": name, "state": state, "positions": len(samples[state])}
+        | with_interval("mistake_rate", rate)
+        for state, rate in rates.items()
+    ]
+    if len(rates) < 2:
+        return Part(
+            name, INCONCLUSIVE, f"every position is {next(iter(rates))}", len(mistakes)
+        ), cells
+    extra = difference(rates["unsettled"], rates["settled"])
+    measurement = (
+        f"mistakes in {rates['unsettled'].estimate:.1%} of {len(samples['unsettled']):,} unsettled "
+        f"positions and {rates['settled'].estimate:.1%} of {len(samples['settled']):,} settled, a "
+        f"difference of {spoken(extra, '+.1%')}"
+    )
+    return Part(name, rises(extra, NO_EFFECT), measurement, len(mistakes)), cells
+
+
+def _matches(run: Run, key: str) -> Iterator[dict[str, Any]]:
+    if run.games.empty:
+        return
+    ours, theirs = (
+        run.games[f"{side}_{key}"].astype(float).fillna(0) for side in ("agent", "opponent")
+    )
+    games = run.games[(ours != 0) & (theirs == 0)]
+    games = games[alike_but_for(games, key) & limited_by(games, "agent", "depth")]
+    if games.empty:
+        return
+    nodes = efforts(run.moves[run.moves["trial"].isin(games["trial"])])["nodes"].unstack("side")
+    for name, same in settings(run, scored_pairs(games), [f"agent_{key}"]):
+        for cell, pairs in groups(same, [f"agent_{key}"]):
+            own = nodes.reindex(pairs.drop_duplicates("record")["trial"]).dropna()
+            yield (
+                {
+                    "remedy": key,
+                    "scope": name,
+                    "setting": f"{key}={value_label(cell[f'agent_{key}'])}",
+                }
+                | with_interval("cost_ratio", ratio_interval(own["agent"], own["opponent"]))
+                | strength(pairs)
+            )
+
+
+def _remedy_parts(remedies: pd.DataFrame) -> Iterator[Part]:
+    for key, scope in _REMEDIES.items():
+        if not (rows := [it for it in remedies.to_dict("records") if it["remedy"] == key]):
+            continue
+        if key == "settle":
+            verdicts = [below(interval_of(it, "cost_ratio"), 1, NO_SAVING) for it in rows]
+            weakest = max(rows, key=lambda it: it["cost_ratio_high"])
+        else:
+            verdicts = [above(interval_of(it, "score"), 0.5, NO_EFFECT) for it in rows]
+            weakest = min(rows, key=lambda it: it["score_low"])
+        measurement = (
+            f"weakest of {len(rows)} ({weakest['scope']}, {weakest['setting']}): Elo "
+            f"{spoken(interval_of(weakest, 'elo'), '+.0f')} for "
+            f"{spoken(interval_of(weakest, 'cost_ratio'), '.2f')} times the nodes, over "
+            f"{weakest['pairs']:,} pairs"
+        )
+        yield Part(scope, all_of(verdicts), measurement, sum(it["pairs"] for it in rows))
+
+
+def _charts(table: pd.DataFrame, by_depth: pd.DataFrame, remedies: pd.DataFrame) -> list[Chart]:
+    charts = [
+        Chart(
+            "quiescence",
+            "The share of moves that worsen the solved outcome, with its 95% interval.",
+            points_of(table, "scope", "mistake_rate").assign(series=table["state"]),
+            x_title="game",
+            y_title="mistakes a move",
+            references=(0,),
+        ),
+        Chart(
+            "quiescence.changes",
+            "How often each depth changes the best move, with the 95% interval.",
+            points_of(by_depth, "d", "changed").assign(series=by_depth["scope"]),
+            x_title="depth (plies)",
+            y_title="share of positions",
+            references=(0,),
+        ),
+    ]
+    if len(remedies):
+        points = points_of(remedies, "cost_ratio", "elo")
+        charts.append(
+            Chart(
+                "quiescence.remedies",
+                "What each remedy gains and costs against the same agent without it, with 95% "
+                "intervals.",
+                points.assign(series=remedies["setting"], panel=remedies["scope"]),
+                x_title="nodes a game, over the opponent's",
+                y_title="Elo",
+                log_x=True,
+                references=(0,),
+                x_reference=1,
+            )
+        )
+    return charts

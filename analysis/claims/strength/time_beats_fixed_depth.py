@@ -1,0 +1,121 @@
+"""For the same cost a game, a limit on time plays better than a limit on depth."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.claims.selections import LIMITS, alike_but_for, count_cut_short, limited_by, settings
+from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
+from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, above, spoken
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.loading import Run
+from analysis.stats.matches import elo_interval, scored_pairs
+from analysis.tables.search_costs import efforts
+
+
+class _Contest(NamedTuple):
+    name: str
+    limit: str  # the agent's
+    against: str  # the opponent's limit
+    cost: str
+
+
+_CONTESTS = (
+    _Contest("time against depth", "time_ms", "depth", "seconds"),
+    _Contest("nodes against depth", "nodes", "depth", "nodes"),
+    _Contest("a game clock against flat time", "game_time_ms", "time_ms", "seconds"),
+)
+
+
+def check(run: Run) -> Claim | None:
+    if run.games.empty:
+        return None
+    games = run.games
+    chosen = {
+        it: games[limited_by(games, "agent", it.limit) & limited_by(games, "opponent", it.against)]
+        for it in _CONTESTS
+    }
+    found = [it for contest, own in chosen.items() for it in _contests(run, own, contest)]
+    if not found:
+        return None
+    table = pd.concat([cells for _, cells in found], ignore_index=True)
+    return Claim(
+        id="time_beats_fixed_depth",
+        statement=(
+            "A time limit beats a depth that is fixed for the whole game, since it searches deeper "
+            "when there are fewer moves."
+        ),
+        prediction="score > ½ at equal cost a game",
+        rule=(
+            "The agent's limit is varied against one opponent, and each side's cost is measured "
+            "over the same games. The score at equal cost is interpolated, in the logarithm of "
+            "the cost, between the two matches either side of it. Holds if its 95% interval is "
+            f"above a half; fails if it is below, or within ±{NO_EFFECT}. A node limit is judged "
+            "in nodes. A game clock, which varies with the stage of the game, is judged against "
+            "the same time for every move."
+        ),
+        parts=[part for part, _ in found],
+        table=table,
+        charts=[_chart(table)],
+        cut_short=sum(map(count_cut_short, chosen.values())),
+    )
+
+
+def _contests(
+    run: Run, games: pd.DataFrame, contest: _Contest
+) -> Iterator[tuple[Part, pd.DataFrame]]:
+    games = games[alike_but_for(games, *LIMITS, "deepening", "schedule")]
+    if games.empty:
+        return
+    factor = f"agent_{contest.limit}"
+    effort = efforts(run.moves[run.moves["trial"].isin(games["trial"])])
+    for name, pairs in settings(run, scored_pairs(games), [factor]):
+        if series := Series.of(pairs, factor):
+            cells = pd.DataFrame(
+                {"contest": contest.name, "scope": name, "limit": float(level)}
+                | _costs(effort, cell, contest.cost)
+                | strength(cell)
+                for level, cell in series.cells.items()
+            )
+            yield _part(f"{contest.name}, {name}", series, cells["cost_ratio"]), cells
+
+
+def _costs(effort: pd.DataFrame, pairs: pd.DataFrame, cost: str) -> dict[str, float]:
+    agent, opponent = both_sides(effort, pairs)
+    return {
+        "cost_ratio": agent[cost] / opponent[cost] if opponent[cost] and agent[cost] else np.nan,
+        "depth": agent["depth"],
+        "opponents_depth": opponent["depth"],
+    }
+
+
+def _part(scope: str, series: Series, ratios: pd.Series) -> Part:
+    score = series.score_at(list(np.log(ratios)), 0.0)
+    if not score:
+        span = f"{ratios.min():.3g} to {ratios.max():.3g}" if ratios.notna().any() else "0"
+        measurement = f"the agent costs {span} times its opponent, and never the same"
+        return Part(scope, INCONCLUSIVE, measurement, series.scores.size)
+    measurement = (
+        f"at equal cost, score {spoken(score, '.3f')}, Elo {spoken(elo_interval(score), '+.0f')}, "
+        f"over {len(series.scores):,} pairs a cell"
+    )
+    return Part(scope, above(score, 0.5, NO_EFFECT), measurement, series.scores.size)
+
+
+def _chart(table: pd.DataFrame) -> Chart:
+    table = table.dropna(subset="cost_ratio")
+    return Chart(
+        "time_beats_fixed_depth",
+        "The agent's score, with its 95% interval, by what it cost. The claim is that each line "
+        "passes above the crossing of the dotted ones.",
+        points_of(table, "cost_ratio", "score").assign(
+            series=table["scope"], panel=table["contest"]
+        ),
+        x_title="measured cost a game, over the opponent's",
+        y_title="score",
+        log_x=True,
+        references=(0.5,),
+        x_reference=1,
+    )

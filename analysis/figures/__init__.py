@@ -1,0 +1,1 @@
+"""A figure is described as data first, and then drawn with Matplotlib."""

@@ -1,0 +1,126 @@
+"""Figures for any study, chosen from the axes of its grid."""
+
+from typing import Any
+
+import pandas as pd
+
+from analysis.figures.charts import Chart
+from analysis.runs.factors import (
+    axes_of,
+    factors_of,
+    has_budget,
+    labels,
+    title,
+    value_label,
+    with_game_labels,
+)
+
+_LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
+#: The factors from which others tend to follow, such as a game's default evaluator.
+_LEADING = [
+    "run",
+    "game",
+    "agent_name",
+    "opponent_name",
+    "agent_algorithm",
+    "agent_evaluator",
+    "opponent_algorithm",
+    *_LIMITS,
+]
+_BEST_ACROSS = [*_LIMITS, "opponent_depth", "opponent_time_ms", "opponent_nodes", "game_branching"]
+_BEST_AS_SERIES = [
+    "run",
+    "agent_algorithm",
+    "agent_evaluator",
+    "agent_ordering",
+    "game_branching",
+    "game_order",
+]
+
+
+def study_axes(table: pd.DataFrame) -> list[str]:
+    """The factors that tell the cells of a table with game labels apart."""
+    return axes_of(table, _preferring(_LEADING, factors_of(table)))
+
+
+def study_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
+    if table.empty:
+        return []
+    table = with_game_labels(table)
+    charts = []
+    if "mistake_rate" in table:
+        caption = (
+            "The share of the agent's moves that worsen the solved outcome, with its 95% interval."
+        )
+        charts.append(
+            _chart(f"{study}.mistakes", caption, table, "mistake_rate", y_title="mistakes")
+        )
+    return [*_main_charts(study, kind, table), *charts]
+
+
+def _main_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
+    if kind == "match":
+        caption = "The agent's score against the opponent, with its 95% interval."
+        style = {"y_title": "score", "references": (0.5,), "y_range": (-0.03, 1.03)}
+        return [_chart(f"{study}.score", caption, table, "score", **style)]
+
+    charts = []
+    budgeted = has_budget(table)
+    if not budgeted.all():
+        # The mean of the searches that got past the guard would flatter their cell.
+        cut = table["cut_short"] > 0
+        counts = table.assign(cut_at=table["guard_nodes"].where(cut))
+        counts.loc[cut, ["nodes", "nodes_low", "nodes_high"]] = float("nan")
+        caption = "Mean nodes a search, with its 95% interval."
+        if cut.any():
+            caption += " A triangle marks a cell in which the guard stopped a search at that count."
+        charts.append(
+            _chart(f"{study}.nodes", caption, counts, "nodes", y_title="nodes", log_y=True)
+        )
+    if budgeted.any():
+        caption = "Mean depth completed, with its 95% interval."
+        charts.append(_chart(f"{study}.depth", caption, table, "depth", y_title="depth (plies)"))
+    return charts
+
+
+def _preferring(favourites: list[str], names: list[str]) -> list[str]:
+    return list(dict.fromkeys([*(name for name in favourites if name in names), *names]))
+
+
+def _is_scale(column: pd.Series) -> bool:
+    is_number = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+    return is_number and column.name != "seed" and bool(column.notna().all())
+
+
+def _chart(name: str, caption: str, table: pd.DataFrame, measure: str, **style: Any) -> Chart:
+    """One axis runs across, a second makes series, and the rest make panels. Nothing is pooled."""
+    axes = study_axes(table)
+    scales = [it for it in _preferring(_BEST_ACROSS, axes) if _is_scale(table[it])]
+    others = sorted(_preferring(_BEST_AS_SERIES, axes), key=lambda it: it in ("game", "seed"))
+    across = next(iter([*scales, *(it for it in others if it != "run"), *others]), "game")
+    series, *panels = [it for it in others if it != across] or [""]
+
+    table = table.sort_values([*panels, *filter(None, [series]), across], na_position="last")
+    x = table[across] if across in scales else table[across].astype(object).map(value_label)
+    points = pd.DataFrame(
+        {
+            "x": x,
+            "y": table[measure],
+            "low": table[f"{measure}_low"].where(table[measure].notna()),
+            "high": table[f"{measure}_high"],
+            "cut_at": table.get("cut_at", float("nan")),
+            "series": table[series].astype(object).map(value_label) if series else "",
+            "panel": labels(table, panels),
+        }
+    )
+    spans_decades = across in scales and x.min() > 0 and x.max() >= 16 * x.min()
+    return Chart(
+        name,
+        caption,
+        points,
+        x_title=title(across),
+        series_title=title(series),
+        log_x=bool(spans_decades) and not across.endswith("depth"),
+        ordered_series=bool(series) and _is_scale(table[series]),
+        **style,
+    )

@@ -1,0 +1,1 @@
+"""These modules turn a game into a record that the terminal and the viewer can show."""

@@ -1,0 +1,101 @@
+"""A game as the terminal and the viewer show it, whether it is being played or was stored."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from analysis.replays.boards import Board
+from analysis.replays.value_text import outcome_of, value_text
+
+OPENING = "opening"  # the side of a move that nobody chose
+
+
+@dataclasses.dataclass(frozen=True)
+class Turn:
+    move: str
+    side: str  # agent, opponent or OPENING
+    value: float | None = None  # for the mover
+    is_proven: bool = False
+    depth: int | None = None
+    nodes: int | None = None
+    line: tuple[str, ...] = ()
+    mistake: str = ""
+    why: str = ""  # a command that makes this search again
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> "Turn":
+        """From a row of `moves` with None in its gaps, or a result with its side and judgement."""
+        mistake = ""
+        if row.get("mistake"):
+            values = row.get("true_value"), row.get("move_value")
+            outcomes = [outcome_of(it) for it in values if it is not None]
+            mistake = (
+                "turns a {} into a {}".format(*outcomes)
+                if len(outcomes) == 2
+                else "worsens the outcome"
+            )
+        searched = (row.get("nodes") or 0) > 1
+        return cls(
+            move=row["move"],
+            side=row["side"],
+            value=row.get("value"),
+            is_proven=row.get("stop") == "proven",
+            depth=row["depth"] if searched else None,
+            nodes=row["nodes"] if searched else None,
+            line=tuple(row.get("pv") or ()),
+            mistake=mistake,
+        )
+
+    @property
+    def facts(self) -> dict[str, str]:
+        if self.nodes is None:
+            return {}
+        facts = {
+            "depth": str(self.depth),
+            "value": value_text(self.value, self.is_proven),
+            "nodes": f"{self.nodes:,}",
+        }
+        return facts | ({"line": " ".join(self.line)} if self.line else {})
+
+
+@dataclasses.dataclass
+class GameRecord:
+    title: str
+    players: dict[str, str]  # what the agent and the opponent are
+    board: Board | None
+    turns: list[Turn] = dataclasses.field(default_factory=list)
+    #: For a game with no `board`: its own picture of the start, and after each turn.
+    pictures: list[str] = dataclasses.field(default_factory=list)
+    score: float | None = None  # the agent's
+    ending: str = "The game is unfinished."
+
+    @property
+    def result(self) -> str:
+        if self.score is None:
+            return self.ending
+        winner = {1.0: "The agent wins", 0.0: "The opponent wins"}.get(self.score, "A draw")
+        return f"{winner} after {len(self.turns)} plies."
+
+    def open_with(self, moves: Iterable[str]) -> None:
+        self.turns += [Turn(move, OPENING) for move in moves]
+
+
+def player_text(settings: Mapping[str, Any], usual: Mapping[str, Any]) -> str:
+    """As in `alphabeta, depth=3, evaluator=open`: the settings that are set and not as usual."""
+    algorithm = settings["algorithm"]
+    if algorithm == "random":
+        return str(algorithm)
+    words = [
+        f"{key.replace('params_', 'params.')}={setting_text(value)}"
+        for key, value in settings.items()
+        if value is not None
+        and value != usual.get(key)
+        and key not in ("algorithm", "ties", "name")
+    ]
+    return ", ".join([algorithm, *words])
+
+
+def setting_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

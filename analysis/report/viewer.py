@@ -1,0 +1,44 @@
+"""Games as the data of the viewer, which steps through them in a page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from analysis.replays.boards import MARKS
+from analysis.replays.game_records import OPENING, GameRecord, Turn
+from analysis.replays.value_text import outcome_of
+from analysis.report.templating import render
+
+
+def viewer_page(records: Sequence[GameRecord]) -> str:
+    """One page that needs no other file."""
+    title = records[0].title if len(records) == 1 else f"{len(records)} games"
+    return render("replay.html", title=title, games=[viewer_data(it) for it in records])
+
+
+def viewer_data(record: GameRecord) -> dict[str, Any]:
+    board, moves = record.board, [turn.move for turn in record.turns]
+    marks = {it.side: MARKS[ply % 2] for ply, it in enumerate(record.turns) if board}
+    return {
+        "title": record.title,
+        "result": record.result,
+        "players": [
+            {"side": side, "mark": marks.get(side, ""), "text": it}
+            for side, it in record.players.items()
+        ],
+        "board": board and {"columns": board.column_names, "rows": board.row_names},
+        "frames": [board.after(moves[:ply])._asdict() for ply in range(len(moves) + 1)]
+        if board
+        else record.pictures,
+        "turns": [_turn(turn) for turn in record.turns],
+    }
+
+
+def _turn(turn: Turn) -> dict[str, Any]:
+    """The chart has both sides' values from the agent's view, and a proof at its edge."""
+    data = {name: getattr(turn, name) for name in ("move", "side", "depth", "mistake", "why")}
+    data["facts"] = list(turn.facts.items())
+    if turn.value is not None and turn.side != OPENING:
+        value = turn.value if turn.side == "agent" else -turn.value
+        outcome = outcome_of(value)
+        data |= {"value": value + 0.0} if outcome == "draw" else {"proof": outcome}
+    return data

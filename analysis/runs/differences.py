@@ -1,0 +1,72 @@
+"""Where two runs of the same trials differ."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from analysis.runs.loading import Run
+from analysis.runs.format import COLUMNS, UNREPEATABLE
+
+SHOWN = 10
+#: With `trial`, these name a row.
+_ROW_KEYS = {
+    "searches": [],
+    "iterations": ["depth"],
+    "games": ["moved_first"],
+    "moves": ["moved_first", "ply"],
+}
+
+
+class Difference(NamedTuple):
+    table: str
+    row: str
+    column: str
+    stored: str
+    again: str
+
+
+def differences(stored: Run, again: Run, trials: Collection[str]) -> tuple[int, list[Difference]]:
+    """How many of these trials differ in anything but timings and hosts, and the first places."""
+    differing: set[str] = set()
+    first: list[Difference] = []
+    for table in COLUMNS:
+        for ids, examples in _in_table(table, stored[table], again[table], trials):
+            differing.update(ids)
+            first += examples
+    return len(differing), first[:SHOWN]
+
+
+def _in_table(
+    table: str, stored: pd.DataFrame, again: pd.DataFrame, trials: Collection[str]
+) -> Iterator[tuple[Any, list[Difference]]]:
+    keys = ["trial", *_ROW_KEYS[table]]
+
+    def indexed(rows: pd.DataFrame) -> pd.DataFrame:
+        copy = rows.groupby(keys, dropna=False).cumcount()  # a doubled row is a difference too
+        return rows.assign(copy=copy).set_index([*keys, "copy"])
+
+    def named(index: Any) -> str:
+        return " ".join(f"{key}={value}" for key, value in zip(keys, index, strict=False))
+
+    ours, theirs = indexed(stored[stored["trial"].isin(trials)]), indexed(again)
+    shared = ours.index[ours.index.isin(theirs.index)]
+    for rows, texts in [(ours, ("a row", "none")), (theirs, ("none", "a row"))]:
+        alone = rows.index[~rows.index.isin(shared)]
+        examples = [Difference(table, named(index), "", *texts) for index in alone[:SHOWN]]
+        yield alone.get_level_values("trial"), examples
+    if shared.empty:
+        return
+    for column in (name for name in ours if name not in UNREPEATABLE):
+        was = ours[column].reindex(shared)
+        now = theirs[column].reindex(shared) if column in theirs else was.where(was.isna(), pd.NA)
+        if COLUMNS[table].get(column) in ("ints", "texts"):
+            was, now = (it.map(lambda items: str(items.tolist()), "ignore") for it in (was, now))
+        missing = was.isna() | now.isna()
+        unequal = was.isna() != now.isna()
+        unequal[~missing] = was[~missing].to_numpy(object) != now[~missing].to_numpy(object)
+        examples = [
+            Difference(table, named(index), column, str(was[index]), str(now[index]))
+            for index in shared[unequal][:SHOWN]
+        ]
+        yield shared[unequal].get_level_values("trial"), examples

@@ -1,0 +1,1 @@
+"""These modules compute intervals, ratings and sequential tests."""

@@ -1,0 +1,126 @@
+"""Scores and Elo. The sample is the pair of games: one opening, with seats swapped."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.runs.format import PAIR_SCORES, Sprt
+from analysis.stats.intervals import Interval
+from analysis.stats.sprt import SequentialTest
+
+Z_95 = 1.959963984540054
+#: About 1.92 imaginary pairs at each extreme, for the interval alone. Without them it is too narrow
+#: for few pairs, and has no width when one side wins them all.
+PADDING = Z_95**2 / 2
+
+
+def elo(score: float) -> float:
+    if score in (0, 1):
+        return math.inf if score else -math.inf
+    return 400 * math.log10(score / (1 - score))
+
+
+def elo_interval(score: Interval) -> Interval:
+    return Interval(*map(elo, score))
+
+
+def padded_interval(
+    values: Any, weights: Any, least: float, most: float, pad: float = PADDING
+) -> Interval:
+    """The mean of values that lie from `least` to `most`, and its 95% interval."""
+    values, weights = np.asarray(values, dtype=float), np.asarray(weights, dtype=float)
+    if not weights.sum():
+        return Interval(math.nan, least, most)
+    mean = float(np.average(values, weights=weights))
+    values, weights = np.append(values, [least, most]), np.append(weights, [pad, pad])
+    centre = float(np.average(values, weights=weights))
+    margin = Z_95 * math.sqrt(np.average((values - centre) ** 2, weights=weights) / weights.sum())
+    low, high = min(centre - margin, mean), max(centre + margin, mean)
+    return Interval(mean, max(low, least), min(high, most))
+
+
+def score_interval(counts: Sequence[float], padding: float = PADDING) -> Interval:
+    """The mean score and its 95% interval, from the counts of pairs [LL, LD, even, WD, WW]."""
+    return padded_interval(PAIR_SCORES, counts, 0.0, 1.0, padding)
+
+
+def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
+    """One row for each pair whose two games both ended by the rules.
+
+    `score` and `plies` are the pair's means, `first_mover_score` is that of whoever moved first
+    after the opening, and `record` is equal for pairs that are the same two games.
+    """
+    ended = games[games["ending"] == "rules"]
+    second = ended.loc[~ended["moved_first"].astype(bool), ["trial", "score", "moves", "plies"]]
+    pairs = ended[ended["moved_first"].astype(bool)].merge(second, on="trial", suffixes=("", "_2"))
+    tree = pairs["tree_seed"].astype("string").fillna("")
+    return pairs.assign(
+        score=(pairs["score"] + pairs["score_2"]) / 2,
+        first_mover_score=(pairs["score"] + 1 - pairs["score_2"]) / 2,
+        plies=(pairs["plies"] + pairs["plies_2"]) / 2,
+        record=tree + " " + pairs["moves"] + " " + pairs["moves_2"],
+    ).drop(columns=["score_2", "moves", "moves_2", "moved_first", "plies_2"])
+
+
+def match_score(pairs: pd.DataFrame) -> Interval:
+    """A pair that replays another adds nothing, so the sample is only as large as the distinct."""
+    share = pairs["record"].nunique() / max(len(pairs), 1)
+    interval = score_interval([(pairs["score"] == score).sum() * share for score in PAIR_SCORES])
+    return interval._replace(estimate=float(pairs["score"].mean()) if len(pairs) else math.nan)
+
+
+def pairs_in_order(games: pd.DataFrame) -> dict[str, tuple[float | None, str | None]]:
+    """Each trial's score and record, or None for a void pair."""
+    scored = scored_pairs(games)
+    known = dict(
+        zip(scored["trial"], zip(scored["score"], scored["record"], strict=True), strict=True)
+    )
+    return {trial: known.get(trial, (None, None)) for trial in games.sort_values("pair")["trial"]}
+
+
+def sequential_test(games: pd.DataFrame, settings: Sprt) -> SequentialTest:
+    """The test of one match, as far as its first missing pair."""
+    numbers = np.unique(games["pair"])
+    unbroken = int((numbers == np.arange(len(numbers))).sum())
+    test = SequentialTest(settings)
+    test.take(list(pairs_in_order(games[games["pair"] < unbroken]).values()))
+    return test
+
+
+def contrast(scores: Any, weights: Any, distinct: int) -> Interval:
+    """A weighted sum of the mean scores of several cells.
+
+    `scores` has a row for each opening and a column for each cell. Cells share their openings, so
+    each row gives one sum, and those sums are the sample.
+    """
+    scores, weights = np.asarray(scores, dtype=float), np.asarray(weights, dtype=float)
+    least, most = weights[weights < 0].sum(), weights[weights > 0].sum()
+    share = np.full(len(scores), distinct / len(scores))
+    return padded_interval(scores @ weights, share, float(least), float(most))
+
+
+def elo_contrast(scores: Any, weights: Any, distinct: int) -> Interval | None:
+    """The same sum of the cells' Elo, if that is finite."""
+    means, weights = np.asarray(scores, dtype=float).mean(axis=0), np.asarray(weights, dtype=float)
+    means = np.where(weights == 0, 0.5, means)
+    if means.min() == 0 or means.max() == 1:
+        return None
+    # The delta method: near a mean score s, Elo changes by 400 / (ln 10 s (1 - s)) a unit of score.
+    linear = contrast(scores, weights * 400 / (math.log(10) * means * (1 - means)), distinct)
+    shift = float(weights @ [elo(mean) for mean in means]) - linear.estimate
+    return Interval(*(value + shift for value in linear))
+
+
+def trend(scores: Any, levels: Any, distinct: int) -> tuple[Interval, Interval | None]:
+    """The least-squares gain for each unit of `levels`: in score, and in Elo if that is finite."""
+    centred = np.asarray(levels, dtype=float) - np.mean(levels)
+    weights = centred / (centred @ centred)
+    return contrast(scores, weights, distinct), elo_contrast(scores, weights, distinct)
+
+
+def share_interval(shares: Any) -> Interval:
+    """The mean of samples that each lie from 0 to 1."""
+    return padded_interval(shares, np.ones(len(shares)), 0.0, 1.0)

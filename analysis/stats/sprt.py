@@ -1,0 +1,69 @@
+"""The sequential probability ratio test (SPRT), on pairs of games in the order of their plan."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from analysis.runs.format import PAIR_SCORES, Sprt
+
+STRONGER, NOT_STRONGER, UNDECIDED = "stronger", "not stronger", "undecided"
+#: Stands in for a count of zero, so that every result stays possible.
+_TRACE = 0.001
+
+
+def log_likelihood_ratio(counts: Any, elo0: float, elo1: float) -> Any:
+    """The generalised ratio, for counts of pairs [LL, LD, even, WD, WW] along the last axis."""
+    counts = np.maximum(np.asarray(counts, dtype=float), _TRACE)
+    return _best_log_likelihood(counts, elo1) - _best_log_likelihood(counts, elo0)
+
+
+def _best_log_likelihood(counts: Any, elo: float) -> Any:
+    """Of all the distributions with this Elo, up to a constant.
+
+    The best has chances in proportion to count / (1 + tilt × gap), with the tilt at which the
+    mean gap from the expected score is zero.
+    """
+    gaps = np.array(PAIR_SCORES) - 1 / (1 + 10 ** (-elo / 400))
+    low, high = (np.full((*counts.shape[:-1], 1), -1 / gap) for gap in (gaps[-1], gaps[0]))
+    for _ in range(50):
+        tilt = (low + high) / 2
+        too_small = (counts * gaps / (1 + tilt * gaps)).sum(axis=-1, keepdims=True) > 0
+        low, high = np.where(too_small, tilt, low), np.where(too_small, high, tilt)
+    return -(counts * np.log1p(tilt * gaps)).sum(axis=-1)
+
+
+def bounds(test: Sprt) -> tuple[float, float]:
+    """Wald's: the test ends when the ratio leaves this range."""
+    return math.log(test.beta / (1 - test.alpha)), math.log((1 - test.beta) / test.alpha)
+
+
+class SequentialTest:
+    """One match's test. `ratios` has the log-likelihood ratio after each pair that it has used."""
+
+    def __init__(self, test: Sprt) -> None:
+        self._test = test
+        self._counts = np.zeros(len(PAIR_SCORES))
+        self._records: set[Hashable] = set()
+        self.ratios: list[float] = []
+        self.decision = UNDECIDED
+
+    def take(self, pairs: Sequence[tuple[float | None, Hashable]]) -> None:
+        """The next pairs' scores and records. A void pair, or a replay, says nothing."""
+        if self.decision != UNDECIDED or not pairs:
+            return
+        steps = np.zeros((len(pairs), len(PAIR_SCORES)))
+        for index, (score, record) in enumerate(pairs):
+            if score is not None and record not in self._records:
+                self._records.add(record)
+                steps[index, PAIR_SCORES.index(score)] = 1
+        counts = self._counts + steps.cumsum(axis=0)
+        ratios = log_likelihood_ratio(counts, self._test.elo0, self._test.elo1)
+        low, high = bounds(self._test)
+        (outside,) = np.nonzero((ratios <= low) | (ratios >= high))
+        if len(outside):
+            ratios = ratios[: outside[0] + 1]
+            self.decision = STRONGER if ratios[-1] >= high else NOT_STRONGER
+        self._counts = counts[len(ratios) - 1]
+        self.ratios += ratios.tolist()

@@ -1,0 +1,62 @@
+"""What the searches of a match cost, and how well searches kept to their time."""
+
+import pandas as pd
+
+from analysis.runs.loading import Run
+
+
+def efforts(moves: pd.DataFrame) -> pd.DataFrame:
+    """For each trial and side, sums over its moves.
+
+    Near the end a search stops at a proof, and its depth says nothing about its limit. So `plies`
+    sums the depths of the `unproven` moves alone.
+    """
+    unproven = moves["stop"] != "proven"
+    counts = pd.DataFrame(
+        {
+            "moves": 1,
+            "nodes": moves["nodes"].astype(float),
+            "seconds": moves["seconds"],
+            "unproven": unproven,
+            "plies": moves["depth"].astype(float) * unproven,
+        }
+    )
+    return counts.groupby([moves["trial"], moves["side"]]).sum()
+
+
+def total(effort: pd.DataFrame, trials: pd.Series, side: str) -> pd.Series:
+    """One side's sums over these trials, with its mean `depth`."""
+    sums = effort.reindex(pd.MultiIndex.from_product([trials.unique(), [side]])).sum()
+    sums["depth"] = sums["plies"] / sums["unproven"] if sums["unproven"] else float("nan")
+    return sums
+
+
+def overshoot(run: Run) -> pd.DataFrame:
+    """How far the searches that ran out of time passed their limit, for each decade of limit."""
+    stopped = []
+    for main, rows in [(run.searches, run.searches), (run.games, run.moves)]:
+        if len(rows):
+            rows = rows.loc[rows["stop"] == "time", ["trial", "seconds", "seconds_allowed"]]
+            stretched = (main.filter(["agent_overtime", "opponent_overtime"]) > 1).any(axis=1)
+            stopped.append(rows[~rows["trial"].isin(main.loc[stretched, "trial"])])
+    if not any(map(len, stopped)):
+        return pd.DataFrame()
+    rows = pd.concat(stopped, ignore_index=True)
+    edges = [0, *(10.0**power for power in range(-2, 10))]
+    decade = pd.cut(
+        rows["seconds_allowed"] * 1e3,
+        [edge * (1 - 1e-9) for edge in edges],
+        right=False,
+        labels=False,
+    )
+    late = ((rows["seconds"] - rows["seconds_allowed"]) * 1e6).groupby(decade)
+    return pd.DataFrame(
+        {
+            "limit_ms": f"{edges[int(index)]:g} to under {edges[int(index) + 1]:g}",
+            "searches": len(micros),
+            "median_µs": round(micros.median(), 1),
+            "99th_percentile_µs": round(micros.quantile(0.99), 1),
+            "worst_µs": round(micros.max(), 1),
+        }
+        for index, micros in late
+    )

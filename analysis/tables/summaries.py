@@ -1,0 +1,177 @@
+"""A study as a table with one row a cell, and how much of it was run."""
+
+from typing import Any
+
+import pandas as pd
+
+from analysis.runs.factors import factors_of, group_numbers, is_timed, only
+from analysis.runs.format import COUNTERS, TABLES, Sprt
+from analysis.runs.loading import Run
+from analysis.stats.intervals import Interval, t_quantile
+from analysis.stats.matches import (
+    elo_interval,
+    match_score,
+    padded_interval,
+    scored_pairs,
+    sequential_test,
+)
+
+_UNFINISHED = ["guard", "error"]
+
+
+def completed(searches: pd.DataFrame) -> pd.DataFrame:
+    """The searches that neither failed nor were cut short by the guard."""
+    return only(searches, ~searches["stop"].isin(_UNFINISHED))
+
+
+def with_interval(name: str, interval: Interval) -> dict[str, float]:
+    return {name: interval.estimate, f"{name}_low": interval.low, f"{name}_high": interval.high}
+
+
+def interval_of(row: Any, name: str) -> Interval:
+    """The inverse of `with_interval`."""
+    return Interval(row[name], row[f"{name}_low"], row[f"{name}_high"])
+
+
+def score_and_elo(pairs: pd.DataFrame) -> dict[str, float]:
+    score = match_score(pairs)
+    return with_interval("score", score) | with_interval("elo", elo_interval(score))
+
+
+def study_table(run: Run, study: str) -> pd.DataFrame:
+    settings = run.manifest["studies"][study]
+    rows = run[TABLES[settings["kind"]].main]
+    test = Sprt(**settings["sprt"]) if "sprt" in settings else None
+    return cell_table(only(rows, rows["study"] == study), run.moves, test)
+
+
+def cell_table(
+    rows: pd.DataFrame, moves: pd.DataFrame | None = None, test: Sprt | None = None
+) -> pd.DataFrame:
+    """One row for each cell of these searches or games."""
+    if rows.empty:
+        return pd.DataFrame()
+    kind = "match" if "pair" in rows else "search"
+    if kind == "search":
+        # `position` is a factor only where it was given, not drawn or read from a file.
+        given = rows["positions"].isna() & rows["opening_plies"].isna()
+        rows = rows.assign(searched=rows["position"], position=rows["position"].where(given))
+    cell = group_numbers(rows, factors_of(rows))
+    firsts = cell.drop_duplicates().sort_values().index
+    factors = rows.loc[firsts, factors_of(rows)].reset_index(drop=True)
+    factors = factors.astype(dict.fromkeys(factors.select_dtypes("category"), "str"))
+    if kind == "search":
+        return factors.join(_search_cells(rows, cell))
+    judged = None
+    if moves is not None and rows["judge"].any():
+        judged = moves.loc[moves["side"] == "agent", ["trial", "mistake"]].dropna()
+    cells = (_match_cell(games, judged) | _tested(games, test) for _, games in rows.groupby(cell))
+    return factors.join(pd.DataFrame(cells))
+
+
+def _tested(games: pd.DataFrame, settings: Sprt | None) -> dict[str, Any]:
+    if not settings:
+        return {}
+    test = sequential_test(games, settings)
+    return {"sprt": test.decision, "llr": test.ratios[-1] if test.ratios else 0.0}
+
+
+def _search_cells(rows: pd.DataFrame, cell: pd.Series) -> pd.DataFrame:
+    done = ~rows["stop"].isin(_UNFINISHED)
+    by_chance = (
+        rows["agent_algorithm"].isin(["random", "mcts"])
+        | rows["agent_ordering"].str.contains("shuffled")
+        | (rows["agent_ties"] == "random")
+        | is_timed(rows)
+    )
+    # Repeats of one deterministic search add nothing to an interval.
+    distinct = done & (by_chance | ~rows[["searched", "tree_seed"]].assign(cell=cell).duplicated())
+
+    def by_cell(column: str, chosen: pd.Series) -> Any:
+        return rows[column].astype(float).where(chosen).groupby(cell)
+
+    def mean_of(column: str, least: int) -> dict[str, Any]:
+        mean, sample = by_cell(column, done).mean(), by_cell(column, distinct)
+        margin = t_quantile(sample.count() - 1) * sample.sem()  # none, from a single sample
+        return with_interval(column, Interval(mean, (mean - margin).clip(least), mean + margin))
+
+    table = pd.DataFrame(
+        {
+            "searches": cell.value_counts().sort_index(),
+            "cut_short": (rows["stop"] == "guard").groupby(cell).sum(),
+            "failed": (rows["stop"] == "error").groupby(cell).sum(),
+            **mean_of("nodes", least=1),
+            "leaves": by_cell("leaves", done).mean(),
+            **mean_of("depth", least=0),
+            **{name: by_cell(name, done).mean() for name in ("seconds", *COUNTERS)},
+        }
+    )
+    share_distinct = (distinct.groupby(cell).sum() / done.groupby(cell).sum()).fillna(0)
+    judged = rows.loc[rows["judge"], ["trial", "mistake"]].groupby(cell)
+    mistakes = {number: _mistakes(it.dropna(), share_distinct[number]) for number, it in judged}
+    return table.join(pd.DataFrame.from_dict(mistakes, orient="index"))
+
+
+def _mistakes(moves: pd.DataFrame, share_distinct: float) -> dict[str, Any]:
+    """The moves of one trial are not independent, so each trial's own rate is one sample."""
+    rates = moves["mistake"].astype(float).groupby(moves["trial"]).mean()
+    return {
+        "judged": len(moves),
+        "mistakes": int(moves["mistake"].sum()),
+        **with_interval(
+            "mistake_rate", padded_interval(rates, [share_distinct] * len(rates), 0, 1)
+        ),
+    }
+
+
+def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, Any]:
+    pairs = scored_pairs(games)
+    scores = games.loc[games["trial"].isin(pairs["trial"]), "score"]
+    share_distinct = pairs["record"].nunique() / max(len(pairs), 1)
+    return {
+        "pairs": len(pairs),
+        "wins": int((scores == 1).sum()),
+        "draws": int((scores == 0.5).sum()),
+        "losses": int((scores == 0).sum()),
+        **score_and_elo(pairs),
+        "openings": len(pairs[["opening", "tree_seed"]].drop_duplicates()),
+        "distinct_pairs": pairs["record"].nunique(),
+        "cut_short": games.loc[games["ending"] == "guard", "trial"].nunique(),
+        "failed": games.loc[games["ending"] == "error", "trial"].nunique(),
+        **(
+            _mistakes(judged[judged["trial"].isin(pairs["trial"])], share_distinct)
+            if judged is not None and games["judge"].any()
+            else {}
+        ),
+    }
+
+
+def coverage(run: Run) -> pd.DataFrame:
+    """For each study, the trials planned, stored, cut short by the guard, and failed."""
+    table = []
+    for name, study in run.manifest["studies"].items():
+        rows = run[TABLES[study["kind"]].main]
+        rows = rows.loc[rows["study"] == name, ["trial", "stop" if "stop" in rows else "ending"]]
+        trials, ending = rows["trial"], rows.iloc[:, 1]
+        table.append(
+            {
+                "study": name,
+                "kind": study["kind"],
+                "planned": study["trials"] - run.trials_spared(name),
+                "done": trials.nunique(),
+                "cut_short": trials[ending == "guard"].nunique(),
+                "failed": trials[ending == "error"].nunique(),
+            }
+        )
+    return pd.DataFrame(table)
+
+
+def failures(run: Run) -> pd.DataFrame:
+    """Each error, and how many trials of each study it ended."""
+    frames = (
+        rows[["study", "trial", "error"]].dropna().astype("str")
+        for rows in (run.searches, run.games)
+    )
+    return (
+        pd.concat(frames).groupby(["study", "error"])["trial"].nunique().reset_index(name="trials")
+    )

@@ -1,0 +1,158 @@
+"""A tournament's standings, cross-table and figures."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from analysis.figures.charts import Chart, HeatMap, points_of
+from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game_labels
+from analysis.stats import bradley_terry
+from analysis.stats.intervals import Interval, mean_interval
+from analysis.stats.matches import scored_pairs, share_interval
+from analysis.tables.search_costs import efforts
+from analysis.tables.summaries import score_and_elo, with_interval
+
+_UNRATED = Interval(math.nan, math.nan, math.nan)
+_SIDES = {"agent": "opponent", "opponent": "agent"}
+
+
+class Event(NamedTuple):
+    """A tournament's games on one board, from one kind of opening."""
+
+    name: str
+    standings: pd.DataFrame  # a row for each agent, the strongest first
+    results: pd.DataFrame  # a row for each agent and each of its opponents
+    first_mover_score: Interval
+    plies: Interval
+    baseline: str | None
+
+    @property
+    def cross_table(self) -> pd.DataFrame:
+        """Each row's wins, draws and losses against each column."""
+        counts = self.results[["wins", "draws", "losses"]].astype(str)
+        return self._square(counts["wins"] + "–" + counts["draws"] + "–" + counts["losses"]).fillna(
+            ""
+        )
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return self._square(self.results["score"])
+
+    def _square(self, values: pd.Series) -> pd.DataFrame:
+        square = self.results.assign(value=values).pivot(
+            index="name", columns="against", values="value"
+        )
+        order = list(self.standings["name"])
+        return square.reindex(index=order, columns=order).rename_axis(
+            index="agent / opponent", columns=None
+        )
+
+    def against_baseline(self) -> pd.DataFrame:
+        """Each agent's own match with the baseline, which assumes nothing about the others."""
+        direct = self.results[self.results["against"] == self.baseline].drop(columns="against")
+        verdict = pd.Series("no clear difference", direct.index)
+        verdict = verdict.mask(direct["score_low"] > 0.5, "stronger")
+        verdict = verdict.mask(direct["score_high"] < 0.5, "weaker")
+        return direct.assign(verdict=verdict).sort_values(
+            "score", ascending=False, ignore_index=True
+        )
+
+
+def events(games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None) -> Iterator[Event]:
+    if games.empty:
+        return
+    games = with_game_labels(games.astype({"agent_name": "str", "opponent_name": "str"}))
+    shared = [it for it in factors_of(games) if it not in factors_of(games, *_SIDES)]
+    found = [
+        (fixed, pairs) for fixed, own in groups(games, shared) if len(pairs := scored_pairs(own))
+    ]
+    if not found:
+        return
+    settings, effort = pd.DataFrame([fixed for fixed, _ in found]), efforts(moves)
+    names = labels(settings, list(dict.fromkeys(["game", *axes_of(settings, shared)])))
+    for name, (_, pairs) in zip(names, found, strict=True):
+        views = _from_both_sides(pairs)
+        results = _results(views, games)
+        by_opening = pairs.drop_duplicates(["agent_name", "opponent_name", "record"]).groupby(
+            "trial_seed"
+        )
+        yield Event(
+            name,
+            _standings(views, results, bradley_terry.ratings(pairs, baseline), effort),
+            results,
+            share_interval(by_opening["first_mover_score"].mean()),
+            mean_interval(by_opening["plies"].mean()),
+            baseline,
+        )
+
+
+def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat(
+        pairs[["trial", "record"]].assign(
+            side=side,
+            name=pairs[f"{side}_name"],
+            algorithm=pairs[f"{side}_algorithm"].astype("str"),
+            against=pairs[f"{other}_name"],
+            score=pairs["score"] if side == "agent" else 1 - pairs["score"],
+        )
+        for side, other in _SIDES.items()
+    )
+
+
+def _results(views: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    each = views.merge(games[["trial", "score"]], on="trial", suffixes=("", "_game"))
+    points = each["score_game"].where(each["side"] == "agent", 1 - each["score_game"])
+    outcomes = pd.DataFrame({"wins": points == 1, "draws": points == 0.5, "losses": points == 0})
+    counts = outcomes.groupby([each["name"], each["against"]]).sum()
+    return pd.DataFrame(
+        {"name": name, "against": against, "pairs": len(pairs), **counts.loc[name, against]}
+        | score_and_elo(pairs)
+        for (name, against), pairs in views.groupby(["name", "against"])
+    )
+
+
+def _standings(
+    views: pd.DataFrame, results: pd.DataFrame, ratings: dict[str, Interval], effort: pd.DataFrame
+) -> pd.DataFrame:
+    counts = results.groupby("name")[["wins", "draws", "losses"]].sum()
+    rows: list[dict[str, Any]] = []
+    for name, own in views.groupby("name"):
+        sums = effort.reindex(pd.MultiIndex.from_frame(own[["trial", "side"]])).sum()
+        rows.append(
+            {"name": name, "algorithm": own["algorithm"].iat[0]}
+            | with_interval("elo", ratings.get(name, _UNRATED))
+            | {**counts.loc[name], "score": own["score"].mean()}
+            | {
+                "depth": _per(sums["plies"], sums["unproven"]),
+                "nodes_a_move": _per(sums["nodes"], sums["moves"]),
+                "ms_a_move": _per(1e3 * sums["seconds"], sums["moves"]),
+            }
+        )
+    return pd.DataFrame(rows).sort_values("elo", ascending=False, kind="stable", ignore_index=True)
+
+
+def _per(amount: float, count: float) -> float:
+    return amount / count if count else math.nan
+
+
+def event_charts(stem: str, event: Event) -> list[Chart | HeatMap]:
+    zero = event.baseline or "the mean"
+    rated = event.standings.dropna(subset="elo")
+    return [
+        Chart(
+            f"{stem}.elo",
+            f"Bradley-Terry Elo on {event.name}, over {zero}, with 95% intervals.",
+            points_of(rated, "name", "elo").assign(series=rated["algorithm"]),
+            x_title="agent",
+            y_title=f"Elo over {zero}",
+            series_title="algorithm",
+            references=(0,),
+        ),
+        HeatMap(
+            f"{stem}.scores",
+            f"Each row's score against each column on {event.name}, in per cent.",
+            event.scores,
+        ),
+    ]

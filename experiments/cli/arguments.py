@@ -1,0 +1,152 @@
+"""This module declares the commands and their flags, and parses a command line."""
+
+import argparse
+import difflib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from experiments.cli.exit_codes import BAD_INPUT
+
+_RUN_HELP = """\
+Any key given several values becomes an axis of the grid. `plylab list` shows names and keys.
+
+examples:
+  plylab run
+  plylab run searches game=uniform game.branching=2,3,4 agent.depth='range(1,9)' repeats=10
+  plylab run matches game=isolation agent.time_ms=1,4 opponent.depth=3 pairs=200
+  plylab run my_experiment.yaml seed=1 out=runs/second
+"""
+_SEARCH_HELP = """\
+examples:
+  plylab search game=tictactoe position=a1b1b2
+  plylab search game=isolation position=d4c3 agent.time_ms=10 --json
+"""
+_PLAY_HELP = """\
+The agent moves first. With agent.algorithm=human or opponent.algorithm=human, you type its moves.
+
+examples:
+  plylab play
+  plylab play game=isolation_5x5 agent.nodes=100 opponent.algorithm=solve --html game.html
+  plylab play game=connect4 agent.algorithm=human opponent.depth=6
+"""
+_REPLAY_HELP = """\
+A TRIAL, or its first letters, is a pair of games; TRIAL:1 and TRIAL:2 are one each.
+
+examples:
+  plylab replay runs/first agent.depth=3 score=0
+  plylab replay runs/first 5f3a9c:2 --html game.html
+"""
+_TREE_HELP = """\
+examples:
+  plylab tree game=tree 'game.leaves=[[3,5],[2,6]]'
+  plylab tree game=tictactoe position=a1b1b2c3a3 --svg tree.svg
+  plylab tree game=uniform game.branching=2 agent.depth=3 agent.deepening=true --order post
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"plylab: {message}\n")
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    top = _Parser(prog="plylab", description="Experiments on game-tree search.")
+    top.add_argument("--version", action="store_true", help="print the version")
+    commands = top.add_subparsers(metavar="COMMAND")
+
+    def command(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            epilog=epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    run = command("run", "run a sweep, then write its report", _RUN_HELP)
+    run.add_argument(
+        "words",
+        nargs="*",
+        metavar="[EXPERIMENT | FILE.yaml] KEY=VALUE",
+        help="the experiment (by default, quickstart) and its overrides",
+    )
+    run.add_argument("--cfg", choices=["job"], help="print the resolved config, and stop")
+    run.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
+    run.add_argument("-m", "--multirun", action="store_true", help="no effect: all runs are sweeps")
+
+    report = command("report", "write a run's report again, from its stored rows")
+    report.add_argument(
+        "runs", nargs="+", metavar="RUN", type=Path, help="a run folder, or several to compare"
+    )
+    report.add_argument("--out", type=Path, metavar="FOLDER", help="where a comparison goes")
+
+    reproduce = command("reproduce", "run a stored run again, and compare the rows")
+    reproduce.add_argument("run", metavar="RUN", type=Path, help="a run folder")
+    reproduce.add_argument("words", nargs="*", metavar="KEY=VALUE", help="such as ray.workers=4")
+    reproduce.add_argument(
+        "--sample", type=int, metavar="N", help="check N trials, drawn at random"
+    )
+    reproduce.add_argument(
+        "--trust", action="store_true", help="run the plug-in code that it holds"
+    )
+
+    search = command("search", "run one search", _SEARCH_HELP)
+    search.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
+    search.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    play = command("play", "watch a game, or play one", _PLAY_HELP)
+    play.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, agent and opponent")
+
+    replay = command("replay", "list a run's games, or show one", _REPLAY_HELP)
+    replay.add_argument("run", metavar="RUN", type=Path, help="a run folder")
+    replay.add_argument(
+        "words",
+        nargs="*",
+        metavar="TRIAL | KEY=VALUE",
+        help="a game to show, or a column's value to list",
+    )
+    replay.add_argument("--why", action="store_true", help="give the command behind every move")
+    replay.add_argument("--trust", action="store_true", help="run its plug-in game, to draw it")
+    for parser in (play, replay):
+        parser.add_argument("--html", type=Path, metavar="FILE", help="also write it as a page")
+        parser.add_argument("--delay", type=float, metavar="SECONDS", help="the pause a move")
+
+    tree = command("tree", "draw the tree that a small search explores", _TREE_HELP)
+    tree.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
+    tree.add_argument("--svg", type=Path, metavar="FILE", help="also write it as a drawing")
+    tree.add_argument("--order", choices=["pre", "in", "post"], help="list the nodes in this order")
+    tree.add_argument(
+        "--max-nodes", type=int, default=300, metavar="N", help="refuse a larger tree (300)"
+    )
+
+    check = command("check", "check that a game keeps the contract")
+    check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="as in game=my_game.py:Nim")
+
+    command("list", "list the experiments, games, evaluators and keys")
+    return top, dict(commands.choices)
+
+
+def parse(words: Sequence[str]) -> tuple[str, argparse.Namespace]:
+    top, commands = _parsers()
+    if not words or words[0].startswith("-"):
+        if top.parse_args(words).version:
+            from importlib.metadata import version
+
+            print(f"plylab {version('plylab')}")
+        else:
+            top.print_help()
+        top.exit()
+    if words[0] not in commands:
+        top.error(f"unknown command {words[0]!r}; did you mean {_nearest(words[0], commands)}?")
+    parser = commands[words[0]]
+    arguments, unknown = parser.parse_known_intermixed_args(words[1:])
+    if unknown:
+        flag = _nearest(unknown[0], parser._option_string_actions)
+        top.error(f"unknown argument {unknown[0]!r}; did you mean {flag}?")
+    return words[0], arguments
+
+
+def _nearest(word: str, valid: Iterable[str]) -> str:
+    return difflib.get_close_matches(word, valid, n=1, cutoff=0)[0]

@@ -1,0 +1,157 @@
+"""What each command does. Results go to standard output, and all else to standard error."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from analysis.runs.format import RunFolderError
+from experiments.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED
+from experiments.execution.ray_setup import RayError
+from experiments.progress import note, printable
+from search import InputError, check_game
+from search.validation import number, whole_number
+
+
+def dispatch(command: str, arguments: Namespace) -> int:
+    try:
+        return {
+            "run": _run,
+            "report": _report,
+            "reproduce": _reproduce,
+            "search": _search,
+            "play": _play,
+            "replay": _replay,
+            "tree": _tree,
+            "check": _check,
+            "list": _list,
+        }[command](arguments)
+    except BrokenPipeError:
+        raise
+    except (InputError, RunFolderError, RayError, OSError) as error:
+        print("plylab:", printable(str(error)), file=sys.stderr)
+        return BAD_INPUT if isinstance(error, ValueError) else FAILED
+
+
+def _run(arguments: Namespace) -> int:
+    from experiments.config.loading import load_experiment
+
+    words = arguments.words
+    # Not Path.is_file, which raises on an override too long to be a file's name.
+    named = bool(words) and (os.path.isfile(words[0]) or not {"=", "~"} & set(words[0]))  # noqa: PTH113
+    experiment = load_experiment(words[0] if named else "quickstart", words[named:])
+    if arguments.cfg:
+        print(experiment.config, end="")
+        return DONE
+    if arguments.dry_run:
+        from experiments.cli.printing import print_plan
+        from experiments.planning.preflight import cautions
+
+        print_plan(experiment)
+        for caution in cautions(experiment):
+            note(caution)
+        return DONE
+
+    from experiments.sweep import sweep
+
+    way_on = f"finished trials are kept in {experiment.out}, and the same command goes on"
+    try:
+        sweep(experiment)
+        return _write_report(experiment.out)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f"; {way_on}") from None
+    except BrokenPipeError:
+        raise
+    except (OSError, RayError) as error:  # such as a full disk
+        raise OSError(f"{error}; {way_on}") from None
+
+
+def _report(arguments: Namespace) -> int:
+    if len(arguments.runs) == 1:
+        if arguments.out:
+            raise InputError("--out is for comparing several runs; one run's report goes into it")
+        return _write_report(arguments.runs[0])
+    from analysis.report.comparison import write_comparison
+    from experiments.cli.printing import print_comparison
+
+    comparison = write_comparison(arguments.runs, arguments.out)
+    print_comparison(comparison)
+    return FAILED if comparison.any_failed else DONE
+
+
+def _reproduce(arguments: Namespace) -> int:
+    from experiments.cli.printing import print_reproduction
+    from experiments.reproduction import reproduce
+
+    outcome = reproduce(
+        arguments.run, arguments.words, sample=arguments.sample, trust=arguments.trust
+    )
+    print_reproduction(outcome)
+    return DONE if outcome.checked and not (outcome.differing or outcome.damaged) else FAILED
+
+
+def _write_report(folder: Path) -> int:
+    from analysis.report.writing import write_report
+    from experiments.cli.printing import print_report
+
+    report = write_report(folder)
+    print_report(report)
+    return FAILED if report.coverage["failed"].any() else DONE
+
+
+def _search(arguments: Namespace) -> int:
+    from experiments.cli.watching.live_search import show_search
+    from experiments.config.single_trial import load_single_search
+
+    return DONE if show_search(load_single_search(arguments.words), arguments.json) else INTERRUPTED
+
+
+def _play(arguments: Namespace) -> int:
+    from experiments.cli.watching.play import play
+    from experiments.cli.watching.screen import check_output
+    from experiments.config.single_trial import load_single_game
+
+    check_output("html", arguments.html)
+    play(load_single_game(arguments.words), arguments.html, _delay(arguments))
+    return DONE
+
+
+def _replay(arguments: Namespace) -> int:
+    from experiments.cli.watching.replay import replay
+    from experiments.cli.watching.screen import check_output
+
+    check_output("html", arguments.html)
+    delay = _delay(arguments) or 0
+    replay(arguments.run, arguments.words, arguments.html, delay, arguments.why, arguments.trust)
+    return DONE
+
+
+def _delay(arguments: Namespace) -> float | None:
+    return None if arguments.delay is None else number("--delay", arguments.delay, 0, 3600)
+
+
+def _tree(arguments: Namespace) -> int:
+    from experiments.cli.watching.screen import check_output
+    from experiments.cli.watching.tree import show_tree
+    from experiments.config.single_trial import load_single_search
+
+    check_output("svg", arguments.svg)
+    most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
+    show_tree(load_single_search(arguments.words), arguments.order, arguments.svg, most_nodes)
+    return DONE
+
+
+def _check(arguments: Namespace) -> int:
+    from experiments.config.single_trial import load_game
+
+    game = load_game(arguments.words)
+    faults = check_game(game)
+    print("\n".join(faults) or f"{game.name} keeps the contract")
+    return FAILED if faults else DONE
+
+
+def _list(arguments: Namespace) -> int:
+    from experiments.cli.printing import print_catalog
+
+    print_catalog()
+    return DONE

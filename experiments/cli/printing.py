@@ -1,0 +1,199 @@
+"""The tables that commands print."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from analysis.runs.format import COUNTERS
+from experiments.config.files import read_text, read_yaml
+from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults, packaged
+from experiments.planning.cost_estimates import estimate
+from experiments.progress import duration, printable
+from search import make_game
+from search.catalog import GAMES, defaults_of
+from search.settings import ALGORITHMS
+from search.techniques.move_ordering import ORDERINGS
+
+if TYPE_CHECKING:
+    from analysis.report.comparison import Comparison
+    from analysis.report.writing import Report
+    from analysis.tables.tournaments import Event
+    from experiments.config.loading import Experiment
+    from experiments.reproduction import Reproduction
+
+_VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
+_CELLS_NAMED = 10
+
+
+def _print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
+    table = Table(box=None, pad_edge=False, show_header=any(heads))
+    for index, head in enumerate(heads):
+        table.add_column(head, overflow="fold", no_wrap=index == 0)
+    for row in rows:
+        table.add_row(
+            *(cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row)
+        )
+    console = Console()
+    if not console.is_terminal:
+        console.width = 1000  # one line a row, for grep
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def _settings(defaults: Mapping[str, Any]) -> str:
+    texts = (f"{key}={'null' if value is None else value}" for key, value in defaults.items())
+    return " ".join(text.replace(" ", "").replace("(", "[").replace(")", "]") for text in texts)
+
+
+def _evaluators(game: str) -> list[str]:
+    return [
+        f"{name} ({_settings(defaults_of(builder))})" if defaults_of(builder) else name
+        for name, builder in make_game(game).evaluators.items()
+    ]
+
+
+def print_catalog() -> None:
+    experiments = packaged("experiment").items()
+    _print_table(
+        ["experiment", ""], [(name, read_yaml(path)["description"]) for name, path in experiments]
+    )
+    print()
+    games = []
+    for name, builder in GAMES.items():
+        evaluators = ["zero", "material (chess)"] if name == "openspiel" else _evaluators(name)
+        settings = _settings(game_defaults(name))
+        games.append((name, settings, ", ".join(evaluators), inspect.getdoc(builder)))
+    _print_table(["game", "game.*", "agent.evaluator, default first (agent.params.*)", ""], games)
+    print()
+    presets = [
+        (f"{group}={name}", _settings(read_yaml(path)), read_text(path).split("\n")[0][2:])
+        for group in ("game", "agent")
+        for name, path in packaged(group).items()
+    ]
+    _print_table(["preset", "stands for", ""], presets)
+    print()
+    keys = [
+        ("agent.algorithm", ", ".join(ALGORITHMS)),
+        ("agent.ordering", ", ".join(["none", "full", *ORDERINGS]) + "; join them with +"),
+        ("plug-ins", "game=FILE.py:Class, agent.evaluator=FILE.py:function"),
+        ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*"])),
+        ("other keys", ", ".join([*STUDY_KEYS, *RUN_KEYS])),
+    ]
+    _print_table(["", ""], keys)
+
+
+def print_plan(experiment: Experiment) -> None:
+    workers = max(experiment.resources.local_workers, 1)
+    rows, doomed, total_seconds = [], [], 0.0
+    for study in experiment.studies:
+        guesses = [(cell, estimate(study, cell)) for cell in study.cells]
+        seconds = sum(guess.seconds * study.trials_in(cell) for cell, guess in guesses) / workers
+        total_seconds += seconds
+        counts = f"{len(study.cells):,}", f"{study.trial_count:,}"
+        rows.append((study.name, study.kind, *counts, duration(seconds)))
+        factors = [cell.factors for cell in study.cells]
+        axes = [name for name in factors[0] if len({it.get(name) for it in factors}) > 1]
+        doomed += [
+            f"{study.name} {_settings({name: cell.factors.get(name) for name in axes})}"
+            for cell, guess in guesses
+            if guess.hits_guard
+        ]
+    _print_table(["study", "kind", "cells", "trials", "time"], rows)
+    trials = sum(study.trial_count for study in experiment.studies)
+    print(f"\n{trials:,} trials into {experiment.out}")
+    print(f"Roughly {duration(total_seconds)} on {workers} cores, plus start-up and the report.")
+    if doomed:
+        print(f"\nguard.nodes will probably cut short {len(doomed):,} of the cells:")
+        print("\n".join(f"  {cell}" for cell in doomed[:_CELLS_NAMED]))
+        print("  ...\n" * (len(doomed) > _CELLS_NAMED), end="")
+
+
+def print_search(fields: Mapping[str, Any]) -> None:
+    def shown(value: Any) -> str:
+        if isinstance(value, list):
+            return " ".join(map(shown, value)) or "-"
+        if isinstance(value, bool):
+            return str(value).lower()
+        if isinstance(value, int | float):
+            return f"{value:,.15g}" if abs(value) < 1e15 else f"{value:,.0f}"
+        return value or "-"
+
+    idle = {name for name in (*COUNTERS, "seconds_allowed") if not fields[name]}
+    hidden = {"iterations", "why_interpreted", *idle}
+    _print_table(["", ""], [(name, shown(it)) for name, it in fields.items() if name not in hidden])
+
+
+def print_report(report: Report) -> None:
+    rows = [
+        (
+            "" if index else claim.id,
+            Text(part.verdict, _VERDICT_STYLES[part.verdict]),
+            f"{part.scope}: {part.measurement}",
+        )
+        for claim in report.claims
+        for index, part in enumerate(claim.parts)
+    ]
+    for warning in report.warnings:
+        print(printable(warning))
+    if rows:
+        _print_table(["claim", "verdict", "measured"], rows)
+    elif not (report.tournaments or report.decisions):
+        print("No claim applies to these studies; the report has their figures and tables.")
+    for study, events in report.tournaments.items():
+        for event in events:
+            _print_event(study, event)
+    for study, decided in report.decisions.items():
+        print()
+        _print_table([study, "SPRT", ""], [(it.match, it.word, it.sentence) for it in decided])
+    print(f"\nReport: {report.path.absolute()}")
+
+
+def _print_event(study: str, event: Event) -> None:
+    from analysis.report.table_text import as_text
+
+    shown = ["name", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "depth"]
+    grid = as_text(event.standings[shown])
+    heads, rows = list(grid.heads), grid.rows
+    if event.baseline:
+        direct = event.against_baseline()
+        elos = as_text(direct[["elo", "elo_low", "elo_high"]]).rows
+        said = {
+            name: f"{word}, {elo}"
+            for name, word, (elo,) in zip(direct["name"], direct["verdict"], elos, strict=True)
+        }
+        heads.append(f"its match with {event.baseline}")
+        rows = [(*row, said.get(row[0], "")) for row in rows]
+    print(printable(f"{study}: {event.name}").join(["\n", ""]))
+    _print_table([printable(head) for head in heads], rows)
+
+
+def print_comparison(comparison: Comparison) -> None:
+    for warning in comparison.warnings:
+        print(printable(warning))
+    rows = [
+        [claim_id, *(by_run[it].verdict if it in by_run else "-" for it in comparison.names)]
+        for claim_id, by_run in comparison.claims.items()
+    ]
+    if rows:
+        _print_table(["claim", *map(printable, comparison.names)], rows)
+    print(f"\nReport: {comparison.path.absolute()}")
+
+
+def print_reproduction(outcome: Reproduction) -> None:
+    for name in outcome.damaged:
+        print(f"Damaged, and not checked: {printable(name)}")
+    if outcome.stored < outcome.planned:
+        print(f"Unfinished: the run holds {outcome.stored:,} of its {outcome.planned:,} trials.")
+    sample = f", a sample of {outcome.stored:,}" * (outcome.checked < outcome.stored)
+    if outcome.differing:
+        _print_table(["table", "row", "column", "stored", "again"], outcome.first_differences)
+        print(f"\nDifferent: {outcome.differing:,} of {outcome.checked:,} trials{sample}.")
+    elif outcome.checked:
+        print(f"Identical, timings and hosts aside: {outcome.checked:,} trials{sample}.")

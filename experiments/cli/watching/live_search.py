@@ -1,0 +1,50 @@
+"""One search, with a row for each depth as it completes."""
+
+import contextlib
+import json
+import sys
+
+from analysis.replays.value_text import value_text
+from experiments.cli.watching.screen import Screen
+from experiments.config.single_trial import SingleSearch
+from experiments.progress import note
+from search.players.searcher import Searcher
+from search.result import Iteration
+
+_ROW = "{:>5}  {:>12}  {:>15}  {:>10}  {}"
+
+
+def show_search(search: SingleSearch, as_json: bool) -> bool:
+    """True unless Ctrl-C ended it."""
+    game, position, agent, seed = search
+    searcher, screen = Searcher(agent, game), Screen()
+    if reason := searcher.why_interpreted:
+        note(f"note: running interpreted: {reason}")
+
+    def show_depth(iteration: Iteration, line: list[str]) -> None:
+        if as_json or not agent.deepening:  # one pass has nothing to add to the result
+            return
+        if iteration.depth == 1:
+            screen.say((_ROW.format("depth", "value", "nodes", "ms", "line"), "bold"))
+        cost = f"{iteration.nodes:,}", f"{iteration.seconds * 1e3:,.3f}"
+        screen.say(_ROW.format(iteration.depth, value_text(iteration.value), *cost, " ".join(line)))
+
+    with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print
+        result = searcher.search(game.position(position), seed, on_depth=show_depth)
+    if result.why_interpreted != reason:
+        note(f"note: ran interpreted: {result.why_interpreted}")
+    if result.stop == "interrupted":
+        standing = "the best of the moves searched so far" if result.pv else "just the first move"
+        standing = f"the best at depth {result.depth}" if result.depth else standing
+        note(f"plylab: interrupted; {result.move} is {standing}")
+
+    fields = {"position": position, **vars(result)}
+    fields["iterations"] = [iteration._asdict() for iteration in result.iterations]
+    if as_json:
+        print(json.dumps(fields))
+    else:
+        from experiments.cli.printing import print_search
+
+        print("\n" * bool(agent.deepening and result.depth), end="")
+        print_search(fields)
+    return result.stop != "interrupted"

@@ -1,0 +1,102 @@
+"""Boards, moves and other lines of results. They read the same piped, or with NO_COLOR."""
+
+import sys
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from analysis.replays.boards import BLOCKED, EMPTY, MARKS
+from analysis.replays.game_records import OPENING, GameRecord
+from analysis.runs.format import write_atomically
+from experiments.progress import note, printable
+from search import InputError
+
+_MARK_STYLES = {MARKS[0]: "bold cyan", MARKS[1]: "bold yellow", BLOCKED: "dim", EMPTY: "dim"}
+_IN_ASCII = str.maketrans(
+    {"├": "|", "└": "`", "│": "|", "─": "-", "≤": "<=", "≥": ">=", "∞": "inf", "×": "x"}
+    | {"\N{GREEK SMALL LETTER ALPHA}": "alpha", "β": "beta"}
+)
+
+
+class Screen:
+    """Standard output as it is now, whatever a plug-in's prints are later sent to."""
+
+    def __init__(self) -> None:
+        self._console = Console(file=sys.stdout, soft_wrap=True)
+
+    def say(self, *pieces: str | tuple[str, str]) -> None:
+        """One line, of texts and of texts with their styles."""
+        line = Text()
+        for text, style in ((it, "") if isinstance(it, str) else it for it in pieces):
+            is_unicode = self._console.encoding.startswith("utf")
+            line.append(printable(text if is_unicode else text.translate(_IN_ASCII)), style)
+        line.rstrip()
+        self._console.print(line)
+
+    def say_plainly(self, line: str) -> None:
+        """Far quicker, for long lists."""
+        print(printable(line).rstrip(), file=self._console.file)
+
+    def introduce(self, record: GameRecord, first_side: str) -> None:
+        """The players, and the position after the opening. `first_side` moves next."""
+        opening = [turn.move for turn in record.turns if turn.side == OPENING]
+        self.say((record.title, "bold"))
+        for side, text in record.players.items():
+            self.say(self._mark(record, len(opening) + (side != first_side)), f"{side}: {text}")
+        if opening:
+            self.say(f"opening: {' '.join(opening)}")
+        self.position(record, len(opening))
+
+    def turn(self, record: GameRecord, ply: int, why: bool = False) -> None:
+        """The move that made this many plies, and the position after it."""
+        turn = record.turns[ply - 1]
+        facts = "".join(f"  {name} {text}" for name, text in turn.facts.items())
+        self.say(
+            f"{ply}. ",
+            self._mark(record, ply - 1),
+            f"{turn.side} plays ",
+            (turn.move, "bold"),
+            facts,
+        )
+        if turn.mistake:
+            self.say((f"?? A mistake: it {turn.mistake}.", "bold red"))
+        if turn.why and (why or turn.mistake):
+            self.say((f"Why? {turn.why}", "dim"))
+        self.position(record, ply)
+
+    def position(self, record: GameRecord, ply: int) -> None:
+        if board := record.board:
+            grid = board.after([turn.move for turn in record.turns[:ply]])
+            for row, (name, marks) in enumerate(zip(board.row_names, grid.rows, strict=True)):
+                cells = [
+                    (f"[{mark}]" if (row, col) == grid.last else f" {mark} ", _MARK_STYLES[mark])
+                    for col, mark in enumerate(marks)
+                ]
+                self.say(f"{name:>4} ", *cells)
+            self.say("     ", *(f"{name:^3}" for name in board.column_names))
+        elif record.pictures:
+            for line in record.pictures[ply].splitlines():
+                self.say("    ", line)
+        self.say()
+
+    @staticmethod
+    def _mark(record: GameRecord, ply: int) -> tuple[str, str]:
+        mark = MARKS[ply % 2]
+        return f"{mark} " if record.board else "", _MARK_STYLES[mark]
+
+
+def check_output(flag: str, path: Path | None) -> None:
+    """Before the work, so that none is lost; and a slip must not overwrite a config or plug-in."""
+    if path is None:
+        return
+    if path.suffix.lower() != f".{flag}":
+        raise InputError(f"--{flag} {path} must end in .{flag}")
+    if path.is_dir() or not path.parent.is_dir():
+        fault = "is a folder" if path.is_dir() else f"is in no folder: make {path.parent} first"
+        raise InputError(f"--{flag} {path} {fault}")
+
+
+def save(path: Path, content: str) -> None:
+    write_atomically(path, content.encode())
+    note(f"Wrote {path.absolute()}")

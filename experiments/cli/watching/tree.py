@@ -1,0 +1,51 @@
+"""The tree of one small search."""
+
+import contextlib
+import dataclasses
+import sys
+from pathlib import Path
+
+from experiments.cli.watching.screen import Screen, save
+from experiments.cli.watching.tree_svg import drawing
+from experiments.cli.watching.tree_text import print_passes
+from experiments.config.single_trial import SingleSearch
+from search import Agent, InputError
+from search.settings import is_timed
+from search.tracing import Pass, TooLarge, trace
+from search.values import MAX_DEPTH
+
+
+def show_tree(search: SingleSearch, order: str | None, svg: Path | None, most_nodes: int) -> None:
+    with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print
+        if (passes := _passes(search, search.agent, most_nodes)) is None:
+            raise InputError(
+                f"the tree has more than {most_nodes:,} nodes, too many to read; "
+                f"{_way_out(search, most_nodes)}, or raise --max-nodes"
+            )
+    if svg:  # first, since a pipe may close early
+        save(svg, drawing(passes, order))
+    print_passes(passes, order, Screen())
+
+
+def _passes(search: SingleSearch, agent: Agent, most_nodes: int) -> list[Pass] | None:
+    root = search.game.position(search.position)
+    try:
+        return trace(agent, search.game, root, search.seed, most_nodes)[1]
+    except TooLarge:
+        return None
+
+
+def _way_out(search: SingleSearch, most_nodes: int) -> str:
+    agent = search.agent
+    if is_timed(agent):  # what fits must not depend on the clock
+        agent = dataclasses.replace(agent, time_ms=None, game_time_ms=None)
+    depth = 0
+    while depth < (agent.depth or MAX_DEPTH) and _passes(
+        search, dataclasses.replace(agent, depth=depth + 1), most_nodes
+    ):
+        depth += 1
+    return (
+        f"agent.depth={depth} would fit"
+        if depth
+        else "no depth would fit: choose a position with fewer moves"
+    )

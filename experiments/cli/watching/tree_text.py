@@ -1,0 +1,82 @@
+"""A traced search as text."""
+
+import math
+from collections.abc import Iterator
+
+from analysis.replays.value_text import value_text
+from experiments.cli.watching.screen import Screen
+from search.tracing import VISITED, Node, Pass
+from search.values import MAX_DEPTH
+
+ALPHA = "\N{GREEK SMALL LETTER ALPHA}"
+KEY = "Values are from the root's view; * marks the best line"
+WINDOW_KEY = f"{ALPHA} and β are as the node received them"
+
+
+def value_of(node: Node) -> str:
+    """As in `3` or `≤ 2`. A node that a limit interrupted has none."""
+    if node.value is None:
+        return "?" if node.fate == VISITED else ""
+    return f"{node.relation} {value_text(node.value)}".removeprefix("= ")
+
+
+def level_of(node: Node) -> str:
+    return "MAX" if node.is_max else "MIN"
+
+
+def window_of(node: Node) -> list[str]:
+    """A null window's ends differ by less than can be shown, and the higher gets a +."""
+    if not node.window:
+        return []
+    alpha, beta = map(value_text, node.window)
+    if math.nextafter(node.window[0], math.inf) == node.window[1]:
+        alpha = value_text(round(node.window[0], 300))  # the float next to 0 is 0
+        beta = f"{alpha}+"
+    return [f"{ALPHA}={alpha}", f"β={beta}"]
+
+
+def heading(one: Pass) -> str:
+    depth = "to the end" if one.depth == MAX_DEPTH else f"depth {one.depth}"
+    visited = list(one.root.walk())
+    line = " ".join(node.move for node in visited[1:] if node.on_best_line)
+    outcome = "abandoned" if one.root.value is None else f"value {value_of(one.root)}"
+    size = f"{len(visited):,} node{'s' * (len(visited) > 1)}"
+    return ", ".join(filter(None, [f"{depth}: {outcome}", line and f"best line {line}", size]))
+
+
+def print_passes(passes: list[Pass], order: str | None, screen: Screen) -> None:
+    for one in passes:
+        screen.say((heading(one), "bold"))
+        rows = list(_listed(one.root, order) if order else _branches(one.root, "", ""))
+        cells = [[name, *_columns(node)] for name, node in rows]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        for (_, node), row in zip(rows, cells, strict=True):
+            style = "green" if node.on_best_line else "" if node.fate == VISITED else "dim"
+            texts = (text.ljust(width) for text, width in zip(row, widths, strict=True) if width)
+            screen.say(("  ".join(texts), style))
+        screen.say()
+    screen.say(("; ".join([KEY, *[WINDOW_KEY] * bool(passes[0].root.window)]) + ".", "dim"))
+
+
+def _columns(node: Node) -> list[str]:
+    is_inner = bool(node.children) or node.note == "from the table"
+    window = (window_of(node) if is_inner else []) or ["", ""]
+    note = node.note if node.fate == VISITED else node.fate
+    return ["*" * node.on_best_line, level_of(node) * is_inner, value_of(node), *window, note]
+
+
+def _branches(node: Node, twig: str, trunk: str) -> Iterator[tuple[str, Node]]:
+    yield twig + (node.move or "root"), node
+    for child in node.children:
+        fork, stem = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
+        yield from _branches(child, trunk + fork, trunk + stem)
+
+
+def _listed(root: Node, order: str) -> Iterator[tuple[str, Node]]:
+    paths = {root: "root"}
+    for parent in root.walk():
+        start = "" if parent is root else f"{paths[parent]}/"
+        paths |= {child: start + child.move for child in parent.children}
+    return (
+        (f"{number:>3}  {paths[node]}", node) for number, node in enumerate(root.walk(order), 1)
+    )

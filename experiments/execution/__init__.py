@@ -1,0 +1,1 @@
+"""Trials run here, in this process or on Ray."""

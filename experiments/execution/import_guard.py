@@ -1,0 +1,35 @@
+"""Keeping a user's modules from standing in for plylab's, whose names are common ones."""
+
+import os
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def keep_own_packages_first() -> None:
+    """The user's folder may be on the path, and have a search.py or analysis.py of its own."""
+    home = Path(__file__).resolve().parents[2]
+
+    def is_rival(entry: str) -> bool:
+        folder = Path(entry).resolve()
+        names = ("search", "analysis", "experiments")
+        return folder != home and any(
+            (folder / f"{name}.py").exists() or (folder / name / "__init__.py").exists()
+            for name in names
+        )
+
+    sys.path[:] = [entry for entry in sys.path if not is_rival(entry)]
+    if inherited := os.environ.get("PYTHONPATH"):  # by the workers
+        entries = inherited.split(os.pathsep)
+        os.environ["PYTHONPATH"] = os.pathsep.join(it for it in entries if not is_rival(it))
+
+
+def work(pickled_call: bytes) -> Any:
+    """A worker's task. It comes pickled, so that nothing is imported before the path is safe.
+
+    A job's working folder, which is the user's, comes first on the path of a cluster's workers.
+    """
+    if "search" not in sys.modules:
+        keep_own_packages_first()
+    return pickle.loads(pickled_call)()

@@ -1,0 +1,157 @@
+"""Starting a private Ray that stays on loopback and leaves nothing behind, or joining a cluster.
+
+By default Ray listens on the LAN address, which it learns from a socket aimed at a public DNS
+server, and it probes cloud metadata addresses. All that prevents this is in this module.
+"""
+
+import contextlib
+import logging
+import os
+import re
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from experiments.execution import ray_cleanup
+from search import InputError
+
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or it zips the working folder and builds a venv
+}
+_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # has this effect on Linux too
+#: Other users of the machine can reach loopback.
+_PRIVATE = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+_MAX_TEMP_PATH = 39  # Ray's socket paths start with it, and must stay short
+_OBJECT_STORE_BYTES = 200 * 2**20
+_CONNECT_SECONDS = 5
+
+
+class RayError(RuntimeError):
+    """Ray cannot be started safely, or has failed."""
+
+
+@contextlib.contextmanager
+def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
+    """The `ray` module, with settings that are undone afterwards."""
+    environment = _QUIET | (_LOOPBACK if loopback else {}) | (_PRIVATE if private else {})
+    with contextlib.ExitStack() as undo:
+        undo.enter_context(mock.patch.dict(os.environ, environment))
+        import ray
+        from ray._private import node, ray_constants
+
+        patches: list[tuple[Any, str, Any]] = [
+            # The API server makes the metadata probe, and no setting stops it.
+            (node.Node, "start_api_server", lambda *args, **keywords: None),
+            # Ray reads these two once, and may have been imported before.
+            (ray_constants, "ENABLE_RAY_CLUSTER", not loopback),
+            (ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+        ]
+        for owner, name, value in patches:
+            if not hasattr(owner, name):
+                raise RayError(
+                    f"Ray {ray.__version__} cannot be kept on loopback; "
+                    "install the version that plylab asks for, or set ray.workers=0"
+                )
+            undo.enter_context(mock.patch.object(owner, name, value))
+        yield ray
+
+
+@contextlib.contextmanager
+def local_ray(workers: int) -> Iterator[Any]:
+    """The `ray` module, connected to a cluster of its own."""
+    with configured_ray(loopback=True, private=True) as ray, _short_temp_folder() as temp:
+        if ray.is_initialized():
+            raise RayError("this program has started Ray already; to use it, set ray.address=auto")
+        options = {
+            "address": "local",
+            "num_cpus": workers,
+            "num_gpus": 0,
+            "resources": {"TPU": 0},  # counting them would ask a metadata server
+            "include_dashboard": False,
+            "object_store_memory": _OBJECT_STORE_BYTES,
+            "_temp_dir": str(temp),
+        }
+        with _connected(ray, temp, options):
+            yield ray
+
+
+@contextlib.contextmanager
+def joined_ray(address: str) -> Iterator[Any]:
+    """The `ray` module, connected to the user's cluster."""
+    target = os.environ.get("RAY_ADDRESS", address) if address == "auto" else address
+    place = re.fullmatch(r"(?:ray://)?\[?(.+?)\]?:([0-9]{1,5})", target)
+    if not place and address != "auto":
+        raise InputError(f"ray.address={address} must be HOST:PORT or auto; drop it to run locally")
+    loopback = bool(place and re.fullmatch(r"localhost|127(\.[0-9]+){3}|::1", place[1]))
+    with configured_ray(loopback=loopback, private=False) as ray, _short_temp_folder() as temp:
+        if ray.is_initialized():
+            yield ray
+            return
+        with contextlib.ExitStack() as stack:
+            try:
+                if place:  # Ray itself would go on trying for many minutes
+                    socket.create_connection((place[1], int(place[2])), _CONNECT_SECONDS).close()
+                stack.enter_context(_connected(ray, temp, {"address": address}))
+            except (
+                OSError,
+                OverflowError,
+                RuntimeError,
+                ValueError,
+                ray.exceptions.RayError,
+            ) as error:
+                raise InputError(f"ray.address={address}: cannot join it: {error}") from None
+            yield ray
+
+
+@contextlib.contextmanager
+def _connected(ray: Any, temp: Path, options: dict[str, Any]) -> Iterator[None]:
+    # Workers import from the driver's folder first, where a user may have a search.py.
+    (empty := temp / ray_cleanup.WORKING_FOLDER).mkdir()
+    try:
+        # Ray installs a SIGTERM handler that aborts the driver, and its unwritten rows with it.
+        with contextlib.chdir(empty), _restoring(signal.SIGTERM), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
+        yield
+    finally:
+        with _restoring(signal.SIGINT, meanwhile=signal.SIG_IGN), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # it leaves files for the collector to close
+            ray.shutdown()
+
+
+@contextlib.contextmanager
+def _short_temp_folder() -> Iterator[Path]:
+    room = _MAX_TEMP_PATH - len("/plylab-12345678")
+    parent = tempfile.gettempdir() if len(os.fsencode(tempfile.gettempdir())) <= room else "/tmp"
+    folder = Path(tempfile.mkdtemp(prefix="plylab-", dir=parent))
+    script = [
+        sys.executable,
+        "-P",
+        ray_cleanup.__file__,
+        str(folder),
+    ]  # -P: its own folder is not a path
+    with subprocess.Popen(script, stdin=subprocess.PIPE, start_new_session=True):
+        yield folder
+
+
+@contextlib.contextmanager
+def _restoring(number: int, meanwhile: Any = None) -> Iterator[None]:
+    handler = signal.getsignal(number)
+    may_set = handler is not None and threading.current_thread() is threading.main_thread()
+    if may_set and meanwhile is not None:
+        signal.signal(number, meanwhile)
+    try:
+        yield
+    finally:
+        if may_set:
+            signal.signal(number, handler)

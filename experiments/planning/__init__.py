@@ -1,0 +1,1 @@
+"""A frozen study becomes a stream of trials here."""

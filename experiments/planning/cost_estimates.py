@@ -1,0 +1,76 @@
+"""A rough guess at what a cell's trial costs, for use until one has been timed."""
+
+import contextlib
+import itertools
+import math
+import operator
+from functools import lru_cache
+from typing import NamedTuple
+
+from experiments.planning.study import Cell, GameSpec, Study
+from search import Agent
+from search.games.random_games import random_line
+from search.settings import has_budget
+from search.validation import PluginError
+
+NODES_PER_SECOND, INTERPRETED_NODES_PER_SECOND = 1e8, 1e5
+SECONDS_PER_SEARCH = 4e-5
+SECONDS_PER_TRIAL = 2e-4
+_SAMPLE_GAMES = 24
+#: Alpha-beta visits about b^(3d/4) nodes when moves come in random order.
+_PRUNING_EXPONENT = {"best": 0.5, "random": 0.77, "worst": 1.0}
+
+
+class Estimate(NamedTuple):
+    seconds: float
+    hits_guard: bool
+
+
+def estimate(study: Study, cell: Cell) -> Estimate:
+    start = cell.position or ""
+    if cell.positions is not None:
+        start = study.position_lists[cell.game, cell.positions][0]
+    played = len(cell.game.build().notation.split(start)) if start else cell.opening_plies or 0
+    branching = _branching_by_ply(cell.game)[played:]
+    turns = range(1 if cell.kind == "search" else len(branching))  # in a pair, each side has each
+    rate = INTERPRETED_NODES_PER_SECOND if cell.game.name == "openspiel" else NODES_PER_SECOND
+    seconds, hits_guard = SECONDS_PER_TRIAL, False
+    for agent, turn in itertools.product(cell.sides.values(), turns):
+        nodes = _nodes(agent, cell.game, branching[turn:])
+        if cell.guard and not has_budget(agent) and nodes > cell.guard:
+            hits_guard = True
+        allowances = [agent.time_ms, (agent.game_time_ms or 0) * 2 / max(len(branching), 2)]
+        limits = [agent.nodes, *(ms / 1e3 * rate for ms in allowances if ms)]
+        limit = min(filter(None, limits), default=cell.guard or math.inf)
+        seconds += SECONDS_PER_SEARCH + min(nodes, limit) / rate
+        if hits_guard:  # a game ends there
+            return Estimate(seconds * len(cell.sides), True)
+    return Estimate(seconds, False)
+
+
+def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
+    if agent.algorithm == "random":
+        return 1
+    if agent.algorithm == "mcts":
+        return math.inf
+    order = "best" if agent.ordering != "none" else dict(game.settings).get("order", "random")
+    exponent = 1.0 if agent.algorithm == "minimax" else _PRUNING_EXPONENT.get(order, 0.77)
+    level = total = 1.0
+    for moves in branching[: None if agent.algorithm == "solve" else agent.depth]:
+        level = min(level * moves**exponent, 1e30)
+        total += level
+    return total
+
+
+@lru_cache(maxsize=1024)
+def _branching_by_ply(spec: GameSpec) -> tuple[float, ...]:
+    """By how much each level of the tree outgrows the last, from random games (Knuth's method)."""
+    game = spec.build()
+    samples: list[list[int]] = []  # for each game, its estimate of the size of each level
+    with contextlib.suppress(PluginError):  # its trials will report it
+        while len(samples) < _SAMPLE_GAMES and not (len(samples) == 2 and samples[0] == samples[1]):
+            moves = (len(game.legal_moves(it)) for it in random_line(game, len(samples))[:-1])
+            sizes = itertools.accumulate(moves, operator.mul, initial=1)  # exact, however large
+            samples.append(list(sizes))
+    levels = [sum(sizes) for sizes in itertools.zip_longest(*samples, fillvalue=0)]
+    return tuple(below / above for above, below in itertools.pairwise(levels))

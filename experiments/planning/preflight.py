@@ -1,0 +1,73 @@
+"""What to tell the user before a sweep starts, while it is still cheap to change."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import psutil
+
+from experiments.config.loading import Experiment
+from experiments.machines import usable_cores
+from experiments.planning.cost_estimates import estimate
+from experiments.planning.study import GameSpec, Study
+from search import Agent, InputError
+from search.catalog import make_evaluator
+from search.plugins.compiling import why_not_compilable
+from search.settings import is_timed
+
+_WORKER_MB = 150
+
+
+def cautions(experiment: Experiment) -> list[str]:
+    """One line each."""
+    lines = [line for study in experiment.studies for line in _about(study)]
+    workers, cores = experiment.resources.local_workers, usable_cores()
+    on_the_wall = any(is_timed(it) and it.clock == "wall" for it in _agents(experiment))
+    if on_the_wall and workers > cores and not experiment.resources.address:
+        lines.append(
+            f"warning: {workers} workers share {cores} cores, so a wall clock runs while a search "
+            f"waits; set ray.workers={cores} or agent.clock=cpu"
+        )
+    return list(dict.fromkeys(lines))
+
+
+def check_memory(experiment: Experiment) -> None:
+    """Refuse what this machine cannot hold, before it starts to swap."""
+    workers = max(experiment.resources.local_workers, 1)
+    table_mb = max(agent.table_mb or 0 for agent in _agents(experiment))
+    memory_mb = psutil.virtual_memory().total / 2**20
+    if not experiment.resources.address and workers * (table_mb + _WORKER_MB) > memory_mb:
+        raise InputError(
+            f"ray.workers={workers} with agent.table_mb={table_mb:g} needs more than this "
+            f"machine's {memory_mb:,.0f} MB; lower one of them"
+        )
+
+
+def _agents(experiment: Experiment) -> Iterator[Agent]:
+    return (
+        it for study in experiment.studies for cell in study.cells for it in cell.sides.values()
+    )
+
+
+def _about(study: Study) -> Iterator[str]:
+    if doomed := sum(estimate(study, cell).hits_guard for cell in study.cells):
+        yield (
+            f"note: guard.nodes will probably cut short {doomed:,} of the {len(study.cells):,} "
+            f"cells of {study.name}; a depth, node or time limit avoids it"
+        )
+    for cell in study.cells:
+        if not (cell.plugins or cell.game.name == "openspiel"):
+            continue
+        agents = [agent for agent in cell.sides.values() if agent.algorithm != "random"]
+        reasons = [_why_interpreted(cell.game, agent) for agent in agents]
+        yield from (f"note: running interpreted: {reason}" for reason in reasons if reason)
+        if all(map(is_timed, agents)) and any(reasons) and not all(reasons):
+            yield (
+                f"warning: {study.name} is unfair: in equal time an interpreted agent searches "
+                "about a hundredth of the nodes of a compiled one; limit agent.nodes instead"
+            )
+
+
+@cache
+def _why_interpreted(spec: GameSpec, agent: Agent) -> str | None:
+    game = spec.build()
+    return why_not_compilable(game, make_evaluator(game, agent.evaluator, agent.params))

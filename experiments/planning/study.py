@@ -1,0 +1,126 @@
+"""A study is a grid of cells, and a cell is one value of every factor."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import Any
+
+from analysis.runs.format import Sprt
+from search import Agent, make_game
+from search.catalog import defaults_of, game_builder
+from search.games.contract import Game
+from search.plugins.sources import Plugin
+
+
+@dataclasses.dataclass(frozen=True)
+class GameSpec:
+    """A game by name, to be built wherever it is needed."""
+
+    name: str
+    settings: tuple[tuple[str, Any], ...]
+
+    @property
+    def is_seeded(self) -> bool:
+        return "seed" in defaults_of(game_builder(self.name))
+
+    def build(self, seed: int = 0) -> Game:
+        if self.is_seeded:
+            return make_game(self.name, **dict(self.settings), seed=seed)
+        return _fixed_game(self.name, **dict(self.settings))
+
+
+_fixed_game = lru_cache(maxsize=64, typed=True)(make_game)
+
+
+_OFF = {"judge": False} | {
+    f"{side}_{name}": value
+    for side in ("agent", "opponent")
+    for name, value in vars(Agent()).items()
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Cell:
+    study: str
+    game: GameSpec
+    agent: Agent
+    opponent: Agent | None  # None in a study of searches
+    seed: int
+    guard: int | None
+    judge: bool
+    # Exactly one of these three says where trials start.
+    position: str | None = None
+    positions: str | None = None
+    opening_plies: int | None = None
+    names: tuple[str, ...] = ()  # of the agent and the opponent, in a tournament
+
+    @property
+    def kind(self) -> str:
+        return "search" if self.opponent is None else "match"
+
+    @property
+    def sides(self) -> dict[str, Agent]:
+        return {"agent": self.agent} | ({"opponent": self.opponent} if self.opponent else {})
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        names = [self.game.name, *(agent.evaluator for agent in self.sides.values())]
+        return [name for name in names if isinstance(name, Plugin)]
+
+    @property
+    def parameter_keys(self) -> list[str]:
+        return [f"{side}.params.{name}" for side, it in self.sides.items() for name in it.params]
+
+    @property
+    def factors(self) -> dict[str, Any]:
+        """The cell as columns, each named after its key."""
+        factors: dict[str, Any] = {"game": self.game.name}
+        for key, value in self.game.settings:
+            factors[f"game_{key}"] = json.dumps(value) if isinstance(value, tuple) else value
+        factors |= {f"{side}_name": it for side, it in zip(self.sides, self.names, strict=False)}
+        for side, agent in self.sides.items():
+            fields = dict(vars(agent))
+            fields |= {f"params_{name}": value for name, value in fields.pop("params").items()}
+            factors |= {f"{side}_{key}": value for key, value in fields.items()}
+        return factors | {
+            "position": self.position,
+            "positions": self.positions,
+            "opening_plies": self.opening_plies,
+            "seed": self.seed,
+            "judge": self.judge,
+            "guard_nodes": self.guard,
+        }
+
+    @cached_property
+    def identity(self) -> str:
+        """Equal for equal cells. It omits what is unset or off, so new keys change no id."""
+        factors = {
+            name: value
+            for name, value in self.factors.items()
+            if value is not None and value != _OFF.get(name)
+        }
+        return json.dumps([self.study, factors], sort_keys=True)
+
+
+@dataclasses.dataclass(frozen=True)
+class Study:
+    name: str
+    kind: str
+    description: str
+    samples: int  # repeats or pairs
+    cells: tuple[Cell, ...]
+    position_lists: Mapping[tuple[GameSpec, str], tuple[str, ...]]
+    sprt: Sprt | None = None
+    claims: tuple[str, ...] | None = None  # None: every claim may use its rows
+    agents: tuple[str, ...] = ()  # a tournament's
+    baseline: str | None = None
+
+    def trials_in(self, cell: Cell) -> int:
+        if cell.kind == "search" and cell.positions is not None:
+            return self.samples * len(self.position_lists[cell.game, cell.positions])
+        return self.samples
+
+    @cached_property
+    def trial_count(self) -> int:
+        return sum(map(self.trials_in, self.cells))

@@ -1,0 +1,60 @@
+"""The trials of a cell. Their ids and seeds come from their content alone."""
+
+import copy
+import hashlib
+import itertools
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from experiments.planning.openings import random_openings
+from experiments.planning.study import Cell, GameSpec, Study
+from search.hashing import derive_seed
+
+
+class Trial(NamedTuple):
+    """One search, or one pair of games."""
+
+    cell: Cell
+    id: str
+    number: int  # the repeat or the pair
+    position: str | None  # None: a random opening of the trial's own tree
+    seed: int  # of the tree, and of the agent's random choices
+    #: To replay a timed trial: the node count at which each of its searches ended.
+    stops: tuple[int, ...] | None = None
+
+
+def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
+    # Seeded without the agents or the study, so that all agents meet the same trees and openings.
+    game_seed = derive_seed(cell.seed, str(cell.game.name), cell.game.settings)
+    for number, position in _starts(study, cell, game_seed):
+        content = f"{cell.identity} {number} {position}".encode()
+        trial_id = hashlib.blake2b(content, digest_size=8).hexdigest()
+        yield Trial(cell, trial_id, number, position, derive_seed(game_seed, number))
+
+
+def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str | None]]:
+    numbers = range(study.samples)
+    positions: Iterable[str | None]
+    if cell.positions is not None:
+        positions = study.position_lists[cell.game, cell.positions]
+        if cell.kind == "search":
+            return ((number, position) for number in numbers for position in positions)
+    elif cell.position is not None:
+        positions = (cell.position,)
+    elif cell.opening_plies and cell.game.is_seeded:
+        positions = (None,)
+    elif not cell.opening_plies:
+        positions = ("",)
+    else:
+        positions = copy.copy(_openings(cell.game, cell.opening_plies, game_seed))
+    return zip(numbers, itertools.cycle(positions))
+
+
+@lru_cache(maxsize=64)
+def _openings(game: GameSpec, plies: int, seed: int) -> Iterator[str]:
+    """To be copied: each copy starts at the first opening, and all share the work of drawing."""
+    drawn = random_openings(game.build(), plies, seed)
+    # Long openings are found by luck. Seed 0 found one when the config was checked.
+    first = next(drawn, None) or next(random_openings(game.build(), plies, seed=0))
+    return itertools.tee(itertools.chain([first], drawn))[0]

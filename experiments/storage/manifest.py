@@ -1,0 +1,89 @@
+"""What a run folder says about itself: its plan, its code and its machines."""
+
+import hashlib
+import platform
+from importlib import metadata
+from typing import Any
+
+from analysis.runs.format import FORMAT, TABLES
+from experiments.config.loading import Experiment
+from experiments.machines import code_hash, this_machine
+from experiments.planning.study import Study
+
+_LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
+#: The types of factors that may be unset in every cell of a run.
+_UNSET_TYPES = {
+    "time_ms": "float",
+    "game_time_ms": "float",
+    "game_win_chance": "float",
+    "position": "text",
+    "positions": "text",
+}
+_TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
+
+
+def new_manifest(experiment: Experiment) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "name": experiment.name,
+        "description": experiment.description,
+        "code": code_hash(),
+        "versions": {"python": platform.python_version()}
+        | {library: metadata.version(library) for library in _LIBRARIES},
+        "plugins": {
+            plugin.file: plugin.digest
+            for study in experiment.studies
+            for plugin in {plugin for cell in study.cells for plugin in cell.plugins}
+        },
+        "machines": [this_machine()],
+        "studies": {
+            study.name: {
+                "kind": study.kind,
+                "description": study.description,
+                "cells": len(study.cells),
+                "samples": study.samples,
+                "trials": study.trial_count,
+                "cell_ids": " ".join(_short_hash(cell.identity) for cell in study.cells),
+                "positions": _short_hash(repr(list(study.position_lists.values()))),
+                **_optional_keys(study),
+            }
+            for study in experiment.studies
+        },
+        "commands": dict(experiment.commands),
+        "factors": {
+            kind: _factor_types([study for study in experiment.studies if study.kind == kind])
+            for kind in TABLES
+        },
+    }
+
+
+def _optional_keys(study: Study) -> dict[str, Any]:
+    keys = {
+        "claims": None if study.claims is None else list(study.claims),
+        "agents": list(study.agents) or None,
+        "baseline": study.baseline,
+        "sprt": study.sprt and study.sprt._asdict(),
+    }
+    return {key: value for key, value in keys.items() if value is not None}
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _factor_types(studies: list[Study]) -> dict[str, str]:
+    seen: dict[str, set[str]] = {}
+    for cell in (cell for study in studies for cell in study.cells):
+        for name, value in cell.factors.items():
+            types = seen.setdefault(name, set())
+            if value is not None:
+                types.add(_TYPE_NAMES.get(type(value), "text"))
+    sections = ["game", "agent", "opponent"]
+    names = sorted(seen, key=lambda it: [*sections, it.split("_")[0]].index(it.split("_")[0]))
+    return {name: _common_type(name, seen[name]) for name in names}
+
+
+def _common_type(name: str, types: set[str]) -> str:
+    if not types:
+        return _UNSET_TYPES.get(name.removeprefix("agent_").removeprefix("opponent_"), "int")
+    return types.pop() if len(types) == 1 else "float" if types == {"int", "float"} else "text"

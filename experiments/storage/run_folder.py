@@ -1,0 +1,77 @@
+"""Opening a run folder for writing, without ever harming what it holds."""
+
+import contextlib
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from analysis.runs.format import (
+    CONFIG,
+    MANIFEST,
+    RunFolderError,
+    check_no_links,
+    read_manifest,
+    write_atomically,
+)
+from experiments.config.loading import Experiment
+from experiments.progress import note
+from experiments.storage.manifest import new_manifest
+from experiments.storage.resume_rules import obstacle
+from experiments.storage.stored_trials import Stored, TrialIds, clear_for_rerun, survey
+from search import InputError
+
+
+@contextlib.contextmanager
+def opened_for(
+    experiment: Experiment, machines: list[dict[str, Any]]
+) -> Iterator[tuple[dict[str, Any], TrialIds]]:
+    """Lock the folder, and start a run in it or go on with one. Gives its manifest and trials."""
+    folder = experiment.out
+    with _locked(folder):
+        manifest, stored = new_manifest(experiment), Stored()
+        machines = [*manifest["machines"], *machines]
+        if any(not path.name.startswith(".") for path in folder.iterdir()):
+            try:
+                old = read_manifest(folder)
+                check_no_links(folder)
+            except RunFolderError as error:
+                raise InputError(f"out: {error}; choose a new or empty folder") from None
+            stored = survey(folder, old)
+            if reason := obstacle(experiment, manifest, old, stored.ids):
+                raise InputError(
+                    f"out: {folder} holds another run: {reason}. A run may only grow wider or "
+                    "get more repeats; choose a new folder with out=..."
+                )
+            machines = [*old["machines"], *machines]
+        manifest["machines"] = [it for i, it in enumerate(machines) if it not in machines[:i]]
+        # The manifest goes first: it is what marks the folder as a run.
+        write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode())
+        for path, text in experiment.plugin_files.items():
+            write_atomically(folder / path, text.encode())
+        write_atomically(folder / CONFIG, experiment.config.encode())
+        for main, detail in stored.damaged:
+            note(f"note: the shard {main} or {detail} is damaged; its trials will be run again")
+        clear_for_rerun(folder, stored)
+        yield manifest, stored.ids
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        handle = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(f"out: cannot use {folder} as a folder: {error.strerror}") from None
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)  # dies with the process
+        except BlockingIOError:
+            raise InputError(f"out: another run is writing {folder}; wait for it") from None
+        except OSError:  # some network file systems cannot lock a folder
+            note(f"note: {folder} cannot be locked, so take care that no other run writes it")
+        yield
+    finally:
+        os.close(handle)

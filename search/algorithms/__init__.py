@@ -1,0 +1,1 @@
+"""Each algorithm is a kernel and a driver for its root. `registry.py` lists them."""

@@ -1,0 +1,60 @@
+"""The geometry of a rectangular board. Cell `row * cols + col` is that bit of a bitboard."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from search.games.boards.cell_sets import count
+from search.games.notation import CellNames
+from search.jit.bitboards import Bitboard
+from search.jit.functions import compilable
+from search.validation import whole_number
+
+MAX_SIDE = 16
+
+Square = tuple[int, int]
+
+
+class Board(NamedTuple):
+    rows: int
+    cols: int
+
+    @classmethod
+    def checked(cls, rows: int, cols: int) -> "Board":
+        return cls(
+            whole_number("game.rows", rows, 1, MAX_SIDE),
+            whole_number("game.cols", cols, 1, MAX_SIDE),
+        )
+
+    @property
+    def size(self) -> int:
+        return self.rows * self.cols
+
+    @property
+    def squares(self) -> list[Square]:
+        """The (row, col) of each cell, in natural order."""
+        return [divmod(cell, self.cols) for cell in range(self.size)]
+
+    @property
+    def notation(self) -> CellNames:
+        return CellNames(self.cols)
+
+    def set_of(self, squares: Iterable[Square]) -> Bitboard:
+        return Bitboard.of((row * self.cols + col for row, col in squares), self.size)
+
+    def lines(self, length: int) -> list[Bitboard]:
+        """Every straight run of `length` cells: along, up and on both diagonals."""
+        runs = (
+            self.set_of((row + up * step, col + along * step) for step in range(length))
+            for row, col in self.squares
+            for up, along in [(0, 1), (1, 0), (1, 1), (1, -1)]
+            if row + up * (length - 1) < self.rows and 0 <= col + along * (length - 1) < self.cols
+        )
+        return list(dict.fromkeys(runs))  # a run of one cell lies in all four directions
+
+
+@compilable
+def parries(threats: int, playable: int) -> int:
+    """The playable cells that leave no threat standing: one must be blocked, and two cannot be."""
+    if not threats:
+        return playable
+    return threats if count(threats) == 1 else threats ^ threats

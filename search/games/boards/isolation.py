@@ -1,0 +1,125 @@
+"""Isolation: two knights, every visited cell stays blocked, and the side with no move loses."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from search.games.boards.cell_sets import cells, count, folded, toggle
+from search.games.boards.geometry import Board
+from search.games.contract import Evaluator, Game, game_rules, zero
+from search.hashing import combined
+from search.jit.functions import compilable_methods
+from search.jit.lookup_tables import LookupTable
+from search.validation import number
+from search.values import LOSS
+
+
+class IsolationState(NamedTuple):
+    free: int  # the set of cells never visited
+    mover: int  # the cell of the side to move; before its first move, rows * cols
+    other: int
+
+
+@game_rules
+class Isolation(NamedTuple):
+    jumps: LookupTable[int]  # for each cell, the set of cells a knight's move away; last, all cells
+    remoteness: LookupTable[
+        int
+    ]  # for each cell, its squared distance from the centre, in half cells
+
+    def moves(self, state: IsolationState) -> Iterable[int]:
+        return cells(self.jumps[state.mover] & state.free)
+
+    def play(self, state: IsolationState, move: int) -> IsolationState:
+        return IsolationState(toggle(state.free, move), state.other, move)
+
+    def is_over(self, state: IsolationState) -> bool:
+        return not self.jumps[state.mover] & state.free
+
+    def final_value(self, state: IsolationState) -> int:
+        return LOSS
+
+    def key(self, state: IsolationState) -> int:
+        return combined(folded(state.free), state.mover * 512 + state.other)
+
+    def is_quiet(self, state: IsolationState) -> bool:
+        return self.mobility(state, state.mover) > 1
+
+    def priority(self, state: IsolationState, move: int) -> int:
+        """Keep room to move, and take it from the opponent."""
+        free = toggle(state.free, move)
+        return count(self.jumps[move] & free) - count(self.jumps[state.other] & free)
+
+    def soonest_results(self, state: IsolationState) -> tuple[int, int]:
+        return 1, 2
+
+    def plies_left(self, state: IsolationState) -> int:
+        return count(state.free)
+
+    def mobility(self, state: IsolationState, cell: int) -> int:
+        """How many moves a knight on `cell` has."""
+        return count(self.jumps[cell] & state.free)
+
+
+@compilable_methods
+class Open(NamedTuple):
+    """The mover's moves."""
+
+    def score(self, game: Isolation, state: IsolationState) -> int:
+        return game.mobility(state, state.mover)
+
+
+@compilable_methods
+class Improved(NamedTuple):
+    """The mover's moves less the opponent's."""
+
+    def score(self, game: Isolation, state: IsolationState) -> int:
+        return game.mobility(state, state.mover) - game.mobility(state, state.other)
+
+
+@compilable_methods
+class Aggressive(NamedTuple):
+    """The mover's moves less `weight` times the opponent's."""
+
+    weight: float
+
+    def score(self, game: Isolation, state: IsolationState) -> float:
+        return game.mobility(state, state.mover) - self.weight * game.mobility(state, state.other)
+
+
+@compilable_methods
+class Center(NamedTuple):
+    """How much nearer the centre the mover is than the opponent."""
+
+    def score(self, game: Isolation, state: IsolationState) -> int:
+        return game.remoteness[state.other] - game.remoteness[state.mover]
+
+
+def aggressive(weight: float = 2.0) -> Evaluator:
+    return Aggressive(number("agent.params.weight", weight, -(10**9), 10**9))
+
+
+def isolation(rows: int = 7, cols: int = 7) -> Game:
+    """Knights on a board whose visited cells stay blocked; the side with no move loses."""
+    board = Board.checked(rows, cols)
+    everywhere = board.set_of(board.squares)
+    jumps = [
+        board.set_of((r, c) for r, c in board.squares if abs((r - row) * (c - col)) == 2)
+        for row, col in board.squares
+    ]
+    remoteness = [
+        (2 * row + 1 - board.rows) ** 2 + (2 * col + 1 - board.cols) ** 2
+        for row, col in board.squares
+    ]
+    return Game(
+        rules=Isolation(LookupTable([*jumps, everywhere]), LookupTable([*remoteness, 0])),
+        start=IsolationState(everywhere, board.size, board.size),
+        notation=board.notation,
+        evaluators={
+            "improved": Improved,
+            "open": Open,
+            "aggressive": aggressive,
+            "center": Center,
+            "zero": zero,
+        },
+        ranks_moves=True,
+    )

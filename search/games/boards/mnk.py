@@ -1,0 +1,117 @@
+"""m,n,k games: place stones in turn, and k in a row wins. Tic-tac-toe is 3,3,3."""
+
+from collections.abc import Iterable
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from search.games.boards.cell_sets import cells, count, folded, toggle
+from search.games.boards.geometry import Board, parries
+from search.games.contract import Game, game_rules, zero
+from search.hashing import combined
+from search.jit.functions import compilable_methods
+from search.jit.lookup_tables import LookupTable
+from search.validation import whole_number
+from search.values import DRAW, LOSS
+
+
+class MnkState(NamedTuple):
+    free: int  # the set of empty cells
+    mover: int  # the set of stones of the side to move
+    other: int
+    lost: bool  # did the last move make a line?
+
+
+@game_rules
+class Mnk(NamedTuple):
+    lines: LookupTable[int]  # every winning set of cells
+    line_count: int
+    lines_by_cell: LookupTable[int]  # the lines through cell 0, then those through cell 1, ...
+    first_line: LookupTable[int]  # where each cell's lines start in `lines_by_cell`
+
+    def moves(self, state: MnkState) -> Iterable[int]:
+        return cells(state.free)
+
+    def play(self, state: MnkState, move: int) -> MnkState:
+        stones = toggle(state.mover, move)
+        made_line = False
+        for index in range(self.first_line[move], self.first_line[move + 1]):
+            made_line |= not self.lines_by_cell[index] & ~stones
+        return MnkState(toggle(state.free, move), state.other, stones, made_line)
+
+    def is_over(self, state: MnkState) -> bool:
+        return state.lost or not state.free
+
+    def final_value(self, state: MnkState) -> int:
+        return LOSS if state.lost else DRAW
+
+    def key(self, state: MnkState) -> int:
+        return combined(folded(state.free), folded(state.mover))
+
+    def is_quiet(self, state: MnkState) -> bool:
+        return not self.threats(state, state.mover) | self.threats(state, state.other)
+
+    def priority(self, state: MnkState, move: int) -> int:
+        """Cells on many lines that someone can still complete, the fuller the better."""
+        worth = 0
+        for index in range(self.first_line[move], self.first_line[move + 1]):
+            own, theirs = (
+                count(self.lines_by_cell[index] & state.mover),
+                count(self.lines_by_cell[index] & state.other),
+            )
+            worth += (theirs == 0) * (1 + own) ** 2 + (own == 0) * (1 + theirs) ** 2
+        return worth
+
+    def safe_moves(self, state: MnkState) -> Iterable[int]:
+        return cells(parries(self.threats(state, state.other), state.free))
+
+    def soonest_results(self, state: MnkState) -> tuple[int, int]:
+        return 3, 4
+
+    def plies_left(self, state: MnkState) -> int:
+        return count(state.free)
+
+    def threats(self, state: MnkState, stones: int) -> int:
+        """The empty cells on which one more stone would give `stones` a line."""
+        found = stones ^ stones
+        for index in range(self.line_count):
+            missing = self.lines[index] & ~stones
+            if count(missing) == 1:
+                found |= missing
+        return found & state.free
+
+
+@compilable_methods
+class OpenLines(NamedTuple):
+    """The lines that the mover can still complete, less those that the opponent can."""
+
+    def score(self, game: Mnk, state: MnkState) -> int:
+        balance = 0
+        for index in range(game.line_count):
+            line = game.lines[index]
+            balance += int(not line & state.other) - int(not line & state.mover)
+        return balance
+
+
+def mnk(rows: int = 4, cols: int = 4, k: int = 3) -> Game:
+    """Stones placed in turn; the first side with k in a row wins."""
+    board = Board.checked(rows, cols)
+    lines = board.lines(whole_number("game.k", k, 1, max(board)))
+    through = [[line for line in lines if line >> cell & 1] for cell in range(board.size)]
+    nowhere = board.set_of([])
+    return Game(
+        rules=Mnk(
+            lines=LookupTable(lines),
+            line_count=len(lines),
+            lines_by_cell=LookupTable(chain.from_iterable(through)),
+            first_line=LookupTable(accumulate(map(len, through), initial=0)),
+        ),
+        start=MnkState(board.set_of(board.squares), nowhere, nowhere, False),
+        notation=board.notation,
+        evaluators={"open_lines": OpenLines, "zero": zero},
+        ranks_moves=True,
+    )
+
+
+def tictactoe() -> Game:
+    """Three in a row on a 3x3 board."""
+    return mnk(3, 3, 3)

@@ -1,0 +1,1 @@
+"""These synthetic trees let an experiment choose its branching factor."""

@@ -1,0 +1,113 @@
+"""Uniform trees, on which the textbook's formulas hold exactly.
+
+Every node has `branching` children and a value of its own, made from a hash of the seed and the
+path, so a tree of any size takes no memory and can be searched to any depth.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from search.games.contract import Game, game_rules, zero
+from search.games.notation import ChildNumbers
+from search.hashing import derive_seed, draw, scramble
+from search.jit.functions import compilable_methods
+from search.validation import InputError, one_of, whole_number
+from search.values import MAX_BRANCHING, MAX_DEPTH
+
+ENDLESS = -1
+#: Worst-order values double at each ply, and 2^39 is the last power of two within MAX_SCORE.
+WORST_ORDER_HEIGHT = 39
+
+
+class Node(NamedTuple):
+    key: int  # a hash of the seed and the path
+    ply: int
+    value: int  # for the side to move
+
+
+@compilable_methods
+class RandomOrder(NamedTuple):
+    """Independent values."""
+
+    def child_value(self, parent: Node, move: int, key: int, branching: int) -> int:
+        return draw(key)
+
+
+@compilable_methods
+class BestOrder(NamedTuple):
+    """The first move keeps the parent's value, and every other one gives something away."""
+
+    def child_value(self, parent: Node, move: int, key: int, branching: int) -> int:
+        return -parent.value + (0 if move == 0 else 1 + (draw(key) & 0xFFFFF))
+
+
+@compilable_methods
+class WorstOrder(NamedTuple):
+    """The last move keeps the parent's value, and every other one gives away 2^ply.
+
+    That is more than all the plies above have given away together. So no move but the last can
+    reach beta, and a cut-off after the last move prunes nothing.
+    """
+
+    def child_value(self, parent: Node, move: int, key: int, branching: int) -> int:
+        return -parent.value + (0 if move == branching - 1 else 1 << parent.ply)
+
+
+Order = RandomOrder | BestOrder | WorstOrder
+ORDERS: dict[str, Order] = {"random": RandomOrder(), "best": BestOrder(), "worst": WorstOrder()}
+
+
+@game_rules
+class Uniform(NamedTuple):
+    branching: int
+    height: int
+    order: Order
+
+    def moves(self, state: Node) -> Iterable[int]:
+        return range(self.branching)
+
+    def play(self, state: Node, move: int) -> Node:
+        key = scramble(state.key) + move
+        return Node(key, state.ply + 1, self.order.child_value(state, move, key, self.branching))
+
+    def is_over(self, state: Node) -> bool:
+        return state.ply == self.height
+
+    def final_value(self, state: Node) -> int:
+        return state.value
+
+    def key(self, state: Node) -> int:
+        return state.key
+
+
+@compilable_methods
+class NodeValue(NamedTuple):
+    """The node's own value."""
+
+    def score(self, game: Uniform, state: Node) -> int:
+        return state.value
+
+
+def uniform(
+    branching: int = 3, height: int | None = None, order: str = "random", seed: int = 0
+) -> Game:
+    """A tree with the same branching everywhere and random scores at its leaves."""
+    branching = whole_number("game.branching", branching, 1, MAX_BRANCHING)
+    one_of("game.order", order, ORDERS, "order")
+    last_ply = ENDLESS if height is None else whole_number("game.height", height, 1, MAX_DEPTH)
+    if order == "worst" and branching > 1:
+        if last_ply > WORST_ORDER_HEIGHT:
+            raise InputError(
+                f"game.height={height} is too high for game.order=worst; "
+                f"the nearest valid value is {WORST_ORDER_HEIGHT}"
+            )
+        last_ply = WORST_ORDER_HEIGHT if height is None else last_ply
+    key = derive_seed("uniform", seed)
+    return Game(
+        rules=Uniform(branching, last_ply, ORDERS[order]),
+        start=Node(key, 0, draw(key)),
+        notation=ChildNumbers(),
+        evaluators={"node_value": NodeValue, "zero": zero},
+        has_winner=False,
+        ends=height is not None,
+    )

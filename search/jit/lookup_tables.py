@@ -1,0 +1,88 @@
+"""Look-up tables: a tuple in Python, a bare pointer when compiled.
+
+A NumPy array would add seven arguments to every recursive call, and hand Python NumPy scalars.
+"""
+
+import ctypes
+import operator
+import struct
+import sys
+from functools import cached_property
+from typing import Any, TypeVar
+
+from numba import extending, typeof, types
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+from search.jit.functions import registered
+from search.jit.structs import check_bounds, checks_bounds, unbox_address
+
+Item = TypeVar("Item", bound=float)
+
+_ALIGNMENT = 32  # of the widest bitboard
+
+
+class LookupTable(tuple[Item, ...]):
+    """One or more ints, floats or bitboards, all of one type, indexed from zero."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LookupTable, (tuple(self),)  # an address means nothing in another process
+
+    @cached_property
+    def address(self) -> int:
+        """Where the items lie. Their number lies just before them, for bounds checks."""
+        data = struct.pack("q", len(self)) + b"".join(map(_bytes_of, self))
+        self._memory = ctypes.create_string_buffer(len(data) + _ALIGNMENT)
+        address = (ctypes.addressof(self._memory) + 8 + _ALIGNMENT - 1) & -_ALIGNMENT
+        ctypes.memmove(address - 8, data, len(data))
+        return address
+
+
+def _bytes_of(item: float) -> bytes:
+    if isinstance(item, int):
+        return item.to_bytes(getattr(item, "width", 64) // 8, sys.byteorder, signed=item < 0)
+    return struct.pack("d", item)
+
+
+class LookupTableType(types.Type):  # type: ignore[misc]
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        super().__init__(f"table_of_{item}")
+
+
+@registered(extending.register_model(LookupTableType))
+class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, table: LookupTableType) -> None:
+        super().__init__(manager, table, manager.lookup(table.item).get_value_type().as_pointer())
+
+
+@registered(extending.typeof_impl.register(LookupTable))
+def _typeof(table: LookupTable[Any], context: Any) -> LookupTableType:
+    return LookupTableType(typeof(table[0]))
+
+
+extending.unbox(LookupTableType)(unbox_address)
+
+
+@registered(infer_global(operator.getitem))
+class _Indexing(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, operands: Any, keywords: Any) -> Any:
+        table, index = operands
+        if isinstance(table, LookupTableType) and isinstance(index, types.Integer):
+            return table.item(table, types.int64)
+        return None
+
+
+@registered(extending.lower_builtin(operator.getitem, LookupTableType, types.Integer))
+def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    pointer, index = args
+    if checks_bounds(context):
+        words = builder.bitcast(pointer, index.type.as_pointer())
+        check_bounds(context, builder, index, _constant_at(builder, words, index.type(-1)))
+    return _constant_at(builder, pointer, index)
+
+
+def _constant_at(builder: Any, pointer: Any, index: Any) -> Any:
+    """A table never changes, so a write to the meter is no reason to read it again."""
+    item = builder.load(builder.gep(pointer, [index]))
+    item.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return item

@@ -1,0 +1,48 @@
+"""Judging a move against the solved game."""
+
+from typing import NamedTuple
+
+from search.games.contract import Game, Position
+from search.players.searcher import Searcher
+from search.result import SearchResult
+from search.settings import Settings
+from search.techniques.transposition_table import further
+from search.values import MAX_SCORE
+
+
+class Judgement(NamedTuple):
+    """For the side that moved. What the guard kept from being solved is None."""
+
+    true_value: float | None
+    true_outcome: str | None
+    true_plies_to_end: int | None
+    move_value: float | None  # the true value of the move that was made
+    mistake: bool | None  # did it worsen the outcome? A slower win is no mistake
+
+
+class Judge:
+    def __init__(self, game: Game, guard: int | None) -> None:
+        self._game = game
+        self._solver = Searcher(Settings(algorithm="solve"), game, guard=guard)
+        self._solved: dict[int, SearchResult] = {}  # a game meets each position twice
+
+    def judge(self, position: Position, move: int | None) -> Judgement:
+        truth, move_value, mistake = self._solve(position), None, None
+        if move is not None and truth.value is not None:
+            child = self._game.after(position, move)
+            if (reply := self._solve(child).value) is not None:
+                same_side = self._game.rules.moved_again(child.state)
+                move_value = further(reply if same_side else -reply, 1) + 0.0
+                mistake = _worth(move_value) < _worth(truth.value)
+        return Judgement(truth.value, truth.outcome, truth.plies_to_end, move_value, mistake)
+
+    def _solve(self, position: Position) -> SearchResult:
+        key = self._game.rules.key(position.state)
+        if key not in self._solved:
+            self._solved[key] = self._solver.search(position)
+        return self._solved[key]
+
+
+def _worth(value: float) -> float:
+    """All wins alike, and all losses."""
+    return min(max(value, -2 * MAX_SCORE), 2 * MAX_SCORE)

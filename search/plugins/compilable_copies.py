@@ -1,0 +1,245 @@
+"""Twins of a plug-in's functions and objects, in forms that Numba can compile."""
+
+import collections
+import inspect
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import numba
+from numba import extending, types
+from numba.core import errors, registry
+
+from search.games.contract import game_rules
+from search.games.state_keys import is_plain, state_key
+from search.jit.functions import callable_as_method, compilable, compilable_methods, compiled_as
+from search.jit.kernels import argument_types
+from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
+from search.plugins.checked_arithmetic import ExactCompiler
+from search.plugins.sources import is_users
+from search.values import MAX_BRANCHING, MAX_SCORE, WIN
+
+_OPTIONS = {"boundscheck": True, "_nrt": True, "forceinline": True, "pipeline_class": ExactCompiler}
+_twins: dict[Any, Any] = {}
+
+
+class NotCompilable(Exception):
+    """Says in one line why a plug-in must run interpreted."""
+
+
+def rules_twin(rules: PluginRules, start: Any) -> Any:
+    try:
+        plain = is_plain(numba.typeof(start))
+    except ValueError:
+        plain = False
+    if not plain:
+        raise NotCompilable(f"{rules.label}: its state is not 64-bit integers, or tuples of them")
+    cls: Any = type(rules.inner)
+    names = [name for name in dir(rules.inner) if not name.startswith("_")]
+    members = {name: inspect.getattr_static(rules.inner, name) for name in names}
+    fields = {name: _frozen(it) for name, it in members.items() if _is_typed(_frozen(it))}
+    return _rules_class(cls)(_object_class(cls, tuple(fields))(**fields))
+
+
+def evaluator_twin(evaluator: PluginEvaluator, rules: Any, start: Any) -> Any:
+    """`rules` are built in, or a twin."""
+    function = evaluator.function
+    variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+    if not isinstance(function, FunctionType) or function.__code__.co_flags & variadic:
+        raise NotCompilable(f"{evaluator.label}: it is not a plain function of named arguments")
+    given = inspect.signature(function).bind(None, None, **evaluator.params)
+    given.apply_defaults()
+    params = tuple(map(_frozen, given.arguments.values()))[2:]
+    if not _is_typed(params):
+        raise NotCompilable(f"{evaluator.label}: a parameter is not a 64-bit number or a word")
+    of_plugin_game = hasattr(rules, "inner")
+    arguments = argument_types((rules.inner if of_plugin_game else rules, start, *params))
+    return _evaluator_class(function, of_plugin_game, _gives_integers(function, arguments))(params)
+
+
+@cache
+def _gives_integers(function: FunctionType, arguments: Any) -> bool:
+    """If so, the search can work in integers, as it does for a built-in evaluator."""
+    context = registry.cpu_target.typing_context
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            twin = _twin(function)
+            registry.cpu_target.target_context.refresh()
+            call = context.resolve_function_type(context.resolve_value_type(twin), arguments, {})
+    except Exception:  # compiling the kernel will say why
+        return False
+    return bool(call and types.unliteral(call.return_type) == types.int64)
+
+
+def _frozen(value: Any) -> Any:
+    """Compiled code can read a tuple, where it cannot read a list."""
+    return tuple(map(_frozen, value)) if type(value) in (list, tuple) else value
+
+
+def _is_typed(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_typed, value))
+    try:
+        return not callable(value) and numba.typeof(value) not in (types.uint64, types.pyobject)
+    except (ValueError, errors.NumbaError):
+        return False
+
+
+def _twin(thing: Any) -> Any:
+    """A copy whose globals are twins too. Anything that is not the user's stays as it is."""
+    thing = getattr(thing, "py_func", thing)
+    if not (isinstance(thing, FunctionType | ModuleType) and is_users(thing)):
+        return _frozen(thing)
+    if thing not in _twins:
+        if isinstance(thing, ModuleType):
+            _twins[thing] = ModuleType(thing.__name__)
+            names, originals = vars(_twins[thing]), vars(thing)
+            used = [name for name in originals if not name.startswith("__")]
+        else:
+            names, originals = dict(thing.__globals__), thing.__globals__
+            _twins[thing] = _positional_copy(thing, names)
+            compiled_as(_twins[thing], _OPTIONS)(_twins[thing])
+            used = [name for name in _names_in(thing.__code__) if name in originals]
+        names.update({name: _twin(originals[name]) for name in used})
+    return _twins[thing]
+
+
+def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionType:
+    code = function.__code__
+    defaults = None if code.co_kwonlyargcount else function.__defaults__
+    code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+    return FunctionType(code, names, function.__name__, defaults, function.__closure__)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+@cache
+def _object_class(cls: type, fields: tuple[str, ...]) -> Any:
+    """The user's class as a NamedTuple. Its name has the hash of its source, through its module."""
+    twin = collections.namedtuple(f"{cls.__module__}_{cls.__name__}", fields)  # type: ignore[misc]
+    for name in dir(cls):
+        method = inspect.getattr_static(cls, name)
+        if isinstance(method, FunctionType) and is_users(method) and not name.startswith("__"):
+            setattr(twin, name, _twin(method))
+            callable_as_method(_twin(method))
+    return twin
+
+
+@compilable
+def _checked_score(value: Any) -> float:
+    score = 1.0 * value
+    if not abs(score) <= MAX_SCORE:
+        raise ValueError("a score is NaN or too large")
+    return float(score)
+
+
+@compilable
+def _checked_whole_score(score: int) -> int:
+    if not -MAX_SCORE <= score <= MAX_SCORE:
+        raise ValueError("a score is too large")
+    return score
+
+
+@cache
+def _evaluator_class(function: FunctionType, of_plugin_game: bool, is_whole: bool) -> Any:
+    twin, checked = _twin(function), _checked_whole_score if is_whole else _checked_score
+
+    class CompiledEvaluator(NamedTuple):
+        params: tuple[Any, ...]
+
+        def score(self, game: Any, state: Any) -> float:
+            return checked(twin(game, state, *self.params))
+
+    def score_inner(self: Any, game: Any, state: Any) -> float:
+        return checked(twin(game.inner, state, *self.params))
+
+    if of_plugin_game:
+        CompiledEvaluator.score = score_inner  # type: ignore[method-assign]
+    CompiledEvaluator.score.__annotations__["return"] = int if is_whole else float
+    return compilable_methods(CompiledEvaluator)
+
+
+def _same_shape(child: Any, parent: Any) -> Any:
+    raise NotImplementedError("for compiled code only")
+
+
+def _check_shape(child: Any, parent: Any) -> Any:
+    if types.unliteral(child) != types.unliteral(parent):
+        raise errors.TypingError(f"play turns a state of {parent} into one of {child}")
+    return lambda child, parent: child
+
+
+def _move_numbers(moves: Any, least: int) -> Any:
+    raise NotImplementedError("for compiled code only")
+
+
+def _check_move_numbers(moves: Any, least: Any) -> Any:
+    if getattr(moves, "dtype", None) != types.int64 or isinstance(moves, types.Set):
+        raise errors.TypingError("its moves are not a list or range of whole numbers")
+
+    def checked(moves: Any, least: int) -> Any:
+        if not least <= len(moves) <= MAX_BRANCHING:
+            raise ValueError("there are too few or too many moves")
+        for move in moves:
+            if not 0 <= move < MOVE_NUMBERS:
+                raise ValueError("a move is negative or huge")
+        return moves
+
+    return checked
+
+
+extending.overload(_same_shape, strict=False)(_check_shape)
+extending.overload(_move_numbers, strict=False)(_check_move_numbers)
+
+
+@cache
+def _rules_class(cls: type) -> Any:
+    """What `PluginRules` is to the interpreter. On any fault it raises, and that one explains."""
+
+    class CompiledRules(NamedTuple):
+        inner: Any
+
+        def moves(self, state: Any) -> Any:
+            return _move_numbers(self.inner.moves(state), 1)
+
+        def play(self, state: Any, move: int) -> Any:
+            return _same_shape(self.inner.play(state, move), state)
+
+        def is_over(self, state: Any) -> bool:
+            return bool(self.inner.is_over(state) + 0)  # + 0 refuses None
+
+        def final_value(self, state: Any) -> int:
+            result = self.inner.result(state)
+            if isinstance(result, bool) or not (result == 1 or result == 0 or result == -1):
+                raise ValueError("a result is not 1, 0 or -1")
+            return WIN * int(result)
+
+        def key(self, state: Any) -> int:
+            return state_key(state)
+
+        def is_quiet(self, state: Any) -> bool:
+            return bool(self.inner.is_quiet(state) + 0)
+
+        def priority(self, state: Any, move: int) -> float:
+            return _checked_score(self.inner.priority(state, move))
+
+        def safe_moves(self, state: Any) -> Any:
+            safe = _move_numbers(self.inner.safe_moves(state), 0)
+            legal = [move for move in self.moves(state) if move in safe]
+            if len(legal) < len(safe):
+                raise ValueError("a safe move is not legal")
+            return legal
+
+    for hook in ("is_quiet", "priority", "safe_moves"):
+        if not hasattr(cls, hook):
+            delattr(CompiledRules, hook)
+    setattr(CompiledRules, "has_any_moves", True)  # noqa: B010
+    return game_rules(CompiledRules)

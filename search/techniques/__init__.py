@@ -1,0 +1,1 @@
+"""Move ordering, the transposition table and quiescence plug into the kernels from here."""

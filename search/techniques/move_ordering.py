@@ -1,0 +1,132 @@
+"""Move ordering: the sooner the best move is tried, the more alpha-beta prunes."""
+
+import ctypes
+from collections.abc import Iterable
+from typing import Any
+
+from search.algorithms.leaf_scoring import utility
+from search.games.contract import Evaluator, Game, Rules
+from search.hashing import scramble
+from search.jit.functions import compilable
+from search.jit.structs import prefetch
+from search.runtime.meter import Meter
+from search.techniques.transposition_table import NO_MOVE, slot
+from search.techniques.workspace import HISTORY_SLOTS, Workspace
+from search.validation import InputError, one_of
+
+#: Where two disagree, the one listed first decides.
+ORDERINGS = ("previous", "table", "killers", "evaluator", "history", "static", "shuffled")
+PREVIOUS, TABLE, KILLERS, EVALUATOR, HISTORY, STATIC, SHUFFLED = (1 << bit for bit in range(7))
+
+_TIER = 1e16  # above any value
+_MAX_PRIORITY = 2.0**20
+#: Until then, the entries in use are still in the processor's cache, and need no fetching.
+_PROBES_IN_CACHE = 2**17
+
+
+def canonical(ordering: object) -> str:
+    """`history+killers` as `killers+history`, checked."""
+    if not isinstance(ordering, str):
+        raise InputError(f"agent.ordering={ordering!r} must be names joined by +")
+    valid = ("none", "full", *ORDERINGS)
+    chosen = {one_of("agent.ordering", it.strip(), valid, "ordering") for it in ordering.split("+")}
+    return "+".join(name for name in valid[1:] if name in chosen) or "none"
+
+
+def flags_of(ordering: str, game: Game, solving: bool) -> int:
+    names = ordering.split("+")
+    if "full" in names:  # the mixes that did best over the built-in games
+        names += ["previous", "table", "static"]
+        names += ["killers"] * (not solving) + ["history"] * (not game.ranks_moves)
+    return sum(1 << bit for bit, name in enumerate(ORDERINGS) if name in names)
+
+
+def forget(space: Workspace) -> None:
+    """What ordering learnt in one search must not help the next."""
+    space.previous_length = 0
+    if space.ordering & KILLERS:
+        ctypes.memset(space.killers, NO_MOVE, ctypes.sizeof(space.killers))
+    if space.ordering & HISTORY:
+        ctypes.memset(space.history, 0, ctypes.sizeof(space.history))
+
+
+@compilable
+def learn_from_cutoff(space: Workspace, ply: int, depth: int, move: int) -> None:
+    """A move that refuted one position is likely to refute its neighbours."""
+    killers = space.killers[ply]
+    if space.ordering & KILLERS and killers[0] != move:
+        killers[0], killers[1] = move, killers[0]
+    if space.ordering & HISTORY:
+        space.history[space.frames[ply].side][move % HISTORY_SLOTS] += max(depth, 1) ** 2
+
+
+@compilable
+def arrange(
+    game: Rules,
+    evaluator: Evaluator,
+    space: Workspace,
+    meter: Meter,
+    state: Any,
+    ply: int,
+    moves: Iterable[int],
+) -> None:
+    """List this node's moves among the candidates, most promising first. Ties keep their order."""
+    frame, candidates = space.frames[ply], space.candidates
+    flags = space.ordering if ply else space.root_ordering
+    first = end = frame.first
+    for move in moves:
+        move = move if ply else meter.root_moves[end - first]
+        major, minor = _TIER * _tier(space, flags, ply, move), 0.0
+        if space.table.size and meter.compiled and meter.table_probes > _PROBES_IN_CACHE:
+            prefetch(space.table.entries[slot(space.table, game.key(game.play(state, move)))])
+        if flags & EVALUATOR:
+            major += _shallow_value(game, evaluator, meter, game.play(state, move), ply + 1)
+        if flags & HISTORY:
+            minor += 2 * _MAX_PRIORITY * space.history[frame.side][move % HISTORY_SLOTS]
+        if flags & STATIC:
+            minor += min(max(game.priority(state, move), -_MAX_PRIORITY), _MAX_PRIORITY)
+        if flags & SHUFFLED:
+            space.chance += 1
+            minor += (scramble(space.chance) >> 32) / 2**30
+
+        place = end
+        while place > first and _yields_to(candidates[place - 1], major, minor):
+            ahead = candidates[place - 1]
+            _put(candidates[place], ahead.move, ahead.major, ahead.minor)
+            place -= 1
+        _put(candidates[place], move, major, minor)
+        end += 1
+    frame.count = end - first
+
+
+@compilable
+def _tier(space: Workspace, flags: int, ply: int, move: int) -> int:
+    frame = space.frames[ply]
+    if flags & PREVIOUS and frame.on_previous_line and move == space.previous_line[ply]:
+        return 4
+    if flags & TABLE and move == frame.table_move:
+        return 3
+    if flags & KILLERS:
+        return 2 if move == space.killers[ply][0] else int(move == space.killers[ply][1])
+    return 0
+
+
+@compilable
+def _shallow_value(game: Rules, evaluator: Evaluator, meter: Meter, child: Any, ply: int) -> float:
+    meter.ordering_scores += 1
+    value = (
+        utility(game, meter, child, ply) if game.is_over(child) else evaluator.score(game, child)
+    )
+    return value if game.moved_again(child) else -value
+
+
+@compilable
+def _yields_to(candidate: Any, major: float, minor: float) -> bool:
+    return bool(
+        (candidate.major < major) | ((candidate.major == major) & (candidate.minor < minor))
+    )
+
+
+@compilable
+def _put(candidate: Any, move: int, major: float, minor: float) -> None:
+    candidate.move, candidate.major, candidate.minor = move, major, minor

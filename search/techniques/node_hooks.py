@@ -1,0 +1,150 @@
+"""The points at which a table, move ordering and quiescence enter the textbook algorithms.
+
+A search is given `NoAids` or `Aids`. The choice is made at compile time, so the textbook search
+pays nothing for the techniques that it does not use.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from search.games.contract import Evaluator, Rules
+from search.jit.functions import compilable_methods
+from search.jit.structs import prefetch
+from search.runtime.meter import Meter, end_line
+from search.techniques import transposition_table as table
+from search.techniques.move_ordering import arrange, learn_from_cutoff
+from search.techniques.transposition_table import NO_MOVE, further
+from search.techniques.workspace import Workspace
+from search.values import INFINITY, MAX_DEPTH, typed_like
+
+#: What `recall` returns if the table does not settle a node.
+UNKNOWN = INFINITY
+
+
+@compilable_methods
+class NoAids(NamedTuple):
+    def is_leaf(self, game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> bool:
+        return depth == 0 or game.is_over(state)
+
+    def recall(
+        self, game: Rules, meter: Meter, state: Any, ply: int, depth: int, alpha: float, beta: float
+    ) -> float:
+        return UNKNOWN
+
+    def may_score_in_bulk(self, meter: Meter, ply: int, depth: int) -> bool:
+        return bool(depth == meter.bulk_depth and ply > 0)
+
+    def order(
+        self,
+        game: Rules,
+        evaluator: Evaluator,
+        meter: Meter,
+        state: Any,
+        ply: int,
+        moves: Iterable[int],
+    ) -> Iterable[int]:
+        return moves
+
+    def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
+        """The move to try at this rank. The root's moves may be shuffled, to break ties."""
+        return int(meter.root_moves[rank]) if ply == 0 else natural_move
+
+    def note_best(self, ply: int, move: int) -> None:
+        pass
+
+    def note_cutoff(self, ply: int, depth: int, move: int) -> None:
+        pass
+
+    def remember(self, meter: Meter, ply: int, depth: int, value: float, beta: float) -> None:
+        pass
+
+
+@compilable_methods
+class Aids(NamedTuple):
+    space: Workspace
+
+    def is_leaf(self, game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> bool:
+        """Past the depth limit, which is where `depth` is below 1, only unquiet nodes go on."""
+        self.space.ply = ply
+        if game.is_over(state):
+            return True
+        if depth > 0:
+            return False
+        if depth <= -self.space.quiescence or ply == MAX_DEPTH or game.is_quiet(state):
+            return True
+        meter.extensions += 1
+        return False
+
+    def recall(
+        self, game: Rules, meter: Meter, state: Any, ply: int, depth: int, alpha: float, beta: float
+    ) -> float:
+        """Open this node's frame, and return what the table knows, if that settles the node."""
+        space, frame = self.space, self.space.frames[ply]
+        frame.alpha, frame.guesses = alpha, meter.guesses
+        frame.best_move = frame.table_move = NO_MOVE
+        if space.table.size and depth > 0:
+            frame.key = game.key(state)
+            meter.table_probes += 1
+            place = table.slot(space.table, frame.key)
+            entry = space.table.entries[place]
+            prefetch(entry)  # for `remember`, which will write it
+            if table.holds(space.table, place, frame.key):
+                frame.table_move = entry.move
+                lower = typed_like(further(entry.lower, ply * meter.ply_penalty), alpha)
+                upper = typed_like(further(entry.upper, ply * meter.ply_penalty), alpha)
+                settled = lower >= beta or upper <= alpha or lower == upper
+                if settled and ply > 0 and table.answers_for(entry, depth):  # the root needs a move
+                    meter.table_hits += 1
+                    meter.guesses += entry.guessed
+                    end_line(meter, ply)
+                    return lower if lower >= beta else upper
+        return UNKNOWN
+
+    def may_score_in_bulk(self, meter: Meter, ply: int, depth: int) -> bool:
+        return False
+
+    def order(
+        self,
+        game: Rules,
+        evaluator: Evaluator,
+        meter: Meter,
+        state: Any,
+        ply: int,
+        moves: Iterable[int],
+    ) -> Iterable[int]:
+        """Decide the order that `move_at` will give. Returns one item for each move."""
+        space, frame = self.space, self.space.frames[ply]
+        frame.first, frame.side, frame.on_previous_line = 0, 0, ply < space.previous_length
+        if ply > 0:
+            parent = space.frames[ply - 1]
+            frame.first = parent.first + parent.count
+            frame.side = parent.side if game.moved_again(state) else 1 - parent.side
+            frame.on_previous_line &= parent.on_previous_line
+            frame.on_previous_line &= parent.move == space.previous_line[ply - 1]
+        arrange(game, evaluator, space, meter, state, ply, moves)
+        return range(frame.count)
+
+    def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
+        frame = self.space.frames[ply]
+        frame.move, self.space.ply = self.space.candidates[frame.first + rank].move, ply
+        return int(frame.move)
+
+    def note_best(self, ply: int, move: int) -> None:
+        self.space.frames[ply].best_move = move
+
+    def note_cutoff(self, ply: int, depth: int, move: int) -> None:
+        self.space.frames[ply].best_move = move
+        learn_from_cutoff(self.space, ply, depth, move)
+
+    def remember(self, meter: Meter, ply: int, depth: int, value: float, beta: float) -> None:
+        """Outside the window, a value is only a bound."""
+        space, frame = self.space, self.space.frames[ply]
+        if space.table.size and depth > 0:
+            stored = further(1.0 * value, -ply * meter.ply_penalty)
+            lower = stored if value > frame.alpha else -1.0 * INFINITY
+            upper = stored if value < beta else 1.0 * INFINITY
+            guessed = meter.guesses != frame.guesses
+            table.store(space.table, frame.key, depth, lower, upper, frame.best_move, guessed)
+
+
+AnyAids = NoAids | Aids

@@ -1,0 +1,57 @@
+"""The memory of the techniques that a search may use. Each thread reuses one."""
+
+import ctypes
+import threading
+
+from search.jit.structs import Struct
+from search.techniques.transposition_table import TranspositionTable
+from search.values import MAX_BRANCHING, MAX_DEPTH
+
+HISTORY_SLOTS = 8192  # more than chess has moves; larger move numbers share slots
+
+
+class Frame(ctypes.Structure):
+    """One node on the path from the root."""
+
+    _fields_ = (
+        ("key", ctypes.c_int64),
+        ("alpha", ctypes.c_double),  # on entry
+        ("guesses", ctypes.c_int64),  # the meter's count on entry
+        ("move", ctypes.c_int64),  # the one being searched
+        ("best_move", ctypes.c_int64),
+        ("table_move", ctypes.c_int64),
+        ("side", ctypes.c_int64),  # 0 for the root's
+        ("on_previous_line", ctypes.c_bool),
+        ("first", ctypes.c_int64),  # where its moves lie among the candidates
+        ("count", ctypes.c_int64),
+    )
+
+
+class Candidate(ctypes.Structure):
+    _fields_ = (("move", ctypes.c_int64), ("major", ctypes.c_double), ("minor", ctypes.c_double))
+
+
+class Workspace(Struct):
+    _fields_ = (
+        ("ordering", ctypes.c_int64),  # flags
+        ("root_ordering", ctypes.c_int64),
+        ("quiescence", ctypes.c_int64),
+        ("chance", ctypes.c_int64),  # a counter to hash
+        ("ply", ctypes.c_int64),  # of the node being worked on
+        ("table", TranspositionTable),
+        ("previous_length", ctypes.c_int64),
+        ("previous_line", ctypes.c_int64 * (MAX_DEPTH + 1)),
+        ("killers", ctypes.c_int64 * 2 * (MAX_DEPTH + 1)),
+        ("history", ctypes.c_int64 * HISTORY_SLOTS * 2),
+        ("frames", Frame * (MAX_DEPTH + 1)),
+        ("candidates", Candidate * (MAX_BRANCHING * (MAX_DEPTH + 1))),
+    )
+
+
+_threads = threading.local()
+
+
+def own_workspace() -> Workspace:
+    if not hasattr(_threads, "workspace"):
+        _threads.workspace = Workspace()
+    return _threads.workspace  # type: ignore[no-any-return]
