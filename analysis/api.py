@@ -1,5 +1,7 @@
 """The report's statistics and figures, for a run that has been loaded."""
 
+import itertools
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -8,6 +10,8 @@ from analysis.claims.verdicts import Claim
 from analysis.figures.charts import readable
 from analysis.figures.drawing import draw
 from analysis.figures.study_charts import study_charts
+from analysis.runs import first_release
+from analysis.runs.format import COLUMNS, trial_kind_of
 from analysis.runs.loading import Run
 from analysis.tables.summaries import cell_table
 from analysis.tables.tournaments import Event, event_charts, events
@@ -22,13 +26,27 @@ def summarize(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each cell, with 95% intervals, from any rows of `run.searches` or `run.games`."""
     if not isinstance(rows, pd.DataFrame) or not {"trial_seed", "study"} <= set(rows):
         raise ValueError("give rows of run.searches or run.games, with all their columns")
-    tables = [cell_table(own).assign(study=name) for name, own in rows.groupby("study")]
+    tables = [
+        cell_table(own, _counters(rows)).assign(study=name) for name, own in rows.groupby("study")
+    ]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def _counters(rows: pd.DataFrame) -> list[str]:
+    """Rows come without their manifest, but its counters stand together, straight after `stop`."""
+    after_stop = itertools.dropwhile("stop".__ne__, rows.columns)
+    together = itertools.takewhile("seconds_allowed".__ne__, after_stop)
+    later = (
+        rows[list(together)]
+        .select_dtypes("integer")
+        .columns.difference(COLUMNS["searches"], sort=False)
+    )
+    return list(dict.fromkeys([*first_release.COUNTERS, *later]))
 
 
 def plot(rows: pd.DataFrame) -> list[Figure]:
     """The figures of each study among these rows of `run.searches` or `run.games`."""
-    table, kind = summarize(rows), "match" if "pair" in rows else "search"
+    table, kind = summarize(rows), trial_kind_of(rows)
     studies = table.groupby("study") if len(table) else []
     return [draw(readable(it)) for name, own in studies for it in study_charts(name, kind, own)]
 

@@ -1,7 +1,6 @@
 """The machine that this runs on, and the code that it has."""
 
 import contextlib
-import dataclasses
 import hashlib
 import os
 import platform
@@ -47,16 +46,3 @@ def this_machine() -> dict[str, Any]:
         "cpu": next(models, platform.machine()),
         "cores": usable_cores(),
     }
-
-
-@dataclasses.dataclass(frozen=True)
-class Resources:
-    """Where trials run. None of this changes a row."""
-
-    workers: int | None  # None: every core
-    address: str | None
-    hang_seconds: float
-
-    @property
-    def local_workers(self) -> int:
-        return usable_cores() if self.workers is None else self.workers

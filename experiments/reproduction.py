@@ -4,6 +4,7 @@ import dataclasses
 import json
 import random
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,16 +12,17 @@ import pandas as pd
 
 from analysis.runs.differences import Difference, differences
 from analysis.runs.factors import is_timed
-from analysis.runs.format import CONFIG, MANIFEST, read_manifest
+from analysis.runs.format import CONFIG, MANIFEST
 from analysis.runs.loading import Run, read_run
-from experiments.config.keys import RESOURCE_KEYS
+from analysis.runs.manifest import read_manifest
+from experiments.config.keys import RESOURCE_KEYS, SIDES
 from experiments.config.loading import load_experiment
 from experiments.config.overrides import parse_overrides
-from experiments.execution.batches import Batches
 from experiments.execution.executors import executor
 from experiments.machines import code_hash
 from experiments.planning.preflight import check_memory
 from experiments.planning.trial_plan import Trial
+from experiments.planning.trial_sources import GridSource
 from experiments.progress import note
 from experiments.storage.manifest import new_manifest
 from experiments.storage.row_writer import RowWriter
@@ -70,20 +72,23 @@ def reproduce(
         (Path(scratch) / MANIFEST).write_text(json.dumps(fresh := new_manifest(experiment)))
         with executor(experiment.resources) as workers:
             note(f"{experiment.name}: running {len(chosen):,} trials again, {workers.where}")
-            batches, writer = Batches(experiment.studies, select), RowWriter(Path(scratch), fresh)
-            run_trials(batches, workers, writer, len(chosen), may_give_up=False)
+            sources = [GridSource(study, select) for study in experiment.studies]
+            writer = RowWriter(Path(scratch), fresh)
+            run_trials(sources, workers, writer, len(chosen), may_give_up=False)
         differing, first = differences(original, read_run(Path(scratch)), chosen)
     planned = sum(study.trial_count for study in experiment.studies)
-    planned -= sum(map(original.trials_spared, manifest["studies"]))
+    planned -= sum(study.trials for study in original.studies.values()) - original.trials_planned
     return Reproduction(planned, len(ids), len(chosen), original.damaged, differing, first)
 
 
-def _clock_stops(run: Run) -> dict[str, tuple[int, ...]]:
-    """For each timed trial, the node count at which each of its searches ended, in order."""
-    stops: dict[str, tuple[int, ...]] = {}
-    for rows, sides in [(run.searches, ["agent"]), (run.moves, ["agent", "opponent"])]:
+def _clock_stops(run: Run) -> dict[str, dict[str, tuple[int, ...]]]:
+    """For each trial and each of its timed sides, list the node counts at which searches ended."""
+    stops: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
+    by_side = [("agent", run.searches)]
+    by_side += [(side, run.moves[run.moves["side"] == side]) for side in SIDES]
+    for side, rows in by_side:
         if not rows.empty:
-            timed = pd.concat([is_timed(rows, side) for side in sides], axis=1).any(axis=1)
-            counts = rows.loc[timed, ["trial", "nodes"]].dropna().groupby("trial")["nodes"]
-            stops |= {trial: tuple(nodes.tolist()) for trial, nodes in counts}
+            timed = rows.loc[is_timed(rows, side), ["trial", "nodes"]].dropna()
+            for trial, nodes in timed.groupby("trial")["nodes"]:
+                stops[trial][side] = tuple(nodes.tolist())
     return stops

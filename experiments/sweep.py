@@ -1,27 +1,40 @@
-"""A sweep from end to end."""
+"""A sweep runs an experiment's trials into its folder, and then writes the report."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from experiments.config.loading import Experiment, load_experiment
+from analysis.wording import plural
+from experiments.config.loading import load_experiment
+from experiments.config.study_kinds import STUDY_KINDS
 from experiments.execution.batches import Batches
-from experiments.execution.executors import InProcess, OnRay, executor
+from experiments.execution.executors import Executor, executor
+from experiments.illustration import illustrate_built_in
+from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import cautions, check_memory
-from experiments.planning.sequential_tests import EarlyStops, Result, stored_pairs
+from experiments.planning.trial_sources import TrialSource
 from experiments.progress import note, progress_bar
 from experiments.storage.row_writer import RowWriter
 from experiments.storage.run_folder import opened_for
+from experiments.storage.stored_trials import done_before
+
+if TYPE_CHECKING:
+    from analysis.report.writing import Report
 
 
 def run(experiment: str | Path = "quickstart", overrides: Iterable[str] = ()) -> Path:
     """Run an experiment, by name or file, write its report, and return the run folder."""
     loaded = load_experiment(experiment, overrides)
     sweep(loaded)
-    from analysis.report.writing import write_report  # slow to import, and not needed on bad input
-
-    for warning in write_report(loaded.out).warnings:
+    for warning in report_on(loaded.out).warnings:
         note(warning)
     return loaded.out.absolute()
+
+
+def report_on(folder: Path) -> "Report":
+    from analysis.report.writing import write_report  # slow to import, and not needed on bad input
+
+    return write_report(folder, illustrate_built_in)
 
 
 def sweep(experiment: Experiment) -> None:
@@ -32,34 +45,33 @@ def sweep(experiment: Experiment) -> None:
         executor(experiment.resources) as workers,
         opened_for(experiment, workers.machines) as (manifest, stored),
     ):
-        already = f", {len(stored):,} of them done before" if len(stored) else ""
-        at_most = "at most " * any(study.sprt for study in experiment.studies)
-        plan = f"{at_most}{total:,} trial{'s' * (total > 1)}{already}"
+        plan = plural(total, "trial")
+        if any(study.sprt for study in experiment.studies):
+            plan = f"at most {plan}"
+        if len(stored):
+            plan += f", {len(stored):,} of them done before"
         note(f"{experiment.name}: {plan}, {workers.where}, into {experiment.out}")
         for caution in cautions(experiment):
             note(caution)
-        stops = EarlyStops(experiment.studies, stored_pairs(experiment.out, experiment.studies))
-        batches = Batches(
-            experiment.studies,
-            lambda trial: trial if stops.is_needed(trial) and trial.id not in stored else None,
-            stops.is_decided,
-        )
+        done = done_before(experiment.out, manifest, stored)
+        sources = [STUDY_KINDS[study.kind].source(study, done) for study in experiment.studies]
         writer = RowWriter(experiment.out, manifest)
-        run_trials(batches, workers, writer, total, not len(stored), stops.to_store)
+        run_trials(sources, workers, writer, total, may_give_up=not len(stored))
 
 
 def run_trials(
-    batches: Batches,
-    workers: InProcess | OnRay,
+    sources: Sequence[TrialSource],
+    workers: Executor,
     writer: RowWriter,
     total: int,
+    *,
     may_give_up: bool,
-    to_store: Callable[[list[Result]], list[Result]] = list,
 ) -> None:
+    batches = Batches(sources)
     try:
         with progress_bar(total) as show:
-            for finished in workers.run(batches):
-                writer.add(to_store(finished))
+            for results in workers.run(batches):
+                writer.add(results)
                 show(min(batches.trials_left, total), batches.seconds_left / workers.workers)
                 if may_give_up and batches.trials_left and batches.all_are_failing:
                     note("Stopping early: every trial so far has failed, in every cell tried.")

@@ -17,25 +17,22 @@ from search.games.trees.pgame import pgame
 from search.games.trees.uniform import uniform
 from search.plugins import adapters
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
-from search.validation import InputError, nearest, one_of, whole_number
+from search.validation import InputError, Key, nearest, one_of, whole_number
 
 MAX_SEED = 2**53 - 1
 #: The default of a setting that has none.
 REQUIRED = inspect.Parameter.empty
 
 GAMES: dict[str, Callable[..., Game]] = {
-    builder.__name__: builder
-    for builder in (
-        uniform,
-        incremental,
-        pgame,
-        tree,
-        tictactoe,
-        mnk,
-        isolation,
-        connect4,
-        openspiel,
-    )
+    "uniform": uniform,
+    "incremental": incremental,
+    "pgame": pgame,
+    "tree": tree,
+    "tictactoe": tictactoe,
+    "mnk": mnk,
+    "isolation": isolation,
+    "connect4": connect4,
+    "openspiel": openspiel,
 }
 
 
@@ -50,6 +47,11 @@ def defaults_of(builder: Callable[..., Any]) -> Mapping[str, Any]:
 @lru_cache(maxsize=1024)
 def takes_any_setting(builder: Callable[..., Any]) -> bool:
     return any(it.kind == it.VAR_KEYWORD for it in inspect.signature(builder).parameters.values())
+
+
+def is_built_in(name: str) -> bool:
+    """Say whether making this game runs plylab's own code alone, and so is safe for any run."""
+    return name in GAMES and GAMES[name] is not openspiel
 
 
 def game_builder(name: str) -> Callable[..., Game]:
@@ -104,9 +106,11 @@ def _with_defaults(
     defaults = defaults_of(builder)
     for key in given:
         if key not in defaults and not takes_any_setting(builder):
-            way_out = f"did you mean {prefix}.{nearest(key, defaults)}?" if defaults else "drop it"
-            raise InputError(f"{prefix}.{key}: {owner} has no such setting; {way_out}")
+            way_out = ["drop it"]
+            if defaults:
+                way_out = ["did you mean ", Key(f"{prefix}.{nearest(key, defaults)}"), "?"]
+            raise InputError(Key(f"{prefix}.{key}"), f": {owner} has no such setting; ", *way_out)
     settings = {**defaults, **given}
     for key in (key for key, value in settings.items() if value is REQUIRED):
-        raise InputError(f"{prefix}.{key}: {owner} has no default for this; set it")
+        raise InputError(Key(f"{prefix}.{key}"), f": {owner} has no default for this; set it")
     return settings

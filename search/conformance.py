@@ -5,9 +5,10 @@ import warnings
 from collections.abc import Iterator
 
 from search.catalog import make_evaluator
-from search.games.contract import Game, Position
+from search.games.contract import Game, Position, has_whole_scores
 from search.games.random_games import random_line
 from search.players.agent import Agent
+from search.players.player import search_once
 from search.players.searcher import Searcher
 from search.validation import InputError
 from search.values import DRAW, LOSS, MAX_BRANCHING, MAX_DEPTH, MAX_SCORE, WIN
@@ -44,16 +45,23 @@ def _rule_faults(game: Game, position: Position) -> Iterator[str]:
             value = rules.final_value(state)
             if value not in (WIN, DRAW, LOSS) if game.has_winner else abs(value) > MAX_SCORE:
                 yield "a finished game has no valid result"
+            if has_whole_scores(type(rules)) and not isinstance(value, int):
+                yield "the rules declare whole scores, and a result is not one"
             return
         if not 1 <= len(moves) <= MAX_BRANCHING:
             yield "an unfinished game has no move, or too many"
+        if not all(0 <= move < game.move_numbers for move in moves):
+            yield "a move is negative, or not below the game's move_numbers"
         game.named_moves(position)  # raises if two share a name
         keys = [[rules.key(rules.play(state, move)) for move in moves[:40]] for _ in range(2)]
         if moves != game.legal_moves(position) or keys[0] != keys[1]:
             yield "the same question gets two answers: the rules have a memory, or use chance"
         for name in game.evaluators:
-            if not abs(make_evaluator(game, name, {}).score(rules, state)) <= MAX_SCORE:
+            evaluator = make_evaluator(game, name, {})
+            if not abs(score := evaluator.score(rules, state)) <= MAX_SCORE:
                 yield f"the evaluator {name} gives a score out of range"
+            if has_whole_scores(type(evaluator)) and not isinstance(score, int):
+                yield f"the evaluator {name} declares whole scores, and gives another"
         safe = list(rules.safe_moves(state))
     if safe != moves or rules.soonest_results(state) > (1, 2):
         children = {move: game.after(position, move) for move in moves}
@@ -63,8 +71,8 @@ def _rule_faults(game: Game, position: Position) -> Iterator[str]:
 
 
 def _wins_at_once(game: Game, position: Position) -> bool:
-    ends = (game.after(position, move).state for move in game.legal_moves(position))
-    return any(game.rules.is_over(end) and game.rules.final_value(end) == LOSS for end in ends)
+    children = (game.after(position, move).state for move in game.legal_moves(position))
+    return any(map(game.is_won_by_move, children))
 
 
 def _key_faults(game: Game, position: Position, seen: dict[int, object]) -> Iterator[str]:
@@ -76,7 +84,7 @@ def _key_faults(game: Game, position: Position, seen: dict[int, object]) -> Iter
 
 def _search_faults(game: Game, position: Position) -> Iterator[str]:
     def search(agent: Agent, compiled: bool = True) -> dict[str, object]:
-        result = Searcher(agent, game, compiled=compiled).search(position)
+        result = search_once(Searcher(agent, game, compiled=compiled), position)
         return {name: getattr(result, name) for name in ("value", "depth", "nodes", "outcome")}
 
     with warnings.catch_warnings():

@@ -34,6 +34,11 @@ def scramble(key: int) -> int:
     return (x ^ (x >> 31)) >> 2
 
 
+def shuffled(moves: list[int], key: int) -> list[int]:
+    """Return the moves in a random order that depends on the key alone."""
+    return sorted(moves, key=lambda move: scramble(key + move))
+
+
 @compilable
 def combined(first: int, second: int) -> int:
     """A hash of two numbers. The constant keeps swapped or equal ones from cancelling."""

@@ -1,7 +1,7 @@
 """What a search returns."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
 
 class Iteration(NamedTuple):
@@ -13,6 +13,10 @@ class Iteration(NamedTuple):
     value: float | None
     seconds: float
     completed: bool
+
+
+def _counter() -> Any:
+    return field(default=0, repr=False, metadata={"counter": True})
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,18 @@ class SearchResult:
     compiled: bool = field(repr=False)
     why_interpreted: str | None = field(repr=False)
     # What each technique did. docs/techniques.md defines these.
-    cutoffs: int = field(default=0, repr=False)
-    first_move_cutoffs: int = field(default=0, repr=False)
-    ordering_scores: int = field(default=0, repr=False)
-    table_probes: int = field(default=0, repr=False)
-    table_hits: int = field(default=0, repr=False)
-    re_searches: int = field(default=0, repr=False)
-    passes: int = field(default=0, repr=False)
-    extensions: int = field(default=0, repr=False)
-    playouts: int = field(default=0, repr=False)
-    move_changes: int = field(default=0, repr=False)
+    cutoffs: int = _counter()
+    first_move_cutoffs: int = _counter()
+    ordering_scores: int = _counter()
+    table_probes: int = _counter()
+    table_hits: int = _counter()
+    re_searches: int = _counter()
+    passes: int = _counter()
+    extensions: int = _counter()
+    playouts: int = _counter()
+    move_changes: int = _counter()
     seconds_allowed: float | None = field(default=None, repr=False)
+
+
+#: The meter, the rows of a run and the report's tables all take their counters from here.
+COUNTERS = tuple(entry.name for entry in fields(SearchResult) if "counter" in entry.metadata)

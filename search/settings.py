@@ -1,100 +1,111 @@
-"""An agent's settings, checked."""
+"""The one table of an agent's settings gives each its type, its default and its check.
+
+Config keys, the columns of a run and the defaults in its manifest all come from `SETTINGS`.
+"""
 
 import dataclasses
+import functools
 import math
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
-from search.games.contract import Game
-from search.jit.system import CPU_CLOCK, WALL_CLOCK
+from search.jit.system import CLOCKS
 from search.runtime.time_allocation import SCHEDULES
+from search.runtime.utility import PLY_PENALTIES
 from search.techniques.move_ordering import canonical
-from search.validation import InputError, number, one_of, whole_number
+from search.validation import InputError, Key, number, one_of, whole_number
 from search.values import MAX_DEPTH, MAX_SCORE
-
-DEPTH_FIRST = ("alphabeta", "minimax", "pvs", "mtdf")
-ALGORITHMS = (*DEPTH_FIRST, "solve", "mcts", "random")
-CLOCKS = {"cpu": CPU_CLOCK, "wall": WALL_CLOCK}
-PLY_PENALTIES = {"distance": 1, "flat": 0}
 
 MAX_NODES = 10**15
 MIN_TIME_MS, MAX_TIME_MS = 0.001, 10**9
 MAX_TABLE_MB = 16_384
-_DEFAULT_TABLE_MB = {"mtdf": 16.0, "solve": 64.0}
 
-_CHOICES = {
-    "algorithm": ALGORITHMS,
-    "clock": CLOCKS,
-    "utility": PLY_PENALTIES,
-    "ties": ("first", "random"),
-    "schedule": SCHEDULES,
-}
-_RANGES: dict[str, tuple[Any, float, float]] = {
-    "depth": (whole_number, 1, MAX_DEPTH),
-    "nodes": (whole_number, 1, MAX_NODES),
-    "time_ms": (number, MIN_TIME_MS, MAX_TIME_MS),
-    "game_time_ms": (number, MIN_TIME_MS, MAX_TIME_MS),
-    "table_mb": (number, 0, MAX_TABLE_MB),
-    "aspiration": (number, 0, MAX_SCORE),
-    "quiescence": (whole_number, 0, MAX_DEPTH),
-    "settle": (whole_number, 2, MAX_DEPTH),
-    "extra_depth": (whole_number, 0, MAX_DEPTH),
-    "overtime": (number, 1, 1000),
-    "exploration": (number, 0, 1000),
-}
+
+class Domain(NamedTuple):
+    """A setting takes values of this type. `check(key, value)` returns the value to keep."""
+
+    type: str  # as a run's manifest names it
+    check: Callable[[str, Any], Any]
+
+
+def _whole_numbers(low: int, high: int) -> Domain:
+    return Domain("int", functools.partial(whole_number, low=low, high=high))
+
+
+def _numbers(low: float, high: float) -> Domain:
+    return Domain("float", functools.partial(number, low=low, high=high))
+
+
+def _words(valid: Iterable[str]) -> Domain:
+    return Domain("text", lambda key, value: one_of(key, value, valid, key.removeprefix("agent.")))
+
+
+def _checked_switch(key: str, value: Any) -> Any:
+    if value not in (True, False):
+        raise InputError(Key(key), f"={value!r} must be true or false")
+    return value
+
+
+_SWITCH = Domain("bool", _checked_switch)
+_NAME = Domain("text", lambda key, value: value)  # it is checked where it is looked up
+_MILLISECONDS = _numbers(MIN_TIME_MS, MAX_TIME_MS)
+
+
+class Setting(NamedTuple):
+    domain: Domain
+    #: The textbook search has this value. None means that the setting is unset.
+    default: Any
+    #: True if it can change the value that a search to a given depth finds, and not just its cost.
+    changes_value: bool
+
+
+def _setting(
+    domain: Domain, default: Any = None, *, changes_value: bool = False, implied: bool = False
+) -> Any:
+    """Declare a setting. An `implied` one is None until the others decide it, or it is given."""
+    entry = Setting(domain, default, changes_value)
+    return dataclasses.field(default=None if implied else default, metadata={"setting": entry})
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Settings:
-    algorithm: str = "alphabeta"
-    depth: int | None = None
-    nodes: int | None = None
-    time_ms: float | None = None
-    deepening: bool | None = None  # None: exactly when there is a node or time limit
-    clock: str = "cpu"
-    evaluator: str | None = None  # None: the game's default
+    algorithm: str = _setting(_NAME, "alphabeta", changes_value=True)
+    depth: int | None = _setting(_whole_numbers(1, MAX_DEPTH), changes_value=True)
+    nodes: int | None = _setting(_whole_numbers(1, MAX_NODES))
+    time_ms: float | None = _setting(_MILLISECONDS)
+    deepening: bool | None = _setting(_SWITCH, False, implied=True)  # by a node or time limit
+    clock: str = _setting(_words(CLOCKS), "cpu")
+    evaluator: str | None = _setting(_NAME, changes_value=True)  # None: the game's first
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
-    utility: str = "distance"
-    ties: str = "first"
-    ordering: str | None = None  # None: `full` for solve, else `none`
-    table_mb: float | None = None  # None: a table for mtdf and solve alone
-    aspiration: float = 0.0
-    quiescence: int = 0
-    settle: int | None = None
-    extra_depth: int = 0
-    overtime: float = 1.0
-    game_time_ms: float | None = None
-    schedule: str = "even"
-    exploration: float = math.sqrt(2)
+    utility: str = _setting(_words(PLY_PENALTIES), "distance", changes_value=True)
+    ties: str = _setting(_words(("first", "random")), "first")
+    ordering: str | None = _setting(Domain("text", canonical), "none", implied=True)
+    table_mb: float | None = _setting(_numbers(0, MAX_TABLE_MB), 0.0, implied=True)
+    aspiration: float = _setting(_numbers(0, MAX_SCORE), 0.0)
+    quiescence: int = _setting(_whole_numbers(0, MAX_DEPTH), 0, changes_value=True)
+    settle: int | None = _setting(_whole_numbers(2, MAX_DEPTH))
+    extra_depth: int = _setting(_whole_numbers(0, MAX_DEPTH), 0)
+    overtime: float = _setting(_numbers(1, 1000), 1.0)
+    game_time_ms: float | None = _setting(_MILLISECONDS)
+    schedule: str = _setting(_words(SCHEDULES), "even")
+    exploration: float = _setting(_numbers(0, 1000), math.sqrt(2), changes_value=True)
 
     def __post_init__(self) -> None:
-        for name, valid in _CHOICES.items():
-            one_of(f"agent.{name}", getattr(self, name), valid, name)
-        for name, (check, low, high) in _RANGES.items():
-            if getattr(self, name) is not None or getattr(Settings, name) is not None:
-                self._store(name, check(f"agent.{name}", getattr(self, name), low, high))
-        if self.ordering is not None:
-            self._store("ordering", canonical(self.ordering))
-        if self.deepening not in (None, True, False):
-            raise InputError(f"agent.deepening={self.deepening!r} must be true or false")
+        for name, setting in SETTINGS.items():
+            value = getattr(self, name)
+            if value is not getattr(Settings, name):
+                object.__setattr__(self, name, setting.domain.check(f"agent.{name}", value))
         if not isinstance(self.params, Mapping):
-            raise InputError(f"agent.params={self.params!r} must map names to values")
-        self._store("params", dict(self.params))
-        self._check_combinations()
-
-    def _store(self, name: str, checked: object) -> None:
-        object.__setattr__(self, name, checked)
-
-    def _check_combinations(self) -> None:
-        if self.algorithm == "mcts" and not has_budget(self):
-            raise InputError("agent.algorithm=mcts never ends; set agent.nodes or agent.time_ms")
-        if self.algorithm in DEPTH_FIRST and self.deepening is None and not has_budget(self):
-            for name in ("aspiration", "settle", "extra_depth", "overtime"):
-                if getattr(self, name) != getattr(Settings, name):
-                    raise InputError(f"agent.{name} works between depths; set agent.deepening=true")
+            raise InputError(Key("agent.params"), f"={self.params!r} must map names to values")
+        object.__setattr__(self, "params", dict(self.params))
 
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
+#: `params` is not here, since each evaluator declares its own.
+SETTINGS: dict[str, Setting] = {
+    field.name: field.metadata["setting"]
+    for field in dataclasses.fields(Settings)
+    if "setting" in field.metadata
+}
 
 
 def is_timed(settings: Settings) -> bool:
@@ -102,26 +113,5 @@ def is_timed(settings: Settings) -> bool:
 
 
 def has_budget(settings: Settings) -> bool:
+    """Say whether the agent has a node or time limit."""
     return settings.nodes is not None or is_timed(settings)
-
-
-def resolved(settings: AnySettings, game: Game) -> AnySettings:
-    """With the defaults that follow from other settings filled in, and checked against the game."""
-    algorithm = settings.algorithm
-    deepening = has_budget(settings) if settings.deepening is None else bool(settings.deepening)
-    deepening &= algorithm in DEPTH_FIRST
-    if not game.ends and algorithm != "random":
-        if algorithm == "solve":
-            raise InputError(f"{game.name} has no end to solve without game.height; set that")
-        if settings.depth is None and not (has_budget(settings) and deepening):
-            limits = "agent.depth" + ", agent.nodes or agent.time_ms" * (not has_budget(settings))
-            raise InputError(f"{game.name} has no end without game.height; set that, or {limits}")
-    table_mb = _DEFAULT_TABLE_MB.get(algorithm, 0.0)
-    defaults: dict[str, Any] = {
-        "deepening": deepening,
-        "ordering": settings.ordering or ("full" if algorithm == "solve" else "none"),
-        "table_mb": table_mb if settings.table_mb is None else settings.table_mb,
-    }
-    if all(getattr(settings, name) == value for name, value in defaults.items()):
-        return settings
-    return dataclasses.replace(settings, **defaults)

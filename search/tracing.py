@@ -9,13 +9,15 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from search.algorithms.extra_turns import Kernel
-from search.algorithms.leaf_scoring import utility
+from search.algorithms.extra_turns import KernelFunction
+from search.algorithms.registry import ALGORITHMS
 from search.games.contract import Game, Position
+from search.players.player import search_once
 from search.players.searcher import Searcher
 from search.result import SearchResult
 from search.runtime.meter import Meter, best_line
-from search.settings import DEPTH_FIRST, Settings, is_timed
+from search.runtime.utility import utility
+from search.settings import Settings, is_timed
 from search.validation import InputError
 from search.values import INFINITY
 
@@ -62,18 +64,19 @@ def trace(
     agent: Settings, game: Game, root: Position, seed: int, most_nodes: int
 ) -> tuple[SearchResult, list[Pass]]:
     """Raises `TooLarge` as soon as there are more than `most_nodes`, pruned ones included."""
-    if agent.algorithm not in DEPTH_FIRST:
+    drawable = [name for name, algorithm in ALGORITHMS.items() if algorithm.deepens]
+    if agent.algorithm not in drawable:
         raise InputError(
             f"agent.algorithm={agent.algorithm} explores no depth-first tree of values to draw; "
-            f"choose from {', '.join(DEPTH_FIRST)}"
+            f"choose from {', '.join(drawable)}"
         )
     if not game.legal_moves(root):
         raise InputError(f"position {game.text(root.moves)!r} is a finished game, with no tree")
     # The interpreter is slow, so a clock is first run at full speed, and its count replayed.
-    count = Searcher(agent, game, guard=None).search(root, seed).nodes if is_timed(agent) else None
+    stops = [search_once(Searcher(agent, game), root, seed).nodes] if is_timed(agent) else None
     tracer = _Tracer(game, root, most_nodes)
-    searcher = Searcher(agent, game, compiled=False, wrap=tracer.wrap)
-    return searcher.search(root, seed, replay_to=count), tracer.passes
+    searcher = Searcher(agent, game, clock_stops=stops, compiled=False, wrap=tracer.wrap)
+    return search_once(searcher, root, seed), tracer.passes
 
 
 class _Tracer:
@@ -82,7 +85,7 @@ class _Tracer:
         self._path: list[Node] = []
         self.passes: list[Pass] = []
 
-    def wrap(self, kernel: Kernel) -> Kernel:
+    def wrap(self, kernel: KernelFunction) -> KernelFunction:
         def traced(*arguments: Any) -> float:
             _, _, _, meter, state, _, depth, *window = arguments
             # A call takes the view of its caller's opponent.
@@ -114,7 +117,7 @@ class _Tracer:
         same = [it for it in self._children(parent) if key(it.position.state) == key(state)]
         tried = [child.move for child in parent.children]
         node = next((it for it in same if it.move not in tried), same[-1])
-        node.note = "searched again" * (node.move in tried)
+        node.note = "searched again" if node.move in tried else ""
         return node
 
     def _children(self, parent: Node) -> Iterator[Node]:
@@ -146,7 +149,7 @@ class _Tracer:
         if rules.is_over(state):
             ply = len(node.position.moves) - len(self._root.moves)
             node.value = utility(rules, meter, state, ply) * (1 if node.is_max else -1) + 0.0
-        elif self._game.name == "tree":
+        elif self._game.is_written_out:
             node.children = [self._skipped(it, fate, meter) for it in self._children(node)]
         return node
 

@@ -1,20 +1,51 @@
-"""Checks on what users type. Each error is one line that names the setting and a way out."""
+"""These checks refuse bad input, with one line that names the setting and a way out."""
 
 import difflib
 import numbers
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
+
+
+class Key(str):
+    """A config key that is part of an error's message."""
 
 
 class InputError(ValueError):
-    """A setting, name or position that cannot be used."""
+    """A setting, name or position cannot be used.
+
+    The message is the `parts` joined, after the `origin`, which is `file:line: ` where that is
+    known. The keys in it are `Key`s, so a caller can place or rename them without reading the text.
+    """
+
+    def __init__(self, *parts: str, origin: str = "") -> None:
+        super().__init__(origin + "".join(map(str, parts)))
+        self.parts, self.origin = parts, origin
+
+    @property
+    def key(self) -> str | None:
+        """Return the key at fault, which is the first that the message names."""
+        return next((str(part) for part in self.parts if isinstance(part, Key)), None)
+
+    def placed_at(self, origin: str) -> Self:
+        """Return the error with this file and line, unless it has its own."""
+        return type(self)(*self.parts, origin=self.origin or origin)
+
+    def in_section(self, old: str, new: str) -> Self:
+        """Return the error with each key `old.X` renamed `new.X`."""
+        parts = (
+            Key(new + part.removeprefix(old))
+            if isinstance(part, Key) and part.startswith(f"{old}.")
+            else part
+            for part in self.parts
+        )
+        return type(self)(*parts, origin=self.origin)
 
 
 class PluginError(InputError):
     """A user's game or evaluator raised, or returned something unusable."""
 
     def at(self, position: str) -> "PluginError":
-        return PluginError(f"{self}, at position {position!r}")
+        return PluginError(*self.parts, f", at position {position!r}", origin=self.origin)
 
 
 def nearest(word: object, valid: Iterable[str]) -> str:
@@ -27,25 +58,27 @@ def one_of(key: str, value: object, valid: Iterable[str], what: str = "value") -
     if isinstance(value, str) and value in names:
         return value
     raise InputError(
-        f"{key}: unknown {what} {value!r}; did you mean {nearest(value, names)!r}? "
-        f"Choose from {', '.join(names)}"
+        Key(key),
+        f": unknown {what} {value!r}; did you mean {nearest(value, names)!r}? "
+        f"Choose from {', '.join(names)}",
     )
 
 
 def whole_number(key: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
-        raise InputError(f"{key}={value!r} must be a whole number from {low:,} to {high:,}")
+        raise InputError(Key(key), f"={value!r} must be a whole number from {low:,} to {high:,}")
     number(key, value, low, high)
     return int(value)  # type: ignore[call-overload, no-any-return, unused-ignore]
 
 
 def number(key: str, value: Any, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or value != value:
-        raise InputError(f"{key}={value!r} must be a number from {low:,} to {high:,}")
+        raise InputError(Key(key), f"={value!r} must be a number from {low:,} to {high:,}")
     given: Any = value
     if not low <= given <= high:
         closest = low if given < low else high
         raise InputError(
-            f"{key}={value} must be from {low:,} to {high:,}; the nearest valid value is {closest}"
+            Key(key),
+            f"={value} must be from {low:,} to {high:,}; the nearest valid value is {closest}",
         )
     return float(given)

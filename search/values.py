@@ -19,6 +19,8 @@ MAX_SCORE = 10**12
 
 MAX_DEPTH = 256
 MAX_BRANCHING = 1000
+#: Best lines, the transposition table and the MCTS tree keep a move in 32 bits, with a sign.
+MAX_MOVE_NUMBERS = 2**31
 
 
 @compiled_as(lambda value: value + 1 if isinstance(value, int) else np.nextafter(value, math.inf))

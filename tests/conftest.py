@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import shlex
 import shutil
@@ -13,6 +14,7 @@ from analysis.runs.format import COLUMNS
 from experiments.cli import main
 from experiments.config.loading import load_experiment
 from experiments.sweep import sweep
+from search.algorithms.registry import ALGORITHMS
 
 # Ray lowers its workers' priority, and the other tests would then starve them.
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
@@ -109,5 +111,8 @@ def browser_page():
 def quick_compiling():
     """For tests of dozens of kernels. Unrolling doubles each one's wait, and has its own tests."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("search.algorithms.bound_kernel._UNROLLED_PLIES", {})
+        for name, algorithm in ALGORITHMS.items():
+            if algorithm.kernel:
+                kernel = algorithm.kernel._replace(unrolled_plies=0)
+                patch.setitem(ALGORITHMS, name, dataclasses.replace(algorithm, kernel=kernel))
         yield

@@ -8,7 +8,7 @@ import pytest
 
 from analysis import load_run
 from analysis.runs.format import CLAIM_IDS
-from experiments.execution import executors as execution
+from experiments.execution import executors
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,7 +44,7 @@ def test_experiment_files(plylab, block):
 @pytest.mark.parametrize("block", blocks("python"))
 def test_programs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(execution, "OnRay", lambda resources, _: execution.InProcess(resources))
+    monkeypatch.setattr(executors, "OnRay", lambda resources, _: executors.InProcess(resources))
     names = {}
     exec(block, names)
     assert names["result"].nodes > 1 if "result" in names else names["frames"].manifest["studies"]

@@ -8,12 +8,7 @@ from analysis.runs.loading import Run
 
 
 def studies_for(run: Run, claim_id: str) -> list[str]:
-    """Those that name it, or have no `claims`. Never a sequential test, which stops on a streak."""
-    return [
-        name
-        for name, study in run.manifest["studies"].items()
-        if claim_id in study.get("claims", CLAIM_IDS) and "sprt" not in study
-    ]
+    return [name for name, study in run.studies.items() if claim_id in study.claims]
 
 
 def check(claim_id: str, run: Run) -> Claim | None:

@@ -4,57 +4,51 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from analysis.claims.requirements import DEPTH_FIRST, LIMITS, fixed_factors, meets, requiring
 from analysis.runs.factors import (
     axes_of,
     factors_of,
     game_labels,
     groups,
-    has_budget,
     labels,
     only,
     with_game_labels,
 )
-from analysis.runs.format import COUNTERS
 from analysis.runs.loading import Run
 
 #: Games in which every node above the last ply has `game_branching` children.
 REGULAR_TREES = ("uniform", "incremental", "pgame")
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
 ASYMPTOTIC_SIZE = 1000
-DEPTH_FIRST = ("minimax", "alphabeta", "pvs", "mtdf")
-LIMITS = ("depth", "nodes", "time_ms", "game_time_ms")
-_NEVER_ASKED = (
-    "nodes",
-    "time_ms",
-    "game_time_ms",
-    "table_mb",
-    "aspiration",
-    "quiescence",
-    "settle",
-    "extra_depth",
-    "overtime",
-    "exploration",
-)
 _MAY_HOLD_COPIES = ("study", "guard_nodes", "judge", "positions", "opening_plies")
+#: The claims about exact counts may meet a million rows, so they copy these and the factors alone.
+_FOR_COUNTING = (
+    *("study", "trial", "trial_seed", "tree_seed", "repeat"),
+    *("stop", "depth", "nodes", "leaves", "nodes_by_ply", "seconds"),
+)
 
 
-def depth_limited(run: Run, algorithm: str, *, deepening: bool) -> pd.DataFrame:
-    """This algorithm's searches with no budget, table or extension, completed or cut short."""
+def depth_limited(
+    run: Run, algorithm: str, *, deepening: bool, free: Iterable[str] = ()
+) -> pd.DataFrame:
+    """Return this algorithm's plain searches to a depth or to the end, completed or cut short."""
     rows = run.searches
     if rows.empty:
         return rows
+    free = ("depth", "deepening", *free)
     chosen = (
-        (rows["agent_algorithm"] == algorithm)
+        meets(run, rows, [algorithm], free)
         & (rows["agent_deepening"] == deepening)
-        & ~has_budget(rows)
-        & (rows["agent_table_mb"] == 0)
-        & (rows["agent_quiescence"] == 0)
         & (rows["stop"] != "error")
         & ~((rows["depth"] == 0) & (rows["stop"] != "guard"))  # the game was over already
     )
-    # No claim asks about a technique that all these searches leave off.
-    idle = [f"agent_{it}" for it in _NEVER_ASKED if rows[f"agent_{it}"].nunique(dropna=False) == 1]
-    return without_copies(only(rows.drop(columns=[*idle, *COUNTERS]), chosen.astype(bool)))
+    kept = [name for name in factors_of(rows) if name not in fixed_factors(run, free)]
+    return without_copies(only(rows[[*kept, *_FOR_COUNTING]], chosen.astype(bool)))
+
+
+def minimax_counts(run: Run, *, deepening: bool) -> pd.DataFrame:
+    """Minimax visits every node whatever the order, so its counts are the same under any."""
+    return depth_limited(run, "minimax", deepening=deepening, free=["ordering"])
 
 
 def without_copies(rows: pd.DataFrame) -> pd.DataFrame:
@@ -125,7 +119,7 @@ def settings(
     if "repeat" in rows:
         factors = factors_of(rows, "game", "agent")
         rows["sample"] = rows["tree_seed"].astype("string").fillna("") + " " + rows["position"]
-    studies, free = list(run.manifest["studies"]), set(varying)
+    studies, free = list(run.studies), set(varying)
     found = sorted(
         groups(rows, [name for name in factors if name not in free]),
         key=lambda group: min(map(studies.index, group[1]["study"].unique())),
@@ -149,9 +143,7 @@ def by_sample(rows: pd.DataFrame, cells: str | list[str], measure: str) -> pd.Da
     return means.unstack(keys).dropna().sort_index(axis=1)
 
 
-def judged(run: Run) -> pd.DataFrame:
-    """The searches of a depth-first algorithm whose move has been judged."""
+def judged(run: Run, free: Iterable[str]) -> pd.DataFrame:
+    """Return the depth-first searches whose move was judged, and that set nothing but `free`."""
     rows = run.searches
-    if rows.empty:
-        return rows
-    return rows[rows["mistake"].notna() & rows["agent_algorithm"].isin(DEPTH_FIRST)]
+    return requiring(run, rows[rows["mistake"].notna()], DEPTH_FIRST, free)

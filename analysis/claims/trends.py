@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
 from analysis.claims.selections import count_cut_short, limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, strength
 from analysis.claims.verdicts import Claim, Part, all_of, rises, spoken
@@ -13,7 +14,7 @@ from analysis.runs.factors import title
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
 from analysis.stats.matches import elo_contrast, scored_pairs, trend
-from analysis.tables.search_costs import efforts, total
+from analysis.tables.search_costs import efforts_in, total
 from analysis.tables.summaries import with_interval
 
 _NO_STEP = Interval(*[float("nan")] * 3)
@@ -55,13 +56,13 @@ def rising_score(
     if run.games.empty:
         return None
     games = run.games[limited_by(run.games, "agent", dose.limit)]
-    games = games[~games["agent_algorithm"].isin(["random", "solve"])]
+    games = requiring(run, games, [*DEPTH_FIRST, "mcts"], [dose.limit, *TECHNIQUES, "exploration"])
     trends = list(_trends(run, games, dose))
     if not trends:
         return None
     # Incremental trees are the setting that the theory is about, so they come first.
     trends.sort(key=lambda it: (it.game != "incremental", it.game))
-    effort = efforts(run.moves)
+    effort = efforts_in(run)
     tables = [pd.DataFrame(_cells(effort, it, dose)) for it in trends]
     table = pd.concat(tables, ignore_index=True)
     return Claim(

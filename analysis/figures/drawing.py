@@ -94,11 +94,11 @@ def _draw_points(chart: Chart) -> Figure:
     rows = math.ceil(len(panels) / columns)
     size = (7.6, 4.2) if len(panels) == 1 else (9.0, 1.0 + 2.7 * rows)
     figure = _StyledFigure(figsize=size, layout="constrained")
-    grid = list(figure.subplots(rows, columns, squeeze=False, sharey=True).flat)
+    all_axes = list(figure.subplots(rows, columns, squeeze=False, sharey=True).flat)
     palette = colours(series, chart.ordered_series, chart.series_title == "algorithm")
     styles = {name: (palette[name], marker) for name, marker in zip(series, _MARKERS, strict=False)}
 
-    for axes, panel in zip(grid, panels, strict=False):
+    for axes, panel in zip(all_axes, panels, strict=False):
         shown = points[points["panel"] == panel]
         if chart.shared_theory:
             _draw_series(axes, shown.assign(y=math.nan).sort_values("x"), GREY, "", joined=True)
@@ -113,12 +113,12 @@ def _draw_points(chart: Chart) -> Figure:
             _draw_series(axes, line.sort_values("x"), *styles[name], joined)
         axes.set_title("\n".join(textwrap.wrap(panel, 90 // columns)), fontsize="medium")
         _format_x(axes, chart, shown, categories, crowded=columns > 1)
-    for axes in grid:  # once all is drawn, since the panels share this axis
+    for axes in all_axes:  # once all is drawn, since the panels share this axis
         _format_y(axes, chart, points)
-    for axes in grid[len(panels) :]:
+    for axes in all_axes[len(panels) :]:
         axes.remove()
     if len(panels) == 1:
-        grid[0].set(xlabel=chart.x_title, ylabel=chart.y_title)
+        all_axes[0].set(xlabel=chart.x_title, ylabel=chart.y_title)
     else:
         figure.supxlabel(chart.x_title, fontsize="medium")
         figure.supylabel(chart.y_title, fontsize="medium")
@@ -181,7 +181,7 @@ def _format_x(
             len(it) > room or name.count("\n") > 1 for name in names for it in name.split("\n")
         )
         names = [_wrapped(name, 28) for name in categories] if slanted else names
-        axes.set_xticks(range(len(names)), names, rotation=30 * slanted)
+        axes.set_xticks(range(len(names)), names, rotation=30 if slanted else 0)
         for label in axes.get_xticklabels() if slanted else []:
             label.set(horizontalalignment="right", rotation_mode="anchor")
         axes.set_xlim(-0.5, len(names) - 0.5)

@@ -1,11 +1,12 @@
 """A game as the terminal and the viewer show it, whether it is being played or was stored."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from analysis.replays.boards import Board
+from analysis.replays.boards import Illustration
 from analysis.replays.value_text import outcome_of, value_text
+from analysis.wording import ALWAYS_NAMED, key_of, setting_text
 
 OPENING = "opening"  # the side of a move that nobody chose
 
@@ -62,12 +63,14 @@ class Turn:
 class GameRecord:
     title: str
     players: dict[str, str]  # what the agent and the opponent are
-    board: Board | None
-    turns: list[Turn] = dataclasses.field(default_factory=list)
-    #: For a game with no `board`: its own picture of the start, and after each turn.
-    pictures: list[str] = dataclasses.field(default_factory=list)
+    illustration: Illustration
+    chosen: list[Turn] = dataclasses.field(default_factory=list)  # the turns after the opening
     score: float | None = None  # the agent's
     ending: str = "The game is unfinished."
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [*(Turn(move, OPENING) for move in self.illustration.opening), *self.chosen]
 
     @property
     def result(self) -> str:
@@ -76,26 +79,17 @@ class GameRecord:
         winner = {1.0: "The agent wins", 0.0: "The opponent wins"}.get(self.score, "A draw")
         return f"{winner} after {len(self.turns)} plies."
 
-    def open_with(self, moves: Iterable[str]) -> None:
-        self.turns += [Turn(move, OPENING) for move in moves]
+    def mark_of(self, side: str) -> str:
+        return self.illustration.marks[side == "opponent"]
 
 
-def player_text(settings: Mapping[str, Any], usual: Mapping[str, Any]) -> str:
-    """As in `alphabeta, depth=3, evaluator=open`: the settings that are set and not as usual."""
-    algorithm = settings["algorithm"]
-    if algorithm == "random":
-        return str(algorithm)
-    words = [
-        f"{key.replace('params_', 'params.')}={setting_text(value)}"
-        for key, value in settings.items()
-        if value is not None
-        and value != usual.get(key)
-        and key not in ("algorithm", "ties", "name")
-    ]
-    return ", ".join([algorithm, *words])
-
-
-def setting_text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+def player_text(factors: Mapping[str, Any], side: str, defaults: Mapping[str, Any]) -> str:
+    """Describe one side of a cell, as in `alphabeta, depth=3, evaluator=open`."""
+    text, name = factors[f"{side}_algorithm"], factors.get(f"{side}_name")
+    if text != "random":
+        for factor, value in factors.items():
+            section, _, key = key_of(factor).partition(".")
+            is_news = value is not None and value != defaults.get(factor)
+            if section == side and is_news and key not in (*ALWAYS_NAMED, "name"):
+                text += f", {key}={setting_text(value)}"
+    return f"{name} ({text})" if name else str(text)

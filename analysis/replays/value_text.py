@@ -13,7 +13,7 @@ def value_text(value: float | None, is_proven: bool = False) -> str:
         return "+∞" if value > 0 else "-∞"
     if abs(value) > _MAX_SCORE:
         plies = round(_WIN - abs(value))
-        return ("win" if value > 0 else "loss") + f" in {plies}" * (plies > 0)
+        return f"{outcome_of(value)} in {plies}" if plies > 0 else outcome_of(value)
     if is_proven:
         return "draw"
     return f"{value + 0.0:.0f}" if value % 1 == 0 or abs(value) >= 1e6 else f"{value:.6g}"

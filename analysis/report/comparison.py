@@ -10,12 +10,12 @@ import pandas as pd
 from analysis.claims import check_claims
 from analysis.claims.verdicts import Claim
 from analysis.figures.study_charts import study_charts
-from analysis.report import table_text as page
-from analysis.report.data_warnings import caveats
+from analysis.report.data_warnings import data_warnings
+from analysis.report.pages import render_page
 from analysis.report.sections import save_section
 from analysis.runs.factors import factors_of
 from analysis.runs.format import REPORT, RunFolderError, check_no_links, write_atomically
-from analysis.runs.loading import read_run
+from analysis.runs.loading import open_run
 from analysis.tables.summaries import coverage, study_table
 
 _MARKER = "comparison.json"
@@ -45,15 +45,15 @@ def write_comparison(folders: list[Path], out: Path | None = None) -> Comparison
     studies: dict[tuple[str, str], list[pd.DataFrame]] = {}
     manifests, warnings, any_failed = {}, [], False
     for name, folder in zip(names, folders, strict=True):
-        run = read_run(folder, for_report=True)
+        run = open_run(folder)
         manifests[name], covered = run.manifest, coverage(run)
-        tables = {study: study_table(run, study) for study in run.manifest["studies"]}
-        warnings += [f"{name}: {warning}" for warning in caveats(run, covered, tables)]
+        tables = {study: study_table(run, study) for study in run.studies}
+        warnings += [f"{name}: {warning}" for warning in data_warnings(run, covered, tables)]
         any_failed |= bool(covered["failed"].any())
         for claim in check_claims(run):
             claims.setdefault(claim.id, {})[name] = claim
         for study, table in tables.items():
-            kind = run.manifest["studies"][study]["kind"]
+            kind = run.studies[study].trial_kind
             studies.setdefault((study, kind), []).append(table.assign(run=name))
 
     verdicts = {it: {run: claim.verdict for run, claim in by.items()} for it, by in claims.items()}
@@ -65,8 +65,13 @@ def write_comparison(folders: list[Path], out: Path | None = None) -> Comparison
         label = study if study not in sections else f"{study}-{kind}"
         table = _interleaved([part for part in parts if not part.empty] or parts)
         sections[label] = save_section(out, label, table, study_charts(label, kind, table))
-    html = page.render(
-        "comparison.html", manifests=manifests, claims=claims, studies=sections, warnings=warnings
+    html = render_page(
+        "comparison.html",
+        manifests.values(),
+        manifests=manifests,
+        claims=claims,
+        studies=sections,
+        warnings=warnings,
     )
     write_atomically(out / REPORT, html.encode())
     return Comparison(out / REPORT, names, claims, warnings, any_failed)

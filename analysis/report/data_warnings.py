@@ -10,7 +10,7 @@ from analysis.runs.loading import Run, incompleteness
 _NAMED = 3
 
 
-def caveats(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> list[str]:
+def data_warnings(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> list[str]:
     return [
         *_missing(run, coverage),
         *_unjudged(run),
@@ -33,8 +33,12 @@ def _missing(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
 
 
 def _unjudged(run: Run) -> Iterator[str]:
-    for main, rows in [(run.searches, run.searches), (run.games, run.moves)]:
-        judged = main.loc[main["judge"], "trial"] if len(main) else []
+    for main in (run.searches, run.games):
+        if main.empty or (judged := main.loc[main["judge"], "trial"]).empty:
+            continue
+        rows = main
+        if main is run.games:
+            rows = run.columns("moves", "trial", "mistake", "stop", "depth")
         # A search that failed or found the game over made no move.
         asked = rows.loc[
             rows["trial"].isin(judged) & (rows["stop"] != "error"), ["mistake", "stop", "depth"]
@@ -64,16 +68,17 @@ def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
 
 
 def _interpreted(run: Run) -> Iterator[str]:
-    reasons = _texts(run.searches["why_interpreted"], run.moves["why_interpreted"])
+    in_games = run.columns("moves", "why_interpreted")["why_interpreted"]
+    reasons = _texts(run.searches["why_interpreted"], in_games)
     for reason, searches in reasons.value_counts().head(_NAMED).items():
         yield f"Interpreted, in {searches:,} searches: {reason}"
-    if reasons.empty or run.moves.empty:
+    if reasons.empty or in_games.empty:
         return
     timed = run.games[is_timed(run.games) & is_timed(run.games, "opponent")]
     timed = timed[
         (timed["agent_algorithm"] != "random") & (timed["opponent_algorithm"] != "random")
     ]
-    kinds = run.moves.groupby("trial")["compiled"].nunique()
+    kinds = run.columns("moves", "trial", "compiled").groupby("trial")["compiled"].nunique()
     for study in timed.loc[timed["trial"].isin(kinds.index[kinds > 1]), "study"].unique():
         yield (
             f"Unfair: {study} has timed games between a compiled and an interpreted agent. "

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from analysis.replays.boards import MARKS
 from analysis.replays.game_records import OPENING, GameRecord, Turn
 from analysis.replays.value_text import outcome_of
 from analysis.report.templating import render
@@ -16,19 +15,16 @@ def viewer_page(records: Sequence[GameRecord]) -> str:
 
 
 def viewer_data(record: GameRecord) -> dict[str, Any]:
-    board, moves = record.board, [turn.move for turn in record.turns]
-    marks = {it.side: MARKS[ply % 2] for ply, it in enumerate(record.turns) if board}
+    board, pictures = record.illustration.board, record.illustration.pictures
     return {
         "title": record.title,
         "result": record.result,
         "players": [
-            {"side": side, "mark": marks.get(side, ""), "text": it}
-            for side, it in record.players.items()
+            {"side": side, "mark": record.mark_of(side), "text": text}
+            for side, text in record.players.items()
         ],
-        "board": board and {"columns": board.column_names, "rows": board.row_names},
-        "frames": [board.after(moves[:ply])._asdict() for ply in range(len(moves) + 1)]
-        if board
-        else record.pictures,
+        "board": board and {"columns": list(board.column_names), "rows": list(board.row_names)},
+        "frames": [shown if isinstance(shown, str) else shown._asdict() for shown in pictures],
         "turns": [_turn(turn) for turn in record.turns],
     }
 

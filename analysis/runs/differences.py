@@ -1,12 +1,12 @@
-"""Where two runs of the same trials differ."""
+"""This module finds where two runs of the same trials differ."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.runs.loading import Run
 from analysis.runs.format import COLUMNS, UNREPEATABLE
+from analysis.runs.loading import Run
 
 SHOWN = 10
 #: With `trial`, these name a row.
@@ -27,7 +27,7 @@ class Difference(NamedTuple):
 
 
 def differences(stored: Run, again: Run, trials: Collection[str]) -> tuple[int, list[Difference]]:
-    """How many of these trials differ in anything but timings and hosts, and the first places."""
+    """Count the trials that differ in more than timings and hosts, and list the first differences."""
     differing: set[str] = set()
     first: list[Difference] = []
     for table in COLUMNS:
@@ -61,7 +61,9 @@ def _in_table(
         was = ours[column].reindex(shared)
         now = theirs[column].reindex(shared) if column in theirs else was.where(was.isna(), pd.NA)
         if COLUMNS[table].get(column) in ("ints", "texts"):
-            was, now = (it.map(lambda items: str(items.tolist()), "ignore") for it in (was, now))
+            was, now = (
+                values.map(lambda items: str(items.tolist()), "ignore") for values in (was, now)
+            )
         missing = was.isna() | now.isna()
         unequal = was.isna() != now.isna()
         unequal[~missing] = was[~missing].to_numpy(object) != now[~missing].to_numpy(object)

@@ -1,6 +1,5 @@
-"""Grouping rows by their factors, and naming the groups."""
+"""These functions group rows by their factors, and name the groups."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -24,7 +23,7 @@ _TITLES = {
 
 
 def factors_of(rows: pd.DataFrame, *sections: str) -> list[str]:
-    """The factor columns of these sections; by default, all."""
+    """Return the factor columns of these sections; by default, all."""
     return [
         name
         for name in rows.columns
@@ -33,13 +32,16 @@ def factors_of(rows: pd.DataFrame, *sections: str) -> list[str]:
 
 
 def group_numbers(rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
-    """Each row's combination of these columns, numbered in order. Unset factors are values too."""
+    """Return each row's combination of these columns, numbered in order.
+
+    Unset factors are values too.
+    """
     varying = [name for name in columns if rows[name].nunique(dropna=False) > 1]
     return rows.groupby(varying, dropna=False).ngroup() if varying else pd.Series(0, rows.index)
 
 
 def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[str, Any], Any]]:
-    """Each combination's values and rows, copied one at a time."""
+    """Yield each combination's values and rows, copied one at a time."""
     numbers = group_numbers(rows, columns := list(columns))
     for places in numbers.groupby(numbers).indices.values():
         part = rows if len(places) == len(rows) else rows.iloc[places]
@@ -47,12 +49,12 @@ def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[st
 
 
 def only(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
-    """`rows[chosen]`, without a copy if that is all of them. A million rows are 300 MB."""
+    """Return `rows[chosen]`, without a copy if that is all of them. A million rows are 300 MB."""
     return rows if chosen.all() else rows[chosen]
 
 
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
-    """The candidates that vary, less those that follow from earlier ones."""
+    """Return the candidates that vary, less those that follow from earlier ones."""
     axes: list[str] = []
     combinations = 1
     for name in candidates:
@@ -63,13 +65,11 @@ def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
 
 
 def game_labels(rows: pd.DataFrame) -> pd.Series:
-    """Each row's game with its board, as in `isolation 7×7`."""
+    """Return each row's game with its board, as in `isolation 7×7`."""
     labels = pd.Series("", index=rows.index, dtype="str")
     for game, part in groups(rows, [name for name in _BOARD if name in rows]):
         sides = [game.get(name) for name in ("game_rows", "game_cols", "game_spec")]
-        label = (
-            f"{game['game']} {'×'.join(value_label(it) for it in sides if pd.notna(it))}".strip()
-        )
+        label = f"{game['game']} {'×'.join(value_label(side) for side in sides if pd.notna(side))}".strip()
         if pd.notna(game.get("game_k")):
             label += f", k={game['game_k']}"
         labels[part.index] = label
@@ -77,7 +77,7 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
 
 
 def with_game_labels(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with the board's factors folded into `game`, since they vary together."""
+    """Return the rows with the board's factors folded into `game`, since they vary together."""
     return rows.assign(game=game_labels(rows)).drop(columns=_BOARD[1:], errors="ignore")
 
 
@@ -95,7 +95,7 @@ def value_label(value: Any) -> str:
 
 
 def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
-    """A name for each row, as in `isolation 5×5, depth 3`."""
+    """Return a name for each row, as in `isolation 5×5, depth 3`."""
 
     def phrase(factor: str, value: Any) -> str:
         if factor in ("game", "agent_name", "agent_algorithm", "agent_evaluator"):
@@ -103,7 +103,8 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
         if factor == "opponent_name":
             return f"against {value}"
         name, _, unit = title(factor).removesuffix(")").partition(" (")
-        return f"{name} {value_label(value)}" + " ms" * (unit == "ms" and pd.notna(value))
+        text = f"{name} {value_label(value)}"
+        return f"{text} ms" if unit == "ms" and pd.notna(value) else text
 
     def is_moot(factor: str, value: Any) -> bool:  # a setting of another game or evaluator
         return pd.isna(value) and factor.startswith(
@@ -116,26 +117,8 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
     ]
 
 
-#: The value of each of an agent's factors when nothing was asked for.
-USUAL = {
-    "clock": "cpu",
-    "utility": "distance",
-    "deepening": False,
-    "ordering": "none",
-    "table_mb": 0,
-    "aspiration": 0,
-    "quiescence": 0,
-    "extra_depth": 0,
-    "overtime": 1,
-    "schedule": "even",
-    "exploration": math.sqrt(2),
-    "judge": False,
-    "guard_nodes": 10**9,
-}
-
-
 def has_budget(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
-    """Which rows have a node or time limit."""
+    """Say which rows have a node or time limit."""
     return rows[f"{side}_nodes"].notna() | is_timed(rows, side)
 
 

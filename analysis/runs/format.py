@@ -1,14 +1,14 @@
-"""The format of a run folder, declared once for the writer and the reader.
+"""The format of a run folder is declared here once, for the writer and the reader.
 
 Every released format must open in every later release. So add columns, never change one, and
 raise FORMAT with a tested migration for anything more.
 """
 
-import json
 import os
 import re
+from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 FORMAT = 1
 
@@ -25,8 +25,6 @@ FAILED_SUFFIX = "-failed.parquet"
 UNREPEATABLE = ("seconds", "seconds_allowed", "host")
 FACTOR_TYPES = ("text", "int", "float", "bool")
 
-#: A pair of games scores the mean of its two: LL, LD, even, WD or WW.
-PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 _COST_CLAIMS = (
     "tree_size",
     "exponential_growth",
@@ -59,20 +57,7 @@ STUDY_NAME = re.compile(r"\w[\w-]{0,79}")
 
 _TRIAL = {"study": "text", "trial": "text"}
 _ORIGIN = {"trial_seed": "int", "tree_seed": "int", "error": "text", "host": "text"}
-COUNTERS = (
-    "cutoffs",
-    "first_move_cutoffs",
-    "ordering_scores",
-    "table_probes",
-    "table_hits",
-    "re_searches",
-    "passes",
-    "extensions",
-    "playouts",
-    "move_changes",
-)
 _HOW_SEARCHED = {
-    **dict.fromkeys(COUNTERS, "int"),
     "seconds_allowed": "float",
     "compiled": "bool",
     "why_interpreted": "text",
@@ -83,7 +68,8 @@ _HOW_SEARCHED = {
     "mistake": "bool",
 }
 
-#: Each table's columns and their types. Every row also has its factors, which the manifest lists.
+#: These are each frame's own columns and their types. The manifest lists the rest: the factors,
+#: and the counters, which come after `stop`.
 COLUMNS: dict[str, dict[str, str]] = {
     "searches": {
         **_TRIAL,
@@ -142,27 +128,35 @@ COLUMNS: dict[str, dict[str, str]] = {
 }
 
 
-class Tables(NamedTuple):
-    """A shard is a file of one name in each. It exists once its `main` file does."""
+class Frames(NamedTuple):
+    """A kind of trial has two frames. A shard is a file of one name in the folder of each."""
 
-    main: str
+    main: str  # the shard exists once this file does
     detail: str
 
 
-TABLES = {"search": Tables("searches", "iterations"), "match": Tables("games", "moves")}
+FRAMES = {"search": Frames("searches", "iterations"), "match": Frames("games", "moves")}
+#: This is the kind of trial that each kind of study runs.
+TRIAL_KINDS = {"search": "search", "match": "match", "tournament": "match"}
 
 
-class Sprt(NamedTuple):
-    """A study's sequential test, of whether the agent's Elo is `elo0` or `elo1`."""
+def own_columns(frame: str, counters: Iterable[str]) -> dict[str, str]:
+    """Return the type of each column of a frame that is not a factor."""
+    columns = {}
+    for name, type_name in COLUMNS[frame].items():
+        columns[name] = type_name
+        if name == "stop":
+            columns |= dict.fromkeys(counters, "int")
+    return columns
 
-    elo0: float = 0.0
-    elo1: float = 10.0
-    alpha: float = 0.05  # the chance of deciding for elo1 when elo0 is true
-    beta: float = 0.05  # and the reverse
+
+def trial_kind_of(columns: Container[str]) -> str:
+    """Tell the rows of matches from those of single searches, by their columns."""
+    return "match" if "pair" in columns else "search"
 
 
 class RunFolderError(ValueError):
-    """A folder that cannot be read or written as a run."""
+    """A folder cannot be read or written as a run."""
 
 
 class DamagedShard(RunFolderError):
@@ -171,54 +165,8 @@ class DamagedShard(RunFolderError):
         self.path = path
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    path = folder / MANIFEST
-    if not path.is_file():
-        why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise RunFolderError(f"{folder} is not a run: {why}")
-    try:
-        manifest: dict[str, Any] = json.loads(path.read_bytes())
-        if manifest["format"] > FORMAT:
-            raise RunFolderError(
-                f"{folder} has format {manifest['format']}, and this plylab reads up to {FORMAT}; "
-                "upgrade plylab"
-            )
-        valid = _is_sound(manifest)
-    except RunFolderError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        valid = False
-    if not valid:
-        raise RunFolderError(f"{folder} is not a run: its {MANIFEST} is damaged or not plylab's")
-    return manifest
-
-
-def _is_sound(manifest: dict[str, Any]) -> bool:
-    """It may come from anyone."""
-    studies = [
-        STUDY_NAME.fullmatch(name)
-        and study["kind"] in TABLES
-        and all(type(study[key]) is int for key in ("trials", "samples"))
-        and all(isinstance(study[key], str) for key in ("description", "cell_ids"))
-        and all(isinstance(it, str) for key in ("claims", "agents") for it in study.get(key, []))
-        and isinstance(study.get("baseline", ""), str)
-        and _is_sound_test(Sprt(**study.get("sprt", {})))
-        for name, study in manifest["studies"].items()
-    ]
-    factors = [it in FACTOR_TYPES for kind in TABLES for it in manifest["factors"][kind].values()]
-    machines = [{"host", "cpu", "cores", "system"} <= it.keys() for it in manifest["machines"]]
-    texts = [isinstance(manifest[key], str) for key in ("name", "description", "code")]
-    mappings = [isinstance(manifest[key], dict) for key in ("versions", "plugins")]
-    texts += [isinstance(it, str) for it in manifest.get("commands", {}).values()]
-    return bool(studies) and all([*studies, *factors, *machines, *texts, *mappings])
-
-
-def _is_sound_test(test: Sprt) -> bool:
-    return -1000 <= test.elo0 < test.elo1 <= 1000 and 0 < test.alpha < 0.5 > test.beta > 0
-
-
 def check_no_links(folder: Path) -> None:
-    """A link among the folders that we write to could lead the writing anywhere."""
+    """Refuse a link among the folders that we write to, since it could lead anywhere."""
     for name in ("figures", "tables", DAMAGED, PLUGINS, *COLUMNS):
         inner = (folder / name).glob("*") if name == PLUGINS else []
         for path in (path for path in [folder / name, *inner] if path.is_symlink()):
@@ -226,7 +174,7 @@ def check_no_links(folder: Path) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """After a crash at any moment, `path` has either its old content or all of the new."""
+    """Write a file so that, after a crash at any moment, it has its old content or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
     draft.unlink(missing_ok=True)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.format import PAIR_SCORES, Sprt
 from analysis.stats.intervals import Interval
-from analysis.stats.sprt import SequentialTest
+from analysis.stats.pairs import PAIR_SCORES, ScoredPair, pair_record
+from analysis.stats.sprt import SequentialTest, Sprt
 
 Z_95 = 1.959963984540054
 #: About 1.92 imaginary pairs at each extreme, for the interval alone. Without them it is too narrow
@@ -56,12 +56,13 @@ def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
     ended = games[games["ending"] == "rules"]
     second = ended.loc[~ended["moved_first"].astype(bool), ["trial", "score", "moves", "plies"]]
     pairs = ended[ended["moved_first"].astype(bool)].merge(second, on="trial", suffixes=("", "_2"))
-    tree = pairs["tree_seed"].astype("string").fillna("")
+    trees = pairs["tree_seed"].to_numpy(object, na_value=None)
+    records = map(pair_record, trees, pairs["moves"], pairs["moves_2"])
     return pairs.assign(
         score=(pairs["score"] + pairs["score_2"]) / 2,
         first_mover_score=(pairs["score"] + 1 - pairs["score_2"]) / 2,
         plies=(pairs["plies"] + pairs["plies_2"]) / 2,
-        record=tree + " " + pairs["moves"] + " " + pairs["moves_2"],
+        record=pd.Series(records, pairs.index, dtype="str"),
     ).drop(columns=["score_2", "moves", "moves_2", "moved_first", "plies_2"])
 
 
@@ -72,7 +73,7 @@ def match_score(pairs: pd.DataFrame) -> Interval:
     return interval._replace(estimate=float(pairs["score"].mean()) if len(pairs) else math.nan)
 
 
-def pairs_in_order(games: pd.DataFrame) -> dict[str, tuple[float | None, str | None]]:
+def pairs_in_order(games: pd.DataFrame) -> dict[str, ScoredPair]:
     """Each trial's score and record, or None for a void pair."""
     scored = scored_pairs(games)
     known = dict(

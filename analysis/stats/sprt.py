@@ -2,15 +2,24 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from analysis.runs.format import PAIR_SCORES, Sprt
+from analysis.stats.pairs import PAIR_SCORES
 
 STRONGER, NOT_STRONGER, UNDECIDED = "stronger", "not stronger", "undecided"
 #: Stands in for a count of zero, so that every result stays possible.
 _TRACE = 0.001
+
+
+class Sprt(NamedTuple):
+    """A study's sequential test, of whether the agent's Elo is `elo0` or `elo1`."""
+
+    elo0: float = 0.0
+    elo1: float = 10.0
+    alpha: float = 0.05  # the chance of deciding for elo1 when elo0 is true
+    beta: float = 0.05  # and the reverse
 
 
 def log_likelihood_ratio(counts: Any, elo0: float, elo1: float) -> Any:

@@ -4,6 +4,15 @@ import pandas as pd
 
 from analysis.runs.loading import Run
 
+#: `efforts` reads these columns of `moves`.
+EFFORT_COLUMNS = ("trial", "side", "nodes", "seconds", "depth", "stop")
+
+
+def efforts_in(run: Run, trials: pd.Series | None = None) -> pd.DataFrame:
+    """Return the `efforts` of the run's matches, or of these trials alone."""
+    moves = run.columns("moves", *EFFORT_COLUMNS)
+    return efforts(moves if trials is None else moves[moves["trial"].isin(trials)])
+
 
 def efforts(moves: pd.DataFrame) -> pd.DataFrame:
     """For each trial and side, sums over its moves.
@@ -34,7 +43,8 @@ def total(effort: pd.DataFrame, trials: pd.Series, side: str) -> pd.Series:
 def overshoot(run: Run) -> pd.DataFrame:
     """How far the searches that ran out of time passed their limit, for each decade of limit."""
     stopped = []
-    for main, rows in [(run.searches, run.searches), (run.games, run.moves)]:
+    moves = run.columns("moves", "trial", "stop", "seconds", "seconds_allowed")
+    for main, rows in [(run.searches, run.searches), (run.games, moves)]:
         if len(rows):
             rows = rows.loc[rows["stop"] == "time", ["trial", "seconds", "seconds_allowed"]]
             stretched = (main.filter(["agent_overtime", "opponent_overtime"]) > 1).any(axis=1)

@@ -7,10 +7,10 @@ import pandas as pd
 
 from analysis.figures.charts import Chart
 from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game_labels
-from analysis.runs.format import Sprt
 from analysis.runs.loading import Run
+from analysis.runs.manifest import StudyPlan
 from analysis.stats.matches import sequential_test
-from analysis.stats.sprt import NOT_STRONGER, STRONGER, bounds
+from analysis.stats.sprt import NOT_STRONGER, STRONGER, Sprt, bounds
 
 _POINTS_A_LINE = 60
 
@@ -35,11 +35,11 @@ class Decision(NamedTuple):
         return f"{meaning} after {len(self.ratios):,} pairs ({ratio})"
 
 
-def decisions(run: Run, study: str) -> list[Decision]:
-    games = run.games[run.games["study"] == study]
-    if games.empty:
+def decisions(run: Run, study: StudyPlan) -> list[Decision]:
+    """Return the decision of each match of the study, if it has a sequential test."""
+    if not (settings := study.sprt) or (games := run.rows_of(study)).empty:
         return []
-    games, settings = with_game_labels(games), Sprt(**run.manifest["studies"][study]["sprt"])
+    games = with_game_labels(games)
     matches = list(groups(games, factors_of(games)))
     cells = pd.DataFrame([cell for cell, _ in matches])
     leading = cells.filter(["game", "agent_name", "opponent_name"])

@@ -1,11 +1,12 @@
 """A study as a table with one row a cell, and how much of it was run."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from analysis.runs.factors import factors_of, group_numbers, is_timed, only
-from analysis.runs.format import COUNTERS, TABLES, Sprt
+from analysis.runs.format import FRAMES, trial_kind_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, t_quantile
 from analysis.stats.matches import (
@@ -15,6 +16,7 @@ from analysis.stats.matches import (
     scored_pairs,
     sequential_test,
 )
+from analysis.stats.sprt import Sprt
 
 _UNFINISHED = ["guard", "error"]
 
@@ -39,19 +41,24 @@ def score_and_elo(pairs: pd.DataFrame) -> dict[str, float]:
 
 
 def study_table(run: Run, study: str) -> pd.DataFrame:
-    settings = run.manifest["studies"][study]
-    rows = run[TABLES[settings["kind"]].main]
-    test = Sprt(**settings["sprt"]) if "sprt" in settings else None
-    return cell_table(only(rows, rows["study"] == study), run.moves, test)
+    rows, plan = run.rows_of(run.studies[study]), run.studies[study]
+    judged = None
+    if plan.trial_kind == "match" and len(rows) and rows["judge"].any():
+        moves = run.of_studies([study]).columns("moves", "trial", "side", "mistake")
+        judged = moves.loc[moves["side"] == "agent", ["trial", "mistake"]].dropna()
+    return cell_table(rows, run.manifest["counters"], judged, plan.sprt)
 
 
 def cell_table(
-    rows: pd.DataFrame, moves: pd.DataFrame | None = None, test: Sprt | None = None
+    rows: pd.DataFrame,
+    counters: Sequence[str],
+    judged: pd.DataFrame | None = None,
+    test: Sprt | None = None,
 ) -> pd.DataFrame:
-    """One row for each cell of these searches or games."""
+    """Return a row for each cell of these searches or games. `judged` has the agent's moves."""
     if rows.empty:
         return pd.DataFrame()
-    kind = "match" if "pair" in rows else "search"
+    kind = trial_kind_of(rows)
     if kind == "search":
         # `position` is a factor only where it was given, not drawn or read from a file.
         given = rows["positions"].isna() & rows["opening_plies"].isna()
@@ -61,10 +68,7 @@ def cell_table(
     factors = rows.loc[firsts, factors_of(rows)].reset_index(drop=True)
     factors = factors.astype(dict.fromkeys(factors.select_dtypes("category"), "str"))
     if kind == "search":
-        return factors.join(_search_cells(rows, cell))
-    judged = None
-    if moves is not None and rows["judge"].any():
-        judged = moves.loc[moves["side"] == "agent", ["trial", "mistake"]].dropna()
+        return factors.join(_search_cells(rows, cell, counters))
     cells = (_match_cell(games, judged) | _tested(games, test) for _, games in rows.groupby(cell))
     return factors.join(pd.DataFrame(cells))
 
@@ -76,7 +80,7 @@ def _tested(games: pd.DataFrame, settings: Sprt | None) -> dict[str, Any]:
     return {"sprt": test.decision, "llr": test.ratios[-1] if test.ratios else 0.0}
 
 
-def _search_cells(rows: pd.DataFrame, cell: pd.Series) -> pd.DataFrame:
+def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) -> pd.DataFrame:
     done = ~rows["stop"].isin(_UNFINISHED)
     by_chance = (
         rows["agent_algorithm"].isin(["random", "mcts"])
@@ -103,7 +107,7 @@ def _search_cells(rows: pd.DataFrame, cell: pd.Series) -> pd.DataFrame:
             **mean_of("nodes", least=1),
             "leaves": by_cell("leaves", done).mean(),
             **mean_of("depth", least=0),
-            **{name: by_cell(name, done).mean() for name in ("seconds", *COUNTERS)},
+            **{name: by_cell(name, done).mean() for name in ("seconds", *counters)},
         }
     )
     share_distinct = (distinct.groupby(cell).sum() / done.groupby(cell).sum()).fillna(0)
@@ -149,15 +153,15 @@ def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, A
 def coverage(run: Run) -> pd.DataFrame:
     """For each study, the trials planned, stored, cut short by the guard, and failed."""
     table = []
-    for name, study in run.manifest["studies"].items():
-        rows = run[TABLES[study["kind"]].main]
+    for name, study in run.studies.items():
+        rows = run[FRAMES[study.trial_kind].main]
         rows = rows.loc[rows["study"] == name, ["trial", "stop" if "stop" in rows else "ending"]]
         trials, ending = rows["trial"], rows.iloc[:, 1]
         table.append(
             {
                 "study": name,
-                "kind": study["kind"],
-                "planned": study["trials"] - run.trials_spared(name),
+                "kind": study.kind,
+                "planned": run.trials_needed(study),
                 "done": trials.nunique(),
                 "cut_short": trials[ending == "guard"].nunique(),
                 "failed": trials[ending == "error"].nunique(),

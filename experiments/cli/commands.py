@@ -54,7 +54,7 @@ def _run(arguments: Namespace) -> int:
 
     from experiments.sweep import sweep
 
-    way_on = f"finished trials are kept in {experiment.out}, and the same command goes on"
+    way_on = f"finished trials are kept in {experiment.out}; run the same command again to resume"
     try:
         sweep(experiment)
         return _write_report(experiment.out)
@@ -91,10 +91,10 @@ def _reproduce(arguments: Namespace) -> int:
 
 
 def _write_report(folder: Path) -> int:
-    from analysis.report.writing import write_report
     from experiments.cli.printing import print_report
+    from experiments.sweep import report_on
 
-    report = write_report(folder)
+    report = report_on(folder)
     print_report(report)
     return FAILED if report.coverage["failed"].any() else DONE
 

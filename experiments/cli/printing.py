@@ -10,21 +10,21 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from analysis.runs.format import COUNTERS
 from experiments.config.files import read_text, read_yaml
 from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults, packaged
 from experiments.planning.cost_estimates import estimate
 from experiments.progress import duration, printable
 from search import make_game
+from search.algorithms.registry import ALGORITHMS
 from search.catalog import GAMES, defaults_of
-from search.settings import ALGORITHMS
+from search.result import COUNTERS
 from search.techniques.move_ordering import ORDERINGS
 
 if TYPE_CHECKING:
     from analysis.report.comparison import Comparison
     from analysis.report.writing import Report
     from analysis.tables.tournaments import Event
-    from experiments.config.loading import Experiment
+    from experiments.planning.experiment import Experiment
     from experiments.reproduction import Reproduction
 
 _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
@@ -112,7 +112,8 @@ def print_plan(experiment: Experiment) -> None:
     if doomed:
         print(f"\nguard.nodes will probably cut short {len(doomed):,} of the cells:")
         print("\n".join(f"  {cell}" for cell in doomed[:_CELLS_NAMED]))
-        print("  ...\n" * (len(doomed) > _CELLS_NAMED), end="")
+        if len(doomed) > _CELLS_NAMED:
+            print("  ...")
 
 
 def print_search(fields: Mapping[str, Any]) -> None:
@@ -144,14 +145,15 @@ def print_report(report: Report) -> None:
         print(printable(warning))
     if rows:
         _print_table(["claim", "verdict", "measured"], rows)
-    elif not (report.tournaments or report.decisions):
+    elif not report.has_an_answer:
         print("No claim applies to these studies; the report has their figures and tables.")
-    for study, events in report.tournaments.items():
-        for event in events:
-            _print_event(study, event)
-    for study, decided in report.decisions.items():
-        print()
-        _print_table([study, "SPRT", ""], [(it.match, it.word, it.sentence) for it in decided])
+    for name, study in report.studies.items():
+        for event in study.events:
+            _print_event(name, event)
+        if study.decisions:
+            print()
+            decided = [(test.match, test.word, test.sentence) for test in study.decisions]
+            _print_table([name, "SPRT", ""], decided)
     print(f"\nReport: {report.path.absolute()}")
 
 
@@ -159,8 +161,8 @@ def _print_event(study: str, event: Event) -> None:
     from analysis.report.table_text import as_text
 
     shown = ["name", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "depth"]
-    grid = as_text(event.standings[shown])
-    heads, rows = list(grid.heads), grid.rows
+    text = as_text(event.standings[shown])
+    heads, rows = list(text.heads), text.rows
     if event.baseline:
         direct = event.against_baseline()
         elos = as_text(direct[["elo", "elo_low", "elo_high"]]).rows
@@ -170,7 +172,7 @@ def _print_event(study: str, event: Event) -> None:
         }
         heads.append(f"its match with {event.baseline}")
         rows = [(*row, said.get(row[0], "")) for row in rows]
-    print(printable(f"{study}: {event.name}").join(["\n", ""]))
+    print("\n" + printable(f"{study}: {event.name}"))
     _print_table([printable(head) for head in heads], rows)
 
 
@@ -191,7 +193,7 @@ def print_reproduction(outcome: Reproduction) -> None:
         print(f"Damaged, and not checked: {printable(name)}")
     if outcome.stored < outcome.planned:
         print(f"Unfinished: the run holds {outcome.stored:,} of its {outcome.planned:,} trials.")
-    sample = f", a sample of {outcome.stored:,}" * (outcome.checked < outcome.stored)
+    sample = f", a sample of {outcome.stored:,}" if outcome.checked < outcome.stored else ""
     if outcome.differing:
         _print_table(["table", "row", "column", "stored", "again"], outcome.first_differences)
         print(f"\nDifferent: {outcome.differing:,} of {outcome.checked:,} trials{sample}.")

@@ -3,8 +3,7 @@
 import codecs
 import contextlib
 import difflib
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,18 +51,27 @@ def origin_of(item: object) -> str:
 
 @contextlib.contextmanager
 def located(origin: str) -> Iterator[None]:
-    """Put the file and line before any error that has none yet."""
+    """Give this file and line to any error that has none yet."""
     try:
         yield
     except InputError as error:
-        if not origin or re.match(r".+?:[0-9]+: ", str(error)):
-            raise
-        raise type(error)(f"{origin}{error}") from None
+        raise error.placed_at(origin) from None
 
 
 def check_size(size: int, source: str) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"{source} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+
+
+def check_items(data: Any, source: str) -> None:
+    """Refuse data that, written as YAML, would be too large to read again."""
+    pending, items = [data], 0
+    while pending:
+        item, items = pending.pop(), items + 1
+        if isinstance(item, dict | list):
+            pending += [*item, *item.values()] if isinstance(item, dict) else item
+    if items > MAX_YAML_ITEMS:
+        raise InputError(f"{source} has more than {MAX_YAML_ITEMS:,} items")
 
 
 def read_text(path: Path) -> str:
@@ -83,7 +91,9 @@ def read_text(path: Path) -> str:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: this is not UTF-8 or UTF-16; save it as UTF-8") from None
+        raise InputError(
+            "this is not UTF-8 or UTF-16; save it as UTF-8", origin=f"{path}:{line}: "
+        ) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -99,7 +109,7 @@ def read_lines(path: Path) -> list[tuple[str, str]]:
 def read_yaml(path: Path) -> dict[str, Any]:
     content = parse_yaml(read_text(path), str(path))
     if not isinstance(content, dict):
-        raise InputError(f"{path}:1: expected keys and values, such as `studies:`")
+        raise InputError("expected keys and values, such as `studies:`", origin=f"{path}:1: ")
     return content
 
 
@@ -117,7 +127,7 @@ def parse_yaml(text: str, source: str) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         nearby = "".join(text.split("\n")[max(line - 2, 0) : line])
         hint = "".join(f"; {advice}" for sign, advice in _YAML_HINTS.items() if sign in nearby)
-        raise InputError(f"{source}:{line}: bad YAML: {error.problem}{hint}") from None
+        raise InputError(f"bad YAML: {error.problem}{hint}", origin=f"{source}:{line}: ") from None
     except yaml.YAMLError as error:
         raise InputError(f"{source}: bad YAML: {str(error).splitlines()[0]}") from None
     documents = [document for document in documents if document is not None]
@@ -135,15 +145,15 @@ class _Reader:
     def item(self, event: Any, nesting: int) -> Any:
         origin = f"{self._source}:{event.start_mark.line + 1}: "
         if nesting > MAX_YAML_NESTING:
-            raise InputError(f"{origin}nested more than {MAX_YAML_NESTING} deep")
+            raise InputError(f"nested more than {MAX_YAML_NESTING} deep", origin=origin)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise InputError(f"{origin}*{event.anchor} has no &{event.anchor} before it")
+                raise InputError(f"*{event.anchor} has no &{event.anchor} before it", origin=origin)
             value, size = self._anchors[event.anchor]
             self._count(size, origin)
             return value
         if event.tag:
-            raise InputError(f"{origin}YAML tags are not used here; drop {event.tag}")
+            raise InputError(f"YAML tags are not used here; drop {event.tag}", origin=origin)
         items_before = self._items
         self._count(1, origin)
         if isinstance(event, yaml.ScalarEvent):
@@ -161,14 +171,18 @@ class _Reader:
     def _count(self, items: int, origin: str) -> None:
         self._items += items
         if self._items > MAX_YAML_ITEMS:
-            raise InputError(f"{origin}more than {MAX_YAML_ITEMS:,} items, with aliases expanded")
+            raise InputError(
+                f"more than {MAX_YAML_ITEMS:,} items, with aliases expanded", origin=origin
+            )
 
     @staticmethod
     def _scalar(event: Any, origin: str) -> Text | None:
         if not event.style and event.value in ("", "~", "null", "Null", "NULL"):
             return None
         if "${" in event.value:  # resolvers could read the environment or call anything
-            raise InputError(f"{origin}${{...}} is not supported; use a YAML anchor or the value")
+            raise InputError(
+                "${...} is not supported; use a YAML anchor or the value", origin=origin
+            )
         return Text.at(origin, event.value)
 
     @staticmethod
@@ -176,18 +190,29 @@ class _Reader:
         mapping: dict[str, Any] = {}
         for key, value in zip(keys_and_values[::2], keys_and_values[1::2], strict=True):
             if not isinstance(key, Text):
-                raise InputError(f"{origin}a key must be a name")
+                raise InputError("a key must be a name", origin=origin)
             if value is None and key.rstrip(")").replace(".", "").isdigit():
                 raise InputError(
-                    f"{key.origin}inside {{...}} a comma ends a value, which leaves {key} alone; "
-                    'write [2, 3, 4] or "range(1,9)"'
+                    f"inside {{...}} a comma ends a value, which leaves {key} alone; "
+                    'write [2, 3, 4] or "range(1,9)"',
+                    origin=key.origin,
                 )
             if key in mapping:
-                raise InputError(f"{key.origin}{key} is given twice; keep one")
+                raise InputError(f"{key} is given twice; keep one", origin=key.origin)
             mapping[key] = value
         merged = mapping.pop("<<", [])
         for inherited in merged if isinstance(merged, list) else [merged]:
             if not isinstance(inherited, dict):
-                raise InputError(f"{origin}<< must name a mapping")
+                raise InputError("<< must name a mapping", origin=origin)
             mapping = {**inherited, **mapping}
         return mapping
+
+
+def flattened(mapping: Mapping[str, Any], groups: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    """The items, with `guard: {nodes: 9}` as `guard.nodes` for each key among `groups`."""
+    for key, value in mapping.items():
+        if key in groups and isinstance(value, dict):
+            for inner, item in value.items():
+                yield Text.at(origin_of(inner), f"{key}.{inner}"), item
+        else:
+            yield key, value

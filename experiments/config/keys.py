@@ -1,18 +1,18 @@
 """The keys of a config, and the error for one that is not among them."""
 
-import dataclasses
 from pathlib import Path
 from typing import Any
 
-from analysis.runs.format import Sprt
-from search import Agent, InputError
+from analysis.stats.sprt import Sprt
+from experiments.config.files import read_yaml
+from search import InputError
 from search.catalog import GAMES, defaults_of, game_builder, takes_any_setting
+from search.settings import SETTINGS
 from search.validation import nearest
 
 CONF = Path(__file__).parents[2] / "conf"
 
-KINDS = {"search": "repeats", "match": "pairs"}  # and the key that holds each one's sample size
-TOURNAMENT = "tournament"  # a match study whose cells are the pairings of named agents
+SAMPLE_KEYS = ("repeats", "pairs")
 TOURNAMENT_KEYS = ("agents", "gauntlet", "baseline")
 HUMAN = "human"  # an algorithm that only `plylab play` has
 SIDES = ("agent", "opponent")
@@ -21,14 +21,14 @@ STARTS = ("position", "positions", "opening_plies")  # a study has one of them
 #: The values of each key. A game or a side is a list of grids, and stands for all their points.
 Grid = dict[str, list[Any]]
 
-AGENT_KEYS = tuple(field.name for field in dataclasses.fields(Agent) if field.name != "params")
+AGENT_KEYS = tuple(SETTINGS)
 RESOURCE_KEYS = ("ray.workers", "ray.address", "guard.hang_seconds")
 RUN_KEYS = ("name", "description", "out", "scale", *RESOURCE_KEYS)
 STUDY_KEYS = (
     "game",
     *SIDES,
     *STARTS,
-    *KINDS.values(),
+    *SAMPLE_KEYS,
     *TOURNAMENT_KEYS,
     "seed",
     "judge",
@@ -36,6 +36,15 @@ STUDY_KEYS = (
     "sprt",
     "claims",
 )
+
+
+class NotApplicable(InputError):
+    """The key is a real one, but this study has no use for it."""
+
+
+def study_defaults() -> dict[str, Any]:
+    """Return the defaults of the factors that belong to neither a game nor an agent."""
+    return {"judge": False, "guard_nodes": int(read_yaml(CONF / "config.yaml")["guard"]["nodes"])}
 
 
 def game_defaults(name: str) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Composing an experiment: Hydra's defaults, then its file, then the overrides."""
 
 import contextlib
-import dataclasses
 import hashlib
 import re
 import shlex
@@ -16,21 +15,19 @@ from omegaconf import OmegaConf
 
 from analysis.runs.format import PLUGINS, STUDY_NAME
 from experiments.config import values
-from experiments.config.expansion import check_params_are_used, expand
+from experiments.config.expansion import expand
 from experiments.config.files import (
-    MAX_YAML_ITEMS,
+    check_items,
     check_size,
+    flattened,
     located,
     origin_of,
-    parse_yaml,
     read_yaml,
 )
 from experiments.config.keys import (
     CONF,
-    KINDS,
     RUN_KEYS,
     STUDY_KEYS,
-    TOURNAMENT,
     packaged,
     unknown_key,
 )
@@ -40,9 +37,11 @@ from experiments.config.overrides import (
     in_order,
     parse_overrides,
 )
+from experiments.config.reading import Reading
 from experiments.config.serializing import resolved_study
-from experiments.config.study_builder import Draft, flattened
-from experiments.machines import Resources
+from experiments.config.study_builder import StudyBuilder
+from experiments.config.study_kinds import STUDY_KINDS
+from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
 from search import InputError
 from search.validation import nearest, number, one_of, whole_number
@@ -51,48 +50,32 @@ MAX_WORKERS = 100_000
 _SHARED_KEYS = ("seed", "guard.nodes")  # set for all studies at the top, or for one inside it
 
 
-@dataclasses.dataclass(frozen=True)
-class Experiment:
-    name: str
-    description: str
-    studies: tuple[Study, ...]
-    plugin_files: Mapping[str, str]  # the text of each, by its path in the run folder
-    config: str  # YAML that gives the same studies anywhere
-    out: Path
-    resources: Resources
-    commands: Mapping[str, str]  # for each claim that has one, a command for just its studies
-
-
 def load_experiment(
     source: str | Path, overrides: Iterable[str] = (), *, trust: bool = True
 ) -> Experiment:
     """The experiment with this name, or in this file. Its plug-ins are loaded only on `trust`."""
     changes = parse_overrides(overrides)
     top, folder = _top_level(source)
-    drafts = _drafts(top, folder, trust)
+    builders = _builders(top, folder, trust)
     top |= {key: changes.pop(key) for key in RUN_KEYS if key in changes}
-    apply_overrides(drafts, changes)
+    apply_overrides(builders, changes)
     with located(origin_of(top["scale"])):
         scale = number("scale", values.scalar("scale", top["scale"]), 1e-6, 10**6)
-    studies = tuple(expand(name, draft, scale) for name, draft in drafts.items())
-    used = {key for study in studies for cell in study.cells for key in cell.parameter_keys}
-    check_params_are_used(list(drafts.values()), used)
+    studies = expand(builders, scale)
 
     name = values.text("name", top.get("name")) or Path(source).stem
     description = values.text("description", top["description"]) or ""
-    plain = {study.name: resolved_study(drafts[study.name], study) for study in studies}
+    plain = {study.name: resolved_study(builders[study.name], study) for study in studies}
     saved, files = _saved_plugins(studies)
+    resolved = {"name": name, "description": description, "studies": plain}
+    if saved:
+        resolved["plugins"] = saved
+    # A run whose config cannot be read cannot be reproduced.
+    check_items(resolved, "the resolved config")
     config = yaml.safe_dump(
-        {"name": name, "description": description, "studies": plain}
-        | ({"plugins": saved} if saved else {}),
-        sort_keys=False,
-        default_flow_style=None,
-        allow_unicode=True,
-        width=100,
+        resolved, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
     )
-    if len(config) > MAX_YAML_ITEMS:  # a run whose config cannot be read cannot be reproduced
-        check_size(len(config.encode()), "the resolved config")
-        parse_yaml(config, "the resolved config")
+    check_size(len(config.encode()), "the resolved config")
     digest = hashlib.sha256(config.encode()).hexdigest()[:8]
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
     out = _path(top["out"]) or default_out
@@ -104,13 +87,12 @@ def _claim_commands(
     source: str | Path, studies: Iterable[Study], changes: Mapping[str, Any], scale: float
 ) -> dict[str, str]:
     """A packaged study that names a claim is that claim's own, if no override has changed it."""
-    if not (isinstance(source, str) and source in packaged("experiment")) or set(changes) - {
-        "seed"
-    }:
+    is_packaged = isinstance(source, str) and source in packaged("experiment")
+    if not is_packaged or any(key != "seed" for key in changes):
         return {}
-    words = [f"{key}={typed}" for key, typed in changes.items()] + [f"scale={scale!r}"] * (
-        scale != 1
-    )
+    words = [f"{key}={typed}" for key, typed in changes.items()]
+    if scale != 1:
+        words.append(f"scale={scale!r}")
     claims = (claim for study in studies for claim in study.claims or ())
     return {claim: shlex.join(["plylab", "run", claim, *words]) for claim in claims}
 
@@ -145,7 +127,9 @@ def _top_level(source: str | Path) -> tuple[dict[str, Any], Path]:
             top.pop(key, None)  # the file's own key knows its line
             top[key] = typed
     if not top["studies"]:
-        raise InputError(f"{path}:1: there are no studies; add `studies:` and one under it")
+        raise InputError(
+            "there are no studies; add `studies:` and one under it", origin=f"{path}:1: "
+        )
     return top, path.parent
 
 
@@ -166,16 +150,16 @@ def _own_hydra() -> Iterator[None]:
         GlobalHydra.instance().hydra = callers
 
 
-def _drafts(top: Mapping[str, Any], folder: Path, trust: bool) -> dict[str, Draft]:
+def _builders(top: Mapping[str, Any], folder: Path, trust: bool) -> dict[str, StudyBuilder]:
     shared = [(key, typed) for key, typed in top.items() if key in _SHARED_KEYS]
     plugins = top.get("plugins") or {}
     if not (isinstance(plugins, dict) and all(isinstance(it, str) for it in plugins.values())):
         raise InputError("plugins maps each file's name to its copy; plylab writes it, so drop it")
     saved = {name: folder / path for name, path in plugins.items()}
-    drafts: dict[str, Draft] = {}
+    builders: dict[str, StudyBuilder] = {}
     for name, settings in top["studies"].items():
         with located(origin_of(name)):
-            if not STUDY_NAME.fullmatch(name) or name.lower() in map(str.lower, drafts):
+            if not STUDY_NAME.fullmatch(name) or name.lower() in map(str.lower, builders):
                 raise InputError(
                     f"study name {name!r} must be unique and made of letters, digits, _ and -"
                 )
@@ -187,17 +171,17 @@ def _drafts(top: Mapping[str, Any], folder: Path, trust: bool) -> dict[str, Draf
                 )
             check_one_start(settings)
             with located(origin_of(settings["kind"])):
-                kind = one_of("kind", settings["kind"], [*KINDS, TOURNAMENT], "kind")
-                draft = Draft(str(kind), saved, trust)
-            draft.origins["kind"] = origin_of(name)
-            draft.description = values.text("description", settings.get("description")) or ""
+                kind = one_of("kind", settings["kind"], STUDY_KINDS, "kind")
+                builder = StudyBuilder(str(kind), Reading(saved, trust))
+            builder.reading.study_origin = origin_of(name)
+            builder.description = values.text("description", settings.get("description")) or ""
             for key, typed in [*shared, *in_order(flattened(settings, ("guard",)))]:
                 if key in RUN_KEYS[2:] or key == "ray":
-                    raise InputError(f"{origin_of(key)}{key} belongs at the top of the file")
+                    raise InputError(f"{key} belongs at the top of the file", origin=origin_of(key))
                 if key not in ("kind", "description"):
-                    draft.assign(key, typed, folder)
-            drafts[str(name)] = draft
-    return drafts
+                    builder.assign(key, typed, folder)
+            builders[str(name)] = builder
+    return builders
 
 
 def _saved_plugins(studies: Iterable[Study]) -> tuple[dict[str, str], dict[str, str]]:

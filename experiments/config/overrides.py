@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from experiments.config import values
-from experiments.config.keys import STARTS
-from experiments.config.study_builder import Draft, NotApplicable
+from experiments.config.keys import STARTS, NotApplicable
+from experiments.config.study_builder import StudyBuilder
 from search import InputError
 from search.validation import one_of
 
@@ -46,29 +46,29 @@ def in_order(settings: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
     )
 
 
-def apply_overrides(drafts: dict[str, Draft], overrides: Mapping[str, Any]) -> None:
+def apply_overrides(builders: dict[str, StudyBuilder], overrides: Mapping[str, Any]) -> None:
     """`studies=A,B` keeps those alone, and `studies.NAME.key` sets one.
 
     Any other key sets each study that has a use for it.
     """
     if "studies" in overrides:
         names = values.axis("studies", overrides["studies"])
-        for name in set(drafts) - {one_of("studies", it, drafts, "study") for it in names}:
-            del drafts[name]
+        for name in set(builders) - {one_of("studies", it, builders, "study") for it in names}:
+            del builders[name]
     for key, typed in in_order(item for item in overrides.items() if item[0] != "studies"):
-        chosen = list(drafts.values())
+        chosen = list(builders.values())
         if key.startswith("studies."):
             name, _, key = key.removeprefix("studies.").partition(".")
-            chosen = [drafts[one_of("studies", name, drafts, "study")]]
+            chosen = [builders[one_of("studies", name, builders, "study")]]
             if not key:
-                if typed is not None or len(drafts) == 1:
+                if typed is not None or len(builders) == 1:
                     raise InputError(f"studies.{name} needs a key, as in studies.{name}.seed=1")
-                del drafts[name]
+                del builders[name]
                 continue
         refusals = []
-        for draft in chosen:
+        for builder in chosen:
             try:
-                draft.assign(key, typed)
+                builder.assign(key, typed)
             except NotApplicable as refusal:
                 refusals.append(refusal)
         if len(refusals) == len(chosen):

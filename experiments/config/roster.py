@@ -2,20 +2,21 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from experiments.config import values
+from experiments.config.agent_grids import read_agent
 from experiments.config.files import located, origin_of
-from experiments.config.keys import AGENT_KEYS, Grid
+from experiments.config.keys import AGENT_KEYS, SIDES, Grid, NotApplicable
+from experiments.config.lineups import MakeAgent, Seating, Sides
+from experiments.config.reading import Reading
+from experiments.planning.study import Cell
 from search import Agent, InputError
-from search.validation import one_of
+from search.validation import Key, one_of
 
-#: For each entry, the name and settings of each agent that it stands for.
+#: For each entry, this has the name and settings of each agent that it stands for.
 Entrants = dict[str, dict[str, dict[str, Any]]]
-
-#: From a key and a preset or mapping to that agent's grid.
-ReadAgent = Callable[[str, Any], Grid]
 
 MAX_AGENTS = 64
 _NAME = re.compile(r"\w[\w-]{0,39}")
@@ -23,43 +24,103 @@ _UNSET = vars(Agent(ties="random"))
 
 
 class Roster:
-    """`agents` has each entry's own keys. An entry with an axis enters once for each value."""
+    """This is a tournament's line-up. An entry with an axis enters once for each value."""
 
-    def __init__(self) -> None:
-        self.agents: dict[str, Grid] = {}
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._shared = Sides(reading, ["agent"])  # what every entry starts from
+        self.agents: dict[str, Grid] = {}  # each entry's own keys
         self.gauntlet: list[str] = []
         self.baseline: str | None = None
 
-    def assign(self, section: str, setting: str, typed: Any, read: ReadAgent) -> None:
+    def assign(self, key: str, typed: Any) -> None:
+        section, _, setting = key.partition(".")
         name, _, inner = setting.partition(".")
-        if section == "gauntlet":
-            self.gauntlet = [
-                it for item in values.axis(section, typed) if (it := values.text(section, item))
-            ]
+        if section in SIDES:
+            try:
+                self._shared.assign(key, typed)
+            except NotApplicable:
+                way_out = f"did you mean agents.NAME.{setting}?"
+                raise NotApplicable(f"a tournament has no {section}; {way_out}") from None
+        elif section == "gauntlet":
+            names = (values.text(section, item) for item in values.axis(section, typed))
+            self.gauntlet = [name for name in names if name]
         elif section == "baseline":
             self.baseline = values.text(section, typed)
         elif inner:
-            self._enter(name, self.agents.get(name, {}) | read(f"agents.{name}", {inner: typed}))
+            self._enter(name, self.agents.get(name, {}) | self._read(name, {inner: typed}))
         elif name and typed is None:
             del self.agents[one_of("agents", name, self.agents or [""], "agent")]
         elif name:
-            self._enter(name, read(f"agents.{name}", _only(f"agents.{name}", typed)))
+            self._enter(name, self._read(name, _only(f"agents.{name}", typed)))
         elif isinstance(entries := _only(section, typed), dict):
             self.agents = {}
             for name, item in entries.items():
                 with located(origin_of(name)):
-                    self._enter(name, read(f"agents.{name}", _only(f"agents.{name}", item)))
+                    self._enter(name, self._read(name, _only(f"agents.{name}", item)))
         else:
             raise InputError("agents gives each agent a name, as in {deep: {depth: 6}}")
+
+    def count(self) -> int:
+        return len(self._pairings(self._entrants()))
+
+    def seatings(self, make_agent: MakeAgent) -> list[Seating]:
+        entrants = self._entrants()
+        agents = {
+            name: make_agent(f"agents.{entry}", point)
+            for entry, points in entrants.items()
+            for name, point in points.items()
+        }
+        return [
+            Seating(agents[one], agents[other], (one, other))
+            for one, other in self._pairings(entrants)
+        ]
+
+    def names(self) -> tuple[tuple[str, ...], str | None]:
+        entrants = self._entrants()
+        baseline = next(iter(entrants[self.baseline])) if self.baseline else None
+        return tuple(name for entry in entrants.values() for name in entry), baseline
+
+    def check_params(self, cells: Sequence[Cell], used_anywhere: Collection[str]) -> None:
+        entrants = self._entrants()
+        taken = {
+            (name, f"params.{parameter}")
+            for cell in cells
+            for name, agent in zip(cell.names, cell.sides.values(), strict=True)
+            for parameter in agent.params
+        }
+        owners = [(f"agents.{entry}", own, [entry]) for entry, own in self.agents.items()]
+        owners.append(("agent", self._shared.grids["agent"][0], list(self.agents)))
+        for section, grid, entries in owners:
+            names = [name for entry in entries for name in entrants[entry]]
+            for key in (key for key in grid if key.startswith("params.")):
+                if not any((name, key) in taken for name in names):
+                    fault = " is not a parameter of its evaluator; see `plylab list`"
+                    raise InputError(Key(f"{section}.{key}"), fault)
+
+    def as_written(self, ties: str) -> dict[str, Any]:
+        return self._shared.as_written(ties) | {
+            "agents": {
+                name: {key: values.as_written(items) for key, items in own.items()}
+                for name, own in self.agents.items()
+            },
+            "gauntlet": self.gauntlet or None,
+            "baseline": self.baseline,
+        }
+
+    def _read(self, name: str, item: Any) -> Grid:
+        return read_agent(self._reading, f"agents.{name}", item)
 
     def _enter(self, name: str, own: Grid) -> None:
         if not _NAME.fullmatch(name):
             raise InputError(f"agents: the name {name!r} must be letters, digits, _ and -")
         self.agents[str(name)] = own
 
-    def entrants(self, shared: list[Grid]) -> Entrants:
-        if len(shared) > 1:
-            raise InputError("agent holds what a tournament's agents share, so it cannot be a list")
+    def _entrants(self) -> Entrants:
+        if len(shared := self._shared.grids["agent"]) > 1:
+            raise InputError(
+                Key("agent"), " holds what a tournament's agents share, so it cannot be a list"
+            )
         self._check_all_inherited(shared[0])
         grids = {
             name: own if _is_random(own) else shared[0] | own for name, own in self.agents.items()
@@ -70,8 +131,9 @@ class Roster:
         }
         if not 2 <= sum(map(len, entrants.values())) <= MAX_AGENTS:
             raise InputError(
-                f"agents must name from 2 to {MAX_AGENTS} agents, as in "
-                "agents: {shallow: {depth: 2}, deep: {depth: 6}}"
+                Key("agents"),
+                f" must name from 2 to {MAX_AGENTS} agents, as in "
+                "agents: {shallow: {depth: 2}, deep: {depth: 6}}",
             )
         for name in self.gauntlet:
             one_of("gauntlet", name, entrants, "agent")
@@ -79,14 +141,16 @@ class Roster:
             one_of("baseline", self.baseline, entrants, "agent")
         return entrants
 
-    def pairings(self, entrants: Entrants) -> list[tuple[str, str]]:
+    def _pairings(self, entrants: Entrants) -> list[tuple[str, str]]:
         """The later entry of two is the agent, so adding an entry changes no other match."""
         names = [name for entry in entrants.values() for name in entry]
         runners = [name for entry in dict.fromkeys(self.gauntlet) for name in entrants[entry]]
         if not runners:
             return [(later, earlier) for earlier, later in itertools.combinations(names, 2)]
         if len(runners) == len(names):
-            raise InputError("gauntlet names every agent, which leaves no opponent; drop it")
+            raise InputError(
+                Key("gauntlet"), " names every agent, which leaves no opponent; drop it"
+            )
         return list(itertools.product(runners, (name for name in names if name not in runners)))
 
     def _check_all_inherited(self, shared: Grid) -> None:
@@ -95,19 +159,10 @@ class Roster:
             is_set = items not in ([None], [_UNSET.get(key)])
             if is_set and heirs and all(key in own for own in heirs):
                 raise InputError(
-                    f"agent.{key} would change nothing, since each of the tournament's agents has "
-                    f"its own; to enter a new one, write agents.mine.{key}={items[0]}"
+                    Key(f"agent.{key}"),
+                    f" would change nothing, since each of the tournament's agents has "
+                    f"its own; to enter a new one, write agents.mine.{key}={items[0]}",
                 )
-
-    def check_params(self, shared: Grid, has: Callable[[str, str], bool]) -> None:
-        """`has(entry, parameter)`: does one of the entry's evaluators take it?"""
-        owners = [(f"agents.{name}", own, [name]) for name, own in self.agents.items()]
-        for prefix, grid, entries in [*owners, ("agent", shared, list(self.agents))]:
-            for key in (key for key in grid if key.startswith("params.")):
-                if not any(has(entry, key.removeprefix("params.")) for entry in entries):
-                    raise InputError(
-                        f"{prefix}.{key} is not a parameter of its evaluator; see `plylab list`"
-                    )
 
 
 def _only(key: str, typed: Any) -> Any:

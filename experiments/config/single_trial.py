@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from experiments.config.expansion import check_params_are_used, expand, game_specs
+from analysis.wording import key_of
+from experiments.config.expansion import expand, game_specs
 from experiments.config.keys import HUMAN, RUN_KEYS, SIDES
 from experiments.config.overrides import apply_overrides, parse_overrides
-from experiments.config.study_builder import Draft
+from experiments.config.study_builder import StudyBuilder
 from experiments.planning.openings import random_openings
 from experiments.planning.study import Cell
 from search import Agent, InputError
 from search.games.contract import Game
+from search.validation import Key
 
 _SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "judge", "positions", "repeats", "pairs", "claims")
 
@@ -31,39 +33,42 @@ class SingleGame(NamedTuple):
 
 
 def load_single_search(overrides: Iterable[str]) -> SingleSearch:
-    cell, game, position = _one_cell(Draft("search"), parse_overrides(overrides))
+    cell, game, position = _one_cell(StudyBuilder("search"), parse_overrides(overrides))
     return SingleSearch(game, position, cell.agent, cell.seed)
 
 
 def load_single_game(overrides: Iterable[str]) -> SingleGame:
-    """As in a match, but by default from the start of the game, and judged."""
-    changes, draft, people = parse_overrides(overrides), Draft("match"), set()
+    """Read it as a match, but by default from the start of the game, and judged."""
+    changes, builder, people = parse_overrides(overrides), StudyBuilder("match"), set()
     for side in SIDES:
-        for key in (key for key in (side, f"{side}.algorithm") if changes.get(key) == HUMAN):
-            changes[key] = "random"  # holds the seat while the other keys are checked
+        for key in [key for key in (side, f"{side}.algorithm") if changes.get(key) == HUMAN]:
+            del changes[key]
             people.add(side)
-    draft.starts = [0]
-    draft.assign("judge", changes.pop("judge", "true"))
-    cell, game, position = _one_cell(draft, changes)
-    agents = {side: None if side in people else it for side, it in cell.sides.items()}
+    builder.starts = [0]
+    builder.assign("judge", changes.pop("judge", "true"))
+    cell, game, position = _one_cell(builder, changes, people)
+    agents = {side: None if side in people else agent for side, agent in cell.sides.items()}
     return SingleGame(game, position, agents, cell.seed, cell.judge)
 
 
-def _one_cell(draft: Draft, changes: dict[str, Any]) -> tuple[Cell, Game, str]:
-    what, sweep = ("search", "searches") if draft.kind == "search" else ("game", "matches")
+def _one_cell(
+    builder: StudyBuilder, changes: dict[str, Any], people: Iterable[str] = ()
+) -> tuple[Cell, Game, str]:
+    what, sweep = ("game", "matches") if builder.trial_rules.plays_games else ("search", "searches")
     for key in changes:
         if key in _SWEEPS_ONLY or key.startswith(("sprt", "studies")):
-            raise InputError(f"{key} is for sweeps; did you mean `plylab run {sweep}`?")
-    apply_overrides({what: draft}, changes)
-    cell, *more = expand(what, draft).cells
+            raise InputError(Key(key), f" is for sweeps; did you mean `plylab run {sweep}`?")
+    apply_overrides({what: builder}, changes)
+    for side in people:  # a person has no use for a search's settings
+        builder.assign(side, None)
+    cell, *more = expand({what: builder})[0].cells
     if more:
         factors, others = cell.factors, more[0].factors
         axis = next(name for name in factors if factors[name] != others.get(name))
         raise InputError(
-            f"{axis.replace('_', '.', 1) if axis != 'opening_plies' else axis} has several values, "
-            f"and this is one {what}; did you mean `plylab run {sweep}`?"
+            Key(key_of(axis)),
+            f" has several values, and this is one {what}; did you mean `plylab run {sweep}`?",
         )
-    check_params_are_used([draft], set(cell.parameter_keys))
     game = cell.game.build(cell.seed)
     position = cell.position
     if position is None:
@@ -72,11 +77,11 @@ def _one_cell(draft: Draft, changes: dict[str, Any]) -> tuple[Cell, Game, str]:
 
 
 def load_game(overrides: Iterable[str]) -> Game:
-    changes, draft = parse_overrides(overrides), Draft("search")
+    changes, builder = parse_overrides(overrides), StudyBuilder("search")
     if "game" not in changes or any(key.partition(".")[0] != "game" for key in changes):
         raise InputError("give a game and its settings alone, as in game=my_game.py:Nim")
-    apply_overrides({"search": draft}, changes)
-    spec, *more = game_specs(draft)
+    apply_overrides({"search": builder}, changes)
+    spec, *more = game_specs(builder)
     if more:
         raise InputError("give one game, with one value for each setting")
     return spec.build()

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from analysis.runs.format import Sprt
+from analysis.stats.sprt import Sprt
 from experiments.config import values
 from experiments.config.keys import unknown_key
 from search import InputError
-from search.validation import number
+from search.validation import Key, number
 
 _RANGES = {"elo0": (-1000, 1000), "elo1": (-1000, 1000), "alpha": (1e-9, 0.4), "beta": (1e-9, 0.4)}
 
@@ -35,5 +35,5 @@ def with_setting(test: Sprt | None, setting: str, typed: Any) -> Sprt | None:
 
 def checked(test: Sprt | None) -> Sprt | None:
     if test and test.elo0 >= test.elo1:
-        raise InputError(f"sprt.elo0={test.elo0:g} must be below sprt.elo1={test.elo1:g}")
+        raise InputError(Key("sprt.elo0"), f"={test.elo0:g} must be below sprt.elo1={test.elo1:g}")
     return test

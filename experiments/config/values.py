@@ -1,7 +1,9 @@
 """From what was typed to the values of a key. Several values make an axis."""
 
+import math
 import re
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice, product
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -118,3 +120,35 @@ def is_plain(value: Any) -> bool:
     if type(value) is tuple:
         return all(map(is_plain, value))
     return value is None or type(value) in (bool, int, float, str)
+
+
+def scalars(key: str, typed: Any) -> list[Any]:
+    return [scalar(key, item) for item in axis(key, typed)]
+
+
+def over_defaults(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """A default that is not plain data, as a plug-in may have, is left to the plug-in."""
+    plain = {key: value for key, value in defaults.items() if is_plain(value)}
+    return plain | {
+        key: like_default(value, defaults.get(key, value)) for key, value in given.items()
+    }
+
+
+def points(grid: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
+    """Yield each combination of the keys' values."""
+    return (dict(zip(grid, point, strict=True)) for point in product(*grid.values()))
+
+
+def count_points(grids: Iterable[Mapping[str, list[Any]]]) -> int:
+    return sum(math.prod(map(len, grid.values())) for grid in grids)
+
+
+def as_written(items: list[Any]) -> Any:
+    """Return an axis as plain data for YAML: its one value, or else a list."""
+    return _plain(items[0] if len(items) == 1 else items)
+
+
+def _plain(item: Any) -> Any:
+    if isinstance(item, list | tuple):
+        return [_plain(part) for part in item]
+    return str(item) if isinstance(item, str) else item  # a plug-in, by its name

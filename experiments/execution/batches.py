@@ -1,13 +1,15 @@
 """Cutting the plan into batches of about equal cost, and tracking the work that is left."""
 
 import dataclasses
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
 
-from experiments.execution.worker import Finished, failed
+from experiments.execution.worker import failed
 from experiments.planning.cost_estimates import estimate
-from experiments.planning.study import Cell, Study
-from experiments.planning.trial_plan import Trial, trials_of
+from experiments.planning.study import Cell
+from experiments.planning.trial_plan import Finished, Result, Trial
+from experiments.planning.trial_sources import Skipped, TrialSource
 
 BATCH_SECONDS = 0.25
 MAX_BATCH_TRIALS = 2000
@@ -17,7 +19,6 @@ DEATHS_ALLOWED = 2
 FAILURES_TO_GIVE_UP, CELLS_TO_GIVE_UP = 10, 1000
 
 _DIED = "its worker died each time: a crash, a lack of memory, or a hang in compiled code"
-Selection = Callable[[Trial], Trial | None]
 
 
 @dataclasses.dataclass
@@ -33,22 +34,14 @@ class _Cost:
 
 
 class Batches:
-    """Streams the planned trials as `select` returns them, less those that it drops.
+    """It takes trials from the sources in batches, and tells each source of its results."""
 
-    A cell that `is_decided` needs no more.
-    """
-
-    def __init__(
-        self,
-        studies: Sequence[Study],
-        select: Selection,
-        is_decided: Callable[[Cell], bool] = lambda cell: False,
-    ) -> None:
-        self._is_decided = is_decided
+    def __init__(self, sources: Sequence[TrialSource]) -> None:
+        self._sources = {source.study.name: source for source in sources}
         self._costs = {
-            cell.identity: _Cost(estimate(study, cell).seconds, study.trials_in(cell))
-            for study in studies
-            for cell in study.cells
+            cell.identity: _Cost(estimate(source.study, cell).seconds, source.study.trials_in(cell))
+            for source in sources
+            for cell in source.study.cells
         }
         self.trials_left = sum(cost.trials_left for cost in self._costs.values())
         #: One worker's time for all that is left, by measurement where there is one.
@@ -58,51 +51,49 @@ class Batches:
         self._deaths: Counter[str] = Counter()
         self._successes = self._failures = 0
         self._failing_cells: set[str] = set()
-        self._planned = self._plan(studies, select)
-
-    def _plan(self, studies: Sequence[Study], select: Selection) -> Iterator[Trial]:
         # One trial of every cell comes first, so that the time left is soon a measured one.
-        for first_pass in (True, False):
-            for study in studies:
-                for cell in study.cells:
-                    trials = trials_of(study, cell)
-                    first = next(trials)
-                    for trial in [first] if first_pass else trials:
-                        if self._is_decided(cell):
-                            self._tick_off(trial, None, study.trials_in(cell) - trial.number)
-                            break
-                        if selected := select(trial):
-                            yield selected
-                        else:
-                            self._tick_off(trial, None)
+        self._first_trials = (source.take() for source in sources for _ in source.study.cells)
 
     def take(self) -> list[Trial]:
-        """The next batch; empty if every trial has been handed out."""
+        """Return the next batch. It is empty if there is nothing to run until more is handed in."""
         if self._suspects:
             return [self._suspects.popleft()]
         batch: list[Trial] = []
-        seconds = 0.0
+        seconds, offered = 0.0, self._offered()
         while seconds < BATCH_SECONDS and len(batch) < MAX_BATCH_TRIALS:
-            trial = self._returned.popleft() if self._returned else next(self._planned, None)
+            trial = self._returned.popleft() if self._returned else next(offered, None)
             if trial is None:
                 break
             batch.append(trial)
             seconds += self._costs[trial.cell.identity].each
         return batch
 
-    def hand_in(self, batch: list[Trial], results: list[Finished]) -> list[tuple[Trial, Finished]]:
-        """Record the results of a batch's first trials, and take back the others."""
-        finished = list(zip(batch, results, strict=False))
-        for trial, result in finished:
-            self._tick_off(trial, result.seconds)
-            self._successes += not result.has_failed
-            if result.has_failed:
+    def _offered(self) -> Iterator[Trial]:
+        later = (iter(source.take, None) for source in self._sources.values())
+        for offer in itertools.chain(self._first_trials, *later):
+            if isinstance(offer, Skipped):
+                self._tick_off(offer.cell, None, offer.trials)
+            elif offer:
+                yield offer
+
+    def hand_in(self, batch: list[Trial], rows: list[Finished]) -> list[Result]:
+        """Take the rows of a batch's first trials, and the rest undone. Return what to store."""
+        by_study: dict[str, list[Result]] = defaultdict(list)
+        for trial, finished in zip(batch, rows, strict=False):
+            by_study[trial.cell.study].append((trial, finished))
+            self._tick_off(trial.cell, finished.seconds)
+            self._successes += not finished.has_failed
+            if finished.has_failed:
                 self._failures += 1
                 self._failing_cells.add(trial.cell.identity)
-        self._returned.extend(batch[len(results) :])
-        return finished
+        self._returned.extend(batch[len(rows) :])
+        return [
+            result
+            for study, results in by_study.items()
+            for result in self._sources[study].tell(results)
+        ]
 
-    def hand_back(self, batch: list[Trial], suspect: bool) -> list[tuple[Trial, Finished]]:
+    def hand_back(self, batch: list[Trial], suspect: bool) -> list[Result]:
         """Take back a lost batch. If it may have killed its worker, its trials now run alone."""
         if not suspect:
             self._returned.extend(batch)
@@ -120,8 +111,8 @@ class Batches:
         widely = len(self._failing_cells) >= min(len(self._costs), CELLS_TO_GIVE_UP)
         return not self._successes and widely and self._failures >= FAILURES_TO_GIVE_UP
 
-    def _tick_off(self, trial: Trial, seconds: float | None, trials: int = 1) -> None:
-        cost = self._costs[trial.cell.identity]
+    def _tick_off(self, cell: Cell, seconds: float | None, trials: int = 1) -> None:
+        cost = self._costs[cell.identity]
         self.seconds_left -= cost.each * cost.trials_left
         self.trials_left -= trials
         cost.trials_left -= trials

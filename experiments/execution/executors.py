@@ -8,16 +8,18 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from analysis.wording import plural
 from experiments.execution.batches import Batches
 from experiments.execution.import_guard import work
 from experiments.execution.ray_setup import RayError, joined_ray, local_ray
-from experiments.execution.worker import Finished, run_batch
-from experiments.machines import Resources, code_hash
-from experiments.planning.trial_plan import Trial
+from experiments.execution.worker import run_batch
+from experiments.machines import code_hash
+from experiments.planning.experiment import Resources
+from experiments.planning.trial_plan import Finished, Result, Trial
 from search import InputError
 
 #: What has finished. On Ray it comes a few times a second, even if it is nothing.
-Results = Iterator[list[tuple[Trial, Finished]]]
+Results = Iterator[list[Result]]
 
 _WAIT_SECONDS = 0.25
 _BATCHES_PER_WORKER = 2  # one running, and one ready to
@@ -46,7 +48,7 @@ class OnRay:
         self._ray: Any = None
         self.machines: list[dict[str, Any]] = []
         self.workers, self._counted = resources.local_workers, 0.0
-        self.where = f"on {self.workers} Ray worker{'s' * (self.workers > 1)}"
+        self.where = f"on {plural(self.workers, 'Ray worker')}"
         if resources.address:
             self._ray = stack.enter_context(joined_ray(resources.address))
             self.machines = _check_nodes(self._ray, resources.address)
@@ -84,9 +86,7 @@ class OnRay:
         capped = self._resources.address and self._resources.workers  # a spare batch would run too
         return self.workers * (1 if capped else _BATCHES_PER_WORKER)
 
-    def _collect(
-        self, task: Any, batch: list[Trial], batches: Batches
-    ) -> list[tuple[Trial, Finished]]:
+    def _collect(self, task: Any, batch: list[Trial], batches: Batches) -> list[Result]:
         errors = self._ray.exceptions
         try:
             return batches.hand_in(batch, self._ray.get(task))
@@ -100,8 +100,12 @@ class OnRay:
             raise RayError(f"Ray failed: {str(error).strip().splitlines()[-1]}") from error
 
 
+#: Either can `run` any number of times while it is open.
+Executor = InProcess | OnRay
+
+
 @contextlib.contextmanager
-def executor(resources: Resources) -> Iterator[InProcess | OnRay]:
+def executor(resources: Resources) -> Iterator[Executor]:
     # Ray prints its notices of crashes, and a plug-in may print too. Neither is a result.
     with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         yield InProcess(resources) if resources.workers == 0 else OnRay(resources, stack)

@@ -1,4 +1,4 @@
-"""Running trials. This is all that a worker does."""
+"""A worker runs trials, and turns what their players do into rows."""
 
 import contextlib
 import gc
@@ -6,67 +6,65 @@ import socket
 import time
 import traceback
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from analysis.runs.format import COLUMNS
+from analysis.runs.format import own_columns
 from experiments.execution.watchdog import Hung, watching
 from experiments.planning.openings import random_openings
-from experiments.planning.trial_plan import Trial
-from search import InputError
+from experiments.planning.trial_plan import Finished, Row, Trial, side_seeds
+from search import InputError, SearchResult
 from search.algorithms.bound_kernel import progress
 from search.games.contract import Game, Position
-from search.hashing import derive_seed
+from search.players.agent import make_player
 from search.players.judge import Judge
-from search.players.searcher import Searcher
+from search.players.player import Choice, Player
+from search.players.referee import Seat, play_game
 from search.plugins.sources import users_line
-from search.settings import is_timed
-from search.values import DRAW
+from search.result import COUNTERS
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
 SLICE_SECONDS = 1.0
-#: A plug-in's game may go round in circles. After this many plies it is void.
-MAX_GAME_PLIES = 10_000
 
-Row = dict[str, Any]
+_MOVE_COLUMNS = tuple(own_columns("moves", COUNTERS))
 
 
-class Finished(NamedTuple):
-    """A trial's rows, without the factors, which the driver has."""
+class _Setup(NamedTuple):
+    """These are the game, the players and the judge of one trial."""
 
-    main: list[Row]
-    detail: list[Row]
-    seconds: float
-
-    @property
-    def has_failed(self) -> bool:
-        return "error" in self.main[0]
+    game: Game
+    players: dict[str, Player]  # by side
+    judge: Judge | None
 
 
-class _Table:
-    """What a trial is played with."""
+class _Players:
+    """It keeps a trial's players for the next trial, if that can use the same ones."""
 
-    def __init__(self, trial: Trial) -> None:
-        cell = trial.cell
-        self.game = cell.game.build(trial.seed)
-        self.players = {
-            side: Searcher(it, self.game, guard=cell.guard) for side, it in cell.sides.items()
-        }
-        self._judge = Judge(self.game, cell.guard) if cell.judge else None
-        self._stops = None if trial.stops is None else iter(trial.stops)
+    def __init__(self) -> None:
+        self._players: dict[str, Player] = {}
+        self._made_for: tuple[str, Game] | None = None
 
-    def search(self, side: str, position: Position, seed: int) -> tuple[Row, int | None]:
-        """The result's fields, with the judge's, and the move."""
-        player = self.players[side]
-        # A replay that outlasts its record has gone astray, and may as well end soon.
-        stop = None if self._stops is None else next(self._stops, 1)
-        result = player.search(position, seed, stop if is_timed(player.agent) else None)
-        move = self.game.named_moves(position).get(str(result.move))
-        judged = self._judge and result.stop != "guard" and self._judge.judge(position, move)
-        return vars(result) | (judged._asdict() if judged else {}), move
+    def set_up(self, trial: Trial) -> _Setup:
+        cell, stops = trial.cell, trial.stops or {}
+        game = cell.game.build(trial.seed)
+        # A plug-in may have a memory, and a replay has its own stops. Neither may reach the next.
+        made_for = None if cell.plugins or stops else (cell.identity, game)
+        if made_for is None or made_for != self._made_for:
+            self.close()
+            for side, agent in cell.sides.items():
+                self._players[side] = make_player(
+                    agent, game, guard=cell.guard, clock_stops=stops.get(side)
+                )
+            self._made_for = made_for
+        return _Setup(game, self._players, Judge(game, cell.guard) if cell.judge else None)
+
+    def close(self) -> None:
+        for player in self._players.values():
+            player.close()
+        self._players, self._made_for = {}, None
 
 
 def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) -> list[Finished]:
-    """The rows of the first trials: at least one, and as many as fit in a slice of time.
+    """Return the rows of the first trials: at least one, and as many as fit in a slice of time.
 
     An `expendable` process may be ended, if nothing else can stop a hang.
     """
@@ -80,23 +78,26 @@ def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) ->
         elif gc.isenabled():  # plylab's own searches make no cycles
             gc.disable()  # a collection inside a timed search would eat its whole limit
             stack.callback(gc.enable)
+        players = stack.enter_context(contextlib.closing(_Players()))
         for trial in trials:
-            finished.append(_run(trial))
+            finished.append(_run(trial, players))
+            if finished[-1].has_failed:
+                players.close()
             if time.monotonic() > deadline:
                 break
     return finished
 
 
-def _run(trial: Trial) -> Finished:
+def _run(trial: Trial, players: _Players) -> Finished:
     cell, began = trial.cell, time.monotonic()
     try:  # errors are returned as data: an exception may not survive the trip back
-        table, text = _Table(trial), trial.position
+        setup, text = players.set_up(trial), trial.position
         if text is None:
-            text = next(random_openings(table.game, cell.opening_plies or 0, trial.seed))
+            text = next(random_openings(setup.game, cell.opening_plies or 0, trial.seed))
         if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
             began = time.monotonic()
-        run = _search if cell.kind == "search" else _pair
-        main, detail = run(trial, table, table.game.position(text))
+        run = _search if cell.trial_kind == "search" else _pair
+        main, detail = run(trial, setup, setup.game.position(text))
     except Hung as hang:
         return failed(trial, f"it hung, with {hang}{users_line(hang)}; see guard.hang_seconds")
     except InputError as error:
@@ -108,7 +109,7 @@ def _run(trial: Trial) -> Finished:
 
 def failed(trial: Trial, error: str) -> Finished:
     common = {"error": error, **_origin(trial)}
-    if trial.cell.kind == "search":
+    if trial.cell.trial_kind == "search":
         rows = [{"position": trial.position, "repeat": trial.number, "stop": "error", **common}]
     else:
         common |= {"pair": trial.number, "opening": trial.position, "ending": "error"}
@@ -121,58 +122,49 @@ def _origin(trial: Trial) -> Row:
     return {"trial_seed": trial.seed, "tree_seed": tree_seed, "host": socket.gethostname()}
 
 
-def _search(trial: Trial, table: _Table, root: Position) -> tuple[list[Row], list[Row]]:
-    result, _ = table.search("agent", root, trial.seed)
-    where = {"position": table.game.text(root.moves), "repeat": trial.number}
+def _fields(setup: _Setup, position: Position, choice: Choice) -> Row:
+    """Return the fields of the search behind a choice, with the judge's."""
+    assert isinstance(choice.result, SearchResult)
+    setup.game.named_moves(position)  # it raises if the row's name could mean two moves
+    if setup.judge is None or choice.result.stop == "guard":
+        return dict(vars(choice.result))
+    return vars(choice.result) | setup.judge.judge(position, choice.move)._asdict()
+
+
+def _search(trial: Trial, setup: _Setup, root: Position) -> tuple[list[Row], list[Row]]:
+    player = setup.players["agent"]
+    player.start_game(trial.seed)
+    result = _fields(setup, root, player.choose(root))
+    where = {"position": setup.game.text(root.moves), "repeat": trial.number}
     iterations = [where | iteration._asdict() for iteration in result.pop("iterations")]
     return [where | result], iterations
 
 
-def _pair(trial: Trial, table: _Table, opening: Position) -> tuple[list[Row], list[Row]]:
-    games, moves = [], []
-    for moved_first in (True, False):
-        which = {"pair": trial.number, "moved_first": moved_first}
-        summary, played = _play(table, opening, trial.seed, moved_first)
-        games.append(which | summary)
-        moves += [which | move for move in played]
-    return games, moves
+def _pair(trial: Trial, setup: _Setup, opening: Position) -> tuple[list[Row], list[Row]]:
+    first, second = (_game(trial, setup, opening, moved_first) for moved_first in (True, False))
+    return [first[0], second[0]], first[1] + second[1]
 
 
-def _play(
-    table: _Table, opening: Position, seed: int, agent_to_move: bool
+def _game(
+    trial: Trial, setup: _Setup, opening: Position, moved_first: bool
 ) -> tuple[Row, list[Row]]:
-    game, seeds = table.game, side_seeds(seed)
-    for player in table.players.values():
-        player.new_game()
-    position, score = opening, None
-    played: list[Row] = []
-    while game.legal_moves(position):
-        side = "agent" if agent_to_move else "opponent"
-        result, move = table.search(side, position, seeds[side])
-        result |= {"ply": len(position.moves), "side": side}
-        played.append({name: result[name] for name in COLUMNS["moves"] if name in result})
-        if move is None or result["stop"] == "guard" or len(played) >= MAX_GAME_PLIES:
-            break
-        position = game.after(position, move)
-        agent_to_move ^= not game.rules.moved_again(position.state)
-    else:
-        score = final_score(game, position, agent_to_move)
-    summary = {
+    """Play one game of a pair, and return its row and those of its moves."""
+    sides = ("agent", "opponent") if moved_first else ("opponent", "agent")
+    which = {"pair": trial.number, "moved_first": moved_first}
+    game, seeds, moves = setup.game, side_seeds(trial.seed), []
+
+    def record(seat: int, position: Position, choice: Choice) -> None:
+        fields = _fields(setup, position, choice)
+        fields |= {**which, "ply": len(position.moves), "side": sides[seat]}
+        moves.append({name: fields[name] for name in _MOVE_COLUMNS if name in fields})
+
+    seats = [Seat(setup.players[side], seeds[side]) for side in sides]
+    end, score = play_game(game, opening, seats, record)
+    row = which | {
         "opening": game.text(opening.moves),
-        "score": score,
-        "plies": len(position.moves),
-        "moves": game.text(position.moves),
+        "score": score if moved_first or score is None else 1 - score,
+        "plies": len(end.moves),
+        "moves": game.text(end.moves),
         "ending": "guard" if score is None else "rules",
     }
-    return summary, played
-
-
-def side_seeds(seed: int) -> dict[str, int]:
-    return {"agent": seed, "opponent": derive_seed(seed, "opponent")}
-
-
-def final_score(game: Game, position: Position, agent_to_move: bool) -> float:
-    """The agent's."""
-    with game.blaming(position):
-        value = game.rules.final_value(position.state)
-    return 0.5 if value == DRAW else float((value > DRAW) == agent_to_move)
+    return row, moves

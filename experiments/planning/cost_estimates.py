@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from experiments.planning.study import Cell, GameSpec, Study
 from search import Agent
+from search.algorithms.registry import ALGORITHMS
+from search.games.contract import Game
 from search.games.random_games import random_line
 from search.settings import has_budget
 from search.validation import PluginError
@@ -30,10 +32,13 @@ def estimate(study: Study, cell: Cell) -> Estimate:
     start = cell.position or ""
     if cell.positions is not None:
         start = study.position_lists[cell.game, cell.positions][0]
-    played = len(cell.game.build().notation.split(start)) if start else cell.opening_plies or 0
+    game = example_game(cell.game)
+    played = len(game.notation.split(start)) if start else cell.opening_plies or 0
     branching = _branching_by_ply(cell.game)[played:]
-    turns = range(1 if cell.kind == "search" else len(branching))  # in a pair, each side has each
-    rate = INTERPRETED_NODES_PER_SECOND if cell.game.name == "openspiel" else NODES_PER_SECOND
+    turns = range(
+        1 if cell.trial_kind == "search" else len(branching)
+    )  # in a pair, each side has each
+    rate = INTERPRETED_NODES_PER_SECOND if game.why_interpreted else NODES_PER_SECOND
     seconds, hits_guard = SECONDS_PER_TRIAL, False
     for agent, turn in itertools.product(cell.sides.values(), turns):
         nodes = _nodes(agent, cell.game, branching[turn:])
@@ -49,23 +54,30 @@ def estimate(study: Study, cell: Cell) -> Estimate:
 
 
 def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
-    if agent.algorithm == "random":
+    algorithm = ALGORITHMS[agent.algorithm]
+    if algorithm.kernel is None:
         return 1
-    if agent.algorithm == "mcts":
+    if algorithm.needs_limit:
         return math.inf
     order = "best" if agent.ordering != "none" else dict(game.settings).get("order", "random")
-    exponent = 1.0 if agent.algorithm == "minimax" else _PRUNING_EXPONENT.get(order, 0.77)
+    exponent = _PRUNING_EXPONENT.get(order, 0.77) if algorithm.prunes else 1.0
     level = total = 1.0
-    for moves in branching[: None if agent.algorithm == "solve" else agent.depth]:
+    for moves in branching[: None if algorithm.needs_end else agent.depth]:
         level = min(level * moves**exponent, 1e30)
         total += level
     return total
 
 
 @lru_cache(maxsize=1024)
+def example_game(spec: GameSpec) -> Game:
+    """Return the game, or one of its seeded trees, to be asked what they are all like."""
+    return spec.build()
+
+
+@lru_cache(maxsize=1024)
 def _branching_by_ply(spec: GameSpec) -> tuple[float, ...]:
     """By how much each level of the tree outgrows the last, from random games (Knuth's method)."""
-    game = spec.build()
+    game = example_game(spec)
     samples: list[list[int]] = []  # for each game, its estimate of the size of each level
     with contextlib.suppress(PluginError):  # its trials will report it
         while len(samples) < _SAMPLE_GAMES and not (len(samples) == 2 and samples[0] == samples[1]):

@@ -5,12 +5,13 @@ from functools import cache
 
 import psutil
 
-from experiments.config.loading import Experiment
 from experiments.machines import usable_cores
-from experiments.planning.cost_estimates import estimate
+from experiments.planning.cost_estimates import estimate, example_game
+from experiments.planning.experiment import Experiment
 from experiments.planning.study import GameSpec, Study
 from search import Agent, InputError
 from search.catalog import make_evaluator
+from search.players.agent import searches
 from search.plugins.compiling import why_not_compilable
 from search.settings import is_timed
 
@@ -55,9 +56,9 @@ def _about(study: Study) -> Iterator[str]:
             f"cells of {study.name}; a depth, node or time limit avoids it"
         )
     for cell in study.cells:
-        if not (cell.plugins or cell.game.name == "openspiel"):
+        if not (cell.plugins or example_game(cell.game).why_interpreted):
             continue
-        agents = [agent for agent in cell.sides.values() if agent.algorithm != "random"]
+        agents = [agent for agent in cell.sides.values() if searches(agent)]
         reasons = [_why_interpreted(cell.game, agent) for agent in agents]
         yield from (f"note: running interpreted: {reason}" for reason in reasons if reason)
         if all(map(is_timed, agents)) and any(reasons) and not all(reasons):
@@ -69,5 +70,5 @@ def _about(study: Study) -> Iterator[str]:
 
 @cache
 def _why_interpreted(spec: GameSpec, agent: Agent) -> str | None:
-    game = spec.build()
+    game = example_game(spec)
     return why_not_compilable(game, make_evaluator(game, agent.evaluator, agent.params))

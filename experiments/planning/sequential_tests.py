@@ -1,84 +1,64 @@
-"""Ending a match once its sequential test is decided.
+"""This source of trials ends each match once its sequential test is decided.
 
 Pairs finish in any order. Each is held back until all before it are in, and those past the decision
 are dropped, so the stored rows are the same for any number of workers.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
-from pathlib import Path
-
-from analysis.stats.sprt import UNDECIDED, SequentialTest
-from experiments.execution.worker import Finished
+from analysis.stats.pairs import ScoredPair, pair_record
+from analysis.stats.sprt import UNDECIDED, SequentialTest, Sprt
 from experiments.planning.study import Cell, Study
-from experiments.planning.trial_plan import Trial
-
-Result = tuple[Trial, Finished]
-Pair = tuple[float | None, Hashable]  # its score unless it is void, and what was played
+from experiments.planning.trial_plan import Finished, Result, Trial
+from experiments.planning.trial_sources import DoneBefore, GridSource, Skipped
 
 
 class _Match:
-    def __init__(self, test: SequentialTest) -> None:
-        self.test = test
-        self.waiting: dict[int, tuple[Pair, Result | None]] = {}  # None: it is stored already
+    def __init__(self, settings: Sprt) -> None:
+        self.test = SequentialTest(settings)
+        self.waiting: dict[int, tuple[ScoredPair, Result | None]] = {}  # None: stored already
 
     def advance(self) -> list[Result]:
+        """Give the test the pairs that are next in turn, and return the new ones that it used."""
         first = len(self.test.ratios)
-        ready: list[tuple[Pair, Result | None]] = []
+        ready: list[tuple[ScoredPair, Result | None]] = []
         while first + len(ready) in self.waiting:
             ready.append(self.waiting.pop(first + len(ready)))
         self.test.take([pair for pair, _ in ready])
         return [result for _, result in ready[: len(self.test.ratios) - first] if result]
 
 
-class EarlyStops:
-    def __init__(self, studies: Sequence[Study], stored: Mapping[str, Pair]) -> None:
-        self._stored = stored
-        self._matches = {
-            cell.identity: _Match(SequentialTest(study.sprt))
-            for study in studies
-            if study.sprt
-            for cell in study.cells
-        }
+class SequentialSource:
+    def __init__(self, study: Study, settings: Sprt, done: DoneBefore) -> None:
+        self.study, self._stored = study, done.pairs_of(study)
+        self._matches = {cell.identity: _Match(settings) for cell in study.cells}
+        self._grid = GridSource(study, self._if_needed, self._is_decided)
 
-    def is_needed(self, trial: Trial) -> bool:
-        """To be asked of each planned trial in turn, stored or not."""
-        if not (match := self._matches.get(trial.cell.identity)):
-            return True
+    def take(self) -> Trial | Skipped | None:
+        return self._grid.take()
+
+    def tell(self, results: list[Result]) -> list[Result]:
+        touched = {}
+        for trial, finished in results:
+            match = touched[trial.cell.identity] = self._matches[trial.cell.identity]
+            match.waiting[trial.number] = _scored(finished), (trial, finished)
+        return [result for match in touched.values() for result in match.advance()]
+
+    def _if_needed(self, trial: Trial) -> Trial | None:
+        """It is asked of each planned trial in turn, stored or not."""
+        match = self._matches[trial.cell.identity]
         if trial.id in self._stored:
             match.waiting[trial.number] = self._stored[trial.id], None
-        elif len(match.test.ratios) in match.waiting:  # only stored pairs can be ready here
+            return None
+        if len(match.test.ratios) in match.waiting:  # only stored pairs can be ready here
             match.advance()
-        return not self.is_decided(trial.cell)
+        return None if self._is_decided(trial.cell) else trial
 
-    def is_decided(self, cell: Cell) -> bool:
-        match = self._matches.get(cell.identity)
-        return match is not None and match.test.decision != UNDECIDED
-
-    def to_store(self, finished: list[Result]) -> list[Result]:
-        plain, touched = [], {}
-        for trial, result in finished:
-            if match := self._matches.get(trial.cell.identity):
-                match.waiting[trial.number] = _pair(result), (trial, result)
-                touched[trial.cell.identity] = match
-            else:
-                plain.append((trial, result))
-        return plain + [result for match in touched.values() for result in match.advance()]
+    def _is_decided(self, cell: Cell) -> bool:
+        return self._matches[cell.identity].test.decision != UNDECIDED
 
 
-def _pair(result: Finished) -> Pair:
-    first, second = result.main
+def _scored(finished: Finished) -> ScoredPair:
+    first, second = finished.main
     if first["ending"] != "rules" or second["ending"] != "rules":
         return None, None
-    tree = "" if first["tree_seed"] is None else first["tree_seed"]
-    return (first["score"] + second["score"]) / 2, f"{tree} {first['moves']} {second['moves']}"
-
-
-def stored_pairs(folder: Path, studies: Sequence[Study]) -> Mapping[str, Pair]:
-    """The pairs of sequential tests that the folder holds, by trial."""
-    if not (tested := [study.name for study in studies if study.sprt]):
-        return {}
-    from analysis.runs.loading import read_run  # slow to import
-    from analysis.stats.matches import pairs_in_order
-
-    games = read_run(folder, for_report=True).games
-    return pairs_in_order(games[games["study"].isin(tested)]) if len(games) else {}
+    record = pair_record(first["tree_seed"], first["moves"], second["moves"])
+    return (first["score"] + second["score"]) / 2, record

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
-from analysis.runs.format import Sprt
+from analysis.runs.format import TRIAL_KINDS
+from analysis.stats.sprt import Sprt
 from search import Agent, make_game
 from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
@@ -33,11 +34,19 @@ class GameSpec:
 _fixed_game = lru_cache(maxsize=64, typed=True)(make_game)
 
 
+#: A factor with this value is left out of a cell's identity.
 _OFF = {"judge": False} | {
     f"{side}_{name}": value
     for side in ("agent", "opponent")
     for name, value in vars(Agent()).items()
 }
+
+
+def agent_factors(side: str, agent: Agent) -> dict[str, Any]:
+    """Return an agent's settings and parameters as columns."""
+    fields = dict(vars(agent))
+    fields |= {f"params_{name}": value for name, value in fields.pop("params").items()}
+    return {f"{side}_{key}": value for key, value in fields.items()}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,7 +65,7 @@ class Cell:
     names: tuple[str, ...] = ()  # of the agent and the opponent, in a tournament
 
     @property
-    def kind(self) -> str:
+    def trial_kind(self) -> str:
         return "search" if self.opponent is None else "match"
 
     @property
@@ -80,9 +89,7 @@ class Cell:
             factors[f"game_{key}"] = json.dumps(value) if isinstance(value, tuple) else value
         factors |= {f"{side}_name": it for side, it in zip(self.sides, self.names, strict=False)}
         for side, agent in self.sides.items():
-            fields = dict(vars(agent))
-            fields |= {f"params_{name}": value for name, value in fields.pop("params").items()}
-            factors |= {f"{side}_{key}": value for key, value in fields.items()}
+            factors |= agent_factors(side, agent)
         return factors | {
             "position": self.position,
             "positions": self.positions,
@@ -116,8 +123,12 @@ class Study:
     agents: tuple[str, ...] = ()  # a tournament's
     baseline: str | None = None
 
+    @property
+    def trial_kind(self) -> str:
+        return TRIAL_KINDS[self.kind]
+
     def trials_in(self, cell: Cell) -> int:
-        if cell.kind == "search" and cell.positions is not None:
+        if cell.trial_kind == "search" and cell.positions is not None:
             return self.samples * len(self.position_lists[cell.game, cell.positions])
         return self.samples
 

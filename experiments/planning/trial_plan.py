@@ -3,9 +3,9 @@
 import copy
 import hashlib
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from experiments.planning.openings import random_openings
 from experiments.planning.study import Cell, GameSpec, Study
@@ -20,8 +20,26 @@ class Trial(NamedTuple):
     number: int  # the repeat or the pair
     position: str | None  # None: a random opening of the trial's own tree
     seed: int  # of the tree, and of the agent's random choices
-    #: To replay a timed trial: the node count at which each of its searches ended.
-    stops: tuple[int, ...] | None = None
+    #: To replay a timed side: the node count at which each of its searches ended.
+    stops: Mapping[str, tuple[int, ...]] | None = None
+
+
+Row = dict[str, Any]
+
+
+class Finished(NamedTuple):
+    """These are a trial's rows, without the factors, which the driver has."""
+
+    main: list[Row]
+    detail: list[Row]
+    seconds: float
+
+    @property
+    def has_failed(self) -> bool:
+        return "error" in self.main[0]
+
+
+Result = tuple[Trial, Finished]
 
 
 def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
@@ -33,12 +51,16 @@ def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
         yield Trial(cell, trial_id, number, position, derive_seed(game_seed, number))
 
 
+def side_seeds(trial_seed: int) -> dict[str, int]:
+    return {"agent": trial_seed, "opponent": derive_seed(trial_seed, "opponent")}
+
+
 def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str | None]]:
     numbers = range(study.samples)
     positions: Iterable[str | None]
     if cell.positions is not None:
         positions = study.position_lists[cell.game, cell.positions]
-        if cell.kind == "search":
+        if cell.trial_kind == "search":
             return ((number, position) for number in numbers for position in positions)
     elif cell.position is not None:
         positions = (cell.position,)

@@ -5,20 +5,17 @@ import platform
 from importlib import metadata
 from typing import Any
 
-from analysis.runs.format import FORMAT, TABLES
-from experiments.config.loading import Experiment
+from analysis.runs.format import FORMAT, FRAMES
+from experiments.config.keys import SIDES, study_defaults
 from experiments.machines import code_hash, this_machine
+from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
+from search.result import COUNTERS
+from search.settings import SETTINGS
 
 _LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
-#: The types of factors that may be unset in every cell of a run.
-_UNSET_TYPES = {
-    "time_ms": "float",
-    "game_time_ms": "float",
-    "game_win_chance": "float",
-    "position": "text",
-    "positions": "text",
-}
+#: These factors are not in the table of settings, and may be unset in every cell of a run.
+_UNSET_TYPES = {"game_win_chance": "float", "position": "text", "positions": "text"}
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
 
 
@@ -38,7 +35,8 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         "machines": [this_machine()],
         "studies": {
             study.name: {
-                "kind": study.kind,
+                "kind": study.trial_kind,
+                "study_kind": study.kind,
                 "description": study.description,
                 "cells": len(study.cells),
                 "samples": study.samples,
@@ -51,9 +49,27 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         },
         "commands": dict(experiment.commands),
         "factors": {
-            kind: _factor_types([study for study in experiment.studies if study.kind == kind])
-            for kind in TABLES
+            kind: _factor_types([study for study in experiment.studies if study.trial_kind == kind])
+            for kind in FRAMES
         },
+        "settings": settings_table(),
+        "counters": list(COUNTERS),
+    }
+
+
+def settings_table() -> dict[str, dict[str, Any]]:
+    """Describe the settings to `analysis`, which cannot import them. The keys are factors."""
+    agent = {
+        f"agent_{name}": (setting.domain.type, setting.default, setting.changes_value)
+        for name, setting in SETTINGS.items()
+    }
+    study = {
+        factor: (_TYPE_NAMES[type(default)], default, False)
+        for factor, default in study_defaults().items()
+    }
+    return {
+        factor: {"type": type_name, "default": default, "changes_value": changes_value}
+        for factor, (type_name, default, changes_value) in (agent | study).items()
     }
 
 
@@ -85,5 +101,8 @@ def _factor_types(studies: list[Study]) -> dict[str, str]:
 
 def _common_type(name: str, types: set[str]) -> str:
     if not types:
-        return _UNSET_TYPES.get(name.removeprefix("agent_").removeprefix("opponent_"), "int")
+        side, _, key = name.partition("_")
+        if side in SIDES and key in SETTINGS:
+            return SETTINGS[key].domain.type
+        return _UNSET_TYPES.get(name, "int")
     return types.pop() if len(types) == 1 else "float" if types == {"int", "float"} else "text"

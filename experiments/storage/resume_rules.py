@@ -1,15 +1,13 @@
 """May a run go on under this config? Only if it is the same one, or a wider one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from analysis.runs.format import CONFIG
-from experiments.config.files import parse_yaml, read_yaml
-from experiments.config.keys import KINDS
-from experiments.config.loading import Experiment
+from analysis.wording import key_of, setting_text
+from experiments.config.study_kinds import TRIALS
+from experiments.planning.experiment import Experiment
 from experiments.planning.trial_plan import trials_of
 from experiments.storage.stored_trials import TrialIds
-from search import InputError
 
 
 def obstacle(
@@ -29,10 +27,13 @@ def obstacle(
         wider = new["studies"][name]
         if study.get("sprt") != wider.get("sprt"):
             return f"the study {name} has another sprt, and a test cannot change once it has begun"
-        if study["trials"] > wider["trials"] or study["samples"] > wider["samples"]:
-            return _difference(experiment, name)
         if not set(study["cell_ids"].split()) <= set(wider["cell_ids"].split()):
-            return _difference(experiment, name)
+            return _lost_value(experiment, name)
+        if (was := study["samples"]) > (now := wider["samples"]):
+            key = TRIALS[study["kind"]].sample_key
+            return f"in the study {name}, {key} was {was} and is now {now}"
+        if study["trials"] > wider["trials"]:
+            return f"in the study {name}, some of its positions are gone"
     planned = (
         it for study in experiment.studies for c in study.cells for it in trials_of(study, c)
     )
@@ -45,39 +46,32 @@ def _plans(manifest: Mapping[str, Any]) -> dict[str, Any]:
     return {name: {**study, "description": ""} for name, study in manifest["studies"].items()}
 
 
-def _difference(experiment: Experiment, study: str) -> str:
-    """The first key of the study that has lost a value."""
-    try:
-        stored = read_yaml(experiment.out / CONFIG)["studies"][study]
-    except (InputError, LookupError, TypeError):
-        stored = {}
-    before, now = _values(stored), _values(parse_yaml(experiment.config, CONFIG)["studies"][study])
-    for key in [*before, *now]:
-        was, is_now = before.get(key, ["unset"]), now.get(key, ["unset"])
-        fewer = key in KINDS.values() and key in now and int(was[0]) > int(is_now[0])
-        if fewer or (key not in (*KINDS.values(), "description") and not set(was) <= set(is_now)):
-            return f"in the study {study}, {key} was {_listed(was)} and is now {_listed(is_now)}"
-    return f"the study {study} has cells that this config does not"
+def _lost_value(experiment: Experiment, name: str) -> str:
+    """Name the first key that has a value in the stored rows which the new study lacks."""
+    from analysis.replays.stored_games import plain_rows  # pandas is slow to import
+    from analysis.runs.factors import factors_of
+    from analysis.runs.loading import open_run
+    from analysis.tables.summaries import study_table
+
+    table = study_table(open_run(experiment.out), name)
+    before = plain_rows(table[factors_of(table)])
+    now = next(
+        [cell.factors for cell in study.cells] for study in experiment.studies if study.name == name
+    )
+    for factor in factors_of(table):
+        was, is_now = _levels(before, factor), _levels(now, factor)
+        if not set(was) <= set(is_now):
+            change = f"{key_of(factor)} was {_listed(was)} and is now {_listed(is_now)}"
+            return f"in the study {name}, {change}"
+    return f"the study {name} has cells that this config does not"
 
 
-def _values(study: Any) -> dict[str, list[str]]:
-    values: dict[str, list[str]] = {}
-    for key, value in _leaves("", study):
-        values.setdefault(key, []).append("unset" if value is None else str(value))
-    return values
+def _levels(cells: Iterable[Mapping[str, Any]], factor: str) -> list[str]:
+    values = (cell.get(factor) for cell in cells)
+    return list(
+        dict.fromkeys("unset" if value is None else setting_text(value) for value in values)
+    )
 
 
-def _leaves(key: str, item: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(item, dict):
-        for name, inner in item.items():
-            yield from _leaves(f"{key}.{name}".lstrip("."), inner)
-    elif isinstance(item, list) and key != "game.leaves":
-        for inner in item:
-            yield from _leaves(key, inner)
-    else:
-        yield key, item
-
-
-def _listed(values: list[str]) -> str:
-    distinct = list(dict.fromkeys(values))
-    return ",".join(distinct if len(distinct) <= 8 else [*distinct[:7], "..."])
+def _listed(levels: list[str]) -> str:
+    return ",".join(levels if len(levels) <= 8 else [*levels[:7], "..."])

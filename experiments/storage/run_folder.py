@@ -13,10 +13,10 @@ from analysis.runs.format import (
     MANIFEST,
     RunFolderError,
     check_no_links,
-    read_manifest,
     write_atomically,
 )
-from experiments.config.loading import Experiment
+from analysis.runs.manifest import read_manifest
+from experiments.planning.experiment import Experiment
 from experiments.progress import note
 from experiments.storage.manifest import new_manifest
 from experiments.storage.resume_rules import obstacle

@@ -1,14 +1,18 @@
 """Which trials a run folder holds already."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from analysis.runs.format import DAMAGED, FAILED_SUFFIX, TABLES, DamagedShard
-from analysis.runs.shards import read_shard, schema_of, shard_names
+from analysis.runs.format import DAMAGED, FAILED_SUFFIX, FRAMES
+from analysis.runs.shards import ShardReader, shard_names
+from analysis.stats.pairs import ScoredPair
+from experiments.planning.study import Study
+from experiments.planning.trial_sources import DoneBefore
 
 
 class TrialIds:
@@ -39,25 +43,41 @@ class Stored:
 
 
 def survey(folder: Path, manifest: Mapping[str, Any]) -> Stored:
-    """Reads every shard in full, since damage may lie anywhere, and changes nothing."""
+    """Read every shard in full, and change nothing."""
     stored = Stored()
 
-    def sound_shards() -> Iterable[list[str]]:
-        for kind, tables in TABLES.items():
-            for name in shard_names(folder, kind):
-                files = [folder / table / name for table in tables]
-                if name.endswith(FAILED_SUFFIX):
-                    stored.failed.append(files)
-                    continue
-                try:
-                    main, _ = (read_shard(it, schema_of(it.parent.name, manifest)) for it in files)
-                except DamagedShard:
-                    stored.damaged.append(files)
-                else:
-                    yield main["trial"].to_pylist()
+    def sound_ids() -> Iterable[list[str]]:
+        for kind, frames in FRAMES.items():
+            reader, names = ShardReader(folder, manifest, kind), shard_names(folder, kind)
+            failed = [name for name in names if name.endswith(FAILED_SUFFIX)]
+            for shard in reader.sound_shards(name for name in names if name not in failed):
+                yield shard.main["trial"].to_pylist()
+            stored.failed += [[folder / frame / name for frame in frames] for name in failed]
+            stored.damaged += [
+                [folder / frame / path.name for frame in frames] for path in reader.damaged
+            ]
 
-    stored.ids = TrialIds(sound_shards())
+    stored.ids = TrialIds(sound_ids())
     return stored
+
+
+def done_before(folder: Path, manifest: Mapping[str, Any], ids: TrialIds) -> DoneBefore:
+    """Describe the folder's trials to their sources. Its games are read only if one asks."""
+
+    @functools.cache
+    def games() -> Any:
+        from analysis.runs.trial_rows import TrialRows  # pandas is slow to import
+
+        return TrialRows(folder, manifest, "match", compact=True).main
+
+    def pairs_of(study: Study) -> Mapping[str, ScoredPair]:
+        if not len(ids):
+            return {}
+        from analysis.stats.matches import pairs_in_order
+
+        return pairs_in_order(games()[games()["study"] == study.name])
+
+    return DoneBefore(ids, pairs_of)
 
 
 def clear_for_rerun(folder: Path, stored: Stored) -> None:

@@ -1,117 +1,137 @@
-"""A kernel bound to a game, an evaluator and its memory: compiled if it can be."""
+"""A kernel is bound to a game, an evaluator and its memory here, and compiled if it can be."""
 
 import contextlib
 import ctypes
 import math
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 
-from search.algorithms.extra_turns import Kernel, Wrap, with_irregular_turns
-from search.algorithms.leaf_scoring import in_integers
-from search.games.contract import Evaluator, Game, Position
+from search.algorithms.extra_turns import KernelFunction, Wrap, with_extra_turns, with_stand_pat
+from search.games.contract import Evaluator, Game, Position, has_whole_scores
 from search.jit.kernels import argument_types, compile_kernel, recursing_through
+from search.jit.system import CLOCKS
 from search.plugins.compilable_copies import NotCompilable
 from search.plugins.compiling import compile_with_plugins, is_plugged_in
-from search.runtime.meter import COUNTERS, LimitReached, Meter, best_line, end_line
-from search.settings import CLOCKS, PLY_PENALTIES, Settings
-from search.techniques import transposition_table as table
-from search.techniques.move_ordering import PREVIOUS, TABLE, flags_of, forget
+from search.result import COUNTERS
+from search.runtime.meter import LimitReached, Meter, best_line, end_line
+from search.runtime.utility import PLY_PENALTIES
+from search.settings import Settings
+from search.techniques import transposition_table
+from search.techniques.move_ordering import PREVIOUS, TABLE, forget
 from search.techniques.node_hooks import Aids, AnyAids, NoAids
 from search.techniques.workspace import own_workspace
 
-#: Each ply costs half a second of compiling. PVS calls itself twice, so its code would double.
-_UNROLLED_PLIES = {"alphabeta": 4, "minimax": 3, "pvs": 1}
 _COUNTS_BYTES = getattr(Meter, COUNTERS[-1]).offset + 8  # the meter's counts come first
-
 
 _latest: tuple[int, Meter] = (0, Meter())  # how many searches have begun, and the last one's meter
 
 
 def progress() -> tuple[int, int]:
-    """Changes for as long as any search is getting on."""
+    """Return a value that changes for as long as any search is getting on."""
     return _latest[0], _latest[1].nodes
 
 
-def _interpreted(algorithm: Kernel, wraps: list[Wrap | None]) -> Kernel:
-    def wrapped(kernel: Kernel) -> Kernel:
-        for wrap in filter(None, wraps):
-            kernel = wrap(kernel)
-        return kernel
+class Kernel(NamedTuple):
+    """A kernel is the function that searches, with the same source compiled or interpreted.
 
-    return recursing_through(algorithm, wrapped) if any(wraps) else algorithm
+    Its arguments are `game, evaluator, aids, meter, state, ply, depth`; then `alpha, beta` if it
+    `takes_window`; then its algorithm's own memory, if that has any.
+    """
+
+    function: KernelFunction
+    takes_window: bool = False
+    #: So many of the last plies become nested loops. Each costs half a second of compiling.
+    unrolled_plies: int = 0
 
 
-class Engine:
-    """`why_interpreted` is None if it is compiled. Passing a reason asks for the interpreter.
+class BoundKernel:
+    """It runs passes of a kernel from the root. `why_interpreted` is None if it is compiled.
 
-    The interpreter makes each call of the algorithm through `wrap(algorithm)`, if that is given.
+    `ordering` has the flags of the move ordering, and needs `aided`, as a table and quiescence do.
+    Passing `why_interpreted` asks for the interpreter, which makes each call of the kernel through
+    `wrap`, if that is given.
     """
 
     def __init__(
         self,
-        algorithm: Callable[..., float],
+        kernel: Kernel,
         game: Game,
         evaluator: Evaluator,
         settings: Settings,
         *,
         aided: bool,
-        extra: Any = None,
+        ordering: int,
+        memory: Any = None,
         why_interpreted: str | None = None,
         wrap: Wrap | None = None,
     ) -> None:
-        self.game, self._settings, self._extra = game, settings, extra
+        self.game, self.memory, self._settings, self._ordering = game, memory, settings, ordering
         self._space = own_workspace() if aided else None
-        self._table_size = table.reserve(settings.table_mb or 0)
-        self._ordering = flags_of(str(settings.ordering), game, settings.algorithm == "solve")
+        self._table_size = transposition_table.reserve(settings.table_mb or 0)
         self.meter = Meter(
             ply_penalty=PLY_PENALTIES[settings.utility], clock=CLOCKS[settings.clock]
         )
         aids: AnyAids = Aids(self._space) if self._space else NoAids()
-        self._takes_window = "alpha" in algorithm.__annotations__
+        self._takes_window = kernel.takes_window
         self._in_integers = False
         self._state_type = None
         self._arguments = (game.rules, evaluator, aids, self.meter)
+        self._last_arguments = () if memory is None else (memory,)
 
-        self.why_interpreted = why_interpreted or getattr(game.rules, "why_interpreted", None)
+        self.why_interpreted = why_interpreted or game.why_interpreted
         if not self.why_interpreted:
             try:
-                self._compile(algorithm)
+                self._function = self._compiled(kernel)
             except NotCompilable as reason:
                 self.why_interpreted = str(reason)
         self.meter.compiled = not self.why_interpreted
         if self.why_interpreted:
-            irregular = hasattr(game.rules, "why_interpreted") and extra is None
-            self._kernel = _interpreted(
-                algorithm, [with_irregular_turns if irregular else None, wrap]
-            )
+            self._function = self._interpreted(kernel, wrap)
         # A first call is slow. The node limit is still zero, so this one ends at once.
         with contextlib.suppress(LimitReached):
             self.search(game.start, 1, 0, 1)
 
-    def _compile(self, algorithm: Callable[..., float]) -> None:
+    def _interpreted(self, kernel: Kernel, outer_wrap: Wrap | None) -> KernelFunction:
+        wraps: list[Wrap] = [with_stand_pat] if self.game.stand_pat else []
+        if self.game.extra_turns:
+            wraps.append(with_extra_turns)
+        if outer_wrap:
+            wraps.append(outer_wrap)
+
+        def wrapped(function: KernelFunction) -> KernelFunction:
+            for wrap in wraps:
+                function = wrap(function)
+            return function
+
+        return recursing_through(kernel.function, wrapped) if wraps else kernel.function
+
+    def _compiled(self, kernel: Kernel) -> KernelFunction:
         rules, evaluator, aids, meter = self._arguments
 
         def signature(rules: Any, evaluator: Any) -> Any:
-            extra = () if self._extra is None else (self._extra,)
-            types = argument_types((rules, evaluator, aids, meter, self.game.start, 0, 0, *extra))
-            value = numba.int64 if in_integers(type(rules), type(evaluator)) else numba.float64
-            return value(*types[:7], *[value] * (2 * self._takes_window), *types[7:])
+            types = argument_types(
+                (rules, evaluator, aids, meter, self.game.start, 0, 0, *self._last_arguments)
+            )
+            is_whole = has_whole_scores(type(rules), type(evaluator))
+            value = numba.int64 if is_whole else numba.float64
+            window = (value, value) if kernel.takes_window else ()
+            return value(*types[:7], *window, *types[7:])
 
         # With aids a node costs too much for its call to matter.
-        unrolled = _UNROLLED_PLIES.get(algorithm.__name__, 0) * isinstance(aids, NoAids)
+        unrolled = kernel.unrolled_plies if isinstance(aids, NoAids) else 0
         if is_plugged_in(rules) or is_plugged_in(evaluator):
-            self._kernel, rules, evaluator = compile_with_plugins(
-                algorithm, self.game, evaluator, signature, unrolled
+            function, rules, evaluator = compile_with_plugins(
+                kernel.function, self.game, evaluator, signature, unrolled
             )
             types = signature(rules, evaluator)
         else:
             types = signature(rules, evaluator)
-            self._kernel = compile_kernel(algorithm, types, unrolled=unrolled)
+            function = compile_kernel(kernel.function, types, unrolled=unrolled)
         self._arguments = (rules, evaluator, aids, meter)
         self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
         self._in_integers = types.return_type == numba.int64
+        return function
 
     def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
         """Forget every earlier search."""
@@ -131,7 +151,7 @@ class Engine:
             if self._settings.ties == "random":  # any other ordering would undo the shuffle
                 space.root_ordering &= PREVIOUS | TABLE
             space.quiescence, space.chance, space.ply = self._settings.quiescence, seed, 0
-            table.start_empty(space.table, self._table_size)
+            transposition_table.start_empty(space.table, self._table_size)
             forget(space)
 
     def set_root_moves(self, moves: list[int]) -> None:
@@ -147,10 +167,10 @@ class Engine:
         meter = self.meter
         if meter.nodes:
             meter.next_poll = meter.nodes  # time has passed outside the kernel too
-        last: tuple[Any, ...] = () if self._extra is None else (self._extra,)
+        window: tuple[float, ...] = ()
         if self._takes_window:  # between integers, the wider window is the same one
-            last = (math.floor(alpha), math.ceil(beta)) if self._in_integers else (alpha, beta)
-        value = self._kernel(*self._arguments, state, 0, depth, *last)
+            window = (math.floor(alpha), math.ceil(beta)) if self._in_integers else (alpha, beta)
+        value = self._function(*self._arguments, state, 0, depth, *window, *self._last_arguments)
         meter.passes += 1
         return value + 0.0  # a float, and never -0.0
 

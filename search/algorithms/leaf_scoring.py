@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from search.games.contract import Evaluator, Rules
-from search.jit.functions import compilable, compiled_by_class
+from search.games.contract import Evaluator, Rules, has_whole_scores
+from search.jit.functions import compilable, compiled_by_types
+from search.jit.move_tags import TAG_BITS, tag_of, tagged_move
 from search.runtime.meter import Meter, count_cutoff, end_line, last_move
-from search.values import INFINITY, LOSS, MAX_BRANCHING, WIN
+from search.runtime.utility import utility
+from search.values import INFINITY
 
-_MOVE_BITS = MAX_BRANCHING.bit_length()
-_LAST_MOVE = 2**_MOVE_BITS - 1
+_LAST_TAG = 2**TAG_BITS - 1
 
 
 @compilable
@@ -19,16 +20,6 @@ def leaf_value(game: Rules, evaluator: Evaluator, meter: Meter, state: Any, ply:
         return utility(game, meter, state, ply)
     meter.guesses += 1
     return evaluator.score(game, state)
-
-
-@compilable
-def utility(game: Rules, meter: Meter, state: Any, ply: int) -> float:
-    value = game.final_value(state)
-    if value == WIN:
-        value -= ply * meter.ply_penalty  # win soon
-    elif value == LOSS:
-        value += ply * meter.ply_penalty  # lose late
-    return value
 
 
 @compilable
@@ -65,40 +56,35 @@ def best_leaf(
     return best
 
 
-def in_integers(rules: Any, evaluator: Any) -> bool:
-    """A kernel for these two classes works in integers, unless a leaf can be a float."""
-    return {it.__annotations__["return"] for it in (evaluator.score, rules.final_value)} == {int}
-
-
 def _all_in_turn(game: Rules, evaluator: Evaluator, meter: Meter, state: Any, ply: int) -> float:
     return best_leaf(game, evaluator, meter, state, ply, -INFINITY, INFINITY)
 
 
 def _all_at_once(game: Any, evaluator: Any, meter: Meter, state: Any, ply: int) -> float:
-    """A value and its move share one integer, so the loop is a plain maximum, which vectorises.
+    """Pack each value and its move's tag in one integer, so that the loop is a plain maximum.
 
-    The earlier move wins a tie, since a built-in game's moves are small and rise.
+    Such a loop vectorises. The tag counts down, so the earlier move wins a tie.
     """
-    best, finished, moves = -INFINITY << _MOVE_BITS, 0, game.moves(state)
-    for move in moves:
+    best, finished, moves = -INFINITY << TAG_BITS, 0, game.moves(state)
+    for rank, move in enumerate(moves):
         child = game.play(state, move)
         value: Any
         if game.is_over(child):
             value, finished = -utility(game, meter, child, ply + 1), finished + 1
         else:
             value = -evaluator.score(game, child)
-        best = max(best, (value << _MOVE_BITS) + (_LAST_MOVE - move))
+        best = max(best, (value << TAG_BITS) + (_LAST_TAG - tag_of(moves, rank, move)))
     _count_leaves(meter, ply, len(moves), finished)
-    last_move(meter, ply, _LAST_MOVE - (best & _LAST_MOVE))
-    return best >> _MOVE_BITS
+    last_move(meter, ply, tagged_move(moves, _LAST_TAG - (best & _LAST_TAG)))
+    return best >> TAG_BITS
 
 
-def _fastest_loop(rules: Any, evaluator: Any) -> Any:
-    fits = in_integers(rules, evaluator) and not hasattr(rules, "has_any_moves")
-    return _all_at_once if fits else _all_in_turn
+def _fastest_loop(rules: Any, evaluator: Any, *_: Any) -> Any:
+    is_whole = has_whole_scores(rules.instance_class, evaluator.instance_class)
+    return _all_at_once if is_whole else _all_in_turn
 
 
-@compiled_by_class(_fastest_loop)
+@compiled_by_types(_fastest_loop)
 def best_of_all_leaves(
     game: Rules, evaluator: Evaluator, meter: Meter, state: Any, ply: int
 ) -> float:

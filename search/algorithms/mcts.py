@@ -5,11 +5,14 @@ import math
 import mmap
 from typing import Any
 
-from search.games.contract import Evaluator, Rules
+from search.algorithms.bound_kernel import BoundKernel
+from search.algorithms.driver import Finding, Root
+from search.games.contract import UNKNOWN_LENGTH, Evaluator, Rules
 from search.hashing import scramble
 from search.jit.functions import compilable
 from search.jit.structs import Struct
 from search.runtime.meter import Meter, visit
+from search.settings import Settings
 from search.techniques.node_hooks import Aids
 from search.techniques.workspace import Workspace
 from search.values import MAX_DEPTH
@@ -37,9 +40,10 @@ class SearchTree(Struct):
     )
 
 
-def new_tree(exploration: float) -> SearchTree:
+def new_tree(agent: Settings) -> SearchTree:
     pages = mmap.mmap(-1, MAX_TREE_NODES * ctypes.sizeof(TreeNode), flags=mmap.MAP_PRIVATE)
-    return SearchTree(nodes=(TreeNode * MAX_TREE_NODES).from_buffer(pages), exploration=exploration)
+    nodes = (TreeNode * MAX_TREE_NODES).from_buffer(pages)
+    return SearchTree(nodes=nodes, exploration=agent.exploration)
 
 
 # fmt: off
@@ -143,7 +147,16 @@ def _random_move(game: Rules, space: Workspace, state: Any) -> int:
     return 0
 
 
-def most_visited_line(tree: SearchTree) -> tuple[float | None, list[int]]:
+def grow_tree(kernel: BoundKernel, agent: Settings, root: Root, found: Finding) -> None:
+    """Run the kernel until a limit ends it, and then read the answer off its tree."""
+    try:
+        kernel.search(root.state, agent.depth or UNKNOWN_LENGTH, 0, 0)
+    finally:
+        found.value, found.line = _most_visited_line(kernel.memory)
+        found.depth, found.leaves = len(found.line), kernel.meter.playouts
+
+
+def _most_visited_line(tree: SearchTree) -> tuple[float | None, list[int]]:
     """The first move's mean result, from -1 to 1, and the line."""
     line: list[TreeNode] = []
     node = tree.nodes[0]

@@ -1,16 +1,17 @@
 """The exact outcome, its distance and a best move, by bisection with null windows."""
 
-from typing import TYPE_CHECKING, Any
+import dataclasses
+from typing import Any
 
-from search.algorithms.leaf_scoring import utility
-from search.games.contract import Evaluator, Rules
+from search.algorithms.bound_kernel import BoundKernel
+from search.algorithms.driver import Finding, Root
+from search.games.contract import UNKNOWN_LENGTH, Evaluator, Game, Rules
 from search.runtime.meter import Meter, count_cutoff, visit
+from search.runtime.utility import utility
+from search.settings import Settings
 from search.techniques.node_hooks import UNKNOWN, Aids
 from search.validation import InputError
 from search.values import DRAW, INFINITY, LOSS, MAX_DEPTH, WIN
-
-if TYPE_CHECKING:
-    from search.algorithms.bound_kernel import Engine
 
 _TOO_LONG = f"agent.algorithm=solve needs a game that always ends within {MAX_DEPTH} plies"
 
@@ -61,21 +62,35 @@ def prove(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
 # fmt: on
 
 
-def solve(engine: "Engine", state: Any, moves: list[int]) -> tuple[float, int]:
-    """The value of an unfinished game, and the move that gets it."""
-    game, meter = engine.game.rules, engine.meter
+def settings_for_solving(agent: Settings, game: Game) -> Settings:
+    """Drop what a search to the end has no use for, so that it compiles no kernel of its own."""
+    # A tree of scores has no wins to close in on, and plain alpha-beta is its solver.
+    algorithm = agent.algorithm if game.has_winner else "alphabeta"
+    agent = dataclasses.replace(agent, algorithm=algorithm, depth=None, quiescence=0)
+    if "evaluator" in str(agent.ordering):
+        return agent
+    return dataclasses.replace(agent, evaluator="zero", params={})
+
+
+def solve(kernel: BoundKernel, agent: Settings, root: Root, found: Finding) -> None:
+    value, move = _bisect(kernel, root.state, root.moves)
+    found.line, found.value, found.depth, found.exact = [move], value + 0.0, UNKNOWN_LENGTH, True
+
+
+def _bisect(kernel: BoundKernel, state: Any, moves: list[int]) -> tuple[float, int]:
+    """Return the value of an unfinished game, and the move that gets it."""
+    game, meter = kernel.game.rules, kernel.meter
     visit(meter, 0)
     meter.expanded += 1
     for move in moves:
         visit(meter, 1)
-        child = game.play(state, move)
-        if game.is_over(child) and game.final_value(child) == LOSS:
+        if kernel.game.is_won_by_move(game.play(state, move)):
             return WIN - meter.ply_penalty, move
     safe = set(game.safe_moves(state))
     if not safe:
         return LOSS + 2 * meter.ply_penalty, moves[0]
     moves = [move for move in moves if move in safe]
-    engine.set_root_moves(moves)
+    kernel.set_root_moves(moves)
 
     # The possible values, worst first, stand on the rungs -top to top, with the draw on rung 0.
     # In a game of unknown length, the rungs next to the draw stand for all that is too far off.
@@ -94,9 +109,9 @@ def solve(engine: "Engine", state: Any, moves: list[int]) -> tuple[float, int]:
     while low < high:
         rung = _next_question(low, high)
         alpha = value_at(rung + 1) - 1 if rung < 0 else value_at(rung)
-        value = engine.search(state, 1, alpha, alpha + 1)
+        value = kernel.search(state, 1, alpha, alpha + 1)
         if value > alpha:
-            low, best_move = max(rung_of(value), rung + 1), engine.root_best_move
+            low, best_move = max(rung_of(value), rung + 1), kernel.root_best_move
         else:
             high = min(rung_of(value), rung)
     if abs(low) == 1 and meter.ply_penalty and not bounded:

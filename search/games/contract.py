@@ -1,13 +1,15 @@
-"""What a game and an evaluator must provide."""
+"""The contract says what a game and an evaluator must provide, and what they may declare."""
 
-import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from search.games.board_view import BoardView
 from search.games.notation import Notation
-from search.jit.functions import compilable_methods
-from search.validation import InputError, PluginError, nearest
+from search.jit.functions import compilable_methods, must_return_integers
+from search.validation import InputError, Key, PluginError, nearest
+from search.values import MAX_MOVE_NUMBERS, WIN
 
 UNKNOWN_LENGTH = 10**6
 
@@ -39,18 +41,23 @@ class Hooks:
         return UNKNOWN_LENGTH
 
     def moved_again(self: Any, state: Any) -> bool:
-        """True if the side to move also made the last move. Such a game runs interpreted."""
+        """True if the side to move also made the last move. It needs `Game.extra_turns`."""
         return False
+
+    def with_unquiet_moves_only(self: Any, state: Any) -> Any:
+        """Return the state with its quiet moves taken away. It needs `Game.stand_pat`."""
+        return state
+
+    def as_users_see(self: Any, state: Any) -> tuple[Any, Any]:
+        """Return the `game` and `state` that a plug-in evaluator is given."""
+        return self, state
 
 
 class Rules(Protocol):
     """Pure functions over immutable states. A move is an int. `@game_rules` adds the hooks."""
 
     def moves(self, state: Any) -> Iterable[int]:
-        """The legal moves of an unfinished game, in natural order: at least one.
-
-        In a built-in game that compiles, they rise and are below MAX_BRANCHING.
-        """
+        """Return the 1 to MAX_BRANCHING legal moves of an unfinished game, in natural order."""
 
     def play(self, state: Any, move: int) -> Any:
         """The state after a legal move."""
@@ -78,9 +85,31 @@ def with_hooks(cls: Class) -> Class:
     return cls
 
 
-def game_rules(cls: Class) -> Class:
-    """Mark a NamedTuple as a game's rules, fit to be compiled."""
-    return compilable_methods(with_hooks(cls))
+def game_rules(*, scores: type) -> Callable[[Class], Class]:
+    """Mark a NamedTuple as a game's rules, fit to be compiled.
+
+    `scores` is `int` if `final_value` is always a whole number, and else `float`.
+    """
+    return lambda cls: _declaring_scores(with_hooks(cls), "final_value", scores)
+
+
+def evaluator(*, scores: type) -> Callable[[Class], Class]:
+    """Mark a NamedTuple as an evaluator, fit to be compiled. `scores` is `int` or `float`."""
+    return lambda cls: _declaring_scores(cls, "score", scores)
+
+
+def _declaring_scores(cls: Class, method: str, scores: type) -> Class:
+    """An integer kernel would drop a fraction unseen, so the compiler checks the declaration."""
+    setattr(cls, "score_type", scores)  # noqa: B010
+    if scores is int:
+        fault = f"{cls.__name__}.{method} can return a fraction; declare it with scores=float"
+        must_return_integers(getattr(cls, method), InputError(fault))
+    return compilable_methods(cls)
+
+
+def has_whole_scores(*classes: type) -> bool:
+    """Say whether these rules and evaluators all declare that their scores are integers."""
+    return all(getattr(cls, "score_type", float) is int for cls in classes)
 
 
 class Evaluator(Protocol):
@@ -88,7 +117,7 @@ class Evaluator(Protocol):
         """An unfinished game's worth to the side to move, within ±MAX_SCORE."""
 
 
-@compilable_methods
+@evaluator(scores=int)
 class Zero(NamedTuple):
     """Knows nothing, so that only finished games count."""
 
@@ -114,19 +143,61 @@ class Game:
     notation: Notation = field(repr=False)
     #: Builders by name, the default first. Their keyword arguments are `agent.params`.
     evaluators: Mapping[str, Callable[..., Evaluator]] = field(repr=False)
+    #: Every move is a number from 0 up to, and not including, this.
+    move_numbers: int = field(repr=False)
     #: False if the game ends in scores, which name no winner.
     has_winner: bool = field(default=True, repr=False)
     #: False if play can go on for ever.
     ends: bool = field(default=True, repr=False)
     #: True if `priority` says more about a move than a history of cut-offs would.
     ranks_moves: bool = field(default=False, repr=False)
+    #: True if a side may move twice running, which the rules' `moved_again` then tells.
+    extra_turns: bool = field(default=False, repr=False)
+    #: True if, past the depth limit, the mover may decline its unquiet moves and take the score.
+    stand_pat: bool = field(default=False, repr=False)
+    #: True if the user wrote out every node, so that a drawing may show the unvisited ones.
+    is_written_out: bool = field(default=False, repr=False)
+    #: This says why the rules can never be compiled, if they cannot.
+    why_not_compilable: str | None = field(default=None, repr=False)
+    board: BoardView | None = field(default=None, repr=False)
+    #: A game with no `board` may show a state as text.
+    picture: Callable[[Any], str] | None = field(default=None, repr=False)
     name: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        rules: Any = type(self.rules)
+        if fault := _first_contradiction(rules, self.extra_turns, self.stand_pat):
+            raise InputError(f"the game {rules.__name__} {fault}")
+        if not 1 <= self.move_numbers <= MAX_MOVE_NUMBERS:
+            raise InputError(
+                f"the game {rules.__name__} has move_numbers={self.move_numbers:,}; "
+                f"number its moves from 0 to below {MAX_MOVE_NUMBERS:,}"
+            )
+
+    @property
+    def why_interpreted(self) -> str | None:
+        """Say why every search of this game is interpreted, if it is."""
+        if self.why_not_compilable or not (self.extra_turns or self.stand_pat):
+            return self.why_not_compilable
+        return "the kernels compile neither extra turns nor standing pat"
+
+    def value_of_move(self, child: Any, value: float) -> float:
+        """Turn a value for the side to move in `child` into one for the side that moved there."""
+        return value if self.rules.moved_again(child) else -value
+
+    def is_won_by_move(self, child: Any) -> bool:
+        """Say whether the move that led to `child` won the game on the spot."""
+        if not self.rules.is_over(child):
+            return False
+        return self.value_of_move(child, self.rules.final_value(child)) == WIN
 
     def position(self, text: str = "") -> Position:
         """The position that these moves lead to."""
         if not isinstance(text, str):
-            raise InputError(f"position {text!r} must be text, such as {self.notation.example!r}")
+            raise InputError(
+                Key("position"), f" {text!r} must be text, such as {self.notation.example!r}"
+            )
         position = Position((), self.start)
         for name in self.notation.split(text):
             legal = self.named_moves(position)
@@ -137,8 +208,9 @@ class Game:
                     else f"the game is over after {self.text(position.moves)!r}"
                 )
                 raise InputError(
-                    f"position {text!r}: move {len(position.moves) + 1}, {name}, "
-                    f"is not legal in {self.name}; {way_out}"
+                    Key("position"),
+                    f" {text!r}: move {len(position.moves) + 1}, {name}, "
+                    f"is not legal in {self.name}; {way_out}",
                 )
             position = self.after(position, legal[name])
         return position
@@ -166,19 +238,27 @@ class Game:
         """These moves from the start, as `position` reads them."""
         return self.notation.separator.join(self.notation.names(self.start, moves))
 
-    def picture(self, position: Position) -> str:
-        """The game's own text for a position: OpenSpiel's and plug-ins have one."""
-        with self.blaming(position):
-            return str(self.rules.picture(position.state)) if hasattr(self.rules, "picture") else ""
-
-    def pictures(self, moves: Sequence[int]) -> list[str]:
-        """Of the start and after each move; none, if the game has none."""
-        positions = itertools.accumulate(moves, self.after, initial=self.position())
-        return list(map(self.picture, positions)) if hasattr(self.rules, "picture") else []
-
     def blaming(self, position: Position) -> "_Blame":
         """A context that adds the position to a plug-in's error."""
         return _Blame(self, position)
+
+
+@cache
+def _first_contradiction(rules: type, extra_turns: bool, stand_pat: bool) -> str | None:
+    """Compare what a game declares with the hooks that its rules define."""
+
+    def defines(hook: str) -> bool:
+        return getattr(rules, hook) is not getattr(Hooks, hook)
+
+    for hook, flag, is_declared in [
+        ("moved_again", "extra_turns", extra_turns),
+        ("with_unquiet_moves_only", "stand_pat", stand_pat),
+    ]:
+        if defines(hook) != is_declared:
+            return f"must have both {hook} and {flag}=True, or neither"
+    if extra_turns and (defines("safe_moves") or defines("soonest_results")):
+        return "has extra turns, and safe_moves and soonest_results assume that turns alternate"
+    return None
 
 
 class _Blame(NamedTuple):

@@ -7,7 +7,7 @@ from itertools import takewhile
 from string import ascii_lowercase
 from typing import Any, ClassVar, Protocol
 
-from search.validation import InputError
+from search.validation import InputError, Key
 
 
 class Notation(Protocol):
@@ -49,7 +49,9 @@ class CellNames:
 
     def split(self, position: str) -> list[str]:
         if not re.fullmatch(r"\s*(?:[a-zA-Z][0-9]+\s*)*", position):
-            raise InputError(f"position {position!r} must be a row of cells, such as 'b2a1c3'")
+            raise InputError(
+                Key("position"), f" {position!r} must be a row of cells, such as 'b2a1c3'"
+            )
         return re.findall(r"[a-z][0-9]+", position.lower())
 
     def first_column(self, line: str) -> str:
@@ -77,7 +79,9 @@ class ChildNumbers:
 
     def split(self, position: str) -> list[str]:
         if not re.fullmatch(r"\s*(?:[0-9]+\s*(?:/\s*[0-9]+\s*)*)?", position):
-            raise InputError(f"position {position!r} must be child numbers, such as '1/3/2'")
+            raise InputError(
+                Key("position"), f" {position!r} must be child numbers, such as '1/3/2'"
+            )
         return re.findall(r"[0-9]+", position)
 
     def first_column(self, line: str) -> str:
@@ -98,7 +102,9 @@ class ColumnNumbers:
     def split(self, position: str) -> list[str]:
         if not re.fullmatch(r"[0-9/\s]*", position):
             example = self.separator.join(self.example)
-            raise InputError(f"position {position!r} must be column numbers, such as {example!r}")
+            raise InputError(
+                Key("position"), f" {position!r} must be column numbers, such as {example!r}"
+            )
         return re.findall(r"[0-9]+" if self.separator else r"[0-9]", position)
 
     def first_column(self, line: str) -> str:

@@ -11,7 +11,7 @@ from search.games.contract import Evaluator, Game, with_hooks, zero
 from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import scramble
-from search.validation import InputError, nearest
+from search.validation import InputError, Key, nearest
 from search.values import DRAW, LOSS, MAX_BRANCHING, WIN
 
 #: Games whose printed board says all about their future. Any other's key is its whole history.
@@ -29,8 +29,6 @@ class SpielState(NamedTuple):
 
 @with_hooks
 class OpenSpiel:
-    why_interpreted = "OpenSpiel's games are called through Python"
-
     def __init__(self, inner: Any) -> None:
         self.inner = inner
         self._name = inner.get_type().short_name
@@ -38,7 +36,9 @@ class OpenSpiel:
     def moves(self, state: SpielState) -> Sequence[int]:
         moves = state.only or state.inner.legal_actions()
         if len(moves) > MAX_BRANCHING:
-            raise InputError(f"game.spec={self._name} has more than {MAX_BRANCHING:,} moves a turn")
+            raise InputError(
+                Key("game.spec"), f"={self._name} has more than {MAX_BRANCHING:,} moves a turn"
+            )
         return moves
 
     def play(self, state: SpielState, move: int) -> SpielState:
@@ -90,7 +90,7 @@ class Chess(OpenSpiel):
         rows = [f"{8 - index} {' '.join(rank)}" for index, rank in enumerate(ranks.split("/"))]
         return "\n".join([*rows, "  a b c d e f g h"])
 
-    def confined(self, state: SpielState) -> SpielState:
+    def with_unquiet_moves_only(self, state: SpielState) -> SpielState:
         """The state with only its unquiet moves, which the mover may also decline."""
         return state._replace(only=self._captures(state))
 
@@ -125,6 +125,11 @@ def openspiel(spec: str = "tic_tac_toe") -> Game:
         start=SpielState(start, max(start.current_player(), 0), False, 0),
         notation=OwnNames(rules.names),
         evaluators={"material": material, "zero": zero} if is_chess else {"zero": zero},
+        move_numbers=inner.num_distinct_actions(),
+        extra_turns=True,
+        stand_pat=is_chess,
+        why_not_compilable="OpenSpiel's games are called through Python",
+        picture=rules.picture,
     )
 
 
@@ -133,18 +138,21 @@ def _load(spec: str) -> Any:
         import pyspiel
     except ImportError:
         raise InputError(
-            'game=openspiel needs OpenSpiel; in plylab\'s folder, run: pip install ".[openspiel]"'
+            Key("game"),
+            '=openspiel needs OpenSpiel; in plylab\'s folder, run: pip install ".[openspiel]"',
         ) from None
     name, known = spec.partition("(")[0].strip(), pyspiel.registered_names()
     if name not in known:
         raise InputError(
-            f"game.spec: unknown game {name!r}; did you mean {nearest(name, known)!r}?"
+            Key("game.spec"), f": unknown game {name!r}; did you mean {nearest(name, known)!r}?"
         )
     try:
         with _silenced():
             game = pyspiel.load_game(spec)
     except (RuntimeError, ValueError, IndexError) as error:
-        raise InputError(f"game.spec={spec}: {' '.join(str(error).split())[:300]}") from None
+        raise InputError(
+            Key("game.spec"), f"={spec}: {' '.join(str(error).split())[:300]}"
+        ) from None
     kind, kinds = game.get_type(), pyspiel.GameType
     faults = {
         "it is not for two players": game.num_players() != 2,
@@ -154,7 +162,7 @@ def _load(spec: str) -> Any:
         "its players do not take turns": kind.dynamics != kinds.Dynamics.SEQUENTIAL,
     }
     if reasons := [reason for reason, applies in faults.items() if applies]:
-        raise InputError(f"game.spec={spec} cannot be searched: {', and '.join(reasons)}")
+        raise InputError(Key("game.spec"), f"={spec} cannot be searched: {', and '.join(reasons)}")
     return game
 
 

@@ -12,6 +12,7 @@ Class = TypeVar("Class", bound=type)
 
 _INLINED = {"forceinline": True, "no_cfunc_wrapper": True}
 _methods: set[Any] = set()
+_errors_unless_whole: dict[Any, Exception] = {}
 
 
 def compiled_as(
@@ -28,12 +29,12 @@ def compiled_as(
     return register
 
 
-def compiled_by_class(choose: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Let the classes of a function's first two arguments choose its body in compiled code."""
+def compiled_by_types(choose: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Let the compiled types of a function's arguments choose its body in compiled code."""
 
     def register(function: Function) -> Function:
         extending.overload(function, strict=False, jit_options=dict(_INLINED))(
-            lambda *args: choose(args[0].instance_class, args[1].instance_class)
+            lambda *argument_types: choose(*argument_types)
         )
         return function
 
@@ -61,6 +62,11 @@ def compilable_methods(cls: Class) -> Class:
         if isinstance(method, FunctionType) and name[0] != "_" and method not in _methods:
             callable_as_method(compilable(method))
     return cls
+
+
+def must_return_integers(method: Any, error: Exception) -> None:
+    """Raise `error` on compiling a call of this method, if it could return anything else."""
+    _errors_unless_whole[method] = error
 
 
 def callable_as_method(method: Any) -> None:
@@ -93,7 +99,11 @@ class _MethodLookup(AttributeTemplate):  # type: ignore[misc]
             key = staticmethod(method)
 
             def generic(self, args: Any, keywords: Any) -> Any:
-                return function.get_call_type(self.context, (owner, *args), keywords).as_method()
+                call = function.get_call_type(self.context, (owner, *args), keywords)
+                is_whole = isinstance(call.return_type, types.Integer | types.Boolean)
+                if method in _errors_unless_whole and not is_whole:
+                    raise _errors_unless_whole[method]
+                return call.as_method()
 
         return types.BoundFunction(BoundCall, owner)
 

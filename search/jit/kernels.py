@@ -69,7 +69,7 @@ def compile_kernel(
     )
     if unrolled:
         kernel.py_func.__globals__[algorithm.__name__] = _calls_or_loops(
-            kernel, algorithm, unrolled
+            kernel, algorithm, unrolled, len(signature.args)
         )
     if cached and (folder := _cache_folder(algorithm, (signature, unrolled))):
         usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -80,7 +80,7 @@ def compile_kernel(
     return cast(Callable[..., Any], kernel.compile(signature))
 
 
-def _calls_or_loops(kernel: Any, algorithm: Callable[..., Any], plies: int) -> Any:
+def _calls_or_loops(kernel: Any, algorithm: Callable[..., Any], plies: int, arguments: int) -> Any:
     """What a kernel calls for a child: itself, or else a copy that knows its depth."""
     loops = _inlined(algorithm, plies)
 
@@ -107,7 +107,8 @@ def _calls_or_loops(kernel: Any, algorithm: Callable[..., Any], plies: int) -> A
             return loops(game, evaluator, aids, meter, state, max(ply, 1), plies, alpha, beta)
         return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
 
-    return numba.njit(inline="always")(windowed if "alpha" in algorithm.__annotations__ else plain)
+    by_arguments = {call.__code__.co_argcount: call for call in (plain, windowed)}
+    return numba.njit(inline="always")(by_arguments[arguments])
 
 
 @cache

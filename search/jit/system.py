@@ -11,6 +11,7 @@ from search.jit.functions import compiled_as, intrinsic
 
 WALL_CLOCK = time.CLOCK_MONOTONIC
 CPU_CLOCK = time.CLOCK_THREAD_CPUTIME_ID
+CLOCKS = {"cpu": CPU_CLOCK, "wall": WALL_CLOCK}
 
 _INT, _LONG = ir.IntType(32), ir.IntType(64)
 

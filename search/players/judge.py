@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from search.games.contract import Game, Position
+from search.players.player import search_once
 from search.players.searcher import Searcher
 from search.result import SearchResult
+from search.runtime.utility import further
 from search.settings import Settings
-from search.techniques.transposition_table import further
 from search.values import MAX_SCORE
 
 
@@ -23,7 +24,7 @@ class Judgement(NamedTuple):
 class Judge:
     def __init__(self, game: Game, guard: int | None) -> None:
         self._game = game
-        self._solver = Searcher(Settings(algorithm="solve"), game, guard=guard)
+        self.solver = Searcher(Settings(algorithm="solve"), game, guard=guard)
         self._solved: dict[int, SearchResult] = {}  # a game meets each position twice
 
     def judge(self, position: Position, move: int | None) -> Judgement:
@@ -31,15 +32,14 @@ class Judge:
         if move is not None and truth.value is not None:
             child = self._game.after(position, move)
             if (reply := self._solve(child).value) is not None:
-                same_side = self._game.rules.moved_again(child.state)
-                move_value = further(reply if same_side else -reply, 1) + 0.0
+                move_value = further(self._game.value_of_move(child.state, reply), 1) + 0.0
                 mistake = _worth(move_value) < _worth(truth.value)
         return Judgement(truth.value, truth.outcome, truth.plies_to_end, move_value, mistake)
 
     def _solve(self, position: Position) -> SearchResult:
         key = self._game.rules.key(position.state)
         if key not in self._solved:
-            self._solved[key] = self._solver.search(position)
+            self._solved[key] = search_once(self.solver, position)
         return self._solved[key]
 
 

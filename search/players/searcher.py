@@ -1,45 +1,40 @@
-"""An agent at one game: from a position to a result."""
+"""A searcher is the player that runs one of the algorithms, under its limits."""
 
-import dataclasses
+import functools
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from search.algorithms.bound_kernel import Engine
-from search.algorithms.deepening import Finding, deepen
+from search.algorithms.bound_kernel import BoundKernel
+from search.algorithms.driver import Finding, Root
 from search.algorithms.extra_turns import Wrap
-from search.algorithms.leaf_scoring import utility
-from search.algorithms.mcts import mcts, most_visited_line, new_tree
-from search.algorithms.negamax import alphabeta, minimax, pvs
-from search.algorithms.solver import prove, solve
+from search.algorithms.registry import ALGORITHMS
 from search.catalog import make_evaluator
-from search.games.contract import UNKNOWN_LENGTH, Game, Position
-from search.hashing import derive_seed, scramble
+from search.games.contract import Game, Position
+from search.hashing import derive_seed, scramble, shuffled
+from search.players.player import Choice
+from search.players.resolving import resolved
+from search.players.results import choice_after_search, choice_without_search
 from search.plugins.adapters import exercise
 from search.plugins.compiling import is_plugged_in
-from search.result import Iteration, SearchResult
+from search.result import Iteration
 from search.runtime.budget import Budget
-from search.runtime.meter import COUNTERS, NO_LIMIT, LimitReached, Meter
+from search.runtime.meter import NO_LIMIT, LimitReached
 from search.runtime.time_allocation import share_of_time_left, typical_length
-from search.settings import MIN_TIME_MS, PLY_PENALTIES, Settings, has_budget, resolved
+from search.settings import MIN_TIME_MS, Settings, has_budget
+from search.techniques.move_ordering import flags_of
 from search.validation import InputError, PluginError
-from search.values import MAX_SCORE, WIN
 
-KERNELS: dict[str, Callable[..., float]] = {
-    "alphabeta": alphabeta,
-    "minimax": minimax,
-    "pvs": pvs,
-    "mtdf": alphabeta,
-    "solve": prove,
-    "mcts": mcts,
-}
-#: Is told of each completed depth and its best line.
+#: A watcher is told of each completed depth and its best line.
 OnDepth = Callable[[Iteration, list[str]], None]
 
 
 class Searcher:
-    """Does the set-up once, off the clock, for any number of searches, one at a time.
+    """It does the set-up once, off the clock, for any number of searches, one at a time.
 
-    `guard` stops a search that has no node or time limit of its own. `wrap` is for tracing.
+    `guard` stops a search that has no node or time limit of its own. `clock_stops` stand in for
+    the clock: they are the node counts at which it stopped this player's searches before. With
+    `on_depth` someone is watching, and their Ctrl-C gives the best move so far. `wrap` is for
+    tracing.
     """
 
     def __init__(
@@ -48,71 +43,66 @@ class Searcher:
         game: Game,
         *,
         guard: int | None = None,
+        clock_stops: Iterable[int] | None = None,
+        on_depth: OnDepth | None = None,
         compiled: bool = True,
         wrap: Wrap | None = None,
     ) -> None:
         agent = resolved(agent, game)
+        if adapt := ALGORITHMS[agent.algorithm].adapt:
+            agent = adapt(agent, game)
+        self.agent, self.game, self.guard = agent, game, guard
+        self._clock_stops = None if clock_stops is None else iter(clock_stops)
+        self._on_depth, self._wrap = on_depth, wrap
+        self._algorithm = algorithm = ALGORITHMS[agent.algorithm]
         self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
-        if agent.algorithm == "solve":
-            # A tree of scores has no wins to close in on, and plain alpha-beta is its solver.
-            algorithm = "solve" if game.has_winner else "alphabeta"
-            agent = dataclasses.replace(agent, algorithm=algorithm, depth=None, quiescence=0)
-            if "evaluator" not in str(agent.ordering):
-                self._evaluator = make_evaluator(game, "zero", {})
-        self.agent, self.game, self._wrap = agent, game, wrap
-        self._guard = None if has_budget(agent) else guard
-        self._tree = new_tree(agent.exploration) if agent.algorithm == "mcts" else None
+        self._memory = algorithm.new_memory(agent) if algorithm.new_memory else None
         self._game_length = typical_length(game) if agent.game_time_ms else 0.0
-        self._aided = agent.algorithm in ("mtdf", "solve", "mcts") or bool(
+        self._aided = algorithm.needs_aids or bool(
             agent.table_mb or agent.quiescence or agent.ordering != "none"
         )
-        self._engine = None
-        if agent.algorithm != "random":
-            self._engine = self._new_engine(self._aided, None if compiled else "it was asked for")
-        self.new_game()
+        self._kernel = self._bound(self._aided, None if compiled else "it was asked for")
+        self.start_game(0)
 
     @property
     def why_interpreted(self) -> str | None:
-        return self._engine.why_interpreted if self._engine else None
+        return self._kernel.why_interpreted
 
-    def new_game(self) -> None:
-        """Wind up the game's clock."""
-        self._seconds_left = (self.agent.game_time_ms or 0) / 1e3
+    def start_game(self, seed: int) -> None:
+        self._seed, self._seconds_left = seed, (self.agent.game_time_ms or 0) / 1e3
 
-    def search(
-        self,
-        root: Position,
-        seed: int = 0,
-        replay_to: int | None = None,
-        on_depth: OnDepth | None = None,
-    ) -> SearchResult:
-        """`replay_to` stands in for the clock: the node count at which it stopped this search.
+    def choose(self, position: Position) -> Choice:
+        """In a finished game there is no move, and the result is the game's."""
+        # A replay that outlasts its record has gone astray, and may as well end soon.
+        replay_to = None if self._clock_stops is None else next(self._clock_stops, 1)
+        moves, key = self.game.legal_moves(position), derive_seed(self._seed, position.moves)
+        if not moves:
+            return choice_without_search(
+                self.game, self.agent, position, None, self.why_interpreted
+            )
+        if self.agent.ties == "random":
+            moves = shuffled(moves, key)
+        while True:
+            try:
+                return self._run(self._kernel, position, moves, key, replay_to, self._on_depth)
+            except Exception as error:
+                if not (is_plugged_in(self.game.rules) or is_plugged_in(self._evaluator)):
+                    raise
+                self._kernel = self._after_plugin_failure(error, position, moves, key)
 
-        With `on_depth`, someone is watching, and their Ctrl-C gives the best move so far.
-        """
-        moves, key = self.game.legal_moves(root), derive_seed(seed, root.moves)
-        if self.agent.ties == "random" or not self._engine:
-            moves.sort(key=lambda move: scramble(key + move))
-        if not (moves and self._engine):
-            return self._without_search(root, moves)
-        try:
-            result = self._run(self._engine, root, moves, key, replay_to, on_depth)
-        except Exception as error:
-            if not (is_plugged_in(self.game.rules) or is_plugged_in(self._evaluator)):
-                raise
-            self._engine = self._after_plugin_failure(error, root, moves, key)
-            return self.search(root, seed, replay_to, on_depth)
-        self._seconds_left -= result.seconds
-        return result
+    def close(self) -> None:
+        """Its memory goes when it does, so there is nothing to give back."""
 
-    def _new_engine(self, aided: bool, why_interpreted: str | None) -> Engine:
-        return Engine(
-            KERNELS[self.agent.algorithm],
+    def _bound(self, aided: bool, why_interpreted: str | None) -> BoundKernel:
+        assert self._algorithm.kernel, "make_player gives the others a player of their own"
+        return BoundKernel(
+            self._algorithm.kernel,
             self.game,
             self._evaluator,
             self.agent,
             aided=aided,
-            extra=self._tree,
+            ordering=flags_of(str(self.agent.ordering), self._algorithm.full_ordering, self.game),
+            memory=self._memory,
             why_interpreted=why_interpreted,
             wrap=self._wrap,
         )
@@ -126,123 +116,45 @@ class Searcher:
 
     def _run(
         self,
-        engine: Engine,
+        kernel: BoundKernel,
         root: Position,
         moves: list[int],
         key: int,
         replay_to: int | None,
         on_depth: OnDepth | None = None,
-    ) -> SearchResult:
-        meter, allowed = engine.meter, self._seconds_allowed(root)
-        engine.reset(root, moves, scramble(key))
+    ) -> Choice:
+        agent, found, allowed = self.agent, Finding(), self._seconds_allowed(root)
+        guard = None if has_budget(agent) else self.guard
+        kernel.reset(root, moves, scramble(key))
+
+        def show_depth(watcher: OnDepth) -> None:
+            with budget.paused():
+                watcher(found.iterations[-1], self.game.notation.names(root.state, found.line))
+
+        show = functools.partial(show_depth, on_depth) if on_depth else None
         # A collection could eat a whole short limit. Only interpreted code can make cycles.
-        if is_held := bool(allowed and meter.compiled and gc.isenabled()):
+        if is_held := bool(allowed and kernel.meter.compiled and gc.isenabled()):
             gc.disable()
+        budget = Budget(kernel.meter, agent.nodes, allowed, guard, replay_to)
         try:
-            budget = Budget(meter, self.agent.nodes, allowed, self._guard, replay_to)
-            found = self._find(engine, root, moves, budget, on_depth)
-            seconds = budget.seconds_used
-        finally:
-            if is_held:
-                gc.enable()
-
-        by_ply = meter.nodes_by_ply[:]
-        by_ply = by_ply[: [*by_ply, 0].index(0)]
-        outcome, plies_to_end = self._proof(found)
-        if found.exact and not self.agent.deepening:  # the game ended before the depth limit did
-            found.depth = min(found.depth, max(len(by_ply) - 1, plies_to_end or 0))
-            found.iterations = [it._replace(depth=found.depth) for it in found.iterations]
-        names = self.game.notation.names(root.state, found.line or moves[:1])
-        return SearchResult(
-            move=names[0],
-            value=found.value,
-            outcome=outcome,
-            plies_to_end=plies_to_end,
-            depth=found.depth,
-            nodes=meter.nodes,
-            leaves=meter.playouts
-            if self._tree
-            else meter.nodes - meter.expanded - meter.table_hits,
-            nodes_by_ply=by_ply,
-            pv=names if found.line else [],
-            seconds=seconds,
-            stop="proven" if outcome else "exhausted" if found.exact else found.stop,
-            iterations=found.iterations,
-            compiled=not engine.why_interpreted,
-            why_interpreted=engine.why_interpreted,
-            move_changes=found.move_changes,
-            seconds_allowed=allowed,
-            **{name: getattr(meter, name) for name in COUNTERS},
-        )
-
-    def _find(
-        self,
-        engine: Engine,
-        root: Position,
-        moves: list[int],
-        budget: Budget,
-        on_depth: OnDepth | None,
-    ) -> Finding:
-        found = Finding()
-        try:
-            if self._tree:
-                engine.search(root.state, self.agent.depth or UNKNOWN_LENGTH, 0, 0)
-            elif self.agent.algorithm == "solve":
-                value, move = solve(engine, root.state, moves)
-                found = Finding([move], value + 0.0, UNKNOWN_LENGTH, exact=True)
-            else:
-                for iteration in deepen(engine, self.agent, root.state, budget, found):
-                    if on_depth:
-                        with budget.paused():
-                            on_depth(iteration, self.game.notation.names(root.state, found.line))
+            self._algorithm.drive(kernel, agent, Root(root.state, moves, budget, show), found)
         except LimitReached:
             found.stop = budget.limit_reached
         except KeyboardInterrupt:
             if not on_depth:
                 raise
-            found.stop, found.line = "interrupted", found.line or engine.best_line[:1]
-        if self._tree:
-            found.value, found.line = most_visited_line(self._tree)
-            found.depth = len(found.line)
-        return found
-
-    def _proof(self, found: Finding) -> tuple[str | None, int | None]:
-        """The outcome that the value proves, and in how many plies."""
-        if found.value is None or abs(found.value) <= MAX_SCORE:
-            return "draw" if found.exact and self.game.has_winner else None, None
-        distance = round(WIN - abs(found.value))
-        # Found by an extension, a win is real, but a faster one may lie just out of sight.
-        known = self.agent.utility == "distance" and (found.exact or distance <= found.depth)
-        return "win" if found.value > 0 else "loss", distance if known else None
-
-    def _without_search(self, root: Position, moves: list[int]) -> SearchResult:
-        """A finished game's result, or the random player's move."""
-        found = Finding(exact=not moves)
-        if not moves:
-            meter = Meter(ply_penalty=PLY_PENALTIES[self.agent.utility])
-            with self.game.blaming(root):
-                found.value = 0.0 + utility(self.game.rules, meter, root.state, 0)
-        outcome, plies_to_end = self._proof(found)
-        return SearchResult(
-            move=self.game.notation.names(root.state, moves[:1])[0] if moves else None,
-            value=found.value,
-            outcome=outcome,
-            plies_to_end=plies_to_end,
-            depth=0,
-            nodes=1,
-            leaves=int(not moves),
-            nodes_by_ply=[1],
-            pv=[],
-            seconds=0.0,
-            stop="proven" if outcome else "exhausted" if found.exact else "depth",
-            iterations=[],
-            compiled=not self.why_interpreted,
-            why_interpreted=self.why_interpreted,
-        )
+            found.stop, found.line = "interrupted", found.line or kernel.best_line[:1]
+        finally:
+            seconds = budget.seconds_used
+            if is_held:
+                gc.enable()
+        choice = choice_after_search(kernel, agent, root, moves[0], found, seconds, allowed)
+        self._seconds_left -= seconds
+        return choice
 
     def _after_plugin_failure(
         self, error: Exception, root: Position, moves: list[int], key: int
-    ) -> Engine:
+    ) -> BoundKernel:
         """Raise the plug-in's error with its position, or else fall back to the interpreter.
 
         Compiled code says little when it fails. An aided search visits the same nodes and keeps
@@ -250,21 +162,17 @@ class Searcher:
         """
         if isinstance(error, InputError) and not isinstance(error, PluginError):
             raise error
-        assert self._engine
-        tracker, position = self._new_engine(True, self.why_interpreted), root
+        tracker, position = self._bound(True, self.why_interpreted), root
+        seconds_left = self._seconds_left
         try:
-            self._run(
-                tracker, root, moves, key, replay_to=min(self._engine.meter.nodes + 2000, NO_LIMIT)
-            )
+            self._run(tracker, root, moves, key, min(self._kernel.meter.nodes + 2000, NO_LIMIT))
         except Exception:
             for move in tracker.path if tracker.meter.nodes else []:
                 position = self.game.after(position, move)
+        self._seconds_left = seconds_left  # finding the fault is off the game's clock
         exercise(self.game, self._evaluator, position, with_children=self._aided)
+        text = self.game.text(position.moves)
         if self.why_interpreted:
-            raise (
-                error.at(self.game.text(position.moves))
-                if isinstance(error, PluginError)
-                else error
-            )
-        where = f"at position {self.game.text(position.moves)!r}"
-        return self._new_engine(self._aided, f"{where}, compiled code would differ: {error}")
+            raise error.at(text) if isinstance(error, PluginError) else error
+        reason = f"at position {text!r}, compiled code would differ: {error}"
+        return self._bound(self._aided, reason)

@@ -14,7 +14,7 @@ from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
 from search.plugins.sources import Plugin, raised_in, returned_by
-from search.validation import InputError, PluginError
+from search.validation import InputError, Key, PluginError
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
 
 REQUIRED_METHODS = ("start", "moves", "play", "is_over", "result")
@@ -52,7 +52,7 @@ class PluginEvaluator:
         self._bound = functools.partial(function, **params)
 
     def score(self, game: Any, state: Any) -> float:
-        seen = game.as_users_see(state) if hasattr(game, "as_users_see") else (game, state)
+        seen = game.as_users_see(state)
         return float(_checked(self.label, self._bound, seen, _is_score, "a number within ±1e12"))
 
 
@@ -172,8 +172,9 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
     missing = [name for name in REQUIRED_METHODS if not callable(getattr(cls, name, None))]
     if missing or not inspect.isclass(cls):
         raise InputError(
-            f"game={plugin} must be a class with the methods {', '.join(REQUIRED_METHODS)}; "
-            f"it lacks {', '.join(missing) or 'a class statement'}"
+            Key("game"),
+            f"={plugin} must be a class with the methods {', '.join(REQUIRED_METHODS)}; "
+            f"it lacks {', '.join(missing) or 'a class statement'}",
         )
     label = f"game {plugin}"
 
@@ -185,7 +186,9 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
             start=_checked(label, rules.inner.start, [], lambda it: it is not None, "a state"),
             notation=OwnNames(rules.names),
             evaluators={**own, "zero": zero},
+            move_numbers=2 * MOVE_NUMBERS,
             ranks_moves=hasattr(cls, "priority"),
+            picture=rules.picture,
         )
 
     vars(build)["__signature__"] = inspect.signature(cls)

@@ -1,4 +1,4 @@
-"""Twins of a plug-in's functions and objects, in forms that Numba can compile."""
+"""This module copies a plug-in's functions and objects into forms that Numba can compile."""
 
 import collections
 import inspect
@@ -12,9 +12,9 @@ import numba
 from numba import extending, types
 from numba.core import errors, registry
 
-from search.games.contract import game_rules
+from search.games import contract
 from search.games.state_keys import is_plain, state_key
-from search.jit.functions import callable_as_method, compilable, compilable_methods, compiled_as
+from search.jit.functions import callable_as_method, compilable, compiled_as
 from search.jit.kernels import argument_types
 from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
 from search.plugins.checked_arithmetic import ExactCompiler
@@ -22,14 +22,14 @@ from search.plugins.sources import is_users
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
 
 _OPTIONS = {"boundscheck": True, "_nrt": True, "forceinline": True, "pipeline_class": ExactCompiler}
-_twins: dict[Any, Any] = {}
+_copies: dict[Any, Any] = {}
 
 
 class NotCompilable(Exception):
     """Says in one line why a plug-in must run interpreted."""
 
 
-def rules_twin(rules: PluginRules, start: Any) -> Any:
+def compilable_rules(rules: PluginRules, start: Any) -> Any:
     try:
         plain = is_plain(numba.typeof(start))
     except ValueError:
@@ -43,8 +43,10 @@ def rules_twin(rules: PluginRules, start: Any) -> Any:
     return _rules_class(cls)(_object_class(cls, tuple(fields))(**fields))
 
 
-def evaluator_twin(evaluator: PluginEvaluator, rules: Any, start: Any) -> Any:
-    """`rules` are built in, or a twin."""
+def compilable_evaluator(
+    evaluator: PluginEvaluator, rules: Any, start: Any, of_plugin_game: bool
+) -> Any:
+    """`rules` are a copy for a plug-in game, and else the built-in ones."""
     function = evaluator.function
     variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
     if not isinstance(function, FunctionType) or function.__code__.co_flags & variadic:
@@ -54,7 +56,6 @@ def evaluator_twin(evaluator: PluginEvaluator, rules: Any, start: Any) -> Any:
     params = tuple(map(_frozen, given.arguments.values()))[2:]
     if not _is_typed(params):
         raise NotCompilable(f"{evaluator.label}: a parameter is not a 64-bit number or a word")
-    of_plugin_game = hasattr(rules, "inner")
     arguments = argument_types((rules.inner if of_plugin_game else rules, start, *params))
     return _evaluator_class(function, of_plugin_game, _gives_integers(function, arguments))(params)
 
@@ -66,9 +67,9 @@ def _gives_integers(function: FunctionType, arguments: Any) -> bool:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            twin = _twin(function)
+            copy = _compilable_copy(function)
             registry.cpu_target.target_context.refresh()
-            call = context.resolve_function_type(context.resolve_value_type(twin), arguments, {})
+            call = context.resolve_function_type(context.resolve_value_type(copy), arguments, {})
     except Exception:  # compiling the kernel will say why
         return False
     return bool(call and types.unliteral(call.return_type) == types.int64)
@@ -88,23 +89,23 @@ def _is_typed(value: Any) -> bool:
         return False
 
 
-def _twin(thing: Any) -> Any:
-    """A copy whose globals are twins too. Anything that is not the user's stays as it is."""
+def _compilable_copy(thing: Any) -> Any:
+    """A copy whose globals are copies too. Anything that is not the user's stays as it is."""
     thing = getattr(thing, "py_func", thing)
     if not (isinstance(thing, FunctionType | ModuleType) and is_users(thing)):
         return _frozen(thing)
-    if thing not in _twins:
+    if thing not in _copies:
         if isinstance(thing, ModuleType):
-            _twins[thing] = ModuleType(thing.__name__)
-            names, originals = vars(_twins[thing]), vars(thing)
+            _copies[thing] = ModuleType(thing.__name__)
+            names, originals = vars(_copies[thing]), vars(thing)
             used = [name for name in originals if not name.startswith("__")]
         else:
             names, originals = dict(thing.__globals__), thing.__globals__
-            _twins[thing] = _positional_copy(thing, names)
-            compiled_as(_twins[thing], _OPTIONS)(_twins[thing])
+            _copies[thing] = _positional_copy(thing, names)
+            compiled_as(_copies[thing], _OPTIONS)(_copies[thing])
             used = [name for name in _names_in(thing.__code__) if name in originals]
-        names.update({name: _twin(originals[name]) for name in used})
-    return _twins[thing]
+        names.update({name: _compilable_copy(originals[name]) for name in used})
+    return _copies[thing]
 
 
 def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionType:
@@ -124,13 +125,13 @@ def _names_in(code: CodeType) -> Iterator[str]:
 @cache
 def _object_class(cls: type, fields: tuple[str, ...]) -> Any:
     """The user's class as a NamedTuple. Its name has the hash of its source, through its module."""
-    twin = collections.namedtuple(f"{cls.__module__}_{cls.__name__}", fields)  # type: ignore[misc]
+    copy = collections.namedtuple(f"{cls.__module__}_{cls.__name__}", fields)  # type: ignore[misc]
     for name in dir(cls):
         method = inspect.getattr_static(cls, name)
         if isinstance(method, FunctionType) and is_users(method) and not name.startswith("__"):
-            setattr(twin, name, _twin(method))
-            callable_as_method(_twin(method))
-    return twin
+            setattr(copy, name, _compilable_copy(method))
+            callable_as_method(_compilable_copy(method))
+    return copy
 
 
 @compilable
@@ -150,21 +151,20 @@ def _checked_whole_score(score: int) -> int:
 
 @cache
 def _evaluator_class(function: FunctionType, of_plugin_game: bool, is_whole: bool) -> Any:
-    twin, checked = _twin(function), _checked_whole_score if is_whole else _checked_score
+    copy, checked = _compilable_copy(function), _checked_whole_score if is_whole else _checked_score
 
     class CompiledEvaluator(NamedTuple):
         params: tuple[Any, ...]
 
         def score(self, game: Any, state: Any) -> float:
-            return checked(twin(game, state, *self.params))
+            return checked(copy(game, state, *self.params))
 
     def score_inner(self: Any, game: Any, state: Any) -> float:
-        return checked(twin(game.inner, state, *self.params))
+        return checked(copy(game.inner, state, *self.params))
 
     if of_plugin_game:
         CompiledEvaluator.score = score_inner  # type: ignore[method-assign]
-    CompiledEvaluator.score.__annotations__["return"] = int if is_whole else float
-    return compilable_methods(CompiledEvaluator)
+    return contract.evaluator(scores=int if is_whole else float)(CompiledEvaluator)
 
 
 def _same_shape(child: Any, parent: Any) -> Any:
@@ -241,5 +241,4 @@ def _rules_class(cls: type) -> Any:
     for hook in ("is_quiet", "priority", "safe_moves"):
         if not hasattr(cls, hook):
             delattr(CompiledRules, hook)
-    setattr(CompiledRules, "has_any_moves", True)  # noqa: B010
-    return game_rules(CompiledRules)
+    return contract.game_rules(scores=int)(CompiledRules)

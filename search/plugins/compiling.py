@@ -13,7 +13,7 @@ from search.games.random_games import random_line
 from search.hashing import scramble
 from search.jit.kernels import argument_types, compile_kernel
 from search.plugins.adapters import PluginEvaluator, PluginRules
-from search.plugins.compilable_copies import NotCompilable, evaluator_twin, rules_twin
+from search.plugins.compilable_copies import NotCompilable, compilable_evaluator, compilable_rules
 from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
@@ -32,7 +32,7 @@ def compile_with_plugins(
     unrolled: int,
 ) -> tuple[Callable[..., float], Any, Any]:
     """The kernel, and the rules and evaluator to call it with."""
-    rules, scorer, probe = _twins_and_probe(game, evaluator)
+    rules, scorer, probe = _copies_and_probe(game, evaluator)
     setup = (probe, repr(scorer), repr({**game.settings, "seed": None}))
     if setup not in _differences:
         _differences[setup] = _first_difference(
@@ -49,11 +49,11 @@ def compile_with_plugins(
 
 def why_not_compilable(game: Game, evaluator: Evaluator) -> str | None:
     """Found by compiling alone: the evaluator is never called."""
-    if hasattr(game.rules, "why_interpreted"):
-        return str(game.rules.why_interpreted)
+    if game.why_interpreted:
+        return game.why_interpreted
     try:
         if is_plugged_in(game.rules) or is_plugged_in(evaluator):
-            _twins_and_probe(game, evaluator)
+            _copies_and_probe(game, evaluator)
     except NotCompilable as reason:
         return str(reason)
     return None
@@ -70,11 +70,11 @@ def observe(game: Any, evaluator: Any, state: Any) -> tuple[float, int]:
     return 1.0 * evaluator.score(game, state), seen
 
 
-def _twins_and_probe(game: Game, evaluator: Evaluator) -> tuple[Any, Any, Any]:
+def _copies_and_probe(game: Game, evaluator: Evaluator) -> tuple[Any, Any, Any]:
     own_game = isinstance(game.rules, PluginRules)
-    rules = rules_twin(game.rules, game.start) if own_game else game.rules
+    rules = compilable_rules(game.rules, game.start) if own_game else game.rules
     scorer = (
-        evaluator_twin(evaluator, rules, game.start)
+        compilable_evaluator(evaluator, rules, game.start, own_game)
         if isinstance(evaluator, PluginEvaluator)
         else evaluator
     )

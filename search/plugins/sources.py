@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from search.validation import InputError, PluginError, nearest
+from search.validation import InputError, Key, PluginError, nearest
 
 MODULE_PREFIX = "plylab_plugin_"
 _OWN_PACKAGES = ("search", "analysis", "experiments")
@@ -33,7 +33,7 @@ class Plugin(str):
         """`path` says where the file is, if not where `spec` says."""
         file, colon, name = spec.rpartition(":")
         if not (colon and file.endswith(".py") and name.isidentifier()):
-            raise InputError(f"{key}={spec} must name what to use, as in FILE.py:name")
+            raise InputError(Key(key), f"={spec} must name what to use, as in FILE.py:name")
         plugin, sources = cls(spec), {}
         pending = [(path or Path(file)).expanduser()]
         for source_file in pending:  # grows as it is read
@@ -139,17 +139,19 @@ def _read(key: str, path: Path) -> str:
     except OSError as error:
         others = [it.name for it in path.parent.glob("*.py")]
         hint = f"; did you mean {path.with_name(nearest(path.name, others))}?" if others else ""
-        raise InputError(f"{key}: cannot read {path}: {error.strerror}{hint}") from None
+        raise InputError(Key(key), f": cannot read {path}: {error.strerror}{hint}") from None
     except (SyntaxError, UnicodeDecodeError):
-        raise InputError(f"{key}: {path} is not UTF-8, which Python needs; save it so") from None
+        raise InputError(
+            Key(key), f": {path} is not UTF-8, which Python needs; save it so"
+        ) from None
 
 
 def _imports(key: str, path: Path, source: str) -> list[str]:
     try:
         nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError) as error:
-        where = f"{path}:{getattr(error, 'lineno', None) or 1}"
-        raise InputError(f"{where}: {getattr(error, 'msg', error)}, in {key}") from None
+        origin = f"{path}:{getattr(error, 'lineno', None) or 1}: "
+        raise InputError(f"{getattr(error, 'msg', error)}, in ", Key(key), origin=origin) from None
     plain = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     return plain + [it.module for it in nodes if isinstance(it, ast.ImportFrom) and it.module]
 

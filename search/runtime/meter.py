@@ -6,21 +6,10 @@ import itertools
 from search.jit.functions import compilable, rarely_called
 from search.jit.structs import Struct
 from search.jit.system import WALL_CLOCK, handle_signals, now_ns
+from search.result import COUNTERS
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
 NO_LIMIT = 2**62
-#: What each technique did. docs/techniques.md defines them.
-COUNTERS = (
-    "cutoffs",
-    "first_move_cutoffs",
-    "ordering_scores",
-    "table_probes",
-    "table_hits",
-    "re_searches",
-    "passes",
-    "extensions",
-    "playouts",
-)
 _PLIES = MAX_DEPTH + 1
 _END = -1  # of a line
 _EACH_ITS_OWN = (ctypes.c_int64 * _PLIES)(*range(0, _PLIES**2, _PLIES))

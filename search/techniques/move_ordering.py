@@ -4,15 +4,15 @@ import ctypes
 from collections.abc import Iterable
 from typing import Any
 
-from search.algorithms.leaf_scoring import utility
 from search.games.contract import Evaluator, Game, Rules
 from search.hashing import scramble
 from search.jit.functions import compilable
 from search.jit.structs import prefetch
 from search.runtime.meter import Meter
+from search.runtime.utility import utility
 from search.techniques.transposition_table import NO_MOVE, slot
 from search.techniques.workspace import HISTORY_SLOTS, Workspace
-from search.validation import InputError, one_of
+from search.validation import InputError, Key, one_of
 
 #: Where two disagree, the one listed first decides.
 ORDERINGS = ("previous", "table", "killers", "evaluator", "history", "static", "shuffled")
@@ -24,20 +24,22 @@ _MAX_PRIORITY = 2.0**20
 _PROBES_IN_CACHE = 2**17
 
 
-def canonical(ordering: object) -> str:
-    """`history+killers` as `killers+history`, checked."""
+def canonical(key: str, ordering: object) -> str:
+    """Check an ordering, and write it in one way: `history+killers` becomes `killers+history`."""
     if not isinstance(ordering, str):
-        raise InputError(f"agent.ordering={ordering!r} must be names joined by +")
+        raise InputError(Key(key), f"={ordering!r} must be names joined by +")
     valid = ("none", "full", *ORDERINGS)
-    chosen = {one_of("agent.ordering", it.strip(), valid, "ordering") for it in ordering.split("+")}
+    chosen = {one_of(key, name.strip(), valid, "ordering") for name in ordering.split("+")}
     return "+".join(name for name in valid[1:] if name in chosen) or "none"
 
 
-def flags_of(ordering: str, game: Game, solving: bool) -> int:
+def flags_of(ordering: str, full: Iterable[str], game: Game) -> int:
+    """Return an ordering as bits. `full` is what that name stands for under the algorithm."""
     names = ordering.split("+")
-    if "full" in names:  # the mixes that did best over the built-in games
-        names += ["previous", "table", "static"]
-        names += ["killers"] * (not solving) + ["history"] * (not game.ranks_moves)
+    if "full" in names:
+        names += full
+        if not game.ranks_moves:
+            names.append("history")
     return sum(1 << bit for bit, name in enumerate(ORDERINGS) if name in names)
 
 

@@ -11,9 +11,10 @@ from search.games.contract import Evaluator, Rules
 from search.jit.functions import compilable_methods
 from search.jit.structs import prefetch
 from search.runtime.meter import Meter, end_line
-from search.techniques import transposition_table as table
+from search.runtime.utility import further
+from search.techniques import transposition_table
 from search.techniques.move_ordering import arrange, learn_from_cutoff
-from search.techniques.transposition_table import NO_MOVE, further
+from search.techniques.transposition_table import NO_MOVE
 from search.techniques.workspace import Workspace
 from search.values import INFINITY, MAX_DEPTH, typed_like
 
@@ -85,15 +86,17 @@ class Aids(NamedTuple):
         if space.table.size and depth > 0:
             frame.key = game.key(state)
             meter.table_probes += 1
-            place = table.slot(space.table, frame.key)
+            place = transposition_table.slot(space.table, frame.key)
             entry = space.table.entries[place]
             prefetch(entry)  # for `remember`, which will write it
-            if table.holds(space.table, place, frame.key):
+            if transposition_table.holds(space.table, place, frame.key):
                 frame.table_move = entry.move
                 lower = typed_like(further(entry.lower, ply * meter.ply_penalty), alpha)
                 upper = typed_like(further(entry.upper, ply * meter.ply_penalty), alpha)
                 settled = lower >= beta or upper <= alpha or lower == upper
-                if settled and ply > 0 and table.answers_for(entry, depth):  # the root needs a move
+                if (
+                    settled and ply > 0 and transposition_table.answers_for(entry, depth)
+                ):  # the root needs a move
                     meter.table_hits += 1
                     meter.guesses += entry.guessed
                     end_line(meter, ply)
@@ -144,7 +147,9 @@ class Aids(NamedTuple):
             lower = stored if value > frame.alpha else -1.0 * INFINITY
             upper = stored if value < beta else 1.0 * INFINITY
             guessed = meter.guesses != frame.guesses
-            table.store(space.table, frame.key, depth, lower, upper, frame.best_move, guessed)
+            transposition_table.store(
+                space.table, frame.key, depth, lower, upper, frame.best_move, guessed
+            )
 
 
 AnyAids = NoAids | Aids

@@ -12,7 +12,6 @@ import threading
 
 from search.hashing import scramble
 from search.jit.functions import compilable
-from search.values import INFINITY, MAX_SCORE
 
 NO_MOVE = -1
 
@@ -84,14 +83,6 @@ def holds(table: TranspositionTable, place: int, key: int) -> bool:
 def answers_for(entry: Entry, depth: int) -> bool:
     """A proof that fits in fewer plies fits in more."""
     return bool(entry.depth == depth or (entry.depth < depth and not entry.guessed))
-
-
-@compilable
-def further(value: float, plies: int) -> float:
-    """The value of a win or loss that lies so many plies further off. A score stays as it is."""
-    if abs(value) <= MAX_SCORE or abs(value) >= INFINITY:
-        return value
-    return value - plies if value > 0 else value + plies
 
 
 @compilable

@@ -8,8 +8,8 @@ from analysis.claims import theory
 from analysis.claims.selections import (
     REGULAR_TREES,
     count_cut_short,
-    depth_limited,
     is_asymptotic,
+    minimax_counts,
     on_games,
 )
 from analysis.claims.verdicts import (
@@ -34,11 +34,11 @@ MIN_TIMED_NODES = 1_000_000
 
 
 def check(run: Run) -> Claim | None:
-    rows = on_games(depth_limited(run, "minimax", deepening=True), *REGULAR_TREES)
+    rows = on_games(minimax_counts(run, deepening=True), *REGULAR_TREES)
     if rows.empty:
         return None
     done = completed(rows)
-    last_pass = run.iterations[["trial", "depth", "nodes", "seconds"]]
+    last_pass = run.columns("iterations", "trial", "depth", "nodes", "seconds")
     done = done.merge(last_pass, how="left", on=["trial", "depth"], suffixes=("", "_last"))
     cells = [_cell(part) for _, part in groups(done, ["game_branching", "depth"])]
     table = pd.DataFrame(cells)

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.claims.selections import by_sample, count_cut_short, limited_by, settings
+from analysis.claims.requirements import PRUNING, TECHNIQUES, requiring
+from analysis.claims.selections import by_sample, count_cut_short, settings
 from analysis.claims.verdicts import (
     FAILS,
     HOLDS,
@@ -36,10 +37,7 @@ def check(run: Run) -> Claim | None:
     rows = run.searches
     if rows.empty or (rows["agent_ordering"] == "none").all():
         return None
-    rows = rows[
-        limited_by(rows, "agent", "depth")
-        & rows["agent_algorithm"].isin(["alphabeta", "pvs", "mtdf"])
-    ]
+    rows = requiring(run, rows[rows["agent_depth"].notna()], PRUNING, ["depth", *TECHNIQUES])
     # Deepening ends at a proof, which would pass for a saving. Only full searches are compared.
     cells = list(
         _cells(run, rows[(rows["stop"] == "depth") & (rows["depth"] == rows["agent_depth"])])

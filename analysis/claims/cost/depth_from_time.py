@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims import theory
-from analysis.claims.selections import depth_limited, limited_by, on_games
+from analysis.claims.requirements import requiring
+from analysis.claims.selections import minimax_counts, on_games
 from analysis.claims.verdicts import FAILS, HOLDS, Claim, Part, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups
@@ -24,22 +25,19 @@ _SAME_WORK = ["game_branching", "game_order", "agent_evaluator", "agent_ordering
 
 
 def check(run: Run) -> Claim | None:
-    fixed = on_games(depth_limited(run, "minimax", deepening=False), "uniform")
+    fixed = on_games(minimax_counts(run, deepening=False), "uniform")
     if fixed.empty:
         return None
     # A finished game and the evaluator's guess are different work, so no tree may end.
     fixed = completed(fixed[fixed["game_height"].isna()])
     fixed = fixed[(fixed["nodes"] >= MIN_CALIBRATION_NODES) & (fixed["seconds"] > 0)]
     rates = (fixed["nodes"] / fixed["seconds"]).groupby([fixed[it] for it in _SAME_WORK]).median()
-    timed = on_games(run.searches, "uniform")
+    free = ("time_ms", "deepening", "ordering")
+    timed = requiring(run, on_games(run.searches, "uniform"), ["minimax", "alphabeta"], free)
     timed = timed[
-        limited_by(timed, "agent", "time_ms")
-        & (timed["stop"] == "time")
+        (timed["stop"] == "time")
         & timed["game_height"].isna()
         & timed["agent_deepening"].astype(bool)
-        & timed["agent_algorithm"].isin(["minimax", "alphabeta"])
-        & (timed["agent_table_mb"] == 0)
-        & (timed["agent_overtime"] == 1)
         & (timed["game_branching"] > 1)
     ]
     table = pd.DataFrame(_cells(timed, rates.to_dict()))

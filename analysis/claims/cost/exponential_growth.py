@@ -10,8 +10,8 @@ from analysis.claims.selections import (
     REGULAR_TREES,
     by_board,
     count_cut_short,
-    depth_limited,
     is_asymptotic,
+    minimax_counts,
     on_games,
 )
 from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, all_of, over, spoken, within
@@ -26,7 +26,7 @@ _TREES = "uniform trees"
 
 
 def check(run: Run) -> Claim | None:
-    rows = depth_limited(run, "minimax", deepening=False)
+    rows = minimax_counts(run, deepening=False)
     if (
         rows.empty
         or len(rows[["agent_depth", *rows.filter(["game_height"])]].drop_duplicates()) < 2

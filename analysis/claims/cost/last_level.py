@@ -10,8 +10,8 @@ from analysis.claims.selections import (
     REGULAR_TREES,
     by_board,
     count_cut_short,
-    depth_limited,
     is_asymptotic,
+    minimax_counts,
     on_games,
 )
 from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, above, all_of, over, spoken, within
@@ -19,13 +19,14 @@ from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, mean_interval
 from analysis.tables.summaries import completed, interval_of, with_interval
+from analysis.wording import plural
 
 TOLERANCE = 0.01
 _TREES = "uniform trees"
 
 
 def check(run: Run) -> Claim | None:
-    rows = depth_limited(run, "minimax", deepening=False)
+    rows = minimax_counts(run, deepening=False)
     if rows.empty:
         return None
     done, parts, cells = completed(rows), [], []
@@ -102,8 +103,7 @@ def _board_part(cell: dict[str, Any]) -> Part:
     share = interval_of(cell, "share")
     measurement = (
         f"{spoken(share, '.1%')} at depth {cell['d']}, against {cell['predicted']:.1%} for "
-        f"{cell['b']:.2f} legal moves, over {cell['searches']:,} "
-        f"position{'s' * (cell['searches'] > 1)}"
+        f"{cell['b']:.2f} legal moves, over {plural(cell['searches'], 'position')}"
     )
     return Part(cell["scope"], above(share, 0.5, 0), measurement, cell["searches"])
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims.selections import DEPTH_FIRST, by_sample, count_cut_short, limited_by, settings
+from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
+from analysis.claims.selections import by_sample, count_cut_short, settings
 from analysis.claims.verdicts import (
     NO_SAVING,
     Claim,
@@ -33,7 +34,7 @@ def check(run: Run) -> Claim | None:
     rows = run.searches
     if rows.empty or rows["agent_ordering"].nunique() < 2:
         return None
-    rows = rows[limited_by(rows, "agent", "depth") & rows["agent_algorithm"].isin(DEPTH_FIRST)]
+    rows = requiring(run, rows[rows["agent_depth"].notna()], DEPTH_FIRST, ["depth", *TECHNIQUES])
     done = completed(rows).astype({"agent_algorithm": "str", "agent_ordering": "str"})
     is_minimax = done["agent_algorithm"] == "minimax"
     ladders = [
@@ -73,7 +74,8 @@ def _labels(rungs: list[Rung]) -> list[str]:
     added, whole = [], []
     for before, rung in zip([_PLAIN, *rungs], rungs, strict=False):
         algorithm = [_NAMES[rung[0]]] if rung[0] in _NAMES else []
-        whole.append(" ".join([*algorithm, rung[2], *[f"{rung[1]:g} MB"] * bool(rung[1])]))
+        table = [f"{rung[1]:g} MB"] if rung[1] else []
+        whole.append(" ".join([*algorithm, rung[2], *table]))
         new = [f"+{name}" for name in sorted(_aids(rung) - _aids(before))]
         follows = _aids(before) <= _aids(rung) and (new or algorithm)
         added.append(" ".join([*algorithm, *new]) if follows else whole[-1])

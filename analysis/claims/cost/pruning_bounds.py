@@ -34,7 +34,6 @@ def check(run: Run) -> Claim | None:
     if rows.empty:
         return None
     rows = only(rows, rows["agent_evaluator"] == "node_value")  # `zero` ties every leaf
-    rows = only(rows, rows["agent_ordering"] == "none")
     # Shuffling the root's moves spoils a built order, and leaves a random one random.
     rows = only(rows, (rows["agent_ties"] == "first") | (rows["game_order"] == "random"))
     if rows.empty:

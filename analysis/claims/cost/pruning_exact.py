@@ -2,25 +2,26 @@
 
 import pandas as pd
 
+from analysis.claims.requirements import DEPTH_FIRST, PRUNING, requiring, value_preserving_settings
 from analysis.claims.selections import count_cut_short, without_copies
 from analysis.claims.verdicts import Claim, identity
 from analysis.figures.charts import Chart
 from analysis.runs.factors import factors_of, game_labels, groups, only
 from analysis.runs.loading import Run
 from analysis.tables.summaries import completed
+from analysis.wording import plural
 
-#: The agent's settings that decide a value. The others only decide its cost.
-_VALUE_FACTORS = ("agent_evaluator", "agent_params_", "agent_utility", "agent_quiescence")
-_PRUNING = ("alphabeta", "pvs", "mtdf")
+#: These decide a value, so the two searches of a pair must share them.
+_SHARED = ("evaluator", "utility", "quiescence")
 _TO_THE_END = -1
 
 
 def check(run: Run) -> Claim | None:
     if run.searches.empty or not (run.searches["agent_algorithm"] == "minimax").any():
         return None
-    rows = without_copies(
-        only(run.searches, run.searches["agent_algorithm"].isin(["minimax", *_PRUNING]))
-    )
+    # The claim is that nothing else changes a value, so all that is said not to is put to the test.
+    free = ["depth", *_SHARED, *value_preserving_settings(run)]
+    rows = without_copies(requiring(run, run.searches, DEPTH_FIRST, free))
     pairs = _paired(only(done := completed(rows), done["value"].notna()))
     if pairs.empty:
         return None
@@ -34,7 +35,7 @@ def check(run: Run) -> Claim | None:
         }
         for cell, part in groups(pairs, ["scope"])
     )
-    what = f"paired values are equal, on {len(table)} game{'s' * (len(table) > 1)}"
+    what = f"paired values are equal, on {plural(len(table), 'game')}"
     return Claim(
         id="pruning_exact",
         statement="Pruning never changes the value.",
@@ -58,13 +59,14 @@ def _paired(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.assign(horizon=rows["depth"].where(rows["agent_deepening"].astype(bool), asked))
     same = [
         *factors_of(rows, "game"),
-        *(name for name in rows if name.startswith(_VALUE_FACTORS)),
+        *(f"agent_{name}" for name in _SHARED),
+        *(name for name in rows if name.startswith("agent_params_")),
         *("position", "tree_seed", "horizon"),
     ]
     rows = rows[[*same, "value", "nodes", "agent_algorithm", "agent_deepening"]]
     minimax = rows[rows["agent_algorithm"] == "minimax"].sort_values("agent_deepening")
     twins = minimax.drop_duplicates([*same, "value"])[[*same, "value", "nodes", "agent_deepening"]]
-    pruned = rows[rows["agent_algorithm"].isin(_PRUNING)]
+    pruned = rows[rows["agent_algorithm"].isin(PRUNING)]
     return pruned.merge(twins, on=same, suffixes=("", "_minimax"))
 
 

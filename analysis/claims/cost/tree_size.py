@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.claims import theory
-from analysis.claims.selections import REGULAR_TREES, count_cut_short, depth_limited, on_games
+from analysis.claims.selections import REGULAR_TREES, count_cut_short, minimax_counts, on_games
 from analysis.claims.verdicts import Claim, identity
 from analysis.figures.charts import Chart
 from analysis.runs.factors import groups
@@ -12,7 +12,7 @@ from analysis.tables.summaries import completed
 
 
 def check(run: Run) -> Claim | None:
-    rows = on_games(depth_limited(run, "minimax", deepening=False), *REGULAR_TREES)
+    rows = on_games(minimax_counts(run, deepening=False), *REGULAR_TREES)
     if rows.empty:
         return None
     done = completed(rows)

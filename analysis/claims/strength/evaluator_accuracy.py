@@ -4,6 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from analysis.claims.requirements import (
+    ACCELERATORS,
+    DEPTH_FIRST,
+    LIMITS,
+    TECHNIQUES,
+    requiring,
+)
 from analysis.claims.selections import (
     count_cut_short,
     evaluator_factors,
@@ -25,14 +32,15 @@ _POINT = 0.01
 
 
 def check(run: Run) -> Claim | None:
-    rows, games = judged(run), run.games
+    rows, games = judged(run, [*LIMITS, *ACCELERATORS]), run.games
     if rows.empty or games.empty:
         return None
     # In a lost position no move is wrong, and a win in one needs no evaluator.
     rows = rows[
         (rows["agent_depth"] == 1) & (rows["stop"] == "depth") & (rows["true_outcome"] != "loss")
     ]
-    accuracies = dict(_accuracies(run, rows[rows["agent_quiescence"] == 0]))
+    accuracies = dict(_accuracies(run, rows))
+    games = requiring(run, games, DEPTH_FIRST, ["depth", *TECHNIQUES])
     games = games[limited_by(games, "agent", "depth") & limited_by(games, "opponent", "depth")]
     games = games[games["agent_depth"] == games["opponent_depth"]]
     found = []

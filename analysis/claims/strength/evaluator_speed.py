@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
 from analysis.claims.selections import alike_but_for, count_cut_short, limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
 from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, below, overall, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.matches import scored_pairs
-from analysis.tables.search_costs import efforts
+from analysis.tables.search_costs import efforts_in
 
 _COST = "agent_params_cost"
 
@@ -21,11 +22,12 @@ def check(run: Run) -> Claim | None:
     games = run.games
     if _COST not in games:
         return None
+    games = requiring(run, games, DEPTH_FIRST, ["time_ms", *TECHNIQUES])
     games = games[limited_by(games, "agent", "time_ms") & games[_COST].notna()]
     games = games[alike_but_for(games, "evaluator", "params")]
     if games.empty:
         return None
-    found, effort = [], efforts(run.moves)
+    found, effort = [], efforts_in(run)
     for name, pairs in settings(run, scored_pairs(games), [_COST]):
         if series := Series.of(pairs, _COST):
             cells = pd.DataFrame(

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims.selections import LIMITS, by_sample, judged, limited_by, settings
+from analysis.claims.requirements import ACCELERATORS, LIMITS, PACING
+from analysis.claims.selections import by_sample, judged, limited_by, settings
 from analysis.claims.verdicts import FAILS, Claim, Part, all_of, overall, rises, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import title
@@ -19,12 +20,12 @@ _UNITS = {"depth": "depth {:g}", "nodes": "{:,.0f} nodes", "time_ms": "{:g} ms"}
 
 
 def check(run: Run) -> Claim | None:
-    rows = judged(run)
+    rows = judged(run, [*LIMITS, *ACCELERATORS, *PACING, "quiescence", "extra_depth"])
     if rows.empty:
         return None
     parts, cells = [], []
     varying = [*(f"agent_{limit}" for limit in LIMITS), "agent_deepening"]
-    for name, same in settings(run, rows[rows["agent_settle"].isna()], varying):
+    for name, same in settings(run, rows, varying):
         if ladders := dict(_ladders(same)):
             parts.append(_part(name, ladders, same[limited_by(same, "agent")]))
             cells += [row for limit, it in ladders.items() for row in _cells(name, limit, it)]

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from analysis.claims.requirements import ACCELERATORS, LIMITS, TECHNIQUES, requiring
 from analysis.claims.selections import by_sample, judged, limited_by, on_games, settings
 from analysis.claims.verdicts import Claim, Part, rises, spoken
 from analysis.figures.charts import Chart, points_of
@@ -13,12 +14,12 @@ NO_EFFECT = 0.001
 
 
 def check(run: Run) -> Claim | None:
-    rows = on_games(judged(run), "pgame", "incremental")
+    rows = on_games(judged(run, ["depth", *TECHNIQUES]), "pgame", "incremental")
     if rows.empty:
         return None
     # A search that reaches the end of the game is right by definition.
     rows = rows[limited_by(rows, "agent", "depth") & (rows["stop"] == "depth")]
-    children, found = _solved_children(run.searches), []
+    children, found = _solved_children(run), []
     for name, same in settings(run, rows, ["agent_depth"]):
         telling, which = _telling(same, children)
         right = 1 - by_sample(telling, "agent_depth", "mistake")
@@ -50,10 +51,10 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _solved_children(rows: pd.DataFrame) -> pd.DataFrame:
+def _solved_children(run: Run) -> pd.DataFrame:
     """For each tree, how many of the root's moves have been solved, and to how many outcomes."""
-    solved = rows[(rows["agent_algorithm"] == "solve") & (rows["stop"] == "proven")]
-    solved = solved[solved["position"].str.fullmatch("[0-9]+")]
+    solved = requiring(run, run.searches, ["solve"], [*LIMITS, *ACCELERATORS])
+    solved = solved[(solved["stop"] == "proven") & solved["position"].str.fullmatch("[0-9]+")]
     solved = solved.assign(sign=solved["value"].clip(-1, 1)).groupby("tree_seed")
     return pd.DataFrame(
         {"moves": solved["position"].nunique(), "outcomes": solved["sign"].nunique()}

@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims.selections import DEPTH_FIRST, count_cut_short, on_games, without_copies
+from analysis.claims.requirements import ACCELERATORS, DEPTH_FIRST, meets
+from analysis.claims.selections import count_cut_short, on_games, without_copies
 from analysis.claims.verdicts import Claim, identity
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import has_budget
 from analysis.runs.loading import Run
 from analysis.stats.matches import share_interval
 from analysis.tables.summaries import with_interval
@@ -21,7 +21,7 @@ def check(run: Run) -> Claim | None:
     if games.empty:
         return None
     games = games[games["opening"] == ""]
-    kinds = {side: _kind(games, side) for side in ("agent", "opponent")}
+    kinds = {side: _kind(run, games, side) for side in ("agent", "opponent")}
     games = games.assign(ours=kinds["agent"], theirs=kinds["opponent"]).dropna(
         subset=["ours", "theirs"]
     )
@@ -62,11 +62,11 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _kind(games: pd.DataFrame, side: str) -> pd.Series:
+def _kind(run: Run, games: pd.DataFrame, side: str) -> pd.Series:
     algorithm = games[f"{side}_algorithm"]
     sees_the_end = games[f"{side}_depth"].astype(float).fillna(_LONGEST_GAME) >= _LONGEST_GAME
-    is_perfect = algorithm.isin([*DEPTH_FIRST, "solve"]) & sees_the_end
-    is_perfect &= ~has_budget(games, side) & games[f"{side}_settle"].isna()
+    free = ["depth", "quiescence", "extra_depth", *ACCELERATORS]
+    is_perfect = meets(run, games, [*DEPTH_FIRST, "solve"], free, side) & sees_the_end
     unknown = pd.Series(None, games.index, dtype="str")
     return unknown.mask(is_perfect, _PERFECT).mask(algorithm == "random", _RANDOM)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.claims.requirements import ACCELERATORS, DEPTH_FIRST, TECHNIQUES, requiring
 from analysis.claims.selections import alike_but_for, judged, limited_by, settings
 from analysis.claims.series import NO_EFFECT, strength
 from analysis.claims.verdicts import (
@@ -24,7 +25,7 @@ from analysis.runs.factors import groups, value_label
 from analysis.runs.loading import Run
 from analysis.stats.intervals import difference, ratio_interval
 from analysis.stats.matches import scored_pairs, share_interval
-from analysis.tables.search_costs import efforts
+from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import interval_of, with_interval
 
 #: Each way to act on it, and what is claimed for that.
@@ -36,21 +37,20 @@ _REMEDIES = {
 
 
 def check(run: Run) -> Claim | None:
-    rows = judged(run)
+    rows = judged(run, ["depth", "quiescence", *ACCELERATORS])
     if rows.empty:
         return None
     rows = rows[
         limited_by(rows, "agent", "depth")
         & rows["agent_deepening"].astype(bool)
-        & rows["agent_settle"].isna()
-        & (rows["agent_extra_depth"] == 0)
         & (rows["stop"] == "depth")
         & (rows["depth"] > 1)
     ]
     parts, mistakes, changes = [], [], []
     for name, same in settings(run, rows, []):
         same = same.drop_duplicates("sample").set_index("trial")
-        changed = _changes(run.iterations[run.iterations["trial"].isin(same.index)])
+        iterations = run.columns("iterations", "trial", "depth", "move")
+        changed = _changes(iterations[iterations["trial"].isin(same.index)])
         changes += [
             {"scope": name, "d": depth, "positions": len(it)}
             | with_interval("changed", share_interval(it))
@@ -118,10 +118,11 @@ def _matches(run: Run, key: str) -> Iterator[dict[str, Any]]:
         run.games[f"{side}_{key}"].astype(float).fillna(0) for side in ("agent", "opponent")
     )
     games = run.games[(ours != 0) & (theirs == 0)]
+    games = requiring(run, games, DEPTH_FIRST, ["depth", *TECHNIQUES])
     games = games[alike_but_for(games, key) & limited_by(games, "agent", "depth")]
     if games.empty:
         return
-    nodes = efforts(run.moves[run.moves["trial"].isin(games["trial"])])["nodes"].unstack("side")
+    nodes = efforts_in(run, games["trial"])["nodes"].unstack("side")
     for name, same in settings(run, scored_pairs(games), [f"agent_{key}"]):
         for cell, pairs in groups(same, [f"agent_{key}"]):
             own = nodes.reindex(pairs.drop_duplicates("record")["trial"]).dropna()

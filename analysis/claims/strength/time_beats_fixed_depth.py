@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.selections import LIMITS, alike_but_for, count_cut_short, limited_by, settings
+from analysis.claims.requirements import DEPTH_FIRST, LIMITS, TECHNIQUES, requiring
+from analysis.claims.selections import alike_but_for, count_cut_short, limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
 from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, above, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.matches import elo_interval, scored_pairs
-from analysis.tables.search_costs import efforts
+from analysis.tables.search_costs import efforts_in
 
 
 class _Contest(NamedTuple):
@@ -32,7 +33,7 @@ _CONTESTS = (
 def check(run: Run) -> Claim | None:
     if run.games.empty:
         return None
-    games = run.games
+    games = requiring(run, run.games, [*DEPTH_FIRST, "mcts"], [*LIMITS, *TECHNIQUES, "exploration"])
     chosen = {
         it: games[limited_by(games, "agent", it.limit) & limited_by(games, "opponent", it.against)]
         for it in _CONTESTS
@@ -70,7 +71,7 @@ def _contests(
     if games.empty:
         return
     factor = f"agent_{contest.limit}"
-    effort = efforts(run.moves[run.moves["trial"].isin(games["trial"])])
+    effort = efforts_in(run, games["trial"])
     for name, pairs in settings(run, scored_pairs(games), [factor]):
         if series := Series.of(pairs, factor):
             cells = pd.DataFrame(

@@ -8,7 +8,8 @@ from analysis.replays.value_text import value_text
 from experiments.cli.watching.screen import Screen
 from experiments.config.single_trial import SingleSearch
 from experiments.progress import note
-from search.players.searcher import Searcher
+from search.players.agent import make_player
+from search.players.player import search_once
 from search.result import Iteration
 
 _ROW = "{:>5}  {:>12}  {:>15}  {:>10}  {}"
@@ -17,9 +18,7 @@ _ROW = "{:>5}  {:>12}  {:>15}  {:>10}  {}"
 def show_search(search: SingleSearch, as_json: bool) -> bool:
     """True unless Ctrl-C ended it."""
     game, position, agent, seed = search
-    searcher, screen = Searcher(agent, game), Screen()
-    if reason := searcher.why_interpreted:
-        note(f"note: running interpreted: {reason}")
+    screen = Screen()
 
     def show_depth(iteration: Iteration, line: list[str]) -> None:
         if as_json or not agent.deepening:  # one pass has nothing to add to the result
@@ -29,8 +28,11 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
         cost = f"{iteration.nodes:,}", f"{iteration.seconds * 1e3:,.3f}"
         screen.say(_ROW.format(iteration.depth, value_text(iteration.value), *cost, " ".join(line)))
 
+    player = make_player(agent, game, on_depth=show_depth)
+    if reason := player.why_interpreted:
+        note(f"note: running interpreted: {reason}")
     with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print
-        result = searcher.search(game.position(position), seed, on_depth=show_depth)
+        result = search_once(player, game.position(position), seed)
     if result.why_interpreted != reason:
         note(f"note: ran interpreted: {result.why_interpreted}")
     if result.stop == "interrupted":
@@ -45,6 +47,7 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
     else:
         from experiments.cli.printing import print_search
 
-        print("\n" * bool(agent.deepening and result.depth), end="")
+        if agent.deepening and result.depth:
+            print()
         print_search(fields)
     return result.stop != "interrupted"

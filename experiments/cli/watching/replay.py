@@ -10,24 +10,24 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.replays.game_records import OPENING, GameRecord, setting_text
-from analysis.replays.stored_games import (
-    StoredGames,
-    game_name,
-    plain_rows,
-    record_of,
-    side_settings,
-)
+from analysis.replays.game_records import GameRecord
+from analysis.replays.stored_games import Row, game_name, moves_of, plain_rows, record_of
 from analysis.report.viewer import viewer_page
-from analysis.runs.factors import USUAL, axes_of, factors_of, labels, with_game_labels
+from analysis.runs.factors import axes_of, factors_of, labels, with_game_labels
 from analysis.runs.format import CONFIG, RunFolderError
+from analysis.runs.manifest import factor_defaults, read_manifest
+from analysis.runs.trial_rows import TrialRows
+from analysis.wording import ALWAYS_NAMED, key_of, setting_text
 from experiments.cli.watching.screen import Screen, save
 from experiments.config import values
 from experiments.config.overrides import parse_overrides
-from experiments.execution.worker import side_seeds
+from experiments.illustration import built_in_game, illustrate
+from experiments.planning.study import agent_factors
+from experiments.planning.trial_plan import side_seeds
 from experiments.progress import note
-from search import InputError, make_game
+from search import Agent, InputError, make_game
 from search.games.contract import Game
+from search.players.resolving import with_implied
 from search.plugins.sources import looks_like_plugin
 from search.validation import nearest
 
@@ -39,11 +39,14 @@ _RESULTS = {1.0: "win", 0.5: "draw", 0.0: "loss"}
 def replay(
     folder: Path, words: list[str], html: Path | None, delay: float, why: bool, trust: bool
 ) -> None:
-    stored, screen = StoredGames(folder), Screen()
+    manifest, screen = read_manifest(folder), Screen()
+    stored, defaults = TrialRows(folder, manifest, "match"), factor_defaults(manifest)
     for path in stored.damaged:
-        note(f"Damaged, and left out: {path}")
+        note(f"Damaged, and left out: {folder / path}")
+    if stored.main.empty:
+        raise RunFolderError(f"{folder} holds no games; they come from a match or a tournament")
     names = [word for word in words if "=" not in word]
-    games = _filtered(stored.games, parse_overrides(word for word in words if "=" in word))
+    games = _filtered(stored.main, parse_overrides(word for word in words if "=" in word))
     if names:
         games = pd.concat([_named(games, name) for name in names])
     else:
@@ -53,14 +56,14 @@ def replay(
     if len(games) > GAMES_SHOWN:
         note(f"note: the page has the first {GAMES_SHOWN} of {len(games):,} games")
     shown = plain_rows(games.head(GAMES_SHOWN))
-    records = [_record(folder, game, stored.moves_of(game), trust) for game in shown]
+    records = [_record(folder, game, moves_of(stored, game), defaults, trust) for game in shown]
     if html:
         save(html, viewer_page(records))
-    for game, record in zip(shown, records, strict=True) if names else []:
-        screen.introduce(record, "agent" if game["moved_first"] else "opponent")
-        for ply in (ply for ply, it in enumerate(record.turns, 1) if it.side != OPENING):
+    for record in records if names else []:
+        screen.introduce(record)
+        for ply, turn in enumerate(record.chosen, len(record.illustration.opening) + 1):
             time.sleep(delay)
-            screen.turn(record, ply, why)
+            screen.turn(record, turn, ply, why)
         screen.say((record.result, "bold"))
         screen.say()
 
@@ -116,30 +119,34 @@ def _print_list(games: pd.DataFrame, screen: Screen) -> None:
 
 
 def _record(
-    folder: Path, game: dict[str, Any], moves: list[dict[str, Any]], trust: bool
+    folder: Path, game: Row, moves: list[Row], defaults: Mapping[str, Any], trust: bool
 ) -> GameRecord:
+    rules = _rules_of(folder, game, trust)
     try:
-        record = record_of(game, moves)
+        record = record_of(
+            game,
+            moves,
+            defaults,
+            lambda row, names: illustrate(rules, row, names) if rules else None,
+        )
     except (ValueError, TypeError) as error:
         raise RunFolderError(f"the rows of trial {game['trial']} are not a game: {error}") from None
-    separator = (
-        "/" if not record.board or (game["game"] == "connect4" and record.board.cols > 9) else ""
-    )
-    names = [turn.move for turn in record.turns]
-    for row in (row for row in moves if row["ply"] < len(names) and row["nodes"] > 1):
-        why = _search_command(game, row, separator.join(names[: row["ply"]]))
-        record.turns[row["ply"]] = dataclasses.replace(record.turns[row["ply"]], why=why)
-    if rules := _own_game(folder, game, trust):
-        record.pictures = rules.pictures(rules.position(separator.join(names)).moves)
+    separator = rules.notation.separator if rules else "/"
+    names = list(record.illustration.opening)
+    for index, move in enumerate(moves):
+        if move["nodes"] > 1:
+            why = _search_command(game, move, separator.join(names), defaults)
+            record.chosen[index] = dataclasses.replace(record.chosen[index], why=why)
+        names.append(move["move"])
     return record
 
 
-def _own_game(folder: Path, game: dict[str, Any], trust: bool) -> Game | None:
-    """A game that draws itself."""
+def _rules_of(folder: Path, game: Row, trust: bool) -> Game | None:
+    """Make the game of a row. A plug-in is someone's code, and so needs `trust`."""
     if game["game"] == "openspiel":
         return make_game("openspiel", spec=game["game_spec"])
     if not looks_like_plugin(game["game"]):
-        return None
+        return built_in_game(game)
     if not trust:
         note(
             f"note: {game['game']} is code from the run's author; add --trust to see its positions"
@@ -153,28 +160,35 @@ def _own_game(folder: Path, game: dict[str, Any], trust: bool) -> Game | None:
     return next((trial.cell.game.build(trial.seed) for trial in trials), None)
 
 
-def _search_command(game: dict[str, Any], move: dict[str, Any], position: str) -> str:
-    """One that searches this move again, node for node; or nothing, where none can."""
+def _search_command(game: Row, move: Row, position: str, defaults: Mapping[str, Any]) -> str:
+    """Return one that searches this move again, node for node; or nothing, where none can."""
     seed = side_seeds(game["trial_seed"])[move["side"]]
     if game["tree_seed"] not in (None, seed):  # one seed makes both a search's tree and its ties
         return ""
-    agent = side_settings(game, move["side"]) | {"name": None}
-    if agent["time_ms"] or agent["game_time_ms"]:
-        agent |= {"nodes": move["nodes"], "time_ms": None, "game_time_ms": None, "overtime": None}
-    settings = {"game": game["game"]} | {
-        f"game.{key}": it for key, it in side_settings(game, "game").items()
+    prefix = f"{move['side']}_"
+    agent = {
+        f"agent_{factor.removeprefix(prefix)}": value
+        for factor, value in game.items()
+        if factor.startswith(prefix) and factor != f"{prefix}name"
     }
-    settings |= {
-        f"agent.{key.replace('params_', 'params.')}": it
-        for key, it in agent.items()
-        if it != USUAL.get(key)
-        or (key in ("deepening", "ordering", "table_mb") and _is_derived(agent, key))
+    if agent["agent_time_ms"] or agent["agent_game_time_ms"]:
+        agent |= dict.fromkeys(["agent_time_ms", "agent_game_time_ms", "agent_overtime"])
+        agent["agent_nodes"] = move["nodes"]
+    bare = with_implied(Agent(algorithm=agent["agent_algorithm"], nodes=agent["agent_nodes"]))
+    implied = agent_factors("agent", bare)
+    factors = {
+        factor: value for factor, value in game.items() if factor.partition("_")[0] == "game"
     }
-    settings |= {"position": position or None, "seed": seed}
-    words = (f"{key}={setting_text(it)}" for key, it in settings.items() if it is not None)
+    factors |= {
+        factor: value
+        for factor, value in agent.items()
+        if factor.removeprefix("agent_") in ALWAYS_NAMED
+        or not value == defaults.get(factor) == implied.get(factor)
+    }
+    factors |= {"position": position or None, "seed": seed}
+    words = (
+        f"{key_of(factor)}={setting_text(value)}"
+        for factor, value in factors.items()
+        if value is not None
+    )
     return shlex.join(["plylab", "search", *words])
-
-
-def _is_derived(agent: dict[str, Any], key: str) -> bool:
-    """Would this key's default follow from the others, and not be the usual one?"""
-    return bool(agent["nodes"]) if key == "deepening" else agent["algorithm"] in ("mtdf", "solve")

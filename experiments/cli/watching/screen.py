@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from analysis.replays.boards import BLOCKED, EMPTY, MARKS
-from analysis.replays.game_records import OPENING, GameRecord
+from analysis.replays.game_records import GameRecord, Turn
 from analysis.runs.format import write_atomically
 from experiments.progress import note, printable
 from search import InputError
@@ -38,23 +38,22 @@ class Screen:
         """Far quicker, for long lists."""
         print(printable(line).rstrip(), file=self._console.file)
 
-    def introduce(self, record: GameRecord, first_side: str) -> None:
-        """The players, and the position after the opening. `first_side` moves next."""
-        opening = [turn.move for turn in record.turns if turn.side == OPENING]
+    def introduce(self, record: GameRecord) -> None:
+        """Show the players, and the position after the opening."""
+        opening = record.illustration.opening
         self.say((record.title, "bold"))
         for side, text in record.players.items():
-            self.say(self._mark(record, len(opening) + (side != first_side)), f"{side}: {text}")
+            self.say(self._mark(record, side), f"{side}: {text}")
         if opening:
             self.say(f"opening: {' '.join(opening)}")
         self.position(record, len(opening))
 
-    def turn(self, record: GameRecord, ply: int, why: bool = False) -> None:
-        """The move that made this many plies, and the position after it."""
-        turn = record.turns[ply - 1]
+    def turn(self, record: GameRecord, turn: Turn, ply: int, why: bool = False) -> None:
+        """Show the move that made this many plies, and the position after it."""
         facts = "".join(f"  {name} {text}" for name, text in turn.facts.items())
         self.say(
             f"{ply}. ",
-            self._mark(record, ply - 1),
+            self._mark(record, turn.side),
             f"{turn.side} plays ",
             (turn.move, "bold"),
             facts,
@@ -66,24 +65,24 @@ class Screen:
         self.position(record, ply)
 
     def position(self, record: GameRecord, ply: int) -> None:
-        if board := record.board:
-            grid = board.after([turn.move for turn in record.turns[:ply]])
-            for row, (name, marks) in enumerate(zip(board.row_names, grid.rows, strict=True)):
+        board, pictures = record.illustration.board, record.illustration.pictures
+        picture = pictures[ply] if pictures else ""
+        if isinstance(picture, str):
+            for line in picture.splitlines():
+                self.say("    ", line)
+        elif board:
+            for row, (name, marks) in enumerate(zip(board.row_names, picture.rows, strict=True)):
                 cells = [
-                    (f"[{mark}]" if (row, col) == grid.last else f" {mark} ", _MARK_STYLES[mark])
+                    (f"[{mark}]" if (row, col) == picture.last else f" {mark} ", _MARK_STYLES[mark])
                     for col, mark in enumerate(marks)
                 ]
                 self.say(f"{name:>4} ", *cells)
             self.say("     ", *(f"{name:^3}" for name in board.column_names))
-        elif record.pictures:
-            for line in record.pictures[ply].splitlines():
-                self.say("    ", line)
         self.say()
 
     @staticmethod
-    def _mark(record: GameRecord, ply: int) -> tuple[str, str]:
-        mark = MARKS[ply % 2]
-        return f"{mark} " if record.board else "", _MARK_STYLES[mark]
+    def _mark(record: GameRecord, side: str) -> tuple[str, str]:
+        return (f"{mark} ", _MARK_STYLES[mark]) if (mark := record.mark_of(side)) else ("", "")
 
 
 def check_output(flag: str, path: Path | None) -> None:

@@ -37,8 +37,12 @@ def drawing(passes: list[Pass], order: str | None) -> str:
                     _draw_edge(page, child, (across[node], y), (across[child], y + _LEVEL))
                 _draw_node(page, node, across[node], y, numbers.get(node))
         top += len(levels) * _LEVEL + 8
-    key = [*_KEY, *[f"{WINDOW_KEY}."] * bool(passes[0].root.window)]
-    for line in key + [f"The numbers in the nodes are in {order}-order."] * bool(order):
+    key = list(_KEY)
+    if passes[0].root.window:
+        key.append(f"{WINDOW_KEY}.")
+    if order:
+        key.append(f"The numbers in the nodes are in {order}-order.")
+    for line in key:
         _add(page, "text", line, x=12, y=(top := top + 17), fill="#555")
     size = {"width": f"{width:.0f}", "height": f"{top + 14:.0f}"}
     page.attrib |= size | {"viewBox": "0 0 {width} {height}".format(**size)}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from analysis.replays.value_text import value_text
+from analysis.wording import plural
 from experiments.cli.watching.screen import Screen
 from search.tracing import VISITED, Node, Pass
 from search.values import MAX_DEPTH
@@ -40,7 +41,7 @@ def heading(one: Pass) -> str:
     visited = list(one.root.walk())
     line = " ".join(node.move for node in visited[1:] if node.on_best_line)
     outcome = "abandoned" if one.root.value is None else f"value {value_of(one.root)}"
-    size = f"{len(visited):,} node{'s' * (len(visited) > 1)}"
+    size = plural(len(visited), "node")
     return ", ".join(filter(None, [f"{depth}: {outcome}", line and f"best line {line}", size]))
 
 
@@ -55,14 +56,15 @@ def print_passes(passes: list[Pass], order: str | None, screen: Screen) -> None:
             texts = (text.ljust(width) for text, width in zip(row, widths, strict=True) if width)
             screen.say(("  ".join(texts), style))
         screen.say()
-    screen.say(("; ".join([KEY, *[WINDOW_KEY] * bool(passes[0].root.window)]) + ".", "dim"))
+    screen.say((f"{KEY}; {WINDOW_KEY}." if passes[0].root.window else f"{KEY}.", "dim"))
 
 
 def _columns(node: Node) -> list[str]:
     is_inner = bool(node.children) or node.note == "from the table"
     window = (window_of(node) if is_inner else []) or ["", ""]
     note = node.note if node.fate == VISITED else node.fate
-    return ["*" * node.on_best_line, level_of(node) * is_inner, value_of(node), *window, note]
+    star, level = "*" if node.on_best_line else "", level_of(node) if is_inner else ""
+    return [star, level, value_of(node), *window, note]
 
 
 def _branches(node: Node, twig: str, trunk: str) -> Iterator[tuple[str, Node]]:

@@ -12,12 +12,13 @@ Bits run up each column in turn. One spare bit on top keeps lines from running i
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from search.games.board_view import BoardView, stone_on
 from search.games.boards.cell_sets import carried, cells, count, folded, lowered, raised, toggle
 from search.games.boards.geometry import MAX_SIDE, parries
-from search.games.contract import Game, game_rules, zero
+from search.games.contract import Game, evaluator, game_rules, zero
 from search.games.notation import ColumnNumbers
 from search.jit.bitboards import Bitboard
-from search.jit.functions import compilable, compilable_methods
+from search.jit.functions import compilable
 from search.jit.lookup_tables import LookupTable
 from search.validation import whole_number
 from search.values import DRAW, LOSS
@@ -47,7 +48,7 @@ def _fourth_cells(stones: int, step: int) -> int:
     )
 
 
-@game_rules
+@game_rules(scores=int)
 class Connect4(NamedTuple):
     height: int  # of a column, with its spare bit
     board: int  # the set of all real cells
@@ -106,7 +107,7 @@ class Connect4(NamedTuple):
         return found & self.board & ~(state.mover | state.other | stones)
 
 
-@compilable_methods
+@evaluator(scores=int)
 class Threats(NamedTuple):
     """For each side, 32 points a threat, and a point for each line through each stone."""
 
@@ -143,5 +144,12 @@ def connect4(rows: int = 6, cols: int = 7) -> Game:
         start=Connect4State(nowhere, nowhere),
         notation=ColumnNumbers(height, "" if cols <= 9 else "/"),
         evaluators={"threats": Threats, "zero": zero},
+        move_numbers=size,
         ranks_moves=True,
+        board=BoardView(
+            cells=[range(row, size, height) for row in reversed(range(rows))],
+            row_names=[""] * rows,
+            column_names=[str(col + 1) for col in range(cols)],
+            occupant=stone_on,
+        ),
     )

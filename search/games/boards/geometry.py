@@ -1,8 +1,10 @@
 """The geometry of a rectangular board. Cell `row * cols + col` is that bit of a bitboard."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from string import ascii_lowercase
+from typing import Any, NamedTuple
 
+from search.games.board_view import BoardView, Occupant
 from search.games.boards.cell_sets import count
 from search.games.notation import CellNames
 from search.jit.bitboards import Bitboard
@@ -37,6 +39,16 @@ class Board(NamedTuple):
     @property
     def notation(self) -> CellNames:
         return CellNames(self.cols)
+
+    def view(self, occupant: Callable[[Any, int], Occupant]) -> BoardView:
+        """Lay the cells out with a1 at bottom left."""
+        rows = range(self.rows - 1, -1, -1)
+        return BoardView(
+            cells=[range(row * self.cols, (row + 1) * self.cols) for row in rows],
+            row_names=[str(row + 1) for row in rows],
+            column_names=list(ascii_lowercase[: self.cols]),
+            occupant=occupant,
+        )
 
     def set_of(self, squares: Iterable[Square]) -> Bitboard:
         return Bitboard.of((row * self.cols + col for row, col in squares), self.size)

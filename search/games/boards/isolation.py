@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from search.games.board_view import Occupant
 from search.games.boards.cell_sets import cells, count, folded, toggle
 from search.games.boards.geometry import Board
-from search.games.contract import Evaluator, Game, game_rules, zero
+from search.games.contract import Evaluator, Game, evaluator, game_rules, zero
 from search.hashing import combined
-from search.jit.functions import compilable_methods
 from search.jit.lookup_tables import LookupTable
 from search.validation import number
 from search.values import LOSS
@@ -19,7 +19,7 @@ class IsolationState(NamedTuple):
     other: int
 
 
-@game_rules
+@game_rules(scores=int)
 class Isolation(NamedTuple):
     jumps: LookupTable[int]  # for each cell, the set of cells a knight's move away; last, all cells
     remoteness: LookupTable[
@@ -60,7 +60,7 @@ class Isolation(NamedTuple):
         return count(self.jumps[cell] & state.free)
 
 
-@compilable_methods
+@evaluator(scores=int)
 class Open(NamedTuple):
     """The mover's moves."""
 
@@ -68,7 +68,7 @@ class Open(NamedTuple):
         return game.mobility(state, state.mover)
 
 
-@compilable_methods
+@evaluator(scores=int)
 class Improved(NamedTuple):
     """The mover's moves less the opponent's."""
 
@@ -76,7 +76,7 @@ class Improved(NamedTuple):
         return game.mobility(state, state.mover) - game.mobility(state, state.other)
 
 
-@compilable_methods
+@evaluator(scores=float)
 class Aggressive(NamedTuple):
     """The mover's moves less `weight` times the opponent's."""
 
@@ -86,7 +86,7 @@ class Aggressive(NamedTuple):
         return game.mobility(state, state.mover) - self.weight * game.mobility(state, state.other)
 
 
-@compilable_methods
+@evaluator(scores=int)
 class Center(NamedTuple):
     """How much nearer the centre the mover is than the opponent."""
 
@@ -96,6 +96,12 @@ class Center(NamedTuple):
 
 def aggressive(weight: float = 2.0) -> Evaluator:
     return Aggressive(number("agent.params.weight", weight, -(10**9), 10**9))
+
+
+def _occupant(state: IsolationState, cell: int) -> Occupant:
+    if state.free >> cell & 1:
+        return Occupant.EMPTY
+    return {state.mover: Occupant.MOVER, state.other: Occupant.OTHER}.get(cell, Occupant.BLOCKED)
 
 
 def isolation(rows: int = 7, cols: int = 7) -> Game:
@@ -121,5 +127,7 @@ def isolation(rows: int = 7, cols: int = 7) -> Game:
             "center": Center,
             "zero": zero,
         },
+        move_numbers=board.size,
         ranks_moves=True,
+        board=board.view(_occupant),
     )

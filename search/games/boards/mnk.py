@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+from search.games.board_view import stone_on
 from search.games.boards.cell_sets import cells, count, folded, toggle
 from search.games.boards.geometry import Board, parries
-from search.games.contract import Game, game_rules, zero
+from search.games.contract import Game, evaluator, game_rules, zero
 from search.hashing import combined
-from search.jit.functions import compilable_methods
 from search.jit.lookup_tables import LookupTable
 from search.validation import whole_number
 from search.values import DRAW, LOSS
@@ -21,7 +21,7 @@ class MnkState(NamedTuple):
     lost: bool  # did the last move make a line?
 
 
-@game_rules
+@game_rules(scores=int)
 class Mnk(NamedTuple):
     lines: LookupTable[int]  # every winning set of cells
     line_count: int
@@ -80,7 +80,7 @@ class Mnk(NamedTuple):
         return found & state.free
 
 
-@compilable_methods
+@evaluator(scores=int)
 class OpenLines(NamedTuple):
     """The lines that the mover can still complete, less those that the opponent can."""
 
@@ -108,7 +108,9 @@ def mnk(rows: int = 4, cols: int = 4, k: int = 3) -> Game:
         start=MnkState(board.set_of(board.squares), nowhere, nowhere, False),
         notation=board.notation,
         evaluators={"open_lines": OpenLines, "zero": zero},
+        move_numbers=board.size,
         ranks_moves=True,
+        board=board.view(stone_on),
     )
 
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from search.games.contract import Game, game_rules, zero
 from search.games.notation import ChildNumbers
 from search.jit.lookup_tables import LookupTable
-from search.validation import InputError, number
+from search.validation import InputError, Key, number
 from search.values import MAX_BRANCHING, MAX_DEPTH, MAX_SCORE
 
 MAX_NODES = 10**6
 
 
-@game_rules
+@game_rules(scores=float)
 class Tree(NamedTuple):
     """A state is a node's number, in breadth-first order."""
 
@@ -39,7 +39,9 @@ class Tree(NamedTuple):
 def tree(leaves: Sequence[Any] = ((3, 5), (2, 6))) -> Game:
     """A tree given as nested lists of scores, written from the root's view."""
     if not isinstance(leaves, list | tuple):
-        raise InputError(f"game.leaves={leaves!r} must be nested lists, such as [[3,5],[2,6]]")
+        raise InputError(
+            Key("game.leaves"), f"={leaves!r} must be nested lists, such as [[3,5],[2,6]]"
+        )
     first_child, child_count, leaf_score = [], [], []
     nodes: list[tuple[Any, int]] = [(leaves, 0)]
     for node, ply in nodes:  # grows as it is read
@@ -47,12 +49,13 @@ def tree(leaves: Sequence[Any] = ((3, 5), (2, 6))) -> Game:
         if isinstance(node, list | tuple):
             if not 1 <= len(node) <= MAX_BRANCHING:
                 raise InputError(
-                    f"game.leaves has a list of {len(node)} items; "
-                    f"each must have from 1 to {MAX_BRANCHING:,}"
+                    Key("game.leaves"),
+                    f" has a list of {len(node)} items; each must have from 1 to {MAX_BRANCHING:,}",
                 )
             if ply >= MAX_DEPTH or len(nodes) > MAX_NODES:
                 raise InputError(
-                    f"game.leaves must have at most {MAX_DEPTH} levels and {MAX_NODES:,} nodes"
+                    Key("game.leaves"),
+                    f" must have at most {MAX_DEPTH} levels and {MAX_NODES:,} nodes",
                 )
             nodes.extend((child, ply + 1) for child in node)
             child_count.append(len(node))
@@ -65,5 +68,7 @@ def tree(leaves: Sequence[Any] = ((3, 5), (2, 6))) -> Game:
         start=0,
         notation=ChildNumbers(),
         evaluators={"zero": zero},
+        move_numbers=max(*child_count, 1),
         has_winner=False,
+        is_written_out=True,
     )

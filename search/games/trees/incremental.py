@@ -7,10 +7,9 @@ branching factor is free to choose.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from search.games.contract import Evaluator, Game, game_rules, zero
+from search.games.contract import Evaluator, Game, evaluator, game_rules, zero
 from search.games.notation import ChildNumbers
 from search.hashing import derive_seed, draw, scramble
-from search.jit.functions import compilable_methods
 from search.validation import number, whole_number
 from search.values import DRAW, LOSS, MAX_BRANCHING, MAX_DEPTH, WIN
 
@@ -25,7 +24,7 @@ class IncrementalState(NamedTuple):
     lead: int  # the sum so far, in steps, for the side to move
 
 
-@game_rules
+@game_rules(scores=int)
 class Incremental(NamedTuple):
     branching: int
     height: int
@@ -51,7 +50,7 @@ class Incremental(NamedTuple):
         return self.height - state.ply
 
 
-@compilable_methods
+@evaluator(scores=float)
 class RunningSum(NamedTuple):
     """The sum so far, with an error within ±`noise` that is fixed for each position."""
 
@@ -63,7 +62,7 @@ class RunningSum(NamedTuple):
         return state.lead / STEPS + self.noise * draw(scramble(~state.key)) / 2**31
 
 
-@compilable_methods
+@evaluator(scores=float)
 class CostlySum(NamedTuple):
     """The same score, after `cost` rounds of hashing that stand for a slow evaluator's work."""
 
@@ -87,12 +86,11 @@ def running_sum(noise: float = 0.0, cost: int | None = None) -> Evaluator:
 
 def incremental(branching: int = 3, height: int = 20, seed: int = 0) -> Game:
     """A tree whose moves add random amounts; the sign of the final sum names the winner."""
+    branching = whole_number("game.branching", branching, 1, MAX_BRANCHING)
     return Game(
-        rules=Incremental(
-            whole_number("game.branching", branching, 1, MAX_BRANCHING),
-            whole_number("game.height", height, 1, MAX_DEPTH),
-        ),
+        rules=Incremental(branching, whole_number("game.height", height, 1, MAX_DEPTH)),
         start=IncrementalState(derive_seed("incremental", seed), 0, 0),
         notation=ChildNumbers(),
         evaluators={"sum": running_sum, "zero": zero},
+        move_numbers=branching,
     )

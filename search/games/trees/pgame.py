@@ -6,11 +6,10 @@ Nothing links a position's look to its true value, which is why deeper search ca
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from search.games.contract import Game, game_rules, zero
+from search.games.contract import Game, evaluator, game_rules, zero
 from search.games.notation import ChildNumbers
 from search.hashing import derive_seed, scramble
-from search.jit.functions import compilable_methods
-from search.validation import InputError, number, whole_number
+from search.validation import InputError, Key, number, whole_number
 from search.values import LOSS, MAX_BRANCHING, MAX_DEPTH, WIN
 
 #: The evaluator looks at every leaf below a position.
@@ -23,7 +22,7 @@ class PGameState(NamedTuple):
     ply: int
 
 
-@game_rules
+@game_rules(scores=int)
 class PGame(NamedTuple):
     branching: int
     height: int
@@ -53,7 +52,7 @@ class PGame(NamedTuple):
         return scramble(self.seed + leaf) < self.threshold
 
 
-@compilable_methods
+@evaluator(scores=float)
 class ShareOfWins(NamedTuple):
     """The share of the leaves below that the mover wins, less the share that it loses."""
 
@@ -83,8 +82,9 @@ def pgame(
     if branching**height > MAX_LEAVES:
         tallest = max(h for h in range(1, height) if branching**h <= MAX_LEAVES)
         raise InputError(
-            f"game.height={height} gives a pgame of branching {branching} more than "
-            f"{MAX_LEAVES:,} leaves; the nearest valid value is {tallest}"
+            Key("game.height"),
+            f"={height} gives a pgame of branching {branching} more than "
+            f"{MAX_LEAVES:,} leaves; the nearest valid value is {tallest}",
         )
     chance = even_chance(branching) if win_chance is None else win_chance
     threshold = int(number("game.win_chance", chance, 0, 1) * 2**62)
@@ -93,4 +93,5 @@ def pgame(
         start=PGameState(0, branching**height, 0),
         notation=ChildNumbers(),
         evaluators={"share": ShareOfWins, "zero": zero},
+        move_numbers=branching,
     )

@@ -7,11 +7,11 @@ path, so a tree of any size takes no memory and can be searched to any depth.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from search.games.contract import Game, game_rules, zero
+from search.games.contract import Game, evaluator, game_rules, zero
 from search.games.notation import ChildNumbers
 from search.hashing import derive_seed, draw, scramble
 from search.jit.functions import compilable_methods
-from search.validation import InputError, one_of, whole_number
+from search.validation import InputError, Key, one_of, whole_number
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
 ENDLESS = -1
@@ -57,7 +57,7 @@ Order = RandomOrder | BestOrder | WorstOrder
 ORDERS: dict[str, Order] = {"random": RandomOrder(), "best": BestOrder(), "worst": WorstOrder()}
 
 
-@game_rules
+@game_rules(scores=int)
 class Uniform(NamedTuple):
     branching: int
     height: int
@@ -80,7 +80,7 @@ class Uniform(NamedTuple):
         return state.key
 
 
-@compilable_methods
+@evaluator(scores=int)
 class NodeValue(NamedTuple):
     """The node's own value."""
 
@@ -98,8 +98,9 @@ def uniform(
     if order == "worst" and branching > 1:
         if last_ply > WORST_ORDER_HEIGHT:
             raise InputError(
-                f"game.height={height} is too high for game.order=worst; "
-                f"the nearest valid value is {WORST_ORDER_HEIGHT}"
+                Key("game.height"),
+                f"={height} is too high for game.order=worst; "
+                f"the nearest valid value is {WORST_ORDER_HEIGHT}",
             )
         last_ply = WORST_ORDER_HEIGHT if height is None else last_ply
     key = derive_seed("uniform", seed)
@@ -108,6 +109,7 @@ def uniform(
         start=Node(key, 0, draw(key)),
         notation=ChildNumbers(),
         evaluators={"node_value": NodeValue, "zero": zero},
+        move_numbers=branching,
         has_winner=False,
         ends=height is not None,
     )

@@ -1,0 +1,73 @@
+"""A report is one HTML page that needs no other file. Its templates use these filters."""
+
+import base64
+import functools
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup, escape
+
+from analysis.claims.verdicts import spoken
+from analysis.figures.study_charts import study_axes
+from analysis.report import templating
+from analysis.report.table_text import as_text
+from analysis.runs.factors import factors_of, labels, with_game_labels
+from analysis.runs.manifest import factor_defaults
+from analysis.wording import ALWAYS_NAMED
+
+
+def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **content: Any) -> str:
+    """Fill in a page about the runs that have these manifests."""
+    counters: list[str] = []
+    defaults: dict[str, Any] = {}
+    for manifest in manifests:
+        counters += manifest["counters"]
+        defaults |= factor_defaults(manifest)
+    filters: dict[str, Callable[..., Any]] = {
+        "as_text": as_text,
+        "formula": _formula,
+        "swept": functools.partial(_swept, counters),
+        "fixed": functools.partial(_fixed, defaults),
+        "spoken": spoken,
+        "thousands": "{:,}".format,
+        "base64": lambda content: base64.b64encode(content).decode(),
+    }
+    return templating.render(template, filters, **content)
+
+
+def _formula(text: str) -> Markup:
+    """`b^d` and `b^(d+1)` with real exponents, and variables in italics."""
+    slanted = re.sub(r"(?<![\w'&;#])([bdkST])(?![\w;])", r"<var>\1</var>", str(escape(text)))
+    return Markup(re.sub(r"\^(?:\(([^()]*)\)|(<var>.</var>|\w))", r"<sup>\1\2</sup>", slanted))
+
+
+def _swept(counters: list[str], table: pd.DataFrame) -> pd.DataFrame:
+    """A study's table without the factors that tell no cells apart."""
+    if table.empty:
+        return table
+    table = with_game_labels(table)
+    factors = factors_of(table)
+    measures = [name for name in table if name not in factors]
+    quiet = [
+        name
+        for name in ("cut_short", "failed", *counters)
+        if name in table and not table[name].any()
+    ]
+    return table[[*study_axes(table), *measures]].drop(columns=quiet)
+
+
+def _fixed(defaults: Mapping[str, Any], table: pd.DataFrame) -> str:
+    """The settings that all the cells of a study share."""
+    if table.empty:
+        return ""
+    table = with_game_labels(table)
+    shared = [
+        name
+        for name in factors_of(table)
+        if table[name].nunique(dropna=False) == 1
+        and pd.notna(table[name].iat[0])
+        and (defaults.get(name) != table[name].iat[0] or name.partition("_")[2] in ALWAYS_NAMED)
+    ]
+    return labels(table.head(1), shared)[0]

@@ -1,0 +1,136 @@
+"""A run's manifest is read and checked here. It may come from anyone."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from analysis.runs import first_release
+from analysis.runs.format import (
+    CLAIM_IDS,
+    COLUMNS,
+    FACTOR_TYPES,
+    FORMAT,
+    FRAMES,
+    MANIFEST,
+    STUDY_NAME,
+    TRIAL_KINDS,
+    RunFolderError,
+)
+from analysis.stats.sprt import Sprt
+
+_PYTHON_TYPES = {"text": str, "int": int, "float": float, "bool": bool}
+
+
+class StudyPlan(NamedTuple):
+    """This is what a study set out to do."""
+
+    name: str
+    kind: str
+    description: str
+    trials: int
+    samples: int  # repeats or pairs, for each cell
+    named_claims: tuple[str, ...] | None  # None: it leaves its rows to every claim
+    baseline: str | None
+    sprt: Sprt | None
+
+    @property
+    def trial_kind(self) -> str:
+        return TRIAL_KINDS[self.kind]
+
+    @property
+    def claims(self) -> tuple[str, ...]:
+        """Return those that may use its rows. None may use a test's, which stops on a streak."""
+        if self.sprt:
+            return ()
+        return CLAIM_IDS if self.named_claims is None else self.named_claims
+
+
+def study_plans(manifest: Mapping[str, Any]) -> dict[str, StudyPlan]:
+    return {
+        name: StudyPlan(
+            name=name,
+            kind=study["study_kind"],
+            description=study["description"],
+            trials=study["trials"],
+            samples=study["samples"],
+            named_claims=tuple(study["claims"]) if "claims" in study else None,
+            baseline=study.get("baseline"),
+            sprt=Sprt(**study["sprt"]) if "sprt" in study else None,
+        )
+        for name, study in manifest["studies"].items()
+    }
+
+
+def factor_defaults(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the value that each factor has when nothing was asked for, for both sides."""
+    defaults = {factor: setting["default"] for factor, setting in manifest["settings"].items()}
+    return defaults | {
+        f"opponent_{factor.removeprefix('agent_')}": default
+        for factor, default in defaults.items()
+        if factor.startswith("agent_")
+    }
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise RunFolderError(f"{folder} is not a run: {why}")
+    try:
+        manifest: dict[str, Any] = json.loads(path.read_bytes())
+        if manifest["format"] > FORMAT:
+            raise RunFolderError(
+                f"{folder} has format {manifest['format']}, and this plylab reads up to {FORMAT}; "
+                "upgrade plylab"
+            )
+        manifest = first_release.completed(manifest)
+        valid = _is_sound(manifest)
+    except RunFolderError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        valid = False
+    if not valid:
+        raise RunFolderError(f"{folder} is not a run: its {MANIFEST} is damaged or not plylab's")
+    return manifest
+
+
+def _is_sound(manifest: dict[str, Any]) -> bool:
+    studies = [
+        STUDY_NAME.fullmatch(name)
+        and study["kind"] == TRIAL_KINDS[study["study_kind"]]
+        and all(type(study[key]) is int for key in ("trials", "samples"))
+        and all(isinstance(study[key], str) for key in ("description", "cell_ids"))
+        and all(
+            isinstance(item, str) for key in ("claims", "agents") for item in study.get(key, [])
+        )
+        and isinstance(study.get("baseline", ""), str)
+        and _is_sound_test(Sprt(**study.get("sprt", {})))
+        for name, study in manifest["studies"].items()
+    ]
+    factors = [
+        type_name in FACTOR_TYPES
+        for kind in FRAMES
+        for type_name in manifest["factors"][kind].values()
+    ]
+    machines = [
+        {"host", "cpu", "cores", "system"} <= machine.keys() for machine in manifest["machines"]
+    ]
+    texts = [isinstance(manifest[key], str) for key in ("name", "description", "code")]
+    mappings = [isinstance(manifest[key], dict) for key in ("versions", "plugins")]
+    texts += [isinstance(command, str) for command in manifest.get("commands", {}).values()]
+    settings = [_is_sound_setting(**setting) for setting in manifest["settings"].values()]
+    counters = [
+        name.isidentifier() and name not in COLUMNS["searches"] for name in manifest["counters"]
+    ]
+    return bool(studies) and all(
+        [*studies, *settings, *counters, *factors, *machines, *texts, *mappings]
+    )
+
+
+def _is_sound_setting(type: str, default: Any, changes_value: Any, **_: Any) -> bool:
+    return isinstance(default, _PYTHON_TYPES[type] | None) and isinstance(changes_value, bool)
+
+
+def _is_sound_test(test: Sprt) -> bool:
+    return -1000 <= test.elo0 < test.elo1 <= 1000 and 0 < test.alpha < 0.5 > test.beta > 0

@@ -1,0 +1,116 @@
+"""The stored rows of one kind of trial become its two frames here."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.runs.conversion import compacted, decoded, to_frame
+from analysis.runs.shards import ShardReader, shard_names
+
+#: Rows arrive in any order. Sorted by their factors and then by these, any run's are the same.
+_ROW_ORDER = {
+    "searches": {"repeat": True, "position": True},
+    "iterations": {"repeat": True, "position": True, "depth": True},
+    "games": {"pair": True, "moved_first": False},
+    "moves": {"pair": True, "moved_first": False, "ply": True},
+}
+#: With the factors and the counters, these columns have few values or none.
+_REPETITIVE = (
+    *("study", "stop", "error", "why_interpreted", "side", "move", "host", "seconds_allowed"),
+    *("outcome", "plies_to_end", "true_outcome", "true_value", "true_plies_to_end", "move_value"),
+)
+
+
+class TrialRows:
+    """It reads the `main` frame at once, and the far larger detail frame when that is asked for.
+
+    Damaged shards are left out of both, and a trial counts once even if its shard was copied.
+    `compact` frames have the same columns and values, but store what repeats only once, and so
+    must not be changed. With `keep_detail`, the files are read once and not twice.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Mapping[str, Any],
+        kind: str,
+        *,
+        compact: bool = False,
+        keep_detail: bool = False,
+    ) -> None:
+        self._reader, self._is_compact = ShardReader(folder, manifest, kind), compact
+        self._frames = self._reader.frames
+        # In a search's row, `position` is where it started, whether that was a factor or not.
+        self._factors = [
+            name for name in manifest["factors"][kind] if name not in _ROW_ORDER[self._frames.main]
+        ]
+        self._repetitive = {*_REPETITIVE, *self._factors, *manifest["counters"]} if compact else ()
+        self._kept: dict[str, pa.Table] = {}
+        self._columns: dict[str, pd.Series] = {}
+        mains = {}
+        for shard in self._reader.sound_shards(shard_names(folder, kind)):
+            mains[shard.name] = compacted(shard.main, self._repetitive)
+            if keep_detail:
+                self._kept[shard.name] = shard.detail
+        self.damaged = [str(path.relative_to(folder)) for path in self._reader.damaged]
+        self._trials = {name: rows["trial"] for name, rows in mains.items()}
+        self._has_copies = _drop_copies(self._trials)
+        parts = [self._without_copies(name, mains.pop(name)) for name in self._trials]
+        self.main = self._frame(self._frames.main, parts)
+
+    def detail(self) -> pd.DataFrame:
+        return self._frame(self._frames.detail, list(map(self._detail_part, self._trials)))
+
+    def detail_columns(self, names: Iterable[str]) -> pd.DataFrame:
+        """Return these columns alone. A trial's rows are in order, and the trials in any."""
+        names = list(names)
+        if missing := [name for name in names if name not in self._columns]:
+            parts = [self._detail_part(shard, missing) for shard in self._trials]
+            parts = parts or [self._no_rows(self._frames.detail).select(missing)]
+            self._columns |= dict(to_frame(parts, {}, self._is_compact).items())
+        return pd.DataFrame({name: self._columns[name] for name in names}, copy=False)
+
+    def detail_of(self, trial: str) -> list[dict[str, Any]]:
+        """Return one trial's rows in order, with None in their gaps."""
+        shard = next(name for name, ids in self._trials.items() if ids.index(trial).as_py() >= 0)
+        rows = self._reader.read(self._frames.detail, shard)
+        return list(rows.filter(pc.field("trial") == trial).to_pylist())
+
+    def _detail_part(self, shard: str, columns: list[str] | None = None) -> pa.Table:
+        rows = self._kept.pop(shard, None)
+        if rows is None:
+            wanted = columns and dict.fromkeys(["trial", *columns])
+            rows = self._reader.read(self._frames.detail, shard, wanted)
+        rows = self._without_copies(shard, rows)
+        return compacted(rows.select(columns or rows.column_names), self._repetitive)
+
+    def _without_copies(self, shard: str, rows: pa.Table) -> pa.Table:
+        if not self._has_copies:
+            return rows
+        own = decoded(rows).filter(pc.is_in(rows["trial"], self._trials[shard].combine_chunks()))
+        return compacted(own, self._repetitive)
+
+    def _no_rows(self, frame: str) -> pa.Table:
+        return compacted(self._reader.schemas[frame].empty_table(), self._repetitive)
+
+    def _frame(self, frame: str, parts: list[pa.Table]) -> pd.DataFrame:
+        ascending = dict.fromkeys(["study", *self._factors], True) | _ROW_ORDER[frame]
+        return to_frame(parts or [self._no_rows(frame)], ascending, self._is_compact)
+
+
+def _drop_copies(trials: dict[str, pa.ChunkedArray]) -> bool:
+    """Leave each trial to the first shard that has it, and say whether any was in two."""
+    distinct = [pc.unique(ids) for ids in trials.values()]
+    if pc.count_distinct(pa.chunked_array(distinct, pa.string())).as_py() == sum(
+        map(len, distinct)
+    ):
+        return False
+    seen: set[str] = set()
+    for shard, ids in zip(trials, distinct, strict=True):
+        trials[shard] = pa.chunked_array([list(set(ids.to_pylist()) - seen)], pa.string())
+        seen.update(ids.to_pylist())
+    return True

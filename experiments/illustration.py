@@ -1,0 +1,85 @@
+"""A game's own rules draw its pictures, for the terminal, the viewer and the report."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from analysis.replays.boards import BLOCKED, EMPTY, MARKS, Board, Diagram, Illustration
+from experiments.planning.study import GameSpec
+from search.catalog import GAMES, defaults_of, is_built_in
+from search.games.board_view import BoardView, Occupant
+from search.games.contract import Game, Position
+
+
+class Illustrator:
+    """It follows a game from its start, and adds a picture to `illustration` for each move."""
+
+    def __init__(self, game: Game, opening: Position, agent_moves_first: bool) -> None:
+        self._game, self._position = game, game.position()
+        self._mover = 0  # the side that began the game
+        self._pictures: list[Diagram | str] = []
+        self._draw()
+        for move in opening.moves:
+            self.play(move)
+        names = game.notation.names(game.start, opening.moves)
+        self.illustration = Illustration(names, pictures=self._pictures)
+        if view := game.board:
+            agent = self._mover if agent_moves_first else 1 - self._mover
+            self.illustration = self.illustration._replace(
+                board=Board(view.row_names, view.column_names),
+                marks=(MARKS[agent], MARKS[1 - agent]),
+            )
+
+    def play(self, move: int) -> None:
+        self._position = self._game.after(self._position, move)
+        if not self._game.rules.moved_again(self._position.state):
+            self._mover = 1 - self._mover
+        self._draw()
+
+    def _draw(self) -> None:
+        game, position = self._game, self._position
+        if game.board:
+            self._pictures.append(self._diagram(game.board))
+        elif game.picture:
+            with game.blaming(position):
+                self._pictures.append(game.picture(position.state))
+
+    def _diagram(self, view: BoardView) -> Diagram:
+        moves, state = self._position
+        marks = {
+            Occupant.EMPTY: EMPTY,
+            Occupant.BLOCKED: BLOCKED,
+            Occupant.MOVER: MARKS[self._mover],
+            Occupant.OTHER: MARKS[1 - self._mover],
+        }
+        rows = ["".join(marks[view.occupant(state, cell)] for cell in row) for row in view.cells]
+        places = (
+            (number, row.index(moves[-1]))
+            for number, row in enumerate(view.cells)
+            if moves and moves[-1] in row
+        )
+        return Diagram(rows, next(places, None))
+
+
+def illustrate(game: Game, row: Mapping[str, Any], later_moves: Iterable[str]) -> Illustration:
+    """Draw a row of `games` by these rules. Raise InputError if a move is not legal."""
+    opening = game.position(row["opening"] or "")
+    illustrator = Illustrator(game, opening, row["moved_first"])
+    names = [*illustrator.illustration.opening, *later_moves]
+    for move in game.position(game.notation.separator.join(names)).moves[len(opening.moves) :]:
+        illustrator.play(move)
+    return illustrator.illustration
+
+
+def built_in_game(row: Mapping[str, Any]) -> Game | None:
+    """Make the game of a stored row, unless that would run anyone's code but plylab's."""
+    if not is_built_in(name := row["game"]):
+        return None
+    settings = ((key, row.get(f"game_{key}")) for key in defaults_of(GAMES[name]) if key != "seed")
+    spec = GameSpec(name, tuple((key, value) for key, value in settings if value is not None))
+    return spec.build(row["tree_seed"] or 0)
+
+
+def illustrate_built_in(row: Mapping[str, Any], later_moves: list[str]) -> Illustration | None:
+    """This is how a report draws its games, since it must run nothing that the run brought."""
+    game = built_in_game(row)
+    return illustrate(game, row, later_moves) if game else None

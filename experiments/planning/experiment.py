@@ -1,0 +1,33 @@
+"""An experiment is what a config comes to: frozen studies, and where to run and keep them."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+
+from experiments.machines import usable_cores
+from experiments.planning.study import Study
+
+
+@dataclasses.dataclass(frozen=True)
+class Resources:
+    """Where trials run. None of this changes a row."""
+
+    workers: int | None  # None: every core
+    address: str | None
+    hang_seconds: float
+
+    @property
+    def local_workers(self) -> int:
+        return usable_cores() if self.workers is None else self.workers
+
+
+@dataclasses.dataclass(frozen=True)
+class Experiment:
+    name: str
+    description: str
+    studies: tuple[Study, ...]
+    plugin_files: Mapping[str, str]  # the text of each, by its path in the run folder
+    config: str  # YAML that gives the same studies anywhere
+    out: Path
+    resources: Resources
+    commands: Mapping[str, str]  # for each claim that has one, a command for just its studies

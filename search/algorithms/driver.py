@@ -1,0 +1,36 @@
+"""A driver gets the root's move from passes of a kernel, and writes down what it has found."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from search.algorithms.bound_kernel import BoundKernel
+from search.result import Iteration
+from search.runtime.budget import Budget
+from search.settings import Settings
+
+
+class Root(NamedTuple):
+    """A driver is asked for the best of these moves, in an unfinished game."""
+
+    state: Any
+    moves: list[int]
+    budget: Budget
+    #: It is to be called after each completed depth, once the finding is up to date.
+    on_depth: Callable[[], None] | None
+
+
+@dataclasses.dataclass
+class Finding:
+    """This is what a search knows so far. It outlives the exception with which a limit ends one."""
+
+    line: list[int] = dataclasses.field(default_factory=list)
+    value: float | None = None
+    depth: int = 0
+    exact: bool = False  # did no value rest on the evaluator?
+    stop: str = "depth"
+    leaves: int | None = None  # None: the nodes that were neither expanded nor found in the table
+    iterations: list[Iteration] = dataclasses.field(default_factory=list)
+
+
+Driver = Callable[[BoundKernel, Settings, Root, Finding], None]

@@ -1,0 +1,86 @@
+"""Each value of `agent.algorithm` has one entry here, and other code asks for its traits."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from search.algorithms import mcts, negamax, root_windows, solver
+from search.algorithms.bound_kernel import Kernel
+from search.algorithms.deepening import deepen
+from search.algorithms.driver import Driver
+from search.games.contract import Game
+from search.settings import Settings
+
+_ONE_PASS_A_DEPTH = functools.partial(deepen, root_windows.full_window)
+_WITH_ASPIRATION = functools.partial(deepen, root_windows.aspiration)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Algorithm:
+    """The defaults describe a depth-first search that makes one pass for each depth."""
+
+    kernel: Kernel | None  # None: it moves without searching
+    drive: Driver = _ONE_PASS_A_DEPTH
+    #: It makes the memory that the kernel takes as its last argument.
+    new_memory: Callable[[Settings], Any] | None = None
+    #: These replace the defaults of the implied settings.
+    defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    #: `ordering=full` stands for this mix, which did best over the built-in games.
+    full_ordering: tuple[str, ...] = ("previous", "table", "killers", "static")
+    #: It may change the agent's settings to suit the game, before the search is set up.
+    adapt: Callable[[Settings, Game], Settings] | None = None
+    #: It finds minimax's value. The property tests hold every such algorithm to that.
+    is_exact: bool = False
+    #: It searches depth first to a given depth, so it can deepen and its tree can be drawn.
+    deepens: bool = True
+    needs_limit: bool = False  # on nodes or time, since it never ends by itself
+    needs_end: bool = False  # of the game, to which it always searches
+    needs_aids: bool = False  # even with no technique on, since it uses their workspace
+
+    @property
+    def prunes(self) -> bool:
+        return self.kernel is not None and self.kernel.takes_window
+
+
+ALGORITHMS = {
+    "alphabeta": Algorithm(
+        kernel=Kernel(negamax.alphabeta, takes_window=True, unrolled_plies=4),
+        drive=_WITH_ASPIRATION,
+        is_exact=True,
+    ),
+    "minimax": Algorithm(kernel=Kernel(negamax.minimax, unrolled_plies=3), is_exact=True),
+    "pvs": Algorithm(
+        # It calls itself twice, so each unrolled ply doubles its code.
+        kernel=Kernel(negamax.pvs, takes_window=True, unrolled_plies=1),
+        drive=_WITH_ASPIRATION,
+        is_exact=True,
+    ),
+    "mtdf": Algorithm(
+        kernel=Kernel(negamax.alphabeta, takes_window=True),
+        drive=functools.partial(deepen, root_windows.mtdf),
+        defaults={"table_mb": 16.0},
+        is_exact=True,
+        needs_aids=True,
+    ),
+    "solve": Algorithm(
+        kernel=Kernel(solver.prove, takes_window=True),
+        drive=solver.solve,
+        defaults={"table_mb": 64.0, "ordering": "full"},
+        full_ordering=("previous", "table", "static"),
+        adapt=solver.settings_for_solving,
+        is_exact=True,
+        deepens=False,
+        needs_end=True,
+        needs_aids=True,
+    ),
+    "mcts": Algorithm(
+        kernel=Kernel(mcts.mcts),
+        drive=mcts.grow_tree,
+        new_memory=mcts.new_tree,
+        deepens=False,
+        needs_limit=True,
+        needs_aids=True,
+    ),
+    "random": Algorithm(kernel=None, deepens=False),
+}

@@ -1,0 +1,28 @@
+"""A game shows its board by saying what its own state has on each cell."""
+
+import enum
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+
+class Occupant(enum.Enum):
+    EMPTY = enum.auto()
+    MOVER = enum.auto()  # a piece of the side to move
+    OTHER = enum.auto()
+    BLOCKED = enum.auto()
+
+
+class BoardView(NamedTuple):
+    """A move whose number is that of a cell is highlighted there."""
+
+    cells: Sequence[Sequence[int]]  # the number of each cell, a row at a time from the top
+    row_names: Sequence[str]
+    column_names: Sequence[str]
+    occupant: Callable[[Any, int], Occupant]  # of a state and a cell
+
+
+def stone_on(state: Any, cell: int) -> Occupant:
+    """Read a state whose `mover` and `other` are the sets of cells that each side has taken."""
+    if state.mover >> cell & 1:
+        return Occupant.MOVER
+    return Occupant.OTHER if state.other >> cell & 1 else Occupant.EMPTY

@@ -1,0 +1,32 @@
+"""Whatever chooses moves is a player: a search, a random mover or a person."""
+
+from typing import NamedTuple, Protocol
+
+from search.games.contract import Position
+from search.result import SearchResult
+
+
+class Choice(NamedTuple):
+    move: int | None  # None: the player cannot or will not go on
+    result: SearchResult | None = None  # of the search behind the move, if there was one
+
+
+class Player(Protocol):
+    """A player is made for one `Game`, and plays it any number of times until it is closed."""
+
+    def start_game(self, seed: int) -> None:
+        """Forget any earlier game. `seed` drives every random choice in this one."""
+
+    def choose(self, position: Position) -> Choice:
+        """Choose a move in an unfinished game."""
+
+    def close(self) -> None:
+        """Give back whatever the player holds."""
+
+
+def search_once(player: Player, root: Position, seed: int = 0) -> SearchResult:
+    """Return the result of a searching player's first choice in a new game."""
+    player.start_game(seed)
+    result = player.choose(root).result
+    assert result, "this player reports no search"
+    return result

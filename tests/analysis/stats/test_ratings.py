@@ -1,0 +1,121 @@
+"""Bradley-Terry ratings and the SPRT, against published figures and in seeded simulations."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+
+from analysis.stats.bradley_terry import ELO_A_LOGIT, ratings
+from analysis.stats.matches import elo_interval, score_interval
+from analysis.stats.pairs import PAIR_SCORES
+from analysis.stats.sprt import NOT_STRONGER, STRONGER, SequentialTest, Sprt, log_likelihood_ratio
+
+
+def pairs_of(matches):
+    """From each match's scores, in the order of their openings."""
+    return pd.DataFrame(
+        (agent, opponent, score, opening, opening)
+        for (agent, opponent), scores in matches.items()
+        for opening, score in enumerate(scores)
+    ).set_axis(["agent_name", "opponent_name", "score", "trial_seed", "record"], axis=1)
+
+
+def simulated(chance, elos, pairs, luck):
+    """A round robin. With the chance `luck`, an opening suits an agent alike in all its matches."""
+    moods = chance.random((len(elos), pairs))
+    matches = {}
+    for one, other in itertools.combinations(range(len(elos)), 2):
+        draws = chance.random((2, pairs))
+        draws = np.where(chance.random(pairs) < luck, moods[one], draws)
+        expected = special.expit((elos[one] - elos[other]) / ELO_A_LOGIT)
+        matches[str(one), str(other)] = (draws < expected).mean(axis=0)
+    return pairs_of(matches)
+
+
+def test_two_agents_are_rated_as_their_match_is():
+    counts = [34, 54, 63, 64, 75]
+    rated = ratings(pairs_of({("a", "b"): np.repeat(PAIR_SCORES, counts)}), baseline="b")
+    assert rated["a"] == pytest.approx(elo_interval(score_interval(counts)), abs=1)
+    assert rated["b"] == (0, 0, 0)
+
+
+def test_ratings_recover_the_differences_behind_exact_scores():
+    elos = {"a": 0, "b": 100, "c": 300}
+    matches = {
+        (one, other): [special.expit((elos[one] - elos[other]) / ELO_A_LOGIT)] * 3000
+        for one, other in [("a", "b"), ("c", "b")]
+    }
+    over_a, over_mean = ratings(pairs_of(matches), "a"), ratings(pairs_of(matches))
+    assert {name: it.estimate for name, it in over_a.items()} == pytest.approx(elos, abs=0.2)
+    assert over_mean["c"].estimate == pytest.approx(300 - 400 / 3, abs=0.2)
+
+
+def test_an_agent_that_wins_everything_has_a_finite_rating():
+    sweep = {("a", "b"): [1] * 10, ("a", "c"): [1] * 10, ("b", "c"): [1] * 10}
+    rated = ratings(pairs_of(sweep), baseline="b")
+    assert np.isfinite(list(rated.values())).all()
+    assert rated["c"].high < 0 < rated["a"].low
+
+
+def test_an_agent_with_no_link_to_the_baseline_has_no_rating():
+    apart = pairs_of({("a", "b"): [1, 0.5], ("c", "d"): [0, 0.5]})
+    assert (list(ratings(apart, "d")), ratings(apart, "absent")) == (["c", "d"], {})
+
+
+def test_replays_do_not_narrow_a_rating():
+    once = pairs_of({("a", "b"): [1, 0.5, 0.75, 0, 1], ("a", "c"): [0, 0.5, 0.25, 0, 1]})
+    often = pd.concat(once.assign(trial_seed=once["trial_seed"] + 5 * it) for it in range(9))
+    assert ratings(often)["a"] == pytest.approx(ratings(once)["a"])
+
+
+def test_rating_intervals_cover():
+    chance, coverages = np.random.default_rng(0), []
+    fields = [(0, 0), (0, 350), (0, 60, -100, 900)]
+    for elos, pairs, luck in itertools.product(fields, [10, 60], [0, 1]):
+        covered = []
+        for _ in range(60):
+            rated = ratings(simulated(chance, elos, pairs, luck), baseline="0")
+            covered += [
+                rated[str(i)].low <= elo <= rated[str(i)].high for i, elo in enumerate(elos) if i
+            ]
+        coverages.append(np.mean(covered))
+    assert np.mean(coverages) >= 0.95
+    assert min(coverages) >= 0.90
+
+
+@pytest.mark.parametrize(
+    ("counts", "elo0", "elo1", "ratio"),
+    [
+        ([223, 9863, 21279, 10037, 246], 0.5, 2.5, -3.07),
+        ([871, 26175, 55983, 26678, 821], 0, 2, -4.98),
+        ([0, 0, 0, 0, 1], 0, 10, 0.028),
+    ],
+)
+def test_likelihood_ratios_match_published_figures(counts, elo0, elo1, ratio):
+    assert log_likelihood_ratio(counts, elo0, elo1) == pytest.approx(ratio, rel=0.002, abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("elo", "wrong", "allowed"), [(0, STRONGER, 0.05), (60, NOT_STRONGER, 0.1)]
+)
+@pytest.mark.parametrize("decided_by_opening", [0, 0.6])
+def test_the_sprt_keeps_its_error_rates(elo, wrong, allowed, decided_by_opening):
+    chance, decisions, tests = np.random.default_rng(elo), [], 400
+    wins = 0.5 + (special.expit(elo / ELO_A_LOGIT) - 0.5) / (1 - decided_by_opening)
+    for _ in range(tests):
+        test = SequentialTest(Sprt(elo0=0, elo1=60, alpha=0.05, beta=0.1))
+        while test.decision not in (STRONGER, NOT_STRONGER):
+            scores = np.where(
+                chance.random(150) < decided_by_opening, 0.5, chance.binomial(2, wins, 150) / 2
+            )
+            test.take([(score, object()) for score in scores])
+        decisions.append(test.decision)
+    assert 0 < decisions.count(wrong) / tests <= allowed + 2 * np.sqrt(allowed / tests)
+
+
+def test_void_and_replayed_pairs_never_decide_a_test():
+    test = SequentialTest(Sprt(elo1=100))
+    test.take([(1.0, "the same games"), (None, None)] * 500)
+    assert (test.decision, len(test.ratios), len(set(test.ratios))) == ("undecided", 1000, 1)

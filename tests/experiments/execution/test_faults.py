@@ -1,0 +1,124 @@
+"""Workers and nodes that die, and trials that raise, crash or hang."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+import warnings
+from pathlib import Path
+
+import psutil
+import pytest
+
+import experiments
+from analysis import load_run
+from experiments.execution.ray_setup import configured_ray
+
+PLUGINS = Path(__file__).parents[2] / "data/plugins.py"
+UNRULY = f"run searches game=uniform agent.depth=1 agent.evaluator={PLUGINS}:unruly out=a"
+
+
+def busy_workers(processes):
+    busy = []
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            busy += [process] * ("ray::work" in " ".join(process.cmdline()))
+    return busy
+
+
+def test_a_killed_worker_costs_only_a_retry(start, held_sweep, rows_of, assert_same_rows, tmp_path):
+    overrides, release = held_sweep
+    driver = start(f"run searches {overrides} ray.workers=2 out=a")
+    driver.wait_until(lambda: list(tmp_path.glob("a/searches/*")))
+    driver.wait_until(lambda: busy_workers(driver.family()))[0].kill()
+    release()
+    assert driver.finish()[0] == 0
+    assert_same_rows(load_run(tmp_path / "a"), rows_of("searches", overrides))
+
+
+def test_trials_that_raise_crash_or_hang_are_isolated_and_reported(start, tmp_path):
+    acts = "agent.params.act=raise,crash,behave,hang,spin,thrive"
+    driver = start(f"{UNRULY} {acts} guard.hang_seconds=2 ray.workers=2")
+    assert driver.finish()[0] == 1
+    assert driver.results.read_text().startswith("Failed: 4 of 6 trials")  # and no notice of Ray's
+    errors = load_run(tmp_path / "a").searches.set_index("agent_params_act")["error"]
+    assert errors[["behave", "thrive"]].isna().all()
+    assert "KeyError: 'oops' in plugins.py" in errors["raise"]
+    assert "hung" in errors["hang"]
+    assert "`time.sleep(600)`" in errors["hang"]
+    assert "worker died" in errors["crash"]
+    assert "worker died" in errors["spin"]
+    assert "time.sleep(600)" in (tmp_path / "a/report.html").read_text()
+
+
+def test_a_long_search_is_not_a_hang(plylab):
+    search = f"game=isolation agent.evaluator={PLUGINS}:with_text agent.time_ms=1500"
+    assert plylab(f"run searches {search} guard.hang_seconds=1 ray.workers=0").code == 0
+
+
+def test_a_run_in_which_all_fails_stops_early_and_tries_again_later(plylab):
+    for _ in range(2):
+        code, out, err = plylab(f"{UNRULY} agent.params.act=raise repeats=100000 ray.workers=0")
+        assert (code, "Stopping early" in err, "Unfinished" in out) == (1, True, True)
+        assert "done before" not in err
+
+
+def test_one_failing_cell_does_not_stop_the_others(plylab):
+    code, out, _ = plylab(f"{UNRULY} agent.params.act=raise,behave repeats=50 ray.workers=0")
+    assert (code, "Failed: 50 of 100" in out, "Unfinished" in out) == (1, True, False)
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    """A Ray cluster on loopback, and a function that adds a node to it."""
+    temp = tempfile.mkdtemp(dir="/tmp")
+    monkeypatch.setenv("RAY_TMPDIR", temp)
+    with configured_ray(loopback=True, private=True), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        from ray.cluster_utils import Cluster
+
+        nodes, common = Cluster(), {"resources": {"TPU": 0}, "object_store_memory": 100 * 2**20}
+        try:
+            nodes.add_node(num_cpus=1, include_dashboard=False, **common)
+            yield nodes, lambda: nodes.add_node(num_cpus=1, **common)
+        finally:
+            nodes.shutdown()
+            shutil.rmtree(temp, ignore_errors=True)
+
+
+def test_a_lost_node_costs_only_a_retry(
+    cluster, start, held_sweep, rows_of, assert_same_rows, tmp_path, monkeypatch
+):
+    (nodes, add_node), (overrides, release) = cluster, held_sweep
+    (rival := tmp_path / "rival").mkdir()
+    (rival / "search.py").write_text("raise SystemExit('the wrong module')")
+    monkeypatch.setenv("PYTHONPATH", str(rival))  # as a job's working folder is
+    doomed = add_node()
+    raylet = psutil.Process(doomed.all_processes["raylet"][0].process.pid)
+    driver = start(f"run searches {overrides} ray.address={nodes.address} out=a")
+    driver.wait_until(lambda: list(tmp_path.glob("a/searches/*")))
+    source = (tmp_path / "held.py").read_text()
+    (tmp_path / "held.py").unlink()  # the nodes need none of the driver's files
+    driver.wait_until(lambda: busy_workers(raylet.children(recursive=True)))
+    nodes.remove_node(doomed, allow_graceful=False)
+    release()
+    code, output = driver.finish()
+    assert (code, "on 2 cores of the cluster" in output) == (0, True)
+    (tmp_path / "held.py").write_text(source)
+    assert_same_rows(load_run(tmp_path / "a"), rows_of("searches", overrides))
+
+
+def test_a_cluster_with_another_plylab_is_refused(cluster, start, tmp_path, monkeypatch):
+    other = tmp_path / "other"
+    for package in ("search", "experiments", "analysis"):
+        shutil.copytree(Path(experiments.__file__).parents[1] / package, other / package)
+    with (other / "search/values.py").open("a") as file:
+        file.write("# another version\n")
+    nodes, add_node = cluster
+    with monkeypatch.context() as patch:
+        patch.chdir(other)
+        patch.setitem(os.environ, "PYTHONPATH", str(other))
+        add_node()
+    code, output = start(f"run searches ray.address={nodes.address} out=a").finish()
+    assert (code, "install the same plylab on every node" in output) == (2, True)
+    assert not (tmp_path / "a").exists()

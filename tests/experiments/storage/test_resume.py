@@ -1,0 +1,153 @@
+"""Finished work is never lost, and never counted twice."""
+
+import errno
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analysis import load_run
+from analysis.runs.loading import read_run
+from experiments.execution import worker
+from experiments.storage import row_writer
+
+SMALL = "game=isolation_5x5 opening_plies=2 ray.workers=0"
+
+
+def shards(folder):
+    return sorted(Path(folder).glob("searches/*.parquet"))
+
+
+@pytest.fixture
+def many_shards(monkeypatch):
+    monkeypatch.setattr(worker, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(row_writer, "FLUSH_SECONDS", 0)
+
+
+def test_a_driver_killed_at_any_moment_goes_on_to_the_rows_of_an_unbroken_run(
+    start, held_sweep, survivors, rows_of, assert_same_rows, tmp_path
+):
+    overrides, release = held_sweep
+    command, folder, kept = f"run searches {overrides} ray.workers=2 out=a", tmp_path / "a", set()
+    for moment, how in [
+        ("Ray is starting", signal.SIGINT),
+        ("a shard is written", signal.SIGKILL),
+        ("a shard is written", signal.SIGINT),
+        ("a shard is written", signal.SIGTERM),
+    ]:
+        before, driver = len(shards(folder)), start(command)
+        if moment == "Ray is starting":
+            driver.wait_until(lambda it=driver: any("raylet" in p.name() for p in it.family()))
+        else:
+            driver.wait_until(lambda before=before: len(shards(folder)) > before)
+        family = driver.family()
+        (os.killpg if how == signal.SIGINT else os.kill)(driver.process.pid, how)
+        code, output = driver.finish()
+        if how != signal.SIGKILL:
+            assert (code, "run the same command again" in output, "Traceback" in output) == (
+                130,
+                True,
+                False,
+            )
+        assert not survivors(family)
+        stored = set(read_run(folder).searches["trial"])
+        assert kept <= stored
+        kept = stored
+    with pytest.warns(UserWarning, match=f"holds {len(kept):,} of its 3,000 trials"):
+        load_run(folder)
+
+    release()
+    code, output = start(command).finish()
+    assert (code, f"{len(kept):,} of them done before" in output) == (0, True)
+    assert_same_rows(load_run(folder), rows_of("searches", overrides))
+
+
+def test_two_runs_cannot_write_one_folder(start, held_sweep, plylab):
+    command = f"run searches {held_sweep[0]} ray.workers=0 out=a"
+    start(command).wait_until(Path("a/config.yaml").exists)
+    code, _, err = plylab(command)
+    assert (code, "another run is writing" in err) == (2, True)
+
+
+@pytest.mark.parametrize("failing_write", [3, 4])
+def test_a_full_disk_loses_nothing(
+    plylab, rows_of, assert_same_rows, many_shards, monkeypatch, failing_write
+):
+    overrides, writes, fsync = f"{SMALL} agent.depth=3 repeats=5", [], os.fsync
+
+    def filling(handle):
+        writes.append(handle)
+        if len(writes) > failing_write + 1:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        fsync(handle)
+
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", filling)
+        code, _, err = plylab(f"run searches {overrides} out=a")
+    assert (code, "No space left" in err, "run the same command again" in err) == (1, True, True)
+    assert "Unfinished: the run holds 1 of its 5 trials" in plylab("report a").out
+    assert plylab(f"run searches {overrides} out=a").code == 0
+    assert_same_rows(load_run("a"), rows_of("searches", overrides))
+
+
+@pytest.mark.parametrize("table", ["searches", "iterations"])
+@pytest.mark.parametrize("harm", ["truncated", "flipped"])
+def test_a_damaged_shard_is_named_and_run_again(plylab, assert_same_rows, many_shards, table, harm):
+    command = f"run searches {SMALL} agent.depth=3 repeats=3 out=a"
+    plylab(command)
+    whole, shard = load_run("a"), Path("a") / table / "000002.parquet"
+    data = bytearray(shard.read_bytes())
+    data[data.index(whole.searches["trial"].iat[1].encode()) + 3] ^= 1
+    shard.write_bytes(data if harm == "flipped" else data[: len(data) // 2])
+    with pytest.warns(UserWarning, match=f"Damaged, and left out: {table}/000002.parquet"):
+        assert len(load_run("a").searches) == 2
+    code, _, err = plylab(command)
+    assert (code, str(shard) in err, "2 of them done before" in err) == (0, True, True)
+    assert_same_rows(load_run("a"), whole)
+
+
+def test_a_copied_shard_counts_once(plylab, assert_same_rows):
+    plylab(f"run searches {SMALL} agent.depth=3 repeats=3 out=a")
+    whole = load_run("a")
+    for table in ("searches", "iterations"):
+        shutil.copy(f"a/{table}/000001.parquet", f"a/{table}/000001 (copy).parquet")
+    assert_same_rows(load_run("a"), whole)
+    assert plylab("report a").code == 0
+    assert pd.read_csv("a/tables/searches.csv")["searches"].tolist() == [3]
+
+
+def test_a_wider_grid_runs_only_the_new_trials(plylab, rows_of, assert_same_rows):
+    plylab(f"run matches {SMALL} agent.depth=2 opponent=greedy pairs=3 out=a")
+    wider = f"{SMALL} game=isolation_5x5,incremental agent.depth=1,2 opponent=greedy pairs=5"
+    wider += " agent.params.noise=0.5"
+    code, _, err = plylab(f"run matches {wider} out=a")
+    assert (code, "20 trials, 3 of them done before" in err) == (0, True)
+    assert_same_rows(load_run("a"), rows_of("matches", wider))
+
+
+def test_any_other_change_is_refused_by_name_and_harms_nothing(plylab, contents, monkeypatch):
+    Path("mine.py").write_text("def score(game, state):\n    return len(str(state))\n")
+    Path("start.txt").write_text("a1\nb2\n")
+    command = "run searches positions=start.txt agent.depth=1,2 agent.evaluator=mine.py:score"
+    command += " repeats=2 ray.workers=0 out=a"
+    plylab(command)
+    before = contents("a")
+
+    def refusal(change=""):
+        code, _, err = plylab(f"{command} {change}")
+        assert (code, contents("a") == before) == (2, True)
+        return err
+
+    assert "agent.depth was 1,2 and is now 2,3" in refusal("agent.depth=2,3")
+    assert "seed was 0 and is now 1" in refusal("seed=1")
+    assert "repeats was 2 and is now 1" in refusal("repeats=1")
+    assert "agent.nodes was unset and is now 50" in refusal("agent.nodes=50")
+    Path("start.txt").write_text("a1\nc3\n")
+    assert "positions have changed" in refusal()
+    Path("mine.py").write_text("def score(game, state):\n    return 1\n")
+    assert "mine.py has been edited" in refusal()
+    monkeypatch.setattr("experiments.storage.manifest.code_hash", lambda: "other")
+    assert "search code has changed" in refusal()
