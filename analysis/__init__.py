@@ -1,4 +1,4 @@
-"""From a run folder to frames, statistics, claims and a report."""
+"""This package turns a run folder into frames, statistics, claims and a report."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""The report's statistics and figures, for a run that has been loaded."""
+"""These functions give the report's statistics and figures for a run that has been loaded."""
 
 import itertools
 
@@ -18,12 +18,12 @@ from analysis.tables.tournaments import Event, event_charts, events
 
 
 def check_claims(run: Run) -> dict[str, Claim]:
-    """By id. Each has `verdict`, `parts`, `findings`, `table` and `figures()`."""
+    """Return the claims by id. Each has `verdict`, `parts`, `findings`, `table` and `figures()`."""
     return {claim.id: claim for claim in claims.check_claims(run)}
 
 
 def summarize(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row for each cell, with 95% intervals, from any rows of `run.searches` or `run.games`."""
+    """Summarise any rows of `run.searches` or `run.games`: a row a cell, with 95% intervals."""
     if not isinstance(rows, pd.DataFrame) or not {"trial_seed", "study"} <= set(rows):
         raise ValueError("give rows of run.searches or run.games, with all their columns")
     tables = [
@@ -33,7 +33,7 @@ def summarize(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _counters(rows: pd.DataFrame) -> list[str]:
-    """Rows come without their manifest, but its counters stand together, straight after `stop`."""
+    """Find the counters without a manifest: they stand together, straight after `stop`."""
     after_stop = itertools.dropwhile("stop".__ne__, rows.columns)
     together = itertools.takewhile("seconds_allowed".__ne__, after_stop)
     later = (
@@ -45,14 +45,16 @@ def _counters(rows: pd.DataFrame) -> list[str]:
 
 
 def plot(rows: pd.DataFrame) -> list[Figure]:
-    """The figures of each study among these rows of `run.searches` or `run.games`."""
+    """Return the figures of each study among these rows of `run.searches` or `run.games`."""
     table, kind = summarize(rows), trial_kind_of(rows)
     studies = table.groupby("study") if len(table) else []
-    return [draw(readable(it)) for name, own in studies for it in study_charts(name, kind, own)]
+    return [
+        draw(readable(chart)) for name, own in studies for chart in study_charts(name, kind, own)
+    ]
 
 
 class Tournament:
-    """One board's tournament, from its rows of `run.games`. `moves` is `run.moves`."""
+    """This rates one board's tournament from its rows of `run.games`. `moves` is `run.moves`."""
 
     def __init__(
         self, games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None = None

@@ -1,4 +1,4 @@
-"""From a config to a run folder, over Ray; and the command line."""
+"""This package turns a config into a run folder, over Ray, and holds the command line."""
 
 from typing import TYPE_CHECKING, Any
 

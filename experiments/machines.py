@@ -1,4 +1,4 @@
-"""The machine that this runs on, and the code that it has."""
+"""This module describes the machine that it runs on, and the code that it has."""
 
 import contextlib
 import hashlib

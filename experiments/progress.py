@@ -1,4 +1,4 @@
-"""What people see while a sweep runs. All of it goes to standard error."""
+"""People see these notes and this bar while a sweep runs. All of it goes to standard error."""
 
 import contextlib
 import time
@@ -11,7 +11,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 def printable(text: str) -> str:
-    """Text from someone else's run must not carry commands for the terminal."""
+    """Blank out control characters, so that a stranger's text cannot command the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -30,7 +30,7 @@ def duration(seconds: float) -> str:
 
 @contextlib.contextmanager
 def progress_bar(total: int) -> Iterator[Callable[[int, float], None]]:
-    """Gives a function to call with the trials and seconds left. A log gets lines, not a bar."""
+    """Yield a function to call with the trials and seconds left. A log gets lines, and no bar."""
     console = Console(stderr=True)
     began = last_line = time.monotonic()
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}")

@@ -1,4 +1,4 @@
-"""Running a stored run again, and comparing the rows."""
+"""A reproduction runs a stored run again, and compares the rows."""
 
 import dataclasses
 import json
@@ -44,7 +44,7 @@ class Reproduction:
 def reproduce(
     folder: Path, overrides: Iterable[str] = (), *, sample: int | None = None, trust: bool = False
 ) -> Reproduction:
-    """Changes nothing in `folder`, and runs its plug-ins only on `trust`."""
+    """Reproduce a run. This changes nothing in `folder`, and runs its plug-ins only on `trust`."""
     manifest, overrides = read_manifest(folder), list(overrides)
     for key in parse_overrides(overrides):
         if key not in RESOURCE_KEYS:

@@ -1,4 +1,4 @@
-"""Games, evaluators and compiled game-tree search."""
+"""This package holds the games, the evaluators and the compiled game-tree search."""
 
 from search.catalog import make_game
 from search.conformance import check_game

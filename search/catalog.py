@@ -1,4 +1,7 @@
-"""Games and evaluators by name. A builder's keyword arguments are its settings."""
+"""The catalog finds games and evaluators by name.
+
+A builder's keyword arguments are its settings.
+"""
 
 import dataclasses
 import inspect
@@ -40,13 +43,18 @@ GAMES: dict[str, Callable[..., Game]] = {
 def defaults_of(builder: Callable[..., Any]) -> Mapping[str, Any]:
     named = inspect.signature(builder).parameters.values()
     return {
-        it.name: it.default for it in named if it.kind not in (it.VAR_KEYWORD, it.VAR_POSITIONAL)
+        parameter.name: parameter.default
+        for parameter in named
+        if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
     }
 
 
 @lru_cache(maxsize=1024)
 def takes_any_setting(builder: Callable[..., Any]) -> bool:
-    return any(it.kind == it.VAR_KEYWORD for it in inspect.signature(builder).parameters.values())
+    return any(
+        parameter.kind == parameter.VAR_KEYWORD
+        for parameter in inspect.signature(builder).parameters.values()
+    )
 
 
 def is_built_in(name: str) -> bool:
@@ -61,7 +69,7 @@ def game_builder(name: str) -> Callable[..., Game]:
 
 
 def make_game(name: str, /, **settings: Any) -> Game:
-    """A game by name, as in `make_game("isolation", rows=5, cols=5)`, or `"FILE.py:Class"`.
+    """Make a game by name, as in `make_game("isolation", rows=5, cols=5)`, or `"FILE.py:Class"`.
 
     The synthetic trees also take the `seed` from which they grow.
     """
@@ -73,7 +81,7 @@ def make_game(name: str, /, **settings: Any) -> Game:
 
 
 def evaluator_name(game: Game, name: str | None) -> str:
-    """`name` if the game has such an evaluator; for None, the game's default."""
+    """Return `name` if the game has such an evaluator; for None, the game's default."""
     if name is None:
         return next(iter(game.evaluators))
     if looks_like_plugin(name):

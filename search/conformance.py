@@ -1,4 +1,4 @@
-"""One suite that every game must pass, built in or not."""
+"""Every game must pass this one suite, built in or not."""
 
 import dataclasses
 import warnings
@@ -17,7 +17,7 @@ _NODES_A_SEARCH = 3000
 
 
 def check_game(game: Game, *, games: int = 20) -> list[str]:
-    """The faults found over so many random games: none, if the game keeps the contract."""
+    """Return the faults found over so many random games: none, if the game keeps the contract."""
     faults: dict[str, str] = {}
     values_by_key: dict[int, object] = {}
     try:

@@ -1,4 +1,4 @@
-"""Seeded randomness that is the same on every machine, compiled or not."""
+"""This seeded randomness is the same on every machine, compiled or not."""
 
 import hashlib
 from typing import Any
@@ -13,7 +13,7 @@ _64_BITS, _32_BITS = 2**64 - 1, 2**32 - 1
 
 
 def derive_seed(*parts: object) -> int:
-    """A seed from ints and strings. It has 52 bits, so that a float holds it exactly."""
+    """Return a seed from ints and strings. It has 52 bits, so that a float holds it exactly."""
     digest = hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()
     return int.from_bytes(digest, "big") >> 12
 
@@ -27,7 +27,10 @@ def _scramble_compiled(key: int) -> Any:
 
 @compiled_as(_scramble_compiled)
 def scramble(key: int) -> int:
-    """62 random bits from a key (SplitMix64). The two spare bits leave room to add a move."""
+    """Return 62 random bits from a key (SplitMix64).
+
+    The two spare bits leave room to add a move.
+    """
     x = (key + 0x9E3779B97F4A7C15) & _64_BITS
     x = ((x ^ (x >> 30)) * 0xBF58476D1CE4E5B9) & _64_BITS
     x = ((x ^ (x >> 27)) * 0x94D049BB133111EB) & _64_BITS
@@ -41,13 +44,13 @@ def shuffled(moves: list[int], key: int) -> list[int]:
 
 @compilable
 def combined(first: int, second: int) -> int:
-    """A hash of two numbers. The constant keeps swapped or equal ones from cancelling."""
+    """Return a hash of two numbers. The constant keeps swapped or equal ones from cancelling."""
     return scramble(first) ^ scramble(second ^ 0x2545F4914F6CDD1D)
 
 
 @intrinsic
 def _draw_compiled(_: Any, key: Any) -> Any:
-    """In machine words of 32 bits, which Numba would widen, so that twice as many fit a vector."""
+    """Do `draw` in 32-bit words, which Numba would widen, so that twice as many fit a vector."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         x = builder.trunc(args[0], word := ir.IntType(32))
@@ -60,7 +63,7 @@ def _draw_compiled(_: Any, key: Any) -> Any:
 
 @compiled_as(lambda key: _draw_compiled(key))
 def draw(key: int) -> int:
-    """A signed 32-bit random number from a key (Wellons's lowbias32): cheap enough for leaves."""
+    """Draw a signed 32-bit number from a key (Wellons's lowbias32), cheaply enough for leaves."""
     x = key & _32_BITS
     x = ((x ^ (x >> 16)) * 0x7FEB352D) & _32_BITS
     x = ((x ^ (x >> 15)) * 0x846CA68B) & _32_BITS

@@ -1,11 +1,11 @@
-"""What a search returns."""
+"""These types hold what a search returns."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 
 class Iteration(NamedTuple):
-    """One fixed-depth pass of a search. An abandoned one has no move or value."""
+    """This is one fixed-depth pass of a search. An abandoned one has no move or value."""
 
     depth: int
     nodes: int
@@ -21,7 +21,7 @@ def _counter() -> Any:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """The choice and the cost of one search. docs/search.md defines each field."""
+    """This is the choice and the cost of one search. docs/search.md defines each field."""
 
     move: str | None
     value: float | None

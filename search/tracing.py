@@ -1,4 +1,4 @@
-"""The tree that a search explored, recorded around the calls of the real algorithm.
+"""A trace is the tree that a search explored, recorded around the calls of the real algorithm.
 
 Only a traced search is wrapped, and it runs interpreted, so no other search pays for this. Unlike
 the algorithms, a trace has every value from the root's view: the root is MAX, as in a textbook.
@@ -42,7 +42,7 @@ class Node:
     children: list["Node"] = dataclasses.field(default_factory=list)  # in the order tried
 
     def walk(self, order: str = "pre") -> Iterator["Node"]:
-        """The visited nodes. In in-order, a node comes after its first child."""
+        """Yield the visited nodes. In in-order, a node comes after its first child."""
         visited = [child for child in self.children if child.fate == VISITED]
         place = {"pre": 0, "in": 1, "post": len(visited)}[order]
         for child in visited[:place]:
@@ -54,7 +54,7 @@ class Node:
 
 @dataclasses.dataclass(frozen=True)
 class Pass:
-    """One search of the root. Deepening, aspiration and MTD(f) make several."""
+    """This is one search of the root. Deepening, aspiration and MTD(f) make several."""
 
     depth: int
     root: Node
@@ -63,7 +63,10 @@ class Pass:
 def trace(
     agent: Settings, game: Game, root: Position, seed: int, most_nodes: int
 ) -> tuple[SearchResult, list[Pass]]:
-    """Raises `TooLarge` as soon as there are more than `most_nodes`, pruned ones included."""
+    """Search and record.
+
+    Raise `TooLarge` once there are over `most_nodes`, pruned ones included.
+    """
     drawable = [name for name, algorithm in ALGORITHMS.items() if algorithm.deepens]
     if agent.algorithm not in drawable:
         raise InputError(
@@ -92,7 +95,7 @@ class _Tracer:
             sign = -1 if self._path and self._path[-1].is_max else 1
             node = self._node_for(state)
             if window:
-                alpha, beta = sorted(_unbounded(sign * it) for it in window)
+                alpha, beta = sorted(_unbounded(sign * bound) for bound in window)
                 node.window = alpha, beta
             nodes, hits, parents = meter.nodes, meter.table_hits, self._path[-1:]
             self._path.append(node)
@@ -114,9 +117,11 @@ class _Tracer:
         if not self._path:
             return Node(self._root, "", is_max=True)
         parent, key = self._path[-1], self._game.rules.key
-        same = [it for it in self._children(parent) if key(it.position.state) == key(state)]
+        same = [
+            child for child in self._children(parent) if key(child.position.state) == key(state)
+        ]
         tried = [child.move for child in parent.children]
-        node = next((it for it in same if it.move not in tried), same[-1])
+        node = next((child for child in same if child.move not in tried), same[-1])
         node.note = "searched again" if node.move in tried else ""
         return node
 
@@ -132,8 +137,8 @@ class _Tracer:
         if node.children or node.value is None:
             tried = {child.move for child in node.children}
             fate = NOT_REACHED if node.value is None else PRUNED
-            skipped = [it for it in self._children(node) if it.move not in tried]
-            node.children += [self._skipped(it, fate, meter) for it in skipped]
+            skipped = [child for child in self._children(node) if child.move not in tried]
+            node.children += [self._skipped(child, fate, meter) for child in skipped]
         elif hit_table:
             node.note = "from the table"
         if node.value is not None and node.window and (node.children or hit_table):
@@ -150,7 +155,7 @@ class _Tracer:
             ply = len(node.position.moves) - len(self._root.moves)
             node.value = utility(rules, meter, state, ply) * (1 if node.is_max else -1) + 0.0
         elif self._game.is_written_out:
-            node.children = [self._skipped(it, fate, meter) for it in self._children(node)]
+            node.children = [self._skipped(child, fate, meter) for child in self._children(node)]
         return node
 
     def _take_room(self) -> None:
@@ -166,7 +171,7 @@ class _Tracer:
             return
         node, root.on_best_line = root, True
         for move in best_line(meter):
-            node = [it for it in node.children if it.position.moves[-1] == move][-1]
+            node = [child for child in node.children if child.position.moves[-1] == move][-1]
             node.on_best_line = True
 
 
@@ -175,8 +180,8 @@ def _unbounded(value: float) -> float:
 
 
 def _is_proven(node: Node) -> bool:
-    """Outside its window a value is a bound, unless the moves below happen to settle it."""
+    """Say whether the moves below settle a value, which outside its window is otherwise a bound."""
     harmless = ("=", "≤" if node.is_max else "≥")
-    return any(it.relation == "=" and it.value == node.value for it in node.children) and all(
-        child.fate == VISITED and child.relation in harmless for child in node.children
-    )
+    return any(
+        child.relation == "=" and child.value == node.value for child in node.children
+    ) and all(child.fate == VISITED and child.relation in harmless for child in node.children)

@@ -49,7 +49,7 @@ class PluginError(InputError):
 
 
 def nearest(word: object, valid: Iterable[str]) -> str:
-    """The valid word that is most like `word`."""
+    """Return the valid word that is most like `word`."""
     return max(valid, key=lambda v: difflib.SequenceMatcher(None, str(word).lower(), v).ratio())
 
 

@@ -1,4 +1,4 @@
-"""The scale of values. A value is always from the view of the side to move.
+"""This is the scale of values. A value is always from the view of the side to move.
 
 -INFINITY < -WIN <= losses < -MAX_SCORE <= scores <= MAX_SCORE < wins <= WIN < INFINITY
 
@@ -25,11 +25,11 @@ MAX_MOVE_NUMBERS = 2**31
 
 @compiled_as(lambda value: value + 1 if isinstance(value, int) else np.nextafter(value, math.inf))
 def just_above(value: float) -> float:
-    """The far side of a null window. No value that a search can return lies in between."""
+    """Return the far side of a null window. No value that a search can return lies in between."""
     return math.nextafter(value, math.inf)
 
 
 @compiled_as(lambda value, model: type(model)(value))
 def typed_like(value: float, model: float) -> float:
-    """A stored float as the kind of number that the kernel works in."""
+    """Return a stored float as the kind of number that the kernel works in."""
     return value

@@ -69,8 +69,8 @@ def assert_same_rows():
     def check(run, other):
         for table in COLUMNS:
             ours, theirs = (
-                it[table].drop(columns=["seconds", "seconds_allowed"], errors="ignore")
-                for it in (run, other)
+                loaded[table].drop(columns=["seconds", "seconds_allowed"], errors="ignore")
+                for loaded in (run, other)
             )
             pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
 
@@ -97,7 +97,9 @@ def browser_page():
             page.on("pageerror", faults.append)
             page.on(
                 "request",
-                lambda it: it.url.startswith(("data:", path.as_uri())) or faults.append(it.url),
+                lambda request: (
+                    request.url.startswith(("data:", path.as_uri())) or faults.append(request.url)
+                ),
             )
             page.goto(path.as_uri())
             return page

@@ -26,11 +26,13 @@ def blocks(language, pages=None):
     ]
 
 
-@pytest.mark.parametrize("block", [it for it in blocks("sh") if it.values[0].startswith("plylab")])
+@pytest.mark.parametrize(
+    "block", [block for block in blocks("sh") if block.values[0].startswith("plylab")]
+)
 def test_commands(plylab, block):
     for line in block.splitlines():
         words = shlex.split(line, comments=True)[1:]
-        code, out, err = plylab(shlex.join(words + ["--dry-run"] * (words[0] == "run")))
+        code, out, err = plylab(shlex.join([*words, "--dry-run"] if words[0] == "run" else words))
         assert (code, bool(out)) == (0, True), err
 
 
@@ -72,21 +74,22 @@ def test_plugins_run_compiled_through_a_ray_sweep(plylab, page):
     run = load_run(folder)
     assert set(run.games["ending"]) == {"rules"}
     assert run.moves["compiled"].all()
-    assert [it.read_text() for it in folder.glob("plugins/*/*.py")] == [source]
+    assert [file.read_text() for file in folder.glob("plugins/*/*.py")] == [source]
 
 
 def test_the_tutorial_from_start_to_end(plylab):
     lines = [line for (block,), *_ in blocks("sh", [TUTORIAL]) for line in block.splitlines()]
     results = [
-        plylab(it.removeprefix("plylab") + " ray.workers=0" * (" run " in it)) for it in lines
+        plylab(line.removeprefix("plylab") + (" ray.workers=0" if " run " in line else ""))
+        for line in lines
     ]
-    assert [it.code for it in results] == [0] * len(lines)
-    tree, minimax, _, _, perfect, limited, _, lost, sweep = (it.out for it in results)
+    assert [result.code for result in results] == [0] * len(lines)
+    tree, minimax, _, _, perfect, limited, _, lost, sweep = (result.out for result in results)
     assert tree.startswith(blocks("text", [TUTORIAL])[0].values[0])
     assert "pruned" not in minimax
     assert ("A draw" in perfect, "??" in perfect, "??" in limited) == (True, False, True)
     assert "Why? plylab search" in "".join(
-        plylab(f"replay runs/match {it.split()[0]}").out for it in lost.splitlines()[1:6]
+        plylab(f"replay runs/match {line.split()[0]}").out for line in lost.splitlines()[1:6]
     )
     assert re.search(r"depth_wins +holds", sweep)
     assert all(Path(name).exists() for name in ("tree.svg", "game.html", "lost.html"))

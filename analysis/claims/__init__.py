@@ -1,4 +1,4 @@
-"""The theory's claims, one a module. Each finds its rows by their factors."""
+"""Each of the theory's claims is one module, which finds its rows by their factors."""
 
 import importlib
 
@@ -19,7 +19,7 @@ def check(claim_id: str, run: Run) -> Claim | None:
 
 
 def check_claims(run: Run) -> list[Claim]:
-    """The claims on which the run has something to say."""
+    """Return the claims on which the run has something to say."""
     claims = (
         check(claim_id, run.of_studies(studies))
         for claim_id in CLAIM_IDS

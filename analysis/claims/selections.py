@@ -1,4 +1,4 @@
-"""Finding the rows that a claim is about."""
+"""These functions find the rows that a claim is about."""
 
 from collections.abc import Iterable, Iterator
 
@@ -47,12 +47,12 @@ def depth_limited(
 
 
 def minimax_counts(run: Run, *, deepening: bool) -> pd.DataFrame:
-    """Minimax visits every node whatever the order, so its counts are the same under any."""
+    """Return minimax's searches in any move order, since it visits every node in all of them."""
     return depth_limited(run, "minimax", deepening=deepening, free=["ordering"])
 
 
 def without_copies(rows: pd.DataFrame) -> pd.DataFrame:
-    """Two studies may hold the same trial, which is one sample."""
+    """Keep one copy of a trial that two studies share, since it is one sample."""
     if all(rows[name].nunique(dropna=False) < 2 for name in _MAY_HOLD_COPIES):
         return rows
     start = "position" if "repeat" in rows else "opening"
@@ -67,14 +67,14 @@ def on_games(rows: pd.DataFrame, *games: str) -> pd.DataFrame:
 
 
 def by_board(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The rows of each game that is no synthetic tree, with its label."""
+    """Yield the rows of each game that is no synthetic tree, with its label."""
     boards = rows[~rows["game"].isin([*REGULAR_TREES, "tree"])]
     for cell, own in groups(boards.assign(scope=game_labels(boards)), ["scope"]):
         yield cell["scope"], own
 
 
 def count_cut_short(rows: pd.DataFrame) -> int:
-    """In trials."""
+    """Count the trials that the guard stopped."""
     if "stop" in rows:
         return int((rows["stop"] == "guard").sum())
     return int(rows.loc[rows["ending"] == "guard", "trial"].nunique())
@@ -85,7 +85,7 @@ def is_asymptotic(b: int, d: int) -> bool:
 
 
 def limited_by(rows: pd.DataFrame, side: str, *limits: str) -> pd.Series:
-    """Which rows have exactly these limits."""
+    """Say which rows have exactly these limits."""
     is_set = rows[[f"{side}_{name}" for name in LIMITS]].notna()
     return (is_set == [name in limits for name in LIMITS]).all(axis=1)
 
@@ -95,10 +95,10 @@ def evaluator_factors(rows: pd.DataFrame) -> list[str]:
 
 
 def alike_but_for(games: pd.DataFrame, *keys: str) -> pd.Series:
-    """Which games are between agents that differ in nothing but these keys."""
+    """Say which games are between agents that differ in nothing but these keys."""
     alike = pd.Series(True, games.index)
     absent = pd.Series(None, games.index, dtype=object)
-    names = {it.partition("_")[2] for it in factors_of(games, "agent", "opponent")}
+    names = {factor.partition("_")[2] for factor in factors_of(games, "agent", "opponent")}
     for key in (name for name in names if not name.startswith((*keys, "name"))):
         ours, theirs = (games.get(f"{side}_{key}", absent) for side in ("agent", "opponent"))
         alike &= ours.astype(object).fillna("") == theirs.astype(object).fillna("")
@@ -108,7 +108,7 @@ def alike_but_for(games: pd.DataFrame, *keys: str) -> pd.Series:
 def settings(
     run: Run, rows: pd.DataFrame, varying: Iterable[str]
 ) -> list[tuple[str, pd.DataFrame]]:
-    """The rows in named groups that differ only in these factors, in the order of their studies.
+    """Split the rows into named groups that differ only in these factors, in study order.
 
     Searches from any start are pooled, and gain a column `sample` that is equal for one position.
     """
@@ -129,7 +129,7 @@ def settings(
 
 
 def _names(table: pd.DataFrame) -> list[str]:
-    """Each row's game, and what tells it from the others of that game."""
+    """Return each row's game, and what tells it from the others of that game."""
     names = pd.Series("", table.index)
     for _, same in table.groupby("game"):
         names[same.index] = labels(same, ["game", *axes_of(same, same.columns)])
@@ -137,9 +137,9 @@ def _names(table: pd.DataFrame) -> list[str]:
 
 
 def by_sample(rows: pd.DataFrame, cells: str | list[str], measure: str) -> pd.DataFrame:
-    """The measure, with a column for each cell and a row for each position that they all have."""
+    """Tabulate the measure: a column for each cell, and a row for each position they all have."""
     keys = [cells] if isinstance(cells, str) else cells
-    means = rows[measure].astype(float).groupby([rows[it] for it in ["sample", *keys]]).mean()
+    means = rows[measure].astype(float).groupby([rows[key] for key in ["sample", *keys]]).mean()
     return means.unstack(keys).dropna().sort_index(axis=1)
 
 

@@ -1,4 +1,4 @@
-"""Matches that differ in one thing, and share their openings."""
+"""A series is a set of matches that differ in one thing and share their openings."""
 
 import math
 from collections.abc import Sequence
@@ -30,11 +30,11 @@ class Series(NamedTuple):
         if wide.empty or wide["score"].shape[1] < 2:
             return None
         scores = wide["score"].astype(float).sort_index(axis=1)
-        cells = {it: pairs[pairs[level] == it] for it in scores.columns}
+        cells = {value: pairs[pairs[level] == value] for value in scores.columns}
         return cls(scores, len(wide["record"].drop_duplicates()), cells)
 
     def score_at(self, places: Sequence[float], target: float) -> Interval | None:
-        """Interpolated between the first two neighbouring cells that lie either side of it."""
+        """Interpolate the score between the first two neighbouring cells around `target`."""
         for index in range(len(places) - 1):
             before, after = places[index : index + 2]
             if (
@@ -49,7 +49,7 @@ class Series(NamedTuple):
 
 
 def strength(pairs: pd.DataFrame) -> dict[str, Any]:
-    """A match's columns in a table."""
+    """Return a match's columns in a table."""
     return {"pairs": len(pairs), **score_and_elo(pairs)}
 
 

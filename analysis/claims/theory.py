@@ -1,4 +1,4 @@
-"""What the theory predicts for a uniform tree of branching b and depth d."""
+"""These are the theory's predictions for a uniform tree of branching b and depth d."""
 
 from functools import cache
 
@@ -7,23 +7,23 @@ from numpy.typing import NDArray
 
 
 def tree_size(b: int, d: int) -> int:
-    """S(d) = 1 + b + ... + b^d, exactly, however large."""
+    """Return S(d) = 1 + b + ... + b^d, exactly, however large."""
     return sum(int(b) ** ply for ply in range(d + 1))
 
 
 def deepening_nodes_by_ply(b: int, d: int) -> list[int]:
-    """Depths 1 to d visit the root d times, and ply k >= 1 d - k + 1 times."""
+    """Count each ply's visits. Depths 1 to d visit the root d times, and ply k d - k + 1 times."""
     return [int(d), *((int(d) - ply + 1) * int(b) ** ply for ply in range(1, d + 1))]
 
 
 def fewest_leaves(b: int, d: int) -> int:
-    """Alpha-beta's leaves when the best move always comes first (Knuth and Moore)."""
+    """Return alpha-beta's leaves when the best move always comes first (Knuth and Moore)."""
     return int(int(b) ** int((d + 1) // 2) + int(b) ** int(d // 2) - 1)
 
 
 @cache
 def expected_leaves(b: int, d: int) -> float:
-    """Alpha-beta's mean leaves when leaf values are independent and continuous.
+    """Return alpha-beta's mean leaves when leaf values are independent and continuous.
 
     A leaf is visited exactly when alpha < beta there. `below(x)` is the chance that a subtree's
     value is under x. `alpha_under(x)` sums, over the choices at MAX levels, the chance that alpha
@@ -50,7 +50,7 @@ def _geometric_sum(ratio: NDArray[np.float64], terms: int) -> NDArray[np.float64
 
 
 def deepest_within(b: int, nodes: float) -> int:
-    """The last depth that deepening completes within so many nodes."""
+    """Return the last depth that deepening completes within so many nodes."""
     depth, spent = 0, tree_size(b, 1)
     while spent <= nodes:
         depth += 1

@@ -1,4 +1,4 @@
-"""Claims that a score rises with one of the agent's limits."""
+"""This module checks the claims that a score rises with one of the agent's limits."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ _NO_STEP = Interval(*[float("nan")] * 3)
 
 
 class Dose(NamedTuple):
-    """The limit that is varied."""
+    """This is the limit that is varied."""
 
     limit: str
     steps: Callable[[Any], Any]  # its values on the scale on which the trend is fitted
@@ -52,7 +52,7 @@ def rising_score(
     statement: str,
     findings: Callable[[Trend, pd.DataFrame], str],
 ) -> Claim | None:
-    """`findings` says what else one series and its rows of the table show."""
+    """Check such a claim. `findings` says what else one series and its rows of the table show."""
     if run.games.empty:
         return None
     games = run.games[limited_by(run.games, "agent", dose.limit)]
@@ -61,9 +61,9 @@ def rising_score(
     if not trends:
         return None
     # Incremental trees are the setting that the theory is about, so they come first.
-    trends.sort(key=lambda it: (it.game != "incremental", it.game))
+    trends.sort(key=lambda found: (found.game != "incremental", found.game))
     effort = efforts_in(run)
-    tables = [pd.DataFrame(_cells(effort, it, dose)) for it in trends]
+    tables = [pd.DataFrame(_cells(effort, found, dose)) for found in trends]
     table = pd.concat(tables, ignore_index=True)
     return Claim(
         id=claim_id,
@@ -75,15 +75,15 @@ def rising_score(
             f"it is below zero, or within ±{NO_EFFECT} a {dose.step_name}."
         ),
         parts=[
-            _part(game, [it for it in trends if it.game == game], dose)
-            for game in dict.fromkeys(it.game for it in trends)
+            _part(game, [found for found in trends if found.game == game], dose)
+            for game in dict.fromkeys(found.game for found in trends)
         ],
         table=table,
         charts=_charts(claim_id, table, dose),
         cut_short=count_cut_short(games),
         findings=[
-            f"{it.name}: {it.gain} a {dose.step_name}. {findings(it, own)}".strip()
-            for it, own in zip(trends, tables, strict=True)
+            f"{found.name}: {found.gain} a {dose.step_name}. {findings(found, own)}".strip()
+            for found, own in zip(trends, tables, strict=True)
         ],
     )
 
@@ -97,14 +97,14 @@ def _trends(run: Run, games: pd.DataFrame, dose: Dose) -> Iterator[Trend]:
 
 
 def _part(game: str, trends: list[Trend], dose: Dose) -> Part:
-    weakest = min(trends, key=lambda it: it.score.low)
+    weakest = min(trends, key=lambda found: found.score.low)
     pairs = len(weakest.series.scores)
     measurement = f"{weakest.gain} a {dose.step_name}, over {pairs:,} pairs a cell"
     if len(trends) > 1:
         name = weakest.name.removeprefix(f"{game}, ")
         measurement = f"weakest of {len(trends)} series ({name}): {measurement}"
-    verdict = all_of(rises(it.score, NO_EFFECT) for it in trends)
-    return Part(game, verdict, measurement, sum(it.series.scores.size for it in trends))
+    verdict = all_of(rises(found.score, NO_EFFECT) for found in trends)
+    return Part(game, verdict, measurement, sum(found.series.scores.size for found in trends))
 
 
 def _cells(effort: pd.DataFrame, found: Trend, dose: Dose) -> Iterator[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""What a checked claim is, and the rules that give verdicts."""
+"""This module defines a checked claim, and the rules that give verdicts."""
 
 import dataclasses
 import math
@@ -18,7 +18,7 @@ NO_SAVING = 0.01
 
 @dataclasses.dataclass(frozen=True)
 class Part:
-    """The claim in one setting."""
+    """This is the claim in one setting."""
 
     scope: str
     verdict: str
@@ -54,7 +54,7 @@ class Claim:
 
 
 def identity(scope: str, equal: Iterable[bool], what: str) -> Part:
-    """Holds if every row is equal."""
+    """Judge an identity, which holds if every row is equal."""
     rows = [bool(row) for row in equal]
     verdict = INCONCLUSIVE if not rows else HOLDS if all(rows) else FAILS
     measurement = f"{sum(rows):,} of {len(rows):,} {what}" if rows else "no search completed"
@@ -62,14 +62,14 @@ def identity(scope: str, equal: Iterable[bool], what: str) -> Part:
 
 
 def within(ratio: Interval, tolerance: float) -> str:
-    """For a measurement over its prediction. Fails only if the whole interval is outside."""
+    """Judge a measurement over its prediction. It fails only if the whole interval is outside."""
     if ratio.low > 1 + tolerance or ratio.high < 1 - tolerance:
         return FAILS
     return HOLDS if abs(ratio.estimate - 1) <= tolerance else INCONCLUSIVE
 
 
 def rises(slope: Interval, margin: float) -> str:
-    """Fails if the trend is downward, or within `margin` of none."""
+    """Judge a trend. It fails if it is downward, or within `margin` of none."""
     if slope.low > 0:
         return HOLDS
     return FAILS if slope.high < 0 or -margin < slope.low <= slope.high < margin else INCONCLUSIVE
@@ -86,7 +86,7 @@ def below(estimate: Interval, level: float, margin: float) -> str:
 
 
 def overall(scope: str, parts: list[Part]) -> list[Part]:
-    """For a claim with no ideal setting: the parts, led by one that needs them all to hold.
+    """Put a part that needs all the others to hold before them, for a claim with no ideal setting.
 
     It shows the measurement of the first part that decides it.
     """
@@ -109,7 +109,7 @@ def over(interval: Interval, divisor: float) -> Interval:
 
 
 def spoken(interval: Interval, style: str) -> str:
-    """As in `+41 (95%: +30 to +52)`."""
+    """Write an estimate with its interval, as in `+41 (95%: +30 to +52)`."""
     if math.isinf(interval.estimate):  # one side won every game
         return (
             f"> {interval.low:{style}}" if interval.estimate > 0 else f"< {interval.high:{style}}"

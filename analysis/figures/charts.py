@@ -1,4 +1,4 @@
-"""What a figure shows, as data. Nearly all are points in series and panels, under theory."""
+"""A chart is the data of a figure. Nearly all are points, in series and panels, beside a theory."""
 
 import dataclasses
 
@@ -42,13 +42,13 @@ class HeatMap:
 
 
 def points_of(table: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
-    """A chart's points from a table whose intervals are named as `y_low` and `y_high` are."""
+    """Take a chart's points from a table whose intervals are named like `y_low` and `y_high`."""
     ends = {end: table[f"{y}_{end}"] for end in ("low", "high") if f"{y}_{end}" in table}
     return table.filter(["series", "panel", "predicted"]).assign(x=table[x], y=table[y], **ends)
 
 
 def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
-    """The chart with no more series, panels and categories than can be told apart."""
+    """Return the chart with no more series, panels and categories than can be told apart."""
     if isinstance(chart, HeatMap):
         return chart
     points, caption = chart.points, chart.caption

@@ -1,4 +1,4 @@
-"""Charts as Matplotlib figures."""
+"""This module draws charts as Matplotlib figures."""
 
 import io
 import math
@@ -43,7 +43,7 @@ class _StyledFigure(Figure):
 
 
 def render(chart: Chart | HeatMap) -> dict[str, bytes]:
-    """The chart as `png` and as `svg`."""
+    """Return the chart as `png` and as `svg`."""
     files, figure = {}, draw(chart)
     for suffix, metadata in [("png", None), ("svg", {"Date": None, "Creator": None})]:
         figure.savefig(content := io.BytesIO(), format=suffix, dpi=150, metadata=metadata)
@@ -129,7 +129,9 @@ def _draw_points(chart: Chart) -> Figure:
 def _filled(points: pd.DataFrame) -> pd.DataFrame:
     numbers = ["y", "low", "high", "x_low", "x_high", "predicted", "cut_at"]
     absent = {"series": "", "panel": ""} | dict.fromkeys(numbers, math.nan)
-    points = points.assign(**{name: it for name, it in absent.items() if name not in points})
+    points = points.assign(
+        **{name: filler for name, filler in absent.items() if name not in points}
+    )
     if pd.api.types.is_numeric_dtype(points["x"]):
         numbers.append("x")
     return points.astype(dict.fromkeys(numbers, float)).replace([math.inf, -math.inf], math.nan)
@@ -178,7 +180,7 @@ def _format_x(
         room = max((34 if crowded else 64) // len(categories), 1)
         names = [_wrapped(name, room) for name in categories]
         slanted = any(
-            len(it) > room or name.count("\n") > 1 for name in names for it in name.split("\n")
+            len(line) > room or name.count("\n") > 1 for name in names for line in name.split("\n")
         )
         names = [_wrapped(name, 28) for name in categories] if slanted else names
         axes.set_xticks(range(len(names)), names, rotation=30 if slanted else 0)
@@ -212,7 +214,7 @@ def _format_x(
 
 
 def _wrapped(text: str, width: int) -> str:
-    """Broken after a space or a +, and never inside a word."""
+    """Wrap the text after a space or a +, and never inside a word."""
     spaced = re.sub(r"(?<=\w)\+", "+\t", text)
     options: Any = {"expand_tabs": False, "replace_whitespace": False, "break_long_words": False}
     return textwrap.fill(spaced, width, **options).replace("\t", "")

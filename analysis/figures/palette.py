@@ -1,4 +1,7 @@
-"""The colours of series. Both palettes can be told apart by colour-blind readers."""
+"""This module holds the colours of series.
+
+Both palettes can be told apart by colour-blind readers.
+"""
 
 from typing import Any
 

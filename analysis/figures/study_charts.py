@@ -1,4 +1,4 @@
-"""Figures for any study, chosen from the axes of its grid."""
+"""Any study gets its figures here, chosen from the axes of its grid."""
 
 from typing import Any
 
@@ -39,7 +39,7 @@ _BEST_AS_SERIES = [
 
 
 def study_axes(table: pd.DataFrame) -> list[str]:
-    """The factors that tell the cells of a table with game labels apart."""
+    """Return the factors that tell the cells of a table with game labels apart."""
     return axes_of(table, _preferring(_LEADING, factors_of(table)))
 
 
@@ -93,12 +93,12 @@ def _is_scale(column: pd.Series) -> bool:
 
 
 def _chart(name: str, caption: str, table: pd.DataFrame, measure: str, **style: Any) -> Chart:
-    """One axis runs across, a second makes series, and the rest make panels. Nothing is pooled."""
+    """Run one axis across, make series of a second, and panels of the rest. Nothing is pooled."""
     axes = study_axes(table)
-    scales = [it for it in _preferring(_BEST_ACROSS, axes) if _is_scale(table[it])]
-    others = sorted(_preferring(_BEST_AS_SERIES, axes), key=lambda it: it in ("game", "seed"))
-    across = next(iter([*scales, *(it for it in others if it != "run"), *others]), "game")
-    series, *panels = [it for it in others if it != across] or [""]
+    scales = [axis for axis in _preferring(_BEST_ACROSS, axes) if _is_scale(table[axis])]
+    others = sorted(_preferring(_BEST_AS_SERIES, axes), key=lambda axis: axis in ("game", "seed"))
+    across = next(iter([*scales, *(axis for axis in others if axis != "run"), *others]), "game")
+    series, *panels = [axis for axis in others if axis != across] or [""]
 
     table = table.sort_values([*panels, *filter(None, [series]), across], na_position="last")
     x = table[across] if across in scales else table[across].astype(object).map(value_label)

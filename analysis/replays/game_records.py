@@ -1,4 +1,4 @@
-"""A game as the terminal and the viewer show it, whether it is being played or was stored."""
+"""A record is a game as the terminal and the viewer show it, whether live or stored."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -25,11 +25,11 @@ class Turn:
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Turn":
-        """From a row of `moves` with None in its gaps, or a result with its side and judgement."""
+        """Make a turn from a row of `moves` with None in its gaps, or from a result's fields."""
         mistake = ""
         if row.get("mistake"):
             values = row.get("true_value"), row.get("move_value")
-            outcomes = [outcome_of(it) for it in values if it is not None]
+            outcomes = [outcome_of(value) for value in values if value is not None]
             mistake = (
                 "turns a {} into a {}".format(*outcomes)
                 if len(outcomes) == 2

@@ -1,4 +1,4 @@
-"""The games of a run: finding them, and making their records."""
+"""This module finds the games of a run, and makes their records."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -20,14 +20,14 @@ _ENDINGS = {"guard": "The guard cut the game short.", "error": "The game failed:
 
 
 def game_name(trial: str, moved_first: bool) -> str:
-    """A pair's first game is the one in which the agent moved first."""
+    """Name one game of a pair. The first is the one in which the agent moved first."""
     return f"{trial}:{2 - moved_first}"
 
 
 def plain_rows(rows: pd.DataFrame) -> list[dict[str, Any]]:
-    """With None in every gap."""
+    """Return the rows as dicts, with None in every gap."""
     return [
-        {name: None if pd.isna(it) else it for name, it in row.items()}
+        {name: None if pd.isna(value) else value for name, value in row.items()}
         for row in rows.to_dict("records")
     ]
 

@@ -1,4 +1,4 @@
-"""Values as people read them. The terminal uses this too, so it imports nothing slow."""
+"""This module writes values as people read them. It imports nothing slow, for the terminal."""
 
 import math
 
@@ -6,7 +6,7 @@ _WIN, _MAX_SCORE = 10**15, 10**12  # the scale of the stored values
 
 
 def value_text(value: float | None, is_proven: bool = False) -> str:
-    """As in `win in 3`, `draw` or `-2.5`."""
+    """Write a value as in `win in 3`, `draw` or `-2.5`."""
     if value is None or math.isnan(value):
         return "-"
     if math.isinf(value):
@@ -20,5 +20,5 @@ def value_text(value: float | None, is_proven: bool = False) -> str:
 
 
 def outcome_of(value: float) -> str:
-    """Of a solved position."""
+    """Name the outcome of a solved position."""
     return "draw" if abs(value) <= _MAX_SCORE else "win" if value > 0 else "loss"

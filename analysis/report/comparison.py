@@ -1,4 +1,4 @@
-"""Several runs side by side."""
+"""A comparison sets several runs side by side."""
 
 import dataclasses
 import json
@@ -31,7 +31,7 @@ class Comparison:
 
 
 def write_comparison(folders: list[Path], out: Path | None = None) -> Comparison:
-    """Writes into `out`, and leaves the runs as they are."""
+    """Write the comparison into `out`, and leave the runs as they are."""
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise RunFolderError("a run is named twice; name each once")
     names = [folder.resolve().name for folder in folders]
@@ -56,7 +56,10 @@ def write_comparison(folders: list[Path], out: Path | None = None) -> Comparison
             kind = run.studies[study].trial_kind
             studies.setdefault((study, kind), []).append(table.assign(run=name))
 
-    verdicts = {it: {run: claim.verdict for run, claim in by.items()} for it, by in claims.items()}
+    verdicts = {
+        claim_id: {run: claim.verdict for run, claim in by.items()}
+        for claim_id, by in claims.items()
+    }
     write_atomically(
         out / _MARKER, json.dumps({"runs": names, "verdicts": verdicts}, indent=2).encode()
     )
@@ -78,7 +81,7 @@ def write_comparison(folders: list[Path], out: Path | None = None) -> Comparison
 
 
 def _interleaved(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """One table, in which a cell's rows from the different runs are neighbours."""
+    """Return one table, in which a cell's rows from the different runs are neighbours."""
     table = pd.concat(tables, ignore_index=True)
     factors = [name for name in factors_of(table) if name not in ("run", "seed")]
     table = table[

@@ -1,4 +1,4 @@
-"""What a reader must know before trusting a run's numbers."""
+"""These warnings say what a reader must know before trusting a run's numbers."""
 
 from collections.abc import Iterator
 

@@ -38,13 +38,13 @@ def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **cont
 
 
 def _formula(text: str) -> Markup:
-    """`b^d` and `b^(d+1)` with real exponents, and variables in italics."""
+    """Write `b^d` and `b^(d+1)` with real exponents, and variables in italics."""
     slanted = re.sub(r"(?<![\w'&;#])([bdkST])(?![\w;])", r"<var>\1</var>", str(escape(text)))
     return Markup(re.sub(r"\^(?:\(([^()]*)\)|(<var>.</var>|\w))", r"<sup>\1\2</sup>", slanted))
 
 
 def _swept(counters: list[str], table: pd.DataFrame) -> pd.DataFrame:
-    """A study's table without the factors that tell no cells apart."""
+    """Return a study's table without the factors that tell no cells apart."""
     if table.empty:
         return table
     table = with_game_labels(table)
@@ -59,7 +59,7 @@ def _swept(counters: list[str], table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _fixed(defaults: Mapping[str, Any], table: pd.DataFrame) -> str:
-    """The settings that all the cells of a study share."""
+    """Return the settings that all the cells of a study share."""
     if table.empty:
         return ""
     table = with_game_labels(table)

@@ -1,4 +1,4 @@
-"""Saving a part of a report: its tables as CSV, and its figures as PNG and SVG."""
+"""A section of a report is saved here: its tables as CSV, and its figures as PNG and SVG."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -41,7 +41,10 @@ def save_section(
         for suffix, content in files.items():
             write_atomically(folder / "figures" / f"{chart.name}.{suffix}", content)
         figures.append(Picture(f"figures/{chart.name}", chart.caption, files["svg"]))
-    more = {it: _saved(folder, f"{name}.{it}", rows) for it, rows in (more_tables or {}).items()}
+    more = {
+        title: _saved(folder, f"{name}.{title}", rows)
+        for title, rows in (more_tables or {}).items()
+    }
     return Section(_saved(folder, name, table), figures, more)
 
 
@@ -51,7 +54,10 @@ def _saved(folder: Path, name: str, table: pd.DataFrame) -> SavedTable:
 
 
 def _as_csv(table: pd.DataFrame) -> str:
-    """A spreadsheet would run text that starts like a formula, unless an apostrophe precedes it."""
+    """Write CSV.
+
+    Text that starts like a formula gets an apostrophe, or a spreadsheet would run it.
+    """
 
     def defused(value: object) -> object:
         return (

@@ -11,7 +11,7 @@ MAX_ROWS = 300
 
 
 class TableText(NamedTuple):
-    """A table as text."""
+    """This is a table as text."""
 
     heads: list[str]
     numeric: list[bool]
@@ -20,7 +20,7 @@ class TableText(NamedTuple):
 
 
 def as_text(table: pd.DataFrame) -> TableText:
-    """Each `x`, `x_low` and `x_high` become one column, and numbers get few digits."""
+    """Write a table as text. Each `x`, `x_low` and `x_high` become one column, with few digits."""
     shown, columns = table.head(MAX_ROWS), {}
     if all(map(pd.api.types.is_string_dtype, table.dtypes)):  # its heads may be anyone's names
         rows = list(shown.itertuples(index=False, name=None))
@@ -36,7 +36,8 @@ def as_text(table: pd.DataFrame) -> TableText:
             columns[f"{head} (95%)"] = [_interval(name, *triple) for triple in triples], True
         else:
             texts = [
-                value_label(it) if name in factors else _number(name, it) for it in shown[name]
+                value_label(value) if name in factors else _number(name, value)
+                for value in shown[name]
             ]
             columns[head] = texts, pd.api.types.is_numeric_dtype(shown[name])
     rows = list(zip(*(texts for texts, _ in columns.values()), strict=True))

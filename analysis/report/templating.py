@@ -1,4 +1,4 @@
-"""Filling in the pages' templates. Every value is escaped."""
+"""This module fills in the pages' templates, and escapes every value."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path

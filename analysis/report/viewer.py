@@ -1,4 +1,4 @@
-"""Games as the data of the viewer, which steps through them in a page."""
+"""The viewer steps through games in a page. This module makes its data."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,9 +9,9 @@ from analysis.report.templating import render
 
 
 def viewer_page(records: Sequence[GameRecord]) -> str:
-    """One page that needs no other file."""
+    """Return one page that needs no other file."""
     title = records[0].title if len(records) == 1 else f"{len(records)} games"
-    return render("replay.html", title=title, games=[viewer_data(it) for it in records])
+    return render("replay.html", title=title, games=[viewer_data(record) for record in records])
 
 
 def viewer_data(record: GameRecord) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def viewer_data(record: GameRecord) -> dict[str, Any]:
 
 
 def _turn(turn: Turn) -> dict[str, Any]:
-    """The chart has both sides' values from the agent's view, and a proof at its edge."""
+    """Return a turn's data. The chart has values from the agent's view, and a proof at its edge."""
     data = {name: getattr(turn, name) for name in ("move", "side", "depth", "mistake", "why")}
     data["facts"] = list(turn.facts.items())
     if turn.value is not None and turn.side != OPENING:

@@ -1,4 +1,4 @@
-"""A run's tables, figures, verdicts and page, from its stored rows alone."""
+"""This module writes a run's tables, figures, verdicts and page, from its stored rows alone."""
 
 import dataclasses
 import json
@@ -92,7 +92,7 @@ def write_report(folder: Path, illustrate: Illustrate) -> Report:
 
 
 def _config_text(path: Path) -> str:
-    """A link is not followed: it could bring a file of the reader's into a page that they share."""
+    """Read the config. A link is not followed: it could leak a reader's file into the page."""
     return path.read_text("utf-8", "replace") if path.is_file() and not path.is_symlink() else ""
 
 

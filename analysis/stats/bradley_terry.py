@@ -1,4 +1,4 @@
-"""Ratings from many matches: the Elo differences that best explain all their scores at once."""
+"""Ratings are the Elo differences that best explain the scores of many matches at once."""
 
 import math
 from collections.abc import Callable
@@ -18,7 +18,7 @@ PRIOR_PAIRS = 0.5
 
 
 def ratings(pairs: pd.DataFrame, baseline: str | None = None) -> dict[str, Interval]:
-    """Each agent's Elo over the baseline, or else over the mean, with its 95% interval.
+    """Return each agent's Elo over the baseline, or else over the mean, with its 95% interval.
 
     `pairs` has `agent_name`, `opponent_name`, `score`, `record` and `trial_seed`. An agent that no
     chain of matches links to the baseline, or else to the largest group, has no rating.
@@ -56,7 +56,8 @@ class _Model:
         match, sizes = by_match.ngroup().to_numpy(), by_match.size()
         #: A row for each match, with 1 for its agent and -1 for its opponent.
         self._sides = np.array(
-            [[(it == a) - (it == b) for it in self.names] for a, b in sizes.index], dtype=float
+            [[(name == a) - (name == b) for name in self.names] for a, b in sizes.index],
+            dtype=float,
         )
 
         # A pair that replays another adds nothing, so a match weighs what its distinct pairs do.
@@ -78,7 +79,7 @@ class _Model:
         self._quantile = t_quantile(max(distinct.max() - 1, 1))
 
     def interval(self, contrast: Any) -> Interval:
-        """The profile likelihood interval, scaled by how much the openings really vary."""
+        """Return the profile likelihood interval, scaled by how much the openings really vary."""
         response = np.linalg.solve(self._curvature(self._best), contrast)
         variance = contrast @ response  # if each pair were one game that cannot be drawn
         observed = ((self._pulls @ response) ** 2).sum() / variance
@@ -93,20 +94,23 @@ class _Model:
 
         step = self._quantile * math.sqrt(spread * variance)
         shifts = 0.0, _root(slack, -step), _root(slack, step)
-        return Interval(*(float(ELO_A_LOGIT * (contrast @ self._best + it)) for it in shifts))
+        return Interval(*(float(ELO_A_LOGIT * (contrast @ self._best + shift)) for shift in shifts))
 
     def _log_likelihood(self, strengths: Any) -> float:
         gaps = self._sides @ strengths
         return float(self._points @ gaps - self._weights @ np.logaddexp(0, gaps))
 
     def _curvature(self, strengths: Any) -> Any:
-        """Only differences matter. The added constant pins the mean, and changes no difference."""
+        """Return the information matrix.
+
+        The added constant pins the mean, and changes no difference.
+        """
         gaps = self._sides @ strengths
         information = self._weights * special.expit(gaps) * special.expit(-gaps) + 1e-12
         return (self._sides.T * information) @ self._sides + 1
 
     def _fit(self, strengths: Any, holding: Any = None) -> Any:
-        """Newton's method. It may be told to hold one contrast where it starts."""
+        """Fit by Newton's method, perhaps `holding` one contrast where it starts."""
         for _ in range(200):
             slope = (
                 self._points - self._weights * special.expit(self._sides @ strengths)
@@ -126,7 +130,7 @@ class _Model:
 
 
 def _root(function: Callable[[float], float], step: float) -> float:
-    """Where a function that is positive at zero turns negative, in the direction of `step`."""
+    """Find where a function that is positive at zero turns negative, in the direction of `step`."""
     while function(step) > 0:
         step *= 2
     return float(optimize.brentq(function, 0, step, xtol=1e-5))

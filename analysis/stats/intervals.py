@@ -1,4 +1,4 @@
-"""Estimates with their intervals."""
+"""These functions compute estimates with their intervals."""
 
 import math
 from typing import Any, NamedTuple
@@ -18,7 +18,10 @@ def t_quantile(degrees_of_freedom: Any, confidence: float = 0.95) -> Any:
 
 
 def mean_interval(samples: Any, confidence: float = 0.95) -> Interval:
-    """Student's interval for a mean. One sample says nothing of the spread, so it is unbounded."""
+    """Return Student's interval for a mean.
+
+    One sample says nothing of the spread, so it is unbounded.
+    """
     values = np.asarray(samples, dtype=float)
     if len(values) < 2:
         return Interval(float(values[0]) if len(values) else math.nan, -math.inf, math.inf)
@@ -28,7 +31,7 @@ def mean_interval(samples: Any, confidence: float = 0.95) -> Interval:
 
 
 def growth_factor(depths: Any, counts: Any) -> Interval:
-    """The base of the exponential that fits best. Through two points it fits exactly."""
+    """Return the base of the exponential that fits best. Through two points it fits exactly."""
     x, y = np.asarray(depths, dtype=float), np.log(np.asarray(counts, dtype=float))
     x, y = x - x.mean(), y - y.mean()
     slope, margin = float(x @ y / (x @ x)), 0.0
@@ -38,14 +41,14 @@ def growth_factor(depths: Any, counts: Any) -> Interval:
 
 
 def ratio_interval(numerators: Any, denominators: Any, confidence: float = 0.95) -> Interval:
-    """The geometric mean of paired ratios, so that no one large search decides it."""
+    """Return the geometric mean of paired ratios, so that no one large search decides it."""
     logs = np.log(np.asarray(numerators, dtype=float) / np.asarray(denominators, dtype=float))
     with np.errstate(over="ignore"):
         return Interval(*map(float, np.exp(mean_interval(logs, confidence))))
 
 
 def difference(first: Interval, second: Interval) -> Interval:
-    """Of two independent estimates, whose intervals need not be symmetric (Newcombe's method)."""
+    """Subtract two independent estimates, whose intervals may be asymmetric (Newcombe's method)."""
     gap = first.estimate - second.estimate
     below = math.hypot(first.estimate - first.low, second.high - second.estimate)
     above = math.hypot(first.high - first.estimate, second.estimate - second.low)

@@ -1,4 +1,4 @@
-"""Scores and Elo. The sample is the pair of games: one opening, with seats swapped."""
+"""These functions compute scores and Elo from pairs of games."""
 
 import math
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ def elo_interval(score: Interval) -> Interval:
 def padded_interval(
     values: Any, weights: Any, least: float, most: float, pad: float = PADDING
 ) -> Interval:
-    """The mean of values that lie from `least` to `most`, and its 95% interval."""
+    """Return the mean of values that lie from `least` to `most`, and its 95% interval."""
     values, weights = np.asarray(values, dtype=float), np.asarray(weights, dtype=float)
     if not weights.sum():
         return Interval(math.nan, least, most)
@@ -43,12 +43,12 @@ def padded_interval(
 
 
 def score_interval(counts: Sequence[float], padding: float = PADDING) -> Interval:
-    """The mean score and its 95% interval, from the counts of pairs [LL, LD, even, WD, WW]."""
+    """Return the mean score and its 95% interval, from counts of pairs [LL, LD, even, WD, WW]."""
     return padded_interval(PAIR_SCORES, counts, 0.0, 1.0, padding)
 
 
 def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
-    """One row for each pair whose two games both ended by the rules.
+    """Return one row for each pair whose two games both ended by the rules.
 
     `score` and `plies` are the pair's means, `first_mover_score` is that of whoever moved first
     after the opening, and `record` is equal for pairs that are the same two games.
@@ -67,14 +67,17 @@ def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def match_score(pairs: pd.DataFrame) -> Interval:
-    """A pair that replays another adds nothing, so the sample is only as large as the distinct."""
+    """Return the mean score.
+
+    A replay adds nothing, so the sample is as large as the distinct pairs.
+    """
     share = pairs["record"].nunique() / max(len(pairs), 1)
     interval = score_interval([(pairs["score"] == score).sum() * share for score in PAIR_SCORES])
     return interval._replace(estimate=float(pairs["score"].mean()) if len(pairs) else math.nan)
 
 
 def pairs_in_order(games: pd.DataFrame) -> dict[str, ScoredPair]:
-    """Each trial's score and record, or None for a void pair."""
+    """Return each trial's score and record, or None for a void pair."""
     scored = scored_pairs(games)
     known = dict(
         zip(scored["trial"], zip(scored["score"], scored["record"], strict=True), strict=True)
@@ -83,7 +86,7 @@ def pairs_in_order(games: pd.DataFrame) -> dict[str, ScoredPair]:
 
 
 def sequential_test(games: pd.DataFrame, settings: Sprt) -> SequentialTest:
-    """The test of one match, as far as its first missing pair."""
+    """Run the test of one match, as far as its first missing pair."""
     numbers = np.unique(games["pair"])
     unbroken = int((numbers == np.arange(len(numbers))).sum())
     test = SequentialTest(settings)
@@ -92,7 +95,7 @@ def sequential_test(games: pd.DataFrame, settings: Sprt) -> SequentialTest:
 
 
 def contrast(scores: Any, weights: Any, distinct: int) -> Interval:
-    """A weighted sum of the mean scores of several cells.
+    """Return a weighted sum of the mean scores of several cells.
 
     `scores` has a row for each opening and a column for each cell. Cells share their openings, so
     each row gives one sum, and those sums are the sample.
@@ -104,7 +107,7 @@ def contrast(scores: Any, weights: Any, distinct: int) -> Interval:
 
 
 def elo_contrast(scores: Any, weights: Any, distinct: int) -> Interval | None:
-    """The same sum of the cells' Elo, if that is finite."""
+    """Return the same sum of the cells' Elo, if that is finite."""
     means, weights = np.asarray(scores, dtype=float).mean(axis=0), np.asarray(weights, dtype=float)
     means = np.where(weights == 0, 0.5, means)
     if means.min() == 0 or means.max() == 1:
@@ -116,12 +119,12 @@ def elo_contrast(scores: Any, weights: Any, distinct: int) -> Interval | None:
 
 
 def trend(scores: Any, levels: Any, distinct: int) -> tuple[Interval, Interval | None]:
-    """The least-squares gain for each unit of `levels`: in score, and in Elo if that is finite."""
+    """Fit the gain for each unit of `levels`: in score, and in Elo if that is finite."""
     centred = np.asarray(levels, dtype=float) - np.mean(levels)
     weights = centred / (centred @ centred)
     return contrast(scores, weights, distinct), elo_contrast(scores, weights, distinct)
 
 
 def share_interval(shares: Any) -> Interval:
-    """The mean of samples that each lie from 0 to 1."""
+    """Return the mean of samples that each lie from 0 to 1."""
     return padded_interval(shares, np.ones(len(shares)), 0.0, 1.0)

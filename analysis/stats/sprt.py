@@ -1,4 +1,4 @@
-"""The sequential probability ratio test (SPRT), on pairs of games in the order of their plan."""
+"""The sequential probability ratio test (SPRT) takes pairs of games in the order of their plan."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -14,7 +14,7 @@ _TRACE = 0.001
 
 
 class Sprt(NamedTuple):
-    """A study's sequential test, of whether the agent's Elo is `elo0` or `elo1`."""
+    """This is a study's sequential test, of whether the agent's Elo is `elo0` or `elo1`."""
 
     elo0: float = 0.0
     elo1: float = 10.0
@@ -23,13 +23,13 @@ class Sprt(NamedTuple):
 
 
 def log_likelihood_ratio(counts: Any, elo0: float, elo1: float) -> Any:
-    """The generalised ratio, for counts of pairs [LL, LD, even, WD, WW] along the last axis."""
+    """Return the generalised ratio, for counts [LL, LD, even, WD, WW] along the last axis."""
     counts = np.maximum(np.asarray(counts, dtype=float), _TRACE)
     return _best_log_likelihood(counts, elo1) - _best_log_likelihood(counts, elo0)
 
 
 def _best_log_likelihood(counts: Any, elo: float) -> Any:
-    """Of all the distributions with this Elo, up to a constant.
+    """Return the highest log-likelihood of any distribution with this Elo, up to a constant.
 
     The best has chances in proportion to count / (1 + tilt × gap), with the tilt at which the
     mean gap from the expected score is zero.
@@ -44,12 +44,15 @@ def _best_log_likelihood(counts: Any, elo: float) -> Any:
 
 
 def bounds(test: Sprt) -> tuple[float, float]:
-    """Wald's: the test ends when the ratio leaves this range."""
+    """Return Wald's bounds. The test ends when the ratio leaves this range."""
     return math.log(test.beta / (1 - test.alpha)), math.log((1 - test.beta) / test.alpha)
 
 
 class SequentialTest:
-    """One match's test. `ratios` has the log-likelihood ratio after each pair that it has used."""
+    """This is one match's test.
+
+    `ratios` has the log-likelihood ratio after each pair that it has used.
+    """
 
     def __init__(self, test: Sprt) -> None:
         self._test = test
@@ -59,7 +62,7 @@ class SequentialTest:
         self.decision = UNDECIDED
 
     def take(self, pairs: Sequence[tuple[float | None, Hashable]]) -> None:
-        """The next pairs' scores and records. A void pair, or a replay, says nothing."""
+        """Take the next pairs' scores and records. A void pair, or a replay, says nothing."""
         if self.decision != UNDECIDED or not pairs:
             return
         steps = np.zeros((len(pairs), len(PAIR_SCORES)))

@@ -1,4 +1,4 @@
-"""What the searches of a match cost, and how well searches kept to their time."""
+"""These tables say what a match's searches cost, and how well searches kept to their time."""
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ def efforts_in(run: Run, trials: pd.Series | None = None) -> pd.DataFrame:
 
 
 def efforts(moves: pd.DataFrame) -> pd.DataFrame:
-    """For each trial and side, sums over its moves.
+    """For each trial and side, sum the costs of its moves.
 
     Near the end a search stops at a proof, and its depth says nothing about its limit. So `plies`
     sums the depths of the `unproven` moves alone.
@@ -34,14 +34,14 @@ def efforts(moves: pd.DataFrame) -> pd.DataFrame:
 
 
 def total(effort: pd.DataFrame, trials: pd.Series, side: str) -> pd.Series:
-    """One side's sums over these trials, with its mean `depth`."""
+    """Return one side's sums over these trials, with its mean `depth`."""
     sums = effort.reindex(pd.MultiIndex.from_product([trials.unique(), [side]])).sum()
     sums["depth"] = sums["plies"] / sums["unproven"] if sums["unproven"] else float("nan")
     return sums
 
 
 def overshoot(run: Run) -> pd.DataFrame:
-    """How far the searches that ran out of time passed their limit, for each decade of limit."""
+    """Tabulate how far the searches that ran out of time passed their limit, by decade of limit."""
     stopped = []
     moves = run.columns("moves", "trial", "stop", "seconds", "seconds_allowed")
     for main, rows in [(run.searches, run.searches), (run.games, moves)]:

@@ -1,4 +1,4 @@
-"""What a study's sequential tests decided, and how they got there."""
+"""This module says what a study's sequential tests decided, and how they got there."""
 
 from typing import NamedTuple
 
@@ -46,8 +46,8 @@ def decisions(run: Run, study: StudyPlan) -> list[Decision]:
     names = labels(cells, axes_of(cells, [*leading, *cells]) or ["game"])
     tests = (sequential_test(own, settings) for _, own in matches)
     return [
-        Decision(name, settings, it.decision, it.ratios)
-        for name, it in zip(names, tests, strict=True)
+        Decision(name, settings, test.decision, test.ratios)
+        for name, test in zip(names, tests, strict=True)
     ]
 
 

@@ -1,4 +1,4 @@
-"""A study as a table with one row a cell, and how much of it was run."""
+"""A study is summarised here as a table with one row a cell."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +22,7 @@ _UNFINISHED = ["guard", "error"]
 
 
 def completed(searches: pd.DataFrame) -> pd.DataFrame:
-    """The searches that neither failed nor were cut short by the guard."""
+    """Return the searches that neither failed nor were cut short by the guard."""
     return only(searches, ~searches["stop"].isin(_UNFINISHED))
 
 
@@ -31,7 +31,7 @@ def with_interval(name: str, interval: Interval) -> dict[str, float]:
 
 
 def interval_of(row: Any, name: str) -> Interval:
-    """The inverse of `with_interval`."""
+    """Read back an interval that `with_interval` wrote into a row."""
     return Interval(row[name], row[f"{name}_low"], row[f"{name}_high"])
 
 
@@ -112,12 +112,14 @@ def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) 
     )
     share_distinct = (distinct.groupby(cell).sum() / done.groupby(cell).sum()).fillna(0)
     judged = rows.loc[rows["judge"], ["trial", "mistake"]].groupby(cell)
-    mistakes = {number: _mistakes(it.dropna(), share_distinct[number]) for number, it in judged}
+    mistakes = {
+        number: _mistakes(moves.dropna(), share_distinct[number]) for number, moves in judged
+    }
     return table.join(pd.DataFrame.from_dict(mistakes, orient="index"))
 
 
 def _mistakes(moves: pd.DataFrame, share_distinct: float) -> dict[str, Any]:
-    """The moves of one trial are not independent, so each trial's own rate is one sample."""
+    """Summarise mistakes. A trial's moves are not independent, so its own rate is one sample."""
     rates = moves["mistake"].astype(float).groupby(moves["trial"]).mean()
     return {
         "judged": len(moves),
@@ -151,7 +153,7 @@ def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, A
 
 
 def coverage(run: Run) -> pd.DataFrame:
-    """For each study, the trials planned, stored, cut short by the guard, and failed."""
+    """For each study, count the trials planned, stored, cut short by the guard, and failed."""
     table = []
     for name, study in run.studies.items():
         rows = run[FRAMES[study.trial_kind].main]
@@ -171,7 +173,7 @@ def coverage(run: Run) -> pd.DataFrame:
 
 
 def failures(run: Run) -> pd.DataFrame:
-    """Each error, and how many trials of each study it ended."""
+    """Return each error, and how many trials of each study it ended."""
     frames = (
         rows[["study", "trial", "error"]].dropna().astype("str")
         for rows in (run.searches, run.games)

@@ -1,4 +1,4 @@
-"""A tournament's standings, cross-table and figures."""
+"""A tournament gets its standings, cross-table and figures here."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _SIDES = {"agent": "opponent", "opponent": "agent"}
 
 
 class Event(NamedTuple):
-    """A tournament's games on one board, from one kind of opening."""
+    """This is a tournament's games on one board, from one kind of opening."""
 
     name: str
     standings: pd.DataFrame  # a row for each agent, the strongest first
@@ -30,7 +30,7 @@ class Event(NamedTuple):
 
     @property
     def cross_table(self) -> pd.DataFrame:
-        """Each row's wins, draws and losses against each column."""
+        """Return each row's wins, draws and losses against each column."""
         counts = self.results[["wins", "draws", "losses"]].astype(str)
         return self._square(counts["wins"] + "–" + counts["draws"] + "–" + counts["losses"]).fillna(
             ""
@@ -50,7 +50,7 @@ class Event(NamedTuple):
         )
 
     def against_baseline(self) -> pd.DataFrame:
-        """Each agent's own match with the baseline, which assumes nothing about the others."""
+        """Return each agent's own match with the baseline, which assumes nothing of the rest."""
         direct = self.results[self.results["against"] == self.baseline].drop(columns="against")
         verdict = pd.Series("no clear difference", direct.index)
         verdict = verdict.mask(direct["score_low"] > 0.5, "stronger")
@@ -64,7 +64,7 @@ def events(games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None) -> It
     if games.empty:
         return
     games = with_game_labels(games.astype({"agent_name": "str", "opponent_name": "str"}))
-    shared = [it for it in factors_of(games) if it not in factors_of(games, *_SIDES)]
+    shared = [factor for factor in factors_of(games) if factor not in factors_of(games, *_SIDES)]
     found = [
         (fixed, pairs) for fixed, own in groups(games, shared) if len(pairs := scored_pairs(own))
     ]

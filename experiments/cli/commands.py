@@ -1,4 +1,7 @@
-"""What each command does. Results go to standard output, and all else to standard error."""
+"""Each command has a function here.
+
+Results go to standard output, and all else to standard error.
+"""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""The tables that commands print."""
+"""These functions print the commands' tables."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ def print_plan(experiment: Experiment) -> None:
         counts = f"{len(study.cells):,}", f"{study.trial_count:,}"
         rows.append((study.name, study.kind, *counts, duration(seconds)))
         factors = [cell.factors for cell in study.cells]
-        axes = [name for name in factors[0] if len({it.get(name) for it in factors}) > 1]
+        axes = [name for name in factors[0] if len({levels.get(name) for levels in factors}) > 1]
         doomed += [
             f"{study.name} {_settings({name: cell.factors.get(name) for name in axes})}"
             for cell, guess in guesses
@@ -128,7 +128,9 @@ def print_search(fields: Mapping[str, Any]) -> None:
 
     idle = {name for name in (*COUNTERS, "seconds_allowed") if not fields[name]}
     hidden = {"iterations", "why_interpreted", *idle}
-    _print_table(["", ""], [(name, shown(it)) for name, it in fields.items() if name not in hidden])
+    _print_table(
+        ["", ""], [(name, shown(value)) for name, value in fields.items() if name not in hidden]
+    )
 
 
 def print_report(report: Report) -> None:
@@ -180,7 +182,7 @@ def print_comparison(comparison: Comparison) -> None:
     for warning in comparison.warnings:
         print(printable(warning))
     rows = [
-        [claim_id, *(by_run[it].verdict if it in by_run else "-" for it in comparison.names)]
+        [claim_id, *(by_run[name].verdict if name in by_run else "-" for name in comparison.names)]
         for claim_id, by_run in comparison.claims.items()
     ]
     if rows:

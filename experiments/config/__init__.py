@@ -1,1 +1,1 @@
-"""From files and overrides to checked, frozen studies. All bad input is refused here."""
+"""Files and overrides become checked, frozen studies here, and all bad input is refused."""

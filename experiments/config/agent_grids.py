@@ -49,7 +49,9 @@ def set_in_agents(reading: Reading, grids: list[Grid], side: str, setting: str, 
     elif setting in AGENT_KEYS or re.fullmatch(r"params\.\w+", setting):
         items = values.scalars(key, typed)
         if setting == "evaluator":
-            items = [reading.plugin(key, it) if looks_like_plugin(it) else it for it in items]
+            items = [
+                reading.plugin(key, item) if looks_like_plugin(item) else item for item in items
+            ]
         for grid in grids:
             grid[str(setting)] = items
     elif side in SIDES:
@@ -76,14 +78,14 @@ def _agent(point: dict[str, Any], game: Game, ties: str) -> Agent:
     evaluator = evaluator_name(game, given.get("evaluator"))
     builder = evaluator_builder(game, evaluator)
     defaults = defaults_of(builder)
-    chosen = {key.removeprefix("params."): it for key, it in given.items() if "." in key}
+    chosen = {key.removeprefix("params."): value for key, value in given.items() if "." in key}
     usable = {
-        key: it for key, it in chosen.items() if key in defaults or takes_any_setting(builder)
+        key: value for key, value in chosen.items() if key in defaults or takes_any_setting(builder)
     }
     params = {
-        key: it
-        for key, it in values.over_defaults(usable, defaults).items()
-        if type(it) is not tuple
+        key: value
+        for key, value in values.over_defaults(usable, defaults).items()
+        if type(value) is not tuple
     }
     make_evaluator(game, evaluator, params)
     fields = {key: value for key, value in given.items() if not key.startswith("params.")}

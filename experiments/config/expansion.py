@@ -1,4 +1,4 @@
-"""Multiplying a builder out into cells, each of them checked."""
+"""This module multiplies each study's keys out into cells, and checks each cell."""
 
 import functools
 import itertools
@@ -124,7 +124,7 @@ def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
 
 
 def _positions(builder: StudyBuilder, game: Game, name: str) -> tuple[str, ...]:
-    """The distinct positions of a list, as plylab writes them."""
+    """Return the distinct positions of a list, as plylab writes them."""
     positions = []
     for line, origin in builder.position_lists[name]:
         with located(origin):

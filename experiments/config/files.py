@@ -1,4 +1,4 @@
-"""Reading the files that users write, however their editor saved them."""
+"""This module reads the files that users write, however their editor saved them."""
 
 import codecs
 import contextlib
@@ -30,7 +30,7 @@ _BOMS = [
 
 
 class Text(str):
-    """A key or value as it was typed, and where.
+    """This is a key or value as it was typed, and where.
 
     YAML would read `010` as 8 and the position `4453` as a number, so each key reads its own text.
     """
@@ -45,7 +45,7 @@ class Text(str):
 
 
 def origin_of(item: object) -> str:
-    """`file:line: `, to put before a message; nothing for the command line."""
+    """Return `file:line: `, to put before a message, or nothing for the command line."""
     return getattr(item, "origin", "")
 
 
@@ -98,8 +98,10 @@ def read_text(path: Path) -> str:
 
 
 def read_lines(path: Path) -> list[tuple[str, str]]:
-    """The lines that say something, without their comments, and where each came from."""
-    lines = enumerate((it.partition("#")[0] for it in read_text(path.expanduser()).split("\n")), 1)
+    """Return the lines that say something, without their comments, and where each came from."""
+    lines = enumerate(
+        (line.partition("#")[0] for line in read_text(path.expanduser()).split("\n")), 1
+    )
     found = [(line, f"{path}:{number}: ") for number, line in lines if line.strip(" \t,;")]
     if len(found) > MAX_LINES:
         raise InputError(f"{path} has {len(found):,} positions, over the limit of {MAX_LINES:,}")
@@ -114,7 +116,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def parse_yaml(text: str, source: str) -> Any:
-    """Dicts, lists, None and `Text`. Built from parser events, so that limits apply at once."""
+    """Parse YAML into dicts, lists, None and `Text`.
+
+    It reads events, so that limits apply at once.
+    """
     try:
         events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         reader = _Reader(events, source)
@@ -209,7 +214,7 @@ class _Reader:
 
 
 def flattened(mapping: Mapping[str, Any], groups: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
-    """The items, with `guard: {nodes: 9}` as `guard.nodes` for each key among `groups`."""
+    """Yield the items, with `guard: {nodes: 9}` as `guard.nodes` for each key among `groups`."""
     for key, value in mapping.items():
         if key in groups and isinstance(value, dict):
             for inner, item in value.items():

@@ -21,7 +21,7 @@ from search.validation import nearest, one_of
 
 
 def choose_games(reading: Reading, so_far: list[Grid], typed: Any) -> list[Grid]:
-    """A bare name keeps the settings so far that it has a use for."""
+    """Return the games named. A bare name keeps the settings so far that it has a use for."""
     chosen = []
     for item in values.axis("game", typed):
         if isinstance(item, dict):
@@ -68,7 +68,7 @@ def set_in_games(grids: list[Grid], setting: str, typed: Any) -> None:
     takers = [grid for grid in grids if game_takes(grid["name"][0], setting)]
     if not takers:
         names = list(dict.fromkeys(grid["name"][0] for grid in grids))
-        own = [f"game.{it}" for name in names for it in game_defaults(name)]
+        own = [f"game.{own_setting}" for name in names for own_setting in game_defaults(name)]
         if setting == "seed":
             raise InputError("unknown key game.seed; did you mean seed?")
         if not (others := [name for name in GAMES if setting in game_defaults(name)]):

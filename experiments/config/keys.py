@@ -1,4 +1,4 @@
-"""The keys of a config, and the error for one that is not among them."""
+"""This module lists the keys of a config, and words the error for one that is not among them."""
 
 from pathlib import Path
 from typing import Any
@@ -48,8 +48,10 @@ def study_defaults() -> dict[str, Any]:
 
 
 def game_defaults(name: str) -> dict[str, Any]:
-    """A game's settings. Its seed is not one: each trial has its own."""
-    return {key: it for key, it in defaults_of(game_builder(name)).items() if key != "seed"}
+    """Return a game's settings. Its seed is not one: each trial has its own."""
+    return {
+        key: default for key, default in defaults_of(game_builder(name)).items() if key != "seed"
+    }
 
 
 def game_takes(name: str, key: str) -> bool:
@@ -57,7 +59,7 @@ def game_takes(name: str, key: str) -> bool:
 
 
 def packaged(group: str) -> dict[str, Path]:
-    """The presets or experiments that come with plylab."""
+    """Return the presets or experiments that come with plylab."""
     return {path.stem: path for path in sorted((CONF / group).glob("*.yaml"))}
 
 

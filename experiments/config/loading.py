@@ -1,4 +1,4 @@
-"""Composing an experiment: Hydra's defaults, then its file, then the overrides."""
+"""An experiment is composed here: from Hydra's defaults, then its file, then the overrides."""
 
 import contextlib
 import hashlib
@@ -53,7 +53,10 @@ _SHARED_KEYS = ("seed", "guard.nodes")  # set for all studies at the top, or for
 def load_experiment(
     source: str | Path, overrides: Iterable[str] = (), *, trust: bool = True
 ) -> Experiment:
-    """The experiment with this name, or in this file. Its plug-ins are loaded only on `trust`."""
+    """Return the experiment with this name, or in this file.
+
+    Its plug-ins are loaded only on `trust`.
+    """
     changes = parse_overrides(overrides)
     top, folder = _top_level(source)
     builders = _builders(top, folder, trust)
@@ -86,7 +89,7 @@ def load_experiment(
 def _claim_commands(
     source: str | Path, studies: Iterable[Study], changes: Mapping[str, Any], scale: float
 ) -> dict[str, str]:
-    """A packaged study that names a claim is that claim's own, if no override has changed it."""
+    """Give each claim of a packaged experiment a command of its own, if no override changed it."""
     is_packaged = isinstance(source, str) and source in packaged("experiment")
     if not is_packaged or any(key != "seed" for key in changes):
         return {}
@@ -98,7 +101,7 @@ def _claim_commands(
 
 
 def _top_level(source: str | Path) -> tuple[dict[str, Any], Path]:
-    """The experiment's top-level keys, and the folder that its paths start from."""
+    """Return the experiment's top-level keys, and the folder that its paths start from."""
     experiments = packaged("experiment")
     if isinstance(source, str) and source in experiments:
         return _composed(source), Path()
@@ -141,7 +144,7 @@ def _composed(name: str) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def _own_hydra() -> Iterator[None]:
-    """Hydra on plylab's configs, even inside a program that has a Hydra of its own."""
+    """Point Hydra at plylab's configs, even inside a program that has a Hydra of its own."""
     callers, GlobalHydra.instance().hydra = GlobalHydra.instance().hydra, None
     try:
         with initialize_config_dir(str(CONF), version_base="1.3"):
@@ -153,7 +156,7 @@ def _own_hydra() -> Iterator[None]:
 def _builders(top: Mapping[str, Any], folder: Path, trust: bool) -> dict[str, StudyBuilder]:
     shared = [(key, typed) for key, typed in top.items() if key in _SHARED_KEYS]
     plugins = top.get("plugins") or {}
-    if not (isinstance(plugins, dict) and all(isinstance(it, str) for it in plugins.values())):
+    if not (isinstance(plugins, dict) and all(isinstance(copy, str) for copy in plugins.values())):
         raise InputError("plugins maps each file's name to its copy; plylab writes it, so drop it")
     saved = {name: folder / path for name, path in plugins.items()}
     builders: dict[str, StudyBuilder] = {}
@@ -185,13 +188,15 @@ def _builders(top: Mapping[str, Any], folder: Path, trust: bool) -> dict[str, St
 
 
 def _saved_plugins(studies: Iterable[Study]) -> tuple[dict[str, str], dict[str, str]]:
-    """Where the run folder keeps each plug-in, and all the files to put there.
+    """Return where the run folder keeps each plug-in, and all the files to put there.
 
     The path has a hash of the text, so an edit to a plug-in is a change of config.
     """
     saved: dict[str, str] = {}
     files: dict[str, str] = {}
-    for plugin in dict.fromkeys(it for study in studies for c in study.cells for it in c.plugins):
+    for plugin in dict.fromkeys(
+        plugin for study in studies for c in study.cells for plugin in c.plugins
+    ):
         home = f"{PLUGINS}/{plugin.digest}"
         if saved.setdefault(plugin.file, path := f"{home}/{plugin.sources[0][0]}") != path:
             raise InputError(f"{plugin.file} names two different files; give one by a longer path")

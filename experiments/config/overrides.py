@@ -1,4 +1,4 @@
-"""Overrides, in Hydra's grammar: `key=value`, `+key=value`, `++key=value` and `~key`."""
+"""Overrides follow Hydra's grammar: `key=value`, `+key=value`, `++key=value` and `~key`."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from search.validation import one_of
 
 
 def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
-    """Each key's text, or None for `~key`. The last of a repeated key wins, as in Hydra."""
+    """Return each key's text, or None for `~key`. The last of a repeated key wins, as in Hydra."""
     if isinstance(overrides, str):
         raise InputError(f"overrides must be a list, as in {overrides.split()}")
     parsed: dict[str, Any] = {}
@@ -39,7 +39,7 @@ def check_one_start(settings: Mapping[str, Any]) -> None:
 
 
 def in_order(settings: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
-    """Whole games and agents first, so that `game.rows=5 game=isolation` means what it says."""
+    """Put whole games and agents first, so that `game.rows=5 game=isolation` means what it says."""
     whole = ("game", "game.name", "agent", "opponent", "agents", "sprt")
     return sorted(
         settings, key=lambda item: not f".{item[0]}".endswith(tuple(f".{w}" for w in whole))
@@ -47,13 +47,17 @@ def in_order(settings: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
 
 
 def apply_overrides(builders: dict[str, StudyBuilder], overrides: Mapping[str, Any]) -> None:
-    """`studies=A,B` keeps those alone, and `studies.NAME.key` sets one.
+    """Apply the overrides.
+
+    `studies=A,B` keeps those studies alone, and `studies.NAME.key` sets one.
 
     Any other key sets each study that has a use for it.
     """
     if "studies" in overrides:
         names = values.axis("studies", overrides["studies"])
-        for name in set(builders) - {one_of("studies", it, builders, "study") for it in names}:
+        for name in set(builders) - {
+            one_of("studies", wanted, builders, "study") for wanted in names
+        }:
             del builders[name]
     for key, typed in in_order(item for item in overrides.items() if item[0] != "studies"):
         chosen = list(builders.values())

@@ -1,4 +1,4 @@
-"""The named agents of a tournament, and who meets whom."""
+"""A roster holds the named agents of a tournament, and says who meets whom."""
 
 import itertools
 import re
@@ -142,7 +142,10 @@ class Roster:
         return entrants
 
     def _pairings(self, entrants: Entrants) -> list[tuple[str, str]]:
-        """The later entry of two is the agent, so adding an entry changes no other match."""
+        """List who meets whom.
+
+        The later entry is the agent, so a new entry changes no other match.
+        """
         names = [name for entry in entrants.values() for name in entry]
         runners = [name for entry in dict.fromkeys(self.gauntlet) for name in entrants[entry]]
         if not runners:
@@ -181,7 +184,7 @@ def _named_points(name: str, grid: Grid) -> Iterator[tuple[str, dict[str, Any]]]
     axes = {key: list(dict.fromkeys(grid[key])) for key in keys}
     for levels in itertools.product(*axes.values()):
         point = dict(zip(keys, levels, strict=True))
-        words = [_word(key, it) for key, it in point.items() if len(axes[key]) > 1]
+        words = [_word(key, value) for key, value in point.items() if len(axes[key]) > 1]
         yield " ".join([name, *words]), point
 
 

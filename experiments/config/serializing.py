@@ -1,4 +1,4 @@
-"""A study written back as plain YAML data, with its defaults and its files' contents in place."""
+"""A study is written back here as plain YAML data, with its defaults and files filled in."""
 
 from typing import Any
 

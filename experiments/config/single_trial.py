@@ -1,4 +1,4 @@
-"""The settings of one search or one game, for the commands that run no sweep."""
+"""This module reads the settings of one search or one game, for the commands that run no sweep."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""The keys of a sequential test."""
+"""This module reads the keys of a sequential test."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,7 @@ _RANGES = {"elo0": (-1000, 1000), "elo1": (-1000, 1000), "alpha": (1e-9, 0.4), "
 
 
 def with_setting(test: Sprt | None, setting: str, typed: Any) -> Sprt | None:
-    """After `sprt=true`, `sprt=false`, `sprt={elo1: 20}` or `sprt.elo1=20`."""
+    """Return the test after `sprt=true`, `sprt=false`, `sprt={elo1: 20}` or `sprt.elo1=20`."""
     key = f"sprt.{setting}".rstrip(".")
     if setting and setting not in _RANGES:
         raise unknown_key(key)

@@ -1,4 +1,4 @@
-"""From what was typed to the values of a key. Several values make an axis."""
+"""What was typed becomes the values of a key here. Several values make an axis."""
 
 import math
 import re
@@ -22,7 +22,7 @@ _GRAMMAR = re.compile(r"""[,(\[{'"]""")
 
 
 def axis(key: str, typed: Any) -> list[Any]:
-    """The items of a list, of `2,3,4` or of `range(1,9)`; or else the one item given."""
+    """Return the items of a list, of `2,3,4` or of `range(1,9)`; or else the one item given."""
     if isinstance(typed, list):
         items = [item for part in typed for item in axis(key, part)]
     elif isinstance(typed, str) and _GRAMMAR.search(typed):
@@ -63,7 +63,7 @@ def _unquoted(item: Any) -> Any:
 
 
 def scalar(key: str, item: Any) -> Any:
-    """None, a bool, a number or a word."""
+    """Return None, a bool, a number or a word."""
     if isinstance(item, dict | list):
         raise InputError(f"{key} takes plain values, not {item}")
     if not isinstance(item, str):
@@ -81,14 +81,14 @@ def scalar(key: str, item: Any) -> Any:
 
 
 def text(key: str, item: Any) -> str | None:
-    """A name or position, which stays text even if it looks like a number."""
+    """Return a name or position, which stays text even if it looks like a number."""
     if isinstance(item, dict | list):
         raise InputError(f"{key} takes text, not {item}")
     return None if item in (None, "null") else str(item)
 
 
 def nested_numbers(key: str, typed: Any) -> Any:
-    """A setting such as `game.leaves`, which is a list by nature and never an axis."""
+    """Read a setting such as `game.leaves`, which is a list by nature and never an axis."""
 
     def convert(item: Any) -> Any:
         return tuple(map(convert, item)) if isinstance(item, list) else scalar(key, item)
@@ -97,7 +97,7 @@ def nested_numbers(key: str, typed: Any) -> Any:
 
 
 def calls(key: str, typed: Any) -> list[Any]:
-    """OpenSpiel's specs, as in `chess,go(board_size=5,komi=1)`: brackets keep their commas."""
+    """Split OpenSpiel's specs, as in `chess,go(board_size=5,komi=1)`, outside brackets only."""
     if isinstance(typed, list):
         return [call for item in typed for call in calls(key, item)]
     parts = re.findall(r"(?:[^,(]|\(.*?\)+|\()+", text(key, typed) or "") or [""]
@@ -105,7 +105,7 @@ def calls(key: str, typed: Any) -> list[Any]:
 
 
 def like_default(value: Any, default: Any) -> Any:
-    """2 or 2.0, whichever the default is, so that one setting has one identity."""
+    """Return 2 or 2.0, whichever the default is like, so that one setting has one identity."""
     if isinstance(default, str) and type(value) in (int, float):
         return str(value)
     if isinstance(default, float) and type(value) is int:
@@ -116,7 +116,7 @@ def like_default(value: Any, default: Any) -> Any:
 
 
 def is_plain(value: Any) -> bool:
-    """Can a config hold this?"""
+    """Say whether a config can hold this value."""
     if type(value) is tuple:
         return all(map(is_plain, value))
     return value is None or type(value) in (bool, int, float, str)
@@ -127,7 +127,7 @@ def scalars(key: str, typed: Any) -> list[Any]:
 
 
 def over_defaults(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """A default that is not plain data, as a plug-in may have, is left to the plug-in."""
+    """Lay the given values over the defaults. One that is not plain data is left to its plug-in."""
     plain = {key: value for key, value in defaults.items() if is_plain(value)}
     return plain | {
         key: like_default(value, defaults.get(key, value)) for key, value in given.items()

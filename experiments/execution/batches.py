@@ -1,4 +1,4 @@
-"""Cutting the plan into batches of about equal cost, and tracking the work that is left."""
+"""The plan is cut into batches of about equal cost here, and the work that is left is tracked."""
 
 import dataclasses
 import itertools

@@ -1,4 +1,4 @@
-"""Running batches, in this process or on Ray."""
+"""An executor runs batches, in this process or on Ray."""
 
 import contextlib
 import functools
@@ -56,7 +56,7 @@ class OnRay:
             self.where = f"on {self.workers} cores of the cluster at {resources.address}"
 
     def _count_workers(self) -> None:
-        """Nodes come and go."""
+        """Count the cluster's cores again, since nodes come and go."""
         self._counted = time.monotonic()
         if self._resources.address:
             cores = max(int(self._ray.cluster_resources().get("CPU", 0)), 1)
@@ -123,7 +123,7 @@ def _cancel(ray: Any, running: dict[Any, list[Trial]]) -> None:
 
 
 def _check_nodes(ray: Any, address: str) -> list[dict[str, Any]]:
-    """Each node's machine. Refuses a cluster on which plylab is missing or differs."""
+    """Return each node's machine, or refuse a cluster on which plylab is missing or differs."""
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     def probe() -> tuple[str, Any]:  # nested, so that it travels by value

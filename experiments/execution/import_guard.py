@@ -1,4 +1,4 @@
-"""Keeping a user's modules from standing in for plylab's, whose names are common ones."""
+"""This guard keeps a user's modules from standing in for plylab's, whose names are common ones."""
 
 import os
 import pickle
@@ -8,7 +8,7 @@ from typing import Any
 
 
 def keep_own_packages_first() -> None:
-    """The user's folder may be on the path, and have a search.py or analysis.py of its own."""
+    """Take off the path any folder of the user's that has a search.py or analysis.py of its own."""
     home = Path(__file__).resolve().parents[2]
 
     def is_rival(entry: str) -> bool:
@@ -22,11 +22,13 @@ def keep_own_packages_first() -> None:
     sys.path[:] = [entry for entry in sys.path if not is_rival(entry)]
     if inherited := os.environ.get("PYTHONPATH"):  # by the workers
         entries = inherited.split(os.pathsep)
-        os.environ["PYTHONPATH"] = os.pathsep.join(it for it in entries if not is_rival(it))
+        os.environ["PYTHONPATH"] = os.pathsep.join(
+            entry for entry in entries if not is_rival(entry)
+        )
 
 
 def work(pickled_call: bytes) -> Any:
-    """A worker's task. It comes pickled, so that nothing is imported before the path is safe.
+    """Run a worker's task. It comes pickled, so that nothing is imported before the path is safe.
 
     A job's working folder, which is the user's, comes first on the path of a cluster's workers.
     """

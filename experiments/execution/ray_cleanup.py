@@ -1,4 +1,4 @@
-"""Tidies up after a private Ray, however its driver ends. Run as a script, with Ray's folder.
+"""This script is given a private Ray's folder, and tidies up however the driver ends.
 
 After a SIGKILL, some of Ray's processes would stay for a minute, and its folder for ever.
 """

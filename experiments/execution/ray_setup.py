@@ -1,4 +1,4 @@
-"""Starting a private Ray that stays on loopback and leaves nothing behind, or joining a cluster.
+"""This module starts a private Ray on loopback that leaves nothing behind, or joins a cluster.
 
 By default Ray listens on the LAN address, which it learns from a socket aimed at a public DNS
 server, and it probes cloud metadata addresses. All that prevents this is in this module.
@@ -42,7 +42,7 @@ class RayError(RuntimeError):
 
 @contextlib.contextmanager
 def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
-    """The `ray` module, with settings that are undone afterwards."""
+    """Yield the `ray` module, with settings that are undone afterwards."""
     environment = _QUIET | (_LOOPBACK if loopback else {}) | (_PRIVATE if private else {})
     with contextlib.ExitStack() as undo:
         undo.enter_context(mock.patch.dict(os.environ, environment))
@@ -68,7 +68,7 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
 
 @contextlib.contextmanager
 def local_ray(workers: int) -> Iterator[Any]:
-    """The `ray` module, connected to a cluster of its own."""
+    """Yield the `ray` module, connected to a cluster of its own."""
     with configured_ray(loopback=True, private=True) as ray, _short_temp_folder() as temp:
         if ray.is_initialized():
             raise RayError("this program has started Ray already; to use it, set ray.address=auto")
@@ -87,7 +87,7 @@ def local_ray(workers: int) -> Iterator[Any]:
 
 @contextlib.contextmanager
 def joined_ray(address: str) -> Iterator[Any]:
-    """The `ray` module, connected to the user's cluster."""
+    """Yield the `ray` module, connected to the user's cluster."""
     target = os.environ.get("RAY_ADDRESS", address) if address == "auto" else address
     place = re.fullmatch(r"(?:ray://)?\[?(.+?)\]?:([0-9]{1,5})", target)
     if not place and address != "auto":

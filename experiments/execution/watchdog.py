@@ -1,4 +1,4 @@
-"""Noticing that a plug-in hangs. A long search is not a hang: its node count keeps rising."""
+"""The watchdog notices that a plug-in hangs. A long search is no hang: its node count rises."""
 
 import contextlib
 import faulthandler
@@ -16,7 +16,7 @@ _GRACE_SECONDS = 5
 
 
 class Hung(BaseException):
-    """Not an Exception, so that a plug-in's own `except Exception` cannot swallow it."""
+    """This is not an Exception, so that a plug-in's own `except Exception` cannot swallow it."""
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""A rough guess at what a cell's trial costs, for use until one has been timed."""
+"""This is a rough guess at what a cell's trial costs, for use until one has been timed."""
 
 import contextlib
 import itertools
@@ -76,12 +76,14 @@ def example_game(spec: GameSpec) -> Game:
 
 @lru_cache(maxsize=1024)
 def _branching_by_ply(spec: GameSpec) -> tuple[float, ...]:
-    """By how much each level of the tree outgrows the last, from random games (Knuth's method)."""
+    """Estimate from random games how much each level outgrows the last (Knuth's method)."""
     game = example_game(spec)
     samples: list[list[int]] = []  # for each game, its estimate of the size of each level
     with contextlib.suppress(PluginError):  # its trials will report it
         while len(samples) < _SAMPLE_GAMES and not (len(samples) == 2 and samples[0] == samples[1]):
-            moves = (len(game.legal_moves(it)) for it in random_line(game, len(samples))[:-1])
+            moves = (
+                len(game.legal_moves(position)) for position in random_line(game, len(samples))[:-1]
+            )
             sizes = itertools.accumulate(moves, operator.mul, initial=1)  # exact, however large
             samples.append(list(sizes))
     levels = [sum(sizes) for sizes in itertools.zip_longest(*samples, fillvalue=0)]

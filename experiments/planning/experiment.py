@@ -10,7 +10,7 @@ from experiments.planning.study import Study
 
 @dataclasses.dataclass(frozen=True)
 class Resources:
-    """Where trials run. None of this changes a row."""
+    """These say where trials run. None of them changes a row."""
 
     workers: int | None  # None: every core
     address: str | None

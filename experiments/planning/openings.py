@@ -1,4 +1,4 @@
-"""Seeded random openings."""
+"""Random openings are drawn here, from a seed."""
 
 import random
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ _PATIENCE = 2000
 
 
 def random_openings(game: Game, plies: int, seed: int) -> Iterator[str]:
-    """Distinct unfinished positions after `plies` random moves, until there are no more."""
+    """Yield distinct unfinished positions after `plies` random moves, until there are no more."""
     chance = random.Random(derive_seed("openings", seed))
     seen = set()
     spent: set[tuple[int, ...]] = set()  # move sequences below which nothing new lies

@@ -1,4 +1,4 @@
-"""What to tell the user before a sweep starts, while it is still cheap to change."""
+"""These checks come before a sweep starts, while it is still cheap to change."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -19,10 +19,10 @@ _WORKER_MB = 150
 
 
 def cautions(experiment: Experiment) -> list[str]:
-    """One line each."""
+    """Return the notes and warnings that the user should see first, one line each."""
     lines = [line for study in experiment.studies for line in _about(study)]
     workers, cores = experiment.resources.local_workers, usable_cores()
-    on_the_wall = any(is_timed(it) and it.clock == "wall" for it in _agents(experiment))
+    on_the_wall = any(is_timed(agent) and agent.clock == "wall" for agent in _agents(experiment))
     if on_the_wall and workers > cores and not experiment.resources.address:
         lines.append(
             f"warning: {workers} workers share {cores} cores, so a wall clock runs while a search "
@@ -45,7 +45,10 @@ def check_memory(experiment: Experiment) -> None:
 
 def _agents(experiment: Experiment) -> Iterator[Agent]:
     return (
-        it for study in experiment.studies for cell in study.cells for it in cell.sides.values()
+        agent
+        for study in experiment.studies
+        for cell in study.cells
+        for agent in cell.sides.values()
     )
 
 

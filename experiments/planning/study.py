@@ -16,7 +16,7 @@ from search.plugins.sources import Plugin
 
 @dataclasses.dataclass(frozen=True)
 class GameSpec:
-    """A game by name, to be built wherever it is needed."""
+    """This is a game by name, to be built wherever it is needed."""
 
     name: str
     settings: tuple[tuple[str, Any], ...]
@@ -79,15 +79,19 @@ class Cell:
 
     @property
     def parameter_keys(self) -> list[str]:
-        return [f"{side}.params.{name}" for side, it in self.sides.items() for name in it.params]
+        return [
+            f"{side}.params.{name}" for side, agent in self.sides.items() for name in agent.params
+        ]
 
     @property
     def factors(self) -> dict[str, Any]:
-        """The cell as columns, each named after its key."""
+        """Return the cell as columns, each named after its key."""
         factors: dict[str, Any] = {"game": self.game.name}
         for key, value in self.game.settings:
             factors[f"game_{key}"] = json.dumps(value) if isinstance(value, tuple) else value
-        factors |= {f"{side}_name": it for side, it in zip(self.sides, self.names, strict=False)}
+        factors |= {
+            f"{side}_name": name for side, name in zip(self.sides, self.names, strict=False)
+        }
         for side, agent in self.sides.items():
             factors |= agent_factors(side, agent)
         return factors | {
@@ -101,7 +105,10 @@ class Cell:
 
     @cached_property
     def identity(self) -> str:
-        """Equal for equal cells. It omits what is unset or off, so new keys change no id."""
+        """Return text that is equal for equal cells.
+
+        It omits defaults, so that new keys change no id.
+        """
         factors = {
             name: value
             for name, value in self.factors.items()

@@ -1,4 +1,4 @@
-"""The trials of a cell. Their ids and seeds come from their content alone."""
+"""A cell's trials are planned here. Their ids and seeds come from their content alone."""
 
 import copy
 import hashlib
@@ -13,7 +13,7 @@ from search.hashing import derive_seed
 
 
 class Trial(NamedTuple):
-    """One search, or one pair of games."""
+    """This is one search, or one pair of games."""
 
     cell: Cell
     id: str
@@ -75,7 +75,10 @@ def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str
 
 @lru_cache(maxsize=64)
 def _openings(game: GameSpec, plies: int, seed: int) -> Iterator[str]:
-    """To be copied: each copy starts at the first opening, and all share the work of drawing."""
+    """Return an iterator to copy.
+
+    Each copy starts at the first opening, and all share the drawing.
+    """
     drawn = random_openings(game.build(), plies, seed)
     # Long openings are found by luck. Seed 0 found one when the config was checked.
     first = next(drawn, None) or next(random_openings(game.build(), plies, seed=0))

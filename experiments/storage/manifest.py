@@ -1,4 +1,4 @@
-"""What a run folder says about itself: its plan, its code and its machines."""
+"""The manifest is what a run folder says about itself: its plan, its code and its machines."""
 
 import hashlib
 import platform
@@ -95,7 +95,9 @@ def _factor_types(studies: list[Study]) -> dict[str, str]:
             if value is not None:
                 types.add(_TYPE_NAMES.get(type(value), "text"))
     sections = ["game", "agent", "opponent"]
-    names = sorted(seen, key=lambda it: [*sections, it.split("_")[0]].index(it.split("_")[0]))
+    names = sorted(
+        seen, key=lambda factor: [*sections, factor.split("_")[0]].index(factor.split("_")[0])
+    )
     return {name: _common_type(name, seen[name]) for name in names}
 
 

@@ -1,4 +1,4 @@
-"""May a run go on under this config? Only if it is the same one, or a wider one."""
+"""A run may resume under a config only if that is the same one, or a wider one."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -13,7 +13,7 @@ from experiments.storage.stored_trials import TrialIds
 def obstacle(
     experiment: Experiment, new: Mapping[str, Any], old: Mapping[str, Any], stored: TrialIds
 ) -> str | None:
-    """What stands in the way, given the new manifest and the folder's."""
+    """Say what stands in the way of resuming, given the new manifest and the folder's."""
     if old["code"] != new["code"]:
         return f"the search code has changed, from {old['code']} to {new['code']}"
     for name, digest in old["plugins"].items():
@@ -35,7 +35,7 @@ def obstacle(
         if study["trials"] > wider["trials"]:
             return f"in the study {name}, some of its positions are gone"
     planned = (
-        it for study in experiment.studies for c in study.cells for it in trials_of(study, c)
+        trial for study in experiment.studies for c in study.cells for trial in trials_of(study, c)
     )
     if sum(trial.id in stored for trial in planned) < len(stored):
         return "its positions have changed, and not just by more at the end"

@@ -1,4 +1,4 @@
-"""Writing rows to Parquet as they arrive."""
+"""Rows are written to Parquet here as they arrive."""
 
 import re
 import time
@@ -41,9 +41,13 @@ class RowWriter:
                 # Taken first: an interruption may then lose these rows, but never store them twice.
                 results, waiting[:] = waiting[:], []
                 self._write(
-                    FRAMES[kind].detail, name, [(trial, it.detail) for trial, it in results]
+                    FRAMES[kind].detail,
+                    name,
+                    [(trial, finished.detail) for trial, finished in results],
                 )
-                self._write(FRAMES[kind].main, name, [(trial, it.main) for trial, it in results])
+                self._write(
+                    FRAMES[kind].main, name, [(trial, finished.main) for trial, finished in results]
+                )
         self._last_flush = time.monotonic()
 
     def _write(self, frame: str, file: str, results: list[tuple[Trial, list[Row]]]) -> None:

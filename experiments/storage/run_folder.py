@@ -1,4 +1,4 @@
-"""Opening a run folder for writing, without ever harming what it holds."""
+"""This module opens a run folder for writing, without ever harming what it holds."""
 
 import contextlib
 import fcntl
@@ -46,7 +46,9 @@ def opened_for(
                     "get more repeats; choose a new folder with out=..."
                 )
             machines = [*old["machines"], *machines]
-        manifest["machines"] = [it for i, it in enumerate(machines) if it not in machines[:i]]
+        manifest["machines"] = [
+            machine for i, machine in enumerate(machines) if machine not in machines[:i]
+        ]
         # The manifest goes first: it is what marks the folder as a run.
         write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode())
         for path, text in experiment.plugin_files.items():

@@ -1,4 +1,4 @@
-"""Which trials a run folder holds already."""
+"""This module finds which trials a run folder holds already."""
 
 import dataclasses
 import functools
@@ -16,10 +16,12 @@ from experiments.planning.trial_sources import DoneBefore
 
 
 class TrialIds:
-    """A set of ids, in eight bytes each."""
+    """This is a set of ids, in eight bytes each."""
 
     def __init__(self, groups: Iterable[Iterable[str]] = ()) -> None:
-        arrays = [np.array([int(it, 16) for it in group], np.uint64) for group in groups]
+        arrays = [
+            np.array([int(trial_id, 16) for trial_id in group], np.uint64) for group in groups
+        ]
         self._sorted = np.unique(np.concatenate([np.empty(0, np.uint64), *arrays]))
 
     def __len__(self) -> int:
@@ -81,7 +83,10 @@ def done_before(folder: Path, manifest: Mapping[str, Any], ids: TrialIds) -> Don
 
 
 def clear_for_rerun(folder: Path, stored: Stored) -> None:
-    """The main file goes first, so a shard is never half there."""
+    """Remove the failed and damaged shards.
+
+    The main file goes first, so none is ever half there.
+    """
     for path in (path for files in stored.failed for path in files):
         path.unlink(missing_ok=True)
     for path in (path for files in stored.damaged for path in files if path.exists()):

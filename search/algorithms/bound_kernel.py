@@ -163,7 +163,7 @@ class BoundKernel:
             space.previous_line[: len(line)], space.previous_length = line, len(line)
 
     def search(self, state: Any, depth: int, alpha: float, beta: float) -> float:
-        """One pass from the root."""
+        """Make one pass from the root, and return its value."""
         meter = self.meter
         if meter.nodes:
             meter.next_poll = meter.nodes  # time has passed outside the kernel too
@@ -184,6 +184,6 @@ class BoundKernel:
 
     @property
     def path(self) -> list[int]:
-        """The moves to the node on which an aided search last worked."""
+        """Return the moves to the node on which an aided search last worked."""
         space = own_workspace()
         return [frame.move for frame in space.frames[: space.ply]]

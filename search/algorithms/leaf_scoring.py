@@ -1,4 +1,4 @@
-"""Scoring the leaves of a search."""
+"""These functions score the leaves of a search."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _LAST_TAG = 2**TAG_BITS - 1
 
 @compilable
 def leaf_value(game: Rules, evaluator: Evaluator, meter: Meter, state: Any, ply: int) -> float:
-    """The result of a finished game, or else the evaluator's guess."""
+    """Return the result of a finished game, or else the evaluator's guess."""
     end_line(meter, ply)
     if game.is_over(state):
         return utility(game, meter, state, ply)
@@ -32,7 +32,7 @@ def best_leaf(
     alpha: float,
     beta: float,
 ) -> float:
-    """A search's last ply as one tight loop. Most nodes are leaves, and this saves a call each.
+    """Search the last ply as one tight loop. Most nodes are leaves, and this saves a call for each.
 
     It is only a short cut. Interpreted searches never take it, and give the same counts.
     """
@@ -88,7 +88,7 @@ def _fastest_loop(rules: Any, evaluator: Any, *_: Any) -> Any:
 def best_of_all_leaves(
     game: Rules, evaluator: Evaluator, meter: Meter, state: Any, ply: int
 ) -> float:
-    """`best_leaf` for minimax, which has no cut-off to wait for."""
+    """Do what `best_leaf` does, for minimax, which has no cut-off to wait for."""
     return _all_in_turn(game, evaluator, meter, state, ply)
 
 

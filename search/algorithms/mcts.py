@@ -1,4 +1,4 @@
-"""Monte Carlo tree search: plain UCT with uniformly random playouts."""
+"""This Monte Carlo tree search is plain UCT, with uniformly random playouts."""
 
 import ctypes
 import math
@@ -117,7 +117,8 @@ def _expand(game: Rules, meter: Meter, tree: SearchTree, node: Any, state: Any, 
 
 @compilable
 def _choose(tree: SearchTree, parent: TreeNode, start: int) -> int:
-    """An untried child, looking from `start` on; else the one with the highest UCB1 bound."""
+    """Return an untried child, looking from `start` on; else the one with the highest UCB1 bound.
+    """
     best, best_bound, log_visits = 0, -1.0, math.log(max(parent.visits, 1))
     for offset in range(parent.child_count):
         index: int = parent.first_child + (start + offset) % parent.child_count
@@ -157,7 +158,7 @@ def grow_tree(kernel: BoundKernel, agent: Settings, root: Root, found: Finding) 
 
 
 def _most_visited_line(tree: SearchTree) -> tuple[float | None, list[int]]:
-    """The first move's mean result, from -1 to 1, and the line."""
+    """Return the first move's mean result, from -1 to 1, and the line."""
     line: list[TreeNode] = []
     node = tree.nodes[0]
     while children := tree.nodes[node.first_child : node.first_child + node.child_count]:

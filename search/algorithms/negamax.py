@@ -1,4 +1,4 @@
-"""Minimax and its descendants, in negamax form: a move is worth minus its value to the opponent.
+"""Minimax and its descendants are in negamax form: a move is worth minus its value to the opponent.
 
 Each is written once, for any game and evaluator, and runs compiled or as plain Python. `state` lies
 `ply` moves below the root, and the search looks `depth` plies further. To read the textbook
@@ -18,7 +18,7 @@ from search.values import INFINITY, just_above
 
 def minimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
             state: Any, ply: int, depth: int) -> float:
-    """The value of `state`, from every move at every level."""
+    """Return the value of `state`, from every move at every level."""
     visit(meter, ply)
     if aids.is_leaf(game, meter, state, ply, depth):
         return leaf_value(game, evaluator, meter, state, ply)
@@ -44,7 +44,7 @@ def minimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
 
 def alphabeta(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
               state: Any, ply: int, depth: int, alpha: float, beta: float) -> float:
-    """Minimax's value if that lies strictly between `alpha` and `beta`, else a bound on it.
+    """Return minimax's value if that lies strictly between `alpha` and `beta`, else a bound on it.
 
     A result <= alpha is at least the true value, and a result >= beta is at most the true value.
     """
@@ -78,7 +78,7 @@ def alphabeta(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
 
 def pvs(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
         state: Any, ply: int, depth: int, alpha: float, beta: float) -> float:
-    """Principal variation search: alpha-beta that bets on its first move.
+    """Search by principal variation, which is alpha-beta that bets on its first move.
 
     Of each later move it only asks "is this better?", which a null window answers cheaply.
     """

@@ -1,4 +1,4 @@
-"""The exact outcome, its distance and a best move, by bisection with null windows."""
+"""The solver finds the exact outcome, its distance and a best move, by bisection."""
 
 import dataclasses
 from typing import Any
@@ -20,7 +20,7 @@ _TOO_LONG = f"agent.algorithm=solve needs a game that always ends within {MAX_DE
 
 def prove(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
           state: Any, ply: int, depth: int, alpha: float, beta: float) -> float:
-    """Alpha-beta to the end of the game, for a null window, helped by the game's hooks.
+    """Search by alpha-beta to the end of the game, in a null window, helped by the game's hooks.
 
     The mover cannot win at once, unless the game has no `safe_moves`. `depth` never changes.
     """
@@ -120,6 +120,9 @@ def _bisect(kernel: BoundKernel, state: Any, moves: list[int]) -> tuple[float, i
 
 
 def _next_question(low: int, high: int) -> int:
-    """Quick wins and losses are cheap to rule out, so lean towards the ends (as Pons does)."""
+    """Choose the next rung to test.
+
+    Quick results are cheap to rule out, so lean to the ends (Pons).
+    """
     middle = (low + high) // 2
     return min(middle, int(low / 2)) if middle <= 0 else max(middle, int(high / 2))

@@ -1,1 +1,1 @@
-"""The built-in games. Each module holds one game's rules, its evaluators and its builder."""
+"""This package holds the contract that a game meets, and the built-in games."""

@@ -15,33 +15,35 @@ UNKNOWN_LENGTH = 10**6
 
 
 class Hooks:
-    """What a game may say to help a search. These defaults say nothing."""
+    """A game may define these to help a search. The defaults say nothing."""
 
     def is_quiet(self: Any, state: Any) -> bool:
-        """False if the evaluator cannot be trusted here: a threat stands, or a move is forced."""
+        """Return False if a threat stands or a move is forced, so the score cannot be trusted."""
         return True
 
     def priority(self: Any, state: Any, move: int) -> float:
-        """For `static` ordering: higher is tried sooner."""
+        """Rank a move for `static` ordering. A higher one is tried sooner."""
         return 0
 
     def safe_moves(self: Any, state: Any) -> Iterable[int]:
-        """For `solve`: the moves, less any after which the opponent can win at once.
+        """Return the moves, less any after which the opponent can win at once.
+
+        `solve` asks for them.
 
         A game must drop all such moves or none. It is asked only if the mover cannot win at once.
         """
         return self.moves(state)  # type: ignore[no-any-return]
 
     def soonest_results(self: Any, state: Any) -> tuple[int, int]:
-        """For `solve`: the fewest plies in which the mover could win, and lose, by a safe move."""
+        """Return the fewest plies in which the mover could win, and lose, by a safe move."""
         return 1, 1
 
     def plies_left(self: Any, state: Any) -> int:
-        """The most plies that the game can still last."""
+        """Return the most plies that the game can still last."""
         return UNKNOWN_LENGTH
 
     def moved_again(self: Any, state: Any) -> bool:
-        """True if the side to move also made the last move. It needs `Game.extra_turns`."""
+        """Say whether the side to move also made the last move. It needs `Game.extra_turns`."""
         return False
 
     def with_unquiet_moves_only(self: Any, state: Any) -> Any:
@@ -54,24 +56,27 @@ class Hooks:
 
 
 class Rules(Protocol):
-    """Pure functions over immutable states. A move is an int. `@game_rules` adds the hooks."""
+    """Rules are pure functions over immutable states.
+
+    A move is an int. `@game_rules` adds the hooks.
+    """
 
     def moves(self, state: Any) -> Iterable[int]:
         """Return the 1 to MAX_BRANCHING legal moves of an unfinished game, in natural order."""
 
     def play(self, state: Any, move: int) -> Any:
-        """The state after a legal move."""
+        """Return the state after a legal move."""
 
     def is_over(self, state: Any) -> bool: ...
 
     def final_value(self, state: Any) -> float:
-        """A finished game's worth to the side to move: WIN, DRAW, LOSS, or else a score."""
+        """Return a finished game's worth to the side to move: WIN, DRAW, LOSS, or else a score."""
 
     def key(self, state: Any) -> int:
-        """A signed 64-bit hash of all that the game's future depends on."""
+        """Return a signed 64-bit hash of all that the game's future depends on."""
 
     def __getattr__(self, hook: str) -> Any:
-        """Each method of `Hooks`."""
+        """The rules also have each method of `Hooks`."""
 
 
 Class = TypeVar("Class", bound=type)
@@ -99,7 +104,10 @@ def evaluator(*, scores: type) -> Callable[[Class], Class]:
 
 
 def _declaring_scores(cls: Class, method: str, scores: type) -> Class:
-    """An integer kernel would drop a fraction unseen, so the compiler checks the declaration."""
+    """Record the kind of score.
+
+    An integer kernel would drop a fraction, so the compiler checks it.
+    """
     setattr(cls, "score_type", scores)  # noqa: B010
     if scores is int:
         fault = f"{cls.__name__}.{method} can return a fraction; declare it with scores=float"
@@ -114,12 +122,12 @@ def has_whole_scores(*classes: type) -> bool:
 
 class Evaluator(Protocol):
     def score(self, game: Any, state: Any) -> float:
-        """An unfinished game's worth to the side to move, within ±MAX_SCORE."""
+        """Return an unfinished game's worth to the side to move, within ±MAX_SCORE."""
 
 
 @evaluator(scores=int)
 class Zero(NamedTuple):
-    """Knows nothing, so that only finished games count."""
+    """It knows nothing, so that only finished games count."""
 
     def score(self, game: Any, state: Any) -> int:
         return 0
@@ -136,7 +144,7 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Game:
-    """The rules that a search needs, and what is needed around them. Made by `make_game`."""
+    """A game is its rules and what it declares about itself. `make_game` makes one."""
 
     rules: Any = field(repr=False)  # Rules
     start: Any = field(repr=False)
@@ -193,7 +201,7 @@ class Game:
         return self.value_of_move(child, self.rules.final_value(child)) == WIN
 
     def position(self, text: str = "") -> Position:
-        """The position that these moves lead to."""
+        """Return the position that these moves lead to."""
         if not isinstance(text, str):
             raise InputError(
                 Key("position"), f" {text!r} must be text, such as {self.notation.example!r}"
@@ -239,7 +247,7 @@ class Game:
         return self.notation.separator.join(self.notation.names(self.start, moves))
 
     def blaming(self, position: Position) -> "_Blame":
-        """A context that adds the position to a plug-in's error."""
+        """Return a context that adds the position to a plug-in's error."""
         return _Blame(self, position)
 
 

@@ -1,4 +1,4 @@
-"""How moves and positions are written."""
+"""A notation says how a game's moves and positions are written."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -18,17 +18,17 @@ class Notation(Protocol):
     def example(self) -> str: ...
 
     def names(self, state: Any, moves: Sequence[int]) -> list[str]:
-        """The names of moves played one after another from `state`."""
+        """Return the names of moves played one after another from `state`."""
 
     def split(self, position: str) -> list[str]:
-        """The names of the moves in a position, legal or not."""
+        """Return the names of the moves in a position, legal or not."""
 
     def first_column(self, line: str) -> str:
-        """The position in a line of a file, without the columns after it."""
+        """Return the position in a line of a file, without the columns after it."""
 
 
 def _first_field(line: str) -> str:
-    """The text before a tab, comma or semicolon, without a spreadsheet's quotes."""
+    """Return the text before a tab, comma or semicolon, without a spreadsheet's quotes."""
     field, *later = re.split(r"[\t,;]", line.strip(), maxsplit=1)
     field = field.strip().strip("\"'")
     if later and not field:
@@ -38,7 +38,10 @@ def _first_field(line: str) -> str:
 
 @dataclass(frozen=True)
 class CellNames:
-    """A column letter and a row number. Cell 0 is a1, at bottom left, and cell 1 is b1."""
+    """A move is a column letter and a row number.
+
+    Cell 0 is a1, at bottom left, and cell 1 is b1.
+    """
 
     cols: int
     separator: ClassVar[str] = ""
@@ -69,7 +72,7 @@ class CellNames:
 
 @dataclass(frozen=True)
 class ChildNumbers:
-    """The path from the root of a tree. Move 0 is child 1."""
+    """A position is the path from the root of a tree. Move 0 is child 1."""
 
     separator: ClassVar[str] = "/"
     example: ClassVar[str] = "1/3/2"
@@ -90,7 +93,10 @@ class ChildNumbers:
 
 @dataclass(frozen=True)
 class ColumnNumbers:
-    """Columns from 1, for a move that is a cell counted upwards from the left column's foot."""
+    """A move is named by its column, from 1.
+
+    Its number counts cells upwards from the bottom left.
+    """
 
     cells_a_column: int
     separator: str  # none, while a column is one digit
@@ -114,12 +120,12 @@ class ColumnNumbers:
                 f"is {words[1]!r} in {line.strip()!r} another move, or another column? "
                 "Drop the space, or make it a comma"
             )
-        return "".join(words) if all(len(it) == 1 for it in words) else _first_path(line)
+        return "".join(words) if all(len(word) == 1 for word in words) else _first_path(line)
 
 
 @dataclass(frozen=True)
 class OwnNames:
-    """The game's own name for each move."""
+    """The game gives each move a name of its own."""
 
     names: Callable[[Any, Sequence[int]], list[str]]
     separator: ClassVar[str] = "/"
@@ -134,7 +140,7 @@ class OwnNames:
 
 
 def as_word(name: object) -> str:
-    """A move's name without what would part moves, values or columns: (0, 2) becomes 0_2."""
+    """Return a move's name without what would part moves, values or columns: (0, 2) becomes 0_2."""
     return "_".join(re.findall(r"""[^\s/,;()\[\]{}'"]+""", str(name).replace("/", "|"))) or "_"
 
 

@@ -1,4 +1,4 @@
-"""OpenSpiel's two-player, zero-sum, deterministic games of perfect information, interpreted."""
+"""OpenSpiel's two-player, zero-sum, deterministic games of perfect information run interpreted."""
 
 import contextlib
 import os
@@ -91,7 +91,7 @@ class Chess(OpenSpiel):
         return "\n".join([*rows, "  a b c d e f g h"])
 
     def with_unquiet_moves_only(self, state: SpielState) -> SpielState:
-        """The state with only its unquiet moves, which the mover may also decline."""
+        """Return the state with only its unquiet moves, which the mover may also decline."""
         return state._replace(only=self._captures(state))
 
     def _captures(self, state: SpielState) -> tuple[int, ...]:
@@ -100,7 +100,7 @@ class Chess(OpenSpiel):
 
 
 class Material:
-    """The mover's material less the opponent's, in pawns."""
+    """It scores the mover's material less the opponent's, in pawns."""
 
     def score(self, game: Chess, state: SpielState) -> int:
         board, turn = str(state.inner).split()[:2]  # FEN
@@ -116,7 +116,10 @@ def material() -> Evaluator:
 
 
 def openspiel(spec: str = "tic_tac_toe") -> Game:
-    """A game of OpenSpiel, such as chess or go(board_size=5). Needs the extra `openspiel`."""
+    """This is any game of OpenSpiel, such as chess or go(board_size=5).
+
+    It needs the extra `openspiel`.
+    """
     inner = _load(str(spec))
     is_chess = inner.get_type().short_name == "chess"
     rules, start = (Chess if is_chess else OpenSpiel)(inner), inner.new_initial_state()
@@ -168,7 +171,7 @@ def _load(spec: str) -> Any:
 
 @contextlib.contextmanager
 def _silenced() -> Iterator[None]:
-    """OpenSpiel prints each error before it raises it."""
+    """Hide standard error, since OpenSpiel prints each error before it raises it."""
     sys.stderr.flush()
     saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:

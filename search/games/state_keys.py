@@ -1,4 +1,4 @@
-"""A hash of a plug-in's state by its content: the same in every process, compiled or not."""
+"""Any Python state is hashed here by its content, alike in every process, compiled or not."""
 
 import enum
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ def state_key(state: Any) -> int:
 
 
 def is_plain(state_type: Any) -> bool:
-    """Can compiled code hold this state? It must be whole numbers and tuples of them."""
+    """Say whether compiled code can hold this state, which needs integers and tuples of them."""
     if isinstance(state_type, types.BaseTuple):
         return all(map(is_plain, state_type))
     return state_type in (types.int64, types.boolean)

@@ -1,4 +1,4 @@
-"""The compiler plumbing. Nothing here changes what a search does, only how fast it runs.
+"""This is the compiler plumbing. It changes how fast a search runs, and nothing that it does.
 
 Games, evaluators and algorithms are plain Python. The modules of this package teach Numba to
 compile that same source.

@@ -1,4 +1,4 @@
-"""The compiled form of a set of cells: 64, 128 or 256 machine bits. In Python it is an int.
+"""Compiled, a set of cells is 64, 128 or 256 machine bits. In Python it is an int.
 
 Compiled bitboards have `&`, `|`, `^`, `~`, `==` and truth, and no arithmetic, so nothing that
 compiles can overflow or turn negative. Use `~` only under an `&`.
@@ -20,7 +20,10 @@ WORD = 64
 
 
 class Bitboard(int):
-    """An int that tells the compiler its board's size. Only starting values need to be one."""
+    """This is an int that tells the compiler its board's size.
+
+    Only starting values need to be one.
+    """
 
     width: int
 
@@ -168,7 +171,7 @@ def add(_: Any, board: Any, other: Any) -> Any:
 
 
 def _by_distance(instruction: Any) -> Any:
-    """An operation on a bitboard and a number of bits, which must be less than its width."""
+    """Define an operation on a bitboard and a number of bits, which must be less than its width."""
 
     def define(_: Any, board: Any, distance: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -189,7 +192,7 @@ flip = _by_distance(lambda builder, bits, cell: builder.xor(bits, builder.shl(bi
 
 @intrinsic
 def next_words(_: Any, board: Any) -> Any:
-    """All but the low word: nothing, on a board of one word."""
+    """Return all but the low word, which is nothing on a board of one word."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = args[0]

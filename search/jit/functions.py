@@ -1,4 +1,4 @@
-"""Decorators that make a plain function or method callable from compiled code."""
+"""These decorators make a plain function or method callable from compiled code."""
 
 from collections.abc import Callable, Mapping
 from types import FunctionType
@@ -47,12 +47,12 @@ def compilable(function: Function) -> Function:
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """Numba's `intrinsic`: a function written as LLVM instructions."""
+    """Define a function by its LLVM instructions, with Numba's `intrinsic`."""
     return cast(Callable[..., Any], extending.intrinsic(definition))
 
 
 def registered(decorator: Any) -> Callable[[Function], Function]:
-    """One of Numba's registering decorators, with a type."""
+    """Return one of Numba's registering decorators, with a type."""
     return cast(Callable[[Function], Function], decorator)
 
 
@@ -70,7 +70,7 @@ def must_return_integers(method: Any, error: Exception) -> None:
 
 
 def callable_as_method(method: Any) -> None:
-    """For a function that compiled code can call already."""
+    """Let compiled code call as a method a function that it can call already."""
     _methods.add(method)
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:

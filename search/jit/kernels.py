@@ -22,7 +22,7 @@ _types_by_shape: dict[Any, tuple[Any, ...]] = {}
 
 @cache
 def source_hash() -> str:
-    """A hash of all the source in `search`."""
+    """Return a hash of all the source in `search`."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256()
     for path in sorted(package.rglob("*.py")):
@@ -32,14 +32,14 @@ def source_hash() -> str:
 
 
 def argument_types(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Numba's own way takes longer than a small search does."""
+    """Return Numba's types, from a cache. Numba's own way takes longer than a small search does."""
     if (shape := _shape(arguments)) not in _types_by_shape:
         _types_by_shape[shape] = tuple(map(numba.typeof, arguments))
     return _types_by_shape[shape]
 
 
 def _shape(item: Any) -> Any:
-    """Equal for values that Numba gives one type."""
+    """Return a key that is equal for values that Numba gives one type."""
     if isinstance(item, LookupTable):
         return LookupTable, _shape(item[0])
     if isinstance(item, tuple):
@@ -59,7 +59,7 @@ def compile_kernel(
     allocates: bool = False,
     unrolled: int = 0,
 ) -> Callable[..., Any]:
-    """Machine code for `algorithm`. It trusts its caller to pass arguments of these types.
+    """Return machine code for `algorithm`. It trusts its caller to pass arguments of these types.
 
     Reference counting is slow, so it is on only for a game that `allocates` lists of moves.
     The last `unrolled` plies become nested loops, with no calls.
@@ -81,7 +81,7 @@ def compile_kernel(
 
 
 def _calls_or_loops(kernel: Any, algorithm: Callable[..., Any], plies: int, arguments: int) -> Any:
-    """What a kernel calls for a child: itself, or else a copy that knows its depth."""
+    """Return what a kernel calls for a child: itself, or else a copy that knows its depth."""
     loops = _inlined(algorithm, plies)
 
     # A child is never the root. `max` tells the compiler so.
@@ -113,7 +113,7 @@ def _calls_or_loops(kernel: Any, algorithm: Callable[..., Any], plies: int, argu
 
 @cache
 def _inlined(algorithm: Callable[..., Any], depth: int) -> Any:
-    """The algorithm's own code, for this depth alone: its call to itself goes to the next copy."""
+    """Copy the algorithm for this depth alone. Its call to itself goes to the next copy."""
     if depth < 0:  # a search with no aids never goes past depth 0
         return compilable(lambda *arguments: 0)
     names = algorithm.__globals__ | {algorithm.__name__: _inlined(algorithm, depth - 1)}
@@ -124,7 +124,7 @@ def _inlined(algorithm: Callable[..., Any], depth: int) -> Any:
 
     @compilable
     def out_of_line(*arguments: Any) -> Any:
-        """Leaves are scored in bulk, except just before a node limit."""
+        """Score a leaf out of line. Leaves are scored in bulk, except just before a node limit."""
         rarely_called()
         return leaf(*arguments)
 
@@ -132,14 +132,14 @@ def _inlined(algorithm: Callable[..., Any], depth: int) -> Any:
 
 
 def recursing_through(algorithm: Callable[..., Any], wrap: Callable[[Any], Any]) -> Any:
-    """`wrap(algorithm)`, such that the algorithm's calls to itself go through the wrapper too."""
+    """Return `wrap(algorithm)`, with the algorithm's calls to itself going through the wrapper."""
     names = dict(algorithm.__globals__)
     names[algorithm.__name__] = wrap(FunctionType(algorithm.__code__, names))
     return names[algorithm.__name__]
 
 
 def _cache_folder(algorithm: Callable[..., Any], signature: Any) -> Path | None:
-    """A folder for this kernel alone, or None if there is nowhere to write.
+    """Return a folder for this kernel alone, or None if there is nowhere to write.
 
     Numba notices edits only in the kernel's own file, hence the source hash. Two processes that
     cache different signatures in one folder can swap their files, hence the signature.

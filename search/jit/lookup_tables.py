@@ -1,4 +1,4 @@
-"""Look-up tables: a tuple in Python, a bare pointer when compiled.
+"""A look-up table is a tuple in Python, and a bare pointer when compiled.
 
 A NumPy array would add seven arguments to every recursive call, and hand Python NumPy scalars.
 """
@@ -22,14 +22,14 @@ _ALIGNMENT = 32  # of the widest bitboard
 
 
 class LookupTable(tuple[Item, ...]):
-    """One or more ints, floats or bitboards, all of one type, indexed from zero."""
+    """It holds one or more ints, floats or bitboards, all of one type, indexed from zero."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LookupTable, (tuple(self),)  # an address means nothing in another process
 
     @cached_property
     def address(self) -> int:
-        """Where the items lie. Their number lies just before them, for bounds checks."""
+        """Return where the items lie. Their number lies just before them, for bounds checks."""
         data = struct.pack("q", len(self)) + b"".join(map(_bytes_of, self))
         self._memory = ctypes.create_string_buffer(len(data) + _ALIGNMENT)
         address = (ctypes.addressof(self._memory) + 8 + _ALIGNMENT - 1) & -_ALIGNMENT
@@ -82,7 +82,7 @@ def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def _constant_at(builder: Any, pointer: Any, index: Any) -> Any:
-    """A table never changes, so a write to the meter is no reason to read it again."""
+    """Load an item, and tell the compiler that no write to the meter can change it."""
     item = builder.load(builder.gep(pointer, [index]))
     item.set_metadata("invariant.load", builder.module.add_metadata([]))
     return item

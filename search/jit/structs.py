@@ -1,4 +1,4 @@
-"""ctypes structs in compiled code, so that it and Python use the same memory by the same names.
+"""Compiled code uses ctypes structs here, so it and Python share memory by the same names.
 
 A struct is passed as one pointer. Its fields may be numbers, structs, arrays and pointers.
 """
@@ -28,7 +28,7 @@ class Struct(ctypes.Structure):
 
 
 class MemoryType(types.Type):  # type: ignore[misc]
-    """The address of a struct, or of the first item of an array."""
+    """This is the address of a struct, or of the first item of an array."""
 
     def __init__(self, layout: Any) -> None:
         self.layout = layout
@@ -51,7 +51,7 @@ def _typeof(struct: Struct, context: Any) -> MemoryType:
 
 @registered(extending.unbox(MemoryType))
 def unbox_address(kind: Any, instance: Any, c: Any) -> Any:
-    """The pointer that a Python object keeps in its `address` attribute."""
+    """Return the pointer that a Python object keeps in its `address` attribute."""
     address = c.pyapi.object_getattr_string(instance, "address")
     pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), c.context.get_value_type(kind))
     c.pyapi.decref(address)
@@ -59,7 +59,7 @@ def unbox_address(kind: Any, instance: Any, c: Any) -> Any:
 
 
 def checks_bounds(context: Any) -> bool:
-    """On request, and in all that a plug-in calls: only a plug-in turns reference counting on."""
+    """Say whether to check bounds: on request, and in plug-ins, which alone count references."""
     return bool(context.enable_boundscheck or context.enable_nrt)
 
 
@@ -74,7 +74,10 @@ def _stored_type(layout: Any) -> Any:
 
 
 def _type_of(layout: Any) -> Any:
-    """As in Python, a field reads as the one kind of int, however narrowly it is stored."""
+    """Return a field's type.
+
+    As in Python there is one kind of int, however narrowly it is stored.
+    """
     stored = _stored_type(layout)
     return types.int64 if isinstance(stored, types.Integer) else stored
 
@@ -156,8 +159,8 @@ def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @intrinsic
 def _prefetch(_: Any, memory: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        options = [cgutils.int32_t(it) for it in (1, 3, 1)]  # to write, soon, as data
-        kind = ir.FunctionType(ir.VoidType(), [it.type for it in (*args, *options)])
+        options = [cgutils.int32_t(option) for option in (1, 3, 1)]  # to write, soon, as data
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in (*args, *options)])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [*args, *options])
         return context.get_dummy_value()

@@ -1,4 +1,4 @@
-"""Judging a move against the solved game."""
+"""The judge holds a move against the solved game."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from search.values import MAX_SCORE
 
 
 class Judgement(NamedTuple):
-    """For the side that moved. What the guard kept from being solved is None."""
+    """These are for the side that moved. What the guard kept from being solved is None."""
 
     true_value: float | None
     true_outcome: str | None
@@ -44,5 +44,5 @@ class Judge:
 
 
 def _worth(value: float) -> float:
-    """All wins alike, and all losses."""
+    """Make all wins worth the same, and all losses."""
     return min(max(value, -2 * MAX_SCORE), 2 * MAX_SCORE)

@@ -1,1 +1,1 @@
-"""The user's own games and evaluators, named as `FILE.py:name`."""
+"""Plug-ins are the user's own games and evaluators, named as `FILE.py:name`."""

@@ -1,4 +1,4 @@
-"""Plug-ins as plain Python, behind the contract, with every result checked."""
+"""These adapters run plug-ins as plain Python behind the contract, and check every result."""
 
 import functools
 import inspect
@@ -57,7 +57,7 @@ class PluginEvaluator:
 
 
 def evaluator_builder(label: str, function: Any) -> Callable[..., Evaluator]:
-    """A builder whose signature is the function's, less `game` and `state`."""
+    """Return a builder whose signature is the function's, less `game` and `state`."""
     try:
         signature = inspect.signature(function)
         signature.bind_partial(None, None)
@@ -69,7 +69,11 @@ def evaluator_builder(label: str, function: Any) -> Callable[..., Evaluator]:
     def build(**params: Any) -> Evaluator:
         return PluginEvaluator(label, function, params)
 
-    rest = [it for it in signature.parameters.values() if it.kind != it.VAR_POSITIONAL][2:]
+    rest = [
+        parameter
+        for parameter in signature.parameters.values()
+        if parameter.kind != parameter.VAR_POSITIONAL
+    ][2:]
     vars(build)["__signature__"] = signature.replace(parameters=rest)
     return build
 
@@ -94,7 +98,7 @@ class PluginRules:
         before = self.key(state) if self._plays <= _PLAYS_WATCHED else None
         arguments = state, self._move(move)
         child = _checked(
-            self.label, self.inner.play, arguments, lambda it: it is not None, "a state"
+            self.label, self.inner.play, arguments, lambda result: result is not None, "a state"
         )
         if before is not None and self.key(state) != before:
             fault = "changed its state in place, and must return a new one,"
@@ -167,7 +171,7 @@ class PluginRules:
 
 
 def game_builder(plugin: Plugin) -> Callable[..., Game]:
-    """A builder whose signature is that of the user's class."""
+    """Return a builder whose signature is that of the user's class."""
     cls = plugin.load()
     missing = [name for name in REQUIRED_METHODS if not callable(getattr(cls, name, None))]
     if missing or not inspect.isclass(cls):
@@ -183,7 +187,9 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
         own = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
         return Game(
             rules=rules,
-            start=_checked(label, rules.inner.start, [], lambda it: it is not None, "a state"),
+            start=_checked(
+                label, rules.inner.start, [], lambda state: state is not None, "a state"
+            ),
             notation=OwnNames(rules.names),
             evaluators={**own, "zero": zero},
             move_numbers=2 * MOVE_NUMBERS,

@@ -1,4 +1,4 @@
-"""A compiler under which code computes what Python would, or raises.
+"""Under this compiler, code computes what Python would, or else raises.
 
 Compiled integers wrap, and compiled floats carry on with NaN where Python raises. This rewrites a
 plug-in's arithmetic so that any such step raises instead, and the interpreter can take over.
@@ -38,7 +38,7 @@ def _with_overflow_check(instruction: str) -> Any:
 
 
 _add, _sub, _mul = map(
-    _with_overflow_check, [f"s{it}_with_overflow" for it in ("add", "sub", "mul")]
+    _with_overflow_check, [f"s{operation}_with_overflow" for operation in ("add", "sub", "mul")]
 )
 
 
@@ -102,14 +102,17 @@ def _refuse_narrow_numbers(*operands: Any) -> None:
 
 
 def _exact_operator(usual: Any, plain: Any) -> Any:
-    """`usual` may be the in-place form of `plain`, which differs for a list."""
+    """Make a checked operator.
+
+    `usual` may be the in-place form of `plain`, which differs for a list.
+    """
 
     def exact(left: Any, right: Any) -> Any:
         raise NotImplementedError("for compiled code only")
 
     def choose(left: Any, right: Any) -> Any:
         _refuse_narrow_numbers(left, right)
-        whole = [isinstance(it, types.Integer | types.Boolean) for it in (left, right)]
+        whole = [isinstance(operand, types.Integer | types.Boolean) for operand in (left, right)]
         if all(whole) and plain in _ON_INTEGERS:
             return _ON_INTEGERS[plain]
         if isinstance(left, BitboardType) and whole[1] and plain is operator.rshift:
@@ -249,7 +252,9 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
     elif kind == "unary" and value.fn is operator.neg:
         statement.value = call(_negated, value.value)
     elif kind == "call" and not is_users(callee := named.get(value.func.name)):
-        lenient = variable(ir.Const(any(callee is it for it in (float, max, min, abs)), place))
+        lenient = variable(
+            ir.Const(any(callee is function for function in (float, max, min, abs)), place)
+        )
         for argument in value.args:
             variable(call(_checked_number, argument, lenient))
         statements.append(statement)

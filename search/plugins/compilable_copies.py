@@ -26,7 +26,7 @@ _copies: dict[Any, Any] = {}
 
 
 class NotCompilable(Exception):
-    """Says in one line why a plug-in must run interpreted."""
+    """It says in one line why a plug-in must run interpreted."""
 
 
 def compilable_rules(rules: PluginRules, start: Any) -> Any:
@@ -39,14 +39,16 @@ def compilable_rules(rules: PluginRules, start: Any) -> Any:
     cls: Any = type(rules.inner)
     names = [name for name in dir(rules.inner) if not name.startswith("_")]
     members = {name: inspect.getattr_static(rules.inner, name) for name in names}
-    fields = {name: _frozen(it) for name, it in members.items() if _is_typed(_frozen(it))}
+    fields = {
+        name: _frozen(member) for name, member in members.items() if _is_typed(_frozen(member))
+    }
     return _rules_class(cls)(_object_class(cls, tuple(fields))(**fields))
 
 
 def compilable_evaluator(
     evaluator: PluginEvaluator, rules: Any, start: Any, of_plugin_game: bool
 ) -> Any:
-    """`rules` are a copy for a plug-in game, and else the built-in ones."""
+    """Copy an evaluator. `rules` are a copy too for a plug-in game, and else the built-in ones."""
     function = evaluator.function
     variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
     if not isinstance(function, FunctionType) or function.__code__.co_flags & variadic:
@@ -62,7 +64,7 @@ def compilable_evaluator(
 
 @cache
 def _gives_integers(function: FunctionType, arguments: Any) -> bool:
-    """If so, the search can work in integers, as it does for a built-in evaluator."""
+    """Say whether it returns only integers, so that the search can work in them."""
     context = registry.cpu_target.typing_context
     try:
         with warnings.catch_warnings():
@@ -76,7 +78,7 @@ def _gives_integers(function: FunctionType, arguments: Any) -> bool:
 
 
 def _frozen(value: Any) -> Any:
-    """Compiled code can read a tuple, where it cannot read a list."""
+    """Turn lists into tuples, which compiled code can read."""
     return tuple(map(_frozen, value)) if type(value) in (list, tuple) else value
 
 
@@ -90,7 +92,10 @@ def _is_typed(value: Any) -> bool:
 
 
 def _compilable_copy(thing: Any) -> Any:
-    """A copy whose globals are copies too. Anything that is not the user's stays as it is."""
+    """Return a copy whose globals are copies too.
+
+    Anything that is not the user's stays as it is.
+    """
     thing = getattr(thing, "py_func", thing)
     if not (isinstance(thing, FunctionType | ModuleType) and is_users(thing)):
         return _frozen(thing)
@@ -124,7 +129,10 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 @cache
 def _object_class(cls: type, fields: tuple[str, ...]) -> Any:
-    """The user's class as a NamedTuple. Its name has the hash of its source, through its module."""
+    """Copy the user's class as a NamedTuple.
+
+    Its name has the hash of its source, through its module.
+    """
     copy = collections.namedtuple(f"{cls.__module__}_{cls.__name__}", fields)  # type: ignore[misc]
     for name in dir(cls):
         method = inspect.getattr_static(cls, name)
@@ -202,7 +210,10 @@ extending.overload(_move_numbers, strict=False)(_check_move_numbers)
 
 @cache
 def _rules_class(cls: type) -> Any:
-    """What `PluginRules` is to the interpreter. On any fault it raises, and that one explains."""
+    """Make the compiled counterpart of `PluginRules`.
+
+    On a fault it raises, and that class explains.
+    """
 
     class CompiledRules(NamedTuple):
         inner: Any

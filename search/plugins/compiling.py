@@ -1,4 +1,4 @@
-"""Compiling a kernel around plug-ins. Nothing is cached on disk, so nothing is ever stale."""
+"""This module compiles a kernel around plug-ins. It caches nothing on disk, so nothing is stale."""
 
 import re
 import warnings
@@ -31,12 +31,12 @@ def compile_with_plugins(
     signature_for: Any,
     unrolled: int,
 ) -> tuple[Callable[..., float], Any, Any]:
-    """The kernel, and the rules and evaluator to call it with."""
+    """Return the kernel, and the rules and evaluator to call it with."""
     rules, scorer, probe = _copies_and_probe(game, evaluator)
     setup = (probe, repr(scorer), repr({**game.settings, "seed": None}))
     if setup not in _differences:
         _differences[setup] = _first_difference(
-            game, evaluator, lambda it: probe(rules, scorer, it)
+            game, evaluator, lambda state: probe(rules, scorer, state)
         )
     if difference := _differences[setup]:
         raise NotCompilable(f"{_label(game, evaluator)}: {difference}")
@@ -48,7 +48,7 @@ def compile_with_plugins(
 
 
 def why_not_compilable(game: Game, evaluator: Evaluator) -> str | None:
-    """Found by compiling alone: the evaluator is never called."""
+    """Say why not, if so. This only compiles, and never calls the evaluator."""
     if game.why_interpreted:
         return game.why_interpreted
     try:
@@ -60,7 +60,7 @@ def why_not_compilable(game: Game, evaluator: Evaluator) -> str | None:
 
 
 def observe(game: Any, evaluator: Any, state: Any) -> tuple[float, int]:
-    """The state's value, and a hash of all else that a search could learn from it."""
+    """Return the state's value, and a hash of all else that a search could learn from it."""
     if game.is_over(state):
         return 1.0 * game.final_value(state), game.key(state)
     seen = scramble(game.key(state)) + game.is_quiet(state) + 2 * len(game.safe_moves(state))
@@ -109,7 +109,7 @@ def _kernel_or_reason(algorithm: Any, signature: Any, allocates: bool, unrolled:
 
 
 def _summary(message: str) -> str:
-    """The innermost complaint and the user's line, out of Numba's pages."""
+    """Pick the innermost complaint and the user's line out of Numba's long message."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", message)
     complaint = re.split(r"\w+Error: |Failed in .* pipeline \(step: .*\)", text)[-1]
     lines = [line.strip() for line in complaint.splitlines() if line.strip()] or [text]
@@ -150,5 +150,5 @@ def _first_difference(game: Game, evaluator: Evaluator, probe: Any) -> str | Non
 
 
 def _label(game: Game, evaluator: Any) -> str:
-    parts = [it.label for it in (game.rules, evaluator) if is_plugged_in(it)]
+    parts = [part.label for part in (game.rules, evaluator) if is_plugged_in(part)]
     return " with ".join(dict.fromkeys(parts))

@@ -24,13 +24,13 @@ Sources = tuple[tuple[str, str], ...]  # file names and texts, the plug-in's own
 
 
 class Plugin(str):
-    """`FILE.py:name`, with the text of that file and of the files beside it that it imports."""
+    """This is `FILE.py:name`, with the text of that file and of those beside it that it imports."""
 
     sources: Sources
 
     @classmethod
     def read(cls, key: str, spec: str, path: Path | None = None) -> "Plugin":
-        """`path` says where the file is, if not where `spec` says."""
+        """Read a plug-in's files. `path` says where its own is, if not where `spec` says."""
         file, colon, name = spec.rpartition(":")
         if not (colon and file.endswith(".py") and name.isidentifier()):
             raise InputError(Key(key), f"={spec} must name what to use, as in FILE.py:name")
@@ -63,11 +63,15 @@ class Plugin(str):
         return _digest(self.sources)
 
     def load(self) -> Any:
-        """The function or class."""
+        """Run the files, and return the function or class."""
         name = self.rpartition(":")[2]
         module = _execute(self.sources)
         if not callable(found := getattr(module, name, None)):
-            own = [key for key, it in vars(module).items() if is_users(getattr(it, "py_func", it))]
+            own = [
+                key
+                for key, member in vars(module).items()
+                if is_users(getattr(member, "py_func", member))
+            ]
             hint = f"did you mean {nearest(name, own)}?" if own else "it defines nothing"
             raise InputError(f"{self}: there is no function or class {name}; {hint}")
         return getattr(found, "py_func", found)  # a plug-in means what it means in Python
@@ -87,7 +91,7 @@ def is_users(thing: Any) -> bool:
 
 
 def users_line(error: BaseException) -> str:
-    """Words that quote the last line of the user's own that the error passed through, if any."""
+    """Quote the last line of the user's own that the error passed through, if there is one."""
     frames = [
         (frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -102,7 +106,7 @@ def raised_in(label: str, error: BaseException) -> PluginError:
 
 
 def returned_by(label: str, function: Any, arguments: Any, fault: str) -> PluginError:
-    """The error for a bad result. The call is made again, traced, to find the `return`."""
+    """Return the error for a bad result. The call is made again, traced, to find the `return`."""
     code = getattr(getattr(function, "func", function), "__code__", None)
     if code is None:
         return PluginError(f"{label} {fault}")
@@ -137,7 +141,7 @@ def _read(key: str, path: Path) -> str:
         with tokenize.open(path) as file:
             return file.read()
     except OSError as error:
-        others = [it.name for it in path.parent.glob("*.py")]
+        others = [file.name for file in path.parent.glob("*.py")]
         hint = f"; did you mean {path.with_name(nearest(path.name, others))}?" if others else ""
         raise InputError(Key(key), f": cannot read {path}: {error.strerror}{hint}") from None
     except (SyntaxError, UnicodeDecodeError):
@@ -153,7 +157,9 @@ def _imports(key: str, path: Path, source: str) -> list[str]:
         origin = f"{path}:{getattr(error, 'lineno', None) or 1}: "
         raise InputError(f"{getattr(error, 'msg', error)}, in ", Key(key), origin=origin) from None
     plain = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    return plain + [it.module for it in nodes if isinstance(it, ast.ImportFrom) and it.module]
+    return plain + [
+        node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module
+    ]
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""The node and time limits of one search, as the meter enforces them."""
+"""A budget holds the node and time limits of one search, and sets the meter to enforce them."""
 
 import contextlib
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The bookkeeping of a search: its counts, its limits and its best line."""
+"""The meter does the bookkeeping of a search: its counts, its limits and its best line."""
 
 import ctypes
 import itertools
@@ -23,7 +23,7 @@ class LimitReached(Exception):
 
 
 class Meter(Struct):
-    """What a search reads and writes as it goes."""
+    """A search reads and writes these fields as it goes."""
 
     _fields_ = (
         ("nodes", ctypes.c_int64),
@@ -89,20 +89,20 @@ def poll(meter: Meter) -> None:
 
 @compilable
 def end_line(meter: Meter, ply: int) -> None:
-    """The best line from `ply` has no moves."""
+    """Record that the best line from `ply` has no moves."""
     meter.lines[meter.line_of[ply] + ply] = _END
 
 
 @compilable
 def last_move(meter: Meter, ply: int, move: int) -> None:
-    """The best line from `ply` is this one move."""
+    """Record that the best line from `ply` is this one move."""
     place = meter.line_of[ply] + ply
     meter.lines[place], meter.lines[place + 1] = move, _END
 
 
 @compilable
 def follow_if(is_best: bool, meter: Meter, ply: int, move: int) -> None:
-    """The best line from `ply` may now be `move`, then the best line from the child.
+    """If `is_best`, make the best line from `ply` be `move`, and then the best line from the child.
 
     The two plies trade their lines, so nothing is copied, and there is no branch to mispredict.
     """

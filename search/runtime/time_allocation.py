@@ -1,4 +1,4 @@
-"""Spending a clock for the whole game."""
+"""This module shares out a clock for the whole game among its moves."""
 
 import math
 import statistics
@@ -20,7 +20,7 @@ _SAMPLE_GAMES = 8
 
 
 def typical_length(game: Game) -> float:
-    """The mean plies of a few random games."""
+    """Return the mean plies of a few random games."""
     return statistics.fmean(len(random_line(game, seed)) - 1 for seed in range(_SAMPLE_GAMES))
 
 

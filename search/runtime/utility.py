@@ -24,7 +24,10 @@ def utility(game: Rules, meter: Meter, state: Any, ply: int) -> float:
 
 @compilable
 def further(value: float, plies: int) -> float:
-    """The value of a win or loss that lies so many plies further off. A score stays as it is."""
+    """Return the value of a win or loss that lies so many plies further off.
+
+    A score stays as it is.
+    """
     if abs(value) <= MAX_SCORE or abs(value) >= INFINITY:
         return value
     return value - plies if value > 0 else value + plies

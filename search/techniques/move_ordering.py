@@ -1,4 +1,4 @@
-"""Move ordering: the sooner the best move is tried, the more alpha-beta prunes."""
+"""The sooner the best move is tried, the more alpha-beta prunes. This module orders the moves."""
 
 import ctypes
 from collections.abc import Iterable
@@ -44,7 +44,7 @@ def flags_of(ordering: str, full: Iterable[str], game: Game) -> int:
 
 
 def forget(space: Workspace) -> None:
-    """What ordering learnt in one search must not help the next."""
+    """Clear what ordering learnt, since one search must not help the next."""
     space.previous_length = 0
     if space.ordering & KILLERS:
         ctypes.memset(space.killers, NO_MOVE, ctypes.sizeof(space.killers))
@@ -54,7 +54,7 @@ def forget(space: Workspace) -> None:
 
 @compilable
 def learn_from_cutoff(space: Workspace, ply: int, depth: int, move: int) -> None:
-    """A move that refuted one position is likely to refute its neighbours."""
+    """Remember a move that refuted one position, since it is likely to refute its neighbours."""
     killers = space.killers[ply]
     if space.ordering & KILLERS and killers[0] != move:
         killers[0], killers[1] = move, killers[0]

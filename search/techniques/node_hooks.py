@@ -1,4 +1,4 @@
-"""The points at which a table, move ordering and quiescence enter the textbook algorithms.
+"""A table, move ordering and quiescence enter the textbook algorithms through these hooks.
 
 A search is given `NoAids` or `Aids`. The choice is made at compile time, so the textbook search
 pays nothing for the techniques that it does not use.
@@ -47,7 +47,7 @@ class NoAids(NamedTuple):
         return moves
 
     def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
-        """The move to try at this rank. The root's moves may be shuffled, to break ties."""
+        """Return the move to try at this rank. The root's moves may be shuffled, to break ties."""
         return int(meter.root_moves[rank]) if ply == 0 else natural_move
 
     def note_best(self, ply: int, move: int) -> None:
@@ -65,7 +65,10 @@ class Aids(NamedTuple):
     space: Workspace
 
     def is_leaf(self, game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> bool:
-        """Past the depth limit, which is where `depth` is below 1, only unquiet nodes go on."""
+        """Say whether to score this node.
+
+        Past the limit, where `depth` is below 1, unquiet ones go on.
+        """
         self.space.ply = ply
         if game.is_over(state):
             return True
@@ -140,7 +143,7 @@ class Aids(NamedTuple):
         learn_from_cutoff(self.space, ply, depth, move)
 
     def remember(self, meter: Meter, ply: int, depth: int, value: float, beta: float) -> None:
-        """Outside the window, a value is only a bound."""
+        """Store the node's value in the table. Outside the window, it is only a bound."""
         space, frame = self.space, self.space.frames[ply]
         if space.table.size and depth > 0:
             stored = further(1.0 * value, -ply * meter.ply_penalty)

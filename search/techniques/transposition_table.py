@@ -1,4 +1,4 @@
-"""The transposition table: bounds on the values of positions searched before.
+"""The transposition table keeps bounds on the values of positions searched before.
 
 It never changes a value. An entry that rests on the evaluator is reused only at the same depth,
 and a win's distance is stored from the position, not from the root. A new entry always replaces
@@ -54,7 +54,7 @@ def reserve(megabytes: float) -> int:
 
 
 def start_empty(table: TranspositionTable, size: int) -> None:
-    """Clearing the entries would take milliseconds, so only the bits that say which are in use go.
+    """Empty the table. Clearing its entries would take milliseconds, so only their in-use bits go.
 
     Those also fit the processor's cache, so a miss never waits for main memory.
     """
@@ -81,7 +81,10 @@ def holds(table: TranspositionTable, place: int, key: int) -> bool:
 
 @compilable
 def answers_for(entry: Entry, depth: int) -> bool:
-    """A proof that fits in fewer plies fits in more."""
+    """Say whether the entry serves for this depth.
+
+    A proof that fits in fewer plies fits in more.
+    """
     return bool(entry.depth == depth or (entry.depth < depth and not entry.guessed))
 
 

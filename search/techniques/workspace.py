@@ -1,4 +1,4 @@
-"""The memory of the techniques that a search may use. Each thread reuses one."""
+"""The workspace is the memory of the techniques that a search may use. Each thread reuses one."""
 
 import ctypes
 import threading
@@ -11,7 +11,7 @@ HISTORY_SLOTS = 8192  # more than chess has moves; larger move numbers share slo
 
 
 class Frame(ctypes.Structure):
-    """One node on the path from the root."""
+    """This is one node on the path from the root."""
 
     _fields_ = (
         ("key", ctypes.c_int64),

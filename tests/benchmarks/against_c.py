@@ -41,8 +41,8 @@ def race(ours, theirs, positions):
     for position in positions:  # this also compiles
         require(ours(position) == theirs(position), f"the trees differ at {position!r}")
     return in_turns(
-        lambda: sum(ours(it)[0] for it in positions),
-        lambda: sum(theirs(it)[0] for it in positions),
+        lambda: sum(ours(position)[0] for position in positions),
+        lambda: sum(theirs(position)[0] for position in positions),
         ROUNDS,
     )
 
@@ -71,8 +71,8 @@ def measure():
 
         (file := Path(folder) / "improved.py").write_text(IMPROVED)
         plugin, own = (
-            searching(Agent(depth=18, evaluator=it), isolation)
-            for it in (f"{file}:score", "improved")
+            searching(Agent(depth=18, evaluator=evaluator), isolation)
+            for evaluator in (f"{file}:score", "improved")
         )
         medians = race(plugin, own, ISOLATION_POSITIONS)
         yield compared("`improved` as a plug-in; built in", "nodes/s", medians, 0.9)

@@ -22,12 +22,15 @@ def measure(folder):
     SOLVER.search(game, cases[0][0])  # compiles
     solvers = {
         "plylab": lambda position: pons_score(position, SOLVER.search(game, position)),
-        "BitBully": lambda position: peer.mtdf(Board([int(it) - 1 for it in position])),
+        "BitBully": lambda position: peer.mtdf(Board([int(column) - 1 for column in position])),
     }
 
     def seconds_for(name, turn):
         def work():
-            require(all(solvers[name](it) == int(score) for it, score in turn), f"{name} is wrong")
+            require(
+                all(solvers[name](position) == int(score) for position, score in turn),
+                f"{name} is wrong",
+            )
             return 1
 
         return 1 / rate(work)

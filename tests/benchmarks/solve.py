@@ -37,12 +37,14 @@ def main():
         began = time.perf_counter()
         results = [SOLVER.search(game, position) for position, _ in cases]
         elapsed = time.perf_counter() - began
-        right = sum(pons_score(p, it) == int(s) for (p, s), it in zip(cases, results, strict=True))
+        right = sum(
+            pons_score(p, result) == int(s) for (p, s), result in zip(cases, results, strict=True)
+        )
         wrong += len(cases) - right
         print(
             f"{file.name}: {right} of {len(cases)} right; a position takes "
-            f"{sum(it.nodes for it in results) / len(cases):,.0f} nodes and "
-            f"{1e3 * sum(it.seconds for it in results) / len(cases):.3f} ms, "
+            f"{sum(result.nodes for result in results) / len(cases):,.0f} nodes and "
+            f"{1e3 * sum(result.seconds for result in results) / len(cases):.3f} ms, "
             f"or {1e3 * elapsed / len(cases):.3f} ms with its set-up"
         )
 

@@ -52,7 +52,9 @@ def on_two_workers():
         with contextlib.suppress(psutil.NoSuchProcess):
             family = psutil.Process(driver.pid).children(recursive=True)
             peaks.extend(
-                it.memory_info().rss / 2**20 for it in family if it.name().startswith("ray::")
+                process.memory_info().rss / 2**20
+                for process in family
+                if process.name().startswith("ray::")
             )
 
     def on(workers):

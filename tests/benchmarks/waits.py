@@ -34,7 +34,9 @@ def measure():
     for limit_ms, searches in [(0.1, 5000), (1, 3000), (10, 500)]:
         agent = Agent(time_ms=limit_ms, ties="random")
         results = [agent.search(game, "d4c3", seed=seed) for seed in range(searches)]
-        late = np.percentile([it.seconds * 1e6 - limit_ms * 1e3 for it in results], [50, 99])
+        late = np.percentile(
+            [result.seconds * 1e6 - limit_ms * 1e3 for result in results], [50, 99]
+        )
         allowed, measured = max(50, 50 * limit_ms), f"median {late[0]:.0f} µs, of {searches:,}"
         work = f"Overshoot of {limit_ms} ms, 99th percentile"
         yield Row(work, measured, f"{late[1]:.0f} µs", f"{allowed:g} µs", late[1] < allowed)
@@ -52,8 +54,8 @@ def measure():
         )
 
     one, many = (
-        statistics.median(compiling(it) for _ in range(3))
-        for it in (["agent.depth=2"], ["agent.depth=1,2,3,4", "game.branching=range(1,101)"])
+        statistics.median(compiling(overrides) for _ in range(3))
+        for overrides in (["agent.depth=2"], ["agent.depth=1,2,3,4", "game.branching=range(1,101)"])
     )
     measured = f"{many:.1f} against {one:.1f} s"
     yield Row(

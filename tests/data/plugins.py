@@ -52,7 +52,7 @@ class WordyNim(Nim):
 
 class HookedNim(Nim):
     def safe_moves(self, state):
-        return [it for it in self.moves(state) if self.heaps_in(self.play(state, it)) != 1]
+        return [move for move in self.moves(state) if self.heaps_in(self.play(state, move)) != 1]
 
     def heaps_in(self, state):
         return (state[0] > 0) + (state[1] > 0) + (state[2] > 0)

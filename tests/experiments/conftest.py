@@ -89,4 +89,6 @@ def held_sweep(tmp_path):
 
 @pytest.fixture(scope="session")
 def contents():
-    return lambda folder: {it: it.read_bytes() for it in Path(folder).rglob("*") if it.is_file()}
+    return lambda folder: {
+        file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()
+    }

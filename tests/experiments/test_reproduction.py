@@ -161,7 +161,9 @@ def test_a_run_of_format_1_still_opens_whole(plylab):
     assert set(minimax["nodes"]) == {4, 13 + 4, 40 + 13 + 4} | {13, 40}
     assert run.games["score"].sum() == 4
     assert plylab("report old").code == 0
-    verdicts = {it["id"]: it["verdict"] for it in json.loads(Path("old/claims.json").read_text())}
+    verdicts = {
+        claim["id"]: claim["verdict"] for claim in json.loads(Path("old/claims.json").read_text())
+    }
     assert verdicts["tree_size"] == verdicts["pruning_exact"] == "holds"
     assert plylab("reproduce old --trust ray.workers=0").code == 0
 

@@ -41,9 +41,9 @@ def test_the_visited_nodes_drawn_are_the_nodes_counted(which, agent, seed):
     assert (result.move, result.value) == (untraced.move, untraced.value)
     for order in ("pre", "in", "post"):
         plies = [
-            len(it.position.moves) - len(root.moves)
+            len(node.position.moves) - len(root.moves)
             for one in passes
-            for it in one.root.walk(order)
+            for node in one.root.walk(order)
         ]
         assert [plies.count(ply) for ply in range(max(plies) + 1)] == untraced.nodes_by_ply
         assert len(plies) == untraced.nodes
@@ -69,17 +69,17 @@ def test_a_tree_that_can_be_solved_by_hand():
     game = make_game("tree", leaves=[[3, 5], [2, 6], [7, 1]])
     _, (one,) = trace(Agent(), game, game.position(), 0, most_nodes=10)
     first, second, third = one.root.children
-    assert [(it.relation, it.value) for it in (one.root, first, second, third)] == [
+    assert [(node.relation, node.value) for node in (one.root, first, second, third)] == [
         ("=", 3),
         ("=", 3),
         ("≤", 2),
         ("=", 1),
     ]
-    assert [(it.fate, it.value) for it in second.children] == [(VISITED, 2), (PRUNED, 6)]
+    assert [(node.fate, node.value) for node in second.children] == [(VISITED, 2), (PRUNED, 6)]
     assert (second.window, second.is_max) == ((3, math.inf), False)
     listed = {
-        it: " ".join(game.text(node.position.moves) or "root" for node in one.root.walk(it))
-        for it in ("pre", "in", "post")
+        order: " ".join(game.text(node.position.moves) or "root" for node in one.root.walk(order))
+        for order in ("pre", "in", "post")
     }
     assert listed == {
         "pre": "root 1 1/1 1/2 2 2/1 3 3/1 3/2",

@@ -85,9 +85,11 @@ def _nodes_part(rows: pd.DataFrame, deepest: list[dict[str, Any]]) -> Part:
     exact = identity("uniform trees, in nodes", map(is_exact, *columns), "totals are exact")
     deep = [cell for cell in deepest if is_asymptotic(cell["b"], cell["d"])]
     limits = [
-        within(Interval(*[it["node_ratio"] / it["limit"]] * 3), NODE_TOLERANCE) for it in deep
+        within(Interval(*[cell["node_ratio"] / cell["limit"]] * 3), NODE_TOLERANCE) for cell in deep
     ]
-    ends = dict.fromkeys(f"{it['node_ratio']:.3f} at b = {it['b']}" for it in deep[:1] + deep[-1:])
+    ends = dict.fromkeys(
+        f"{cell['node_ratio']:.3f} at b = {cell['b']}" for cell in deep[:1] + deep[-1:]
+    )
     ratios = (
         f"the ratio is {' and '.join(ends)}" if deep else "no tree is deep enough for the limit"
     )

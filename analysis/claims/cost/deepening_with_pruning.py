@@ -42,14 +42,16 @@ def check(run: Run) -> Claim | None:
     cells = list(
         _cells(run, rows[(rows["stop"] == "depth") & (rows["depth"] == rows["agent_depth"])])
     )
-    deepest = [it for it in {cell.name: cell for cell in cells}.values() if it.depth > 1]
+    deepest = [deep for deep in {cell.name: cell for cell in cells}.values() if deep.depth > 1]
     ordered = [cell for cell in deepest if cell.is_ordered]
     if not ordered:
         return None
     games = list(dict.fromkeys(cell.game for cell in ordered))
     parts = [_part("with ordering", ordered)]
     parts += [
-        _part(game, [it for it in ordered if it.game == game]) for game in games if len(games) > 1
+        _part(game, [cell for cell in ordered if cell.game == game])
+        for game in games
+        if len(games) > 1
     ]
     if plain := [cell for cell in deepest if not cell.is_ordered]:
         parts.append(_part("without ordering", plain))
@@ -84,7 +86,9 @@ def _cells(run: Run, rows: pd.DataFrame) -> Iterator[_Cell]:
 
 def _part(scope: str, cells: list[_Cell]) -> Part:
     confidence = 1 - 0.05 / len(cells)
-    ratios = [ratio_interval(it.nodes["deepening"], it.nodes["once"], confidence) for it in cells]
+    ratios = [
+        ratio_interval(cell.nodes["deepening"], cell.nodes["once"], confidence) for cell in cells
+    ]
     verdicts = [below(ratio, 1, NO_SAVING) for ratio in ratios]
     verdict = HOLDS if HOLDS in verdicts else FAILS if set(verdicts) == {FAILS} else INCONCLUSIVE
     best = cells[ratios.index(min(ratios))]

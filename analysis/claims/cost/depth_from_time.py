@@ -31,7 +31,11 @@ def check(run: Run) -> Claim | None:
     # A finished game and the evaluator's guess are different work, so no tree may end.
     fixed = completed(fixed[fixed["game_height"].isna()])
     fixed = fixed[(fixed["nodes"] >= MIN_CALIBRATION_NODES) & (fixed["seconds"] > 0)]
-    rates = (fixed["nodes"] / fixed["seconds"]).groupby([fixed[it] for it in _SAME_WORK]).median()
+    rates = (
+        (fixed["nodes"] / fixed["seconds"])
+        .groupby([fixed[factor] for factor in _SAME_WORK])
+        .median()
+    )
     free = ("time_ms", "deepening", "ordering")
     timed = requiring(run, on_games(run.searches, "uniform"), ["minimax", "alphabeta"], free)
     timed = timed[

@@ -58,7 +58,10 @@ def check(run: Run) -> Claim | None:
 
 
 def _cell(scope: str, b: float, rows: pd.DataFrame) -> dict[str, Any]:
-    shares = [it[-1] / nodes for it, nodes in zip(rows["nodes_by_ply"], rows["nodes"], strict=True)]
+    shares = [
+        by_ply[-1] / nodes
+        for by_ply, nodes in zip(rows["nodes_by_ply"], rows["nodes"], strict=True)
+    ]
     # One position's count is exact, and is no sample of anything.
     share = mean_interval(shares) if len(set(shares)) > 1 else Interval(*shares[:1] * 3)
     return {
@@ -82,13 +85,17 @@ def _tree_cells(rows: pd.DataFrame) -> list[dict[str, Any]]:
 def _trees_part(cells: list[dict[str, Any]]) -> Part:
     if not cells:
         return Part(_TREES, INCONCLUSIVE, "no tree is deep enough for the limit", 0)
-    ends = dict.fromkeys(f"{it['share']:.1%} at b = {it['b']:g}" for it in (cells[0], cells[-1]))
-    worst = max(abs(it["share"] / it["predicted"] - 1) for it in cells)
+    ends = dict.fromkeys(
+        f"{cell['share']:.1%} at b = {cell['b']:g}" for cell in (cells[0], cells[-1])
+    )
+    worst = max(abs(cell["share"] / cell["predicted"] - 1) for cell in cells)
     return Part(
         _TREES,
-        all_of(within(over(interval_of(it, "share"), it["predicted"]), TOLERANCE) for it in cells),
+        all_of(
+            within(over(interval_of(cell, "share"), cell["predicted"]), TOLERANCE) for cell in cells
+        ),
         f"{' and '.join(ends)}; the furthest of {len(cells)} is {worst:.3%} from (b − 1)/b",
-        sum(it["searches"] for it in cells),
+        sum(cell["searches"] for cell in cells),
     )
 
 

@@ -70,7 +70,7 @@ def _aids(rung: Rung) -> set[str]:
 
 
 def _labels(rungs: list[Rung]) -> list[str]:
-    """What each rung adds to the one before, where that says all."""
+    """Name each rung by what it adds to the one before, or in full where that would be unclear."""
     added, whole = [], []
     for before, rung in zip([_PLAIN, *rungs], rungs, strict=False):
         algorithm = [_NAMES[rung[0]]] if rung[0] in _NAMES else []
@@ -87,8 +87,12 @@ def _ladder(name: str, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
     nodes = by_sample(rows, _RUNG, "nodes")
     if nodes.empty or _PLAIN not in nodes:
         return
-    cutoffs, at_once = (by_sample(rows, _RUNG, it) for it in ("cutoffs", "first_move_cutoffs"))
-    rungs = sorted(nodes, key=lambda it: (DEPTH_FIRST.index(it[0]), bool(it[1]), len(_aids(it))))
+    cutoffs, at_once = (
+        by_sample(rows, _RUNG, counter) for counter in ("cutoffs", "first_move_cutoffs")
+    )
+    rungs = sorted(
+        nodes, key=lambda rung: (DEPTH_FIRST.index(rung[0]), bool(rung[1]), len(_aids(rung)))
+    )
     for before, rung, label in zip([_PLAIN, *rungs], rungs, _labels(rungs), strict=False):
         shares = (at_once[rung] / cutoffs[rung]).dropna()
         yield {
@@ -107,20 +111,22 @@ def _ladder(name: str, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 def _part(ladder: pd.DataFrame) -> Part:
     ratios = [interval_of(rung, "ratio") for rung in ladder.to_dict("records")]
-    ordered = [it for it, alone in zip(ratios, ladder["by_order_alone"], strict=True) if alone]
+    ordered = [
+        ratio for ratio, alone in zip(ratios, ladder["by_order_alone"], strict=True) if alone
+    ]
     positions = int(ladder["positions"].iat[0])
     measurement = (
         f"the weakest ordering leaves {spoken(max(ordered), '.3f')} of the nodes, and the best "
         f"rung {spoken(min(ratios), '.3f')}, over {positions:,} positions at depth "
         f"{ladder['d'].iat[0]}"
     )
-    verdict = all_of(below(it, 1, NO_SAVING) for it in ordered)
+    verdict = all_of(below(ratio, 1, NO_SAVING) for ratio in ordered)
     return Part(ladder["scope"].iat[0], verdict, measurement, positions)
 
 
 def _minimax_part(run: Run, rows: pd.DataFrame) -> list[Part]:
-    counts = (by_sample(it, "agent_ordering", "nodes") for _, it in settings(run, rows, _RUNG))
-    equal = [same for it in counts if it.shape[1] > 1 for same in it.nunique(axis=1) == 1]
+    counts = (by_sample(same, "agent_ordering", "nodes") for _, same in settings(run, rows, _RUNG))
+    equal = [same for nodes in counts if nodes.shape[1] > 1 for same in nodes.nunique(axis=1) == 1]
     what = "positions take the same nodes in any order"
     return [identity("minimax saves nothing", equal, what)] if equal else []
 

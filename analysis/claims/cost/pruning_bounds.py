@@ -44,11 +44,17 @@ def check(run: Run) -> Claim | None:
         part for _, part in groups(completed(rows), ["game_branching", "game_order", "depth"])
     ]
     cells = [_cell(part) for part in samples]
-    inside = [it for part, cell in zip(samples, cells, strict=True) for it in _inside(part, cell)]
+    inside = [
+        is_inside
+        for part, cell in zip(samples, cells, strict=True)
+        for is_inside in _inside(part, cell)
+    ]
     what = "searches lie within the bounds, and on them in best and worst order"
     parts = [identity("uniform trees", inside, what)]
     if (rows["game_order"] == "random").any():
-        parts.append(_expectation([it for it in samples if _is_fair_sample(it, cut_short)]))
+        parts.append(
+            _expectation([sample for sample in samples if _is_fair_sample(sample, cut_short)])
+        )
     table = pd.DataFrame(cells)
     return Claim(
         id="pruning_bounds",
@@ -94,7 +100,10 @@ def _inside(rows: pd.DataFrame, cell: dict[str, Any]) -> pd.Series:
 
 
 def _is_fair_sample(rows: pd.DataFrame, cut_short: pd.DataFrame) -> bool:
-    """The guard stops the costliest trees, so the others would give too low a mean."""
+    """Say whether the trees are enough and none was lost.
+
+    The guard stops the costliest, so the others would give too low a mean.
+    """
     first = rows.iloc[0]
     lost = (
         (cut_short["game_order"] == "random")

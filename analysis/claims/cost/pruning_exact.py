@@ -53,7 +53,7 @@ def check(run: Run) -> Claim | None:
 
 
 def _paired(rows: pd.DataFrame) -> pd.DataFrame:
-    """The alpha-beta searches that have a minimax twin, with the twin's value and nodes."""
+    """Return the alpha-beta searches that have a minimax twin, with the twin's value and nodes."""
     # One pass goes to the depth asked, or to the end. Deepening gives its last completed depth.
     asked = rows["agent_depth"].fillna(_TO_THE_END)
     rows = rows.assign(horizon=rows["depth"].where(rows["agent_deepening"].astype(bool), asked))
@@ -82,7 +82,7 @@ def _chart(table: pd.DataFrame) -> Chart:
         "pruning_exact",
         "The share of paired searches with equal values, and the share of minimax's nodes that "
         "alpha-beta needed for them.",
-        pd.concat(pd.DataFrame({"x": table["game"], **it}) for it in (equal, nodes)),
+        pd.concat(pd.DataFrame({"x": table["game"], **series}) for series in (equal, nodes)),
         x_title="game",
         y_title="share",
         y_range=(-0.03, 1.05),

@@ -16,13 +16,13 @@ def check(run: Run) -> Claim | None:
 
 
 def _shape(trend: Trend, _: pd.DataFrame) -> str:
-    """From a fit of Elo to a parabola in the depth, with a step between odd and even depths."""
+    """Describe a fit of Elo to a parabola in the depth, with a step between odd and even depths."""
     scores, distinct = trend.series.scores, trend.series.distinct
     depths = scores.columns.to_numpy(float)
     terms = np.column_stack([np.ones_like(depths), depths, depths**2 / 2, depths % 2])
     if np.linalg.matrix_rank(terms) < terms.shape[1]:
         return ""
-    bend, odd = (elo_contrast(scores, it, distinct) for it in np.linalg.pinv(terms)[2:])
+    bend, odd = (elo_contrast(scores, weights, distinct) for weights in np.linalg.pinv(terms)[2:])
     if not (bend and odd):
         return ""
     returns = _by_sign(bend, "Returns diminish", "No clear change in returns", "Returns grow")

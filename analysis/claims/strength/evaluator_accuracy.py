@@ -49,10 +49,10 @@ def check(run: Run) -> Claim | None:
         known = accuracies.get(_game(pairs), {})
         if series := Series.of(pairs[pairs["evaluator"].isin(known)], "evaluator"):
             cells = pd.DataFrame(
-                {"scope": name, "evaluator": it, "positions": known[it][1]}
-                | with_interval("accuracy", known[it][0])
+                {"scope": name, "evaluator": evaluator, "positions": known[evaluator][1]}
+                | with_interval("accuracy", known[evaluator][0])
                 | strength(cell)
-                for it, cell in series.cells.items()
+                for evaluator, cell in series.cells.items()
             )
             found.append((_part(name, series, cells), cells.sort_values("accuracy")))
     if not found:
@@ -79,7 +79,7 @@ def check(run: Run) -> Claim | None:
 
 def _game(rows: pd.DataFrame) -> frozenset[tuple[str, str]]:
     values = ((name, rows[name].iat[0]) for name in factors_of(rows, "game"))
-    return frozenset((name, value_label(it)) for name, it in values if pd.notna(it))
+    return frozenset((name, value_label(value)) for name, value in values if pd.notna(value))
 
 
 def _evaluators(rows: pd.DataFrame) -> list[str]:
@@ -90,7 +90,7 @@ def _evaluators(rows: pd.DataFrame) -> list[str]:
 def _accuracies(
     run: Run, rows: pd.DataFrame
 ) -> Iterator[tuple[object, dict[str, tuple[Interval, int]]]]:
-    """For each game, each evaluator's accuracy and its number of positions."""
+    """For each game, yield each evaluator's accuracy and its number of positions."""
     for _, same in settings(run, rows, factors_of(rows, "agent")):
         found = {}
         for _, searches in groups(same, evaluator_factors(same)):

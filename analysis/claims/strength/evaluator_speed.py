@@ -78,7 +78,7 @@ def _part(name: str, series: Series, cells: pd.DataFrame) -> Part:
 
 
 def _flip(cells: pd.DataFrame) -> str:
-    """Where the costly evaluator first stops winning."""
+    """Say where the costly evaluator first stops winning."""
     points = cells[["plies_lost", "score"]].to_numpy()
     if points[0][1] <= 0.5:
         return "it does not win even at its lowest cost"

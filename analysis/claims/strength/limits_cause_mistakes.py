@@ -28,7 +28,9 @@ def check(run: Run) -> Claim | None:
     for name, same in settings(run, rows, varying):
         if ladders := dict(_ladders(same)):
             parts.append(_part(name, ladders, same[limited_by(same, "agent")]))
-            cells += [row for limit, it in ladders.items() for row in _cells(name, limit, it)]
+            cells += [
+                row for limit, ladder in ladders.items() for row in _cells(name, limit, ladder)
+            ]
     if not parts:
         return None
     table = pd.DataFrame(cells)
@@ -44,27 +46,33 @@ def check(run: Run) -> Claim | None:
         ),
         parts=overall("every game", parts),
         table=table,
-        charts=[_chart(limit, it) for limit in _UNITS if len(it := table[table["limit"] == limit])],
+        charts=[
+            _chart(limit, own) for limit in _UNITS if len(own := table[table["limit"] == limit])
+        ],
     )
 
 
 def _ladders(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """For each kind of limit, each position's mistakes at each level. None counts as infinite."""
+    """For each kind of limit, yield each position's mistakes at each level.
+
+    No limit counts as an infinite one.
+    """
     for limit in _UNITS:
         chosen = rows[limited_by(rows, "agent", limit) | limited_by(rows, "agent")]
         levels = chosen[f"agent_{limit}"].astype(float).fillna(math.inf)
         if levels.nunique() > 1 and len(
-            it := by_sample(chosen.assign(level=levels), "level", "mistake")
+            ladder := by_sample(chosen.assign(level=levels), "level", "mistake")
         ):
-            yield limit, it
+            yield limit, ladder
 
 
 def _part(name: str, ladders: dict[str, pd.DataFrame], unlimited: pd.DataFrame) -> Part:
-    extra = [contrast(it.iloc[:, [0, -1]], [1, -1], len(it)) for it in ladders.values()]
-    verdict = all_of(rises(it, NO_EFFECT) for it in extra)
+    extra = [contrast(ladder.iloc[:, [0, -1]], [1, -1], len(ladder)) for ladder in ladders.values()]
+    verdict = all_of(rises(gap, NO_EFFECT) for gap in extra)
     phrases = [
-        f"{spoken(share_interval(it.iloc[:, 0]), '.1%')} at {_UNITS[limit].format(it.columns[0])}"
-        for limit, it in ladders.items()
+        f"{spoken(share_interval(ladder.iloc[:, 0]), '.1%')} "
+        f"at {_UNITS[limit].format(ladder.columns[0])}"
+        for limit, ladder in ladders.items()
     ]
     positions = min(map(len, ladders.values()))
     measurement = f"mistakes in {', '.join(phrases)}, over {positions:,} positions"

@@ -27,7 +27,9 @@ def check(run: Run) -> Claim | None:
             found.append((same["game"].iat[0] != "pgame", name, right, which))
     if not found:
         return None
-    found.sort(key=lambda it: it[0])  # Pearl's game is the one that puts "always" to the test
+    found.sort(
+        key=lambda series: series[0]
+    )  # Pearl's game is the one that puts "always" to the test
     table = pd.DataFrame(
         {"scope": name, "d": int(depth), "positions": len(shares)}
         | with_interval("right", share_interval(shares))
@@ -45,14 +47,14 @@ def check(run: Run) -> Claim | None:
             f"±{NO_EFFECT} a ply. In pgame the leaves are independent; in incremental, neighbours "
             "share most of their value."
         ),
-        parts=[_part(*it[1:]) for it in found],
+        parts=[_part(*series[1:]) for series in found],
         table=table,
         charts=[_chart(table)],
     )
 
 
 def _solved_children(run: Run) -> pd.DataFrame:
-    """For each tree, how many of the root's moves have been solved, and to how many outcomes."""
+    """For each tree, count the root's moves that were solved, and their distinct outcomes."""
     solved = requiring(run, run.searches, ["solve"], [*LIMITS, *ACCELERATORS])
     solved = solved[(solved["stop"] == "proven") & solved["position"].str.fullmatch("[0-9]+")]
     solved = solved.assign(sign=solved["value"].clip(-1, 1)).groupby("tree_seed")
@@ -62,7 +64,7 @@ def _solved_children(run: Run) -> pd.DataFrame:
 
 
 def _telling(rows: pd.DataFrame, children: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """The searches that could go wrong, as far as the rows tell."""
+    """Return the searches that could go wrong, as far as the rows tell."""
     known = children.reindex(rows["tree_seed"]).set_axis(rows.index)
     is_known = (rows["position"] == "") & (known["moves"] == rows["game_branching"].astype(float))
     if is_known.any():
@@ -72,7 +74,9 @@ def _telling(rows: pd.DataFrame, children: pd.DataFrame) -> tuple[pd.DataFrame, 
 
 def _part(name: str, right: pd.DataFrame, which: str) -> Part:
     slope, _ = trend(right, right.columns.to_numpy(float), len(right))
-    first, last = (f"{right[it].mean():.1%} at depth {it}" for it in right.columns[[0, -1]])
+    first, last = (
+        f"{right[depth].mean():.1%} at depth {depth}" for depth in right.columns[[0, -1]]
+    )
     measurement = (
         f"right {first} and {last}, {spoken(slope, '+.2%')} a ply, over {len(right):,} {which}"
     )

@@ -36,7 +36,7 @@ def check(run: Run) -> Claim | None:
         ),
     )
     mirror, uneven = (
-        ended[ended["players"] == f"{_PERFECT} against {it}"] for it in (_PERFECT, _RANDOM)
+        ended[ended["players"] == f"{_PERFECT} against {other}"] for other in (_PERFECT, _RANDOM)
     )
     if not ((games["ours"] == _PERFECT) & (games["theirs"] == _PERFECT)).any():
         return None
@@ -45,7 +45,7 @@ def check(run: Run) -> Claim | None:
     if len(uneven):
         what = f"games are not lost, and {(uneven['score'] == 1).mean():.1%} are won"
         parts.append(identity("against a random player", uneven["score"] > 0, what))
-    table = pd.DataFrame(_row(players, it) for players, it in ended.groupby("players"))
+    table = pd.DataFrame(_row(players, games_of) for players, games_of in ended.groupby("players"))
     return Claim(
         id="perfect_play_draws",
         statement="Two players who search tic-tac-toe to its end always draw.",
@@ -91,9 +91,9 @@ def _chart(table: pd.DataFrame) -> Chart:
         "first in half of them.",
         pd.concat(
             points_of(table, "players", name).assign(
-                series=name, predicted=table["players"].map(it)
+                series=name, predicted=table["players"].map(expected)
             )
-            for name, it in predicted.items()
+            for name, expected in predicted.items()
         ),
         x_title="players",
         y_title="share of games",

@@ -52,9 +52,9 @@ def check(run: Run) -> Claim | None:
         iterations = run.columns("iterations", "trial", "depth", "move")
         changed = _changes(iterations[iterations["trial"].isin(same.index)])
         changes += [
-            {"scope": name, "d": depth, "positions": len(it)}
-            | with_interval("changed", share_interval(it))
-            for depth, it in changed.items()
+            {"scope": name, "d": depth, "positions": len(flags)}
+            | with_interval("changed", share_interval(flags))
+            for depth, flags in changed.items()
         ]
         part, cells = _trust(name, same["mistake"].astype(float), changed.iloc[:, -1])
         parts.append(part)
@@ -62,7 +62,7 @@ def check(run: Run) -> Claim | None:
     if not parts:
         return None
     table, by_depth = pd.DataFrame(mistakes), pd.DataFrame(changes)
-    remedies = pd.DataFrame(it for key in _REMEDIES for it in _matches(run, key))
+    remedies = pd.DataFrame(match for key in _REMEDIES for match in _matches(run, key))
     return Claim(
         id="quiescence",
         statement="A best move that keeps changing with depth calls for deeper search.",
@@ -83,7 +83,7 @@ def check(run: Run) -> Claim | None:
 
 
 def _changes(iterations: pd.DataFrame) -> pd.DataFrame:
-    """For each trial and each depth from 2, whether it changed the best move."""
+    """For each trial and each depth from 2, say whether that depth changed the best move."""
     moves = iterations.astype({"move": "str"}).pivot(index="trial", columns="depth", values="move")
     return (moves != moves.shift(axis=1)).iloc[:, 1:]
 
@@ -92,7 +92,7 @@ def _trust(
     name: str, mistakes: pd.Series, unsettled: pd.Series
 ) -> tuple[Part, list[dict[str, Any]]]:
     samples = {"settled": mistakes[~unsettled], "unsettled": mistakes[unsettled]}
-    rates = {state: share_interval(it) for state, it in samples.items() if len(it)}
+    rates = {state: share_interval(sample) for state, sample in samples.items() if len(sample)}
     cells = [
         {"scope": name, "state": state, "positions": len(samples[state])}
         | with_interval("mistake_rate", rate)
@@ -139,21 +139,21 @@ def _matches(run: Run, key: str) -> Iterator[dict[str, Any]]:
 
 def _remedy_parts(remedies: pd.DataFrame) -> Iterator[Part]:
     for key, scope in _REMEDIES.items():
-        if not (rows := [it for it in remedies.to_dict("records") if it["remedy"] == key]):
+        if not (rows := [match for match in remedies.to_dict("records") if match["remedy"] == key]):
             continue
         if key == "settle":
-            verdicts = [below(interval_of(it, "cost_ratio"), 1, NO_SAVING) for it in rows]
-            weakest = max(rows, key=lambda it: it["cost_ratio_high"])
+            verdicts = [below(interval_of(match, "cost_ratio"), 1, NO_SAVING) for match in rows]
+            weakest = max(rows, key=lambda match: match["cost_ratio_high"])
         else:
-            verdicts = [above(interval_of(it, "score"), 0.5, NO_EFFECT) for it in rows]
-            weakest = min(rows, key=lambda it: it["score_low"])
+            verdicts = [above(interval_of(match, "score"), 0.5, NO_EFFECT) for match in rows]
+            weakest = min(rows, key=lambda match: match["score_low"])
         measurement = (
             f"weakest of {len(rows)} ({weakest['scope']}, {weakest['setting']}): Elo "
             f"{spoken(interval_of(weakest, 'elo'), '+.0f')} for "
             f"{spoken(interval_of(weakest, 'cost_ratio'), '.2f')} times the nodes, over "
             f"{weakest['pairs']:,} pairs"
         )
-        yield Part(scope, all_of(verdicts), measurement, sum(it["pairs"] for it in rows))
+        yield Part(scope, all_of(verdicts), measurement, sum(match["pairs"] for match in rows))
 
 
 def _charts(table: pd.DataFrame, by_depth: pd.DataFrame, remedies: pd.DataFrame) -> list[Chart]:

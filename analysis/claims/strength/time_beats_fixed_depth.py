@@ -35,10 +35,13 @@ def check(run: Run) -> Claim | None:
         return None
     games = requiring(run, run.games, [*DEPTH_FIRST, "mcts"], [*LIMITS, *TECHNIQUES, "exploration"])
     chosen = {
-        it: games[limited_by(games, "agent", it.limit) & limited_by(games, "opponent", it.against)]
-        for it in _CONTESTS
+        contest: games[
+            limited_by(games, "agent", contest.limit)
+            & limited_by(games, "opponent", contest.against)
+        ]
+        for contest in _CONTESTS
     }
-    found = [it for contest, own in chosen.items() for it in _contests(run, own, contest)]
+    found = [result for contest, own in chosen.items() for result in _contests(run, own, contest)]
     if not found:
         return None
     table = pd.concat([cells for _, cells in found], ignore_index=True)

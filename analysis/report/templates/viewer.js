@@ -25,7 +25,7 @@ function position(game, ply) {
     return html("td", { class: kind }, "XO".includes(mark) ? mark : "");
   };
   const rows = frame.rows.map((marks, row) =>
-    html("tr", {}, html("th", {}, board.rows[row]), ...[...marks].map((it, col) => cell(it, row, col))));
+    html("tr", {}, html("th", {}, board.rows[row]), ...[...marks].map((mark, col) => cell(mark, row, col))));
   const names = html("tr", {}, html("th", {}), ...board.columns.map((name) => html("th", {}, name)));
   const side = Math.min(3.6, 16 / Math.max(board.columns.length, board.rows.length));
   return html("table", { class: "board", style: `--cell: ${Math.max(side, 1.2)}rem` }, ...rows, names);
@@ -80,9 +80,9 @@ function drawChart(chart, turns, scale, ply) {
     const points = turns.flatMap((turn, index) => turn.side === side && scale.height(turn) != null
       ? [{ cx: x(index + 1), cy: y(scale.height(turn)), wrong: turn.mistake }] : []);
     shapes.push(svg("g", { class: side },
-      svg("polyline", { points: points.map((it) => `${it.cx},${it.cy}`).join(" "), "stroke-dasharray": side === "agent" ? "none" : "4 2" }),
+      svg("polyline", { points: points.map(({ cx, cy }) => `${cx},${cy}`).join(" "), "stroke-dasharray": side === "agent" ? "none" : "4 2" }),
       ...points.map(({ cx, cy }) => svg("circle", { cx, cy, r: 2.5 })),
-      ...points.filter((it) => it.wrong).map(({ cx, cy }) => svg("circle", { class: "mistake", cx, cy, r: 6 }))));
+      ...points.filter((point) => point.wrong).map(({ cx, cy }) => svg("circle", { class: "mistake", cx, cy, r: 6 }))));
   }
   fill(chart, { viewBox: `0 0 ${WIDTH} ${HEIGHT}` }, []).replaceChildren(...shapes);
 }
@@ -99,7 +99,7 @@ function start(viewer) {
     part(".status").replaceChildren(...status(game, ply));
     drawChart(charts[0], game.turns, valueScale(game.turns), ply);
     drawChart(charts[1], game.turns, depthScale(game.turns), ply);
-    [...part(".moves").children].forEach((it, index) => it.toggleAttribute("aria-current", index + 1 === ply));
+    [...part(".moves").children].forEach((button, index) => button.toggleAttribute("aria-current", index + 1 === ply));
     if (ply === game.turns.length) pause();
   }
   function pause() {
@@ -119,8 +119,8 @@ function start(viewer) {
   }
   function choose(index) {
     game = games[index];
-    part(".players").replaceChildren(...game.players.map((it) =>
-      html("li", {}, html("b", { class: it.side }, `${it.mark} ${it.side}: `), it.text)));
+    part(".players").replaceChildren(...game.players.map((player) =>
+      html("li", {}, html("b", { class: player.side }, `${player.mark} ${player.side}: `), player.text)));
     part(".moves").replaceChildren(...game.turns.map((turn, index) => {
       const button = html("button", { type: "button", class: turn.side }, turn.move + (turn.mistake ? "??" : ""));
       button.onclick = () => go(index + 1);
@@ -146,7 +146,7 @@ function start(viewer) {
       actions[KEYS[press.key]]();
     }
   });
-  part("select").append(...games.map((it, index) => html("option", { value: index }, `${it.result} ${it.title}`)));
+  part("select").append(...games.map((game, index) => html("option", { value: index }, `${game.result} ${game.title}`)));
   part("select").hidden = games.length < 2;
   part("select").onchange = (change) => choose(change.target.value);
   choose(0);

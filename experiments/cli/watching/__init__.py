@@ -1,1 +1,1 @@
-"""The commands that show one search or one game."""
+"""These commands show one search or one game."""

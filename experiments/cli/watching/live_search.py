@@ -1,4 +1,4 @@
-"""One search, with a row for each depth as it completes."""
+"""`plylab search` runs one search, and prints a row for each depth as it completes."""
 
 import contextlib
 import json
@@ -16,7 +16,7 @@ _ROW = "{:>5}  {:>12}  {:>15}  {:>10}  {}"
 
 
 def show_search(search: SingleSearch, as_json: bool) -> bool:
-    """True unless Ctrl-C ended it."""
+    """Run and print the search. Return False if Ctrl-C ended it."""
     game, position, agent, seed = search
     screen = Screen()
 

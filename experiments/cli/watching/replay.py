@@ -1,4 +1,4 @@
-"""Listing the games of a run, and showing one."""
+"""`plylab replay` lists the games of a run, or shows one."""
 
 import dataclasses
 import shlex
@@ -74,7 +74,8 @@ def _filtered(games: pd.DataFrame, wanted: Mapping[str, Any]) -> pd.DataFrame:
             raise InputError(f"games have no {key}; did you mean {nearest(column, games.columns)}?")
         is_text = pd.api.types.is_string_dtype(games[column])
         levels = [
-            (values.text if is_text else values.scalar)(key, it) for it in values.axis(key, typed)
+            (values.text if is_text else values.scalar)(key, item)
+            for item in values.axis(key, typed)
         ]
         chosen = games[column].isin(levels) | (games[column].isna() & (None in levels))
         if not chosen.any():
@@ -85,7 +86,7 @@ def _filtered(games: pd.DataFrame, wanted: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def _named(games: pd.DataFrame, name: str) -> pd.DataFrame:
-    """A trial's id, or its first letters, is both its games; `:1` or `:2` after it is one."""
+    """Find a trial's games by its id or first letters. `:1` or `:2` after that picks one."""
     start, colon, number = name.partition(":")
     found = games[games["trial"].str.startswith(start.lower())]
     if not start or found.empty or (colon and number not in ("1", "2")):
@@ -156,7 +157,12 @@ def _rules_of(folder: Path, game: Row, trust: bool) -> Game | None:
     from experiments.planning.trial_plan import trials_of
 
     (study,) = load_experiment(folder / CONFIG, [f"studies={game['study']}"]).studies
-    trials = (it for cell in study.cells for it in trials_of(study, cell) if it.id == game["trial"])
+    trials = (
+        trial
+        for cell in study.cells
+        for trial in trials_of(study, cell)
+        if trial.id == game["trial"]
+    )
     return next((trial.cell.game.build(trial.seed) for trial in trials), None)
 
 

@@ -1,4 +1,4 @@
-"""Boards, moves and other lines of results. They read the same piped, or with NO_COLOR."""
+"""Boards, moves and other results are printed here. They read the same piped, or with NO_COLOR."""
 
 import sys
 from pathlib import Path
@@ -20,22 +20,22 @@ _IN_ASCII = str.maketrans(
 
 
 class Screen:
-    """Standard output as it is now, whatever a plug-in's prints are later sent to."""
+    """It keeps standard output as it is now, wherever a plug-in's prints are later sent."""
 
     def __init__(self) -> None:
         self._console = Console(file=sys.stdout, soft_wrap=True)
 
     def say(self, *pieces: str | tuple[str, str]) -> None:
-        """One line, of texts and of texts with their styles."""
+        """Print one line, made of texts and of texts with their styles."""
         line = Text()
-        for text, style in ((it, "") if isinstance(it, str) else it for it in pieces):
+        for text, style in ((piece, "") if isinstance(piece, str) else piece for piece in pieces):
             is_unicode = self._console.encoding.startswith("utf")
             line.append(printable(text if is_unicode else text.translate(_IN_ASCII)), style)
         line.rstrip()
         self._console.print(line)
 
     def say_plainly(self, line: str) -> None:
-        """Far quicker, for long lists."""
+        """Print one line with no style, which is far quicker for long lists."""
         print(printable(line).rstrip(), file=self._console.file)
 
     def introduce(self, record: GameRecord) -> None:
@@ -86,7 +86,7 @@ class Screen:
 
 
 def check_output(flag: str, path: Path | None) -> None:
-    """Before the work, so that none is lost; and a slip must not overwrite a config or plug-in."""
+    """Refuse a bad output path before any work is done, or a slip overwrites a config."""
     if path is None:
         return
     if path.suffix.lower() != f".{flag}":

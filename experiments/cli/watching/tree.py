@@ -1,4 +1,4 @@
-"""The tree of one small search."""
+"""`plylab tree` shows the tree of one small search."""
 
 import contextlib
 import dataclasses

@@ -1,4 +1,4 @@
-"""A traced search as a drawing: MAX points up and MIN points down, as in the textbook."""
+"""This module draws a traced search as SVG. MAX points up and MIN points down, as in a textbook."""
 
 import itertools
 from collections.abc import Iterator
@@ -18,7 +18,10 @@ _KEY = [
 
 
 def drawing(passes: list[Pass], order: str | None) -> str:
-    """The passes, one under another. With an `order`, each node has its number in it."""
+    """Draw the passes one under another.
+
+    With an `order`, each node shows its number in that order.
+    """
     page = ElementTree.Element("svg", {"font-family": "sans-serif", "font-size": "12"})
     _add(page, "rect", width="100%", height="100%", fill="white")
     top, width = 0.0, 440.0
@@ -26,7 +29,7 @@ def drawing(passes: list[Pass], order: str | None) -> str:
         across: dict[Node, float] = {}
         width = max(width, _lay_out(one.root, _MARGIN, across) + 16, 8.5 * len(heading(one)))
         _add(page, "text", heading(one), x=12, y=top + 24, font_size=14, font_weight="bold")
-        numbers = {it: n for n, it in enumerate(one.root.walk(order), 1)} if order else {}
+        numbers = {node: n for n, node in enumerate(one.root.walk(order), 1)} if order else {}
         levels = list(_levels([one.root]))
         for ply, nodes in enumerate(levels):
             y = top + 62 + ply * _LEVEL
@@ -52,8 +55,8 @@ def drawing(passes: list[Pass], order: str | None) -> str:
 
 def _add(parent: ElementTree.Element, tag: str, text: str = "", **attributes: Any) -> Any:
     plain = {
-        key.strip("_").replace("_", "-"): f"{it:.1f}" if type(it) is float else str(it)
-        for key, it in attributes.items()
+        key.strip("_").replace("_", "-"): f"{value:.1f}" if type(value) is float else str(value)
+        for key, value in attributes.items()
     }
     element = ElementTree.SubElement(parent, tag, plain)
     element.text = printable(text)
@@ -67,7 +70,7 @@ def _levels(nodes: list[Node]) -> Iterator[list[Node]]:
 
 
 def _captions(node: Node) -> list[str]:
-    """Beside an inner node, and under a leaf."""
+    """Return the lines that stand beside an inner node, or under a leaf."""
     window = window_of(node) if node.children or node.note else []
     return [value_of(node), *filter(None, [" ".join(window), node.note])]
 
@@ -90,7 +93,7 @@ def _colour(node: Node) -> str:
 
 
 def _label(page: ElementTree.Element, text: str, **attributes: Any) -> None:
-    """With a white edge, so that it can be read over a line."""
+    """Add text with a white edge, so that it can be read over a line."""
     _add(page, "text", text, stroke="white", stroke_width=4, paint_order="stroke", **attributes)
 
 

@@ -1,4 +1,4 @@
-"""A traced search as text."""
+"""This module prints a traced search as text."""
 
 import math
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ WINDOW_KEY = f"{ALPHA} and β are as the node received them"
 
 
 def value_of(node: Node) -> str:
-    """As in `3` or `≤ 2`. A node that a limit interrupted has none."""
+    """Write a node's value, as in `3` or `≤ 2`. A node that a limit interrupted has none."""
     if node.value is None:
         return "?" if node.fate == VISITED else ""
     return f"{node.relation} {value_text(node.value)}".removeprefix("= ")
@@ -26,7 +26,7 @@ def level_of(node: Node) -> str:
 
 
 def window_of(node: Node) -> list[str]:
-    """A null window's ends differ by less than can be shown, and the higher gets a +."""
+    """Write alpha and beta. A null window's ends are too close to show, so the higher gets a +."""
     if not node.window:
         return []
     alpha, beta = map(value_text, node.window)

@@ -1,4 +1,4 @@
-"""Sets of cells, held as the bits of an int. Combine them with `&`, `|`, `^` and `& ~`."""
+"""A set of cells is held as the bits of an int. Combine sets with `&`, `|`, `^` and `& ~`."""
 
 from search.hashing import combined
 from search.jit import bitboards as machine
@@ -7,7 +7,7 @@ from search.jit.functions import compilable, compiled_as
 
 @compiled_as(lambda bits: machine.as_cells(bits))
 def cells(bits: int) -> list[int]:
-    """The cells in the set, lowest first."""
+    """Return the cells in the set, lowest first."""
     found = []
     while bits:
         found.append((bits & -bits).bit_length() - 1)
@@ -17,19 +17,19 @@ def cells(bits: int) -> list[int]:
 
 @compiled_as(lambda bits: len(machine.as_cells(bits)))
 def count(bits: int) -> int:
-    """How many cells the set has."""
+    """Return how many cells the set has."""
     return bits.bit_count()
 
 
 @compiled_as(lambda bits, cell: machine.flip(bits, cell))
 def toggle(bits: int, cell: int) -> int:
-    """The set with `cell` added if it was absent, removed if it was present."""
+    """Return the set with `cell` added if it was absent, removed if it was present."""
     return bits ^ (1 << cell)
 
 
 @compiled_as(lambda bits, distance: machine.shift_left(bits, distance))
 def raised(bits: int, distance: int) -> int:
-    """`<<`. Compiled, it drops what leaves the board, so use it only under an `&`."""
+    """Shift left. Compiled, it drops what leaves the board, so use it only under an `&`."""
     return bits << distance
 
 
@@ -40,7 +40,7 @@ def lowered(bits: int, distance: int) -> int:
 
 @compiled_as(lambda bits, other: machine.add(bits, other))
 def carried(bits: int, other: int) -> int:
-    """`+`, for sums that stay on the board."""
+    """Add two sets as numbers. The sum must stay on the board."""
     return bits + other
 
 
@@ -56,7 +56,7 @@ def _next_words(bits: int) -> int:
 
 @compilable
 def folded(bits: int) -> int:
-    """The set as a signed 64-bit number: itself if it fits, else a hash."""
+    """Return the set as a signed 64-bit number: itself if it fits, else a hash."""
     word, rest = _low_word(bits), _next_words(bits)
     while rest:
         word, rest = combined(word, _low_word(rest)), _next_words(rest)

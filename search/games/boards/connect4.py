@@ -1,4 +1,4 @@
-"""Connect Four: stones drop down columns, and four in a row wins.
+"""In Connect Four, stones drop down columns, and four in a row wins.
 
 Bits run up each column in turn. One spare bit on top keeps lines from running into the next:
 
@@ -39,7 +39,7 @@ def _four_in_a_row(stones: int, step: int) -> int:
 
 @compilable
 def _fourth_cells(stones: int, step: int) -> int:
-    """The cells that have three stones in line with them, on either side."""
+    """Return the cells that have three stones in line with them, on either side."""
     before, after = raised(stones, step), lowered(stones, step)
     two_before = before & raised(stones, 2 * step)
     two_after = after & lowered(stones, 2 * step)
@@ -91,7 +91,7 @@ class Connect4(NamedTuple):
         return count(self.board ^ state.mover ^ state.other)
 
     def playable(self, state: Connect4State) -> int:
-        """The lowest empty cell of each column that has one."""
+        """Return the lowest empty cell of each column that has one."""
         return carried(state.mover | state.other, self.bottom_row) & self.board
 
     def has_four(self, stones: int) -> bool:
@@ -100,7 +100,7 @@ class Connect4(NamedTuple):
         return bool(up | along | falling | _four_in_a_row(stones, self.height + 1))
 
     def threats(self, state: Connect4State, stones: int) -> int:
-        """The empty cells, playable yet or not, on which a stone would give `stones` four."""
+        """Return the empty cells, playable or not, on which a stone would give `stones` four."""
         found = raised(stones, 1) & raised(stones, 2) & raised(stones, 3)
         found |= _fourth_cells(stones, self.height)
         found |= _fourth_cells(stones, self.height - 1) | _fourth_cells(stones, self.height + 1)
@@ -109,7 +109,7 @@ class Connect4(NamedTuple):
 
 @evaluator(scores=int)
 class Threats(NamedTuple):
-    """For each side, 32 points a threat, and a point for each line through each stone."""
+    """It gives each side 32 points a threat, and a point for each line through each stone."""
 
     def score(self, game: Connect4, state: Connect4State) -> int:
         balance = count(game.threats(state, state.mover)) - count(game.threats(state, state.other))
@@ -122,7 +122,7 @@ class Threats(NamedTuple):
 
 
 def connect4(rows: int = 6, cols: int = 7) -> Game:
-    """Stones dropped down columns; the first side with four in a row wins."""
+    """Stones drop down columns, and the first side with four in a row wins."""
     rows = whole_number("game.rows", rows, 1, MAX_SIDE - 1)
     cols = whole_number("game.cols", cols, 1, MAX_SIDE)
     height, size = rows + 1, (rows + 1) * cols

@@ -1,4 +1,4 @@
-"""The geometry of a rectangular board. Cell `row * cols + col` is that bit of a bitboard."""
+"""This is the geometry of a rectangular board. Cell `row * cols + col` is that bit of a set."""
 
 from collections.abc import Callable, Iterable
 from string import ascii_lowercase
@@ -33,7 +33,7 @@ class Board(NamedTuple):
 
     @property
     def squares(self) -> list[Square]:
-        """The (row, col) of each cell, in natural order."""
+        """Return the (row, col) of each cell, in natural order."""
         return [divmod(cell, self.cols) for cell in range(self.size)]
 
     @property
@@ -54,7 +54,7 @@ class Board(NamedTuple):
         return Bitboard.of((row * self.cols + col for row, col in squares), self.size)
 
     def lines(self, length: int) -> list[Bitboard]:
-        """Every straight run of `length` cells: along, up and on both diagonals."""
+        """Return every straight run of `length` cells: along, up and on both diagonals."""
         runs = (
             self.set_of((row + up * step, col + along * step) for step in range(length))
             for row, col in self.squares
@@ -66,7 +66,7 @@ class Board(NamedTuple):
 
 @compilable
 def parries(threats: int, playable: int) -> int:
-    """The playable cells that leave no threat standing: one must be blocked, and two cannot be."""
+    """Return the playable cells that stop every threat. One can be blocked, and two cannot."""
     if not threats:
         return playable
     return threats if count(threats) == 1 else threats ^ threats

@@ -1,4 +1,4 @@
-"""Isolation: two knights, every visited cell stays blocked, and the side with no move loses."""
+"""In Isolation two knights move, visited cells stay blocked, and the side with no move loses."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -56,13 +56,13 @@ class Isolation(NamedTuple):
         return count(state.free)
 
     def mobility(self, state: IsolationState, cell: int) -> int:
-        """How many moves a knight on `cell` has."""
+        """Return how many moves a knight on `cell` has."""
         return count(self.jumps[cell] & state.free)
 
 
 @evaluator(scores=int)
 class Open(NamedTuple):
-    """The mover's moves."""
+    """It scores the mover's moves."""
 
     def score(self, game: Isolation, state: IsolationState) -> int:
         return game.mobility(state, state.mover)
@@ -70,7 +70,7 @@ class Open(NamedTuple):
 
 @evaluator(scores=int)
 class Improved(NamedTuple):
-    """The mover's moves less the opponent's."""
+    """It scores the mover's moves less the opponent's."""
 
     def score(self, game: Isolation, state: IsolationState) -> int:
         return game.mobility(state, state.mover) - game.mobility(state, state.other)
@@ -78,7 +78,7 @@ class Improved(NamedTuple):
 
 @evaluator(scores=float)
 class Aggressive(NamedTuple):
-    """The mover's moves less `weight` times the opponent's."""
+    """It scores the mover's moves less `weight` times the opponent's."""
 
     weight: float
 
@@ -88,7 +88,7 @@ class Aggressive(NamedTuple):
 
 @evaluator(scores=int)
 class Center(NamedTuple):
-    """How much nearer the centre the mover is than the opponent."""
+    """It scores how much nearer the centre the mover is than the opponent."""
 
     def score(self, game: Isolation, state: IsolationState) -> int:
         return game.remoteness[state.other] - game.remoteness[state.mover]
@@ -105,7 +105,7 @@ def _occupant(state: IsolationState, cell: int) -> Occupant:
 
 
 def isolation(rows: int = 7, cols: int = 7) -> Game:
-    """Knights on a board whose visited cells stay blocked; the side with no move loses."""
+    """Two knights move on a board whose visited cells stay blocked. The side with no move loses."""
     board = Board.checked(rows, cols)
     everywhere = board.set_of(board.squares)
     jumps = [

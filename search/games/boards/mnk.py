@@ -1,4 +1,4 @@
-"""m,n,k games: place stones in turn, and k in a row wins. Tic-tac-toe is 3,3,3."""
+"""In an m,n,k game stones are placed in turn, and k in a row wins. Tic-tac-toe is 3,3,3."""
 
 from collections.abc import Iterable
 from itertools import accumulate, chain
@@ -51,7 +51,7 @@ class Mnk(NamedTuple):
         return not self.threats(state, state.mover) | self.threats(state, state.other)
 
     def priority(self, state: MnkState, move: int) -> int:
-        """Cells on many lines that someone can still complete, the fuller the better."""
+        """Prefer cells on many lines that someone can still complete, the fuller the better."""
         worth = 0
         for index in range(self.first_line[move], self.first_line[move + 1]):
             own, theirs = (
@@ -71,7 +71,7 @@ class Mnk(NamedTuple):
         return count(state.free)
 
     def threats(self, state: MnkState, stones: int) -> int:
-        """The empty cells on which one more stone would give `stones` a line."""
+        """Return the empty cells on which one more stone would give `stones` a line."""
         found = stones ^ stones
         for index in range(self.line_count):
             missing = self.lines[index] & ~stones
@@ -82,7 +82,7 @@ class Mnk(NamedTuple):
 
 @evaluator(scores=int)
 class OpenLines(NamedTuple):
-    """The lines that the mover can still complete, less those that the opponent can."""
+    """It scores the lines that the mover can still complete, less those that the opponent can."""
 
     def score(self, game: Mnk, state: MnkState) -> int:
         balance = 0
@@ -93,7 +93,7 @@ class OpenLines(NamedTuple):
 
 
 def mnk(rows: int = 4, cols: int = 4, k: int = 3) -> Game:
-    """Stones placed in turn; the first side with k in a row wins."""
+    """Stones are placed in turn, and the first side with k in a row wins."""
     board = Board.checked(rows, cols)
     lines = board.lines(whole_number("game.k", k, 1, max(board)))
     through = [[line for line in lines if line >> cell & 1] for cell in range(board.size)]
@@ -115,5 +115,5 @@ def mnk(rows: int = 4, cols: int = 4, k: int = 3) -> Game:
 
 
 def tictactoe() -> Game:
-    """Three in a row on a 3x3 board."""
+    """Three in a row wins, on a 3x3 board."""
     return mnk(3, 3, 3)

@@ -1,4 +1,4 @@
-"""A tree written out by hand, as nested lists of leaf scores from the root's view."""
+"""This tree is written out by hand, as nested lists of leaf scores from the root's view."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -37,7 +37,7 @@ class Tree(NamedTuple):
 
 
 def tree(leaves: Sequence[Any] = ((3, 5), (2, 6))) -> Game:
-    """A tree given as nested lists of scores, written from the root's view."""
+    """The tree is given as nested lists of scores, written from the root's view."""
     if not isinstance(leaves, list | tuple):
         raise InputError(
             Key("game.leaves"), f"={leaves!r} must be nested lists, such as [[3,5],[2,6]]"

@@ -1,4 +1,4 @@
-"""Incremental trees: each move adds a random amount, and the sign of the final sum wins.
+"""In an incremental tree each move adds a random amount, and the sign of the final sum wins.
 
 The running sum says something about the result, as an evaluator does in a real game, and the
 branching factor is free to choose.
@@ -52,7 +52,7 @@ class Incremental(NamedTuple):
 
 @evaluator(scores=float)
 class RunningSum(NamedTuple):
-    """The sum so far, with an error within ±`noise` that is fixed for each position."""
+    """It scores the sum so far, with an error within ±`noise` that is fixed for each position."""
 
     noise: float
 
@@ -64,7 +64,7 @@ class RunningSum(NamedTuple):
 
 @evaluator(scores=float)
 class CostlySum(NamedTuple):
-    """The same score, after `cost` rounds of hashing that stand for a slow evaluator's work."""
+    """It gives the same score, after `cost` rounds of hashing that stand for slow work."""
 
     plain: RunningSum
     cost: int
@@ -85,7 +85,7 @@ def running_sum(noise: float = 0.0, cost: int | None = None) -> Evaluator:
 
 
 def incremental(branching: int = 3, height: int = 20, seed: int = 0) -> Game:
-    """A tree whose moves add random amounts; the sign of the final sum names the winner."""
+    """Each move adds a random amount, and the sign of the final sum names the winner."""
     branching = whole_number("game.branching", branching, 1, MAX_BRANCHING)
     return Game(
         rules=Incremental(branching, whole_number("game.height", height, 1, MAX_DEPTH)),

@@ -1,4 +1,4 @@
-"""Pearl's game: a uniform tree whose leaves are won or lost independently.
+"""Pearl's game is a uniform tree whose leaves are won or lost independently.
 
 Nothing links a position's look to its true value, which is why deeper search can decide worse.
 """
@@ -54,7 +54,7 @@ class PGame(NamedTuple):
 
 @evaluator(scores=float)
 class ShareOfWins(NamedTuple):
-    """The share of the leaves below that the mover wins, less the share that it loses."""
+    """It scores the share of the leaves below that the mover wins, less the share that it loses."""
 
     def score(self, game: PGame, state: PGameState) -> float:
         wins = 0
@@ -65,7 +65,7 @@ class ShareOfWins(NamedTuple):
 
 
 def even_chance(branching: int) -> float:
-    """The chance p = (1 - p)^b, the only one at which a tall tree is not a foregone conclusion."""
+    """Solve p = (1 - p)^b, the only chance at which a tall tree is not a foregone conclusion."""
     low, high = 0.0, 1.0
     for _ in range(40):
         middle = (low + high) / 2
@@ -76,7 +76,7 @@ def even_chance(branching: int) -> float:
 def pgame(
     branching: int = 2, height: int = 11, win_chance: float | None = None, seed: int = 0
 ) -> Game:
-    """Pearl's game: a tree whose leaves are won or lost independently."""
+    """Pearl's game is a tree whose leaves are won or lost independently."""
     branching = whole_number("game.branching", branching, 1, MAX_BRANCHING)
     height = whole_number("game.height", height, 1, MAX_DEPTH)
     if branching**height > MAX_LEAVES:

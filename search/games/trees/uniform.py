@@ -1,4 +1,4 @@
-"""Uniform trees, on which the textbook's formulas hold exactly.
+"""On uniform trees the textbook's formulas hold exactly.
 
 Every node has `branching` children and a value of its own, made from a hash of the seed and the
 path, so a tree of any size takes no memory and can be searched to any depth.
@@ -27,7 +27,7 @@ class Node(NamedTuple):
 
 @compilable_methods
 class RandomOrder(NamedTuple):
-    """Independent values."""
+    """The children's values are independent."""
 
     def child_value(self, parent: Node, move: int, key: int, branching: int) -> int:
         return draw(key)
@@ -82,7 +82,7 @@ class Uniform(NamedTuple):
 
 @evaluator(scores=int)
 class NodeValue(NamedTuple):
-    """The node's own value."""
+    """It scores the node's own value."""
 
     def score(self, game: Uniform, state: Node) -> int:
         return state.value
@@ -91,7 +91,7 @@ class NodeValue(NamedTuple):
 def uniform(
     branching: int = 3, height: int | None = None, order: str = "random", seed: int = 0
 ) -> Game:
-    """A tree with the same branching everywhere and random scores at its leaves."""
+    """The tree has the same branching everywhere, and random scores at its leaves."""
     branching = whole_number("game.branching", branching, 1, MAX_BRANCHING)
     one_of("game.order", order, ORDERS, "order")
     last_ply = ENDLESS if height is None else whole_number("game.height", height, 1, MAX_DEPTH)

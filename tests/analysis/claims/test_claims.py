@@ -95,7 +95,7 @@ def test_deepening_cost(minimax):
     wrong = one_off(minimax, "nodes", "agent_algorithm == 'minimax' and agent_deepening")
     assert parts(wrong, "deepening_cost")[0] == "fails"
     upside_down = altered(
-        minimax, nodes_by_ply=lambda rows: [it[::-1] for it in rows["nodes_by_ply"]]
+        minimax, nodes_by_ply=lambda rows: [counts[::-1] for counts in rows["nodes_by_ply"]]
     )
     assert parts(upside_down, "deepening_cost")[0] == "fails"
     cheap_last_pass = altered(minimax, "iterations", nodes=lambda rows: rows["nodes"] // 2)
@@ -176,7 +176,9 @@ def test_a_study_that_names_its_claims_feeds_no_other(rows_of, tmp_path):
         f"studies: {{a: {{{study}, claims: tree_size, seed: 1}}, b: {{{study}, repeats: 2}}, "
         f"c: {{{study}, claims: [], seed: 2}}}}"
     )
-    samples = {it.id: it.parts[0].samples for it in check_claims(rows_of(tmp_path / "named.yaml"))}
+    samples = {
+        claim.id: claim.parts[0].samples for claim in check_claims(rows_of(tmp_path / "named.yaml"))
+    }
     assert samples == {"tree_size": 3, "last_level": 2}
 
 

@@ -40,7 +40,9 @@ def test_an_exact_evaluator_two_plies_behind_beats_a_noisy_one():
                 sums = -(sums.repeat(branching, axis=1) + gains)
             scores = sums + noise * seen[-1][1] * (ply + len(seen) < height)
             move = backed_up(scores, len(seen) - 1, branching).argmin(axis=1)
-            ahead = [it.reshape(2, games, branching, -1)[:, np.arange(games), move] for it in ahead]
+            ahead = [
+                level.reshape(2, games, branching, -1)[:, np.arange(games), move] for level in ahead
+            ]
             lead = -(lead + ahead.pop(0)[0])
         final.append((lead > 0).mean() if first == 0 else (lead < 0).mean())
     assert np.mean(final) > 0.52

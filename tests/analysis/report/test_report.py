@@ -22,7 +22,7 @@ def quickstart(tmp_path_factory):
 
 
 def test_the_quickstart_gives_its_verdicts(quickstart):
-    claims = {it["id"]: it for it in json.loads((quickstart / "claims.json").read_text())}
+    claims = {claim["id"]: claim for claim in json.loads((quickstart / "claims.json").read_text())}
     exact = [
         "tree_size",
         "exponential_growth",
@@ -48,7 +48,7 @@ def test_the_page_is_self_contained_and_its_figures_are_saved(quickstart):
     page = (quickstart / "report.html").read_text()
     assert re.search(r"<h2[^>]*>(\w+)", page)[1] == "Verdicts"
     assert {
-        it[:5] if it[0] != "#" else "#" for it in re.findall(r'(?:src|href)="([^"]+)', page)
+        link[:5] if link[0] != "#" else "#" for link in re.findall(r'(?:src|href)="([^"]+)', page)
     } == {"data:", "#"}
     assert not re.search(r"\b(nan|NaN|None|&lt;NA)\b", re.sub(r'src="[^"]+"', "", page))
     figures = quickstart / "figures"

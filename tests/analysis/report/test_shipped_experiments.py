@@ -30,7 +30,7 @@ def claims(everything):
 
 def test_all_gives_every_claim_a_verdict_and_no_trial_fails(everything, claims):
     assert tuple(claim["id"] for claim in claims) == CLAIM_IDS
-    assert {it["id"] for it in claims if it["verdict"] == "holds"} >= {
+    assert {claim["id"] for claim in claims if claim["verdict"] == "holds"} >= {
         *("tree_size", "exponential_growth", "deepening_cost"),
         *("pruning_exact", "pruning_bounds", "perfect_play_draws"),
     }
@@ -55,7 +55,7 @@ def test_each_experiment_runs_alone(rows_of, name):
 
 def test_a_claims_command_plans_just_its_trials(everything, claims, monkeypatch):
     def cells(experiment, claim_id):
-        studies = [it for it in experiment.studies if claim_id in it.claims]
+        studies = [study for study in experiment.studies if claim_id in study.claims]
         return [(cell.identity, study.samples) for study in studies for cell in study.cells]
 
     whole = load_experiment("all", ["seed=3", "scale=0.5"])
@@ -73,8 +73,8 @@ def test_a_claims_command_plans_just_its_trials(everything, claims, monkeypatch)
 def test_a_notebook_gets_the_reports_numbers_and_figures(everything, claims):
     rows = load_run(everything)
     checked = check_claims(rows)
-    assert [[part.measurement for part in it.parts] for it in checked.values()] == [
-        [part["measurement"] for part in it["parts"]] for it in claims
+    assert [[part.measurement for part in claim.parts] for claim in checked.values()] == [
+        [part["measurement"] for part in claim["parts"]] for claim in claims
     ]
     (figure,) = checked["tree_size"].figures()
     assert (figure.axes[0].get_yscale(), figure._repr_png_()[1:4]) == ("log", b"PNG")

@@ -48,7 +48,9 @@ def test_ratings_recover_the_differences_behind_exact_scores():
         for one, other in [("a", "b"), ("c", "b")]
     }
     over_a, over_mean = ratings(pairs_of(matches), "a"), ratings(pairs_of(matches))
-    assert {name: it.estimate for name, it in over_a.items()} == pytest.approx(elos, abs=0.2)
+    assert {name: rating.estimate for name, rating in over_a.items()} == pytest.approx(
+        elos, abs=0.2
+    )
     assert over_mean["c"].estimate == pytest.approx(300 - 400 / 3, abs=0.2)
 
 
@@ -66,7 +68,7 @@ def test_an_agent_with_no_link_to_the_baseline_has_no_rating():
 
 def test_replays_do_not_narrow_a_rating():
     once = pairs_of({("a", "b"): [1, 0.5, 0.75, 0, 1], ("a", "c"): [0, 0.5, 0.25, 0, 1]})
-    often = pd.concat(once.assign(trial_seed=once["trial_seed"] + 5 * it) for it in range(9))
+    often = pd.concat(once.assign(trial_seed=once["trial_seed"] + 5 * copy) for copy in range(9))
     assert ratings(often)["a"] == pytest.approx(ratings(once)["a"])
 
 

@@ -62,7 +62,9 @@ def test_score_intervals_cover(pairs):
     chance, coverages = np.random.default_rng(pairs), []
     for odds in chance.dirichlet([0.7] * 5, size=15):
         intervals = map(score_interval, chance.multinomial(pairs, odds, size=300))
-        coverages.append(np.mean([it.low <= odds @ PAIR_SCORES <= it.high for it in intervals]))
+        coverages.append(
+            np.mean([interval.low <= odds @ PAIR_SCORES <= interval.high for interval in intervals])
+        )
     assert np.mean(coverages) >= 0.95
     assert min(coverages) >= 0.90
 
@@ -94,7 +96,7 @@ def test_a_match_table_counts_games_and_leaves_out_void_pairs(rows_of):
     cell, scores = study_table(run, "matches").iloc[0], run.games["score"].iloc[2:]
     assert (cell["pairs"], cell["cut_short"]) == (9, 1)
     assert cell[["wins", "draws", "losses"]].tolist() == [
-        (scores == it).sum() for it in (1, 0.5, 0)
+        (scores == score).sum() for score in (1, 0.5, 0)
     ]
     assert cell["score"] == pytest.approx(scores.mean())
 

@@ -158,7 +158,7 @@ def test_a_folder_that_is_not_a_run_is_never_written(plylab):
     Path("notes/config.yaml").write_text("mine")
     assert plylab("run searches out=notes").code == 2
     assert plylab("run searches out=notes/config.yaml").code == 2
-    assert [(it.name, it.read_text()) for it in Path("notes").iterdir()] == [
+    assert [(file.name, file.read_text()) for file in Path("notes").iterdir()] == [
         ("config.yaml", "mine")
     ]
 

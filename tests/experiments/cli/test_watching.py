@@ -83,7 +83,7 @@ def test_replay_lists_games_shows_one_and_says_why(plylab):
     commands = re.findall(r"Why\? plylab (.*)", out)
     again = [json.loads(plylab(f"{command} --json").out) for command in commands]
     fields = ["move", "depth", "nodes"]
-    assert [[it[name] for name in fields] for it in again] == moves.query("nodes > 1")[
+    assert [[result[name] for name in fields] for result in again] == moves.query("nodes > 1")[
         fields
     ].to_numpy().tolist()
     assert plylab(f"replay a {game['trial']}").out.count(" wins after ") == 2
@@ -159,7 +159,7 @@ def test_the_textbook_tree(plylab):
     assert lines[5].startswith("└─ 2 MIN ≤ 2 ")
     assert lines[7] == "└─ 2 6 pruned"
     nodes = ElementTree.parse("tree.svg").findall("{*}g")
-    assert [(it.get("class"), it.find("{*}text").text) for it in nodes[2::4]] == [
+    assert [(node.get("class"), node.find("{*}text").text) for node in nodes[2::4]] == [
         ("visited", "≤ 2"),
         ("pruned", "6"),
     ]
@@ -190,7 +190,7 @@ def test_search_shows_each_depth_and_ctrl_c_gives_the_best_move_so_far():
             search.kill()
     table, fields = out.split("\n\n")
     result, last = (
-        dict(it.split(maxsplit=1) for it in fields.splitlines()),
+        dict(line.split(maxsplit=1) for line in fields.splitlines()),
         table.splitlines()[-1].split(),
     )
     assert (result["stop"], result["depth"], result["move"]) == ("interrupted", last[0], last[4])

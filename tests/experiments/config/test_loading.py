@@ -31,7 +31,7 @@ def load(tmp_path):
 def levels(experiment, *factors):
     cells = [cell.factors for study in experiment.studies for cell in study.cells]
     found = [tuple(cell.get(name) for name in factors) for cell in cells]
-    return list(dict.fromkeys(found if len(factors) > 1 else (it[0] for it in found)))
+    return list(dict.fromkeys(found if len(factors) > 1 else (level[0] for level in found)))
 
 
 def searches(overrides):
@@ -92,11 +92,11 @@ def test_a_users_file(load):
 
 
 def test_a_file_named_like_a_packaged_one_is_still_the_users(load):
-    assert [it.name for it in load(MOBILITY, name="quickstart.yaml").studies] == ["mobility"]
+    assert [study.name for study in load(MOBILITY, name="quickstart.yaml").studies] == ["mobility"]
 
 
 def test_a_file_can_build_on_packaged_experiments(load):
-    assert [it.name for it in load("defaults: [searches]\n" + MOBILITY).studies] == [
+    assert [study.name for study in load("defaults: [searches]\n" + MOBILITY).studies] == [
         "searches",
         "mobility",
     ]
@@ -183,7 +183,7 @@ def test_files_past_the_limits_are_refused(load, text, message):
 
 def test_an_override_sets_the_studies_that_have_a_use_for_it():
     changes = ["pairs=3", "game.branching=5", "studies.pruning.repeats=2", "~studies.wide_trees"]
-    studies = {it.name: it for it in load_experiment("quickstart", changes).studies}
+    studies = {study.name: study for study in load_experiment("quickstart", changes).studies}
     assert (studies["evaluators"].samples, studies["pruning"].samples) == (3, 2)
     assert {cell.factors["game_branching"] for cell in studies["pruning"].cells} == {5}
     assert "wide_trees" not in studies
@@ -235,12 +235,14 @@ def test_trials_are_named_by_content_and_seeded_without_the_agent():
     large = trials(searches(base + "agent.depth=1,2 repeats=5"))
     assert small == large[5:8]
     assert len({trial.id for trial in large}) == 10
-    assert [it[2:] for it in large[:5]] == [it[2:] for it in large[5:]]
-    assert not {it.seed for it in small} & {it.seed for it in trials(searches(base + "seed=1"))}
+    assert [trial[2:] for trial in large[:5]] == [trial[2:] for trial in large[5:]]
+    assert not {trial.seed for trial in small} & {
+        trial.seed for trial in trials(searches(base + "seed=1"))
+    }
 
 
 def test_openings_are_distinct_until_they_run_out():
-    openings = [it.position for it in trials(load_experiment("matches", ["pairs=80"]))]
+    openings = [trial.position for trial in trials(load_experiment("matches", ["pairs=80"]))]
     assert len(set(openings[:72])) == 72
     assert openings[72:] == openings[:8]
 

@@ -22,7 +22,8 @@ def busy_workers(processes):
     busy = []
     for process in processes:
         with contextlib.suppress(psutil.Error):
-            busy += [process] * ("ray::work" in " ".join(process.cmdline()))
+            if "ray::work" in " ".join(process.cmdline()):
+                busy.append(process)
     return busy
 
 

@@ -46,15 +46,22 @@ def test_ray_stays_on_loopback_and_leaves_nothing_behind(monkeypatch, tmp_path, 
         assert ray.get(ray.remote(lambda: os.environ["RAY_AUTH_MODE"]).remote()) == "token"
         family = psutil.Process().children(recursive=True)
         sockets = [
-            it for process in [psutil.Process(), *family] for it in process.net_connections()
+            connection
+            for process in [psutil.Process(), *family]
+            for connection in process.net_connections()
         ]
         addresses = {
-            ipaddress.ip_address(end.ip) for it in sockets for end in (it.laddr, it.raddr) if end
+            ipaddress.ip_address(end.ip)
+            for connection in sockets
+            for end in (connection.laddr, connection.raddr)
+            if end
         }
         commands = [" ".join(process.cmdline()) for process in family]
         session = Path(ray._private.worker._global_node.get_session_dir_path())
     assert addresses
-    assert all((getattr(it, "ipv4_mapped", None) or it).is_loopback for it in addresses)
+    assert all(
+        (getattr(address, "ipv4_mapped", None) or address).is_loopback for address in addresses
+    )
     assert not any("dashboard/dashboard.py" in command for command in commands)
     assert not survivors(family)
     assert not session.parent.exists()

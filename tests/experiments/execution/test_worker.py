@@ -85,7 +85,7 @@ def test_a_game_in_which_the_guard_fired_is_void(rows_of):
 def test_a_trial_that_raises_is_recorded_and_the_rest_finish(plylab, monkeypatch):
     play = worker._pair
     monkeypatch.setattr(
-        worker, "_pair", lambda it, *rest: 1 / 0 if it.number == 1 else play(it, *rest)
+        worker, "_pair", lambda trial, *rest: 1 / 0 if trial.number == 1 else play(trial, *rest)
     )
     code, out, _ = plylab("run matches pairs=3 ray.workers=0 out=a")
     assert code == 1

@@ -40,7 +40,9 @@ def test_a_driver_killed_at_any_moment_goes_on_to_the_rows_of_an_unbroken_run(
     ]:
         before, driver = len(shards(folder)), start(command)
         if moment == "Ray is starting":
-            driver.wait_until(lambda it=driver: any("raylet" in p.name() for p in it.family()))
+            driver.wait_until(
+                lambda started=driver: any("raylet" in p.name() for p in started.family())
+            )
         else:
             driver.wait_until(lambda before=before: len(shards(folder)) > before)
         family = driver.family()

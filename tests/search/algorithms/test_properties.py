@@ -165,7 +165,7 @@ def test_the_best_line_is_legal_and_ends_in_the_value(setup, seed):
         game.position(game.text(end.moves[:length]))
         for length in range(len(position.moves) + 1, len(end.moves) + 1)
     )
-    turns = sum(not game.rules.moved_again(it.state) for it in sides)
+    turns = sum(not game.rules.moved_again(side.state) for side in sides)
     assert result.value == (-1) ** turns * plain_value(game, agent, end.state, 0, plies)
     assert (result.outcome in ("win", "loss")) == (abs(result.value) > MAX_SCORE)
 

@@ -97,7 +97,7 @@ def test_quiescence_in_chess_sees_the_recapture(algorithm):
 def test_a_key_includes_the_history_where_that_matters():
     def keys(spec, *positions):
         game = make_game("openspiel", spec=spec)
-        return {game.rules.key(game.position(it).state) for it in positions}
+        return {game.rules.key(game.position(position).state) for position in positions}
 
     assert len(keys("chess", "Nf3 Nf6 Nc3", "Nc3 Nf6 Nf3")) == 2
     assert len(keys("connect_four", "x0 o1 x2", "x2 o1 x0")) == 1

@@ -124,7 +124,8 @@ def test_the_unrolled_plies_change_nothing(algorithm, setup, depth, nodes, seed)
     agent = Agent(algorithm=algorithm, evaluator=setup[1], depth=depth, nodes=nodes, ties="random")
     root = random_line(game, seed)[3]
     fast, plain = (
-        vars(search_once(Searcher(agent, game, compiled=it), root, seed)) for it in (True, False)
+        vars(search_once(Searcher(agent, game, compiled=mode), root, seed))
+        for mode in (True, False)
     )
     for field in (
         "move",
@@ -149,7 +150,8 @@ def test_unrolled_plugins_keep_their_own_code_and_kind_of_number(tmp_path):
         )
         agent = Agent(algorithm="minimax", depth=6, evaluator=f"{file}:score")
         fast, plain = (
-            search_once(Searcher(agent, game, compiled=it), game.position()) for it in (True, False)
+            search_once(Searcher(agent, game, compiled=mode), game.position())
+            for mode in (True, False)
         )
         assert (fast.compiled, fast.value, fast.pv) == (True, plain.value, plain.pv)
         values.append(fast.value)
@@ -180,7 +182,7 @@ def test_more_cells_compile_nothing_more(rows_of):
 def test_unrolled_plies_on_a_board_of_several_words():
     game, agent = make_game("isolation", rows=12, cols=13), Agent(algorithm="minimax", depth=5)
     fast, plain = (
-        search_once(Searcher(agent, game, compiled=it), game.position("l11b2"))
-        for it in (True, False)
+        search_once(Searcher(agent, game, compiled=mode), game.position("l11b2"))
+        for mode in (True, False)
     )
     assert (fast.value, fast.pv, fast.nodes_by_ply) == (plain.value, plain.pv, plain.nodes_by_ply)

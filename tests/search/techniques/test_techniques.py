@@ -17,7 +17,7 @@ def deepened(**settings):
     return Agent(depth=8, deepening=True, **settings).search(CONNECT4, "43")
 
 
-@pytest.mark.parametrize("ordering", [*(it for it in ORDERINGS if it != "shuffled"), "full"])
+@pytest.mark.parametrize("ordering", [*(name for name in ORDERINGS if name != "shuffled"), "full"])
 def test_each_ordering_prunes_more(ordering):
     plain, ordered = deepened(table_mb=1), deepened(table_mb=1, ordering=ordering)
     assert ordered.nodes < plain.nodes
@@ -43,8 +43,8 @@ def test_ordering_saves_minimax_nothing():
     assert (
         len(
             {
-                Agent(algorithm="minimax", depth=5, ordering=it).search(CONNECT4).nodes
-                for it in ("none", "full")
+                Agent(algorithm="minimax", depth=5, ordering=ordering).search(CONNECT4).nodes
+                for ordering in ("none", "full")
             }
         )
         == 1
