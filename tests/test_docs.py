@@ -44,6 +44,7 @@ def test_experiment_files(plylab, block):
 
 
 @pytest.mark.parametrize("block", blocks("python"))
+@pytest.mark.slow
 def test_programs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(executors, "OnRay", lambda resources, _: executors.InProcess(resources))
@@ -62,6 +63,7 @@ def test_links(page):
 
 
 @pytest.mark.parametrize("page", PLUGIN_PAGES, ids=lambda page: page.stem)
+@pytest.mark.slow
 def test_plugins_run_compiled_through_a_ray_sweep(plylab, page):
     for (source,), *_ in blocks("python", [page]):
         Path(re.match(r"# (\S+)", source)[1]).write_text(source)
@@ -106,3 +108,9 @@ def test_the_claims_page_lists_every_claim():
         )
         == CLAIM_IDS
     )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_files_that_a_page_names_exist(page):
+    named = re.findall(r"`((?:analysis|conf|experiments|search|tests)/[\w./-]*)`", page.read_text())
+    assert [path for path in named if not (ROOT / path).exists()] == []

@@ -27,7 +27,7 @@ class Difference(NamedTuple):
 
 
 def differences(stored: Run, again: Run, trials: Collection[str]) -> tuple[int, list[Difference]]:
-    """Count the trials that differ in more than timings and hosts, and list the first differences."""
+    """Count the trials that differ in more than timings and hosts, and list the first places."""
     differing: set[str] = set()
     first: list[Difference] = []
     for table in COLUMNS:

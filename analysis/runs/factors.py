@@ -69,7 +69,8 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
     labels = pd.Series("", index=rows.index, dtype="str")
     for game, part in groups(rows, [name for name in _BOARD if name in rows]):
         sides = [game.get(name) for name in ("game_rows", "game_cols", "game_spec")]
-        label = f"{game['game']} {'×'.join(value_label(side) for side in sides if pd.notna(side))}".strip()
+        board = "×".join(value_label(side) for side in sides if pd.notna(side))
+        label = f"{game['game']} {board}".strip()
         if pd.notna(game.get("game_k")):
             label += f", k={game['game_k']}"
         labels[part.index] = label
@@ -77,7 +78,7 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
 
 
 def with_game_labels(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows with the board's factors folded into `game`, since they vary together."""
+    """Fold the board's factors into `game`, since they vary together."""
     return rows.assign(game=game_labels(rows)).drop(columns=_BOARD[1:], errors="ignore")
 
 

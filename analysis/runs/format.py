@@ -174,7 +174,7 @@ def check_no_links(folder: Path) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Write a file so that, after a crash at any moment, it has its old content or all of the new."""
+    """Write a file so that after any crash it has its old content, or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
     draft.unlink(missing_ok=True)

@@ -34,7 +34,7 @@ class Run:
         return getattr(self, name)
 
     def columns(self, frame: str, *names: str) -> pd.DataFrame:
-        """Return these columns of `iterations` or `moves`, which is all that a report then reads."""
+        """Return these columns of `iterations` or `moves`. A report then reads no others."""
         return self[frame][list(names)]
 
     @cached_property

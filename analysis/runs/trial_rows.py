@@ -99,7 +99,8 @@ class TrialRows:
 
     def _frame(self, frame: str, parts: list[pa.Table]) -> pd.DataFrame:
         ascending = dict.fromkeys(["study", *self._factors], True) | _ROW_ORDER[frame]
-        return to_frame(parts or [self._no_rows(frame)], ascending, self._is_compact)
+        parts.insert(0, self._no_rows(frame))  # a lone shard would stay in Arrow's read-only memory
+        return to_frame(parts, ascending, self._is_compact)
 
 
 def _drop_copies(trials: dict[str, pa.ChunkedArray]) -> bool:

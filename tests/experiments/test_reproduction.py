@@ -38,6 +38,7 @@ def alter(shard, column, change):
     pq.write_table(rows.set_column(index, column, pa.array(values, rows[column].type)), shard)
 
 
+@pytest.mark.slow
 def test_a_timed_tournament_comes_back_exactly_with_another_worker_count(plylab, contents):
     Path("timed.yaml").write_text(TIMED)
     assert plylab("run timed.yaml ray.workers=0 out=a").code == 0
@@ -83,6 +84,7 @@ def test_an_invented_trial_is_found_and_a_changed_timing_is_not(plylab):
     assert plylab("reproduce a seed=1").code == 2
 
 
+@pytest.mark.slow
 def test_someone_elses_plugin_runs_only_on_trust(plylab):
     Path("theirs.py").write_text(
         "open('ran', 'w').close()\n\ndef score(game, state):\n    return 0\n"

@@ -80,6 +80,7 @@ def test_standings_count_every_game_from_both_sides(rows_of, league):
         Tournament(run.games, run.moves, baseline="plian")
 
 
+@pytest.mark.slow
 def test_one_override_enters_a_users_evaluator(plylab):
     Path("mine.py").write_text(
         "def score(game, state):\n    return -game.mobility(state, state.mover)\n"
@@ -132,6 +133,7 @@ def test_an_override_that_no_agent_would_inherit_is_refused():
         load_experiment("isolation_tournament", ["agent.evaluator=zero"])
 
 
+@pytest.mark.slow
 def test_the_sprt_stops_at_the_same_pair_for_any_workers_and_after_damage(plylab, assert_same_rows):
     code, out, _ = plylab(f"run matches {SEQUENTIAL} ray.workers=0 out=a")
     assert (code, "not stronger" in out, "Unfinished" in out) == (0, True, False)

@@ -108,6 +108,7 @@ def test_chess_to_depth_3():
     assert Agent(algorithm="minimax", depth=3).search(game).nodes == 9323
 
 
+@pytest.mark.slow
 def test_deeper_search_decides_worse_on_pearls_game():
     right = {1: [], 9: []}
     for seed in range(6000):

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -21,6 +22,7 @@ def quickstart(tmp_path_factory):
     )
 
 
+@pytest.mark.slow
 def test_the_quickstart_gives_its_verdicts(quickstart):
     claims = {claim["id"]: claim for claim in json.loads((quickstart / "claims.json").read_text())}
     exact = [
@@ -35,15 +37,17 @@ def test_the_quickstart_gives_its_verdicts(quickstart):
     assert {claims[name]["verdict"] for name in exact} == {"holds"}
 
 
-def test_a_claim_that_holds_on_ideal_trees_holds_though_it_fails_on_a_real_game(quickstart):
-    claims = json.loads((quickstart / "claims.json").read_text())
+def test_a_claim_that_holds_on_ideal_trees_holds_though_it_fails_on_a_real_game(plylab):
+    grid = "game=uniform,tictactoe agent.algorithm=minimax agent.depth=9"
+    plylab(f"run searches {grid} ray.workers=0 out=a")
+    claims = json.loads(Path("a/claims.json").read_text())
     (last_level,) = (claim for claim in claims if claim["id"] == "last_level")
     parts = {part["scope"]: part["verdict"] for part in last_level["parts"]}
-    assert parts["uniform trees"] == "holds"
-    assert parts["tictactoe"] == "fails"
+    assert parts == {"uniform trees": "holds", "tictactoe": "fails"}
     assert last_level["verdict"] == "holds"
 
 
+@pytest.mark.slow
 def test_the_page_is_self_contained_and_its_figures_are_saved(quickstart):
     page = (quickstart / "report.html").read_text()
     assert re.search(r"<h2[^>]*>(\w+)", page)[1] == "Verdicts"
@@ -60,6 +64,7 @@ def test_the_page_is_self_contained_and_its_figures_are_saved(quickstart):
     )
 
 
+@pytest.mark.slow
 def test_win_rates_by_evaluator_have_intervals(quickstart):
     table = pd.read_csv(quickstart / "tables/evaluators.csv")
     assert table["agent_evaluator"].nunique() == 5

@@ -13,7 +13,7 @@ from experiments import run
 from experiments.config.keys import packaged
 from experiments.config.loading import load_experiment
 
-pytestmark = pytest.mark.usefixtures("quick_compiling")
+pytestmark = pytest.mark.slow
 
 SMOKE = ["scale=0.001", "guard.nodes=2e6"]
 

@@ -72,6 +72,7 @@ def test_replays_do_not_narrow_a_rating():
     assert ratings(often)["a"] == pytest.approx(ratings(once)["a"])
 
 
+@pytest.mark.slow
 def test_rating_intervals_cover():
     chance, coverages = np.random.default_rng(0), []
     fields = [(0, 0), (0, 350), (0, 60, -100, 900)]

@@ -27,6 +27,7 @@ def busy_workers(processes):
     return busy
 
 
+@pytest.mark.slow
 def test_a_killed_worker_costs_only_a_retry(start, held_sweep, rows_of, assert_same_rows, tmp_path):
     overrides, release = held_sweep
     driver = start(f"run searches {overrides} ray.workers=2 out=a")
@@ -37,6 +38,7 @@ def test_a_killed_worker_costs_only_a_retry(start, held_sweep, rows_of, assert_s
     assert_same_rows(load_run(tmp_path / "a"), rows_of("searches", overrides))
 
 
+@pytest.mark.slow
 def test_trials_that_raise_crash_or_hang_are_isolated_and_reported(start, tmp_path):
     acts = "agent.params.act=raise,crash,behave,hang,spin,thrive"
     driver = start(f"{UNRULY} {acts} guard.hang_seconds=2 ray.workers=2")
@@ -87,6 +89,7 @@ def cluster(monkeypatch):
             shutil.rmtree(temp, ignore_errors=True)
 
 
+@pytest.mark.slow
 def test_a_lost_node_costs_only_a_retry(
     cluster, start, held_sweep, rows_of, assert_same_rows, tmp_path, monkeypatch
 ):
@@ -109,6 +112,7 @@ def test_a_lost_node_costs_only_a_retry(
     assert_same_rows(load_run(tmp_path / "a"), rows_of("searches", overrides))
 
 
+@pytest.mark.slow
 def test_a_cluster_with_another_plylab_is_refused(cluster, start, tmp_path, monkeypatch):
     other = tmp_path / "other"
     for package in ("search", "experiments", "analysis"):

@@ -30,6 +30,7 @@ studies:
 """
 
 
+@pytest.mark.slow
 def test_any_number_of_workers_gives_the_same_rows(rows_of, assert_same_rows, tmp_path):
     (tmp_path / "mixed.yaml").write_text(MIXED)
     runs = [rows_of(tmp_path / "mixed.yaml", f"ray.workers={workers}") for workers in (0, 1, 2)]
@@ -77,6 +78,7 @@ def test_a_ray_that_cannot_be_kept_on_loopback_is_not_started(monkeypatch):
         pass
 
 
+@pytest.mark.slow
 def test_the_command_ignores_a_users_modules_of_the_same_names(tmp_path):
     for name in ("search.py", "analysis.py", "conf/__init__.py", "conf/config.yaml"):
         (tmp_path / name).parent.mkdir(exist_ok=True)

@@ -119,6 +119,7 @@ def test_a_match_follows_a_side_that_moves_twice(rows_of):
         assert row.score == (game.position(row.moves).state.inner.returns()[agent] + 1) / 2
 
 
+@pytest.mark.slow
 def test_a_game_that_goes_round_in_circles_is_void(rows_of):
     games = rows_of(
         "matches", f"game={PLUGINS}:Circling agent=random opponent=random pairs=1"

@@ -27,6 +27,7 @@ def many_shards(monkeypatch):
     monkeypatch.setattr(row_writer, "FLUSH_SECONDS", 0)
 
 
+@pytest.mark.slow
 def test_a_driver_killed_at_any_moment_goes_on_to_the_rows_of_an_unbroken_run(
     start, held_sweep, survivors, rows_of, assert_same_rows, tmp_path
 ):

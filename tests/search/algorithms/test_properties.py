@@ -45,8 +45,8 @@ SETUPS += [
     ("openspiel", {"spec": "mancala"}, "zero", {}, 3),  # a side may move twice running
     ("openspiel", {"spec": "dots_and_boxes"}, "zero", {}, 3),
 ]
-# Each game and evaluator compiles several kernels, so the quick tests take one of each family.
-QUICK = ("tictactoe", "uniform", "openspiel")
+# Each game and evaluator compiles several kernels, so the quick tests take only these.
+QUICK = ("tictactoe", "incremental", "openspiel")
 EXACT = [name for name, entry in ALGORITHMS.items() if entry.is_exact and entry.deepens]
 UNROLLED = [name for name in EXACT if ALGORITHMS[name].kernel.unrolled_plies]
 

@@ -7,8 +7,6 @@ from search import Agent, InputError, check_game, make_game
 from search.catalog import GAMES, make_evaluator
 from search.values import WIN
 
-pytestmark = pytest.mark.usefixtures("quick_compiling")
-
 OTHER_SETTINGS = [
     ("mnk", {"rows": 9, "cols": 16, "k": 3}),
     ("isolation", {"rows": 9, "cols": 11}),
@@ -24,7 +22,12 @@ OTHER_SETTINGS = [
 
 
 @pytest.mark.parametrize(
-    ("name", "settings"), [*((name, {}) for name in GAMES), *OTHER_SETTINGS], ids=str
+    ("name", "settings"),
+    [
+        *((name, {}) for name in GAMES),
+        *(pytest.param(*case, marks=pytest.mark.slow) for case in OTHER_SETTINGS),
+    ],
+    ids=str,
 )
 def test_every_game_keeps_the_contract(name, settings):
     assert check_game(make_game(name, **settings), games=1 if settings else 5) == []

@@ -35,6 +35,7 @@ def python(code, cwd=None, **environment):
     return done.stdout.strip()
 
 
+@pytest.mark.slow
 def test_the_cache_serves_a_second_process_and_never_outlives_an_edit(tmp_path):
     shutil.copytree(Path(search.__file__).parent, tmp_path / "search")
     cache = {"PLYLAB_CACHE": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
@@ -48,11 +49,13 @@ def test_the_cache_serves_a_second_process_and_never_outlives_an_edit(tmp_path):
     assert python(SEARCH, tmp_path, **cache).endswith("\n30.0")
 
 
+@pytest.mark.slow
 def test_search_works_with_nowhere_to_cache(tmp_path):
     (tmp_path / "file").touch()
     assert python(SEARCH, PLYLAB_CACHE=str(tmp_path / "file")) == "3.0"
 
 
+@pytest.mark.slow
 def test_the_extremes_stay_in_bounds():
     code = """
 from search import *
@@ -91,6 +94,7 @@ except KeyboardInterrupt:
     assert python(code) == "interrupted"
 
 
+@pytest.mark.slow
 def test_a_game_that_has_been_searched_can_go_to_another_process(tmp_path):
     game = make_game("isolation", rows=9, cols=9)
     nodes = Agent(depth=4).search(game).nodes
@@ -99,6 +103,7 @@ def test_a_game_that_has_been_searched_can_go_to_another_process(tmp_path):
     assert python(code + "print(search.Agent(depth=4).search(game).nodes)", tmp_path) == str(nodes)
 
 
+@pytest.mark.slow
 def test_a_table_keeps_nothing_of_earlier_searches():
     code = f"""
 from search import *
@@ -140,6 +145,7 @@ def test_the_unrolled_plies_change_nothing(algorithm, setup, depth, nodes, seed)
         assert fast[field] == plain[field]
 
 
+@pytest.mark.slow
 def test_unrolled_plugins_keep_their_own_code_and_kind_of_number(tmp_path):
     game, values = make_game("uniform", branching=2), []
     for number, expression in enumerate(
@@ -179,6 +185,7 @@ def test_more_cells_compile_nothing_more(rows_of):
     assert compile_kernel.cache_info().misses == compiled
 
 
+@pytest.mark.slow
 def test_unrolled_plies_on_a_board_of_several_words():
     game, agent = make_game("isolation", rows=12, cols=13), Agent(algorithm="minimax", depth=5)
     fast, plain = (

@@ -54,6 +54,7 @@ def test_what_cannot_compile_runs_interpreted_and_says_why(name, reason):
 
 
 @pytest.mark.parametrize("name", ["huge", "shifted", "inverse", "rounded"])
+@pytest.mark.slow
 def test_arithmetic_that_would_differ_falls_back_to_the_interpreter(name):
     settings = {"algorithm": "minimax", "depth": 2, "evaluator": f"{PLUGINS}:rarely_{name}"}
     assert search(ISOLATION, "d4c3", **settings).compiled
@@ -101,6 +102,7 @@ def test_a_faulty_evaluator_is_named_with_its_position_and_line(name, fault, lin
 @pytest.mark.parametrize(
     ("name", "compiled"), [("Nim", True), ("HookedNim", True), ("WordyNim", False)]
 )
+@pytest.mark.slow
 def test_nim_is_lost_exactly_when_its_heaps_cancel(name, compiled):
     for heaps in [(1, 2, 3), (1, 2, 4), (3, 5, 6), (0, 4, 4), (2, 4, 5)]:
         game = make_game(f"{PLUGINS}:{name}", heaps=heaps)
@@ -148,6 +150,7 @@ def test_a_faulty_game_is_named(name, message):
         ("VagueNim", "the same name"),
     ],
 )
+@pytest.mark.slow
 def test_the_conformance_suite_finds_faults(name, fault):
     assert fault in " ".join(check_game(make_game(f"{PLUGINS}:{name}"), games=2))
 
