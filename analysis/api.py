@@ -66,7 +66,7 @@ class Tournament:
             raise ValueError(f"baseline {baseline!r} is not among the agents: {', '.join(names)}")
         found = list(events(games, moves, baseline))
         if len(found) != 1 or games["study"].nunique() > 1:
-            held = "; ".join(event.name for event in found) or "no scored pair"
+            held = "; ".join(event.name for event in found) or "no game"
             raise ValueError(f"give the games of one study on one board; these have {held}")
         self._event: Event = found[0]
         self.standings, self.results = self._event.standings, self._event.results

@@ -1,5 +1,6 @@
 """These helpers word counts, settings and keys. They import nothing slow, for the terminal."""
 
+from collections.abc import Container
 from typing import Any
 
 #: These are named even at their defaults, since a reader cannot guess either.
@@ -8,7 +9,8 @@ ALWAYS_NAMED = ("algorithm", "ties")
 
 def plural(count: int, noun: str) -> str:
     """Write a count as in `1 trial` or `2,000 trials`."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    ending = "es" if noun.endswith("ch") else "s"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}{ending}"
 
 
 def key_of(factor: str) -> str:
@@ -26,3 +28,46 @@ def setting_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def printable(text: str) -> str:
+    """Blank out control characters, so that a stranger's text cannot command a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def left_out_note(cut_short: int, failed: int) -> str:
+    """Return a sentence to put after a caption or a measurement, or nothing if none is needed."""
+    counts = [f"{plural(failed, 'trial')} that failed"] if failed else []
+    if cut_short:
+        counts.append(f"{plural(cut_short, 'trial')} that the guard stopped")
+    return f" Left out: {', and '.join(counts)}." if counts else ""
+
+
+def book_use(used: int, size: int, is_shuffled: bool) -> str:
+    """Say which part of a file of openings a match takes."""
+    if is_shuffled:
+        return f"{used:,} of {size:,} were used, drawn by the seed"
+    return (
+        f"{used:,} of {size:,} were used, the first in the file, whatever the seed; "
+        "shuffle_positions=true draws them by the seed"
+    )
+
+
+def limit_nodes_instead(given: Container[str]) -> str:
+    """Return the overrides that swap time limits for node limits. `given` has the factors set."""
+    sides = ["agent"] if "agent_name" in given else ["agent", "opponent"]
+    clocks = [
+        key
+        for key in ("time_ms", "game_time_ms")
+        if f"agent_{key}" in given or f"opponent_{key}" in given
+    ]
+    words = " ".join(
+        f"{side}.{override}"
+        for side in sides
+        for override in [*(f"{key}=null" for key in clocks), "nodes=1000"]
+    )
+    if len(sides) > 1:
+        return words
+    return f"{words}, and agents.NAME.{clocks[0]}=null for an entry with a time of its own"

@@ -5,11 +5,16 @@ import hashlib
 import os
 import platform
 import socket
+from collections.abc import Iterator
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from search.jit.kernels import source_hash
+from search.runtime.clock_faults import cpu_tick_ms
 
 #: With `search`, the modules that decide what a trial's rows are.
 _TRIAL_MODULES = (
@@ -18,6 +23,21 @@ _TRIAL_MODULES = (
     "planning/trial_plan.py",
     "execution/worker.py",
 )
+_GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
+
+
+def library_versions(with_openspiel: bool) -> dict[str, str]:
+    libraries = [*_LIBRARIES, "open_spiel"] if with_openspiel else _LIBRARIES
+    versions = {library: metadata.version(library) for library in libraries}
+    return {"python": platform.python_version(), **versions}
+
+
+@cache
+def installation(with_openspiel: bool) -> str:
+    """Describe what must be the same on every node of a cluster."""
+    rules = f" and OpenSpiel {metadata.version('open_spiel')}" if with_openspiel else ""
+    return f"code {code_hash()}{rules}"
 
 
 @cache
@@ -29,11 +49,49 @@ def code_hash() -> str:
 
 
 def usable_cores() -> int:
+    """Count the cores of this process's container or SLURM job, or else of the machine."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with contextlib.suppress(OSError, ValueError):  # a container's share; "max" if it has none
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        cores = min(cores or 1, int(quota) // int(period))
-    return max(cores or 1, 1)
+    limits = [cores or 1, *_slurm("SLURM_CPUS_PER_TASK"), *_slurm("SLURM_CPUS_ON_NODE")]
+    for folder in _control_groups("cpu"):
+        share = _numbers(folder, "cpu.max") or _numbers(
+            folder, "cpu.cfs_quota_us", "cpu.cfs_period_us"
+        )
+        limits += [share[0] // share[1]] if share else []
+    return max(min(limits), 1)
+
+
+def usable_memory() -> int:
+    """Return the bytes of this process's container or SLURM job, or else of the machine."""
+    megabytes = [*_slurm("SLURM_MEM_PER_NODE")]
+    megabytes += [each * usable_cores() for each in _slurm("SLURM_MEM_PER_CPU")]
+    limits = [psutil.virtual_memory().total, *(size * 2**20 for size in megabytes)]
+    for folder in _control_groups("memory"):
+        limits += _numbers(folder, "memory.max") or _numbers(folder, "memory.limit_in_bytes")
+    return int(min(limits))
+
+
+def _slurm(variable: str) -> list[int]:
+    value = os.environ.get(variable, "")
+    return [int(value)] if value.isdecimal() and int(value) else []  # 0 asks for all there is
+
+
+def _control_groups(controller: str) -> Iterator[Path]:
+    """Yield the folder of this process's cgroup and of each one above it, in version 1 or 2."""
+    with contextlib.suppress(OSError):
+        for line in _OWN_GROUPS.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                root, inner = _GROUPS / (controllers and controller), Path(group.lstrip("/"))
+                yield from (root / folder for folder in [inner, *inner.parents])
+
+
+def _numbers(folder: Path, *files: str) -> list[int]:
+    """Read a limit. It is empty if there is none, which the files write as `max` or -1."""
+    try:
+        words = [word for file in files for word in (folder / file).read_text().split()]
+    except OSError:
+        return []
+    return [int(word) for word in words] if all(map(str.isdecimal, words)) else []
 
 
 def this_machine() -> dict[str, Any]:
@@ -45,4 +103,4 @@ def this_machine() -> dict[str, Any]:
         "system": f"{platform.system()} {platform.machine()}",
         "cpu": next(models, platform.machine()),
         "cores": usable_cores(),
-    }
+    } | ({"cpu_tick_ms": cpu_tick_ms()} if cpu_tick_ms() else {})

@@ -7,12 +7,9 @@ from collections.abc import Callable, Iterator
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from analysis.wording import printable
+
 _SECONDS_BETWEEN_LINES = 10
-
-
-def printable(text: str) -> str:
-    """Blank out control characters, so that a stranger's text cannot command the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def note(message: str) -> None:

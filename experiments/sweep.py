@@ -1,22 +1,23 @@
 """A sweep runs an experiment's trials into its folder, and then writes the report."""
 
-from collections.abc import Iterable, Sequence
+import functools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.wording import plural
 from experiments.config.loading import load_experiment
 from experiments.config.study_kinds import STUDY_KINDS
-from experiments.execution.batches import Batches
-from experiments.execution.executors import Executor, executor
+from experiments.execution.executors import executor
 from experiments.illustration import illustrate_built_in
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import cautions, check_memory
-from experiments.planning.trial_sources import TrialSource
-from experiments.progress import note, progress_bar
+from experiments.progress import note
 from experiments.storage.row_writer import RowWriter
 from experiments.storage.run_folder import opened_for
 from experiments.storage.stored_trials import done_before
+from experiments.trial_loop import run_trials
+from experiments.upgrades import check_upgrade
 
 if TYPE_CHECKING:
     from analysis.report.writing import Report
@@ -42,8 +43,10 @@ def sweep(experiment: Experiment) -> None:
     check_memory(experiment)
     total = sum(study.trial_count for study in experiment.studies)
     with (
-        executor(experiment.resources) as workers,
-        opened_for(experiment, workers.machines) as (manifest, stored),
+        executor(experiment) as workers,
+        opened_for(
+            experiment, workers.machines, functools.partial(check_upgrade, experiment, workers)
+        ) as (manifest, stored),
     ):
         plan = plural(total, "trial")
         if any(study.sprt for study in experiment.studies):
@@ -57,24 +60,3 @@ def sweep(experiment: Experiment) -> None:
         sources = [STUDY_KINDS[study.kind].source(study, done) for study in experiment.studies]
         writer = RowWriter(experiment.out, manifest)
         run_trials(sources, workers, writer, total, may_give_up=not len(stored))
-
-
-def run_trials(
-    sources: Sequence[TrialSource],
-    workers: Executor,
-    writer: RowWriter,
-    total: int,
-    *,
-    may_give_up: bool,
-) -> None:
-    batches = Batches(sources)
-    try:
-        with progress_bar(total) as show:
-            for results in workers.run(batches):
-                writer.add(results)
-                show(min(batches.trials_left, total), batches.seconds_left / workers.workers)
-                if may_give_up and batches.trials_left and batches.all_are_failing:
-                    note("Stopping early: every trial so far has failed, in every cell tried.")
-                    return
-    finally:
-        writer.flush()  # on Ctrl-C too, and before Ray takes its time to stop

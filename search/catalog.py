@@ -4,6 +4,7 @@ A builder's keyword arguments are its settings.
 """
 
 import dataclasses
+import functools
 import inspect
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -19,6 +20,7 @@ from search.games.trees.incremental import incremental
 from search.games.trees.pgame import pgame
 from search.games.trees.uniform import uniform
 from search.plugins import adapters
+from search.plugins.purity import check_pure
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.validation import InputError, Key, nearest, one_of, whole_number
 
@@ -37,6 +39,7 @@ GAMES: dict[str, Callable[..., Game]] = {
     "connect4": connect4,
     "openspiel": openspiel,
 }
+_pure_games: set[tuple[type, str]] = set()
 
 
 @lru_cache(maxsize=1024)
@@ -78,6 +81,16 @@ def make_game(name: str, /, **settings: Any) -> Game:
     if settings.get("seed") is not None:
         settings["seed"] = whole_number("seed", settings["seed"], 0, MAX_SEED)
     return dataclasses.replace(builder(**settings), name=name, settings=settings)
+
+
+def check_rules(game: Game) -> None:
+    """Refuse a plug-in game that is not a pure function. Each is checked once, on one seed."""
+    if isinstance(game.rules, adapters.PluginRules):
+        setup = (type(game.rules.inner), repr({**game.settings, "seed": None}))
+        if setup not in _pure_games:
+            build = functools.partial(game.rules.rebuild, **game.settings)
+            check_pure(*(dataclasses.replace(build(), name=game.name) for _ in range(2)))
+            _pure_games.add(setup)
 
 
 def evaluator_name(game: Game, name: str | None) -> str:

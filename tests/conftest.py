@@ -1,5 +1,4 @@
 import dataclasses
-import os
 import shlex
 import shutil
 from collections import namedtuple
@@ -15,9 +14,6 @@ from experiments.cli import main
 from experiments.config.loading import load_experiment
 from experiments.sweep import sweep
 from search.algorithms.registry import ALGORITHMS
-
-# Ray lowers its workers' priority, and the other tests would then starve them.
-os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 
 Outcome = namedtuple("Outcome", "code out err")
 
@@ -69,7 +65,9 @@ def assert_same_rows():
     def check(run, other):
         for table in COLUMNS:
             ours, theirs = (
-                loaded[table].drop(columns=["seconds", "seconds_allowed"], errors="ignore")
+                loaded[table].drop(
+                    columns=["seconds", "seconds_allowed", "seconds_waited"], errors="ignore"
+                )
                 for loaded in (run, other)
             )
             pd.testing.assert_frame_equal(ours, theirs, check_exact=True)

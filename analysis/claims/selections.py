@@ -1,6 +1,7 @@
 """These functions find the rows that a claim is about."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -8,13 +9,14 @@ from analysis.claims.requirements import DEPTH_FIRST, LIMITS, fixed_factors, mee
 from analysis.runs.factors import (
     axes_of,
     factors_of,
-    game_labels,
     groups,
     labels,
     only,
     with_game_labels,
 )
 from analysis.runs.loading import Run
+from analysis.stats.samples import start_column, start_numbers
+from analysis.tables.summaries import completed, left_out
 
 #: Games in which every node above the last ply has `game_branching` children.
 REGULAR_TREES = ("uniform", "incremental", "pgame")
@@ -23,7 +25,7 @@ ASYMPTOTIC_SIZE = 1000
 _MAY_HOLD_COPIES = ("study", "guard_nodes", "judge", "positions", "opening_plies")
 #: The claims about exact counts may meet a million rows, so they copy these and the factors alone.
 _FOR_COUNTING = (
-    *("study", "trial", "trial_seed", "tree_seed", "repeat"),
+    *("study", "trial", "trial_seed", "tree_seed", "start_key", "repeat"),
     *("stop", "depth", "nodes", "leaves", "nodes_by_ply", "seconds"),
 )
 
@@ -31,7 +33,7 @@ _FOR_COUNTING = (
 def depth_limited(
     run: Run, algorithm: str, *, deepening: bool, free: Iterable[str] = ()
 ) -> pd.DataFrame:
-    """Return this algorithm's plain searches to a depth or to the end, completed or cut short."""
+    """Return this algorithm's plain searches to a depth or to the end, completed or not."""
     rows = run.searches
     if rows.empty:
         return rows
@@ -39,8 +41,7 @@ def depth_limited(
     chosen = (
         meets(run, rows, [algorithm], free)
         & (rows["agent_deepening"] == deepening)
-        & (rows["stop"] != "error")
-        & ~((rows["depth"] == 0) & (rows["stop"] != "guard"))  # the game was over already
+        & ~(rows["depth"].isin([0]) & (rows["stop"] != "guard"))  # the game was over already
     )
     kept = [name for name in factors_of(rows) if name not in fixed_factors(run, free)]
     return without_copies(only(rows[[*kept, *_FOR_COUNTING]], chosen.astype(bool)))
@@ -55,10 +56,9 @@ def without_copies(rows: pd.DataFrame) -> pd.DataFrame:
     """Keep one copy of a trial that two studies share, since it is one sample."""
     if all(rows[name].nunique(dropna=False) < 2 for name in _MAY_HOLD_COPIES):
         return rows
-    start = "position" if "repeat" in rows else "opening"
-    same = rows[[*factors_of(rows, "game", "agent", "opponent"), start, "trial_seed"]]
+    same = rows[[*factors_of(rows, "game", "agent", "opponent"), start_column(rows), "trial_seed"]]
     if "stop" in rows:  # of two copies, keep the one that got past its guard
-        same = same.loc[(rows["stop"] == "guard").sort_values(kind="stable").index]
+        same = same.loc[rows["stop"].isin(["guard", "error"]).sort_values(kind="stable").index]
     return only(rows, ~same.duplicated().reindex(rows.index))
 
 
@@ -67,17 +67,12 @@ def on_games(rows: pd.DataFrame, *games: str) -> pd.DataFrame:
 
 
 def by_board(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield the rows of each game that is no synthetic tree, with its label."""
-    boards = rows[~rows["game"].isin([*REGULAR_TREES, "tree"])]
-    for cell, own in groups(boards.assign(scope=game_labels(boards)), ["scope"]):
-        yield cell["scope"], own
-
-
-def count_cut_short(rows: pd.DataFrame) -> int:
-    """Count the trials that the guard stopped."""
-    if "stop" in rows:
-        return int((rows["stop"] == "guard").sum())
-    return int(rows.loc[rows["ending"] == "guard", "trial"].nunique())
+    """Yield the name and searches of each game that is no synthetic tree, with their `sample`."""
+    boards = with_game_labels(rows[~rows["game"].isin([*REGULAR_TREES, "tree"])])
+    if found := list(groups(boards, factors_of(boards, "game"))):
+        names = _names(pd.DataFrame([game for game, _ in found]))
+        for name, (_, own) in zip(names, found, strict=True):
+            yield name, own.assign(sample=start_numbers(own))
 
 
 def is_asymptotic(b: int, d: int) -> bool:
@@ -110,7 +105,7 @@ def settings(
 ) -> list[tuple[str, pd.DataFrame]]:
     """Split the rows into named groups that differ only in these factors, in study order.
 
-    Searches from any start are pooled, and gain a column `sample` that is equal for one position.
+    Searches from any start are pooled, and gain a column `sample` that is equal for one board.
     """
     if rows.empty:
         return []
@@ -118,7 +113,7 @@ def settings(
     factors = factors_of(rows)
     if "repeat" in rows:
         factors = factors_of(rows, "game", "agent")
-        rows["sample"] = rows["tree_seed"].astype("string").fillna("") + " " + rows["position"]
+        rows["sample"] = start_numbers(rows)
     studies, free = list(run.studies), set(varying)
     found = sorted(
         groups(rows, [name for name in factors if name not in free]),
@@ -143,7 +138,18 @@ def by_sample(rows: pd.DataFrame, cells: str | list[str], measure: str) -> pd.Da
     return means.unstack(keys).dropna().sort_index(axis=1)
 
 
-def judged(run: Run, free: Iterable[str]) -> pd.DataFrame:
-    """Return the depth-first searches whose move was judged, and that set nothing but `free`."""
-    rows = run.searches
-    return requiring(run, rows[rows["mistake"].notna()], DEPTH_FIRST, free)
+class Judged(NamedTuple):
+    rows: pd.DataFrame
+    left_out: dict[str, int]
+
+
+def judged(run: Run, rows: pd.DataFrame, free: Iterable[str]) -> Judged:
+    """Find the depth-first searches whose move was judged, and that set nothing but `free`."""
+    if rows.empty:
+        return Judged(rows, {})
+    asked = requiring(run, rows[rows["judge"].astype(bool)], DEPTH_FIRST, free)
+    # The guard may stop the judge, too, on a search that was itself completed.
+    unsolved = completed(asked)["mistake"].isna() & completed(asked)["move"].notna()
+    counts = left_out(asked)
+    counts["cut_short"] += int(unsolved.sum())
+    return Judged(asked[asked["mistake"].notna()], counts)

@@ -26,12 +26,12 @@ class Series(NamedTuple):
     @classmethod
     def of(cls, pairs: pd.DataFrame, level: str) -> "Series | None":
         pairs = pairs.drop_duplicates(["trial_seed", level])
-        wide = pairs.pivot(index="trial_seed", columns=level, values=["score", "record"]).dropna()
+        wide = pairs.pivot(index="trial_seed", columns=level, values=["score", "sample"]).dropna()
         if wide.empty or wide["score"].shape[1] < 2:
             return None
         scores = wide["score"].astype(float).sort_index(axis=1)
         cells = {value: pairs[pairs[level] == value] for value in scores.columns}
-        return cls(scores, len(wide["record"].drop_duplicates()), cells)
+        return cls(scores, len(wide["sample"].drop_duplicates()), cells)
 
     def score_at(self, places: Sequence[float], target: float) -> Interval | None:
         """Interpolate the score between the first two neighbouring cells around `target`."""

@@ -3,19 +3,28 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
-from analysis.claims.selections import count_cut_short, limited_by, settings
+from analysis.claims.selections import limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, strength
-from analysis.claims.verdicts import Claim, Part, all_of, rises, spoken
+from analysis.claims.verdicts import (
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    all_of,
+    overall,
+    rises,
+    spoken,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import title
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
 from analysis.stats.matches import elo_contrast, scored_pairs, trend
 from analysis.tables.search_costs import efforts_in, total
-from analysis.tables.summaries import with_interval
+from analysis.tables.summaries import left_out, with_interval
 
 _NO_STEP = Interval(*[float("nan")] * 3)
 
@@ -38,6 +47,8 @@ class Trend(NamedTuple):
     series: Series
     score: Interval
     elo: Interval | None
+    span: float  # from the lowest level to the highest, in steps
+    can_act: bool  # did the limit end any search, at any level?
 
     @property
     def gain(self) -> str:
@@ -57,14 +68,19 @@ def rising_score(
         return None
     games = run.games[limited_by(run.games, "agent", dose.limit)]
     games = requiring(run, games, [*DEPTH_FIRST, "mcts"], [dose.limit, *TECHNIQUES, "exploration"])
-    trends = list(_trends(run, games, dose))
-    if not trends:
+    if games.empty:
+        return None
+    effort = efforts_in(run)
+    if not (trends := list(_trends(run, games, effort, dose))):
         return None
     # Incremental trees are the setting that the theory is about, so they come first.
     trends.sort(key=lambda found: (found.game != "incremental", found.game))
-    effort = efforts_in(run)
     tables = [pd.DataFrame(_cells(effort, found, dose)) for found in trends]
     table = pd.concat(tables, ignore_index=True)
+    parts = [
+        _part(game, [found for found in trends if found.game == game], dose, len(trends))
+        for game in dict.fromkeys(found.game for found in trends)
+    ]
     return Claim(
         id=claim_id,
         statement=statement,
@@ -72,15 +88,13 @@ def rising_score(
         rule=(
             "Each opening gives a least-squares slope of its pair scores across the cells. Holds "
             "if the 95% interval of the mean slope is above zero in every series. Fails if in one "
-            f"it is below zero, or within ±{NO_EFFECT} a {dose.step_name}."
+            f"it is below zero, or within ±{NO_EFFECT} over its whole range. A series whose "
+            "limit never ends a search is left out."
         ),
-        parts=[
-            _part(game, [found for found in trends if found.game == game], dose)
-            for game in dict.fromkeys(found.game for found in trends)
-        ],
+        parts=parts if trends[0].game == "incremental" else overall("every game", parts),
         table=table,
         charts=_charts(claim_id, table, dose),
-        cut_short=count_cut_short(games),
+        left_out_counts=left_out(games),
         findings=[
             f"{found.name}: {found.gain} a {dose.step_name}. {findings(found, own)}".strip()
             for found, own in zip(trends, tables, strict=True)
@@ -88,22 +102,28 @@ def rising_score(
     )
 
 
-def _trends(run: Run, games: pd.DataFrame, dose: Dose) -> Iterator[Trend]:
+def _trends(run: Run, games: pd.DataFrame, effort: pd.DataFrame, dose: Dose) -> Iterator[Trend]:
     for name, pairs in settings(run, scored_pairs(games), [dose.factor]):
         if series := Series.of(pairs, dose.factor):
             levels = dose.steps(series.scores.columns.to_numpy(float))
             gains = trend(series.scores, levels, series.distinct)
-            yield Trend(pairs["game"].iat[0], name, series, *gains)
+            can_act = total(effort, pairs["trial"], "agent")["unproven"] > 0
+            yield Trend(pairs["game"].iat[0], name, series, *gains, np.ptp(levels), can_act)
 
 
-def _part(game: str, trends: list[Trend], dose: Dose) -> Part:
+def _part(game: str, trends: list[Trend], dose: Dose, tests: int) -> Part:
+    if not (trends := [found for found in trends if found.can_act]):
+        reason = f"every search reached a proof before agent.{dose.limit} could end it"
+        return Part(game, INCONCLUSIVE, reason, 0)
     weakest = min(trends, key=lambda found: found.score.low)
     pairs = len(weakest.series.scores)
     measurement = f"{weakest.gain} a {dose.step_name}, over {pairs:,} pairs a cell"
     if len(trends) > 1:
         name = weakest.name.removeprefix(f"{game}, ")
         measurement = f"weakest of {len(trends)} series ({name}): {measurement}"
-    verdict = all_of(rises(found.score, NO_EFFECT) for found in trends)
+    verdict = all_of(rises(found.score, NO_EFFECT / found.span, tests) for found in trends)
+    if verdict == INCONCLUSIVE:
+        measurement += "; more pairs may decide it"
     return Part(game, verdict, measurement, sum(found.series.scores.size for found in trends))
 
 

@@ -9,11 +9,13 @@ from matplotlib.figure import Figure
 
 from analysis.figures.charts import Chart, readable
 from analysis.figures.drawing import draw
-from analysis.stats.intervals import Interval
+from analysis.stats.intervals import Interval, simultaneous
+from analysis.wording import left_out_note
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
 #: A share of the nodes too small to matter.
 NO_SAVING = 0.01
+SAMPLES_TO_FAIL = 20
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,9 +37,29 @@ class Claim:
     parts: list[Part]  # the setting that the theory is about comes first
     table: pd.DataFrame
     charts: list[Chart]
-    cut_short: int = 0  # trials that the guard kept out
+    #: These count the trials that it had to leave out.
+    left_out_counts: Mapping[str, int] = dataclasses.field(default_factory=dict)
     findings: Sequence[str] = ()  # what else the rows show, in sentences made from them
     more_tables: Mapping[str, pd.DataFrame] = dataclasses.field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        charts = [
+            dataclasses.replace(chart, caption=chart.caption + self.left_out)
+            for chart in self.charts
+        ]
+        object.__setattr__(self, "charts", charts)
+
+    @property
+    def cut_short(self) -> int:
+        return self.left_out_counts.get("cut_short", 0)
+
+    @property
+    def failed(self) -> int:
+        return self.left_out_counts.get("failed", 0)
+
+    @property
+    def left_out(self) -> str:
+        return left_out_note(self.cut_short, self.failed)
 
     @property
     def verdict(self) -> str:
@@ -48,7 +70,7 @@ class Claim:
 
     def __repr__(self) -> str:
         return "\n".join(
-            [f"{self.id}: {self.verdict}"]
+            [f"{self.id}: {self.verdict}" + (f".{self.left_out}" if self.left_out else "")]
             + [f"  {part.verdict}, {part.scope}: {part.measurement}" for part in self.parts]
         )
 
@@ -57,7 +79,7 @@ def identity(scope: str, equal: Iterable[bool], what: str) -> Part:
     """Judge an identity, which holds if every row is equal."""
     rows = [bool(row) for row in equal]
     verdict = INCONCLUSIVE if not rows else HOLDS if all(rows) else FAILS
-    measurement = f"{sum(rows):,} of {len(rows):,} {what}" if rows else "no search completed"
+    measurement = f"{sum(rows):,} of {len(rows):,} {what}" if rows else "no trial completed"
     return Part(scope, verdict, measurement, len(rows))
 
 
@@ -68,21 +90,38 @@ def within(ratio: Interval, tolerance: float) -> str:
     return HOLDS if abs(ratio.estimate - 1) <= tolerance else INCONCLUSIVE
 
 
-def rises(slope: Interval, margin: float) -> str:
-    """Judge a trend. It fails if it is downward, or within `margin` of none."""
-    if slope.low > 0:
+def rises(effect: Interval, margin: float, among: int = 1) -> str:
+    """Judge an effect that should be positive. It fails if it is negative, or within `margin` of 0.
+
+    If any one of `among` such tests can fail a claim, each must do so with a wider interval, so
+    that a true claim fails no more often than under one test (Bonferroni).
+    """
+    if effect.low > 0:
         return HOLDS
-    return FAILS if slope.high < 0 or -margin < slope.low <= slope.high < margin else INCONCLUSIVE
+    _, low, high = simultaneous(effect, among)
+    return FAILS if high < 0 or -margin < low <= high < margin else INCONCLUSIVE
 
 
-def above(estimate: Interval, level: float, margin: float) -> str:
-    return rises(Interval(*(value - level for value in estimate)), margin)
+def above(estimate: Interval, level: float, margin: float, among: int = 1) -> str:
+    return rises(Interval(*(value - level for value in estimate)), margin, among)
 
 
-def below(estimate: Interval, level: float, margin: float) -> str:
-    return rises(
-        Interval(level - estimate.estimate, level - estimate.high, level - estimate.low), margin
-    )
+def below(estimate: Interval, level: float, margin: float, among: int = 1) -> str:
+    gap = Interval(level - estimate.estimate, level - estimate.high, level - estimate.low)
+    return rises(gap, margin, among)
+
+
+def needing_samples(part: Part) -> Part:
+    """Keep a part from failing on Student's interval for a few skewed or equal samples."""
+    if part.verdict != FAILS or part.samples >= SAMPLES_TO_FAIL:
+        return part
+    reason = f"{part.measurement}; it takes {SAMPLES_TO_FAIL} samples to contradict the claim"
+    return dataclasses.replace(part, verdict=INCONCLUSIVE, measurement=reason)
+
+
+def not_run(scope: str, needed: str) -> Part:
+    """Stand in for the part that a claim is about, so that no other part gives its verdict."""
+    return Part(scope, INCONCLUSIVE, f"not run; it needs {needed}", 0)
 
 
 def overall(scope: str, parts: list[Part]) -> list[Part]:

@@ -5,6 +5,8 @@ import dataclasses
 import numpy as np
 import pandas as pd
 
+from analysis.wording import printable
+
 MAX_SERIES, MAX_PANELS, MAX_CATEGORIES = 10, 12, 24
 
 
@@ -50,11 +52,15 @@ def points_of(table: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
 def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
     """Return the chart with no more series, panels and categories than can be told apart."""
     if isinstance(chart, HeatMap):
-        return chart
+        return dataclasses.replace(
+            chart, points=chart.points.rename(index=printable, columns=printable)
+        )
     points, caption = chart.points, chart.caption
     limits = {"series": MAX_SERIES, "panel": MAX_PANELS, "x": MAX_CATEGORIES}
     for column, limit in limits.items():
         if column in points and not pd.api.types.is_numeric_dtype(points[column]):
+            # A control character in a name would make the SVG malformed.
+            points = points.assign(**{column: [printable(str(name)) for name in points[column]]})
             names = points[column].unique()
             if len(names) > limit:
                 kept = names[np.linspace(0, len(names) - 1, limit).round().astype(int)]

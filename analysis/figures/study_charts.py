@@ -14,6 +14,7 @@ from analysis.runs.factors import (
     value_label,
     with_game_labels,
 )
+from analysis.wording import left_out_note
 
 _LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
 #: The factors from which others tend to follow, such as a game's default evaluator.
@@ -116,7 +117,7 @@ def _chart(name: str, caption: str, table: pd.DataFrame, measure: str, **style: 
     spans_decades = across in scales and x.min() > 0 and x.max() >= 16 * x.min()
     return Chart(
         name,
-        caption,
+        caption + left_out_note(table["cut_short"].sum(), table["failed"].sum()),
         points,
         x_title=title(across),
         series_title=title(series),

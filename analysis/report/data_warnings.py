@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.runs.factors import is_timed
+from analysis.report.limit_warnings import clock_warnings, idle_limits
+from analysis.runs.factors import factors_of, groups, is_timed
 from analysis.runs.loading import Run, incompleteness
+from analysis.stats.matches import sequential_test
+from analysis.wording import book_use, limit_nodes_instead, plural
 
 _NAMED = 3
 
@@ -14,8 +17,12 @@ def data_warnings(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFra
     return [
         *_missing(run, coverage),
         *_unjudged(run),
+        *_stopped_by_the_old_test(run),
         *_short_of_openings(tables),
+        *_partly_used_books(run, tables),
+        *idle_limits(run),
         *_interpreted(run),
+        *clock_warnings(run),
     ]
 
 
@@ -61,9 +68,40 @@ def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
         )
         if len(short := table[(table["openings"] < table["pairs"]) & ~is_varied]):
             fewest = short.loc[short["openings"].idxmin()]
+            counted = (
+                "Those that replay another do not narrow an interval"
+                if fewest["samples"] < fewest["pairs"]
+                else "Chance varies the games, so each counts, but only for those openings"
+            )
             yield (
-                f"Openings ran out in {name}: {fewest['openings']:,} for {fewest['pairs']:,} "
-                "pairs. A pair that replays another does not narrow an interval."
+                f"Openings ran out in {name}: {plural(fewest['openings'], 'distinct board')} for "
+                f"{fewest['pairs']:,} pairs. {counted}."
+            )
+
+
+def _partly_used_books(run: Run, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+    for name, study in run.studies.items():
+        table = tables[name]
+        if study.book_size and not table.empty and (used := table["pairs"].max()) < study.book_size:
+            is_shuffled = "shuffle_positions" in table and table["shuffle_positions"].all()
+            yield f"Openings in {name}: {book_use(used, study.book_size, is_shuffled)}."
+
+
+def _stopped_by_the_old_test(run: Run) -> Iterator[str]:
+    for name, study in run.studies.items():
+        if not (study.sprt and run.manifest["sprt_drops_repeats"] and len(run.rows_of(study))):
+            continue
+        games = run.rows_of(study)
+        changed = sum(
+            sequential_test(match, study.sprt).decision
+            != sequential_test(match, study.sprt, by_record=True).decision
+            for _, match in groups(games, factors_of(games))
+        )
+        if changed:
+            yield (
+                f"Corrected: the plylab that ran {name} left out pairs that repeated by chance, "
+                f"which biased its SPRT. With them, {plural(changed, 'decision')} changed. Run the "
+                "same command again to finish any test that is now undecided."
             )
 
 
@@ -80,9 +118,10 @@ def _interpreted(run: Run) -> Iterator[str]:
     ]
     kinds = run.columns("moves", "trial", "compiled").groupby("trial")["compiled"].nunique()
     for study in timed.loc[timed["trial"].isin(kinds.index[kinds > 1]), "study"].unique():
+        given = timed[timed["study"] == study].dropna(axis=1, how="all").columns
         yield (
             f"Unfair: {study} has timed games between a compiled and an interpreted agent. "
-            "Compare them by agent.nodes or agent.depth."
+            f"Limit nodes instead, as in {limit_nodes_instead(given)}"
         )
 
 

@@ -49,7 +49,8 @@ def _swept(counters: list[str], table: pd.DataFrame) -> pd.DataFrame:
         return table
     table = with_game_labels(table)
     factors = factors_of(table)
-    measures = [name for name in table if name not in factors]
+    # A test's decision is given above the table, in words that fit its bounds.
+    measures = [name for name in table if name not in (*factors, "sprt")]
     quiet = [
         name
         for name in ("cut_short", "failed", *counters)

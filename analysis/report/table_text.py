@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.runs.factors import factors_of, value_label
+from analysis.wording import printable
 
 MAX_ROWS = 300
 
@@ -30,7 +31,7 @@ def as_text(table: pd.DataFrame) -> TableText:
     for name in shown:
         if name.endswith(("_low", "_high")) and name.rpartition("_")[0] in shown:
             continue
-        head = name.replace("_", " ")
+        head = printable(name).replace("_", " ").replace("nelo", "normalised elo")
         if f"{name}_low" in shown:
             triples = zip(shown[name], shown[f"{name}_low"], shown[f"{name}_high"], strict=True)
             columns[f"{head} (95%)"] = [_interval(name, *triple) for triple in triples], True
@@ -46,12 +47,12 @@ def as_text(table: pd.DataFrame) -> TableText:
 
 def _number(name: str, value: Any) -> str:
     if isinstance(value, str):
-        return value
+        return printable(value)
     if pd.isna(value):
         return "–"
     if math.isinf(value):
         return "+∞" if value > 0 else "−∞"
-    if name.startswith("elo"):
+    if name.startswith(("elo", "nelo")):
         return f"{round(value):+,}".replace("-", "−")
     if name.startswith("score"):
         return f"{value:.3f}".replace("-", "−")

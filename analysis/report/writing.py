@@ -21,7 +21,7 @@ from analysis.tables.search_costs import overshoot
 from analysis.tables.summaries import coverage, failures
 from analysis.tables.tournaments import Event, event_charts
 
-_IN_JSON = ("id", "verdict", "statement", "prediction", "rule", "cut_short", "findings")
+_IN_JSON = ("id", "verdict", "statement", "prediction", "rule", "cut_short", "failed", "findings")
 
 
 @dataclasses.dataclass(frozen=True)

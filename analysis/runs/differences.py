@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.runs.format import COLUMNS, UNREPEATABLE
+from analysis.runs.format import ADDED_LATER, COLUMNS, UNREPEATABLE
 from analysis.runs.loading import Run
 
 SHOWN = 10
@@ -26,15 +26,17 @@ class Difference(NamedTuple):
     again: str
 
 
-def differences(stored: Run, again: Run, trials: Collection[str]) -> tuple[int, list[Difference]]:
-    """Count the trials that differ in more than timings and hosts, and list the first places."""
+def differences(
+    stored: Run, again: Run, trials: Collection[str]
+) -> tuple[set[str], list[Difference]]:
+    """Find the trials that differ in more than timings and hosts, and list the first places."""
     differing: set[str] = set()
     first: list[Difference] = []
     for table in COLUMNS:
         for ids, examples in _in_table(table, stored[table], again[table], trials):
             differing.update(ids)
             first += examples
-    return len(differing), first[:SHOWN]
+    return differing, first[:SHOWN]
 
 
 def _in_table(
@@ -49,7 +51,7 @@ def _in_table(
     def named(index: Any) -> str:
         return " ".join(f"{key}={value}" for key, value in zip(keys, index, strict=False))
 
-    ours, theirs = indexed(stored[stored["trial"].isin(trials)]), indexed(again)
+    ours, theirs = (indexed(rows[rows["trial"].isin(trials)]) for rows in (stored, again))
     shared = ours.index[ours.index.isin(theirs.index)]
     for rows, texts in [(ours, ("a row", "none")), (theirs, ("none", "a row"))]:
         alone = rows.index[~rows.index.isin(shared)]
@@ -66,6 +68,8 @@ def _in_table(
             )
         missing = was.isna() | now.isna()
         unequal = was.isna() != now.isna()
+        if column in ADDED_LATER:
+            unequal &= was.notna()
         unequal[~missing] = was[~missing].to_numpy(object) != now[~missing].to_numpy(object)
         examples = [
             Difference(table, named(index), column, str(was[index]), str(now[index]))

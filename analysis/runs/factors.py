@@ -5,8 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.wording import printable
+
 _SECTIONS = ("game", "agent", "opponent")
-_OTHERS = ("run", "position", "positions", "opening_plies", "seed", "judge", "guard_nodes")
+_OTHERS = (
+    *("run", "position", "positions", "shuffle_positions", "opening_plies"),
+    *("seed", "judge", "guard_nodes"),
+)
 _BOARD = ["game", "game_rows", "game_cols", "game_k", "game_spec"]
 
 _TITLES = {
@@ -70,7 +75,7 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
     for game, part in groups(rows, [name for name in _BOARD if name in rows]):
         sides = [game.get(name) for name in ("game_rows", "game_cols", "game_spec")]
         board = "×".join(value_label(side) for side in sides if pd.notna(side))
-        label = f"{game['game']} {board}".strip()
+        label = f"{value_label(game['game'])} {board}".strip()
         if pd.notna(game.get("game_k")):
             label += f", k={game['game_k']}"
         labels[part.index] = label
@@ -84,7 +89,8 @@ def with_game_labels(rows: pd.DataFrame) -> pd.DataFrame:
 
 def title(factor: str) -> str:
     words = factor.removeprefix("agent_").removeprefix("game_").replace("params_", "")
-    return _TITLES.get(factor, words.replace("opponent_", "opponent's ").replace("_", " "))
+    words = words.replace("opponent_", "opponent's ").replace("_", " ")
+    return _TITLES.get(factor, printable(words))
 
 
 def value_label(value: Any) -> str:
@@ -92,7 +98,7 @@ def value_label(value: Any) -> str:
         return "none"
     if pd.api.types.is_bool(value):
         return str(value).lower()
-    return f"{value:.12g}" if isinstance(value, float) else str(value) or "start"
+    return f"{value:.12g}" if isinstance(value, float) else printable(str(value)) or "start"
 
 
 def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
@@ -102,7 +108,7 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
         if factor in ("game", "agent_name", "agent_algorithm", "agent_evaluator"):
             return value_label(value)
         if factor == "opponent_name":
-            return f"against {value}"
+            return f"against {value_label(value)}"
         name, _, unit = title(factor).removesuffix(")").partition(" (")
         text = f"{name} {value_label(value)}"
         return f"{text} ms" if unit == "ms" and pd.notna(value) else text

@@ -52,4 +52,5 @@ def completed(manifest: dict[str, Any]) -> dict[str, Any]:
         name: {"study_kind": "tournament" if "agents" in study else study["kind"], **study}
         for name, study in manifest["studies"].items()
     }
-    return {"settings": SETTINGS, "counters": COUNTERS, **manifest, "studies": studies}
+    absent = {"settings": SETTINGS, "counters": COUNTERS, "sprt_drops_repeats": True, "earlier": []}
+    return {**absent, **manifest, "studies": studies}

@@ -22,7 +22,12 @@ DAMAGED = "damaged"
 FAILED_SUFFIX = "-failed.parquet"
 
 #: The columns that a reproduction need not match.
-UNREPEATABLE = ("seconds", "seconds_allowed", "host")
+UNREPEATABLE = (
+    *("seconds", "seconds_allowed", "seconds_waited"),
+    *("host", "compiled", "why_interpreted"),
+)
+#: Rows from the first release have a gap in these columns.
+ADDED_LATER = ("start_key", "fault_side")
 FACTOR_TYPES = ("text", "int", "float", "bool")
 
 _COST_CLAIMS = (
@@ -56,9 +61,16 @@ CLAIM_IDS = tuple(CLAIM_FAMILIES)
 STUDY_NAME = re.compile(r"\w[\w-]{0,79}")
 
 _TRIAL = {"study": "text", "trial": "text"}
-_ORIGIN = {"trial_seed": "int", "tree_seed": "int", "error": "text", "host": "text"}
+_ORIGIN = {
+    "trial_seed": "int",
+    "tree_seed": "int",
+    "start_key": "int",  # it is equal for positions or openings that reach the same board
+    "error": "text",
+    "host": "text",
+}
 _HOW_SEARCHED = {
     "seconds_allowed": "float",
+    "seconds_waited": "float",
     "compiled": "bool",
     "why_interpreted": "text",
     "true_value": "float",
@@ -109,6 +121,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "plies": "int",
         "moves": "text",
         "ending": "text",
+        "fault_side": "text",
         **_ORIGIN,
     },
     "moves": {

@@ -57,7 +57,10 @@ class Run:
         return study.trials - sum(
             study.samples - int(match["trial"].nunique())
             for _, match in groups(games, factors_of(games))
-            if sequential_test(match, study.sprt).decision != UNDECIDED
+            if any(
+                sequential_test(match, study.sprt, by_record=by_record).decision != UNDECIDED
+                for by_record in {False, bool(self.manifest["sprt_drops_repeats"])}
+            )
         )
 
     @property
@@ -119,11 +122,12 @@ def load_run(folder: str | Path) -> Run:
     return run
 
 
-def read_run(folder: Path) -> Run:
+def read_run(folder: Path, trials: Collection[str] | None = None) -> Run:
+    """Return all the rows in a folder, or those of these trials."""
     manifest, damaged = read_manifest(folder), []
     frames: dict[str, pd.DataFrame] = {}
     for kind, (main, detail) in FRAMES.items():
-        rows = TrialRows(folder, manifest, kind, keep_detail=True)
+        rows = TrialRows(folder, manifest, kind, keep_detail=True, only=trials)
         frames |= {main: rows.main, detail: rows.detail()}
         damaged += rows.damaged
     return Run(**frames, manifest=manifest, damaged=damaged)

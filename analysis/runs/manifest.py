@@ -33,6 +33,7 @@ class StudyPlan(NamedTuple):
     named_claims: tuple[str, ...] | None  # None: it leaves its rows to every claim
     baseline: str | None
     sprt: Sprt | None
+    book_size: int  # the openings in its longest file of them, if it plays from one
 
     @property
     def trial_kind(self) -> str:
@@ -57,6 +58,7 @@ def study_plans(manifest: Mapping[str, Any]) -> dict[str, StudyPlan]:
             named_claims=tuple(study["claims"]) if "claims" in study else None,
             baseline=study.get("baseline"),
             sprt=Sprt(**study["sprt"]) if "sprt" in study else None,
+            book_size=study.get("book_size", 0),
         )
         for name, study in manifest["studies"].items()
     }
@@ -105,6 +107,7 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
             isinstance(item, str) for key in ("claims", "agents") for item in study.get(key, [])
         )
         and isinstance(study.get("baseline", ""), str)
+        and isinstance(study.get("book_size", 0), int)
         and _is_sound_test(Sprt(**study.get("sprt", {})))
         for name, study in manifest["studies"].items()
     ]
@@ -114,7 +117,13 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
         for type_name in manifest["factors"][kind].values()
     ]
     machines = [
-        {"host", "cpu", "cores", "system"} <= machine.keys() for machine in manifest["machines"]
+        {"host", "cpu", "cores", "system"} <= machine.keys()
+        and isinstance(machine.get("cpu_tick_ms", 0), int | float)
+        for machine in manifest["machines"]
+    ]
+    earlier = [
+        type(version["trials"]) is int and isinstance(version["speed"], float | None)
+        for version in manifest["earlier"]
     ]
     texts = [isinstance(manifest[key], str) for key in ("name", "description", "code")]
     mappings = [isinstance(manifest[key], dict) for key in ("versions", "plugins")]
@@ -124,7 +133,7 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
         name.isidentifier() and name not in COLUMNS["searches"] for name in manifest["counters"]
     ]
     return bool(studies) and all(
-        [*studies, *settings, *counters, *factors, *machines, *texts, *mappings]
+        [*studies, *settings, *counters, *factors, *machines, *earlier, *texts, *mappings]
     )
 
 

@@ -1,6 +1,6 @@
 """The stored rows of one kind of trial become its two frames here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.runs.conversion import compacted, decoded, to_frame
-from analysis.runs.shards import ShardReader, shard_names
+from analysis.runs.factors import factors_of
+from analysis.runs.shards import Shard, ShardReader, shard_names
+from analysis.stats.samples import start_column
 
 #: Rows arrive in any order. Sorted by their factors and then by these, any run's are the same.
 _ROW_ORDER = {
@@ -22,6 +24,7 @@ _ROW_ORDER = {
 _REPETITIVE = (
     *("study", "stop", "error", "why_interpreted", "side", "move", "host", "seconds_allowed"),
     *("outcome", "plies_to_end", "true_outcome", "true_value", "true_plies_to_end", "move_value"),
+    *("fault_side", "seconds_waited"),
 )
 
 
@@ -30,7 +33,8 @@ class TrialRows:
 
     Damaged shards are left out of both, and a trial counts once even if its shard was copied.
     `compact` frames have the same columns and values, but store what repeats only once, and so
-    must not be changed. With `keep_detail`, the files are read once and not twice.
+    must not be changed. With `keep_detail`, the files are read once and not twice, and `only`
+    may name the trials to keep.
     """
 
     def __init__(
@@ -41,6 +45,7 @@ class TrialRows:
         *,
         compact: bool = False,
         keep_detail: bool = False,
+        only: Collection[str] | None = None,
     ) -> None:
         self._reader, self._is_compact = ShardReader(folder, manifest, kind), compact
         self._frames = self._reader.frames
@@ -53,6 +58,9 @@ class TrialRows:
         self._columns: dict[str, pd.Series] = {}
         mains = {}
         for shard in self._reader.sound_shards(shard_names(folder, kind)):
+            if only is not None:
+                wanted = pc.field("trial").isin(pa.array(only, pa.string()))
+                shard = Shard(shard.name, shard.main.filter(wanted), shard.detail.filter(wanted))
             mains[shard.name] = compacted(shard.main, self._repetitive)
             if keep_detail:
                 self._kept[shard.name] = shard.detail
@@ -60,7 +68,7 @@ class TrialRows:
         self._trials = {name: rows["trial"] for name, rows in mains.items()}
         self._has_copies = _drop_copies(self._trials)
         parts = [self._without_copies(name, mains.pop(name)) for name in self._trials]
-        self.main = self._frame(self._frames.main, parts)
+        self.main = _with_start_keys(self._frame(self._frames.main, parts))
 
     def detail(self) -> pd.DataFrame:
         return self._frame(self._frames.detail, list(map(self._detail_part, self._trials)))
@@ -101,6 +109,16 @@ class TrialRows:
         ascending = dict.fromkeys(["study", *self._factors], True) | _ROW_ORDER[frame]
         parts.insert(0, self._no_rows(frame))  # a lone shard would stay in Arrow's read-only memory
         return to_frame(parts, ascending, self._is_compact)
+
+
+def _with_start_keys(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give rows from the first release the `start_key` of any later row that starts as they do."""
+    keys = rows["start_key"]
+    if keys.notna().all() or keys.isna().all():
+        return rows
+    same = [*factors_of(rows, "game"), "tree_seed", start_column(rows)]
+    known = rows.groupby(same, dropna=False, observed=True)["start_key"].transform("first")
+    return rows.assign(start_key=keys.fillna(known))
 
 
 def _drop_copies(trials: dict[str, pa.ChunkedArray]) -> bool:

@@ -20,7 +20,7 @@ PRIOR_PAIRS = 0.5
 def ratings(pairs: pd.DataFrame, baseline: str | None = None) -> dict[str, Interval]:
     """Return each agent's Elo over the baseline, or else over the mean, with its 95% interval.
 
-    `pairs` has `agent_name`, `opponent_name`, `score`, `record` and `trial_seed`. An agent that no
+    `pairs` has `agent_name`, `opponent_name`, `score`, `sample` and `trial_seed`. An agent that no
     chain of matches links to the baseline, or else to the largest group, has no rating.
     """
     pairs = _connected(pairs.astype({"agent_name": "str", "opponent_name": "str"}), baseline)
@@ -61,7 +61,7 @@ class _Model:
         )
 
         # A pair that replays another adds nothing, so a match weighs what its distinct pairs do.
-        distinct = by_match["record"].nunique().to_numpy()
+        distinct = by_match["sample"].nunique().to_numpy()
         opponents = np.abs(self._sides).sum(axis=0)
         prior = PRIOR_PAIRS * (np.abs(self._sides) / opponents).max(axis=1)
         self._weights = distinct + prior

@@ -17,6 +17,13 @@ def t_quantile(degrees_of_freedom: Any, confidence: float = 0.95) -> Any:
     return special.stdtrit(degrees_of_freedom, (1 + confidence) / 2)
 
 
+def simultaneous(interval: Interval, among: int) -> Interval:
+    """Widen a 95% interval, so that so many of them all cover together 95% of the time."""
+    factor = float(special.ndtri(1 - 0.025 / max(among, 1)) / special.ndtri(0.975))
+    centre, low, high = interval
+    return Interval(centre, centre - factor * (centre - low), centre + factor * (high - centre))
+
+
 def mean_interval(samples: Any, confidence: float = 0.95) -> Interval:
     """Return Student's interval for a mean.
 

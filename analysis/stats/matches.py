@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.stats.intervals import Interval
-from analysis.stats.pairs import PAIR_SCORES, ScoredPair, pair_record
+from analysis.stats.pairs import PAIR_SCORES, ScoredPair
+from analysis.stats.samples import pair_samples, start_numbers
 from analysis.stats.sprt import SequentialTest, Sprt
 
 Z_95 = 1.959963984540054
@@ -51,46 +52,81 @@ def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
     """Return one row for each pair whose two games both ended by the rules.
 
     `score` and `plies` are the pair's means, `first_mover_score` is that of whoever moved first
-    after the opening, and `record` is equal for pairs that are the same two games.
+    after the opening, and `sample` is equal for pairs that replay one another.
     """
     ended = games[games["ending"] == "rules"]
     second = ended.loc[~ended["moved_first"].astype(bool), ["trial", "score", "moves", "plies"]]
     pairs = ended[ended["moved_first"].astype(bool)].merge(second, on="trial", suffixes=("", "_2"))
-    trees = pairs["tree_seed"].to_numpy(object, na_value=None)
-    records = map(pair_record, trees, pairs["moves"], pairs["moves_2"])
     return pairs.assign(
         score=(pairs["score"] + pairs["score_2"]) / 2,
         first_mover_score=(pairs["score"] + 1 - pairs["score_2"]) / 2,
         plies=(pairs["plies"] + pairs["plies_2"]) / 2,
-        record=pd.Series(records, pairs.index, dtype="str"),
-    ).drop(columns=["score_2", "moves", "moves_2", "moved_first", "plies_2"])
+        sample=pair_samples(pairs),
+    ).drop(columns=["score_2", "moved_first", "plies_2"])
+
+
+def game_records(pairs: pd.DataFrame) -> pd.Series:
+    """Return text that is equal for pairs that played the same moves from the same board."""
+    columns = start_numbers(pairs), pairs["opening"], pairs["moves"], pairs["moves_2"]
+    records = (
+        f"{start} {first[len(opening) :]} {second[len(opening) :]}"
+        for start, opening, first, second in zip(*columns, strict=True)
+    )
+    return pd.Series(records, pairs.index, dtype="str")
+
+
+def sample_counts(pairs: pd.DataFrame) -> list[float]:
+    """Count the pairs of each score, scaled down so that replays add nothing to their total."""
+    share = pairs["sample"].nunique() / max(len(pairs), 1)
+    return [(pairs["score"] == score).sum() * share for score in PAIR_SCORES]
 
 
 def match_score(pairs: pd.DataFrame) -> Interval:
-    """Return the mean score.
-
-    A replay adds nothing, so the sample is as large as the distinct pairs.
-    """
-    share = pairs["record"].nunique() / max(len(pairs), 1)
-    interval = score_interval([(pairs["score"] == score).sum() * share for score in PAIR_SCORES])
+    interval = score_interval(sample_counts(pairs))
     return interval._replace(estimate=float(pairs["score"].mean()) if len(pairs) else math.nan)
 
 
-def pairs_in_order(games: pd.DataFrame) -> dict[str, ScoredPair]:
-    """Return each trial's score and record, or None for a void pair."""
+def normalised_elo(counts: Sequence[float]) -> Interval:
+    """Return the score's lead over a half, in units of its own spread, on Elo's scale.
+
+    Unlike Elo, it says how many games a test needs whatever the share of draws. The interval is
+    the score's, over the spread of the padded counts.
+    """
+    score = score_interval(counts)
+    if math.isnan(score.estimate):
+        return Interval(math.nan, -math.inf, math.inf)
+
+    def scaled(value: float, weights: Any) -> float:
+        spread = math.sqrt(np.cov(PAIR_SCORES, aweights=weights, ddof=0))
+        if spread < 1e-12:  # every pair had one score
+            return 0.0 if abs(value - 0.5) < 1e-12 else math.copysign(math.inf, value - 0.5)
+        return (value - 0.5) / (math.sqrt(2) * spread) * 800 / math.log(10)
+
+    padded = np.add(counts, [PADDING, 0, 0, 0, PADDING])
+    estimate = scaled(score.estimate, counts)
+    low, high = scaled(score.low, padded), scaled(score.high, padded)
+    return Interval(estimate, min(low, estimate), max(high, estimate))
+
+
+def pairs_in_order(games: pd.DataFrame, *, by_record: bool = False) -> dict[str, ScoredPair]:
+    """Return each trial's score and sample. `by_record` takes every repeated pair for a replay."""
     scored = scored_pairs(games)
-    known = dict(
-        zip(scored["trial"], zip(scored["score"], scored["record"], strict=True), strict=True)
-    )
+    samples = game_records(scored) if by_record else scored["sample"]
+    known = dict(zip(scored["trial"], zip(scored["score"], samples, strict=True), strict=True))
     return {trial: known.get(trial, (None, None)) for trial in games.sort_values("pair")["trial"]}
 
 
-def sequential_test(games: pd.DataFrame, settings: Sprt) -> SequentialTest:
-    """Run the test of one match, as far as its first missing pair."""
+def sequential_test(
+    games: pd.DataFrame, settings: Sprt, *, by_record: bool = False
+) -> SequentialTest:
+    """Run the test of one match, as far as its first missing pair.
+
+    `by_record` runs it as the first release did, to tell where that release stopped the match.
+    """
     numbers = np.unique(games["pair"])
     unbroken = int((numbers == np.arange(len(numbers))).sum())
     test = SequentialTest(settings)
-    test.take(list(pairs_in_order(games[games["pair"] < unbroken]).values()))
+    test.take(list(pairs_in_order(games[games["pair"] < unbroken], by_record=by_record).values()))
     return test
 
 

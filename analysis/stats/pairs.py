@@ -1,12 +1,32 @@
 """The sample of a match is the pair of games: one opening, played with the seats swapped."""
 
+from collections.abc import Mapping
+from typing import Any
+
 #: A pair scores the mean of its two games: LL, LD, even, WD or WW.
 PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 
-#: A pair's score and its record are both None if it is void.
+#: This is a pair's score and the name of its sample. Both are None if it is void.
 ScoredPair = tuple[float | None, str | None]
 
+#: With these settings of each side, `is_deterministic` tells whether chance enters its play.
+CHANCE_SETTINGS = ("algorithm", "ties", "ordering", "time_ms", "game_time_ms")
 
-def pair_record(tree_seed: int | None, first_moves: str, second_moves: str) -> str:
-    """Return text that is equal for pairs that are the same two games."""
-    return f"{'' if tree_seed is None else tree_seed} {first_moves} {second_moves}"
+
+def is_deterministic(factors: Mapping[str, Any]) -> bool:
+    """Say whether a cell's two agents always play the same games from the same board."""
+    for side in ("agent", "opponent"):
+        algorithm, ties, ordering, *times = (factors[f"{side}_{name}"] for name in CHANCE_SETTINGS)
+        uses_chance = algorithm in ("random", "mcts") or ties == "random" or "shuffled" in ordering
+        if uses_chance or any(time is not None for time in times):
+            return False
+    return True
+
+
+def pair_sample(trial: str, tree_seed: int | None, start: int | str, deterministic: bool) -> str:
+    """Name the sample that a pair is. Pairs that share a name are replays of one another.
+
+    That needs the same starting board and deterministic agents. Where chance enters, a pair that
+    happens to repeat another is a real sample, and leaving it out would bias the mean.
+    """
+    return f"{tree_seed} {start}" if deterministic else trial

@@ -57,18 +57,18 @@ class SequentialTest:
     def __init__(self, test: Sprt) -> None:
         self._test = test
         self._counts = np.zeros(len(PAIR_SCORES))
-        self._records: set[Hashable] = set()
+        self._samples: set[Hashable] = set()
         self.ratios: list[float] = []
         self.decision = UNDECIDED
 
     def take(self, pairs: Sequence[tuple[float | None, Hashable]]) -> None:
-        """Take the next pairs' scores and records. A void pair, or a replay, says nothing."""
+        """Take the next pairs' scores and samples. A void pair, or a replay, says nothing."""
         if self.decision != UNDECIDED or not pairs:
             return
         steps = np.zeros((len(pairs), len(PAIR_SCORES)))
-        for index, (score, record) in enumerate(pairs):
-            if score is not None and record not in self._records:
-                self._records.add(record)
+        for index, (score, sample) in enumerate(pairs):
+            if score is not None and sample not in self._samples:
+                self._samples.add(sample)
                 steps[index, PAIR_SCORES.index(score)] = 1
         counts = self._counts + steps.cumsum(axis=0)
         ratios = log_likelihood_ratio(counts, self._test.elo0, self._test.elo1)

@@ -1,5 +1,6 @@
 """This module says what a study's sequential tests decided, and how they got there."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,17 @@ from analysis.figures.charts import Chart
 from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game_labels
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
-from analysis.stats.matches import sequential_test
-from analysis.stats.sprt import NOT_STRONGER, STRONGER, Sprt, bounds
+from analysis.stats.matches import (
+    elo,
+    match_score,
+    normalised_elo,
+    sample_counts,
+    scored_pairs,
+    sequential_test,
+)
+from analysis.stats.sprt import NOT_STRONGER, STRONGER, UNDECIDED, Sprt, bounds
+from analysis.tables.summaries import left_out
+from analysis.wording import left_out_note, plural
 
 _POINTS_A_LINE = 60
 
@@ -18,8 +28,20 @@ _POINTS_A_LINE = 60
 class Decision(NamedTuple):
     match: str
     settings: Sprt
-    word: str
+    outcome: str  # as the study's table stores it
     ratios: list[float]
+    elo: float
+    normalised_elo: float
+    cut_short: int
+    failed: int
+
+    @property
+    def word(self) -> str:
+        """Say what was shown. "Stronger" is true only of a test whose lower bound is zero."""
+        elo0, elo1 = self.settings.elo0, self.settings.elo1
+        if self.outcome == UNDECIDED or elo0 == 0:
+            return self.outcome
+        return f"above {elo0:+g} Elo" if self.outcome == STRONGER else f"below {elo1:+g} Elo"
 
     @property
     def sentence(self) -> str:
@@ -27,12 +49,14 @@ class Decision(NamedTuple):
         meaning = {
             STRONGER: f"Elo {elo1} is accepted against {elo0}",
             NOT_STRONGER: f"Elo {elo0} is accepted against {elo1}",
-        }.get(self.word, f"neither Elo {elo0} nor {elo1} is accepted")
+        }.get(self.outcome, f"Neither Elo {elo0} nor {elo1} is accepted")
         low, high = bounds(self.settings)
-        ratio = (
-            f"LLR {self.ratios[-1] if self.ratios else 0:+.2f}, bounds {low:+.2f} and {high:+.2f}"
-        )
-        return f"{meaning} after {len(self.ratios):,} pairs ({ratio})"
+        ratio = f"LLR {self.ratios[-1] if self.ratios else 0:+.2f}"
+        text = f"{meaning} after {plural(len(self.ratios), 'pair')}"
+        text += f" ({ratio}, bounds {low:+.2f} and {high:+.2f})."
+        if math.isfinite(self.elo) and math.isfinite(self.normalised_elo):
+            text += f" They scored {self.elo:+.0f} Elo, or {self.normalised_elo:+.0f} normalised."
+        return text + left_out_note(self.cut_short, self.failed)
 
 
 def decisions(run: Run, study: StudyPlan) -> list[Decision]:
@@ -44,11 +68,20 @@ def decisions(run: Run, study: StudyPlan) -> list[Decision]:
     cells = pd.DataFrame([cell for cell, _ in matches])
     leading = cells.filter(["game", "agent_name", "opponent_name"])
     names = labels(cells, axes_of(cells, [*leading, *cells]) or ["game"])
-    tests = (sequential_test(own, settings) for _, own in matches)
-    return [
-        Decision(name, settings, test.decision, test.ratios)
-        for name, test in zip(names, tests, strict=True)
-    ]
+    return [_decision(name, own, settings) for name, (_, own) in zip(names, matches, strict=True)]
+
+
+def _decision(name: str, games: pd.DataFrame, settings: Sprt) -> Decision:
+    test, pairs = sequential_test(games, settings), scored_pairs(games)
+    return Decision(
+        name,
+        settings,
+        test.decision,
+        test.ratios,
+        elo(match_score(pairs).estimate),
+        normalised_elo(sample_counts(pairs)).estimate,
+        **left_out(games),
+    )
 
 
 def ratio_chart(study: str, decided: list[Decision]) -> Chart:
@@ -59,7 +92,10 @@ def ratio_chart(study: str, decided: list[Decision]) -> Chart:
 
     return Chart(
         f"{study}.sprt",
-        "The log-likelihood ratio as the pairs came in. A test ends at either dotted line.",
+        "The log-likelihood ratio as the pairs came in. A test ends at either dotted line."
+        + left_out_note(
+            sum(test.cut_short for test in decided), sum(test.failed for test in decided)
+        ),
         pd.concat(map(line, decided)),
         x_title="pairs",
         y_title="log-likelihood ratio",

@@ -5,20 +5,25 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.runs.factors import factors_of, group_numbers, is_timed, only
+from analysis.runs.factors import factors_of, group_numbers, only
 from analysis.runs.format import FRAMES, trial_kind_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, t_quantile
 from analysis.stats.matches import (
     elo_interval,
+    game_records,
     match_score,
-    padded_interval,
+    normalised_elo,
+    sample_counts,
     scored_pairs,
     sequential_test,
+    share_interval,
 )
+from analysis.stats.samples import start_numbers
 from analysis.stats.sprt import Sprt
 
 _UNFINISHED = ["guard", "error"]
+_FOR_COVERAGE = ["trial", "pair", "stop", "ending"]
 
 
 def completed(searches: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +67,7 @@ def cell_table(
     if kind == "search":
         # `position` is a factor only where it was given, not drawn or read from a file.
         given = rows["positions"].isna() & rows["opening_plies"].isna()
-        rows = rows.assign(searched=rows["position"], position=rows["position"].where(given))
+        rows = rows.assign(start=start_numbers(rows), position=rows["position"].where(given))
     cell = group_numbers(rows, factors_of(rows))
     firsts = cell.drop_duplicates().sort_values().index
     factors = rows.loc[firsts, factors_of(rows)].reset_index(drop=True)
@@ -82,73 +87,76 @@ def _tested(games: pd.DataFrame, settings: Sprt | None) -> dict[str, Any]:
 
 def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) -> pd.DataFrame:
     done = ~rows["stop"].isin(_UNFINISHED)
-    by_chance = (
-        rows["agent_algorithm"].isin(["random", "mcts"])
-        | rows["agent_ordering"].str.contains("shuffled")
-        | (rows["agent_ties"] == "random")
-        | is_timed(rows)
-    )
-    # Repeats of one deterministic search add nothing to an interval.
-    distinct = done & (by_chance | ~rows[["searched", "tree_seed"]].assign(cell=cell).duplicated())
+    # Each board of each cell is one sample, however often it was searched.
+    starts = rows["start"].max() + 1
+    sample = cell * starts + rows["start"]
+    has_repeats = sample.duplicated().any()
 
-    def by_cell(column: str, chosen: pd.Series) -> Any:
-        return rows[column].astype(float).where(chosen).groupby(cell)
+    def by_cell(column: str) -> Any:
+        values = rows[column].astype(float).where(done)
+        if not has_repeats:  # which saves seconds on a million rows
+            return values.groupby(cell)
+        means = values.groupby(sample).mean()
+        return means.groupby(means.index // starts)
 
     def mean_of(column: str, least: int) -> dict[str, Any]:
-        mean, sample = by_cell(column, done).mean(), by_cell(column, distinct)
-        margin = t_quantile(sample.count() - 1) * sample.sem()  # none, from a single sample
+        samples = by_cell(column)
+        mean, margin = samples.mean(), t_quantile(samples.count() - 1) * samples.sem()
         return with_interval(column, Interval(mean, (mean - margin).clip(least), mean + margin))
 
     table = pd.DataFrame(
         {
             "searches": cell.value_counts().sort_index(),
+            "boards": by_cell("nodes").count(),
             "cut_short": (rows["stop"] == "guard").groupby(cell).sum(),
             "failed": (rows["stop"] == "error").groupby(cell).sum(),
             **mean_of("nodes", least=1),
-            "leaves": by_cell("leaves", done).mean(),
+            "leaves": by_cell("leaves").mean(),
             **mean_of("depth", least=0),
-            **{name: by_cell(name, done).mean() for name in ("seconds", *counters)},
+            **{name: by_cell(name).mean() for name in ("seconds", *counters)},
         }
     )
-    share_distinct = (distinct.groupby(cell).sum() / done.groupby(cell).sum()).fillna(0)
-    judged = rows.loc[rows["judge"], ["trial", "mistake"]].groupby(cell)
-    mistakes = {
-        number: _mistakes(moves.dropna(), share_distinct[number]) for number, moves in judged
-    }
+    judged = rows.loc[rows["judge"], ["mistake"]].assign(sample=sample[rows["judge"]]).groupby(cell)
+    mistakes = {number: _mistakes(moves.dropna()) for number, moves in judged}
     return table.join(pd.DataFrame.from_dict(mistakes, orient="index"))
 
 
-def _mistakes(moves: pd.DataFrame, share_distinct: float) -> dict[str, Any]:
-    """Summarise mistakes. A trial's moves are not independent, so its own rate is one sample."""
-    rates = moves["mistake"].astype(float).groupby(moves["trial"]).mean()
+def _mistakes(moves: pd.DataFrame) -> dict[str, Any]:
+    """Summarise mistakes. The moves of one sample are not independent, so each gives one rate."""
+    rates = moves["mistake"].astype(float).groupby(moves["sample"]).mean()
     return {
         "judged": len(moves),
         "mistakes": int(moves["mistake"].sum()),
-        **with_interval(
-            "mistake_rate", padded_interval(rates, [share_distinct] * len(rates), 0, 1)
-        ),
+        **with_interval("mistake_rate", share_interval(rates)),
     }
 
 
 def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, Any]:
     pairs = scored_pairs(games)
     scores = games.loc[games["trial"].isin(pairs["trial"]), "score"]
-    share_distinct = pairs["record"].nunique() / max(len(pairs), 1)
-    return {
+    cell = {
         "pairs": len(pairs),
         "wins": int((scores == 1).sum()),
         "draws": int((scores == 0.5).sum()),
         "losses": int((scores == 0).sum()),
         **score_and_elo(pairs),
-        "openings": len(pairs[["opening", "tree_seed"]].drop_duplicates()),
-        "distinct_pairs": pairs["record"].nunique(),
-        "cut_short": games.loc[games["ending"] == "guard", "trial"].nunique(),
-        "failed": games.loc[games["ending"] == "error", "trial"].nunique(),
-        **(
-            _mistakes(judged[judged["trial"].isin(pairs["trial"])], share_distinct)
-            if judged is not None and games["judge"].any()
-            else {}
-        ),
+        **with_interval("nelo", normalised_elo(sample_counts(pairs))),
+        "openings": start_numbers(pairs).nunique(),
+        "distinct_pairs": game_records(pairs).nunique(),
+        "samples": pairs["sample"].nunique(),
+        **left_out(games),
+    }
+    if judged is not None and games["judge"].any():
+        cell |= _mistakes(judged.merge(pairs[["trial", "sample"]], on="trial"))
+    return cell
+
+
+def left_out(rows: pd.DataFrame) -> dict[str, int]:
+    """Count the trials among these searches or games that were `cut_short`, and that `failed`."""
+    ending = rows["ending" if trial_kind_of(rows) == "match" else "stop"]
+    return {
+        "cut_short": rows.loc[ending == "guard", "trial"].nunique(),
+        "failed": rows.loc[ending == "error", "trial"].nunique(),
     }
 
 
@@ -157,16 +165,14 @@ def coverage(run: Run) -> pd.DataFrame:
     table = []
     for name, study in run.studies.items():
         rows = run[FRAMES[study.trial_kind].main]
-        rows = rows.loc[rows["study"] == name, ["trial", "stop" if "stop" in rows else "ending"]]
-        trials, ending = rows["trial"], rows.iloc[:, 1]
+        rows = rows.loc[rows["study"] == name, rows.columns.intersection(_FOR_COVERAGE)]
         table.append(
             {
                 "study": name,
                 "kind": study.kind,
                 "planned": run.trials_needed(study),
-                "done": trials.nunique(),
-                "cut_short": trials[ending == "guard"].nunique(),
-                "failed": trials[ending == "error"].nunique(),
+                "done": rows["trial"].nunique(),
+                **left_out(rows),
             }
         )
     return pd.DataFrame(table)

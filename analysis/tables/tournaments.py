@@ -12,9 +12,16 @@ from analysis.stats import bradley_terry
 from analysis.stats.intervals import Interval, mean_interval
 from analysis.stats.matches import scored_pairs, share_interval
 from analysis.tables.search_costs import efforts
-from analysis.tables.summaries import score_and_elo, with_interval
+from analysis.tables.summaries import left_out, score_and_elo, with_interval
+from analysis.wording import left_out_note
 
 _UNRATED = Interval(math.nan, math.nan, math.nan)
+#: For each agent, these count its pairs that were left out, and those that it ended itself.
+FAULT_COLUMNS = ["failed", "cut_short", "at_fault"]
+_RESULT_COLUMNS = [
+    *("name", "against", "pairs", "wins", "draws", "losses"),
+    *("score", "score_low", "score_high", "elo", "elo_low", "elo_high"),
+]
 _SIDES = {"agent": "opponent", "opponent": "agent"}
 
 
@@ -27,6 +34,7 @@ class Event(NamedTuple):
     first_mover_score: Interval
     plies: Interval
     baseline: str | None
+    left_out: str  # a sentence that counts the pairs that failed or were cut short, if any
 
     @property
     def cross_table(self) -> pd.DataFrame:
@@ -65,35 +73,49 @@ def events(games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None) -> It
         return
     games = with_game_labels(games.astype({"agent_name": "str", "opponent_name": "str"}))
     shared = [factor for factor in factors_of(games) if factor not in factors_of(games, *_SIDES)]
-    found = [
-        (fixed, pairs) for fixed, own in groups(games, shared) if len(pairs := scored_pairs(own))
-    ]
-    if not found:
-        return
+    found = list(groups(games, shared))
     settings, effort = pd.DataFrame([fixed for fixed, _ in found]), efforts(moves)
     names = labels(settings, list(dict.fromkeys(["game", *axes_of(settings, shared)])))
-    for name, (_, pairs) in zip(names, found, strict=True):
+    for name, (_, own) in zip(names, found, strict=True):
+        pairs = scored_pairs(own)
         views = _from_both_sides(pairs)
-        results = _results(views, games)
-        by_opening = pairs.drop_duplicates(["agent_name", "opponent_name", "record"]).groupby(
-            "trial_seed"
-        )
+        results, ratings = _results(views, own), bradley_terry.ratings(pairs, baseline)
+        samples = pairs.drop_duplicates(["agent_name", "opponent_name", "sample"])
+        by_opening = samples.groupby("trial_seed")
         yield Event(
             name,
-            _standings(views, results, bradley_terry.ratings(pairs, baseline), effort),
+            _standings(_entries(own), views, results, ratings, effort),
             results,
             share_interval(by_opening["first_mover_score"].mean()),
             mean_interval(by_opening["plies"].mean()),
             baseline,
+            left_out_note(**left_out(own)),
         )
+
+
+def _entries(games: pd.DataFrame) -> pd.DataFrame:
+    """List every agent, with its pairs that were left out, and those that it ended itself."""
+    seats = pd.concat(
+        games[["trial", "pair", "ending"]].assign(
+            name=games[f"{side}_name"],
+            algorithm=games[f"{side}_algorithm"].astype("str"),
+            is_at_fault=games["fault_side"] == side,
+        )
+        for side in _SIDES
+    )
+    return pd.DataFrame(
+        {"name": name, "algorithm": own["algorithm"].iat[0]}
+        | left_out(own)
+        | {"at_fault": own.loc[own["is_at_fault"], "trial"].nunique()}
+        for name, own in seats.groupby("name")
+    )
 
 
 def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(
-        pairs[["trial", "record"]].assign(
+        pairs[["trial", "sample"]].assign(
             side=side,
             name=pairs[f"{side}_name"],
-            algorithm=pairs[f"{side}_algorithm"].astype("str"),
             against=pairs[f"{other}_name"],
             score=pairs["score"] if side == "agent" else 1 - pairs["score"],
         )
@@ -106,23 +128,32 @@ def _results(views: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     points = each["score_game"].where(each["side"] == "agent", 1 - each["score_game"])
     outcomes = pd.DataFrame({"wins": points == 1, "draws": points == 0.5, "losses": points == 0})
     counts = outcomes.groupby([each["name"], each["against"]]).sum()
-    return pd.DataFrame(
+    rows = [
         {"name": name, "against": against, "pairs": len(pairs), **counts.loc[name, against]}
         | score_and_elo(pairs)
         for (name, against), pairs in views.groupby(["name", "against"])
-    )
+    ]
+    return pd.DataFrame(rows, columns=_RESULT_COLUMNS)
 
 
 def _standings(
-    views: pd.DataFrame, results: pd.DataFrame, ratings: dict[str, Interval], effort: pd.DataFrame
+    entries: pd.DataFrame,
+    views: pd.DataFrame,
+    results: pd.DataFrame,
+    ratings: dict[str, Interval],
+    effort: pd.DataFrame,
 ) -> pd.DataFrame:
     counts = results.groupby("name")[["wins", "draws", "losses"]].sum()
+    counts, by_name = counts.reindex(entries["name"], fill_value=0), views.groupby("name").indices
     rows: list[dict[str, Any]] = []
-    for name, own in views.groupby("name"):
+    for entry in entries.to_dict("records"):
+        name = entry["name"]
+        own = views.iloc[by_name.get(name, [])]
         sums = effort.reindex(pd.MultiIndex.from_frame(own[["trial", "side"]])).sum()
         rows.append(
-            {"name": name, "algorithm": own["algorithm"].iat[0]}
+            {"name": name, "algorithm": entry["algorithm"]}
             | with_interval("elo", ratings.get(name, _UNRATED))
+            | {column: entry[column] for column in FAULT_COLUMNS}
             | {**counts.loc[name], "score": own["score"].mean()}
             | {
                 "depth": _per(sums["plies"], sums["unproven"]),
@@ -138,12 +169,14 @@ def _per(amount: float, count: float) -> float:
 
 
 def event_charts(stem: str, event: Event) -> list[Chart | HeatMap]:
+    if event.results.empty:
+        return []
     zero = event.baseline or "the mean"
     rated = event.standings.dropna(subset="elo")
     return [
         Chart(
             f"{stem}.elo",
-            f"Bradley-Terry Elo on {event.name}, over {zero}, with 95% intervals.",
+            f"Bradley-Terry Elo on {event.name}, over {zero}, with 95% intervals.{event.left_out}",
             points_of(rated, "name", "elo").assign(series=rated["algorithm"]),
             x_title="agent",
             y_title=f"Elo over {zero}",
@@ -152,7 +185,7 @@ def event_charts(stem: str, event: Event) -> list[Chart | HeatMap]:
         ),
         HeatMap(
             f"{stem}.scores",
-            f"Each row's score against each column on {event.name}, in per cent.",
+            f"Each row's score against each column on {event.name}, in per cent.{event.left_out}",
             event.scores,
         ),
     ]

@@ -9,9 +9,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from analysis.runs.format import RunFolderError
+from analysis.wording import printable
 from experiments.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED
 from experiments.execution.ray_setup import RayError
-from experiments.progress import note, printable
+from experiments.progress import note
 from search import InputError, check_game
 from search.validation import number, whole_number
 
@@ -149,7 +150,7 @@ def _check(arguments: Namespace) -> int:
 
     game = load_game(arguments.words)
     faults = check_game(game)
-    print("\n".join(faults) or f"{game.name} keeps the contract")
+    print("\n".join(map(printable, faults or [f"{game.name} keeps the contract"])))
     return FAILED if faults else DONE
 
 

@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from analysis.wording import printable
 from experiments.config.files import read_text, read_yaml
 from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults, packaged
 from experiments.planning.cost_estimates import estimate
-from experiments.progress import duration, printable
+from experiments.progress import duration
 from search import make_game
 from search.algorithms.registry import ALGORITHMS
 from search.catalog import GAMES, defaults_of
@@ -34,7 +35,7 @@ _CELLS_NAMED = 10
 def _print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
     table = Table(box=None, pad_edge=False, show_header=any(heads))
     for index, head in enumerate(heads):
-        table.add_column(head, overflow="fold", no_wrap=index == 0)
+        table.add_column(Text(printable(head)), overflow="fold", no_wrap=index == 0)
     for row in rows:
         table.add_row(
             *(cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row)
@@ -107,11 +108,11 @@ def print_plan(experiment: Experiment) -> None:
         ]
     _print_table(["study", "kind", "cells", "trials", "time"], rows)
     trials = sum(study.trial_count for study in experiment.studies)
-    print(f"\n{trials:,} trials into {experiment.out}")
+    print("\n" + printable(f"{trials:,} trials into {experiment.out}"))
     print(f"Roughly {duration(total_seconds)} on {workers} cores, plus start-up and the report.")
     if doomed:
         print(f"\nguard.nodes will probably cut short {len(doomed):,} of the cells:")
-        print("\n".join(f"  {cell}" for cell in doomed[:_CELLS_NAMED]))
+        print("\n".join(f"  {printable(cell)}" for cell in doomed[:_CELLS_NAMED]))
         if len(doomed) > _CELLS_NAMED:
             print("  ...")
 
@@ -126,7 +127,7 @@ def print_search(fields: Mapping[str, Any]) -> None:
             return f"{value:,.15g}" if abs(value) < 1e15 else f"{value:,.0f}"
         return value or "-"
 
-    idle = {name for name in (*COUNTERS, "seconds_allowed") if not fields[name]}
+    idle = {name for name in (*COUNTERS, "seconds_allowed", "seconds_waited") if not fields[name]}
     hidden = {"iterations", "why_interpreted", *idle}
     _print_table(
         ["", ""], [(name, shown(value)) for name, value in fields.items() if name not in hidden]
@@ -138,7 +139,8 @@ def print_report(report: Report) -> None:
         (
             "" if index else claim.id,
             Text(part.verdict, _VERDICT_STYLES[part.verdict]),
-            f"{part.scope}: {part.measurement}",
+            f"{part.scope}: {part.measurement}"
+            + (f".{claim.left_out}" if claim.left_out and not index else ""),
         )
         for claim in report.claims
         for index, part in enumerate(claim.parts)
@@ -161,8 +163,11 @@ def print_report(report: Report) -> None:
 
 def _print_event(study: str, event: Event) -> None:
     from analysis.report.table_text import as_text
+    from analysis.tables.tournaments import FAULT_COLUMNS
 
     shown = ["name", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "depth"]
+    if event.left_out:
+        shown[4:4] = [column for column in FAULT_COLUMNS if event.standings[column].any()]
     text = as_text(event.standings[shown])
     heads, rows = list(text.heads), text.rows
     if event.baseline:
@@ -175,7 +180,7 @@ def _print_event(study: str, event: Event) -> None:
         heads.append(f"its match with {event.baseline}")
         rows = [(*row, said.get(row[0], "")) for row in rows]
     print("\n" + printable(f"{study}: {event.name}"))
-    _print_table([printable(head) for head in heads], rows)
+    _print_table(heads, rows)
 
 
 def print_comparison(comparison: Comparison) -> None:
@@ -186,7 +191,7 @@ def print_comparison(comparison: Comparison) -> None:
         for claim_id, by_run in comparison.claims.items()
     ]
     if rows:
-        _print_table(["claim", *map(printable, comparison.names)], rows)
+        _print_table(["claim", *comparison.names], rows)
     print(f"\nReport: {comparison.path.absolute()}")
 
 

@@ -2,13 +2,16 @@
 
 import functools
 import itertools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
+from analysis.wording import plural
 from experiments.config import sprt, values
 from experiments.config.agent_grids import agent_at
-from experiments.config.files import located
+from experiments.config.files import located, origin_of
 from experiments.config.keys import game_defaults
+from experiments.config.position_files import positions_in
+from experiments.config.position_tables import PositionFile
 from experiments.config.study_builder import StudyBuilder
 from experiments.planning.openings import random_openings
 from experiments.planning.study import Cell, GameSpec, Study
@@ -34,7 +37,21 @@ def expand(builders: Mapping[str, StudyBuilder], scale: float = 1) -> tuple[Stud
     for study, builder in zip(studies, builders.values(), strict=True):
         with builder.reading.blaming_keys():
             builder.lineup.check_params(study.cells, used)
+    _check_keys_of_files(builders.values())
     return tuple(studies)
+
+
+def _check_keys_of_files(builders: Collection[StudyBuilder]) -> None:
+    setters = {
+        "positions_column": [builder for builder in builders if builder.positions_column],
+        "shuffle_positions": [
+            builder for builder in builders if any(builder.axes["shuffle_positions"])
+        ],
+    }
+    for key, found in setters.items():
+        if found and all(builder.start != "positions" for builder in found):
+            with found[0].reading.blaming_keys():
+                raise InputError(Key(key), " needs a file of positions; add positions=FILE")
 
 
 def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
@@ -48,6 +65,8 @@ def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
         None if guard is None else whole_number("guard.nodes", guard, 1, MAX_NODES)
         for guard in builder.axes.get("guard.nodes", [None])
     ]
+    shuffles = [_flag("shuffle_positions", flag) for flag in builder.axes["shuffle_positions"]]
+    notes: list[str] = []
     cells: dict[str, Cell] = {}
     position_lists: dict[tuple[GameSpec, str], tuple[str, ...]] = {}
     for spec in game_specs(builder):
@@ -62,10 +81,13 @@ def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
         seatings = builder.lineup.seatings(functools.partial(agent_at, game=game, ties=rules.ties))
         starts = [_checked_start(builder, game, start) for start in builder.starts]
         if builder.start == "positions":
-            position_lists |= {(spec, file): _positions(builder, game, file) for file in starts}
-        points = itertools.product(seatings, starts, seeds, guards, judges)
-        for (agent, opponent, names), start, seed, guard, judge in points:
+            for file in starts:
+                position_lists[spec, file], remarks = _positions(builder, game, file)
+                notes += remarks
+        points = itertools.product(seatings, starts, shuffles, seeds, guards, judges)
+        for (agent, opponent, names), start, shuffle, seed, guard, judge in points:
             where = {builder.start: start}
+            where["shuffle_positions"] = shuffle and builder.start == "positions"
             cell = Cell(name, spec, agent, opponent, seed, guard, judge, names=names, **where)
             cells[cell.identity] = cell  # 2,2,3 is 2,3: no trial runs twice
     agents, baseline = builder.lineup.names()
@@ -80,6 +102,7 @@ def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
         claims=None if builder.claims is None else tuple(builder.claims),
         agents=agents,
         baseline=baseline,
+        notes=tuple(notes),
     )
     if study.trial_count > MAX_TRIALS:
         raise InputError(f"{study.trial_count:,} trials are over the limit of {MAX_TRIALS:,}")
@@ -97,10 +120,14 @@ def game_specs(builder: StudyBuilder) -> list[GameSpec]:
     return specs
 
 
+def _flag(key: str, value: Any) -> bool:
+    if not isinstance(value, bool | None):
+        raise InputError(Key(key), f"={value!r} must be true or false")
+    return bool(value)
+
+
 def _checked_judge(judge: Any, game: Game) -> bool:
-    if not isinstance(judge, bool | None):
-        raise InputError(Key("judge"), f"={judge!r} must be true or false")
-    if judge and not game.ends:
+    if _flag("judge", judge) and not game.ends:
         raise InputError(
             Key("judge"), f"=true needs a game that can be solved; give {game.name} a game.height"
         )
@@ -123,15 +150,26 @@ def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
     return start
 
 
-def _positions(builder: StudyBuilder, game: Game, name: str) -> tuple[str, ...]:
-    """Return the distinct positions of a list, as plylab writes them."""
+def _positions(builder: StudyBuilder, game: Game, name: str) -> tuple[tuple[str, ...], list[str]]:
+    """Return a list's distinct positions, as plylab writes them, and a note if it is a file."""
+    source, layout = builder.position_lists[name], None
+    if isinstance(source, PositionFile):
+        texts, layout = positions_in(source, game, builder.positions_column)
+    else:
+        texts = source
     positions = []
-    for line, origin in builder.position_lists[name]:
-        with located(origin):
-            positions.append(_canonical(builder, game, game.notation.first_column(line)))
+    for text in texts:
+        with located(origin_of(text)):
+            positions.append(_canonical(builder, game, str(text)))
     if not positions:
         raise InputError(Key("positions"), f": {name} has no positions; write one a line")
-    return tuple(dict.fromkeys(positions))
+    distinct = tuple(dict.fromkeys(positions))
+    if layout is None:
+        return distinct, []
+    count = plural(len(positions), "position")
+    if len(distinct) < len(positions):
+        count += f", {len(distinct):,} of them distinct,"
+    return distinct, [f"note: read {count} from {name}{layout}; the first is {distinct[0]!r}"]
 
 
 def _canonical(builder: StudyBuilder, game: Game, text: str) -> str:

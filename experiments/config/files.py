@@ -12,7 +12,6 @@ import yaml
 from search import InputError
 
 MAX_FILE_BYTES = 16 * 2**20
-MAX_LINES = 100_000
 MAX_YAML_ITEMS = 500_000  # with aliases expanded
 MAX_YAML_NESTING = 100
 
@@ -95,17 +94,6 @@ def read_text(path: Path) -> str:
             "this is not UTF-8 or UTF-16; save it as UTF-8", origin=f"{path}:{line}: "
         ) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_lines(path: Path) -> list[tuple[str, str]]:
-    """Return the lines that say something, without their comments, and where each came from."""
-    lines = enumerate(
-        (line.partition("#")[0] for line in read_text(path.expanduser()).split("\n")), 1
-    )
-    found = [(line, f"{path}:{number}: ") for number, line in lines if line.strip(" \t,;")]
-    if len(found) > MAX_LINES:
-        raise InputError(f"{path} has {len(found):,} positions, over the limit of {MAX_LINES:,}")
-    return found
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -17,6 +17,7 @@ TOURNAMENT_KEYS = ("agents", "gauntlet", "baseline")
 HUMAN = "human"  # an algorithm that only `plylab play` has
 SIDES = ("agent", "opponent")
 STARTS = ("position", "positions", "opening_plies")  # a study has one of them
+FILE_KEYS = ("positions", "positions_column", "shuffle_positions")
 
 #: The values of each key. A game or a side is a list of grids, and stands for all their points.
 Grid = dict[str, list[Any]]
@@ -28,6 +29,8 @@ STUDY_KEYS = (
     "game",
     *SIDES,
     *STARTS,
+    "positions_column",
+    "shuffle_positions",
     *SAMPLE_KEYS,
     *TOURNAMENT_KEYS,
     "seed",
@@ -44,7 +47,8 @@ class NotApplicable(InputError):
 
 def study_defaults() -> dict[str, Any]:
     """Return the defaults of the factors that belong to neither a game nor an agent."""
-    return {"judge": False, "guard_nodes": int(read_yaml(CONF / "config.yaml")["guard"]["nodes"])}
+    guard_nodes = int(read_yaml(CONF / "config.yaml")["guard"]["nodes"])
+    return {"judge": False, "shuffle_positions": False, "guard_nodes": guard_nodes}
 
 
 def game_defaults(name: str) -> dict[str, Any]:

@@ -44,6 +44,7 @@ from experiments.config.study_kinds import STUDY_KINDS
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
 from search import InputError
+from search.plugins.sources import reload_data
 from search.validation import nearest, number, one_of, whole_number
 
 MAX_WORKERS = 100_000
@@ -57,8 +58,9 @@ def load_experiment(
 
     Its plug-ins are loaded only on `trust`.
     """
-    changes = parse_overrides(overrides)
+    changes = parse_overrides(overrides := list(overrides))
     top, folder = _top_level(source)
+    reload_data()
     builders = _builders(top, folder, trust)
     top |= {key: changes.pop(key) for key in RUN_KEYS if key in changes}
     apply_overrides(builders, changes)
@@ -83,7 +85,10 @@ def load_experiment(
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
     out = _path(top["out"]) or default_out
     commands = _claim_commands(source, studies, changes, scale)
-    return Experiment(name, description, studies, files, config, out, _resources(top), commands)
+    words = (word for word in overrides if not re.match(r"\+*out=", word))
+    command = ("plylab", "run", str(source), *words)
+    resources = _resources(top)
+    return Experiment(name, description, studies, files, config, out, resources, commands, command)
 
 
 def _claim_commands(

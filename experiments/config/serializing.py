@@ -20,6 +20,8 @@ def resolved_study(builder: StudyBuilder, study: Study) -> dict[str, Any]:
     if builder.start == "positions":
         lists = {name: list(positions) for (_, name), positions in study.position_lists.items()}
         plain["positions"] = lists
+        if any(cell.shuffle_positions for cell in study.cells):
+            plain["shuffle_positions"] = as_written(builder.axes["shuffle_positions"])
     else:
         plain[builder.start] = as_written(builder.starts)
     plain[builder.trial_rules.sample_key] = study.samples

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from analysis.wording import key_of
 from experiments.config.expansion import expand, game_specs
-from experiments.config.keys import HUMAN, RUN_KEYS, SIDES
+from experiments.config.keys import FILE_KEYS, HUMAN, RUN_KEYS, SIDES
 from experiments.config.overrides import apply_overrides, parse_overrides
 from experiments.config.study_builder import StudyBuilder
 from experiments.planning.openings import random_openings
@@ -14,7 +14,7 @@ from search import Agent, InputError
 from search.games.contract import Game
 from search.validation import Key
 
-_SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "judge", "positions", "repeats", "pairs", "claims")
+_SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "judge", "repeats", "pairs", "claims", *FILE_KEYS)
 
 
 class SingleSearch(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 from analysis.runs.format import CLAIM_IDS, TRIAL_KINDS
 from analysis.stats.sprt import Sprt
 from experiments.config import sprt, values
-from experiments.config.files import origin_of, read_lines
+from experiments.config.files import Text, origin_of
 from experiments.config.game_grids import choose_games, set_in_games
 from experiments.config.keys import (
     SAMPLE_KEYS,
@@ -17,6 +17,7 @@ from experiments.config.keys import (
     NotApplicable,
     unknown_key,
 )
+from experiments.config.position_tables import PositionFile
 from experiments.config.reading import Reading
 from experiments.config.study_kinds import STUDY_KINDS, TRIALS
 from search import InputError
@@ -35,9 +36,9 @@ class StudyBuilder:
         self.games: list[Grid] = [{"name": ["tictactoe"]}]
         self.start = "opening_plies"
         self.starts: list[Any] = [self.trial_rules.opening_plies]
-        #: For each file of positions, this has its lines and where each came from.
-        self.position_lists: dict[str, list[tuple[str, str]]] = {}
-        self.axes: Grid = {"seed": [0], "judge": [False]}
+        self.position_lists: dict[str, PositionFile | list[Text]] = {}
+        self.positions_column: str | None = None
+        self.axes: Grid = {"seed": [0], "judge": [False], "shuffle_positions": [False]}
 
     def assign(self, key: str, typed: Any, folder: Path = Path()) -> None:
         """Set a key. A relative path among its values starts from `folder`."""
@@ -59,6 +60,12 @@ class StudyBuilder:
                 self.claims = None if typed is None else _claim_ids(typed)
             elif key in STARTS:
                 self._set_start(key, typed)
+            elif key == "positions_column":
+                self.positions_column = values.text(key, typed)
+            elif key == "shuffle_positions":
+                if not self.trial_rules.plays_games:
+                    raise NotApplicable(f"{key} is for matches; a search study takes them all")
+                self.axes[str(key)] = values.scalars(key, typed)
             elif key in SAMPLE_KEYS:
                 self._set_samples(key, typed)
             elif key in ("seed", "judge", "guard.nodes"):
@@ -71,7 +78,9 @@ class StudyBuilder:
             if not typed or not all(isinstance(lines, list) for lines in typed.values()):
                 raise InputError("positions takes a file's name, or a name and a list of positions")
             self.position_lists = {
-                str(name): [(values.text(key, line) or "", origin_of(line)) for line in lines]
+                str(name): [
+                    Text.at(origin_of(line), values.text(key, line) or "") for line in lines
+                ]
                 for name, lines in typed.items()
             }
             starts: list[Any] = list(self.position_lists)
@@ -81,7 +90,7 @@ class StudyBuilder:
             starts = [values.text(key, item) for item in values.axis(key, typed)]
             if key == "positions":
                 self.position_lists = {
-                    name: read_lines(self.reading.folder / name) for name in starts if name
+                    name: PositionFile.read(self.reading.folder / name) for name in starts if name
                 }
         if starts != [None]:
             self.start, self.starts = str(key), starts

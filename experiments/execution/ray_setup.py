@@ -22,6 +22,7 @@ from typing import Any
 from unittest import mock
 
 from experiments.execution import ray_cleanup
+from experiments.progress import note
 from search import InputError
 
 _QUIET = {
@@ -31,6 +32,15 @@ _QUIET = {
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # has this effect on Linux too
 #: Other users of the machine can reach loopback.
 _PRIVATE = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+#: For a machine that is busy with other work. A user's own values are kept.
+_PATIENT = {
+    "RAY_worker_niceness": "0",  # at its default of 15, workers starve
+    "RAY_raylet_start_wait_time_s": "300",
+    "RAY_agent_register_timeout_ms": "300000",
+    "RAY_worker_register_timeout_seconds": "600",
+    "RAY_health_check_failure_threshold": "60",
+}
+_ATTEMPTS_TO_START = 3
 _MAX_TEMP_PATH = 39  # Ray's socket paths start with it, and must stay short
 _OBJECT_STORE_BYTES = 200 * 2**20
 _CONNECT_SECONDS = 5
@@ -44,6 +54,8 @@ class RayError(RuntimeError):
 def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
     """Yield the `ray` module, with settings that are undone afterwards."""
     environment = _QUIET | (_LOOPBACK if loopback else {}) | (_PRIVATE if private else {})
+    if private:
+        environment |= {name: os.environ.get(name, value) for name, value in _PATIENT.items()}
     with contextlib.ExitStack() as undo:
         undo.enter_context(mock.patch.dict(os.environ, environment))
         import ray
@@ -69,9 +81,25 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
 @contextlib.contextmanager
 def local_ray(workers: int) -> Iterator[Any]:
     """Yield the `ray` module, connected to a cluster of its own."""
-    with configured_ray(loopback=True, private=True) as ray, _short_temp_folder() as temp:
+    with configured_ray(loopback=True, private=True) as ray:
         if ray.is_initialized():
             raise RayError("this program has started Ray already; to use it, set ray.address=auto")
+        for attempt in range(1, _ATTEMPTS_TO_START + 1):
+            try:
+                running = _started(ray, workers)
+                break
+            except Exception as error:  # on a busy machine its timeouts raise all sorts
+                cause = (str(error).strip() or repr(error)).splitlines()[0]
+                if attempt == _ATTEMPTS_TO_START:
+                    raise RayError(f"Ray did not start ({cause}); try ray.workers=0") from error
+                note(f"note: Ray did not start ({cause}); trying again")
+        with running:
+            yield ray
+
+
+def _started(ray: Any, workers: int) -> contextlib.ExitStack:
+    with contextlib.ExitStack() as stack:
+        temp = stack.enter_context(_short_temp_folder())
         options = {
             "address": "local",
             "num_cpus": workers,
@@ -81,8 +109,8 @@ def local_ray(workers: int) -> Iterator[Any]:
             "object_store_memory": _OBJECT_STORE_BYTES,
             "_temp_dir": str(temp),
         }
-        with _connected(ray, temp, options):
-            yield ray
+        stack.enter_context(_connected(ray, temp, options))
+        return stack.pop_all()
 
 
 @contextlib.contextmanager

@@ -15,6 +15,7 @@ from experiments.planning.trial_plan import Finished, Row, Trial, side_seeds
 from search import InputError, SearchResult
 from search.algorithms.bound_kernel import progress
 from search.games.contract import Game, Position
+from search.hashing import scramble
 from search.players.agent import make_player
 from search.players.judge import Judge
 from search.players.player import Choice, Player
@@ -42,6 +43,7 @@ class _Players:
     def __init__(self) -> None:
         self._players: dict[str, Player] = {}
         self._made_for: tuple[str, Game] | None = None
+        self.at_work: str | None = None  # the side whose player is being made, or is choosing
 
     def set_up(self, trial: Trial) -> _Setup:
         cell, stops = trial.cell, trial.stops or {}
@@ -51,16 +53,36 @@ class _Players:
         if made_for is None or made_for != self._made_for:
             self.close()
             for side, agent in cell.sides.items():
-                self._players[side] = make_player(
-                    agent, game, guard=cell.guard, clock_stops=stops.get(side)
-                )
+                self.at_work = side
+                player = make_player(agent, game, guard=cell.guard, clock_stops=stops.get(side))
+                self._players[side], self.at_work = _Watched(player, side, self), None
             self._made_for = made_for
         return _Setup(game, self._players, Judge(game, cell.guard) if cell.judge else None)
 
     def close(self) -> None:
         for player in self._players.values():
             player.close()
-        self._players, self._made_for = {}, None
+        self._players, self._made_for, self.at_work = {}, None, None
+
+
+class _Watched(NamedTuple):
+    """This player notes when it is choosing, so that an error can be laid to its side."""
+
+    player: Player
+    side: str
+    players: _Players
+
+    def start_game(self, seed: int) -> None:
+        self.player.start_game(seed)
+
+    def choose(self, position: Position) -> Choice:
+        self.players.at_work = self.side
+        choice = self.player.choose(position)
+        self.players.at_work = None
+        return choice
+
+    def close(self) -> None:
+        self.player.close()
 
 
 def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) -> list[Finished]:
@@ -97,22 +119,30 @@ def _run(trial: Trial, players: _Players) -> Finished:
         if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
             began = time.monotonic()
         run = _search if cell.trial_kind == "search" else _pair
-        main, detail = run(trial, setup, setup.game.position(text))
+        start = setup.game.position(text)
+        with setup.game.blaming(start):  # a float holds 53 bits, and pandas may make one of it
+            origin = _origin(trial) | {
+                "start_key": scramble(setup.game.rules.board_key(start.state)) >> 9
+            }
+        main, detail = run(trial, setup, start)
     except Hung as hang:
-        return failed(trial, f"it hung, with {hang}{users_line(hang)}; see guard.hang_seconds")
+        reason = f"it hung, with {hang}{users_line(hang)}; see guard.hang_seconds"
+        return failed(trial, reason, players.at_work)
     except InputError as error:
-        return failed(trial, str(error))
+        return failed(trial, str(error), players.at_work)
     except Exception as error:
-        return failed(trial, traceback.format_exception_only(error)[-1].strip())
-    return Finished([row | _origin(trial) for row in main], detail, time.monotonic() - began)
+        return failed(trial, traceback.format_exception_only(error)[-1].strip(), players.at_work)
+    return Finished([row | origin for row in main], detail, time.monotonic() - began)
 
 
-def failed(trial: Trial, error: str) -> Finished:
+def failed(trial: Trial, error: str, side: str | None = None) -> Finished:
+    """Make the rows of a trial that failed, while this side was at work if that is known."""
     common = {"error": error, **_origin(trial)}
     if trial.cell.trial_kind == "search":
         rows = [{"position": trial.position, "repeat": trial.number, "stop": "error", **common}]
     else:
         common |= {"pair": trial.number, "opening": trial.position, "ending": "error"}
+        common["fault_side"] = side
         rows = [{"moved_first": first, **common} for first in (True, False)]
     return Finished(rows, [], 0.0)
 
@@ -167,4 +197,6 @@ def _game(
         "moves": game.text(end.moves),
         "ending": "guard" if score is None else "rules",
     }
+    if score is None and moves[-1]["stop"] == "guard":
+        row["fault_side"] = moves[-1]["side"]
     return row, moves

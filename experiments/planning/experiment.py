@@ -31,3 +31,8 @@ class Experiment:
     out: Path
     resources: Resources
     commands: Mapping[str, str]  # for each claim that has one, a command for just its studies
+    command: tuple[str, ...]  # the words that run it, but for `out`
+
+    @property
+    def uses_openspiel(self) -> bool:
+        return any(cell.game.name == "openspiel" for study in self.studies for cell in study.cells)

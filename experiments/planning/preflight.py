@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from functools import cache
 
-import psutil
-
-from experiments.machines import usable_cores
+from analysis.wording import book_use, limit_nodes_instead
+from experiments.machines import usable_cores, usable_memory
 from experiments.planning.cost_estimates import estimate, example_game
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import GameSpec, Study
 from search import Agent, InputError
 from search.catalog import make_evaluator
-from search.players.agent import searches
+from search.players.agent import clock_cautions, searches
 from search.plugins.compiling import why_not_compilable
 from search.settings import is_timed
 
@@ -21,6 +20,7 @@ _WORKER_MB = 150
 def cautions(experiment: Experiment) -> list[str]:
     """Return the notes and warnings that the user should see first, one line each."""
     lines = [line for study in experiment.studies for line in _about(study)]
+    lines += [f"warning: {line}" for agent in _agents(experiment) for line in clock_cautions(agent)]
     workers, cores = experiment.resources.local_workers, usable_cores()
     on_the_wall = any(is_timed(agent) and agent.clock == "wall" for agent in _agents(experiment))
     if on_the_wall and workers > cores and not experiment.resources.address:
@@ -35,11 +35,11 @@ def check_memory(experiment: Experiment) -> None:
     """Refuse what this machine cannot hold, before it starts to swap."""
     workers = max(experiment.resources.local_workers, 1)
     table_mb = max(agent.table_mb or 0 for agent in _agents(experiment))
-    memory_mb = psutil.virtual_memory().total / 2**20
+    memory_mb = usable_memory() / 2**20
     if not experiment.resources.address and workers * (table_mb + _WORKER_MB) > memory_mb:
         raise InputError(
-            f"ray.workers={workers} with agent.table_mb={table_mb:g} needs more than this "
-            f"machine's {memory_mb:,.0f} MB; lower one of them"
+            f"ray.workers={workers} with agent.table_mb={table_mb:g} needs more than the "
+            f"{memory_mb:,.0f} MB that this machine, container or job has; lower one of them"
         )
 
 
@@ -53,6 +53,11 @@ def _agents(experiment: Experiment) -> Iterator[Agent]:
 
 
 def _about(study: Study) -> Iterator[str]:
+    yield from study.notes
+    if study.book_size and study.samples < study.book_size:
+        is_shuffled = all(cell.shuffle_positions for cell in study.cells)
+        use = book_use(study.samples, study.book_size, is_shuffled)
+        yield f"note: openings in {study.name}: {use.replace('were used', 'will be used')}"
     if doomed := sum(estimate(study, cell).hits_guard for cell in study.cells):
         yield (
             f"note: guard.nodes will probably cut short {doomed:,} of the {len(study.cells):,} "
@@ -65,9 +70,11 @@ def _about(study: Study) -> Iterator[str]:
         reasons = [_why_interpreted(cell.game, agent) for agent in agents]
         yield from (f"note: running interpreted: {reason}" for reason in reasons if reason)
         if all(map(is_timed, agents)) and any(reasons) and not all(reasons):
+            given = [factor for factor, level in cell.factors.items() if level is not None]
             yield (
                 f"warning: {study.name} is unfair: in equal time an interpreted agent searches "
-                "about a hundredth of the nodes of a compiled one; limit agent.nodes instead"
+                "about a hundredth of the nodes of a compiled one; limit nodes instead, with "
+                + limit_nodes_instead(given)
             )
 
 

@@ -4,7 +4,7 @@ Pairs finish in any order. Each is held back until all before it are in, and tho
 are dropped, so the stored rows are the same for any number of workers.
 """
 
-from analysis.stats.pairs import ScoredPair, pair_record
+from analysis.stats.pairs import ScoredPair, is_deterministic, pair_sample
 from analysis.stats.sprt import UNDECIDED, SequentialTest, Sprt
 from experiments.planning.study import Cell, Study
 from experiments.planning.trial_plan import Finished, Result, Trial
@@ -12,8 +12,8 @@ from experiments.planning.trial_sources import DoneBefore, GridSource, Skipped
 
 
 class _Match:
-    def __init__(self, settings: Sprt) -> None:
-        self.test = SequentialTest(settings)
+    def __init__(self, cell: Cell, settings: Sprt) -> None:
+        self.test, self.is_deterministic = SequentialTest(settings), is_deterministic(cell.factors)
         self.waiting: dict[int, tuple[ScoredPair, Result | None]] = {}  # None: stored already
 
     def advance(self) -> list[Result]:
@@ -29,7 +29,7 @@ class _Match:
 class SequentialSource:
     def __init__(self, study: Study, settings: Sprt, done: DoneBefore) -> None:
         self.study, self._stored = study, done.pairs_of(study)
-        self._matches = {cell.identity: _Match(settings) for cell in study.cells}
+        self._matches = {cell.identity: _Match(cell, settings) for cell in study.cells}
         self._grid = GridSource(study, self._if_needed, self._is_decided)
 
     def take(self) -> Trial | Skipped | None:
@@ -39,7 +39,10 @@ class SequentialSource:
         touched = {}
         for trial, finished in results:
             match = touched[trial.cell.identity] = self._matches[trial.cell.identity]
-            match.waiting[trial.number] = _scored(finished), (trial, finished)
+            match.waiting[trial.number] = (
+                _scored(trial, finished, match.is_deterministic),
+                (trial, finished),
+            )
         return [result for match in touched.values() for result in match.advance()]
 
     def _if_needed(self, trial: Trial) -> Trial | None:
@@ -56,9 +59,9 @@ class SequentialSource:
         return self._matches[cell.identity].test.decision != UNDECIDED
 
 
-def _scored(finished: Finished) -> ScoredPair:
+def _scored(trial: Trial, finished: Finished, deterministic: bool) -> ScoredPair:
     first, second = finished.main
     if first["ending"] != "rules" or second["ending"] != "rules":
         return None, None
-    record = pair_record(first["tree_seed"], first["moves"], second["moves"])
-    return (first["score"] + second["score"]) / 2, record
+    sample = pair_sample(trial.id, first["tree_seed"], first["start_key"], deterministic)
+    return (first["score"] + second["score"]) / 2, sample

@@ -35,7 +35,7 @@ _fixed_game = lru_cache(maxsize=64, typed=True)(make_game)
 
 
 #: A factor with this value is left out of a cell's identity.
-_OFF = {"judge": False} | {
+_OFF = {"judge": False, "shuffle_positions": False} | {
     f"{side}_{name}": value
     for side in ("agent", "opponent")
     for name, value in vars(Agent()).items()
@@ -62,6 +62,7 @@ class Cell:
     position: str | None = None
     positions: str | None = None
     opening_plies: int | None = None
+    shuffle_positions: bool = False  # a match takes its file's openings in a seeded order
     names: tuple[str, ...] = ()  # of the agent and the opponent, in a tournament
 
     @property
@@ -94,9 +95,10 @@ class Cell:
         }
         for side, agent in self.sides.items():
             factors |= agent_factors(side, agent)
+        factors |= {"position": self.position, "positions": self.positions}
+        if self.trial_kind == "match":
+            factors["shuffle_positions"] = self.shuffle_positions
         return factors | {
-            "position": self.position,
-            "positions": self.positions,
             "opening_plies": self.opening_plies,
             "seed": self.seed,
             "judge": self.judge,
@@ -129,6 +131,13 @@ class Study:
     claims: tuple[str, ...] | None = None  # None: every claim may use its rows
     agents: tuple[str, ...] = ()  # a tournament's
     baseline: str | None = None
+    notes: tuple[str, ...] = ()  # on how its files of positions were read
+
+    @property
+    def book_size(self) -> int | None:
+        """Count the openings in its longest file of them, if it plays from one."""
+        sizes = map(len, self.position_lists.values())
+        return max(sizes, default=None) if self.trial_kind == "match" else None
 
     @property
     def trial_kind(self) -> str:

@@ -62,6 +62,8 @@ def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str
         positions = study.position_lists[cell.game, cell.positions]
         if cell.trial_kind == "search":
             return ((number, position) for number in numbers for position in positions)
+        if cell.shuffle_positions:
+            positions = sorted(positions, key=lambda position: derive_seed(game_seed, position))
     elif cell.position is not None:
         positions = (cell.position,)
     elif cell.opening_plies and cell.game.is_seeded:

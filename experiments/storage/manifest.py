@@ -1,19 +1,16 @@
 """The manifest is what a run folder says about itself: its plan, its code and its machines."""
 
 import hashlib
-import platform
-from importlib import metadata
 from typing import Any
 
 from analysis.runs.format import FORMAT, FRAMES
 from experiments.config.keys import SIDES, study_defaults
-from experiments.machines import code_hash, this_machine
+from experiments.machines import code_hash, library_versions, this_machine
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from search.result import COUNTERS
 from search.settings import SETTINGS
 
-_LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
 #: These factors are not in the table of settings, and may be unset in every cell of a run.
 _UNSET_TYPES = {"game_win_chance": "float", "position": "text", "positions": "text"}
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
@@ -25,8 +22,8 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         "name": experiment.name,
         "description": experiment.description,
         "code": code_hash(),
-        "versions": {"python": platform.python_version()}
-        | {library: metadata.version(library) for library in _LIBRARIES},
+        "versions": library_versions(experiment.uses_openspiel),
+        "earlier": [],
         "plugins": {
             plugin.file: plugin.digest
             for study in experiment.studies
@@ -54,6 +51,7 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         },
         "settings": settings_table(),
         "counters": list(COUNTERS),
+        "sprt_drops_repeats": False,  # as the first release did, which biased the test
     }
 
 
@@ -78,6 +76,7 @@ def _optional_keys(study: Study) -> dict[str, Any]:
         "claims": None if study.claims is None else list(study.claims),
         "agents": list(study.agents) or None,
         "baseline": study.baseline,
+        "book_size": study.book_size,
         "sprt": study.sprt and study.sprt._asdict(),
     }
     return {key: value for key, value in keys.items() if value is not None}

@@ -14,11 +14,6 @@ def obstacle(
     experiment: Experiment, new: Mapping[str, Any], old: Mapping[str, Any], stored: TrialIds
 ) -> str | None:
     """Say what stands in the way of resuming, given the new manifest and the folder's."""
-    if old["code"] != new["code"]:
-        return f"the search code has changed, from {old['code']} to {new['code']}"
-    for name, digest in old["plugins"].items():
-        if new["plugins"].get(name, digest) != digest:
-            return f"the plug-in {name} has been edited"
     if _plans(old) == _plans(new):
         return None
     for name, study in old["studies"].items():

@@ -4,7 +4,7 @@ import contextlib
 import fcntl
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,16 +23,21 @@ from experiments.storage.resume_rules import obstacle
 from experiments.storage.stored_trials import Stored, TrialIds, clear_for_rerun, survey
 from search import InputError
 
+#: Given the old manifest, the new one and the stored trials, it lists the earlier versions.
+UpgradeCheck = Callable[[dict[str, Any], dict[str, Any], TrialIds], list[dict[str, Any]]]
+
 
 @contextlib.contextmanager
 def opened_for(
-    experiment: Experiment, machines: list[dict[str, Any]]
+    experiment: Experiment, machines: list[dict[str, Any]], check_upgrade: UpgradeCheck
 ) -> Iterator[tuple[dict[str, Any], TrialIds]]:
-    """Lock the folder, and start a run in it or go on with one. Gives its manifest and trials."""
+    """Lock the folder, and start a run in it or go on with one. Gives its manifest and trials.
+
+    `machines` may grow meanwhile, as nodes join a cluster.
+    """
     folder = experiment.out
     with _locked(folder):
         manifest, stored = new_manifest(experiment), Stored()
-        machines = [*manifest["machines"], *machines]
         if any(not path.name.startswith(".") for path in folder.iterdir()):
             try:
                 old = read_manifest(folder)
@@ -45,19 +50,28 @@ def opened_for(
                     f"out: {folder} holds another run: {reason}. A run may only grow wider or "
                     "get more repeats; choose a new folder with out=..."
                 )
-            machines = [*old["machines"], *machines]
-        manifest["machines"] = [
-            machine for i, machine in enumerate(machines) if machine not in machines[:i]
-        ]
+            manifest["earlier"] = check_upgrade(old, manifest, stored.ids)
+            manifest["machines"] = [*old["machines"], *manifest["machines"]]
         # The manifest goes first: it is what marks the folder as a run.
-        write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode())
+        _write_manifest(folder, manifest, machines)
         for path, text in experiment.plugin_files.items():
             write_atomically(folder / path, text.encode())
         write_atomically(folder / CONFIG, experiment.config.encode())
         for main, detail in stored.damaged:
             note(f"note: the shard {main} or {detail} is damaged; its trials will be run again")
         clear_for_rerun(folder, stored)
-        yield manifest, stored.ids
+        known = len(machines)
+        try:
+            yield manifest, stored.ids
+        finally:
+            if len(machines) > known:
+                _write_manifest(folder, manifest, machines)
+
+
+def _write_manifest(folder: Path, manifest: dict[str, Any], machines: list[dict[str, Any]]) -> None:
+    seen = [*manifest["machines"], *machines]
+    manifest["machines"] = [machine for i, machine in enumerate(seen) if machine not in seen[:i]]
+    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode())
 
 
 @contextlib.contextmanager

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import numba
+
 from search.games.board_view import BoardView
-from search.games.notation import Notation
+from search.games.notation import ColumnNumbers, Notation
 from search.jit.functions import compilable_methods, must_return_integers
 from search.validation import InputError, Key, PluginError, nearest
 from search.values import MAX_MOVE_NUMBERS, WIN
@@ -49,6 +51,10 @@ class Hooks:
     def with_unquiet_moves_only(self: Any, state: Any) -> Any:
         """Return the state with its quiet moves taken away. It needs `Game.stand_pat`."""
         return state
+
+    def board_key(self: Any, state: Any) -> int:
+        """Return a hash that is equal for states that show the same board, whatever led there."""
+        return self.key(state)  # type: ignore[no-any-return]
 
     def as_users_see(self: Any, state: Any) -> tuple[Any, Any]:
         """Return the `game` and `state` that a plug-in evaluator is given."""
@@ -186,6 +192,8 @@ class Game:
     @property
     def why_interpreted(self) -> str | None:
         """Say why every search of this game is interpreted, if it is."""
+        if numba.config.DISABLE_JIT:
+            return "NUMBA_DISABLE_JIT is set"
         if self.why_not_compilable or not (self.extra_turns or self.stand_pat):
             return self.why_not_compilable
         return "the kernels compile neither extra turns nor standing pat"
@@ -215,6 +223,8 @@ class Game:
                     if legal
                     else f"the game is over after {self.text(position.moves)!r}"
                 )
+                if legal and isinstance(self.notation, ColumnNumbers) and name == "0":
+                    way_out = "columns count from 1"
                 raise InputError(
                     Key("position"),
                     f" {text!r}: move {len(position.moves) + 1}, {name}, "

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from string import ascii_lowercase
 from typing import Any, ClassVar, Protocol
 
@@ -22,18 +21,6 @@ class Notation(Protocol):
 
     def split(self, position: str) -> list[str]:
         """Return the names of the moves in a position, legal or not."""
-
-    def first_column(self, line: str) -> str:
-        """Return the position in a line of a file, without the columns after it."""
-
-
-def _first_field(line: str) -> str:
-    """Return the text before a tab, comma or semicolon, without a spreadsheet's quotes."""
-    field, *later = re.split(r"[\t,;]", line.strip(), maxsplit=1)
-    field = field.strip().strip("\"'")
-    if later and not field:
-        raise InputError(f"the first column of {line.strip()!r} has no position")
-    return field
 
 
 @dataclass(frozen=True)
@@ -57,18 +44,6 @@ class CellNames:
             )
         return re.findall(r"[a-z][0-9]+", position.lower())
 
-    def first_column(self, line: str) -> str:
-        # Spaces may part moves or columns, so the position is the words that look like cells.
-        field = _first_field(line)
-        words = list(takewhile(re.compile(r"([a-zA-Z][0-9]+)+").fullmatch, field.split()))
-        one_move_each = all(len(self.split(word)) == 1 for word in words)
-        if len(words) > 1 and not one_move_each and field == line.strip():
-            raise InputError(
-                f"is {words[1]!r} in {field!r} more moves, or another column? "
-                "Drop the space, or make it a comma"
-            )
-        return " ".join(words) or field
-
 
 @dataclass(frozen=True)
 class ChildNumbers:
@@ -86,9 +61,6 @@ class ChildNumbers:
                 Key("position"), f" {position!r} must be child numbers, such as '1/3/2'"
             )
         return re.findall(r"[0-9]+", position)
-
-    def first_column(self, line: str) -> str:
-        return _first_path(line)
 
 
 @dataclass(frozen=True)
@@ -113,15 +85,6 @@ class ColumnNumbers:
             )
         return re.findall(r"[0-9]+" if self.separator else r"[0-9]", position)
 
-    def first_column(self, line: str) -> str:
-        words = _first_field(line).split()
-        if len(words) > 1 and len(words[0]) == 1 and words[1].isdigit() and words == line.split():
-            raise InputError(
-                f"is {words[1]!r} in {line.strip()!r} another move, or another column? "
-                "Drop the space, or make it a comma"
-            )
-        return "".join(words) if all(len(word) == 1 for word in words) else _first_path(line)
-
 
 @dataclass(frozen=True)
 class OwnNames:
@@ -134,15 +97,7 @@ class OwnNames:
     def split(self, position: str) -> list[str]:
         return re.findall(r"[^/\s]+", position)
 
-    def first_column(self, line: str) -> str:
-        field = _first_field(line)
-        return _first_path(line) if "/" in field else field
-
 
 def as_word(name: object) -> str:
     """Return a move's name without what would part moves, values or columns: (0, 2) becomes 0_2."""
     return "_".join(re.findall(r"""[^\s/,;()\[\]{}'"]+""", str(name).replace("/", "|"))) or "_"
-
-
-def _first_path(line: str) -> str:
-    return "".join(re.sub(r"\s*/\s*", "/", _first_field(line)).split()[:1])

@@ -44,6 +44,8 @@ class OpenSpiel:
     def play(self, state: SpielState, move: int) -> SpielState:
         child = state.inner.child(move)
         player = 1 - state.player if child.is_terminal() else child.current_player()
+        if player < 0:
+            raise InputError(Key("game.spec"), f"={self._name} cannot be searched: it has chance")
         return SpielState(child, player, player == state.player, scramble(state.history) + move)
 
     def is_over(self, state: SpielState) -> bool:
@@ -54,9 +56,10 @@ class OpenSpiel:
         return WIN if reward > 0 else LOSS if reward < 0 else DRAW
 
     def key(self, state: SpielState) -> int:
-        if self._name in _WITHOUT_MEMORY:
-            return state_key((state.player, str(state.inner)))
-        return state.history
+        return self.board_key(state) if self._name in _WITHOUT_MEMORY else state.history
+
+    def board_key(self, state: SpielState) -> int:
+        return state_key((state.player, str(state.inner)))
 
     def moved_again(self, state: SpielState) -> bool:
         return state.moved_again
@@ -152,6 +155,8 @@ def _load(spec: str) -> Any:
     try:
         with _silenced():
             game = pyspiel.load_game(spec)
+            start = game.new_initial_state()  # where some games first check their settings
+            start.legal_actions()
     except (RuntimeError, ValueError, IndexError) as error:
         raise InputError(
             Key("game.spec"), f"={spec}: {' '.join(str(error).split())[:300]}"
@@ -160,7 +165,8 @@ def _load(spec: str) -> Any:
     faults = {
         "it is not for two players": game.num_players() != 2,
         "it is not zero-sum": kind.utility != kinds.Utility.ZERO_SUM,
-        "it has chance": kind.chance_mode != kinds.ChanceMode.DETERMINISTIC,
+        "it has chance": kind.chance_mode != kinds.ChanceMode.DETERMINISTIC
+        or start.is_chance_node(),
         "it has hidden information": kind.information != kinds.Information.PERFECT_INFORMATION,
         "its players do not take turns": kind.dynamics != kinds.Dynamics.SEQUENTIAL,
     }

@@ -1,7 +1,10 @@
 """Any Python state is hashed here by its content, alike in every process, compiled or not."""
 
 import enum
-from collections.abc import Mapping
+from array import array
+from collections import OrderedDict, deque
+from collections.abc import Iterator, Mapping
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,21 @@ from search.hashing import combined, derive_seed, scramble
 
 
 def state_key(state: Any) -> int:
+    key = _key_of_content(state)
+    if isinstance(state, enum.Enum | type | FunctionType) or not (
+        hasattr(state, "__dict__") or hasattr(state, "__slots__")
+    ):
+        return int(key)
+    # A subclass of list or int may have attributes too. `object`'s method sees all of them,
+    # whatever a class leaves out when it is pickled.
+    attributes = object.__getstate__(state)
+    if key is not None:
+        return combined(key, state_key(attributes)) if attributes else int(key)
+    return combined(derive_seed(type(state).__qualname__), state_key(attributes))
+
+
+def _key_of_content(state: Any) -> Any:
+    """Hash a value or a container's items. An object that has only attributes gives None."""
     if isinstance(state, int | np.integer | np.bool_) and -(2**63) <= int(state) < 2**63:
         return scramble(int(state))
     if isinstance(state, tuple | list):
@@ -21,16 +39,22 @@ def state_key(state: Any) -> int:
     if isinstance(state, np.ndarray):
         return state_key(state.tolist())
     if isinstance(state, Mapping):
-        return state_key(frozenset((state_key(k), state_key(v)) for k, v in state.items()))
+        items = [(state_key(name), state_key(value)) for name, value in state.items()]
+        return state_key(items if isinstance(state, OrderedDict) else frozenset(items))
     if isinstance(state, set | frozenset):
         return state_key(sorted(map(state_key, state)))
     if state is None or isinstance(state, int | float | str | bytes | np.generic | enum.Enum):
         return combined(derive_seed(state), derive_seed(state, "more bits"))
-    if hasattr(state, "__dict__") or hasattr(state, "__slots__"):
-        return state_key(state.__getstate__())
-    if np.iterable(state):
+    if isinstance(state, deque | bytearray | array | range):
         return state_key(list(state))
-    return state_key(repr(state))
+    if isinstance(state, type | FunctionType):
+        cells = [cell.cell_contents for cell in getattr(state, "__closure__", None) or ()]
+        return state_key((state.__qualname__, cells))
+    if hasattr(state, "__dict__") or hasattr(state, "__slots__"):
+        return None
+    if isinstance(state, Iterator) or " at 0x" in repr(state):
+        raise TypeError(f"a state cannot hold a {type(state).__name__}, whose content is hidden")
+    return state_key(list(state) if np.iterable(state) else repr(state))
 
 
 def is_plain(state_type: Any) -> bool:

@@ -1,8 +1,6 @@
 """Compile a recursive algorithm for one game and evaluator, and keep it on disk."""
 
 import hashlib
-import os
-import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,10 +8,10 @@ from types import FunctionType
 from typing import Any, cast
 
 import numba
-from llvmlite import binding
 
 from search.jit.bitboards import Bitboard
 from search.jit.functions import compilable, rarely_called
+from search.jit.kernel_cache import KernelCache
 from search.jit.lookup_tables import LookupTable
 from search.jit.structs import Struct
 
@@ -71,12 +69,8 @@ def compile_kernel(
         kernel.py_func.__globals__[algorithm.__name__] = _calls_or_loops(
             kernel, algorithm, unrolled, len(signature.args)
         )
-    if cached and (folder := _cache_folder(algorithm, (signature, unrolled))):
-        usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            kernel.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual_folder
+    if cached:
+        kernel._cache = KernelCache(source_hash(), (algorithm.__name__, unrolled))
     return cast(Callable[..., Any], kernel.compile(signature))
 
 
@@ -136,34 +130,3 @@ def recursing_through(algorithm: Callable[..., Any], wrap: Callable[[Any], Any])
     names = dict(algorithm.__globals__)
     names[algorithm.__name__] = wrap(FunctionType(algorithm.__code__, names))
     return names[algorithm.__name__]
-
-
-def _cache_folder(algorithm: Callable[..., Any], signature: Any) -> Path | None:
-    """Return a folder for this kernel alone, or None if there is nowhere to write.
-
-    Numba notices edits only in the kernel's own file, hence the source hash. Two processes that
-    cache different signatures in one folder can swap their files, hence the signature.
-    """
-    build = (
-        algorithm.__name__,
-        str(signature),
-        numba.__version__,
-        numba.config.BOUNDSCHECK,
-        binding.get_host_cpu_name(),
-        binding.get_host_cpu_features().flatten(),
-    )
-    try:
-        folder = (
-            _cache_root() / source_hash() / hashlib.sha256(repr(build).encode()).hexdigest()[:16]
-        )
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except (OSError, RuntimeError):  # RuntimeError: the user has no home folder
-        return None
-    return folder
-
-
-def _cache_root() -> Path:
-    if chosen := os.environ.get("PLYLAB_CACHE"):
-        return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plylab"

@@ -1,17 +1,18 @@
 """An agent is an algorithm, its limits and its evaluator. At a game, it becomes a player."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from search.algorithms.registry import ALGORITHMS
-from search.catalog import MAX_SEED, make_evaluator
+from search.catalog import MAX_SEED, check_rules, make_evaluator
 from search.games.contract import Game
 from search.players.player import search_once
 from search.players.random_mover import RandomMover
 from search.players.resolving import check_against_algorithm
 from search.players.searcher import OnDepth, Searcher
 from search.result import SearchResult
+from search.runtime.clock_faults import TICKS_A_LIMIT, cpu_tick_ms
 from search.settings import Settings
 from search.validation import InputError, Key, whole_number
 
@@ -35,14 +36,29 @@ class Agent(Settings):
         seed = whole_number("seed", seed, 0, MAX_SEED)
         root = game.position(position)
         if ALGORITHMS[self.algorithm].adapt or not searches(self):
-            make_evaluator(
-                game, self.evaluator, self.params
-            )  # a wrong one is an error, used or not
+            make_evaluator(game, self.evaluator, self.params)  # wrong is wrong, used or not
         result = search_once(make_player(self, game), root, seed)
         if result.why_interpreted and not game.why_interpreted:
             message = f"running interpreted: {result.why_interpreted}"
             warnings.warn(message, InterpretedWarning, stacklevel=2)
+        for caution in clock_cautions(self, result.seconds_waited):
+            warnings.warn(caution, stacklevel=2)
         return result
+
+
+def clock_cautions(agent: Settings, seconds_waited: float | None = None) -> Iterator[str]:
+    """Say where the CPU clock cannot do what the agent asks of it."""
+    if seconds_waited:
+        yield (
+            f"a plug-in waited, or worked in another thread, for {seconds_waited:.3g} s that the "
+            "CPU clock does not count; set agent.clock=wall"
+        )
+    limit = min(filter(None, (agent.time_ms, agent.game_time_ms)), default=None)
+    if limit and agent.clock == "cpu" and (tick := cpu_tick_ms()) and limit < TICKS_A_LIMIT * tick:
+        yield (
+            f"this machine's CPU clock moves in ticks of {tick:g} ms, and cannot keep a limit of "
+            f"{limit:g} ms; set agent.clock=wall, or limit agent.nodes"
+        )
 
 
 def searches(agent: Settings) -> bool:
@@ -59,6 +75,7 @@ def make_player(
     on_depth: OnDepth | None = None,
 ) -> Searcher | RandomMover:
     """Return the player that these settings describe. `Searcher` explains the options."""
+    check_rules(game)
     if not searches(agent):
         return RandomMover(agent, game)
     return Searcher(agent, game, guard=guard, clock_stops=clock_stops, on_depth=on_depth)

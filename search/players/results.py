@@ -17,6 +17,7 @@ def choice_after_search(
     found: Finding,
     seconds: float,
     seconds_allowed: float | None,
+    seconds_waited: float | None,
 ) -> Choice:
     """A search that found no line plays `first_move`. One that the guard stopped plays nothing."""
     meter = kernel.meter
@@ -46,6 +47,7 @@ def choice_after_search(
         compiled=not kernel.why_interpreted,
         why_interpreted=kernel.why_interpreted,
         seconds_allowed=seconds_allowed,
+        seconds_waited=seconds_waited,
         **{name: getattr(meter, name) for name in COUNTERS},
     )
     return Choice(None if result.stop == "guard" else line[0], result)

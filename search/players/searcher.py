@@ -56,6 +56,7 @@ class Searcher:
         self._on_depth, self._wrap = on_depth, wrap
         self._algorithm = algorithm = ALGORITHMS[agent.algorithm]
         self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
+        self._has_plugins = is_plugged_in(game.rules) or is_plugged_in(self._evaluator)
         self._memory = algorithm.new_memory(agent) if algorithm.new_memory else None
         self._game_length = typical_length(game) if agent.game_time_ms else 0.0
         self._aided = algorithm.needs_aids or bool(
@@ -86,7 +87,7 @@ class Searcher:
             try:
                 return self._run(self._kernel, position, moves, key, replay_to, self._on_depth)
             except Exception as error:
-                if not (is_plugged_in(self.game.rules) or is_plugged_in(self._evaluator)):
+                if not self._has_plugins:
                     raise
                 self._kernel = self._after_plugin_failure(error, position, moves, key)
 
@@ -132,10 +133,11 @@ class Searcher:
                 watcher(found.iterations[-1], self.game.notation.names(root.state, found.line))
 
         show = functools.partial(show_depth, on_depth) if on_depth else None
+        may_wait = self._has_plugins and not kernel.meter.compiled and agent.clock == "cpu"
         # A collection could eat a whole short limit. Only interpreted code can make cycles.
         if is_held := bool(allowed and kernel.meter.compiled and gc.isenabled()):
             gc.disable()
-        budget = Budget(kernel.meter, agent.nodes, allowed, guard, replay_to)
+        budget = Budget(kernel.meter, agent.nodes, allowed, guard, replay_to, may_wait)
         try:
             self._algorithm.drive(kernel, agent, Root(root.state, moves, budget, show), found)
         except LimitReached:
@@ -148,7 +150,9 @@ class Searcher:
             seconds = budget.seconds_used
             if is_held:
                 gc.enable()
-        choice = choice_after_search(kernel, agent, root, moves[0], found, seconds, allowed)
+        choice = choice_after_search(
+            kernel, agent, root, moves[0], found, seconds, allowed, budget.seconds_waited
+        )
         self._seconds_left -= seconds
         return choice
 

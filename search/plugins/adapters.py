@@ -80,8 +80,8 @@ def evaluator_builder(label: str, function: Any) -> Callable[..., Evaluator]:
 
 @with_hooks
 class PluginRules:
-    def __init__(self, label: str, inner: Any) -> None:
-        self.label, self.inner = label, inner
+    def __init__(self, label: str, inner: Any, rebuild: Callable[..., Game]) -> None:
+        self.label, self.inner, self.rebuild = label, inner, rebuild
         self._moves_by_number: dict[int, Any] = {}
         self._plays = 0
 
@@ -183,7 +183,7 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
     label = f"game {plugin}"
 
     def build(**settings: Any) -> Game:
-        rules = PluginRules(label, _call(label, functools.partial(cls, **settings)))
+        rules = PluginRules(label, _call(label, functools.partial(cls, **settings)), build)
         own = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
         return Game(
             rules=rules,

@@ -9,19 +9,27 @@ import operator
 from types import ModuleType
 from typing import Any
 
+from llvmlite import ir as llvm
 from numba import extending, types
-from numba.core import cgutils, compiler, compiler_machinery, errors, ir, ir_utils, untyped_passes
+from numba.core import (
+    cgutils,
+    compiler,
+    compiler_machinery,
+    errors,
+    ir,
+    ir_utils,
+    typed_passes,
+    untyped_passes,
+)
 
 from search.jit import bitboards
 from search.jit.bitboards import BitboardType
 from search.jit.functions import compilable, intrinsic, registered
+from search.plugins.allowed_operations import check_operations
 from search.plugins.sources import is_users
 
 _TOO_LARGE = "an integer does not fit in 64 bits"
 _EXACT_IN_FLOAT = 2**53
-#: Compiled, these have their own state, or no check on overflow.
-_UNSAFE_MODULES = ("random", "numpy.random", "time")
-_UNSAFE_NAMES = {"hash", "id", "pow", "sum", "prod", "dot", "cumsum", "factorial", "empty"}
 
 
 def _with_overflow_check(instruction: str) -> Any:
@@ -91,6 +99,32 @@ def _finite(value: Any) -> Any:
     return value
 
 
+@compilable
+def _exact_float(value: Any) -> Any:
+    """Python compares and divides whole numbers exactly, where compiled code converts them."""
+    if not -_EXACT_IN_FLOAT <= value <= _EXACT_IN_FLOAT:
+        raise OverflowError("an integer is too large to be exact as a float")
+    return value
+
+
+@intrinsic
+def _c_pow(_: Any, base: Any, exponent: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        double = args[0].type
+        power = cgutils.get_or_insert_function(
+            builder.module, llvm.FunctionType(double, [double, double]), "pow"
+        )
+        power.attributes.add("nobuiltin")  # or LLVM swaps in forms that round otherwise
+        return builder.call(power, args)
+
+    return types.float64(types.float64, types.float64), generate
+
+
+@compilable
+def _float_power(base: Any, exponent: Any) -> Any:
+    return _finite(_c_pow(base, exponent))
+
+
 def _refuse_narrow_numbers(*operands: Any) -> None:
     for operand in operands:
         number = types.unliteral(operand)
@@ -119,6 +153,10 @@ def _exact_operator(usual: Any, plain: Any) -> Any:
             return lambda left, right: bitboards.shift_right(left, right)
         if isinstance(left, BitboardType) and whole[1] and plain is operator.and_:
             return _bitboard_and
+        if all(whole) and plain is operator.truediv:
+            return lambda left, right: _exact_float(left) / _exact_float(right)
+        if plain is operator.pow:
+            return lambda left, right: _float_power(left, right)
         if isinstance(left, types.Float) or isinstance(right, types.Float):
             return lambda left, right: _finite(plain(left, right))
         return lambda left, right: usual(left, right)
@@ -142,6 +180,29 @@ _OPERATORS = {
         "and",
     )
     for usual in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__"))
+}
+
+
+def _exact_comparison(compare: Any) -> Any:
+    def exact(left: Any, right: Any) -> Any:
+        raise NotImplementedError("for compiled code only")
+
+    def choose(left: Any, right: Any) -> Any:
+        if {left, right} & {types.float32, types.uint64}:
+            _refuse_narrow_numbers(left, right)
+        if isinstance(left, types.Integer) and isinstance(right, types.Float):
+            return lambda left, right: compare(_exact_float(left), right)
+        if isinstance(left, types.Float) and isinstance(right, types.Integer):
+            return lambda left, right: compare(left, _exact_float(right))
+        return lambda left, right: compare(left, right)
+
+    extending.overload(exact, strict=False, jit_options={"forceinline": True})(choose)
+    return exact
+
+
+_OPERATORS |= {
+    compare: _exact_comparison(compare)
+    for compare in (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt)
 }
 
 
@@ -237,6 +298,8 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
     if isinstance(value, ir.Global | ir.FreeVar):
         if value.value is sum:
             statement.value = ir.Global("sum", _exact_sum, place)
+        elif value.value is math.pow:
+            statement.value = ir.Global("pow", _float_power, place)
         else:
             named[target.name] = _vetted(value.name, value.value)
     elif isinstance(value, ir.Var) and value.name in named:
@@ -245,8 +308,10 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
         _vetted("a constant", value.value)
     elif kind == "getattr":
         owner = named.get(value.value.name)
-        if isinstance(owner, ModuleType) or value.attr in ("sum", "prod", "dot", "cumsum"):
-            named[target.name] = _vetted(value.attr, getattr(owner, value.attr, sum))
+        if owner is math and value.attr == "pow":
+            statement.value = ir.Global("pow", _float_power, place)
+        elif isinstance(owner, ModuleType):
+            named[target.name] = _vetted(value.attr, getattr(owner, value.attr, None))
     elif kind in ("binop", "inplace_binop") and value.fn in _OPERATORS:
         statement.value = call(_OPERATORS[value.fn], value.lhs, value.rhs)
     elif kind == "unary" and value.fn is operator.neg:
@@ -264,23 +329,31 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
 
 
 def _vetted(name: str, value: Any) -> Any:
-    module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-    owner = type(getattr(value, "__self__", None)).__module__
-    if (
-        str(module).startswith(_UNSAFE_MODULES)
-        or owner.startswith(_UNSAFE_MODULES)
-        or (getattr(value, "__name__", None) in _UNSAFE_NAMES and not is_users(value))
-        or (isinstance(value, float) and math.isnan(value))
-    ):
+    if isinstance(value, float) and math.isnan(value):
         raise errors.TypingError(f"`{name}` would not act as it does in Python")
     if type(value) is int and not -(2**63) <= value < 2**63:
         raise errors.TypingError(_TOO_LARGE)
     return value
 
 
+@registered(compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True))
+class _CheckOperations(compiler_machinery.AnalysisPass):  # type: ignore[misc]
+    _name = "plylab_check_operations"
+
+    def __init__(self) -> None:
+        compiler_machinery.AnalysisPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        ands = [_OPERATORS[usual] for usual in (operator.and_, operator.iand)]
+        signs = (operator.add, operator.iadd, operator.sub, operator.isub)
+        check_operations(state, ands, [_OPERATORS[usual] for usual in signs])
+        return False
+
+
 class ExactCompiler(compiler.CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_CheckArithmetic, untyped_passes.InlineClosureLikes)
+        passes.add_pass_after(_CheckOperations, typed_passes.NopythonTypeInference)
         passes.finalize()
         return [passes]

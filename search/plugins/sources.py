@@ -19,6 +19,7 @@ from search.validation import InputError, Key, PluginError, nearest
 
 MODULE_PREFIX = "plylab_plugin_"
 _OWN_PACKAGES = ("search", "analysis", "experiments")
+_READ_NOTHING = ("search", "math", "typing", "collections", "dataclasses", "itertools", "enum")
 
 Sources = tuple[tuple[str, str], ...]  # file names and texts, the plug-in's own file first
 
@@ -27,6 +28,7 @@ class Plugin(str):
     """This is `FILE.py:name`, with the text of that file and of those beside it that it imports."""
 
     sources: Sources
+    generation = 0  # the same text is run again in each, since the data that it reads may differ
 
     @classmethod
     def read(cls, key: str, spec: str, path: Path | None = None) -> "Plugin":
@@ -34,19 +36,25 @@ class Plugin(str):
         file, colon, name = spec.rpartition(":")
         if not (colon and file.endswith(".py") and name.isidentifier()):
             raise InputError(Key(key), f"={spec} must name what to use, as in FILE.py:name")
-        plugin, sources = cls(spec), {}
+        plugin, sources, reads_data = cls(spec), {}, False
         pending = [(path or Path(file)).expanduser()]
         for source_file in pending:  # grows as it is read
             sources[source_file.name] = _read(key, source_file)
+            reads_data |= "open(" in sources[source_file.name]
             for module in _imports(key, source_file, sources[source_file.name]):
                 sibling = source_file.with_name(f"{module}.py")
                 if sibling.is_file() and sibling not in pending and module not in _OWN_PACKAGES:
                     pending.append(sibling)
+                reads_data |= not sibling.is_file() and module not in _READ_NOTHING
         plugin.sources = tuple(sources.items())
+        if reads_data:
+            plugin.generation = _generation
         return plugin
 
     def __eq__(self, other: object) -> bool:
-        same_text = not isinstance(other, Plugin) or self.sources == other.sources
+        same_text = not isinstance(other, Plugin) or (
+            (self.sources, self.generation) == (other.sources, other.generation)
+        )
         return str.__eq__(self, other) is True and same_text
 
     def __ne__(self, other: object) -> bool:
@@ -65,7 +73,7 @@ class Plugin(str):
     def load(self) -> Any:
         """Run the files, and return the function or class."""
         name = self.rpartition(":")[2]
-        module = _execute(self.sources)
+        module = _execute(self.sources, self.generation)
         if not callable(found := getattr(module, name, None)):
             own = [
                 key
@@ -75,6 +83,15 @@ class Plugin(str):
             hint = f"did you mean {nearest(name, own)}?" if own else "it defines nothing"
             raise InputError(f"{self}: there is no function or class {name}; {hint}")
         return getattr(found, "py_func", found)  # a plug-in means what it means in Python
+
+
+_generation = 0
+
+
+def reload_data() -> None:
+    """Have each plug-in that may read data files run afresh, when it is next read."""
+    global _generation
+    _generation += 1
 
 
 def looks_like_plugin(name: object) -> bool:
@@ -163,14 +180,16 @@ def _imports(key: str, path: Path, source: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _execute(sources: Sources) -> ModuleType:
+def _execute(sources: Sources, generation: int) -> ModuleType:
     """Run the files as modules with private names, which no import or cache can confuse."""
     texts, digest = dict(sources), _digest(sources)
     modules: dict[str, ModuleType] = {}
 
     def load(file: str) -> ModuleType:
         if file not in modules:
-            module = modules[file] = ModuleType(f"{MODULE_PREFIX}{digest}_{len(modules)}")
+            module = modules[file] = ModuleType(
+                f"{MODULE_PREFIX}{digest}{generation}_{len(modules)}"
+            )
             vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_sibling}
             sys.modules[module.__name__] = module  # dataclasses look for it there
             filename, lines = f"plugins/{digest}/{file}", texts[file].splitlines(keepends=True)

@@ -1,9 +1,11 @@
 """A budget holds the node and time limits of one search, and sets the meter to enforce them."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 
 from search.jit.system import WALL_CLOCK, now_ns
+from search.runtime.clock_faults import WaitWatch
 from search.runtime.meter import NO_LIMIT, Meter
 
 
@@ -11,6 +13,7 @@ class Budget:
     """Making one starts the clock.
 
     `replay_to` stands in for the clock: the count at which it stopped this search before.
+    A search that `may_wait` off the clock ends once it has waited for longer than its time limit.
     """
 
     def __init__(
@@ -20,10 +23,14 @@ class Budget:
         seconds: float | None,
         guard: int | None,
         replay_to: int | None,
+        may_wait: bool = False,
     ) -> None:
         self._meter, self._nodes, self._guard = meter, nodes, guard
         self._seconds = seconds if replay_to is None else None
         self._replay_to = replay_to or NO_LIMIT
+        watch = self._watch = WaitWatch() if may_wait else None
+        if watch:
+            meter.has_waited_too_long = lambda: watch.seconds() > (seconds or math.inf)
         self._wall_start, self._start = now_ns(WALL_CLOCK), now_ns(meter.clock)
         self.stretch(1.0)
 
@@ -40,7 +47,10 @@ class Budget:
         """Stop the clock, so that showing a search takes none of its time."""
         meter = self._meter
         wall_time, time = now_ns(WALL_CLOCK), now_ns(meter.clock)
+        pause = WaitWatch()
         yield
+        if self._watch:
+            self._watch.excuse(pause)
         lost, wall_lost = now_ns(meter.clock) - time, now_ns(WALL_CLOCK) - wall_time
         self._start, self._wall_start = self._start + lost, self._wall_start + wall_lost
         meter.deadline += lost
@@ -49,6 +59,10 @@ class Budget:
     @property
     def seconds_used(self) -> float:
         return (now_ns(self._meter.clock) - self._start) / 1e9
+
+    @property
+    def seconds_waited(self) -> float | None:
+        return self._watch.seconds() if self._watch else None
 
     @property
     def limit_reached(self) -> str:

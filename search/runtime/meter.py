@@ -2,8 +2,9 @@
 
 import ctypes
 import itertools
+from collections.abc import Callable
 
-from search.jit.functions import compilable, rarely_called
+from search.jit.functions import compilable, compiled_as, rarely_called
 from search.jit.structs import Struct
 from search.jit.system import WALL_CLOCK, handle_signals, now_ns
 from search.result import COUNTERS
@@ -49,6 +50,13 @@ class Meter(Struct):
 
     def __init__(self, **fields: int) -> None:
         super().__init__(line_of=_EACH_ITS_OWN, **fields)
+        self.has_waited_too_long: Callable[[], bool] = lambda: False
+
+
+@compiled_as(lambda meter: False)
+def _has_waited_too_long(meter: Meter) -> bool:
+    """Only an interpreted plug-in can wait, and so keep the CPU clock from ever running out."""
+    return meter.has_waited_too_long()
 
 
 @compilable
@@ -69,7 +77,7 @@ def poll(meter: Meter) -> None:
     wall_time = now_ns(WALL_CLOCK)
     if wall_time >= meter.wall_deadline:
         time_left = meter.deadline - now_ns(meter.clock)
-        if time_left <= 0:
+        if time_left <= 0 or _has_waited_too_long(meter):
             raise LimitReached
         meter.wall_deadline = wall_time + time_left
     if wall_time >= meter.next_signal_check:

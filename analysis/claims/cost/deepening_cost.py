@@ -7,8 +7,6 @@ import pandas as pd
 from analysis.claims import theory
 from analysis.claims.selections import (
     REGULAR_TREES,
-    count_cut_short,
-    is_asymptotic,
     minimax_counts,
     on_games,
 )
@@ -18,6 +16,7 @@ from analysis.claims.verdicts import (
     Part,
     all_of,
     identity,
+    needing_samples,
     over,
     spoken,
     within,
@@ -25,8 +24,8 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval, mean_interval
-from analysis.tables.summaries import completed, interval_of, with_interval
+from analysis.stats.intervals import Interval, mean_interval, simultaneous
+from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 
 NODE_TOLERANCE, TIME_TOLERANCE = 0.01, 0.10
 #: In a smaller last pass, the microseconds that each pass takes to start would count.
@@ -49,7 +48,8 @@ def check(run: Run) -> Claim | None:
         prediction="nodes = S(1) + … + S(d), and nodes / S(d) → b/(b − 1)",
         rule=(
             "In nodes, holds if every search has exactly that total, visits ply k "
-            "(d − k + 1) times, and at the greatest depth of each b the ratio to its last pass is "
+            "(d − k + 1) times, and at the greatest depth of each b, if that is deep enough, "
+            "the ratio to its last pass is "
             f"within {NODE_TOLERANCE:.0%} of b/(b − 1). In time, the same ratio must be within "
             f"{TIME_TOLERANCE:.0%}, where the last pass has {MIN_TIMED_NODES:,} nodes or more; it "
             "fails if its 95% interval is wholly outside that."
@@ -57,7 +57,7 @@ def check(run: Run) -> Claim | None:
         parts=[_nodes_part(done, deepest), *_time_part(deepest)],
         table=table,
         charts=[_chart(table[table["b"] > 1])] if deepest else [],
-        cut_short=count_cut_short(rows),
+        left_out_counts=left_out(rows),
     )
 
 
@@ -76,6 +76,12 @@ def _cell(rows: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def _is_near_its_limit(cell: dict[str, Any]) -> bool:
+    """Say whether the exact totals themselves come well within the tolerance at this depth."""
+    ratio = cell["predicted"] / theory.tree_size(cell["b"], cell["d"])
+    return bool(abs(ratio / cell["limit"] - 1) <= 0.8 * NODE_TOLERANCE)
+
+
 def _nodes_part(rows: pd.DataFrame, deepest: list[dict[str, Any]]) -> Part:
     def is_exact(b: int, d: int, nodes: int, by_ply: Any) -> bool:
         predicted = theory.deepening_nodes_by_ply(b, d)
@@ -83,7 +89,7 @@ def _nodes_part(rows: pd.DataFrame, deepest: list[dict[str, Any]]) -> Part:
 
     columns = (rows[name] for name in ("game_branching", "depth", "nodes", "nodes_by_ply"))
     exact = identity("uniform trees, in nodes", map(is_exact, *columns), "totals are exact")
-    deep = [cell for cell in deepest if is_asymptotic(cell["b"], cell["d"])]
+    deep = [cell for cell in deepest if _is_near_its_limit(cell)]
     limits = [
         within(Interval(*[cell["node_ratio"] / cell["limit"]] * 3), NODE_TOLERANCE) for cell in deep
     ]
@@ -105,7 +111,10 @@ def _time_part(deepest: list[dict[str, Any]]) -> list[Part]:
 
     worst = max(timed, key=lambda cell: abs(cell["time_ratio"] / cell["limit"] - 1))
     verdict = all_of(
-        within(over(interval_of(cell, "time_ratio"), cell["limit"]), TIME_TOLERANCE)
+        within(
+            simultaneous(over(interval_of(cell, "time_ratio"), cell["limit"]), len(timed)),
+            TIME_TOLERANCE,
+        )
         for cell in timed
     )
     ratio = interval_of(worst, "time_ratio")
@@ -113,7 +122,8 @@ def _time_part(deepest: list[dict[str, Any]]) -> list[Part]:
         f"of {len(timed)} ratios, the furthest from its limit is {spoken(ratio, '.2f')} "
         f"against {worst['limit']:.2f} at b = {worst['b']}"
     )
-    return [Part(scope, verdict, measurement, sum(cell["searches"] for cell in timed))]
+    searches = sum(cell["searches"] for cell in timed)
+    return [needing_samples(Part(scope, verdict, measurement, searches))]
 
 
 def _chart(table: pd.DataFrame) -> Chart:
@@ -129,8 +139,8 @@ def _chart(table: pd.DataFrame) -> Chart:
     )
     return Chart(
         "deepening_cost",
-        "The cost of all passes over that of the last, and its limit b/(b − 1). Times have 95% "
-        "intervals.",
+        "The cost of all passes over that of the last, and its limit b/(b − 1). Any bars are "
+        "95% intervals.",
         points,
         x_title="last depth d (plies)",
         y_title="all passes / last pass",

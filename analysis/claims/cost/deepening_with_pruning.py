@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.claims.requirements import PRUNING, TECHNIQUES, requiring
-from analysis.claims.selections import by_sample, count_cut_short, settings
+from analysis.claims.selections import by_sample, settings
 from analysis.claims.verdicts import (
     FAILS,
     HOLDS,
@@ -15,12 +15,13 @@ from analysis.claims.verdicts import (
     Claim,
     Part,
     below,
+    needing_samples,
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import ratio_interval
-from analysis.tables.summaries import with_interval
+from analysis.tables.summaries import left_out, with_interval
 
 _VARYING = ["agent_depth", "agent_deepening"]
 
@@ -47,12 +48,16 @@ def check(run: Run) -> Claim | None:
     if not ordered:
         return None
     games = list(dict.fromkeys(cell.game for cell in ordered))
-    parts = [_part("with ordering", ordered)]
-    parts += [
-        _part(game, [cell for cell in ordered if cell.game == game])
-        for game in games
-        if len(games) > 1
-    ]
+    parts = [_part(game, [cell for cell in ordered if cell.game == game]) for game in games]
+    anywhere = _part("with ordering", ordered)
+    if anywhere.verdict == FAILS:  # some settings cannot show that it never pays
+        reason = f"{anywhere.measurement}; it may pay at greater depths, or in other games"
+        anywhere = Part(anywhere.scope, INCONCLUSIVE, reason, anywhere.samples)
+    parts = (
+        [anywhere]
+        if len(games) == 1 and anywhere.verdict == parts[0].verdict
+        else [anywhere, *parts]
+    )
     if plain := [cell for cell in deepest if not cell.is_ordered]:
         parts.append(_part("without ordering", plain))
     table = pd.DataFrame(map(_row, cells))
@@ -64,13 +69,14 @@ def check(run: Run) -> Claim | None:
             "Each position is searched with and without deepening, under the same ordering and "
             "table, and is left out if either search ends in a proof. A ratio is the geometric "
             "mean over positions. Holds if, at the greatest depth, some setting's simultaneous "
-            "(Bonferroni, 95%) interval is below 1. Fails if every one is above 1, or within "
-            f"{NO_SAVING:.0%} of it."
+            "(Bonferroni, 95%) interval is below 1. It fails for a game if every one there is "
+            f"above 1, or within {NO_SAVING:.0%} of it; the claim itself, which says only that "
+            "deepening can pay, is then inconclusive."
         ),
         parts=parts,
         table=table,
         charts=[_chart(table)],
-        cut_short=count_cut_short(rows),
+        left_out_counts=left_out(rows),
     )
 
 
@@ -97,7 +103,9 @@ def _part(scope: str, cells: list[_Cell]) -> Part:
         f"ratio is {spoken(min(ratios), '.2f')}, over {len(best.nodes):,} positions at depth "
         f"{best.depth} of {best.name}"
     )
-    return Part(scope, verdict, measurement, sum(len(cell.nodes) for cell in cells))
+    return needing_samples(
+        Part(scope, verdict, measurement, sum(len(cell.nodes) for cell in cells))
+    )
 
 
 def _row(cell: _Cell) -> dict[str, Any]:

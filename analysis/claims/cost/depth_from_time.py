@@ -9,12 +9,19 @@ import pandas as pd
 from analysis.claims import theory
 from analysis.claims.requirements import requiring
 from analysis.claims.selections import minimax_counts, on_games
-from analysis.claims.verdicts import FAILS, HOLDS, Claim, Part, spoken
+from analysis.claims.verdicts import (
+    FAILS,
+    HOLDS,
+    Claim,
+    Part,
+    not_run,
+    spoken,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
 from analysis.stats.intervals import mean_interval
-from analysis.tables.summaries import completed, interval_of, with_interval
+from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 
 #: A search that calibrates a rate is at least this large, so that its set-up does not count.
 MIN_CALIBRATION_NODES = 100_000
@@ -25,11 +32,11 @@ _SAME_WORK = ["game_branching", "game_order", "agent_evaluator", "agent_ordering
 
 
 def check(run: Run) -> Claim | None:
-    fixed = on_games(minimax_counts(run, deepening=False), "uniform")
-    if fixed.empty:
+    calibrating = on_games(minimax_counts(run, deepening=False), "uniform")
+    if calibrating.empty:
         return None
     # A finished game and the evaluator's guess are different work, so no tree may end.
-    fixed = completed(fixed[fixed["game_height"].isna()])
+    fixed = completed(calibrating[calibrating["game_height"].isna()])
     fixed = fixed[(fixed["nodes"] >= MIN_CALIBRATION_NODES) & (fixed["seconds"] > 0)]
     rates = (
         (fixed["nodes"] / fixed["seconds"])
@@ -38,6 +45,9 @@ def check(run: Run) -> Claim | None:
     )
     free = ("time_ms", "deepening", "ordering")
     timed = requiring(run, on_games(run.searches, "uniform"), ["minimax", "alphabeta"], free)
+    left_out_counts = left_out(
+        pd.concat([rows[["trial", "stop"]] for rows in (calibrating, timed)])
+    )
     timed = timed[
         (timed["stop"] == "time")
         & timed["game_height"].isna()
@@ -56,6 +66,8 @@ def check(run: Run) -> Claim | None:
         ]
         if len(cells)
     ]
+    if not is_long[minimax.index].any():
+        parts.insert(0, not_run(f"minimax, {LONG_MS:g} ms or more", "a longer agent.time_ms"))
     pruned = table[is_long & (table["algorithm"] == "alphabeta")]
     return Claim(
         id="depth_from_time",
@@ -71,6 +83,7 @@ def check(run: Run) -> Claim | None:
         parts=parts,
         table=table,
         charts=[_chart(table)],
+        left_out_counts=left_out_counts,
         findings=[
             f"Minimax ran at {minimax['rate'].min() / 1e6:,.0f} to "
             f"{minimax['rate'].max() / 1e6:,.0f} million nodes a second, beside the textbook's "

@@ -9,17 +9,27 @@ from analysis.claims.selections import (
     ASYMPTOTIC_SIZE,
     REGULAR_TREES,
     by_board,
-    count_cut_short,
     is_asymptotic,
     minimax_counts,
     on_games,
 )
-from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, all_of, over, spoken, within
+from analysis.claims.verdicts import (
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    all_of,
+    needing_samples,
+    not_run,
+    over,
+    spoken,
+    within,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, growth_factor, mean_interval
-from analysis.tables.summaries import completed, interval_of, with_interval
+from analysis.tables.summaries import completed, interval_of, left_out, with_interval
+from analysis.wording import plural
 
 TOLERANCE = 0.01
 _TREES = "uniform trees"
@@ -43,6 +53,8 @@ def check(run: Run) -> Claim | None:
             parts.append(fitted[1])
     if not parts:
         return None
+    if parts[0].scope != _TREES:
+        parts.insert(0, not_run(_TREES, "minimax at two depths on game=uniform"))
     table = pd.DataFrame(fits)
     return Claim(
         id="exponential_growth",
@@ -59,7 +71,7 @@ def check(run: Run) -> Claim | None:
         parts=parts,
         table=table,
         charts=[_chart(table)] if fits else [],
-        cut_short=count_cut_short(rows),
+        left_out_counts=left_out(rows),
     )
 
 
@@ -94,20 +106,18 @@ def _trees_part(fits: list[dict[str, Any]]) -> Part:
     return Part(
         _TREES,
         all_of(fit["verdict"] for fit in fits),
-        f"of {len(fits)} fitted bases, the furthest from b is {base} at b = {worst['b']:g}",
+        f"the fitted base furthest from b, of {len(fits)}, is {base} at b = {worst['b']:g}",
         sum(fit["searches"] for fit in fits),
     )
 
 
 def _fit_board(scope: str, rows: pd.DataFrame) -> tuple[dict[str, Any], Part] | None:
-    rows = rows.drop_duplicates(["position", "agent_depth"]).astype(
-        {"nodes": float, "leaves": float}
-    )
-    nodes = rows.pivot(index="position", columns="agent_depth", values="nodes")
+    rows = rows.drop_duplicates(["sample", "agent_depth"]).astype({"nodes": float, "leaves": float})
+    nodes = rows.pivot(index="sample", columns="agent_depth", values="nodes")
     nodes = nodes.loc[:, nodes.mean() >= ASYMPTOTIC_SIZE].dropna()
     if nodes.empty or nodes.shape[1] < 2:
         return None
-    leaves = rows.pivot(index="position", columns="agent_depth", values="leaves")
+    leaves = rows.pivot(index="sample", columns="agent_depth", values="leaves")
     expanded = nodes - leaves.loc[nodes.index, nodes.columns]
     bases = np.array([growth_factor(nodes.columns, counts).estimate for counts in nodes.to_numpy()])
     # Every node but the root is one legal move. The fit spans the steps after its first depth.
@@ -121,11 +131,12 @@ def _fit_board(scope: str, rows: pd.DataFrame) -> tuple[dict[str, Any], Part] | 
     fit = _fit(scope, legal_moves.mean(), mean_interval(bases), nodes.columns, nodes.size)
     measurement = (
         f"base {bases.mean():.2f} against {legal_moves.mean():.2f} legal moves, "
-        f"a ratio of {spoken(ratio, '.3f')} over {len(nodes):,} positions"
+        f"a ratio of {spoken(ratio, '.3f')} over {plural(len(nodes), 'position')}"
     )
     if pd.notna(finished):
         measurement += f"; {finished:.1%} of the nodes above the last ply are finished games"
-    return fit | {"verdict": verdict}, Part(scope, verdict, measurement, len(nodes))
+    part = needing_samples(Part(scope, verdict, measurement, len(nodes)))
+    return fit | {"verdict": part.verdict}, part
 
 
 def _chart(table: pd.DataFrame) -> Chart:

@@ -9,16 +9,25 @@ from analysis.claims.selections import (
     ASYMPTOTIC_SIZE,
     REGULAR_TREES,
     by_board,
-    count_cut_short,
     is_asymptotic,
     minimax_counts,
     on_games,
 )
-from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, above, all_of, over, spoken, within
+from analysis.claims.verdicts import (
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    above,
+    all_of,
+    not_run,
+    over,
+    spoken,
+    within,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, mean_interval
-from analysis.tables.summaries import completed, interval_of, with_interval
+from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.wording import plural
 
 TOLERANCE = 0.01
@@ -39,6 +48,8 @@ def check(run: Run) -> Claim | None:
         parts.append(_board_part(cell))
     if not parts:
         return None
+    if parts[0].scope != _TREES:
+        parts.insert(0, not_run(_TREES, "minimax on game=uniform"))
     table = pd.DataFrame(cells)
     return Claim(
         id="last_level",
@@ -53,7 +64,7 @@ def check(run: Run) -> Claim | None:
         parts=parts,
         table=table,
         charts=[_chart(table)] if cells else [],
-        cut_short=count_cut_short(rows),
+        left_out_counts=left_out(rows),
     )
 
 
@@ -101,7 +112,7 @@ def _trees_part(cells: list[dict[str, Any]]) -> Part:
 
 def _board_cell(scope: str, rows: pd.DataFrame) -> dict[str, Any]:
     limits = rows["agent_depth"].astype(float).fillna(math.inf)
-    rows = rows[limits == limits.max()].drop_duplicates("position")
+    rows = rows[limits == limits.max()].drop_duplicates("sample")
     legal_moves = (rows["nodes"] - 1).sum() / (rows["nodes"] - rows["leaves"]).sum()
     return _cell(scope, legal_moves, rows)
 

@@ -6,14 +6,16 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
-from analysis.claims.selections import by_sample, count_cut_short, settings
+from analysis.claims.selections import REGULAR_TREES, by_sample, settings
 from analysis.claims.verdicts import (
+    INCONCLUSIVE,
     NO_SAVING,
     Claim,
     Part,
     all_of,
     below,
     identity,
+    needing_samples,
     overall,
     spoken,
 )
@@ -21,7 +23,8 @@ from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import ratio_interval
 from analysis.stats.matches import share_interval
-from analysis.tables.summaries import completed, interval_of, with_interval
+from analysis.tables.summaries import completed, interval_of, left_out, with_interval
+from analysis.wording import plural
 
 _RUNG = ["agent_algorithm", "agent_table_mb", "agent_ordering"]
 _PLAIN = ("alphabeta", 0, "none")
@@ -44,8 +47,9 @@ def check(run: Run) -> Claim | None:
     ]
     if not ladders:
         return None
-    table = pd.concat(ladders, ignore_index=True).drop(columns="by_order_alone")
-    parts = overall("every game", [_part(ladder) for ladder in ladders])
+    table = pd.concat(ladders, ignore_index=True).drop(columns=["by_order_alone", "is_idle"])
+    tests = sum(int(ladder["by_order_alone"].sum()) for ladder in ladders)
+    parts = overall("every game", [_part(ladder, tests) for ladder in ladders])
     return Claim(
         id="move_ordering",
         statement="Trying the likeliest moves first makes pruning cheaper.",
@@ -54,13 +58,17 @@ def check(run: Run) -> Claim | None:
             "Every rung searches the same positions, to the greatest depth run. A ratio is the "
             "geometric mean of a rung's nodes over plain alpha-beta's. Holds if its 95% interval "
             "is below 1 for every rung that adds ordering alone; fails if for one it is above 1, "
-            f"or within {NO_SAVING:.0%} of it. Rungs with a table or another algorithm are shown "
-            "too. Minimax prunes nothing, so its counts must be equal in any order."
+            f"or within {NO_SAVING:.0%} of it. A rung that cannot act is named and left out, and "
+            "any with a table or another algorithm is only shown. Minimax prunes nothing, so its "
+            "counts must be equal in any order."
         ),
-        parts=parts + _minimax_part(run, done[is_minimax & (done["agent_table_mb"] == 0)]),
+        parts=parts
+        + _minimax_part(
+            run, requiring(run, done, ["minimax"], ["depth", "deepening", "ordering", "quiescence"])
+        ),
         table=table,
         charts=_charts(table),
-        cut_short=count_cut_short(rows),
+        left_out_counts=left_out(rows),
     )
 
 
@@ -106,22 +114,35 @@ def _ladder(name: str, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
             **with_interval("to_last_rung", ratio_interval(nodes[rung], nodes[before])),
             **with_interval("first_move_cutoffs", share_interval(shares)),
             "by_order_alone": rung[:2] == _PLAIN[:2] and bool(_aids(rung) - {"shuffled"}),
+            "is_idle": nodes[rung].equals(nodes[_PLAIN])
+            or not _can_foresee(rung, rows["game"].iat[0]),
         }
 
 
-def _part(ladder: pd.DataFrame) -> Part:
-    ratios = [interval_of(rung, "ratio") for rung in ladder.to_dict("records")]
-    ordered = [
-        ratio for ratio, alone in zip(ratios, ladder["by_order_alone"], strict=True) if alone
-    ]
-    positions = int(ladder["positions"].iat[0])
+def _can_foresee(rung: Rung, game: str) -> bool:
+    """Say whether the ordering has anything to go on. On a tree a move's number says nothing."""
+    if game not in REGULAR_TREES:
+        return True
+    return game != "uniform" and bool(_aids(rung) & {"evaluator", "previous", "full"})
+
+
+def _part(ladder: pd.DataFrame, tests: int) -> Part:
+    scope, positions = ladder["scope"].iat[0], int(ladder["positions"].iat[0])
+    ordered = ladder[ladder["by_order_alone"]]
+    idle = ", ".join(ordered.loc[ordered["is_idle"], "agent_ordering"])
+    acting = [interval_of(rung, "ratio") for _, rung in ordered[~ordered["is_idle"]].iterrows()]
+    if not acting:
+        return Part(scope, INCONCLUSIVE, f"no ordering could act here: {idle}", positions)
+    best = min(interval_of(rung, "ratio") for _, rung in ladder.iterrows())
     measurement = (
-        f"the weakest ordering leaves {spoken(max(ordered), '.3f')} of the nodes, and the best "
-        f"rung {spoken(min(ratios), '.3f')}, over {positions:,} positions at depth "
+        f"the weakest ordering leaves {spoken(max(acting), '.3f')} of the nodes, and the best "
+        f"rung {spoken(best, '.3f')}, over {plural(positions, 'position')} at depth "
         f"{ladder['d'].iat[0]}"
     )
-    verdict = all_of(below(ratio, 1, NO_SAVING) for ratio in ordered)
-    return Part(ladder["scope"].iat[0], verdict, measurement, positions)
+    if idle:
+        measurement += f"; left out, as unable to act here: {idle}"
+    verdict = all_of(below(ratio, 1, NO_SAVING, tests) for ratio in acting)
+    return needing_samples(Part(scope, verdict, measurement, positions))
 
 
 def _minimax_part(run: Run, rows: pd.DataFrame) -> list[Part]:

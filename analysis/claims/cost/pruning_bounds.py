@@ -5,13 +5,21 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims import theory
-from analysis.claims.selections import count_cut_short, depth_limited, on_games
-from analysis.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, Claim, Part, identity
+from analysis.claims.selections import depth_limited, on_games
+from analysis.claims.verdicts import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    identity,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups, only
 from analysis.runs.loading import Run
 from analysis.stats.intervals import mean_interval
-from analysis.tables.summaries import completed, with_interval
+from analysis.stats.samples import start_numbers
+from analysis.tables.summaries import completed, left_out, with_interval
 
 CONFIDENCE = 0.99
 #: Leaf counts are skewed and discrete, so Student's interval needs this many trees.
@@ -21,7 +29,9 @@ _COLUMNS = [
     "game_branching",
     "game_order",
     "agent_depth",
+    "trial",
     "tree_seed",
+    "start_key",
     "position",
     "depth",
     "leaves",
@@ -39,7 +49,7 @@ def check(run: Run) -> Claim | None:
     if rows.empty:
         return None
     rows = rows[_COLUMNS]
-    cut_short = rows[rows["stop"] == "guard"]
+    cut_short = rows[rows["stop"].isin(["guard", "error"])]
     samples = [
         part for _, part in groups(completed(rows), ["game_branching", "game_order", "depth"])
     ]
@@ -49,7 +59,10 @@ def check(run: Run) -> Claim | None:
         for part, cell in zip(samples, cells, strict=True)
         for is_inside in _inside(part, cell)
     ]
-    what = "searches lie within the bounds, and on them in best and worst order"
+    what = "searches lie within the bounds"
+    orders = {cell["order"] for cell in cells}
+    if built := [order for order in ("best", "worst") if order in orders]:
+        what += f", and on {'them' if len(built) > 1 else 'one'} in {' and '.join(built)} order"
     parts = [identity("uniform trees", inside, what)]
     if (rows["game_order"] == "random").any():
         parts.append(
@@ -69,12 +82,12 @@ def check(run: Run) -> Claim | None:
         parts=parts,
         table=table,
         charts=[_chart(table)] if cells else [],
-        cut_short=count_cut_short(rows),
+        left_out_counts=left_out(rows),
     )
 
 
 def _trees(rows: pd.DataFrame) -> pd.Series:
-    return rows.drop_duplicates(["tree_seed", "position"])["leaves"]
+    return rows.loc[~start_numbers(rows).duplicated(), "leaves"]
 
 
 def _cell(rows: pd.DataFrame) -> dict[str, Any]:
@@ -136,8 +149,8 @@ def _expectation(samples: list[pd.DataFrame]) -> Part:
 def _chart(table: pd.DataFrame) -> Chart:
     return Chart(
         "pruning_bounds",
-        "Mean leaves scored by alpha-beta, with 95% intervals. The dashed lines are the two "
-        "bounds and the exact expectation.",
+        "Mean leaves scored by alpha-beta, with 95% intervals. The dashed lines are the theory's "
+        "for each order of moves.",
         points_of(table, "d", "leaves").assign(
             series=table["order"], panel=[f"b = {b}" for b in table["b"]]
         ),

@@ -3,12 +3,15 @@
 import pandas as pd
 
 from analysis.claims.requirements import DEPTH_FIRST, PRUNING, requiring, value_preserving_settings
-from analysis.claims.selections import count_cut_short, without_copies
-from analysis.claims.verdicts import Claim, identity
+from analysis.claims.selections import without_copies
+from analysis.claims.verdicts import (
+    Claim,
+    identity,
+)
 from analysis.figures.charts import Chart
 from analysis.runs.factors import factors_of, game_labels, groups, only
 from analysis.runs.loading import Run
-from analysis.tables.summaries import completed
+from analysis.tables.summaries import completed, left_out
 from analysis.wording import plural
 
 #: These decide a value, so the two searches of a pair must share them.
@@ -48,7 +51,7 @@ def check(run: Run) -> Claim | None:
         parts=[identity("every game", pairs["equal"], what)],
         table=table,
         charts=[_chart(table)],
-        cut_short=count_cut_short(rows),
+        left_out_counts=left_out(rows),
     )
 
 
@@ -81,7 +84,7 @@ def _chart(table: pd.DataFrame) -> Chart:
     return Chart(
         "pruning_exact",
         "The share of paired searches with equal values, and the share of minimax's nodes that "
-        "alpha-beta needed for them.",
+        "the pruning searches needed for them.",
         pd.concat(pd.DataFrame({"x": table["game"], **series}) for series in (equal, nodes)),
         x_title="game",
         y_title="share",

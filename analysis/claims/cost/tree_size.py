@@ -3,12 +3,15 @@
 import pandas as pd
 
 from analysis.claims import theory
-from analysis.claims.selections import REGULAR_TREES, count_cut_short, minimax_counts, on_games
-from analysis.claims.verdicts import Claim, identity
+from analysis.claims.selections import REGULAR_TREES, minimax_counts, on_games
+from analysis.claims.verdicts import (
+    Claim,
+    identity,
+)
 from analysis.figures.charts import Chart
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
-from analysis.tables.summaries import completed
+from analysis.tables.summaries import completed, left_out
 
 
 def check(run: Run) -> Claim | None:
@@ -33,7 +36,7 @@ def check(run: Run) -> Claim | None:
         parts=[identity("uniform trees", equal, f"searches visit exactly S(d) nodes{span}")],
         table=table,
         charts=[_chart(table, rows[rows["stop"] == "guard"])],
-        cut_short=count_cut_short(rows),
+        left_out_counts=left_out(rows),
     )
 
 

@@ -1,5 +1,6 @@
 """An evaluator that agrees more often with the solved game wins more."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
@@ -12,27 +13,32 @@ from analysis.claims.requirements import (
     requiring,
 )
 from analysis.claims.selections import (
-    count_cut_short,
     evaluator_factors,
     judged,
     limited_by,
     settings,
 )
 from analysis.claims.series import NO_EFFECT, Series, strength
-from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, rises, spoken
+from analysis.claims.verdicts import (
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    rises,
+    spoken,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import factors_of, groups, labels, value_label
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
 from analysis.stats.matches import scored_pairs, share_interval, trend
-from analysis.tables.summaries import with_interval
+from analysis.tables.summaries import left_out, with_interval
 
 #: The trend is given for each percentage point of accuracy.
 _POINT = 0.01
 
 
 def check(run: Run) -> Claim | None:
-    rows, games = judged(run, [*LIMITS, *ACCELERATORS]), run.games
+    (rows, unjudged), games = judged(run, run.searches, [*LIMITS, *ACCELERATORS]), run.games
     if rows.empty or games.empty:
         return None
     # In a lost position no move is wrong, and a win in one needs no evaluator.
@@ -67,13 +73,13 @@ def check(run: Run) -> Claim | None:
             "outcome, in positions that are not lost. Each evaluator then meets one opponent at "
             "equal depth, and each opening gives a slope of its scores against those accuracies, "
             "taken as exact. Holds if the 95% interval of the mean slope is above zero; fails if "
-            f"it is below, or within ±{NO_EFFECT / 10:g} a point. Inconclusive if the intervals of "
-            "the best and worst accuracy overlap."
+            f"it is below, or within ±{NO_EFFECT} over all the accuracies. Inconclusive if the "
+            "intervals of the best and worst accuracy overlap."
         ),
         parts=[part for part, _ in found],
         table=table,
         charts=[_chart(number, cells) for number, (_, cells) in enumerate(found, 1)],
-        cut_short=count_cut_short(games),
+        left_out_counts=Counter(unjudged) + Counter(left_out(games)),
     )
 
 
@@ -109,7 +115,8 @@ def _part(name: str, series: Series, cells: pd.DataFrame) -> Part:
     score, elo = trend(series.scores, cells["accuracy"] / _POINT, series.distinct)
     gain = f"Elo {spoken(elo, '+.1f')}" if elo else f"score {spoken(score, '+.4f')}"
     measurement = f"{gain} a point of accuracy, over {span} and {len(series.scores):,} pairs each"
-    return Part(name, rises(score, NO_EFFECT / 10), measurement, series.scores.size)
+    points = (best["accuracy"] - worst["accuracy"]) / _POINT
+    return Part(name, rises(score, NO_EFFECT / points), measurement, series.scores.size)
 
 
 def _chart(number: int, cells: pd.DataFrame) -> Chart:

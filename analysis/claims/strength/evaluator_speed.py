@@ -7,13 +7,21 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
-from analysis.claims.selections import alike_but_for, count_cut_short, limited_by, settings
+from analysis.claims.selections import alike_but_for, limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
-from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, below, overall, spoken
+from analysis.claims.verdicts import (
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    below,
+    overall,
+    spoken,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.matches import scored_pairs
 from analysis.tables.search_costs import efforts_in
+from analysis.tables.summaries import left_out
 
 _COST = "agent_params_cost"
 
@@ -34,10 +42,10 @@ def check(run: Run) -> Claim | None:
                 {"scope": name, _COST: cost} | _price(effort, cell) | strength(cell)
                 for cost, cell in series.cells.items()
             )
-            found.append((_part(name, series, cells), cells))
+            found.append((name, series, cells))
     if not found:
         return None
-    table = pd.concat([cells for _, cells in found], ignore_index=True)
+    table = pd.concat([cells for *_, cells in found], ignore_index=True)
     return Claim(
         id="evaluator_speed",
         statement="An evaluator that costs more than one further ply is not worth it.",
@@ -48,10 +56,10 @@ def check(run: Run) -> Claim | None:
             "matches either side. Holds if the 95% interval of that is below a half against every "
             f"opponent. Fails if against one it is above, or within ±{NO_EFFECT}."
         ),
-        parts=overall("every opponent", [part for part, _ in found]),
+        parts=overall("every opponent", [_part(*match, tests=len(found)) for match in found]),
         table=table,
         charts=[_chart(table)],
-        cut_short=count_cut_short(games),
+        left_out_counts=left_out(games),
     )
 
 
@@ -65,7 +73,7 @@ def _price(effort: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _part(name: str, series: Series, cells: pd.DataFrame) -> Part:
+def _part(name: str, series: Series, cells: pd.DataFrame, tests: int) -> Part:
     score = series.score_at(list(cells["plies_lost"]), 1.0)
     if not score:
         measurement = "no two neighbouring costs lose less and more than one ply"
@@ -74,7 +82,7 @@ def _part(name: str, series: Series, cells: pd.DataFrame) -> Part:
         f"a ply behind, it scores {spoken(score, '.3f')} over {len(series.scores):,} pairs a cell; "
         f"{_flip(cells.dropna(subset='plies_lost'))}"
     )
-    return Part(name, below(score, 0.5, NO_EFFECT), measurement, series.scores.size)
+    return Part(name, below(score, 0.5, NO_EFFECT, tests), measurement, series.scores.size)
 
 
 def _flip(cells: pd.DataFrame) -> str:

@@ -8,7 +8,16 @@ import pandas as pd
 
 from analysis.claims.requirements import ACCELERATORS, LIMITS, PACING
 from analysis.claims.selections import by_sample, judged, limited_by, settings
-from analysis.claims.verdicts import FAILS, Claim, Part, all_of, overall, rises, spoken
+from analysis.claims.verdicts import (
+    FAILS,
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    all_of,
+    overall,
+    rises,
+    spoken,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import title
 from analysis.runs.loading import Run
@@ -20,20 +29,26 @@ _UNITS = {"depth": "depth {:g}", "nodes": "{:,.0f} nodes", "time_ms": "{:g} ms"}
 
 
 def check(run: Run) -> Claim | None:
-    rows = judged(run, [*LIMITS, *ACCELERATORS, *PACING, "quiescence", "extra_depth"])
+    free = [*LIMITS, *ACCELERATORS, *PACING, "quiescence", "extra_depth"]
+    rows, left_out_counts = judged(run, run.searches, free)
     if rows.empty:
         return None
-    parts, cells = [], []
     varying = [*(f"agent_{limit}" for limit in LIMITS), "agent_deepening"]
-    for name, same in settings(run, rows, varying):
-        if ladders := dict(_ladders(same)):
-            parts.append(_part(name, ladders, same[limited_by(same, "agent")]))
-            cells += [
-                row for limit, ladder in ladders.items() for row in _cells(name, limit, ladder)
-            ]
-    if not parts:
+    found = [
+        (name, ladders, same[limited_by(same, "agent")])
+        for name, same in settings(run, rows, varying)
+        if (ladders := dict(_ladders(same)))
+    ]
+    if not found:
         return None
-    table = pd.DataFrame(cells)
+    tests = sum(len(ladders) for _, ladders, _ in found)
+    parts = [_part(name, ladders, unlimited, tests) for name, ladders, unlimited in found]
+    table = pd.DataFrame(
+        row
+        for name, ladders, _ in found
+        for limit, ladder in ladders.items()
+        for row in _cells(name, limit, ladder)
+    )
     return Claim(
         id="limits_cause_mistakes",
         statement="Under a limit, a player starts to make mistakes.",
@@ -46,6 +61,7 @@ def check(run: Run) -> Claim | None:
         ),
         parts=overall("every game", parts),
         table=table,
+        left_out_counts=left_out_counts,
         charts=[
             _chart(limit, own) for limit in _UNITS if len(own := table[table["limit"] == limit])
         ],
@@ -66,9 +82,14 @@ def _ladders(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             yield limit, ladder
 
 
-def _part(name: str, ladders: dict[str, pd.DataFrame], unlimited: pd.DataFrame) -> Part:
+def _part(name: str, ladders: dict[str, pd.DataFrame], unlimited: pd.DataFrame, tests: int) -> Part:
     extra = [contrast(ladder.iloc[:, [0, -1]], [1, -1], len(ladder)) for ladder in ladders.values()]
-    verdict = all_of(rises(gap, NO_EFFECT) for gap in extra)
+    # Limits so loose that none costs a move say nothing of what a tight one does.
+    can_act = [ladder.to_numpy().any() for ladder in ladders.values()]
+    verdict = all_of(
+        rises(gap, NO_EFFECT, tests) if acts else INCONCLUSIVE
+        for gap, acts in zip(extra, can_act, strict=True)
+    )
     phrases = [
         f"{spoken(share_interval(ladder.iloc[:, 0]), '.1%')} "
         f"at {_UNITS[limit].format(ladder.columns[0])}"
@@ -76,6 +97,8 @@ def _part(name: str, ladders: dict[str, pd.DataFrame], unlimited: pd.DataFrame) 
     ]
     positions = min(map(len, ladders.values()))
     measurement = f"mistakes in {', '.join(phrases)}, over {positions:,} positions"
+    if not all(can_act):
+        measurement += "; the tightest limit is too loose to cost a move"
     if len(unlimited):
         blunders = int(unlimited["mistake"].sum())
         measurement += f"; {blunders:,} in {len(unlimited):,} searches with no limit"

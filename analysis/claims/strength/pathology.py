@@ -4,17 +4,24 @@ import pandas as pd
 
 from analysis.claims.requirements import ACCELERATORS, LIMITS, TECHNIQUES, requiring
 from analysis.claims.selections import by_sample, judged, limited_by, on_games, settings
-from analysis.claims.verdicts import Claim, Part, rises, spoken
+from analysis.claims.verdicts import (
+    Claim,
+    Part,
+    not_run,
+    rises,
+    spoken,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.matches import share_interval, trend
 from analysis.tables.summaries import with_interval
 
-NO_EFFECT = 0.001
+NO_EFFECT = 0.005
 
 
 def check(run: Run) -> Claim | None:
-    rows = on_games(judged(run, ["depth", *TECHNIQUES]), "pgame", "incremental")
+    trees = on_games(run.searches, "pgame", "incremental")
+    rows, left_out_counts = judged(run, trees, ["depth", *TECHNIQUES])
     if rows.empty:
         return None
     # A search that reaches the end of the game is right by definition.
@@ -30,6 +37,9 @@ def check(run: Run) -> Claim | None:
     found.sort(
         key=lambda series: series[0]
     )  # Pearl's game is the one that puts "always" to the test
+    parts = [_part(name, right, which) for _, name, right, which in found]
+    if all(is_another_game for is_another_game, *_ in found):
+        parts.insert(0, not_run("pgame", "judged searches of game=pgame at two depths"))
     table = pd.DataFrame(
         {"scope": name, "d": int(depth), "positions": len(shares)}
         | with_interval("right", share_interval(shares))
@@ -44,10 +54,11 @@ def check(run: Run) -> Claim | None:
             "A decision is right if it keeps the solved outcome. Each position gives a "
             "least-squares slope across the depths that stop short of the game's end. Holds if the "
             "95% interval of the mean slope is above zero; fails if it is below zero, or within "
-            f"±{NO_EFFECT} a ply. In pgame the leaves are independent; in incremental, neighbours "
-            "share most of their value."
+            f"±{NO_EFFECT} over all the depths. In pgame the leaves are independent; in "
+            "incremental, neighbours share most of their value."
         ),
-        parts=[_part(*series[1:]) for series in found],
+        parts=parts,
+        left_out_counts=left_out_counts,
         table=table,
         charts=[_chart(table)],
     )
@@ -80,7 +91,8 @@ def _part(name: str, right: pd.DataFrame, which: str) -> Part:
     measurement = (
         f"right {first} and {last}, {spoken(slope, '+.2%')} a ply, over {len(right):,} {which}"
     )
-    return Part(name, rises(slope, NO_EFFECT), measurement, len(right))
+    plies = right.columns.max() - right.columns.min()
+    return Part(name, rises(slope, NO_EFFECT / plies), measurement, len(right))
 
 
 def _chart(table: pd.DataFrame) -> Chart:

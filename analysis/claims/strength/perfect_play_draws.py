@@ -5,12 +5,15 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims.requirements import ACCELERATORS, DEPTH_FIRST, meets
-from analysis.claims.selections import count_cut_short, on_games, without_copies
-from analysis.claims.verdicts import Claim, identity
+from analysis.claims.selections import on_games, without_copies
+from analysis.claims.verdicts import (
+    Claim,
+    identity,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.matches import share_interval
-from analysis.tables.summaries import with_interval
+from analysis.stats.matches import scored_pairs, share_interval
+from analysis.tables.summaries import left_out, with_interval
 
 _LONGEST_GAME = 9
 _PERFECT, _RANDOM = "perfect", "random"
@@ -27,6 +30,8 @@ def check(run: Run) -> Claim | None:
     )
     ended = games[games["ending"] == "rules"]
     ended = ended[ended["trial"].isin(without_copies(ended)["trial"])]
+    samples = scored_pairs(ended)[["trial", "sample"]]
+    ended = ended.assign(sample=ended["trial"].map(dict(samples.to_numpy())))
     # From the view of the perfect player, where there is just one.
     swapped = (ended["ours"] == _RANDOM) & (ended["theirs"] == _PERFECT)
     ended = ended.assign(
@@ -53,12 +58,12 @@ def check(run: Run) -> Claim | None:
         rule=(
             "The games start from the empty board. Holds if every game between two players with "
             "no limit is drawn, and fails if one is not. Against a random player, fails if one is "
-            "lost. Two random players are shown for contrast."
+            "lost."
         ),
         parts=parts,
         table=table,
         charts=[_chart(table)] if len(table) else [],
-        cut_short=count_cut_short(games),
+        left_out_counts=left_out(games),
     )
 
 
@@ -74,7 +79,7 @@ def _kind(run: Run, games: pd.DataFrame, side: str) -> pd.Series:
 def _row(players: str, games: pd.DataFrame) -> dict[str, Any]:
     row = {"players": players, "games": len(games), "distinct": games["moves"].nunique()}
     for name, score in [("won", 1), ("drawn", 0.5), ("lost", 0)]:
-        shares = (games["score"] == score).groupby(games["trial"]).mean()
+        shares = (games["score"] == score).groupby(games["sample"]).mean()
         row |= with_interval(name, share_interval(shares))
     return row
 

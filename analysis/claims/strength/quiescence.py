@@ -1,5 +1,6 @@
 """A best move that keeps changing with depth is not to be trusted."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from analysis.claims.verdicts import (
     above,
     all_of,
     below,
+    needing_samples,
     overall,
     rises,
     spoken,
@@ -26,7 +28,7 @@ from analysis.runs.loading import Run
 from analysis.stats.intervals import difference, ratio_interval
 from analysis.stats.matches import scored_pairs, share_interval
 from analysis.tables.search_costs import efforts_in
-from analysis.tables.summaries import interval_of, with_interval
+from analysis.tables.summaries import interval_of, left_out, with_interval
 
 #: Each way to act on it, and what is claimed for that.
 _REMEDIES = {
@@ -37,7 +39,7 @@ _REMEDIES = {
 
 
 def check(run: Run) -> Claim | None:
-    rows = judged(run, ["depth", "quiescence", *ACCELERATORS])
+    rows, unjudged = judged(run, run.searches, ["depth", "quiescence", *ACCELERATORS])
     if rows.empty:
         return None
     rows = rows[
@@ -47,7 +49,8 @@ def check(run: Run) -> Claim | None:
         & (rows["depth"] > 1)
     ]
     parts, mistakes, changes = [], [], []
-    for name, same in settings(run, rows, []):
+    found = settings(run, rows, [])
+    for name, same in found:
         same = same.drop_duplicates("sample").set_index("trial")
         iterations = run.columns("iterations", "trial", "depth", "move")
         changed = _changes(iterations[iterations["trial"].isin(same.index)])
@@ -56,13 +59,15 @@ def check(run: Run) -> Claim | None:
             | with_interval("changed", share_interval(flags))
             for depth, flags in changed.items()
         ]
-        part, cells = _trust(name, same["mistake"].astype(float), changed.iloc[:, -1])
+        part, cells = _trust(name, same["mistake"].astype(float), changed.iloc[:, -1], len(found))
         parts.append(part)
         mistakes += cells
     if not parts:
         return None
     table, by_depth = pd.DataFrame(mistakes), pd.DataFrame(changes)
-    remedies = pd.DataFrame(match for key in _REMEDIES for match in _matches(run, key))
+    tried = {key: games for key in _REMEDIES if len(games := _games_with(run, key))}
+    remedies = pd.DataFrame(match for key in tried for match in _matches(run, key, tried[key]))
+    left_out_counts = sum((Counter(left_out(games)) for games in tried.values()), Counter(unjudged))
     return Claim(
         id="quiescence",
         statement="A best move that keeps changing with depth calls for deeper search.",
@@ -77,6 +82,7 @@ def check(run: Run) -> Claim | None:
         ),
         parts=overall("every game", parts) + list(_remedy_parts(remedies)),
         table=table,
+        left_out_counts=left_out_counts,
         charts=_charts(table, by_depth, remedies),
         more_tables={"changes": by_depth} | ({"remedies": remedies} if len(remedies) else {}),
     )
@@ -89,7 +95,7 @@ def _changes(iterations: pd.DataFrame) -> pd.DataFrame:
 
 
 def _trust(
-    name: str, mistakes: pd.Series, unsettled: pd.Series
+    name: str, mistakes: pd.Series, unsettled: pd.Series, tests: int
 ) -> tuple[Part, list[dict[str, Any]]]:
     samples = {"settled": mistakes[~unsettled], "unsettled": mistakes[unsettled]}
     rates = {state: share_interval(sample) for state, sample in samples.items() if len(sample)}
@@ -108,29 +114,43 @@ def _trust(
         f"positions and {rates['settled'].estimate:.1%} of {len(samples['settled']):,} settled, a "
         f"difference of {spoken(extra, '+.1%')}"
     )
-    return Part(name, rises(extra, NO_EFFECT), measurement, len(mistakes)), cells
+    return Part(name, rises(extra, NO_EFFECT, tests), measurement, len(mistakes)), cells
 
 
-def _matches(run: Run, key: str) -> Iterator[dict[str, Any]]:
+def _games_with(run: Run, key: str) -> pd.DataFrame:
+    """Find the games of an agent with this remedy against the same agent without it."""
     if run.games.empty:
-        return
+        return run.games
     ours, theirs = (
         run.games[f"{side}_{key}"].astype(float).fillna(0) for side in ("agent", "opponent")
     )
     games = run.games[(ours != 0) & (theirs == 0)]
     games = requiring(run, games, DEPTH_FIRST, ["depth", *TECHNIQUES])
-    games = games[alike_but_for(games, key) & limited_by(games, "agent", "depth")]
-    if games.empty:
-        return
+    return games[alike_but_for(games, key) & limited_by(games, "agent", "depth")]
+
+
+def _has_acted(run: Run, key: str, pairs: pd.DataFrame) -> bool:
+    moves = run.columns("moves", "trial", "side", "extensions", "stop", "depth")
+    moves = moves[moves["trial"].isin(pairs["trial"]) & (moves["side"] == "agent")]
+    signs = {
+        "quiescence": moves["extensions"] > 0,
+        "settle": (moves["stop"] == "settled") & (moves["depth"] < pairs["agent_depth"].iat[0]),
+        "extra_depth": moves["depth"] > pairs["agent_depth"].iat[0],
+    }
+    return bool(signs[key].any())
+
+
+def _matches(run: Run, key: str, games: pd.DataFrame) -> Iterator[dict[str, Any]]:
     nodes = efforts_in(run, games["trial"])["nodes"].unstack("side")
     for name, same in settings(run, scored_pairs(games), [f"agent_{key}"]):
         for cell, pairs in groups(same, [f"agent_{key}"]):
-            own = nodes.reindex(pairs.drop_duplicates("record")["trial"]).dropna()
+            own = nodes.reindex(pairs.drop_duplicates("sample")["trial"]).dropna()
             yield (
                 {
                     "remedy": key,
                     "scope": name,
                     "setting": f"{key}={value_label(cell[f'agent_{key}'])}",
+                    "acted": _has_acted(run, key, pairs),
                 }
                 | with_interval("cost_ratio", ratio_interval(own["agent"], own["opponent"]))
                 | strength(pairs)
@@ -141,11 +161,21 @@ def _remedy_parts(remedies: pd.DataFrame) -> Iterator[Part]:
     for key, scope in _REMEDIES.items():
         if not (rows := [match for match in remedies.to_dict("records") if match["remedy"] == key]):
             continue
+        idle = ", ".join(
+            f"{match['scope']} {match['setting']}" for match in rows if not match["acted"]
+        )
+        if not (rows := [match for match in rows if match["acted"]]):
+            yield Part(scope, INCONCLUSIVE, f"it never came into play: {idle}", 0)
+            continue
         if key == "settle":
-            verdicts = [below(interval_of(match, "cost_ratio"), 1, NO_SAVING) for match in rows]
+            verdicts = [
+                below(interval_of(match, "cost_ratio"), 1, NO_SAVING, len(rows)) for match in rows
+            ]
             weakest = max(rows, key=lambda match: match["cost_ratio_high"])
         else:
-            verdicts = [above(interval_of(match, "score"), 0.5, NO_EFFECT) for match in rows]
+            verdicts = [
+                above(interval_of(match, "score"), 0.5, NO_EFFECT, len(rows)) for match in rows
+            ]
             weakest = min(rows, key=lambda match: match["score_low"])
         measurement = (
             f"weakest of {len(rows)} ({weakest['scope']}, {weakest['setting']}): Elo "
@@ -153,7 +183,10 @@ def _remedy_parts(remedies: pd.DataFrame) -> Iterator[Part]:
             f"{spoken(interval_of(weakest, 'cost_ratio'), '.2f')} times the nodes, over "
             f"{weakest['pairs']:,} pairs"
         )
-        yield Part(scope, all_of(verdicts), measurement, sum(match["pairs"] for match in rows))
+        if idle:
+            measurement += f"; left out, as it never came into play: {idle}"
+        pairs = sum(match["pairs"] for match in rows)
+        yield needing_samples(Part(scope, all_of(verdicts), measurement, pairs))
 
 
 def _charts(table: pd.DataFrame, by_depth: pd.DataFrame, remedies: pd.DataFrame) -> list[Chart]:

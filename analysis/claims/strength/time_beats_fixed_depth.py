@@ -7,13 +7,21 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import DEPTH_FIRST, LIMITS, TECHNIQUES, requiring
-from analysis.claims.selections import alike_but_for, count_cut_short, limited_by, settings
+from analysis.claims.selections import alike_but_for, limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
-from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part, above, spoken
+from analysis.claims.verdicts import (
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    above,
+    not_run,
+    spoken,
+)
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.matches import elo_interval, scored_pairs
 from analysis.tables.search_costs import efforts_in
+from analysis.tables.summaries import left_out
 
 
 class _Contest(NamedTuple):
@@ -45,6 +53,9 @@ def check(run: Run) -> Claim | None:
     if not found:
         return None
     table = pd.concat([cells for _, cells in found], ignore_index=True)
+    parts = [part for part, _ in found]
+    if set(table["contest"]) == {_CONTESTS[-1].name}:
+        parts.insert(0, not_run(_CONTESTS[0].name, "time or node limits against a fixed depth"))
     return Claim(
         id="time_beats_fixed_depth",
         statement=(
@@ -60,10 +71,10 @@ def check(run: Run) -> Claim | None:
             "in nodes. A game clock, which varies with the stage of the game, is judged against "
             "the same time for every move."
         ),
-        parts=[part for part, _ in found],
+        parts=parts,
         table=table,
         charts=[_chart(table)],
-        cut_short=sum(map(count_cut_short, chosen.values())),
+        left_out_counts=left_out(pd.concat(chosen.values())),
     )
 
 

@@ -8,7 +8,7 @@ from analysis.replays.value_text import value_text
 from experiments.cli.watching.screen import Screen
 from experiments.config.single_trial import SingleSearch
 from experiments.progress import note
-from search.players.agent import make_player
+from search.players.agent import clock_cautions, make_player
 from search.players.player import search_once
 from search.result import Iteration
 
@@ -35,6 +35,8 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
         result = search_once(player, game.position(position), seed)
     if result.why_interpreted != reason:
         note(f"note: ran interpreted: {result.why_interpreted}")
+    for caution in clock_cautions(player.agent, result.seconds_waited):
+        note(f"warning: {caution}")
     if result.stop == "interrupted":
         standing = "the best of the moves searched so far" if result.pv else "just the first move"
         standing = f"the best at depth {result.depth}" if result.depth else standing

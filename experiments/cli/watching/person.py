@@ -4,7 +4,8 @@ import contextlib
 import io
 import sys
 
-from experiments.progress import note, printable
+from analysis.wording import printable
+from experiments.progress import note
 from search.games.contract import Game, Position
 from search.players.player import Choice
 from search.validation import nearest

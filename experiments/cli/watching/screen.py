@@ -9,7 +9,8 @@ from rich.text import Text
 from analysis.replays.boards import BLOCKED, EMPTY, MARKS
 from analysis.replays.game_records import GameRecord, Turn
 from analysis.runs.format import write_atomically
-from experiments.progress import note, printable
+from analysis.wording import printable
+from experiments.progress import note
 from search import InputError
 
 _MARK_STYLES = {MARKS[0]: "bold cyan", MARKS[1]: "bold yellow", BLOCKED: "dim", EMPTY: "dim"}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
+from analysis.wording import printable
 from experiments.cli.watching.tree_text import WINDOW_KEY, heading, level_of, value_of, window_of
-from experiments.progress import printable
 from search.tracing import PRUNED, VISITED, Node, Pass
 
 _INK, _GREY, _BEST = "#1d1d1f", "#a0a0a0", "#117733"

@@ -19,7 +19,7 @@ def pairs_of(matches):
         (agent, opponent, score, opening, opening)
         for (agent, opponent), scores in matches.items()
         for opening, score in enumerate(scores)
-    ).set_axis(["agent_name", "opponent_name", "score", "trial_seed", "record"], axis=1)
+    ).set_axis(["agent_name", "opponent_name", "score", "trial_seed", "sample"], axis=1)
 
 
 def simulated(chance, elos, pairs, luck):

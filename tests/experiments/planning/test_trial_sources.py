@@ -35,7 +35,7 @@ def stored_by(workers, *sources):
 def test_a_source_may_wait_for_results_and_an_executor_may_be_used_again():
     experiment = load_experiment("searches", ["agent.depth=1", "repeats=5", "ray.workers=1"])
     (study,) = experiment.studies
-    with executor(experiment.resources) as workers:
+    with executor(experiment) as workers:
         adaptive = stored_by(workers, OneAtATime(study))
         grid = stored_by(workers, whole_grid(study, NOTHING_DONE))
     assert [trial.number for trial in adaptive] == [0, 1, 2, 3, 4]

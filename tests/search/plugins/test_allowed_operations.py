@@ -1,0 +1,110 @@
+"""Each operation that a compiled plug-in may use gives Python's result, or else raises."""
+
+import itertools
+import math
+import random
+
+import numba
+import numpy as np
+import pytest
+from numba.core.errors import TypingError
+
+from search.jit.bitboards import Bitboard
+from search.plugins import allowed_operations as allowed
+from search.plugins.checked_arithmetic import ExactCompiler
+
+CHANCE = random.Random(0)
+EDGES = [0, 1, 2, 3, 7, 10, 62, 63, 64, 2**31, 2**53, 2**53 + 1, 2**62, 2**63 - 1]
+NUMBERS = {
+    "i": [*EDGES, *(-n for n in EDGES), -(2**63), *(CHANCE.randint(-99, 99) for _ in range(10))],
+    "f": [
+        *(0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 1.5, 2.0, 2.5, 3.0, 0.1, 1e-320, 2.0**53, 1e308),
+        *(math.inf, -math.inf, *(CHANCE.uniform(-9, 9) for _ in range(60))),
+    ],
+    "b": [False, True],
+}
+
+OF_ONE = [
+    f"{'math.' if function.__module__ == 'math' else ''}{function.__name__}(a)"
+    for function, most in allowed.FUNCTIONS.items()
+    if most == 1 and function not in (len, list, sorted)
+]
+OF_ONE += ["-a", "not a", "a ** 2", "a ** 3", "a ** 0.5", "2.0 ** a", "10.0 ** a", "a / 3"]
+ARITHMETIC = [f"a {sign} b" for sign in "+ - * / // % ** < <= == != >= >".split()]  # noqa: SIM905
+ARITHMETIC += ["min(a, b)", "max(a, b)", "math.pow(a, b)", "divmod(a, b)", "a in (b, b)"]
+ON_BITS = [f"a {sign} b" for sign in ("&", "|", "^", "<<", ">>")]
+ON_INTEGERS = [
+    *("~a", "math.gcd(a, b)", "sum([a, b, a])", "sorted([a, b, 1])", "a is None", "a is not None"),
+    *("list(range(a % 9, b % 9 - 4, -2))", "len(range(a % 9, b % 9))", "max([a, b, 3])"),
+    *("[i + x for i, x in enumerate((a, b), 5)]", "[x - y for x, y in zip((a, b), [b, 1, 2])]"),
+    *("[1, 2, 3][a]", "[1, 2, 3][a:b]", "(1, 2, 3)[a]", "(a, b) < (b, a)", "[a] + [b] * 2"),
+    *("c.append(a) or c", "c.count(a)", "c.extend([a, b]) or c", "c.index(a)", "c.pop(a)"),
+    *("c.insert(a, b) or c", "c.reverse() or c", "c.sort() or c"),
+]
+CASES = [
+    *itertools.product(OF_ONE, ["ib", "fb"]),
+    *itertools.product(ARITHMETIC, ["ii", "if", "fi", "ff"]),
+    *itertools.product([*ON_BITS, "a + b", "a - b", "a * b", "max(a, b)"], ["bb", "bi"]),
+    *itertools.product([*ON_BITS, *ON_INTEGERS], ["ii"]),
+]
+
+
+def both_forms(body):
+    names = {"math": math, "np": np, "TABLE": np.arange(3)}
+    exec(f"def function(a, b):\n    {body}", names)
+    return names["function"], numba.njit(
+        names["function"], pipeline_class=ExactCompiler, boundscheck=True
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("expression", "kinds"), CASES)
+def test_compiled_code_agrees_with_python_or_raises(expression, kinds):
+    start = "c = [3, b, 1]; " if expression.startswith("c.") else ""
+    python, compiled = both_forms(f"{start}return {expression}")
+    compared = 0
+    for arguments in itertools.product(*(NUMBERS[kind] for kind in kinds)):
+        try:
+            result = compiled(*arguments)
+        except (ArithmeticError, ValueError, IndexError):
+            continue
+        assert result == python(*arguments), arguments
+        compared += 1
+    assert compared
+
+
+def test_the_comparison_leaves_out_nothing_that_is_allowed():
+    tried = " ".join(expression for expression, _ in CASES)
+    names = [function.__name__ for function in allowed.FUNCTIONS if function is not slice]
+    assert [name for name in [*names, *allowed.LIST_METHODS] if f"{name}(" not in tried] == []
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return round(a / b, 3)",
+        "return math.hypot(a, b)",
+        "return np.mean(TABLE)",
+        "return TABLE.sum()",
+        "return np.int8(a)",
+        "return hash(a)",
+        "return [x for x in {a, b}][0]",
+        "return ~(a > b)",
+        "return a is b",
+        "return (TABLE[0] < a) + (TABLE[1] < a)",
+        "return sorted([a, b], reverse=True)[0]",
+        "try: return a * b\n    except Exception: return 0",
+    ],
+)
+def test_anything_else_is_not_compiled(body):
+    with pytest.raises(TypingError, match="not known to act as it does in Python"):
+        both_forms(body)[1](1, 2)
+
+
+def test_the_complement_of_a_set_of_cells_may_only_be_masked():
+    full, one = Bitboard.of(range(64), 64), Bitboard.of([0], 64)
+    assert both_forms("c = ~b; return bool(a & c & ~b)")[1](full, one) is True
+    with pytest.raises(TypingError, match="outside `&`"):
+        both_forms("return bool(~a & ~b)")[1](full, one)
