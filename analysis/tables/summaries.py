@@ -71,7 +71,8 @@ def cell_table(
     cell = group_numbers(rows, factors_of(rows))
     firsts = cell.drop_duplicates().sort_values().index
     factors = rows.loc[firsts, factors_of(rows)].reset_index(drop=True)
-    factors = factors.astype(dict.fromkeys(factors.select_dtypes("category"), "str"))
+    for name in factors.select_dtypes("category"):  # pandas 2 would make text of a gap too
+        factors[name] = factors[name].astype("str").where(factors[name].notna())
     if kind == "search":
         return factors.join(_search_cells(rows, cell, counters))
     cells = (_match_cell(games, judged) | _tested(games, test) for _, games in rows.groupby(cell))

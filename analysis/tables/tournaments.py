@@ -40,9 +40,9 @@ class Event(NamedTuple):
     def cross_table(self) -> pd.DataFrame:
         """Return each row's wins, draws and losses against each column."""
         counts = self.results[["wins", "draws", "losses"]].astype(str)
-        return self._square(counts["wins"] + "–" + counts["draws"] + "–" + counts["losses"]).fillna(
-            ""
-        )
+        records = counts["wins"] + "–" + counts["draws"] + "–" + counts["losses"]
+        square = self._square(records).astype(object)
+        return square.where(square.notna(), "").astype(str)
 
     @property
     def scores(self) -> pd.DataFrame:

@@ -80,14 +80,17 @@ def _fault(expression: Any, type_of: Any) -> str | None:
         return None if expression.op in _PLUMBING else f"`{expression.op}`"
     operands = [type_of[operand.name] for operand in expression.list_vars()]
     is_allowed = expression.fn in OPERATORS and not any(
-        isinstance(operand, types.Array) and expression.fn is not operator.contains
-        for operand in operands
+        isinstance(operand, types.Array) for operand in operands
     )
     if expression.fn in (operator.is_, operator.is_not):
         is_allowed = types.none in operands
     if expression.fn is operator.invert:
         is_allowed = (
             isinstance(operands[0], BitboardType) or types.unliteral(operands[0]) == types.int64
+        )
+    if expression.fn is operator.contains:  # which would compare an integer as a float
+        is_allowed = (
+            len({isinstance(getattr(kind, "dtype", kind), types.Float) for kind in operands}) == 1
         )
     if types.uint64 in operands:
         is_allowed = False
@@ -137,7 +140,9 @@ def _check_complements(statements: list[Any], type_of: Any, ands: Collection[Any
             v.name in negative for v in read
         ):
             _refuse("`~` of a set of cells, outside `&`,", line)
-        elif getattr(value, "fn", None) is operator.invert and isinstance(
-            type_of[line.target.name], BitboardType
-        ):
+        elif _is_complement(value) and isinstance(type_of[line.target.name], BitboardType):
             negative.add(line.target.name)
+
+
+def _is_complement(value: Any) -> bool:
+    return isinstance(value, ir.Expr) and value.op == "unary" and value.fn is operator.invert

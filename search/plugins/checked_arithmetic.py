@@ -30,6 +30,8 @@ from search.plugins.sources import is_users
 
 _TOO_LARGE = "an integer does not fit in 64 bits"
 _EXACT_IN_FLOAT = 2**53
+#: Compiled, these turn even an integer into a float first.
+_THROUGH_FLOATS = (round, math.ceil, math.floor, math.trunc)
 
 
 def _with_overflow_check(instruction: str) -> Any:
@@ -322,6 +324,8 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
         )
         for argument in value.args:
             variable(call(_checked_number, argument, lenient))
+            if any(callee is function for function in _THROUGH_FLOATS):
+                variable(call(_exact_float, argument))
         statements.append(statement)
         variable(call(_checked_number, target, lenient))
         return statements

@@ -85,9 +85,16 @@ def test_exponential_growth_on_a_board(rows_of):
     )
     claim, _ = check_claims(run)
     assert claim.table["base"].iat[0] == pytest.approx(np.sqrt(396_076 / 2956), rel=1e-3)
-    assert claim.verdict == "holds"
+    assert [part.verdict for part in claim.parts] == ["inconclusive", "holds"]
+    assert claim.parts[0].measurement.startswith("not run")  # it is about uniform trees
     all_expanded = altered(run, leaves=lambda rows: rows["leaves"] // 2)
-    assert parts(all_expanded, "exponential_growth") == ["fails"]
+    assert parts(all_expanded, "exponential_growth")[1] == "inconclusive"  # on three positions
+    many = pd.concat(
+        all_expanded.searches.assign(start_key=lambda rows, k=k: rows["start_key"] + k)
+        for k in range(7)
+    )
+    many = dataclasses.replace(run, searches=many.reset_index(drop=True))
+    assert parts(many, "exponential_growth")[1] == "fails"
 
 
 def test_deepening_cost(minimax):
@@ -103,8 +110,13 @@ def test_deepening_cost(minimax):
 
 
 @pytest.mark.parametrize(("overhead", "verdict"), [(1.0, "holds"), (1.5, "fails")])
-def test_deepening_cost_in_time(minimax, overhead, verdict):
-    steady = altered(minimax, "iterations", seconds=lambda rows: rows["nodes"] / 1e8)
+def test_deepening_cost_in_time(rows_of, overhead, verdict):
+    run = rows_of(
+        "searches",
+        "game=uniform game.branching=6 agent.algorithm=minimax agent.depth=8 agent.deepening=true "
+        "repeats=20",
+    )
+    steady = altered(run, "iterations", seconds=lambda rows: rows["nodes"] / 1e8)
     steady = altered(steady, seconds=lambda rows: overhead * rows["nodes"] / 1e8)
     assert parts(steady, "deepening_cost")[1] == verdict
 
@@ -159,7 +171,7 @@ def test_more_wins_more(depths, claim_id):
 
 
 def test_no_effect_at_all_fails(rows_of):
-    run = rows_of("matches", "agent.depth=9,20 opponent.depth=9 opening_plies=4 pairs=100")
+    run = rows_of("matches", "agent.depth=6,8 opponent.depth=9 opening_plies=1 pairs=600")
     assert parts(run, "depth_wins") == ["fails"]
 
 
@@ -187,7 +199,8 @@ def test_last_level(minimax, rows_of):
     thin = altered(minimax, nodes=lambda rows: rows["nodes"] * 1.03)
     assert parts(thin, "last_level") == ["fails"]
     tictactoe = checked(rows_of("searches", "agent.algorithm=minimax"), "last_level")
-    assert (tictactoe.verdict, tictactoe.table["share"].iat[0]) == ("fails", 127_872 / 549_946)
+    assert [part.verdict for part in tictactoe.parts] == ["inconclusive", "fails"]
+    assert tictactoe.table["share"].iat[0] == 127_872 / 549_946
 
 
 @pytest.mark.parametrize(("slowdown", "verdict"), [(1, "holds"), (20, "fails")])
@@ -218,7 +231,8 @@ def test_move_ordering(rows_of):
     assert parts(
         altered(run, nodes=run.searches["nodes"] * (1 + 9 * ordered)), "move_ordering"
     ) == ["fails", "fails"]
-    assert parts(altered(run, nodes=1000), "move_ordering") == ["fails", "holds"]
+    hardly_less = altered(run, nodes=1000 + ordered * (-1) ** run.searches["repeat"])
+    assert parts(hardly_less, "move_ordering")[0] == "fails"
 
 
 def test_deepening_with_pruning(rows_of):
@@ -230,7 +244,7 @@ def test_deepening_with_pruning(rows_of):
     helped = run.searches["agent_deepening"] & (run.searches["agent_ordering"] == "previous")
     for factor, verdict in [(0.3, "holds"), (3, "fails")]:
         rows = altered(run, nodes=run.searches["nodes"] * np.where(helped, factor, 1))
-        assert parts(rows, "deepening_with_pruning") == [verdict, "fails"]
+        assert parts(rows, "deepening_with_pruning")[-2:] == [verdict, "fails"]
     ended_early = altered(run, stop=run.searches["stop"].mask(helped, "proven"))
     assert checked(ended_early, "deepening_with_pruning") is None
 
@@ -326,8 +340,8 @@ def test_pathology(rows_of):
             index="tree_seed", columns="position", values="value"
         )
     )
-    assert (claim.verdict, claim.parts[0].samples) == (
+    assert (claim.parts[1].verdict, claim.parts[1].samples) == (
         "holds",
         (outcomes["1"] != outcomes["2"]).sum(),
     )
-    assert parts(altered(run, mistake=~run.searches["mistake"]), "pathology") == ["fails"]
+    assert parts(altered(run, mistake=~run.searches["mistake"]), "pathology")[1] == "fails"

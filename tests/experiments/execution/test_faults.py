@@ -6,12 +6,15 @@ import shutil
 import tempfile
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 import experiments
 from analysis import load_run
+from experiments.execution import memory_pressure
+from experiments.execution.memory_pressure import MemoryPressure
 from experiments.execution.ray_setup import configured_ray
 
 PLUGINS = Path(__file__).parents[2] / "data/plugins.py"
@@ -72,7 +75,7 @@ def test_one_failing_cell_does_not_stop_the_others(plylab):
 
 
 @pytest.fixture
-def cluster(monkeypatch):
+def cluster(monkeypatch, request):
     """A Ray cluster on loopback, and a function that adds a node to it."""
     temp = tempfile.mkdtemp(dir="/tmp")
     monkeypatch.setenv("RAY_TMPDIR", temp)
@@ -82,7 +85,7 @@ def cluster(monkeypatch):
 
         nodes, common = Cluster(), {"resources": {"TPU": 0}, "object_store_memory": 100 * 2**20}
         try:
-            nodes.add_node(num_cpus=1, include_dashboard=False, **common)
+            nodes.add_node(num_cpus=getattr(request, "param", 1), include_dashboard=False, **common)
             yield nodes, lambda: nodes.add_node(num_cpus=1, **common)
         finally:
             nodes.shutdown()
@@ -125,5 +128,42 @@ def test_a_cluster_with_another_plylab_is_refused(cluster, start, tmp_path, monk
         patch.setitem(os.environ, "PYTHONPATH", str(other))
         add_node()
     code, output = start(f"run searches ray.address={nodes.address} out=a").finish()
-    assert (code, "install the same plylab on every node" in output) == (2, True)
+    assert (code, "install the same on every node" in output) == (2, True)
     assert not (tmp_path / "a").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cluster", [0], indirect=True)
+def test_a_cluster_with_no_cores_is_waited_for_and_its_new_node_recorded(cluster, start, tmp_path):
+    nodes, add_node = cluster
+    driver = start(f"run searches ray.address={nodes.address} out=a")
+    driver.wait_until((tmp_path / "a/manifest.json").exists)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLURM_CPUS_ON_NODE", "1")  # so that it differs from the driver's machine
+        add_node()
+    code, output = driver.finish()
+    assert (code, output.count("has no cores yet")) == (0, 1)
+    assert load_run(tmp_path / "a").manifest["machines"][-1]["cores"] == 1
+
+
+@pytest.mark.slow
+def test_a_node_that_is_short_of_memory_is_no_fault_of_a_trial(plylab, monkeypatch):
+    monkeypatch.setenv("RAY_memory_usage_threshold", "0.001")  # so Ray kills every worker
+    monkeypatch.setenv("RAY_min_memory_free_bytes", "-1")
+    monkeypatch.setattr("experiments.execution.memory_pressure.PAUSES", (0.1,))
+    Path("slow.py").write_text("import time\ndef score(game, state): return time.sleep(1) or 0")
+    outcome = plylab("run searches agent.depth=1 agent.evaluator=slow.py:score ray.workers=1 out=a")
+    assert outcome.code == 1
+    assert "short of memory; going on with 1 worker" in outcome.err
+    assert "run the same command to resume" in outcome.err
+    assert not list(Path("a").glob("searches/*"))
+
+
+def test_fewer_batches_run_after_a_kill_and_more_after_a_calm_minute(monkeypatch):
+    pressure, clock = MemoryPressure(), [0]
+    monkeypatch.setattr(memory_pressure, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    pressure.back_off(MemoryError("node at 99%"), at_work=8, study="s")
+    allowed = []
+    for clock[0] in (1, 59, 61, 62, 122, 500):
+        allowed.append(pressure.batches_allowed(16))
+    assert allowed == [4, 4, 8, 8, 16, 16]

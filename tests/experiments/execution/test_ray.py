@@ -1,5 +1,6 @@
 """Sweeps on a real Ray, which stays on loopback."""
 
+import gc
 import ipaddress
 import os
 import subprocess
@@ -11,7 +12,7 @@ import psutil
 import pytest
 
 from analysis import load_run
-from experiments.execution.ray_setup import RayError, local_ray
+from experiments.execution.ray_setup import RayError, configured_ray, local_ray
 
 MIXED = """\
 studies:
@@ -92,3 +93,24 @@ def test_the_command_ignores_a_users_modules_of_the_same_names(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert load_run(tmp_path / "a").searches["nodes"].tolist() == [20_866]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # Ray drops the processes that it started
+def test_a_start_that_times_out_is_tried_again_and_workers_keep_their_priority(monkeypatch, capsys):
+    with configured_ray(loopback=True, private=True) as ray:
+        start_raylet = ray._private.node.Node.start_raylet
+
+    def time_out_once(node, *arguments, **keywords):
+        monkeypatch.setattr(type(node), "start_raylet", start_raylet)
+        raise TimeoutError("the node timed out during startup")
+
+    monkeypatch.setattr(ray._private.node.Node, "start_raylet", time_out_once)
+    with local_ray(1) as ray:
+        assert ray.get(ray.remote(lambda: os.nice(0)).remote()) == os.nice(0)
+        family = psutil.Process().children(recursive=True)
+        assert [process.name() for process in family if process.status() != "zombie"].count(
+            "gcs_server"
+        ) == 1
+    gc.collect()
+    assert "timed out during startup); trying again" in capsys.readouterr().err

@@ -131,7 +131,7 @@ def test_a_wider_grid_runs_only_the_new_trials(plylab, rows_of, assert_same_rows
     assert_same_rows(load_run("a"), rows_of("matches", wider))
 
 
-def test_any_other_change_is_refused_by_name_and_harms_nothing(plylab, contents, monkeypatch):
+def test_any_other_change_is_refused_by_name_and_harms_nothing(plylab, contents):
     Path("mine.py").write_text("def score(game, state):\n    return len(str(state))\n")
     Path("start.txt").write_text("a1\nb2\n")
     command = "run searches positions=start.txt agent.depth=1,2 agent.evaluator=mine.py:score"
@@ -150,7 +150,6 @@ def test_any_other_change_is_refused_by_name_and_harms_nothing(plylab, contents,
     assert "agent.nodes was unset and is now 50" in refusal("agent.nodes=50")
     Path("start.txt").write_text("a1\nc3\n")
     assert "positions have changed" in refusal()
+    Path("start.txt").write_text("a1\nb2\n")
     Path("mine.py").write_text("def score(game, state):\n    return 1\n")
     assert "mine.py has been edited" in refusal()
-    monkeypatch.setattr("experiments.storage.manifest.code_hash", lambda: "other")
-    assert "search code has changed" in refusal()

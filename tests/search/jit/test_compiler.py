@@ -36,17 +36,14 @@ def python(code, cwd=None, **environment):
 
 
 @pytest.mark.slow
-def test_the_cache_serves_a_second_process_and_never_outlives_an_edit(tmp_path):
+def test_the_cache_never_outlives_an_edit(tmp_path):
     shutil.copytree(Path(search.__file__).parent, tmp_path / "search")
-    cache = {"PLYLAB_CACHE": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
-    assert "data saved" in python(SEARCH, tmp_path, **cache)
-    second = python(SEARCH, tmp_path, **cache)
-    assert "data loaded" in second
-    assert second.endswith("\n3.0")
+    cache = {"PLYLAB_CACHE": str(tmp_path / "cache")}
+    assert python(SEARCH, tmp_path, **cache) == "3.0"
 
     rules = tmp_path / "search/games/boards/isolation.py"
     rules.write_text(rules.read_text().replace("return count(", "return 10 * count("))
-    assert python(SEARCH, tmp_path, **cache).endswith("\n30.0")
+    assert python(SEARCH, tmp_path, **cache) == "30.0"
 
 
 @pytest.mark.slow

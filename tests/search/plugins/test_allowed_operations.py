@@ -31,10 +31,18 @@ OF_ONE = [
 ]
 OF_ONE += ["-a", "not a", "a ** 2", "a ** 3", "a ** 0.5", "2.0 ** a", "10.0 ** a", "a / 3"]
 ARITHMETIC = [f"a {sign} b" for sign in "+ - * / // % ** < <= == != >= >".split()]  # noqa: SIM905
-ARITHMETIC += ["min(a, b)", "max(a, b)", "math.pow(a, b)", "divmod(a, b)", "a in (b, b)"]
+ARITHMETIC += ["min(a, b)", "max(a, b)", "math.pow(a, b)", "divmod(a, b)"]
 ON_BITS = [f"a {sign} b" for sign in ("&", "|", "^", "<<", ">>")]
 ON_INTEGERS = [
-    *("~a", "math.gcd(a, b)", "sum([a, b, a])", "sorted([a, b, 1])", "a is None", "a is not None"),
+    *(
+        "~a",
+        "math.gcd(a, b)",
+        "sum([a, b, a])",
+        "sorted([a, b, 1])",
+        "a in (b, 1)",
+        "a is None",
+        "a is not None",
+    ),
     *("list(range(a % 9, b % 9 - 4, -2))", "len(range(a % 9, b % 9))", "max([a, b, 3])"),
     *("[i + x for i, x in enumerate((a, b), 5)]", "[x - y for x, y in zip((a, b), [b, 1, 2])]"),
     *("[1, 2, 3][a]", "[1, 2, 3][a:b]", "(1, 2, 3)[a]", "(a, b) < (b, a)", "[a] + [b] * 2"),
@@ -50,7 +58,7 @@ CASES = [
 
 
 def both_forms(body):
-    names = {"math": math, "np": np, "TABLE": np.arange(3)}
+    names = {"math": math, "TABLE": np.arange(3)} | ({"np": np} if "np." in body else {})
     exec(f"def function(a, b):\n    {body}", names)
     return names["function"], numba.njit(
         names["function"], pipeline_class=ExactCompiler, boundscheck=True
@@ -93,6 +101,7 @@ def test_the_comparison_leaves_out_nothing_that_is_allowed():
         "return [x for x in {a, b}][0]",
         "return ~(a > b)",
         "return a is b",
+        "return a in (0.5, 1.0)",
         "return (TABLE[0] < a) + (TABLE[1] < a)",
         "return sorted([a, b], reverse=True)[0]",
         "try: return a * b\n    except Exception: return 0",
