@@ -71,7 +71,8 @@ def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
             counted = (
                 "Those that replay another do not narrow an interval"
                 if fewest["samples"] < fewest["pairs"]
-                else "Chance varies the games, so each counts, but only for those openings"
+                else "Chance, such as ties=random, varies the games, so each counts, "
+                "but only for those openings"
             )
             yield (
                 f"Openings ran out in {name}: {plural(fewest['openings'], 'distinct board')} for "

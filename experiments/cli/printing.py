@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from analysis.wording import printable
+from analysis.wording import plural, printable
 from experiments.config.files import read_text, read_yaml
 from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults, packaged
 from experiments.planning.cost_estimates import estimate
@@ -108,8 +108,9 @@ def print_plan(experiment: Experiment) -> None:
         ]
     _print_table(["study", "kind", "cells", "trials", "time"], rows)
     trials = sum(study.trial_count for study in experiment.studies)
-    print("\n" + printable(f"{trials:,} trials into {experiment.out}"))
-    print(f"Roughly {duration(total_seconds)} on {workers} cores, plus start-up and the report.")
+    print("\n" + printable(f"{plural(trials, 'trial')} into {experiment.out}"))
+    cores = plural(workers, "core")
+    print(f"Roughly {duration(total_seconds)} on {cores}, plus start-up and the report.")
     if doomed:
         print(f"\nguard.nodes will probably cut short {len(doomed):,} of the cells:")
         print("\n".join(f"  {printable(cell)}" for cell in doomed[:_CELLS_NAMED]))

@@ -20,6 +20,8 @@ from search.validation import Key, nearest
 #: As `positions_column`, this says that each cell of a line is a move.
 WHOLE_LINE = "all"
 _COLUMN_NAMES = ("position", "positions", "pos", "moves", "opening", "openings", "sequence")
+#: A spreadsheet makes a rounded number of a long position, and a date of `2/3`.
+_SPOILED = r"[0-9]([.,][0-9]+)?[Ee]\+[0-9]+|[0-9]{1,2}-[A-Z][a-z]{2}(-[0-9]+)?"
 _MOST_HEADINGS = 4
 _ROWS_TO_DECIDE, _COLUMNS_TO_TRY = 200, 20
 
@@ -70,6 +72,11 @@ class _Table:
             raise InputError(f"this line has no column {place + 1}")
         if not row.cells[place] and not row.is_spaced:
             raise InputError(f"column {place + 1} of this line has no position")
+        if re.fullmatch(_SPOILED, row.cells[place]):
+            raise InputError(
+                f"a spreadsheet has made {row.cells[place]!r} of this position; "
+                "format its column as text, and enter it again"
+            )
         return self._cleaned(row.cells[place])
 
     def column_called(self, column: str) -> int | None:
@@ -88,6 +95,9 @@ class _Table:
     def only_reading(self) -> int:
         named = [place for place, name in enumerate(self._names) if name in _COLUMN_NAMES]
         if len(named) == 1 and len(self._names) >= self.width:
+            others = [place for place in self.fitting if self._is_longer(place, named[0])]
+            if others:  # as when the column `opening` holds each opening's number
+                raise self._question(named[0], others[0])
             return named[0]
         if row := self._row_of_moves():
             raise InputError(
@@ -100,10 +110,14 @@ class _Table:
             return 0
         if len(rivals) == 1 and not self._first_may_be_positions():
             return rivals[0]
-        row = next(row for row in self._sample if len(row.cells) > rivals[0])
-        raise InputError(
-            f"is the position {row.cells[0]!r} or {row.cells[rivals[0]]!r}? Set "
-            f"positions_column=1 or positions_column={rivals[0] + 1}",
+        raise self._question(0, rivals[0])
+
+    def _question(self, one: int, other: int) -> InputError:
+        row = next(row for row in self._sample if len(row.cells) > max(one, other))
+        return InputError(
+            f"is the position {row.cells[one]!r} or {row.cells[other]!r}? Set "
+            f"positions_column={one + 1} or positions_column={other + 1}"
+            + (f", or {WHOLE_LINE} to join them" if self._is_one_game(row) else ""),
             origin=row.origin,
         )
 
@@ -126,19 +140,34 @@ class _Table:
         is_ragged = len({len(row.cells) for row in wide}) > 1
         if is_ragged and all(self._is_one_game(row) for row in wide[:_ROWS_TO_DECIDE]):
             return wide[0]
+        if all(map(self._is_game_in_pieces, self._sample)):
+            return wide[0]
         return None
+
+    def _is_game_in_pieces(self, row: Row) -> bool:
+        """Say whether a row could be one position with its moves in groups, as `44 53` is."""
+        return (
+            len(row.cells) > 1
+            and all(self._move_count(cell) > 1 for cell in row.cells)
+            and self._is_one_game(row)
+        )
 
     def _is_one_game(self, row: Row) -> bool:
         return bool(self._plies(self._notation.separator.join(row.cells)))
 
     def _outdoes_first(self, place: int) -> bool:
         """Say whether a later column looks more like the positions than the first one does."""
-        theirs, firsts = self._lengths(place), self._lengths(0)
+        theirs = self._lengths(place)
         if self._first_is_a_counter() or not self._first_may_be_positions():
             return max(theirs) > 1 or not isinstance(self._notation, ColumnNumbers)
         if 0 not in self.fitting:
             return max(theirs) > 1
-        return 0 not in theirs and fmean(theirs) > fmean(firsts)
+        return self._is_longer(place, 0)
+
+    def _is_longer(self, place: int, other: int) -> bool:
+        """Say whether a column has nothing but positions, and longer ones than the other."""
+        lengths = self._lengths(place)
+        return 0 not in lengths and fmean(lengths) > fmean(self._lengths(other))
 
     def _first_may_be_positions(self) -> bool:
         return any(self._move_count(row.cells[0]) for row in self._sample)
@@ -152,6 +181,8 @@ class _Table:
         )
 
     def _is_heading(self, row: Row) -> bool:
+        if not row.is_spaced and row.cells == ["", *map(str, range(len(row.cells) - 1))]:
+            return True  # pandas numbers the columns that have no name
         if any(map(self._plies, row.cells)) and not self._has_a_title(row.cells):
             return False
         if re.search(SPREADSHEET_ERROR, "".join(row.cells)):
@@ -160,7 +191,8 @@ class _Table:
             return True
         if isinstance(self._notation, OwnNames):  # where a lone word may be a misspelt move
             return len(" ".join(row.cells).split()) > 1 and "/" not in row.cells[0]
-        return self._has_a_title(row.cells) or not re.search("[0-9]", "".join(row.cells))
+        unnumbered = re.sub(r"[^\W\d_]{3}[ _]?[0-9]+\b", "", ",".join(row.cells))  # as in `move1`
+        return self._has_a_title(row.cells) or not re.search("[0-9]", unnumbered)
 
     def _has_a_title(self, cells: Sequence[str]) -> bool:
         """Say whether a row begins with two words, as `Connect Four 7 by 6` does."""

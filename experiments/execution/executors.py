@@ -58,7 +58,7 @@ class OnRay:
             self.machines = self._cluster.machines
             self._count_workers()
             cores = min(self.workers, self._cluster.cores or 0)
-            self.where = f"on {cores} cores of the cluster at {resources.address}"
+            self.where = f"on {plural(cores, 'core')} of the cluster at {resources.address}"
 
     def _count_workers(self) -> None:
         """Count the cluster's cores again, since nodes come and go."""

@@ -35,7 +35,7 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
         result = search_once(player, game.position(position), seed)
     if result.why_interpreted != reason:
         note(f"note: ran interpreted: {result.why_interpreted}")
-    for caution in clock_cautions(player.agent, result.seconds_waited):
+    for caution in clock_cautions(agent, result.seconds_waited):
         note(f"warning: {caution}")
     if result.stop == "interrupted":
         standing = "the best of the moves searched so far" if result.pv else "just the first move"

@@ -171,7 +171,8 @@ def test_more_wins_more(depths, claim_id):
 
 
 def test_no_effect_at_all_fails(rows_of):
-    run = rows_of("matches", "agent.depth=6,8 opponent.depth=9 opening_plies=1 pairs=600")
+    # Every pair is drawn, and it takes 770 such pairs to bound the effect within ±0.005.
+    run = rows_of("matches", "agent.depth=6,8 opponent.depth=9 opening_plies=1 pairs=900")
     assert parts(run, "depth_wins") == ["fails"]
 
 

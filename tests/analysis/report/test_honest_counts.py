@@ -47,7 +47,7 @@ def test_openings_that_reach_one_board_are_one_sample(plylab):
     assert "1 distinct board" in said(
         plylab, f"matches game=connect4 {words} positions=same.txt out=run"
     )
-    assert table_of("run")[["pairs", "boards", "samples"]].to_numpy().tolist() == [[6, 1, 1]]
+    assert table_of("run")[["pairs", "openings", "samples"]].to_numpy().tolist() == [[6, 1, 1]]
 
 
 def test_a_book_that_is_partly_used_can_be_drawn_by_the_seed(plylab):
@@ -74,7 +74,8 @@ def test_an_entry_that_raises_stays_in_the_standings_with_its_faults(plylab):
         "{one: {}, two: {depth: 2}, broken: {evaluator: 'broken.py:score'}}}}"
     )
     said(plylab, "cup.yaml out=run")
-    rows = Tournament(load_run("run").games).standings.set_index("name")
+    run = load_run("run")
+    rows = Tournament(run.games, run.moves).standings.set_index("name")
     assert rows.loc[["one", "two", "broken"], "failed"].tolist() == [3, 3, 6]
     assert rows.loc[["one", "two", "broken"], "at_fault"].tolist() == [0, 0, 6]
 

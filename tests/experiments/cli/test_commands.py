@@ -29,7 +29,7 @@ def no_ray(monkeypatch):
         ("run searches agnet.depth=3", "did you mean agent.depth?"),
         ("run searches ray.worker=1", "did you mean ray.workers?"),
         ("run searches agent.table_mb=1e9", "the nearest valid value is 16384"),
-        ("run searches agent.table_mb=16000 ray.workers=999", "needs more than this machine's"),
+        ("run searches agent.table_mb=16000 ray.workers=999", "MB that this machine"),
         ("run searches ray.address=nowhere", "must be HOST:PORT or auto"),
         ("run searches game=uniform agent.depth=2 judge=true", "can be solved"),
         ("run searches repeats=1e9", "the nearest valid value is 100000000"),
@@ -190,3 +190,8 @@ def test_output_survives_an_ascii_terminal(tmp_path):
 def test_a_long_override_may_come_first(plylab):
     leaves = ",".join(["[1,2]"] * 60)
     assert plylab(f"run description={leaves} --cfg job").code == 0
+
+
+def test_a_random_mover_can_be_asked_for_a_move(plylab):
+    code, out, _ = plylab("search agent=random --json")
+    assert (code, len(json.loads(out)["move"])) == (0, 2)

@@ -74,6 +74,10 @@ def test_short_positions_are_not_taken_for_scores_nor_scores_for_them(read, text
         ("1,4453,-2\n2,44536,3\n3,1276,0\n", "2", THREE),
         ("7,4453\n3,44536\n5,1276\n", "2", THREE),
         ("4,453,-2\n44,536,3\n", "1", ["4", "44"]),
+        ("Opening,Line\n1,4453\n2,44536\n3,1276\n", "Line", THREE),
+        (",0\n0,4453\n1,44536\n2,1276\n", "2", THREE),
+        ("44 53\n12 16\n33 21\n", "all", ["4453", "1216", "3321"]),
+        ("move1,move2,move3\n4,4,5\n1,2,7\n", "all", ["445", "127"]),
         ("nr,line\n1,4453\n2,44536\n3,1276\n", "Line", THREE),
     ],
 )
@@ -88,7 +92,7 @@ def test_where_two_readings_fit_it_asks(read, text, column, positions):
     [
         ("#DIV/0!,-2,centre\n44536,3,right\n1276,0,edges\n", "", r"csv:1: .*#DIV/0!"),
         ("44x3\n44536\n1276\n", "", r"csv:1: .*44x3"),
-        ("4453,1\n4.4536E+15,3\n", "", r"csv:2: "),
+        ("4453,1\n4.4536E+15,3\n", "", r"csv:2: a spreadsheet has made"),
         ("4453,1\n,3\n", "", "csv:2: column 1 of this line has no position"),
         ('4453,"open\n44536,3\n1276,0\n', "", "csv:1: a quote opens here"),
         ("44 53,-2\n12 76,0\n", "", "csv:1: is '44 53' one position"),
