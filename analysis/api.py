@@ -10,6 +10,8 @@ from analysis.claims.verdicts import Claim
 from analysis.figures.charts import readable
 from analysis.figures.drawing import draw
 from analysis.figures.study_charts import study_charts
+from analysis.notebook_html import notebook_html
+from analysis.report.table_text import as_text
 from analysis.runs import first_release
 from analysis.runs.format import COLUMNS, trial_kind_of
 from analysis.runs.loading import Run
@@ -74,3 +76,11 @@ class Tournament:
 
     def figures(self) -> list[Figure]:
         return [draw(readable(chart)) for chart in event_charts("", self._event)]
+
+    def _repr_html_(self) -> str:
+        text = as_text(self.standings)
+        standings = pd.DataFrame(text.rows, columns=text.heads)
+        return notebook_html(self._event.name + self._event.left_out, standings, self.figures())
+
+    def __repr__(self) -> str:
+        return f"{self._event.name}\n{self.standings.to_string(index=False)}"

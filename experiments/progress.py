@@ -1,6 +1,7 @@
 """People see these notes and this bar while a sweep runs. All of it goes to standard error."""
 
 import contextlib
+import sys
 import time
 from collections.abc import Callable, Iterator
 
@@ -9,11 +10,11 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from analysis.wording import printable
 
-_SECONDS_BETWEEN_LINES = 10
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 10, 0.25
 
 
 def note(message: str) -> None:
-    Console(stderr=True).print(
+    Console(stderr=True, force_jupyter=False).print(
         printable(message), markup=False, highlight=False, emoji=False, soft_wrap=True
     )
 
@@ -25,13 +26,29 @@ def duration(seconds: float) -> str:
     return f"{max(seconds, 0):.0f} s"
 
 
+def _notebook_bar() -> Callable[[float, str], None] | None:
+    """In a notebook, show a bar and return what updates it. Rich's own would need ipywidgets."""
+    ipython = sys.modules.get("IPython")
+    if not (ipython and hasattr(ipython.get_ipython(), "kernel")):
+        return None
+    from IPython.display import display
+
+    def frame(share: float, status: str) -> dict[str, str]:
+        bar = f'<progress value="{share:.3f}"></progress> {status}'
+        return {"text/html": bar, "text/plain": status}
+
+    shown = display(frame(0, "starting"), raw=True, display_id=True)
+    return lambda share, status: shown.update(frame(share, status), raw=True)
+
+
 @contextlib.contextmanager
 def progress_bar(total: int) -> Iterator[Callable[[int, float], None]]:
     """Yield a function to call with the trials and seconds left. A log gets lines, and no bar."""
-    console = Console(stderr=True)
+    console = Console(stderr=True, force_jupyter=False)
+    in_notebook = _notebook_bar()
     began = last_line = time.monotonic()
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
-    live = console.is_terminal or console.is_jupyter
+    live = console.is_terminal and not in_notebook
     with Progress(*columns, console=console, disable=not live, refresh_per_second=4) as bar:
         task = bar.add_task("starting", total=1)
 
@@ -44,7 +61,11 @@ def progress_bar(total: int) -> Iterator[Callable[[int, float], None]]:
             # Trials differ a millionfold in cost, so the bar shows the share of time.
             share = (now - began) / (now - began + max(seconds_left, 0.1)) if trials_left else 1
             bar.update(task, completed=share, description=status)
-            if not live and now - last_line >= _SECONDS_BETWEEN_LINES:
+            if in_notebook:
+                if not trials_left or now - last_line >= _SECONDS_BETWEEN_FRAMES:
+                    last_line = now
+                    in_notebook(share, status)
+            elif not live and now - last_line >= _SECONDS_BETWEEN_LINES:
                 last_line = now
                 note(status)
 

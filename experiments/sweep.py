@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.wording import plural
-from experiments.config.loading import load_experiment
+from experiments.config.loading import Overrides, Source, load_experiment
 from experiments.config.study_kinds import STUDY_KINDS
 from experiments.execution.executors import executor
 from experiments.illustration import illustrate_built_in
@@ -23,13 +23,33 @@ if TYPE_CHECKING:
     from analysis.report.writing import Report
 
 
-def run(experiment: str | Path = "quickstart", overrides: Iterable[str] = ()) -> Path:
-    """Run an experiment, by name or file, write its report, and return the run folder."""
-    loaded = load_experiment(experiment, overrides)
+def run(
+    experiment: Source = None,
+    overrides: Overrides = (),
+    *,
+    config_dir: str | Path | Iterable[str | Path] = (),
+    report: bool = True,
+) -> Path:
+    """Run an experiment, write its report, and return the run folder.
+
+    The experiment is a name, a file, a dict or a DictConfig; by default, the quickstart.
+    """
+    folders = [config_dir] if isinstance(config_dir, str | Path) else config_dir or ()
+    loaded = load_experiment(experiment, overrides, config_dirs=folders)
     sweep(loaded)
-    for warning in report_on(loaded.out).warnings:
+    for warning in report_on(loaded.out).warnings if report else _failures(loaded.out):
         note(warning)
     return loaded.out.absolute()
+
+
+def _failures(folder: Path) -> list[str]:
+    """Say what a run without a report must not leave unsaid."""
+    from analysis.report.data_warnings import missing_trials
+    from analysis.runs.loading import open_run
+    from analysis.tables.summaries import coverage
+
+    stored = open_run(folder)
+    return list(missing_trials(stored, coverage(stored)))
 
 
 def report_on(folder: Path) -> "Report":

@@ -120,9 +120,10 @@ def _refusal(
 ) -> InputError:
     names = (f"{experiment.out.resolve().name}-{number}" for number in itertools.count(2))
     fresh = next(path for name in names if not (path := experiment.out.parent / name).exists())
+    again = shlex.join([*experiment.command, f"out={fresh}"])
     return InputError(
         f"out: {experiment.out} cannot be resumed: {cause}, and {differing} of "
         f"{plural(checked, 'stored trial')} came out otherwise. In {first.table} {first.row}, "
         f"{first.column or 'there'} was {first.stored} and is now {first.again}. The folder is "
-        f"unchanged. Start a fresh one: {shlex.join([*experiment.command, f'out={fresh}'])}"
+        f"unchanged. Start a fresh one: {again}"
     )

@@ -20,6 +20,7 @@ from search.games.trees.incremental import incremental
 from search.games.trees.pgame import pgame
 from search.games.trees.uniform import uniform
 from search.plugins import adapters
+from search.plugins.definitions import plugin_from
 from search.plugins.purity import check_pure
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.validation import InputError, Key, nearest, one_of, whole_number
@@ -71,11 +72,13 @@ def game_builder(name: str) -> Callable[..., Game]:
     return GAMES[one_of("game", name, GAMES, "game")]
 
 
-def make_game(name: str, /, **settings: Any) -> Game:
-    """Make a game by name, as in `make_game("isolation", rows=5, cols=5)`, or `"FILE.py:Class"`.
+def make_game(name: str | type, /, **settings: Any) -> Game:
+    """Make a game by name, as in `make_game("isolation", rows=5, cols=5)`.
 
-    The synthetic trees also take the `seed` from which they grow.
+    Your own is `"FILE.py:Class"`, or the class. The synthetic trees also take their `seed`.
     """
+    if isinstance(name, type):
+        name = plugin_from("game", name)
     builder = game_builder(name)
     settings = _with_defaults(builder, settings, "game", name)
     if settings.get("seed") is not None:

@@ -49,7 +49,7 @@ class SearchResult:
     playouts: int = _counter()
     move_changes: int = _counter()
     seconds_allowed: float | None = field(default=None, repr=False)
-    seconds_waited: float | None = field(default=None, repr=False)
+    seconds_waited: float | None = field(default=None, repr=False, compare=False)
 
 
 #: The meter, the rows of a run and the report's tables all take their counters from here.

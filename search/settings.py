@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from search.jit.system import CLOCKS
+from search.plugins.definitions import plugin_from
 from search.runtime.time_allocation import SCHEDULES
 from search.runtime.utility import PLY_PENALTIES
 from search.techniques.move_ordering import canonical
@@ -48,6 +49,7 @@ def _checked_switch(key: str, value: Any) -> Any:
 
 _SWITCH = Domain("bool", _checked_switch)
 _NAME = Domain("text", lambda key, value: value)  # it is checked where it is looked up
+_EVALUATOR = Domain("text", lambda key, name: plugin_from(key, name) if callable(name) else name)
 _MILLISECONDS = _numbers(MIN_TIME_MS, MAX_TIME_MS)
 
 
@@ -75,7 +77,7 @@ class Settings:
     time_ms: float | None = _setting(_MILLISECONDS)
     deepening: bool | None = _setting(_SWITCH, False, implied=True)  # by a node or time limit
     clock: str = _setting(_words(CLOCKS), "cpu")
-    evaluator: str | None = _setting(_NAME, changes_value=True)  # None: the game's first
+    evaluator: str | None = _setting(_EVALUATOR, changes_value=True)  # None: the game's first
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
     utility: str = _setting(_words(PLY_PENALTIES), "distance", changes_value=True)
     ties: str = _setting(_words(("first", "random")), "first")

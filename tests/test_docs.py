@@ -47,7 +47,7 @@ def test_experiment_files(plylab, block):
 @pytest.mark.slow
 def test_programs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(executors, "OnRay", lambda resources, _: executors.InProcess(resources))
+    monkeypatch.setattr(executors, "OnRay", lambda given, _: executors.InProcess(given.resources))
     names = {}
     exec(block, names)
     assert names["result"].nodes > 1 if "result" in names else names["frames"].manifest["studies"]

@@ -15,6 +15,7 @@ from analysis.runs.factors import (
     with_game_labels,
 )
 from analysis.runs.loading import Run
+from analysis.runs.twins import without_twins
 from analysis.stats.samples import start_column, start_numbers
 from analysis.tables.summaries import completed, left_out
 
@@ -53,7 +54,8 @@ def minimax_counts(run: Run, *, deepening: bool) -> pd.DataFrame:
 
 
 def without_copies(rows: pd.DataFrame) -> pd.DataFrame:
-    """Keep one copy of a trial that two studies share, since it is one sample."""
+    """Keep one copy of a trial that two studies or two twins share, since it is one sample."""
+    rows = without_twins(rows)
     if all(rows[name].nunique(dropna=False) < 2 for name in _MAY_HOLD_COPIES):
         return rows
     same = rows[[*factors_of(rows, "game", "agent", "opponent"), start_column(rows), "trial_seed"]]
@@ -96,7 +98,8 @@ def alike_but_for(games: pd.DataFrame, *keys: str) -> pd.Series:
     names = {factor.partition("_")[2] for factor in factors_of(games, "agent", "opponent")}
     for key in (name for name in names if not name.startswith((*keys, "name"))):
         ours, theirs = (games.get(f"{side}_{key}", absent) for side in ("agent", "opponent"))
-        alike &= ours.astype(object).fillna("") == theirs.astype(object).fillna("")
+        ours, theirs = (side.astype(object).where(side.notna(), "") for side in (ours, theirs))
+        alike &= ours == theirs
     return alike
 
 
@@ -126,7 +129,7 @@ def settings(
 def _names(table: pd.DataFrame) -> list[str]:
     """Return each row's game, and what tells it from the others of that game."""
     names = pd.Series("", table.index)
-    for _, same in table.groupby("game"):
+    for _, same in table.groupby("game", observed=True):
         names[same.index] = labels(same, ["game", *axes_of(same, same.columns)])
     return list(names)
 
@@ -134,7 +137,12 @@ def _names(table: pd.DataFrame) -> list[str]:
 def by_sample(rows: pd.DataFrame, cells: str | list[str], measure: str) -> pd.DataFrame:
     """Tabulate the measure: a column for each cell, and a row for each position they all have."""
     keys = [cells] if isinstance(cells, str) else cells
-    means = rows[measure].astype(float).groupby([rows[key] for key in ["sample", *keys]]).mean()
+    means = (
+        rows[measure]
+        .astype(float)
+        .groupby([rows[key] for key in ["sample", *keys]], observed=True)
+        .mean()
+    )
     return means.unstack(keys).dropna().sort_index(axis=1)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from analysis.claims import ladders
 from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
 from analysis.claims.selections import limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, strength
@@ -71,29 +72,37 @@ def rising_score(
     if games.empty:
         return None
     effort = efforts_in(run)
-    if not (trends := list(_trends(run, games, effort, dose))):
+    trends = list(_trends(run, games, effort, dose))
+    steps = list(ladders.ladders(run, games, effort, dose.limit))
+    if not (trends or steps):
         return None
     # Incremental trees are the setting that the theory is about, so they come first.
     trends.sort(key=lambda found: (found.game != "incremental", found.game))
     tables = [pd.DataFrame(_cells(effort, found, dose)) for found in trends]
-    table = pd.concat(tables, ignore_index=True)
+    charts = _charts(claim_id, pd.concat(tables, ignore_index=True), dose) if trends else []
+    charts += [ladders.ladder_chart(claim_id, steps, dose.limit)] if steps else []
+    tests = len(trends) + len(steps)
     parts = [
-        _part(game, [found for found in trends if found.game == game], dose, len(trends))
+        _part(game, [found for found in trends if found.game == game], dose, tests)
         for game in dict.fromkeys(found.game for found in trends)
     ]
+    parts += [ladder.part(dose.limit, tests) for ladder in steps]
+    is_ideal = bool(trends) and trends[0].game == "incremental"
     return Claim(
         id=claim_id,
         statement=statement,
-        prediction=f"the score against a fixed opponent rises with each {dose.step_name}",
+        prediction=f"the score against a fixed opponent rises with each {dose.step_name}"
+        if trends
+        else f"the side with the higher {dose.limit} scores over a half",
         rule=(
             "Each opening gives a least-squares slope of its pair scores across the cells. Holds "
             "if the 95% interval of the mean slope is above zero in every series. Fails if in one "
             f"it is below zero, or within ±{NO_EFFECT} over its whole range. A series whose "
-            "limit never ends a search is left out."
+            "limit never ends a search is left out." + (ladders.RULE if steps else "")
         ),
-        parts=parts if trends[0].game == "incremental" else overall("every game", parts),
-        table=table,
-        charts=_charts(claim_id, table, dose),
+        parts=parts if is_ideal else overall("every game", parts),
+        table=pd.concat([*tables, *(ladder.table for ladder in steps)], ignore_index=True),
+        charts=charts,
         left_out_counts=left_out(games),
         findings=[
             f"{found.name}: {found.gain} a {dose.step_name}. {findings(found, own)}".strip()

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from analysis.figures.charts import Chart, readable
 from analysis.figures.drawing import draw
+from analysis.notebook_html import notebook_html
 from analysis.stats.intervals import Interval, simultaneous
 from analysis.wording import left_out_note
 
@@ -67,6 +68,11 @@ class Claim:
 
     def figures(self) -> list[Figure]:
         return [draw(readable(chart)) for chart in self.charts if not chart.points.empty]
+
+    def _repr_html_(self) -> str:
+        heading = f"{self.id}: {self.verdict}. {self.statement}{self.left_out}"
+        parts = pd.DataFrame(map(dataclasses.asdict, self.parts))
+        return notebook_html(heading, parts, self.figures())
 
     def __repr__(self) -> str:
         return "\n".join(

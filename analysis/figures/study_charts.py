@@ -14,6 +14,7 @@ from analysis.runs.factors import (
     value_label,
     with_game_labels,
 )
+from analysis.runs.twins import without_twins
 from analysis.wording import left_out_note
 
 _LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
@@ -47,7 +48,7 @@ def study_axes(table: pd.DataFrame) -> list[str]:
 def study_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
     if table.empty:
         return []
-    table = with_game_labels(table)
+    table = with_game_labels(without_twins(table))
     charts = []
     if "mistake_rate" in table:
         caption = (
@@ -63,7 +64,12 @@ def _main_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
     if kind == "match":
         caption = "The agent's score against the opponent, with its 95% interval."
         style = {"y_title": "score", "references": (0.5,), "y_range": (-0.03, 1.03)}
-        return [_chart(f"{study}.score", caption, table, "score", **style)]
+        charts = [_chart(f"{study}.score", caption, table, "score", **style)]
+        if any(name.startswith("opponent") for name in _linked(table, _across(table))):
+            caption = "The agent's Elo over that cell's own opponent, with its 95% interval."
+            elo = _chart(f"{study}.elo", caption, table, "elo", y_title="Elo", references=(0,))
+            charts.append(elo)
+        return charts
 
     charts = []
     budgeted = has_budget(table)
@@ -93,16 +99,46 @@ def _is_scale(column: pd.Series) -> bool:
     return is_number and column.name != "seed" and bool(column.notna().all())
 
 
+def _ranked(table: pd.DataFrame) -> list[str]:
+    """Return the axes, the best for series first."""
+    axes = _preferring(_BEST_AS_SERIES, study_axes(table))
+    return sorted(axes, key=lambda axis: axis in ("game", "seed"))
+
+
+def _across(table: pd.DataFrame) -> str:
+    scales = [
+        axis for axis in _preferring(_BEST_ACROSS, study_axes(table)) if _is_scale(table[axis])
+    ]
+    others = _ranked(table)
+    return next(iter([*scales, *(axis for axis in others if axis != "run"), *others]), "game")
+
+
+def _linked(table: pd.DataFrame, axis: str) -> list[str]:
+    """Return the numbers that are no axes of their own, since they move with this one."""
+    if not _is_scale(table[axis]):
+        return []
+    axes, levels = study_axes(table), table[axis].nunique()
+    return [
+        name
+        for name in factors_of(table)
+        if name not in axes
+        and _is_scale(table[name])
+        and table[name].nunique() > 1
+        and len(table[[axis, name]].drop_duplicates()) == levels
+    ]
+
+
 def _chart(name: str, caption: str, table: pd.DataFrame, measure: str, **style: Any) -> Chart:
     """Run one axis across, make series of a second, and panels of the rest. Nothing is pooled."""
-    axes = study_axes(table)
-    scales = [axis for axis in _preferring(_BEST_ACROSS, axes) if _is_scale(table[axis])]
-    others = sorted(_preferring(_BEST_AS_SERIES, axes), key=lambda axis: axis in ("game", "seed"))
-    across = next(iter([*scales, *(axis for axis in others if axis != "run"), *others]), "game")
-    series, *panels = [axis for axis in others if axis != across] or [""]
+    across = _across(table)
+    is_scale = _is_scale(table[across])
+    series, *panels = [axis for axis in _ranked(table) if axis != across] or [""]
+    for other in _linked(table, across):
+        ends = table.sort_values(across)[other].iloc[[0, -1]].map(value_label)
+        caption += f" From left to right, {title(other)} goes from {' to '.join(ends)}."
 
     table = table.sort_values([*panels, *filter(None, [series]), across], na_position="last")
-    x = table[across] if across in scales else table[across].astype(object).map(value_label)
+    x = table[across] if is_scale else table[across].astype(object).map(value_label)
     points = pd.DataFrame(
         {
             "x": x,
@@ -114,7 +150,7 @@ def _chart(name: str, caption: str, table: pd.DataFrame, measure: str, **style: 
             "panel": labels(table, panels),
         }
     )
-    spans_decades = across in scales and x.min() > 0 and x.max() >= 16 * x.min()
+    spans_decades = is_scale and x.min() > 0 and x.max() >= 16 * x.min()
     return Chart(
         name,
         caption + left_out_note(table["cut_short"].sum(), table["failed"].sum()),

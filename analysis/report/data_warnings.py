@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from analysis.replays.stored_games import plain_rows
 from analysis.report.limit_warnings import clock_warnings, idle_limits
 from analysis.runs.factors import factors_of, groups, is_timed
 from analysis.runs.loading import Run, incompleteness
+from analysis.runs.twins import twin_remarks
 from analysis.stats.matches import sequential_test
 from analysis.wording import book_use, limit_nodes_instead, plural
 
@@ -15,9 +17,10 @@ _NAMED = 3
 
 def data_warnings(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> list[str]:
     return [
-        *_missing(run, coverage),
+        *missing_trials(run, coverage),
         *_unjudged(run),
         *_stopped_by_the_old_test(run),
+        *_twins(tables),
         *_short_of_openings(tables),
         *_partly_used_books(run, tables),
         *idle_limits(run),
@@ -26,7 +29,7 @@ def data_warnings(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFra
     ]
 
 
-def _missing(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
+def missing_trials(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
     done, cut_short, failed = coverage[["done", "cut_short", "failed"]].sum()
     yield from incompleteness(run)
     if failed:
@@ -56,6 +59,12 @@ def _unjudged(run: Run) -> Iterator[str]:
                 f"Not judged: {unsolved:,} of {len(asked):,} moves, which guard.nodes stopped. "
                 "Mistake rates are of the others."
             )
+
+
+def _twins(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+    for name, table in tables.items():
+        for remark in twin_remarks(plain_rows(table[factors_of(table)])):
+            yield f"The same cells in {name}: {remark}."
 
 
 def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
@@ -117,7 +126,11 @@ def _interpreted(run: Run) -> Iterator[str]:
     timed = timed[
         (timed["agent_algorithm"] != "random") & (timed["opponent_algorithm"] != "random")
     ]
-    kinds = run.columns("moves", "trial", "compiled").groupby("trial")["compiled"].nunique()
+    kinds = (
+        run.columns("moves", "trial", "compiled")
+        .groupby("trial", observed=True)["compiled"]
+        .nunique()
+    )
     for study in timed.loc[timed["trial"].isin(kinds.index[kinds > 1]), "study"].unique():
         given = timed[timed["study"] == study].dropna(axis=1, how="all").columns
         yield (

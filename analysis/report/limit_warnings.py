@@ -27,7 +27,7 @@ def idle_limits(run: Run) -> Iterator[str]:
             stops = {side: moves[moves["side"] == side] for side in ("agent", "opponent")}
         for limit in _STOPS:
             uses = pd.concat(_uses(rows, own, side, limit) for side, own in stops.items())
-            binds = uses.groupby(["owner", "level"])["binds"].any()
+            binds = uses.groupby(["owner", "level"], observed=True)["binds"].any()
             idle = [f"{owner}.{limit}={value_label(level)}" for owner, level in binds.index[~binds]]
             if idle:
                 listed = ", ".join([*idle[:_NAMED], "..."] if len(idle) > _NAMED else idle)

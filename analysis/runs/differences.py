@@ -45,7 +45,9 @@ def _in_table(
     keys = ["trial", *_ROW_KEYS[table]]
 
     def indexed(rows: pd.DataFrame) -> pd.DataFrame:
-        copy = rows.groupby(keys, dropna=False).cumcount()  # a doubled row is a difference too
+        copy = rows.groupby(
+            keys, dropna=False, observed=True
+        ).cumcount()  # a doubled row is a difference too
         return rows.assign(copy=copy).set_index([*keys, "copy"])
 
     def named(index: Any) -> str:

@@ -42,7 +42,11 @@ def group_numbers(rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
     Unset factors are values too.
     """
     varying = [name for name in columns if rows[name].nunique(dropna=False) > 1]
-    return rows.groupby(varying, dropna=False).ngroup() if varying else pd.Series(0, rows.index)
+    return (
+        rows.groupby(varying, dropna=False, observed=True).ngroup()
+        if varying
+        else pd.Series(0, rows.index)
+    )
 
 
 def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[str, Any], Any]]:

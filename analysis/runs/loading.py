@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.notebook_html import notebook_html
 from analysis.runs.factors import factors_of, groups, only
 from analysis.runs.format import COLUMNS, FRAMES, trial_kind_of
 from analysis.runs.manifest import StudyPlan, read_manifest, study_plans
@@ -70,6 +71,19 @@ class Run:
     @property
     def trials_done(self) -> int:
         return len(self.searches) + len(self.games) // 2
+
+    def _repr_html_(self) -> str:
+        studies = pd.DataFrame(
+            {
+                "study": plan.name,
+                "kind": plan.kind,
+                "trials": self.rows_of(plan)["trial"].nunique(),
+                "planned": self.trials_needed(plan),
+                "description": plan.description,
+            }
+            for plan in self.studies.values()
+        )
+        return notebook_html(" ".join([repr(self)[1:-1] + ".", *incompleteness(self)]), studies)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(self[name]):,} {name}" for name in COLUMNS)

@@ -29,7 +29,7 @@ class StudyPlan(NamedTuple):
     kind: str
     description: str
     trials: int
-    samples: int  # repeats or pairs, for each cell
+    samples: int  # repeats or pairs, in the cells that have most
     named_claims: tuple[str, ...] | None  # None: it leaves its rows to every claim
     baseline: str | None
     sprt: Sprt | None
@@ -108,6 +108,7 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
         )
         and isinstance(study.get("baseline", ""), str)
         and isinstance(study.get("book_size", 0), int)
+        and all(type(size) is int for size in study.get("fewer_samples", {}).values())
         and _is_sound_test(Sprt(**study.get("sprt", {})))
         for name, study in manifest["studies"].items()
     ]

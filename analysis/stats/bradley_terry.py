@@ -52,7 +52,7 @@ class _Model:
 
     def __init__(self, pairs: pd.DataFrame) -> None:
         self.names = sorted({*pairs["agent_name"], *pairs["opponent_name"]})
-        by_match = pairs.groupby(["agent_name", "opponent_name"])
+        by_match = pairs.groupby(["agent_name", "opponent_name"], observed=True)
         match, sizes = by_match.ngroup().to_numpy(), by_match.size()
         #: A row for each match, with 1 for its agent and -1 for its opponent.
         self._sides = np.array(

@@ -30,7 +30,7 @@ def efforts(moves: pd.DataFrame) -> pd.DataFrame:
             "plies": moves["depth"].astype(float) * unproven,
         }
     )
-    return counts.groupby([moves["trial"], moves["side"]]).sum()
+    return counts.groupby([moves["trial"], moves["side"]], observed=True).sum()
 
 
 def total(effort: pd.DataFrame, trials: pd.Series, side: str) -> pd.Series:

@@ -107,7 +107,7 @@ def _entries(games: pd.DataFrame) -> pd.DataFrame:
         {"name": name, "algorithm": own["algorithm"].iat[0]}
         | left_out(own)
         | {"at_fault": own.loc[own["is_at_fault"], "trial"].nunique()}
-        for name, own in seats.groupby("name")
+        for name, own in seats.groupby("name", observed=True)
     )
 
 
@@ -127,11 +127,11 @@ def _results(views: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     each = views.merge(games[["trial", "score"]], on="trial", suffixes=("", "_game"))
     points = each["score_game"].where(each["side"] == "agent", 1 - each["score_game"])
     outcomes = pd.DataFrame({"wins": points == 1, "draws": points == 0.5, "losses": points == 0})
-    counts = outcomes.groupby([each["name"], each["against"]]).sum()
+    counts = outcomes.groupby([each["name"], each["against"]], observed=True).sum()
     rows = [
         {"name": name, "against": against, "pairs": len(pairs), **counts.loc[name, against]}
         | score_and_elo(pairs)
-        for (name, against), pairs in views.groupby(["name", "against"])
+        for (name, against), pairs in views.groupby(["name", "against"], observed=True)
     ]
     return pd.DataFrame(rows, columns=_RESULT_COLUMNS)
 
@@ -143,8 +143,11 @@ def _standings(
     ratings: dict[str, Interval],
     effort: pd.DataFrame,
 ) -> pd.DataFrame:
-    counts = results.groupby("name")[["wins", "draws", "losses"]].sum()
-    counts, by_name = counts.reindex(entries["name"], fill_value=0), views.groupby("name").indices
+    counts = results.groupby("name", observed=True)[["wins", "draws", "losses"]].sum()
+    counts, by_name = (
+        counts.reindex(entries["name"], fill_value=0),
+        views.groupby("name", observed=True).indices,
+    )
     rows: list[dict[str, Any]] = []
     for entry in entries.to_dict("records"):
         name = entry["name"]

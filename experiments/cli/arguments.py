@@ -15,7 +15,9 @@ examples:
   plylab run
   plylab run searches game=uniform game.branching=2,3,4 agent.depth='range(1,9)' repeats=10
   plylab run matches game=isolation agent.time_ms=1,4 opponent.depth=3 pairs=200
+  plylab run matches agent.depth=2,3,4 opponent.depth='${add:${agent.depth},-1}'
   plylab run my_experiment.yaml seed=1 out=runs/second
+  plylab run --config-dir my_conf experiment=mine
 """
 _SEARCH_HELP = """\
 examples:
@@ -72,7 +74,18 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         metavar="[EXPERIMENT | FILE.yaml] KEY=VALUE",
         help="the experiment (by default, quickstart) and its overrides",
     )
-    run.add_argument("--cfg", choices=["job"], help="print the resolved config, and stop")
+    run.add_argument("-c", "--cfg", choices=["job"], help="print the resolved config, and stop")
+    run.add_argument(
+        "-i",
+        "--info",
+        nargs="?",
+        const="defaults",
+        choices=["defaults"],
+        help="print the files that the config is made of, and stop",
+    )
+    run.add_argument(
+        "-cn", "--config-name", metavar="NAME", help="the experiment, as Hydra names it"
+    )
     run.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
     run.add_argument("-m", "--multirun", action="store_true", help="no effect: all runs are sweeps")
 
@@ -124,7 +137,20 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     check = command("check", "check that a game keeps the contract")
     check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="as in game=my_game.py:Nim")
 
-    command("list", "list the experiments, games, evaluators and keys")
+    listing = command("list", "list the experiments, games, evaluators and keys")
+    for parser in (run, search, play, tree, check, listing):
+        parser.add_argument(
+            "-cd",
+            "--config-dir",
+            action="append",
+            default=[],
+            type=Path,
+            metavar="FOLDER",
+            help="a folder of your own groups: experiment/, agent/ and game/",
+        )
+
+    init = command("init", "write a small project to start from")
+    init.add_argument("folder", metavar="FOLDER", type=Path, help="where it goes")
     return top, dict(commands.choices)
 
 

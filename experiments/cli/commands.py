@@ -29,6 +29,7 @@ def dispatch(command: str, arguments: Namespace) -> int:
             "tree": _tree,
             "check": _check,
             "list": _list,
+            "init": _init,
         }[command](arguments)
     except BrokenPipeError:
         raise
@@ -43,9 +44,19 @@ def _run(arguments: Namespace) -> int:
     words = arguments.words
     # Not Path.is_file, which raises on an override too long to be a file's name.
     named = bool(words) and (os.path.isfile(words[0]) or not {"=", "~"} & set(words[0]))  # noqa: PTH113
-    experiment = load_experiment(words[0] if named else "quickstart", words[named:])
-    if arguments.cfg:
-        print(experiment.config, end="")
+    if named and arguments.config_name:
+        raise InputError(f"{words[0]} and --config-name each name the experiment; keep one")
+    source = words[0] if named else arguments.config_name
+    experiment = load_experiment(source, words[named:], config_dirs=arguments.config_dir)
+    if arguments.cfg or arguments.info:
+        from experiments.cli.printing import print_config_files
+
+        if arguments.info:
+            print_config_files(experiment)
+        if arguments.cfg:
+            print(experiment.config, end="")
+        for line in experiment.notes:
+            note(line)
         return DONE
     if arguments.dry_run:
         from experiments.cli.printing import print_plan
@@ -107,7 +118,8 @@ def _search(arguments: Namespace) -> int:
     from experiments.cli.watching.live_search import show_search
     from experiments.config.single_trial import load_single_search
 
-    return DONE if show_search(load_single_search(arguments.words), arguments.json) else INTERRUPTED
+    search = load_single_search(arguments.words, arguments.config_dir)
+    return DONE if show_search(search, arguments.json) else INTERRUPTED
 
 
 def _play(arguments: Namespace) -> int:
@@ -116,7 +128,7 @@ def _play(arguments: Namespace) -> int:
     from experiments.config.single_trial import load_single_game
 
     check_output("html", arguments.html)
-    play(load_single_game(arguments.words), arguments.html, _delay(arguments))
+    play(load_single_game(arguments.words, arguments.config_dir), arguments.html, _delay(arguments))
     return DONE
 
 
@@ -141,21 +153,29 @@ def _tree(arguments: Namespace) -> int:
 
     check_output("svg", arguments.svg)
     most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
-    show_tree(load_single_search(arguments.words), arguments.order, arguments.svg, most_nodes)
+    search = load_single_search(arguments.words, arguments.config_dir)
+    show_tree(search, arguments.order, arguments.svg, most_nodes)
     return DONE
 
 
 def _check(arguments: Namespace) -> int:
     from experiments.config.single_trial import load_game
 
-    game = load_game(arguments.words)
+    game = load_game(arguments.words, arguments.config_dir)
     faults = check_game(game)
     print("\n".join(map(printable, faults or [f"{game.name} keeps the contract"])))
     return FAILED if faults else DONE
 
 
 def _list(arguments: Namespace) -> int:
-    from experiments.cli.printing import print_catalog
+    from experiments.cli.catalog import print_catalog
 
-    print_catalog()
+    print_catalog(arguments.config_dir)
+    return DONE
+
+
+def _init(arguments: Namespace) -> int:
+    from experiments.cli.starter import write_project
+
+    print("\n".join(map(printable, write_project(arguments.folder))))
     return DONE

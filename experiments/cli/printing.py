@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -11,15 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from analysis.wording import plural, printable
-from experiments.config.files import read_text, read_yaml
-from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults, packaged
 from experiments.planning.cost_estimates import estimate
 from experiments.progress import duration
-from search import make_game
-from search.algorithms.registry import ALGORITHMS
-from search.catalog import GAMES, defaults_of
 from search.result import COUNTERS
-from search.techniques.move_ordering import ORDERINGS
 
 if TYPE_CHECKING:
     from analysis.report.comparison import Comparison
@@ -32,7 +25,7 @@ _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
 _CELLS_NAMED = 10
 
 
-def _print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
+def print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
     table = Table(box=None, pad_edge=False, show_header=any(heads))
     for index, head in enumerate(heads):
         table.add_column(Text(printable(head)), overflow="fold", no_wrap=index == 0)
@@ -48,46 +41,16 @@ def _print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def _settings(defaults: Mapping[str, Any]) -> str:
+def settings_text(defaults: Mapping[str, Any]) -> str:
     texts = (f"{key}={'null' if value is None else value}" for key, value in defaults.items())
     return " ".join(text.replace(" ", "").replace("(", "[").replace(")", "]") for text in texts)
 
 
-def _evaluators(game: str) -> list[str]:
-    return [
-        f"{name} ({_settings(defaults_of(builder))})" if defaults_of(builder) else name
-        for name, builder in make_game(game).evaluators.items()
-    ]
-
-
-def print_catalog() -> None:
-    experiments = packaged("experiment").items()
-    _print_table(
-        ["experiment", ""], [(name, read_yaml(path)["description"]) for name, path in experiments]
+def print_config_files(experiment: Experiment) -> None:
+    """List the files in the order of their merging, and then the presets that studies name."""
+    print_table(
+        ["file", "fills"], [(file, key or "the top") for file, key in experiment.config_files]
     )
-    print()
-    games = []
-    for name, builder in GAMES.items():
-        evaluators = ["zero", "material (chess)"] if name == "openspiel" else _evaluators(name)
-        settings = _settings(game_defaults(name))
-        games.append((name, settings, ", ".join(evaluators), inspect.getdoc(builder)))
-    _print_table(["game", "game.*", "agent.evaluator, default first (agent.params.*)", ""], games)
-    print()
-    presets = [
-        (f"{group}={name}", _settings(read_yaml(path)), read_text(path).split("\n")[0][2:])
-        for group in ("game", "agent")
-        for name, path in packaged(group).items()
-    ]
-    _print_table(["preset", "stands for", ""], presets)
-    print()
-    keys = [
-        ("agent.algorithm", ", ".join(ALGORITHMS)),
-        ("agent.ordering", ", ".join(["none", "full", *ORDERINGS]) + "; join them with +"),
-        ("plug-ins", "game=FILE.py:Class, agent.evaluator=FILE.py:function"),
-        ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*"])),
-        ("other keys", ", ".join([*STUDY_KEYS, *RUN_KEYS])),
-    ]
-    _print_table(["", ""], keys)
 
 
 def print_plan(experiment: Experiment) -> None:
@@ -102,11 +65,11 @@ def print_plan(experiment: Experiment) -> None:
         factors = [cell.factors for cell in study.cells]
         axes = [name for name in factors[0] if len({levels.get(name) for levels in factors}) > 1]
         doomed += [
-            f"{study.name} {_settings({name: cell.factors.get(name) for name in axes})}"
+            f"{study.name} {settings_text({name: cell.factors.get(name) for name in axes})}"
             for cell, guess in guesses
             if guess.hits_guard
         ]
-    _print_table(["study", "kind", "cells", "trials", "time"], rows)
+    print_table(["study", "kind", "cells", "trials", "time"], rows)
     trials = sum(study.trial_count for study in experiment.studies)
     print("\n" + printable(f"{plural(trials, 'trial')} into {experiment.out}"))
     cores = plural(workers, "core")
@@ -130,7 +93,7 @@ def print_search(fields: Mapping[str, Any]) -> None:
 
     idle = {name for name in (*COUNTERS, "seconds_allowed", "seconds_waited") if not fields[name]}
     hidden = {"iterations", "why_interpreted", *idle}
-    _print_table(
+    print_table(
         ["", ""], [(name, shown(value)) for name, value in fields.items() if name not in hidden]
     )
 
@@ -149,7 +112,7 @@ def print_report(report: Report) -> None:
     for warning in report.warnings:
         print(printable(warning))
     if rows:
-        _print_table(["claim", "verdict", "measured"], rows)
+        print_table(["claim", "verdict", "measured"], rows)
     elif not report.has_an_answer:
         print("No claim applies to these studies; the report has their figures and tables.")
     for name, study in report.studies.items():
@@ -158,7 +121,7 @@ def print_report(report: Report) -> None:
         if study.decisions:
             print()
             decided = [(test.match, test.word, test.sentence) for test in study.decisions]
-            _print_table([name, "SPRT", ""], decided)
+            print_table([name, "SPRT", ""], decided)
     print(f"\nReport: {report.path.absolute()}")
 
 
@@ -181,7 +144,7 @@ def _print_event(study: str, event: Event) -> None:
         heads.append(f"its match with {event.baseline}")
         rows = [(*row, said.get(row[0], "")) for row in rows]
     print("\n" + printable(f"{study}: {event.name}"))
-    _print_table(heads, rows)
+    print_table(heads, rows)
 
 
 def print_comparison(comparison: Comparison) -> None:
@@ -192,7 +155,7 @@ def print_comparison(comparison: Comparison) -> None:
         for claim_id, by_run in comparison.claims.items()
     ]
     if rows:
-        _print_table(["claim", *comparison.names], rows)
+        print_table(["claim", *comparison.names], rows)
     print(f"\nReport: {comparison.path.absolute()}")
 
 
@@ -203,7 +166,7 @@ def print_reproduction(outcome: Reproduction) -> None:
         print(f"Unfinished: the run holds {outcome.stored:,} of its {outcome.planned:,} trials.")
     sample = f", a sample of {outcome.stored:,}" if outcome.checked < outcome.stored else ""
     if outcome.differing:
-        _print_table(["table", "row", "column", "stored", "again"], outcome.first_differences)
+        print_table(["table", "row", "column", "stored", "again"], outcome.first_differences)
         print(f"\nDifferent: {outcome.differing:,} of {outcome.checked:,} trials{sample}.")
     elif outcome.checked:
         print(f"Identical, timings and hosts aside: {outcome.checked:,} trials{sample}.")

@@ -1,12 +1,14 @@
 """An agent's keys become a grid here, and each point of the grid a checked agent."""
 
+import difflib
 import re
 from typing import Any
 
 from experiments.config import values
-from experiments.config.files import flattened, read_yaml
-from experiments.config.keys import AGENT_KEYS, HUMAN, SIDES, Grid, packaged, unknown_key
+from experiments.config.files import flattened
+from experiments.config.keys import AGENT_KEYS, HUMAN, SIDES, Grid, unknown_key
 from experiments.config.reading import Reading
+from experiments.config.references import Reference
 from search import Agent, InputError
 from search.catalog import (
     defaults_of,
@@ -17,20 +19,21 @@ from search.catalog import (
 )
 from search.games.contract import Game
 from search.players.resolving import resolved
-from search.plugins.sources import looks_like_plugin
+from search.plugins.sources import Plugin, looks_like_plugin
+from search.settings import SETTINGS
 from search.validation import Key, nearest
 
 
 def read_agent(reading: Reading, side: str, item: Any) -> Grid:
     if item is not None and not isinstance(item, dict):
-        presets = packaged("agent")
-        if item not in presets:
+        if not reading.is_preset("agent", item):
             meant = "evaluator" if looks_like_plugin(item) else "algorithm"
+            close = difflib.get_close_matches(str(item), presets := reading.presets("agent"), n=1)
             raise InputError(
-                f"{side}: unknown preset {item!r}; choose from {', '.join(presets)}, "
-                f"or did you mean {side}.{meant}={item}?"
+                f"{side}: unknown preset {item!r}; choose from {', '.join(presets)}, or did you "
+                "mean " + (f"{side}={close[0]}?" if close else f"{side}.{meant}={item}?")
             )
-        item = read_yaml(presets[item])
+        item = reading.preset("agent", item, side)
     grid: Grid = {}
     for key, typed in flattened(item or {}, ("params",)):
         with reading.setting(f"{side}.{key}", key):
@@ -47,11 +50,10 @@ def set_in_agents(reading: Reading, grids: list[Grid], side: str, setting: str, 
             for name, item in (params or {}).items():
                 set_in_agents(reading, grids, side, f"params.{name}", item)
     elif setting in AGENT_KEYS or re.fullmatch(r"params\.\w+", setting):
-        items = values.scalars(key, typed)
+        is_whole = setting in SETTINGS and SETTINGS[setting].domain.type == "int"
+        items = values.scalars(key, typed, whole=is_whole)
         if setting == "evaluator":
-            items = [
-                reading.plugin(key, item) if looks_like_plugin(item) else item for item in items
-            ]
+            items = [_evaluator(reading, key, item) for item in items]
         for grid in grids:
             grid[str(setting)] = items
     elif side in SIDES:
@@ -60,13 +62,20 @@ def set_in_agents(reading: Reading, grids: list[Grid], side: str, setting: str, 
         raise InputError(f"unknown key {key}; did you mean {side}.{nearest(setting, AGENT_KEYS)}?")
 
 
-def agent_at(section: str, point: dict[str, Any], game: Game, ties: str) -> Agent:
+def _evaluator(reading: Reading, key: str, name: Any) -> Any:
+    is_unread = looks_like_plugin(name) and not isinstance(name, Plugin | Reference)
+    return reading.plugin(key, name) if is_unread else name
+
+
+def agent_at(reading: Reading, section: str, point: dict[str, Any], game: Game, ties: str) -> Agent:
     """Make the agent at one point of its grid, with every default filled in.
 
     `section` is where its keys stand in the config, such as `opponent`, for errors to name.
     """
+    # A reference may have spelt out a plug-in's name, which needs trust like any other.
+    evaluator = _evaluator(reading, f"{section}.evaluator", point.get("evaluator"))
     try:
-        return _agent(point, game, ties)
+        return _agent(point | {"evaluator": evaluator}, game, ties)
     except InputError as error:
         raise error.in_section("agent", section) from None
 

@@ -3,9 +3,9 @@
 import codecs
 import contextlib
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
@@ -19,6 +19,8 @@ _YAML_HINTS = {
     "\t": "indent with spaces, not tabs",
     "\N{NO-BREAK SPACE}": "replace the no-break spaces with plain ones",
     "```": "drop the Markdown fence",
+    "${": "inside {...} or [...], put a reference in quotes",
+    "???": "inside {...} or [...], put ??? in quotes",
 }
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
@@ -35,12 +37,17 @@ class Text(str):
     """
 
     origin = ""
+    folders: tuple[Path, ...] = ()  # where to look for a file that it names
 
     @classmethod
-    def at(cls, origin: str, typed: str) -> "Text":
+    def at(cls, origin: str, typed: str, folders: tuple[Path, ...] = ()) -> Self:
         text = cls(typed)
-        text.origin = origin
+        text.origin, text.folders = origin, folders
         return text
+
+    @classmethod
+    def in_place_of(cls, other: object, typed: str) -> Self:
+        return cls.at(origin_of(other), typed, getattr(other, "folders", ()))
 
 
 def origin_of(item: object) -> str:
@@ -96,21 +103,14 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    content = parse_yaml(read_text(path), str(path))
-    if not isinstance(content, dict):
-        raise InputError("expected keys and values, such as `studies:`", origin=f"{path}:1: ")
-    return content
-
-
-def parse_yaml(text: str, source: str) -> Any:
-    """Parse YAML into dicts, lists, None and `Text`.
+def parse_yaml(text: str, source: str | None, folders: tuple[Path, ...] = ()) -> Any:
+    """Parse YAML into dicts, lists, None and `Text`, whose origin is empty if it has no `source`.
 
     It reads events, so that limits apply at once.
     """
     try:
         events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        reader = _Reader(events, source)
+        reader = _Reader(events, source, folders)
         documents = [
             reader.item(next(events), 0)
             for event in events
@@ -130,13 +130,13 @@ def parse_yaml(text: str, source: str) -> Any:
 
 
 class _Reader:
-    def __init__(self, events: Any, source: str) -> None:
-        self._events, self._source = events, source
+    def __init__(self, events: Any, source: str | None, folders: tuple[Path, ...]) -> None:
+        self._events, self._source, self._folders = events, source, folders
         self._anchors: dict[str, tuple[Any, int]] = {}  # each with its number of items
         self._items = 0
 
     def item(self, event: Any, nesting: int) -> Any:
-        origin = f"{self._source}:{event.start_mark.line + 1}: "
+        origin = f"{self._source}:{event.start_mark.line + 1}: " if self._source else ""
         if nesting > MAX_YAML_NESTING:
             raise InputError(f"nested more than {MAX_YAML_NESTING} deep", origin=origin)
         if isinstance(event, yaml.AliasEvent):
@@ -168,15 +168,10 @@ class _Reader:
                 f"more than {MAX_YAML_ITEMS:,} items, with aliases expanded", origin=origin
             )
 
-    @staticmethod
-    def _scalar(event: Any, origin: str) -> Text | None:
+    def _scalar(self, event: Any, origin: str) -> Text | None:
         if not event.style and event.value in ("", "~", "null", "Null", "NULL"):
             return None
-        if "${" in event.value:  # resolvers could read the environment or call anything
-            raise InputError(
-                "${...} is not supported; use a YAML anchor or the value", origin=origin
-            )
-        return Text.at(origin, event.value)
+        return Text.at(origin, event.value, self._folders)
 
     @staticmethod
     def _mapping(keys_and_values: list[Any], origin: str) -> dict[str, Any]:
@@ -206,6 +201,16 @@ def flattened(mapping: Mapping[str, Any], groups: tuple[str, ...]) -> Iterator[t
     for key, value in mapping.items():
         if key in groups and isinstance(value, dict):
             for inner, item in value.items():
-                yield Text.at(origin_of(inner), f"{key}.{inner}"), item
+                yield Text.in_place_of(inner, f"{key}.{inner}"), item
+        else:
+            yield key, value
+
+
+def dotted(mapping: Mapping[str, Any], but: Container[str] = ()) -> Iterator[tuple[str, Any]]:
+    """Yield the items as overrides would give them, at any depth, `but` for those keys."""
+    for key, value in mapping.items():
+        if isinstance(value, dict) and value and key not in but:
+            for inner, item in dotted(value):
+                yield Text.in_place_of(inner, f"{key}.{inner}"), item
         else:
             yield key, value

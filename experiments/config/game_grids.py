@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from experiments.config import values
-from experiments.config.files import located, origin_of, read_yaml
 from experiments.config.keys import (
     Grid,
     NotApplicable,
     game_defaults,
     game_takes,
-    packaged,
     unknown_key,
 )
 from experiments.config.reading import Reading
@@ -19,15 +17,17 @@ from search.catalog import GAMES
 from search.plugins.sources import looks_like_plugin
 from search.validation import nearest, one_of
 
+_MOST_NESTED_PRESETS = 10
 
-def choose_games(reading: Reading, so_far: list[Grid], typed: Any) -> list[Grid]:
+
+def choose_games(reading: Reading, so_far: list[Grid], key: str, typed: Any) -> list[Grid]:
     """Return the games named. A bare name keeps the settings so far that it has a use for."""
     chosen = []
-    for item in values.axis("game", typed):
+    for item in values.axis("game", typed, reading.presets("game")):
         if isinstance(item, dict):
             chosen += _games_from(reading, item)
             continue
-        for grid in _games_named(reading, item):
+        for grid in _games_named(reading, item, key == "game.name"):
             if len(grid) > 1:
                 chosen.append(grid)
             elif same := [old for old in so_far if old["name"] == grid["name"]]:
@@ -39,23 +39,24 @@ def choose_games(reading: Reading, so_far: list[Grid], typed: Any) -> list[Grid]
     return chosen
 
 
-def _games_named(reading: Reading, item: Any) -> list[Grid]:
+def _games_named(reading: Reading, item: Any, is_name_key: bool, nesting: int = 0) -> list[Grid]:
+    """Under the key `name`, a built-in game's name is that game, whatever presets there are."""
     if looks_like_plugin(item):
         return [{"name": [reading.plugin("game", item)]}]
-    presets = packaged("game")
-    name = one_of("game", item, [*GAMES, *presets], "game")
-    if name in GAMES:
-        return [{"name": [str(name)]}]
-    return _games_from(Reading(), read_yaml(presets[name]))
+    if (is_name_key and item in list(GAMES)) or not reading.is_preset("game", item):
+        return [{"name": [str(one_of("game", item, reading.presets("game"), "game"))]}]
+    if nesting > _MOST_NESTED_PRESETS:
+        raise InputError(f"the game {item} is named after itself; give it a built-in game's name")
+    return _games_from(reading, reading.preset("game", item, "game") or {}, nesting + 1)
 
 
-def _games_from(reading: Reading, mapping: Mapping[str, Any]) -> list[Grid]:
+def _games_from(reading: Reading, mapping: Mapping[str, Any], nesting: int = 0) -> list[Grid]:
     name_key = next((key for key in mapping if key == "name"), None)
     if name_key is None:
         raise InputError("game needs a name, as in {name: isolation, rows: 5}")
-    with located(origin_of(name_key)):
-        names = values.axis("game.name", mapping["name"])
-        grids = [grid for name in names for grid in _games_named(reading, name)]
+    with reading.setting("game.name", name_key):
+        names = values.axis("game.name", mapping["name"], reading.presets("game"))
+        grids = [grid for name in names for grid in _games_named(reading, name, True, nesting)]
     for key, typed in mapping.items():
         if key != "name":
             with reading.setting(f"game.{key}", key):
@@ -81,9 +82,10 @@ def set_in_games(grids: list[Grid], setting: str, typed: Any) -> None:
             + f"game={others[0]}?"
         )
     for grid in takers:
-        if isinstance(game_defaults(grid["name"][0]).get(setting), list | tuple):
+        default = game_defaults(grid["name"][0]).get(setting)
+        if isinstance(default, list | tuple):
             grid[str(setting)] = [values.nested_numbers(key, typed)]
         elif grid["name"] == ["openspiel"]:
             grid[str(setting)] = values.calls(key, typed)
         else:
-            grid[str(setting)] = values.scalars(key, typed)
+            grid[str(setting)] = values.scalars(key, typed, whole=type(default) is int)

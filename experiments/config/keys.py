@@ -1,14 +1,14 @@
 """This module lists the keys of a config, and words the error for one that is not among them."""
 
+import difflib
 from pathlib import Path
 from typing import Any
 
 from analysis.stats.sprt import Sprt
-from experiments.config.files import read_yaml
+from experiments.config.files import dotted, parse_yaml, read_text
 from search import InputError
 from search.catalog import GAMES, defaults_of, game_builder, takes_any_setting
 from search.settings import SETTINGS
-from search.validation import nearest
 
 CONF = Path(__file__).parents[2] / "conf"
 
@@ -38,16 +38,34 @@ STUDY_KEYS = (
     "guard.nodes",
     "sprt",
     "claims",
+    "zip",
+    "sample",
 )
+#: At the top of a file, these are defaults for its studies. Other keys there are overrides.
+SHARED_KEYS = ("seed", "guard.nodes")
+_SECTIONS = {key.partition(".")[0] for key in (*STUDY_KEYS, *RUN_KEYS)}
+_SECTIONS |= {"kind", "studies", "plugins", "defaults", "hydra"}
+#: A suggestion that shares less than this with what was typed is far-fetched.
+_LIKENESS = 0.6
 
 
 class NotApplicable(InputError):
     """The key is a real one, but this study has no use for it."""
 
 
+def is_own_key(key: str) -> bool:
+    """Say whether a key is plylab's. Any other is the user's, for references to name."""
+    return key.partition(".")[0] in _SECTIONS
+
+
+def top_level_defaults() -> dict[str, Any]:
+    config = parse_yaml(read_text(CONF / "config.yaml"), None)
+    return {key: value for key, value in dotted(config) if key != "defaults"}
+
+
 def study_defaults() -> dict[str, Any]:
     """Return the defaults of the factors that belong to neither a game nor an agent."""
-    guard_nodes = int(read_yaml(CONF / "config.yaml")["guard"]["nodes"])
+    guard_nodes = int(top_level_defaults()["guard.nodes"])
     return {"judge": False, "shuffle_positions": False, "guard_nodes": guard_nodes}
 
 
@@ -67,7 +85,9 @@ def packaged(group: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((CONF / group).glob("*.yaml"))}
 
 
-def unknown_key(key: str, also: tuple[str, ...] = RUN_KEYS) -> InputError:
+def unknown_key(
+    key: str, also: tuple[str, ...] = (*RUN_KEYS, "experiment", "studies", "defaults")
+) -> InputError:
     known = [
         *STUDY_KEYS,
         *also,
@@ -78,4 +98,8 @@ def unknown_key(key: str, also: tuple[str, ...] = RUN_KEYS) -> InputError:
     ]
     # `depth` is nearest to `agent.depth`, though they differ in most of their letters.
     same_end = [name for name in known if name.split(".")[-1] == key.split(".")[-1] != name]
-    return InputError(f"unknown key {key}; did you mean {nearest(key, same_end or known)}?")
+    close = difflib.get_close_matches(
+        key.lower(), same_end or known, 1, 0 if same_end else _LIKENESS
+    )
+    way_out = f"did you mean {close[0]}?" if close else "`plylab list` shows the keys"
+    return InputError(f"unknown key {key}; {way_out}")

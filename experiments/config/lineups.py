@@ -1,19 +1,24 @@
 """A line-up says who plays in a study. The usual one is a grid for each side."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from experiments.config import values
 from experiments.config.agent_grids import read_agent, set_in_agents
 from experiments.config.keys import AGENT_KEYS, SIDES, Grid, NotApplicable
+from experiments.config.points import Point, Zips, alternatives, section_of
 from experiments.config.reading import Reading
+from experiments.config.references import Reference
 from experiments.planning.study import Cell
-from search import Agent
+from search import Agent, InputError
 from search.validation import Key, nearest
 
 #: It makes an agent from its section of the config, such as `opponent`, and a point of its grid.
 MakeAgent = Callable[[str, dict[str, Any]], Agent]
+#: It gives the value, in one cell, of a key that a reference names.
+LookUp = Callable[[str], Any]
+#: After `opponent: ${agent}`, the opponent's grid has the other side's name under this key.
+LIKE = "like"
 
 
 class Seating(NamedTuple):
@@ -25,13 +30,21 @@ class Seating(NamedTuple):
 
 
 class Lineup(Protocol):
+    zips: Zips  # the study's, some of which may be about its inner grids
+
     def assign(self, key: str, typed: Any) -> None:
         """Set a key about players, or raise NotApplicable."""
 
-    def count(self) -> int:
-        """Count the seatings, without making them."""
+    def alternatives(self) -> list[list[Grid]]:
+        """Return the lists of grids by which it multiplies the study's grid."""
 
-    def seatings(self, make_agent: MakeAgent) -> list[Seating]: ...
+    def count(self) -> int:
+        """Count the seatings at one point of the study's grid, without making them."""
+
+    def seatings(self, point: Point, look_up: LookUp, make_agent: MakeAgent) -> list[Seating]: ...
+
+    def inner_grids(self) -> list[Grid]:
+        """Return the grids that it multiplies out by itself, with each key's full name."""
 
     def names(self) -> tuple[tuple[str, ...], str | None]:
         """Return the agents' names if they have any, and the baseline's."""
@@ -49,6 +62,7 @@ class Sides:
     def __init__(self, reading: Reading, sides: Sequence[str]) -> None:
         self._reading = reading
         self.grids: dict[str, list[Grid]] = {side: [{}] for side in sides}
+        self.zips: Zips = ()
 
     def assign(self, key: str, typed: Any) -> None:
         side, _, setting = key.partition(".")
@@ -58,21 +72,33 @@ class Sides:
         if setting:
             set_in_agents(self._reading, grids, side, setting, typed)
         else:
-            grids = [read_agent(self._reading, side, item) for item in values.axis(side, typed)]
+            items = values.axis(side, typed, self._reading.presets("agent"))
+            grids = [self._read(side, item) for item in items]
+            if len(grids) > 1 and any(LIKE in grid for grid in grids):
+                raise InputError(f"{side} can refer to the other side only as its one value")
         if side not in self.grids:
             raise NotApplicable(f"{side} is for studies of kind match; did you mean agent?")
         self.grids[side] = grids
 
-    def count(self) -> int:
-        return math.prod(map(values.count_points, self.grids.values()))
+    def _read(self, side: str, item: Any) -> Grid:
+        if not isinstance(item, Reference):
+            return read_agent(self._reading, side, item)
+        if item.whole_name == side or item.whole_name not in self.grids:
+            raise InputError(f"{side}={item} must name the other side of a match")
+        return {LIKE: [item.whole_name]}
 
-    def seatings(self, make_agent: MakeAgent) -> list[Seating]:
-        sides = [
-            [make_agent(side, point) for grid in grids for point in values.points(grid)]
-            for side, grids in self.grids.items()
-        ]
-        opponents = sides[1] if len(sides) > 1 else [None]
-        return [Seating(agent, opponent) for agent in sides[0] for opponent in opponents]
+    def alternatives(self) -> list[list[Grid]]:
+        return [alternatives(side, grids) for side, grids in self.grids.items()]
+
+    def count(self) -> int:
+        return 1
+
+    def seatings(self, point: Point, look_up: LookUp, make_agent: MakeAgent) -> list[Seating]:
+        agent, *others = (make_agent(side, section_of(point, side)) for side in self.grids)
+        return [Seating(agent, others[0] if others else None)]
+
+    def inner_grids(self) -> list[Grid]:
+        return []
 
     def names(self) -> tuple[tuple[str, ...], str | None]:
         return (), None
@@ -88,10 +114,25 @@ class Sides:
 
     def as_written(self, ties: str) -> dict[str, Any]:
         default = Agent(ties=ties)
-        return {
-            side: values.as_written([_agent_as_written(grid, default) for grid in grids])
-            for side, grids in self.grids.items()
-        }
+        plain: dict[str, Any] = {}
+        for side, grids in self.grids.items():
+            if LIKE not in grids[0]:
+                plain[side] = values.as_written([_agent_as_written(g, default) for g in grids])
+                continue
+            own = {f"{side}.{key}": values.as_written(items) for key, items in grids[0].items()}
+            plain |= {side: f"${{{own.pop(f'{side}.{LIKE}')}}}"} | own
+        return plain
+
+
+def with_likenesses(grid: Grid) -> Grid:
+    """Give a side that is like the other a reference to each of the other's keys that it lacks."""
+    if len(likes := [side for side in SIDES if f"{side}.{LIKE}" in grid]) > 1:
+        raise InputError(Key("opponent"), " refers to itself: opponent → agent → opponent")
+    for side in likes:
+        (other,) = grid.pop(f"{side}.{LIKE}")
+        for key in section_of(grid, other):
+            grid.setdefault(f"{side}.{key}", [Reference(f"${{{other}.{key}}}")])
+    return grid
 
 
 def _agent_as_written(grid: Grid, default: Agent) -> dict[str, Any]:

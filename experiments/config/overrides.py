@@ -1,10 +1,12 @@
 """Overrides follow Hydra's grammar: `key=value`, `+key=value`, `++key=value` and `~key`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from experiments.config import values
-from experiments.config.keys import STARTS, NotApplicable
+from experiments.config.files import Text, located, origin_of
+from experiments.config.keys import STARTS, NotApplicable, unknown_key
+from experiments.config.scope import Scope
 from experiments.config.study_builder import StudyBuilder
 from search import InputError
 from search.validation import one_of
@@ -17,6 +19,7 @@ def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
     parsed: dict[str, Any] = {}
     for override in overrides:
         key, equals, typed = override.partition("=")
+        key = key.replace("agent@opponent", "opponent")
         if key.startswith("~"):
             parsed[key[1:]] = None
         elif not (equals and key):
@@ -24,8 +27,6 @@ def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
                 f"{override!r} is not an override; write KEY=VALUE with no spaces, "
                 "as in agent.depth=2,3,4"
             )
-        elif "${" in typed:
-            raise InputError(f"{override}: ${{...}} is not supported; write the value")
         else:
             parsed[key.lstrip("+").strip()] = typed
     check_one_start(parsed)
@@ -35,7 +36,8 @@ def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
 def check_one_start(settings: Mapping[str, Any]) -> None:
     given = [key for key in STARTS if settings.get(key) not in (None, "null")]
     if len(given) > 1:
-        raise InputError(f"{' and '.join(given)} each say where to start; keep one")
+        fault = f"{' and '.join(given)} each say where to start; keep one, or set the other to null"
+        raise InputError(fault)
 
 
 def in_order(settings: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
@@ -46,34 +48,54 @@ def in_order(settings: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
     )
 
 
-def apply_overrides(builders: dict[str, StudyBuilder], overrides: Mapping[str, Any]) -> None:
-    """Apply the overrides.
-
-    `studies=A,B` keeps those studies alone, and `studies.NAME.key` sets one.
-
-    Any other key sets each study that has a use for it.
-    """
+def kept_studies(names: Collection[str], overrides: Mapping[str, Any]) -> list[str]:
+    """Return the studies that `studies=A,B` and `~studies.C` leave."""
+    kept = list(names)
     if "studies" in overrides:
-        names = values.axis("studies", overrides["studies"])
-        for name in set(builders) - {
-            one_of("studies", wanted, builders, "study") for wanted in names
-        }:
-            del builders[name]
-    for key, typed in in_order(item for item in overrides.items() if item[0] != "studies"):
-        chosen = list(builders.values())
-        if key.startswith("studies."):
-            name, _, key = key.removeprefix("studies.").partition(".")
-            chosen = [builders[one_of("studies", name, builders, "study")]]
-            if not key:
-                if typed is not None or len(builders) == 1:
-                    raise InputError(f"studies.{name} needs a key, as in studies.{name}.seed=1")
-                del builders[name]
+        wanted = values.axis("studies", overrides["studies"], kept)
+        chosen = {one_of("studies", name, kept, "study") for name in wanted}
+        kept = [name for name in kept if name in chosen]
+    for key, typed in overrides.items():
+        section, _, name = key.partition(".")
+        if section == "studies" and name:
+            name, _, inner = name.partition(".")
+            one_of("studies", name, kept, "study")
+            if not inner and (typed is not None or len(kept) == 1):
+                raise InputError(f"studies.{name} needs a key, as in studies.{name}.seed=1")
+            if not inner:
+                kept.remove(name)
+    return kept
+
+
+def apply_overrides(
+    builders: Mapping[str, StudyBuilder], overrides: Mapping[str, Any], scope: Scope
+) -> dict[str, NotApplicable]:
+    """Set each key in each study that has a use for it. `studies.NAME.key` sets one study.
+
+    Return the refusal of each key that none has a use for.
+    """
+    unused = {}
+    for key, typed in in_order(overrides.items()):
+        chosen, own_key = list(builders.values()), key
+        if key.partition(".")[0] == "studies":
+            name, _, inner = key.removeprefix("studies.").partition(".")
+            if not inner or name not in builders:
                 continue
-        refusals = []
+            chosen, own_key = [builders[name]], Text.in_place_of(key, inner)
+        typed, refusals = scope.prepared(key, typed), []
         for builder in chosen:
             try:
-                builder.assign(key, typed)
+                builder.assign(own_key, typed)
             except NotApplicable as refusal:
                 refusals.append(refusal)
-        if len(refusals) == len(chosen):
-            raise refusals[0]
+        if refusals and len(refusals) == len(chosen):
+            unused[key] = refusals[0]
+    return unused
+
+
+def check_variables(builders: Iterable[StudyBuilder], is_referenced: Callable[[str], bool]) -> None:
+    """Refuse a key that is not plylab's and that no reference names, since it is misspelt."""
+    for key in (key for builder in builders for key in builder.variables):
+        if not is_referenced(key):
+            with located(origin_of(key)):
+                raise unknown_key(key)

@@ -1,28 +1,54 @@
-"""While a study's keys are read, this remembers where each came from and finds its plug-ins."""
+"""While a study's keys are read, this remembers where each came from, and finds what they name."""
 
 import contextlib
+import dataclasses
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
+from experiments.config.composing.defaults_lists import Layer
+from experiments.config.composing.folders import SUFFIXES, ConfigFolders
+from experiments.config.composing.jobs import preset
 from experiments.config.files import located, origin_of
+from experiments.config.scope import Scope
 from search import InputError
 from search.plugins.sources import Plugin
 from search.validation import Key
 
 
+@dataclasses.dataclass
+class Surroundings:
+    """These are what the studies of one config may draw on."""
+
+    folders: ConfigFolders = dataclasses.field(default_factory=ConfigFolders)
+    scope: Scope = dataclasses.field(default_factory=lambda: Scope({}))
+    #: Where a run keeps its copy of each plug-in's file.
+    saved_plugins: Mapping[str, Path] = dataclasses.field(default_factory=dict)
+    #: The functions and classes that were passed from Python, by the name that each was given.
+    passed_plugins: Mapping[str, Plugin] = dataclasses.field(default_factory=dict)
+    trust: bool = True
+    presets_read: list[Layer] = dataclasses.field(default_factory=list)
+
+
 class Reading:
-    """`saved_plugins` says where a run keeps its copy of each plug-in's file."""
-
-    def __init__(self, saved_plugins: Mapping[str, Path] | None = None, trust: bool = True) -> None:
-        self._saved_plugins, self._trust = saved_plugins or {}, trust
-        self.folder = Path()  # from which relative paths start
+    def __init__(self, surroundings: Surroundings | None = None) -> None:
+        self.surroundings = surroundings or Surroundings()
         self.study_origin = ""
-        self._origins: dict[str, str] = {}
+        self._typed_keys: dict[str, str] = {}
+        self._folders: tuple[Path, ...] = ()  # of the key being set
+        self._key_folders: dict[str, tuple[Path, ...]] = {}
 
-    def setting(self, key: str, typed_key: str) -> contextlib.AbstractContextManager[None]:
-        """Note the line on which `key` is set, and give it to any error in its values."""
-        self._origins[key] = origin_of(typed_key)
-        return located(self._origins[key])
+    @contextlib.contextmanager
+    def setting(self, key: str, typed_key: str) -> Iterator[None]:
+        """Note the file and line on which `key` is set, for its paths and its errors."""
+        outer, self._typed_keys[key] = self._folders, typed_key
+        self._folders = self._key_folders[key] = getattr(typed_key, "folders", outer)
+        try:
+            with located(origin_of(typed_key)):
+                yield
+        finally:
+            self._folders = outer
 
     @contextlib.contextmanager
     def blaming_keys(self) -> Iterator[None]:
@@ -30,15 +56,41 @@ class Reading:
         try:
             yield
         except InputError as error:
-            raise error.placed_at(self._origins.get(error.key or "", self.study_origin)) from None
+            typed_key = self._typed_keys.get(error.key or "")
+            origin = self.study_origin if typed_key is None else origin_of(typed_key)
+            raise error.placed_at(origin) from None
+
+    def path(self, key: str, name: str) -> Path:
+        """Return the file that a key names: beside the config that set the key, if one did."""
+        folders = self._folders or self._key_folders.get(key) or (Path(),)
+        paths = [folder / Path(name).expanduser() for folder in folders]
+        return next(filter(os.path.exists, paths), paths[0])
 
     def plugin(self, key: str, spec: str) -> Plugin:
-        file = spec.rpartition(":")[0]
-        if not self._trust:
+        if spec in self.surroundings.passed_plugins:
+            return self.surroundings.passed_plugins[spec]
+        if not self.surroundings.trust:
             raise InputError(
                 Key(key),
                 f"={spec} is code from the run's author; read it in the run's plugins folder, "
                 "and add --trust to run it",
             )
-        path = self._saved_plugins.get(file) or self.folder / Path(file).expanduser()
+        file = spec.rpartition(":")[0]
+        path = self.surroundings.saved_plugins.get(file) or self.path(key, file)
         return Plugin.read(key, str(spec), path)
+
+    def presets(self, group: str) -> list[str]:
+        return self.surroundings.folders.options(group)
+
+    def is_preset(self, group: str, name: Any) -> bool:
+        """Say whether a name, or a YAML file's path, stands for keys of this group."""
+        if not isinstance(name, str):
+            return False
+        return name.endswith(SUFFIXES) or bool(self.surroundings.folders.find(group, name))
+
+    def preset(self, group: str, name: str, section: str) -> Any:
+        """Return a preset's keys, which are to stand under `section`."""
+        choice = self.path(section, name) if name.endswith(SUFFIXES) else name
+        keys, layers = preset(self.surroundings.folders, group, choice)
+        self.surroundings.presets_read += [layer._replace(package=section) for layer in layers]
+        return self.surroundings.scope.prepared(section, keys)

@@ -9,8 +9,11 @@ from experiments.config import values
 from experiments.config.agent_grids import read_agent
 from experiments.config.files import located, origin_of
 from experiments.config.keys import AGENT_KEYS, SIDES, Grid, NotApplicable
-from experiments.config.lineups import MakeAgent, Seating, Sides
+from experiments.config.lineups import LookUp, MakeAgent, Seating, Sides
+from experiments.config.points import Point, Zips, all_points, alternatives, axes_of, section_of
 from experiments.config.reading import Reading
+from experiments.config.references import Reference, resolved
+from experiments.config.sweep_grammar import Span
 from experiments.planning.study import Cell
 from search import Agent, InputError
 from search.validation import Key, one_of
@@ -32,6 +35,7 @@ class Roster:
         self.agents: dict[str, Grid] = {}  # each entry's own keys
         self.gauntlet: list[str] = []
         self.baseline: str | None = None
+        self.zips: Zips = ()
 
     def assign(self, key: str, typed: Any) -> None:
         section, _, setting = key.partition(".")
@@ -61,20 +65,46 @@ class Roster:
         else:
             raise InputError("agents gives each agent a name, as in {deep: {depth: 6}}")
 
+    def alternatives(self) -> list[list[Grid]]:
+        return []
+
     def count(self) -> int:
         return len(self._pairings(self._entrants()))
 
-    def seatings(self, make_agent: MakeAgent) -> list[Seating]:
+    def seatings(self, point: Point, look_up: LookUp, make_agent: MakeAgent) -> list[Seating]:
         entrants = self._entrants()
         agents = {
-            name: make_agent(f"agents.{entry}", point)
+            name: make_agent(f"agents.{entry}", self._resolved(entry, own, look_up))
             for entry, points in entrants.items()
-            for name, point in points.items()
+            for name, own in points.items()
         }
         return [
             Seating(agents[one], agents[other], (one, other))
             for one, other in self._pairings(entrants)
         ]
+
+    def inner_grids(self) -> list[Grid]:
+        entries = (alternatives(f"agents.{name}", [own]) for name, own in self.agents.items())
+        return [*self._shared.alternatives()[0], *itertools.chain(*entries)]
+
+    def _resolved(self, entry: str, own: Point, look_up: LookUp) -> Point:
+        """Resolve an entrant's references. `agent.KEY` is the shared value, or else its own."""
+        section = f"agents.{entry}"
+        written = {key: items for grid in self.inner_grids() for key, items in grid.items()}
+
+        def otherwise(name: str) -> Any:
+            setting = name.removeprefix("agent.")
+            is_shadowed = name in written and setting in self.agents[entry]
+            if name != setting and setting in own and not is_shadowed:
+                return Reference(f"${{{section}.{setting}}}")
+            if name not in written:
+                return look_up(name)
+            if len(written[name]) > 1 or name.count(".") < 1 + name.startswith("agents."):
+                raise InputError(f"${{{name}}} has several values, so {section} cannot refer to it")
+            return written[name][0]
+
+        point = {f"{section}.{key}": value for key, value in own.items()}
+        return section_of(resolved(point, otherwise), section)
 
     def names(self) -> tuple[tuple[str, ...], str | None]:
         entrants = self._entrants()
@@ -126,7 +156,7 @@ class Roster:
             name: own if _is_random(own) else shared[0] | own for name, own in self.agents.items()
         }
         entrants = {
-            name: dict(itertools.islice(_named_points(name, grid), MAX_AGENTS + 1))
+            name: dict(itertools.islice(_named_points(name, grid, self.zips), MAX_AGENTS + 1))
             for name, grid in grids.items()
         }
         if not 2 <= sum(map(len, entrants.values())) <= MAX_AGENTS:
@@ -179,13 +209,18 @@ def _is_random(own: Grid) -> bool:
     return own.get("algorithm") == ["random"]
 
 
-def _named_points(name: str, grid: Grid) -> Iterator[tuple[str, dict[str, Any]]]:
+def _named_points(name: str, grid: Grid, zips: Zips) -> Iterator[tuple[str, dict[str, Any]]]:
     keys = [*(key for key in AGENT_KEYS if key in grid), *sorted(set(grid) - set(AGENT_KEYS))]
-    axes = {key: list(dict.fromkeys(grid[key])) for key in keys}
-    for levels in itertools.product(*axes.values()):
-        point = dict(zip(keys, levels, strict=True))
-        words = [_word(key, value) for key, value in point.items() if len(axes[key]) > 1]
-        yield " ".join([name, *words]), point
+    own_zips = [[re.sub(rf"^(agent|agents\.{name})\.", "", key) for key in group] for group in zips]
+    if spans := [key for key in keys if any(isinstance(item, Span) for item in grid[key])]:
+        raise InputError(
+            Key(f"agents.{name}.{spans[0]}"), " needs a list of values in a tournament"
+        )
+    varying = [key for key in keys if len(set(grid[key])) > 1]
+    zipped = set(itertools.chain(*own_zips))
+    axes = {key: grid[key] if key in zipped else list(dict.fromkeys(grid[key])) for key in keys}
+    for point in all_points(axes_of(axes, own_zips)):
+        yield " ".join([name, *(_word(key, point[key]) for key in varying)]), point
 
 
 def _word(key: str, value: Any) -> str:

@@ -3,12 +3,27 @@
 from typing import Any
 
 from experiments.config.keys import Grid, game_defaults
+from experiments.config.references import Reference
 from experiments.config.study_builder import StudyBuilder
+from experiments.config.study_grids import grids_of, variables_for
 from experiments.config.values import as_written, is_plain
 from experiments.planning.study import Study
 
 
-def resolved_study(builder: StudyBuilder, study: Study) -> dict[str, Any]:
+def needs_scale(builder: StudyBuilder) -> bool:
+    """Say whether the study's size is more than one number, which `scale` could be folded into."""
+    axes = [
+        items
+        for grid in (*grids_of(builder), *builder.lineup.inner_grids())
+        for items in grid.values()
+    ]
+    return len(builder.samples) > 1 or any(
+        isinstance(item, Reference) for items in axes for item in items
+    )
+
+
+def resolved_study(builder: StudyBuilder, study: Study, is_scaled: bool) -> dict[str, Any]:
+    """Return the study's keys. If it `is_scaled`, its size has `scale` folded in."""
     plain: dict[str, Any] = {"description": study.description} if study.description else {}
     plain["kind"] = study.kind
     if study.claims is not None:
@@ -24,11 +39,18 @@ def resolved_study(builder: StudyBuilder, study: Study) -> dict[str, Any]:
             plain["shuffle_positions"] = as_written(builder.axes["shuffle_positions"])
     else:
         plain[builder.start] = as_written(builder.starts)
-    plain[builder.trial_rules.sample_key] = study.samples
+    plain[builder.trial_rules.sample_key] = (
+        study.samples if is_scaled else as_written(builder.samples)
+    )
     plain["seed"] = as_written(builder.axes["seed"])
     plain["judge"] = as_written(builder.axes["judge"])
     plain["guard"] = {"nodes": as_written(builder.axes["guard.nodes"])}
-    return plain
+    if zips := [list(group) for group in builder.lineup.zips]:
+        plain["zip"] = zips if len(zips) > 1 else zips[0]
+    if builder.cells_drawn is not None:
+        plain["sample"] = int(builder.cells_drawn)
+    variables = variables_for(builder, grids_of(builder))
+    return plain | {str(name): as_written(items) for name, items in variables.items()}
 
 
 def _game(grid: Grid) -> dict[str, Any]:

@@ -1,20 +1,37 @@
 """This module reads the settings of one search or one game, for the commands that run no sweep."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from analysis.wording import key_of
-from experiments.config.expansion import expand, game_specs
+from experiments.config.cells import game_spec
+from experiments.config.composing.folders import ConfigFolders
+from experiments.config.expansion import expand
 from experiments.config.keys import FILE_KEYS, HUMAN, RUN_KEYS, SIDES
-from experiments.config.overrides import apply_overrides, parse_overrides
+from experiments.config.overrides import apply_overrides, check_variables, parse_overrides
+from experiments.config.reading import Reading, Surroundings
+from experiments.config.scope import Scope
 from experiments.config.study_builder import StudyBuilder
 from experiments.planning.openings import random_openings
 from experiments.planning.study import Cell
+from experiments.progress import note
 from search import Agent, InputError
 from search.games.contract import Game
 from search.validation import Key
 
-_SWEEPS_ONLY = (*RUN_KEYS, "guard.nodes", "judge", "repeats", "pairs", "claims", *FILE_KEYS)
+_SWEEPS_ONLY = (
+    *RUN_KEYS,
+    "guard.nodes",
+    "judge",
+    "repeats",
+    "pairs",
+    "claims",
+    "zip",
+    "sample",
+    "experiment",
+    *FILE_KEYS,
+)
 
 
 class SingleSearch(NamedTuple):
@@ -32,14 +49,16 @@ class SingleGame(NamedTuple):
     judge: bool
 
 
-def load_single_search(overrides: Iterable[str]) -> SingleSearch:
-    cell, game, position = _one_cell(StudyBuilder("search"), parse_overrides(overrides))
+def load_single_search(overrides: Iterable[str], config_dirs: Iterable[Path] = ()) -> SingleSearch:
+    changes = parse_overrides(overrides)
+    cell, game, position = _one_cell(_builder("search", changes, config_dirs), changes)
     return SingleSearch(game, position, cell.agent, cell.seed)
 
 
-def load_single_game(overrides: Iterable[str]) -> SingleGame:
+def load_single_game(overrides: Iterable[str], config_dirs: Iterable[Path] = ()) -> SingleGame:
     """Read it as a match, but by default from the start of the game, and judged."""
-    changes, builder, people = parse_overrides(overrides), StudyBuilder("match"), set()
+    changes, people = parse_overrides(overrides), set()
+    builder = _builder("match", changes, config_dirs)
     for side in SIDES:
         for key in [key for key in (side, f"{side}.algorithm") if changes.get(key) == HUMAN]:
             del changes[key]
@@ -51,6 +70,19 @@ def load_single_game(overrides: Iterable[str]) -> SingleGame:
     return SingleGame(game, position, agents, cell.seed, cell.judge)
 
 
+def _builder(kind: str, changes: dict[str, Any], config_dirs: Iterable[Path]) -> StudyBuilder:
+    return StudyBuilder(kind, Reading(Surroundings(ConfigFolders(config_dirs), Scope(changes))))
+
+
+def _apply(builder: StudyBuilder, changes: dict[str, Any]) -> None:
+    surroundings = builder.reading.surroundings
+    for refusal in apply_overrides({"": builder}, changes, surroundings.scope).values():
+        raise refusal
+    check_variables([builder], surroundings.scope.is_referenced)
+    for line in dict.fromkeys(surroundings.folders.notes):
+        note(line)
+
+
 def _one_cell(
     builder: StudyBuilder, changes: dict[str, Any], people: Iterable[str] = ()
 ) -> tuple[Cell, Game, str]:
@@ -58,7 +90,7 @@ def _one_cell(
     for key in changes:
         if key in _SWEEPS_ONLY or key.startswith(("sprt", "studies")):
             raise InputError(Key(key), f" is for sweeps; did you mean `plylab run {sweep}`?")
-    apply_overrides({what: builder}, changes)
+    _apply(builder, changes)
     for side in people:  # a person has no use for a search's settings
         builder.assign(side, None)
     cell, *more = expand({what: builder})[0].cells
@@ -76,12 +108,13 @@ def _one_cell(
     return cell, game, position
 
 
-def load_game(overrides: Iterable[str]) -> Game:
-    changes, builder = parse_overrides(overrides), StudyBuilder("search")
+def load_game(overrides: Iterable[str], config_dirs: Iterable[Path] = ()) -> Game:
+    changes = parse_overrides(overrides)
+    builder = _builder("search", changes, config_dirs)
     if "game" not in changes or any(key.partition(".")[0] != "game" for key in changes):
         raise InputError("give a game and its settings alone, as in game=my_game.py:Nim")
-    apply_overrides({"search": builder}, changes)
-    spec, *more = game_specs(builder)
-    if more:
+    _apply(builder, changes)
+    grid, *more = builder.games
+    if more or any(len(items) > 1 for items in grid.values()):
         raise InputError("give one game, with one value for each setting")
-    return spec.build()
+    return game_spec({key: value for key, (value,) in grid.items()}).build()

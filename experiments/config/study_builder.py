@@ -1,12 +1,11 @@
 """A study is built up here from its keys and their values, which are not yet multiplied out."""
 
-from pathlib import Path
 from typing import Any
 
 from analysis.runs.format import CLAIM_IDS, TRIAL_KINDS
 from analysis.stats.sprt import Sprt
 from experiments.config import sprt, values
-from experiments.config.files import Text, origin_of
+from experiments.config.files import Text, dotted, origin_of
 from experiments.config.game_grids import choose_games, set_in_games
 from experiments.config.keys import (
     SAMPLE_KEYS,
@@ -15,8 +14,10 @@ from experiments.config.keys import (
     TOURNAMENT_KEYS,
     Grid,
     NotApplicable,
+    is_own_key,
     unknown_key,
 )
+from experiments.config.points import read_zips
 from experiments.config.position_tables import PositionFile
 from experiments.config.reading import Reading
 from experiments.config.study_kinds import STUDY_KINDS, TRIALS
@@ -32,7 +33,9 @@ class StudyBuilder:
         self.sprt: Sprt | None = None
         self.claims: list[str] | None = None  # None: every claim may use its rows
         self.description = ""
-        self.samples: Any = self.trial_rules.samples
+        self.samples: list[Any] = [self.trial_rules.samples]
+        self.cells_drawn: Any = None  # the value of `sample`
+        self.variables: dict[str, Any] = {}  # the user's own keys, as typed
         self.games: list[Grid] = [{"name": ["tictactoe"]}]
         self.start = "opening_plies"
         self.starts: list[Any] = [self.trial_rules.opening_plies]
@@ -40,13 +43,11 @@ class StudyBuilder:
         self.positions_column: str | None = None
         self.axes: Grid = {"seed": [0], "judge": [False], "shuffle_positions": [False]}
 
-    def assign(self, key: str, typed: Any, folder: Path = Path()) -> None:
-        """Set a key. A relative path among its values starts from `folder`."""
+    def assign(self, key: str, typed: Any) -> None:
         section, _, setting = key.partition(".")
-        self.reading.folder = folder
         with self.reading.setting(key, key):
             if key in ("game", "game.name"):
-                self.games = choose_games(self.reading, self.games, typed)
+                self.games = choose_games(self.reading, self.games, key, typed)
             elif section == "game":
                 set_in_games(self.games, setting, typed)
             elif section in (*SIDES, "agents") or key in TOURNAMENT_KEYS:
@@ -69,7 +70,17 @@ class StudyBuilder:
             elif key in SAMPLE_KEYS:
                 self._set_samples(key, typed)
             elif key in ("seed", "judge", "guard.nodes"):
-                self.axes[str(key)] = values.scalars(key, typed)
+                self.axes[str(key)] = values.scalars(key, typed, whole=True)
+            elif key == "zip":
+                self.lineup.zips = read_zips(typed)
+            elif key == "sample":
+                if self.kind == "tournament":
+                    raise NotApplicable("sample is for studies of kind search or match")
+                self.cells_drawn = values.scalar(key, typed)
+            elif not is_own_key(key):
+                for name, item in dotted({key: typed}):
+                    self.variables.pop(name, None)  # so that it has the later key's line
+                    self.variables[name] = item
             else:
                 raise unknown_key(key)
 
@@ -85,12 +96,12 @@ class StudyBuilder:
             }
             starts: list[Any] = list(self.position_lists)
         elif key == "opening_plies":
-            starts = values.scalars(key, typed)
+            starts = values.scalars(key, typed, whole=True)
         else:
             starts = [values.text(key, item) for item in values.axis(key, typed)]
             if key == "positions":
                 self.position_lists = {
-                    name: PositionFile.read(self.reading.folder / name) for name in starts if name
+                    name: PositionFile.read(self.reading.path(key, name)) for name in starts if name
                 }
         if starts != [None]:
             self.start, self.starts = str(key), starts
@@ -100,12 +111,7 @@ class StudyBuilder:
     def _set_samples(self, key: str, typed: Any) -> None:
         if key != (own := self.trial_rules.sample_key):
             raise NotApplicable(f"{key} is not a key of a {self.kind} study; did you mean {own}?")
-        self.samples, *more = values.scalars(key, typed)
-        if more:
-            raise InputError(
-                f"{key} is the size of each cell's sample, and takes one value; "
-                "for independent samples, give seed several"
-            )
+        self.samples = values.scalars(key, typed, whole=True)
 
 
 def _claim_ids(typed: Any) -> list[str]:

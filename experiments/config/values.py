@@ -2,18 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice, product
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import QuotedString, RangeSweep
-from hydra.errors import HydraException
-
 from experiments.config.files import parse_yaml
+from experiments.config.references import Reference, has_reference, spans
+from experiments.config.sweep_grammar import MAX_AXIS, Spaced, Span, sweep
 from search import InputError
-
-MAX_AXIS = 100_000
 
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _INTEGER = re.compile(r"[+-]?[0-9]{1,30}(_[0-9]+)*")
@@ -21,12 +16,17 @@ _FLOAT = re.compile(r"[+-]?(([0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|
 _GRAMMAR = re.compile(r"""[,(\[{'"]""")
 
 
-def axis(key: str, typed: Any) -> list[Any]:
-    """Return the items of a list, of `2,3,4` or of `range(1,9)`; or else the one item given."""
+def axis(key: str, typed: Any, options: Sequence[str] | None = None) -> list[Any]:
+    """Return the items of a list, of `2,3,4` or of `range(1,9)`; or else the one item given.
+
+    A `glob` chooses among the `options`.
+    """
     if isinstance(typed, list):
-        items = [item for part in typed for item in axis(key, part)]
+        items = [item for part in typed for item in axis(key, part, options)]
+    elif has_reference(typed):
+        items = _with_references(key, typed)
     elif isinstance(typed, str) and _GRAMMAR.search(typed):
-        items = _sweep(key, typed)
+        items = sweep(key, typed, options)
     else:
         items = [typed.strip() if isinstance(typed, str) else typed]
     if not items:
@@ -36,37 +36,31 @@ def axis(key: str, typed: Any) -> list[Any]:
     return items
 
 
-def _sweep(key: str, text: str) -> list[Any]:
-    try:
-        override = OverridesParser.create().parse_override(f"key={text.strip()}")
-        value = override.value()
-        if not override.is_sweep_override():
-            return [_unquoted(item) for item in (value if isinstance(value, list) else [value])]
-        if isinstance(value, RangeSweep) and value.step == 0:
-            raise InputError(f"{key}={text} has a step of 0")
-        items = [_unquoted(item) for item in islice(override.sweep_iterator(), MAX_AXIS + 1)]
-    except (HydraException, RecursionError):
-        if re.match(r"\s*(\w+\(|[\[{])", text):
-            raise InputError(
-                f"{key}={text} cannot be read; write 2,3,4 or range(1,9), quoted in a shell"
-            ) from None
-        return [part.strip() for part in text.split(",")]  # Hydra has no unquoted accents
-    if isinstance(value, RangeSweep) and any(isinstance(item, float) for item in items):
-        # Steps add up inexactly: range(0,0.9,0.3) would end in 0.8999..., not at 0.6.
-        items = [float(f"{round(item, 14):.12g}") for item in items]
-        return [item for item in items if item != value.stop]
-    return items
+def _with_references(key: str, typed: str) -> list[Any]:
+    """Hide each reference from Hydra's grammar, which would cut one at its commas."""
+    masked, hidden = str(typed), {}
+    for number, (start, end) in enumerate(reversed(list(spans(typed)))):
+        hidden[mask := f"_reference{number}_"] = typed[start:end]
+        masked = masked[:start] + mask + masked[end:]
+    if re.search(r"\b(range|interval|logspace)\([^)]*_reference", masked):
+        raise InputError(
+            f"{key}={typed}: a reference has one value in each cell, so it cannot bound a range"
+        )
 
+    def restored(item: Any) -> Any:
+        if not isinstance(item, str):
+            return item
+        text = re.sub(r"_reference[0-9]+_", lambda mask: hidden.get(mask[0], mask[0]), item)
+        return Reference.checked(text, typed) if has_reference(text) else text
 
-def _unquoted(item: Any) -> Any:
-    return item.text if isinstance(item, QuotedString) else item
+    return list(map(restored, axis(key, masked)))
 
 
 def scalar(key: str, item: Any) -> Any:
-    """Return None, a bool, a number or a word."""
+    """Return None, a bool, a number or a word; or a reference or span that will give one."""
     if isinstance(item, dict | list):
         raise InputError(f"{key} takes plain values, not {item}")
-    if not isinstance(item, str):
+    if not isinstance(item, str) or isinstance(item, Reference):
         return item
     if item.lower() == "null":
         return None
@@ -82,8 +76,10 @@ def scalar(key: str, item: Any) -> Any:
 
 def text(key: str, item: Any) -> str | None:
     """Return a name or position, which stays text even if it looks like a number."""
-    if isinstance(item, dict | list):
+    if isinstance(item, dict | list | Span):
         raise InputError(f"{key} takes text, not {item}")
+    if has_reference(item):
+        return Reference.checked(item, item)
     return None if item in (None, "null") else str(item)
 
 
@@ -101,7 +97,8 @@ def calls(key: str, typed: Any) -> list[Any]:
     if isinstance(typed, list):
         return [call for item in typed for call in calls(key, item)]
     parts = re.findall(r"(?:[^,(]|\(.*?\)+|\()+", text(key, typed) or "") or [""]
-    return [part.strip(" '\"[]") for part in parts]
+    specs = [part.strip(" '\"[]") for part in parts]
+    return [Reference.checked(spec, typed) if has_reference(spec) else spec for spec in specs]
 
 
 def like_default(value: Any, default: Any) -> Any:
@@ -122,8 +119,19 @@ def is_plain(value: Any) -> bool:
     return value is None or type(value) in (bool, int, float, str)
 
 
-def scalars(key: str, typed: Any) -> list[Any]:
-    return [scalar(key, item) for item in axis(key, typed)]
+def scalars(key: str, typed: Any, *, whole: bool = False) -> list[Any]:
+    """Return an axis of plain values. If the key takes `whole` numbers, so do its spans."""
+
+    def fitted(item: Any) -> Any:
+        if isinstance(item, Spaced):
+            return round(item) if whole else float(item)
+        if isinstance(item, Span) and whole:
+            if math.floor(item.high) <= math.ceil(item.low):
+                raise InputError(f"{key} takes whole numbers, and {item} has fewer than two")
+            return Span(math.ceil(item.low), math.floor(item.high), item.is_log, is_whole=True)
+        return item
+
+    return [fitted(scalar(key, item)) for item in axis(key, typed)]
 
 
 def over_defaults(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
@@ -134,21 +142,14 @@ def over_defaults(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict
     }
 
 
-def points(grid: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
-    """Yield each combination of the keys' values."""
-    return (dict(zip(grid, point, strict=True)) for point in product(*grid.values()))
-
-
-def count_points(grids: Iterable[Mapping[str, list[Any]]]) -> int:
-    return sum(math.prod(map(len, grid.values())) for grid in grids)
-
-
 def as_written(items: list[Any]) -> Any:
     """Return an axis as plain data for YAML: its one value, or else a list."""
     return _plain(items[0] if len(items) == 1 else items)
 
 
 def _plain(item: Any) -> Any:
+    if isinstance(item, Span):
+        return str(item)
     if isinstance(item, list | tuple):
         return [_plain(part) for part in item]
     return str(item) if isinstance(item, str) else item  # a plug-in, by its name

@@ -31,7 +31,9 @@ class Experiment:
     out: Path
     resources: Resources
     commands: Mapping[str, str]  # for each claim that has one, a command for just its studies
-    command: tuple[str, ...]  # the words that run it, but for `out`
+    command: tuple[str, ...]  # the words that run it, but for `out`; none if Python built it
+    config_files: tuple[tuple[str, str], ...] = ()  # each that made it, and the key that it fills
+    notes: tuple[str, ...] = ()  # on how they were composed
 
     @property
     def uses_openspiel(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from analysis.runs.twins import twin_remarks
 from analysis.wording import book_use, limit_nodes_instead
 from experiments.machines import usable_cores, usable_memory
 from experiments.planning.cost_estimates import estimate, example_game
@@ -19,7 +20,7 @@ _WORKER_MB = 150
 
 def cautions(experiment: Experiment) -> list[str]:
     """Return the notes and warnings that the user should see first, one line each."""
-    lines = [line for study in experiment.studies for line in _about(study)]
+    lines = [*experiment.notes, *(line for study in experiment.studies for line in _about(study))]
     lines += [f"warning: {line}" for agent in _agents(experiment) for line in clock_cautions(agent)]
     workers, cores = experiment.resources.local_workers, usable_cores()
     on_the_wall = any(is_timed(agent) and agent.clock == "wall" for agent in _agents(experiment))
@@ -54,6 +55,8 @@ def _agents(experiment: Experiment) -> Iterator[Agent]:
 
 def _about(study: Study) -> Iterator[str]:
     yield from study.notes
+    twins = twin_remarks(cell.factors for cell in study.cells)
+    yield from (f"note: in {study.name}, {remark}" for remark in twins)
     if study.book_size and study.samples < study.book_size:
         is_shuffled = all(cell.shuffle_positions for cell in study.cells)
         use = book_use(study.samples, study.book_size, is_shuffled)

@@ -124,9 +124,10 @@ class Study:
     name: str
     kind: str
     description: str
-    samples: int  # repeats or pairs
+    samples: int  # repeats or pairs, in the cells that have most
     cells: tuple[Cell, ...]
     position_lists: Mapping[tuple[GameSpec, str], tuple[str, ...]]
+    fewer_samples: Mapping[str, int] = dataclasses.field(default_factory=dict)  # by identity
     sprt: Sprt | None = None
     claims: tuple[str, ...] | None = None  # None: every claim may use its rows
     agents: tuple[str, ...] = ()  # a tournament's
@@ -143,10 +144,13 @@ class Study:
     def trial_kind(self) -> str:
         return TRIAL_KINDS[self.kind]
 
+    def samples_in(self, cell: Cell) -> int:
+        return self.fewer_samples.get(cell.identity, self.samples)
+
     def trials_in(self, cell: Cell) -> int:
         if cell.trial_kind == "search" and cell.positions is not None:
-            return self.samples * len(self.position_lists[cell.game, cell.positions])
-        return self.samples
+            return self.samples_in(cell) * len(self.position_lists[cell.game, cell.positions])
+        return self.samples_in(cell)
 
     @cached_property
     def trial_count(self) -> int:

@@ -56,7 +56,7 @@ def side_seeds(trial_seed: int) -> dict[str, int]:
 
 
 def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str | None]]:
-    numbers = range(study.samples)
+    numbers = range(study.samples_in(cell))
     positions: Iterable[str | None]
     if cell.positions is not None:
         positions = study.position_lists[cell.game, cell.positions]

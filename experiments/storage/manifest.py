@@ -77,6 +77,8 @@ def _optional_keys(study: Study) -> dict[str, Any]:
         "agents": list(study.agents) or None,
         "baseline": study.baseline,
         "book_size": study.book_size,
+        "fewer_samples": {_short_hash(cell): size for cell, size in study.fewer_samples.items()}
+        or None,
         "sprt": study.sprt and study.sprt._asdict(),
     }
     return {key: value for key, value in keys.items() if value is not None}

@@ -24,9 +24,10 @@ def obstacle(
             return f"the study {name} has another sprt, and a test cannot change once it has begun"
         if not set(study["cell_ids"].split()) <= set(wider["cell_ids"].split()):
             return _lost_value(experiment, name)
-        if (was := study["samples"]) > (now := wider["samples"]):
-            key = TRIALS[study["kind"]].sample_key
-            return f"in the study {name}, {key} was {was} and is now {now}"
+        for cell in study["cell_ids"].split():
+            if (was := _samples(study, cell)) > (now := _samples(wider, cell)):
+                key = TRIALS[study["kind"]].sample_key
+                return f"in the study {name}, {key} was {was} and is now {now}"
         if study["trials"] > wider["trials"]:
             return f"in the study {name}, some of its positions are gone"
     planned = (
@@ -35,6 +36,10 @@ def obstacle(
     if sum(trial.id in stored for trial in planned) < len(stored):
         return "its positions have changed, and not just by more at the end"
     return None
+
+
+def _samples(study: Mapping[str, Any], cell: str) -> int:
+    return int(study.get("fewer_samples", {}).get(cell, study["samples"]))
 
 
 def _plans(manifest: Mapping[str, Any]) -> dict[str, Any]:

@@ -52,7 +52,9 @@ def check_operations(state: Any, ands: Collection[Any], sums: Collection[Any]) -
         if has_numpy and _callee(expression, type_of) in sums:
             operands = [type_of[operand.name] for operand in expression.args]
             if all(isinstance(operand, types.Boolean) for operand in operands):
-                fault = "a sum of two truth values beside NumPy"  # where True + True is True
+                fault = (
+                    "a sum of two truth values with no int(), beside NumPy,"  # True + True is True
+                )
         if fault:
             _refuse(fault, expression)
     _check_complements(statements, type_of, ands)

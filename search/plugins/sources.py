@@ -36,10 +36,16 @@ class Plugin(str):
         file, colon, name = spec.rpartition(":")
         if not (colon and file.endswith(".py") and name.isidentifier()):
             raise InputError(Key(key), f"={spec} must name what to use, as in FILE.py:name")
+        path = (path or Path(file)).expanduser()
+        return cls.of_text(key, spec, path, _read(key, path))
+
+    @classmethod
+    def of_text(cls, key: str, spec: str, path: Path, text: str) -> "Plugin":
+        """Make the plug-in that a file at `path` would be, if it held this text."""
         plugin, sources, reads_data = cls(spec), {}, False
-        pending = [(path or Path(file)).expanduser()]
+        pending = [path]
         for source_file in pending:  # grows as it is read
-            sources[source_file.name] = _read(key, source_file)
+            sources[source_file.name] = text if source_file is path else _read(key, source_file)
             reads_data |= "open(" in sources[source_file.name]
             for module in _imports(key, source_file, sources[source_file.name]):
                 sibling = source_file.with_name(f"{module}.py")
@@ -49,6 +55,13 @@ class Plugin(str):
         plugin.sources = tuple(sources.items())
         if reads_data:
             plugin.generation = _generation
+        return plugin
+
+    def in_file(self, file: str) -> "Plugin":
+        """Return the same plug-in under another file's name."""
+        plugin = Plugin(f"{file}:{self.rpartition(':')[2]}")
+        plugin.sources = ((file, self.sources[0][1]), *self.sources[1:])
+        plugin.generation = self.generation
         return plugin
 
     def __eq__(self, other: object) -> bool:

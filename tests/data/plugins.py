@@ -55,7 +55,7 @@ class HookedNim(Nim):
         return [move for move in self.moves(state) if self.heaps_in(self.play(state, move)) != 1]
 
     def heaps_in(self, state):
-        return (state[0] > 0) + (state[1] > 0) + (state[2] > 0)
+        return int(state[0] > 0) + int(state[1] > 0) + int(state[2] > 0)
 
     def priority(self, state, move):
         return move % 10

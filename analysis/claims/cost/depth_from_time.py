@@ -40,7 +40,7 @@ def check(run: Run) -> Claim | None:
     fixed = fixed[(fixed["nodes"] >= MIN_CALIBRATION_NODES) & (fixed["seconds"] > 0)]
     rates = (
         (fixed["nodes"] / fixed["seconds"])
-        .groupby([fixed[factor] for factor in _SAME_WORK])
+        .groupby([fixed[factor] for factor in _SAME_WORK], observed=True)
         .median()
     )
     free = ("time_ms", "deepening", "ordering")

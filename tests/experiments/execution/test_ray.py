@@ -50,7 +50,8 @@ def test_ray_stays_on_loopback_and_leaves_nothing_behind(monkeypatch, tmp_path, 
         sockets = [
             connection
             for process in [psutil.Process(), *family]
-            for connection in process.net_connections()
+            # psutil 6 renamed it.
+            for connection in (getattr(process, "net_connections", None) or process.connections)()
         ]
         addresses = {
             ipaddress.ip_address(end.ip)

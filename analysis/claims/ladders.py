@@ -1,0 +1,78 @@
+"""In a ladder each limit plays another of its own, as depth d plays depth d − 1."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.claims.selections import alike_but_for, limited_by, settings
+from analysis.claims.series import NO_EFFECT, Series, strength
+from analysis.claims.verdicts import INCONCLUSIVE, Part, rises, spoken
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.factors import title
+from analysis.runs.loading import Run
+from analysis.stats.intervals import Interval
+from analysis.stats.matches import contrast, scored_pairs
+from analysis.tables.search_costs import total
+
+RULE = (
+    " Where the opponent's limit moves with the agent's, the side with the higher limit must "
+    "score over a half, on average, by the same rule."
+)
+
+
+class Ladder(NamedTuple):
+    game: str
+    name: str
+    lead: Interval  # of the side with the higher limit, over a score of a half
+    table: pd.DataFrame
+    samples: int
+    can_act: bool
+
+    def part(self, limit: str, tests: int) -> Part:
+        scope = f"{self.name}, against a moving opponent"
+        if not self.can_act:
+            reason = f"every search reached a proof before agent.{limit} could end it"
+            return Part(scope, INCONCLUSIVE, reason, 0)
+        score = spoken(Interval(*(0.5 + value for value in self.lead)), ".3f")
+        measurement = f"the higher {limit} scores {score}, over {len(self.table)} steps"
+        return Part(scope, rises(self.lead, NO_EFFECT, tests), measurement, self.samples)
+
+
+def ladders(run: Run, games: pd.DataFrame, effort: pd.DataFrame, limit: str) -> Iterator[Ladder]:
+    ours, theirs = f"agent_{limit}", f"opponent_{limit}"
+    games = games[limited_by(games, "opponent", limit) & alike_but_for(games, limit)]
+    if games[theirs].nunique() < 2:
+        return
+    for name, pairs in settings(run, scored_pairs(games), [ours, theirs]):
+        steps = pairs[[ours, theirs]].drop_duplicates().sort_values(ours)
+        signs = np.sign((steps[ours] - steps[theirs]).to_numpy(float))
+        is_ladder = steps[ours].is_unique and steps[theirs].nunique() > 1 and signs.all()
+        if not (is_ladder and (series := Series.of(pairs, ours))):
+            continue
+        mean = contrast(series.scores, signs / len(signs), series.distinct)
+        game = pairs["game"].iat[0]
+        table = pd.DataFrame(
+            {"game": game, "series": name.removeprefix(game).lstrip(", ")}
+            | {ours: level, theirs: cell[theirs].iat[0], **strength(cell)}
+            for level, cell in series.cells.items()
+        )
+        lead = Interval(*(value - signs.mean() / 2 for value in mean))
+        can_act = any(
+            total(effort, pairs["trial"], side)["unproven"] for side in ("agent", "opponent")
+        )
+        yield Ladder(game, name, lead, table, series.scores.size, can_act)
+
+
+def ladder_chart(claim_id: str, found: list[Ladder], limit: str) -> Chart:
+    table = pd.concat([ladder.table.assign(series=ladder.name) for ladder in found])
+    return Chart(
+        f"{claim_id}.ladder",
+        "The Elo of each limit over its own opponent, with its 95% interval.",
+        points_of(table.reset_index(), f"agent_{limit}", "elo"),
+        x_title=title(f"agent_{limit}"),
+        y_title="Elo",
+        log_x=limit != "depth",
+        references=(0,),
+    )

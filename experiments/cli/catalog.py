@@ -1,0 +1,81 @@
+"""`plylab list` prints the names that a config can use, the user's own among them."""
+
+import inspect
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from experiments.cli.printing import print_table, settings_text
+from experiments.config.composing.folders import ConfigFile, ConfigFolders, read_config
+from experiments.config.files import dotted, read_text
+from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults
+from experiments.progress import note
+from search import InputError, make_game
+from search.algorithms.registry import ALGORITHMS
+from search.catalog import GAMES, defaults_of
+from search.techniques.move_ordering import ORDERINGS
+
+
+def print_catalog(config_dirs: Iterable[Path]) -> None:
+    folders = ConfigFolders(config_dirs)
+    experiments = [
+        (name, file.content.get("description") or "", _own_path(file))
+        for name, file in _files(folders, "experiment")
+    ]
+    print_table(["experiment", "", ""], experiments)
+    print()
+    games = []
+    for name, builder in GAMES.items():
+        evaluators = ["zero", "material (chess)"] if name == "openspiel" else _evaluators(name)
+        settings = settings_text(game_defaults(name))
+        games.append((name, settings, ", ".join(evaluators), inspect.getdoc(builder)))
+    print_table(["game", "game.*", "agent.evaluator, default first (agent.params.*)", ""], games)
+    print()
+    groups = dict.fromkeys(["game", "agent", *folders.groups()])
+    presets = [
+        (
+            f"{group}={name}",
+            settings_text(dict(dotted(file.content))),
+            _comment(file),
+            _own_path(file),
+        )
+        for group in groups
+        if group not in ("experiment", "opponent")
+        for name, file in _files(folders, group)
+    ]
+    print_table(["preset", "stands for", "", ""], presets)
+    print()
+    keys = [
+        ("agent.algorithm", ", ".join(ALGORITHMS)),
+        ("agent.ordering", ", ".join(["none", "full", *ORDERINGS]) + "; join them with +"),
+        ("plug-ins", "game=FILE.py:Class, agent.evaluator=FILE.py:function"),
+        ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*"])),
+        ("other keys", ", ".join([*STUDY_KEYS, *RUN_KEYS])),
+    ]
+    print_table(["", ""], keys)
+    for line in dict.fromkeys(folders.notes):
+        note(line)
+
+
+def _files(folders: ConfigFolders, group: str) -> Iterator[tuple[str, ConfigFile]]:
+    for name in folders.options(group):
+        try:
+            if path := folders.find(group, name):
+                yield name, read_config(path, group)
+        except InputError as error:  # one broken file hides no other
+            folders.notes.append(f"warning: {error}")
+
+
+def _own_path(file: ConfigFile) -> str:
+    return "" if file.is_packaged else str(file.path)
+
+
+def _comment(file: ConfigFile) -> str:
+    first = read_text(file.path).partition("\n")[0] if file.path else ""
+    return first.lstrip("# ") if first.startswith("#") and "@package" not in first else ""
+
+
+def _evaluators(game: str) -> list[str]:
+    return [
+        f"{name} ({settings_text(defaults_of(builder))})" if defaults_of(builder) else name
+        for name, builder in make_game(game).evaluators.items()
+    ]

@@ -1,0 +1,162 @@
+"""A point of a study's grid becomes checked cells here."""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from analysis.wording import plural
+from experiments.config import values
+from experiments.config.agent_grids import agent_at
+from experiments.config.files import located, origin_of
+from experiments.config.keys import game_defaults
+from experiments.config.points import Alternative, Point, section_of
+from experiments.config.position_files import positions_in
+from experiments.config.position_tables import PositionFile
+from experiments.config.references import Resolution, resolved
+from experiments.config.study_builder import StudyBuilder
+from experiments.config.study_grids import default_in
+from experiments.planning.openings import random_openings
+from experiments.planning.study import Cell, GameSpec
+from search import Agent, InputError
+from search.catalog import MAX_SEED
+from search.games.contract import Game
+from search.settings import MAX_NODES
+from search.validation import Key, whole_number
+from search.values import MAX_DEPTH
+
+Made = TypeVar("Made")
+
+
+class CellMaker:
+    """It makes each distinct game, agent and start once, since a grid has them many times."""
+
+    def __init__(self, study: str, builder: StudyBuilder) -> None:
+        self._study, self._builder = study, builder
+        self._made: dict[Any, Any] = {}
+        self.position_lists: dict[tuple[GameSpec, str], tuple[str, ...]] = {}
+        self.notes: list[str] = []
+
+    def cells_at(self, point: Point) -> Iterator[tuple[Point, Cell]]:
+        """Yield the point, resolved, with each of its cells. A tournament has several."""
+        builder, otherwise = self._builder, functools.partial(default_in, point)
+        keys = {key: value for key, value in point.items() if type(value) is not Alternative}
+        point = resolved(keys, otherwise)
+        settings = section_of(point, "game")
+        spec, game = self._once("game", settings, lambda: self._game(settings))
+
+        def make_agent(section: str, own: Point) -> Agent:
+            ties = builder.trial_rules.ties
+            return self._once(
+                (spec, section), own, lambda: agent_at(builder.reading, section, own, game, ties)
+            )
+
+        seed = whole_number("seed", point["seed"], 0, MAX_SEED)
+        if (guard := point.get("guard.nodes")) is not None:
+            guard = whole_number("guard.nodes", guard, 1, MAX_NODES)
+        shuffle = _flag("shuffle_positions", point["shuffle_positions"])
+        judge = _checked_judge(point["judge"], game)
+        seatings = builder.lineup.seatings(point, Resolution(point, otherwise), make_agent)
+        where = {builder.start: point[builder.start]}
+        start = self._once(spec, where, lambda: self._start(spec, game, point[builder.start]))
+        where = {
+            builder.start: start,
+            "shuffle_positions": shuffle and builder.start == "positions",
+        }
+        for agent, opponent, names in seatings:
+            yield (
+                point,
+                Cell(self._study, spec, agent, opponent, seed, guard, judge, names=names, **where),
+            )
+
+    def _once(self, kind: Any, keys: Point, make: Callable[[], Made]) -> Made:
+        known = (kind, *keys.items(), *map(type, keys.values()))  # to Python, True is 1
+        if known not in self._made:
+            self._made[known] = make()
+        made: Made = self._made[known]
+        return made
+
+    def _game(self, settings: Point) -> tuple[GameSpec, Game]:
+        game = (spec := game_spec(settings)).build()
+        if self._builder.trial_rules.plays_games and not game.has_winner:
+            raise InputError(
+                Key("game"),
+                f"={spec.name} has scores but no winner, so it cannot be played in a match; "
+                "did you mean incremental?",
+            )
+        return spec, game
+
+    def _start(self, spec: GameSpec, game: Game, start: Any) -> Any:
+        start = _checked_start(self._builder, game, start)
+        if self._builder.start == "positions":
+            self.position_lists[spec, start], remarks = _positions(self._builder, game, start)
+            self.notes += remarks
+        return start
+
+
+def game_spec(settings: Point) -> GameSpec:
+    given = {key: value for key, value in settings.items() if key != "name"}
+    defaults = game_defaults(name := settings["name"])
+    return GameSpec(name, tuple(values.over_defaults(given, defaults).items()))
+
+
+def _flag(key: str, value: Any) -> bool:
+    if not isinstance(value, bool | None):
+        raise InputError(Key(key), f"={value!r} must be true or false")
+    return bool(value)
+
+
+def _checked_judge(judge: Any, game: Game) -> bool:
+    if _flag("judge", judge) and not game.ends:
+        raise InputError(
+            Key("judge"), f"=true needs a game that can be solved; give {game.name} a game.height"
+        )
+    return bool(judge)
+
+
+def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
+    if builder.start == "position":
+        return _canonical(builder, game, "" if start is None else str(start))
+    if builder.start == "opening_plies":
+        start = whole_number("opening_plies", start, 0, MAX_DEPTH)
+        if next(random_openings(game, start, seed=0), None) is None:
+            raise InputError(
+                Key("opening_plies"),
+                f"={start} is too many: random play finds no unfinished game of "
+                f"{game.name} that long; try {start // 2}",
+            )
+    elif start not in builder.position_lists:
+        raise InputError(Key("positions"), " has an empty name among its files")
+    return start
+
+
+def _positions(builder: StudyBuilder, game: Game, name: str) -> tuple[tuple[str, ...], list[str]]:
+    """Return a list's distinct positions, as plylab writes them, and a note if it is a file."""
+    source, layout = builder.position_lists[name], None
+    if isinstance(source, PositionFile):
+        texts, layout = positions_in(source, game, builder.positions_column)
+    else:
+        texts = source
+    positions = []
+    for text in texts:
+        with located(origin_of(text)):
+            positions.append(_canonical(builder, game, str(text)))
+    if not positions:
+        raise InputError(Key("positions"), f": {name} has no positions; write one a line")
+    distinct = tuple(dict.fromkeys(positions))
+    if layout is None:
+        return distinct, []
+    count = plural(len(positions), "position")
+    if len(distinct) < len(positions):
+        count += f", {len(distinct):,} of them distinct,"
+    return distinct, [f"note: read {count} from {name}{layout}; the first is {distinct[0]!r}"]
+
+
+def _canonical(builder: StudyBuilder, game: Game, text: str) -> str:
+    position = game.position(text)
+    if builder.trial_rules.plays_games and not game.legal_moves(position):
+        raise InputError(
+            Key("position"),
+            f" {text!r} is a finished game, so no match can start there; "
+            f"did you mean {game.text(position.moves[:-1])!r}?",
+        )
+    return game.text(position.moves)

@@ -1,0 +1,79 @@
+"""A config that was built in Python becomes what a file would have given."""
+
+import numbers
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from omegaconf import Container, OmegaConf
+
+from analysis.wording import setting_text
+from experiments.config.files import MAX_YAML_NESTING, check_items, dotted
+from experiments.config.keys import is_own_key
+from experiments.config.references import has_reference, renamed
+from experiments.config.sweep_grammar import MAX_AXIS
+from search import Agent, InputError
+from search.plugins.definitions import plugin_from
+from search.plugins.sources import Plugin
+
+
+class PythonValues:
+    def __init__(self) -> None:
+        self.plugins: dict[str, Plugin] = {}
+        #: If the config is a part of the caller's own, these are the other keys of that.
+        self.outside: dict[str, Any] = {}
+        self._own_prefix = ""
+
+    def config(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        if isinstance(config, Container) and (prefix := config._get_full_key("")):
+            whole: Any = OmegaConf.to_container(config._get_root())
+            self._own_prefix = f"{prefix}."
+            self.outside = {
+                key: self._typed(key, value, 0)
+                for key, value in dotted({str(key): value for key, value in whole.items()})
+                if not (is_own_key(key) or key.startswith(self._own_prefix))
+            }
+        tree: dict[str, Any] = self._typed("the config", config, 0)
+        check_items(tree, "the config")
+        return tree
+
+    def _typed(self, key: str, value: Any, nesting: int) -> Any:
+        if nesting > MAX_YAML_NESTING:
+            raise InputError(f"{key} is nested more than {MAX_YAML_NESTING} deep")
+        if isinstance(value, Container):  # unresolved, since a resolver could do anything
+            value = OmegaConf.to_container(value, resolve=False)
+        if isinstance(value, Agent):
+            value = {
+                name: own for name, own in vars(value).items() if own != getattr(Agent, name, {})
+            }
+        if isinstance(value, np.ndarray | np.generic):
+            value = value.tolist()
+        if isinstance(value, Mapping):
+            return {
+                str(name): self._typed(str(name), item, nesting + 1) for name, item in value.items()
+            }
+        if isinstance(value, list | tuple | range):
+            if len(value) > MAX_AXIS:
+                raise InputError(f"{key} has more than {MAX_AXIS:,} values")
+            return [self._typed(key, item, nesting + 1) for item in value]
+        if isinstance(value, Plugin) or callable(value):
+            return self._plugin_name(key, value)
+        if has_reference(value):
+            return renamed(value, lambda name: name.removeprefix(self._own_prefix))
+        if isinstance(value, str | numbers.Real | os.PathLike):
+            return setting_text(value)
+        if value is not None:
+            raise InputError(
+                f"{key} cannot be a {type(value).__name__}; give plain values or lists"
+            )
+        return None
+
+    def _plugin_name(self, key: str, definition: Any) -> str:
+        """Name the plug-in. Two different ones that share a name are numbered."""
+        first = definition if isinstance(definition, Plugin) else plugin_from(key, definition)
+        plugin, number = first, 1
+        while self.plugins.setdefault(str(plugin), plugin).sources != plugin.sources:
+            number += 1
+            plugin = first.in_file(f"{first.file.removesuffix('.py')}_{number}.py")
+        return str(plugin)

@@ -1,0 +1,215 @@
+"""A function or class from a script or a notebook becomes a plug-in's file here.
+
+The file has its source, and that of all that it uses, so the script itself never runs again.
+"""
+
+import ast
+import inspect
+import linecache
+import symtable
+import sys
+import sysconfig
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from search.plugins.literals import literal
+from search.plugins.sources import Plugin
+from search.validation import InputError, Key
+
+_INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+_MAX_CHARACTERS = 2**22
+
+
+class _NoSource(Exception):
+    """Its text says why."""
+
+
+def plugin_from(key: str, definition: Any) -> Plugin:
+    name = getattr(definition, "__name__", type(definition).__name__)
+    try:
+        if not name.isidentifier():
+            raise _NoSource("a lambda has no name; write it with def")
+        if not _is_definition(definition):
+            raise _NoSource("it is no function or class; give the function, and set its params")
+        file = _File()
+        file.bind(name, definition)
+        plugin = Plugin.of_text(key, f"{name}.py:{name}", file.folder / f"{name}.py", file.text())
+        file.check_against(vars(sys.modules[plugin.load().__module__]))
+    except _NoSource as reason:
+        raise InputError(Key(key), f": {name} cannot be saved with its results: {reason}") from None
+    return plugin
+
+
+class _File:
+    def __init__(self) -> None:
+        self._bound: dict[str, Any] = {}
+        self._defined: dict[str, Any] = {}
+        self._imports: list[str] = []
+        self._statements: list[str] = []
+        self.folder = Path("/dev/null")  # where the user's modules lie, once one is imported
+
+    def text(self) -> str:
+        parts = ["\n".join(sorted(set(self._imports))), *self._statements]
+        if len(text := "\n\n\n".join(filter(None, parts)) + "\n") > _MAX_CHARACTERS:
+            raise _NoSource("the data that it uses is over 4 MB; have it read a file instead")
+        return text
+
+    def bind(self, name: str, value: Any) -> None:
+        """Add the statements that give this name this value."""
+        if name in self._bound:
+            if _unwrapped(self._bound[name]) is not _unwrapped(value):
+                raise _NoSource(f"it uses two different things called {name}; rename one")
+            return
+        self._bound[name] = value
+        if inspect.ismodule(value):
+            if not _is_installed(value) and value.__file__:
+                self.folder = Path(value.__file__).parent
+            self._imports.append(_as(f"import {value.__name__}", value.__name__, name))
+        elif origin := _importable(value):
+            self._imports.append(_as("from {} import {}".format(*origin), origin[1], name))
+        elif _is_definition(value) and value.__name__.isidentifier():
+            self._define(name, value)
+        elif (text := literal(value)) is not None:
+            self._imports += ["import numpy"] if "numpy." in text else []
+            self._imports += ["import pathlib"] if "pathlib." in text else []
+            self._statements.append(f"{name} = {text}")
+        else:
+            kind = "lambda" if inspect.isfunction(value) else type(value).__name__
+            raise _NoSource(
+                f"it uses {name}, a {kind}, which cannot be written as source; make it inside "
+                "the function, or put the code in a file and give FILE.py:name"
+            )
+
+    def _define(self, name: str, value: Any) -> None:
+        definition = _unwrapped(value)
+        if name != definition.__name__:
+            self.bind(definition.__name__, value)
+            self._statements.append(f"{name} = {definition.__name__}")
+            return
+        source = _source(definition)
+        is_wrapped = getattr(value, "py_func", value) is not definition
+        if is_wrapped and not source.startswith("@"):
+            raise _NoSource(f"{name} was wrapped after it was defined; use the wrapper with @")
+        visible = _namespace(definition)
+        for used in sorted(set(_global_names(symtable.symtable(source, name, "exec"))) - {name}):
+            if used in visible and used != "__builtins__":
+                self.bind(used, visible[used])
+        self._defined[name] = definition
+        self._statements.append(source.rstrip())
+
+    def check_against(self, loaded: dict[str, Any]) -> None:
+        for name, definition in self._defined.items():
+            if _constants(definition) != _constants(_unwrapped(loaded[name])):
+                raise _NoSource(
+                    f"the source of {name}, or a value that it took when it was defined, has "
+                    "changed since; define it again"
+                )
+
+
+def _as(statement: str, own_name: str, name: str) -> str:
+    return statement if name == own_name else f"{statement} as {name}"
+
+
+def _unwrapped(value: Any) -> Any:
+    value = getattr(value, "py_func", value)
+    return inspect.unwrap(value) if callable(value) and not inspect.isclass(value) else value
+
+
+def _is_definition(value: Any) -> bool:
+    return inspect.isfunction(_unwrapped(value)) or inspect.isclass(value)
+
+
+def _is_installed(module: Any) -> bool:
+    """Say whether any worker can import the module. A package is taken to be installed."""
+    if module.__name__ == "__main__" or module.__name__ not in sys.modules:
+        return False
+    if not (file := getattr(module, "__file__", None)):
+        return module.__name__ in sys.builtin_module_names
+    return any(map(Path(file).is_relative_to, _INSTALLED)) or module.__name__.startswith("search")
+
+
+def _importable(value: Any) -> tuple[str, str] | None:
+    """Return the installed module that has this value, and its name there."""
+    name = getattr(value, "__name__", None) or getattr(value, "_name", None)
+    module = sys.modules.get(getattr(value, "__module__", None) or "numpy")
+    if module and isinstance(name, str) and _is_installed(module):
+        return (module.__name__, name) if getattr(module, name, None) is value else None
+    return None
+
+
+def _methods(cls: type) -> list[Any]:
+    members = (
+        _unwrapped(getattr(member, "__func__", getattr(member, "fget", member)))
+        for member in vars(cls).values()
+    )
+    return [
+        member
+        for member in members
+        if inspect.isfunction(member)
+        and member.__globals__.get("__name__") == cls.__module__
+        and not member.__code__.co_filename.startswith("<string")  # as a dataclass writes its own
+    ]
+
+
+def _namespace(definition: Any) -> dict[str, Any]:
+    """Return the names that a function, or the methods of a class, can see."""
+    functions = _methods(definition) if inspect.isclass(definition) else [definition]
+    module = sys.modules.get(definition.__module__)
+    names = dict(functions[0].__globals__ if functions else vars(module) if module else {})
+    for function in functions:
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        names |= {name: cell.cell_contents for name, cell in cells}
+    return names
+
+
+def _global_names(table: symtable.SymbolTable) -> Iterator[str]:
+    for symbol in table.get_symbols():
+        if symbol.is_global() and symbol.is_referenced():
+            yield symbol.get_name()
+    for inner in table.get_children():
+        yield from _global_names(inner)
+
+
+def _source(definition: Any) -> str:
+    try:
+        if inspect.isclass(definition):
+            source = _class_source(definition)
+        else:
+            source = inspect.getsource(definition)
+        ast.parse(source := textwrap.dedent(source))
+    except (OSError, SyntaxError):
+        raise _NoSource(
+            f"Python has no source for {definition.__name__}, as after exec or at the >>> prompt; "
+            "define it in a file or a notebook's cell"
+        ) from None
+    return source
+
+
+def _class_source(cls: type) -> str:
+    """Find the class by one of its methods, since `inspect` cannot find one in a notebook."""
+    codes = [method.__code__ for method in _methods(cls)[:1]]
+    cells = [name for name, entry in linecache.cache.items() if entry[1:2] == (None,)]
+    own_file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    for file in [code.co_filename for code in codes] or ([own_file] if own_file else cells[::-1]):
+        lines = linecache.getlines(file)
+        try:
+            nodes = list(ast.walk(ast.parse("".join(lines))))
+        except SyntaxError:
+            continue
+        for node in reversed(nodes):
+            if isinstance(node, ast.ClassDef) and node.name == cls.__name__:
+                first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+                if all(first <= code.co_firstlineno <= (node.end_lineno or 0) for code in codes):
+                    return "".join(lines[first - 1 : node.end_lineno])
+    raise OSError
+
+
+def _constants(definition: Any) -> Any:
+    """Return what was fixed when it was defined, and would differ if its source had gone stale."""
+    if inspect.isclass(definition):
+        own = {name: literal(value) for name, value in vars(definition).items() if name[0] != "_"}
+        return own, list(map(_constants, _methods(definition)))
+    numbers = [item for item in definition.__code__.co_consts if type(item) in (int, float)]
+    return literal(definition.__defaults__), literal(definition.__kwdefaults__), numbers
