@@ -9,13 +9,14 @@ from numba import types
 
 from search.jit.functions import compilable, compiled_as, intrinsic
 
+SEED_BITS = 52  # so that a float holds a seed exactly
 _64_BITS, _32_BITS = 2**64 - 1, 2**32 - 1
 
 
 def derive_seed(*parts: object) -> int:
-    """Return a seed from ints and strings. It has 52 bits, so that a float holds it exactly."""
+    """Return a seed from ints and strings."""
     digest = hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()
-    return int.from_bytes(digest, "big") >> 12
+    return int.from_bytes(digest, "big") >> (64 - SEED_BITS)
 
 
 def _scramble_compiled(key: int) -> Any:

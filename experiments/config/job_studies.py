@@ -83,13 +83,16 @@ def draft_of(
     for key, refusal in (item for unused in refusals for item in unused.items()):
         if key.startswith("studies.") or all(key in unused for unused in refusals):
             raise refusal
-    # A study that was dropped may be what refers to a key of the files.
+    written = {key for job in jobs for key, _ in dotted(job.top)}
     is_whole = len(kept) == sum(map(len, names))
-    excused = set() if is_whole else {key for job in jobs for key, _ in dotted(job.top)}
-    check_variables(
-        draft.builders.values(),
-        lambda key: key in excused or any(scope.is_referenced(key) for scope in scopes),
-    )
+
+    def is_referenced(key: str) -> bool:
+        if any(scope.is_referenced(key) for scope in scopes):
+            return True
+        # A key in a file may be there for a study or an option that was not chosen.
+        return key in written and (not is_whole or surroundings.folders.refer_to(key))
+
+    check_variables(draft.builders.values(), is_referenced)
     return draft
 
 

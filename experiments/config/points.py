@@ -9,8 +9,7 @@ from experiments.config.files import parse_yaml
 from experiments.config.keys import Grid
 from experiments.config.sweep_grammar import Span
 from search import InputError
-from search.catalog import MAX_SEED
-from search.hashing import derive_seed
+from search.hashing import SEED_BITS, derive_seed
 from search.validation import Key
 
 Point = dict[str, Any]
@@ -122,7 +121,7 @@ def drawn_points(grids: Sequence[Sequence[Axis]], seed: int) -> Iterator[Point]:
 
 
 def _share(*parts: object) -> float:
-    return derive_seed("sample", *parts) / (MAX_SEED + 1)
+    return math.ldexp(derive_seed("sample", *parts), -SEED_BITS)
 
 
 def section_of(point: Point, section: str) -> Point:

@@ -190,6 +190,7 @@ class Roster:
         heirs = [own for own in self.agents.values() if not _is_random(own)]
         for key, items in shared.items():
             is_set = items not in ([None], [_UNSET.get(key)])
+            is_set &= not self._reading.surroundings.scope.is_referenced(f"agent.{key}")
             if is_set and heirs and all(key in own for own in heirs):
                 raise InputError(
                     Key(f"agent.{key}"),

@@ -76,10 +76,11 @@ class _File:
             self._imports += ["import pathlib"] if "pathlib." in text else []
             self._statements.append(f"{name} = {text}")
         else:
-            kind = "lambda" if inspect.isfunction(value) else type(value).__name__
+            kind = "a lambda" if inspect.isfunction(value) else "an object"
             raise _NoSource(
-                f"it uses {name}, a {kind}, which cannot be written as source; make it inside "
-                "the function, or put the code in a file and give FILE.py:name"
+                f"it uses {name}, {kind} of type {type(value).__name__}, which cannot be written "
+                "as source; make it inside the function, or put the code in a file and give "
+                "FILE.py:name"
             )
 
     def _define(self, name: str, value: Any) -> None:

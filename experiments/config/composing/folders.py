@@ -86,6 +86,11 @@ class ConfigFolders:
         names = {path.name for folder in self.given for path in folder.iterdir() if path.is_dir()}
         return sorted(name for name in names if self.is_group(name))
 
+    def refer_to(self, key: str) -> bool:
+        """Say whether a file of any group, chosen or not, has a reference to this key."""
+        files = (path for folder in (*self.given, *self.beside) for path in folder.glob("*/*.y*ml"))
+        return any(f"${{{key}}}" in path.read_text("utf-8", "replace") for path in files)
+
     def options(self, group: str) -> list[str]:
         return list(dict.fromkeys([*_built_in(group), *self.own(group)]))
 

@@ -47,7 +47,7 @@ def no_ray(monkeypatch):
         ("run searches agent.depth='range(5,1)'", "has no values"),
         ("run searches agent.depth='range(1,5,0)'", "step of 0"),
         ("run searches agent.depth='range(1,'", "cannot be read"),
-        ("run searches agent.depth='interval(1,5)'", "cannot be read"),
+        ("run searches agent.depth='interval(1,5)'", "add sample=30"),
         ("run searches seed='range(1,10000000000)'", "more than 100,000 values"),
         ("run searches seed='range(0,999)' agent.nodes='range(1,999)'", "over the limit"),
         ("run searches agent.time_ms=nan", "agent.time_ms=nan"),

@@ -151,7 +151,8 @@ studies:
         ("kind: match", "knd: match", ":4: study mobility needs `kind"),
         ("  mobility:", "  ../up:", ":4: study name"),
         ("seed: 0", "sede: 0", ":2: unknown key sede; did you mean seed"),
-        ("seed: 0", "pairs: 3", ":2: pairs belongs in a study"),
+        ("seed: 0", "kind: match", ":2: kind belongs in a study"),
+        ("seed: 0", "repeats: 3", ":2: repeats is not a key of a match study"),
         ("    pairs", "\tpairs", ":9: bad YAML.*not tabs"),
     ],
 )
