@@ -2,9 +2,11 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+from omegaconf import MISSING
 
 from analysis.runs.format import STUDY_NAME
 from experiments.config import values
@@ -66,6 +68,8 @@ def draft_of(
         }
         for_all = {key: typed for key, typed in top.items() if key not in (*RUN_KEYS, *SHARED_KEYS)}
         check_one_start(for_all)
+        for old in (old for old in job.top["studies"] if own[old] in kept):
+            surroundings.folders.notes += _replaced_keys(old, job.top["studies"][old], for_all)
         unused = apply_overrides(
             builders, {k: v for k, v in for_all.items() if is_own_key(k)}, scope
         )
@@ -94,6 +98,18 @@ def draft_of(
 
     check_variables(draft.builders.values(), is_referenced)
     return draft
+
+
+def _replaced_keys(name: str, study: Mapping[str, Any], top: Mapping[str, Any]) -> Iterator[str]:
+    """Point out a key of the user's own study that one at the top of the config makes idle."""
+    for key, typed in dotted(study):
+        above = next((own for own in top if f"{key}.".startswith(f"{own}.")), None)
+        is_users = bool(origin_of(key))  # a packaged file's keys have no origin
+        if above and is_users and is_own_key(key) and typed not in (MISSING, top[above]):
+            yield (
+                f"note: {origin_of(key)}{key} of the study {name} is replaced by {above} at the "
+                "top of the config, which applies to every study"
+            )
 
 
 def _study_names(jobs: Sequence[Job]) -> list[dict[str, str]]:

@@ -24,15 +24,17 @@ class PythonValues:
         #: If the config is a part of the caller's own, these are the other keys of that.
         self.outside: dict[str, Any] = {}
         self._own_prefix = ""
+        self._clashing: list[str] = []  # those of them that have the name of one of plylab's
 
     def config(self, config: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(config, Container) and (prefix := config._get_full_key("")):
             whole: Any = OmegaConf.to_container(config._get_root())
             self._own_prefix = f"{prefix}."
+            others = dict(dotted({str(key): value for key, value in whole.items()}))
+            others = {key: own for key, own in others.items() if not key.startswith(f"{prefix}.")}
+            self._clashing = [key for key in others if is_own_key(key)]
             self.outside = {
-                key: self._typed(key, value, 0)
-                for key, value in dotted({str(key): value for key, value in whole.items()})
-                if not (is_own_key(key) or key.startswith(self._own_prefix))
+                self._renamed(key): self._typed(key, value, 0) for key, value in others.items()
             }
         tree: dict[str, Any] = self._typed("the config", config, 0)
         check_items(tree, "the config")
@@ -60,7 +62,7 @@ class PythonValues:
         if isinstance(value, Plugin) or callable(value):
             return self._plugin_name(key, value)
         if has_reference(value):
-            return renamed(value, lambda name: name.removeprefix(self._own_prefix))
+            return renamed(value, self._renamed)
         if isinstance(value, str | numbers.Real | os.PathLike):
             return setting_text(value)
         if value is not None:
@@ -68,6 +70,12 @@ class PythonValues:
                 f"{key} cannot be a {type(value).__name__}; give plain values or lists"
             )
         return None
+
+    def _renamed(self, name: str) -> str:
+        """A name counts from the top of the caller's config, as in OmegaConf, if it is there."""
+        if any(f"{key}.".startswith(f"{name}.") for key in self._clashing):
+            return f"outer.{name}"
+        return name.removeprefix(self._own_prefix)
 
     def _plugin_name(self, key: str, definition: Any) -> str:
         """Name the plug-in. Two different ones that share a name are numbered."""

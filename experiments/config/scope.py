@@ -38,7 +38,14 @@ class Scope:
 
     def prepared(self, key: str, typed: Any) -> Any:
         """Return the value with `???` filled in, and only such references as a cell resolves."""
+        if key in SIDES and isinstance(typed, dict):  # it is the whole agent: none will replace it
+            return self._without(key)._prepared(typed, (key,))
         return self._prepared(typed, tuple(key.split(".")))
+
+    def _without(self, key: str) -> "Scope":
+        scope = Scope({name: typed for name, typed in self._given.items() if name != key})
+        scope.referenced = self.referenced
+        return scope
 
     def _prepared(self, typed: Any, place: Place) -> Any:
         if isinstance(typed, dict):

@@ -6,6 +6,7 @@ import pickle
 import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from analysis.wording import plural
@@ -74,13 +75,14 @@ class OnRay:
         task = ray.remote(num_cpus=1, max_retries=0)(work)  # we retry, to find the trial at fault
         running: dict[Any, list[Trial]] = {}
         ours = installation(self._with_openspiel)
+        folder = None if self._cluster else Path.cwd()
         self._stack.callback(_cancel, ray, running)
         while batch or running:
             if batch:
                 call = functools.partial(
                     _run_checked, ours, self._with_openspiel, batch, self._resources.hang_seconds
                 )
-                running[task.remote(pickle.dumps(call))] = batch
+                running[task.remote(pickle.dumps(call), folder)] = batch
             else:
                 ready, _ = ray.wait(list(running), timeout=_WAIT_SECONDS)
                 yield self._collect(ready[0], running, batches) if ready else []

@@ -1,5 +1,6 @@
 """This guard keeps a user's modules from standing in for plylab's, whose names are common ones."""
 
+import contextlib
 import os
 import pickle
 import sys
@@ -27,11 +28,13 @@ def keep_own_packages_first() -> None:
         )
 
 
-def work(pickled_call: bytes) -> Any:
+def work(pickled_call: bytes, folder: Path | None) -> Any:
     """Run a worker's task. It comes pickled, so that nothing is imported before the path is safe.
 
     A job's working folder, which is the user's, comes first on the path of a cluster's workers.
+    A private Ray starts elsewhere for that reason, and is given the `folder` for plug-ins' files.
     """
     if "search" not in sys.modules:
         keep_own_packages_first()
-    return pickle.loads(pickled_call)()
+    with contextlib.chdir(folder) if folder else contextlib.nullcontext():
+        return pickle.loads(pickled_call)()

@@ -15,14 +15,22 @@ WORKING_FOLDER = "empty"
 
 
 def tidy_up(folder: Path) -> None:
-    home, killed = str((folder / WORKING_FOLDER).resolve()), []
+    folder, killed = folder.resolve(), []
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
-            if process.cwd() == home:
+            if _is_ours(process, folder):
                 process.kill()
                 killed.append(process)
     psutil.wait_procs(killed, timeout=0.5)
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_ours(process: psutil.Process, folder: Path) -> bool:
+    if process.name().startswith("ray::"):  # a worker is in the user's folder while it is busy
+        logs = (Path(file.path) for file in process.open_files())
+        if any(log.is_relative_to(folder) for log in logs):
+            return True
+    return bool(process.cwd() == str(folder / WORKING_FOLDER))
 
 
 if __name__ == "__main__":

@@ -93,6 +93,8 @@ class _File:
         is_wrapped = getattr(value, "py_func", value) is not definition
         if is_wrapped and not source.startswith("@"):
             raise _NoSource(f"{name} was wrapped after it was defined; use the wrapper with @")
+        if inspect.isfunction(definition) and (attributes := vars(definition)):
+            raise _NoSource(f"{name}.{next(iter(attributes))} is set outside it; use a variable")
         visible = _namespace(definition)
         for used in sorted(set(_global_names(symtable.symtable(source, name, "exec"))) - {name}):
             if used in visible and used != "__builtins__":
@@ -105,7 +107,8 @@ class _File:
             if _constants(definition) != _constants(_unwrapped(loaded[name])):
                 raise _NoSource(
                     f"the source of {name}, or a value that it took when it was defined, has "
-                    "changed since; define it again"
+                    "changed since; define it again. If a default argument came from a loop's "
+                    "variable, sweep that parameter by agent.params instead"
                 )
 
 

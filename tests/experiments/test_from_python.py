@@ -104,6 +104,15 @@ def test_a_part_of_the_callers_config_may_refer_to_the_rest():
         load_experiment(theirs.lab)
 
 
+def test_the_callers_key_is_meant_where_it_has_the_name_of_one_of_ours():
+    study = {"kind": "match", "agent": {"depth": 1}, "opponent": {"depth": "${agent.depth}"}}
+    part = {"seed": "${seed}", "studies": {"s": study | {"pairs": "${add:${seed},1}"}}}
+    whole = OmegaConf.create({"seed": 7, "agent": {"depth": 3}, "part": part})
+    (study,) = load_experiment(whole.part).studies
+    (cell,) = study.cells
+    assert (cell.seed, study.trial_count, cell.agent.depth, cell.opponent.depth) == (7, 8, 1, 3)
+
+
 def test_results_display_themselves_and_text_stays_text(rows_of):
     cup = {"kind": "tournament", "description": "<b>mine", "agents": {"a": "greedy", "b": "random"}}
     counts = {"kind": "search", "game": "uniform", "agent": {"algorithm": "minimax", "depth": 2}}

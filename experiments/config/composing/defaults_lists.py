@@ -80,7 +80,7 @@ class _Repository(ConfigRepository):
         self.sources = []
         self._folders, self._choices = folders, choices
         self.files = {
-            f"{group}/{_GIVEN}": choice
+            f"{group.partition('@')[0]}/{_GIVEN}": choice
             for group, choice in choices.items()
             if isinstance(choice, ConfigFile)
         } | ({_PRIMARY: primary} if primary else {})
@@ -103,7 +103,8 @@ class _Repository(ConfigRepository):
                 type=(OverrideType.CHANGE if group in named else OverrideType.ADD)
                 if choice is not None
                 else OverrideType.DEL,
-                key_or_group=group,
+                key_or_group=group.partition("@")[0],
+                package=group.partition("@")[2] or None,
                 value_type=ValueType.ELEMENT,
                 _value=_GIVEN if isinstance(choice, ConfigFile) else choice,
             )
@@ -197,8 +198,8 @@ class _Repository(ConfigRepository):
             group, package = "opponent", ""
         if own_group == "experiment" and group in PRESET_GROUPS:
             root = "/"  # Hydra would look for experiment/agent, which nobody means
-        if (root or not own_group) and not package:
-            self._groups_met.add((group, "override" in words))
+        if (root or not own_group) and not (package and "override" in words):
+            self._groups_met.add((f"{group}{package}", "override" in words))
         chosen = list(map(self._word, option)) if isinstance(option, list) else option
         return {
             f"{words}{root}{group}{package}": self._word(chosen)

@@ -27,6 +27,8 @@ from search.plugins.sources import looks_like_plugin
 from search.validation import one_of
 
 MAX_JOBS = 1000
+#: Hydra would take these for the other side's preset, but they copy its keys in each cell.
+_COPIES_OF_A_SIDE = ("${agent}", "${opponent}")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -103,9 +105,10 @@ class _Composer:
         """
         chosen = {}
         for key, typed in overrides.items():
-            if self._folders.is_group(key):
+            group = key.partition("@")[0]
+            if self._folders.is_group(group) and typed not in _COPIES_OF_A_SIDE:
                 with located(origin_of(key)):
-                    chosen[key] = values.axis(key, typed, self._folders.options(key))
+                    chosen[key] = values.axis(key, typed, self._folders.options(group))
         if not chosen.keys() & set(PRESET_GROUPS):
             return chosen
         others = {
@@ -125,6 +128,7 @@ class _Composer:
         return any(read_config(own[name], group).package == "_global_" for name in names)
 
     def _choice(self, group: str, item: Any) -> Choice:
+        group = group.partition("@")[0]
         if item in (None, "null"):
             return None
         if isinstance(item, dict):

@@ -206,3 +206,40 @@ def test_the_project_that_init_writes_runs_and_is_never_overwritten(plylab, cont
     assert plylab("init 'my project'").code == 2
     assert contents("my project") == before
     assert plylab("reproduce run --trust ray.workers=0").code == 0
+
+
+@pytest.mark.parametrize("words", ["matches agent=need", "matches opponent=need", "listed"])
+def test_a_missing_value_in_a_preset_must_be_given(files, loaded, cells, words):
+    listed = "defaults: [/agent: need]\nstudies: {s: {kind: search}}"
+    files({"c/agent/need.yaml": "depth: ???", "c/experiment/listed.yaml": listed})
+    source, *overrides = words.split()
+    side = "opponent" if "opponent" in words else "agent"
+    with pytest.raises(InputError, match=f"{side}.depth must be given"):
+        loaded(source, overrides, config_dirs=["c"])
+    given = loaded(source, [*overrides, f"{side}.depth=3"], config_dirs=["c"])
+    assert cells(given, f"{side}_depth") == [3]
+
+
+def test_a_copy_of_the_agent_follows_the_sweep_though_a_defaults_list_has_the_group(
+    files, loaded, cells
+):
+    files({"a.yaml": "defaults: [/agent: greedy, /opponent: random]\nstudies: {s: {kind: match}}"})
+    experiment = loaded("a.yaml", "agent.depth=1,3 opponent=${agent}")
+    assert cells(experiment, "agent_depth", "opponent_depth") == [(1, 1), (3, 3)]
+
+
+def test_a_group_in_a_package_can_be_overridden(files, loaded, cells):
+    files({"a.yaml": "defaults: [/agent@studies.s.agent: greedy]\nstudies: {s: {kind: search}}"})
+    assert cells(loaded("a.yaml"), "agent_algorithm") == ["alphabeta"]
+    assert cells(loaded("a.yaml", "agent@studies.s.agent=random"), "agent_algorithm") == ["random"]
+
+
+def test_a_studys_key_that_the_top_replaces_draws_a_note(files, loaded):
+    files(
+        {
+            "a.yaml": "defaults: [/agent: greedy]\n" + BASE,
+            "b.yaml": "defaults: [depth_wins]\npairs: 2",
+        }
+    )
+    assert "agent.depth of the study s is replaced by agent" in loaded("a.yaml").notes[0]
+    assert not loaded("b.yaml").notes

@@ -115,3 +115,14 @@ def test_a_start_that_times_out_is_tried_again_and_workers_keep_their_priority(m
         ) == 1
     gc.collect()
     assert "timed out during startup); trying again" in capsys.readouterr().err
+
+
+def test_a_plugin_finds_its_data_in_the_working_folder(rows_of, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "weight.txt").write_text("0.25")
+    (tmp_path / "reads.py").write_text(
+        "import pathlib\nWEIGHT = float(pathlib.Path('weight.txt').read_text())\n\n"
+        "def score(game, state):\n    return WEIGHT\n"
+    )
+    run = rows_of("searches", "agent.depth=2 agent.evaluator=reads.py:score ray.workers=1")
+    assert list(run.searches["value"]) == [0.25]
