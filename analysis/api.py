@@ -1,27 +1,45 @@
 """These functions give the report's statistics and figures for a run that has been loaded."""
 
 import itertools
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis import claims
+from analysis.claims.hypotheses import judge, stored_subject
 from analysis.claims.verdicts import Claim
 from analysis.figures.charts import readable
-from analysis.figures.drawing import draw
+from analysis.figures.drawing import draw, draw_into
 from analysis.figures.study_charts import study_charts
+from analysis.findings.predictions import with_predictions
 from analysis.notebook_html import notebook_html
 from analysis.report.table_text import as_text
 from analysis.runs import first_release
-from analysis.runs.format import COLUMNS, trial_kind_of
+from analysis.runs.factors import factors_of
+from analysis.runs.format import COLUMNS, PLOTTED, trial_kind_of
+from analysis.runs.hypotheses import read_hypothesis
+from analysis.runs.hypothesis_checks import check_hypothesis, check_study
+from analysis.runs.layouts import read_layout
 from analysis.runs.loading import Run
 from analysis.tables.summaries import cell_table
 from analysis.tables.tournaments import Event, event_charts, events
 
 
-def check_claims(run: Run) -> dict[str, Claim]:
-    """Return the claims by id. Each has `verdict`, `parts`, `findings`, `table` and `figures()`."""
-    return {claim.id: claim for claim in claims.check_claims(run)}
+def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[str, Claim]:
+    """Return the claims by id. Each has `verdict`, `parts`, `findings`, `table` and `figures()`.
+
+    The run's own hypotheses are among them. Further `hypotheses` have the keys of a config's.
+    """
+    found = {claim.id: claim for claim in claims.check_claims(run)}
+    for name, fields in (hypotheses or {}).items():
+        hypothesis = read_hypothesis(name, fields)
+        check_study(hypothesis, run.studies)
+        check_hypothesis(hypothesis, stored_subject(run, hypothesis.study))
+        found[name] = judge(run, hypothesis, stated_before_rows=False)
+    return found
 
 
 def summarize(rows: pd.DataFrame) -> pd.DataFrame:
@@ -46,13 +64,44 @@ def _counters(rows: pd.DataFrame) -> list[str]:
     return list(dict.fromkeys([*first_release.COUNTERS, *later]))
 
 
-def plot(rows: pd.DataFrame) -> list[Figure]:
-    """Return the figures of each study among these rows of `run.searches` or `run.games`."""
+def plot(
+    rows: pd.DataFrame,
+    *,
+    x: str | None = None,
+    y: str | None = None,
+    hue: str | None = None,
+    col: str | None = None,
+    row: str | None = None,
+    ax: Axes | None = None,
+) -> list[Figure]:
+    """Return the figures of each study among these rows of `run.searches` or `run.games`.
+
+    `y` is a column of `summarize`, and `x`, `hue`, `col` and `row` are factors. With `ax`, the main
+    figure of one study is drawn there.
+    """
     table, kind = summarize(rows), trial_kind_of(rows)
-    studies = table.groupby("study") if len(table) else []
-    return [
-        draw(readable(chart)) for name, own in studies for chart in study_charts(name, kind, own)
+    if table.empty:
+        return []
+    measures = [name for name in (*PLOTTED[kind], *_counters(rows)) if name in table]
+    chosen = {"x": x, "y": y, "hue": hue, "col": col, "row": row}
+    layout = read_layout(chosen, factors_of(table), measures)
+    charts = [
+        readable(chart)
+        for name, own in table.groupby("study")
+        for chart in study_charts(name, kind, with_predictions(own), layout, ax is not None)
     ]
+    if ax is None:
+        return list(map(draw, charts))
+    if col or row:
+        raise ValueError(
+            "ax is one panel, so it cannot go with col or row; filter the rows instead"
+        )
+    if table["study"].nunique() > 1:
+        studies = ", ".join(table["study"].unique())
+        raise ValueError(f"ax takes the rows of one study, and these have {studies}")
+    draw_into(ax, charts[0])
+    figure: Any = ax.figure
+    return [figure.figure]  # the whole, if the axes are in a subfigure
 
 
 class Tournament:

@@ -1,6 +1,7 @@
 """These helpers word counts, settings and keys. They import nothing slow, for the terminal."""
 
-from collections.abc import Container
+import difflib
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 #: These are named even at their defaults, since a reader cannot guess either.
@@ -9,7 +10,7 @@ ALWAYS_NAMED = ("algorithm", "ties")
 
 def plural(count: int, noun: str) -> str:
     """Write a count as in `1 trial` or `2,000 trials`."""
-    ending = "es" if noun.endswith("ch") else "s"
+    ending = "es" if noun.endswith(("ch", "ss")) else "s"
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}{ending}"
 
 
@@ -23,11 +24,33 @@ def key_of(factor: str) -> str:
     return f"{section}.{setting}"
 
 
+def factor_of(key: str) -> str:
+    """Return the column of a config key. A column's own name is left as it is."""
+    return "game" if key == "game.name" else key.replace(".", "_")
+
+
+def listed(names: Iterable[str], most: int = 4) -> str:
+    """Write `a, b and c`, or the first few and a count of the rest."""
+    names = list(names)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def did_you_mean(word: object, valid: Iterable[str]) -> str:
+    names = list(valid)
+    same_end = [name for name in names if name.endswith((f".{word}", f"_{word}"))]
+    close = same_end or difflib.get_close_matches(str(word), names, 1, 0.5)
+    return f"did you mean {close[0]}?" if close else f"there are {listed(names, most=20)}"
+
+
 def setting_text(value: Any) -> str:
     """Write a value as an override would give it."""
+    if value is None:
+        return "null"
     if isinstance(value, bool):
         return str(value).lower()
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def printable(text: str) -> str:
@@ -71,3 +94,15 @@ def limit_nodes_instead(given: Container[str]) -> str:
     if len(sides) > 1:
         return words
     return f"{words}, and agents.NAME.{clocks[0]}=null for an entry with a time of its own"
+
+
+def player_text(factors: Mapping[str, Any], side: str, defaults: Mapping[str, Any]) -> str:
+    """Describe one side of a cell, as in `alphabeta, depth=3, evaluator=open`."""
+    text, name = factors[f"{side}_algorithm"], factors.get(f"{side}_name")
+    if text != "random":
+        for factor, value in factors.items():
+            section, _, key = key_of(factor).partition(".")
+            is_news = value is not None and value != defaults.get(factor)
+            if section == side and is_news and key not in (*ALWAYS_NAMED, "name"):
+                text += f", {key}={setting_text(value)}"
+    return f"{name} ({text})" if name else str(text)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from analysis.replays.boards import BLOCKED, EMPTY, MARKS, Board, Diagram, Illustration
-from experiments.planning.study import GameSpec
+from experiments.planning.study import GameSpec, Study
+from experiments.planning.trial_plan import trials_of
 from search.catalog import GAMES, defaults_of, is_built_in
 from search.games.board_view import BoardView, Occupant
 from search.games.contract import Game, Position
@@ -80,6 +81,18 @@ def built_in_game(row: Mapping[str, Any]) -> Game | None:
 
 
 def illustrate_built_in(row: Mapping[str, Any], later_moves: list[str]) -> Illustration | None:
-    """This is how a report draws its games, since it must run nothing that the run brought."""
     game = built_in_game(row)
     return illustrate(game, row, later_moves) if game else None
+
+
+def planned_game(studies: Iterable[Study], row: Mapping[str, Any]) -> Game | None:
+    """Make the game of a stored row from the config that planned it."""
+    trials = (
+        trial
+        for study in studies
+        if study.name == row["study"]
+        for cell in study.cells
+        for trial in trials_of(study, cell)
+        if trial.id == row["trial"]
+    )
+    return next((trial.cell.game.build(trial.seed) for trial in trials), None)

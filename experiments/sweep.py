@@ -3,13 +3,11 @@
 import functools
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from analysis.wording import plural
 from experiments.config.loading import Overrides, Source, load_experiment
 from experiments.config.study_kinds import STUDY_KINDS
 from experiments.execution.executors import executor
-from experiments.illustration import illustrate_built_in
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import cautions, check_memory
 from experiments.progress import note
@@ -18,9 +16,6 @@ from experiments.storage.run_folder import opened_for
 from experiments.storage.stored_trials import done_before
 from experiments.trial_loop import run_trials
 from experiments.upgrades import check_upgrade
-
-if TYPE_CHECKING:
-    from analysis.report.writing import Report
 
 
 def run(
@@ -37,7 +32,7 @@ def run(
     folders = [config_dir] if isinstance(config_dir, str | Path) else config_dir or ()
     loaded = load_experiment(experiment, overrides, config_dirs=folders)
     sweep(loaded)
-    for warning in report_on(loaded.out).warnings if report else _failures(loaded.out):
+    for warning in _report_warnings(loaded) if report else _failures(loaded.out):
         note(warning)
     return loaded.out.absolute()
 
@@ -52,10 +47,10 @@ def _failures(folder: Path) -> list[str]:
     return list(missing_trials(stored, coverage(stored)))
 
 
-def report_on(folder: Path) -> "Report":
-    from analysis.report.writing import write_report  # slow to import, and not needed on bad input
+def _report_warnings(experiment: Experiment) -> list[str]:
+    from experiments.reporting import report_on  # slow to import, and not needed on bad input
 
-    return write_report(folder, illustrate_built_in)
+    return report_on(experiment.out, experiment.studies).warnings
 
 
 def sweep(experiment: Experiment) -> None:

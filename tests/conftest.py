@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from analysis import load_run
 from analysis.figures.drawing import draw
+from analysis.figures.looks import REPORT
 from analysis.runs.format import COLUMNS
 from experiments.cli import main
 from experiments.config.loading import load_experiment
@@ -36,7 +37,9 @@ def plylab(capsys, tmp_path, monkeypatch):
     """
     monkeypatch.chdir(tmp_path)
     blank = {"png": b"", "svg": b'<svg xmlns="http://www.w3.org/2000/svg"/>'}
-    monkeypatch.setattr("analysis.report.sections.render", lambda chart: draw(chart) and blank)
+    monkeypatch.setattr(
+        "analysis.report.sections.render", lambda chart: draw(chart, REPORT) and blank
+    )
 
     def command(line):
         try:

@@ -9,18 +9,22 @@ from analysis.claims.requirements import DEPTH_FIRST, LIMITS, fixed_factors, mee
 from analysis.runs.factors import (
     axes_of,
     factors_of,
+    group_numbers,
     groups,
+    has_budget,
     labels,
     only,
+    plain_rows,
     with_game_labels,
 )
 from analysis.runs.loading import Run
+from analysis.runs.manifest import factor_defaults
 from analysis.runs.twins import without_twins
 from analysis.stats.samples import start_column, start_numbers
+from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, left_out
+from analysis.wording import player_text
 
-#: Games in which every node above the last ply has `game_branching` children.
-REGULAR_TREES = ("uniform", "incremental", "pgame")
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
 ASYMPTOTIC_SIZE = 1000
 _MAY_HOLD_COPIES = ("study", "guard_nodes", "judge", "positions", "opening_plies")
@@ -46,6 +50,22 @@ def depth_limited(
     )
     kept = [name for name in factors_of(rows) if name not in fixed_factors(run, free)]
     return without_copies(only(rows[[*kept, *_FOR_COUNTING]], chosen.astype(bool)))
+
+
+def without_idle_budgets(searches: pd.DataFrame) -> pd.DataFrame:
+    """Unset the node and time limits of each cell in which every search still reached its depth."""
+    if (
+        searches.empty
+        or not (is_mixed := has_budget(searches) & searches["agent_depth"].notna()).any()
+    ):
+        return searches
+    cell = group_numbers(searches, [name for name in factors_of(searches) if name != "position"])
+    ran_out = searches["stop"].isin(["nodes", "time"]).groupby(cell).transform("any")
+    budgets = [f"agent_{limit}" for limit in LIMITS if limit != "depth"]
+    rows = searches.assign(**{name: searches[name].mask(is_mixed & ~ran_out) for name in budgets})
+    # Two idle limits gave the same searches twice, and they are one sample.
+    same = ["study", *factors_of(rows), "trial_seed"]
+    return only(rows, ~rows.duplicated(same))
 
 
 def minimax_counts(run: Run, *, deepening: bool) -> pd.DataFrame:
@@ -89,6 +109,15 @@ def limited_by(rows: pd.DataFrame, side: str, *limits: str) -> pd.Series:
 
 def evaluator_factors(rows: pd.DataFrame) -> list[str]:
     return [name for name in rows if name.startswith(("agent_evaluator", "agent_params_"))]
+
+
+def opponent_of(run: Run, games: pd.DataFrame) -> str:
+    """Describe the first game's opponent, as in `alphabeta (depth=3)`."""
+    (game,) = plain_rows(games[factors_of(games, "opponent")].head(1))
+    if name := game.get("opponent_name"):
+        return str(name)
+    who, _, how = player_text(game, "opponent", factor_defaults(run.manifest)).partition(", ")
+    return f"{who} ({how})" if how else who
 
 
 def alike_but_for(games: pd.DataFrame, *keys: str) -> pd.Series:

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims import ladders
-from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
-from analysis.claims.selections import limited_by, settings
+from analysis.claims.requirements import DEPTH_FIRST, LIMITS, TECHNIQUES, requiring
+from analysis.claims.selections import limited_by, opponent_of, settings
 from analysis.claims.series import NO_EFFECT, Series, strength
 from analysis.claims.verdicts import (
+    HOLDS,
     INCONCLUSIVE,
     Claim,
     Part,
@@ -20,13 +21,17 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import title
+from analysis.runs.factors import short_label, title
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
+from analysis.stats.levelling import Levelling, levelling_off
 from analysis.stats.matches import elo_contrast, scored_pairs, trend
 from analysis.tables.search_costs import efforts_in, total
 from analysis.tables.summaries import left_out, with_interval
+from analysis.wording import plural
 
+#: Beside a second limit, a series tests the claim only if its searches get this much deeper.
+_LEAST_DEEPER = 0.5
 _NO_STEP = Interval(*[float("nan")] * 3)
 
 
@@ -36,6 +41,7 @@ class Dose(NamedTuple):
     limit: str
     steps: Callable[[Any], Any]  # its values on the scale on which the trend is fitted
     step_name: str
+    noun: str
 
     @property
     def factor(self) -> str:
@@ -43,18 +49,48 @@ class Dose(NamedTuple):
 
 
 class Trend(NamedTuple):
+    """This is how the score moves along one series of matches."""
+
     game: str
     name: str
     series: Series
+    steps: Any  # each level's place on the scale on which the trend is fitted
     score: Interval
     elo: Interval | None
-    span: float  # from the lowest level to the highest, in steps
-    can_act: bool  # did the limit end any search, at any level?
+
+    @classmethod
+    def of(
+        cls, name: str, pairs: pd.DataFrame, factor: str, steps_of: Callable[[Any], Any]
+    ) -> "Trend | None":
+        if not (series := Series.of(pairs, factor)):
+            return None
+        steps = steps_of(series.scores.columns.to_numpy(float))
+        gains = trend(series.scores, steps, series.distinct)
+        return cls(pairs["game"].iat[0], name, series, steps, *gains)
 
     @property
     def gain(self) -> str:
         elo = f", Elo {spoken(self.elo, '+.0f')}" if self.elo else ""
         return f"score {spoken(self.score, '+.3f')}{elo}"
+
+    @property
+    def flattens(self) -> Levelling | None:
+        scores, distinct = self.series.scores, self.series.distinct
+        return levelling_off(self.steps, lambda weights: elo_contrast(scores, weights, distinct))
+
+    def level_at(self, place: int) -> str:
+        levels = self.series.scores.columns
+        return short_label(levels[place]) + (" ms" if levels.name.endswith("_ms") else "")
+
+    def levelling(self, step_name: str) -> str:
+        """Say where the gain in Elo levels off, if it clearly does."""
+        if not (found := self.flattens):
+            return ""
+        return (
+            f"it levels off from {self.level_at(found.place)}, with "
+            f"{found.before.estimate:+.0f} Elo a {step_name} up to there and "
+            f"{spoken(found.after, '+z.0f')} after"
+        )
 
 
 def rising_score(
@@ -67,13 +103,14 @@ def rising_score(
     """Check such a claim. `findings` says what else one series and its rows of the table show."""
     if run.games.empty:
         return None
-    games = run.games[limited_by(run.games, "agent", dose.limit)]
-    games = requiring(run, games, [*DEPTH_FIRST, "mcts"], [dose.limit, *TECHNIQUES, "exploration"])
+    games = run.games[run.games[dose.factor].notna()]
+    games = requiring(run, games, [*DEPTH_FIRST, "mcts"], [*LIMITS, *TECHNIQUES, "exploration"])
     if games.empty:
         return None
     effort = efforts_in(run)
-    trends = list(_trends(run, games, effort, dose))
-    steps = list(ladders.ladders(run, games, effort, dose.limit))
+    trends, idle = _trends(run, games, effort, dose)
+    alone = games[limited_by(games, "agent", dose.limit)]
+    steps = list(ladders.ladders(run, alone, effort, dose.limit))
     if not (trends or steps):
         return None
     # Incremental trees are the setting that the theory is about, so they come first.
@@ -83,7 +120,7 @@ def rising_score(
     charts += [ladders.ladder_chart(claim_id, steps, dose.limit)] if steps else []
     tests = len(trends) + len(steps)
     parts = [
-        _part(game, [found for found in trends if found.game == game], dose, tests)
+        _part(run, [found for found in trends if found.game == game], idle, dose, tests)
         for game in dict.fromkeys(found.game for found in trends)
     ]
     parts += [ladder.part(dose.limit, tests) for ladder in steps]
@@ -91,49 +128,85 @@ def rising_score(
     return Claim(
         id=claim_id,
         statement=statement,
-        prediction=f"the score against a fixed opponent rises with each {dose.step_name}"
+        prediction=f"the score against a fixed opponent rises with the {dose.noun}"
         if trends
         else f"the side with the higher {dose.limit} scores over a half",
         rule=(
             "Each opening gives a least-squares slope of its pair scores across the cells. Holds "
             "if the 95% interval of the mean slope is above zero in every series. Fails if in one "
             f"it is below zero, or within ±{NO_EFFECT} over its whole range. A series whose "
-            "limit never ends a search is left out." + (ladders.RULE if steps else "")
+            "limit never ends a search is left out, and so is one in which another limit lets the "
+            f"mean depth rise by less than {_LEAST_DEEPER} plies." + (ladders.RULE if steps else "")
         ),
         parts=parts if is_ideal else overall("every game", parts),
         table=pd.concat([*tables, *(ladder.table for ladder in steps)], ignore_index=True),
         charts=charts,
         left_out_counts=left_out(games),
         findings=[
-            f"{found.name}: {found.gain} a {dose.step_name}. {findings(found, own)}".strip()
+            f"{found.name}: {_gain_text(found, dose)}. {findings(found, own)}".strip()
             for found, own in zip(trends, tables, strict=True)
+            if found.name not in idle
         ],
+        summary=_summary(statement, [found for found in trends if found.name not in idle], dose),
     )
 
 
-def _trends(run: Run, games: pd.DataFrame, effort: pd.DataFrame, dose: Dose) -> Iterator[Trend]:
+def _trends(
+    run: Run, games: pd.DataFrame, effort: pd.DataFrame, dose: Dose
+) -> tuple[list[Trend], dict[str, str]]:
+    """Return the trends, and by name the reason why the limit cannot act in some of them."""
+    trends, idle = [], {}
     for name, pairs in settings(run, scored_pairs(games), [dose.factor]):
-        if series := Series.of(pairs, dose.factor):
-            levels = dose.steps(series.scores.columns.to_numpy(float))
-            gains = trend(series.scores, levels, series.distinct)
-            can_act = total(effort, pairs["trial"], "agent")["unproven"] > 0
-            yield Trend(pairs["game"].iat[0], name, series, *gains, np.ptp(levels), can_act)
+        if not (found := Trend.of(name, pairs, dose.factor, dose.steps)):
+            continue
+        trends.append(found)
+        lowest, *_, highest = (
+            total(effort, cell["trial"], "agent") for cell in found.series.cells.values()
+        )
+        if not total(effort, pairs["trial"], "agent")["unproven"]:
+            idle[name] = f"every search reached a proof before agent.{dose.limit} could end it"
+        elif not limited_by(pairs, "agent", dose.limit).all() and not (
+            highest["depth"] - lowest["depth"] >= _LEAST_DEEPER
+        ):
+            idle[name] = f"another limit kept agent.{dose.limit} from deepening the search"
+    return trends, idle
 
 
-def _part(game: str, trends: list[Trend], dose: Dose, tests: int) -> Part:
-    if not (trends := [found for found in trends if found.can_act]):
-        reason = f"every search reached a proof before agent.{dose.limit} could end it"
-        return Part(game, INCONCLUSIVE, reason, 0)
+def _gain_text(found: Trend, dose: Dose) -> str:
+    levelling = found.levelling(dose.step_name)
+    return f"{found.gain} a {dose.step_name}" + (f" on average; {levelling}" if levelling else "")
+
+
+def _part(run: Run, series: list[Trend], idle: dict[str, str], dose: Dose, tests: int) -> Part:
+    game = series[0].game
+    if not (trends := [found for found in series if found.name not in idle]):
+        return Part(game, INCONCLUSIVE, idle[series[0].name], 0)
     weakest = min(trends, key=lambda found: found.score.low)
-    pairs = len(weakest.series.scores)
-    measurement = f"{weakest.gain} a {dose.step_name}, over {pairs:,} pairs a cell"
-    if len(trends) > 1:
+    opponent = opponent_of(run, next(iter(weakest.series.cells.values())))
+    measurement = (
+        f"against {opponent}, on {plural(len(weakest.series.scores), 'shared opening')}: "
+        + _gain_text(weakest, dose)
+    )
+    verdicts = [rises(found.score, NO_EFFECT / np.ptp(found.steps), tests) for found in trends]
+    if len(series) > 1:
         name = weakest.name.removeprefix(f"{game}, ")
-        measurement = f"weakest of {len(trends)} series ({name}): {measurement}"
-    verdict = all_of(rises(found.score, NO_EFFECT / found.span, tests) for found in trends)
-    if verdict == INCONCLUSIVE:
+        count = f"holds in {verdicts.count(HOLDS)} of {len(trends)} series"
+        if len(trends) < len(series):
+            count += f", and the limit cannot act in {len(series) - len(trends)} more"
+        measurement = f"{count}; the weakest is {name}, {measurement}"
+    if (verdict := all_of(verdicts)) == INCONCLUSIVE:
         measurement += "; more pairs may decide it"
     return Part(game, verdict, measurement, sum(found.series.scores.size for found in trends))
+
+
+def _summary(statement: str, trends: list[Trend], dose: Dose) -> str:
+    if not (gains := sorted(found.elo.estimate for found in trends if found.elo)):
+        return ""
+    ends = " to ".join(dict.fromkeys(f"{gain:z.0f}" for gain in (gains[0], gains[-1])))
+    flat = ""
+    if len(trends) == 1 and (found := trends[0].flattens):
+        flat = f", but little from {trends[0].level_at(found.place)} on"
+    return f"{statement.removesuffix('.')}: {ends} Elo a {dose.step_name} on average{flat}."
 
 
 def _cells(effort: pd.DataFrame, found: Trend, dose: Dose) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from analysis.figures.charts import Chart, readable
 from analysis.figures.drawing import draw
 from analysis.notebook_html import notebook_html
 from analysis.stats.intervals import Interval, simultaneous
-from analysis.wording import left_out_note
+from analysis.wording import left_out_note, listed
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
 #: A share of the nodes too small to matter.
@@ -42,6 +42,10 @@ class Claim:
     left_out_counts: Mapping[str, int] = dataclasses.field(default_factory=dict)
     findings: Sequence[str] = ()  # what else the rows show, in sentences made from them
     more_tables: Mapping[str, pd.DataFrame] = dataclasses.field(default_factory=dict)
+    #: If the claim holds, a report opens with this plain sentence on what was measured.
+    summary: str = ""
+    #: For a user's hypothesis: was it stated before its study had any rows?
+    stated_before_rows: bool | None = None
 
     def __post_init__(self) -> None:
         charts = [
@@ -66,11 +70,26 @@ class Claim:
     def verdict(self) -> str:
         return self.parts[0].verdict
 
+    @property
+    def exceptions(self) -> list[str]:
+        """Name the other settings in which the claim fails, though it does not in its own."""
+        if self.verdict == FAILS:
+            return []
+        return [part.scope for part in self.parts[1:] if part.verdict == FAILS]
+
+    @property
+    def verdict_text(self) -> str:
+        """Return the verdict with its exceptions, as in `holds on uniform trees; not on mnk`."""
+        if not (exceptions := self.exceptions):
+            return self.verdict
+        contrast = "not" if self.verdict == HOLDS else FAILS
+        return f"{self.verdict} on {self.parts[0].scope}; {contrast} on {listed(exceptions)}"
+
     def figures(self) -> list[Figure]:
         return [draw(readable(chart)) for chart in self.charts if not chart.points.empty]
 
     def _repr_html_(self) -> str:
-        heading = f"{self.id}: {self.verdict}. {self.statement}{self.left_out}"
+        heading = f"{self.id}: {self.verdict_text}. {self.statement}{self.left_out}"
         parts = pd.DataFrame(map(dataclasses.asdict, self.parts))
         return notebook_html(heading, parts, self.figures())
 
@@ -159,10 +178,7 @@ def spoken(interval: Interval, style: str) -> str:
         return (
             f"> {interval.low:{style}}" if interval.estimate > 0 else f"< {interval.high:{style}}"
         )
-    if not (math.isfinite(interval.low) or math.isfinite(interval.high)) or interval[1:] == (
-        0,
-        math.inf,
-    ):
+    if interval.high == math.inf and interval.low in (0, -math.inf):
         return f"{interval.estimate:{style}} (one sample)"
     if interval.low == interval.high:  # exact counts, with no spread to measure
         return f"{interval.estimate:{style}}"

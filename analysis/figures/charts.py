@@ -1,6 +1,7 @@
 """A chart is the data of a figure. Nearly all are points, in series and panels, beside a theory."""
 
 import dataclasses
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,14 @@ class Chart:
     y_range: tuple[float, float] | None = None
     ordered_series: bool = False  # shades of one scale, not distinct colours
     shared_theory: bool = False  # one line through all the series
+    is_scattered: bool = False  # more than x differs between points, so no line joins them
+    #: For panels in rows and columns: all their names, row by row, and the length of a row.
+    panel_order: tuple[str, ...] = ()
+    panel_columns: int = 0
+    omitted: str = ""  # what was left out to keep it readable
+
+    def replaced(self, **changes: Any) -> "Chart":
+        return dataclasses.replace(self, **changes)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,14 +58,20 @@ def points_of(table: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
     return table.filter(["series", "panel", "predicted"]).assign(x=table[x], y=table[y], **ends)
 
 
+@overload
+def readable(chart: Chart) -> Chart: ...
+@overload
+def readable(chart: HeatMap) -> HeatMap: ...
 def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
     """Return the chart with no more series, panels and categories than can be told apart."""
     if isinstance(chart, HeatMap):
         return dataclasses.replace(
             chart, points=chart.points.rename(index=printable, columns=printable)
         )
-    points, caption = chart.points, chart.caption
+    points, omitted = chart.points, []
     limits = {"series": MAX_SERIES, "panel": MAX_PANELS, "x": MAX_CATEGORIES}
+    if chart.panel_order:
+        del limits["panel"]
     for column, limit in limits.items():
         if column in points and not pd.api.types.is_numeric_dtype(points[column]):
             # A control character in a name would make the SVG malformed.
@@ -66,5 +81,9 @@ def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
                 kept = names[np.linspace(0, len(names) - 1, limit).round().astype(int)]
                 points = points[points[column].isin(kept)]
                 what = {"series": "series", "panel": "panels", "x": "categories"}[column]
-                caption += f" Shows {limit} of {len(names)} {what}; the table has them all."
-    return dataclasses.replace(chart, points=points, caption=caption)
+                omitted.append(f"{limit} of {len(names)} {what}")
+    if not omitted:
+        return chart.replaced(points=points)
+    shown = f"Shows {' and '.join(omitted)}"
+    caption = f"{chart.caption} {shown}; the table has them all."
+    return chart.replaced(points=points, caption=caption, omitted=f"({shown})")

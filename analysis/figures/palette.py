@@ -3,6 +3,7 @@
 Both palettes can be told apart by colour-blind readers.
 """
 
+import itertools
 from typing import Any
 
 import matplotlib as mpl
@@ -27,6 +28,9 @@ _OTHERS = (
 
 
 def colours(series: list[str], ordered: bool, of_algorithms: bool) -> dict[str, Any]:
+    if (cycle := mpl.rcParams["axes.prop_cycle"]) != mpl.rcParamsDefault["axes.prop_cycle"]:
+        users = cycle.by_key().get("color", [GREY])
+        return dict(zip(series, itertools.cycle(users), strict=False))
     if of_algorithms:
         return {name: ALGORITHM_COLOURS.get(name, GREY) for name in series}
     if ordered and len(series) > 2:

@@ -1,35 +1,28 @@
-"""Any study gets its figures here, chosen from the axes of its grid."""
+"""Any study gets its figures here, laid out from the axes of its grid or as the user chose."""
 
+import itertools
 from typing import Any
 
 import pandas as pd
 
 from analysis.figures.charts import Chart
+from analysis.runs.axes import LIMITS, linked_to, preferring, study_axes
 from analysis.runs.factors import (
-    axes_of,
-    factors_of,
     has_budget,
+    is_scale,
     labels,
+    short_label,
     title,
     value_label,
     with_game_labels,
 )
+from analysis.runs.format import Layout
 from analysis.runs.twins import without_twins
 from analysis.wording import left_out_note
 
-_LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
-#: The factors from which others tend to follow, such as a game's default evaluator.
-_LEADING = [
-    "run",
-    "game",
-    "agent_name",
-    "opponent_name",
-    "agent_algorithm",
-    "agent_evaluator",
-    "opponent_algorithm",
-    *_LIMITS,
-]
-_BEST_ACROSS = [*_LIMITS, "opponent_depth", "opponent_time_ms", "opponent_nodes", "game_branching"]
+_AUTOMATIC = Layout()
+MAX_GRID_PANELS = 36
+_BEST_ACROSS = [*LIMITS, "opponent_depth", "opponent_time_ms", "opponent_nodes", "game_branching"]
 _BEST_AS_SERIES = [
     "run",
     "agent_algorithm",
@@ -38,126 +31,167 @@ _BEST_AS_SERIES = [
     "game_branching",
     "game_order",
 ]
+#: Each measure has the name of its figure's file, what its caption calls it, and its style.
+_MEASURES: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "score": (
+        "score",
+        "The agent's score against the opponent",
+        {"references": (0.5,), "y_range": (-0.03, 1.03)},
+    ),
+    "elo": (
+        "elo",
+        "The agent's Elo over that cell's own opponent",
+        {"y_title": "Elo", "references": (0,)},
+    ),
+    "nelo": (
+        "nelo",
+        "The agent's normalised Elo",
+        {"y_title": "normalised Elo", "references": (0,)},
+    ),
+    "nodes": ("nodes", "Mean nodes a search", {"log_y": True}),
+    "leaves": ("leaves", "Mean leaves a search", {"log_y": True}),
+    "seconds": ("seconds", "Mean seconds a search", {"log_y": True}),
+    "depth": ("depth", "Mean depth completed", {"y_title": "depth (plies)"}),
+    "mistake_rate": (
+        "mistakes",
+        "The share of the agent's moves that worsen the solved outcome",
+        {"y_title": "mistakes"},
+    ),
+}
 
 
-def study_axes(table: pd.DataFrame) -> list[str]:
-    """Return the factors that tell the cells of a table with game labels apart."""
-    return axes_of(table, _preferring(_LEADING, factors_of(table)))
-
-
-def study_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
+def study_charts(
+    study: str, kind: str, table: pd.DataFrame, layout: Layout = _AUTOMATIC, one_panel: bool = False
+) -> list[Chart]:
+    """`table` has a row for each cell, and may have a theory in columns like `predicted_nodes`."""
     if table.empty:
         return []
-    table = with_game_labels(without_twins(table))
-    charts = []
-    if "mistake_rate" in table:
-        caption = (
-            "The share of the agent's moves that worsen the solved outcome, with its 95% interval."
-        )
-        charts.append(
-            _chart(f"{study}.mistakes", caption, table, "mistake_rate", y_title="mistakes")
-        )
-    return [*_main_charts(study, kind, table), *charts]
+    table = without_twins(table)
+    chosen = [name for name in layout if name and name != "game" and name in table]
+    table = with_game_labels(table).assign(**table[chosen])
+    # What a stranger's manifest names, or a key that is unset in every cell, may not be there.
+    layout = Layout(*(name if name in table else None for name in layout))
+    measures = [layout.y] if layout.y else _default_measures(kind, table, layout)
+    return [_measure_chart(study, table, measure, layout, one_panel) for measure in measures]
 
 
-def _main_charts(study: str, kind: str, table: pd.DataFrame) -> list[Chart]:
+def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[str]:
     if kind == "match":
-        caption = "The agent's score against the opponent, with its 95% interval."
-        style = {"y_title": "score", "references": (0.5,), "y_range": (-0.03, 1.03)}
-        charts = [_chart(f"{study}.score", caption, table, "score", **style)]
-        if any(name.startswith("opponent") for name in _linked(table, _across(table))):
-            caption = "The agent's Elo over that cell's own opponent, with its 95% interval."
-            elo = _chart(f"{study}.elo", caption, table, "elo", y_title="Elo", references=(0,))
-            charts.append(elo)
-        return charts
+        across = layout.x or _across(table, layout)
+        linked = linked_to(table, across, study_axes(table)) if is_scale(table[across]) else []
+        wanted = {"score": True, "elo": any(name.startswith("opponent") for name in linked)}
+    else:
+        wanted = {"nodes": not has_budget(table).all(), "depth": has_budget(table).any()}
+    wanted["mistake_rate"] = "mistake_rate" in table
+    return [measure for measure, is_wanted in wanted.items() if is_wanted]
 
-    charts = []
-    budgeted = has_budget(table)
-    if not budgeted.all():
+
+def _measure_chart(
+    study: str, table: pd.DataFrame, measure: str, layout: Layout, one_panel: bool
+) -> Chart:
+    stem, caption, style = _MEASURES.get(measure, (measure, f"Each cell's {title(measure)}", {}))
+    caption += ", with its 95% interval." if f"{measure}_low" in table else "."
+    note = left_out_note(table["cut_short"].sum(), table["failed"].sum())
+    if style.get("log_y") and (is_cut := table["cut_short"] > 0).any():
         # The mean of the searches that got past the guard would flatter their cell.
-        cut = table["cut_short"] > 0
-        counts = table.assign(cut_at=table["guard_nodes"].where(cut))
-        counts.loc[cut, ["nodes", "nodes_low", "nodes_high"]] = float("nan")
-        caption = "Mean nodes a search, with its 95% interval."
-        if cut.any():
+        table = table.assign(**{measure: table[measure].mask(is_cut)})
+        if measure == "nodes":
+            table["cut_at"] = table["guard_nodes"].where(is_cut)
             caption += " A triangle marks a cell in which the guard stopped a search at that count."
-        charts.append(
-            _chart(f"{study}.nodes", caption, counts, "nodes", y_title="nodes", log_y=True)
-        )
-    if budgeted.any():
-        caption = "Mean depth completed, with its 95% interval."
-        charts.append(_chart(f"{study}.depth", caption, table, "depth", y_title="depth (plies)"))
-    return charts
+    theory = f"predicted_{measure}"
+    if theory in table and table[theory].notna().any():
+        caption += " The theory is dashed."
+    name = f"{study}.{stem}"
+    chart = grid_chart(name, caption, table, measure, layout, theory, one_panel, **style)
+    return chart.replaced(caption=chart.caption + note)
 
 
-def _preferring(favourites: list[str], names: list[str]) -> list[str]:
-    return list(dict.fromkeys([*(name for name in favourites if name in names), *names]))
-
-
-def _is_scale(column: pd.Series) -> bool:
-    is_number = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
-    return is_number and column.name != "seed" and bool(column.notna().all())
-
-
-def _ranked(table: pd.DataFrame) -> list[str]:
-    """Return the axes, the best for series first."""
-    axes = _preferring(_BEST_AS_SERIES, study_axes(table))
+def _ranked(table: pd.DataFrame, layout: Layout) -> list[str]:
+    """Return the axes to which the user gave no place, the best for series first."""
+    placed = [name for name in (layout.x, layout.hue, layout.col, layout.row) if name]
+    axes = preferring(_BEST_AS_SERIES, [a for a in study_axes(table, placed) if a not in placed])
     return sorted(axes, key=lambda axis: axis in ("game", "seed"))
 
 
-def _across(table: pd.DataFrame) -> str:
-    scales = [
-        axis for axis in _preferring(_BEST_ACROSS, study_axes(table)) if _is_scale(table[axis])
-    ]
-    others = _ranked(table)
+def _across(table: pd.DataFrame, layout: Layout) -> str:
+    others = _ranked(table, layout)
+    in_order = [axis for axis in study_axes(table, filter(None, layout)) if axis in others]
+    scales = [axis for axis in preferring(_BEST_ACROSS, in_order) if is_scale(table[axis])]
     return next(iter([*scales, *(axis for axis in others if axis != "run"), *others]), "game")
 
 
-def _linked(table: pd.DataFrame, axis: str) -> list[str]:
-    """Return the numbers that are no axes of their own, since they move with this one."""
-    if not _is_scale(table[axis]):
-        return []
-    axes, levels = study_axes(table), table[axis].nunique()
-    return [
-        name
-        for name in factors_of(table)
-        if name not in axes
-        and _is_scale(table[name])
-        and table[name].nunique() > 1
-        and len(table[[axis, name]].drop_duplicates()) == levels
-    ]
+def grid_chart(
+    name: str,
+    caption: str,
+    table: pd.DataFrame,
+    measure: str,
+    layout: Layout = _AUTOMATIC,
+    predicted: str = "",
+    one_panel: bool = False,
+    **style: Any,
+) -> Chart:
+    """Run one axis across, make series of a second, and panels of the rest. Nothing is pooled.
 
+    Where the user chose the panels, the axes that are left all become series.
+    """
+    across = layout.x or _across(table, layout)
+    rest = _ranked(table, layout._replace(x=across))
+    series, panels = [*filter(None, [layout.hue]), *rest], [*filter(None, (layout.row, layout.col))]
+    if not (panels or one_panel):
+        series, panels = series[:1], series[1:]
+    is_quantity, is_scattered = is_scale(table[across]), False
+    for other in linked_to(table, across, [*series, *panels]) if is_quantity else []:
+        values = table.sort_values(across)[other]
+        if values.is_monotonic_increasing or values.is_monotonic_decreasing:
+            ends = " to ".join(values.iloc[[0, -1]].map(short_label))
+            caption += f" From left to right, {title(other)} goes from {ends}."
+        else:
+            caption, is_scattered = f"{caption} The points also differ in {title(other)}.", True
 
-def _chart(name: str, caption: str, table: pd.DataFrame, measure: str, **style: Any) -> Chart:
-    """Run one axis across, make series of a second, and panels of the rest. Nothing is pooled."""
-    across = _across(table)
-    is_scale = _is_scale(table[across])
-    series, *panels = [axis for axis in _ranked(table) if axis != across] or [""]
-    for other in _linked(table, across):
-        ends = table.sort_values(across)[other].iloc[[0, -1]].map(value_label)
-        caption += f" From left to right, {title(other)} goes from {' to '.join(ends)}."
-
-    table = table.sort_values([*panels, *filter(None, [series]), across], na_position="last")
-    x = table[across] if is_scale else table[across].astype(object).map(value_label)
+    table = table.sort_values(list(dict.fromkeys([*panels, *series, across])), na_position="last")
+    x = table[across] if is_quantity else table[across].astype(object).map(value_label)
+    gaps = pd.Series(float("nan"), table.index)
     points = pd.DataFrame(
         {
             "x": x,
             "y": table[measure],
-            "low": table[f"{measure}_low"].where(table[measure].notna()),
-            "high": table[f"{measure}_high"],
-            "cut_at": table.get("cut_at", float("nan")),
-            "series": table[series].astype(object).map(value_label) if series else "",
+            "low": table.get(f"{measure}_low", gaps).where(table[measure].notna()),
+            "high": table.get(f"{measure}_high", gaps),
+            "predicted": table.get(predicted, gaps),
+            "cut_at": table.get("cut_at", gaps),
+            "series": _series_names(table, series),
             "panel": labels(table, panels),
         }
     )
-    spans_decades = is_scale and x.min() > 0 and x.max() >= 16 * x.min()
+    spans_decades = is_quantity and x.min() > 0 and x.max() >= 16 * x.min()
+    style = {"y_title": title(measure), **style, **_panel_grid(table, layout)}
     return Chart(
         name,
-        caption + left_out_note(table["cut_short"].sum(), table["failed"].sum()),
+        caption,
         points,
         x_title=title(across),
-        series_title=title(series),
+        series_title=title(series[0]) if len(series) == 1 else "",
         log_x=bool(spans_decades) and not across.endswith("depth"),
-        ordered_series=bool(series) and _is_scale(table[series]),
+        ordered_series=len(series) == 1 and is_scale(table[series[0]]),
+        is_scattered=is_scattered,
         **style,
     )
+
+
+def _series_names(table: pd.DataFrame, series: list[str]) -> Any:
+    if len(series) == 1:
+        return table[series[0]].astype(object).map(value_label)
+    return labels(table, series)
+
+
+def _panel_grid(table: pd.DataFrame, layout: Layout) -> dict[str, Any]:
+    """Place every panel by its row and column, even one that has no cell."""
+    factors = [name for name in (layout.row, layout.col) if name]
+    levels = [table[name].drop_duplicates().sort_values().astype(object) for name in factors]
+    every = pd.DataFrame(itertools.product(*levels), columns=factors, dtype=object)
+    if not factors or len(every) > MAX_GRID_PANELS:
+        return {}
+    columns = len(levels[-1]) if layout.col else 1
+    if not layout.row:
+        columns = min(columns, 4)
+    return {"panel_order": tuple(labels(every, factors)), "panel_columns": columns}

@@ -6,7 +6,6 @@ from typing import Any
 
 from analysis.replays.boards import Illustration
 from analysis.replays.value_text import outcome_of, value_text
-from analysis.wording import ALWAYS_NAMED, key_of, setting_text
 
 OPENING = "opening"  # the side of a move that nobody chose
 
@@ -81,15 +80,3 @@ class GameRecord:
 
     def mark_of(self, side: str) -> str:
         return self.illustration.marks[side == "opponent"]
-
-
-def player_text(factors: Mapping[str, Any], side: str, defaults: Mapping[str, Any]) -> str:
-    """Describe one side of a cell, as in `alphabeta, depth=3, evaluator=open`."""
-    text, name = factors[f"{side}_algorithm"], factors.get(f"{side}_name")
-    if text != "random":
-        for factor, value in factors.items():
-            section, _, key = key_of(factor).partition(".")
-            is_news = value is not None and value != defaults.get(factor)
-            if section == side and is_news and key not in (*ALWAYS_NAMED, "name"):
-                text += f", {key}={setting_text(value)}"
-    return f"{name} ({text})" if name else str(text)

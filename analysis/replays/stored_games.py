@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 
 from analysis.replays.boards import Illustration
-from analysis.replays.game_records import GameRecord, Turn, player_text
-from analysis.runs.factors import game_labels
+from analysis.replays.game_records import GameRecord, Turn
+from analysis.runs.factors import game_labels, plain_rows
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan, factor_defaults
 from analysis.runs.trial_rows import TrialRows
+from analysis.wording import player_text
 
 Row = dict[str, Any]
 #: Given a row of `games` and the names of the moves after its opening, it draws them if it can.
@@ -22,14 +23,6 @@ _ENDINGS = {"guard": "The guard cut the game short.", "error": "The game failed:
 def game_name(trial: str, moved_first: bool) -> str:
     """Name one game of a pair. The first is the one in which the agent moved first."""
     return f"{trial}:{2 - moved_first}"
-
-
-def plain_rows(rows: pd.DataFrame) -> list[dict[str, Any]]:
-    """Return the rows as dicts, with None in every gap."""
-    return [
-        {name: None if pd.isna(value) else value for name, value in row.items()}
-        for row in rows.to_dict("records")
-    ]
 
 
 def moves_of(stored: TrialRows, game: Row) -> list[Row]:

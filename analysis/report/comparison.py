@@ -10,9 +10,10 @@ import pandas as pd
 from analysis.claims import check_claims
 from analysis.claims.verdicts import Claim
 from analysis.figures.study_charts import study_charts
+from analysis.findings.predictions import with_predictions
 from analysis.report.data_warnings import data_warnings
-from analysis.report.pages import render_page
-from analysis.report.sections import save_section
+from analysis.report.pages import render_page, swept
+from analysis.report.sections import Exports, SectionWriter
 from analysis.runs.factors import factors_of
 from analysis.runs.format import REPORT, RunFolderError, check_no_links, write_atomically
 from analysis.runs.loading import open_run
@@ -30,7 +31,7 @@ class Comparison:
     any_failed: bool
 
 
-def write_comparison(folders: list[Path], out: Path | None = None) -> Comparison:
+def write_comparison(folders: list[Path], out: Path | None, exports: Exports) -> Comparison:
     """Write the comparison into `out`, and leave the runs as they are."""
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise RunFolderError("a run is named twice; name each once")
@@ -67,7 +68,9 @@ def write_comparison(folders: list[Path], out: Path | None = None) -> Comparison
     for (study, kind), parts in studies.items():
         label = study if study not in sections else f"{study}-{kind}"
         table = _interleaved([part for part in parts if not part.empty] or parts)
-        sections[label] = save_section(out, label, table, study_charts(label, kind, table))
+        charts = study_charts(label, kind, with_predictions(table))
+        shown = swept(manifests[names[0]]["counters"], table)
+        sections[label] = SectionWriter(out, exports).save(label, table, charts, shown=shown)
     html = render_page(
         "comparison.html",
         manifests.values(),

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.replays.stored_games import plain_rows
 from analysis.report.limit_warnings import clock_warnings, idle_limits
-from analysis.runs.factors import factors_of, groups, is_timed
+from analysis.runs.factors import factors_of, groups, is_timed, plain_rows
 from analysis.runs.loading import Run, incompleteness
 from analysis.runs.twins import twin_remarks
 from analysis.stats.matches import sequential_test

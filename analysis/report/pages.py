@@ -10,9 +10,10 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from analysis.claims.verdicts import spoken
-from analysis.figures.study_charts import study_axes
 from analysis.report import templating
+from analysis.report.glossary import Glossary
 from analysis.report.table_text import as_text
+from analysis.runs.axes import study_axes
 from analysis.runs.factors import factors_of, labels, with_game_labels
 from analysis.runs.manifest import factor_defaults
 from analysis.wording import ALWAYS_NAMED
@@ -28,9 +29,10 @@ def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **cont
     filters: dict[str, Callable[..., Any]] = {
         "as_text": as_text,
         "formula": _formula,
-        "swept": functools.partial(_swept, counters),
+        "swept": functools.partial(swept, counters),
         "fixed": functools.partial(_fixed, defaults),
         "spoken": spoken,
+        "explained": Glossary().explained,
         "thousands": "{:,}".format,
         "base64": lambda content: base64.b64encode(content).decode(),
     }
@@ -38,12 +40,13 @@ def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **cont
 
 
 def _formula(text: str) -> Markup:
-    """Write `b^d` and `b^(d+1)` with real exponents, and variables in italics."""
+    """Write `b^(d+1)` with a real exponent, variables in italics, and no break in a term."""
+    text = re.sub(r" ([−+×/]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", text)
     slanted = re.sub(r"(?<![\w'&;#])([bdkST])(?![\w;])", r"<var>\1</var>", str(escape(text)))
     return Markup(re.sub(r"\^(?:\(([^()]*)\)|(<var>.</var>|\w))", r"<sup>\1\2</sup>", slanted))
 
 
-def _swept(counters: list[str], table: pd.DataFrame) -> pd.DataFrame:
+def swept(counters: list[str], table: pd.DataFrame) -> pd.DataFrame:
     """Return a study's table without the factors that tell no cells apart."""
     if table.empty:
         return table

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, readable
-from analysis.figures.drawing import render
+from analysis.figures.drawing import render, render_pdf
+from analysis.figures.looks import PRINTED
+from analysis.report.latex import as_latex
 from analysis.runs.format import write_atomically
 
 
@@ -28,29 +30,48 @@ class Section(NamedTuple):
     more_tables: dict[str, SavedTable]
 
 
-def save_section(
-    folder: Path,
-    name: str,
-    table: pd.DataFrame,
-    charts: Sequence[Chart | HeatMap],
-    more_tables: Mapping[str, pd.DataFrame] | None = None,
-) -> Section:
-    figures = []
-    for chart in (readable(chart) for chart in charts if not chart.points.empty):
+class Exports(NamedTuple):
+    """These are the further formats that the user asked for."""
+
+    pdf_sizes: Sequence[str] = ()
+    latex: bool = False
+
+
+class SectionWriter(NamedTuple):
+    folder: Path
+    exports: Exports = Exports()
+
+    def save(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        charts: Sequence[Chart | HeatMap],
+        more_tables: Mapping[str, pd.DataFrame] | None = None,
+        shown: pd.DataFrame | None = None,
+    ) -> Section:
+        """`shown` is the part of the table that is fit to print, if that is not all of it."""
+        figures = [self._figure(readable(chart)) for chart in charts if not chart.points.empty]
+        more = {
+            title: self.table(f"{name}.{title}", rows)
+            for title, rows in (more_tables or {}).items()
+        }
+        return Section(self.table(name, table, shown), figures, more)
+
+    def table(self, name: str, rows: pd.DataFrame, shown: pd.DataFrame | None = None) -> SavedTable:
+        write_atomically(self.folder / (csv := f"tables/{name}.csv"), _as_csv(rows).encode())
+        if self.exports.latex and not rows.empty:
+            latex = as_latex(rows if shown is None else shown)
+            write_atomically(self.folder / f"tables/{name}.tex", latex.encode())
+        return SavedTable(rows, csv)
+
+    def _figure(self, chart: Chart | HeatMap) -> Picture:
         files = render(chart)
+        files |= {
+            f"{size}.pdf": render_pdf(chart, PRINTED[size]) for size in self.exports.pdf_sizes
+        }
         for suffix, content in files.items():
-            write_atomically(folder / "figures" / f"{chart.name}.{suffix}", content)
-        figures.append(Picture(f"figures/{chart.name}", chart.caption, files["svg"]))
-    more = {
-        title: _saved(folder, f"{name}.{title}", rows)
-        for title, rows in (more_tables or {}).items()
-    }
-    return Section(_saved(folder, name, table), figures, more)
-
-
-def _saved(folder: Path, name: str, table: pd.DataFrame) -> SavedTable:
-    write_atomically(folder / (csv := f"tables/{name}.csv"), _as_csv(table).encode())
-    return SavedTable(table, csv)
+            write_atomically(self.folder / "figures" / f"{chart.name}.{suffix}", content)
+        return Picture(f"figures/{chart.name}", chart.caption, files["svg"])
 
 
 def _as_csv(table: pd.DataFrame) -> str:

@@ -7,6 +7,10 @@ import pandas as pd
 
 from analysis.figures.charts import Chart
 from analysis.figures.study_charts import study_charts
+from analysis.findings import grid_findings
+from analysis.findings.finding import Finding
+from analysis.findings.limits import binding_limits
+from analysis.findings.predictions import with_predictions
 from analysis.replays.game_records import GameRecord
 from analysis.replays.stored_games import Illustrate, sample_games
 from analysis.runs.loading import RunOnDisk
@@ -15,6 +19,7 @@ from analysis.tables.search_costs import EFFORT_COLUMNS
 from analysis.tables.sprt_decisions import Decision, decisions, ratio_chart
 from analysis.tables.summaries import study_table
 from analysis.tables.tournaments import Event, events
+from analysis.wording import left_out_note
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,26 +30,44 @@ class StudyResults:
     heading: str = "Study"
     #: True if the study answers a question of its own, whether or not a claim applies.
     has_own_answer: bool = False
+    findings: list[Finding] = dataclasses.field(default_factory=list)
     events: list[Event] = dataclasses.field(default_factory=list)
     decisions: list[Decision] = dataclasses.field(default_factory=list)
     samples: list[GameRecord] = dataclasses.field(default_factory=list)
 
+    @property
+    def left_out(self) -> str:
+        """Count the trials that its findings had to leave out."""
+        if self.table.empty or self.events:
+            return ""
+        cut_short = self.table["cut_short"].sum()
+        note = left_out_note(cut_short, self.table["failed"].sum()).strip()
+        if cut_short and self.plan.trial_kind == "search":
+            note += " A cell in which the guard stopped any is compared with no other."
+        return note
+
 
 def _searches(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
     table = study_table(run, plan.name)
-    return StudyResults(plan, table, study_charts(plan.name, plan.trial_kind, table))
+    charts = study_charts(plan.name, plan.trial_kind, with_predictions(table), plan.layout)
+    return StudyResults(plan, table, charts, findings=grid_findings(run, plan, table))
 
 
 def _matches(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
     results = _games(run, plan, illustrate)
-    scores = study_charts(plan.name, plan.trial_kind, results.table)
-    return dataclasses.replace(results, charts=[*results.charts, *scores])
+    scores = study_charts(plan.name, plan.trial_kind, results.table, plan.layout)
+    # A sequential test stops on a streak, so its scores are not fit to compare.
+    findings = results.findings if plan.sprt else grid_findings(run, plan, results.table)
+    return dataclasses.replace(results, charts=[*results.charts, *scores], findings=findings)
 
 
 def _tournament(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
     moves = run.of_studies([plan.name]).columns("moves", *EFFORT_COLUMNS)
+    results = _games(run, plan, illustrate)
+    limits = None if results.table.empty else binding_limits(run, plan)
     return dataclasses.replace(
-        _games(run, plan, illustrate),
+        results,
+        findings=[limits] if limits else [],
         heading="Tournament",
         has_own_answer=True,
         events=list(events(run.rows_of(plan), moves, plan.baseline)),

@@ -20,9 +20,9 @@ class TableText(NamedTuple):
     total: int
 
 
-def as_text(table: pd.DataFrame) -> TableText:
+def as_text(table: pd.DataFrame, most_rows: int = MAX_ROWS) -> TableText:
     """Write a table as text. Each `x`, `x_low` and `x_high` become one column, with few digits."""
-    shown, columns = table.head(MAX_ROWS), {}
+    shown, columns = table.head(most_rows), {}
     if all(map(pd.api.types.is_string_dtype, table.dtypes)):  # its heads may be anyone's names
         rows = list(shown.itertuples(index=False, name=None))
         return TableText(list(table), [False] * table.shape[1], rows, len(table))
@@ -54,10 +54,14 @@ def _number(name: str, value: Any) -> str:
         return "+∞" if value > 0 else "−∞"
     if name.startswith(("elo", "nelo")):
         return f"{round(value):+,}".replace("-", "−")
+    if name.startswith("by_"):
+        return f"{value:.0%}"
+    if name == "score_change":
+        return f"{value:+z.3f}".replace("-", "−")
     if name.startswith("score"):
         return f"{value:.3f}".replace("-", "−")
     if value % 1 == 0 or abs(value) >= 1000:
-        return f"{value:,.0f}"
+        return f"{value:,.0f}".replace("-", "−")
     return f"{value:.4g}" if value >= 1 else f"{value:.3g}".replace("-", "−")
 
 

@@ -4,91 +4,151 @@ import dataclasses
 import json
 import shlex
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from analysis.claims import check_claims, studies_for
+from analysis.claims.near_misses import claims_fed, near_misses
 from analysis.claims.verdicts import Claim
 from analysis.replays.stored_games import Illustrate
+from analysis.report import opening
 from analysis.report.data_warnings import data_warnings
-from analysis.report.pages import render_page
-from analysis.report.sections import Section, save_section
+from analysis.report.pages import render_page, swept
+from analysis.report.sections import Exports, Section, SectionWriter
 from analysis.report.study_kinds import STUDY_KINDS, StudyResults
 from analysis.report.viewer import viewer_data
-from analysis.runs.format import CLAIMS, CONFIG, REPORT, check_no_links, write_atomically
-from analysis.runs.loading import Run, open_run
+from analysis.runs.format import CLAIMS, CONFIG, REPORT, Layout, check_no_links, write_atomically
+from analysis.runs.loading import Run, RunOnDisk, open_run
 from analysis.tables.search_costs import overshoot
 from analysis.tables.summaries import coverage, failures
 from analysis.tables.tournaments import Event, event_charts
 
-_IN_JSON = ("id", "verdict", "statement", "prediction", "rule", "cut_short", "failed", "findings")
+_IN_JSON = (
+    *("id", "verdict", "verdict_text", "statement", "prediction", "rule"),
+    *("cut_short", "failed", "findings", "stated_before_rows"),
+)
+#: In a run of more studies, those that feed a claim are left to it.
+_FEW_STUDIES = 3
 
 
 @dataclasses.dataclass(frozen=True)
 class Report:
     path: Path
-    claims: list[Claim]
+    claims: list[Claim]  # the user's hypotheses first
     studies: dict[str, StudyResults]
+    #: These studies are there for a claim or a hypothesis, which gives their answer.
+    evidence: list[str]
+    near_misses: dict[str, list[str]]  # by study
     coverage: pd.DataFrame
     warnings: list[str]
 
     @property
-    def has_an_answer(self) -> bool:
-        return bool(self.claims) or any(study.has_own_answer for study in self.studies.values())
+    def own_studies(self) -> dict[str, StudyResults]:
+        return {name: study for name, study in self.studies.items() if name not in self.evidence}
 
-    def is_behind_a_claim(self, study: StudyResults) -> bool:
-        """Say whether the study is there for a claim, which then draws the figures."""
-        named = study.plan.named_claims or ()
-        return not study.has_own_answer and any(claim.id in named for claim in self.claims)
+    @property
+    def lacks_a_claim(self) -> bool:
+        return not (self.claims or any(study.has_own_answer for study in self.studies.values()))
 
 
-def write_report(folder: Path, illustrate: Illustrate) -> Report:
+def write_report(folder: Path, illustrate: Illustrate, exports: Exports) -> Report:
     """Write the report into the run folder. `illustrate` draws its sample games."""
     run = open_run(folder)
     check_no_links(folder)
-    claims, covered = check_claims(run), coverage(run)
-    studies = {
-        name: STUDY_KINDS[plan.kind](run, plan, illustrate) for name, plan in run.studies.items()
-    }
-    tables = {name: study.table for name, study in studies.items()}
-    report = Report(folder / REPORT, claims, studies, covered, data_warnings(run, covered, tables))
-    commands = {claim.id: _command(run, claim) for claim in claims}
+    report = _gathered(folder, run, illustrate)
+    commands = {claim.id: _command(run, claim) for claim in report.claims}
     verdicts = [
         {name: getattr(claim, name) for name in _IN_JSON}
         | {"command": commands[claim.id], "parts": list(map(dataclasses.asdict, claim.parts))}
-        for claim in claims
+        for claim in report.claims
     ]
     write_atomically(folder / CLAIMS, json.dumps(verdicts, indent=2, allow_nan=False).encode())
-    behind_claims = [name for name, study in studies.items() if report.is_behind_a_claim(study)]
-    late = overshoot(run)
     html = render_page(
         "report.html",
         [run.manifest],
         run=run,
         report=report,
         commands=commands,
-        claim_sections={claim.id: _claim_section(folder, claim) for claim in claims},
-        behind_claims=behind_claims,
-        study_sections={
-            name: save_section(
-                folder, name, study.table, [] if name in behind_claims else study.charts
-            )
-            for name, study in studies.items()
-        },
-        event_sections={
-            name: [
-                _event_section(folder, f"{name}.{number}", event)
-                for number, event in enumerate(study.events, 1)
-            ]
-            for name, study in studies.items()
-        },
-        overshoot=save_section(folder, "run.overshoot", late, []) if len(late) else None,
-        samples={name: list(map(viewer_data, study.samples)) for name, study in studies.items()},
+        heading=opening.heading,
+        anchor=opening.claim_anchor,
+        sentences=opening.opening_sentences(
+            report.claims, report.own_studies, len(report.studies) == len(report.own_studies) == 1
+        ),
+        samples={name: list(map(viewer_data, own.samples)) for name, own in report.studies.items()},
         errors=failures(run),
         config=_config_text(folder / CONFIG),
+        **_saved_sections(SectionWriter(folder, exports), run, report),
     )
     write_atomically(report.path, html.encode())
     return report
+
+
+def _gathered(folder: Path, run: RunOnDisk, illustrate: Illustrate) -> Report:
+    claims, covered = check_claims(run), coverage(run)
+    studies = {
+        name: STUDY_KINDS[plan.kind](run, plan, illustrate) for name, plan in run.studies.items()
+    }
+    applied = {claim.id for claim in claims}
+    evidence = [name for name, study in studies.items() if _is_evidence(run, study, applied)]
+    missed = {
+        name: near_misses(run, study.plan, study.table, applied)
+        for name, study in studies.items()
+        if not (study.has_own_answer or name in evidence)
+    }
+    warnings = data_warnings(run, covered, {name: study.table for name, study in studies.items()})
+    return Report(folder / REPORT, claims, studies, evidence, missed, covered, warnings)
+
+
+def _is_evidence(run: Run, study: StudyResults, applied: set[str]) -> bool:
+    fed = list(study.plan.named_claims or ())
+    if len(run.studies) > _FEW_STUDIES:
+        fed += claims_fed(run, study.plan, study.table)
+    return not study.has_own_answer and not applied.isdisjoint(fed)
+
+
+def _saved_sections(writer: SectionWriter, run: Run, report: Report) -> dict[str, Any]:
+    """Save every table and figure, and return them for the page."""
+    claims = {
+        claim.id: writer.save(f"claim.{claim.id}", claim.table, claim.charts, claim.more_tables)
+        for claim in report.claims
+    }
+    studies = {name: _study_section(writer, run, report, name) for name in report.studies}
+    events = {
+        name: [
+            _event_section(writer, f"{name}.{number}", event)
+            for number, event in enumerate(study.events, 1)
+        ]
+        for name, study in report.studies.items()
+    }
+    hypotheses = [claim.id for claim in report.claims if claim.stated_before_rows is not None]
+    own = [section for name in report.own_studies for section in (*events[name], studies[name])]
+    late = overshoot(run)
+    return {
+        "claim_sections": claims,
+        "study_sections": studies,
+        "event_sections": events,
+        "leading_figures": opening.opening_figures(claims, hypotheses, own),
+        "overshoot": writer.table("run.overshoot", late) if len(late) else None,
+    }
+
+
+def _study_section(writer: SectionWriter, run: Run, report: Report, name: str) -> Section:
+    study = report.studies[name]
+    # A claim draws the figures of the studies that name it, unless the user laid one out.
+    is_drawn = not (name in report.evidence and study.plan.named_claims)
+    charts = study.charts if is_drawn or study.plan.layout != Layout() else []
+    tables = {finding.name: finding.table for finding in study.findings if len(finding.table)}
+    return writer.save(
+        name, study.table, charts, tables, swept(run.manifest["counters"], study.table)
+    )
+
+
+def _event_section(writer: SectionWriter, stem: str, event: Event) -> Section:
+    more = {"cross_table": event.cross_table.reset_index()}
+    if event.baseline:
+        more = {"against_baseline": event.against_baseline(), **more}
+    return writer.save(stem, event.standings, event_charts(stem, event), more)
 
 
 def _config_text(path: Path) -> str:
@@ -102,14 +162,3 @@ def _command(run: Run, claim: Claim) -> str:
     some = [f"studies={','.join(studies)}"] if len(studies) < len(run.studies) else []
     from_config = shlex.join(["plylab", "run", CONFIG, *some, "out=again"])
     return str(run.manifest.get("commands", {}).get(claim.id, from_config))
-
-
-def _claim_section(folder: Path, claim: Claim) -> Section:
-    return save_section(folder, f"claim.{claim.id}", claim.table, claim.charts, claim.more_tables)
-
-
-def _event_section(folder: Path, stem: str, event: Event) -> Section:
-    more = {"cross_table": event.cross_table.reset_index()}
-    if event.baseline:
-        more = {"against_baseline": event.against_baseline(), **more}
-    return save_section(folder, stem, event.standings, event_charts(stem, event), more)

@@ -1,18 +1,20 @@
 """These functions group rows by their factors, and name the groups."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from analysis.wording import printable
+from analysis.wording import key_of, printable
 
 _SECTIONS = ("game", "agent", "opponent")
 _OTHERS = (
     *("run", "position", "positions", "shuffle_positions", "opening_plies"),
     *("seed", "judge", "guard_nodes"),
 )
-_BOARD = ["game", "game_rows", "game_cols", "game_k", "game_spec"]
+#: A game's label has these in it.
+BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
 
 _TITLES = {
     "agent_depth": "depth (plies)",
@@ -76,7 +78,7 @@ def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
 def game_labels(rows: pd.DataFrame) -> pd.Series:
     """Return each row's game with its board, as in `isolation 7×7`."""
     labels = pd.Series("", index=rows.index, dtype="str")
-    for game, part in groups(rows, [name for name in _BOARD if name in rows]):
+    for game, part in groups(rows, [name for name in ("game", *BOARD_FACTORS) if name in rows]):
         sides = [game.get(name) for name in ("game_rows", "game_cols", "game_spec")]
         board = "×".join(value_label(side) for side in sides if pd.notna(side))
         label = f"{value_label(game['game'])} {board}".strip()
@@ -88,7 +90,7 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
 
 def with_game_labels(rows: pd.DataFrame) -> pd.DataFrame:
     """Fold the board's factors into `game`, since they vary together."""
-    return rows.assign(game=game_labels(rows)).drop(columns=_BOARD[1:], errors="ignore")
+    return rows.assign(game=game_labels(rows)).drop(columns=BOARD_FACTORS, errors="ignore")
 
 
 def title(factor: str) -> str:
@@ -117,15 +119,61 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
         text = f"{name} {value_label(value)}"
         return f"{text} ms" if unit == "ms" and pd.notna(value) else text
 
-    def is_moot(factor: str, value: Any) -> bool:  # a setting of another game or evaluator
-        return pd.isna(value) and factor.startswith(
-            ("game_", "agent_params", "opponent_params", "agent_name", "opponent_name")
-        )
+    def is_moot(factor: str, value: Any) -> bool:
+        return pd.isna(value) and _is_moot_if_unset(factor)
 
     return [
         ", ".join(phrase(name, row[name]) for name in factors if not is_moot(name, row[name]))
         for row in rows.to_dict("records")
     ]
+
+
+def overrides_of(cell: Mapping[str, Any], factors: Iterable[str]) -> str:
+    """Name a cell as a user would type it, as in `game.branching=4 agent.depth=2`."""
+    return " ".join(
+        short_label(cell[name]) if name == "game" else f"{key_of(name)}={short_label(cell[name])}"
+        for name in factors
+        if pd.notna(cell[name]) or not _is_moot_if_unset(name)
+    )
+
+
+def short_label(value: Any) -> str:
+    """Write a value for a sentence, which has no room for all the digits of a drawn number."""
+    if pd.isna(value):
+        return "null"
+    return value_label(float(f"{value:.4g}") if isinstance(value, float) and value % 1 else value)
+
+
+def _is_moot_if_unset(factor: str) -> bool:
+    """Say whether a gap means only that the setting is another game's or evaluator's."""
+    return factor.startswith(
+        ("game_", "agent_params", "opponent_params", "agent_name", "opponent_name")
+    )
+
+
+def plain_rows(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return the rows as dicts, with None in every gap."""
+    return [
+        {name: None if pd.isna(value) else value for name, value in row.items()}
+        for row in rows.to_dict("records")
+    ]
+
+
+def is_scale(column: pd.Series) -> bool:
+    """Say whether a factor is a quantity, which every row has."""
+    is_number = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+    return is_number and column.name != "seed" and bool(column.notna().all())
+
+
+def steps_of(factor: str, levels: Any) -> tuple[Any, str]:
+    """Place a factor's levels on the scale that a trend is fitted on, and name one step of it."""
+    levels = np.asarray(levels, dtype=float)
+    if factor.endswith("_depth"):
+        return levels, "ply"
+    is_budget = factor.endswith(("_time_ms", "_nodes"))
+    if levels.min() > 0 and (is_budget or levels.max() >= 16 * levels.min()):
+        return np.log2(levels), "doubling"
+    return levels, "unit"
 
 
 def has_budget(rows: pd.DataFrame, side: str = "agent") -> pd.Series:

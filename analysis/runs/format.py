@@ -16,6 +16,8 @@ CONFIG = "config.yaml"
 MANIFEST = "manifest.json"
 CLAIMS = "claims.json"
 REPORT = "report.html"
+HYPOTHESES = "hypotheses.yaml"
+PICTURES = "pictures.json"
 PLUGINS = "plugins"
 DAMAGED = "damaged"
 #: Failed trials have shards of their own, so that they can be dropped and tried again.
@@ -139,6 +141,28 @@ COLUMNS: dict[str, dict[str, str]] = {
         **_HOW_SEARCHED,
     },
 }
+
+#: A hypothesis or a finding can be about these, and about a search's counters. A match's nodes,
+#: seconds and depth are the agent's, a move.
+MEASURES = {
+    "search": ("nodes", "leaves", "seconds", "depth", "mistake"),
+    "match": ("score", "elo", "draws", "plies", "nodes", "seconds", "depth"),
+}
+#: A study's figure can show any of these columns of its table, or a search's counters.
+PLOTTED = {
+    "search": ("nodes", "leaves", "depth", "seconds", "mistake_rate"),
+    "match": ("score", "elo", "nelo", "wins", "draws", "losses", "mistake_rate"),
+}
+
+
+class Layout(NamedTuple):
+    """These are the columns that a user chose for a figure. plylab chooses those that are None."""
+
+    x: str | None = None
+    y: str | None = None
+    hue: str | None = None
+    col: str | None = None
+    row: str | None = None
 
 
 class Frames(NamedTuple):

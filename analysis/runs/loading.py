@@ -1,5 +1,6 @@
 """A run folder becomes DataFrames here. Nothing in the folder is ever executed."""
 
+import copy
 import dataclasses
 import warnings
 from collections.abc import Collection
@@ -50,6 +51,11 @@ class Run:
     def of_studies(self, names: Collection[str]) -> "Run":
         """Return the run with the rows of these studies alone."""
         return dataclasses.replace(self, **{frame: _among(self[frame], names) for frame in COLUMNS})
+
+    def with_searches(self, searches: pd.DataFrame) -> "Run":
+        changed = copy.copy(self)
+        vars(changed)["searches"] = searches  # as a frozen dataclass does
+        return changed
 
     def trials_needed(self, study: StudyPlan) -> int:
         """Count the study's trials, less the pairs that its decided sequential tests spared."""

@@ -15,8 +15,10 @@ from analysis.runs.format import (
     MANIFEST,
     STUDY_NAME,
     TRIAL_KINDS,
+    Layout,
     RunFolderError,
 )
+from analysis.runs.hypotheses import MAX_HYPOTHESES, Hypothesis, read_hypothesis
 from analysis.stats.sprt import Sprt
 
 _PYTHON_TYPES = {"text": str, "int": int, "float": float, "bool": bool}
@@ -34,6 +36,8 @@ class StudyPlan(NamedTuple):
     baseline: str | None
     sprt: Sprt | None
     book_size: int  # the openings in its longest file of them, if it plays from one
+    is_sampled: bool  # its cells were drawn at random, and so form no grid
+    layout: Layout
 
     @property
     def trial_kind(self) -> str:
@@ -59,9 +63,19 @@ def study_plans(manifest: Mapping[str, Any]) -> dict[str, StudyPlan]:
             baseline=study.get("baseline"),
             sprt=Sprt(**study["sprt"]) if "sprt" in study else None,
             book_size=study.get("book_size", 0),
+            is_sampled=bool(study.get("sampled")),
+            layout=Layout(**study.get("plot", {})),
         )
         for name, study in manifest["studies"].items()
     }
+
+
+def hypotheses_of(manifest: Mapping[str, Any]) -> list[tuple[Hypothesis, bool]]:
+    """Return each hypothesis, and whether it was stated before its study had any rows."""
+    return [
+        (read_hypothesis(name, entry["fields"]), entry["stated_before_rows"] is True)
+        for name, entry in manifest.get("hypotheses", {}).items()
+    ]
 
 
 def factor_defaults(manifest: Mapping[str, Any]) -> dict[str, Any]:
@@ -109,6 +123,7 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
         and isinstance(study.get("baseline", ""), str)
         and isinstance(study.get("book_size", 0), int)
         and all(type(size) is int for size in study.get("fewer_samples", {}).values())
+        and all(isinstance(name, str | None) for name in Layout(**study.get("plot", {})))
         and _is_sound_test(Sprt(**study.get("sprt", {})))
         for name, study in manifest["studies"].items()
     ]
@@ -133,8 +148,22 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
     counters = [
         name.isidentifier() and name not in COLUMNS["searches"] for name in manifest["counters"]
     ]
+    if len(manifest.get("hypotheses", {})) > MAX_HYPOTHESES:
+        return False
+    hypotheses = [found.study in manifest["studies"] for found, _ in hypotheses_of(manifest)]
+    mappings.append(isinstance(manifest.get("hypotheses_seen", {}), dict))
     return bool(studies) and all(
-        [*studies, *settings, *counters, *factors, *machines, *earlier, *texts, *mappings]
+        [
+            *studies,
+            *hypotheses,
+            *settings,
+            *counters,
+            *factors,
+            *machines,
+            *earlier,
+            *texts,
+            *mappings,
+        ]
     )
 
 

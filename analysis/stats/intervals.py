@@ -50,8 +50,7 @@ def growth_factor(depths: Any, counts: Any) -> Interval:
 def ratio_interval(numerators: Any, denominators: Any, confidence: float = 0.95) -> Interval:
     """Return the geometric mean of paired ratios, so that no one large search decides it."""
     logs = np.log(np.asarray(numerators, dtype=float) / np.asarray(denominators, dtype=float))
-    with np.errstate(over="ignore"):
-        return Interval(*map(float, np.exp(mean_interval(logs, confidence))))
+    return exponential(mean_interval(logs, confidence))
 
 
 def difference(first: Interval, second: Interval) -> Interval:
@@ -60,3 +59,18 @@ def difference(first: Interval, second: Interval) -> Interval:
     below = math.hypot(first.estimate - first.low, second.high - second.estimate)
     above = math.hypot(first.high - first.estimate, second.estimate - second.low)
     return Interval(gap, gap - below, gap + above)
+
+
+def exponential(logarithm: Interval) -> Interval:
+    with np.errstate(over="ignore"):
+        return Interval(*map(float, np.exp(logarithm)))
+
+
+def negated(interval: Interval) -> Interval:
+    return Interval(-interval.estimate, -interval.high, -interval.low)
+
+
+def slope_weights(levels: Any) -> Any:
+    """Return the weights that turn values at these levels into their least-squares slope."""
+    centred = np.asarray(levels, dtype=float) - np.mean(levels)
+    return centred / (centred @ centred)

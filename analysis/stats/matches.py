@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.stats.intervals import Interval
+from analysis.stats.intervals import Interval, slope_weights
 from analysis.stats.pairs import PAIR_SCORES, ScoredPair
 from analysis.stats.samples import pair_samples, start_numbers
 from analysis.stats.sprt import SequentialTest, Sprt
@@ -156,8 +156,7 @@ def elo_contrast(scores: Any, weights: Any, distinct: int) -> Interval | None:
 
 def trend(scores: Any, levels: Any, distinct: int) -> tuple[Interval, Interval | None]:
     """Fit the gain for each unit of `levels`: in score, and in Elo if that is finite."""
-    centred = np.asarray(levels, dtype=float) - np.mean(levels)
-    weights = centred / (centred @ centred)
+    weights = slope_weights(levels)
     return contrast(scores, weights, distinct), elo_contrast(scores, weights, distinct)
 
 

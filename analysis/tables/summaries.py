@@ -65,9 +65,7 @@ def cell_table(
         return pd.DataFrame()
     kind = trial_kind_of(rows)
     if kind == "search":
-        # `position` is a factor only where it was given, not drawn or read from a file.
-        given = rows["positions"].isna() & rows["opening_plies"].isna()
-        rows = rows.assign(start=start_numbers(rows), position=rows["position"].where(given))
+        rows = with_given_positions(rows)
     cell = group_numbers(rows, factors_of(rows))
     firsts = cell.drop_duplicates().sort_values().index
     factors = rows.loc[firsts, factors_of(rows)].reset_index(drop=True)
@@ -77,6 +75,14 @@ def cell_table(
         return factors.join(_search_cells(rows, cell, counters))
     cells = (_match_cell(games, judged) | _tested(games, test) for _, games in rows.groupby(cell))
     return factors.join(pd.DataFrame(cells))
+
+
+def with_given_positions(searches: pd.DataFrame) -> pd.DataFrame:
+    """Number each board as `start`, and keep `position` only where it was given, as a factor."""
+    given = searches["positions"].isna() & searches["opening_plies"].isna()
+    return searches.assign(
+        start=start_numbers(searches), position=searches["position"].where(given)
+    )
 
 
 def _tested(games: pd.DataFrame, settings: Sprt | None) -> dict[str, Any]:

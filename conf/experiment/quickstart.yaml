@@ -76,3 +76,11 @@ studies:
     agent: {time_ms: [0.03125, 0.0625, 0.125, 0.25, 0.5, 1, 2, 4]}
     opponent: {time_ms: 0.25}
     pairs: 300
+
+hypotheses:
+  evaluators_help:
+    statement: At equal depth, an agent with no evaluator loses to one with a simple guess.
+    study: evaluators
+    measure: score
+    where: {agent.evaluator: zero}
+    at_most: 0.5

@@ -94,6 +94,20 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "runs", nargs="+", metavar="RUN", type=Path, help="a run folder, or several to compare"
     )
     report.add_argument("--out", type=Path, metavar="FOLDER", help="where a comparison goes")
+    report.add_argument(
+        "--hypotheses", type=Path, metavar="FILE", help="add the hypotheses in this YAML file"
+    )
+    report.add_argument(
+        "--pdf",
+        action="append",
+        default=[],
+        choices=["paper", "slides"],
+        help="also write each figure as a PDF of this size",
+    )
+    report.add_argument("--latex", action="store_true", help="also write each table for LaTeX")
+    report.add_argument(
+        "--trust", action="store_true", help="run its plug-in games, to draw their boards"
+    )
 
     reproduce = command("reproduce", "run a stored run again, and compare the rows")
     reproduce.add_argument("run", metavar="RUN", type=Path, help="a run folder")

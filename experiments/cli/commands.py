@@ -6,15 +6,21 @@ Results go to standard output, and all else to standard error.
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from analysis.runs.format import RunFolderError
+from analysis.runs.format import CONFIG, RunFolderError
 from analysis.wording import printable
 from experiments.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED
 from experiments.execution.ray_setup import RayError
 from experiments.progress import note
 from search import InputError, check_game
 from search.validation import number, whole_number
+
+if TYPE_CHECKING:
+    from analysis.report.sections import Exports
+    from experiments.planning.study import Study
 
 
 def dispatch(command: str, arguments: Namespace) -> int:
@@ -72,7 +78,7 @@ def _run(arguments: Namespace) -> int:
     way_on = f"finished trials are kept in {experiment.out}; run the same command again to resume"
     try:
         sweep(experiment)
-        return _write_report(experiment.out)
+        return _write_report(experiment.out, experiment.studies)
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"; {way_on}") from None
     except BrokenPipeError:
@@ -82,14 +88,25 @@ def _run(arguments: Namespace) -> int:
 
 
 def _report(arguments: Namespace) -> int:
+    from analysis.report.sections import Exports
+
+    exports = Exports(list(dict.fromkeys(arguments.pdf)), arguments.latex)
     if len(arguments.runs) == 1:
         if arguments.out:
             raise InputError("--out is for comparing several runs; one run's report goes into it")
-        return _write_report(arguments.runs[0])
+        from experiments.config.loading import load_experiment
+        from experiments.storage.adding_hypotheses import update_hypotheses
+
+        (folder,) = arguments.runs
+        update_hypotheses(folder, arguments.hypotheses)
+        studies = load_experiment(folder / CONFIG).studies if arguments.trust else ()
+        return _write_report(folder, studies, exports)
+    if arguments.hypotheses:
+        raise InputError("--hypotheses is for one run; add them to each, and then compare")
     from analysis.report.comparison import write_comparison
     from experiments.cli.printing import print_comparison
 
-    comparison = write_comparison(arguments.runs, arguments.out)
+    comparison = write_comparison(arguments.runs, arguments.out, exports)
     print_comparison(comparison)
     return FAILED if comparison.any_failed else DONE
 
@@ -105,11 +122,13 @@ def _reproduce(arguments: Namespace) -> int:
     return DONE if outcome.checked and not (outcome.differing or outcome.damaged) else FAILED
 
 
-def _write_report(folder: Path) -> int:
-    from experiments.cli.printing import print_report
-    from experiments.sweep import report_on
+def _write_report(
+    folder: Path, studies: "Sequence[Study]", exports: "Exports | None" = None
+) -> int:
+    from experiments.cli.report_text import print_report
+    from experiments.reporting import report_on
 
-    report = report_on(folder)
+    report = report_on(folder, studies, exports)
     print_report(report)
     return FAILED if report.coverage["failed"].any() else DONE
 

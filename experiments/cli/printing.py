@@ -16,16 +16,13 @@ from search.result import COUNTERS
 
 if TYPE_CHECKING:
     from analysis.report.comparison import Comparison
-    from analysis.report.writing import Report
-    from analysis.tables.tournaments import Event
     from experiments.planning.experiment import Experiment
     from experiments.reproduction import Reproduction
 
-_VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
 _CELLS_NAMED = 10
 
 
-def print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
+def print_table(heads: list[str], rows: Iterable[Iterable[object]], indent: int = 0) -> None:
     table = Table(box=None, pad_edge=False, show_header=any(heads))
     for index, head in enumerate(heads):
         table.add_column(Text(printable(head)), overflow="fold", no_wrap=index == 0)
@@ -36,9 +33,10 @@ def print_table(heads: list[str], rows: Iterable[Iterable[object]]) -> None:
     console = Console()
     if not console.is_terminal:
         console.width = 1000  # one line a row, for grep
+    console.width -= indent
     with console.capture() as captured:
         console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    print("\n".join((" " * indent + line).rstrip() for line in captured.get().splitlines()))
 
 
 def settings_text(defaults: Mapping[str, Any]) -> str:
@@ -96,55 +94,6 @@ def print_search(fields: Mapping[str, Any]) -> None:
     print_table(
         ["", ""], [(name, shown(value)) for name, value in fields.items() if name not in hidden]
     )
-
-
-def print_report(report: Report) -> None:
-    rows = [
-        (
-            "" if index else claim.id,
-            Text(part.verdict, _VERDICT_STYLES[part.verdict]),
-            f"{part.scope}: {part.measurement}"
-            + (f".{claim.left_out}" if claim.left_out and not index else ""),
-        )
-        for claim in report.claims
-        for index, part in enumerate(claim.parts)
-    ]
-    for warning in report.warnings:
-        print(printable(warning))
-    if rows:
-        print_table(["claim", "verdict", "measured"], rows)
-    elif not report.has_an_answer:
-        print("No claim applies to these studies; the report has their figures and tables.")
-    for name, study in report.studies.items():
-        for event in study.events:
-            _print_event(name, event)
-        if study.decisions:
-            print()
-            decided = [(test.match, test.word, test.sentence) for test in study.decisions]
-            print_table([name, "SPRT", ""], decided)
-    print(f"\nReport: {report.path.absolute()}")
-
-
-def _print_event(study: str, event: Event) -> None:
-    from analysis.report.table_text import as_text
-    from analysis.tables.tournaments import FAULT_COLUMNS
-
-    shown = ["name", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "depth"]
-    if event.left_out:
-        shown[4:4] = [column for column in FAULT_COLUMNS if event.standings[column].any()]
-    text = as_text(event.standings[shown])
-    heads, rows = list(text.heads), text.rows
-    if event.baseline:
-        direct = event.against_baseline()
-        elos = as_text(direct[["elo", "elo_low", "elo_high"]]).rows
-        said = {
-            name: f"{word}, {elo}"
-            for name, word, (elo,) in zip(direct["name"], direct["verdict"], elos, strict=True)
-        }
-        heads.append(f"its match with {event.baseline}")
-        rows = [(*row, said.get(row[0], "")) for row in rows]
-    print("\n" + printable(f"{study}: {event.name}"))
-    print_table(heads, rows)
 
 
 def print_comparison(comparison: Comparison) -> None:

@@ -1,8 +1,10 @@
 """This module multiplies each study's keys out into cells, and freezes the study."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
+from analysis.runs.format import PLOTTED, TRIAL_KINDS, Layout
+from analysis.runs.layouts import read_layout
 from analysis.wording import plural
 from experiments.config import sprt
 from experiments.config.cells import CellMaker
@@ -12,6 +14,7 @@ from experiments.config.study_grids import MAX_CELLS, axes_by_grid, check_cell_c
 from experiments.planning.study import Cell, Study
 from search import InputError
 from search.catalog import MAX_SEED
+from search.result import COUNTERS
 from search.validation import Key, whole_number
 
 MAX_TRIALS = 10**8
@@ -72,10 +75,26 @@ def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
         agents=agents,
         baseline=baseline,
         notes=tuple(maker.notes),
+        is_sampled=builder.cells_drawn is not None,
+        layout=_layout(builder, cells.values()),
     )
     if study.trial_count > MAX_TRIALS:
         raise InputError(f"{study.trial_count:,} trials are over the limit of {MAX_TRIALS:,}")
     return study
+
+
+def _layout(builder: StudyBuilder, cells: Iterable[Cell]) -> Layout:
+    if not builder.plot:
+        return Layout()
+    factors = list(dict.fromkeys(factor for cell in cells for factor in cell.factors))
+    measures = [*PLOTTED[TRIAL_KINDS[builder.kind]]]
+    measures += () if builder.trial_rules.plays_games else COUNTERS
+    if not any(builder.axes["judge"]):
+        measures.remove("mistake_rate")
+    try:
+        return read_layout(builder.plot, factors, measures)
+    except ValueError as error:
+        raise InputError(Key("plot"), f": {error}") from None
 
 
 def _points_and_cells(builder: StudyBuilder, maker: CellMaker) -> Iterator[tuple[Point, Cell]]:

@@ -12,6 +12,7 @@ from analysis.runs.format import STUDY_NAME
 from experiments.config import values
 from experiments.config.composing.jobs import Job
 from experiments.config.files import dotted, flattened, located, origin_of
+from experiments.config.hypotheses import Hypotheses, is_hypothesis_key
 from experiments.config.keys import (
     RUN_KEYS,
     SHARED_KEYS,
@@ -40,6 +41,7 @@ class Draft:
 
     run_keys: dict[str, Any]
     builders: dict[str, StudyBuilder]
+    hypotheses: Hypotheses
 
 
 def draft_of(
@@ -48,13 +50,17 @@ def draft_of(
     """Gather the jobs' studies. References may also name the keys `outside` the config."""
     names = _study_names(jobs)
     kept = kept_studies([new for own in names for new in own.values()], jobs[0].overrides)
-    draft, scopes = Draft({}, {}), []
+    draft, scopes = Draft({}, {}, _hypotheses(jobs, names, kept)), []
     refusals: list[Mapping[str, InputError]] = []
     for job, own in zip(jobs, names, strict=True):
         top = _top_level(job, name)
         scopes.append(scope := Scope({**outside, **top, **job.overrides}))
         around = dataclasses.replace(surroundings, scope=scope, saved_plugins=_saved_plugins(job))
-        overrides = {key: typed for key, typed in job.overrides.items() if key not in RUN_KEYS}
+        overrides = {
+            key: typed
+            for key, typed in job.overrides.items()
+            if key not in RUN_KEYS and not is_hypothesis_key(key)
+        }
         _add_run_keys(draft, top | job.overrides, scope, len(jobs))
         defaults = {
             key: scope.prepared(key, typed)
@@ -98,6 +104,19 @@ def draft_of(
 
     check_variables(draft.builders.values(), is_referenced)
     return draft
+
+
+def _hypotheses(jobs: Sequence[Job], names: list[dict[str, str]], kept: list[str]) -> Hypotheses:
+    """Gather them. One whose study is in several jobs is stated for each, with that one's label."""
+    every = Hypotheses()
+    for job, own in zip(jobs, names, strict=True):
+        keys = [*dotted({key: job.top[key] for key in job.top if is_hypothesis_key(key)})]
+        keys += dotted({key: job.overrides[key] for key in job.overrides if is_hypothesis_key(key)})
+        found = Hypotheses(keys)
+        for layer in (layer for layer in job.layers if layer.file.is_packaged):
+            found.packaged.update(layer.file.content.get("hypotheses", ()))
+        every.add(found.about([old for old, new in own.items() if new in kept], own), own)
+    return every
 
 
 def _replaced_keys(name: str, study: Mapping[str, Any], top: Mapping[str, Any]) -> Iterator[str]:
@@ -146,7 +165,11 @@ def _study_names(jobs: Sequence[Job]) -> list[dict[str, str]]:
 
 def _top_level(job: Job, name: str) -> dict[str, Any]:
     """Return the keys at the top of the config, but for its studies, over their defaults."""
-    own = {key: typed for key, typed in job.top.items() if key not in ("studies", "plugins")}
+    own = {
+        key: typed
+        for key, typed in job.top.items()
+        if key not in ("studies", "plugins") and not is_hypothesis_key(key)
+    }
     if "game" in job.whole_keys:  # a bare name keeps the settings that it has a use for
         games = own["game"] if isinstance(own["game"], list) else [own["game"]]
         own["game"] = [game["name"] if list(game or ()) == ["name"] else game for game in games]
@@ -202,7 +225,7 @@ def _builder(
 
 def _check_places(own: Iterable[tuple[str, Any]], defaults: Mapping[str, Any]) -> None:
     for key, _ in own:
-        if key in RUN_KEYS[2:] or key == "ray":
+        if key in RUN_KEYS[2:] or key == "ray" or is_hypothesis_key(key):
             raise InputError(f"{key} belongs at the top of the file", origin=origin_of(key))
         if key in defaults and not is_own_key(key):
             fault = f"{key} is at the top of the file too; rename one of them"

@@ -40,11 +40,12 @@ STUDY_KEYS = (
     "claims",
     "zip",
     "sample",
+    "plot",
 )
 #: At the top of a file, these are defaults for its studies. Other keys there are overrides.
 SHARED_KEYS = ("seed", "guard.nodes")
 _SECTIONS = {key.partition(".")[0] for key in (*STUDY_KEYS, *RUN_KEYS)}
-_SECTIONS |= {"kind", "studies", "plugins", "defaults", "hydra"}
+_SECTIONS |= {"kind", "studies", "plugins", "defaults", "hydra", "hypotheses"}
 #: A suggestion that shares less than this with what was typed is far-fetched.
 _LIKENESS = 0.6
 
@@ -86,7 +87,7 @@ def packaged(group: str) -> dict[str, Path]:
 
 
 def unknown_key(
-    key: str, also: tuple[str, ...] = (*RUN_KEYS, "experiment", "studies", "defaults")
+    key: str, also: tuple[str, ...] = (*RUN_KEYS, "experiment", "studies", "hypotheses", "defaults")
 ) -> InputError:
     known = [
         *STUDY_KEYS,

@@ -3,19 +3,22 @@
 import hashlib
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from analysis.runs.format import PLUGINS
+from analysis.runs.hypothesis_checks import Subject
+from analysis.wording import key_of
 from experiments.config import values
 from experiments.config.composing.defaults_lists import Layer
 from experiments.config.composing.folders import ConfigFile, ConfigFolders
 from experiments.config.composing.jobs import jobs_of, primary_config
 from experiments.config.expansion import expand
 from experiments.config.files import check_items, check_size, located, origin_of
+from experiments.config.hypotheses import Hypotheses
 from experiments.config.job_studies import draft_of
 from experiments.config.keys import CONF, RUN_KEYS
 from experiments.config.overrides import parse_overrides
@@ -26,6 +29,7 @@ from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
 from search import InputError
 from search.plugins.sources import reload_data
+from search.result import COUNTERS
 from search.validation import number, whole_number
 
 MAX_WORKERS = 100_000
@@ -64,6 +68,7 @@ def load_experiment(
     with located(origin_of(top["scale"])):
         scale = number("scale", values.scalar("scale", top["scale"]), 1e-6, 10**6)
     studies = expand(builders, scale)
+    folders.notes += _checked_hypotheses(draft.hypotheses, studies)
 
     name = values.text("name", top["name"]) or default_name
     description = values.text("description", top["description"]) or ""
@@ -77,13 +82,13 @@ def load_experiment(
         resolved["scale"] = scale
     if saved:
         resolved["plugins"] = saved
-    # A run whose config cannot be read cannot be reproduced.
-    check_items(resolved, "the resolved config")
-    config = yaml.safe_dump(
-        resolved, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
-    )
-    check_size(len(config.encode()), "the resolved config")
-    digest = hashlib.sha256(config.encode()).hexdigest()[:8]
+    # Neither hypotheses nor plots change a row, so adding one finds the same folder again.
+    digest = hashlib.sha256((config := _as_yaml(resolved)).encode()).hexdigest()[:8]
+    if draft.hypotheses.fields or any(study.plot for study in studies):
+        for study in (study for study in studies if study.plot):
+            plain[study.name]["plot"] = {place: key_of(name) for place, name in study.plot.items()}
+        hypotheses = {"hypotheses": draft.hypotheses.fields} if draft.hypotheses.fields else {}
+        config = _as_yaml(resolved | hypotheses)
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
     out = _path(top["out"]) or default_out
     layers = [*(layer for job in jobs for layer in job.layers), *surroundings.presets_read]
@@ -101,7 +106,33 @@ def load_experiment(
         _command(source, words, folders) if is_typed else (),
         config_files=tuple(dict.fromkeys(_described(layers))),
         notes=tuple(dict.fromkeys(folders.notes)),
+        hypotheses=draft.hypotheses.fields,
     )
+
+
+def _as_yaml(resolved: dict[str, Any]) -> str:
+    # A run whose config cannot be read cannot be reproduced.
+    check_items(resolved, "the resolved config")
+    config = yaml.safe_dump(
+        resolved, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
+    )
+    check_size(len(config.encode()), "the resolved config")
+    return config
+
+
+def _checked_hypotheses(hypotheses: Hypotheses, studies: Iterable[Study]) -> Iterator[str]:
+    """Refuse one that does not fit its study. One that came with plylab is dropped, with a note."""
+    for study in studies:
+        own = [name for name, fields in hypotheses.fields.items() if fields["study"] == study.name]
+        cells = [cell.factors for cell in study.cells] if own else []
+        for name in own:
+            try:
+                hypotheses.check(name, Subject(study.trial_kind, cells, COUNTERS, bool(study.sprt)))
+            except InputError as error:
+                if name not in hypotheses.packaged:
+                    raise
+                del hypotheses.fields[name]
+                yield f"note: {error}; so it is left out"
 
 
 def _default_source(folders: ConfigFolders, changes: dict[str, Any]) -> str | Path | None:

@@ -35,6 +35,7 @@ class StudyBuilder:
         self.description = ""
         self.samples: list[Any] = [self.trial_rules.samples]
         self.cells_drawn: Any = None  # the value of `sample`
+        self.plot: dict[str, Any] = {}
         self.variables: dict[str, Any] = {}  # the user's own keys, as typed
         self.games: list[Grid] = [{"name": ["tictactoe"]}]
         self.start = "opening_plies"
@@ -77,6 +78,8 @@ class StudyBuilder:
                 if self.kind == "tournament":
                     raise NotApplicable("sample is for studies of kind search or match")
                 self.cells_drawn = values.scalar(key, typed)
+            elif section == "plot":
+                self._set_plot(setting, typed)
             elif not is_own_key(key):
                 for name, item in dotted({key: typed}):
                     self.variables.pop(name, None)  # so that it has the later key's line
@@ -107,6 +110,17 @@ class StudyBuilder:
             self.start, self.starts = str(key), starts
         elif key == self.start:
             self.start, self.starts = "opening_plies", [self.trial_rules.opening_plies]
+
+    def _set_plot(self, place: str, typed: Any) -> None:
+        if self.kind == "tournament":
+            raise NotApplicable("plot is for studies of kind search or match")
+        chosen = {place: typed} if place else next(iter(values.axis("plot", typed)))
+        if not isinstance(chosen, dict | None):
+            raise InputError("plot takes places and keys, as in plot: {x: agent.depth, y: nodes}")
+        self.plot = self.plot if place else {}
+        self.plot |= {
+            str(own): values.text(f"plot.{own}", name) for own, name in (chosen or {}).items()
+        }
 
     def _set_samples(self, key: str, typed: Any) -> None:
         if key != (own := self.trial_rules.sample_key):

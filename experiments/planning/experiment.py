@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from experiments.machines import usable_cores
 from experiments.planning.study import Study
@@ -34,6 +35,7 @@ class Experiment:
     command: tuple[str, ...]  # the words that run it, but for `out`; none if Python built it
     config_files: tuple[tuple[str, str], ...] = ()  # each that made it, and the key that it fills
     notes: tuple[str, ...] = ()  # on how they were composed
+    hypotheses: Mapping[str, Mapping[str, Any]] = dataclasses.field(default_factory=dict)
 
     @property
     def uses_openspiel(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
-from analysis.runs.format import TRIAL_KINDS
+from analysis.runs.format import TRIAL_KINDS, Layout
 from analysis.stats.sprt import Sprt
 from search import Agent, make_game
 from search.catalog import defaults_of, game_builder
@@ -133,6 +133,8 @@ class Study:
     agents: tuple[str, ...] = ()  # a tournament's
     baseline: str | None = None
     notes: tuple[str, ...] = ()  # on how its files of positions were read
+    is_sampled: bool = False  # its cells were drawn at random
+    layout: Layout = dataclasses.field(default_factory=Layout)  # of its figure
 
     @property
     def book_size(self) -> int | None:
@@ -143,6 +145,11 @@ class Study:
     @property
     def trial_kind(self) -> str:
         return TRIAL_KINDS[self.kind]
+
+    @property
+    def plot(self) -> dict[str, str]:
+        """Return the parts of its figure that the user chose."""
+        return {place: name for place, name in self.layout._asdict().items() if name}
 
     def samples_in(self, cell: Cell) -> int:
         return self.fewer_samples.get(cell.identity, self.samples)

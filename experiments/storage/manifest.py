@@ -79,6 +79,8 @@ def _optional_keys(study: Study) -> dict[str, Any]:
         "book_size": study.book_size,
         "fewer_samples": {_short_hash(cell): size for cell, size in study.fewer_samples.items()}
         or None,
+        "sampled": study.is_sampled or None,
+        "plot": study.plot or None,
         "sprt": study.sprt and study.sprt._asdict(),
     }
     return {key: value for key, value in keys.items() if value is not None}

@@ -48,8 +48,7 @@ def _plans(manifest: Mapping[str, Any]) -> dict[str, Any]:
 
 def _lost_value(experiment: Experiment, name: str) -> str:
     """Name the first key that has a value in the stored rows which the new study lacks."""
-    from analysis.replays.stored_games import plain_rows  # pandas is slow to import
-    from analysis.runs.factors import factors_of
+    from analysis.runs.factors import factors_of, plain_rows  # pandas is slow to import
     from analysis.runs.loading import open_run
     from analysis.tables.summaries import study_table
 

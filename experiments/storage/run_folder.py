@@ -20,6 +20,7 @@ from experiments.planning.experiment import Experiment
 from experiments.progress import note
 from experiments.storage.manifest import new_manifest
 from experiments.storage.resume_rules import obstacle
+from experiments.storage.stated_hypotheses import added_later, recorded
 from experiments.storage.stored_trials import Stored, TrialIds, clear_for_rerun, survey
 from search import InputError
 
@@ -36,8 +37,9 @@ def opened_for(
     `machines` may grow meanwhile, as nodes join a cluster.
     """
     folder = experiment.out
-    with _locked(folder):
+    with locked(folder):
         manifest, stored = new_manifest(experiment), Stored()
+        old: dict[str, Any] = {"studies": {}}
         if any(not path.name.startswith(".") for path in folder.iterdir()):
             try:
                 old = read_manifest(folder)
@@ -52,6 +54,9 @@ def opened_for(
                 )
             manifest["earlier"] = check_upgrade(old, manifest, stored.ids)
             manifest["machines"] = [*old["machines"], *manifest["machines"]]
+        added = added_later(folder).about(manifest["studies"], manifest["studies"]).fields
+        begun = old["studies"] if len(stored.ids) else ()
+        manifest |= recorded({**experiment.hypotheses, **added}, old, begun)
         # The manifest goes first: it is what marks the folder as a run.
         _write_manifest(folder, manifest, machines)
         for path, text in experiment.plugin_files.items():
@@ -75,7 +80,7 @@ def _write_manifest(folder: Path, manifest: dict[str, Any], machines: list[dict[
 
 
 @contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         handle = os.open(folder, os.O_RDONLY)

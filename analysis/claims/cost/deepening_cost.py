@@ -6,7 +6,6 @@ import pandas as pd
 
 from analysis.claims import theory
 from analysis.claims.selections import (
-    REGULAR_TREES,
     minimax_counts,
     on_games,
 )
@@ -25,6 +24,7 @@ from analysis.figures.charts import Chart
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, mean_interval, simultaneous
+from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 
 NODE_TOLERANCE, TIME_TOLERANCE = 0.01, 0.10
@@ -58,6 +58,20 @@ def check(run: Run) -> Claim | None:
         table=table,
         charts=[_chart(table[table["b"] > 1])] if deepest else [],
         left_out_counts=left_out(rows),
+        summary=_summary([cell for cell in deepest if _is_near_its_limit(cell)]),
+    )
+
+
+def _summary(deep: list[dict[str, Any]]) -> str:
+    extras = dict.fromkeys(
+        f"{cell['node_ratio'] - 1:.0%} more nodes at b = {cell['b']}"
+        for cell in deep[:1] + deep[-1:]
+    )
+    if not extras:
+        return ""
+    return (
+        "Iterative deepening costs a constant factor: searching every depth in turn took "
+        f"{', and '.join(extras)}, than searching only the last."
     )
 
 
@@ -119,8 +133,8 @@ def _time_part(deepest: list[dict[str, Any]]) -> list[Part]:
     )
     ratio = interval_of(worst, "time_ratio")
     measurement = (
-        f"of {len(timed)} ratios, the furthest from its limit is {spoken(ratio, '.2f')} "
-        f"against {worst['limit']:.2f} at b = {worst['b']}"
+        f"the ratio is {spoken(ratio, '.2f')} against {worst['limit']:.2f} at b = {worst['b']}"
+        + (f", the furthest from its limit of {len(timed)}" if len(timed) > 1 else "")
     )
     searches = sum(cell["searches"] for cell in timed)
     return [needing_samples(Part(scope, verdict, measurement, searches))]

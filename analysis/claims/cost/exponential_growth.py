@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.claims.cost.real_trees import DEPTHS_FOR_A_FIT, counts_by_depth, legal_moves
 from analysis.claims.selections import (
     ASYMPTOTIC_SIZE,
-    REGULAR_TREES,
     by_board,
     is_asymptotic,
     minimax_counts,
     on_games,
 )
 from analysis.claims.verdicts import (
+    FAILS,
+    HOLDS,
     INCONCLUSIVE,
     Claim,
     Part,
@@ -27,11 +29,22 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval, growth_factor, mean_interval
+from analysis.stats.intervals import (
+    Interval,
+    exponential,
+    growth_factor,
+    mean_interval,
+    negated,
+    simultaneous,
+    slope_weights,
+)
+from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.wording import plural
 
 TOLERANCE = 0.01
+#: On a real game the nodes may stray so far from an exponential, while they grow so many times.
+MISFIT, LEAST_GROWTH = 0.25, 10
 _TREES = "uniform trees"
 
 
@@ -47,7 +60,7 @@ def check(run: Run) -> Claim | None:
     if not on_games(rows, *REGULAR_TREES).empty:
         fits = _fit_trees(on_games(done, *REGULAR_TREES))
         parts.append(_trees_part(fits))
-    for scope, searches in by_board(done[done["agent_depth"].notna()]):
+    for scope, searches in by_board(done):
         if fitted := _fit_board(scope, searches):
             fits.append(fitted[0])
             parts.append(fitted[1])
@@ -58,15 +71,17 @@ def check(run: Run) -> Claim | None:
     table = pd.DataFrame(fits)
     return Claim(
         id="exponential_growth",
-        statement="Each further ply multiplies minimax's nodes by the branching factor.",
-        prediction="nodes ∝ b^d",
+        statement="Minimax's nodes grow exponentially with depth.",
+        prediction="nodes ∝ b^d, where b is the branching factor",
         rule=(
             "The base is fitted to log nodes against depth, where the tree has about "
             f"{ASYMPTOTIC_SIZE:,} nodes or more and the lower terms have died out. Holds if every "
             f"base is within {TOLERANCE:.0%} of b; fails if the 95% interval of one is wholly "
-            "outside that. On a real game each position has its own fit, and b is the mean number "
-            "of legal moves in the positions that its searches expanded; a line that ends "
-            "early adds no nodes, and lowers the base but not b."
+            "outside that. A real game has no one b, so there the question is whether growth is "
+            f"exponential. It holds if, over {DEPTHS_FOR_A_FIT} depths or more and a "
+            f"{LEAST_GROWTH}-fold rise, the nodes at every depth are within {MISFIT:.0%} of each "
+            "position's own fit, on average. It fails if the 95% interval at one depth is beyond "
+            "that. The legal moves are the mean in the positions that were expanded."
         ),
         parts=parts,
         table=table,
@@ -106,37 +121,63 @@ def _trees_part(fits: list[dict[str, Any]]) -> Part:
     return Part(
         _TREES,
         all_of(fit["verdict"] for fit in fits),
-        f"the fitted base furthest from b, of {len(fits)}, is {base} at b = {worst['b']:g}",
+        f"the fitted base is {base} at b = {worst['b']:g}"
+        + (f", the furthest from b of {len(fits)}" if len(fits) > 1 else ""),
         sum(fit["searches"] for fit in fits),
     )
 
 
 def _fit_board(scope: str, rows: pd.DataFrame) -> tuple[dict[str, Any], Part] | None:
-    rows = rows.drop_duplicates(["sample", "agent_depth"]).astype({"nodes": float, "leaves": float})
-    nodes = rows.pivot(index="sample", columns="agent_depth", values="nodes")
-    nodes = nodes.loc[:, nodes.mean() >= ASYMPTOTIC_SIZE].dropna()
-    if nodes.empty or nodes.shape[1] < 2:
+    if (nodes := counts_by_depth(rows)).empty:
         return None
-    leaves = rows.pivot(index="sample", columns="agent_depth", values="leaves")
-    expanded = nodes - leaves.loc[nodes.index, nodes.columns]
-    bases = np.array([growth_factor(nodes.columns, counts).estimate for counts in nodes.to_numpy()])
-    # Every node but the root is one legal move. The fit spans the steps after its first depth.
-    legal_moves = ((nodes - 1) / expanded).iloc[:, 1:].mean(axis=1).to_numpy()
-    # All that a search one ply shallower visits is expanded now, unless its game is over.
-    finished = (
-        (1 - expanded / nodes.shift(axis=1)).loc[:, nodes.columns.diff() == 1].mean(axis=None)
-    )
-    ratio = mean_interval(bases / legal_moves)
-    verdict = within(ratio, TOLERANCE)
-    fit = _fit(scope, legal_moves.mean(), mean_interval(bases), nodes.columns, nodes.size)
+    depths, logs = nodes.columns.to_numpy(float), np.log(nodes.to_numpy())
+    slopes = logs @ slope_weights(depths)
+    base = _over_positions(np.exp(slopes))
+    # How far each depth's count lies from its own position's exponential, as a logarithm.
+    misfits = logs - logs.mean(axis=1, keepdims=True) - np.outer(slopes, depths - depths.mean())
+    worst = max(map(_over_positions, misfits.T), key=lambda misfit: abs(misfit.estimate))
+    worst = exponential(worst if worst.estimate > 0 else negated(worst))
+    b, verdict = legal_moves(rows), INCONCLUSIVE
     measurement = (
-        f"base {bases.mean():.2f} against {legal_moves.mean():.2f} legal moves, "
-        f"a ratio of {spoken(ratio, '.3f')} over {plural(len(nodes), 'position')}"
+        f"nodes grow ×{spoken(base, '.2f')} a ply over depths {depths[0]:g} to {depths[-1]:g}, "
+        f"in {plural(len(nodes), 'position')}"
     )
-    if pd.notna(finished):
-        measurement += f"; {finished:.1%} of the nodes above the last ply are finished games"
-    part = needing_samples(Part(scope, verdict, measurement, len(nodes)))
-    return fit | {"verdict": part.verdict}, part
+    if len(depths) < DEPTHS_FOR_A_FIT or np.exp(logs[:, -1] - logs[:, 0]).mean() < LEAST_GROWTH:
+        measurement += (
+            f"; it takes {DEPTHS_FOR_A_FIT} depths and a {LEAST_GROWTH}-fold rise to test the shape"
+        )
+    else:
+        measurement += f", and stray from that by {worst.estimate - 1:.0%} at most"
+        if simultaneous(worst, len(depths)).low > 1 + MISFIT:
+            first, *_, last = np.exp(np.diff(logs).mean(axis=0) / np.diff(depths))
+            verdict = FAILS
+            measurement += f", as the growth goes from ×{first:.1f} to ×{last:.1f}"
+        elif worst.estimate <= 1 + MISFIT:
+            verdict = HOLDS
+    measurement += f". There are {b:.2f} legal moves{_reason_for_gap(rows, base.estimate, b)}"
+    part = Part(scope, verdict, measurement, len(nodes))
+    if len(nodes) > 1:
+        part = needing_samples(part)
+    return _fit(scope, b, base, nodes.columns, nodes.size) | {"verdict": part.verdict}, part
+
+
+def _over_positions(values: Any) -> Interval:
+    """One position's count is exact, and is no sample of anything."""
+    return mean_interval(values) if len(values) > 1 else Interval(*[float(values[0])] * 3)
+
+
+def _reason_for_gap(rows: pd.DataFrame, base: float, b: float) -> str:
+    if base > (1 - TOLERANCE) * b:
+        return ""
+    nodes, leaves = (counts_by_depth(rows, measure) for measure in ("nodes", "leaves"))
+    # All that a search one ply shallower visits is expanded now, unless its game is over.
+    shares = 1 - (nodes - leaves) / nodes.shift(axis=1)
+    finished = shares.loc[:, nodes.columns.diff() == 1].mean(axis=None)
+    share = f"{finished:.1%} of" if pd.notna(finished) else "some of"
+    return (
+        f", and the base is {1 - base / b:.1%} lower, since {share} the nodes above the last ply "
+        "are finished games, which have no moves"
+    )
 
 
 def _chart(table: pd.DataFrame) -> Chart:

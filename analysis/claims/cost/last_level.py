@@ -1,19 +1,20 @@
 """Most of a tree's nodes are on its last level."""
 
-import math
 from typing import Any
 
 import pandas as pd
 
+from analysis.claims.cost.real_trees import deepest_searches, legal_moves
 from analysis.claims.selections import (
     ASYMPTOTIC_SIZE,
-    REGULAR_TREES,
     by_board,
     is_asymptotic,
     minimax_counts,
     on_games,
 )
 from analysis.claims.verdicts import (
+    FAILS,
+    HOLDS,
     INCONCLUSIVE,
     Claim,
     Part,
@@ -27,6 +28,7 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, mean_interval
+from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.wording import plural
 
@@ -44,7 +46,7 @@ def check(run: Run) -> Claim | None:
         cells = _tree_cells(completed(trees))
         parts.append(_trees_part(cells))
     for scope, searches in by_board(done):
-        cells.append(cell := _board_cell(scope, searches))
+        cells.append(cell := _cell(scope, legal_moves(searches), deepest_searches(searches)))
         parts.append(_board_part(cell))
     if not parts:
         return None
@@ -54,16 +56,17 @@ def check(run: Run) -> Claim | None:
     return Claim(
         id="last_level",
         statement="Most of the nodes that minimax visits are on the last level.",
-        prediction="last level / all nodes → (b − 1)/b",
+        prediction="share on the last level → (b − 1)/b on uniform trees, and over ½ on real games",
         rule=(
             f"On uniform trees of about {ASYMPTOTIC_SIZE:,} nodes or more, holds if at the "
             f"greatest depth of each b the share is within {TOLERANCE:.0%} of (b − 1)/b, which is "
-            "only a half at b = 2. On a real game, holds if the share at the greatest depth is "
-            "over a half, and fails if it is under; b is then the mean number of legal moves."
+            "only a half at b = 2. That formula needs every line to go on, so a real game tests "
+            "the word most: it holds if the share at the greatest depth is over a half, and fails "
+            "if it is under."
         ),
         parts=parts,
         table=table,
-        charts=[_chart(table)] if cells else [],
+        charts=_charts(table) if cells else [],
         left_out_counts=left_out(rows),
     )
 
@@ -105,37 +108,45 @@ def _trees_part(cells: list[dict[str, Any]]) -> Part:
         all_of(
             within(over(interval_of(cell, "share"), cell["predicted"]), TOLERANCE) for cell in cells
         ),
-        f"{' and '.join(ends)}; the furthest of {len(cells)} is {worst:.3%} from (b − 1)/b",
+        f"the share is {' and '.join(ends)}, and never more than {worst:.3%} from (b − 1)/b",
         sum(cell["searches"] for cell in cells),
     )
 
 
-def _board_cell(scope: str, rows: pd.DataFrame) -> dict[str, Any]:
-    limits = rows["agent_depth"].astype(float).fillna(math.inf)
-    rows = rows[limits == limits.max()].drop_duplicates("sample")
-    legal_moves = (rows["nodes"] - 1).sum() / (rows["nodes"] - rows["leaves"]).sum()
-    return _cell(scope, legal_moves, rows)
-
-
 def _board_part(cell: dict[str, Any]) -> Part:
     share = interval_of(cell, "share")
+    verdict = above(share, 0.5, 0)
+    comparison = {HOLDS: "more than half", FAILS: "less than half"}.get(verdict, "about half")
     measurement = (
-        f"{spoken(share, '.1%')} at depth {cell['d']}, against {cell['predicted']:.1%} for "
-        f"{cell['b']:.2f} legal moves, over {plural(cell['searches'], 'position')}"
+        f"{spoken(share, '.1%')} of the nodes, {comparison}, are at depth {cell['d']}, over "
+        f"{plural(cell['searches'], 'position')}"
     )
-    return Part(cell["scope"], above(share, 0.5, 0), measurement, cell["searches"])
+    return Part(cell["scope"], verdict, measurement, cell["searches"])
 
 
-def _chart(table: pd.DataFrame) -> Chart:
-    return Chart(
-        "last_level",
-        "The share of nodes on the last level, with its 95% interval. The dashed line is "
-        "(b − 1)/b, and the dotted one a half.",
-        points_of(table, "b", "share").assign(series=table["scope"]),
-        x_title="branching factor b, or mean legal moves",
-        y_title="share of nodes on the last level",
-        log_x=True,
-        references=(0.5,),
-        y_range=(0, 1.03),
-        shared_theory=True,
-    )
+def _charts(table: pd.DataFrame) -> list[Chart]:
+    trees, boards = table[table["scope"] == _TREES], table[table["scope"] != _TREES]
+    style: dict[str, Any] = {
+        "y_title": "share of nodes on the last level",
+        "references": (0.5,),
+        "y_range": (0, 1.03),
+    }
+    return [
+        Chart(
+            "last_level",
+            "The share of nodes on the last level of a uniform tree. The dashed line is "
+            "(b − 1)/b, and the dotted one a half.",
+            points_of(trees, "b", "share"),
+            x_title="branching factor b",
+            log_x=True,
+            **style,
+        ),
+        Chart(
+            "last_level.games" if len(trees) else "last_level",
+            "The share of nodes on the last level of a real game, with its 95% interval. The "
+            "dotted line is a half.",
+            points_of(boards.drop(columns="predicted"), "scope", "share"),
+            x_title="game",
+            **style,
+        ),
+    ]

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
-from analysis.claims.selections import REGULAR_TREES, by_sample, settings
+from analysis.claims.selections import by_sample, settings
 from analysis.claims.verdicts import (
     INCONCLUSIVE,
     NO_SAVING,
@@ -23,6 +23,7 @@ from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import ratio_interval
 from analysis.stats.matches import share_interval
+from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.wording import plural
 

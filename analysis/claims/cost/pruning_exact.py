@@ -52,6 +52,7 @@ def check(run: Run) -> Claim | None:
         table=table,
         charts=[_chart(table)],
         left_out_counts=left_out(rows),
+        summary=f"Pruning never changed a position's value, in {plural(len(pairs), 'search')}.",
     )
 
 

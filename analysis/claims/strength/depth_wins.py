@@ -6,12 +6,12 @@ import pandas as pd
 from analysis.claims.trends import Dose, Trend, rising_score
 from analysis.claims.verdicts import Claim, spoken
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval
+from analysis.stats.intervals import Interval, negated
 from analysis.stats.matches import elo_contrast
 
 
 def check(run: Run) -> Claim | None:
-    dose = Dose("depth", np.asarray, "ply")
+    dose = Dose("depth", np.asarray, "ply", "depth")
     return rising_score(run, dose, "depth_wins", "Deeper search wins more.", _shape)
 
 
@@ -25,15 +25,17 @@ def _shape(trend: Trend, _: pd.DataFrame) -> str:
     bend, odd = (elo_contrast(scores, weights, distinct) for weights in np.linalg.pinv(terms)[2:])
     if not (bend and odd):
         return ""
-    returns = _by_sign(bend, "Returns diminish", "No clear change in returns", "Returns grow")
-    parity = _by_sign(
-        odd, "Even depths do better", "No clear odd-even effect", "Odd depths do better"
-    )
-    return (
-        f"{returns}: each ply gains {spoken(bend, '+.1f')} Elo on the last one's gain. "
-        f"{parity}: odd less even is {spoken(odd, '+.0f')} Elo."
-    )
+    if bend.high < 0:
+        returns = f"Returns diminish: each ply gains {_size(bend)} Elo less than the one before."
+    elif bend.low > 0:
+        returns = f"Returns grow: each ply gains {_size(bend)} Elo more than the one before."
+    else:
+        returns = "It is not clear that returns change with depth."
+    if odd.low <= 0 <= odd.high:
+        return f"{returns} Odd and even depths do not clearly differ."
+    better = "Odd" if odd.low > 0 else "Even"
+    return f"{returns} {better} depths do better, by {_size(odd)} Elo."
 
 
-def _by_sign(effect: Interval, negative: str, unclear: str, positive: str) -> str:
-    return negative if effect.high < 0 else positive if effect.low > 0 else unclear
+def _size(effect: Interval) -> str:
+    return spoken(effect if effect.estimate > 0 else negated(effect), ".0f")

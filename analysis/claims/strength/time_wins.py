@@ -9,7 +9,7 @@ from analysis.runs.loading import Run
 
 
 def check(run: Run) -> Claim | None:
-    dose = Dose("time_ms", np.log2, "doubling")
+    dose = Dose("time_ms", np.log2, "doubling", "time limit")
     return rising_score(run, dose, "time_wins", "More time wins more.", _depths)
 
 

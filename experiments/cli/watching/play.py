@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from analysis.replays.game_records import GameRecord, Turn, player_text
+from analysis.replays.game_records import GameRecord, Turn
 from analysis.runs.manifest import factor_defaults
+from analysis.wording import player_text
 from experiments.cli.watching.person import Person
 from experiments.cli.watching.screen import Screen, save
 from experiments.config.keys import SIDES

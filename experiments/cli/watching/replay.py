@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 
 from analysis.replays.game_records import GameRecord
-from analysis.replays.stored_games import Row, game_name, moves_of, plain_rows, record_of
+from analysis.replays.stored_games import Row, game_name, moves_of, record_of
 from analysis.report.viewer import viewer_page
-from analysis.runs.factors import axes_of, factors_of, labels, with_game_labels
+from analysis.runs.factors import axes_of, factors_of, labels, plain_rows, with_game_labels
 from analysis.runs.format import CONFIG, RunFolderError
 from analysis.runs.manifest import factor_defaults, read_manifest
 from analysis.runs.trial_rows import TrialRows
@@ -21,7 +21,7 @@ from analysis.wording import ALWAYS_NAMED, key_of, setting_text
 from experiments.cli.watching.screen import Screen, save
 from experiments.config import values
 from experiments.config.overrides import parse_overrides
-from experiments.illustration import built_in_game, illustrate
+from experiments.illustration import built_in_game, illustrate, planned_game
 from experiments.planning.study import agent_factors
 from experiments.planning.trial_plan import side_seeds
 from experiments.progress import note
@@ -154,16 +154,10 @@ def _rules_of(folder: Path, game: Row, trust: bool) -> Game | None:
         )
         return None
     from experiments.config.loading import load_experiment
-    from experiments.planning.trial_plan import trials_of
 
-    (study,) = load_experiment(folder / CONFIG, [f"studies={game['study']}"]).studies
-    trials = (
-        trial
-        for cell in study.cells
-        for trial in trials_of(study, cell)
-        if trial.id == game["trial"]
+    return planned_game(
+        load_experiment(folder / CONFIG, [f"studies={game['study']}"]).studies, game
     )
-    return next((trial.cell.game.build(trial.seed) for trial in trials), None)
 
 
 def _search_command(game: Row, move: Row, position: str, defaults: Mapping[str, Any]) -> str:

@@ -87,14 +87,25 @@ def test_exponential_growth_on_a_board(rows_of):
     assert claim.table["base"].iat[0] == pytest.approx(np.sqrt(396_076 / 2956), rel=1e-3)
     assert [part.verdict for part in claim.parts] == ["inconclusive", "holds"]
     assert claim.parts[0].measurement.startswith("not run")  # it is about uniform trees
-    all_expanded = altered(run, leaves=lambda rows: rows["leaves"] // 2)
-    assert parts(all_expanded, "exponential_growth")[1] == "inconclusive"  # on three positions
+    assert "finished games" not in claim.parts[1].measurement
+    assert claim.table["b"].iat[0] == checked(run, "last_level").table["b"].iat[0]
+    bent = altered(run, nodes=lambda rows: rows["nodes"] * np.where(rows["depth"] == 4, 2, 1))
+    assert parts(bent, "exponential_growth")[1] == "inconclusive"  # on three positions
     many = pd.concat(
-        all_expanded.searches.assign(start_key=lambda rows, k=k: rows["start_key"] + k)
-        for k in range(7)
+        bent.searches.assign(start_key=lambda rows, k=k: rows["start_key"] + k) for k in range(7)
     )
     many = dataclasses.replace(run, searches=many.reset_index(drop=True))
     assert parts(many, "exponential_growth")[1] == "fails"
+
+
+def test_growth_is_exponential_though_finished_games_lower_its_base(rows_of):
+    grid = "agent.algorithm=minimax agent.depth=range(5,11) opening_plies=4 repeats=20"
+    claim = checked(rows_of("searches", f"game=isolation_5x5 {grid}"), "exponential_growth")
+    assert claim.table["base"].iat[0] < 0.95 * claim.table["b"].iat[0]
+    assert claim.parts[1].verdict == "holds"
+    assert "finished games" in claim.parts[1].measurement
+    to_the_end = rows_of("searches", "agent.algorithm=minimax agent.depth=range(1,10)")
+    assert parts(to_the_end, "exponential_growth")[1] == "fails"
 
 
 def test_deepening_cost(minimax):

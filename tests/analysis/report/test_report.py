@@ -33,7 +33,7 @@ def test_the_quickstart_gives_its_verdicts(quickstart):
         "pruning_exact",
         "pruning_bounds",
     ]
-    assert list(claims) == [*exact, "depth_wins", "time_wins"]
+    assert list(claims) == ["evaluators_help", *exact, "depth_wins", "time_wins"]
     assert {claims[name]["verdict"] for name in exact} == {"holds"}
 
 
@@ -45,12 +45,59 @@ def test_a_claim_that_holds_on_ideal_trees_holds_though_it_fails_on_a_real_game(
     parts = {part["scope"]: part["verdict"] for part in last_level["parts"]}
     assert parts == {"uniform trees": "holds", "tictactoe": "fails"}
     assert last_level["verdict"] == "holds"
+    assert last_level["verdict_text"] == "holds on uniform trees; not on tictactoe"
+
+
+@pytest.mark.slow
+def test_the_page_is_short_opens_with_two_figures_and_unfolds_by_its_links(
+    quickstart, browser_page
+):
+    page = browser_page(quickstart / "report.html")
+    assert page.evaluate("document.body.scrollHeight") < 5000
+    files = page.locator(".leading .file").all_inner_texts()
+    assert [name.split(".")[0] for name in files] == ["figures/tree_size", "figures/deepening_cost"]
+    assert not any("_" in heading for heading in page.locator("h1, h2, h3").all_text_contents())
+    terms = page.locator("dt").all_text_contents()
+    assert len(terms) == len(set(terms))
+    assert {"ply", "Elo", "isolation", "mnk"} <= set(terms)
+    for link in page.locator("nav a").all():
+        assert page.locator(link.get_attribute("href")).count() == 1
+    page.click("nav >> text=What time buys")
+    page.wait_for_selector("#time_wins[open] img")
+
+
+def test_a_plugin_games_boards_are_kept_for_a_report_that_runs_no_code(plylab):
+    Path("sticks.py").write_text(
+        "class Sticks:\n"
+        "    def start(self): return 5\n"
+        "    def moves(self, state): return [1, 2][:state]\n"
+        "    def play(self, state, move): return state - move\n"
+        "    def is_over(self, state): return state == 0\n"
+        "    def result(self, state): return -1\n"
+        "    def picture(self, state): return 'heap ' + 'I' * state\n"
+    )
+    outcome = plylab(
+        "run matches game=sticks.py:Sticks opening_plies=0 pairs=2 ray.workers=0 out=a"
+    )
+    assert outcome.code == 0, outcome
+    for step, command in enumerate(["report a", "report a", "report a --trust"]):
+        if step == 1:
+            Path("a/pictures.json").unlink()
+        plylab(command)
+        assert ("heap IIIII" in Path("a/report.html").read_text()) == (step != 1)
+
+
+def test_no_sentence_in_the_terminal_is_too_long_to_read(plylab):
+    grid = "game=incremental game.branching=2,4 agent.depth=1,3 agent.nodes=9,99 opponent.depth=1"
+    lines = plylab(f"run matches {grid} pairs=3 ray.workers=0 out=a").out.splitlines()
+    assert len(lines) > 20
+    assert max(len(line) for line in lines if not line.startswith("Report:")) <= 100
 
 
 @pytest.mark.slow
 def test_the_page_is_self_contained_and_its_figures_are_saved(quickstart):
     page = (quickstart / "report.html").read_text()
-    assert re.search(r"<h2[^>]*>(\w+)", page)[1] == "Verdicts"
+    assert re.search(r"<h2[^>]*>([\w ]+)", page)[1] == "What was found"
     assert {
         link[:5] if link[0] != "#" else "#" for link in re.findall(r'(?:src|href)="([^"]+)', page)
     } == {"data:", "#"}

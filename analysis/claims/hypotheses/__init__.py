@@ -1,0 +1,99 @@
+"""A user's hypothesis is judged here, and becomes a claim like any of plylab's own."""
+
+import pandas as pd
+
+from analysis.claims.hypotheses.bounds import judge_bounds
+from analysis.claims.hypotheses.equals import judge_equality
+from analysis.claims.hypotheses.grows import judge_growth
+from analysis.claims.hypotheses.moves_with import judge_direction
+from analysis.claims.hypotheses.outcomes import Outcome, with_published
+from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part
+from analysis.runs.factors import factors_of, group_numbers, only, plain_rows
+from analysis.runs.hypotheses import Hypothesis, HypothesisError, selector_text
+from analysis.runs.hypothesis_checks import Cell, Subject, check_hypothesis, selects
+from analysis.runs.loading import Run
+from analysis.tables.measures import measured
+from analysis.tables.summaries import left_out, with_given_positions
+
+
+def stored_subject(run: Run, study: str) -> Subject:
+    """Describe a study by the cells that have rows."""
+    return _subject(run, study)[0]
+
+
+def _subject(run: Run, study: str) -> tuple[Subject, pd.Series]:
+    """Also return the number of each row's cell."""
+    plan = run.studies[study]
+    rows = run.rows_of(plan)
+    if plan.trial_kind == "search" and len(rows):
+        rows = with_given_positions(rows)
+    numbers = group_numbers(rows, factors_of(rows))
+    cells = plain_rows(rows.loc[numbers.drop_duplicates().sort_values().index, factors_of(rows)])
+    return Subject(plan.trial_kind, cells, run.manifest["counters"], bool(plan.sprt)), numbers
+
+
+def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Claim:
+    subject, numbers = _subject(run, hypothesis.study)
+    chosen = [number for number, cell in enumerate(subject.cells) if _is_wanted(hypothesis, cell)]
+    rows = only(run.rows_of(run.studies[hypothesis.study]), numbers.isin(chosen))
+    outcome = _outcome(run, hypothesis, subject, rows)
+    charts = [with_published(chart, hypothesis.published) for chart in outcome.charts[:1]]
+    reason = "too few of its cells have completed trials, and differ in nothing else"
+    return Claim(
+        id=hypothesis.name,
+        statement=hypothesis.statement or outcome.statement,
+        prediction=outcome.prediction,
+        rule=outcome.rule,
+        parts=outcome.parts or [Part(hypothesis.study, INCONCLUSIVE, reason, 0)],
+        table=outcome.table,
+        charts=[*charts, *outcome.charts[1:]],
+        left_out_counts=left_out(rows),
+        findings=[*outcome.findings, *_where(hypothesis), *_published(hypothesis)],
+        stated_before_rows=stated_before_rows,
+    )
+
+
+def _is_wanted(hypothesis: Hypothesis, cell: Cell) -> bool:
+    is_compared = selects(hypothesis.of, cell) or selects(hypothesis.to, cell)
+    return is_compared and selects(hypothesis.where, cell)
+
+
+def _outcome(run: Run, hypothesis: Hypothesis, subject: Subject, rows: pd.DataFrame) -> Outcome:
+    reason = "no trial completed, or the guard stopped a search in every cell"
+    try:
+        if subject.cells:
+            check_hypothesis(hypothesis, subject)
+        measure = "score" if hypothesis.measure == "elo" else hypothesis.measure
+        also = hypothesis.formula.columns if hypothesis.formula else []
+        if values := measured(run, rows, measure, also):
+            if hypothesis.form == "equals":
+                return judge_equality(hypothesis, values)
+            if hypothesis.form == "grows_with":
+                return judge_growth(hypothesis, values)
+            if not hypothesis.axis:
+                return judge_bounds(hypothesis, values)
+            if values.cells[hypothesis.axis].notna().any():
+                return judge_direction(hypothesis, values, run.studies[hypothesis.study].is_sampled)
+    except HypothesisError as error:  # as in a run that is unfinished, or changed by an override
+        reason = error.fault
+    part = Part(hypothesis.study, INCONCLUSIVE, reason, 0)
+    statement = f"A hypothesis on {hypothesis.measure} in {hypothesis.study}."
+    return Outcome(statement, "", "It could not be judged.", [part], pd.DataFrame(), [])
+
+
+def _where(hypothesis: Hypothesis) -> list[str]:
+    return (
+        [f"It is about the cells with {selector_text(hypothesis.where)}."]
+        if hypothesis.where
+        else []
+    )
+
+
+def _published(hypothesis: Hypothesis) -> list[str]:
+    if not (published := hypothesis.published):
+        return []
+    figures = (
+        f"{value:g} at {level}" if level else f"{value:g}"
+        for level, value in published.values.items()
+    )
+    return [f"Published, by {published.source}: {', '.join(figures)}."]

@@ -1,0 +1,125 @@
+"""The hypothesis that a measure, or its ratio between two kinds of cell, keeps within bounds."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.claims.hypotheses.outcomes import CAUTION, Outcome, between, cautious, combined
+from analysis.claims.verdicts import Part, spoken
+from analysis.figures.charts import Chart, points_of
+from analysis.runs.factors import groups, overrides_of, plain_rows
+from analysis.runs.hypotheses import Hypothesis, selector_text
+from analysis.runs.hypothesis_checks import selects
+from analysis.stats.cell_means import Weights
+from analysis.stats.intervals import Interval, exponential
+from analysis.tables.measures import Measured
+from analysis.tables.summaries import with_interval
+from analysis.wording import plural
+
+
+class _Case(NamedTuple):
+    name: str
+    of: Weights
+    to: Weights | None = None
+
+
+def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
+    is_ratio, least, most = bool(hypothesis.of), hypothesis.at_least, hypothesis.at_most
+    cases = list(_ratios(hypothesis, measured) if is_ratio else _cells(hypothesis, measured))
+    judged = [found for case in cases if (found := _judged(hypothesis, measured, case, len(cases)))]
+    parts, column = [part for part, _ in judged], "ratio" if is_ratio else hypothesis.measure
+    table = pd.DataFrame(
+        {"cells": part.scope, **with_interval(column, value), "samples": part.samples}
+        | {"verdict": part.verdict}
+        for part, value in judged
+    )
+    if len(judged) > 1:
+        others = [case.to for case in cases if case.to is not None]
+        to = np.mean(others, axis=0) if others else None
+        mean = _Case("on average", np.mean([case.of for case in cases], axis=0), to)
+        average = _judged(hypothesis, measured, mean, 1)
+        parts = combined(parts, "cell", average[0] if average else None)
+    subject = hypothesis.measure
+    if is_ratio:
+        sides = " to ".join(map(selector_text, (hypothesis.of, hypothesis.to)))
+        subject = f"the ratio of {subject} at {sides}"
+    ends = {"at least": least, "at most": most}
+    bounds = " and ".join(f"{word} {end:g}" for word, end in ends.items() if math.isfinite(end))
+    method = (
+        "A ratio of costs is a geometric mean, of paired positions where the game is the same. "
+    )
+    return Outcome(
+        f"In {hypothesis.study}, {subject} is {bounds}.",
+        f"{column} is {bounds}",
+        (method if is_ratio and measured.is_cost else "")
+        + "Holds if in every cell the 95% interval keeps within the bounds. Fails if in one it is "
+        "wholly outside." + CAUTION,
+        parts,
+        table,
+        [
+            Chart(
+                f"claim.{hypothesis.name}",
+                f"{subject[0].upper()}{subject[1:]}, with its 95% interval. A bound is dotted.",
+                points_of(table, "cells", column),
+                "",
+                column,
+                references=tuple(filter(math.isfinite, (least, most))),
+            )
+            for _ in judged[:1]
+        ],
+    )
+
+
+def _cells(hypothesis: Hypothesis, measured: Measured) -> Iterator[_Case]:
+    axes = measured.axes()
+    for cell, factors in measured.cells.iterrows():
+        yield _Case(overrides_of(factors, axes) or hypothesis.study, measured.evenly([cell]))
+
+
+def _ratios(hypothesis: Hypothesis, measured: Measured) -> Iterator[_Case]:
+    """Pair each cell of `of` with the cells of `to` that are alike in every other axis."""
+    firsts = measured.rows.drop_duplicates("cell").sort_values("cell")
+    keys = list(dict.fromkeys([*hypothesis.of, *hypothesis.to]))
+    factors = plain_rows(firsts[keys])
+    is_of, is_to = (
+        pd.Series([selects(selector, cell) for cell in factors])
+        for selector in (hypothesis.of, hypothesis.to)
+    )
+    axes = measured.axes(keys)
+    others = [axis for axis in axes if axis not in keys]
+    ours = measured.cells[is_of]
+    told_apart = [axis for axis in axes if ours[axis].nunique(dropna=False) > 1]
+    for fixed, own in groups(ours, told_apart):
+        is_own = pd.Series(measured.cells.index.isin(own.index))
+        if weights := measured.matched([is_own, is_to], others):
+            yield _Case(overrides_of(fixed, told_apart) or hypothesis.study, *weights)
+
+
+def _mean_or_log_ratio(measured: Measured, case: _Case) -> Interval | None:
+    if case.to is None:
+        return measured.raw.weighted_sum(case.of)
+    if measured.is_cost:
+        return measured.scaled.weighted_sum(case.of - case.to)
+    return measured.raw.sum_of_logs([case.of, case.to], [1, -1])
+
+
+def _judged(
+    hypothesis: Hypothesis, measured: Measured, case: _Case, tests: int
+) -> tuple[Part, Interval] | None:
+    used = case.of if case.to is None else case.of + case.to
+    samples = measured.samples_in(used)
+    if not (linear := _mean_or_log_ratio(measured, case)):
+        return None
+    widened = cautious(linear, samples, tests, measured.raw.is_exact(used))
+    if case.to is None:
+        value, widened = (measured.shown(own, hypothesis.measure) for own in (linear, widened))
+    else:
+        value, widened = exponential(linear), exponential(widened)
+    verdict = between(value, widened, hypothesis.at_least, hypothesis.at_most)
+    what = hypothesis.measure if case.to is None else "a ratio of"
+    style = ",.0f" if abs(value.estimate) >= 100 else ".3g"
+    measurement = f"{what} {spoken(value, style)}, over {plural(samples, 'sample')}"
+    return Part(case.name, verdict, measurement, samples), value

@@ -1,0 +1,57 @@
+"""A look is a figure's style and size: the report's, a paper's, a slide's or the user's own."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import matplotlib.style
+import seaborn as sns
+
+
+class Look(NamedTuple):
+    #: These replace all of Matplotlib's settings. With None, the user's own hold.
+    settings: Mapping[str, Any] | None
+    size: tuple[float, float]  # of one panel, in inches
+    most_height: float = 20
+
+    @contextlib.contextmanager
+    def applied(self) -> Iterator[None]:
+        styles: Any = [] if self.settings is None else ["default", self.settings]
+        with matplotlib.style.context(styles):
+            yield
+
+    def size_of(self, rows: int, columns: int) -> tuple[float, float]:
+        width, height = self.size
+        if rows == columns == 1:
+            return width, height
+        width *= 1.18 * max(columns / 3, 1)
+        return width, min(height * (0.24 + 0.64 * rows), self.most_height)
+
+
+def _house_style(scale: float) -> dict[str, Any]:
+    """At a `scale` of 1, text is 10.5 points."""
+    sizes = sns.plotting_context("notebook", font_scale=0.88)
+    sizes |= {"lines.linewidth": 1.3, "lines.markersize": 5.8}
+    return {
+        **sns.axes_style("whitegrid"),
+        **{name: size * scale for name, size in sizes.items()},
+        "font.family": "DejaVu Sans",  # ships with Matplotlib, so figures look the same everywhere
+        "grid.color": "#e6e6e6",
+        "text.parse_math": False,  # a `$` in a name is text
+        "svg.hashsalt": "plylab",  # the same rows give the same file
+        "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    }
+
+
+REPORT = Look(_house_style(1), (7.6, 4.2))
+#: At these sizes a figure is placed unscaled: in a page's text, or on a 16:9 slide.
+PRINTED = {
+    "paper": Look(_house_style(0.78), (5.5, 3.1), most_height=8.5),
+    "slides": Look(_house_style(1.45), (10.6, 5.6), most_height=7),
+}
+
+
+def users_look() -> Look:
+    width, height = mpl.rcParams["figure.figsize"]
+    return Look(None, (width, height))

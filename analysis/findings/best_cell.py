@@ -1,0 +1,51 @@
+"""The best of many cells is partly the luckiest, so it is named with a caution."""
+
+import numpy as np
+
+from analysis.claims.verdicts import spoken
+from analysis.findings.finding import MEASURE_NAMES, Finding
+from analysis.runs.axes import LIMITS, linked_to
+from analysis.runs.factors import group_numbers, overrides_of
+from analysis.stats.intervals import simultaneous
+from analysis.tables.measures import Measured
+
+#: A larger grid's best cell is compared with only so many of the next best.
+_MOST_RIVALS = 500
+_BETTER = {"score": "highest score", "depth": "greatest depth", "nodes": "fewest nodes"}
+
+
+def best_cell(measured: Measured) -> Finding | None:
+    axes, cells, where = measured.axes(), measured.cells, ""
+    if measured.measure != "score":
+        # A shallow search of a small game always costs least, so agents meet on the last such task.
+        task = [axis for axis in axes if axis in LIMITS or not axis.startswith("agent_")]
+        tasks = group_numbers(cells, task)
+        sizes = tasks.map(tasks.value_counts())
+        cells = cells[tasks == tasks[sizes == sizes.max()].max()]
+        where = f" at {overrides_of(cells.iloc[0], task)}" if task else ""
+        axes = [axis for axis in axes if axis not in task]
+    if len(cells) < 3:  # of two, the effect has said it all
+        return None
+    sign = 1 if measured.measure in ("score", "depth") else -1
+    order = np.argsort(-sign * measured.raw.means[cells.index], kind="stable")
+    best, *rivals = cells.index[order][: _MOST_RIVALS + 1]
+    alone = measured.evenly([best])
+    leads = (
+        measured.scaled.weighted_sum(sign * (alone - measured.evenly([rival]))) for rival in rivals
+    )
+    close = sum(simultaneous(lead, len(cells) - 1).low <= 0 for lead in leads)
+    mean = measured.shown(measured.raw.weighted_sum(alone), measured.measure)
+    style = ".3f" if measured.is_share else ",.0f" if measured.is_cost else ".2f"
+    what = _BETTER.get(measured.measure) or f"lowest {MEASURE_NAMES[measured.measure]}"
+    named = [*axes, *(name for axis in axes for name in linked_to(cells, axis, axes))]
+    sentence = (
+        f"Of {len(cells):,} cells{where}, {overrides_of(cells.loc[best], named)} has the {what}: "
+        f"{spoken(mean, style)}."
+    )
+    if mean.low < mean.high:
+        count = f"At least {close:,}" if close == _MOST_RIVALS else f"{close:,}"
+        sentence += (
+            f" {count} of the others cannot be told from it." if close else " Its lead is clear."
+        )
+        sentence += " Picking the best flatters it, so measure it again with another seed."
+    return Finding("best", "The best cell", [sentence])

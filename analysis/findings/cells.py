@@ -1,0 +1,69 @@
+"""A lone cell's result is a sentence, and a small grid's is its table."""
+
+import pandas as pd
+
+from analysis.claims.verdicts import spoken
+from analysis.findings.finding import Finding
+from analysis.runs.axes import linked_to, study_axes
+from analysis.runs.factors import has_budget, with_game_labels
+from analysis.tables.summaries import interval_of
+from analysis.wording import plural
+
+SMALL_GRID = 24
+
+
+def cell_results(table: pd.DataFrame) -> Finding | None:
+    is_match = "score" in table
+    if len(table) == 1:
+        cell = table.iloc[0]
+        if not cell["pairs" if is_match else "boards"]:
+            return None
+        return Finding("result", "The result", [_match(cell) if is_match else _search(cell)])
+    if len(table) > SMALL_GRID:
+        return None
+    table = with_game_labels(table)
+    axes = study_axes(table)
+    axes += [name for axis in axes for name in linked_to(table, axis, axes)]
+    if is_match:
+        measures = ["wins", "draws", "losses", *_with_ends("score"), *_with_ends("elo")]
+    else:
+        measures = [*_with_ends("nodes"), "ms"]
+        table["ms"] = 1e3 * table["seconds"]
+        if has_budget(table).any():
+            measures += _with_ends("depth")
+    measures += [name for name in _with_ends("mistake_rate") if name in table]
+    measures += [name for name in ("cut_short", "failed") if table[name].any()]
+    shown = table[[*dict.fromkeys(axes), *measures]].sort_values(axes, kind="stable")
+    return Finding("grid", "Every cell", [], shown, needs_table=True)
+
+
+def _with_ends(name: str) -> list[str]:
+    return [name, f"{name}_low", f"{name}_high"]
+
+
+def _match(cell: pd.Series) -> str:
+    score, elo = interval_of(cell, "score"), interval_of(cell, "elo")
+    stronger = "agent" if score.low > 0.5 else "opponent" if score.high < 0.5 else ""
+    return (
+        f"The agent scores {spoken(score, '.3f')}, which is {spoken(elo, '+z.0f')} Elo: "
+        f"{plural(cell['wins'], 'win')}, {plural(cell['draws'], 'draw')} and "
+        f"{plural(cell['losses'], 'loss')} in {plural(cell['pairs'], 'pair')} of games. "
+        + (f"The {stronger} is stronger." if stronger else "Neither side is clearly stronger.")
+        + _mistakes(cell)
+    )
+
+
+def _search(cell: pd.Series) -> str:
+    nodes = interval_of(cell, "nodes")
+    count = spoken(nodes, ",.0f") if cell["boards"] > 1 else f"{nodes.estimate:,.0f}"
+    return (
+        f"A search visits {count} nodes and reaches depth {cell['depth']:.3g} in "
+        f"{cell['seconds'] * 1e3:,.3f} ms, over {plural(int(cell['boards']), 'position')}."
+        + _mistakes(cell)
+    )
+
+
+def _mistakes(cell: pd.Series) -> str:
+    if pd.isna(cell.get("mistake_rate")):
+        return ""
+    return f" Of its moves, {spoken(interval_of(cell, 'mistake_rate'), '.1%')} are mistakes."

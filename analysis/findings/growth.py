@@ -1,0 +1,94 @@
+"""How fast the nodes grow with depth, in each series of searches."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.claims.verdicts import spoken
+from analysis.findings.finding import Finding
+from analysis.findings.predictions import predicted_counts
+from analysis.runs.axes import linked_to
+from analysis.runs.factors import has_budget, overrides_of, plain_rows
+from analysis.tables.measures import Measured
+from analysis.tables.slopes import Growth, fit_growth, series_along
+from analysis.tables.summaries import interval_of, with_interval
+
+DEPTH = "agent_depth"
+_MOST_SERIES = 500
+#: Steps to odd and to even depths that differ by less are not worth a word.
+_UNEVEN = 1.1
+_METHOD = (
+    "Growth is the base of an exponential fitted to mean nodes, over the deeper half of the depths "
+    "and at least four. Steps to odd and to even depths are told apart where there are three "
+    "depths or more. The theory, where it has a formula, is fitted over the same depths."
+)
+
+
+def growth_with_depth(nodes: Measured) -> Finding | None:
+    others = [axis for axis in nodes.axes([DEPTH]) if axis != DEPTH]
+    if linked_to(nodes.cells, DEPTH, others):
+        return None  # more than the depth changes along a series
+    is_budgeted = has_budget(nodes.cells)
+    series = (
+        (fixed, levels)
+        for fixed, levels in series_along(nodes, DEPTH, others)
+        if not is_budgeted[levels.index].any()
+    )
+    fits = [
+        (overrides_of(fixed, others), growth, _predicted_base(nodes, levels, growth))
+        for fixed, levels in itertools.islice(series, _MOST_SERIES)
+        if (growth := fit_growth(nodes, levels))
+    ]
+    if not fits:
+        return None
+    table = pd.DataFrame(_row(*fit) for fit in fits).dropna(axis=1, how="all")
+    sentences = [_one_series(*fits[0]) if len(fits) == 1 else _range(table)]
+    if next(series, None):
+        sentences.append(f"Only the first {_MOST_SERIES} series were fitted.")
+    return Finding("growth", "Growth with depth", sentences, table, _METHOD, len(fits) > 1)
+
+
+def _predicted_base(nodes: Measured, levels: pd.Series, growth: Growth) -> float:
+    fitted = levels[levels.isin(growth.levels)]
+    cells = plain_rows(nodes.cells.loc[fitted.index])
+    if not all(counts := [predicted_counts(cell) for cell in cells]):
+        return math.nan
+    return float(np.exp(growth.weights @ np.log([own[0] for own in counts if own])))
+
+
+def _depths(growth: Growth) -> str:
+    return f"{growth.levels[0]:g} to {growth.levels[-1]:g}"
+
+
+def _row(name: str, growth: Growth, predicted: float) -> dict[str, Any]:
+    to_odd, to_even = growth.by_parity or (math.nan, math.nan)
+    return (
+        {"series": name or None, "depths": _depths(growth)}
+        | with_interval("growth", growth.base)
+        | {"theory": predicted, "to_odd": to_odd, "to_even": to_even}
+    )
+
+
+def _one_series(name: str, growth: Growth, predicted: float) -> str:
+    sentence = f"Nodes grow ×{spoken(growth.base, '.2f')} a ply, over depths {_depths(growth)}"
+    sentence += f", at {name}" if name else ""
+    sentence += "." if math.isnan(predicted) else f"; the theory gives ×{predicted:.2f}."
+    if growth.by_parity and max(growth.by_parity) > _UNEVEN * min(growth.by_parity):
+        to_odd, to_even = growth.by_parity
+        sentence += (
+            f" A step to an odd depth costs ×{to_odd:.2f}, and to an even one ×{to_even:.2f}."
+        )
+    elif len(growth.levels) == 2 and (growth.levels[1] - growth.levels[0]) % 2:
+        sentence += " Pruning makes odd and even steps differ, so add a third depth."
+    return sentence
+
+
+def _range(table: pd.DataFrame) -> str:
+    slowest, fastest = (
+        f"×{spoken(interval_of(row, 'growth'), '.2f')} at {row['series']}"
+        for row in (table.loc[table["growth"].idxmin()], table.loc[table["growth"].idxmax()])
+    )
+    return f"In {len(table)} series, the growth of nodes a ply runs from {slowest} to {fastest}."

@@ -1,0 +1,71 @@
+"""The theory has a formula for the nodes of some cells. They get its value, for a figure's line."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims import theory
+from analysis.runs import first_release
+from analysis.runs.factors import factors_of, plain_rows
+from analysis.tables.measures import REGULAR_TREES
+
+#: These may have any value. Any other setting, even one added later, must be at its default or off.
+_FREE = ("algorithm", "depth", "deepening", "clock", "evaluator", "utility", "ties", "ordering")
+#: Beyond this, the expectation's integral takes over a second, or a count overflows.
+_MAX_BRANCHING_TIMES_DEPTH = 400
+
+
+def with_predictions(table: pd.DataFrame) -> pd.DataFrame:
+    """Add `predicted_nodes` and `predicted_leaves` to a table of searches."""
+    if "game_branching" not in table or "nodes" not in table:
+        return table
+    counts = [predicted_counts(cell) for cell in plain_rows(table[factors_of(table)])]
+    return table.assign(
+        predicted_nodes=[own[0] if own else math.nan for own in counts],
+        predicted_leaves=[own[1] if own else math.nan for own in counts],
+    )
+
+
+def predicted_counts(cell: Mapping[str, Any]) -> tuple[float, float] | None:
+    """Return a cell's mean nodes and leaves, if a formula applies."""
+    game, b, d = cell["game"], cell.get("game_branching"), cell["agent_depth"]
+    if game not in REGULAR_TREES or not (b and d and _is_plain(cell)):
+        return None
+    height, opening = cell.get("game_height"), cell.get("opening_plies")
+    may_end_sooner = height and (opening is None or d > height - opening)
+    if may_end_sooner or b * d > _MAX_BRANCHING_TIMES_DEPTH:
+        return None
+    return _minimax(b, d, cell) if cell["agent_algorithm"] == "minimax" else _alphabeta(b, d, cell)
+
+
+def _is_plain(cell: Mapping[str, Any]) -> bool:
+    return all(
+        value == first_release.SETTINGS.get(factor, {}).get("default") or not value
+        for factor, value in cell.items()
+        if factor.startswith("agent_")
+        and not factor.removeprefix("agent_").startswith((*_FREE, "params_"))
+    )
+
+
+def _minimax(b: int, d: int, cell: Mapping[str, Any]) -> tuple[float, float]:
+    passes = range(1, d + 1) if cell["agent_deepening"] else [d]
+    nodes = sum(theory.tree_size(b, depth) for depth in passes)
+    return float(nodes), float(sum(b**depth for depth in passes))
+
+
+def _alphabeta(b: int, d: int, cell: Mapping[str, Any]) -> tuple[float, float] | None:
+    """A node at ply k is visited just when a search to depth k would score it as a leaf."""
+    order = cell.get("game_order")
+    if not (
+        (cell["game"], cell["agent_algorithm"]) == ("uniform", "alphabeta")
+        and (cell["agent_evaluator"], cell["agent_ordering"]) == ("node_value", "none")
+        and (cell["agent_ties"] == "first" or order == "random")
+        and not cell["agent_deepening"]
+    ):
+        return None
+    leaves: Any = {"best": theory.fewest_leaves, "worst": pow}.get(
+        str(order), theory.expected_leaves
+    )
+    return float(1 + sum(leaves(b, ply) for ply in range(1, d + 1))), float(leaves(b, d))

@@ -1,0 +1,182 @@
+"""A user's hypothesis is read here from plain data: a config's, or anyone's manifest."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from analysis.runs.format import CLAIM_IDS, STUDY_NAME
+from analysis.runs.formulas import Formula
+from analysis.wording import did_you_mean, factor_of, key_of, setting_text
+
+MAX_HYPOTHESES = 100
+_MAX_PUBLISHED = 100
+
+#: A hypothesis has one of these keys, or both bounds, and then may have the keys beside it.
+_FORMS = {
+    "equals": ("tolerance",),
+    "grows_with": ("base", "tolerance"),
+    "rises_with": (),
+    "falls_with": (),
+    "at_most": ("at_least", "of", "to"),
+    "at_least": ("of", "to"),
+}
+_COMMON = ("study", "measure", "where", "statement", "published")
+FIELDS = (*_COMMON, *_FORMS, "base", "tolerance", "of", "to")
+SELECTORS = ("where", "of", "to")
+
+#: It picks the cells in which each factor has one of its values.
+Selector = Mapping[str, list[Any]]
+
+
+class HypothesisError(ValueError):
+    def __init__(self, name: str, field: str, fault: str) -> None:
+        super().__init__(f"{'.'.join(filter(None, ['hypotheses', name, field]))}: {fault}")
+        self.field, self.fault = field, fault
+
+
+class Published(NamedTuple):
+    source: str
+    values: Mapping[str, float]  # by the axis's value; one figure for all has the key ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Hypothesis:
+    name: str
+    study: str
+    measure: str
+    form: str
+    formula: Formula | None  # `equals`, or the `base` of a growth
+    axis: str | None
+    tolerance: float | None
+    at_least: float
+    at_most: float
+    where: Selector
+    of: Selector
+    to: Selector
+    statement: str
+    published: Published | None
+
+
+def selector_text(selector: Selector) -> str:
+    return " ".join(
+        f"{key_of(factor)}={','.join(map(setting_text, values))}"
+        for factor, values in selector.items()
+    )
+
+
+def read_hypothesis(name: str, fields: Any) -> Hypothesis:
+    if not STUDY_NAME.fullmatch(name) or name.lower() in CLAIM_IDS:
+        fault = "its name must be made of letters, digits, _ and -, and be no built-in claim's"
+        raise HypothesisError(name, "", fault)
+    if not isinstance(fields, Mapping):
+        example = "{study: play, measure: score, rises_with: agent.depth}"
+        raise HypothesisError(name, "", f"it must be a mapping, such as {example}")
+    reader = _Reader(name, {key: value for key, value in fields.items() if value is not None})
+    form = reader.form()
+    has_axis = form.endswith("_with")
+    formula_field = {"equals": "equals", "grows_with": "base"}.get(form)
+    hypothesis = Hypothesis(
+        name=name,
+        study=reader.text("study"),
+        measure=reader.text("measure"),
+        form=form,
+        formula=reader.formula(formula_field) if formula_field else None,
+        axis=factor_of(reader.text(form)) if has_axis else None,
+        tolerance=reader.tolerance(),
+        at_least=reader.number("at_least", -math.inf),
+        at_most=reader.number("at_most", math.inf),
+        where=reader.selector("where"),
+        of=reader.selector("of"),
+        to=reader.selector("to"),
+        statement=reader.text("statement", ""),
+        published=reader.published(),
+    )
+    if bool(hypothesis.of) != bool(hypothesis.to):
+        raise HypothesisError(name, "of" if hypothesis.of else "to", "a ratio needs both of and to")
+    if hypothesis.of and hypothesis.measure == "elo":
+        raise HypothesisError(name, "measure", "Elo has no ratios; use score")
+    if hypothesis.at_least > hypothesis.at_most:
+        raise HypothesisError(name, "at_least", "it is above at_most")
+    return hypothesis
+
+
+class _Reader(NamedTuple):
+    name: str
+    fields: Mapping[str, Any]
+
+    def form(self) -> str:
+        for field in (field for field in self.fields if field not in FIELDS):
+            raise HypothesisError(self.name, field, f"unknown key; {did_you_mean(field, FIELDS)}")
+        if not (form := next((form for form in _FORMS if form in self.fields), None)):
+            raise HypothesisError(self.name, "", f"it needs one of {', '.join(_FORMS)}")
+        for field in self.fields:
+            if field not in (*_COMMON, form, *_FORMS[form]):
+                fault = f"it does not go with {form}; drop it, or make a second hypothesis"
+                raise HypothesisError(self.name, field, fault)
+        return form
+
+    def text(self, field: str, default: str | None = None) -> str:
+        if (value := self.fields.get(field, default)) is None:
+            raise HypothesisError(self.name, "", f"it needs {field}")
+        if not isinstance(value, str | int | float):
+            raise HypothesisError(self.name, field, "it takes one value")
+        return str(value)
+
+    def number(self, field: str, default: float) -> float:
+        return self._checked(field, self.fields[field]) if field in self.fields else default
+
+    def _checked(self, field: str, value: Any) -> float:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
+            raise HypothesisError(self.name, field, f"{value!r} must be a number, such as 0.5")
+        return float(value)
+
+    def tolerance(self) -> float | None:
+        if "tolerance" not in self.fields:
+            return None
+        if not 0 < (share := self.number("tolerance", 0)) < 1:
+            fault = "it is a share of the prediction, above 0 and below 1: 0.05 is 5%"
+            raise HypothesisError(self.name, "tolerance", fault)
+        return share
+
+    def formula(self, field: str) -> Formula:
+        text = self.text(field)
+        try:
+            return Formula(text)
+        except ValueError as error:
+            raise HypothesisError(self.name, field, str(error)) from None
+
+    def selector(self, field: str) -> Selector:
+        given = self.fields.get(field, {})
+        if isinstance(given, Mapping):
+            selector = {factor_of(key): values for key, values in _dotted(given)}
+            values = [value for own in selector.values() for value in own]
+            if all(isinstance(value, str | int | float | None) for value in values):
+                return selector
+        fault = "it must give keys and their values, as in {agent.ordering: full}"
+        raise HypothesisError(self.name, field, fault)
+
+    def published(self) -> Published | None:
+        if (given := self.fields.get("published")) is None:
+            return None
+        if not (
+            isinstance(given, Mapping)
+            and isinstance(given.get("source"), str)
+            and set(given) in ({"source", "value"}, {"source", "values"})
+            and isinstance(given.get("values", {}), Mapping)
+        ):
+            fault = "it needs a source, and a value or else values by the axis, as in {5: 0.75}"
+            raise HypothesisError(self.name, "published", fault)
+        values = given["values"] if "values" in given else {"": given["value"]}
+        if not 0 < len(values) <= _MAX_PUBLISHED:
+            raise HypothesisError(self.name, "published", f"it takes 1 to {_MAX_PUBLISHED} values")
+        numbers = {str(level): self._checked("published", value) for level, value in values.items()}
+        return Published(given["source"], numbers)
+
+
+def _dotted(mapping: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    for key, value in mapping.items():
+        if isinstance(value, Mapping):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", list(value) if isinstance(value, list | tuple) else [value]

@@ -1,0 +1,31 @@
+"""A figure's layout is checked here, whether it came from a config or from a call of `plot`."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from analysis.runs.format import Layout
+from analysis.wording import did_you_mean, factor_of, key_of
+
+
+def read_layout(
+    chosen: Mapping[str, Any], factors: Collection[str], measures: Collection[str]
+) -> Layout:
+    """Each factor may be given as its key or its column. Raise ValueError if one is not there."""
+    columns: dict[str, str] = {}
+    for place, name in ((place, name) for place, name in chosen.items() if name is not None):
+        if place not in Layout._fields:
+            raise ValueError(f"{place} is no part of a plot; {did_you_mean(place, Layout._fields)}")
+        if not isinstance(name, str):
+            raise ValueError(f"{place} takes one name, as in x: agent.depth")
+        column = factor_of(name)
+        if place == "y" and column not in measures:
+            raise ValueError(
+                f"y={name} is no measure of this study; {did_you_mean(name, measures)}"
+            )
+        if place != "y" and column not in factors:
+            hint = did_you_mean(key_of(column), map(key_of, factors))
+            raise ValueError(f"{place}={name} is no key of this study; {hint}")
+        if column in columns.values():
+            raise ValueError(f"{name} has two places in the plot; give it one")
+        columns[str(place)] = column
+    return Layout(**columns)

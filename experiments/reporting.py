@@ -1,0 +1,35 @@
+"""A run's report is written from here, with what only `experiments` can give it: games' rules."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from analysis.replays.boards import Illustration
+from analysis.replays.stored_games import Row
+from analysis.replays.stored_pictures import StoredPictures
+from analysis.report.sections import Exports
+from analysis.report.writing import Report, write_report
+from experiments.illustration import illustrate, illustrate_built_in, planned_game
+from experiments.planning.study import Study
+from search import InputError
+
+
+def report_on(
+    folder: Path, studies: Sequence[Study] = (), exports: Exports | None = None
+) -> Report:
+    """Only the games of these `studies` are run to draw them: the user has loaded them already."""
+    stored = StoredPictures(folder)
+
+    def draw(row: Row, moves: list[str]) -> Illustration | None:
+        if found := illustrate_built_in(row, moves) or stored.get(row, moves):
+            return found
+        # A plug-in whose picture fails still has its moves shown, and what it prints is no result.
+        with contextlib.suppress(InputError), contextlib.redirect_stdout(sys.stderr):
+            if game := planned_game(studies, row):
+                stored.put(row, moves, found := illustrate(game, row, moves))
+        return found
+
+    report = write_report(folder, draw, exports or Exports())
+    stored.save()
+    return report

@@ -1,0 +1,157 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from analysis import check_claims
+from analysis.claims.near_misses import near_misses
+from analysis.findings import grid_findings
+from analysis.findings.predictions import with_predictions
+from analysis.tables.summaries import study_table
+
+
+def findings_of(run):
+    (study,) = run.studies.values()
+    return {found.name: found for found in grid_findings(run, study, study_table(run, study.name))}
+
+
+@pytest.fixture(scope="module")
+def mixed(rows_of):
+    grid = "agent.depth=1,3,6 agent.nodes=8,5000 agent.params.noise=0,3 opponent.depth=2"
+    return rows_of("matches", f"game=incremental game.branching=3 {grid} pairs=30")
+
+
+def test_an_effect_is_the_difference_of_means_with_an_interval_over_openings(mixed):
+    by_opening = mixed.games.pivot_table("score", "pair", "agent_depth")
+    effect = findings_of(mixed)["effects"].table.query("axis == 'agent.depth'").iloc[-1]
+    paired = stats.ttest_rel(by_opening[6], by_opening[1]).confidence_interval()
+    assert effect["score_change"] == pytest.approx((by_opening[6] - by_opening[1]).mean())
+    assert paired.low - 0.03 < effect["score_change_low"] < paired.low
+
+
+def test_a_strong_interaction_and_the_best_cell_are_named(mixed):
+    found = findings_of(mixed)
+    assert (
+        "agent.depth from 1 to 6 does depends on agent.nodes" in found["interactions"].sentences[0]
+    )
+    means = mixed.games.groupby(["agent_depth", "agent_nodes", "agent_params_noise"])[
+        "score"
+    ].mean()
+    depth, nodes, noise = means.idxmax()
+    (best,) = found["best"].sentences
+    assert f"agent.depth={depth} agent.nodes={nodes} agent.params.noise={noise:g} has" in best
+    assert f"{means.max():.3f}" in best
+    assert "flatters" in best
+
+
+def test_the_limit_that_really_stopped_an_agent_is_told(mixed):
+    moves = mixed.moves.query("side == 'agent' and agent_depth == 6 and agent_nodes == 8")
+    depth, share = (
+        moves.query("stop != 'proven'")["depth"].mean(),
+        (moves["stop"] == "nodes").mean(),
+    )
+    assert findings_of(mixed)["limits"].sentences[0] == (
+        f"At agent.depth=6 agent.nodes=8, its node limit ended {share:.0%} of the searches, and "
+        f"the mean depth was {depth:.1f}, not 6."
+    )
+
+
+def test_a_claim_applies_in_the_slices_where_its_limit_can_act(mixed, rows_of):
+    (part,) = check_claims(mixed)["depth_wins"].parts
+    assert part.verdict == "holds"
+    assert part.measurement.startswith("holds in 2 of 2 series, and the limit cannot act in 2 more")
+    assert "against alphabeta (depth=2" in part.measurement
+    grid = "agent.algorithm=minimax agent.depth=2,5 agent.nodes=100,1e6 agent.deepening=true"
+    claim = check_claims(rows_of("searches", f"game=uniform game.branching=3 {grid}"))[
+        "deepening_cost"
+    ]
+    assert (claim.verdict, claim.table["searches"].tolist()) == ("holds", [1, 1])
+
+
+def test_a_plain_match_gives_its_score(rows_of):
+    run = rows_of("matches", "agent.depth=3 opponent=random pairs=20")
+    (sentence,) = findings_of(run)["result"].sentences
+    assert sentence.startswith(f"The agent scores {run.games['score'].mean():.3f} (95%: ")
+    assert sentence.endswith("The agent is stronger.")
+
+
+def test_growth_tells_odd_depths_from_even_and_ratios_are_paired(rows_of):
+    grid = "agent.depth=range(1,9) agent.ordering=none,static opening_plies=4 repeats=8"
+    run = rows_of("searches", f"game=connect4 {grid}")
+    found, rows = findings_of(run), run.searches.astype({"nodes": float})
+    nodes = rows.query("agent_ordering == 'none'").groupby("agent_depth")["nodes"].mean()
+    growth = found["growth"].table.iloc[0]
+    assert growth["growth"] == pytest.approx((nodes[7] * nodes[8] / nodes[5] / nodes[6]) ** 0.25)
+    assert growth["to_even"] == pytest.approx((nodes[6] * nodes[8] / nodes[5] / nodes[7]) ** 0.5)
+    logs = np.log(
+        rows.pivot(index=["position", "agent_depth"], columns="agent_ordering", values="nodes")
+    )
+    by_position = (logs["static"] - logs["none"]).groupby("position").mean()
+    expected = np.exp(
+        [by_position.mean(), *stats.ttest_1samp(by_position, 0).confidence_interval()]
+    )
+    effect = found["effects"].table.iloc[0]
+    assert list(effect.filter(like="nodes_ratio")) == pytest.approx(list(expected))
+
+
+def test_the_theory_matches_the_counts_wherever_it_is_drawn(rows_of):
+    grid = (
+        "game.order=best,worst,random agent.algorithm=minimax,alphabeta agent.deepening=false,true"
+    )
+    run = rows_of("searches", f"game=uniform game.branching=3 agent.depth=4,5 {grid} repeats=200")
+    table = with_predictions(study_table(run, "searches")).dropna(subset="predicted_nodes")
+    is_chance = (table["game_order"] == "random") & (table["agent_algorithm"] == "alphabeta")
+    assert (len(table), is_chance.sum()) == (18, 2)
+    for count in ("nodes", "leaves"):
+        errors = (table[count] / table[f"predicted_{count}"] - 1).abs()
+        assert (errors <= np.where(is_chance, 0.06, 0)).all()
+    other = rows_of("searches", "game=uniform agent.depth=3 agent.table_mb=1")
+    assert with_predictions(study_table(other, "searches"))["predicted_nodes"].isna().all()
+
+
+def test_a_cell_that_the_guard_cut_short_is_compared_with_none(rows_of):
+    grid = "game.branching=2,3,9 agent.depth=4 guard.nodes=2000 repeats=20"
+    run = rows_of("searches", f"game=uniform {grid}")
+    assert 0 < (run.searches["stop"] == "guard").sum() < 20
+    assert findings_of(run)["effects"].table["value"].tolist() == ["3"]
+
+
+def test_drawn_cells_get_the_slopes_of_one_fit(rows_of):
+    drawn = "agent.params.noise=interval(0,2) opponent.params.noise=interval(0,2) sample=12"
+    run = rows_of("matches", f"game=incremental agent.depth=1 opponent.depth=1 {drawn} pairs=10")
+    cells = run.games.groupby(["agent_params_noise", "opponent_params_noise"])["score"].mean()
+    table = findings_of(run)["effects"].table
+    terms = cells.index.to_frame().to_numpy(float)
+    terms = np.where([step == "each doubling" for step in table["change"]], np.log2(terms), terms)
+    slopes = np.linalg.lstsq(np.column_stack([np.ones(12), terms]), cells.to_numpy(float))[0][1:]
+    assert list(table["score_change"]) == pytest.approx(list(slopes))
+
+
+def test_replays_of_one_opening_do_not_narrow_an_effect(rows_of):
+    grid = "agent.depth=1,3 opponent.depth=2 agent.ties=first opponent.ties=first opening_plies=1"
+    few, many = (
+        findings_of(rows_of("matches", f"{grid} pairs={pairs}"))["effects"].table
+        for pairs in (9, 45)
+    )
+    pd.testing.assert_frame_equal(few, many)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "sentence"),
+    [
+        (
+            "game=uniform agent.depth=2",
+            "tree_size and last_level would apply with agent.algorithm=minimax.",
+        ),
+        (
+            "agent.depth=2,3 agent.algorithm=minimax agent.table_mb=1",
+            "would apply with agent.table_mb=0.",
+        ),
+        ("game=pgame agent.depth=1,2", "pathology would apply with judge=true."),
+    ],
+)
+def test_a_claim_that_nearly_applies_says_what_it_lacks(rows_of, overrides, sentence):
+    run = rows_of("searches", overrides)
+    table = study_table(run, "searches")
+    told = near_misses(run, run.studies["searches"], table, check_claims(run))
+    assert any(line.endswith(sentence) for line in told), told
