@@ -17,7 +17,7 @@ def plural(count: int, noun: str) -> str:
 def key_of(factor: str) -> str:
     """Return the config key behind a column: `agent_params_noise` is `agent.params.noise`."""
     section, _, setting = factor.partition("_")
-    if not setting or section not in ("game", "agent", "opponent", "guard"):
+    if not setting or section not in ("game", "agent", "opponent", "guard", "adjudicate"):
         return factor
     if section != "game" and setting.startswith("params_"):
         return f"{section}.params.{setting.removeprefix('params_')}"
@@ -40,7 +40,7 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 def did_you_mean(word: object, valid: Iterable[str]) -> str:
     names = list(valid)
     same_end = [name for name in names if name.endswith((f".{word}", f"_{word}"))]
-    close = same_end or difflib.get_close_matches(str(word), names, 1, 0.5)
+    close = same_end or difflib.get_close_matches(str(word), names, 1, 0.7)
     return f"did you mean {close[0]}?" if close else f"there are {listed(names, most=20)}"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from analysis.replays.boards import BLOCKED, EMPTY, MARKS, Board, Diagram, Illustration
+from analysis.replays.boards import BLOCKED, EMPTY, KINGS, MARKS, Board, Diagram, Illustration
 from experiments.planning.study import GameSpec, Study
 from experiments.planning.trial_plan import trials_of
 from search.catalog import GAMES, defaults_of, is_built_in
@@ -15,19 +15,23 @@ class Illustrator:
     """It follows a game from its start, and adds a picture to `illustration` for each move."""
 
     def __init__(self, game: Game, opening: Position, agent_moves_first: bool) -> None:
-        self._game, self._position = game, game.position()
-        self._mover = 0  # the side that began the game
+        self._game, self._position = game, game.position(opening.board)
+        view, self._mover = game.board, 0  # the side that began the game, or the first colour
+        if view and view.is_first_sides_turn:
+            self._mover = int(not view.is_first_sides_turn(self._position.state))
         self._pictures: list[Diagram | str] = []
         self._draw()
         for move in opening.moves:
             self.play(move)
-        names = game.notation.names(game.start, opening.moves)
-        self.illustration = Illustration(names, pictures=self._pictures)
-        if view := game.board:
+        self.illustration = Illustration(
+            game.names_in(opening), pictures=self._pictures, start=opening.board
+        )
+        if view:
             agent = self._mover if agent_moves_first else 1 - self._mover
+            marks = KINGS if view.piece else MARKS
             self.illustration = self.illustration._replace(
                 board=Board(view.row_names, view.column_names),
-                marks=(MARKS[agent], MARKS[1 - agent]),
+                marks=(marks[agent], marks[1 - agent]),
             )
 
     def play(self, move: int) -> None:
@@ -45,29 +49,29 @@ class Illustrator:
                 self._pictures.append(game.picture(position.state))
 
     def _diagram(self, view: BoardView) -> Diagram:
-        moves, state = self._position
-        marks = {
-            Occupant.EMPTY: EMPTY,
-            Occupant.BLOCKED: BLOCKED,
-            Occupant.MOVER: MARKS[self._mover],
-            Occupant.OTHER: MARKS[1 - self._mover],
-        }
-        rows = ["".join(marks[view.occupant(state, cell)] for cell in row) for row in view.cells]
-        places = (
-            (number, row.index(moves[-1]))
-            for number, row in enumerate(view.cells)
-            if moves and moves[-1] in row
-        )
-        return Diagram(rows, next(places, None))
+        moves, state = self._position.moves, self._position.state
+
+        def mark(cell: int) -> str:
+            occupant = view.occupant(state, cell)
+            if occupant in (Occupant.EMPTY, Occupant.BLOCKED):
+                return EMPTY if occupant is Occupant.EMPTY else BLOCKED
+            side = self._mover if occupant is Occupant.MOVER else 1 - self._mover
+            if not view.piece:
+                return MARKS[side]
+            return view.piece(state, cell).lower() if side else view.piece(state, cell)
+
+        last = view.cell_of(moves[-1]) if moves else None
+        places = ((number, row.index(last)) for number, row in enumerate(view.cells) if last in row)
+        return Diagram(["".join(map(mark, row)) for row in view.cells], next(places, None))
 
 
 def illustrate(game: Game, row: Mapping[str, Any], later_moves: Iterable[str]) -> Illustration:
     """Draw a row of `games` by these rules. Raise InputError if a move is not legal."""
-    opening = game.position(row["opening"] or "")
-    illustrator = Illustrator(game, opening, row["moved_first"])
-    names = [*illustrator.illustration.opening, *later_moves]
-    for move in game.position(game.notation.separator.join(names)).moves[len(opening.moves) :]:
-        illustrator.play(move)
+    position = game.position(row["opening"] or "")
+    illustrator = Illustrator(game, position, row["moved_first"])
+    for name in later_moves:
+        position = game.after_named(position, name)
+        illustrator.play(position.moves[-1])
     return illustrator.illustration
 
 

@@ -10,10 +10,13 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from search.games.boards.chess.game import chess
 from search.games.boards.connect4 import connect4
+from search.games.boards.go import go
 from search.games.boards.isolation import isolation
 from search.games.boards.mnk import mnk, tictactoe
-from search.games.contract import Evaluator, Game
+from search.games.boards.othello import othello
+from search.games.contract import Evaluator, Game, random
 from search.games.openspiel import openspiel
 from search.games.trees.explicit import tree
 from search.games.trees.incremental import incremental
@@ -38,6 +41,9 @@ GAMES: dict[str, Callable[..., Game]] = {
     "mnk": mnk,
     "isolation": isolation,
     "connect4": connect4,
+    "othello": othello,
+    "chess": chess,
+    "go": go,
     "openspiel": openspiel,
 }
 _pure_games: set[tuple[type, str]] = set()
@@ -83,7 +89,9 @@ def make_game(name: str | type, /, **settings: Any) -> Game:
     settings = _with_defaults(builder, settings, "game", name)
     if settings.get("seed") is not None:
         settings["seed"] = whole_number("seed", settings["seed"], 0, MAX_SEED)
-    return dataclasses.replace(builder(**settings), name=name, settings=settings)
+    game = builder(**settings)
+    evaluators = {**game.evaluators, "random": random}
+    return dataclasses.replace(game, name=name, settings=settings, evaluators=evaluators)
 
 
 def check_rules(game: Game) -> None:

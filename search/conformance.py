@@ -30,8 +30,8 @@ def check_game(game: Game, *, games: int = 20) -> list[str]:
                 if seed < 3 and index in (1, len(line) // 2, len(line) - 4) and not found:
                     found += _search_faults(game, position)
                 for fault in found:
-                    faults.setdefault(fault, f"{fault}, at position {game.text(position.moves)!r}")
-            if game.position(game.text(line[-1].moves)).moves != line[-1].moves:
+                    faults.setdefault(fault, f"{fault}, at position {game.text_of(position)!r}")
+            if game.position(game.text_of(line[-1])).moves != line[-1].moves:
                 faults.setdefault("text", "a position's text does not lead back to it")
     except InputError as error:
         faults["error"] = str(error)
@@ -94,7 +94,8 @@ def _search_faults(game: Game, position: Position) -> Iterator[str]:
         if search(budgeted) != truth:
             yield "compiled and interpreted searches differ"
         if isinstance(depth := truth["depth"], int) and 0 < depth < MAX_DEPTH:
-            aided = Agent(depth=depth, deepening=True, ordering="full", table_mb=0.01)
+            table_mb = 0 if game.draws_by_path else 0.01
+            aided = Agent(depth=depth, deepening=True, ordering="full", table_mb=table_mb)
             if search(aided)["value"] != truth["value"]:
                 yield "alpha-beta with a table and ordering differs from minimax"
         if truth["outcome"]:

@@ -74,7 +74,7 @@ def trace(
             f"choose from {', '.join(drawable)}"
         )
     if not game.legal_moves(root):
-        raise InputError(f"position {game.text(root.moves)!r} is a finished game, with no tree")
+        raise InputError(f"position {game.text_of(root)!r} is a finished game, with no tree")
     # The interpreter is slow, so a clock is first run at full speed, and its count replayed.
     stops = [search_once(Searcher(agent, game), root, seed).nodes] if is_timed(agent) else None
     tracer = _Tracer(game, root, most_nodes)

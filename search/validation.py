@@ -64,6 +64,12 @@ def one_of(key: str, value: object, valid: Iterable[str], what: str = "value") -
     )
 
 
+def flag(key: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(Key(key), f"={value!r} must be true or false")
+    return value
+
+
 def whole_number(key: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
         raise InputError(Key(key), f"={value!r} must be a whole number from {low:,} to {high:,}")

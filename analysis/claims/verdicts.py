@@ -83,7 +83,11 @@ class Claim:
         if not (exceptions := self.exceptions):
             return self.verdict
         contrast = "not" if self.verdict == HOLDS else FAILS
-        return f"{self.verdict} on {self.parts[0].scope}; {contrast} on {listed(exceptions)}"
+        own, others = (
+            text if text.startswith("with") else f"on {text}"
+            for text in (self.parts[0].scope, listed(exceptions))
+        )
+        return f"{self.verdict} {own}; {contrast} {others}"
 
     def figures(self) -> list[Figure]:
         return [draw(readable(chart)) for chart in self.charts if not chart.points.empty]

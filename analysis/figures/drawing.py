@@ -173,7 +173,17 @@ def _filled(points: pd.DataFrame) -> pd.DataFrame:
     )
     if pd.api.types.is_numeric_dtype(points["x"]):
         numbers.append("x")
-    return points.astype(dict.fromkeys(numbers, float)).replace([math.inf, -math.inf], math.nan)
+    points = points.astype(dict.fromkeys(numbers, float))
+    # A bar with one end at infinity runs past all the others, or it would look the most exact.
+    finite = points[["y", "low", "high"]].replace([math.inf, -math.inf], math.nan)
+    least, most = finite.min(axis=None), finite.max(axis=None)
+    is_half_open = finite["low"].notna() != finite["high"].notna()
+    for end, beyond in {
+        "low": least - (most - least) / 5,
+        "high": most + (most - least) / 5,
+    }.items():
+        points.loc[is_half_open & (points[end].abs() == math.inf), end] = beyond
+    return points.replace([math.inf, -math.inf], math.nan)
 
 
 def _draw_series(axes: Axes, line: pd.DataFrame, colour: Any, marker: str, joined: bool) -> None:

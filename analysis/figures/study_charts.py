@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.figures.charts import Chart
+from analysis.figures.charts import MAX_SERIES, Chart
 from analysis.runs.axes import LIMITS, linked_to, preferring, study_axes
 from analysis.runs.factors import (
     has_budget,
@@ -52,6 +52,11 @@ _MEASURES: dict[str, tuple[str, str, dict[str, Any]]] = {
     "leaves": ("leaves", "Mean leaves a search", {"log_y": True}),
     "seconds": ("seconds", "Mean seconds a search", {"log_y": True}),
     "depth": ("depth", "Mean depth completed", {"y_title": "depth (plies)"}),
+    "solved": (
+        "solved",
+        "The share of the suite's positions in which a best move was found",
+        {"y_title": "share solved", "y_range": (-0.03, 1.03)},
+    ),
     "mistake_rate": (
         "mistakes",
         "The share of the agent's moves that worsen the solved outcome",
@@ -81,7 +86,11 @@ def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[st
         linked = linked_to(table, across, study_axes(table)) if is_scale(table[across]) else []
         wanted = {"score": True, "elo": any(name.startswith("opponent") for name in linked)}
     else:
-        wanted = {"nodes": not has_budget(table).all(), "depth": has_budget(table).any()}
+        wanted = {
+            "solved": "solved" in table,
+            "nodes": not has_budget(table).all(),
+            "depth": has_budget(table).any(),
+        }
     wanted["mistake_rate"] = "mistake_rate" in table
     return [measure for measure, is_wanted in wanted.items() if is_wanted]
 
@@ -117,6 +126,7 @@ def _across(table: pd.DataFrame, layout: Layout) -> str:
     others = _ranked(table, layout)
     in_order = [axis for axis in study_axes(table, filter(None, layout)) if axis in others]
     scales = [axis for axis in preferring(_BEST_ACROSS, in_order) if is_scale(table[axis])]
+    scales.sort(key=lambda axis: table[axis].nunique() <= MAX_SERIES)  # too many to be series
     return next(iter([*scales, *(axis for axis in others if axis != "run"), *others]), "game")
 
 

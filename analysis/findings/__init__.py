@@ -40,6 +40,7 @@ def _search_measures(table: pd.DataFrame) -> list[str]:
     """Choose what to compare, the main measure first. What a limit fixes is no result."""
     is_budgeted = has_budget(table)
     chosen = {
+        "solved": "solved" in table,
         "mistake": "mistake_rate" in table and table["mistake_rate"].notna().all(),
         "depth": is_budgeted.any(),
         "nodes": not table["agent_nodes"].notna().all() or table["agent_depth"].notna().any(),

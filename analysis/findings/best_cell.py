@@ -11,7 +11,12 @@ from analysis.tables.measures import Measured
 
 #: A larger grid's best cell is compared with only so many of the next best.
 _MOST_RIVALS = 500
-_BETTER = {"score": "highest score", "depth": "greatest depth", "nodes": "fewest nodes"}
+_BETTER = {
+    "score": "highest score",
+    "depth": "greatest depth",
+    "nodes": "fewest nodes",
+    "solved": "most solved",
+}
 
 
 def best_cell(measured: Measured) -> Finding | None:
@@ -26,7 +31,7 @@ def best_cell(measured: Measured) -> Finding | None:
         axes = [axis for axis in axes if axis not in task]
     if len(cells) < 3:  # of two, the effect has said it all
         return None
-    sign = 1 if measured.measure in ("score", "depth") else -1
+    sign = 1 if measured.measure in ("score", "depth", "solved") else -1
     order = np.argsort(-sign * measured.raw.means[cells.index], kind="stable")
     best, *rivals = cells.index[order][: _MOST_RIVALS + 1]
     alone = measured.evenly([best])

@@ -31,8 +31,14 @@ def cell_results(table: pd.DataFrame) -> Finding | None:
         table["ms"] = 1e3 * table["seconds"]
         if has_budget(table).any():
             measures += _with_ends("depth")
-    measures += [name for name in _with_ends("mistake_rate") if name in table]
-    measures += [name for name in ("cut_short", "failed") if table[name].any()]
+    measures += [
+        name for name in (*_with_ends("mistake_rate"), *_with_ends("solved")) if name in table
+    ]
+    measures += [
+        name
+        for name in ("adjudicated", "cut_short", "failed")
+        if name in table and table[name].any()
+    ]
     shown = table[[*dict.fromkeys(axes), *measures]].sort_values(axes, kind="stable")
     return Finding("grid", "Every cell", [], shown, needs_table=True)
 
@@ -49,7 +55,7 @@ def _match(cell: pd.Series) -> str:
         f"{plural(cell['wins'], 'win')}, {plural(cell['draws'], 'draw')} and "
         f"{plural(cell['losses'], 'loss')} in {plural(cell['pairs'], 'pair')} of games. "
         + (f"The {stronger} is stronger." if stronger else "Neither side is clearly stronger.")
-        + _mistakes(cell)
+        + _shares(cell)
     )
 
 
@@ -59,11 +65,17 @@ def _search(cell: pd.Series) -> str:
     return (
         f"A search visits {count} nodes and reaches depth {cell['depth']:.3g} in "
         f"{cell['seconds'] * 1e3:,.3f} ms, over {plural(int(cell['boards']), 'position')}."
-        + _mistakes(cell)
+        + _shares(cell)
     )
 
 
-def _mistakes(cell: pd.Series) -> str:
-    if pd.isna(cell.get("mistake_rate")):
-        return ""
-    return f" Of its moves, {spoken(interval_of(cell, 'mistake_rate'), '.1%')} are mistakes."
+def _shares(cell: pd.Series) -> str:
+    sentences = {"mistake_rate": " Of its moves, {} are mistakes.", "solved": " It solves {}."}
+    text = "".join(
+        sentence.format(spoken(interval_of(cell, name), ".1%"))
+        for name, sentence in sentences.items()
+        if pd.notna(cell.get(name))
+    )
+    if adjudicated := cell.get("adjudicated"):
+        text += f" Adjudication ended {plural(adjudicated, 'game')}."
+    return text

@@ -11,7 +11,7 @@ from analysis.findings.finding import MEASURE_NAMES, Finding, change_text
 from analysis.runs.axes import linked_to
 from analysis.runs.factors import is_scale, short_label, steps_of
 from analysis.stats.cell_means import Weights
-from analysis.stats.intervals import Interval
+from analysis.stats.intervals import Interval, exponential
 from analysis.stats.levelling import levelling_off
 from analysis.tables.measures import Measured
 from analysis.tables.slopes import adjusted_terms
@@ -69,7 +69,7 @@ def effect_between(measured: Measured, first: Weights, second: Weights) -> Effec
     elo = None
     if measured.measure == "score":
         elo = measured.raw.sum_of_elos([first, second], [-1, 1])
-    return Effect(measured, measured.change(second - first), elo, int(np.count_nonzero(second)))
+    return Effect(measured, measured.change(second - first), elo, int(np.count_nonzero(first)))
 
 
 def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> Finding | None:
@@ -126,11 +126,22 @@ def _sentences(
         told = {by_size[0], by_size[-1]}
         told = told - {levels[0]} | {levels[-1]} if is_quantity else told
         levels = [level for level in levels if level in told]
-    linked = listed(map(key_of, linked_to(main.cells, axis, others)))
+    following = linked_to(main.cells, axis, others)
+    deepens = (
+        main.cells["agent_deepening"].astype(bool).groupby(main.cells[axis], dropna=False).any()
+    )
+    if "agent_deepening" not in (axis, *others) and deepens.nunique() > 1:  # as a limit turns it on
+        following.append("agent_deepening")
+    linked, in_all = listed(map(key_of, following)), int(cells_at(main, axis, first).sum())
     name = f"{key_of(axis)} (and {linked} with it)" if linked else key_of(axis)
     sentences = {
         level: f"{name} from {short_label(first)} to {short_label(level)}: "
-        f"{', and '.join(effect.text for effect in effects[level])}."
+        + ", and ".join(effect.text for effect in effects[level])
+        + (
+            f", in {cells} of its {in_all} cells."
+            if (cells := effects[level][0].cells) < in_all
+            else "."
+        )
         for level in levels
     }
     sentences[levels[-1]] += _levelling(main, axis, others) if is_quantity else ""
@@ -161,7 +172,13 @@ def sampled_effects(measures: Sequence[Measured]) -> Finding | None:
         for term in adjusted_terms(measured):
             change = f"{short_label(term.value)} in place of {short_label(term.against)}"
             change = f"each {term.step}" if term.step else change
-            effect = Effect(measured, measured.change(term.weights), None, len(measured.cells))
+            slope = term.slope(measured)
+            effect = Effect(
+                measured,
+                exponential(slope) if measured.is_cost else slope,
+                None,
+                len(measured.cells),
+            )
             name = f"{key_of(term.factor)}: {change}"
             sentences.setdefault(name, []).append(effect.text)
             rows.setdefault(name, {"axis": key_of(term.factor), "change": change})

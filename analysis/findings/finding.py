@@ -9,7 +9,12 @@ from analysis.claims.verdicts import spoken
 from analysis.stats.intervals import Interval
 from analysis.tables.measures import Measured
 
-MEASURE_NAMES = {"seconds": "time", "depth": "depth reached", "mistake": "mistake rate"}
+MEASURE_NAMES = {
+    "seconds": "time",
+    "depth": "depth reached",
+    "mistake": "mistake rate",
+    "solved": "share solved",
+}
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,12 +10,13 @@ from analysis.findings.finding import Finding
 from analysis.runs.factors import axes_of, group_numbers, overrides_of
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
+from analysis.tables.summaries import left_out
 
 _STOPS = {"depth": "its depth", "nodes": "its node limit", "time": "time"}
 _SHARES = [f"by_{stop}" for stop in _STOPS]
 _METHOD = (
-    "The shares are of all the searches, whatever the other axes. The rest ended by themselves, "
-    "mostly in a proof. The mean depth leaves the proofs out, since they say nothing of a limit."
+    "The shares are of all the searches, whatever the other axes. Those that ended by themselves "
+    "mostly found a proof. The mean depth leaves the proofs out, since they say nothing of a limit."
 )
 
 
@@ -36,7 +37,11 @@ def binding_limits(run: Run, study: StudyPlan) -> Finding | None:
         return None
     is_simple = table["depth_limit"].notna() & (table[["by_nodes", "by_time"]] == 0).all(axis=1)
     if (is_simple | table["depth_reached"].isna()).all():
-        if study.trial_kind == "search" or not is_simple.any():
+        if (
+            study.trial_kind == "search"
+            or not is_simple.any()
+            or left_out(run.rows_of(study))["cut_short"]
+        ):
             return None
         sentences = ["Every search reached its depth, unless the game's result was proven sooner."]
     else:
@@ -87,15 +92,19 @@ def _by_limits(rows: pd.DataFrame, side: str, searches: pd.DataFrame) -> Iterato
     agent_of = searches["trial"].map(agents.set_axis(rows["trial"])).astype(float)
     counts = pd.DataFrame(
         {f"by_{stop}": searches["stop"] == stop for stop in _STOPS}
+        | {"by_itself": ~searches["stop"].isin(list(_STOPS))}
         | {"depth_reached": searches["depth"].astype(float).where(searches["stop"] != "proven")}
     ).groupby(agent_of)
     firsts, sizes = pd.Series(agents.index, agents).groupby(level=0).first(), counts.size()
     for agent, means in counts.mean().iterrows():
         cell = rows.loc[firsts[int(agent)]]
         given = [name for name in factors if pd.notna(cell[name])]
+        entry = cell.get(f"{side}_name")  # a tournament's, whose name may say its limits already
         yield {
             "side": side,
-            "limits": overrides_of(cell, given) or f"{side}, with no limit",
+            "limits": f"the entry {entry}"
+            if pd.notna(entry)
+            else overrides_of(cell, given) or f"{side}, with no limit",
             "depth_limit": None if pd.isna(cell[f"{side}_depth"]) else cell[f"{side}_depth"],
             "searches": sizes[agent],
             **means,
@@ -118,4 +127,4 @@ def _stopped(agent: pd.Series) -> str:
     ending = (
         f"{_STOPS[stop]} ended {share:.0%} of the searches" if share else "no limit was reached"
     )
-    return f"At {agent['limits']}, {ending}, and the mean depth was {agent['depth_reached']:.1f}"
+    return f"At {agent['limits']}, {ending}, and unproven ones reached depth {agent['depth_reached']:.1f}"

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 #: The first of the two marks is that of the side that began the game.
 EMPTY, BLOCKED, MARKS = ".", "#", "XO"
+#: In chess White's pieces are capital letters, and each side is known by its king.
+KINGS = "Kk"
 
 
 class Board(NamedTuple):
@@ -27,3 +29,4 @@ class Illustration(NamedTuple):
     #: The start and each later position is a diagram of the board, or else text; or there are none.
     pictures: Sequence[Diagram | str] = ()
     marks: tuple[str, str] = ("", "")  # on a board, the agent's and the opponent's
+    start: str = ""  # the board on which the opening was played, if not the game's own

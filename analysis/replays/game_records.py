@@ -65,7 +65,7 @@ class GameRecord:
     illustration: Illustration
     chosen: list[Turn] = dataclasses.field(default_factory=list)  # the turns after the opening
     score: float | None = None  # the agent's
-    ending: str = "The game is unfinished."
+    ending: str = ""  # what ended it, if not its rules
 
     @property
     def turns(self) -> list[Turn]:
@@ -74,9 +74,9 @@ class GameRecord:
     @property
     def result(self) -> str:
         if self.score is None:
-            return self.ending
+            return self.ending or "The game is unfinished."
         winner = {1.0: "The agent wins", 0.0: "The opponent wins"}.get(self.score, "A draw")
-        return f"{winner} after {len(self.turns)} plies."
+        return f"{winner} after {len(self.turns)} plies. {self.ending}".strip()
 
     def mark_of(self, side: str) -> str:
         return self.illustration.marks[side == "opponent"]

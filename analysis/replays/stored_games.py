@@ -17,7 +17,11 @@ Row = dict[str, Any]
 #: Given a row of `games` and the names of the moves after its opening, it draws them if it can.
 Illustrate = Callable[[Row, list[str]], Illustration | None]
 
-_ENDINGS = {"guard": "The guard cut the game short.", "error": "The game failed: {}"}
+_ENDINGS = {
+    "guard": "The guard cut the game short.",
+    "error": "The game failed: {error}",
+    "adjudicated": "It was adjudicated, by its {adjudication}.",
+}
 
 
 def game_name(trial: str, moved_first: bool) -> str:
@@ -47,7 +51,7 @@ def record_of(
         illustration=illustration or Illustration(opening),
         chosen=[Turn.of(move) for move in moves],
         score=game["score"],
-        ending=_ENDINGS.get(game["ending"], "").format(game["error"]),
+        ending=_ENDINGS.get(game["ending"], "").format_map(game),
     )
 
 

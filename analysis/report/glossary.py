@@ -48,6 +48,8 @@ _TERMS = {
         "Each side moves one piece, every cell that it leaves is blocked, and whoever cannot move "
         "loses.",
     ),
+    "othello": (r"othello", "Discs flip the lines that they close in, and the most discs win."),
+    "Go": (r"go(?=,| \d)", "Stones surround territory and one another, and the greater area wins."),
     "openspiel": (r"openspiel", "A game from the OpenSpiel library."),
 }
 

@@ -58,7 +58,7 @@ class SectionWriter(NamedTuple):
         return Section(self.table(name, table, shown), figures, more)
 
     def table(self, name: str, rows: pd.DataFrame, shown: pd.DataFrame | None = None) -> SavedTable:
-        write_atomically(self.folder / (csv := f"tables/{name}.csv"), _as_csv(rows).encode())
+        write_atomically(self.folder / (csv := f"tables/{name}.csv"), as_csv(rows).encode())
         if self.exports.latex and not rows.empty:
             latex = as_latex(rows if shown is None else shown)
             write_atomically(self.folder / f"tables/{name}.tex", latex.encode())
@@ -74,7 +74,7 @@ class SectionWriter(NamedTuple):
         return Picture(f"figures/{chart.name}", chart.caption, files["svg"])
 
 
-def _as_csv(table: pd.DataFrame) -> str:
+def as_csv(table: pd.DataFrame) -> str:
     """Write CSV.
 
     Text that starts like a formula gets an apostrophe, or a spreadsheet would run it.

@@ -42,7 +42,7 @@ class StudyResults:
             return ""
         cut_short = self.table["cut_short"].sum()
         note = left_out_note(cut_short, self.table["failed"].sum()).strip()
-        if cut_short and self.plan.trial_kind == "search":
+        if cut_short:
             note += " A cell in which the guard stopped any is compared with no other."
         return note
 

@@ -12,6 +12,7 @@ _SECTIONS = ("game", "agent", "opponent")
 _OTHERS = (
     *("run", "position", "positions", "shuffle_positions", "opening_plies"),
     *("seed", "judge", "guard_nodes"),
+    *("opening_balance", "adjudicate_plies", "adjudicate_lead"),
 )
 #: A game's label has these in it.
 BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
@@ -165,13 +166,16 @@ def is_scale(column: pd.Series) -> bool:
     return is_number and column.name != "seed" and bool(column.notna().all())
 
 
-def steps_of(factor: str, levels: Any) -> tuple[Any, str]:
-    """Place a factor's levels on the scale that a trend is fitted on, and name one step of it."""
+def steps_of(factor: str, levels: Any, by_spread: bool = True) -> tuple[Any, str]:
+    """Place a factor's levels on the scale that a trend is fitted on, and name one step of it.
+
+    A limit is doubled at each step; and so, `by_spread`, is any factor that spans 16-fold.
+    """
     levels = np.asarray(levels, dtype=float)
     if factor.endswith("_depth"):
         return levels, "ply"
     is_budget = factor.endswith(("_time_ms", "_nodes"))
-    if levels.min() > 0 and (is_budget or levels.max() >= 16 * levels.min()):
+    if levels.min() > 0 and (is_budget or (by_spread and levels.max() >= 16 * levels.min())):
         return np.log2(levels), "doubling"
     return levels, "unit"
 

@@ -101,6 +101,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "seconds": "float",
         "stop": "text",
         **_HOW_SEARCHED,
+        "solved": "bool",
         **_ORIGIN,
     },
     "iterations": {
@@ -123,6 +124,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "plies": "int",
         "moves": "text",
         "ending": "text",
+        "adjudication": "text",
         "fault_side": "text",
         **_ORIGIN,
     },
@@ -145,12 +147,13 @@ COLUMNS: dict[str, dict[str, str]] = {
 #: A hypothesis or a finding can be about these, and about a search's counters. A match's nodes,
 #: seconds and depth are the agent's, a move.
 MEASURES = {
-    "search": ("nodes", "leaves", "seconds", "depth", "mistake"),
+    "search": ("nodes", "leaves", "seconds", "depth", "mistake", "solved"),
     "match": ("score", "elo", "draws", "plies", "nodes", "seconds", "depth"),
 }
+SHARES = ("score", "draws", "mistake", "solved")
 #: A study's figure can show any of these columns of its table, or a search's counters.
 PLOTTED = {
-    "search": ("nodes", "leaves", "depth", "seconds", "mistake_rate"),
+    "search": ("nodes", "leaves", "depth", "seconds", "mistake_rate", "solved"),
     "match": ("score", "elo", "nelo", "wins", "draws", "losses", "mistake_rate"),
 }
 

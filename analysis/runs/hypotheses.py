@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from analysis.runs.format import CLAIM_IDS, STUDY_NAME
+from analysis.runs.format import CLAIM_IDS, SHARES, STUDY_NAME
 from analysis.runs.formulas import Formula
 from analysis.wording import did_you_mean, factor_of, key_of, setting_text
 
@@ -79,7 +79,7 @@ def read_hypothesis(name: str, fields: Any) -> Hypothesis:
     hypothesis = Hypothesis(
         name=name,
         study=reader.text("study"),
-        measure=reader.text("measure"),
+        measure=reader.text("measure").replace("mistake_rate", "mistake"),  # as a table calls it
         form=form,
         formula=reader.formula(formula_field) if formula_field else None,
         axis=factor_of(reader.text(form)) if has_axis else None,
@@ -96,6 +96,10 @@ def read_hypothesis(name: str, fields: Any) -> Hypothesis:
         raise HypothesisError(name, "of" if hypothesis.of else "to", "a ratio needs both of and to")
     if hypothesis.of and hypothesis.measure == "elo":
         raise HypothesisError(name, "measure", "Elo has no ratios; use score")
+    for bound in ("at_least", "at_most"):
+        is_share = hypothesis.measure in SHARES and not hypothesis.of
+        if is_share and not 0 <= reader.number(bound, 0) <= 1:
+            raise HypothesisError(name, bound, f"{hypothesis.measure} runs from 0 to 1: 0.6 is 60%")
     if hypothesis.at_least > hypothesis.at_most:
         raise HypothesisError(name, "at_least", "it is above at_most")
     return hypothesis

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.stats.intervals import Interval, slope_weights
-from analysis.stats.pairs import PAIR_SCORES, ScoredPair
+from analysis.stats.pairs import PAIR_SCORES, SCORED_ENDINGS, ScoredPair
 from analysis.stats.samples import pair_samples, start_numbers
 from analysis.stats.sprt import SequentialTest, Sprt
 
@@ -49,12 +49,12 @@ def score_interval(counts: Sequence[float], padding: float = PADDING) -> Interva
 
 
 def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
-    """Return one row for each pair whose two games both ended by the rules.
+    """Return one row for each pair whose two games both have a result.
 
     `score` and `plies` are the pair's means, `first_mover_score` is that of whoever moved first
     after the opening, and `sample` is equal for pairs that replay one another.
     """
-    ended = games[games["ending"] == "rules"]
+    ended = games[games["ending"].isin(SCORED_ENDINGS)]
     second = ended.loc[~ended["moved_first"].astype(bool), ["trial", "score", "moves", "plies"]]
     pairs = ended[ended["moved_first"].astype(bool)].merge(second, on="trial", suffixes=("", "_2"))
     return pairs.assign(

@@ -6,6 +6,9 @@ from typing import Any
 #: A pair scores the mean of its two games: LL, LD, even, WD or WW.
 PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 
+#: A game that ended in any other way is void.
+SCORED_ENDINGS = ("rules", "adjudicated")
+
 #: This is a pair's score and the name of its sample. Both are None if it is void.
 ScoredPair = tuple[float | None, str | None]
 

@@ -17,7 +17,7 @@ from analysis.runs.factors import (
     is_timed,
     only,
 )
-from analysis.runs.format import trial_kind_of
+from analysis.runs.format import SHARES, trial_kind_of
 from analysis.runs.loading import Run
 from analysis.runs.twins import without_twins
 from analysis.stats.cell_means import CellMeans, Weights
@@ -32,8 +32,7 @@ REGULAR_TREES = ("uniform", "incremental", "pgame")
 #: These span decades, so two cells are compared by a ratio, not by a difference.
 COSTS = ("nodes", "leaves", "seconds")
 #: A study may have a million searches, so only these columns are copied with the factors.
-_FOR_SAMPLES = ("trial", "stop", "tree_seed", "start_key")
-_SHARES = ("score", "draws", "mistake")
+_FOR_SAMPLES = ("trial", "stop", "depth", "tree_seed", "start_key")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Measured:
 
     @property
     def is_share(self) -> bool:
-        return self.measure in _SHARES
+        return self.measure in SHARES
 
     @cached_property
     def scaled(self) -> CellMeans:
@@ -149,10 +148,12 @@ def measured(
     is_search = trial_kind_of(rows) == "search"
     if is_search:
         rows = with_given_positions(rows[rows.columns.intersection(kept, sort=False)])
-        # The searches that got past the guard would flatter their cell.
-        cell = group_numbers(rows, _pooled_factors(rows))
-        if len(cut_short := cell[rows["stop"] == "guard"]):
-            rows = rows[~cell.isin(cut_short)]
+    # The trials that got past the guard are the cheap ones, and no fair sample of their cell.
+    cell = group_numbers(rows, _pooled_factors(rows))
+    if len(cut_short := cell[rows["stop" if is_search else "ending"] == "guard"]):
+        rows = rows[~cell.isin(cut_short)]
+    if rows.empty:
+        return None
     rows = _values(run, rows, [measure, *also])
     if (rows := only(rows, rows[measure].notna())).empty:
         return None

@@ -1,5 +1,6 @@
 """A series is the cells that differ in one number. Its growth or its slope is fitted here."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.runs.factors import factors_of, groups, is_scale, steps_of
+from analysis.runs.format import trial_kind_of
 from analysis.stats.cell_means import Weights
-from analysis.stats.intervals import Interval, exponential, slope_weights
+from analysis.stats.intervals import Interval, exponential, slope_weights, t_quantile
 from analysis.tables.measures import Measured
 
 _FEWEST_DEPTHS = 4
@@ -41,18 +43,21 @@ def fit_growth(measured: Measured, levels: pd.Series) -> Growth | None:
     """
     is_depth = str(levels.name).endswith("_depth")
     if is_depth:
-        means = measured.raw.means[levels.index]
-        is_whole_game = np.isclose(means, means[-1], rtol=1e-9, atol=0)
-        levels = levels.iloc[: max(int(is_whole_game.argmax()) + 1, 2)]
+        if levels.name == "agent_depth" and trial_kind_of(measured.rows) == "search":
+            deepest = measured.rows.groupby("cell")["depth"].max()
+            levels = levels[levels <= deepest[levels.index]]
+        if len(levels) < 2:
+            return None
         levels = levels.tail(max(_FEWEST_DEPTHS, (len(levels) + 1) // 2))
     places, cells = levels.to_numpy(), [measured.evenly([cell]) for cell in levels.index]
     terms = np.column_stack([np.ones_like(places), places, places % 2])
-    has_parity = is_depth and np.linalg.matrix_rank(terms) == 3
+    is_unbroken = len(places) > 2 and (np.diff(places) == 1).all()
+    has_parity = is_depth and (is_unbroken or 2 <= (places % 2).sum() <= len(places) - 2)
     slope, odd = np.linalg.pinv(terms)[1:] if has_parity else (slope_weights(places), None)
     if not (logarithm := measured.raw.sum_of_logs(cells, slope)):
         return None
     base, by_parity = exponential(logarithm), None
-    if odd is not None:
+    if odd is not None and is_unbroken:
         factor = float(np.exp(odd @ np.log(measured.raw.means[levels.index])))
         by_parity = base.estimate * factor, base.estimate / factor
     samples = int(measured.raw.samples[levels.index].min())
@@ -67,6 +72,13 @@ class Term(NamedTuple):
     step: str = ""
     value: Any = None
     against: Any = None
+    #: The cells' scatter about the fit leaves this much doubt, since another draw would differ.
+    margin: float = 0
+
+    def slope(self, measured: Measured) -> Interval:
+        estimate, _, high = measured.scaled.weighted_sum(self.weights)
+        margin = max(high - estimate, self.margin)
+        return Interval(estimate, estimate - margin, estimate + margin)
 
 
 def adjusted_terms(measured: Measured) -> list[Term]:
@@ -86,12 +98,20 @@ def adjusted_terms(measured: Measured) -> list[Term]:
     for factor in (name for name in factors_of(cells) if cells[name].nunique() > 1):
         is_set = cells[factor].notna()
         if is_scale(numbers := cells.loc[is_set, factor]):
-            places, step = steps_of(factor, numbers)
+            places, step = steps_of(factor, numbers, by_spread=False)
             column = pd.Series(places, numbers.index).reindex(cells.index).fillna(places.mean())
             add(Term(factor, np.empty(0), step), column)
         else:
             first, *later = sorted(numbers.unique())
             for value in later:
                 add(Term(factor, np.empty(0), "", value, first), cells[factor].isin([value]))
-    weights = np.linalg.pinv(np.column_stack(columns))[1:]
-    return [term._replace(weights=own) for term, own in zip(terms, weights, strict=True)]
+    design, means = np.column_stack(columns), measured.scaled.means
+    weights, freedom = np.linalg.pinv(design), len(cells) - len(columns)
+    scatter = math.inf
+    if freedom:
+        misfit = np.linalg.norm(means - design @ weights @ means)
+        scatter = float(t_quantile(freedom) * misfit / math.sqrt(freedom))
+    return [
+        term._replace(weights=own, margin=scatter * float(np.linalg.norm(own)))
+        for term, own in zip(terms, weights[1:], strict=True)
+    ]

@@ -125,7 +125,15 @@ def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) 
     )
     judged = rows.loc[rows["judge"], ["mistake"]].assign(sample=sample[rows["judge"]]).groupby(cell)
     mistakes = {number: _mistakes(moves.dropna()) for number, moves in judged}
-    return table.join(pd.DataFrame.from_dict(mistakes, orient="index"))
+    table = table.join(pd.DataFrame.from_dict(mistakes, orient="index"))
+    if "solved" not in rows or not (in_suite := rows["solved"].notna()).any():
+        return table
+    solved = rows.loc[in_suite, "solved"].astype(float).groupby(sample[in_suite]).mean()
+    shares = {
+        number: with_interval("solved", share_interval(own))
+        for number, own in solved.groupby(solved.index // starts)
+    }
+    return table.join(pd.DataFrame.from_dict(shares, orient="index"))
 
 
 def _mistakes(moves: pd.DataFrame) -> dict[str, Any]:
@@ -153,6 +161,8 @@ def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, A
         "samples": pairs["sample"].nunique(),
         **left_out(games),
     }
+    if "adjudicate_plies" in games or "adjudicate_lead" in games:
+        cell["adjudicated"] = int((games["ending"] == "adjudicated").sum())
     if judged is not None and games["judge"].any():
         cell |= _mistakes(judged.merge(pairs[["trial", "sample"]], on="trial"))
     return cell

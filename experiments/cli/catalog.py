@@ -25,7 +25,11 @@ def print_catalog(config_dirs: Iterable[Path]) -> None:
     print()
     games = []
     for name, builder in GAMES.items():
-        evaluators = ["zero", "material (chess)"] if name == "openspiel" else _evaluators(name)
+        evaluators = (
+            ["zero", "random (seed=0)", "material (chess)"]
+            if name == "openspiel"
+            else _evaluators(name)
+        )
         settings = settings_text(game_defaults(name))
         games.append((name, settings, ", ".join(evaluators), inspect.getdoc(builder)))
     print_table(["game", "game.*", "agent.evaluator, default first (agent.params.*)", ""], games)

@@ -32,6 +32,7 @@ def dispatch(command: str, arguments: Namespace) -> int:
             "search": _search,
             "play": _play,
             "replay": _replay,
+            "export": _export,
             "tree": _tree,
             "check": _check,
             "list": _list,
@@ -158,6 +159,13 @@ def _replay(arguments: Namespace) -> int:
     check_output("html", arguments.html)
     delay = _delay(arguments) or 0
     replay(arguments.run, arguments.words, arguments.html, delay, arguments.why, arguments.trust)
+    return DONE
+
+
+def _export(arguments: Namespace) -> int:
+    from experiments.cli.export import export
+
+    export(arguments.run, arguments.file, arguments.words, arguments.frame)
     return DONE
 
 

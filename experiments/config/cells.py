@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from analysis.wording import plural
 from experiments.config import values
 from experiments.config.agent_grids import agent_at
-from experiments.config.files import located, origin_of
+from experiments.config.files import Text, located, origin_of
+from experiments.config.game_files import Start, record, starts_in
 from experiments.config.keys import game_defaults
 from experiments.config.points import Alternative, Point, section_of
 from experiments.config.position_files import positions_in
@@ -19,10 +20,12 @@ from experiments.planning.openings import random_openings
 from experiments.planning.study import Cell, GameSpec
 from search import Agent, InputError
 from search.catalog import MAX_SEED
-from search.games.contract import Game
+from search.games.contract import Game, Position
+from search.games.notation import BoardNotation
+from search.players.referee import MAX_TURNS, Adjudication
 from search.settings import MAX_NODES
-from search.validation import Key, whole_number
-from search.values import MAX_DEPTH
+from search.validation import Key, number, whole_number
+from search.values import MAX_DEPTH, MAX_SCORE
 
 Made = TypeVar("Made")
 
@@ -34,6 +37,7 @@ class CellMaker:
         self._study, self._builder = study, builder
         self._made: dict[Any, Any] = {}
         self.position_lists: dict[tuple[GameSpec, str], tuple[str, ...]] = {}
+        self.best_moves: dict[tuple[GameSpec, str], dict[str, tuple[str, ...]]] = {}
         self.notes: list[str] = []
 
     def cells_at(self, point: Point) -> Iterator[tuple[Point, Cell]]:
@@ -61,7 +65,11 @@ class CellMaker:
         where = {
             builder.start: start,
             "shuffle_positions": shuffle and builder.start == "positions",
+            "adjudication": _adjudication(point),
         }
+        if builder.start == "opening_plies" and point.get("opening_balance") is not None:
+            wanted = {"plies": start, "balance": point["opening_balance"]}
+            where["opening_balance"] = self._once(spec, wanted, lambda: _balance(game, **wanted))
         for agent, opponent, names in seatings:
             yield (
                 point,
@@ -88,7 +96,10 @@ class CellMaker:
     def _start(self, spec: GameSpec, game: Game, start: Any) -> Any:
         start = _checked_start(self._builder, game, start)
         if self._builder.start == "positions":
-            self.position_lists[spec, start], remarks = _positions(self._builder, game, start)
+            positions, remarks = _positions(self._builder, game, start)
+            self.position_lists[spec, start] = tuple(positions)
+            if best := {text: moves for text, moves in positions.items() if moves}:
+                self.best_moves[spec, start] = best
             self.notes += remarks
         return start
 
@@ -97,6 +108,25 @@ def game_spec(settings: Point) -> GameSpec:
     given = {key: value for key, value in settings.items() if key != "name"}
     defaults = game_defaults(name := settings["name"])
     return GameSpec(name, tuple(values.over_defaults(given, defaults).items()))
+
+
+def _adjudication(point: Point) -> Adjudication:
+    plies, lead = point.get("adjudicate.plies"), point.get("adjudicate.lead")
+    return Adjudication(
+        None if plies is None else whole_number("adjudicate.plies", plies, 1, MAX_TURNS),
+        None if lead is None else number("adjudicate.lead", lead, 1e-9, MAX_SCORE),
+    )
+
+
+def _balance(game: Game, plies: int, balance: Any) -> float:
+    checked = number("opening_balance", balance, 0, MAX_SCORE)
+    if next(random_openings(game, plies, 0, checked), None) is None:
+        raise InputError(
+            Key("opening_balance"),
+            f"={balance}: no random opening of {plies} plies was found within that, in the units "
+            f"of the evaluator {next(iter(game.evaluators))}; allow more",
+        )
+    return checked
 
 
 def _flag(key: str, value: Any) -> bool:
@@ -115,7 +145,7 @@ def _checked_judge(judge: Any, game: Game) -> bool:
 
 def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
     if builder.start == "position":
-        return _canonical(builder, game, "" if start is None else str(start))
+        return _canonical(builder, game, game.position("" if start is None else str(start)))
     if builder.start == "opening_plies":
         start = whole_number("opening_plies", start, 0, MAX_DEPTH)
         if next(random_openings(game, start, seed=0), None) is None:
@@ -129,34 +159,51 @@ def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
     return start
 
 
-def _positions(builder: StudyBuilder, game: Game, name: str) -> tuple[tuple[str, ...], list[str]]:
-    """Return a list's distinct positions, as plylab writes them, and a note if it is a file."""
-    source, layout = builder.position_lists[name], None
-    if isinstance(source, PositionFile):
-        texts, layout = positions_in(source, game, builder.positions_column)
+def _positions(
+    builder: StudyBuilder, game: Game, name: str
+) -> tuple[dict[str, tuple[str, ...]], list[str]]:
+    """Return a list's distinct positions, each with any best moves, and a note if it is a file."""
+    source, layout = builder.position_lists[name], ""
+    if not isinstance(source, PositionFile):
+        starts = [_start_at(text, game) for text in source]
+    elif (records := starts_in(source, game)) is not None:
+        starts = records
     else:
-        texts = source
-    positions = []
-    for text in texts:
-        with located(origin_of(text)):
-            positions.append(_canonical(builder, game, str(text)))
-    if not positions:
+        texts, layout = positions_in(source, game, builder.positions_column)
+        starts = [_start_at(text, game) for text in texts]
+    if not starts:
         raise InputError(Key("positions"), f": {name} has no positions; write one a line")
-    distinct = tuple(dict.fromkeys(positions))
-    if layout is None:
+    distinct: dict[str, tuple[str, ...]] = {}
+    for start in starts:
+        with located(start.origin):
+            text = _canonical(builder, game, start.position)
+        best = () if builder.trial_rules.plays_games else start.best_moves
+        distinct[text] = tuple(dict.fromkeys([*distinct.get(text, ()), *best]))
+    if not isinstance(source, PositionFile):
         return distinct, []
-    count = plural(len(positions), "position")
-    if len(distinct) < len(positions):
+    count = plural(len(starts), "position")
+    if len(distinct) < len(starts):
         count += f", {len(distinct):,} of them distinct,"
-    return distinct, [f"note: read {count} from {name}{layout}; the first is {distinct[0]!r}"]
+    if with_best := sum(map(bool, distinct.values())):
+        layout += f", {with_best:,} with best moves"
+    return distinct, [
+        f"note: read {count} from {name}{layout}; the first is {next(iter(distinct))!r}"
+    ]
 
 
-def _canonical(builder: StudyBuilder, game: Game, text: str) -> str:
-    position = game.position(text)
+def _start_at(text: Text, game: Game) -> Start:
+    if isinstance(game.notation, BoardNotation):
+        return record(text, game)
+    with located(origin_of(text)):
+        return Start(origin_of(text), game.position(str(text)))
+
+
+def _canonical(builder: StudyBuilder, game: Game, position: Position) -> str:
+    text = game.text_of(position)
     if builder.trial_rules.plays_games and not game.legal_moves(position):
+        before = game.text_of(position._replace(moves=position.moves[:-1]))
+        hint = f"; did you mean {before!r}?" if position.moves else ""
         raise InputError(
-            Key("position"),
-            f" {text!r} is a finished game, so no match can start there; "
-            f"did you mean {game.text(position.moves[:-1])!r}?",
+            Key("position"), f" {text!r} is a finished game, so no match can start there{hint}"
         )
-    return game.text(position.moves)
+    return text

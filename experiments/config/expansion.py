@@ -47,6 +47,14 @@ def _check_keys_of_files(builders: Collection[StudyBuilder]) -> None:
         if found and all(builder.start != "positions" for builder in found):
             with found[0].reading.blaming_keys():
                 raise InputError(Key(key), " needs a file of positions; add positions=FILE")
+    balanced = [
+        builder
+        for builder in builders
+        if any(level is not None for level in builder.axes.get("opening_balance", ()))
+    ]
+    if balanced and all(builder.start != "opening_plies" for builder in balanced):
+        with balanced[0].reading.blaming_keys():
+            raise InputError(Key("opening_balance"), " is for random openings; set opening_plies")
 
 
 def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
@@ -69,6 +77,7 @@ def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
         most,
         tuple(cells.values()),
         maker.position_lists,
+        best_moves=maker.best_moves,
         fewer_samples=fewer,
         sprt=sprt.checked(builder.sprt),
         claims=None if builder.claims is None else tuple(builder.claims),

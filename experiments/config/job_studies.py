@@ -215,7 +215,7 @@ def _builder(
         builder = StudyBuilder(str(kind), Reading(surroundings))
         builder.reading.study_origin = origin_of(name)
         builder.description = values.text("description", settings.get("description")) or ""
-        own = in_order(flattened(settings, ("guard",)))
+        own = in_order(flattened(settings, ("guard", "adjudicate")))
         _check_places(own, defaults)
         for key, typed in [*defaults.items(), *own]:
             if key not in ("kind", "description"):

@@ -17,6 +17,8 @@ TOURNAMENT_KEYS = ("agents", "gauntlet", "baseline")
 HUMAN = "human"  # an algorithm that only `plylab play` has
 SIDES = ("agent", "opponent")
 STARTS = ("position", "positions", "opening_plies")  # a study has one of them
+#: These are in a study's config and rows only if it sets them.
+OPTIONAL_AXES = ("opening_balance", "adjudicate.plies", "adjudicate.lead")
 FILE_KEYS = ("positions", "positions_column", "shuffle_positions")
 
 #: The values of each key. A game or a side is a list of grids, and stands for all their points.
@@ -36,6 +38,7 @@ STUDY_KEYS = (
     "seed",
     "judge",
     "guard.nodes",
+    *OPTIONAL_AXES,
     "sprt",
     "claims",
     "zip",

@@ -14,12 +14,12 @@ from experiments.config.files import Text, located
 from experiments.config.position_tables import SPREADSHEET_ERROR, PositionFile, Row
 from search import InputError
 from search.games.contract import Game
-from search.games.notation import CellNames, ColumnNumbers, OwnNames
+from search.games.notation import BoardNotation, CellNames, ColumnNumbers, OwnNames
 from search.validation import Key, nearest
 
 #: As `positions_column`, this says that each cell of a line is a move.
 WHOLE_LINE = "all"
-_COLUMN_NAMES = ("position", "positions", "pos", "moves", "opening", "openings", "sequence")
+_COLUMN_NAMES = ("position", "positions", "pos", "moves", "opening", "openings", "sequence", "fen")
 #: A spreadsheet makes a rounded number of a long position, and a date of `2/3`.
 _SPOILED = r"[0-9]([.,][0-9]+)?[Ee]\+[0-9]+|[0-9]{1,2}-[A-Z][a-z]{2}(-[0-9]+)?"
 _MOST_HEADINGS = 4
@@ -205,14 +205,17 @@ class _Table:
         return [self._plies("".join(row.cells[place : place + 1])) for row in self._sample]
 
     def _count_plies(self, cell: str) -> int:
-        """Count a legal position's moves. Anything else has none."""
+        """Count a legal position's moves, and a board as more than one. Anything else has none."""
         try:
-            return len(self._game.position(self._cleaned(cell)).moves)
+            position = self._game.position(self._cleaned(cell))
+            return len(position.moves) + (2 if position.board else 0)
         except InputError:
             return 0
 
     def _move_count(self, cell: str) -> int:
         """Count the moves in a cell that is written as a position is, legal or not."""
+        if isinstance(self._notation, BoardNotation):  # where any word may be a misspelt move
+            return self._plies(cell) or len(re.findall(r"[a-zA-Z][0-9]", cell))
         try:
             return len(self._notation.split(self._cleaned(cell)))
         except InputError:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from experiments.config.files import read_text
 from search import InputError
-from search.games.notation import CellNames, Notation, OwnNames
+from search.games.notation import BoardNotation, CellNames, Notation, OwnNames
 
 MAX_LINES = 100_000
 #: A comma is last, since it may also stand inside a number.
@@ -37,7 +37,7 @@ class PositionFile(NamedTuple):
         if declared := re.fullmatch(r'"?sep=(.)"?[ ,;]*', lines[0], re.IGNORECASE):
             lines[0] = ""
         count = sum(bool(line.partition("#")[0].strip(" \t,;")) for line in lines)
-        if count > MAX_LINES:
+        if count > MAX_LINES and path.suffix.lower() not in (".pgn", ".sgf"):
             raise InputError(f"{path} has {count:,} positions, over the limit of {MAX_LINES:,}")
         return cls(path, lines, declared and declared[1])
 
@@ -78,7 +78,7 @@ def _without_comment(line: str, notation: Notation) -> str:
     if "#" not in line:
         return line
     # A game's own name for a move may end in #, as a mate does in chess.
-    in_a_name = r"|(?<=[^\s,;])#" if isinstance(notation, OwnNames) else ""
+    in_a_name = r"|(?<=[^\s,;])#" if isinstance(notation, OwnNames | BoardNotation) else ""
     found = re.match(rf'(?:"[^"]*"|{SPREADSHEET_ERROR}{in_a_name}|[^#])*+', line)
     return found[0] if found else line
 
@@ -89,7 +89,7 @@ def _loose_cells(line: str, notation: Notation) -> list[str]:
     for part in re.findall(rf"""\s*"[^"]*"|\s*'[^']*'|[^{_DELIMITERS}]+""", line.strip()):
         words = re.sub(r"\s*/\s*", "/", part).split()
         is_whole = isinstance(notation, OwnNames) and "/" not in part
-        if is_whole or part.strip().startswith(('"', "'")):
+        if is_whole or isinstance(notation, BoardNotation) or part.strip().startswith(('"', "'")):
             cells.append(part)
         else:
             cells += _joined_moves(words) if isinstance(notation, CellNames) else words

@@ -17,6 +17,7 @@ from search import InputError
 _OF_A_CELL = re.compile(
     r"game\.(?!name$)\w+|(agent|opponent|agents\.[^.]+)\.(params\.|(?!params$))\w+"
     r"|seed|judge|guard\.nodes|opening_plies|position|shuffle_positions|repeats|pairs"
+    r"|opening_balance|adjudicate\.\w+"
 )
 
 #: The keys and list indexes that lead to a value.

@@ -1,8 +1,9 @@
 """A study is written back here as plain YAML data, with its defaults and files filled in."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from experiments.config.keys import Grid, game_defaults
+from experiments.config.keys import OPTIONAL_AXES, Grid, game_defaults
 from experiments.config.references import Reference
 from experiments.config.study_builder import StudyBuilder
 from experiments.config.study_grids import grids_of, variables_for
@@ -33,7 +34,10 @@ def resolved_study(builder: StudyBuilder, study: Study, is_scaled: bool) -> dict
     if study.sprt:
         plain["sprt"] = study.sprt._asdict()
     if builder.start == "positions":
-        lists = {name: list(positions) for (_, name), positions in study.position_lists.items()}
+        lists = {
+            name: [_with_best_moves(text, study.best_moves.get((game, name), {})) for text in texts]
+            for (game, name), texts in study.position_lists.items()
+        }
         plain["positions"] = lists
         if any(cell.shuffle_positions for cell in study.cells):
             plain["shuffle_positions"] = as_written(builder.axes["shuffle_positions"])
@@ -45,12 +49,20 @@ def resolved_study(builder: StudyBuilder, study: Study, is_scaled: bool) -> dict
     plain["seed"] = as_written(builder.axes["seed"])
     plain["judge"] = as_written(builder.axes["judge"])
     plain["guard"] = {"nodes": as_written(builder.axes["guard.nodes"])}
+    for key in (key for key in OPTIONAL_AXES if key in builder.axes):
+        plain[key] = as_written(builder.axes[key])
     if zips := [list(group) for group in builder.lineup.zips]:
         plain["zip"] = zips if len(zips) > 1 else zips[0]
     if builder.cells_drawn is not None:
         plain["sample"] = int(builder.cells_drawn)
     variables = variables_for(builder, grids_of(builder))
     return plain | {str(name): as_written(items) for name, items in variables.items()}
+
+
+def _with_best_moves(position: str, best: Mapping[str, tuple[str, ...]]) -> str:
+    return (
+        f"{position or 'startpos'}; bm {' '.join(best[position])}" if position in best else position
+    )
 
 
 def _game(grid: Grid) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def _one_cell(
 ) -> tuple[Cell, Game, str]:
     what, sweep = ("game", "matches") if builder.trial_rules.plays_games else ("search", "searches")
     for key in changes:
-        if key in _SWEEPS_ONLY or key.startswith(("sprt", "studies")):
+        if key in _SWEEPS_ONLY or key.startswith(("sprt", "studies", "adjudicate", "plot")):
             raise InputError(Key(key), f" is for sweeps; did you mean `plylab run {sweep}`?")
     _apply(builder, changes)
     for side in people:  # a person has no use for a search's settings
@@ -104,7 +104,9 @@ def _one_cell(
     game = cell.game.build(cell.seed)
     position = cell.position
     if position is None:
-        position = next(random_openings(game, cell.opening_plies or 0, cell.seed))
+        position = next(
+            random_openings(game, cell.opening_plies or 0, cell.seed, cell.opening_balance)
+        )
     return cell, game, position
 
 

@@ -8,6 +8,7 @@ from experiments.config import sprt, values
 from experiments.config.files import Text, dotted, origin_of
 from experiments.config.game_grids import choose_games, set_in_games
 from experiments.config.keys import (
+    OPTIONAL_AXES,
     SAMPLE_KEYS,
     SIDES,
     STARTS,
@@ -72,6 +73,10 @@ class StudyBuilder:
                 self._set_samples(key, typed)
             elif key in ("seed", "judge", "guard.nodes"):
                 self.axes[str(key)] = values.scalars(key, typed, whole=True)
+            elif key in OPTIONAL_AXES:
+                if section == "adjudicate" and not self.trial_rules.plays_games:
+                    raise NotApplicable(f"{key} is for studies of kind match or tournament")
+                self.axes[str(key)] = values.scalars(key, typed, whole=setting == "plies")
             elif key == "zip":
                 self.lineup.zips = read_zips(typed)
             elif key == "sample":

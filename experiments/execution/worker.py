@@ -115,7 +115,10 @@ def _run(trial: Trial, players: _Players) -> Finished:
     try:  # errors are returned as data: an exception may not survive the trip back
         setup, text = players.set_up(trial), trial.position
         if text is None:
-            text = next(random_openings(setup.game, cell.opening_plies or 0, trial.seed))
+            plies, balance = cell.opening_plies or 0, cell.opening_balance
+            text = next(random_openings(setup.game, plies, trial.seed, balance), None)
+        if text is None:
+            raise InputError("this tree has no such opening")
         if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
             began = time.monotonic()
         run = _search if cell.trial_kind == "search" else _pair
@@ -165,7 +168,9 @@ def _search(trial: Trial, setup: _Setup, root: Position) -> tuple[list[Row], lis
     player = setup.players["agent"]
     player.start_game(trial.seed)
     result = _fields(setup, root, player.choose(root))
-    where = {"position": setup.game.text(root.moves), "repeat": trial.number}
+    where = {"position": setup.game.text_of(root), "repeat": trial.number}
+    if trial.best_moves and result["stop"] != "guard":
+        result["solved"] = result["move"] in trial.best_moves
     iterations = [where | iteration._asdict() for iteration in result.pop("iterations")]
     return [where | result], iterations
 
@@ -189,13 +194,14 @@ def _game(
         moves.append({name: fields[name] for name in _MOVE_COLUMNS if name in fields})
 
     seats = [Seat(setup.players[side], seeds[side]) for side in sides]
-    end, score = play_game(game, opening, seats, record)
+    end, score, adjudged_by = play_game(game, opening, seats, record, trial.cell.adjudication)
     row = which | {
-        "opening": game.text(opening.moves),
+        "opening": game.text_of(opening),
         "score": score if moved_first or score is None else 1 - score,
         "plies": len(end.moves),
-        "moves": game.text(end.moves),
-        "ending": "guard" if score is None else "rules",
+        "moves": game.text_of(end),
+        "ending": "guard" if score is None else "adjudicated" if adjudged_by else "rules",
+        "adjudication": adjudged_by,
     }
     if score is None and moves[-1]["stop"] == "guard":
         row["fault_side"] = moves[-1]["side"]

@@ -11,6 +11,7 @@ from experiments.planning.study import Cell, GameSpec, Study
 from search import Agent
 from search.algorithms.registry import ALGORITHMS
 from search.games.contract import Game
+from search.games.notation import BoardNotation
 from search.games.random_games import random_line
 from search.settings import has_budget
 from search.validation import PluginError
@@ -33,12 +34,13 @@ def estimate(study: Study, cell: Cell) -> Estimate:
     if cell.positions is not None:
         start = study.position_lists[cell.game, cell.positions][0]
     game = example_game(cell.game)
-    played = len(game.notation.split(start)) if start else cell.opening_plies or 0
+    played = _plies_in(cell.game, start) if start else cell.opening_plies or 0
     branching = _branching_by_ply(cell.game)[played:]
     turns = range(
         1 if cell.trial_kind == "search" else len(branching)
     )  # in a pair, each side has each
-    rate = INTERPRETED_NODES_PER_SECOND if game.why_interpreted else NODES_PER_SECOND
+    rate = NODES_PER_SECOND if game.rules.moves_are_cheap() else NODES_PER_SECOND / 10
+    rate = INTERPRETED_NODES_PER_SECOND if game.why_interpreted else rate
     seconds, hits_guard = SECONDS_PER_TRIAL, False
     for agent, turn in itertools.product(cell.sides.values(), turns):
         nodes = _nodes(agent, cell.game, branching[turn:])
@@ -51,6 +53,14 @@ def estimate(study: Study, cell: Cell) -> Estimate:
         if hits_guard:  # a game ends there
             return Estimate(seconds * len(cell.sides), True)
     return Estimate(seconds, False)
+
+
+@lru_cache(maxsize=1024)
+def _plies_in(spec: GameSpec, position: str) -> int:
+    notation = example_game(spec).notation
+    if isinstance(notation, BoardNotation):
+        position = notation.board_and_moves(position)[1]
+    return len(notation.split(position))
 
 
 def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
@@ -80,7 +90,8 @@ def _branching_by_ply(spec: GameSpec) -> tuple[float, ...]:
     game = example_game(spec)
     samples: list[list[int]] = []  # for each game, its estimate of the size of each level
     with contextlib.suppress(PluginError):  # its trials will report it
-        while len(samples) < _SAMPLE_GAMES and not (len(samples) == 2 and samples[0] == samples[1]):
+        most = _SAMPLE_GAMES if game.rules.moves_are_cheap() else 3
+        while len(samples) < most and not (len(samples) == 2 and samples[0] == samples[1]):
             moves = (
                 len(game.legal_moves(position)) for position in random_line(game, len(samples))[:-1]
             )

@@ -5,13 +5,24 @@ from collections.abc import Iterator
 
 from search.games.contract import Game
 from search.hashing import derive_seed
+from search.players.player import search_once
+from search.players.searcher import Searcher
+from search.settings import Settings
 
 #: After this many dead ends and transpositions in a row, the openings count as run out.
 _PATIENCE = 2000
+#: Trial ids rest on the openings that this accepts, so it must never change.
+_BALANCE_SEARCH = Settings(depth=4, quiescence=8, ordering="static")
 
 
-def random_openings(game: Game, plies: int, seed: int) -> Iterator[str]:
-    """Yield distinct unfinished positions after `plies` random moves, until there are no more."""
+def random_openings(
+    game: Game, plies: int, seed: int, balance: float | None = None
+) -> Iterator[str]:
+    """Yield distinct unfinished positions after `plies` random moves, until there are no more.
+
+    With a `balance`, a short search must find each worth no more than that to either side.
+    """
+    searcher = None if balance is None else Searcher(_BALANCE_SEARCH, game)
     chance = random.Random(derive_seed("openings", seed))
     seen = set()
     spent: set[tuple[int, ...]] = set()  # move sequences below which nothing new lies
@@ -29,5 +40,7 @@ def random_openings(game: Game, plies: int, seed: int) -> Iterator[str]:
         is_new = len(position.moves) == plies and game.rules.key(position.state) not in seen
         if is_new and game.legal_moves(position):
             seen.add(game.rules.key(position.state))
+            if searcher and abs(search_once(searcher, position).value or 0) > (balance or 0):
+                continue
             failures = 0
-            yield game.text(position.moves)
+            yield game.text_of(position)

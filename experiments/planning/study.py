@@ -11,6 +11,7 @@ from analysis.stats.sprt import Sprt
 from search import Agent, make_game
 from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
+from search.players.referee import Adjudication
 from search.plugins.sources import Plugin
 
 
@@ -64,6 +65,8 @@ class Cell:
     opening_plies: int | None = None
     shuffle_positions: bool = False  # a match takes its file's openings in a seeded order
     names: tuple[str, ...] = ()  # of the agent and the opponent, in a tournament
+    opening_balance: float | None = None
+    adjudication: Adjudication = dataclasses.field(default_factory=Adjudication)
 
     @property
     def trial_kind(self) -> str:
@@ -98,6 +101,9 @@ class Cell:
         factors |= {"position": self.position, "positions": self.positions}
         if self.trial_kind == "match":
             factors["shuffle_positions"] = self.shuffle_positions
+        optional = {f"adjudicate_{key}": own for key, own in self.adjudication._asdict().items()}
+        optional["opening_balance"] = self.opening_balance
+        factors |= {name: level for name, level in optional.items() if level is not None}
         return factors | {
             "opening_plies": self.opening_plies,
             "seed": self.seed,
@@ -127,6 +133,8 @@ class Study:
     samples: int  # repeats or pairs, in the cells that have most
     cells: tuple[Cell, ...]
     position_lists: Mapping[tuple[GameSpec, str], tuple[str, ...]]
+    #: For each list that is a suite, the moves that solve each of its positions.
+    best_moves: Mapping[tuple[GameSpec, str], Mapping[str, tuple[str, ...]]]
     fewer_samples: Mapping[str, int] = dataclasses.field(default_factory=dict)  # by identity
     sprt: Sprt | None = None
     claims: tuple[str, ...] | None = None  # None: every claim may use its rows

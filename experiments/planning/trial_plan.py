@@ -22,6 +22,7 @@ class Trial(NamedTuple):
     seed: int  # of the tree, and of the agent's random choices
     #: To replay a timed side: the node count at which each of its searches ended.
     stops: Mapping[str, tuple[int, ...]] | None = None
+    best_moves: tuple[str, ...] = ()  # if its position is a suite's
 
 
 Row = dict[str, Any]
@@ -45,10 +46,12 @@ Result = tuple[Trial, Finished]
 def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
     # Seeded without the agents or the study, so that all agents meet the same trees and openings.
     game_seed = derive_seed(cell.seed, str(cell.game.name), cell.game.settings)
+    suite = study.best_moves.get((cell.game, cell.positions or ""), {})
     for number, position in _starts(study, cell, game_seed):
-        content = f"{cell.identity} {number} {position}".encode()
+        best = suite.get(position or "", ())
+        content = " ".join([f"{cell.identity} {number} {position}", *best]).encode()
         trial_id = hashlib.blake2b(content, digest_size=8).hexdigest()
-        yield Trial(cell, trial_id, number, position, derive_seed(game_seed, number))
+        yield Trial(cell, trial_id, number, position, derive_seed(game_seed, number), None, best)
 
 
 def side_seeds(trial_seed: int) -> dict[str, int]:
@@ -71,17 +74,19 @@ def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str
     elif not cell.opening_plies:
         positions = ("",)
     else:
-        positions = copy.copy(_openings(cell.game, cell.opening_plies, game_seed))
+        positions = copy.copy(
+            _openings(cell.game, cell.opening_plies, game_seed, cell.opening_balance)
+        )
     return zip(numbers, itertools.cycle(positions))
 
 
 @lru_cache(maxsize=64)
-def _openings(game: GameSpec, plies: int, seed: int) -> Iterator[str]:
+def _openings(game: GameSpec, plies: int, seed: int, balance: float | None) -> Iterator[str]:
     """Return an iterator to copy.
 
     Each copy starts at the first opening, and all share the drawing.
     """
-    drawn = random_openings(game.build(), plies, seed)
+    drawn = random_openings(game.build(), plies, seed, balance)
     # Long openings are found by luck. Seed 0 found one when the config was checked.
-    first = next(drawn, None) or next(random_openings(game.build(), plies, seed=0))
+    first = next(drawn, None) or next(random_openings(game.build(), plies, 0, balance))
     return itertools.tee(itertools.chain([first], drawn))[0]

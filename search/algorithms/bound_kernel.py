@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numba
 
-from search.algorithms.extra_turns import KernelFunction, Wrap, with_extra_turns, with_stand_pat
+from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
 from search.games.contract import Evaluator, Game, Position, has_whole_scores
 from search.jit.kernels import argument_types, compile_kernel, recursing_through
 from search.jit.system import CLOCKS
@@ -74,6 +74,8 @@ class BoundKernel:
         )
         aids: AnyAids = Aids(self._space) if self._space else NoAids()
         self._takes_window = kernel.takes_window
+        # A kernel with a memory of its own never calls itself.
+        self._wraps = wraps_for(game, kernel.takes_window) if memory is None else ()
         self._in_integers = False
         self._state_type = None
         self._arguments = (game.rules, evaluator, aids, self.meter)
@@ -93,11 +95,7 @@ class BoundKernel:
             self.search(game.start, 1, 0, 1)
 
     def _interpreted(self, kernel: Kernel, outer_wrap: Wrap | None) -> KernelFunction:
-        wraps: list[Wrap] = [with_stand_pat] if self.game.stand_pat else []
-        if self.game.extra_turns:
-            wraps.append(with_extra_turns)
-        if outer_wrap:
-            wraps.append(outer_wrap)
+        wraps = [*self._wraps, *filter(None, [outer_wrap])]
 
         def wrapped(function: KernelFunction) -> KernelFunction:
             for wrap in wraps:
@@ -118,16 +116,17 @@ class BoundKernel:
             window = (value, value) if kernel.takes_window else ()
             return value(*types[:7], *window, *types[7:])
 
-        # With aids a node costs too much for its call to matter.
-        unrolled = kernel.unrolled_plies if isinstance(aids, NoAids) else 0
+        # With aids, or in a heavy game, a node costs too much for its call to matter.
+        is_light = isinstance(aids, NoAids) and rules.moves_are_cheap()
+        unrolled = kernel.unrolled_plies if is_light else 0
         if is_plugged_in(rules) or is_plugged_in(evaluator):
             function, rules, evaluator = compile_with_plugins(
-                kernel.function, self.game, evaluator, signature, unrolled
+                kernel.function, self.game, evaluator, signature, unrolled, self._wraps
             )
             types = signature(rules, evaluator)
         else:
             types = signature(rules, evaluator)
-            function = compile_kernel(kernel.function, types, unrolled=unrolled)
+            function = compile_kernel(kernel.function, types, unrolled=unrolled, wraps=self._wraps)
         self._arguments = (rules, evaluator, aids, meter)
         self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
         self._in_integers = types.return_type == numba.int64

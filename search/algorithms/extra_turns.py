@@ -1,47 +1,71 @@
-"""Extra turns and standing pat are wrapped around each call of an interpreted kernel."""
+"""Extra turns and standing pat are wrapped around each call that a kernel makes of itself.
+
+So the algorithms know of neither. The same wrappers run compiled and interpreted.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 from search.algorithms.leaf_scoring import leaf_value
+from search.games.contract import Game
 from search.runtime.meter import end_line, visit
 from search.values import INFINITY
 
 KernelFunction = Callable[..., float]
 Wrap = Callable[[KernelFunction], KernelFunction]
 
+
+def wraps_for(game: Game, takes_window: bool) -> tuple[Wrap, ...]:
+    """Return the wrappers that this game needs, the innermost first."""
+    needed = {_with_stand_pat: game.stand_pat, _with_extra_turns: game.extra_turns}
+    wraps = tuple(wrap for wrap, is_needed in needed.items() if is_needed)
+    return wraps if takes_window or not wraps else (_ignoring_window, *wraps, _in_full_window)
+
+
 # fmt: off
 
 
-def with_extra_turns(kernel: KernelFunction) -> KernelFunction:
+def _with_extra_turns(kernel: KernelFunction) -> KernelFunction:
     def call(game: Any, evaluator: Any, aids: Any, meter: Any,
-             state: Any, ply: int, depth: int, *window: Any) -> float:
+             state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
         if ply == 0 or not game.moved_again(state):
-            return kernel(game, evaluator, aids, meter, state, ply, depth, *window)
+            return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
         # The caller swapped the window and will negate the value, as if the turn had passed.
-        own_window = [-bound for bound in reversed(window)]
-        return -kernel(game, evaluator, aids, meter, state, ply, depth, *own_window)
+        return -kernel(game, evaluator, aids, meter, state, ply, depth, -beta, -alpha)
 
     return call
 
 
-def with_stand_pat(kernel: KernelFunction) -> KernelFunction:
+def _with_stand_pat(kernel: KernelFunction) -> KernelFunction:
     def call(game: Any, evaluator: Any, aids: Any, meter: Any,
-             state: Any, ply: int, depth: int, *window: Any) -> float:
-        if depth > 0 or aids.is_leaf(game, meter, state, ply, depth):
-            return kernel(game, evaluator, aids, meter, state, ply, depth, *window)
+             state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
+        if not aids.is_past_limit(ply, depth) or game.is_over(state) or game.must_move(state):
+            return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
         # Past the depth limit only unquiet moves are searched, and the mover may decline them all.
-        meter.extensions -= 1  # the kernel counts it again if it goes on
         standing = leaf_value(game, evaluator, meter, state, ply)
-        alpha, beta = window or (-INFINITY, INFINITY)
-        if standing >= beta:
+        if standing >= beta or game.is_quiet(state):
             visit(meter, ply)
             return standing
-        window = window and (max(alpha, standing), beta)
-        unquiet = game.with_unquiet_moves_only(state)
-        value = kernel(game, evaluator, aids, meter, unquiet, ply, depth, *window)
+        unquiet, alpha = game.with_unquiet_moves_only(state), max(alpha, standing)
+        value = kernel(game, evaluator, aids, meter, unquiet, ply, depth, alpha, beta)
         if value <= standing:
             end_line(meter, ply)
         return max(value, standing)
+
+    return call
+
+
+def _ignoring_window(kernel: KernelFunction) -> KernelFunction:
+    def call(game: Any, evaluator: Any, aids: Any, meter: Any,
+             state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
+        return kernel(game, evaluator, aids, meter, state, ply, depth)
+
+    return call
+
+
+def _in_full_window(kernel: KernelFunction) -> KernelFunction:
+    def call(game: Any, evaluator: Any, aids: Any, meter: Any,
+             state: Any, ply: int, depth: int) -> float:
+        return kernel(game, evaluator, aids, meter, state, ply, depth, -INFINITY, INFINITY)
 
     return call

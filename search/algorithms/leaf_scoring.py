@@ -45,6 +45,8 @@ def best_leaf(
             value, finished = -utility(game, meter, child, ply + 1), finished + 1
         else:
             value = -evaluator.score(game, child)
+        if game.moved_again(child):
+            value = -value
         if value > best:
             best, best_move = value, move
         if value >= beta:
@@ -73,6 +75,8 @@ def _all_at_once(game: Any, evaluator: Any, meter: Meter, state: Any, ply: int) 
             value, finished = -utility(game, meter, child, ply + 1), finished + 1
         else:
             value = -evaluator.score(game, child)
+        if game.moved_again(child):
+            value = -value
         best = max(best, (value << TAG_BITS) + (_LAST_TAG - tag_of(moves, rank, move)))
     _count_leaves(meter, ply, len(moves), finished)
     last_move(meter, ply, tagged_move(moves, _LAST_TAG - (best & _LAST_TAG)))

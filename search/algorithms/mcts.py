@@ -1,4 +1,4 @@
-"""This Monte Carlo tree search is plain UCT, with uniformly random playouts."""
+"""This Monte Carlo tree search is plain UCT, with random playouts."""
 
 import ctypes
 import math
@@ -71,7 +71,8 @@ def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
         # Simulate: play at random to the end.
         in_tree = ply
         while ply < horizon and not game.is_over(state):
-            move = _random_move(game, aids.space, state)
+            aids.space.chance += 1
+            move = game.playout_move(state, scramble(aids.space.chance))
             frames[min(ply, MAX_DEPTH)].move = move
             state, ply = game.play(state, move), ply + 1
             side ^= not game.moved_again(state)
@@ -136,16 +137,6 @@ def _choose(tree: SearchTree, parent: TreeNode, start: int) -> int:
 def _random(space: Workspace, below: int) -> int:
     space.chance += 1
     return ((scramble(space.chance) >> 31) * below) >> 31
-
-
-@compilable
-def _random_move(game: Rules, space: Workspace, state: Any) -> int:
-    moves: Any = game.moves(state)
-    chosen = _random(space, len(moves))
-    for rank, move in enumerate(moves):
-        if rank == chosen:
-            return int(move)
-    return 0
 
 
 def grow_tree(kernel: BoundKernel, agent: Settings, root: Root, found: Finding) -> None:

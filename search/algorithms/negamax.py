@@ -65,7 +65,7 @@ def alphabeta(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
         value = -alphabeta(game, evaluator, aids, meter, child, ply + 1, depth - 1, -beta, -alpha)
         best = max(best, value)
         if value >= beta:  # the opponent has a better choice higher up, and will not come here
-            aids.note_cutoff(ply, depth, move)
+            aids.note_cutoff(game, state, ply, depth, move)
             count_cutoff(meter, rank)
             break
         if value > alpha:  # strictly: a value equal to alpha is only a bound, not a tie
@@ -104,7 +104,7 @@ def pvs(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
             value = -pvs(game, evaluator, aids, meter, child, ply + 1, depth - 1, -beta, -alpha)
         best = max(best, value)
         if value >= beta:
-            aids.note_cutoff(ply, depth, move)
+            aids.note_cutoff(game, state, ply, depth, move)
             count_cutoff(meter, rank)
             break
         if value > alpha:

@@ -53,7 +53,7 @@ def prove(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
         child = game.play(state, move)
         best = max(best, -prove(game, evaluator, aids, meter, child, ply + 1, depth, -beta, -alpha))
         if best >= beta:
-            aids.note_cutoff(ply, depth, move)
+            aids.note_cutoff(game, state, ply, depth, move)
             count_cutoff(meter, rank)
             break
     aids.remember(meter, ply, depth, best, beta)

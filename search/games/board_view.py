@@ -13,12 +13,16 @@ class Occupant(enum.Enum):
 
 
 class BoardView(NamedTuple):
-    """A move whose number is that of a cell is highlighted there."""
-
     cells: Sequence[Sequence[int]]  # the number of each cell, a row at a time from the top
     row_names: Sequence[str]
     column_names: Sequence[str]
     occupant: Callable[[Any, int], Occupant]  # of a state and a cell
+    #: If a game's sides have colours of their own, this says whether the first of them is to move.
+    is_first_sides_turn: Callable[[Any], bool] | None = None
+    #: If its pieces differ, this gives the capital letter of the one on a cell.
+    piece: Callable[[Any, int], str] | None = None
+    #: This gives the cell on which a move ends, if any.
+    cell_of: Callable[[int], int | None] = lambda move: move
 
 
 def stone_on(state: Any, cell: int) -> Occupant:

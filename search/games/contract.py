@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numba
 
 from search.games.board_view import BoardView
-from search.games.notation import ColumnNumbers, Notation
+from search.games.notation import BoardNotation, ColumnNumbers, Notation
+from search.hashing import combined
 from search.jit.functions import compilable_methods, must_return_integers
-from search.validation import InputError, Key, PluginError, nearest
+from search.validation import InputError, Key, PluginError, nearest, whole_number
 from search.values import MAX_MOVE_NUMBERS, WIN
 
 UNKNOWN_LENGTH = 10**6
@@ -26,6 +27,10 @@ class Hooks:
     def priority(self: Any, state: Any, move: int) -> float:
         """Rank a move for `static` ordering. A higher one is tried sooner."""
         return 0
+
+    def is_urgent(self: Any, state: Any, move: int) -> bool:
+        """Say whether `static` ordering tries a move, such as a capture, before the killers."""
+        return False
 
     def safe_moves(self: Any, state: Any) -> Iterable[int]:
         """Return the moves, less any after which the opponent can win at once.
@@ -51,6 +56,23 @@ class Hooks:
     def with_unquiet_moves_only(self: Any, state: Any) -> Any:
         """Return the state with its quiet moves taken away. It needs `Game.stand_pat`."""
         return state
+
+    def must_move(self: Any, state: Any) -> bool:
+        """Say whether the mover may not stand pat here, as when it is in check."""
+        return False
+
+    def playout_move(self: Any, state: Any, chance: int) -> int:
+        """Choose the move of a playout, from 62 random bits."""
+        moves = self.moves(state)
+        chosen = ((chance >> 31) * len(moves)) >> 31
+        for rank, move in enumerate(moves):
+            if rank == chosen:
+                return int(move)
+        return 0
+
+    def moves_are_cheap(self: Any) -> bool:
+        """Return False if a move takes so long to make that no trick of the kernels would pay."""
+        return True
 
     def board_key(self: Any, state: Any) -> int:
         """Return a hash that is equal for states that show the same board, whatever led there."""
@@ -143,9 +165,24 @@ def zero() -> Evaluator:
     return Zero()
 
 
+@evaluator(scores=float)
+class Random(NamedTuple):
+    """It scores each position by a number from -1 to 1, drawn from the position and the seed."""
+
+    seed: int
+
+    def score(self, game: Any, state: Any) -> float:
+        return (combined(game.board_key(state), self.seed) >> 10) / 2**51 - 1
+
+
+def random(seed: int = 0) -> Evaluator:
+    return Random(whole_number("agent.params.seed", seed, 0, 2**53))
+
+
 class Position(NamedTuple):
     moves: tuple[int, ...]
     state: Any
+    board: str = ""  # on which the moves were played, if not the game's own start
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +206,10 @@ class Game:
     extra_turns: bool = field(default=False, repr=False)
     #: True if, past the depth limit, the mover may decline its unquiet moves and take the score.
     stand_pat: bool = field(default=False, repr=False)
+    #: True if a draw may depend on the path, which the key leaves out. A table can then miss one.
+    draws_by_path: bool = field(default=False, repr=False)
+    #: This is the setting that would give a game without an end one.
+    to_make_it_end: str = field(default="game.height", repr=False)
     #: True if the user wrote out every node, so that a drawing may show the unvisited ones.
     is_written_out: bool = field(default=False, repr=False)
     #: This says why the rules can never be compiled, if they cannot.
@@ -194,9 +235,7 @@ class Game:
         """Say why every search of this game is interpreted, if it is."""
         if numba.config.DISABLE_JIT:
             return "NUMBA_DISABLE_JIT is set"
-        if self.why_not_compilable or not (self.extra_turns or self.stand_pat):
-            return self.why_not_compilable
-        return "the kernels compile neither extra turns nor standing pat"
+        return self.why_not_compilable
 
     def value_of_move(self, child: Any, value: float) -> float:
         """Turn a value for the side to move in `child` into one for the side that moved there."""
@@ -214,24 +253,50 @@ class Game:
             raise InputError(
                 Key("position"), f" {text!r} must be text, such as {self.notation.example!r}"
             )
-        position = Position((), self.start)
-        for name in self.notation.split(text):
-            legal = self.named_moves(position)
-            if name not in legal:
-                way_out = (
-                    f"did you mean {nearest(name, legal)}? Legal: {_abridged(list(legal))}"
-                    if legal
-                    else f"the game is over after {self.text(position.moves)!r}"
-                )
-                if legal and isinstance(self.notation, ColumnNumbers) and name == "0":
-                    way_out = "columns count from 1"
-                raise InputError(
-                    Key("position"),
-                    f" {text!r}: move {len(position.moves) + 1}, {name}, "
-                    f"is not legal in {self.name}; {way_out}",
-                )
-            position = self.after(position, legal[name])
+        position, moves = Position((), self.start), text
+        if isinstance(notation := self.notation, BoardNotation):
+            board, moves = notation.board_and_moves(text)
+            position = self.set_up(board) if board else position
+        for name in notation.split(moves):
+            try:
+                position = self.after_named(position, name)
+            except PluginError:
+                raise
+            except InputError as error:
+                raise InputError(Key("position"), f" {text!r}: ", *error.parts) from None
         return position
+
+    def set_up(self, board: str) -> Position:
+        """Return the position that is this board, with no moves played."""
+        assert isinstance(self.notation, BoardNotation)
+        try:
+            state = self.notation.read_board(board)
+        except ValueError as error:
+            raise InputError(Key("position"), f" {board!r}: {error}") from None
+        text = self.notation.write_board(state)
+        return Position((), state, "" if text == self.notation.write_board(self.start) else text)
+
+    def after_named(self, position: Position, name: str) -> Position:
+        """Play the move of this name, after any forced pass that a transcript leaves out."""
+        notation, number = self.notation, len(position.moves) + 1
+        if isinstance(notation, BoardNotation):
+            legal = self.legal_moves(position)
+            if legal == [notation.unwritten_pass] and name.lower() != "pass":
+                return self.after_named(self.after(position, legal[0]), name)
+            meant = notation.meant_by(position.state, name, legal)
+        else:
+            meant = [move for own, move in self.named_moves(position).items() if own == name]
+        if len(meant) == 1:
+            return self.after(position, meant[0])
+        if meant:
+            choices = " or ".join(notation.names(position.state, [move])[0] for move in meant)
+            raise InputError(f"move {number}, {name}, could be {choices}")
+        way_out = f"the game is over after {self.text_of(position)!r}"
+        if names := list(self.named_moves(position)):
+            way_out = f"did you mean {nearest(name, names)}? Legal: {_abridged(names)}"
+            if isinstance(notation, ColumnNumbers) and name == "0":
+                way_out = "columns count from 1"
+        raise InputError(f"move {number}, {name}, is not legal in {self.name}; {way_out}")
 
     def legal_moves(self, position: Position) -> list[int]:
         with self.blaming(position):
@@ -244,17 +309,27 @@ class Game:
         if len(named) < len(moves):  # a row would not say which was played
             raise InputError(
                 f"game {self.name} has two moves that are the same, or have the same name, "
-                f"at position {self.text(position.moves)!r}"
+                f"at position {self.text_of(position)!r}"
             )
         return named
 
     def after(self, position: Position, move: int) -> Position:
         with self.blaming(position):
-            return Position((*position.moves, move), self.rules.play(position.state, move))
+            state = self.rules.play(position.state, move)
+        return Position((*position.moves, move), state, position.board)
 
     def text(self, moves: Sequence[int]) -> str:
         """These moves from the start, as `position` reads them."""
         return self.notation.separator.join(self.notation.names(self.start, moves))
+
+    def text_of(self, position: Position) -> str:
+        if not position.board:
+            return self.text(position.moves)
+        moves = self.notation.separator.join(self.names_in(position))
+        return f"{position.board} moves {moves}" if moves else position.board
+
+    def names_in(self, position: Position) -> list[str]:
+        return self.notation.names(self.position(position.board).state, position.moves)
 
     def blaming(self, position: Position) -> "_Blame":
         """Return a context that adds the position to a plug-in's error."""
@@ -287,7 +362,7 @@ class _Blame(NamedTuple):
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if isinstance(error, PluginError):
-            raise error.at(self.game.text(self.position.moves)) from error.__cause__
+            raise error.at(self.game.text_of(self.position)) from error.__cause__
 
 
 def _abridged(names: list[str]) -> str:

@@ -1,5 +1,6 @@
 """A notation says how a game's moves and positions are written."""
 
+import abc
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,47 @@ class Notation(Protocol):
 
     def split(self, position: str) -> list[str]:
         """Return the names of the moves in a position, legal or not."""
+
+
+class BoardNotation(abc.ABC):
+    """A position in these games may also be a board, with or without `moves ...` after it."""
+
+    separator = " "
+    example = ""
+    #: A transcript may leave out this move, where it is the only one.
+    unwritten_pass: int | None = None
+
+    @abc.abstractmethod
+    def name(self, move: int) -> str: ...
+
+    @abc.abstractmethod
+    def is_board(self, text: str) -> bool:
+        """Say whether the text starts as a board does, even an impossible one."""
+
+    @abc.abstractmethod
+    def read_board(self, text: str) -> Any:
+        """Return the state. Raise ValueError, with the reason, if there can be no such board."""
+
+    @abc.abstractmethod
+    def write_board(self, state: Any) -> str: ...
+
+    def names(self, state: Any, moves: Sequence[int]) -> list[str]:
+        return list(map(self.name, moves))
+
+    def split(self, position: str) -> list[str]:
+        """Move numbers, such as `1.` and `3...`, are dropped."""
+        return re.sub(r"(?<![\w/-])[0-9]+\s*[.…]+", " ", position).split()
+
+    def meant_by(self, state: Any, name: str, legal: Sequence[int]) -> list[int]:
+        """Return the legal moves that this name could stand for."""
+        return [move for move in legal if self.name(move) == name.lower()]
+
+    def board_and_moves(self, text: str) -> tuple[str, str]:
+        text = re.sub(r"^\s*(position\s+)?(fen\s+)?", "", text)  # as engines are sent them
+        before, *after = re.split(r"(?:^|\s)moves(?:\s|$)", text, maxsplit=1)
+        if before.strip() == "startpos":
+            return "", "".join(after)
+        return (before.strip(), "".join(after)) if after or self.is_board(before) else ("", text)
 
 
 @dataclass(frozen=True)

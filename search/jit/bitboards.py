@@ -33,6 +33,13 @@ class Bitboard(int):
         bits.width = max(WORD, 1 << (board_size - 1).bit_length())
         return bits
 
+    @classmethod
+    def empty(cls, width: int) -> "Bitboard":
+        """Return room for this many bits, which must fill whole words."""
+        bits = cls(0)
+        bits.width = width
+        return bits
+
 
 class BitboardType(types.Type):  # type: ignore[misc]
     def __init__(self, width: int) -> None:
@@ -87,6 +94,11 @@ def _unbox(board: BitboardType, number: Any, c: Any) -> Any:
         c.pyapi.decref(shifted)
         c.pyapi.decref(shift)
     return extending.NativeValue(bits, is_error=c.pyapi.c_api_error())
+
+
+@registered(imputils.lower_constant(BitboardType))
+def _constant(context: Any, builder: Any, board: BitboardType, bits: int) -> Any:
+    return ir.IntType(board.width)(int(bits))
 
 
 def _define(operation: Any, arity: int, instruction: Any, result: Any = None) -> None:
@@ -163,6 +175,31 @@ def low_word(_: Any, board: Any) -> Any:
         return builder.trunc(args[0], ir.IntType(WORD))
 
     return types.int64(board), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, board: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.trunc(builder.cttz(args[0], cgutils.true_bit), ir.IntType(WORD))
+
+    return types.int64(board), generate
+
+
+@intrinsic
+def highest_bit(_: Any, board: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zeros = builder.trunc(builder.ctlz(args[0], cgutils.true_bit), ir.IntType(WORD))
+        return builder.xor(zeros, zeros.type(board.width - 1))  # the width is a power of two
+
+    return types.int64(board), generate
+
+
+@intrinsic
+def with_low_bits(_: Any, board: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.or_(args[0], builder.zext(args[1], args[0].type))
+
+    return board(board, types.int64), generate
 
 
 @intrinsic

@@ -46,6 +46,11 @@ def compilable(function: Function) -> Function:
     return compiled_as(function)(function)
 
 
+def compilable_apart(function: Function) -> Function:
+    """Do the same for a large function, which is then compiled once and not into each caller."""
+    return compiled_as(function, {"no_cfunc_wrapper": True, "_nrt": False})(function)
+
+
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """Define a function by its LLVM instructions, with Numba's `intrinsic`."""
     return cast(Callable[..., Any], extending.intrinsic(definition))

@@ -56,21 +56,30 @@ def compile_kernel(
     cached: bool = True,
     allocates: bool = False,
     unrolled: int = 0,
+    wraps: tuple[Callable[[Any], Any], ...] = (),
 ) -> Callable[..., Any]:
     """Return machine code for `algorithm`. It trusts its caller to pass arguments of these types.
 
     Reference counting is slow, so it is on only for a game that `allocates` lists of moves.
-    The last `unrolled` plies become nested loops, with no calls.
+    The last `unrolled` plies become nested loops, with no calls. Or else its calls of itself go
+    through the `wraps`, the innermost first.
     """
     kernel = recursing_through(
         algorithm, numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True)
     )
-    if unrolled:
+    if wraps:
+        call = kernel
+        for wrap in wraps:
+            call = numba.njit(inline="always")(wrap(call))
+        kernel.py_func.__globals__[algorithm.__name__] = call
+    elif unrolled:
         kernel.py_func.__globals__[algorithm.__name__] = _calls_or_loops(
             kernel, algorithm, unrolled, len(signature.args)
         )
     if cached:
-        kernel._cache = KernelCache(source_hash(), (algorithm.__name__, unrolled))
+        kernel._cache = KernelCache(
+            source_hash(), (algorithm.__name__, unrolled, *(wrap.__name__ for wrap in wraps))
+        )
     return cast(Callable[..., Any], kernel.compile(signature))
 
 

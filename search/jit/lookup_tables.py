@@ -4,6 +4,7 @@ A NumPy array would add seven arguments to every recursive call, and hand Python
 """
 
 import ctypes
+import hashlib
 import operator
 import struct
 import sys
@@ -11,6 +12,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from numba import extending, typeof, types
+from numba.core import cgutils, imputils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from search.jit.functions import registered
@@ -28,9 +30,13 @@ class LookupTable(tuple[Item, ...]):
         return LookupTable, (tuple(self),)  # an address means nothing in another process
 
     @cached_property
+    def data(self) -> bytes:
+        """Return the items, after their number, which is for bounds checks."""
+        return struct.pack("q", len(self)) + b"".join(map(_bytes_of, self))
+
+    @cached_property
     def address(self) -> int:
-        """Return where the items lie. Their number lies just before them, for bounds checks."""
-        data = struct.pack("q", len(self)) + b"".join(map(_bytes_of, self))
+        data = self.data
         self._memory = ctypes.create_string_buffer(len(data) + _ALIGNMENT)
         address = (ctypes.addressof(self._memory) + 8 + _ALIGNMENT - 1) & -_ALIGNMENT
         ctypes.memmove(address - 8, data, len(data))
@@ -61,6 +67,18 @@ def _typeof(table: LookupTable[Any], context: Any) -> LookupTableType:
 
 
 extending.unbox(LookupTableType)(unbox_address)
+
+
+@registered(imputils.lower_constant(LookupTableType))
+def _constant(context: Any, builder: Any, kind: LookupTableType, table: LookupTable[Any]) -> Any:
+    """Build a global table into the kernel, since an address would not outlive the process."""
+    name = f"table_{hashlib.sha256(table.data).hexdigest()[:16]}"
+    if (memory := builder.module.globals.get(name)) is None:
+        padded = cgutils.make_bytearray(bytes(_ALIGNMENT - 8) + table.data)
+        memory = cgutils.global_constant(builder.module, name, padded, linkage="linkonce_odr")
+        memory.align = _ALIGNMENT
+    items = builder.gep(memory, [cgutils.int32_t(0), cgutils.int32_t(_ALIGNMENT)])
+    return builder.bitcast(items, context.get_value_type(kind))
 
 
 @registered(infer_global(operator.getitem))

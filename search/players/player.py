@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from search.games.contract import Position
+from search.hashing import derive_seed
 from search.result import SearchResult
 
 
@@ -30,3 +31,8 @@ def search_once(player: Player, root: Position, seed: int = 0) -> SearchResult:
     result = player.choose(root).result
     assert result, "this player reports no search"
     return result
+
+
+def seed_at(position: Position, seed: int) -> int:
+    """Return the seed of a player's choices in this position."""
+    return derive_seed(seed, position.moves, *filter(None, [position.board]))

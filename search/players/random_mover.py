@@ -1,8 +1,8 @@
 """The random mover is the weakest player, against which others are measured."""
 
 from search.games.contract import Game, Position
-from search.hashing import derive_seed, shuffled
-from search.players.player import Choice
+from search.hashing import shuffled
+from search.players.player import Choice, seed_at
 from search.players.results import choice_without_search
 from search.settings import Settings
 
@@ -18,7 +18,7 @@ class RandomMover:
 
     def choose(self, position: Position) -> Choice:
         """In a finished game there is no move, and the result is the game's."""
-        moves = shuffled(self._game.legal_moves(position), derive_seed(self._seed, position.moves))
+        moves = shuffled(self._game.legal_moves(position), seed_at(position, self._seed))
         move = moves[0] if moves else None
         return choice_without_search(self._game, self._agent, position, move, None)
 

@@ -1,14 +1,19 @@
 """The one game loop seats any two players, checks their moves and scores the game."""
 
+import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from search.catalog import make_evaluator
 from search.games.contract import Game, Position
 from search.players.player import Choice, Player
 from search.values import DRAW
 
 #: A plug-in's game may go round in circles. After this many turns it is void.
 MAX_TURNS = 10_000
+#: A lead must last this long to win, or one capture in an exchange would.
+PLIES_OF_A_LEAD = 6
 
 
 class Seat(NamedTuple):
@@ -16,9 +21,20 @@ class Seat(NamedTuple):
     seed: int
 
 
+class Adjudication(NamedTuple):
+    """These end a game before its rules do."""
+
+    plies: int | None = None  # it is a draw at this many, the opening's included
+    lead: float | None = None  # a side wins once the game's default evaluator keeps it so far ahead
+
+
 class Outcome(NamedTuple):
     position: Position  # the last one reached
     score: float | None  # 1, 0.5 or 0 for the first seat; None if the game was not finished
+    adjudged_by: str | None = None  # its `length` or its `lead`
+
+
+_BY_THE_RULES = Adjudication()
 
 
 def play_game(
@@ -26,6 +42,7 @@ def play_game(
     opening: Position,
     seats: Sequence[Seat],
     on_choice: Callable[[int, Position, Choice], None],
+    adjudication: Adjudication = _BY_THE_RULES,
 ) -> Outcome:
     """Play on from `opening`, where the first of the two seats is to move.
 
@@ -34,12 +51,21 @@ def play_game(
     for seat in seats:
         seat.player.start_game(seat.seed)
     position, mover, turns = opening, 0, 0
+    evaluator = make_evaluator(game, None, {}) if adjudication.lead else None
+    leads: deque[float] = deque(maxlen=PLIES_OF_A_LEAD)  # of the first seat
     while legal := game.legal_moves(position):
+        if evaluator is not None and adjudication.lead:
+            with game.blaming(position):
+                leads.append(evaluator.score(game.rules, position.state) * (-1 if mover else 1))
+            if len(leads) == PLIES_OF_A_LEAD and max(min(leads), -max(leads)) >= adjudication.lead:
+                return Outcome(position, float(leads[0] > 0), "lead")
+        if turns and len(position.moves) >= (adjudication.plies or math.inf):
+            return Outcome(position, 0.5, "length")
         choice = seats[mover].player.choose(position)
         if choice.move is not None and choice.move not in legal:
             raise ValueError(
                 f"a player chose the illegal move {choice.move}, "
-                f"at position {game.text(position.moves)!r}"
+                f"at position {game.text_of(position)!r}"
             )
         on_choice(mover, position, choice)
         turns += 1

@@ -47,8 +47,10 @@ def resolved(agent: AnySettings, game: Game) -> AnySettings:
     if game.ends or algorithm.kernel is None:
         return agent
     if algorithm.needs_end:
-        raise InputError(f"{game.name} has no end to solve without game.height; set that")
+        raise InputError(f"{game.name} has no end to solve without {game.to_make_it_end}; set that")
     if agent.depth is None and not (has_budget(agent) and agent.deepening):
         limits = (_DEPTH,) if has_budget(agent) else (_DEPTH, ", ", *_NODES_OR_TIME)
-        raise InputError(f"{game.name} has no end without game.height; set that, or ", *limits)
+        raise InputError(
+            f"{game.name} has no end without {game.to_make_it_end}; set that, or ", *limits
+        )
     return agent

@@ -10,8 +10,8 @@ from search.algorithms.extra_turns import Wrap
 from search.algorithms.registry import ALGORITHMS
 from search.catalog import make_evaluator
 from search.games.contract import Game, Position
-from search.hashing import derive_seed, scramble, shuffled
-from search.players.player import Choice
+from search.hashing import scramble, shuffled
+from search.players.player import Choice, seed_at
 from search.players.resolving import resolved
 from search.players.results import choice_after_search, choice_without_search
 from search.plugins.adapters import exercise
@@ -76,7 +76,7 @@ class Searcher:
         """In a finished game there is no move, and the result is the game's."""
         # A replay that outlasts its record has gone astray, and may as well end soon.
         replay_to = None if self._clock_stops is None else next(self._clock_stops, 1)
-        moves, key = self.game.legal_moves(position), derive_seed(self._seed, position.moves)
+        moves, key = self.game.legal_moves(position), seed_at(position, self._seed)
         if not moves:
             return choice_without_search(
                 self.game, self.agent, position, None, self.why_interpreted
@@ -175,7 +175,7 @@ class Searcher:
                 position = self.game.after(position, move)
         self._seconds_left = seconds_left  # finding the fault is off the game's clock
         exercise(self.game, self._evaluator, position, with_children=self._aided)
-        text = self.game.text(position.moves)
+        text = self.game.text_of(position)
         if self.why_interpreted:
             raise error.at(text) if isinstance(error, PluginError) else error
         reason = f"at position {text!r}, compiled code would differ: {error}"

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from search.games.contract import Evaluator, Game, Position, with_hooks, zero
+from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks, zero
 from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
@@ -170,6 +170,15 @@ class PluginRules:
         return number if number < MOVE_NUMBERS else self._moves_by_number[number]
 
 
+class _RulesWithExtraTurns(PluginRules):
+    safe_moves = Hooks.safe_moves  # type: ignore[assignment]
+
+    def moved_again(self, state: Any) -> bool:
+        return bool(
+            _checked(self.label, self.inner.moved_again, [state], _is_flag, "True or False")
+        )
+
+
 def game_builder(plugin: Plugin) -> Callable[..., Game]:
     """Return a builder whose signature is that of the user's class."""
     cls = plugin.load()
@@ -180,10 +189,13 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
             f"={plugin} must be a class with the methods {', '.join(REQUIRED_METHODS)}; "
             f"it lacks {', '.join(missing) or 'a class statement'}",
         )
-    label = f"game {plugin}"
+    label, has_extra_turns = f"game {plugin}", hasattr(cls, "moved_again")
+    if has_extra_turns and hasattr(cls, "safe_moves"):
+        raise InputError(f"{label} has moved_again, and safe_moves needs turns that alternate")
+    adapter = _RulesWithExtraTurns if has_extra_turns else PluginRules
 
     def build(**settings: Any) -> Game:
-        rules = PluginRules(label, _call(label, functools.partial(cls, **settings)), build)
+        rules = adapter(label, _call(label, functools.partial(cls, **settings)), build)
         own = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
         return Game(
             rules=rules,
@@ -194,6 +206,7 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
             evaluators={**own, "zero": zero},
             move_numbers=2 * MOVE_NUMBERS,
             ranks_moves=hasattr(cls, "priority"),
+            extra_turns=has_extra_turns,
             picture=rules.picture,
         )
 

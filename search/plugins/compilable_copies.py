@@ -239,6 +239,9 @@ def _rules_class(cls: type) -> Any:
         def is_quiet(self, state: Any) -> bool:
             return bool(self.inner.is_quiet(state) + 0)
 
+        def moved_again(self, state: Any) -> bool:
+            return bool(self.inner.moved_again(state) + 0)
+
         def priority(self, state: Any, move: int) -> float:
             return _checked_score(self.inner.priority(state, move))
 
@@ -249,7 +252,7 @@ def _rules_class(cls: type) -> Any:
                 raise ValueError("a safe move is not legal")
             return legal
 
-    for hook in ("is_quiet", "priority", "safe_moves"):
+    for hook in ("is_quiet", "moved_again", "priority", "safe_moves"):
         if not hasattr(cls, hook):
             delattr(CompiledRules, hook)
     return contract.game_rules(scores=int)(CompiledRules)

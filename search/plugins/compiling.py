@@ -30,6 +30,7 @@ def compile_with_plugins(
     evaluator: Evaluator,
     signature_for: Any,
     unrolled: int,
+    wraps: tuple[Any, ...],
 ) -> tuple[Callable[..., float], Any, Any]:
     """Return the kernel, and the rules and evaluator to call it with."""
     rules, scorer, probe = _copies_and_probe(game, evaluator)
@@ -41,7 +42,7 @@ def compile_with_plugins(
     if difference := _differences[setup]:
         raise NotCompilable(f"{_label(game, evaluator)}: {difference}")
     return (
-        _kernel(algorithm, signature_for(rules, scorer), game, evaluator, unrolled),
+        _kernel(algorithm, signature_for(rules, scorer), game, evaluator, unrolled, wraps),
         rules,
         scorer,
     )
@@ -62,8 +63,9 @@ def why_not_compilable(game: Game, evaluator: Evaluator) -> str | None:
 def observe(game: Any, evaluator: Any, state: Any) -> tuple[float, int]:
     """Return the state's value, and a hash of all else that a search could learn from it."""
     if game.is_over(state):
-        return 1.0 * game.final_value(state), game.key(state)
-    seen = scramble(game.key(state)) + game.is_quiet(state) + 2 * len(game.safe_moves(state))
+        return 1.0 * game.final_value(state), scramble(game.key(state)) + game.moved_again(state)
+    seen = scramble(scramble(game.key(state)) + game.moved_again(state))
+    seen += game.is_quiet(state) + 2 * len(game.safe_moves(state))
     for move in game.moves(state):
         seen = scramble(seen + move) ^ game.key(game.play(state, move))
         seen = scramble(seen) + int(game.priority(state, move))
@@ -86,23 +88,35 @@ def _copies_and_probe(game: Game, evaluator: Evaluator) -> tuple[Any, Any, Any]:
 
 
 def _kernel(
-    algorithm: Any, signature: Any, game: Game, evaluator: Evaluator, unrolled: int = 0
+    algorithm: Any,
+    signature: Any,
+    game: Game,
+    evaluator: Evaluator,
+    unrolled: int = 0,
+    wraps: tuple[Any, ...] = (),
 ) -> Any:
     # A plug-in's lists of moves cost far more than calls do.
     allocates = is_plugged_in(game.rules)
-    kernel = _kernel_or_reason(algorithm, signature, allocates, 0 if allocates else unrolled)
+    kernel = _kernel_or_reason(algorithm, signature, allocates, 0 if allocates else unrolled, wraps)
     if isinstance(kernel, str):
         raise NotCompilable(f"{_label(game, evaluator)}: Numba cannot compile it: {kernel}")
     return kernel
 
 
 @cache
-def _kernel_or_reason(algorithm: Any, signature: Any, allocates: bool, unrolled: int) -> Any:
+def _kernel_or_reason(
+    algorithm: Any, signature: Any, allocates: bool, unrolled: int, wraps: tuple[Any, ...]
+) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return compile_kernel(
-                algorithm, signature, cached=False, allocates=allocates, unrolled=unrolled
+                algorithm,
+                signature,
+                cached=False,
+                allocates=allocates,
+                unrolled=unrolled,
+                wraps=wraps,
             )
     except Exception as error:  # Numba has many ways to say no
         return _summary(str(error) or repr(error))
@@ -135,17 +149,15 @@ def _first_difference(game: Game, evaluator: Evaluator, probe: Any) -> str | Non
             except PluginError:
                 expected = None
             try:
-                same_shape = numba.typeof(position.state) == numba.typeof(game.start)
-                found = (
-                    probe(position.state) if same_shape or not is_plugged_in(game.rules) else None
+                is_misshapen = is_plugged_in(game.rules) and (
+                    numba.typeof(position.state) != numba.typeof(game.start)
                 )
+                found = None if is_misshapen else probe(position.state)
                 cause = ""
             except Exception as error:
                 found, cause = None, f": {error}"
             if found != expected:
-                return (
-                    f"at position {game.text(position.moves)!r}, compiled code would differ{cause}"
-                )
+                return f"at position {game.text_of(position)!r}, compiled code would differ{cause}"
     return None
 
 

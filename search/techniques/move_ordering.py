@@ -19,6 +19,7 @@ ORDERINGS = ("previous", "table", "killers", "evaluator", "history", "static", "
 PREVIOUS, TABLE, KILLERS, EVALUATOR, HISTORY, STATIC, SHUFFLED = (1 << bit for bit in range(7))
 
 _TIER = 1e16  # above any value
+_URGENT_TIER = 2.5  # after the table's move, and before the killers
 _MAX_PRIORITY = 2.0**20
 #: Until then, the entries in use are still in the processor's cache, and need no fetching.
 _PROBES_IN_CACHE = 2**17
@@ -79,11 +80,19 @@ def arrange(
     for move in moves:
         move = move if ply else meter.root_moves[end - first]
         major, minor = _TIER * _tier(space, flags, ply, move), 0.0
-        if space.table.size and meter.compiled and meter.table_probes > _PROBES_IN_CACHE:
+        is_urgent = flags & STATIC != 0 and game.is_urgent(state, move)
+        if is_urgent:
+            major = max(major, _TIER * _URGENT_TIER)
+        if (
+            game.moves_are_cheap()
+            and space.table.size
+            and meter.compiled
+            and meter.table_probes > _PROBES_IN_CACHE
+        ):
             prefetch(space.table.entries[slot(space.table, game.key(game.play(state, move)))])
         if flags & EVALUATOR:
             major += _shallow_value(game, evaluator, meter, game.play(state, move), ply + 1)
-        if flags & HISTORY:
+        if flags & HISTORY and not is_urgent:
             minor += 2 * _MAX_PRIORITY * space.history[frame.side][move % HISTORY_SLOTS]
         if flags & STATIC:
             minor += min(max(game.priority(state, move), -_MAX_PRIORITY), _MAX_PRIORITY)

@@ -27,6 +27,9 @@ class NoAids(NamedTuple):
     def is_leaf(self, game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> bool:
         return depth == 0 or game.is_over(state)
 
+    def is_past_limit(self, ply: int, depth: int) -> bool:
+        return False
+
     def recall(
         self, game: Rules, meter: Meter, state: Any, ply: int, depth: int, alpha: float, beta: float
     ) -> float:
@@ -53,7 +56,7 @@ class NoAids(NamedTuple):
     def note_best(self, ply: int, move: int) -> None:
         pass
 
-    def note_cutoff(self, ply: int, depth: int, move: int) -> None:
+    def note_cutoff(self, game: Rules, state: Any, ply: int, depth: int, move: int) -> None:
         pass
 
     def remember(self, meter: Meter, ply: int, depth: int, value: float, beta: float) -> None:
@@ -78,6 +81,11 @@ class Aids(NamedTuple):
             return True
         meter.extensions += 1
         return False
+
+    def is_past_limit(self, ply: int, depth: int) -> bool:
+        """Say whether quiescence alone could take the search on from here."""
+        self.space.ply = ply
+        return bool(-self.space.quiescence < depth <= 0 and ply < MAX_DEPTH)
 
     def recall(
         self, game: Rules, meter: Meter, state: Any, ply: int, depth: int, alpha: float, beta: float
@@ -138,9 +146,10 @@ class Aids(NamedTuple):
     def note_best(self, ply: int, move: int) -> None:
         self.space.frames[ply].best_move = move
 
-    def note_cutoff(self, ply: int, depth: int, move: int) -> None:
+    def note_cutoff(self, game: Rules, state: Any, ply: int, depth: int, move: int) -> None:
         self.space.frames[ply].best_move = move
-        learn_from_cutoff(self.space, ply, depth, move)
+        if not game.is_urgent(state, move):  # which comes early anyway
+            learn_from_cutoff(self.space, ply, depth, move)
 
     def remember(self, meter: Meter, ply: int, depth: int, value: float, beta: float) -> None:
         """Store the node's value in the table. Outside the window, it is only a bound."""

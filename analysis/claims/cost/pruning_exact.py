@@ -25,6 +25,15 @@ def check(run: Run) -> Claim | None:
     # The claim is that nothing else changes a value, so all that is said not to is put to the test.
     free = ["depth", *_SHARED, *value_preserving_settings(run)]
     rows = without_copies(requiring(run, run.searches, DEPTH_FIRST, free))
+    if "game_draws" in rows:  # in chess a table may miss a draw that depends on the path
+        rows = only(
+            rows,
+            ~(
+                (rows["game"] == "chess")
+                & rows["game_draws"].isin([True])
+                & (rows["agent_table_mb"] > 0)
+            ).astype(bool),
+        )
     pairs = _paired(only(done := completed(rows), done["value"].notna()))
     if pairs.empty:
         return None
@@ -46,7 +55,7 @@ def check(run: Run) -> Claim | None:
         rule=(
             "Each search by alpha-beta, PVS or MTD(f) is paired with a minimax search of the same "
             "position, depth and evaluator. Holds if every pair has the same value. Fails if any "
-            "does not."
+            "does not. In chess, searches with a table are left out, since it may miss a draw."
         ),
         parts=[identity("every game", pairs["equal"], what)],
         table=table,

@@ -7,7 +7,7 @@ from analysis.claims.hypotheses.equals import judge_equality
 from analysis.claims.hypotheses.grows import judge_growth
 from analysis.claims.hypotheses.moves_with import judge_direction
 from analysis.claims.hypotheses.outcomes import Outcome, with_published
-from analysis.claims.verdicts import INCONCLUSIVE, Claim, Part
+from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Claim, Part
 from analysis.runs.factors import factors_of, group_numbers, only, plain_rows
 from analysis.runs.hypotheses import Hypothesis, HypothesisError, selector_text
 from analysis.runs.hypothesis_checks import Cell, Subject, check_hypothesis, selects
@@ -39,12 +39,17 @@ def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Claim:
     outcome = _outcome(run, hypothesis, subject, rows)
     charts = [with_published(chart, hypothesis.published) for chart in outcome.charts[:1]]
     reason = "too few of its cells have completed trials, and differ in nothing else"
+    first, *others = outcome.parts or [Part(hypothesis.study, INCONCLUSIVE, reason, 0)]
+    is_identity = hypothesis.form == "equals" and not hypothesis.tolerance
+    if first.verdict == HOLDS and left_out(rows)["cut_short"] and not is_identity:
+        doubt = "but the guard cut cells short that might refute it; leave them out by `where`"
+        first = Part(first.scope, INCONCLUSIVE, f"{first.measurement}; {doubt}", first.samples)
     return Claim(
         id=hypothesis.name,
         statement=hypothesis.statement or outcome.statement,
         prediction=outcome.prediction,
         rule=outcome.rule,
-        parts=outcome.parts or [Part(hypothesis.study, INCONCLUSIVE, reason, 0)],
+        parts=[first, *others],
         table=outcome.table,
         charts=[*charts, *outcome.charts[1:]],
         left_out_counts=left_out(rows),

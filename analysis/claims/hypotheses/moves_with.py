@@ -17,7 +17,7 @@ from analysis.runs.factors import overrides_of, steps_of
 from analysis.runs.format import Layout
 from analysis.runs.hypotheses import Hypothesis
 from analysis.stats.cell_means import Weights
-from analysis.stats.intervals import exponential, negated, slope_weights
+from analysis.stats.intervals import Interval, exponential, negated, slope_weights
 from analysis.tables.measures import Measured
 from analysis.tables.slopes import adjusted_terms, series_along
 from analysis.tables.summaries import with_interval
@@ -31,6 +31,7 @@ class _Slope(NamedTuple):
     name: str
     weights: Weights
     span: float  # from the lowest level to the highest, in steps
+    gain: Interval
     trend: Trend | None = None  # of a score, as the built-in claims fit it
 
 
@@ -38,18 +39,23 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
     axis = hypothesis.axis
     assert axis
     others = [other for other in measured.axes([axis]) if other != axis]
-    places, step = steps_of(axis, levels := np.unique(measured.cells[axis].dropna().astype(float)))
+    levels = np.unique(measured.cells[axis].dropna().astype(float))
+    places, step = steps_of(axis, levels, by_spread=not is_sampled)
     steps = pd.Series(places, levels)
     if is_sampled:
         terms = (term for term in adjusted_terms(measured) if term.factor == axis)
-        slopes = [_Slope("all cells", term.weights, np.ptp(places)) for term in terms]
+        slopes = [
+            _Slope("all cells", term.weights, np.ptp(places), term.slope(measured))
+            for term in terms
+        ]
     else:
         slopes = list(_slopes(hypothesis, measured, others, steps))
     judged = [_judged(hypothesis, measured, slope, step, len(slopes)) for slope in slopes]
     parts = [part for part, _ in judged]
     if len(slopes) > 1:
         weights = np.mean([slope.weights for slope in slopes], axis=0)
-        average = _Slope("on average", weights, max(slope.span for slope in slopes))
+        span = max(slope.span for slope in slopes)
+        average = _Slope("on average", weights, span, measured.scaled.weighted_sum(weights))
         parts = combined(parts, "series", _judged(hypothesis, measured, average, step, 1)[0])
     direction, key = hypothesis.form.removesuffix("_with"), key_of(axis)
     linked = [] if is_sampled else linked_to(measured.cells, axis, others)
@@ -85,7 +91,8 @@ def _slopes(
         if measured.measure == "score":
             pairs = measured.rows[measured.rows["cell"].isin(levels.index)]
             trend = Trend.of(name, pairs, axis, lambda own: steps[own].to_numpy())
-        yield _Slope(name, weights, np.ptp(places), trend)
+        gain = trend.score if trend else measured.scaled.weighted_sum(weights)
+        yield _Slope(name, weights, np.ptp(places), gain, trend)
 
 
 def _margin(measured: Measured) -> float:
@@ -95,7 +102,7 @@ def _margin(measured: Measured) -> float:
 def _judged(
     hypothesis: Hypothesis, measured: Measured, slope: _Slope, step: str, tests: int
 ) -> tuple[Part, dict[str, object]]:
-    gain = slope.trend.score if slope.trend else measured.scaled.weighted_sum(slope.weights)
+    gain = slope.gain
     effect = gain if hypothesis.form == "rises_with" else negated(gain)
     samples, margin = measured.samples_in(slope.weights), _margin(measured) / slope.span
     verdict = rises(effect, margin, tests)

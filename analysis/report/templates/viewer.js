@@ -3,6 +3,8 @@ const SVG = "http://www.w3.org/2000/svg";
 const WIDTH = 440, HEIGHT = 150, LEFT = 52, RIGHT = 10, TOP = 24, BOTTOM = 32;
 const KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "start", End: "end", " ": "play" };
 const AUTOPLAY_MS = 600;
+// The selector after the black pawn keeps it from being drawn as an emoji.
+const PIECES = { K: "♔", Q: "♕", R: "♖", B: "♗", N: "♘", P: "♙", k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟\uFE0E" };
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -19,10 +21,12 @@ function position(game, ply) {
     return frame ? html("pre", {}, frame) : html("p", { class: "note" }, `Position: ${path}`);
   }
   const cell = (mark, row, col) => {
-    const owner = game.players.find((player) => player.mark === mark)?.side ?? "";
+    const sideMark = PIECES[mark] ? (mark === mark.toUpperCase() ? "K" : "k") : mark;
+    const owner = game.players.find((player) => player.mark === sideMark)?.side ?? "";
     const isLast = frame.last?.[0] === row && frame.last?.[1] === col;
     const kind = mark === "#" ? "blocked" : `${owner} ${isLast ? "last" : ""}`;
-    return html("td", { class: kind }, "XO".includes(mark) ? mark : "");
+    const shade = game.players[0].mark.toUpperCase() === "K" && (row + col) % 2 ? " dark" : "";
+    return html("td", { class: kind + shade }, PIECES[mark] ?? ("XO".includes(mark) ? mark : ""));
   };
   const rows = frame.rows.map((marks, row) =>
     html("tr", {}, html("th", {}, board.rows[row]), ...[...marks].map((mark, col) => cell(mark, row, col))));

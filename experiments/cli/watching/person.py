@@ -7,6 +7,7 @@ import sys
 from analysis.wording import printable
 from experiments.progress import note
 from search.games.contract import Game, Position
+from search.games.notation import BoardNotation
 from search.players.player import Choice
 from search.validation import nearest
 
@@ -32,6 +33,10 @@ class Person:
             alike = [name for name in legal if name.lower() == typed.lower()]
             if typed in legal or len(alike) == 1:
                 return Choice(legal[typed if typed in legal else alike[0]])
+            if isinstance(notation := self._game.notation, BoardNotation):  # such as SAN
+                meant = notation.meant_by(position.state, typed, list(legal.values()))
+                if len(meant) == 1:
+                    return Choice(meant[0])
             if not line or typed.lower() in ("q", "quit", "exit"):
                 return Choice(None)
             advice = f"Type quit, or one of: {' '.join(legal)}"

@@ -18,8 +18,8 @@ from analysis.runs.format import CONFIG, RunFolderError
 from analysis.runs.manifest import factor_defaults, read_manifest
 from analysis.runs.trial_rows import TrialRows
 from analysis.wording import ALWAYS_NAMED, key_of, setting_text
+from experiments.cli.row_filters import filtered
 from experiments.cli.watching.screen import Screen, save
-from experiments.config import values
 from experiments.config.overrides import parse_overrides
 from experiments.illustration import built_in_game, illustrate, planned_game
 from experiments.planning.study import agent_factors
@@ -29,7 +29,6 @@ from search import Agent, InputError, make_game
 from search.games.contract import Game
 from search.players.resolving import with_implied
 from search.plugins.sources import looks_like_plugin
-from search.validation import nearest
 
 #: A terminal lists this many games, and a page holds this many. A pipe gets them all.
 GAMES_SHOWN = 40
@@ -46,7 +45,7 @@ def replay(
     if stored.main.empty:
         raise RunFolderError(f"{folder} holds no games; they come from a match or a tournament")
     names = [word for word in words if "=" not in word]
-    games = _filtered(stored.main, parse_overrides(word for word in words if "=" in word))
+    games = filtered(stored.main, parse_overrides(word for word in words if "=" in word), "games")
     if names:
         games = pd.concat([_named(games, name) for name in names])
     else:
@@ -66,23 +65,6 @@ def replay(
             screen.turn(record, turn, ply, why)
         screen.say((record.result, "bold"))
         screen.say()
-
-
-def _filtered(games: pd.DataFrame, wanted: Mapping[str, Any]) -> pd.DataFrame:
-    for key, typed in wanted.items():
-        if (column := key.replace(".", "_")) not in games:
-            raise InputError(f"games have no {key}; did you mean {nearest(column, games.columns)}?")
-        is_text = pd.api.types.is_string_dtype(games[column])
-        levels = [
-            (values.text if is_text else values.scalar)(key, item)
-            for item in values.axis(key, typed)
-        ]
-        chosen = games[column].isin(levels) | (games[column].isna() & (None in levels))
-        if not chosen.any():
-            held = ", ".join(map(setting_text, games[column].dropna().unique().tolist()[:8]))
-            raise InputError(f"no game has {key}={typed}; there is {held or 'none'}")
-        games = games[chosen]
-    return games
 
 
 def _named(games: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -133,10 +115,11 @@ def _record(
     except (ValueError, TypeError) as error:
         raise RunFolderError(f"the rows of trial {game['trial']} are not a game: {error}") from None
     separator = rules.notation.separator if rules else "/"
-    names = list(record.illustration.opening)
+    names, start = list(record.illustration.opening), record.illustration.start
     for index, move in enumerate(moves):
         if move["nodes"] > 1:
-            why = _search_command(game, move, separator.join(names), defaults)
+            position = " moves ".join(filter(None, [start, separator.join(names)]))
+            why = _search_command(game, move, position, defaults)
             record.chosen[index] = dataclasses.replace(record.chosen[index], why=why)
         names.append(move["move"])
     return record

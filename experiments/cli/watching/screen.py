@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from analysis.replays.boards import BLOCKED, EMPTY, MARKS
+from analysis.replays.boards import BLOCKED, EMPTY, MARKS, Illustration
 from analysis.replays.game_records import GameRecord, Turn
 from analysis.runs.format import write_atomically
 from analysis.wording import printable
@@ -18,6 +18,11 @@ _IN_ASCII = str.maketrans(
     {"├": "|", "└": "`", "│": "|", "─": "-", "≤": "<=", "≥": ">=", "∞": "inf", "×": "x"}
     | {"\N{GREEK SMALL LETTER ALPHA}": "alpha", "β": "beta"}
 )
+
+
+def _style(mark: str) -> str:
+    """A chess piece has the style of the first side if it is a capital."""
+    return _MARK_STYLES.get(mark) or _MARK_STYLES[MARKS[mark.islower()]]
 
 
 class Screen:
@@ -45,9 +50,11 @@ class Screen:
         self.say((record.title, "bold"))
         for side, text in record.players.items():
             self.say(self._mark(record, side), f"{side}: {text}")
+        if record.illustration.start:
+            self.say(f"board: {record.illustration.start}")
         if opening:
             self.say(f"opening: {' '.join(opening)}")
-        self.position(record, len(opening))
+        self.position(record.illustration, len(opening))
 
     def turn(self, record: GameRecord, turn: Turn, ply: int, why: bool = False) -> None:
         """Show the move that made this many plies, and the position after it."""
@@ -63,10 +70,10 @@ class Screen:
             self.say((f"?? A mistake: it {turn.mistake}.", "bold red"))
         if turn.why and (why or turn.mistake):
             self.say((f"Why? {turn.why}", "dim"))
-        self.position(record, ply)
+        self.position(record.illustration, ply)
 
-    def position(self, record: GameRecord, ply: int) -> None:
-        board, pictures = record.illustration.board, record.illustration.pictures
+    def position(self, illustration: Illustration, ply: int) -> None:
+        board, pictures = illustration.board, illustration.pictures
         picture = pictures[ply] if pictures else ""
         if isinstance(picture, str):
             for line in picture.splitlines():
@@ -74,7 +81,7 @@ class Screen:
         elif board:
             for row, (name, marks) in enumerate(zip(board.row_names, picture.rows, strict=True)):
                 cells = [
-                    (f"[{mark}]" if (row, col) == picture.last else f" {mark} ", _MARK_STYLES[mark])
+                    (f"[{mark}]" if (row, col) == picture.last else f" {mark} ", _style(mark))
                     for col, mark in enumerate(marks)
                 ]
                 self.say(f"{name:>4} ", *cells)
@@ -83,7 +90,7 @@ class Screen:
 
     @staticmethod
     def _mark(record: GameRecord, side: str) -> tuple[str, str]:
-        return (f"{mark} ", _MARK_STYLES[mark]) if (mark := record.mark_of(side)) else ("", "")
+        return (f"{mark} ", _style(mark)) if (mark := record.mark_of(side)) else ("", "")
 
 
 def check_output(flag: str, path: Path | None) -> None:

@@ -9,7 +9,9 @@ from experiments.cli.watching.screen import Screen, save
 from experiments.cli.watching.tree_svg import drawing
 from experiments.cli.watching.tree_text import print_passes
 from experiments.config.single_trial import SingleSearch
+from experiments.illustration import Illustrator
 from search import Agent, InputError
+from search.games.notation import BoardNotation
 from search.settings import is_timed
 from search.tracing import Pass, TooLarge, trace
 from search.values import MAX_DEPTH
@@ -22,9 +24,18 @@ def show_tree(search: SingleSearch, order: str | None, svg: Path | None, most_no
                 f"the tree has more than {most_nodes:,} nodes, too many to read; "
                 f"{_way_out(search, most_nodes)}, or raise --max-nodes"
             )
+    screen, game, root = Screen(), search.game, passes[0].root.position
+    # Where a position may be a board, its moves alone tell a reader little.
+    shown = (
+        Illustrator(game, root, True).illustration
+        if isinstance(game.notation, BoardNotation)
+        else None
+    )
     if svg:  # first, since a pipe may close early
-        save(svg, drawing(passes, order))
-    print_passes(passes, order, Screen())
+        save(svg, drawing(passes, order, shown))
+    if shown:
+        screen.position(shown, len(root.moves))
+    print_passes(passes, order, screen)
 
 
 def _passes(search: SingleSearch, agent: Agent, most_nodes: int) -> list[Pass] | None:

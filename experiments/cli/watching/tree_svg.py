@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
+from analysis.replays.boards import Diagram, Illustration
 from analysis.wording import printable
 from experiments.cli.watching.tree_text import WINDOW_KEY, heading, level_of, value_of, window_of
 from search.tracing import PRUNED, VISITED, Node, Pass
@@ -17,14 +18,27 @@ _KEY = [
 ]
 
 
-def drawing(passes: list[Pass], order: str | None) -> str:
+def _draw_board(page: ElementTree.Element, root: Illustration) -> float:
+    """Draw the last picture at the top of the page, and return its height."""
+    diagram, step = root.pictures[-1], 18
+    assert isinstance(diagram, Diagram)
+    assert root.board
+    lines = [[name, *row] for name, row in zip(root.board.row_names, diagram.rows, strict=True)]
+    for row, marks in enumerate([*lines, ["", *root.board.column_names]], 1):
+        for col, mark in enumerate(marks, 1):
+            ink = _INK if col > 1 and row <= len(lines) else _GREY
+            _add(page, "text", mark, x=col * step, y=row * step, fill=ink, text_anchor="middle")
+    return (len(lines) + 1.0) * step
+
+
+def drawing(passes: list[Pass], order: str | None, root: Illustration | None = None) -> str:
     """Draw the passes one under another.
 
     With an `order`, each node shows its number in that order.
     """
     page = ElementTree.Element("svg", {"font-family": "sans-serif", "font-size": "12"})
     _add(page, "rect", width="100%", height="100%", fill="white")
-    top, width = 0.0, 440.0
+    top, width = _draw_board(page, root) if root else 0.0, 440.0
     for one in passes:
         across: dict[Node, float] = {}
         width = max(width, _lay_out(one.root, _MARGIN, across) + 16, 8.5 * len(heading(one)))

@@ -21,6 +21,22 @@ def count(bits: int) -> int:
     return bits.bit_count()
 
 
+@compiled_as(lambda bits: machine.lowest_bit(bits))
+def lowest(bits: int) -> int:
+    """Return the lowest cell of a set that is not empty."""
+    return (bits & -bits).bit_length() - 1
+
+
+@compiled_as(lambda bits: machine.highest_bit(bits))
+def highest(bits: int) -> int:
+    return bits.bit_length() - 1
+
+
+@compiled_as(lambda bits, number: machine.with_low_bits(bits, number))
+def with_low_bits(bits: int, number: int) -> int:
+    return bits | number
+
+
 @compiled_as(lambda bits, cell: machine.flip(bits, cell))
 def toggle(bits: int, cell: int) -> int:
     """Return the set with `cell` added if it was absent, removed if it was present."""
@@ -45,19 +61,19 @@ def carried(bits: int, other: int) -> int:
 
 
 @compiled_as(lambda bits: machine.low_word(bits))
-def _low_word(bits: int) -> int:
+def low_word(bits: int) -> int:
     return (bits + 2**63) % 2**64 - 2**63
 
 
 @compiled_as(lambda bits: machine.next_words(bits))
-def _next_words(bits: int) -> int:
+def next_words(bits: int) -> int:
     return bits >> 64
 
 
 @compilable
 def folded(bits: int) -> int:
     """Return the set as a signed 64-bit number: itself if it fits, else a hash."""
-    word, rest = _low_word(bits), _next_words(bits)
+    word, rest = low_word(bits), next_words(bits)
     while rest:
-        word, rest = combined(word, _low_word(rest)), _next_words(rest)
+        word, rest = combined(word, low_word(rest)), next_words(rest)
     return word

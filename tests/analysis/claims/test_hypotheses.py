@@ -198,3 +198,9 @@ def test_a_strangers_formula_is_never_run(plylab):
         outcome = plylab("report a")
         assert expected in " ".join((outcome.out + outcome.err).split())
     assert not Path("ran").exists()
+
+
+def test_a_cell_that_the_guard_cut_short_cannot_be_what_makes_a_hypothesis_hold(run):
+    cheap = {"study": "count", "measure": "nodes", "at_most": 5000}
+    assert judged(run, cheap).verdict == "inconclusive"
+    assert judged(run, cheap | {"where": {"game.branching": 2}}).verdict == "holds"

@@ -52,7 +52,7 @@ def test_the_limit_that_really_stopped_an_agent_is_told(mixed):
     )
     assert findings_of(mixed)["limits"].sentences[0] == (
         f"At agent.depth=6 agent.nodes=8, its node limit ended {share:.0%} of the searches, and "
-        f"the mean depth was {depth:.1f}, not 6."
+        f"unproven ones reached depth {depth:.1f}, not 6."
     )
 
 
@@ -155,3 +155,29 @@ def test_a_claim_that_nearly_applies_says_what_it_lacks(rows_of, overrides, sent
     table = study_table(run, "searches")
     told = near_misses(run, run.studies["searches"], table, check_claims(run))
     assert any(line.endswith(sentence) for line in told), told
+
+
+def test_growth_stops_at_the_end_of_the_game_and_has_no_odd_step_that_was_not_run(rows_of):
+    run = rows_of(
+        "searches", "agent.depth=1,2,4,9 agent.algorithm=minimax opening_plies=3 repeats=5"
+    )
+    table = findings_of(run)["growth"].table
+    assert table["depths"].item() == "1 to 4"
+    assert "to_odd" not in table
+
+
+def test_a_match_that_the_guard_cut_short_is_compared_with_none(rows_of):
+    run = rows_of(
+        "matches", "game=isolation_5x5 agent.depth=3,5,9 opponent.depth=2 guard.nodes=1500 pairs=20"
+    )
+    assert 0 < (run.games.query("agent_depth == 9")["ending"] == "guard").mean() < 1
+    found = findings_of(run)
+    assert (found["effects"].table["value"].tolist(), "limits" in found) == (["5"], False)
+
+
+def test_the_slope_of_drawn_cells_is_as_unsure_as_their_scatter(rows_of):
+    drawn = "game.branching=int(interval(2,8)) agent.depth=int(interval(1,6)) sample=12"
+    effects = findings_of(rows_of("searches", f"game=uniform agent.algorithm=minimax {drawn}"))[
+        "effects"
+    ]
+    assert (effects.table["nodes_ratio_high"] > 1.05 * effects.table["nodes_ratio"]).all()

@@ -1,0 +1,31 @@
+"""Words such as `agent.depth=3 score=0` pick out a run's rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from analysis.wording import setting_text
+from experiments.config import values
+from search import InputError
+from search.validation import nearest
+
+
+def filtered(rows: pd.DataFrame, wanted: Mapping[str, Any], frame: str) -> pd.DataFrame:
+    noun = "search" if frame == "searches" else frame.removesuffix("s")
+    for key, typed in wanted.items():
+        if (column := key.replace(".", "_")) not in rows:
+            raise InputError(
+                f"{frame} have no {key}; did you mean {nearest(column, rows.columns)}?"
+            )
+        is_text = pd.api.types.is_string_dtype(rows[column])
+        levels = [
+            (values.text if is_text else values.scalar)(key, item)
+            for item in values.axis(key, typed)
+        ]
+        chosen = rows[column].isin(levels) | (rows[column].isna() & (None in levels))
+        if not chosen.any():
+            held = ", ".join(map(setting_text, rows[column].dropna().unique().tolist()[:8]))
+            raise InputError(f"no {noun} has {key}={typed}; there is {held or 'none'}")
+        rows = rows[chosen]
+    return rows

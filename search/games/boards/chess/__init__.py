@@ -1,0 +1,1 @@
+"""Chess: its geometry, its moves, its rules, its evaluators and its notation."""

@@ -1,0 +1,245 @@
+"""This is Go with area scoring and no suicide. Cell `row * size + col` has a1 at bottom left.
+
+A single stone may not retake a ko at once. Longer cycles are not forbidden, since that needs the
+whole history. Instead a game is scored as it stands after three plies for each point.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from search.games.board_view import stone_on
+from search.games.boards.cell_sets import cells, count, folded, lowered, lowest, raised, toggle
+from search.games.boards.geometry import Board
+from search.games.contract import Game, evaluator, game_rules, zero
+from search.games.notation import BoardNotation
+from search.hashing import combined, scramble
+from search.jit.bitboards import Bitboard
+from search.validation import InputError, Key, number, whole_number
+from search.values import DRAW, LOSS, WIN
+
+COLUMNS = "abcdefghjklmn"
+PLIES_A_POINT = 3
+
+
+class GoState(NamedTuple):
+    mover: int  # the set of points that have its stones
+    other: int
+    ko: int  # the set of the point that it may not retake, if there is one
+    passes: int  # in a row, just now
+    plies: int
+    black_to_move: bool
+
+
+@game_rules(scores=int)
+class Go(NamedTuple):
+    size: int
+    komi: float
+    everywhere: int
+    not_first_column: int
+    not_last_column: int
+
+    def neighbours(self, points: int) -> int:
+        sideways = raised(points, 1) & self.not_first_column
+        sideways |= lowered(points, 1) & self.not_last_column
+        return sideways | (raised(points, self.size) | lowered(points, self.size)) & self.everywhere
+
+    def empty(self, state: GoState) -> int:
+        return self.everywhere & ~(state.mover | state.other)
+
+    def without_liberty(self, seeds: int, stones: int, empty: int) -> int:
+        """Return the chains of `stones` that have one of the `seeds`, and no liberty."""
+        breathing, dead = self.neighbours(empty), seeds ^ seeds
+        seeds &= stones & ~breathing
+        while seeds:
+            chain, grown = dead ^ dead, toggle(dead ^ dead, lowest(seeds))
+            while grown != chain and not grown & breathing:
+                chain, grown = grown, grown | self.neighbours(grown) & stones
+            if grown == chain:
+                dead |= chain
+            seeds &= ~grown
+        return dead
+
+    def is_suicide(self, state: GoState, point: int) -> bool:
+        stone = toggle(state.ko ^ state.ko, point)
+        empty, near = self.empty(state) ^ stone, self.neighbours(stone)
+        if not self.without_liberty(stone, state.mover | stone, empty):
+            return False
+        return not self.without_liberty(near, state.other, empty)
+
+    def moves(self, state: GoState) -> Iterable[int]:
+        empty = self.empty(state)
+        legal = empty & ~state.ko
+        for point in cells(legal & ~self.neighbours(empty)):
+            if self.is_suicide(state, point):
+                legal = toggle(legal, point)
+        return cells(toggle(legal, self.size * self.size))  # the last move is a pass
+
+    def play(self, state: GoState, move: int) -> GoState:
+        nothing, turn = state.ko ^ state.ko, not state.black_to_move
+        if move == self.size * self.size:
+            return GoState(
+                state.other, state.mover, nothing, state.passes + 1, state.plies + 1, turn
+            )
+        stone = toggle(nothing, move)
+        near = self.neighbours(stone)
+        captured = self.without_liberty(near, state.other, self.empty(state) ^ stone)
+        ko = captured if count(captured) == 1 and not near & ~state.other else nothing
+        return GoState(state.other ^ captured, state.mover | stone, ko, 0, state.plies + 1, turn)
+
+    def is_over(self, state: GoState) -> bool:
+        return state.passes == 2 or self.plies_left(state) == 0
+
+    def plies_left(self, state: GoState) -> int:
+        return PLIES_A_POINT * self.size * self.size - state.plies
+
+    def reach(self, stones: int, empty: int) -> int:
+        """Return the stones, with the empty points that are joined to them."""
+        reached, grown = stones ^ stones, stones
+        while grown != reached:
+            reached, grown = grown, grown | self.neighbours(grown) & empty
+        return reached
+
+    def lead(self, state: GoState) -> float:
+        """Return the mover's area less the opponent's, with komi. No stone is taken to be dead."""
+        empty = self.empty(state)
+        area = count(self.reach(state.mover, empty)) - count(self.reach(state.other, empty))
+        return area - self.komi if state.black_to_move else area + self.komi
+
+    def final_value(self, state: GoState) -> int:
+        lead = self.lead(state)
+        return WIN if lead > 0 else LOSS if lead < 0 else DRAW
+
+    def board_key(self, state: GoState) -> int:
+        turn = combined(folded(state.ko), 2 * state.passes + state.black_to_move)
+        return combined(combined(folded(state.mover), folded(state.other)), turn)
+
+    def key(self, state: GoState) -> int:
+        return combined(self.board_key(state), state.plies)
+
+    def priority(self, state: GoState, move: int) -> int:
+        """Capture first, then play beside the opponent, and pass last."""
+        if move == self.size * self.size:
+            return -1
+        captured = count(state.other) - count(self.play(state, move).mover)
+        return 8 * captured + count(
+            self.neighbours(toggle(state.ko ^ state.ko, move)) & state.other
+        )
+
+    def is_own_eye(self, state: GoState, point: int) -> bool:
+        """An eye has own stones all round. Its diagonals have under two of the opponent's, or on
+        the edge none."""
+        stone = toggle(state.ko ^ state.ko, point)
+        near = self.neighbours(stone)
+        if near & ~state.mover:
+            return False
+        column = (raised(stone, self.size) | lowered(stone, self.size)) & self.everywhere
+        diagonals = (
+            raised(column, 1) & self.not_first_column | lowered(column, 1) & self.not_last_column
+        )
+        return count(diagonals & state.other) < (2 if count(near) == 4 else 1)
+
+    def playout_move(self, state: GoState, chance: int) -> int:
+        """Draw among the legal moves that fill no own eye, and pass only if there is none."""
+        untried = self.empty(state) & ~state.ko
+        while untried:
+            chosen, point = ((chance >> 31) * count(untried)) >> 31, 0
+            for rank, point in enumerate(cells(untried)):  # noqa: B007
+                if rank == chosen:
+                    break
+            if not (self.is_own_eye(state, point) or self.is_suicide(state, point)):
+                return point
+            untried, chance = toggle(untried, point), scramble(chance)
+        return self.size * self.size
+
+    def moves_are_cheap(self) -> bool:
+        return False
+
+
+@evaluator(scores=float)
+class Area(NamedTuple):
+    """It scores the board as if the game ended now."""
+
+    def score(self, game: Go, state: GoState) -> float:
+        return game.lead(state)
+
+
+class GoNotation(BoardNotation):
+    """A board is its rows from the top, such as `.X./XO./...`, and then X or O to move."""
+
+    example = "e5 c3 pass"
+
+    def __init__(self, rules: Go) -> None:
+        self._rules, self._size = rules, rules.size
+
+    def name(self, move: int) -> str:
+        row, col = divmod(move, self._size)
+        return "pass" if row == self._size else f"{COLUMNS[col]}{row + 1}"
+
+    def split(self, position: str) -> list[str]:
+        return re.findall(r"pass|[a-z][0-9]+|\S+", " ".join(super().split(position.lower())))
+
+    def is_board(self, text: str) -> bool:
+        return bool(re.match(r"\s*[.XOxo]+/", text))
+
+    def read_board(self, text: str) -> GoState:
+        row = f"[.XO]{{{self._size}}}"
+        if not re.fullmatch(
+            f"({row}/){{{self._size - 1}}}{row} [XO]", " ".join(text.upper().split())
+        ):
+            raise ValueError(
+                f"at game.size={self._size} a board is so many rows of as many points, each X, O "
+                "or a full stop, joined by /, and then X or O to move"
+            )
+        rows, turn = text.upper().split()
+        points = "".join(reversed(rows.split("/")))
+        mover, other, nothing = (
+            _points((at for at, own in enumerate(points) if own == side), self._size)
+            for side in (turn, "O" if turn == "X" else "X", "")
+        )
+        state = GoState(mover, other, nothing, 0, 0, turn == "X")
+        for stones in (mover, other):
+            if dead := self._rules.without_liberty(stones, stones, self._rules.empty(state)):
+                raise ValueError(f"the stone on {self.name(lowest(dead))} has no liberty")
+        return state
+
+    def write_board(self, state: GoState) -> str:
+        own, others = "XO" if state.black_to_move else "OX"
+        points = [
+            own if state.mover >> point & 1 else others if state.other >> point & 1 else "."
+            for point in range(self._size**2)
+        ]
+        starts = reversed(range(0, len(points), self._size))
+        return f"{'/'.join(''.join(points[start : start + self._size]) for start in starts)} {own}"
+
+
+def _points(points: Iterable[int], size: int) -> Bitboard:
+    return Bitboard.of(points, size**2 + 1)  # with room for the pass
+
+
+def go(size: int = 9, komi: float = 7.5) -> Game:
+    """Stones surround territory and one another. The greater area wins, and White has `komi`."""
+    size = whole_number("game.size", size, 2, len(COLUMNS))
+    if number("game.komi", komi, -200, 200) % 0.5:
+        raise InputError(Key("game.komi"), f"={komi} must be a multiple of 0.5")
+    points = range(size**2)
+    rules = Go(
+        size,
+        float(komi),
+        everywhere=_points(points, size),
+        not_first_column=_points((point for point in points if point % size), size),
+        not_last_column=_points((point for point in points if (point + 1) % size), size),
+    )
+    nothing = _points([], size)
+    return Game(
+        rules=rules,
+        start=GoState(nothing, nothing, nothing, 0, 0, True),
+        notation=GoNotation(rules),
+        evaluators={"area": Area, "zero": zero},
+        move_numbers=size**2 + 1,
+        board=Board(size, size)
+        .view(stone_on)
+        ._replace(
+            column_names=list(COLUMNS[:size]), is_first_sides_turn=lambda state: state.black_to_move
+        ),
+    )
