@@ -9,6 +9,7 @@ import pytest
 from analysis import load_run
 from analysis.runs.format import CLAIM_IDS
 from experiments.execution import executors
+from search import Agent, make_game
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -65,7 +66,8 @@ def test_links(page):
 @pytest.mark.parametrize("page", PLUGIN_PAGES, ids=lambda page: page.stem)
 @pytest.mark.slow
 def test_plugins_run_compiled_through_a_ray_sweep(plylab, page):
-    for (source,), *_ in blocks("python", [page]):
+    sources = [source for (source,), *_ in blocks("python", [page])]
+    for source in sources:
         Path(re.match(r"# (\S+)", source)[1]).write_text(source)
     for (commands,), *_ in blocks("sh", [page]):
         for line in commands.splitlines():
@@ -76,7 +78,21 @@ def test_plugins_run_compiled_through_a_ray_sweep(plylab, page):
     run = load_run(folder)
     assert set(run.games["ending"]) == {"rules"}
     assert run.moves["compiled"].all()
-    assert [file.read_text() for file in folder.glob("plugins/*/*.py")] == [source]
+    assert [file.read_text() for file in folder.glob("plugins/*/*.py")] == sources[:1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("pits", "margins"), [(3, [0, 4, 2, 2, 6, -10]), (4, [2, 6, 8, 2, 2])], ids=["3", "4"]
+)
+def test_kalah_is_solved_compiled_with_its_known_margins(tmp_path, pits, margins):
+    """A margin is right if it is the handicap that makes the game a draw."""
+    (source,), *_ = blocks("python", [ROOT / "docs/writing-a-game.md"])[1]
+    (file := tmp_path / "kalah.py").write_text(source)
+    for seeds, margin in enumerate(margins, 1):
+        game = make_game(f"{file}:Kalah", pits=pits, seeds=seeds, handicap=margin)
+        result = Agent(algorithm="solve", utility="flat").search(game)
+        assert (result.outcome, result.compiled) == ("draw", True)
 
 
 def test_the_tutorial_from_start_to_end(plylab):

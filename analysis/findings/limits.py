@@ -124,7 +124,8 @@ def _sentence(agents: pd.DataFrame) -> str:
 def _stopped(agent: pd.Series) -> str:
     stop = max(_STOPS, key=lambda name: agent[f"by_{name}"])
     share = agent[f"by_{stop}"]
+    depth = agent["depth_reached"]
     ending = (
         f"{_STOPS[stop]} ended {share:.0%} of the searches" if share else "no limit was reached"
     )
-    return f"At {agent['limits']}, {ending}, and unproven ones reached depth {agent['depth_reached']:.1f}"
+    return f"At {agent['limits']}, {ending}, and unproven ones reached depth {depth:.1f}"

@@ -29,7 +29,7 @@ UNREPEATABLE = (
     *("host", "compiled", "why_interpreted"),
 )
 #: Rows from the first release have a gap in these columns.
-ADDED_LATER = ("start_key", "fault_side")
+ADDED_LATER = ("start_key", "fault_side", "legal_moves")
 FACTOR_TYPES = ("text", "int", "float", "bool")
 
 _COST_CLAIMS = (
@@ -134,6 +134,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "moved_first": "bool",
         "ply": "int",
         "side": "text",
+        "legal_moves": "int",
         "move": "text",
         "value": "float",
         "depth": "int",
@@ -148,7 +149,7 @@ COLUMNS: dict[str, dict[str, str]] = {
 #: seconds and depth are the agent's, a move.
 MEASURES = {
     "search": ("nodes", "leaves", "seconds", "depth", "mistake", "solved"),
-    "match": ("score", "elo", "draws", "plies", "nodes", "seconds", "depth"),
+    "match": ("score", "elo", "draws", "plies", "nodes", "seconds", "depth", "legal_moves"),
 }
 SHARES = ("score", "draws", "mistake", "solved")
 #: A study's figure can show any of these columns of its table, or a search's counters.

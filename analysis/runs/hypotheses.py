@@ -18,12 +18,12 @@ _FORMS = {
     "grows_with": ("base", "tolerance"),
     "rises_with": (),
     "falls_with": (),
-    "at_most": ("at_least", "of", "to"),
-    "at_least": ("of", "to"),
+    "at_most": ("at_least", "of", "to", "saving_on"),
+    "at_least": ("of", "to", "saving_on"),
 }
 _COMMON = ("study", "measure", "where", "statement", "published")
-FIELDS = (*_COMMON, *_FORMS, "base", "tolerance", "of", "to")
-SELECTORS = ("where", "of", "to")
+FIELDS = (*_COMMON, *_FORMS, "base", "tolerance", "of", "to", "saving_on")
+SELECTORS = ("where", "of", "to", "saving_on")
 
 #: It picks the cells in which each factor has one of its values.
 Selector = Mapping[str, list[Any]]
@@ -54,6 +54,7 @@ class Hypothesis:
     where: Selector
     of: Selector
     to: Selector
+    saving_on: Selector  # if given, the ratio is of what each saves on these cells
     statement: str
     published: Published | None
 
@@ -89,10 +90,11 @@ def read_hypothesis(name: str, fields: Any) -> Hypothesis:
         where=reader.selector("where"),
         of=reader.selector("of"),
         to=reader.selector("to"),
+        saving_on=reader.selector("saving_on"),
         statement=reader.text("statement", ""),
         published=reader.published(),
     )
-    if bool(hypothesis.of) != bool(hypothesis.to):
+    if bool(hypothesis.of) != bool(hypothesis.to) or (hypothesis.saving_on and not hypothesis.of):
         raise HypothesisError(name, "of" if hypothesis.of else "to", "a ratio needs both of and to")
     if hypothesis.of and hypothesis.measure == "elo":
         raise HypothesisError(name, "measure", "Elo has no ratios; use score")

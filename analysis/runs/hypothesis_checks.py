@@ -54,7 +54,7 @@ def _faults(hypothesis: Hypothesis, study: Subject) -> Iterator[tuple[str, str]]
         yield "measure", f"{hypothesis.form} cannot take elo; use score"
     factors = list(dict.fromkeys(factor for cell in study.cells for factor in cell))
     cells = study.cells
-    named = [hypothesis.axis, *hypothesis.of, *hypothesis.to]
+    named = [hypothesis.axis, *hypothesis.of, *hypothesis.to, *hypothesis.saving_on]
     if "seed" in [*named, *(hypothesis.formula.columns if hypothesis.formula else ())]:
         yield hypothesis.form, "seeds are pooled, as replicates; only where can name one"
     for field in SELECTORS:

@@ -65,6 +65,8 @@ class Measured:
     def change(self, weights: Weights) -> Interval:
         """Return a difference between cells; for a cost, the ratio of their geometric means."""
         difference = self.scaled.weighted_sum(weights)
+        if self.is_share:
+            return Interval(*map(float, np.clip(difference, -1, 1)))
         return exponential(difference) if self.is_cost else difference
 
     def shown(self, mean: Interval, name: str) -> Interval:
@@ -126,6 +128,10 @@ def _values(run: Run, rows: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
     if "draws" in measures:
         draws = (rows["score"] == 0.5).groupby(rows["trial"], observed=True).mean()
         pairs["draws"] = pairs["trial"].map(draws)
+    if "legal_moves" in measures:
+        moves = run.columns("moves", "trial", "legal_moves").astype({"legal_moves": float})
+        means = moves.groupby("trial", observed=True)["legal_moves"].mean()
+        pairs["legal_moves"] = pairs["trial"].map(means)
     if costs := [name for name in measures if name in ("nodes", "seconds", "depth")]:
         effort = efforts_in(run, pairs["trial"]).reset_index()
         effort = effort[effort["side"] == "agent"].set_index("trial")

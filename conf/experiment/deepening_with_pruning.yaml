@@ -25,3 +25,12 @@ studies:
       - {<<: *deeper, ordering: previous+table+killers+history, table_mb: 16}
     opening_plies: 4
     repeats: 200
+
+  deepening_in_wide_games:
+    description: The same, in the middle game.
+    kind: search
+    claims: deepening_with_pruning
+    game: [othello, chess, {name: go, size: 7}]
+    agent: {depth: [2, 4, 6], deepening: [false, true], ordering: full, table_mb: 16}
+    opening_plies: 20
+    repeats: 30

@@ -32,3 +32,30 @@ studies:
     agent: {algorithm: minimax, depth: "range(3,7)"}
     opening_plies: 4
     repeats: 200
+
+  pruned_growth:
+    description: Alpha-beta on the same boards.
+    kind: search
+    claims: exponential_growth
+    game: [isolation_5x5, isolation, connect4, {name: mnk, rows: 4, cols: 4, k: 4}]
+    agent: {depth: "range(3,10)"}
+    opening_plies: 4
+    repeats: 50
+
+  growth_in_othello:
+    description: Minimax and alpha-beta in the middle game.
+    kind: search
+    claims: exponential_growth
+    game: othello
+    agent: {algorithm: [minimax, alphabeta], depth: "range(3,7)"}
+    opening_plies: 20
+    repeats: 40
+
+  growth_in_chess_and_go:
+    description: The same in the widest games.
+    kind: search
+    claims: exponential_growth
+    game: [chess, go]
+    agent: {algorithm: [minimax, alphabeta], depth: "range(2,5)"}
+    opening_plies: 20
+    repeats: 20

@@ -29,3 +29,12 @@ studies:
     agent: {algorithm: minimax, depth: 7}
     opening_plies: 4
     repeats: 200
+
+  levels_of_wide_boards:
+    description: The same, in the middle game.
+    kind: search
+    claims: last_level
+    game: [othello, chess, go]
+    agent: {algorithm: minimax, depth: 3}
+    opening_plies: 20
+    repeats: 40

@@ -44,3 +44,16 @@ studies:
     agent: {algorithm: minimax, depth: 5, ordering: [none, static]}
     opening_plies: 4
     repeats: 100
+
+  ladder_in_wide_games:
+    description: A shorter ladder, in the middle game.
+    kind: search
+    claims: move_ordering
+    game: [othello, chess, {name: go, size: 7}]
+    agent:
+      - &wide {depth: 5, deepening: true}
+      - {<<: *wide, ordering: static}
+      - {<<: *wide, ordering: static+previous+killers+history}
+      - {<<: *wide, ordering: static+previous+killers+history+table, table_mb: 16}
+    opening_plies: 20
+    repeats: 40

@@ -158,10 +158,11 @@ def _origin(trial: Trial) -> Row:
 def _fields(setup: _Setup, position: Position, choice: Choice) -> Row:
     """Return the fields of the search behind a choice, with the judge's."""
     assert isinstance(choice.result, SearchResult)
-    setup.game.named_moves(position)  # it raises if the row's name could mean two moves
+    # Naming them all raises if the row's name could mean two moves.
+    fields = vars(choice.result) | {"legal_moves": len(setup.game.named_moves(position))}
     if setup.judge is None or choice.result.stop == "guard":
-        return dict(vars(choice.result))
-    return vars(choice.result) | setup.judge.judge(position, choice.move)._asdict()
+        return fields
+    return fields | setup.judge.judge(position, choice.move)._asdict()
 
 
 def _search(trial: Trial, setup: _Setup, root: Position) -> tuple[list[Row], list[Row]]:

@@ -39,7 +39,9 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
                 "samples": study.samples,
                 "trials": study.trial_count,
                 "cell_ids": " ".join(_short_hash(cell.identity) for cell in study.cells),
-                "positions": _short_hash(repr(list(study.position_lists.values()))),
+                "positions": _short_hash(
+                    repr([*study.position_lists.values(), *study.best_moves.values()])
+                ),
                 **_optional_keys(study),
             }
             for study in experiment.studies

@@ -39,15 +39,22 @@ def _with_extra_turns(kernel: KernelFunction) -> KernelFunction:
 def _with_stand_pat(kernel: KernelFunction) -> KernelFunction:
     def call(game: Any, evaluator: Any, aids: Any, meter: Any,
              state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
-        if not aids.is_past_limit(ply, depth) or game.is_over(state) or game.must_move(state):
+        is_forced = game.must_move(state)
+        if is_forced and aids.may_extend(ply, depth) and not game.is_over(state):
+            meter.extensions += 1  # the reply to a check uses up no depth
+            depth += 1
+        if not aids.is_past_limit(ply, depth) or game.is_over(state) or is_forced:
             return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
         # Past the depth limit only unquiet moves are searched, and the mover may decline them all.
         standing = leaf_value(game, evaluator, meter, state, ply)
-        if standing >= beta or game.is_quiet(state):
+        if standing >= beta:
             visit(meter, ply)
             return standing
         unquiet, alpha = game.with_unquiet_moves_only(state), max(alpha, standing)
         value = kernel(game, evaluator, aids, meter, unquiet, ply, depth, alpha, beta)
+        if value == -INFINITY:  # it had no such move, and so was a leaf after all
+            meter.expanded -= 1
+            meter.extensions -= 1
         if value <= standing:
             end_line(meter, ply)
         return max(value, standing)

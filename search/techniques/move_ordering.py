@@ -6,7 +6,7 @@ from typing import Any
 
 from search.games.contract import Evaluator, Game, Rules
 from search.hashing import scramble
-from search.jit.functions import compilable
+from search.jit.functions import compilable, compilable_apart
 from search.jit.structs import prefetch
 from search.runtime.meter import Meter
 from search.runtime.utility import utility
@@ -76,7 +76,7 @@ def arrange(
     """List this node's moves among the candidates, most promising first. Ties keep their order."""
     frame, candidates = space.frames[ply], space.candidates
     flags = space.ordering if ply else space.root_ordering
-    first = end = frame.first
+    first = end = best = frame.first
     for move in moves:
         move = move if ply else meter.root_moves[end - first]
         major, minor = _TIER * _tier(space, flags, ply, move), 0.0
@@ -100,14 +100,38 @@ def arrange(
             space.chance += 1
             minor += (scramble(space.chance) >> 32) / 2**30
 
-        place = end
-        while place > first and _yields_to(candidates[place - 1], major, minor):
+        if game.moves_are_cheap():
+            _insert(candidates, first, end, move, major, minor)
+        else:
+            _put(candidates[end], move, major, minor)
+            best = end if _yields_to(candidates[best], major, minor) else best
+        end += 1
+    frame.count = frame.in_order = end - first
+    if not game.moves_are_cheap() and frame.count > 1:
+        # Of so many moves the first is mostly the only one tried, so the rest can wait.
+        move = candidates[best].move
+        for place in range(best, first, -1):
             ahead = candidates[place - 1]
             _put(candidates[place], ahead.move, ahead.major, ahead.minor)
-            place -= 1
-        _put(candidates[place], move, major, minor)
-        end += 1
-    frame.count = end - first
+        candidates[first].move, frame.in_order = move, 1
+
+
+@compilable_apart
+def sort_rest(space: Workspace, ply: int) -> None:
+    frame, candidates = space.frames[ply], space.candidates
+    for place in range(frame.first + 2, frame.first + frame.count):
+        own = candidates[place]
+        _insert(candidates, frame.first + 1, place, own.move, own.major, own.minor)
+
+
+@compilable
+def _insert(candidates: Any, first: int, end: int, move: int, major: float, minor: float) -> None:
+    place = end
+    while place > first and _yields_to(candidates[place - 1], major, minor):
+        ahead = candidates[place - 1]
+        _put(candidates[place], ahead.move, ahead.major, ahead.minor)
+        place -= 1
+    _put(candidates[place], move, major, minor)
 
 
 @compilable

@@ -13,7 +13,7 @@ from search.jit.structs import prefetch
 from search.runtime.meter import Meter, end_line
 from search.runtime.utility import further
 from search.techniques import transposition_table
-from search.techniques.move_ordering import arrange, learn_from_cutoff
+from search.techniques.move_ordering import arrange, learn_from_cutoff, sort_rest
 from search.techniques.transposition_table import NO_MOVE
 from search.techniques.workspace import Workspace
 from search.values import INFINITY, MAX_DEPTH, typed_like
@@ -28,6 +28,9 @@ class NoAids(NamedTuple):
         return depth == 0 or game.is_over(state)
 
     def is_past_limit(self, ply: int, depth: int) -> bool:
+        return False
+
+    def may_extend(self, ply: int, depth: int) -> bool:
         return False
 
     def recall(
@@ -87,6 +90,10 @@ class Aids(NamedTuple):
         self.space.ply = ply
         return bool(-self.space.quiescence < depth <= 0 and ply < MAX_DEPTH)
 
+    def may_extend(self, ply: int, depth: int) -> bool:
+        """Say whether a forced move may go uncounted here, as it may under any quiescence."""
+        return bool(self.space.quiescence > 0 and ply > 0 and 0 <= depth < MAX_DEPTH - ply)
+
     def recall(
         self, game: Rules, meter: Meter, state: Any, ply: int, depth: int, alpha: float, beta: float
     ) -> float:
@@ -140,6 +147,8 @@ class Aids(NamedTuple):
 
     def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
         frame = self.space.frames[ply]
+        if rank == frame.in_order:
+            sort_rest(self.space, ply)
         frame.move, self.space.ply = self.space.candidates[frame.first + rank].move, ply
         return int(frame.move)
 

@@ -24,6 +24,7 @@ class Frame(ctypes.Structure):
         ("on_previous_line", ctypes.c_bool),
         ("first", ctypes.c_int64),  # where its moves lie among the candidates
         ("count", ctypes.c_int64),
+        ("in_order", ctypes.c_int64),  # so many of them are in their final places
     )
 
 

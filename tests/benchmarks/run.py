@@ -1,6 +1,6 @@
 """plylab beside each of its peers, in turns, in one run. Needs the extra `benchmark`, and cc.
 
-python tests/benchmarks/run.py [GROUP ...] [--pons FOLDER]
+python tests/benchmarks/run.py [GROUP ...] [--pons FOLDER] [--suites FOLDER]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from pathlib import Path
 import against_c
 import against_python
 import against_solver
+import classic_games
 import sweeps
 import waits
 
@@ -20,12 +21,15 @@ def main():
         "c": against_c.measure,
         "python": against_python.measure,
         "solver": lambda: against_solver.measure(arguments.pons),
+        "rules": classic_games.rules,
+        "games": lambda: classic_games.speed(arguments.suites),
         "waits": waits.measure,
         "launcher": sweeps.against_launcher,
         "workers": sweeps.on_two_workers,
     }
     parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)}; by default, all")
     parser.add_argument("--pons", type=Path, help="the folder of Pascal Pons's Test_L* files")
+    parser.add_argument("--suites", type=Path, help="the folder of wacnew.epd and fforum-1-19.obf")
     arguments = parser.parse_args()
     if unknown := set(arguments.groups) - set(groups):
         parser.error(f"there is no group {unknown.pop()}")

@@ -9,6 +9,7 @@ from analysis.claims.cost.real_trees import DEPTHS_FOR_A_FIT, counts_by_depth, l
 from analysis.claims.selections import (
     ASYMPTOTIC_SIZE,
     by_board,
+    depth_limited,
     is_asymptotic,
     minimax_counts,
     on_games,
@@ -85,7 +86,7 @@ def check(run: Run) -> Claim | None:
         ),
         parts=parts,
         table=table,
-        charts=[_chart(table)] if fits else [],
+        charts=[_chart(table), *_games_chart(run, done, table)] if fits else [],
         left_out_counts=left_out(rows),
     )
 
@@ -191,3 +192,41 @@ def _chart(table: pd.DataFrame) -> Chart:
         log_y=True,
         shared_theory=True,
     )
+
+
+def _games_chart(run: Run, minimax: pd.DataFrame, fits: pd.DataFrame) -> list[Chart]:
+    """Set each real game's nodes against b^d, for its own b, with and without pruning."""
+    legal_moves_of = dict(fits.loc[fits["scope"] != _TREES, ["scope", "b"]].to_numpy())
+    pruned = completed(depth_limited(run, "alphabeta", deepening=False))
+    points = [
+        {"panel": panel, "series": game, "x": size, "y": nodes, "predicted": factor * size**power}
+        for panel, rows, factor, power in [
+            ("minimax", minimax, 1, 1),
+            ("alpha-beta", pruned, 2, 0.5),
+        ]
+        for game, own in by_board(rows)
+        if game in legal_moves_of
+        for depth, nodes in _mean_nodes(own).items()
+        for size in [legal_moves_of[game] ** depth]
+    ]
+    caption = (
+        "Mean nodes in real games, against b^d for each game's mean legal moves. Minimax's dashed "
+        "line is b^d, and alpha-beta's is 2 b^(d/2), which only a perfect order of moves reaches."
+    )
+    style: dict[str, Any] = {"log_x": True, "log_y": True, "shared_theory": True}
+    chart = Chart(
+        "exponential_growth.games",
+        caption,
+        pd.DataFrame(points),
+        "legal moves to the power of the depth",
+        "nodes",
+        **style,
+    )
+    return [chart] if points else []
+
+
+def _mean_nodes(searches: pd.DataFrame) -> pd.Series:
+    """Take the depths that some search reached, since past the game's end b^d means nothing."""
+    by_depth = searches.astype({"nodes": float}).groupby("agent_depth")
+    means = by_depth["nodes"].mean()
+    return means[by_depth["depth"].max() >= means.index]

@@ -59,7 +59,8 @@ def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Claim:
 
 
 def _is_wanted(hypothesis: Hypothesis, cell: Cell) -> bool:
-    is_compared = selects(hypothesis.of, cell) or selects(hypothesis.to, cell)
+    sides = [hypothesis.of, hypothesis.to, *filter(None, [hypothesis.saving_on])]
+    is_compared = any(selects(side, cell) for side in sides)
     return is_compared and selects(hypothesis.where, cell)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.hypotheses.outcomes import CAUTION, Outcome, between, cautious, combined
-from analysis.claims.verdicts import Part, spoken
+from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups, overrides_of, plain_rows
 from analysis.runs.hypotheses import Hypothesis, selector_text
@@ -22,8 +22,7 @@ from analysis.wording import plural
 
 class _Case(NamedTuple):
     name: str
-    of: Weights
-    to: Weights | None = None
+    sides: list[Weights]  # those of one cell; or of `of`, `to` and any `saving_on`
 
 
 def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
@@ -36,16 +35,19 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
         | {"verdict": part.verdict}
         for part, value in judged
     )
-    if len(judged) > 1:
-        others = [case.to for case in cases if case.to is not None]
-        to = np.mean(others, axis=0) if others else None
-        mean = _Case("on average", np.mean([case.of for case in cases], axis=0), to)
+    judged_names = {part.scope for part in parts}
+    unjudged = (case.name for case in cases if case.name not in judged_names)
+    parts += [Part(name, INCONCLUSIVE, "the ratio has no value", 0) for name in unjudged]
+    if len(parts) > 1:
+        mean = _Case("on average", list(np.mean([case.sides for case in cases], axis=0)))
         average = _judged(hypothesis, measured, mean, 1)
         parts = combined(parts, "cell", average[0] if average else None)
     subject = hypothesis.measure
     if is_ratio:
         sides = " to ".join(map(selector_text, (hypothesis.of, hypothesis.to)))
         subject = f"the ratio of {subject} at {sides}"
+    if hypothesis.saving_on:
+        subject = f"{subject}, in what each saves on {selector_text(hypothesis.saving_on)},"
     ends = {"at least": least, "at most": most}
     bounds = " and ".join(f"{word} {end:g}" for word, end in ends.items() if math.isfinite(end))
     method = (
@@ -54,7 +56,7 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
     return Outcome(
         f"In {hypothesis.study}, {subject} is {bounds}.",
         f"{column} is {bounds}",
-        (method if is_ratio and measured.is_cost else "")
+        (method if is_ratio and measured.is_cost and not hypothesis.saving_on else "")
         + "Holds if in every cell the 95% interval keeps within the bounds. Fails if in one it is "
         "wholly outside." + CAUTION,
         parts,
@@ -62,7 +64,8 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
         [
             Chart(
                 f"claim.{hypothesis.name}",
-                f"{subject[0].upper()}{subject[1:]}, with its 95% interval. A bound is dotted.",
+                f"{subject[0].upper()}{subject[1:].rstrip(',')}, with its 95% interval. "
+                "A bound is dotted.",
                 points_of(table, "cells", column),
                 "",
                 column,
@@ -76,17 +79,17 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
 def _cells(hypothesis: Hypothesis, measured: Measured) -> Iterator[_Case]:
     axes = measured.axes()
     for cell, factors in measured.cells.iterrows():
-        yield _Case(overrides_of(factors, axes) or hypothesis.study, measured.evenly([cell]))
+        yield _Case(overrides_of(factors, axes) or hypothesis.study, [measured.evenly([cell])])
 
 
 def _ratios(hypothesis: Hypothesis, measured: Measured) -> Iterator[_Case]:
     """Pair each cell of `of` with the cells of `to` that are alike in every other axis."""
     firsts = measured.rows.drop_duplicates("cell").sort_values("cell")
-    keys = list(dict.fromkeys([*hypothesis.of, *hypothesis.to]))
+    selectors = [hypothesis.of, hypothesis.to, *filter(None, [hypothesis.saving_on])]
+    keys = list(dict.fromkeys(key for selector in selectors for key in selector))
     factors = plain_rows(firsts[keys])
-    is_of, is_to = (
-        pd.Series([selects(selector, cell) for cell in factors])
-        for selector in (hypothesis.of, hypothesis.to)
+    is_of, *others_chosen = (
+        pd.Series([selects(selector, cell) for cell in factors]) for selector in selectors
     )
     axes = measured.axes(keys)
     others = [axis for axis in axes if axis not in keys]
@@ -94,32 +97,40 @@ def _ratios(hypothesis: Hypothesis, measured: Measured) -> Iterator[_Case]:
     told_apart = [axis for axis in axes if ours[axis].nunique(dropna=False) > 1]
     for fixed, own in groups(ours, told_apart):
         is_own = pd.Series(measured.cells.index.isin(own.index))
-        if weights := measured.matched([is_own, is_to], others):
-            yield _Case(overrides_of(fixed, told_apart) or hypothesis.study, *weights)
+        if weights := measured.matched([is_own, *others_chosen], others):
+            yield _Case(overrides_of(fixed, told_apart) or hypothesis.study, weights)
 
 
-def _mean_or_log_ratio(measured: Measured, case: _Case) -> Interval | None:
-    if case.to is None:
-        return measured.raw.weighted_sum(case.of)
-    if measured.is_cost:
-        return measured.scaled.weighted_sum(case.of - case.to)
-    return measured.raw.sum_of_logs([case.of, case.to], [1, -1])
+def _estimate(measured: Measured, sides: list[Weights]) -> Interval | None:
+    """Return a cell's mean, the logarithm of a ratio, or a ratio of two savings."""
+    if len(sides) == 1:
+        return measured.raw.weighted_sum(sides[0])
+    if len(sides) == 2 and measured.is_cost:
+        return measured.scaled.weighted_sum(sides[0] - sides[1])
+    if len(sides) == 2:
+        return measured.raw.sum_of_logs(sides, [1, -1])
+    saved, most = (sides[2] - side for side in sides[:2])
+    if not (whole := measured.raw.weighted_sum(most)).low > 0:  # then there is no share to speak of
+        return None
+    share = float(saved @ measured.raw.means) / whole.estimate
+    error = measured.raw.weighted_sum((saved - share * most) / whole.estimate)  # the delta method
+    return Interval(*(share + end - error.estimate for end in error))
 
 
 def _judged(
     hypothesis: Hypothesis, measured: Measured, case: _Case, tests: int
 ) -> tuple[Part, Interval] | None:
-    used = case.of if case.to is None else case.of + case.to
+    used = np.sum(case.sides, axis=0)
     samples = measured.samples_in(used)
-    if not (linear := _mean_or_log_ratio(measured, case)):
+    if not (value := _estimate(measured, case.sides)):
         return None
-    widened = cautious(linear, samples, tests, measured.raw.is_exact(used))
-    if case.to is None:
-        value, widened = (measured.shown(own, hypothesis.measure) for own in (linear, widened))
-    else:
-        value, widened = exponential(linear), exponential(widened)
+    widened = cautious(value, samples, tests, measured.raw.is_exact(used))
+    if len(case.sides) == 1:
+        value, widened = (measured.shown(own, hypothesis.measure) for own in (value, widened))
+    elif len(case.sides) == 2:
+        value, widened = exponential(value), exponential(widened)
     verdict = between(value, widened, hypothesis.at_least, hypothesis.at_most)
-    what = hypothesis.measure if case.to is None else "a ratio of"
+    what = hypothesis.measure if len(case.sides) == 1 else "a ratio of"
     style = ",.0f" if abs(value.estimate) >= 100 else ".3g"
     measurement = f"{what} {spoken(value, style)}, over {plural(samples, 'sample')}"
     return Part(case.name, verdict, measurement, samples), value

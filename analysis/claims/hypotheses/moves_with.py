@@ -88,7 +88,8 @@ def _slopes(
         places, weights = steps[levels].to_numpy(), np.zeros(len(measured.cells))
         weights[levels.index] = slope_weights(places)
         name, trend = overrides_of(fixed, others) or hypothesis.study, None
-        if measured.measure == "score":
+        # The claims' fit takes the openings that all cells have, so it needs cells of one size.
+        if measured.measure == "score" and not np.ptp(measured.raw.samples[levels.index]):
             pairs = measured.rows[measured.rows["cell"].isin(levels.index)]
             trend = Trend.of(name, pairs, axis, lambda own: steps[own].to_numpy())
         gain = trend.score if trend else measured.scaled.weighted_sum(weights)

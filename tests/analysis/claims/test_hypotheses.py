@@ -52,7 +52,10 @@ def judged(run, fields):
         (EXACT | {"measure": "nodes"}, "fails"),
         (EXACT | {"where": {"game.branching": 3, "agent.depth": 8}}, "inconclusive"),
         (EXACT | {"equals": "leaves * (agent_depth - 1) / (agent_depth - 1)"}, "inconclusive"),
-        (EXACT | {"equals": "1.005 * leaves", "tolerance": 0.01}, "holds"),
+        (
+            EXACT | {"equals": "1.005 * leaves", "tolerance": 0.01, "where": {"game.branching": 2}},
+            "holds",
+        ),
         (EXACT | {"equals": "1.05 * leaves", "tolerance": 0.01}, "fails"),
         (RANDOM | {"equals": "nodes", "tolerance": 0.001}, "inconclusive"),
         (GROWTH | {"base": 2.9, "tolerance": 0.1}, "holds"),
@@ -204,3 +207,17 @@ def test_a_cell_that_the_guard_cut_short_cannot_be_what_makes_a_hypothesis_hold(
     cheap = {"study": "count", "measure": "nodes", "at_most": 5000}
     assert judged(run, cheap).verdict == "inconclusive"
     assert judged(run, cheap | {"where": {"game.branching": 2}}).verdict == "holds"
+
+
+def test_a_ratio_of_savings(run):
+    cells = {
+        name: {"agent.depth": depth} for name, depth in {"of": 5, "to": 3, "saving_on": 6}.items()
+    }
+    nodes = (
+        run.searches.query("study == 'cost' and game_order == 'random'")
+        .groupby("agent_depth")["nodes"]
+        .mean()
+    )
+    claim = judged(run, RANDOM | cells | {"at_least": 0.9})
+    share = (nodes[6] - nodes[5]) / (nodes[6] - nodes[3])
+    assert (claim.verdict, claim.table["ratio"].item()) == ("fails", pytest.approx(share))

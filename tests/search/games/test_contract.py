@@ -76,7 +76,7 @@ def test_a_game_with_extra_turns_gets_its_true_value(algorithm):
         assert result.value == true_value(stones)
         move = game.named_moves(game.position())[result.move]
         assert Judge(game, None).judge(game.position(), move).move_value == true_value(stones)
-    assert "extra turns" in result.why_interpreted
+    assert result.compiled
     assert check_game(game) == []
 
 

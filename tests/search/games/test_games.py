@@ -1,4 +1,6 @@
 import random
+import runpy
+from pathlib import Path
 
 import pyspiel
 import pytest
@@ -7,7 +9,10 @@ from search import Agent, InputError, check_game, make_game
 from search.catalog import GAMES, make_evaluator
 from search.values import WIN
 
+SLOW_TO_COMPILE = ("chess", "go", "othello")
 OTHER_SETTINGS = [
+    ("othello", {"rows": 10, "cols": 10, "margin": True}),
+    ("go", {"size": 2}),
     ("mnk", {"rows": 9, "cols": 16, "k": 3}),
     ("isolation", {"rows": 9, "cols": 11}),
     ("connect4", {"rows": 15, "cols": 16}),
@@ -24,7 +29,10 @@ OTHER_SETTINGS = [
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
-        *((name, {}) for name in GAMES),
+        *(
+            pytest.param(name, {}, marks=[pytest.mark.slow] * (name in SLOW_TO_COMPILE))
+            for name in GAMES
+        ),
         *(pytest.param(*case, marks=pytest.mark.slow) for case in OTHER_SETTINGS),
     ],
     ids=str,
@@ -122,3 +130,10 @@ def test_other_kinds_of_game_are_refused_with_the_reason(spec, reason, capfd):
     with pytest.raises(InputError, match=reason):
         make_game("openspiel", spec=spec)
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(("name", "games"), [("chess", 8), ("othello", 40), ("go", 40)])
+def test_the_classic_games_agree_with_openspiel(name, games):
+    """The benchmark plays thousands."""
+    script = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/against_openspiel.py"))
+    assert script["compare"](name, games) < games / 2

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 from search.games.boards.cell_sets import cells, count
 from search.games.boards.chess.moves import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Board, kind_on
 from search.games.boards.chess.rules import ChessState
-from search.games.contract import evaluator
+from search.games.contract import Evaluator, evaluator
+from search.hashing import scramble
 from search.jit.functions import compilable
 from search.jit.lookup_tables import LookupTable
+from search.validation import whole_number
 
 _MATERIAL = [100, 300, 300, 500, 900, 0]
 #: The pieces other than pawns and kings count so much at the start, and nothing in a pawn ending.
@@ -52,9 +54,19 @@ def _material(board: Board, side: int) -> int:
 class Material(NamedTuple):
     """It counts a pawn as 100, a knight or bishop as 300, a rook as 500 and a queen as 900."""
 
+    noise: int
+
     def score(self, game: Any, state: ChessState) -> int:
         board = state.board
-        return _material(board, board.mover) - _material(board, board.other)
+        lead = _material(board, board.mover) - _material(board, board.other)
+        if self.noise:
+            lead += scramble(game.key(state)) % (2 * self.noise + 1) - self.noise
+        return lead
+
+
+def material(noise: int = 0) -> Evaluator:
+    """Each position has its own error, of up to `noise` either way."""
+    return Material(whole_number("agent.params.noise", noise, 0, 10**6))
 
 
 @compilable

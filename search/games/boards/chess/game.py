@@ -1,7 +1,7 @@
 """The game of chess is put together here."""
 
 from search.games.board_view import Occupant, stone_on
-from search.games.boards.chess.evaluators import Material, PieceSquare
+from search.games.boards.chess.evaluators import PieceSquare, material
 from search.games.boards.chess.moves import LETTERS, MOVE_NUMBERS, kind_on, parts_of
 from search.games.boards.chess.notation import START, ChessNotation
 from search.games.boards.chess.rules import Chess, ChessState
@@ -21,7 +21,7 @@ def chess(draws: bool = True) -> Game:
         rules=rules,
         start=notation.read_board(START),
         notation=notation,
-        evaluators={"piece_square": PieceSquare, "material": Material, "zero": zero},
+        evaluators={"piece_square": PieceSquare, "material": material, "zero": zero},
         move_numbers=MOVE_NUMBERS,
         ends=draws,
         to_make_it_end="game.draws",

@@ -27,10 +27,13 @@ from search.games.boards.chess.attacks import (
     rook_attacks,
 )
 from search.jit.functions import compilable, compilable_apart
+from search.jit.lookup_tables import LookupTable
 from search.jit.move_lists import add_move, finished, new_moves
 
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
 LETTERS = "PNBRQK"
+#: In pawns, by kind. The king's is nothing, since it can take no piece that is defended.
+WORTH = LookupTable([1, 3, 3, 5, 9, 0])
 MOVE_NUMBERS = 4096 * (QUEEN + 1)
 
 
@@ -122,9 +125,20 @@ def _en_passant_takers(board: Board) -> int:
 
 
 @compilable
-def _add_moves(moves: list[int], origin: int, targets: int) -> None:
+def is_sacrifice(board: Board, origin: int, target: int) -> bool:
+    """Say whether a capture takes a cheaper piece, and one that is defended."""
+    if WORTH[kind_on(board, origin)] <= WORTH[kind_on(board, target)]:
+        return False
+    return _is_attacked(board, target, (board.mover | board.other) ^ only(origin))
+
+
+@compilable
+def _add_moves(
+    moves: list[int], board: Board, origin: int, targets: int, unquiet_only: bool
+) -> None:
     for target in cells(targets):
-        add_move(moves, origin + 64 * target)
+        if not (unquiet_only and is_sacrifice(board, origin, target)):
+            add_move(moves, origin + 64 * target)
 
 
 @compilable
@@ -144,7 +158,7 @@ def _add_pawn_moves(
 
 @compilable_apart
 def legal_moves(board: Board, checkers: int, unquiet_only: bool) -> list[int]:
-    """List the moves: pawns', then knights' and so on. Unquiet ones capture, or make a queen."""
+    """List the moves, the pawns' first. Unquiet ones make a queen, or capture with no sacrifice."""
     moves, occupied = new_moves(), board.mover | board.other
     king, empty = lowest(board.kings & board.mover), EVERYWHERE & ~occupied
     wanted = board.other if unquiet_only else board.other | empty
@@ -159,20 +173,22 @@ def legal_moves(board: Board, checkers: int, unquiet_only: bool) -> list[int]:
         _add_pawn_moves(moves, raised(ahead & ~FILE_H, 1) & prey, step + 1, pinned, king, least)
         if board.en_passant:
             for origin in cells(_en_passant_takers(board)):
-                _add_moves(moves, origin, board.en_passant)
+                add_move(moves, origin + 64 * lowest(board.en_passant))
         pushes &= BACK_RANKS if unquiet_only else EVERYWHERE
         _add_pawn_moves(moves, pushes & parries, step, pinned, king, least)
         leaps = _ahead(board, pushes & (RANK_3 if board.white_to_move else RANK_6)) & empty
         _add_pawn_moves(moves, leaps & parries, 2 * step, pinned, king, least)
 
         for origin in cells(board.knights & board.mover & ~pinned):
-            _add_moves(moves, origin, KNIGHT_JUMPS[origin] & wanted & parries)
+            _add_moves(moves, board, origin, KNIGHT_JUMPS[origin] & wanted & parries, unquiet_only)
         for origin in cells((board.bishops | board.queens) & board.mover):
             line = THROUGH[64 * king + origin] if pinned & only(origin) else EVERYWHERE
-            _add_moves(moves, origin, bishop_attacks(origin, occupied) & wanted & parries & line)
+            targets = bishop_attacks(origin, occupied) & wanted & parries & line
+            _add_moves(moves, board, origin, targets, unquiet_only)
         for origin in cells((board.rooks | board.queens) & board.mover):
             line = THROUGH[64 * king + origin] if pinned & only(origin) else EVERYWHERE
-            _add_moves(moves, origin, rook_attacks(origin, occupied) & wanted & parries & line)
+            targets = rook_attacks(origin, occupied) & wanted & parries & line
+            _add_moves(moves, board, origin, targets, unquiet_only)
 
     for target in cells(KING_STEPS[king] & wanted):
         if not _is_attacked(board, target, occupied ^ only(king)):

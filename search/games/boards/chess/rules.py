@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from search.games.boards.cell_sets import count, folded, low_word, next_words, raised, with_low_bits
-from search.games.boards.chess.attacks import DARK_SQUARES, NOWHERE, only
+from search.games.boards.chess.attacks import DARK_SQUARES, only
 from search.games.boards.chess.moves import (
     QUEEN,
+    WORTH,
     Board,
     after,
     checkers_of,
     has_move,
+    is_sacrifice,
     kind_on,
     legal_moves,
     parts_of,
@@ -24,8 +26,6 @@ from search.values import DRAW, LOSS
 
 PLAYING, MATED, DRAWN = range(3)
 FIFTY_MOVES = 100  # in plies
-#: In pawns, by kind. The king's is only for ordering: it can take nothing that is defended.
-_WORTH = LookupTable([1, 3, 3, 5, 9, 0])
 #: A random number for each side, kind and square.
 _PIECE_KEYS = LookupTable(scramble(number) for number in range(2 * 8 * 64))
 
@@ -118,9 +118,8 @@ class Chess(NamedTuple):
         return scramble(key ^ folded(board.queens | board.kings))
 
     def is_quiet(self, state: ChessState) -> bool:
-        if state.checkers or state.unquiet_only:
-            return False
-        return len(legal_moves(state.board, NOWHERE, True)) == 0
+        """Listing the unquiet moves is the cheapest test, and a search lists them anyway."""
+        return False
 
     def must_move(self, state: ChessState) -> bool:
         return bool(state.checkers)
@@ -130,16 +129,18 @@ class Chess(NamedTuple):
         return ChessState(board, checkers, clock, plies, trail, ending, True)
 
     def is_urgent(self, state: ChessState, move: int) -> bool:
-        _, target, promotion = parts_of(move)
-        return bool(state.board.other & only(target)) or promotion == QUEEN
+        origin, target, promotion = parts_of(move)
+        if state.board.other & only(target):
+            return state.unquiet_only or not is_sacrifice(state.board, origin, target)
+        return promotion == QUEEN
 
     def priority(self, state: ChessState, move: int) -> int:
         """Take the most valuable victim first, and with the least valuable attacker."""
-        if not self.is_urgent(state, move):
-            return 0
         origin, target, promotion = parts_of(move)
-        gain = _WORTH[kind_on(state.board, target)] + _WORTH[promotion]
-        return 16 * gain - _WORTH[kind_on(state.board, origin)]
+        if not (state.board.other & only(target) or promotion):
+            return 0
+        gain = WORTH[kind_on(state.board, target)] + WORTH[promotion]
+        return 16 * gain - WORTH[kind_on(state.board, origin)]
 
     def moves_are_cheap(self) -> bool:
         return False
