@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from analysis.claims.verdicts import HOLDS, Claim
+from analysis.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, Claim
 from analysis.report.sections import Picture, Section
 from analysis.report.study_kinds import StudyResults
-from analysis.wording import plural
+from analysis.wording import listed, plural
 
 _TITLES = {
     "tree_size": "The size of the tree",
@@ -29,6 +29,7 @@ _TITLES = {
     "pathology": "When deeper is worse",
 }
 _LEADING_FIGURES = ("figures/tree_size", "figures/deepening_cost")
+_COUNTED = {HOLDS: "held", FAILS: "failed", INCONCLUSIVE: "stayed inconclusive"}
 _MOST_SENTENCES, _FEW_CLAIMS = 9, 3
 
 
@@ -58,6 +59,11 @@ def opening_sentences(
         for claim in built_in
         if claim.summary and claim.verdict == HOLDS
     ]
+    if len(hypotheses) > _FEW_CLAIMS:  # the list below has them all, and the worst come first here
+        verdicts = [claim.verdict for claim in hypotheses]
+        counts = (f"{verdicts.count(name)} {words}" for name, words in _COUNTED.items())
+        found.append(Sentence(f"Of {len(hypotheses)} hypotheses, {listed(counts)}.", "hypotheses"))
+        hypotheses.sort(key=lambda claim: claim.verdict != FAILS)
     found += [
         Sentence(_verdict_sentence(claim), claim_anchor(claim))
         for claim in [*hypotheses, *built_in]

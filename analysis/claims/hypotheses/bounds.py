@@ -10,14 +10,14 @@ import pandas as pd
 from analysis.claims.hypotheses.outcomes import CAUTION, Outcome, between, cautious, combined
 from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import groups, overrides_of, plain_rows
+from analysis.runs.factors import groups, overrides_of, plain_rows, title
 from analysis.runs.hypotheses import Hypothesis, selector_text
 from analysis.runs.hypothesis_checks import selects
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval, exponential
 from analysis.tables.measures import Measured
 from analysis.tables.summaries import with_interval
-from analysis.wording import plural
+from analysis.wording import factor_of, plural
 
 
 class _Case(NamedTuple):
@@ -61,18 +61,22 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
         "wholly outside." + CAUTION,
         parts,
         table,
-        [
-            Chart(
-                f"claim.{hypothesis.name}",
-                f"{subject[0].upper()}{subject[1:].rstrip(',')}, with its 95% interval. "
-                "A bound is dotted.",
-                points_of(table, "cells", column),
-                "",
-                column,
-                references=tuple(filter(math.isfinite, (least, most))),
-            )
-            for _ in judged[:1]
-        ],
+        [_chart(hypothesis, subject, table, column)] if judged else [],
+    )
+
+
+def _chart(hypothesis: Hypothesis, subject: str, table: pd.DataFrame, column: str) -> Chart:
+    points, x_title = points_of(table, "cells", column), ""
+    parts = table["cells"].str.extract(r"^([\w.]+)=(\S+)$")
+    if parts[0].nunique(dropna=False) == 1 and parts[0].notna().all():  # one key tells them apart
+        points["x"], x_title = parts[1], title(factor_of(parts[0].iat[0]))
+    return Chart(
+        f"claim.{hypothesis.name}",
+        f"This is {subject.rstrip(',')}, with its 95% interval. A bound is dotted.",
+        points,
+        x_title,
+        title(column),
+        references=tuple(filter(math.isfinite, (hypothesis.at_least, hypothesis.at_most))),
     )
 
 

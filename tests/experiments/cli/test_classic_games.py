@@ -35,7 +35,9 @@ def test_a_match_from_a_board_is_adjudicated_replayed_and_exported(plylab):
     assert (games.loc[games["adjudication"] == "length", ["plies", "score"]] == [18, 0.5]).all(
         axis=None
     )
-    assert f"The agent scores {games['score'].mean():.3f}" in outcome.out
+    table = pd.read_csv("a/tables/matches.csv")
+    assert list(table["score"]) == list(games.groupby("adjudicate_lead")["score"].mean())
+    assert "adjudicated" in outcome.out
     assert plylab("reproduce a ray.workers=0").code == 0
 
     shown = plylab(f"replay a {games['trial'].iat[0]}:1 --why").out
