@@ -60,7 +60,9 @@ def test_links(page):
         assert (page.parent / target).exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                heading.lower().replace(",", "").replace(" ", "-") for heading in headings
+            ]
 
 
 @pytest.mark.parametrize("page", PLUGIN_PAGES, ids=lambda page: page.stem)

@@ -99,12 +99,12 @@ def _by_limits(rows: pd.DataFrame, side: str, searches: pd.DataFrame) -> Iterato
     for agent, means in counts.mean().iterrows():
         cell = rows.loc[firsts[int(agent)]]
         given = [name for name in factors if pd.notna(cell[name])]
+        if not set(given) & set(limits):
+            continue
         entry = cell.get(f"{side}_name")  # a tournament's, whose name may say its limits already
         yield {
             "side": side,
-            "limits": f"the entry {entry}"
-            if pd.notna(entry)
-            else overrides_of(cell, given) or f"{side}, with no limit",
+            "limits": f"the entry {entry}" if pd.notna(entry) else overrides_of(cell, given),
             "depth_limit": None if pd.isna(cell[f"{side}_depth"]) else cell[f"{side}_depth"],
             "searches": sizes[agent],
             **means,

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sgfmill import sgf_grammar
 
@@ -73,6 +73,12 @@ def _pgn_comment(turn: Turn) -> str:
     return f"{value}/{turn.depth} {turn.nodes} nodes"
 
 
+def _margin(game: Game, last: Any) -> float:
+    if "komi" in game.settings:
+        return float(abs(game.rules.lead(last)))
+    return float(abs(game.rules._replace(margin=True).final_value(last)))
+
+
 def as_sgf(played: Played) -> str:
     """Write a game of Go or of Othello. Both count points from the top left, Black first."""
     view, settings = played.game.board, played.game.settings
@@ -106,6 +112,8 @@ def as_sgf(played: Played) -> str:
         if facts := ", ".join(f"{name} {text}" for name, text in turn.facts.items()):
             node["C"] = [facts]
         nodes.append(node)
+    if played.row["ending"] == "rules" and score != 0.5:
+        root["RE"] = [f"{root['RE'][0]}{_margin(played.game, after.state):g}"]
     tree = sgf_grammar.Coarse_game_tree()
     tree.sequence = [
         {

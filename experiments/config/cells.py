@@ -19,7 +19,7 @@ from experiments.config.study_grids import default_in
 from experiments.planning.openings import random_openings
 from experiments.planning.study import Cell, GameSpec
 from search import Agent, InputError
-from search.catalog import MAX_SEED
+from search.catalog import MAX_SEED, make_evaluator
 from search.games.contract import Game, Position
 from search.games.notation import BoardNotation
 from search.players.referee import MAX_TURNS, Adjudication
@@ -65,7 +65,7 @@ class CellMaker:
         where = {
             builder.start: start,
             "shuffle_positions": shuffle and builder.start == "positions",
-            "adjudication": _adjudication(point),
+            "adjudication": self._adjudication(point, spec, game, start),
         }
         if builder.start == "opening_plies" and point.get("opening_balance") is not None:
             wanted = {"plies": start, "balance": point["opening_balance"]}
@@ -75,6 +75,20 @@ class CellMaker:
                 point,
                 Cell(self._study, spec, agent, opponent, seed, guard, judge, names=names, **where),
             )
+
+    def _adjudication(self, point: Point, spec: GameSpec, game: Game, start: Any) -> Adjudication:
+        keys = {key: point.get(f"adjudicate.{key}") for key in Adjudication._fields}
+        if set(keys.values()) == {None}:
+            return Adjudication()
+        texts = self.position_lists.get((spec, start), [start])
+
+        def checked() -> Adjudication:
+            is_drawn = self._builder.start == "opening_plies"
+            return _adjudication(
+                game, start if is_drawn else max(map(game.plies_in, texts)), **keys
+            )
+
+        return self._once((spec, start), keys, checked)
 
     def _once(self, kind: Any, keys: Point, make: Callable[[], Made]) -> Made:
         known = (kind, *keys.items(), *map(type, keys.values()))  # to Python, True is 1
@@ -110,12 +124,19 @@ def game_spec(settings: Point) -> GameSpec:
     return GameSpec(name, tuple(values.over_defaults(given, defaults).items()))
 
 
-def _adjudication(point: Point) -> Adjudication:
-    plies, lead = point.get("adjudicate.plies"), point.get("adjudicate.lead")
-    return Adjudication(
-        None if plies is None else whole_number("adjudicate.plies", plies, 1, MAX_TURNS),
-        None if lead is None else number("adjudicate.lead", lead, 1e-9, MAX_SCORE),
-    )
+def _adjudication(game: Game, longest_opening: int, plies: Any, lead: Any) -> Adjudication:
+    """Refuse a rule that would decide games before they are played."""
+    if plies is not None:
+        plies = whole_number("adjudicate.plies", plies, 1, MAX_TURNS)
+        if plies <= longest_opening:
+            fault = f"={plies} counts the opening, and one has {longest_opening} plies; raise it"
+            raise InputError(Key("adjudicate.plies"), fault)
+    if lead is not None:
+        lead = number("adjudicate.lead", lead, 0, MAX_SCORE)
+        if lead <= (at_start := abs(make_evaluator(game, None, {}).score(game.rules, game.start))):
+            fault = f"={lead:g} must be over {at_start:g}, the lead with which the game starts"
+            raise InputError(Key("adjudicate.lead"), fault)
+    return Adjudication(plies, lead)
 
 
 def _balance(game: Game, plies: int, balance: Any) -> float:
@@ -124,7 +145,7 @@ def _balance(game: Game, plies: int, balance: Any) -> float:
         raise InputError(
             Key("opening_balance"),
             f"={balance}: no random opening of {plies} plies was found within that, in the units "
-            f"of the evaluator {next(iter(game.evaluators))}; allow more",
+            f"of the evaluator {next(iter(game.evaluators))}, which counts any komi; allow more",
         )
     return checked
 
@@ -178,7 +199,9 @@ def _positions(
         with located(start.origin):
             text = _canonical(builder, game, start.position)
         best = () if builder.trial_rules.plays_games else start.best_moves
-        distinct[text] = tuple(dict.fromkeys([*distinct.get(text, ()), *best]))
+        if set(distinct.setdefault(text, best)) != set(best):
+            fault = "an earlier line has this position, with other best moves; keep one"
+            raise InputError(fault, origin=start.origin)
     if not isinstance(source, PositionFile):
         return distinct, []
     count = plural(len(starts), "position")

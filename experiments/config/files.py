@@ -80,7 +80,7 @@ def check_items(data: Any, source: str) -> None:
         raise InputError(f"{source} has more than {MAX_YAML_ITEMS:,} items")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, errors: str = "strict") -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -94,7 +94,7 @@ def read_text(path: Path) -> str:
     if encoding == "utf-8-sig" and 0 in data[:2]:  # UTF-16 without its mark
         encoding = "utf-16-le" if data[0] else "utf-16-be"
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(

@@ -103,14 +103,25 @@ def record(line: Text, game: Game) -> Start:
 
         best = named(operands.get("bm", []))
         if isinstance(game.notation, OthelloNotation):
-            margins = re.findall(r"(\w+)\s*:\s*([-+]?[0-9]+)", ";".join(fields))
-            most = max((int(margin) for _, margin in margins), default=0)
-            best += named(
-                [game.notation.split(move)[0] for move, own in margins if int(own) == most]
-            )
+            best += named(_best_by_margin(fields, game))
         if avoided := named(operands.get("am", [])):
             best = [name for name in best or game.named_moves(position) if name not in avoided]
     return Start(line.origin, position, tuple(best))
+
+
+def _best_by_margin(fields: list[str], game: Game) -> list[str]:
+    """Where only the result counts, each move that keeps it is as good as the widest win."""
+    worths = {}
+    for field in (field for field in fields if field.strip() and field.split()[0] != "bm"):
+        if not (parts := re.fullmatch(r"\s*(\w+)\s*:\s*([-+]?[0-9]{1,3})\s*(%.*)?", field)):
+            if field.lstrip().startswith("%"):
+                break
+            raise InputError(f"{field.strip()!r} must be a move and its margin, such as G8:+18")
+        margin = int(parts[2])
+        worths["".join(game.notation.split(parts[1]))] = (
+            (margin > 0) - (margin < 0) if game.has_winner else margin
+        )
+    return [move for move, worth in worths.items() if worth == max(worths.values())]
 
 
 def _pgn(text: str, path: str, game: Game, notation: ChessNotation) -> Iterator[Start]:
@@ -122,7 +133,10 @@ def _pgn(text: str, path: str, game: Game, notation: ChessNotation) -> Iterator[
         here = f"{path}:{line}: "
         if token["tag"] and nesting:
             break
-        if token["tag"] and has_moves:  # the last game lacks its result
+        if token["comment"] and re.search(r'\n\[\w+ +"', token["comment"]):
+            raise InputError("this { opens a comment that runs into the next game", origin=here)
+        is_first_move = not nesting and re.match(r"1\.(?!\.)", token["word"] or "")
+        if (token["tag"] or is_first_move) and has_moves:  # the last game lacks its result
             yield Start(origin, position)
             position, origin, has_moves = game.position(), "", False
         if token["comment"] or (nesting and not token["bracket"]):

@@ -19,7 +19,17 @@ from search.validation import Key, nearest
 
 #: As `positions_column`, this says that each cell of a line is a move.
 WHOLE_LINE = "all"
-_COLUMN_NAMES = ("position", "positions", "pos", "moves", "opening", "openings", "sequence", "fen")
+_COLUMN_NAMES = (
+    "position",
+    "positions",
+    "pos",
+    "moves",
+    "opening",
+    "openings",
+    "sequence",
+    "fen",
+    "pgn",
+)
 #: A spreadsheet makes a rounded number of a long position, and a date of `2/3`.
 _SPOILED = r"[0-9]([.,][0-9]+)?[Ee]\+[0-9]+|[0-9]{1,2}-[A-Z][a-z]{2}(-[0-9]+)?"
 _MOST_HEADINGS = 4

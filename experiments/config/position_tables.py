@@ -33,11 +33,13 @@ class PositionFile(NamedTuple):
 
     @classmethod
     def read(cls, path: Path) -> "PositionFile":
-        lines = read_text(path.expanduser()).split("\n")
+        has_games = path.suffix.lower() in (".pgn", ".sgf")
+        # Their moves are ASCII, whatever the encoding of their players' names.
+        lines = read_text(path.expanduser(), "replace" if has_games else "strict").split("\n")
         if declared := re.fullmatch(r'"?sep=(.)"?[ ,;]*', lines[0], re.IGNORECASE):
             lines[0] = ""
         count = sum(bool(line.partition("#")[0].strip(" \t,;")) for line in lines)
-        if count > MAX_LINES and path.suffix.lower() not in (".pgn", ".sgf"):
+        if count > MAX_LINES and not has_games:
             raise InputError(f"{path} has {count:,} positions, over the limit of {MAX_LINES:,}")
         return cls(path, lines, declared and declared[1])
 

@@ -11,7 +11,6 @@ from experiments.planning.study import Cell, GameSpec, Study
 from search import Agent
 from search.algorithms.registry import ALGORITHMS
 from search.games.contract import Game
-from search.games.notation import BoardNotation
 from search.games.random_games import random_line
 from search.settings import has_budget
 from search.validation import PluginError
@@ -34,7 +33,7 @@ def estimate(study: Study, cell: Cell) -> Estimate:
     if cell.positions is not None:
         start = study.position_lists[cell.game, cell.positions][0]
     game = example_game(cell.game)
-    played = _plies_in(cell.game, start) if start else cell.opening_plies or 0
+    played = game.plies_in(start) if start else cell.opening_plies or 0
     branching = _branching_by_ply(cell.game)[played:]
     turns = range(
         1 if cell.trial_kind == "search" else len(branching)
@@ -53,14 +52,6 @@ def estimate(study: Study, cell: Cell) -> Estimate:
         if hits_guard:  # a game ends there
             return Estimate(seconds * len(cell.sides), True)
     return Estimate(seconds, False)
-
-
-@lru_cache(maxsize=1024)
-def _plies_in(spec: GameSpec, position: str) -> int:
-    notation = example_game(spec).notation
-    if isinstance(notation, BoardNotation):
-        position = notation.board_and_moves(position)[1]
-    return len(notation.split(position))
 
 
 def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:

@@ -12,7 +12,7 @@ from search.games.notation import BoardNotation, ColumnNumbers, Notation
 from search.hashing import combined
 from search.jit.functions import compilable_methods, must_return_integers
 from search.validation import InputError, Key, PluginError, nearest, whole_number
-from search.values import MAX_MOVE_NUMBERS, WIN
+from search.values import DRAW, MAX_MOVE_NUMBERS, WIN
 
 UNKNOWN_LENGTH = 10**6
 
@@ -266,6 +266,12 @@ class Game:
                 raise InputError(Key("position"), f" {text!r}: ", *error.parts) from None
         return position
 
+    def plies_in(self, text: str) -> int:
+        """Count the moves in a position that plylab wrote, without playing them."""
+        if isinstance(self.notation, BoardNotation):
+            text = self.notation.board_and_moves(text)[1]
+        return len(self.notation.split(text))
+
     def set_up(self, board: str) -> Position:
         """Return the position that is this board, with no moves played."""
         assert isinstance(self.notation, BoardNotation)
@@ -293,9 +299,13 @@ class Game:
             raise InputError(f"move {number}, {name}, could be {choices}")
         way_out = f"the game is over after {self.text_of(position)!r}"
         if names := list(self.named_moves(position)):
-            way_out = f"did you mean {nearest(name, names)}? Legal: {_abridged(names)}"
+            way_out = f"the legal ones are {_abridged(names)}"
+            if not isinstance(notation, BoardNotation):  # where a like name is seldom a like move
+                way_out = f"did you mean {nearest(name, names)}? Legal: {_abridged(names)}"
             if isinstance(notation, ColumnNumbers) and name == "0":
                 way_out = "columns count from 1"
+        elif self.draws_by_path and self.rules.final_value(position.state) == DRAW:
+            way_out += f"; {self.to_make_it_end}=false plays on past a draw by rule"
         raise InputError(f"move {number}, {name}, is not legal in {self.name}; {way_out}")
 
     def legal_moves(self, position: Position) -> list[int]:

@@ -59,7 +59,7 @@ def play_game(
                 leads.append(evaluator.score(game.rules, position.state) * (-1 if mover else 1))
             if len(leads) == PLIES_OF_A_LEAD and max(min(leads), -max(leads)) >= adjudication.lead:
                 return Outcome(position, float(leads[0] > 0), "lead")
-        if turns and len(position.moves) >= (adjudication.plies or math.inf):
+        if len(position.moves) >= (adjudication.plies or math.inf):
             return Outcome(position, 0.5, "length")
         choice = seats[mover].player.choose(position)
         if choice.move is not None and choice.move not in legal:

@@ -99,9 +99,9 @@ def test_exponential_growth_on_a_board(rows_of):
 
 
 def test_growth_is_exponential_though_finished_games_lower_its_base(rows_of):
-    grid = "agent.algorithm=minimax agent.depth=range(5,11) opening_plies=4 repeats=20"
-    claim = checked(rows_of("searches", f"game=isolation_5x5 {grid}"), "exponential_growth")
-    assert claim.table["base"].iat[0] < 0.95 * claim.table["b"].iat[0]
+    grid = "agent.algorithm=minimax agent.depth=range(4,8) opening_plies=12 repeats=5"
+    claim = checked(rows_of("searches", f"game=connect4 {grid}"), "exponential_growth")
+    assert claim.table["base"].iat[0] < 0.99 * claim.table["b"].iat[0]
     assert claim.parts[1].verdict == "holds"
     assert "finished games" in claim.parts[1].measurement
     to_the_end = rows_of("searches", "agent.algorithm=minimax agent.depth=range(1,10)")

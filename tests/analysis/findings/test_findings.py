@@ -94,6 +94,7 @@ def test_growth_tells_odd_depths_from_even_and_ratios_are_paired(rows_of):
     assert list(effect.filter(like="nodes_ratio")) == pytest.approx(list(expected))
 
 
+@pytest.mark.slow
 def test_the_theory_matches_the_counts_wherever_it_is_drawn(rows_of):
     grid = (
         "game.order=best,worst,random agent.algorithm=minimax,alphabeta agent.deepening=false,true"

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from search import InputError
@@ -5,6 +7,7 @@ from search import InputError
 SCHOLAR = "r1bqkb1r/pppp1ppp/2n2n2/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR w KQkq -"
 ENDING = "4k3/8/8/8/8/8/4P3/4K3 b - - 0 7"
 OBF = "-----OX--XO-----"
+SMALL_OTHELLO = "othello game.rows=4 game.cols=4"
 PGN = f"""\
 % an escaped line
 [Event "A \\"quoted\\" [name]"]
@@ -75,9 +78,11 @@ def read(files, loaded):
         (
             "a.obf",
             f"{OBF} X; A2:-10; B1:-10; C4:-12;",
-            "othello game.rows=4 game.cols=4",
+            "othello game.rows=4 game.cols=4 game.margin=true",
             {"": ("a2", "b1")},
         ),
+        ("a.obf", f"{OBF} X; A2:+2; B1:+6; C4:+0;", SMALL_OTHELLO, {"": ("a2", "b1")}),
+        ("a.pgn", "1. e4 e5\n\n1. d4 d5\n", "chess", {"e2e4 e7e5": (), "d2d4 d7d5": ()}),
         ("a.txt", "f5 d6\nF5F6E6\n", "othello", {"f5d6": (), "f5f6e6": ()}),
         ("a.sgf", SGF, "go game.size=5", {"c3 b4": (), "...../...X./...../.X.../..... O": ()}),
     ],
@@ -94,6 +99,15 @@ def test_each_format_gives_its_positions_and_best_moves(read, name, text, game, 
         ("a.pgn", PGN.replace("Nf3)", "Nf3"), "chess", "a.pgn:2: .* never closed"),
         ("a.pgn", "1. e4 {oops e5", "chess", "a.pgn:1: this { opens a comment"),
         ("a.pgn", '[Variant "Atomic"]\n1. e4', "chess", "a game of Atomic"),
+        (
+            "a.pgn",
+            '1. e4 {oops\n[Event "b"]\n1. d4 {x} d5',
+            "chess",
+            "a.pgn:1: .* into the next game",
+        ),
+        ("a.pgn", "Nf3 Nf6 Ng1 Ng8 " * 2 + "e4", "chess", "game.draws=false plays on"),
+        ("a.epd", f"{ENDING} am Kd8;\n{ENDING} am Kf8;", "chess", "a.epd:2: .* other best moves"),
+        ("a.obf", f"{OBF} X; A2:abc; B1:+6;", SMALL_OTHELLO, "a.obf:1: 'A2:abc' must be a move"),
         ("a.pgn", PGN, "othello", "read for game=chess"),
         ("a.epd", f"{ENDING}\n{SCHOLAR} bm Qa8;", "chess", "a.epd:2: move 1, Qa8"),
         ("a.sgf", SGF, "go", "a.sgf:1: this game is on 5×5, and game.size=9"),
@@ -105,3 +119,22 @@ def test_each_format_gives_its_positions_and_best_moves(read, name, text, game, 
 def test_a_fault_is_refused_with_its_line(read, name, text, game, message):
     with pytest.raises(InputError, match=message):
         read(name, text, game)
+
+
+def test_a_players_name_may_be_in_latin_1(files, loaded):
+    Path("a.pgn").write_bytes('[White "Müller"]\n\n1. e4 *'.encode("latin-1"))
+    assert (
+        loaded("searches", "game=chess agent.depth=1 positions=a.pgn").studies[0].trial_count == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("game=go adjudicate.lead=5", "must be over 7.5"),
+        ("game=othello position=f5d6c3 adjudicate.plies=3", "one has 3 plies"),
+    ],
+)
+def test_no_adjudication_may_decide_a_game_before_it_is_played(loaded, words, message):
+    with pytest.raises(InputError, match=message):
+        loaded("matches", words)

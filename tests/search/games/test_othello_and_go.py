@@ -97,6 +97,10 @@ def test_the_random_evaluator_is_a_function_of_the_position_and_its_seed(name):
     ("name", "expression"),
     [
         ("chess", "count(state.board.pawns & state.board.mover) + len(game.moves(state))"),
+        (
+            "chess",
+            "count(game.attacks(state, 1) & game.rank(2) | game.file(7) & state.board.pawns)",
+        ),
         ("othello", "count(game.playable(state.other, state.mover) & game.corners)"),
         ("go", "count(game.neighbours(state.mover) & game.empty(state)) + game.lead(state)"),
     ],

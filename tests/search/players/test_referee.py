@@ -28,7 +28,7 @@ class Scripted:
 def played(first, second, opening=""):
     movers = []
     seats = [Seat(first, 7), Seat(second, 8)]
-    end, score = play_game(
+    end, score, _ = play_game(
         TICTACTOE, TICTACTOE.position(opening), seats, lambda seat, *_: movers.append(seat)
     )
     return TICTACTOE.text(end.moves), score, movers

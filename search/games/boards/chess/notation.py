@@ -99,7 +99,8 @@ class ChessNotation(BoardNotation):
             )
         turn, rights, passed, clock, number = [*fields, *["0", "1"][len(fields) - 3 :]]
         if not re.fullmatch("[0-9]{1,4} [0-9]{1,4}", f"{clock} {number}"):
-            raise ValueError(f"its counters must be whole numbers, not {clock} and {number}")
+            fault = f"its counters must be whole numbers, not {clock} and {number}"
+            raise ValueError(f"{fault}; a line of EPD goes in a file, for positions=FILE")
         pieces, is_white = _pieces(placement), turn == "w"
         sides = (
             squares(at for at, piece in pieces.items() if piece.isupper() == wanted)

@@ -4,7 +4,17 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from search.games.boards.cell_sets import count, folded, low_word, next_words, raised, with_low_bits
-from search.games.boards.chess.attacks import DARK_SQUARES, only
+from search.games.boards.chess.attacks import (
+    DARK_SQUARES,
+    KING_STEPS,
+    KNIGHT_JUMPS,
+    NOWHERE,
+    PAWN_CAPTURES,
+    bishop_attacks,
+    only,
+    rook_attacks,
+    squares,
+)
 from search.games.boards.chess.moves import (
     QUEEN,
     WORTH,
@@ -26,6 +36,8 @@ from search.values import DRAW, LOSS
 
 PLAYING, MATED, DRAWN = range(3)
 FIFTY_MOVES = 100  # in plies
+_FILES = LookupTable(squares(range(file, 64, 8)) for file in range(8))
+_RANKS = LookupTable(squares(range(8 * rank, 8 * rank + 8)) for rank in range(8))
 #: A random number for each side, kind and square.
 _PIECE_KEYS = LookupTable(scramble(number) for number in range(2 * 8 * 64))
 
@@ -141,6 +153,28 @@ class Chess(NamedTuple):
             return 0
         gain = WORTH[kind_on(state.board, target)] + WORTH[promotion]
         return 16 * gain - WORTH[kind_on(state.board, origin)]
+
+    def file(self, number: int) -> int:
+        """Return the squares of a file, from 0 for the a-file. It is for evaluators."""
+        return _FILES[number]
+
+    def rank(self, number: int) -> int:
+        return _RANKS[number]
+
+    def attacks(self, state: ChessState, square: int) -> int:
+        """Return the squares that the piece on a square attacks or defends."""
+        board, here = state.board, only(square)
+        occupied, attacked = board.mover | board.other, NOWHERE
+        if here & (board.bishops | board.queens):
+            attacked |= bishop_attacks(square, occupied)
+        if here & (board.rooks | board.queens):
+            attacked |= rook_attacks(square, occupied)
+        if here & board.pawns:
+            attacked |= PAWN_CAPTURES[
+                64 * (bool(here & board.mover) == board.white_to_move) + square
+            ]
+        attacked |= KNIGHT_JUMPS[square] if here & board.knights else NOWHERE
+        return attacked | (KING_STEPS[square] if here & board.kings else NOWHERE)
 
     def moves_are_cheap(self) -> bool:
         return False
