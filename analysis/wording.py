@@ -4,6 +4,9 @@ import difflib
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
+SIDES = ("agent", "opponent")
+#: A side with a `player` has one of these as its algorithm: a user's class, or another program.
+OUTSIDE = ("class", "engine")
 #: These are named even at their defaults, since a reader cannot guess either.
 ALWAYS_NAMED = ("algorithm", "ties")
 
@@ -19,8 +22,8 @@ def key_of(factor: str) -> str:
     section, _, setting = factor.partition("_")
     if not setting or section not in ("game", "agent", "opponent", "guard", "adjudicate"):
         return factor
-    if section != "game" and setting.startswith("params_"):
-        return f"{section}.params.{setting.removeprefix('params_')}"
+    if section != "game" and setting.startswith(("params_", "options_")):
+        return f"{section}.{setting.replace('_', '.', 1)}"
     return f"{section}.{setting}"
 
 
@@ -98,11 +101,12 @@ def limit_nodes_instead(given: Container[str]) -> str:
 
 def player_text(factors: Mapping[str, Any], side: str, defaults: Mapping[str, Any]) -> str:
     """Describe one side of a cell, as in `alphabeta, depth=3, evaluator=open`."""
-    text, name = factors[f"{side}_algorithm"], factors.get(f"{side}_name")
+    text = factors.get(f"{side}_player") or factors[f"{side}_algorithm"]
+    name = factors.get(f"{side}_name")
     if text != "random":
         for factor, value in factors.items():
             section, _, key = key_of(factor).partition(".")
             is_news = value is not None and value != defaults.get(factor)
-            if section == side and is_news and key not in (*ALWAYS_NAMED, "name"):
+            if section == side and is_news and key not in (*ALWAYS_NAMED, "name", "player"):
                 text += f", {key}={setting_text(value)}"
     return f"{name} ({text})" if name else str(text)

@@ -1,6 +1,7 @@
 """The manual's examples work."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -49,8 +50,8 @@ def test_experiment_files(plylab, block):
 def test_programs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(executors, "OnRay", lambda given, _: executors.InProcess(given.resources))
-    names = {}
-    exec(block, names)
+    Path("program.py").write_text(block)
+    names = runpy.run_path(str(tmp_path / "program.py"))
     assert names["result"].nodes > 1 if "result" in names else names["frames"].manifest["studies"]
 
 

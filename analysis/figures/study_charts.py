@@ -25,6 +25,7 @@ MAX_GRID_PANELS = 36
 _BEST_ACROSS = [*LIMITS, "opponent_depth", "opponent_time_ms", "opponent_nodes", "game_branching"]
 _BEST_AS_SERIES = [
     "run",
+    "agent_player",
     "agent_algorithm",
     "agent_evaluator",
     "agent_ordering",
@@ -88,8 +89,8 @@ def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[st
     else:
         wanted = {
             "solved": "solved" in table,
-            "nodes": not has_budget(table).all(),
-            "depth": has_budget(table).any(),
+            "nodes": not has_budget(table).all() or table["depth"].isna().all(),
+            "depth": has_budget(table).any() and table["depth"].notna().any(),
         }
     wanted["mistake_rate"] = "mistake_rate" in table
     return [measure for measure, is_wanted in wanted.items() if is_wanted]

@@ -36,7 +36,7 @@ def cell_results(table: pd.DataFrame) -> Finding | None:
     ]
     measures += [
         name
-        for name in ("adjudicated", "cut_short", "failed")
+        for name in ("adjudicated", "forfeits", "forfeit_wins", "cut_short", "failed")
         if name in table and table[name].any()
     ]
     shown = table[[*dict.fromkeys(axes), *measures]].sort_values(axes, kind="stable")
@@ -61,9 +61,10 @@ def _match(cell: pd.Series) -> str:
 
 def _search(cell: pd.Series) -> str:
     nodes = interval_of(cell, "nodes")
+    depth = f" and reaches depth {cell['depth']:.3g}" if pd.notna(cell["depth"]) else ""
     count = spoken(nodes, ",.0f") if cell["boards"] > 1 else f"{nodes.estimate:,.0f}"
     return (
-        f"A search visits {count} nodes and reaches depth {cell['depth']:.3g} in "
+        f"A search visits {count} nodes{depth} in "
         f"{cell['seconds'] * 1e3:,.3f} ms, over {plural(int(cell['boards']), 'position')}."
         + _shares(cell)
     )

@@ -83,7 +83,7 @@ def _as_agents(
 
 
 def _by_limits(rows: pd.DataFrame, side: str, searches: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    rows = rows[rows[f"{side}_algorithm"] != "random"]
+    rows = rows[~rows[f"{side}_algorithm"].isin(["random", "class"])]
     limits = [f"{side}_{limit}" for limit in LIMITS if rows[f"{side}_{limit}"].notna().any()]
     who = [name for name in (f"{side}_name", f"{side}_algorithm") if name in rows]
     factors = [*axes_of(rows[who].drop_duplicates(), who), *limits]

@@ -55,6 +55,8 @@ class Turn:
             "value": value_text(self.value, self.is_proven),
             "nodes": f"{self.nodes:,}",
         }
+        if self.depth is None:  # a player may tell its nodes alone
+            facts = {"nodes": facts["nodes"]}
         return facts | ({"line": " ".join(self.line)} if self.line else {})
 
 

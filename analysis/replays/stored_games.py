@@ -21,6 +21,8 @@ _ENDINGS = {
     "guard": "The guard cut the game short.",
     "error": "The game failed: {error}",
     "adjudicated": "It was adjudicated, by its {adjudication}.",
+    "forfeit": "The {fault_side} forfeited ({fault}): {fault_detail}",
+    "resigned": "The loser resigned.",
 }
 
 

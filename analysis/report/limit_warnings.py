@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.runs.factors import is_timed, value_label
 from analysis.runs.loading import Run
-from analysis.wording import plural
+from analysis.wording import OUTSIDE, plural
 
 #: A search that one of these limits ended has this `stop`.
 _STOPS = {"depth": "depth", "nodes": "nodes", "time_ms": "time", "game_time_ms": "time"}
@@ -39,8 +39,8 @@ def idle_limits(run: Run) -> Iterator[str]:
 
 def _uses(rows: pd.DataFrame, stops: pd.DataFrame, side: str, limit: str) -> pd.DataFrame:
     """For one side's limit, list whose it is, its level, and whether it ended a search."""
-    # Random play ignores all limits, and MCTS uses a depth without stopping at it.
-    without_stops = ["random", "mcts"] if limit == "depth" else ["random"]
+    # Random play ignores all limits, outsiders keep their own, and MCTS never stops at a depth.
+    without_stops = ["random", *OUTSIDE, *(["mcts"] if limit == "depth" else [])]
     chosen = rows[f"{side}_{limit}"].notna() & ~rows[f"{side}_algorithm"].isin(without_stops)
     chosen &= rows["trial"].isin(
         stops.loc[~stops["stop"].isin(["guard", "error"]), "trial"].unique()

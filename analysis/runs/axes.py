@@ -13,6 +13,8 @@ _LEADING = [
     "game",
     "agent_name",
     "opponent_name",
+    "agent_player",
+    "opponent_player",
     "agent_algorithm",
     "agent_evaluator",
     "opponent_algorithm",

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.wording import key_of, printable
+from analysis.wording import SIDES, key_of, printable
 
 _SECTIONS = ("game", "agent", "opponent")
 _OTHERS = (
     *("run", "position", "positions", "shuffle_positions", "opening_plies"),
     *("seed", "judge", "guard_nodes"),
-    *("opening_balance", "adjudicate_plies", "adjudicate_lead"),
+    *("opening_balance", "adjudicate_plies", "adjudicate_lead", "on_fault"),
 )
 #: A game's label has these in it.
 BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
@@ -95,7 +95,8 @@ def with_game_labels(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def title(factor: str) -> str:
-    words = factor.removeprefix("agent_").removeprefix("game_").replace("params_", "")
+    words = factor.removeprefix("agent_").removeprefix("game_")
+    words = words.replace("params_", "").replace("options_", "")
     words = words.replace("opponent_", "opponent's ").replace("_", " ")
     return _TITLES.get(factor, printable(words))
 
@@ -114,6 +115,8 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
     def phrase(factor: str, value: Any) -> str:
         if factor in ("game", "agent_name", "agent_algorithm", "agent_evaluator"):
             return value_label(value)
+        if factor == "agent_player":
+            return value_label(value) if pd.notna(value) else "plylab"
         if factor == "opponent_name":
             return f"against {value_label(value)}"
         name, _, unit = title(factor).removesuffix(")").partition(" (")
@@ -148,7 +151,7 @@ def short_label(value: Any) -> str:
 def _is_moot_if_unset(factor: str) -> bool:
     """Say whether a gap means only that the setting is another game's or evaluator's."""
     return factor.startswith(
-        ("game_", "agent_params", "opponent_params", "agent_name", "opponent_name")
+        ("game_", *(f"{side}_{own}" for side in SIDES for own in ("params", "options", "name")))
     )
 
 

@@ -26,10 +26,12 @@ FAILED_SUFFIX = "-failed.parquet"
 #: The columns that a reproduction need not match.
 UNREPEATABLE = (
     *("seconds", "seconds_allowed", "seconds_waited"),
-    *("host", "compiled", "why_interpreted"),
+    *("host", "compiled", "why_interpreted", "fault_detail"),
 )
 #: Rows from the first release have a gap in these columns.
 ADDED_LATER = ("start_key", "fault_side", "legal_moves")
+#: A side forfeits a game in one of these ways.
+FAULTS = ("load", "crash", "illegal", "timeout")
 FACTOR_TYPES = ("text", "int", "float", "bool")
 
 _COST_CLAIMS = (
@@ -80,6 +82,7 @@ _HOW_SEARCHED = {
     "true_plies_to_end": "int",
     "move_value": "float",
     "mistake": "bool",
+    "minimax_value": "float",
 }
 
 #: These are each frame's own columns and their types. The manifest lists the rest: the factors,
@@ -126,6 +129,8 @@ COLUMNS: dict[str, dict[str, str]] = {
         "ending": "text",
         "adjudication": "text",
         "fault_side": "text",
+        "fault": "text",
+        "fault_detail": "text",
         **_ORIGIN,
     },
     "moves": {

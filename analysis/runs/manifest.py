@@ -151,7 +151,7 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
     if len(manifest.get("hypotheses", {})) > MAX_HYPOTHESES:
         return False
     hypotheses = [found.study in manifest["studies"] for found, _ in hypotheses_of(manifest)]
-    mappings.append(isinstance(manifest.get("hypotheses_seen", {}), dict))
+    mappings += [isinstance(manifest.get(key, {}), dict) for key in ("hypotheses_seen", "engines")]
     return bool(studies) and all(
         [
             *studies,

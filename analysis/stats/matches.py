@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.stats.intervals import Interval, slope_weights
-from analysis.stats.pairs import PAIR_SCORES, SCORED_ENDINGS, ScoredPair
+from analysis.stats.pairs import PAIR_SCORES, SCORED_ENDINGS, ScoredPair, moves_after
 from analysis.stats.samples import pair_samples, start_numbers
 from analysis.stats.sprt import SequentialTest, Sprt
 
@@ -68,10 +68,7 @@ def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
 def game_records(pairs: pd.DataFrame) -> pd.Series:
     """Return text that is equal for pairs that played the same moves from the same board."""
     columns = start_numbers(pairs), pairs["opening"], pairs["moves"], pairs["moves_2"]
-    records = (
-        f"{start} {first[len(opening) :]} {second[len(opening) :]}"
-        for start, opening, first, second in zip(*columns, strict=True)
-    )
+    records = (f"{start}{moves_after(*texts)}" for start, *texts in zip(*columns, strict=True))
     return pd.Series(records, pairs.index, dtype="str")
 
 

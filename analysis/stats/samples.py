@@ -6,7 +6,13 @@ into one. Among games it is a pair, unless that only replays another.
 
 import pandas as pd
 
-from analysis.stats.pairs import CHANCE_SETTINGS, is_deterministic, pair_sample
+from analysis.stats.pairs import (
+    CHANCE_SETTINGS,
+    has_outsider,
+    is_deterministic,
+    moves_after,
+    pair_sample,
+)
 
 
 def start_column(rows: pd.DataFrame) -> str:
@@ -26,11 +32,16 @@ def pair_samples(pairs: pd.DataFrame) -> pd.Series:
     columns = [f"{side}_{name}" for side in ("agent", "opponent") for name in CHANCE_SETTINGS]
     cell = pairs.groupby(columns, dropna=False, observed=True, sort=False).ngroup()
     firsts = pairs.loc[~cell.duplicated(), columns].astype(object)
-    deterministic = [
-        is_deterministic(row) for row in firsts.where(firsts.notna(), None).to_dict("records")
-    ]
+    cells = firsts.where(firsts.notna(), None).to_dict("records")
+    deterministic, outside = list(map(is_deterministic, cells)), list(map(has_outsider, cells))
+    moves = [""] * len(pairs)
+    if any(outside):
+        games = zip(cell, pairs["opening"], pairs["moves"], pairs["moves_2"], strict=True)
+        moves = [moves_after(*texts) if outside[own] else "" for own, *texts in games]
     trees = pairs["tree_seed"].astype("Int64").to_numpy(object, na_value=None)
     keys = pairs["start_key"].astype(object)
     starts = keys.where(keys.notna(), pairs["opening"].astype(object))
-    names = map(pair_sample, pairs["trial"], trees, starts, map(deterministic.__getitem__, cell))
+    names = map(
+        pair_sample, pairs["trial"], trees, starts, map(deterministic.__getitem__, cell), moves
+    )
     return pd.Series(names, pairs.index, dtype="str")

@@ -26,6 +26,7 @@ from analysis.stats.matches import elo_interval, scored_pairs
 from analysis.stats.samples import start_numbers
 from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import completed, with_given_positions, with_interval
+from analysis.wording import OUTSIDE
 
 #: Games in which every node above the last ply has `game_branching` children.
 REGULAR_TREES = ("uniform", "incremental", "pgame")
@@ -192,7 +193,7 @@ def _blocks(pairs: pd.DataFrame, cell: pd.Series) -> pd.Series:
 def _has_one_count(cells: pd.DataFrame) -> pd.Series:
     """Say in which cells any further search would give the same counts, as one sample does."""
     is_steady = (
-        ~cells["agent_algorithm"].isin(["random", "mcts"])
+        ~cells["agent_algorithm"].isin(["random", "mcts", *OUTSIDE])
         & ~cells["agent_ordering"].astype("str").str.contains("shuffled")
         & (cells["agent_ties"] != "random")
         & ~is_timed(cells)

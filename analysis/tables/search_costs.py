@@ -20,22 +20,22 @@ def efforts(moves: pd.DataFrame) -> pd.DataFrame:
     Near the end a search stops at a proof, and its depth says nothing about its limit. So `plies`
     sums the depths of the `unproven` moves alone.
     """
-    unproven = moves["stop"] != "proven"
+    unproven = (moves["stop"] != "proven") & moves["depth"].notna()  # a class gives no depth
     counts = pd.DataFrame(
         {
             "moves": 1,
-            "nodes": moves["nodes"].astype(float),
+            "nodes": moves["nodes"].astype(float),  # an engine may not say, which leaves a gap
             "seconds": moves["seconds"],
             "unproven": unproven,
             "plies": moves["depth"].astype(float) * unproven,
         }
     )
-    return counts.groupby([moves["trial"], moves["side"]], observed=True).sum()
+    return counts.groupby([moves["trial"], moves["side"]], observed=True).sum(min_count=1)
 
 
 def total(effort: pd.DataFrame, trials: pd.Series, side: str) -> pd.Series:
     """Return one side's sums over these trials, with its mean `depth`."""
-    sums = effort.reindex(pd.MultiIndex.from_product([trials.unique(), [side]])).sum()
+    sums = effort.reindex(pd.MultiIndex.from_product([trials.unique(), [side]])).sum(min_count=1)
     sums["depth"] = sums["plies"] / sums["unproven"] if sums["unproven"] else float("nan")
     return sums
 

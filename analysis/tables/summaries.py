@@ -74,7 +74,9 @@ def cell_table(
     if kind == "search":
         return factors.join(_search_cells(rows, cell, counters))
     cells = (_match_cell(games, judged) | _tested(games, test) for _, games in rows.groupby(cell))
-    return factors.join(pd.DataFrame(cells))
+    table = pd.DataFrame(cells)
+    counts = list(table.filter(like="forfeit"))
+    return factors.join(table.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int)))
 
 
 def with_given_positions(searches: pd.DataFrame) -> pd.DataFrame:
@@ -163,6 +165,9 @@ def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, A
     }
     if "adjudicate_plies" in games or "adjudicate_lead" in games:
         cell["adjudicated"] = int((games["ending"] == "adjudicated").sum())
+    if (forfeited := games.loc[games["ending"] == "forfeit", "fault_side"]).size:
+        cell["forfeits"] = int((forfeited == "agent").sum())
+        cell["forfeit_wins"] = len(forfeited) - cell["forfeits"]
     if judged is not None and games["judge"].any():
         cell |= _mistakes(judged.merge(pairs[["trial", "sample"]], on="trial"))
     return cell

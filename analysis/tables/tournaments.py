@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, points_of
 from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game_labels
+from analysis.runs.format import FAULTS
 from analysis.stats import bradley_terry
 from analysis.stats.intervals import Interval, mean_interval
 from analysis.stats.matches import scored_pairs, share_interval
@@ -94,19 +95,21 @@ def events(games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None) -> It
 
 
 def _entries(games: pd.DataFrame) -> pd.DataFrame:
-    """List every agent, with its pairs that were left out, and those that it ended itself."""
+    """List every agent, with its pairs that were left out, those that it ended, and its forfeits."""
     seats = pd.concat(
-        games[["trial", "pair", "ending"]].assign(
+        games[["trial", "pair", "ending", "fault"]].assign(
             name=games[f"{side}_name"],
             algorithm=games[f"{side}_algorithm"].astype("str"),
             is_at_fault=games["fault_side"] == side,
         )
         for side in _SIDES
     )
+    faults = FAULTS if (games["ending"] == "forfeit").any() else ()
     return pd.DataFrame(
         {"name": name, "algorithm": own["algorithm"].iat[0]}
         | left_out(own)
-        | {"at_fault": own.loc[own["is_at_fault"], "trial"].nunique()}
+        | {"at_fault": own.loc[own["is_at_fault"] & own["fault"].isna(), "trial"].nunique()}
+        | {fault: int((own["is_at_fault"] & (own["fault"] == fault)).sum()) for fault in faults}
         for name, own in seats.groupby("name", observed=True)
     )
 
@@ -152,11 +155,11 @@ def _standings(
     for entry in entries.to_dict("records"):
         name = entry["name"]
         own = views.iloc[by_name.get(name, [])]
-        sums = effort.reindex(pd.MultiIndex.from_frame(own[["trial", "side"]])).sum()
+        sums = effort.reindex(pd.MultiIndex.from_frame(own[["trial", "side"]])).sum(min_count=1)
         rows.append(
             {"name": name, "algorithm": entry["algorithm"]}
             | with_interval("elo", ratings.get(name, _UNRATED))
-            | {column: entry[column] for column in FAULT_COLUMNS}
+            | {column: entry[column] for column in (*FAULT_COLUMNS, *FAULTS) if column in entry}
             | {**counts.loc[name], "score": own["score"].mean()}
             | {
                 "depth": _per(sums["plies"], sums["unproven"]),

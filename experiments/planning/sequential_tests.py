@@ -4,7 +4,14 @@ Pairs finish in any order. Each is held back until all before it are in, and tho
 are dropped, so the stored rows are the same for any number of workers.
 """
 
-from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, is_deterministic, pair_sample
+from analysis.stats.pairs import (
+    SCORED_ENDINGS,
+    ScoredPair,
+    has_outsider,
+    is_deterministic,
+    moves_after,
+    pair_sample,
+)
 from analysis.stats.sprt import UNDECIDED, SequentialTest, Sprt
 from experiments.planning.study import Cell, Study
 from experiments.planning.trial_plan import Finished, Result, Trial
@@ -63,5 +70,8 @@ def _scored(trial: Trial, finished: Finished, deterministic: bool) -> ScoredPair
     first, second = finished.main
     if first["ending"] not in SCORED_ENDINGS or second["ending"] not in SCORED_ENDINGS:
         return None, None
-    sample = pair_sample(trial.id, first["tree_seed"], first["start_key"], deterministic)
+    moves = ""
+    if has_outsider(trial.cell.factors):
+        moves = moves_after(first["opening"], first["moves"], second["moves"])
+    sample = pair_sample(trial.id, first["tree_seed"], first["start_key"], deterministic, moves)
     return (first["score"] + second["score"]) / 2, sample

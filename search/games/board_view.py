@@ -22,7 +22,7 @@ class BoardView(NamedTuple):
     #: If its pieces differ, this gives the capital letter of the one on a cell.
     piece: Callable[[Any, int], str] | None = None
     #: This gives the cell on which a move ends, if any.
-    cell_of: Callable[[int], int | None] = lambda move: move
+    cell_of: Callable[[int], int | None] = int
 
 
 def stone_on(state: Any, cell: int) -> Occupant:

@@ -6,6 +6,7 @@ whole history. Instead a game is scored as it stands after three plies for each 
 
 import re
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from search.games.board_view import stone_on
@@ -240,6 +241,6 @@ def go(size: int = 9, komi: float = 7.5) -> Game:
         board=Board(size, size)
         .view(stone_on)
         ._replace(
-            column_names=list(COLUMNS[:size]), is_first_sides_turn=lambda state: state.black_to_move
+            column_names=list(COLUMNS[:size]), is_first_sides_turn=attrgetter("black_to_move")
         ),
     )

@@ -6,6 +6,7 @@ stand for a pass, and the 8×8 board still fits one machine word.
 
 import re
 from collections.abc import Iterable
+from operator import attrgetter
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -165,6 +166,9 @@ class OthelloNotation(BoardNotation):
         row, col = divmod(move, self._board.cols)
         return "pass" if move == self.unwritten_pass else f"{ascii_lowercase[col]}{row + 1}"
 
+    def cell_of(self, move: int) -> int | None:
+        return None if move == self.unwritten_pass else move
+
     def split(self, position: str) -> list[str]:
         moves = re.sub(r"(?:^|\s)[0-9]+\.", " ", position.lower())
         words = re.findall(r"[a-z][0-9]+|pass|pa|ps|--|\S", moves)
@@ -234,7 +238,7 @@ def othello(rows: int = 8, cols: int = 8, margin: bool = False) -> Game:
         board=view._replace(
             cells=view.cells[::-1],
             row_names=view.row_names[::-1],
-            is_first_sides_turn=lambda state: state.black_to_move,
-            cell_of=lambda move: None if move == notation.unwritten_pass else move,
+            is_first_sides_turn=attrgetter("black_to_move"),
+            cell_of=notation.cell_of,
         ),
     )

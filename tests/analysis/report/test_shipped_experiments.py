@@ -89,11 +89,11 @@ def test_a_notebook_gets_the_reports_numbers_and_figures(everything, claims):
 
 def test_the_report_in_a_browser(everything, browser_page):
     page = browser_page(everything / "report.html", width=380)
-    assert page.locator(".summary tbody a").all_inner_texts() == list(CLAIM_IDS)
+    assert all(page.locator(f"details.section#{name}").count() == 1 for name in CLAIM_IDS)
     assert page.evaluate("[...document.images].filter(it => !it.naturalWidth).length") == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
-    page.click(".summary a[href='#pathology']")
-    assert abs(page.locator("#pathology").bounding_box()["y"]) < 60
+    page.click("nav a[href='#pathology']")
+    page.wait_for_selector("#pathology[open]")
     for claim_id in CLAIM_IDS:
         assert page.locator(f"#{claim_id} :is(.formula, .command)").count() == 2
     assert page.pdf().startswith(b"%PDF")

@@ -91,6 +91,11 @@ except KeyboardInterrupt:
     assert python(code) == "interrupted"
 
 
+@pytest.mark.parametrize("name", ["chess", "connect4", "go", "mnk", "othello", "uniform"])
+def test_a_game_can_be_pickled(name):
+    assert pickle.loads(pickle.dumps(game := make_game(name))).start == game.start
+
+
 @pytest.mark.slow
 def test_a_game_that_has_been_searched_can_go_to_another_process(tmp_path):
     game = make_game("isolation", rows=9, cols=9)

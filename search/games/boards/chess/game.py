@@ -1,5 +1,7 @@
 """The game of chess is put together here."""
 
+from operator import attrgetter
+
 from search.games.board_view import Occupant, stone_on
 from search.games.boards.chess.evaluators import PieceSquare, material
 from search.games.boards.chess.moves import LETTERS, MOVE_NUMBERS, kind_on, parts_of
@@ -12,6 +14,14 @@ from search.validation import flag
 
 def _occupant(state: ChessState, square: int) -> Occupant:
     return stone_on(state.board, square)
+
+
+def _piece(state: ChessState, square: int) -> str:
+    return LETTERS[kind_on(state.board, square)]
+
+
+def _destination(move: int) -> int:
+    return parts_of(move)[1]
 
 
 def chess(draws: bool = True) -> Game:
@@ -30,8 +40,8 @@ def chess(draws: bool = True) -> Game:
         board=Board(8, 8)
         .view(_occupant)
         ._replace(
-            is_first_sides_turn=lambda state: state.board.white_to_move,
-            piece=lambda state, square: LETTERS[kind_on(state.board, square)],
-            cell_of=lambda move: parts_of(move)[1],
+            is_first_sides_turn=attrgetter("board.white_to_move"),
+            piece=_piece,
+            cell_of=_destination,
         ),
     )
