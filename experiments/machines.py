@@ -21,6 +21,7 @@ _TRIAL_MODULES = (
     "planning/openings.py",
     "planning/study.py",
     "planning/trial_plan.py",
+    "execution/seating.py",
     "execution/worker.py",
 )
 _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")

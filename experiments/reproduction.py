@@ -2,23 +2,28 @@
 
 import dataclasses
 import random
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from analysis.runs.differences import Difference, differences
+from analysis.runs.differences import SHOWN, Difference, differences
 from analysis.runs.format import CONFIG
-from analysis.runs.loading import read_run
+from analysis.runs.loading import Run, read_run
 from analysis.runs.manifest import read_manifest
 from experiments.config.keys import RESOURCE_KEYS
 from experiments.config.loading import load_experiment
 from experiments.config.overrides import parse_overrides
 from experiments.execution.executors import executor
 from experiments.machines import code_hash
+from experiments.planning.engines import with_engines
+from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import check_memory
+from experiments.planning.trial_plan import Trial, trials_of
 from experiments.progress import note
-from experiments.rerunning import run_again
+from experiments.rerunning import run_again, unrepeatable_forfeits
+from experiments.rule_checks import breaches
 from search import InputError
 from search.validation import nearest
 
@@ -31,6 +36,8 @@ class Reproduction:
     damaged: list[str]
     differing: int  # trials
     first_differences: list[Difference]
+    #: By study, so many of the trials checked cannot be repeated, and were held to the rules.
+    by_rules: Mapping[str, int]
 
 
 def reproduce(
@@ -55,10 +62,45 @@ def reproduce(
     original = read_run(folder)
     ids = pd.concat([original.searches["trial"], original.games["trial"]]).unique().tolist()
     chosen = set(random.sample(ids, sample) if sample and sample < len(ids) else ids)
-    with executor(experiment) as workers:
-        note(f"{experiment.name}: running {len(chosen):,} trials again, {workers.where}")
-        again = run_again(experiment, original, chosen, workers)
-    differing, first = differences(original, again, chosen)
+    by_rules = _unrepeatable(experiment, unrepeatable_forfeits(original), chosen)
+    breached = list(breaches(original, by_rules))
+    exact = chosen - {trial.id for trial in by_rules}
+    differing, first = (
+        _run_and_compare(experiment, original, exact, trust) if exact else (set(), [])
+    )
+    differing |= {trial for trial, _ in breached}
+    first = [*first, *(difference for _, difference in breached)][:SHOWN]
     planned = sum(study.trial_count for study in experiment.studies)
     planned -= sum(study.trials for study in original.studies.values()) - original.trials_planned
-    return Reproduction(planned, len(ids), len(chosen), original.damaged, len(differing), first)
+    studies = Counter(trial.cell.study for trial in by_rules)
+    return Reproduction(
+        planned, len(ids), len(chosen), original.damaged, len(differing), first, studies
+    )
+
+
+def _unrepeatable(experiment: Experiment, forfeits: set[str], chosen: set[str]) -> list[Trial]:
+    return [
+        trial
+        for study in experiment.studies
+        for cell in study.cells
+        if forfeits or not cell.is_repeatable
+        for trial in trials_of(study, cell)
+        if trial.id in chosen and (trial.id in forfeits or not cell.is_repeatable)
+    ]
+
+
+def _run_and_compare(
+    experiment: Experiment, original: Run, trials: set[str], trust: bool
+) -> tuple[set[str], list[Difference]]:
+    studies = [
+        dataclasses.replace(study, cells=tuple(cell for cell in study.cells if cell.is_repeatable))
+        for study in experiment.studies
+    ]
+    engines = with_engines(dataclasses.replace(experiment, studies=tuple(studies)), trust).engines
+    for command, name in engines.items():
+        if (was := original.manifest.get("engines", {}).get(command)) != name:
+            note(f"note: {command} was {was}, and here is {name}")
+    with executor(experiment) as workers:
+        note(f"{experiment.name}: running {len(trials):,} trials again, {workers.where}")
+        again = run_again(experiment, original, trials, workers)
+    return differences(original, again, trials)

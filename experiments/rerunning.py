@@ -36,6 +36,16 @@ def run_again(
         return read_run(Path(scratch))
 
 
+def unrepeatable_forfeits(run: Run) -> set[str]:
+    """Return the trials in which a fault depended on the clock."""
+    if (games := run.games).empty:
+        return set()
+    is_on_the_clock = (
+        is_timed(games) | is_timed(games, "opponent") | games["fault"].isin(["timeout"])
+    )
+    return set(games.loc[games["fault"].notna() & is_on_the_clock, "trial"])
+
+
 def _clock_stops(run: Run) -> dict[str, dict[str, tuple[int, ...]]]:
     """For each trial and each of its timed sides, list the node counts at which searches ended."""
     stops: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)

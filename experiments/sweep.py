@@ -8,6 +8,7 @@ from analysis.wording import plural
 from experiments.config.loading import Overrides, Source, load_experiment
 from experiments.config.study_kinds import STUDY_KINDS
 from experiments.execution.executors import executor
+from experiments.planning.engines import with_engines
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import cautions, check_memory
 from experiments.progress import note
@@ -24,14 +25,16 @@ def run(
     *,
     config_dir: str | Path | Iterable[str | Path] = (),
     report: bool = True,
+    trust: bool = False,
 ) -> Path:
     """Run an experiment, write its report, and return the run folder.
 
     The experiment is a name, a file, a dict or a DictConfig; by default, the quickstart.
+    An engine that a file names is started only on `trust`.
     """
     folders = [config_dir] if isinstance(config_dir, str | Path) else config_dir or ()
     loaded = load_experiment(experiment, overrides, config_dirs=folders)
-    sweep(loaded)
+    sweep(loaded, trust)
     for warning in _report_warnings(loaded) if report else _failures(loaded.out):
         note(warning)
     return loaded.out.absolute()
@@ -53,9 +56,10 @@ def _report_warnings(experiment: Experiment) -> list[str]:
     return report_on(experiment.out, experiment.studies).warnings
 
 
-def sweep(experiment: Experiment) -> None:
+def sweep(experiment: Experiment, trust: bool = False) -> None:
     """Run the trials that the run folder does not hold yet."""
     check_memory(experiment)
+    experiment = with_engines(experiment, trust)
     total = sum(study.trial_count for study in experiment.studies)
     with (
         executor(experiment) as workers,

@@ -67,11 +67,12 @@ def _compare_sample(
     """Return how many times as fast the sample ran, if it ran long enough to say."""
     from analysis.runs.differences import differences  # pandas is slow to import
     from analysis.runs.loading import read_run
-    from experiments.rerunning import run_again
+    from experiments.rerunning import run_again, unrepeatable_forfeits
 
     by_cell = _stored_in_cells(experiment, stored)
     original = read_run(experiment.out, set(itertools.chain(*by_cell)))
-    sample = _within_budget(_seconds(original))
+    if not (sample := _within_budget(_seconds(original)) - unrepeatable_forfeits(original)):
+        return None
     note(f"note: {cause}, so running {plural(len(sample), 'stored trial')} again")
     again = run_again(experiment, original, sample, workers)
     if differing := differences(original, again, sample)[0]:
@@ -89,9 +90,11 @@ def _compare_sample(
 
 def _stored_in_cells(experiment: Experiment, stored: TrialIds) -> list[list[str]]:
     """List a few stored trials for each cell, or for each of a sample of cells."""
-    cells = [(study, cell) for study in experiment.studies for cell in study.cells]
+    cells = [
+        (study, cell) for study in experiment.studies for cell in study.cells if cell.is_repeatable
+    ]
     random.Random(0).shuffle(cells)
-    each = max(_TRIALS // len(cells), 2)
+    each = max(_TRIALS // max(len(cells), 1), 2)
 
     def stored_in(study: Study, cell: Cell) -> list[str]:
         planned = itertools.islice(trials_of(study, cell), _TRIALS_TO_SCAN)

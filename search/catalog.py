@@ -6,6 +6,7 @@ A builder's keyword arguments are its settings.
 import dataclasses
 import functools
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -129,6 +130,17 @@ _plugin_game = lru_cache(maxsize=256)(adapters.game_builder)
 
 @lru_cache(maxsize=256)
 def _plugin_evaluator(plugin: Plugin) -> Callable[..., Evaluator]:
+    file, _, name = plugin.rpartition(":")
+    text = plugin.sources[0][1]
+    is_for_a_player = re.search(rf"def {name}\(\s*game\b[^,]*,\s*player\b", text)
+    if is_for_a_player and re.search(r"\.(get_legal_moves|get_player_location|is_loser)\b", text):
+        cls = next(reversed(re.findall(r"^class (\w*Player)\b", text, re.MULTILINE)), "CLASS")
+        raise InputError(
+            Key("agent.evaluator"),
+            f"={plugin} is written for the board of Udacity's course, so it plays inside its own "
+            "agent; enter it as ",
+            *(Key("agent.player"), f"={file}:{cls} ", Key("agent.options.score_fn"), f"={name}"),
+        )
     return adapters.evaluator_builder(f"evaluator {plugin}", plugin.load())
 
 

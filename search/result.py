@@ -27,7 +27,7 @@ class SearchResult:
     value: float | None
     outcome: str | None
     plies_to_end: int | None
-    depth: int
+    depth: int  # this and the counts are None where a class or an engine does not tell them
     nodes: int
     leaves: int
     nodes_by_ply: list[int]

@@ -48,8 +48,8 @@ def _checked_switch(key: str, value: Any) -> Any:
 
 
 _SWITCH = Domain("bool", _checked_switch)
-_NAME = Domain("text", lambda key, value: value)  # it is checked where it is looked up
-_EVALUATOR = Domain("text", lambda key, name: plugin_from(key, name) if callable(name) else name)
+#: A name is checked where it is looked up.
+_NAME = Domain("text", lambda key, name: plugin_from(key, name) if callable(name) else name)
 _MILLISECONDS = _numbers(MIN_TIME_MS, MAX_TIME_MS)
 
 
@@ -76,8 +76,8 @@ class Settings:
     nodes: int | None = _setting(_whole_numbers(1, MAX_NODES))
     time_ms: float | None = _setting(_MILLISECONDS)
     deepening: bool | None = _setting(_SWITCH, False, implied=True)  # by a node or time limit
-    clock: str = _setting(_words(CLOCKS), "cpu")
-    evaluator: str | None = _setting(_EVALUATOR, changes_value=True)  # None: the game's first
+    clock: str = _setting(_words(CLOCKS), "cpu", implied=True)  # a `player` is on the wall clock
+    evaluator: str | None = _setting(_NAME, changes_value=True)  # None: the game's first
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
     utility: str = _setting(_words(PLY_PENALTIES), "distance", changes_value=True)
     ties: str = _setting(_words(("first", "random")), "first")
@@ -91,18 +91,25 @@ class Settings:
     game_time_ms: float | None = _setting(_MILLISECONDS)
     schedule: str = _setting(_words(SCHEDULES), "even")
     exploration: float = _setting(_numbers(0, 1000), math.sqrt(2), changes_value=True)
+    increment_ms: float | None = _setting(_numbers(0, MAX_TIME_MS))
+    margin_ms: float | None = _setting(_numbers(0, MAX_TIME_MS))
+    player: str | None = _setting(_NAME, changes_value=True)
+    options: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
             value = getattr(self, name)
             if value is not getattr(Settings, name):
                 object.__setattr__(self, name, setting.domain.check(f"agent.{name}", value))
-        if not isinstance(self.params, Mapping):
-            raise InputError(Key("agent.params"), f"={self.params!r} must map names to values")
-        object.__setattr__(self, "params", dict(self.params))
+        object.__setattr__(self, "clock", self.clock or ("wall" if self.player else "cpu"))
+        for name in OPEN_SECTIONS:
+            if not isinstance(section := getattr(self, name), Mapping):
+                raise InputError(Key(f"agent.{name}"), f"={section!r} must map names to values")
+            object.__setattr__(self, name, dict(section))
 
 
-#: `params` is not here, since each evaluator declares its own.
+#: The keys under these are declared by an evaluator, and by an algorithm or a player.
+OPEN_SECTIONS = ("params", "options")
 SETTINGS: dict[str, Setting] = {
     field.name: field.metadata["setting"]
     for field in dataclasses.fields(Settings)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from search.algorithms.extra_turns import KernelFunction
-from search.algorithms.registry import ALGORITHMS
+from search.algorithms.registry import ALGORITHMS, algorithm_of
 from search.games.contract import Game, Position
 from search.players.player import search_once
 from search.players.searcher import Searcher
@@ -68,9 +68,10 @@ def trace(
     Raise `TooLarge` once there are over `most_nodes`, pruned ones included.
     """
     drawable = [name for name, algorithm in ALGORITHMS.items() if algorithm.deepens]
-    if agent.algorithm not in drawable:
+    if not algorithm_of(agent).deepens:
+        who = f"player={agent.player}" if agent.player else f"algorithm={agent.algorithm}"
         raise InputError(
-            f"agent.algorithm={agent.algorithm} explores no depth-first tree of values to draw; "
+            f"agent.{who} explores no depth-first tree of values to draw; "
             f"choose from {', '.join(drawable)}"
         )
     if not game.legal_moves(root):
@@ -120,6 +121,8 @@ class _Tracer:
         same = [
             child for child in self._children(parent) if key(child.position.state) == key(state)
         ]
+        if not same:
+            raise InputError("the algorithm searched a state that is no child of its caller's")
         tried = [child.move for child in parent.children]
         node = next((child for child in same if child.move not in tried), same[-1])
         node.note = "searched again" if node.move in tried else ""

@@ -42,7 +42,7 @@ class InputError(ValueError):
 
 
 class PluginError(InputError):
-    """A user's game or evaluator raised, or returned something unusable."""
+    """A user's code raised, or returned something unusable. The first part is its label."""
 
     def at(self, position: str) -> "PluginError":
         return PluginError(*self.parts, f", at position {position!r}", origin=self.origin)

@@ -8,6 +8,13 @@ from analysis.replays.boards import Illustration
 from analysis.replays.value_text import outcome_of, value_text
 
 OPENING = "opening"  # the side of a move that nobody chose
+_ENDINGS = {
+    "guard": "The guard cut the game short.",
+    "error": "The game failed: {error}",
+    "adjudicated": "It was adjudicated, by its {adjudication}.",
+    "forfeit": "The {fault_side} forfeited ({fault}): {fault_detail}",
+    "resigned": "The loser resigned.",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,3 +89,8 @@ class GameRecord:
 
     def mark_of(self, side: str) -> str:
         return self.illustration.marks[side == "opponent"]
+
+
+def ending_text(game: Mapping[str, Any]) -> str:
+    """Say what ended a game, if not its rules."""
+    return _ENDINGS.get(game["ending"], "").format_map(game)

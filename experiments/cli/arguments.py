@@ -116,7 +116,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "--sample", type=int, metavar="N", help="check N trials, drawn at random"
     )
     reproduce.add_argument(
-        "--trust", action="store_true", help="run the plug-in code that it holds"
+        "--trust", action="store_true", help="run the plug-in code and the engines that it names"
     )
 
     search = command("search", "run one search", _SEARCH_HELP)
@@ -155,6 +155,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     tree.add_argument(
         "--max-nodes", type=int, default=300, metavar="N", help="refuse a larger tree (300)"
     )
+
+    for parser in (run, search, play):
+        parser.add_argument("--trust", action="store_true", help="start engines that a file names")
 
     check = command("check", "check that a game keeps the contract")
     check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="as in game=my_game.py:Nim")

@@ -49,10 +49,11 @@ def print_catalog(config_dirs: Iterable[Path]) -> None:
     print_table(["preset", "stands for", "", ""], presets)
     print()
     keys = [
-        ("agent.algorithm", ", ".join(ALGORITHMS)),
+        ("agent.algorithm", ", ".join([*ALGORITHMS, "FILE.py:function"])),
+        ("agent.player", "FILE.py:Class, uci:COMMAND, gtp:COMMAND"),
         ("agent.ordering", ", ".join(["none", "full", *ORDERINGS]) + "; join them with +"),
         ("plug-ins", "game=FILE.py:Class, agent.evaluator=FILE.py:function"),
-        ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*"])),
+        ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*", "options.*"])),
         ("other keys", ", ".join([*STUDY_KEYS, *RUN_KEYS])),
     ]
     print_table(["", ""], keys)

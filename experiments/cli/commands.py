@@ -67,8 +67,14 @@ def _run(arguments: Namespace) -> int:
         return DONE
     if arguments.dry_run:
         from experiments.cli.printing import print_plan
+        from experiments.planning.engines import with_engines
         from experiments.planning.preflight import cautions
 
+        if arguments.trust or not experiment.untyped_commands:
+            with_engines(experiment, trust=True)
+        else:
+            commands = ", ".join(sorted(experiment.untyped_commands))
+            note(f"note: only --trust would start {commands}")
         print_plan(experiment)
         for caution in cautions(experiment):
             note(caution)
@@ -78,7 +84,7 @@ def _run(arguments: Namespace) -> int:
 
     way_on = f"finished trials are kept in {experiment.out}; run the same command again to resume"
     try:
-        sweep(experiment)
+        sweep(experiment, arguments.trust)
         return _write_report(experiment.out, experiment.studies)
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"; {way_on}") from None
@@ -138,7 +144,7 @@ def _search(arguments: Namespace) -> int:
     from experiments.cli.watching.live_search import show_search
     from experiments.config.single_trial import load_single_search
 
-    search = load_single_search(arguments.words, arguments.config_dir)
+    search = load_single_search(arguments.words, arguments.config_dir, arguments.trust)
     return DONE if show_search(search, arguments.json) else INTERRUPTED
 
 
@@ -148,7 +154,8 @@ def _play(arguments: Namespace) -> int:
     from experiments.config.single_trial import load_single_game
 
     check_output("html", arguments.html)
-    play(load_single_game(arguments.words, arguments.config_dir), arguments.html, _delay(arguments))
+    setup = load_single_game(arguments.words, arguments.config_dir, arguments.trust)
+    play(setup, arguments.html, _delay(arguments))
     return DONE
 
 

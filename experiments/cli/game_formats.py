@@ -13,7 +13,12 @@ from search.games.boards.chess.notation import ChessNotation
 from search.games.contract import Game, Position
 from search.values import MAX_SCORE, WIN
 
-_PGN_TERMINATIONS = {"rules": "normal", "adjudicated": "adjudication"}
+_PGN_TERMINATIONS = {
+    "rules": "normal",
+    "adjudicated": "adjudication",
+    "resigned": "normal",
+    "forfeit": "rules infraction",
+}
 
 
 class Played(NamedTuple):
@@ -49,6 +54,8 @@ def as_pgn(played: Played) -> str:
     tags |= {"White": white, "Black": black, "Result": result}
     tags |= {"SetUp": "1", "FEN": start} if start else {}
     tags["Termination"] = _PGN_TERMINATIONS.get(played.row["ending"], "unterminated")
+    if played.row["fault"] == "timeout":
+        tags["Termination"] = "time forfeit"
     tags["GameId"] = game_name(played.row["trial"], played.row["moved_first"])
     words, comment = [], "the first move needs its number, as one after a comment does"
     for before, turn, after in played.steps():
@@ -114,6 +121,8 @@ def as_sgf(played: Played) -> str:
         nodes.append(node)
     if played.row["ending"] == "rules" and score != 0.5:
         root["RE"] = [f"{root['RE'][0]}{_margin(played.game, after.state):g}"]
+    if played.row["ending"] in ("resigned", "forfeit"):
+        root["RE"][0] += {None: "R", "timeout": "T"}.get(played.row["fault"], "F")
     tree = sgf_grammar.Coarse_game_tree()
     tree.sequence = [
         {

@@ -90,6 +90,8 @@ def print_search(fields: Mapping[str, Any]) -> None:
         return value or "-"
 
     idle = {name for name in (*COUNTERS, "seconds_allowed", "seconds_waited") if not fields[name]}
+    if fields["compiled"] is None:  # a class or an engine tells only some of these
+        idle |= {name for name, value in fields.items() if value in (None, [])}
     hidden = {"iterations", "why_interpreted", *idle}
     print_table(
         ["", ""], [(name, shown(value)) for name, value in fields.items() if name not in hidden]
@@ -114,8 +116,18 @@ def print_reproduction(outcome: Reproduction) -> None:
     if outcome.stored < outcome.planned:
         print(f"Unfinished: the run holds {outcome.stored:,} of its {outcome.planned:,} trials.")
     sample = f", a sample of {outcome.stored:,}" if outcome.checked < outcome.stored else ""
+    by_rules = sum(outcome.by_rules.values())
+    if by_rules:
+        studies = ", ".join(f"{count:,} in {study}" for study, count in outcome.by_rules.items())
+        print(
+            f"Not repeatable, since a player is timed or plays by chance: {printable(studies)}. "
+            "Those are checked against the rules."
+        )
     if outcome.differing:
         print_table(["table", "row", "column", "stored", "again"], outcome.first_differences)
         print(f"\nDifferent: {outcome.differing:,} of {outcome.checked:,} trials{sample}.")
-    elif outcome.checked:
-        print(f"Identical, timings and hosts aside: {outcome.checked:,} trials{sample}.")
+        return
+    if exact := outcome.checked - by_rules:
+        print(f"Identical, timings and hosts aside: {exact:,} trials{sample}.")
+    if by_rules:
+        print(f"Legal, and scored by the rules: {by_rules:,} trials{sample}.")

@@ -12,6 +12,7 @@ from analysis.findings.finding import Finding
 from analysis.report.study_kinds import StudyResults
 from analysis.report.table_text import as_text
 from analysis.report.writing import Report
+from analysis.runs.format import FAULTS
 from analysis.tables.tournaments import FAULT_COLUMNS, Event
 from analysis.wording import printable
 from experiments.cli.printing import print_table
@@ -95,6 +96,7 @@ def _print_event(study: str, event: Event) -> None:
     shown = ["name", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "depth"]
     if event.left_out:
         shown[4:4] = [column for column in FAULT_COLUMNS if event.standings[column].any()]
+    shown += [fault for fault in FAULTS if fault in event.standings]
     text = as_text(event.standings[shown])
     heads, rows = list(text.heads), text.rows
     if event.baseline:

@@ -24,7 +24,7 @@ from search.games.contract import Game, Position
 from search.games.notation import BoardNotation
 from search.players.referee import MAX_TURNS, Adjudication
 from search.settings import MAX_NODES
-from search.validation import Key, number, whole_number
+from search.validation import Key, number, one_of, whole_number
 from search.values import MAX_DEPTH, MAX_SCORE
 
 Made = TypeVar("Made")
@@ -67,6 +67,8 @@ class CellMaker:
             "shuffle_positions": shuffle and builder.start == "positions",
             "adjudication": self._adjudication(point, spec, game, start),
         }
+        if (on_fault := point.get("on_fault")) is not None:
+            where["on_fault"] = str(one_of("on_fault", on_fault, ("forfeit", "void")))
         if builder.start == "opening_plies" and point.get("opening_balance") is not None:
             wanted = {"plies": start, "balance": point["opening_balance"]}
             where["opening_balance"] = self._once(spec, wanted, lambda: _balance(game, **wanted))

@@ -18,13 +18,15 @@ HUMAN = "human"  # an algorithm that only `plylab play` has
 SIDES = ("agent", "opponent")
 STARTS = ("position", "positions", "opening_plies")  # a study has one of them
 #: These are in a study's config and rows only if it sets them.
-OPTIONAL_AXES = ("opening_balance", "adjudicate.plies", "adjudicate.lead")
+OPTIONAL_AXES = ("opening_balance", "adjudicate.plies", "adjudicate.lead", "on_fault")
 FILE_KEYS = ("positions", "positions_column", "shuffle_positions")
 
 #: The values of each key. A game or a side is a list of grids, and stands for all their points.
 Grid = dict[str, list[Any]]
 
 AGENT_KEYS = tuple(SETTINGS)
+#: A run's config has these only if they are set, so that older configs keep their folders' names.
+LATER_AGENT_KEYS = ("increment_ms", "margin_ms", "player")
 RESOURCE_KEYS = ("ray.workers", "ray.address", "guard.hang_seconds")
 RUN_KEYS = ("name", "description", "out", "scale", *RESOURCE_KEYS)
 STUDY_KEYS = (

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from experiments.config import values
-from experiments.config.agent_grids import read_agent, set_in_agents
-from experiments.config.keys import AGENT_KEYS, SIDES, Grid, NotApplicable
+from experiments.config.agent_grids import read_agent, set_in_agents, unused_keys
+from experiments.config.keys import AGENT_KEYS, LATER_AGENT_KEYS, SIDES, Grid, NotApplicable
 from experiments.config.points import Point, Zips, alternatives, section_of
 from experiments.config.reading import Reading
 from experiments.config.references import Reference
 from experiments.planning.study import Cell
 from search import Agent, InputError
+from search.settings import OPEN_SECTIONS
 from search.validation import Key, nearest
 
 #: It makes an agent from its section of the config, such as `opponent`, and a point of its grid.
@@ -50,7 +51,7 @@ class Lineup(Protocol):
         """Return the agents' names if they have any, and the baseline's."""
 
     def check_params(self, cells: Sequence[Cell], used_anywhere: Collection[str]) -> None:
-        """Refuse a parameter that no evaluator takes. Some study takes those `used_anywhere`."""
+        """Refuse a key that no agent has a use for. Some study takes those `used_anywhere`."""
 
     def as_written(self, ties: str) -> dict[str, Any]:
         """Return its keys as plain data for YAML, with the defaults in place."""
@@ -105,12 +106,14 @@ class Sides:
 
     def check_params(self, cells: Sequence[Cell], used_anywhere: Collection[str]) -> None:
         for side, grids in self.grids.items():
-            for key in (f"{side}.{name}" for grid in grids for name in grid if "params." in name):
-                if key not in used_anywhere:
-                    own = [name for name in used_anywhere if name.startswith(side)]
-                    way_out = f"did you mean {nearest(key, own)}?" if own else "see `plylab list`"
-                    fault = f" is not a parameter of any {side}.evaluator chosen; {way_out}"
-                    raise NotApplicable(Key(key), fault)
+            used = [key.partition(".")[2] for key in used_anywhere if key.startswith(f"{side}.")]
+            for key, fault in (found for grid in grids for found in unused_keys(grid, used)):
+                alike = [name for name in used if name.partition(".")[0] == key.partition(".")[0]]
+                way_out = (
+                    f"did you mean {side}.{nearest(key, alike)}?" if alike else "see `plylab list`"
+                )
+                fault = fault.replace("evaluator", f"{side}.evaluator")
+                raise NotApplicable(Key(f"{side}.{key}"), f" {fault}; {way_out}")
 
     def as_written(self, ties: str) -> dict[str, Any]:
         default = Agent(ties=ties)
@@ -136,10 +139,11 @@ def with_likenesses(grid: Grid) -> Grid:
 
 
 def _agent_as_written(grid: Grid, default: Agent) -> dict[str, Any]:
-    plain = {key: values.as_written(grid.get(key, [getattr(default, key)])) for key in AGENT_KEYS}
-    params = {
-        key.removeprefix("params."): values.as_written(grid[key])
-        for key in sorted(grid)
-        if "." in key
-    }
-    return {**plain, "params": params} if params else plain
+    keys = [key for key in AGENT_KEYS if key in grid or key not in LATER_AGENT_KEYS]
+    plain = {key: values.as_written(grid.get(key, [getattr(default, key)])) for key in keys}
+    if "player" in grid and "clock" not in grid:  # each agent has the clock of its kind
+        plain["clock"] = None
+    for section in OPEN_SECTIONS:
+        if own := section_of(dict(sorted(grid.items())), section):
+            plain[section] = {key: values.as_written(items) for key, items in own.items()}
+    return plain

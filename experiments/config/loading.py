@@ -13,6 +13,7 @@ from analysis.runs.format import PLUGINS
 from analysis.runs.hypothesis_checks import Subject
 from analysis.wording import key_of
 from experiments.config import values
+from experiments.config.commands import untyped_commands
 from experiments.config.composing.defaults_lists import Layer
 from experiments.config.composing.folders import ConfigFile, ConfigFolders
 from experiments.config.composing.jobs import jobs_of, primary_config
@@ -107,6 +108,11 @@ def load_experiment(
         config_files=tuple(dict.fromkeys(_described(layers))),
         notes=tuple(dict.fromkeys(folders.notes)),
         hypotheses=draft.hypotheses.fields,
+        untyped_commands=untyped_commands(
+            (cell for study in studies for cell in study.cells),
+            [changes, primary.content if primary and not primary.path else None],
+            layers,
+        ),
     )
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import glob
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -66,7 +67,7 @@ class Reading:
         paths = [folder / Path(name).expanduser() for folder in folders]
         return next(filter(os.path.exists, paths), paths[0])
 
-    def plugin(self, key: str, spec: str) -> Plugin:
+    def plugin(self, key: str, spec: str, *, may_be_broken: bool = False) -> Plugin:
         if spec in self.surroundings.passed_plugins:
             return self.surroundings.passed_plugins[spec]
         if not self.surroundings.trust:
@@ -77,7 +78,18 @@ class Reading:
             )
         file = spec.rpartition(":")[0]
         path = self.surroundings.saved_plugins.get(file) or self.path(key, file)
-        return Plugin.read(key, str(spec), path)
+        plugin = Plugin.read(key, str(spec), path, may_be_broken=may_be_broken)
+        if file in self.surroundings.saved_plugins:  # a run keeps no data, so it is where it was
+            plugin.folder = Path(file).expanduser().parent.absolute()
+        return plugin
+
+    def files_matching(self, key: str, pattern: str) -> list[str]:
+        """Return the files that fit a pattern, named from where `path` looks for them."""
+        for folder in self._folders or self._key_folders.get(key) or (Path(),):
+            names = glob.glob(os.path.expanduser(pattern), root_dir=folder, recursive=True)  # noqa: PTH111, PTH207
+            if files := sorted(name for name in names if (folder / name).is_file()):
+                return files
+        raise InputError(Key(key), f": no file matches {pattern}")
 
     def presets(self, group: str) -> list[str]:
         return self.surroundings.folders.options(group)

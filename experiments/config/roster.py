@@ -6,15 +6,16 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from experiments.config import values
-from experiments.config.agent_grids import read_agent
+from experiments.config.agent_grids import read_agent, unused_keys
 from experiments.config.files import located, origin_of
 from experiments.config.keys import AGENT_KEYS, SIDES, Grid, NotApplicable
 from experiments.config.lineups import LookUp, MakeAgent, Seating, Sides
 from experiments.config.points import Point, Zips, all_points, alternatives, axes_of, section_of
 from experiments.config.reading import Reading
 from experiments.config.references import Reference, resolved
+from experiments.config.submissions import entries_of, is_pattern
 from experiments.config.sweep_grammar import Span
-from experiments.planning.study import Cell
+from experiments.planning.study import Cell, keys_used_by
 from search import Agent, InputError
 from search.validation import Key, one_of
 
@@ -56,14 +57,20 @@ class Roster:
         elif name and typed is None:
             del self.agents[one_of("agents", name, self.agents or [""], "agent")]
         elif name:
-            self._enter(name, self._read(name, _only(f"agents.{name}", typed)))
+            self._enter_any(name, typed)
+        elif is_pattern(typed):
+            self.agents = {}
+            self._enter_any("", typed)
         elif isinstance(entries := _only(section, typed), dict):
             self.agents = {}
             for name, item in entries.items():
                 with located(origin_of(name)):
-                    self._enter(name, self._read(name, _only(f"agents.{name}", item)))
+                    self._enter_any(name, item)
         else:
-            raise InputError("agents gives each agent a name, as in {deep: {depth: 6}}")
+            raise InputError(
+                "agents gives each agent a name, as in {deep: {depth: 6}}; "
+                "or is a pattern of files, as in submissions/*.py:Class"
+            )
 
     def alternatives(self) -> list[list[Grid]]:
         return []
@@ -113,23 +120,25 @@ class Roster:
 
     def check_params(self, cells: Sequence[Cell], used_anywhere: Collection[str]) -> None:
         entrants = self._entrants()
-        taken = {
-            (name, f"params.{parameter}")
+        used = {
+            name: keys_used_by(agent)
             for cell in cells
             for name, agent in zip(cell.names, cell.sides.values(), strict=True)
-            for parameter in agent.params
         }
         owners = [(f"agents.{entry}", own, [entry]) for entry, own in self.agents.items()]
         owners.append(("agent", self._shared.grids["agent"][0], list(self.agents)))
         for section, grid, entries in owners:
-            names = [name for entry in entries for name in entrants[entry]]
-            for key in (key for key in grid if key.startswith("params.")):
-                if not any((name, key) in taken for name in names):
-                    fault = " is not a parameter of its evaluator; see `plylab list`"
-                    raise InputError(Key(f"{section}.{key}"), fault)
+            names = (name for entry in entries for name in entrants[entry])
+            for key, fault in unused_keys(grid, {key for name in names for key in used[name]}):
+                fault = fault.replace("any evaluator chosen", "its evaluator")
+                raise InputError(Key(f"{section}.{key}"), f" {fault}; see `plylab list`")
 
     def as_written(self, ties: str) -> dict[str, Any]:
-        return self._shared.as_written(ties) | {
+        shared = self._shared.as_written(ties)
+        has_players = any("player" in own for own in self.agents.values())
+        if has_players and "clock" not in self._shared.grids["agent"][0]:
+            shared["agent"]["clock"] = None  # each agent has the clock of its kind
+        return shared | {
             "agents": {
                 name: {key: values.as_written(items) for key, items in own.items()}
                 for name, own in self.agents.items()
@@ -140,6 +149,14 @@ class Roster:
 
     def _read(self, name: str, item: Any) -> Grid:
         return read_agent(self._reading, f"agents.{name}", item)
+
+    def _enter_any(self, name: str, typed: Any) -> None:
+        """Enter one agent under this name; or for a pattern, one for each file, under its own."""
+        if not is_pattern(typed):
+            self._enter(name, self._read(name, _only(f"agents.{name}", typed)))
+            return
+        for own, player in entries_of(self._reading, typed, self.agents, MAX_AGENTS).items():
+            self._enter(own, self._read(own, {"player": player}))
 
     def _enter(self, name: str, own: Grid) -> None:
         if not _NAME.fullmatch(name):
@@ -225,6 +242,6 @@ def _named_points(name: str, grid: Grid, zips: Zips) -> Iterator[tuple[str, dict
 
 
 def _word(key: str, value: Any) -> str:
-    if isinstance(value, str):
+    if isinstance(value, str) and not key.startswith("options."):
         return str(value)
-    return f"{key.removeprefix('params.')}={'null' if value is None else str(value).lower()}"
+    return f"{key.rpartition('.')[2]}={'null' if value is None else str(value).lower()}"

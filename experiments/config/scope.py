@@ -15,9 +15,9 @@ from search import InputError
 
 #: These keys can differ from cell to cell, and so can a reference in them.
 _OF_A_CELL = re.compile(
-    r"game\.(?!name$)\w+|(agent|opponent|agents\.[^.]+)\.(params\.|(?!params$))\w+"
+    r"game\.(?!name$)\w+|(agent|opponent|agents\.[^.]+)\.((params|options)\.|(?!(params|options)$))\w+"
     r"|seed|judge|guard\.nodes|opening_plies|position|shuffle_positions|repeats|pairs"
-    r"|opening_balance|adjudicate\.\w+"
+    r"|opening_balance|adjudicate\.\w+|on_fault"
 )
 
 #: The keys and list indexes that lead to a value.

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 
 from analysis.wording import key_of
 from experiments.config.cells import game_spec
+from experiments.config.commands import untyped_commands
 from experiments.config.composing.folders import ConfigFolders
 from experiments.config.expansion import expand
-from experiments.config.keys import FILE_KEYS, HUMAN, RUN_KEYS, SIDES
+from experiments.config.keys import FILE_KEYS, HUMAN, RUN_KEYS, SIDES, top_level_defaults
 from experiments.config.overrides import apply_overrides, check_variables, parse_overrides
 from experiments.config.reading import Reading, Surroundings
 from experiments.config.scope import Scope
 from experiments.config.study_builder import StudyBuilder
+from experiments.planning.engines import introduce
 from experiments.planning.openings import random_openings
 from experiments.planning.study import Cell
 from experiments.progress import note
@@ -30,6 +32,7 @@ _SWEEPS_ONLY = (
     "zip",
     "sample",
     "experiment",
+    "on_fault",
     *FILE_KEYS,
 )
 
@@ -49,13 +52,17 @@ class SingleGame(NamedTuple):
     judge: bool
 
 
-def load_single_search(overrides: Iterable[str], config_dirs: Iterable[Path] = ()) -> SingleSearch:
+def load_single_search(
+    overrides: Iterable[str], config_dirs: Iterable[Path] = (), trust: bool = False
+) -> SingleSearch:
     changes = parse_overrides(overrides)
-    cell, game, position = _one_cell(_builder("search", changes, config_dirs), changes)
+    cell, game, position = _one_cell(_builder("search", changes, config_dirs), changes, trust)
     return SingleSearch(game, position, cell.agent, cell.seed)
 
 
-def load_single_game(overrides: Iterable[str], config_dirs: Iterable[Path] = ()) -> SingleGame:
+def load_single_game(
+    overrides: Iterable[str], config_dirs: Iterable[Path] = (), trust: bool = False
+) -> SingleGame:
     """Read it as a match, but by default from the start of the game, and judged."""
     changes, people = parse_overrides(overrides), set()
     builder = _builder("match", changes, config_dirs)
@@ -65,7 +72,7 @@ def load_single_game(overrides: Iterable[str], config_dirs: Iterable[Path] = ())
             people.add(side)
     builder.starts = [0]
     builder.assign("judge", changes.pop("judge", "true"))
-    cell, game, position = _one_cell(builder, changes, people)
+    cell, game, position = _one_cell(builder, changes, trust, people)
     agents = {side: None if side in people else agent for side, agent in cell.sides.items()}
     return SingleGame(game, position, agents, cell.seed, cell.judge)
 
@@ -84,7 +91,7 @@ def _apply(builder: StudyBuilder, changes: dict[str, Any]) -> None:
 
 
 def _one_cell(
-    builder: StudyBuilder, changes: dict[str, Any], people: Iterable[str] = ()
+    builder: StudyBuilder, changes: dict[str, Any], trust: bool, people: Iterable[str] = ()
 ) -> tuple[Cell, Game, str]:
     what, sweep = ("game", "matches") if builder.trial_rules.plays_games else ("search", "searches")
     for key in changes:
@@ -93,7 +100,8 @@ def _one_cell(
     _apply(builder, changes)
     for side in people:  # a person has no use for a search's settings
         builder.assign(side, None)
-    cell, *more = expand({what: builder})[0].cells
+    (study,) = expand({what: builder})
+    cell, *more = study.cells
     if more:
         factors, others = cell.factors, more[0].factors
         axis = next(name for name in factors if factors[name] != others.get(name))
@@ -101,6 +109,8 @@ def _one_cell(
             Key(key_of(axis)),
             f" has several values, and this is one {what}; did you mean `plylab run {sweep}`?",
         )
+    untyped = untyped_commands([cell], changes, builder.reading.surroundings.presets_read)
+    introduce([study], () if trust else untyped, float(top_level_defaults()["guard.hang_seconds"]))
     game = cell.game.build(cell.seed)
     position = cell.position
     if position is None:

@@ -74,7 +74,7 @@ class StudyBuilder:
             elif key in ("seed", "judge", "guard.nodes"):
                 self.axes[str(key)] = values.scalars(key, typed, whole=True)
             elif key in OPTIONAL_AXES:
-                if section == "adjudicate" and not self.trial_rules.plays_games:
+                if key != "opening_balance" and not self.trial_rules.plays_games:
                     raise NotApplicable(f"{key} is for studies of kind match or tournament")
                 self.axes[str(key)] = values.scalars(key, typed, whole=setting == "plies")
             elif key == "zip":

@@ -14,6 +14,12 @@ _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 _INTEGER = re.compile(r"[+-]?[0-9]{1,30}(_[0-9]+)*")
 _FLOAT = re.compile(r"[+-]?(([0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|nan)", re.I)
 _GRAMMAR = re.compile(r"""[,(\[{'"]""")
+_PLAYER = re.compile(
+    r"""\s*(?:(?P<quote>['"])(?P<quoted>.*?)(?P=quote)
+    |(?P<plain>(?:uci|gtp):.*?(?=\s*(?:,\s*['"]?(?:uci:|gtp:|null\b|[^\s,]+\.py:\w)|$))
+    |null|.+?\.py:\w+|.+))\s*(?:,|$)""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def axis(key: str, typed: Any, options: Sequence[str] | None = None) -> list[Any]:
@@ -99,6 +105,19 @@ def calls(key: str, typed: Any) -> list[Any]:
     parts = re.findall(r"(?:[^,(]|\(.*?\)+|\()+", text(key, typed) or "") or [""]
     specs = [part.strip(" '\"[]") for part in parts]
     return [Reference.checked(spec, typed) if has_reference(spec) else spec for spec in specs]
+
+
+def players(key: str, typed: Any) -> list[Any]:
+    """Split a list of players only between them, since a command or a path may have any sign."""
+    if isinstance(typed, list):
+        return [player for item in typed for player in players(key, item)]
+    listed = (text(key, typed) or "null").strip()
+    if listed.startswith("[") and listed.endswith("]"):
+        listed = listed[1:-1]
+    specs = [found["quoted"] or found["plain"] for found in _PLAYER.finditer(listed)] or [None]
+    return [
+        Reference.checked(spec, typed) if has_reference(spec) else text(key, spec) for spec in specs
+    ]
 
 
 def like_default(value: Any, default: Any) -> Any:

@@ -19,6 +19,7 @@ from experiments.execution.worker import run_batch
 from experiments.machines import installation
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.trial_plan import Finished, Result, Trial
+from search.players.outside import processes
 
 #: What has finished. On Ray it comes a few times a second, even if it is nothing.
 Results = Iterator[list[Result]]
@@ -127,6 +128,8 @@ def executor(experiment: Experiment) -> Iterator[Executor]:
     resources = experiment.resources
     # Ray prints its notices of crashes, and a plug-in may print too. Neither is a result.
     with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
+        processes.end_all()  # so that no idle engine waits beside the workers' own
+        stack.callback(processes.end_all)
         yield InProcess(resources) if resources.workers == 0 else OnRay(experiment, stack)
 
 

@@ -6,83 +6,27 @@ import socket
 import time
 import traceback
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from analysis.runs.format import own_columns
+from experiments.execution.seating import Seating, Setup, hang_text
 from experiments.execution.watchdog import Hung, watching
 from experiments.planning.openings import random_openings
 from experiments.planning.trial_plan import Finished, Row, Trial, side_seeds
-from search import InputError, SearchResult
+from search import Agent, InputError
 from search.algorithms.bound_kernel import progress
-from search.games.contract import Game, Position
+from search.games.contract import Position
 from search.hashing import scramble
-from search.players.agent import make_player
-from search.players.judge import Judge
-from search.players.player import Choice, Player
+from search.players.judge import minimax_value
+from search.players.outside import processes
+from search.players.player import Choice, Fault
 from search.players.referee import Seat, play_game
-from search.plugins.sources import users_line
+from search.plugins.sources import Plugin
 from search.result import COUNTERS
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
 SLICE_SECONDS = 1.0
 
 _MOVE_COLUMNS = tuple(own_columns("moves", COUNTERS))
-
-
-class _Setup(NamedTuple):
-    """These are the game, the players and the judge of one trial."""
-
-    game: Game
-    players: dict[str, Player]  # by side
-    judge: Judge | None
-
-
-class _Players:
-    """It keeps a trial's players for the next trial, if that can use the same ones."""
-
-    def __init__(self) -> None:
-        self._players: dict[str, Player] = {}
-        self._made_for: tuple[str, Game] | None = None
-        self.at_work: str | None = None  # the side whose player is being made, or is choosing
-
-    def set_up(self, trial: Trial) -> _Setup:
-        cell, stops = trial.cell, trial.stops or {}
-        game = cell.game.build(trial.seed)
-        # A plug-in may have a memory, and a replay has its own stops. Neither may reach the next.
-        made_for = None if cell.plugins or stops else (cell.identity, game)
-        if made_for is None or made_for != self._made_for:
-            self.close()
-            for side, agent in cell.sides.items():
-                self.at_work = side
-                player = make_player(agent, game, guard=cell.guard, clock_stops=stops.get(side))
-                self._players[side], self.at_work = _Watched(player, side, self), None
-            self._made_for = made_for
-        return _Setup(game, self._players, Judge(game, cell.guard) if cell.judge else None)
-
-    def close(self) -> None:
-        for player in self._players.values():
-            player.close()
-        self._players, self._made_for, self.at_work = {}, None, None
-
-
-class _Watched(NamedTuple):
-    """This player notes when it is choosing, so that an error can be laid to its side."""
-
-    player: Player
-    side: str
-    players: _Players
-
-    def start_game(self, seed: int) -> None:
-        self.player.start_game(seed)
-
-    def choose(self, position: Position) -> Choice:
-        self.players.at_work = self.side
-        choice = self.player.choose(position)
-        self.players.at_work = None
-        return choice
-
-    def close(self) -> None:
-        self.player.close()
 
 
 def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) -> list[Finished]:
@@ -95,12 +39,16 @@ def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) ->
     with contextlib.ExitStack() as stack:
         if any(trial.cell.plugins for trial in trials):
             stack.enter_context(
-                watching(lambda: (len(finished), progress()), hang_seconds, expendable)
+                watching(
+                    lambda: (len(finished), progress(), processes.heartbeats),
+                    hang_seconds,
+                    expendable,
+                )
             )
         elif gc.isenabled():  # plylab's own searches make no cycles
             gc.disable()  # a collection inside a timed search would eat its whole limit
             stack.callback(gc.enable)
-        players = stack.enter_context(contextlib.closing(_Players()))
+        players = stack.enter_context(contextlib.closing(Seating(hang_seconds)))
         for trial in trials:
             finished.append(_run(trial, players))
             if finished[-1].has_failed:
@@ -110,7 +58,7 @@ def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) ->
     return finished
 
 
-def _run(trial: Trial, players: _Players) -> Finished:
+def _run(trial: Trial, players: Seating) -> Finished:
     cell, began = trial.cell, time.monotonic()
     try:  # errors are returned as data: an exception may not survive the trip back
         setup, text = players.set_up(trial), trial.position
@@ -129,8 +77,9 @@ def _run(trial: Trial, players: _Players) -> Finished:
             }
         main, detail = run(trial, setup, start)
     except Hung as hang:
-        reason = f"it hung, with {hang}{users_line(hang)}; see guard.hang_seconds"
-        return failed(trial, reason, players.at_work)
+        return failed(trial, hang_text(hang), players.at_work)
+    except Fault as fault:
+        return failed(trial, str(fault), players.at_work, fault.kind)
     except InputError as error:
         return failed(trial, str(error), players.at_work)
     except Exception as error:
@@ -138,14 +87,14 @@ def _run(trial: Trial, players: _Players) -> Finished:
     return Finished([row | origin for row in main], detail, time.monotonic() - began)
 
 
-def failed(trial: Trial, error: str, side: str | None = None) -> Finished:
+def failed(trial: Trial, error: str, side: str | None = None, fault: str | None = None) -> Finished:
     """Make the rows of a trial that failed, while this side was at work if that is known."""
     common = {"error": error, **_origin(trial)}
     if trial.cell.trial_kind == "search":
         rows = [{"position": trial.position, "repeat": trial.number, "stop": "error", **common}]
     else:
         common |= {"pair": trial.number, "opening": trial.position, "ending": "error"}
-        common["fault_side"] = side
+        common |= {"fault_side": side, "fault": fault}
         rows = [{"moved_first": first, **common} for first in (True, False)]
     return Finished(rows, [], 0.0)
 
@@ -155,9 +104,10 @@ def _origin(trial: Trial) -> Row:
     return {"trial_seed": trial.seed, "tree_seed": tree_seed, "host": socket.gethostname()}
 
 
-def _fields(setup: _Setup, position: Position, choice: Choice) -> Row:
+def _fields(setup: Setup, position: Position, choice: Choice) -> Row:
     """Return the fields of the search behind a choice, with the judge's."""
-    assert isinstance(choice.result, SearchResult)
+    if choice.result is None:
+        raise InputError("the engine resigned, and gave no move")
     # Naming them all raises if the row's name could mean two moves.
     fields = vars(choice.result) | {"legal_moves": len(setup.game.named_moves(position))}
     if setup.judge is None or choice.result.stop == "guard":
@@ -165,10 +115,17 @@ def _fields(setup: _Setup, position: Position, choice: Choice) -> Row:
     return fields | setup.judge.judge(position, choice.move)._asdict()
 
 
-def _search(trial: Trial, setup: _Setup, root: Position) -> tuple[list[Row], list[Row]]:
+def _check_of_value(agent: Agent, setup: Setup, position: Position, choice: Choice) -> Row:
+    if not (isinstance(agent.algorithm, Plugin) and choice.result):
+        return {}
+    return {"minimax_value": minimax_value(agent, setup.game, position, choice.result)}
+
+
+def _search(trial: Trial, setup: Setup, root: Position) -> tuple[list[Row], list[Row]]:
     player = setup.players["agent"]
     player.start_game(trial.seed)
-    result = _fields(setup, root, player.choose(root))
+    result = _fields(setup, root, choice := player.choose(root))
+    result |= _check_of_value(trial.cell.agent, setup, root, choice)
     where = {"position": setup.game.text_of(root), "repeat": trial.number}
     if trial.best_moves and result["stop"] != "guard":
         result["solved"] = result["move"] in trial.best_moves
@@ -176,34 +133,43 @@ def _search(trial: Trial, setup: _Setup, root: Position) -> tuple[list[Row], lis
     return [where | result], iterations
 
 
-def _pair(trial: Trial, setup: _Setup, opening: Position) -> tuple[list[Row], list[Row]]:
+def _pair(trial: Trial, setup: Setup, opening: Position) -> tuple[list[Row], list[Row]]:
     first, second = (_game(trial, setup, opening, moved_first) for moved_first in (True, False))
     return [first[0], second[0]], first[1] + second[1]
 
 
 def _game(
-    trial: Trial, setup: _Setup, opening: Position, moved_first: bool
+    trial: Trial, setup: Setup, opening: Position, moved_first: bool
 ) -> tuple[Row, list[Row]]:
     """Play one game of a pair, and return its row and those of its moves."""
     sides = ("agent", "opponent") if moved_first else ("opponent", "agent")
     which = {"pair": trial.number, "moved_first": moved_first}
     game, seeds, moves = setup.game, side_seeds(trial.seed), []
+    unchecked = dict(trial.cell.sides)  # a check costs a search, so each side's first move gets one
 
     def record(seat: int, position: Position, choice: Choice) -> None:
         fields = _fields(setup, position, choice)
+        if agent := unchecked.pop(sides[seat], None):
+            fields |= _check_of_value(agent, setup, position, choice)
         fields |= {**which, "ply": len(position.moves), "side": sides[seat]}
         moves.append({name: fields[name] for name in _MOVE_COLUMNS if name in fields})
 
     seats = [Seat(setup.players[side], seeds[side]) for side in sides]
-    end, score, adjudged_by = play_game(game, opening, seats, record, trial.cell.adjudication)
+    end, score, adjudged_by, ending, fault = play_game(
+        game, opening, seats, record, trial.cell.adjudication
+    )
     row = which | {
         "opening": game.text_of(opening),
         "score": score if moved_first or score is None else 1 - score,
         "plies": len(end.moves),
         "moves": game.text_of(end),
-        "ending": "guard" if score is None else "adjudicated" if adjudged_by else "rules",
+        "ending": "guard" if score is None else ending,
         "adjudication": adjudged_by,
     }
     if score is None and moves[-1]["stop"] == "guard":
         row["fault_side"] = moves[-1]["side"]
+    if fault:
+        if not trial.cell.faults_forfeit:
+            raise fault
+        row |= {"fault_side": sides[score == 1], "fault": fault.kind, "fault_detail": str(fault)}
     return row, moves

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from experiments.planning.study import Cell, GameSpec, Study
 from search import Agent
-from search.algorithms.registry import ALGORITHMS
+from search.algorithms.registry import algorithm_of
 from search.games.contract import Game
 from search.games.random_games import random_line
 from search.settings import has_budget
@@ -18,6 +18,7 @@ from search.validation import PluginError
 NODES_PER_SECOND, INTERPRETED_NODES_PER_SECOND = 1e8, 1e5
 SECONDS_PER_SEARCH = 4e-5
 SECONDS_PER_TRIAL = 2e-4
+_SECONDS_A_PLAYERS_MOVE = 0.005
 _SAMPLE_GAMES = 24
 #: Alpha-beta visits about b^(3d/4) nodes when moves come in random order.
 _PRUNING_EXPONENT = {"best": 0.5, "random": 0.77, "worst": 1.0}
@@ -49,13 +50,16 @@ def estimate(study: Study, cell: Cell) -> Estimate:
         limits = [agent.nodes, *(ms / 1e3 * rate for ms in allowances if ms)]
         limit = min(filter(None, limits), default=cell.guard or math.inf)
         seconds += SECONDS_PER_SEARCH + min(nodes, limit) / rate
+        if agent.player:  # of which nothing is known but its limits
+            spans = [*(ms / 1e3 for ms in allowances if ms), (agent.nodes or math.inf) / 1e6]
+            seconds += min(spans) if min(spans) < math.inf else _SECONDS_A_PLAYERS_MOVE
         if hits_guard:  # a game ends there
             return Estimate(seconds * len(cell.sides), True)
     return Estimate(seconds, False)
 
 
 def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
-    algorithm = ALGORITHMS[agent.algorithm]
+    algorithm = algorithm_of(agent)
     if algorithm.kernel is None:
         return 1
     if algorithm.needs_limit:

@@ -36,6 +36,10 @@ class Experiment:
     config_files: tuple[tuple[str, str], ...] = ()  # each that made it, and the key that it fills
     notes: tuple[str, ...] = ()  # on how they were composed
     hypotheses: Mapping[str, Mapping[str, Any]] = dataclasses.field(default_factory=dict)
+    #: These engines' commands came from a file, and so start only on the user's word.
+    untyped_commands: frozenset[str] = frozenset()
+    #: Once they have been asked, this has each engine's name and version, by its command.
+    engines: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     @property
     def uses_openspiel(self) -> bool:

@@ -12,7 +12,9 @@ from experiments.planning.study import GameSpec, Study
 from search import Agent, InputError
 from search.catalog import make_evaluator
 from search.players.agent import clock_cautions, searches
+from search.players.searcher import Searcher
 from search.plugins.compiling import why_not_compilable
+from search.plugins.sources import looks_like_plugin
 from search.settings import is_timed
 
 _WORKER_MB = 150
@@ -84,4 +86,6 @@ def _about(study: Study) -> Iterator[str]:
 @cache
 def _why_interpreted(spec: GameSpec, agent: Agent) -> str | None:
     game = example_game(spec)
+    if looks_like_plugin(agent.algorithm):
+        return Searcher(agent, game).why_interpreted
     return why_not_compilable(game, make_evaluator(game, agent.evaluator, agent.params))

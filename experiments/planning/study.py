@@ -1,6 +1,7 @@
 """A study is a grid of cells, and a cell is one value of every factor."""
 
 import dataclasses
+import itertools
 import json
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
@@ -11,8 +12,11 @@ from analysis.stats.sprt import Sprt
 from search import Agent, make_game
 from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
+from search.players.outside.kinds import is_engine, kind_of
+from search.players.outside.uci import plays_by_chance
 from search.players.referee import Adjudication
 from search.plugins.sources import Plugin
+from search.settings import OPEN_SECTIONS, is_timed
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,6 +39,8 @@ class GameSpec:
 _fixed_game = lru_cache(maxsize=64, typed=True)(make_game)
 
 
+#: Among the keys that an agent uses, this stands for all the settings of plylab's own search.
+SEARCHES = "searches"
 #: A factor with this value is left out of a cell's identity.
 _OFF = {"judge": False, "shuffle_positions": False} | {
     f"{side}_{name}": value
@@ -46,8 +52,17 @@ _OFF = {"judge": False, "shuffle_positions": False} | {
 def agent_factors(side: str, agent: Agent) -> dict[str, Any]:
     """Return an agent's settings and parameters as columns."""
     fields = dict(vars(agent))
-    fields |= {f"params_{name}": value for name, value in fields.pop("params").items()}
+    for section in OPEN_SECTIONS:
+        fields |= {f"{section}_{name}": value for name, value in fields.pop(section).items()}
+    if agent.player:
+        fields["algorithm"] = "engine" if is_engine(agent.player) else "class"
     return {f"{side}_{key}": value for key, value in fields.items()}
+
+
+def keys_used_by(agent: Agent) -> list[str]:
+    """List its parameters and options, and `SEARCHES` unless it is a player."""
+    keys = [f"{section}.{name}" for section in OPEN_SECTIONS for name in getattr(agent, section)]
+    return keys + ["evaluator"] * bool(agent.evaluator) + [SEARCHES] * (not agent.player)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,6 +82,7 @@ class Cell:
     names: tuple[str, ...] = ()  # of the agent and the opponent, in a tournament
     opening_balance: float | None = None
     adjudication: Adjudication = dataclasses.field(default_factory=Adjudication)
+    on_fault: str | None = None  # None: the default for its sides
 
     @property
     def trial_kind(self) -> str:
@@ -78,13 +94,31 @@ class Cell:
 
     @property
     def plugins(self) -> list[Plugin]:
-        names = [self.game.name, *(agent.evaluator for agent in self.sides.values())]
+        own = ((agent.evaluator, agent.algorithm, agent.player) for agent in self.sides.values())
+        names = itertools.chain([self.game.name], *own)
         return [name for name in names if isinstance(name, Plugin)]
+
+    @property
+    def faults_forfeit(self) -> bool:
+        if self.on_fault:
+            return self.on_fault == "forfeit"
+        return any(agent.player for agent in self.sides.values())
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Say whether its trials come out the same again. Only plylab's clock can be replayed."""
+        return not any(
+            is_timed(agent)
+            or kind_of(agent.player) == "gtp"
+            or (is_engine(agent.player) and plays_by_chance(agent))
+            for agent in self.sides.values()
+            if agent.player
+        )
 
     @property
     def parameter_keys(self) -> list[str]:
         return [
-            f"{side}.params.{name}" for side, agent in self.sides.items() for name in agent.params
+            f"{side}.{key}" for side, agent in self.sides.items() for key in keys_used_by(agent)
         ]
 
     @property
@@ -102,7 +136,7 @@ class Cell:
         if self.trial_kind == "match":
             factors["shuffle_positions"] = self.shuffle_positions
         optional = {f"adjudicate_{key}": own for key, own in self.adjudication._asdict().items()}
-        optional["opening_balance"] = self.opening_balance
+        optional |= {"opening_balance": self.opening_balance, "on_fault": self.on_fault}
         factors |= {name: level for name, level in optional.items() if level is not None}
         return factors | {
             "opening_plies": self.opening_plies,

@@ -29,6 +29,7 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
             for study in experiment.studies
             for plugin in {plugin for cell in study.cells for plugin in cell.plugins}
         },
+        **({"engines": dict(experiment.engines)} if experiment.engines else {}),
         "machines": [this_machine()],
         "studies": {
             study.name: {

@@ -14,6 +14,13 @@ def obstacle(
     experiment: Experiment, new: Mapping[str, Any], old: Mapping[str, Any], stored: TrialIds
 ) -> str | None:
     """Say what stands in the way of resuming, given the new manifest and the folder's."""
+    for command, was in old.get("engines", {}).items():
+        if len(stored) and (now := new.get("engines", {}).get(command, was)) != was:
+            return f"{command} was {was} and is now {now}"
+    cells = (cell for study in experiment.studies for cell in study.cells)
+    for plugin in (plugin for cell in cells if not cell.is_repeatable for plugin in cell.plugins):
+        if len(stored) and old["plugins"].get(plugin.file, plugin.digest) != plugin.digest:
+            return f"{plugin.file} has been edited, and its games cannot be played again to compare"
     if _plans(old) == _plans(new):
         return None
     for name, study in old["studies"].items():

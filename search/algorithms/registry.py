@@ -6,11 +6,16 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from search.algorithms import mcts, negamax, root_windows, solver
-from search.algorithms.bound_kernel import Kernel
+from search.algorithms.bound_kernel import BoundKernel, Kernel
 from search.algorithms.deepening import deepen
 from search.algorithms.driver import Driver
+from search.algorithms.own import nodes
+from search.algorithms.own.definition import definition_of
+from search.algorithms.own.kernel import OwnKernel
 from search.games.contract import Game
+from search.plugins.sources import as_plugin, looks_like_plugin
 from search.settings import Settings
+from search.validation import one_of
 
 _ONE_PASS_A_DEPTH = functools.partial(deepen, root_windows.full_window)
 _WITH_ASPIRATION = functools.partial(deepen, root_windows.aspiration)
@@ -22,6 +27,7 @@ class Algorithm:
 
     kernel: Kernel | None  # None: it moves without searching
     drive: Driver = _ONE_PASS_A_DEPTH
+    bind: Callable[..., BoundKernel] = BoundKernel
     #: It makes the memory that the kernel takes as its last argument.
     new_memory: Callable[[Settings], Any] | None = None
     #: These replace the defaults of the implied settings.
@@ -84,3 +90,17 @@ ALGORITHMS = {
     ),
     "random": Algorithm(kernel=None, deepens=False),
 }
+
+
+def algorithm_of(agent: Settings) -> Algorithm:
+    """Return the agent's algorithm, built in or the user's own. A `player` runs no kernel."""
+    if agent.player:
+        return ALGORITHMS["random"]
+    if not looks_like_plugin(agent.algorithm):
+        return ALGORITHMS[one_of("agent.algorithm", agent.algorithm, ALGORITHMS, "algorithm")]
+    definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
+    return Algorithm(
+        kernel=Kernel(nodes.root, takes_window=True),
+        drive=_WITH_ASPIRATION if definition.takes_window else _ONE_PASS_A_DEPTH,
+        bind=functools.partial(OwnKernel, definition),
+    )

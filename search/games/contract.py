@@ -341,6 +341,10 @@ class Game:
     def names_in(self, position: Position) -> list[str]:
         return self.notation.names(self.position(position.board).state, position.moves)
 
+    def is_to_blame(self, error: PluginError) -> bool:
+        """Say whether the error came from these rules, and not from a side's own code."""
+        return bool(error.parts[0] == getattr(self.rules, "label", None))
+
     def blaming(self, position: Position) -> "_Blame":
         """Return a context that adds the position to a plug-in's error."""
         return _Blame(self, position)

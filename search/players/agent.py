@@ -1,20 +1,33 @@
 """An agent is an algorithm, its limits and its evaluator. At a game, it becomes a player."""
 
+import contextlib
+import math
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from search.algorithms.registry import ALGORITHMS
+from search.algorithms.registry import algorithm_of
 from search.catalog import MAX_SEED, check_rules, make_evaluator
 from search.games.contract import Game
+from search.players.outside.base import OutsidePlayer
+from search.players.outside.class_player import ClassPlayer
+from search.players.outside.gtp import GtpEngine
+from search.players.outside.kinds import kind_of
+from search.players.outside.uci import UciEngine
 from search.players.player import search_once
 from search.players.random_mover import RandomMover
-from search.players.resolving import check_against_algorithm
+from search.players.resolving import check_against_algorithm, resolved
 from search.players.searcher import OnDepth, Searcher
 from search.result import SearchResult
 from search.runtime.clock_faults import TICKS_A_LIMIT, cpu_tick_ms
 from search.settings import Settings
 from search.validation import InputError, Key, whole_number
+
+OUTSIDE_PLAYERS: dict[str, type[OutsidePlayer]] = {
+    "class": ClassPlayer,
+    "uci": UciEngine,
+    "gtp": GtpEngine,
+}
 
 
 class InterpretedWarning(UserWarning):
@@ -35,9 +48,10 @@ class Agent(Settings):
             raise InputError(Key("game"), f"={game!r} must come from make_game")
         seed = whole_number("seed", seed, 0, MAX_SEED)
         root = game.position(position)
-        if ALGORITHMS[self.algorithm].adapt or not searches(self):
+        if algorithm_of(self).adapt or not searches(self):
             make_evaluator(game, self.evaluator, self.params)  # wrong is wrong, used or not
-        result = search_once(make_player(self, game), root, seed)
+        with contextlib.closing(make_player(self, game, echo=True)) as player:
+            result = search_once(player, root, seed)
         if result.why_interpreted and not game.why_interpreted:
             message = f"running interpreted: {result.why_interpreted}"
             warnings.warn(message, InterpretedWarning, stacklevel=2)
@@ -62,8 +76,8 @@ def clock_cautions(agent: Settings, seconds_waited: float | None = None) -> Iter
 
 
 def searches(agent: Settings) -> bool:
-    """Say whether the agent looks ahead at all, and so has a use for limits and an evaluator."""
-    return ALGORITHMS[agent.algorithm].kernel is not None
+    """Say whether plylab looks ahead for the agent, with its limits and its evaluator."""
+    return algorithm_of(agent).kernel is not None
 
 
 def make_player(
@@ -73,9 +87,14 @@ def make_player(
     guard: int | None = None,
     clock_stops: Iterable[int] | None = None,
     on_depth: OnDepth | None = None,
-) -> Searcher | RandomMover:
-    """Return the player that these settings describe. `Searcher` explains the options."""
+    hang_seconds: float = math.inf,
+    echo: bool = False,
+) -> Searcher | RandomMover | OutsidePlayer:
+    """Return the player of these settings. `Searcher` and `OutsidePlayer` explain the options."""
     check_rules(game)
+    if agent.player:
+        agent = resolved(agent, game)
+        return OUTSIDE_PLAYERS[kind_of(agent.player)](agent, game, hang_seconds, echo)
     if not searches(agent):
         return RandomMover(agent, game)
     return Searcher(agent, game, guard=guard, clock_stops=clock_stops, on_depth=on_depth)

@@ -1,4 +1,4 @@
-"""The judge holds a move against the solved game."""
+"""The judge holds a move against the solved game, and a value against minimax's."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,9 @@ from search.result import SearchResult
 from search.runtime.utility import further
 from search.settings import Settings
 from search.values import MAX_SCORE
+
+#: Checking a value may take this many nodes for each of the search's own, and at least so many.
+_CHECK_A_NODE, _LEAST_CHECK = 1000, 10**5
 
 
 class Judgement(NamedTuple):
@@ -46,3 +49,18 @@ class Judge:
 def _worth(value: float) -> float:
     """Make all wins worth the same, and all losses."""
     return min(max(value, -2 * MAX_SCORE), 2 * MAX_SCORE)
+
+
+def minimax_value(
+    agent: Settings, game: Game, position: Position, result: SearchResult
+) -> float | None:
+    """Return what minimax finds at the depth that another search reached, if that is affordable."""
+    if result.value is None or result.move is None:
+        return None
+    exact = Settings(
+        depth=result.depth if agent.deepening else agent.depth,
+        ordering="killers+static",
+        **{name: getattr(agent, name) for name in ("evaluator", "params", "utility")},
+    )
+    guard = max(_LEAST_CHECK, _CHECK_A_NODE * result.nodes)
+    return search_once(Searcher(exact, game, guard=guard), position).value

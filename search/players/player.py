@@ -1,15 +1,28 @@
-"""Whatever chooses moves is a player: a search, a random mover or a person."""
+"""Whatever chooses moves is a player: a search, a random mover, a person, a class or an engine."""
 
 from typing import NamedTuple, Protocol
 
 from search.games.contract import Position
 from search.hashing import derive_seed
 from search.result import SearchResult
+from search.validation import InputError
+
+
+class Fault(InputError):
+    """A player has failed. `kind` is `load`, `crash`, `illegal` or `timeout`."""
+
+    def __init__(self, kind: str, detail: str) -> None:
+        super().__init__(detail)
+        self.kind = kind
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return Fault, (self.kind, str(self))
 
 
 class Choice(NamedTuple):
     move: int | None  # None: the player cannot or will not go on
     result: SearchResult | None = None  # of the search behind the move, if there was one
+    resigns: bool = False
 
 
 class Player(Protocol):
@@ -28,7 +41,10 @@ class Player(Protocol):
 def search_once(player: Player, root: Position, seed: int = 0) -> SearchResult:
     """Return the result of a searching player's first choice in a new game."""
     player.start_game(seed)
-    result = player.choose(root).result
+    choice = player.choose(root)
+    if choice.resigns:
+        raise InputError("the engine resigned, and gave no move")
+    result = choice.result
     assert result, "this player reports no search"
     return result
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from search.catalog import make_evaluator
 from search.games.contract import Game, Position
-from search.players.player import Choice, Player
+from search.players.player import Choice, Fault, Player
 from search.values import DRAW
 
 #: A plug-in's game may go round in circles. After this many turns it is void.
@@ -32,6 +32,8 @@ class Outcome(NamedTuple):
     position: Position  # the last one reached
     score: float | None  # 1, 0.5 or 0 for the first seat; None if the game was not finished
     adjudged_by: str | None = None  # its `length` or its `lead`
+    ending: str = "rules"  # or `adjudicated`, `resigned`, `forfeit` or `unfinished`
+    fault: Fault | None = None  # of the seat that lost by a forfeit
 
 
 _BY_THE_RULES = Adjudication()
@@ -47,9 +49,13 @@ def play_game(
     """Play on from `opening`, where the first of the two seats is to move.
 
     `on_choice` is told the number of the seat, its position and its choice, before each move.
+    A player that raises a `Fault` forfeits.
     """
-    for seat in seats:
-        seat.player.start_game(seat.seed)
+    for number, seat in enumerate(seats):
+        try:
+            seat.player.start_game(seat.seed)
+        except Fault as fault:
+            return Outcome(opening, float(number), ending="forfeit", fault=fault)
     position, mover, turns = opening, 0, 0
     evaluator = make_evaluator(game, None, {}) if adjudication.lead else None
     leads: deque[float] = deque(maxlen=PLIES_OF_A_LEAD)  # of the first seat
@@ -58,19 +64,22 @@ def play_game(
             with game.blaming(position):
                 leads.append(evaluator.score(game.rules, position.state) * (-1 if mover else 1))
             if len(leads) == PLIES_OF_A_LEAD and max(min(leads), -max(leads)) >= adjudication.lead:
-                return Outcome(position, float(leads[0] > 0), "lead")
+                return Outcome(position, float(leads[0] > 0), "lead", "adjudicated")
         if len(position.moves) >= (adjudication.plies or math.inf):
-            return Outcome(position, 0.5, "length")
-        choice = seats[mover].player.choose(position)
-        if choice.move is not None and choice.move not in legal:
-            raise ValueError(
-                f"a player chose the illegal move {choice.move}, "
-                f"at position {game.text_of(position)!r}"
-            )
+            return Outcome(position, 0.5, "length", "adjudicated")
+        try:
+            choice = seats[mover].player.choose(position)
+            if choice.move is not None and choice.move not in legal:
+                where = f"at position {game.text_of(position)!r}"
+                raise Fault("illegal", f"it chose the illegal move {choice.move}, {where}")
+        except Fault as fault:
+            return Outcome(position, float(mover), ending="forfeit", fault=fault)
+        if choice.resigns:
+            return Outcome(position, float(mover), ending="resigned")
         on_choice(mover, position, choice)
         turns += 1
         if choice.move is None or turns == MAX_TURNS:
-            return Outcome(position, None)
+            return Outcome(position, None, ending="unfinished")
         position = game.after(position, choice.move)
         if not game.rules.moved_again(position.state):
             mover = 1 - mover

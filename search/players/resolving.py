@@ -3,10 +3,13 @@
 import dataclasses
 from typing import Any, TypeVar
 
-from search.algorithms.registry import ALGORITHMS
+from search.algorithms.own.definition import definition_of
+from search.algorithms.registry import algorithm_of
 from search.games.contract import Game
+from search.players.outside.kinds import check_player, fitted_to_game
+from search.plugins.sources import as_plugin, looks_like_plugin
 from search.settings import SETTINGS, Settings, has_budget
-from search.validation import InputError, Key, one_of
+from search.validation import InputError, Key
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
@@ -16,7 +19,18 @@ _NODES_OR_TIME = (Key("agent.nodes"), " or ", Key("agent.time_ms"))
 
 
 def check_against_algorithm(agent: Settings) -> None:
-    algorithm = ALGORITHMS[one_of(_ALGORITHM, agent.algorithm, ALGORITHMS, "algorithm")]
+    if agent.increment_ms and not agent.game_time_ms:
+        fault = " is added to a clock for the game; set "
+        raise InputError(Key("agent.increment_ms"), fault, Key("agent.game_time_ms"))
+    if agent.player is not None:
+        check_player(agent)
+        return
+    algorithm = algorithm_of(agent)
+    if looks_like_plugin(agent.algorithm):
+        _check_own(agent)
+    elif agent.options:
+        fault = f" is for your own algorithm, or a player; {agent.algorithm} has no options"
+        raise InputError(Key(f"agent.options.{next(iter(agent.options))}"), fault)
     if algorithm.needs_limit and not has_budget(agent):
         raise InputError(_ALGORITHM, f"={agent.algorithm} never ends; set ", *_NODES_OR_TIME)
     if algorithm.deepens and agent.deepening is None and not has_budget(agent):
@@ -26,9 +40,25 @@ def check_against_algorithm(agent: Settings) -> None:
                 raise InputError(Key(f"agent.{name}"), fault, Key("agent.deepening"), "=true")
 
 
+def _check_own(agent: Settings) -> None:
+    """Refuse the techniques that work inside a node, which is the user's to search."""
+    definition = definition_of(as_plugin(_ALGORITHM, agent.algorithm))
+    definition.options(agent.options)
+    unusable = {
+        "table_mb": agent.table_mb,
+        "quiescence": agent.quiescence,
+        "ordering": agent.ordering not in (None, "none", "static"),
+        "aspiration": agent.aspiration and not definition.takes_window,
+    }
+    for name in (name for name, is_set in unusable.items() if is_set):
+        way_out = "it can take none or static" if name == "ordering" else "drop it"
+        fault = f"={getattr(agent, name)} cannot be added to the {definition.label}; {way_out}"
+        raise InputError(Key(f"agent.{name}"), fault)
+
+
 def with_implied(agent: AnySettings) -> AnySettings:
     """Fill in the settings that were left for the algorithm and the limits to decide."""
-    algorithm = ALGORITHMS[agent.algorithm]
+    algorithm = algorithm_of(agent)
     deepening = has_budget(agent) if agent.deepening is None else bool(agent.deepening)
     implied: dict[str, Any] = {
         name: algorithm.defaults.get(name, setting.default)
@@ -43,7 +73,9 @@ def with_implied(agent: AnySettings) -> AnySettings:
 
 def resolved(agent: AnySettings, game: Game) -> AnySettings:
     """Return the agent with its implied settings, or refuse one that would never finish."""
-    agent, algorithm = with_implied(agent), ALGORITHMS[agent.algorithm]
+    agent, algorithm = with_implied(agent), algorithm_of(agent)
+    if agent.player:
+        return fitted_to_game(agent, game)
     if game.ends or algorithm.kernel is None:
         return agent
     if algorithm.needs_end:

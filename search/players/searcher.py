@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterable
 from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.driver import Finding, Root
 from search.algorithms.extra_turns import Wrap
-from search.algorithms.registry import ALGORITHMS
+from search.algorithms.registry import algorithm_of
 from search.catalog import make_evaluator
 from search.games.contract import Game, Position
 from search.hashing import scramble, shuffled
+from search.players.game_clock import GameClock
 from search.players.player import Choice, seed_at
 from search.players.resolving import resolved
 from search.players.results import choice_after_search, choice_without_search
 from search.plugins.adapters import exercise
 from search.plugins.compiling import is_plugged_in
+from search.plugins.sources import looks_like_plugin
 from search.result import Iteration
 from search.runtime.budget import Budget
 from search.runtime.meter import NO_LIMIT, LimitReached
@@ -49,14 +51,15 @@ class Searcher:
         wrap: Wrap | None = None,
     ) -> None:
         agent = resolved(agent, game)
-        if adapt := ALGORITHMS[agent.algorithm].adapt:
+        if adapt := algorithm_of(agent).adapt:
             agent = adapt(agent, game)
         self.agent, self.game, self.guard = agent, game, guard
         self._clock_stops = None if clock_stops is None else iter(clock_stops)
         self._on_depth, self._wrap = on_depth, wrap
-        self._algorithm = algorithm = ALGORITHMS[agent.algorithm]
+        self._algorithm = algorithm = algorithm_of(agent)
         self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
-        self._has_plugins = is_plugged_in(game.rules) or is_plugged_in(self._evaluator)
+        self._is_own = looks_like_plugin(agent.algorithm)
+        self._has_plugins = self._is_own or any(map(is_plugged_in, (game.rules, self._evaluator)))
         self._memory = algorithm.new_memory(agent) if algorithm.new_memory else None
         self._game_length = typical_length(game) if agent.game_time_ms else 0.0
         self._aided = algorithm.needs_aids or bool(
@@ -70,7 +73,7 @@ class Searcher:
         return self._kernel.why_interpreted
 
     def start_game(self, seed: int) -> None:
-        self._seed, self._seconds_left = seed, (self.agent.game_time_ms or 0) / 1e3
+        self._seed, self._clock = seed, GameClock(self.agent)
 
     def choose(self, position: Position) -> Choice:
         """In a finished game there is no move, and the result is the game's."""
@@ -85,18 +88,22 @@ class Searcher:
             moves = shuffled(moves, key)
         while True:
             try:
-                return self._run(self._kernel, position, moves, key, replay_to, self._on_depth)
+                choice = self._run(self._kernel, position, moves, key, replay_to, self._on_depth)
+                break
             except Exception as error:
                 if not self._has_plugins:
                     raise
                 self._kernel = self._after_plugin_failure(error, position, moves, key)
+        if choice.result and replay_to is None:
+            self._clock.charge(choice.result.seconds)
+        return choice
 
     def close(self) -> None:
         """Its memory goes when it does, so there is nothing to give back."""
 
     def _bound(self, aided: bool, why_interpreted: str | None) -> BoundKernel:
         assert self._algorithm.kernel, "make_player gives the others a player of their own"
-        return BoundKernel(
+        return self._algorithm.bind(
             self._algorithm.kernel,
             self.game,
             self._evaluator,
@@ -112,7 +119,9 @@ class Searcher:
         limits = [] if self.agent.time_ms is None else [self.agent.time_ms / 1e3]
         if self.agent.game_time_ms:
             share = share_of_time_left(self.agent.schedule, len(root.moves), self._game_length)
-            limits.append(max(share * self._seconds_left, MIN_TIME_MS / 1e3))
+            left, increment = self._clock.left, self._clock.increment
+            allowed = share * left + (1 - share) * min(increment, left)  # which it then gets back
+            limits.append(max(allowed, MIN_TIME_MS / 1e3))
         return min(limits, default=None)
 
     def _run(
@@ -150,33 +159,33 @@ class Searcher:
             seconds = budget.seconds_used
             if is_held:
                 gc.enable()
-        choice = choice_after_search(
+        return choice_after_search(
             kernel, agent, root, moves[0], found, seconds, allowed, budget.seconds_waited
         )
-        self._seconds_left -= seconds
-        return choice
 
     def _after_plugin_failure(
         self, error: Exception, root: Position, moves: list[int], key: int
     ) -> BoundKernel:
         """Raise the plug-in's error with its position, or else fall back to the interpreter.
 
-        Compiled code says little when it fails. An aided search visits the same nodes and keeps
-        its path, which leads to where the interpreter can be asked.
+        Compiled code says little when it fails. So the interpreter is asked.
         """
         if isinstance(error, InputError) and not isinstance(error, PluginError):
             raise error
-        tracker, position = self._bound(True, self.why_interpreted), root
-        seconds_left = self._seconds_left
-        try:
-            self._run(tracker, root, moves, key, min(self._kernel.meter.nodes + 2000, NO_LIMIT))
-        except Exception:
-            for move in tracker.path if tracker.meter.nodes else []:
-                position = self.game.after(position, move)
-        self._seconds_left = seconds_left  # finding the fault is off the game's clock
+        position = root if self._is_own else self._where_it_failed(root, moves, key)
         exercise(self.game, self._evaluator, position, with_children=self._aided)
         text = self.game.text_of(position)
         if self.why_interpreted:
             raise error.at(text) if isinstance(error, PluginError) else error
         reason = f"at position {text!r}, compiled code would differ: {error}"
         return self._bound(self._aided, reason)
+
+    def _where_it_failed(self, root: Position, moves: list[int], key: int) -> Position:
+        """An aided search visits the same nodes, and keeps its path."""
+        tracker, position = self._bound(True, self.why_interpreted), root
+        try:
+            self._run(tracker, root, moves, key, min(self._kernel.meter.nodes + 2000, NO_LIMIT))
+        except Exception:
+            for move in tracker.path if tracker.meter.nodes else []:
+                position = self.game.after(position, move)
+        return position

@@ -96,7 +96,7 @@ class PluginRules:
         # Changing the state in place would give wrong numbers and no error, so watch for it.
         self._plays += 1
         before = self.key(state) if self._plays <= _PLAYS_WATCHED else None
-        arguments = state, self._move(move)
+        arguments = state, self.users_move(move)
         child = _checked(
             self.label, self.inner.play, arguments, lambda result: result is not None, "a state"
         )
@@ -127,7 +127,7 @@ class PluginRules:
     def priority(self, state: Any, move: int) -> float:
         if not hasattr(self.inner, "priority"):
             return 0
-        arguments = state, self._move(move)
+        arguments = state, self.users_move(move)
         return float(_checked(self.label, self.inner.priority, arguments, _is_score, "a number"))
 
     def safe_moves(self, state: Any) -> Sequence[int]:
@@ -135,19 +135,22 @@ class PluginRules:
             return self.moves(state)
         safe, legal = self._listed(self.inner.safe_moves, state), self.moves(state)
         for move in set(safe).difference(legal):
-            fault = f"returned the illegal move {self._move(move)!r}"
+            fault = f"returned the illegal move {self.users_move(move)!r}"
             raise returned_by(self.label, self.inner.safe_moves, [state], fault)
         return [move for move in legal if move in safe]
 
     def names(self, state: Any, moves: Sequence[int]) -> list[str]:
         name_of = getattr(self.inner, "move_name", str)
-        return [as_word(_call(self.label, name_of, self._move(move))) for move in moves]
+        return [as_word(_call(self.label, name_of, self.users_move(move))) for move in moves]
 
     def picture(self, state: Any) -> str:
         return str(_call(self.label, getattr(self.inner, "picture", str), state))
 
     def as_users_see(self, state: Any) -> tuple[Any, Any]:
         return self.inner, state
+
+    def users_move(self, number: int) -> Any:
+        return number if number < MOVE_NUMBERS else self._moves_by_number[number]
 
     def _listed(self, method: Any, state: Any) -> list[int]:
         moves = _checked(self.label, method, [state], np.iterable, "a list of moves")
@@ -156,18 +159,15 @@ class PluginRules:
         moves = _call(self.label, list, moves)
         if any(move is None or move != move for move in moves):
             raise returned_by(self.label, method, [state], "returned None or NaN as a move")
-        return [self._number(move) for move in moves]
+        return [self.move_number(move) for move in moves]
 
-    def _number(self, move: Any) -> int:
+    def move_number(self, move: Any) -> int:
         if type(move) in (int, np.int64) and 0 <= move < MOVE_NUMBERS:
             return int(move)
         number = MOVE_NUMBERS + derive_seed(_call(self.label, state_key, move)) % MOVE_NUMBERS
         if state_key(self._moves_by_number.setdefault(number, move)) != state_key(move):
-            raise PluginError(f"{self.label} has too many kinds of move; number them from 0")
+            raise PluginError(self.label, " has too many kinds of move; number them from 0")
         return number
-
-    def _move(self, number: int) -> Any:
-        return number if number < MOVE_NUMBERS else self._moves_by_number[number]
 
 
 class _RulesWithExtraTurns(PluginRules):

@@ -103,6 +103,7 @@ def _call_fault(call: Any, type_of: Any) -> str | None:
     kind, callee = type_of[call.func.name], _callee(call, type_of)
     if isinstance(kind, types.NamedTupleClass | types.ExceptionClass):
         return None
+    callee = getattr(kind, "instance_class", callee)  # such as an algorithm's `evaluate`
     if is_users(callee) or str(getattr(callee, "__module__", "")).startswith("search."):
         return None
     name = getattr(callee, "__name__", None) or callee or kind

@@ -39,9 +39,7 @@ def compilable_rules(rules: PluginRules, start: Any) -> Any:
     cls: Any = type(rules.inner)
     names = [name for name in dir(rules.inner) if not name.startswith("_")]
     members = {name: inspect.getattr_static(rules.inner, name) for name in names}
-    fields = {
-        name: _frozen(member) for name, member in members.items() if _is_typed(_frozen(member))
-    }
+    fields = {name: frozen(member) for name, member in members.items() if is_typed(frozen(member))}
     return _rules_class(cls)(_object_class(cls, tuple(fields))(**fields))
 
 
@@ -55,8 +53,8 @@ def compilable_evaluator(
         raise NotCompilable(f"{evaluator.label}: it is not a plain function of named arguments")
     given = inspect.signature(function).bind(None, None, **evaluator.params)
     given.apply_defaults()
-    params = tuple(map(_frozen, given.arguments.values()))[2:]
-    if not _is_typed(params):
+    params = tuple(map(frozen, given.arguments.values()))[2:]
+    if not is_typed(params):
         raise NotCompilable(f"{evaluator.label}: a parameter is not a 64-bit number or a word")
     arguments = argument_types((rules.inner if of_plugin_game else rules, start, *params))
     return _evaluator_class(function, of_plugin_game, _gives_integers(function, arguments))(params)
@@ -69,7 +67,7 @@ def _gives_integers(function: FunctionType, arguments: Any) -> bool:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            copy = _compilable_copy(function)
+            copy = compilable_copy(function)
             registry.cpu_target.target_context.refresh()
             call = context.resolve_function_type(context.resolve_value_type(copy), arguments, {})
     except Exception:  # compiling the kernel will say why
@@ -77,28 +75,28 @@ def _gives_integers(function: FunctionType, arguments: Any) -> bool:
     return bool(call and types.unliteral(call.return_type) == types.int64)
 
 
-def _frozen(value: Any) -> Any:
+def frozen(value: Any) -> Any:
     """Turn lists into tuples, which compiled code can read."""
-    return tuple(map(_frozen, value)) if type(value) in (list, tuple) else value
+    return tuple(map(frozen, value)) if type(value) in (list, tuple) else value
 
 
-def _is_typed(value: Any) -> bool:
+def is_typed(value: Any) -> bool:
     if isinstance(value, tuple):
-        return all(map(_is_typed, value))
+        return all(map(is_typed, value))
     try:
         return not callable(value) and numba.typeof(value) not in (types.uint64, types.pyobject)
     except (ValueError, errors.NumbaError):
         return False
 
 
-def _compilable_copy(thing: Any) -> Any:
+def compilable_copy(thing: Any) -> Any:
     """Return a copy whose globals are copies too.
 
     Anything that is not the user's stays as it is.
     """
     thing = getattr(thing, "py_func", thing)
     if not (isinstance(thing, FunctionType | ModuleType) and is_users(thing)):
-        return _frozen(thing)
+        return frozen(thing)
     if thing not in _copies:
         if isinstance(thing, ModuleType):
             _copies[thing] = ModuleType(thing.__name__)
@@ -108,9 +106,14 @@ def _compilable_copy(thing: Any) -> Any:
             names, originals = dict(thing.__globals__), thing.__globals__
             _copies[thing] = _positional_copy(thing, names)
             compiled_as(_copies[thing], _OPTIONS)(_copies[thing])
-            used = [name for name in _names_in(thing.__code__) if name in originals]
-        names.update({name: _compilable_copy(originals[name]) for name in used})
+            used = [name for name in names_in(thing.__code__) if name in originals]
+        names.update({name: compilable_copy(originals[name]) for name in used})
     return _copies[thing]
+
+
+def keep_uncopied(function: FunctionType) -> None:
+    """Let the user's code call a function that is compilable already."""
+    _copies[function] = function
 
 
 def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionType:
@@ -120,11 +123,11 @@ def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionT
     return FunctionType(code, names, function.__name__, defaults, function.__closure__)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)
 
 
 @cache
@@ -137,8 +140,8 @@ def _object_class(cls: type, fields: tuple[str, ...]) -> Any:
     for name in dir(cls):
         method = inspect.getattr_static(cls, name)
         if isinstance(method, FunctionType) and is_users(method) and not name.startswith("__"):
-            setattr(copy, name, _compilable_copy(method))
-            callable_as_method(_compilable_copy(method))
+            setattr(copy, name, compilable_copy(method))
+            callable_as_method(compilable_copy(method))
     return copy
 
 
@@ -159,7 +162,7 @@ def _checked_whole_score(score: int) -> int:
 
 @cache
 def _evaluator_class(function: FunctionType, of_plugin_game: bool, is_whole: bool) -> Any:
-    copy, checked = _compilable_copy(function), _checked_whole_score if is_whole else _checked_score
+    copy, checked = compilable_copy(function), _checked_whole_score if is_whole else _checked_score
 
     class CompiledEvaluator(NamedTuple):
         params: tuple[Any, ...]

@@ -33,6 +33,18 @@ def compile_with_plugins(
     wraps: tuple[Any, ...],
 ) -> tuple[Callable[..., float], Any, Any]:
     """Return the kernel, and the rules and evaluator to call it with."""
+    rules, scorer = checked_copies(game, evaluator)
+    return (
+        _kernel(algorithm, signature_for(rules, scorer), game, evaluator, unrolled, wraps),
+        rules,
+        scorer,
+    )
+
+
+def checked_copies(game: Game, evaluator: Evaluator) -> tuple[Any, Any]:
+    """Return rules and an evaluator that compile, and that act as the interpreted ones do."""
+    if not (is_plugged_in(game.rules) or is_plugged_in(evaluator)):
+        return game.rules, evaluator
     rules, scorer, probe = _copies_and_probe(game, evaluator)
     setup = (probe, repr(scorer), repr({**game.settings, "seed": None}))
     if setup not in _differences:
@@ -41,11 +53,7 @@ def compile_with_plugins(
         )
     if difference := _differences[setup]:
         raise NotCompilable(f"{_label(game, evaluator)}: {difference}")
-    return (
-        _kernel(algorithm, signature_for(rules, scorer), game, evaluator, unrolled, wraps),
-        rules,
-        scorer,
-    )
+    return rules, scorer
 
 
 def why_not_compilable(game: Game, evaluator: Evaluator) -> str | None:
@@ -119,20 +127,20 @@ def _kernel_or_reason(
                 wraps=wraps,
             )
     except Exception as error:  # Numba has many ways to say no
-        return _summary(str(error) or repr(error))
+        return summary(str(error) or repr(error))
 
 
-def _summary(message: str) -> str:
+def summary(message: str) -> str:
     """Pick the innermost complaint and the user's line out of Numba's long message."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", message)
     complaint = re.split(r"\w+Error: |Failed in .* pipeline \(step: .*\)", text)[-1]
     lines = [line.strip() for line in complaint.splitlines() if line.strip()] or [text]
-    summary = lines[0]
-    if summary.startswith("No implementation") and len(lines) > 1:
-        summary = "no compiled form of " + lines[1].removeprefix(">>> ")
-    summary = re.sub(r"plylab_plugin_[0-9a-f]+_[0-9]+[._]?| at 0x[0-9a-f]+", "", summary)[:160]
+    gist = lines[0]
+    if gist.startswith("No implementation") and len(lines) > 1:
+        gist = "no compiled form of " + lines[1].removeprefix(">>> ")
+    gist = re.sub(r"plylab_plugin_[0-9a-f]+_[0-9]+[._]?| at 0x[0-9a-f]+", "", gist)[:160]
     place = re.search(r'plugins/[0-9a-f]+/([^"\n]+?\.py)(?:", line | \()([0-9]+)', text)
-    return f"{summary} ({place[1]}:{place[2]})" if place else summary
+    return f"{gist} ({place[1]}:{place[2]})" if place else gist
 
 
 def _first_difference(game: Game, evaluator: Evaluator, probe: Any) -> str | None:

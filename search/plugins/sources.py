@@ -29,15 +29,28 @@ class Plugin(str):
 
     sources: Sources
     generation = 0  # the same text is run again in each, since the data that it reads may differ
+    folder: Path | None = None  # where its data files may lie
 
     @classmethod
-    def read(cls, key: str, spec: str, path: Path | None = None) -> "Plugin":
-        """Read a plug-in's files. `path` says where its own is, if not where `spec` says."""
+    def read(
+        cls, key: str, spec: str, path: Path | None = None, *, may_be_broken: bool = False
+    ) -> "Plugin":
+        """Read a plug-in's files. `path` says where its own is, if not where `spec` says.
+
+        One that `may_be_broken` keeps a syntax error until it is loaded.
+        """
         file, colon, name = spec.rpartition(":")
         if not (colon and file.endswith(".py") and name.isidentifier()):
             raise InputError(Key(key), f"={spec} must name what to use, as in FILE.py:name")
         path = (path or Path(file)).expanduser()
-        return cls.of_text(key, spec, path, _read(key, path))
+        try:
+            plugin = cls.of_text(key, spec, path, _read(key, path))
+        except InputError as error:
+            if not (may_be_broken and path.is_file()):
+                raise
+            plugin = cls.of_text(key, spec, path, f"raise SyntaxError({str(error)!r})\n")
+        plugin.folder = path.parent.absolute()
+        return plugin
 
     @classmethod
     def of_text(cls, key: str, spec: str, path: Path, text: str) -> "Plugin":
@@ -83,10 +96,13 @@ class Plugin(str):
     def digest(self) -> str:
         return _digest(self.sources)
 
-    def load(self) -> Any:
-        """Run the files, and return the function or class."""
+    def load(self, *, afresh: bool = False) -> Any:
+        """Return the function or class. Its files run once in a process, unless `afresh`."""
         name = self.rpartition(":")[2]
-        module = _execute(self.sources, self.generation)
+        if afresh:
+            module = _execute(self.sources, f"{self.generation}f", self.folder)
+        else:
+            module = _execute_once(self.sources, str(self.generation), None)
         if not callable(found := getattr(module, name, None)):
             own = [
                 key
@@ -132,14 +148,14 @@ def users_line(error: BaseException) -> str:
 
 def raised_in(label: str, error: BaseException) -> PluginError:
     what = " ".join("".join(traceback.format_exception_only(error)).split())
-    return PluginError(f"{label} raised {what}{users_line(error)}")
+    return PluginError(label, f" raised {what}{users_line(error)}")
 
 
 def returned_by(label: str, function: Any, arguments: Any, fault: str) -> PluginError:
     """Return the error for a bad result. The call is made again, traced, to find the `return`."""
     code = getattr(getattr(function, "func", function), "__code__", None)
     if code is None:
-        return PluginError(f"{label} {fault}")
+        return PluginError(label, f" {fault}")
     lines = [code.co_firstlineno]
 
     def trace(frame: Any, event: str, _: Any) -> Callable[..., Any] | None:
@@ -155,7 +171,7 @@ def returned_by(label: str, function: Any, arguments: Any, fault: str) -> Plugin
         pass
     finally:
         sys.settrace(usual_trace)
-    return PluginError(f"{label} {fault} in {_quoted(code.co_filename, lines[-1])}")
+    return PluginError(label, f" {fault} in {_quoted(code.co_filename, lines[-1])}")
 
 
 def _quoted(filename: str, line: int) -> str:
@@ -192,8 +208,7 @@ def _imports(key: str, path: Path, source: str) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=256)
-def _execute(sources: Sources, generation: int) -> ModuleType:
+def _execute(sources: Sources, generation: str, folder: Path | None) -> ModuleType:
     """Run the files as modules with private names, which no import or cache can confuse."""
     texts, digest = dict(sources), _digest(sources)
     modules: dict[str, ModuleType] = {}
@@ -204,6 +219,8 @@ def _execute(sources: Sources, generation: int) -> ModuleType:
                 f"{MODULE_PREFIX}{digest}{generation}_{len(modules)}"
             )
             vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_sibling}
+            if folder:
+                module.__file__ = str(folder / file)
             sys.modules[module.__name__] = module  # dataclasses look for it there
             filename, lines = f"plugins/{digest}/{file}", texts[file].splitlines(keepends=True)
             linecache.cache[filename] = (len(texts[file]), None, lines, filename)
@@ -219,3 +236,6 @@ def _execute(sources: Sources, generation: int) -> ModuleType:
         return load(sources[0][0])
     except (Exception, SystemExit) as error:
         raise raised_in(f"loading {sources[0][0]}", error) from error
+
+
+_execute_once = lru_cache(maxsize=256)(_execute)

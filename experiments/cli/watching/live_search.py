@@ -28,10 +28,10 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
         cost = f"{iteration.nodes:,}", f"{iteration.seconds * 1e3:,.3f}"
         screen.say(_ROW.format(iteration.depth, value_text(iteration.value), *cost, " ".join(line)))
 
-    player = make_player(agent, game, on_depth=show_depth)
+    player = make_player(agent, game, on_depth=show_depth, echo=True)
     if reason := player.why_interpreted:
         note(f"note: running interpreted: {reason}")
-    with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print
+    with contextlib.redirect_stdout(sys.stderr), contextlib.closing(player):  # a plug-in may print
         result = search_once(player, game.position(position), seed)
     if result.why_interpreted != reason:
         note(f"note: ran interpreted: {result.why_interpreted}")

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from analysis.replays.game_records import GameRecord, Turn
+from analysis.replays.game_records import GameRecord, Turn, ending_text
 from analysis.runs.manifest import factor_defaults
 from analysis.wording import player_text
 from experiments.cli.watching.person import Person
@@ -20,7 +20,7 @@ from experiments.planning.trial_plan import side_seeds
 from experiments.progress import note
 from experiments.storage.manifest import settings_table
 from search import Agent, InputError
-from search.algorithms.registry import ALGORITHMS
+from search.algorithms.registry import algorithm_of
 from search.games.contract import Game, Position
 from search.players.agent import make_player
 from search.players.judge import Judge
@@ -59,17 +59,26 @@ def play(setup: SingleGame, html: Path | None, delay: float | None) -> None:
         if html:  # on Ctrl-C and on a plug-in's error too
             stack.callback(_save_page, html, record)
         commentary = _Commentary(setup, record, illustrator, screen, delay)
-        record.score = play_game(game, opening, seats, commentary.on_choice).score
+        outcome = play_game(game, opening, seats, commentary.on_choice)
+        record.score = outcome.score
+        record.ending = ending_text(
+            {
+                "ending": outcome.ending,
+                "fault_side": SIDES[outcome.score == 1],
+                "fault": outcome.fault and outcome.fault.kind,
+                "fault_detail": outcome.fault,
+            }
+        )
     screen.say((record.result, "bold"))
 
 
 def _player(side: str, agent: Agent | None, game: Game, record: GameRecord) -> Player:
     if agent is None:
         return Person(side, game)
-    player = make_player(agent, game)
+    player = make_player(agent, game, echo=True)
     if player.why_interpreted:
         note(f"note: the {side} runs interpreted: {player.why_interpreted}")
-    is_unlimited = ALGORITHMS[agent.algorithm].deepens and not (agent.depth or has_budget(agent))
+    is_unlimited = algorithm_of(agent).deepens and not (agent.depth or has_budget(agent))
     if is_unlimited and isinstance(player, Searcher):
         return _Impatient(side, agent, player, record)
     return player

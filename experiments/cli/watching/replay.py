@@ -117,7 +117,7 @@ def _record(
     separator = rules.notation.separator if rules else "/"
     names, start = list(record.illustration.opening), record.illustration.start
     for index, move in enumerate(moves):
-        if move["nodes"] > 1:
+        if not game.get(f"{move['side']}_player") and move["nodes"] > 1:
             position = " moves ".join(filter(None, [start, separator.join(names)]))
             why = _search_command(game, move, position, defaults)
             record.chosen[index] = dataclasses.replace(record.chosen[index], why=why)
@@ -155,9 +155,15 @@ def _search_command(game: Row, move: Row, position: str, defaults: Mapping[str, 
         if factor.startswith(prefix) and factor != f"{prefix}name"
     }
     if agent["agent_time_ms"] or agent["agent_game_time_ms"]:
-        agent |= dict.fromkeys(["agent_time_ms", "agent_game_time_ms", "agent_overtime"])
+        agent |= dict.fromkeys(
+            ["agent_time_ms", "agent_game_time_ms", "agent_overtime", "agent_increment_ms"]
+        )
         agent["agent_nodes"] = move["nodes"]
-    bare = with_implied(Agent(algorithm=agent["agent_algorithm"], nodes=agent["agent_nodes"]))
+    # A user's algorithm implies what the default one does, and its file must not be run here.
+    algorithm = (
+        Agent.algorithm if looks_like_plugin(agent["agent_algorithm"]) else agent["agent_algorithm"]
+    )
+    bare = with_implied(Agent(algorithm=algorithm, nodes=agent["agent_nodes"]))
     implied = agent_factors("agent", bare)
     factors = {
         factor: value for factor, value in game.items() if factor.partition("_")[0] == "game"

@@ -1,0 +1,85 @@
+"""A user's own algorithm need not find minimax's value. This says how often it does not."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims.verdicts import spoken
+from analysis.findings.finding import Finding
+from analysis.runs.factors import axes_of, factors_of, groups, overrides_of
+from analysis.runs.loading import Run
+from analysis.runs.manifest import StudyPlan
+from analysis.stats.matches import share_interval
+from analysis.stats.samples import start_numbers
+from analysis.tables.summaries import interval_of, with_interval
+from analysis.wording import SIDES, plural
+
+_METHOD = (
+    "Plain alpha-beta searches the same position again, to the same depth with the same evaluator. "
+    "In a match, each side's first move of each game is checked. A check is given up at 1,000 "
+    "times the search's nodes."
+)
+_MOST_SENTENCES = 4
+
+
+def differences_from_minimax(run: Run, study: StudyPlan) -> Finding | None:
+    rows = run.rows_of(study)
+    sides = [side for side in SIDES if f"{side}_algorithm" in rows and _is_own(rows, side).any()]
+    if not sides:
+        return None
+    searches = pd.concat(_searches(run, rows, side) for side in sides).dropna(subset="value")
+    if searches.empty:
+        return None
+    who = ["agent_algorithm", *searches.filter(like="agent_options_")]
+    axes = axes_of(searches, [*who, *factors_of(searches, "game", "agent")])
+    table = pd.DataFrame(_by_cell(searches, list(dict.fromkeys(["agent_algorithm", *axes]))))
+    totals = list(_by_cell(searches, ["agent_algorithm"]))[:_MOST_SENTENCES]
+    sentences = list(map(_sentence, totals))
+    title = "How often its value differs from minimax's"
+    needs_table = len(table) > len(totals) and bool(table["differing"].any())
+    return Finding("against_minimax", title, sentences, table, _METHOD, needs_table)
+
+
+def _is_own(rows: pd.DataFrame, side: str) -> pd.Series:
+    return rows[f"{side}_algorithm"].astype("str").str.contains(".py:", regex=False)
+
+
+def _searches(run: Run, rows: pd.DataFrame, side: str) -> pd.DataFrame:
+    """Return one side's searches that were due a check, with its factors as the agent's."""
+    rows = rows[_is_own(rows, side)]
+    own = {name: f"agent{name.removeprefix(side)}" for name in factors_of(rows, side)}
+    searches = rows[[*factors_of(rows, "game"), *own]].rename(columns=own).astype(object)
+    searches = searches.assign(trial=rows["trial"].astype("str"), start=start_numbers(rows))
+    if "pair" not in rows:
+        return searches.join(rows[["value", "minimax_value"]])
+    moves = run.columns("moves", "trial", "moved_first", "side", "value", "minimax_value")
+    moves = moves[moves["trial"].isin(rows["trial"]) & (moves["side"] == side)]
+    firsts = moves.drop_duplicates(["trial", "moved_first"]).astype({"trial": "str"})
+    return searches.drop_duplicates("trial").merge(firsts[["trial", "value", "minimax_value"]])
+
+
+def _by_cell(searches: pd.DataFrame, factors: list[str]) -> Iterator[dict[str, Any]]:
+    for cell, own in groups(searches.reset_index(drop=True), factors):
+        checked = own.dropna(subset="minimax_value")
+        differs = checked["value"] != checked["minimax_value"]
+        yield {
+            "algorithm": overrides_of(cell, factors).removeprefix("agent.algorithm="),
+            "checked": len(checked),
+            "differing": int(differs.sum()),
+            **with_interval("share", share_interval(differs.groupby(checked["start"]).mean())),
+            "unchecked": len(own) - len(checked),
+        }
+
+
+def _sentence(total: dict[str, Any]) -> str:
+    searches = plural(total["checked"], "search")
+    text = f"{total['algorithm']} found minimax's value in all {searches} checked."
+    if total["differing"]:
+        text = (
+            f"The value of {total['algorithm']} differs from minimax's in {total['differing']:,} "
+            f"of {searches}, or {spoken(interval_of(total, 'share'), '.1%')} by position."
+        )
+    return text + f" {total['unchecked']:,} more were too costly to check." * bool(
+        total["unchecked"]
+    )

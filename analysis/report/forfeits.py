@@ -1,0 +1,39 @@
+"""A forfeit is a result, but one that a reader must be told of."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.runs.loading import Run
+from analysis.wording import plural
+
+_MOST_LINES, _LONGEST_DETAIL = 12, 240
+
+
+def forfeits(run: Run) -> pd.DataFrame:
+    """Count the games that each side lost by each kind of fault, and quote one such fault."""
+    games = run.games[run.games["ending"] == "forfeit"] if len(run.games) else run.games
+    if games.empty:
+        return pd.DataFrame()
+
+    def of_the_loser(setting: str) -> pd.Series:
+        sides = games.reindex(columns=[f"agent_{setting}", f"opponent_{setting}"]).astype(object)
+        return sides.iloc[:, 0].where(games["fault_side"] == "agent", sides.iloc[:, 1])
+
+    who = games["fault_side"].astype(object)
+    for name in map(of_the_loser, ("player", "name")):
+        who = name.where(name.notna(), who)
+    faults = games[["study", "fault", "fault_detail"]].astype("str").assign(name=who)
+    by_kind = faults.groupby(["study", "name", "fault"])["fault_detail"]
+    return by_kind.agg(games="size", example="first").reset_index()
+
+
+def forfeit_warnings(run: Run) -> Iterator[str]:
+    table = forfeits(run)
+    for row in table.head(_MOST_LINES).itertuples():
+        yield (
+            f"Forfeits in {row.study}: {row.name} lost {plural(row.games, 'game')} by {row.fault}, "
+            f"as when {row.example[:_LONGEST_DETAIL]}"
+        )
+    if len(table) > _MOST_LINES:
+        yield f"Forfeits: {len(table) - _MOST_LINES:,} more are in tables/run.forfeits.csv."

@@ -1,0 +1,101 @@
+"""A user's algorithm is compiled here, with its last plies unrolled as the built-in ones are."""
+
+import warnings
+from functools import cache
+from types import CodeType, FunctionType
+from typing import Any
+
+import numba
+from numba import types
+from numba.core import errors
+
+from search.algorithms.own.definition import definition_of
+from search.algorithms.own.nodes import callee, linked, node, root
+from search.algorithms.own.rewriting import CALLEE, rewritten
+from search.algorithms.own.views import Evaluate, GameView
+from search.jit.function_pointers import address_of, call_at
+from search.jit.functions import compilable, compiled_by_types
+from search.plugins.compilable_copies import compilable_copy, keep_uncopied
+from search.plugins.compiling import summary
+from search.plugins.sources import Plugin
+
+#: The code is copied for each call of itself in each unrolled ply, up to about this many times.
+_MOST_COPIES, _MOST_PLIES = 9, 3
+
+# fmt: off
+
+
+def _kernel(rules: Any, evaluator: Any, aids: Any, meter: Any, state: Any,
+            ply: int, depth: int, alpha: float, beta: float, memory: Any) -> float:
+    stack, options = memory
+    game = GameView(rules, meter, stack, options)
+    return callee(game, Evaluate(rules, evaluator, meter, stack), state, depth, alpha, beta)
+
+
+def _by_address(game: Any, evaluate: Any, state: Any,
+                depth: int, alpha: float, beta: float, options: Any) -> float:
+    arguments = (game, evaluate, state, depth, alpha, beta, options)
+    return call_at(game.stack.algorithm, 0.0, arguments)  # type: ignore[no-any-return]
+
+
+def _caller(expected: tuple[Any, ...], unrolled: Any, unrolled_depth: int) -> Any:
+    """Return what the algorithm calls: a copy that knows its depth, or else itself."""
+    by_address = compilable(linked(_by_address))
+    unrolled = unrolled or by_address
+
+    def call(game: Any, evaluate: Any, state: Any,
+             depth: int, alpha: float, beta: float, options: Any) -> Any:
+        alpha, beta = float(alpha), float(beta)
+        if depth == unrolled_depth:
+            return unrolled(game, evaluate, state, unrolled_depth, alpha, beta, options)
+        return by_address(game, evaluate, state, depth, alpha, beta, options)
+
+    def checked(*given: Any) -> Any:
+        """A call by address converts nothing, so the types must be the same in every call."""
+        names = ("game", "evaluate", "state", "depth", None, None, "options")
+        for name, own, wanted in zip(names, given, expected, strict=True):
+            if name and types.unliteral(own) != wanted:
+                raise errors.TypingError(f"it changes the type of its {name} in a call")
+        return call
+
+    return compiled_by_types(checked)(linked(callee))
+
+# fmt: on
+
+
+def _node(function: FunctionType, code: CodeType, caller: Any) -> Any:
+    # As one of the user's own, its arguments are spared the checks that a library's get.
+    caller.__module__ = function.__module__
+    keep_uncopied(caller)
+    own = FunctionType(code, function.__globals__ | {CALLEE: caller})
+    return linked(node, callee=compilable_copy(own))
+
+
+@cache
+def compiled_or_reason(
+    plugin: Plugin, view: type[GameView], signature: Any, is_light: bool, allocates: bool
+) -> tuple[Any, Any, int] | str:
+    """Return the kernel, the algorithm that it calls and that one's address; or else why not."""
+    definition = definition_of(plugin)
+    code, calls = rewritten(definition)
+    rules, evaluator, _, meter, state, _, depth, alpha, beta, (stack, options) = signature.args
+    game = types.NamedTuple([rules, meter, stack, options], view)
+    evaluate = types.NamedTuple([rules, evaluator, meter, stack], Evaluate)
+    expected = (game, evaluate, state, depth, alpha, beta, options)
+    plies = max(n for n in range(_MOST_PLIES + 1) if calls**n <= _MOST_COPIES) if is_light else 0
+    caller = by_address = _caller(expected, None, 0)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            for own_depth in range(plies):
+                unrolled = compilable(_node(definition.function, code, caller))
+                caller = _caller(expected, unrolled, own_depth)
+            jit = numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True)
+            algorithm = jit(_node(definition.function, code, caller))
+            algorithm.compile(types.float64(*expected))
+            first_calls = compilable(linked(root, callee=by_address))
+            kernel = jit(linked(_kernel, GameView=view, callee=first_calls))
+            kernel.compile(signature)
+    except Exception as error:  # Numba has many ways to say no
+        return summary(str(error) or repr(error))
+    return kernel, algorithm, address_of(algorithm, expected)

@@ -1,0 +1,70 @@
+"""Each call of a user's algorithm goes through `node`, and plylab's `root` makes the first ones.
+
+Both run compiled and interpreted. `linked` gives a copy of either the function that it calls.
+"""
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from search.runtime.meter import count_cutoff, last_move, visit
+from search.values import MAX_DEPTH
+
+_TOO_DEEP = f"its calls are nested more than {MAX_DEPTH} deep"
+
+
+def callee(*arguments: Any) -> float:
+    raise NotImplementedError("`linked` replaces this")
+
+
+def linked(caller: Callable[..., float], **names: Any) -> Any:
+    return FunctionType(caller.__code__, caller.__globals__ | names)
+
+
+# fmt: off
+
+
+def node(game: Any, evaluate: Any, state: Any,
+         depth: int, alpha: float, beta: float, options: tuple[Any, ...]) -> float:
+    """Count one call, and work out from the calls that it made what the algorithm did there."""
+    meter, stack = game.meter, game.stack
+    ply, moves_kept = stack.ply + 1, stack.moves_kept
+    if ply >= MAX_DEPTH:
+        raise RecursionError(_TOO_DEEP)
+    visit(meter, ply)
+    sign = 1.0
+    if game.rules.moved_again(state):  # the caller took it that the turn had passed
+        sign, alpha, beta = -1.0, -beta, -alpha
+    stack.ply, earlier_children = ply, meter.nodes_by_ply[ply + 1]
+    value = callee(game, evaluate, state, depth, alpha, beta, *options)
+    stack.ply, stack.moves_kept = ply - 1, moves_kept
+
+    children = meter.nodes_by_ply[ply + 1] - earlier_children
+    if children:
+        meter.expanded += 1
+        if value >= beta:
+            count_cutoff(meter, children - 1)
+    elif not game.rules.is_over(state):
+        meter.guesses += 1  # whether or not it asked the evaluator
+    return sign * value
+
+
+def root(game: Any, evaluate: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
+    """Search the root as alpha-beta does, since an algorithm returns a value and no move."""
+    meter = game.meter
+    game.stack.ply = game.stack.moves_kept = 0
+    visit(meter, 0)
+    meter.expanded += 1
+    best = 0.0
+    for rank in range(len(game.rules.moves(state))):
+        move = meter.root_moves[rank]
+        child = game.rules.play(state, move)
+        value = -callee(game, evaluate, child, depth - 1, -beta, -alpha, game.options)
+        if rank == 0 or value > best:
+            best = value
+            last_move(meter, 0, move)
+        if value >= beta:
+            count_cutoff(meter, rank)
+            break
+        alpha = max(alpha, value)
+    return best

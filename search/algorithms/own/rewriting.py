@@ -1,0 +1,95 @@
+"""A user's algorithm is given one fixed list of arguments here, so that it can be compiled."""
+
+import ast
+import inspect
+import linecache
+from types import CodeType, FunctionType
+from typing import Any
+
+from search.algorithms.own.definition import WINDOW, Definition
+from search.plugins.compilable_copies import NotCompilable, names_in
+from search.plugins.sources import is_users
+from search.values import INFINITY
+
+#: The rewritten function calls this in place of itself.
+CALLEE = "plylab_callee"
+
+
+def rewritten(definition: Definition) -> tuple[CodeType, int]:
+    """Return its code, and the number of places at which it calls itself.
+
+    It takes `game, evaluate, state, depth, alpha, beta` and then its options. So does `CALLEE`,
+    but with the options as one tuple.
+    """
+    function = definition.function
+    if not isinstance(function, FunctionType) or function.__closure__:
+        raise NotCompilable(f"{definition.label}: it is not a plain function")
+    if helper := _helper_that_recurses(function):
+        raise NotCompilable(f"{definition.label}: its helper {helper} is recursive")
+    file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+    statements = ast.parse("".join(linecache.getlines(file))).body
+    found = [own for own in statements if isinstance(own, ast.FunctionDef) and own.lineno == line]
+    if not found:
+        raise NotCompilable(f"{definition.label}: it is not a plain function")
+    calls = _Calls(definition)
+    tree = calls.visit(found[0])
+    names = list(calls.signature.parameters)
+    names[4:4] = [] if definition.takes_window else [f"plylab_{name}" for name in WINDOW]
+    tree.args = ast.arguments([], [ast.arg(name) for name in names], None, [], [], None, [])
+    module = compile(ast.fix_missing_locations(ast.Module([tree], [])), file, "exec")
+    return next(code for code in module.co_consts if isinstance(code, CodeType)), calls.count
+
+
+class _Calls(ast.NodeTransformer):
+    def __init__(self, definition: Definition) -> None:
+        self._definition, self.count = definition, 0
+        self.signature = inspect.signature(definition.function)
+
+    def visit_Call(self, call: ast.Call) -> ast.AST:
+        if getattr(call.func, "id", None) != self._definition.function.__name__:
+            return self.generic_visit(call)
+        self.count += 1
+        options = self._definition.defaults
+        try:
+            if any(isinstance(argument, ast.Starred) for argument in call.args):
+                raise TypeError
+            named: Any = {keyword.arg: self.visit(keyword.value) for keyword in call.keywords}
+            given = self.signature.bind_partial(*map(self.visit, call.args), **named).arguments
+            first = [given[name] for name in self.signature.parameters if name not in options]
+        except (TypeError, KeyError):
+            raise self._refusal(call) from None
+        if not self._definition.takes_window:
+            first += [ast.Constant(-INFINITY), ast.Constant(INFINITY)]
+        chosen = ast.Attribute(first[0], "options", ast.Load())
+        values = [
+            given.get(name, ast.Subscript(chosen, ast.Constant(place), ast.Load()))
+            for place, name in enumerate(options)
+        ]
+        arguments = [*first, ast.Tuple(values, ast.Load())]
+        return ast.copy_location(ast.Call(ast.Name(CALLEE, ast.Load()), arguments, []), call)
+
+    def visit_Name(self, name: ast.Name) -> ast.AST:
+        if name.id == self._definition.function.__name__:
+            raise self._refusal(name)
+        return name
+
+    def _refusal(self, place: ast.expr) -> NotCompilable:
+        fault = f"its use of itself on line {place.lineno} is not a call that lists its arguments"
+        return NotCompilable(f"{self._definition.label}: {fault}")
+
+
+def _helper_that_recurses(algorithm: FunctionType) -> str | None:
+    def helpers_of(function: FunctionType) -> list[FunctionType]:
+        used = map(function.__globals__.get, names_in(function.__code__))
+        return [own for own in used if isinstance(own, FunctionType) and is_users(own)]
+
+    def on_a_circle(function: FunctionType, callers: tuple[FunctionType, ...]) -> str | None:
+        for helper in helpers_of(function):
+            if helper in (*callers, function):
+                return function.__name__
+            if name := on_a_circle(helper, (*callers, function)):
+                return name
+        return None
+
+    helpers = (own for own in helpers_of(algorithm) if own is not algorithm)
+    return next(filter(None, (on_a_circle(own, (algorithm,)) for own in helpers)), None)

@@ -1,0 +1,108 @@
+"""These are the `game` and the `evaluate` that a user's algorithm is given."""
+
+import ctypes
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba import types
+
+from search.algorithms.leaf_scoring import leaf_value
+from search.jit.callable_tuples import compilable_call
+from search.jit.functions import compilable, compilable_methods, compiled_as, intrinsic
+from search.jit.structs import Struct
+from search.values import MAX_BRANCHING, MAX_DEPTH
+
+_ROOM = MAX_BRANCHING * (MAX_DEPTH + 1)
+_MAX_PRIORITY = 2.0**20
+
+
+class CallStack(Struct):
+    _fields_ = (
+        ("ply", ctypes.c_int64),  # how deeply the calls are nested
+        ("algorithm", ctypes.c_int64),  # its address, once it is compiled
+        ("moves_kept", ctypes.c_int64),  # for the calls that have not yet returned
+        ("moves", ctypes.c_int64 * _ROOM),
+        ("promises", ctypes.c_double * MAX_BRANCHING),
+    )
+
+
+@compilable
+def promise(rules: Any, state: Any, move: int) -> float:
+    """Rank a move as `static` ordering does: urgent ones first, and then by priority."""
+    priority = min(max(1.0 * rules.priority(state, move), -_MAX_PRIORITY), _MAX_PRIORITY)
+    return float(priority + 4 * _MAX_PRIORITY * rules.is_urgent(state, move))
+
+
+@intrinsic
+def _as_pointer(_: Any, array: Any) -> Any:
+    return types.voidptr(array), lambda context, builder, signature, args: args[0]
+
+
+def _sorted_on_the_stack(rules: Any, state: Any, stack: CallStack) -> Any:
+    """Sort by insertion. Allocating a list would cost more than a node does."""
+    first = end = stack.moves_kept
+    if first > _ROOM - MAX_BRANCHING:
+        raise MemoryError("too many lists of moves are in use")
+    for move in rules.moves(state):
+        own, place = promise(rules, state, move), end - first
+        while place > 0 and stack.promises[place - 1] < own:
+            stack.promises[place] = stack.promises[place - 1]
+            stack.moves[first + place] = stack.moves[first + place - 1]
+            place -= 1
+        stack.promises[place], stack.moves[first + place] = own, move
+        end += 1
+    stack.moves_kept = end
+    return numba.carray(_as_pointer(stack.moves), _ROOM, np.int64)[first:end]
+
+
+@compiled_as(_sorted_on_the_stack)
+def best_first(rules: Any, state: Any, stack: Any) -> list[int]:
+    return sorted(rules.moves(state), key=lambda move: -promise(rules, state, move))
+
+
+@compilable_methods
+class GameView(NamedTuple):
+    rules: Any
+    meter: Any
+    stack: Any
+    options: tuple[Any, ...]
+
+    def moves(self, state: Any) -> Any:
+        return self.rules.moves(state)
+
+    def ordered_moves(self, state: Any) -> Any:
+        return best_first(self.rules, state, self.stack)
+
+    def play(self, state: Any, move: int) -> Any:
+        return self.rules.play(state, move)
+
+    def is_over(self, state: Any) -> Any:
+        return self.rules.is_over(state)
+
+    def is_quiet(self, state: Any) -> Any:
+        return self.rules.is_quiet(state)
+
+    def is_urgent(self, state: Any, move: int) -> Any:
+        return self.rules.is_urgent(state, move)
+
+    def key(self, state: Any) -> Any:
+        return self.rules.key(state)
+
+
+class OrderedGameView(GameView):
+    """Under `agent.ordering=static`, any algorithm gets its moves in the game's order."""
+
+    __slots__ = ()
+    moves = GameView.ordered_moves
+
+
+@compilable_call
+class Evaluate(NamedTuple):
+    rules: Any
+    evaluator: Any
+    meter: Any
+    stack: Any
+
+    def __call__(self, state: Any) -> float:
+        return 1.0 * leaf_value(self.rules, self.evaluator, self.meter, state, self.stack.ply)

@@ -1,0 +1,36 @@
+"""A player's clock keeps its time for the game, and tells when a move has come too late."""
+
+import math
+
+from search.players.player import Fault
+from search.settings import Settings
+
+#: A class or an engine may overrun by this much, unless `margin_ms` is set.
+DEFAULT_MARGIN_MS = 50.0
+
+
+class GameClock:
+    """All times are in seconds, and infinite where there is no limit."""
+
+    def __init__(self, agent: Settings) -> None:
+        self.a_move = (agent.time_ms or math.inf) / 1e3
+        self.left = (agent.game_time_ms or math.inf) / 1e3
+        self.increment = (agent.increment_ms or 0) / 1e3
+        default = DEFAULT_MARGIN_MS if agent.player else math.inf
+        self.margin = (default if agent.margin_ms is None else agent.margin_ms) / 1e3
+        self._overtime = agent.overtime
+
+    @property
+    def limit(self) -> float:
+        """Return the most that the next move may take."""
+        return max(min(self.a_move * self._overtime, self.left), 0)
+
+    def charge(self, seconds: float) -> None:
+        """Take a move's time off the clock, or raise a `Fault` if it took too long."""
+        if seconds > self.limit + self.margin:
+            raise self.overrun(f"took {seconds * 1e3:,.1f} ms")
+        self.left += self.increment - seconds
+
+    def overrun(self, what: str) -> Fault:
+        allowed = f"{self.limit * 1e3:,.6g} ms, and a margin_ms of {self.margin * 1e3:g}"
+        return Fault("timeout", f"it {what}, with {allowed}")

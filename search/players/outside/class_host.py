@@ -1,0 +1,120 @@
+"""A user's class runs here, in a process that holds nothing of its opponent's or of the run's."""
+
+import base64
+import contextlib
+import dataclasses
+import json
+import os
+import pickle
+import random
+import reprlib
+import sys
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from search.catalog import make_game
+from search.games.contract import Position
+from search.players.outside import udacity
+from search.players.outside.counted_game import CountedGame
+from search.plugins.sources import Plugin, raised_in
+from search.settings import Settings
+from search.validation import InputError, PluginError
+
+_CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
+_LONGEST_MESSAGE = 500
+
+
+@dataclasses.dataclass(frozen=True)
+class Limits:
+    """These are what a player may spend on one move. docs/players.md describes them."""
+
+    depth: int | None
+    nodes: int | None
+    time_left_ms: Callable[[], float]
+    increment_ms: float
+    seed: int
+
+
+class _Host:
+    def start_game(
+        self, agent: dict[str, Any], game: str, settings: Mapping[str, Any], seed: int
+    ) -> dict[str, Any]:
+        self._agent, self._game = Settings(**agent), make_game(game, **settings)
+        self._position = self._game.position()
+        self._counted = CountedGame(self._game, self._agent)
+        plugin: Any = self._agent.player
+        assert isinstance(plugin, Plugin)
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        udacity.offer_board()
+        cls = plugin.load(afresh=True)  # so that not even its module remembers another game
+        if hasattr(cls, "choose"):
+            self._player = cls(**self._agent.options)
+        elif hasattr(cls, "get_move"):
+            self._player = udacity.Adapter(cls, self._agent.options, self._game)
+        else:
+            methods = "choose(game, state, limits), or get_move(game, time_left)"
+            raise InputError(f"{plugin} must be a class with the method {methods}")
+        return {}
+
+    def choose(
+        self, board: str, moves: tuple[int, ...], seconds: float, seed: int
+    ) -> dict[str, Any]:
+        position, agent, now = self._reached(board, moves), self._agent, _CLOCKS[self._agent.clock]
+        named = self._game.named_moves(position)  # before the player can change the state
+
+        def time_left_ms() -> float:
+            return (seconds - (now() - began)) * 1e3
+
+        limits = Limits(agent.depth, agent.nodes, time_left_ms, agent.increment_ms or 0.0, seed)
+        self._counted.plays, began = 0, now()
+        answer = self._player.choose(self._counted, position.state, limits)
+        taken = now() - began
+        return {
+            "move": self._counted.move_meant_by(answer, named),
+            "shown": reprlib.repr(answer),
+            "seconds": taken,
+            "nodes": self._counted.plays + 1,
+        }
+
+    def _reached(self, board: str, moves: tuple[int, ...]) -> Position:
+        """Go on from the last position, unless a plug-in's state could have been changed in it."""
+        position = self._position
+        is_on_the_way = board == position.board and moves[: len(position.moves)] == position.moves
+        if not (is_on_the_way and self._counted.has_immutable_states):
+            position = make_game(self._game.name, **self._game.settings).position(board)
+        for move in moves[len(position.moves) :]:
+            self._game.legal_moves(position)  # which tells a plug-in's rules the moves' numbers
+            position = self._game.after(position, move)
+        self._position = position
+        return position
+
+    def answer(self, verb: str, *arguments: Any) -> dict[str, Any]:
+        try:
+            return dict(getattr(self, verb)(*arguments))
+        except InputError as error:
+            game = getattr(self, "_game", None)
+            if isinstance(error, PluginError) and game and game.is_to_blame(error):
+                return {"game_error": error.parts}
+            return {"error": str(error)[:_LONGEST_MESSAGE]}
+        except BaseException as error:
+            return {"error": str(raised_in("it", error))[:_LONGEST_MESSAGE]}
+
+
+def serve() -> None:
+    """Answer requests until there are no more. Whatever the class prints goes to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    host, pid = _Host(), os.getpid()
+    for line in requests:
+        reply = host.answer(*pickle.loads(base64.b64decode(line)))
+        if os.getpid() != pid:  # the class has forked, and only the parent may answer
+            return
+        for stream in (sys.__stdout__, sys.__stderr__):
+            with contextlib.suppress(ValueError, AttributeError):  # it may have closed them
+                stream.flush()  # type: ignore[union-attr]
+        print(json.dumps(reply), file=replies, flush=True)
