@@ -68,7 +68,8 @@ class Sides:
     def assign(self, key: str, typed: Any) -> None:
         side, _, setting = key.partition(".")
         if side not in SIDES:
-            raise NotApplicable(f"{side} is for studies of kind tournament; did you mean agent?")
+            way_out = "did you mean agent, or `plylab run tournament`?"
+            raise NotApplicable(f"{side} is for studies of kind tournament; {way_out}")
         grids = self.grids.get(side, [{}])  # a misspelt key is an error in any kind of study
         if setting:
             set_in_agents(self._reading, grids, side, setting, typed)

@@ -61,6 +61,7 @@ class Roster:
         elif is_pattern(typed):
             self.agents = {}
             self._enter_any("", typed)
+            self.baseline = self.baseline if self.baseline in self.agents else None
         elif isinstance(entries := _only(section, typed), dict):
             self.agents = {}
             for name, item in entries.items():

@@ -19,6 +19,8 @@ from search.settings import Settings
 _GRACE_SECONDS = 0.5
 #: On a busy machine, a second on the CPU clock may take this many on the wall.
 _CPU_PATIENCE = 10
+#: A player that hangs at so many starts in a row is not waited for again.
+_STALLS_ALLOWED = 2
 
 
 class OutsidePlayer(abc.ABC):
@@ -49,16 +51,22 @@ class OutsidePlayer(abc.ABC):
 
     def start_game(self, seed: int) -> None:
         self.clock = GameClock(self.agent)
-        while True:
-            self._process = self._process or processes.take(*self._launch())
+        command, key = self._launch()
+        stalled = processes.stalled_starts.setdefault(key, [])
+        while len(stalled) < _STALLS_ALLOWED:
+            self._process = self._process or processes.take(command, key)
             self._process.echo, was_used = self._echo, self._process.facts is not None
             try:
                 with self._ending_on_fault():
                     self._new_game(seed)
-                return
             except Fault as fault:
-                if not was_used:  # or else its last game may be to blame
-                    raise Fault("load", str(fault)) from None
+                if was_used:  # its last game may be to blame
+                    continue
+                stalled += [fault] if fault.kind == "timeout" else []
+                raise Fault("load", str(fault)) from None
+            stalled.clear()
+            return
+        raise Fault("load", str(stalled[-1]))
 
     def choose(self, position: Position) -> Choice:
         """In a finished game there is no move, and the result is the game's."""

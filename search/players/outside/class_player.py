@@ -15,7 +15,7 @@ from search.validation import PluginError
 
 class ClassPlayer(OutsidePlayer):
     def _launch(self) -> tuple[list[str], Hashable]:
-        return [], self.agent.player
+        return [], (self.agent.player, repr(self.agent.options))
 
     def _new_game(self, seed: int) -> None:
         self._seed, name = seed, self.game.name

@@ -70,6 +70,8 @@ class _Keeper:
 _lock = threading.RLock()
 _keeper: _Keeper | None = None
 _idle: list["Process"] = []
+#: By key, these are the faults of the processes that hung as they started, since one last did not.
+stalled_starts: dict[Hashable, list[Fault]] = {}
 
 
 def _beat() -> None:
@@ -190,6 +192,7 @@ def give_back(process: Process) -> None:
 def end_all() -> None:
     global _keeper
     with _lock:
+        stalled_starts.clear()
         while _idle:
             _idle.pop().end()
         if _keeper:
