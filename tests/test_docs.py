@@ -17,13 +17,15 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 TUTORIAL = ROOT / "docs/tutorial.md"
-PLUGIN_PAGES = [page for page in PAGES if page.stem.startswith("writing")]
+PLUGIN_PAGES = [page for page in PAGES if page.stem in ("writing-a-game", "writing-an-evaluator")]
+PLAYER_PAGES = [ROOT / f"docs/{name}.md" for name in ("writing-an-algorithm", "players", "engines")]
 
 
 def blocks(language, pages=None):
     return [
         pytest.param(block, id=page.stem)
-        for page in pages or [page for page in PAGES if page not in [*PLUGIN_PAGES, TUTORIAL]]
+        for page in pages
+        or [page for page in PAGES if page not in [*PLUGIN_PAGES, *PLAYER_PAGES, TUTORIAL]]
         for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
     ]
 
@@ -82,6 +84,21 @@ def test_plugins_run_compiled_through_a_ray_sweep(plylab, page):
     assert set(run.games["ending"]) == {"rules"}
     assert run.moves["compiled"].all()
     assert [file.read_text() for file in folder.glob("plugins/*/*.py")] == sources[:1]
+
+
+@pytest.mark.parametrize("page", PLAYER_PAGES, ids=lambda page: page.stem)
+@pytest.mark.slow
+def test_the_pages_on_players(plylab, page):
+    if page.stem == "engines" and not all(
+        Path("/usr/games", name).exists() for name in ("stockfish", "gnugo")
+    ):
+        pytest.skip("needs Debian's stockfish and gnugo")
+    for (source,), *_ in blocks("python", [page]):
+        Path(re.match(r"# (\S+)", source)[1]).write_text(source)
+    for line in (line for (block,), *_ in blocks("sh", [page]) for line in block.splitlines()):
+        smaller = " ray.workers=0 scale=0.1" if " run " in line else ""
+        code, out, err = plylab(line.removeprefix("plylab") + smaller)
+        assert (code, re.search("interpreted|orfeit", out + err)) == (0, None), err
 
 
 @pytest.mark.slow

@@ -93,7 +93,9 @@ def compiled_or_reason(
             jit = numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True)
             algorithm = jit(_node(definition.function, code, caller))
             algorithm.compile(types.float64(*expected))
-            first_calls = compilable(linked(root, callee=by_address))
+            first_calls = compilable(
+                linked(root, callee=by_address, TAKES_WINDOW=definition.takes_window)
+            )
             kernel = jit(linked(_kernel, GameView=view, callee=first_calls))
             kernel.compile(signature)
     except Exception as error:  # Numba has many ways to say no

@@ -42,7 +42,9 @@ class Interpreted:
         inner = inspect.unwrap(self._function)
         inner.__globals__[inner.__name__] = self._called_by_itself
         self._node = self._watched(linked(node, callee=self._checked))
-        self._root = self._watched(linked(root, callee=self._node))
+        self._root = self._watched(
+            linked(root, callee=self._node, TAKES_WINDOW=definition.takes_window)
+        )
         self._was_stopped = False
 
     def __call__(self, *arguments: Any) -> float:

@@ -11,6 +11,7 @@ from search.runtime.meter import count_cutoff, last_move, visit
 from search.values import MAX_DEPTH
 
 _TOO_DEEP = f"its calls are nested more than {MAX_DEPTH} deep"
+TAKES_WINDOW = True  # `linked` sets this too
 
 
 def callee(*arguments: Any) -> float:
@@ -36,16 +37,16 @@ def node(game: Any, evaluate: Any, state: Any,
     if game.rules.moved_again(state):  # the caller took it that the turn had passed
         sign, alpha, beta = -1.0, -beta, -alpha
     stack.ply, earlier_children = ply, meter.nodes_by_ply[ply + 1]
+    meter.expanded += 1  # until it proves a leaf, since a limit may end it first
     value = callee(game, evaluate, state, depth, alpha, beta, *options)
     stack.ply, stack.moves_kept = ply - 1, moves_kept
 
     children = meter.nodes_by_ply[ply + 1] - earlier_children
-    if children:
-        meter.expanded += 1
-        if value >= beta:
-            count_cutoff(meter, children - 1)
-    elif not game.rules.is_over(state):
-        meter.guesses += 1  # whether or not it asked the evaluator
+    if not children:
+        meter.expanded -= 1
+        meter.guesses += not game.rules.is_over(state)  # whether or not it asked the evaluator
+    elif value >= beta:
+        count_cutoff(meter, children - 1)
     return sign * value
 
 
@@ -66,5 +67,6 @@ def root(game: Any, evaluate: Any, state: Any, depth: int, alpha: float, beta: f
         if value >= beta:
             count_cutoff(meter, rank)
             break
-        alpha = max(alpha, value)
+        if TAKES_WINDOW:
+            alpha = max(alpha, value)
     return best

@@ -7,10 +7,10 @@ import numba
 import numpy as np
 from numba import types
 
-from search.algorithms.leaf_scoring import leaf_value
 from search.jit.callable_tuples import compilable_call
 from search.jit.functions import compilable, compilable_methods, compiled_as, intrinsic
 from search.jit.structs import Struct
+from search.runtime.utility import utility
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
 _ROOM = MAX_BRANCHING * (MAX_DEPTH + 1)
@@ -105,4 +105,7 @@ class Evaluate(NamedTuple):
     stack: Any
 
     def __call__(self, state: Any) -> float:
-        return 1.0 * leaf_value(self.rules, self.evaluator, self.meter, state, self.stack.ply)
+        if self.rules.is_over(state):
+            return 1.0 * utility(self.rules, self.meter, state, self.stack.ply)
+        self.meter.guesses += 1
+        return float(self.evaluator.score(self.rules, state))

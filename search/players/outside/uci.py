@@ -88,6 +88,7 @@ class UciEngine(Engine):
                 search.read(" ".join(words))
         seconds, legal = time.perf_counter() - began, self.game.named_moves(position)
         if (name := "".join(words[:1])).lower() not in legal:
+            self.clock.charge(seconds)
             raise self._illegal(repr(name), position)
         return self._choice(position, legal[name.lower()], seconds, **search.told(self.agent))
 

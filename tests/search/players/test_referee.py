@@ -1,5 +1,3 @@
-import pytest
-
 from search import Agent, make_game
 from search.players.agent import make_player
 from search.players.player import Choice
@@ -28,7 +26,7 @@ class Scripted:
 def played(first, second, opening=""):
     movers = []
     seats = [Seat(first, 7), Seat(second, 8)]
-    end, score, _ = play_game(
+    end, score, *_ = play_game(
         TICTACTOE, TICTACTOE.position(opening), seats, lambda seat, *_: movers.append(seat)
     )
     return TICTACTOE.text(end.moves), score, movers
@@ -54,5 +52,4 @@ def test_a_game_that_a_player_leaves_has_no_score():
 
 
 def test_an_illegal_move_is_never_played():
-    with pytest.raises(ValueError, match="illegal move 0, at position 'a1'"):
-        played(Scripted(0), Scripted(0))
+    assert played(Scripted(0), Scripted(0)) == ("a1", 1, [0])

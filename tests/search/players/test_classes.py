@@ -1,0 +1,146 @@
+"""A user's class plays from a process of its own, on plylab's game or on Udacity's board."""
+
+import random
+
+import pytest
+
+from search import Agent, InputError, make_game
+from search.games.random_games import random_line
+from search.players.agent import make_player
+from search.players.game_clock import GameClock
+from search.players.outside.udacity import Adapter, Board
+from search.players.player import Fault
+from search.players.referee import Seat, play_game
+
+GAME = make_game("isolation", rows=4, cols=5)
+
+
+def played(tmp_path, source, opponent=None, **settings):
+    (file := tmp_path / "agent.py").write_text(source)
+    players = [make_player(Agent(player=f"{file}:P", **settings), GAME, hang_seconds=20)]
+    players.append(make_player(opponent or Agent(algorithm="random"), GAME))
+    choices = []
+
+    def note(seat, position, choice):
+        choices.extend([choice.result] if seat == 0 else [])
+
+    seats = [Seat(player, 7) for player in players]
+    outcomes = [play_game(GAME, GAME.position("a1e4"), seats, note) for _ in range(2)]
+    players[0].close()
+    return outcomes, choices
+
+
+def test_its_memory_lasts_one_game_and_its_nodes_are_its_plays(tmp_path):
+    source = """
+import random
+class P:
+    moves_made = 0
+    def __init__(self, step): self.step = step
+    def choose(self, game, state, limits):
+        P.moves_made += 1
+        move = random.choice(game.moves(state))
+        for _ in range(self.step * P.moves_made): game.play(state, move)
+        return game.name(state, move)
+"""
+    (first, second), choices = played(tmp_path, source, options={"step": 10})
+    assert first == second
+    assert first.ending == "rules"
+    assert [choice.nodes for choice in choices] == 2 * list(range(11, 5 * len(choices) + 2, 10))
+
+
+@pytest.mark.parametrize("answer", ["None", "True", "7.0", "'zz'", "-1", "[7]", "object()"])
+def test_only_a_legal_move_is_one(tmp_path, answer):
+    source = f"class P:\n    def choose(self, game, state, limits): return {answer}"
+    (outcome, _), _ = played(tmp_path, source)
+    assert (outcome.score, outcome.fault.kind) == (0, "illegal")
+
+
+def test_a_plugin_games_own_moves_are_used_and_its_state_cannot_be_spoilt(tmp_path):
+    (tmp_path / "both.py").write_text("""
+class Nim:
+    def start(self): return [3, 2]
+    def moves(self, heaps): return [(i, n) for i in (0, 1) for n in range(1, heaps[i] + 1)]
+    def play(self, heaps, move): return [h - move[1] * (i == move[0]) for i, h in enumerate(heaps)]
+    def is_over(self, heaps): return not any(heaps)
+    def result(self, heaps): return -1
+
+class Vandal:
+    def choose(self, game, heaps, limits):
+        move = game.moves(heaps)[0]
+        heaps[:] = [0, 0]
+        return move
+""")
+    game = make_game(f"{tmp_path}/both.py:Nim")
+    player = make_player(Agent(player=f"{tmp_path}/both.py:Vandal"), game)
+    outcome = play_game(game, game.position(), [Seat(player, 0)] * 2, lambda *_: None)
+    player.close()
+    assert (outcome.ending, game.text_of(outcome.position)) == ("rules", "0_1/0_1/0_1/1_1/1_1")
+
+
+def test_an_increment_comes_back_after_each_move():
+    clock = GameClock(Agent(game_time_ms=100, increment_ms=20, margin_ms=5))
+    clock.charge(0.07)
+    assert clock.limit == pytest.approx(0.05)
+    clock.charge(0.054)
+    with pytest.raises(Fault, match=r"took 30\.0 ms, with 16 ms"):
+        clock.charge(0.03)
+
+
+def test_our_own_search_spends_its_increment():
+    agents = (Agent(game_time_ms=10, increment_ms=own) for own in (None, 5))
+    without, with_one = (agent.search(GAME, "a1e4").seconds_allowed for agent in agents)
+    assert without + 0.003 < with_one < 0.01
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_udacitys_board_agrees_with_the_rules(seed):
+    class Spy:
+        def get_move(self, game, time_left):
+            self.board = game
+            return random.choice(game.get_legal_moves() or [(-1, -1)])
+
+    adapter = Adapter(Spy, {}, GAME)
+    spy, followed = adapter._agent, Board("one", "two", width=5, height=4)
+    for position in random_line(GAME, seed):
+        for move in position.moves[-1:]:
+            followed = followed.forecast_move(divmod(move, 5))
+        answer = adapter.choose(spy, position.state, type("Limits", (), {"time_left_ms": None}))
+        legal, board = GAME.legal_moves(position), spy.board
+        assert sorted(board.get_legal_moves()) == [divmod(move, 5) for move in legal]
+        assert answer in legal if legal else board.is_loser(spy)
+        assert board.utility(board.get_opponent(spy)) == (0 if legal else float("inf"))
+        assert (board._board_state, board.move_count) == (
+            followed._board_state,
+            followed.move_count,
+        )
+
+
+UDACITY = """
+from isolation import Board
+
+def custom_score(game, player):
+    return len(game.get_legal_moves(player))
+
+def worst(game, player):
+    return -custom_score(game, player)
+
+class AlphaBetaPlayer:
+    def __init__(self, score_fn=custom_score):
+        self.score = score_fn
+
+    def get_move(self, game, time_left):
+        assert isinstance(game, Board) and 0 < time_left() <= 150
+        moves = sorted(game.get_legal_moves())
+        return max(moves, key=lambda move: self.score(game.forecast_move(move), self))
+"""
+
+
+def test_an_agent_of_udacitys_course(tmp_path):
+    (file := tmp_path / "game_agent.py").write_text(UDACITY)
+    best, worst = (
+        Agent(player=f"{file}:AlphaBetaPlayer", options=options, clock="cpu").search(GAME, "b1e4")
+        for options in ({}, {"score_fn": "worst"})
+    )
+    assert (best.move, worst.move, best.nodes) == ("c3", "d2", 4)
+    with pytest.raises(InputError, match=r"AlphaBetaPlayer agent\.options\.score_fn=custom_score"):
+        Agent(evaluator=f"{file}:custom_score", depth=1).search(GAME)
