@@ -18,9 +18,9 @@ from search.runtime.meter import LimitReached, Meter, best_line, end_line
 from search.runtime.utility import PLY_PENALTIES
 from search.settings import Settings
 from search.techniques import transposition_table
-from search.techniques.move_ordering import PREVIOUS, TABLE, forget
+from search.techniques.move_ordering import PREVIOUS, TABLE
 from search.techniques.node_hooks import Aids, AnyAids, NoAids
-from search.techniques.workspace import own_workspace
+from search.techniques.workspace import HISTORY_SLOTS, Techniques, own_workspace
 
 _COUNTS_BYTES = getattr(Meter, COUNTERS[-1]).offset + 8  # the meter's counts come first
 
@@ -45,6 +45,18 @@ class Kernel(NamedTuple):
     unrolled_plies: int = 0
 
 
+def _techniques_of(settings: Settings, ordering: int, game: Game) -> Techniques:
+    # At the root, any other ordering would undo the shuffle that breaks ties.
+    root_ordering = ordering & (PREVIOUS | TABLE) if settings.ties == "random" else ordering
+    return Techniques(
+        ordering=ordering,
+        root_ordering=root_ordering,
+        quiescence=settings.quiescence,
+        table_size=transposition_table.reserve(own_workspace().table, settings.table_mb or 0),
+        history_slots=min(game.move_numbers, HISTORY_SLOTS),
+    )
+
+
 class BoundKernel:
     """It runs passes of a kernel from the root. `why_interpreted` is None if it is compiled.
 
@@ -66,19 +78,18 @@ class BoundKernel:
         why_interpreted: str | None = None,
         wrap: Wrap | None = None,
     ) -> None:
-        self.game, self.memory, self._settings, self._ordering = game, memory, settings, ordering
-        self._space = own_workspace() if aided else None
-        self._table_size = transposition_table.reserve(settings.table_mb or 0)
+        self.game, self.memory, self._settings = game, memory, settings
+        self.aids: AnyAids = Aids(own_workspace()) if aided else NoAids()
+        self.techniques = _techniques_of(settings, ordering, game) if aided else Techniques()
         self.meter = Meter(
             ply_penalty=PLY_PENALTIES[settings.utility], clock=CLOCKS[settings.clock]
         )
-        aids: AnyAids = Aids(self._space) if self._space else NoAids()
         self._takes_window = kernel.takes_window
         # A kernel with a memory of its own never calls itself.
         self._wraps = wraps_for(game, kernel.takes_window) if memory is None else ()
         self._in_integers = False
         self._state_type = None
-        self._arguments = (game.rules, evaluator, aids, self.meter)
+        self._arguments = (game.rules, evaluator, self.aids, self.meter)
         self._last_arguments = () if memory is None else (memory,)
 
         self.why_interpreted = why_interpreted or game.why_interpreted
@@ -145,21 +156,14 @@ class BoundKernel:
         end_line(meter, 0)
         meter.poll_interval = meter.next_poll = 1  # the root is always visited
         self.set_root_moves(root_moves)
-        if space := self._space:
-            space.ordering = space.root_ordering = self._ordering
-            if self._settings.ties == "random":  # any other ordering would undo the shuffle
-                space.root_ordering &= PREVIOUS | TABLE
-            space.quiescence, space.chance, space.ply = self._settings.quiescence, seed, 0
-            transposition_table.start_empty(space.table, self._table_size)
-            forget(space)
+        self.aids.start_search(self.techniques, seed)
 
     def set_root_moves(self, moves: list[int]) -> None:
         self.meter.root_moves[: len(moves)] = moves
 
     def follow(self, line: list[int]) -> None:
         """Tell `previous` ordering the best line so far."""
-        if space := self._space:
-            space.previous_line[: len(line)], space.previous_length = line, len(line)
+        self.aids.follow(line, len(line))
 
     def search(self, state: Any, depth: int, alpha: float, beta: float) -> float:
         """Make one pass from the root, and return its value."""
@@ -179,7 +183,7 @@ class BoundKernel:
 
     @property
     def root_best_move(self) -> int:
-        return int(own_workspace().frames[0].best_move)
+        return self.aids.root_best_move()
 
     @property
     def path(self) -> list[int]:

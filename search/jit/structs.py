@@ -18,7 +18,7 @@ from numba.core.typing.templates import (
     infer_global,
 )
 
-from search.jit.functions import compiled_as, intrinsic, registered
+from search.jit.functions import compilable, compiled_as, intrinsic, registered
 
 
 class Struct(ctypes.Structure):
@@ -171,3 +171,30 @@ def _prefetch(_: Any, memory: Any) -> Any:
 @compiled_as(lambda struct: _prefetch(struct))
 def prefetch(struct: ctypes.Structure) -> None:
     """Start fetching a struct from main memory, which takes as long as several nodes do."""
+
+
+@intrinsic
+def _fill(_: Any, memory: Any, byte: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.memset(builder, args[0], args[2], builder.trunc(args[1], cgutils.int8_t))
+        return context.get_dummy_value()
+
+    return types.none(memory, types.int64, types.int64), generate
+
+
+@compiled_as(lambda memory, byte, size: _fill(memory, byte, size))
+def fill(memory: Any, byte: int, size: int) -> None:
+    """Set the first `size` bytes of a struct or an array to `byte`."""
+    ctypes.memset(memory, byte, size)
+
+
+@compiled_as(lambda target, source, count: _copy_in_turn(target, source, count))
+def copy_items(target: Any, source: Any, count: int) -> None:
+    """Copy the first `count` numbers of one array to another."""
+    target[:count] = source[:count]
+
+
+@compilable
+def _copy_in_turn(target: Any, source: Any, count: int) -> None:
+    for index in range(count):
+        target[index] = source[index]

@@ -1,13 +1,12 @@
 """The sooner the best move is tried, the more alpha-beta prunes. This module orders the moves."""
 
-import ctypes
 from collections.abc import Iterable
 from typing import Any
 
 from search.games.contract import Evaluator, Game, Rules
 from search.hashing import scramble
 from search.jit.functions import compilable, compilable_apart
-from search.jit.structs import prefetch
+from search.jit.structs import fill, prefetch
 from search.runtime.meter import Meter
 from search.runtime.utility import utility
 from search.techniques.transposition_table import NO_MOVE, slot
@@ -23,6 +22,8 @@ _URGENT_TIER = 2.5  # after the table's move, and before the killers
 _MAX_PRIORITY = 2.0**20
 #: Until then, the entries in use are still in the processor's cache, and need no fetching.
 _PROBES_IN_CACHE = 2**17
+_KILLERS_BYTES = Workspace.killers.size
+_HISTORY_SLOT_BYTES = Workspace.history.size // HISTORY_SLOTS
 
 
 def canonical(key: str, ordering: object) -> str:
@@ -44,13 +45,14 @@ def flags_of(ordering: str, full: Iterable[str], game: Game) -> int:
     return sum(1 << bit for bit, name in enumerate(ORDERINGS) if name in names)
 
 
-def forget(space: Workspace) -> None:
+@compilable
+def forget(space: Workspace, history_slots: int) -> None:
     """Clear what ordering learnt, since one search must not help the next."""
     space.previous_length = 0
     if space.ordering & KILLERS:
-        ctypes.memset(space.killers, NO_MOVE, ctypes.sizeof(space.killers))
+        fill(space.killers, NO_MOVE, _KILLERS_BYTES)
     if space.ordering & HISTORY:
-        ctypes.memset(space.history, 0, ctypes.sizeof(space.history))
+        fill(space.history, 0, history_slots * _HISTORY_SLOT_BYTES)
 
 
 @compilable
@@ -60,7 +62,7 @@ def learn_from_cutoff(space: Workspace, ply: int, depth: int, move: int) -> None
     if space.ordering & KILLERS and killers[0] != move:
         killers[0], killers[1] = move, killers[0]
     if space.ordering & HISTORY:
-        space.history[space.frames[ply].side][move % HISTORY_SLOTS] += max(depth, 1) ** 2
+        space.history[move % HISTORY_SLOTS][space.frames[ply].side] += max(depth, 1) ** 2
 
 
 @compilable
@@ -93,7 +95,7 @@ def arrange(
         if flags & EVALUATOR:
             major += _shallow_value(game, evaluator, meter, game.play(state, move), ply + 1)
         if flags & HISTORY and not is_urgent:
-            minor += 2 * _MAX_PRIORITY * space.history[frame.side][move % HISTORY_SLOTS]
+            minor += 2 * _MAX_PRIORITY * space.history[move % HISTORY_SLOTS][frame.side]
         if flags & STATIC:
             minor += min(max(game.priority(state, move), -_MAX_PRIORITY), _MAX_PRIORITY)
         if flags & SHUFFLED:

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from search.games.contract import Evaluator, Rules
 from search.jit.functions import compilable_methods
-from search.jit.structs import prefetch
+from search.jit.structs import copy_items, prefetch
 from search.runtime.meter import Meter, end_line
 from search.runtime.utility import further
 from search.techniques import transposition_table
-from search.techniques.move_ordering import arrange, learn_from_cutoff, sort_rest
+from search.techniques.move_ordering import arrange, forget, learn_from_cutoff, sort_rest
 from search.techniques.transposition_table import NO_MOVE
-from search.techniques.workspace import Workspace
+from search.techniques.workspace import Techniques, Workspace
 from search.values import INFINITY, MAX_DEPTH, typed_like
 
 #: What `recall` returns if the table does not settle a node.
@@ -24,6 +24,15 @@ UNKNOWN = INFINITY
 
 @compilable_methods
 class NoAids(NamedTuple):
+    def start_search(self, techniques: Techniques, seed: int) -> None:
+        pass
+
+    def follow(self, moves: Any, length: int) -> None:
+        pass
+
+    def root_best_move(self) -> int:
+        return NO_MOVE
+
     def is_leaf(self, game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> bool:
         return depth == 0 or game.is_over(state)
 
@@ -69,6 +78,23 @@ class NoAids(NamedTuple):
 @compilable_methods
 class Aids(NamedTuple):
     space: Workspace
+
+    def start_search(self, techniques: Techniques, seed: int) -> None:
+        """Take up one player's techniques, and forget every earlier search, whoever made it."""
+        space = self.space
+        space.ordering, space.root_ordering = techniques.ordering, techniques.root_ordering
+        space.quiescence, space.chance, space.ply = techniques.quiescence, seed, 0
+        transposition_table.start_empty(space.table, techniques.table_size)
+        forget(space, techniques.history_slots)
+
+    def follow(self, moves: Any, length: int) -> None:
+        """Tell `previous` ordering the best line so far, which is the first `length` of `moves`."""
+        copy_items(self.space.previous_line, moves, length)
+        self.space.previous_length = length
+
+    def root_best_move(self) -> int:
+        """Return the move that last raised alpha or cut off at the root."""
+        return int(self.space.frames[0].best_move)
 
     def is_leaf(self, game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> bool:
         """Say whether to score this node.

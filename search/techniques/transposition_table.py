@@ -8,12 +8,14 @@ the one in its slot.
 import contextlib
 import ctypes
 import mmap
-import threading
 
 from search.hashing import scramble
-from search.jit.functions import compilable
+from search.jit.functions import compilable, compiled_as
+from search.jit.structs import fill
 
 NO_MOVE = -1
+#: After a search that stored no more entries than this, their slots are freed one by one.
+_LOGGED_STORES = 256
 
 
 class Entry(ctypes.Structure):
@@ -31,37 +33,54 @@ class TranspositionTable(ctypes.Structure):
     _fields_ = (
         ("entries", ctypes.POINTER(Entry)),
         ("size", ctypes.c_int64),  # 0: there is no table
+        ("capacity", ctypes.c_int64),  # the largest size for which there is memory
         ("in_use", ctypes.POINTER(ctypes.c_uint8)),  # a bit for each entry
+        ("stores", ctypes.c_int64),  # since it was emptied
+        ("stored_at", ctypes.c_int64 * _LOGGED_STORES),
     )
 
 
-_memory = threading.local()
+def reserve(table: TranspositionTable, megabytes: float) -> int:
+    """Give the table memory enough for this size, and return that as a number of entries.
 
-
-def reserve(megabytes: float) -> int:
-    """Make this thread's memory large enough for a table, and return its number of entries."""
+    Its memory never shrinks, so every size that was reserved before can still be used.
+    """
     size = max(int(megabytes * 2**20) // ctypes.sizeof(Entry), 1) if megabytes else 0
-    if size > getattr(_memory, "size", 0):
-        _memory.size, _memory.entries = 0, None  # free the old before taking the new
+    if size > table.capacity:
+        # The old memory stays until the new is had, so that a refusal leaves the table whole.
         pages = mmap.mmap(-1, size * ctypes.sizeof(Entry), flags=mmap.MAP_PRIVATE)
         if hasattr(mmap, "MADV_HUGEPAGE"):
             with contextlib.suppress(OSError):
                 pages.madvise(mmap.MADV_HUGEPAGE)
-        _memory.size, _memory.entries = size, (Entry * size).from_buffer(pages)
-        ctypes.memset(_memory.entries, 0, len(pages))  # take the page faults off the clock
-        _memory.in_use = (ctypes.c_uint8 * (size // 8 + 1))()
+        table.in_use = (ctypes.c_uint8 * (size // 8 + 1))()
+        table.entries, table.capacity = (Entry * size).from_buffer(pages), size
+        ctypes.memset(table.entries, 0, len(pages))  # take the page faults off the clock
     return size
 
 
+@compilable
 def start_empty(table: TranspositionTable, size: int) -> None:
     """Empty the table. Clearing its entries would take milliseconds, so only their in-use bits go.
 
     Those also fit the processor's cache, so a miss never waits for main memory.
     """
-    table.size = size
-    if size:
-        table.entries, table.in_use = _memory.entries, _memory.in_use
-        ctypes.memset(_memory.in_use, 0, size // 8 + 1)
+    if table.stores:
+        _free_slots(table)
+    table.size, table.stores = size, 0
+
+
+def _free_logged_slots(table: TranspositionTable) -> None:
+    if table.stores > _LOGGED_STORES:
+        fill(table.in_use, 0, table.size // 8 + 1)
+    else:
+        for index in range(table.stores):
+            table.in_use[table.stored_at[index] >> 3] = 0
+
+
+@compiled_as(_free_logged_slots)
+def _free_slots(table: TranspositionTable) -> None:
+    """Clear every bit at once, which in Python is quicker than any loop over the log."""
+    fill(table.in_use, 0, table.size // 8 + 1)
 
 
 @compilable
@@ -106,6 +125,8 @@ def store(
         if entry.depth == depth:  # bounds on the same value
             lower, upper = max(lower, entry.lower), min(upper, entry.upper)
             guessed |= entry.guessed
+    table.stored_at[table.stores % _LOGGED_STORES] = place
+    table.stores += 1
     table.in_use[place >> 3] |= 1 << (place & 7)
     entry.key, entry.lower, entry.upper = key, lower, upper
     entry.move, entry.depth, entry.guessed = move, depth, guessed

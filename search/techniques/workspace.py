@@ -32,6 +32,18 @@ class Candidate(ctypes.Structure):
     _fields_ = (("move", ctypes.c_int64), ("major", ctypes.c_double), ("minor", ctypes.c_double))
 
 
+class Techniques(Struct):
+    """These are one player's choices, which each of its searches copies into the workspace."""
+
+    _fields_ = (
+        ("ordering", ctypes.c_int64),  # flags
+        ("root_ordering", ctypes.c_int64),
+        ("quiescence", ctypes.c_int64),
+        ("table_size", ctypes.c_int64),  # in entries, for which the workspace's table has memory
+        ("history_slots", ctypes.c_int64),  # so many are used by the game's moves
+    )
+
+
 class Workspace(Struct):
     _fields_ = (
         ("ordering", ctypes.c_int64),  # flags
@@ -43,7 +55,7 @@ class Workspace(Struct):
         ("previous_length", ctypes.c_int64),
         ("previous_line", ctypes.c_int64 * (MAX_DEPTH + 1)),
         ("killers", ctypes.c_int64 * 2 * (MAX_DEPTH + 1)),
-        ("history", ctypes.c_int64 * HISTORY_SLOTS * 2),
+        ("history", ctypes.c_int64 * 2 * HISTORY_SLOTS),  # by move, and then by side
         ("frames", Frame * (MAX_DEPTH + 1)),
         ("candidates", Candidate * (MAX_BRANCHING * (MAX_DEPTH + 1))),
     )
