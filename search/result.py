@@ -1,5 +1,6 @@
 """These types hold what a search returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -51,6 +52,16 @@ class SearchResult:
     seconds_allowed: float | None = field(default=None, repr=False)
     seconds_waited: float | None = field(default=None, repr=False, compare=False)
 
+    @classmethod
+    def of(cls, counters: Iterable[tuple[str, int]], **others: Any) -> "SearchResult":
+        """Make one from all its fields. A frozen class's own way takes longer than a search."""
+        result = object.__new__(cls)
+        vars(result).update(_IN_ORDER, **others)
+        vars(result).update(counters)
+        return result
+
+
+_IN_ORDER = dict.fromkeys(entry.name for entry in fields(SearchResult))
 
 #: The meter, the rows of a run and the report's tables all take their counters from here.
 COUNTERS = tuple(entry.name for entry in fields(SearchResult) if "counter" in entry.metadata)

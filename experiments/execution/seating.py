@@ -1,11 +1,14 @@
 """A trial's game and players are set up here, and an error is laid to the side that made it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from experiments.execution.watchdog import Hung
+from experiments.planning.study import Cell
 from experiments.planning.trial_plan import Trial
+from search.catalog import is_built_in
 from search.games.contract import Game, Position
 from search.players.agent import make_player
+from search.players.compiled_games import CompiledGames, can_play_compiled
 from search.players.judge import Judge
 from search.players.player import Choice, Fault, Player
 from search.plugins.sources import users_line
@@ -16,8 +19,9 @@ class Setup(NamedTuple):
     """These are the game, the players and the judge of one trial."""
 
     game: Game
-    players: dict[str, Player]  # by side
+    players: dict[str, "_Watched"]  # by side
     judge: Judge | None
+    compiled_games: CompiledGames | None  # if the players can play whole games compiled
 
 
 class Seating:
@@ -25,35 +29,60 @@ class Seating:
 
     def __init__(self, hang_seconds: float) -> None:
         self._hang_seconds = hang_seconds
-        self._players: dict[str, Player] = {}
-        self._made_for: tuple[str, Game] | None = None
+        self._players: list[Any] = []
+        self._setup: Setup | None = None
+        self._made_for: str | None = None  # the identity of a cell
         self.at_work: str | None = None  # the side whose player is being made, or is choosing
 
     def set_up(self, trial: Trial) -> Setup:
-        cell, stops = trial.cell, trial.stops or {}
+        cell, setup, self.at_work = trial.cell, self._setup, None
         game = cell.game.build(trial.seed)
-        # A plug-in may have a memory, and a replay has its own stops. Neither may reach the next.
-        made_for = None if cell.plugins or stops else (cell.identity, game)
-        if made_for is None or made_for != self._made_for:
+        if setup is None or trial.stops or not self._can_stay(cell, game is setup.game):
             self.close()
-            for side, agent in cell.sides.items():
-                self.at_work = side
-                player = make_player(
-                    agent,
-                    game,
-                    guard=cell.guard,
-                    clock_stops=stops.get(side),
-                    hang_seconds=self._hang_seconds,
-                )
-                self._players[side] = _Watched(player, side, self, game, cell.faults_forfeit)
-            self._made_for = made_for
-        self.at_work = None
-        return Setup(game, self._players, Judge(game, cell.guard) if cell.judge else None)
+            setup = self._seated(trial, game)
+            self._made_for = None if trial.stops else cell.identity  # a replay has its own stops
+        elif game is not setup.game:
+            for player in self._players:
+                player.move_to(game)
+            if setup.compiled_games:
+                setup.compiled_games.move_to(game)
+            watched = {side: own._replace(game=game) for side, own in setup.players.items()}
+            setup = setup._replace(game=game, players=watched)
+        self._setup = setup
+        return setup._replace(judge=Judge(game, cell.guard)) if cell.judge else setup
+
+    def _can_stay(self, cell: Cell, is_same_game: bool) -> bool:
+        """An interpreted plug-in may have a memory, which must not reach the next trial."""
+        if cell.identity != self._made_for:
+            return False
+        if not is_same_game and (
+            not is_built_in(cell.game.name) or any(agent.player for agent in cell.sides.values())
+        ):
+            return False
+        return not (cell.plugins and any(player.why_interpreted for player in self._players))
+
+    def _seated(self, trial: Trial, game: Game) -> Setup:
+        cell, stops, watched = trial.cell, trial.stops or {}, {}
+        for side, agent in cell.sides.items():
+            self.at_work = side
+            player = make_player(
+                agent,
+                game,
+                guard=cell.guard,
+                clock_stops=stops.get(side),
+                hang_seconds=self._hang_seconds,
+            )
+            self._players.append(player)
+            watched[side] = _Watched(player, side, self, game, cell.faults_forfeit)
+        self.at_work = compiled = None
+        if cell.opponent and not cell.judge and can_play_compiled(game, self._players):
+            compiled = CompiledGames(game, self._players, cell.adjudication)
+        return Setup(game, watched, None, compiled)
 
     def close(self) -> None:
-        for player in self._players.values():
+        for player in self._players:
             player.close()
-        self._players, self._made_for, self.at_work = {}, None, None
+        self._players, self._setup, self._made_for, self.at_work = [], None, None, None
 
 
 class _Watched(NamedTuple):

@@ -1,32 +1,59 @@
 """A worker runs trials, and turns what their players do into rows."""
 
 import contextlib
+import functools
 import gc
 import socket
 import time
 import traceback
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from analysis.runs.format import own_columns
 from experiments.execution.seating import Seating, Setup, hang_text
 from experiments.execution.watchdog import Hung, watching
 from experiments.planning.openings import random_openings
-from experiments.planning.trial_plan import Finished, Row, Trial, side_seeds
+from experiments.planning.packed_moves import PackedMoves, last_record
+from experiments.planning.trial_plan import Detail, Finished, Row, Trial, side_seeds
 from search import Agent, InputError
 from search.algorithms.bound_kernel import progress
-from search.games.contract import Position
+from search.catalog import is_built_in
+from search.games.contract import Game, Position
 from search.hashing import scramble
+from search.players.compiled_games import CompiledGames
 from search.players.judge import minimax_value
 from search.players.outside import processes
 from search.players.player import Choice, Fault
-from search.players.referee import Seat, play_game
+from search.players.referee import Outcome, Seat, play_game
+from search.players.seed_texts import LONGEST_OPENING
 from search.plugins.sources import Plugin
 from search.result import COUNTERS
+from search.runtime.budget import GUARD
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
 SLICE_SECONDS = 1.0
 
 _MOVE_COLUMNS = tuple(own_columns("moves", COUNTERS))
+_HOST = socket.gethostname()
+_SEATINGS = (("agent", "opponent"), ("opponent", "agent"))
+
+
+class _Start(NamedTuple):
+    position: Position
+    text: str
+    key: int
+
+
+def _read_start(game: Game, text: str) -> _Start:
+    position = game.position(text)
+    with game.blaming(position):  # a float holds 53 bits, and pandas may make one of it
+        return _Start(
+            position, game.text_of(position), scramble(game.rules.board_key(position.state)) >> 9
+        )
+
+
+#: Openings come round again, in each cell. A built-in game's states are immutable.
+_known_start = functools.lru_cache(maxsize=2**13)(_read_start)
 
 
 def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) -> list[Finished]:
@@ -70,11 +97,8 @@ def _run(trial: Trial, players: Seating) -> Finished:
         if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
             began = time.monotonic()
         run = _search if cell.trial_kind == "search" else _pair
-        start = setup.game.position(text)
-        with setup.game.blaming(start):  # a float holds 53 bits, and pandas may make one of it
-            origin = _origin(trial) | {
-                "start_key": scramble(setup.game.rules.board_key(start.state)) >> 9
-            }
+        is_shared = is_built_in(cell.game.name) and not cell.game.is_seeded
+        start = (_known_start if is_shared else _read_start)(setup.game, text)
         main, detail = run(trial, setup, start)
     except Hung as hang:
         return failed(trial, hang_text(hang), players.at_work)
@@ -84,6 +108,7 @@ def _run(trial: Trial, players: Seating) -> Finished:
         return failed(trial, str(error), players.at_work)
     except Exception as error:
         return failed(trial, traceback.format_exception_only(error)[-1].strip(), players.at_work)
+    origin = _origin(trial) | {"start_key": start.key}
     return Finished([row | origin for row in main], detail, time.monotonic() - began)
 
 
@@ -101,7 +126,7 @@ def failed(trial: Trial, error: str, side: str | None = None, fault: str | None 
 
 def _origin(trial: Trial) -> Row:
     tree_seed = trial.seed if trial.cell.game.is_seeded else None
-    return {"trial_seed": trial.seed, "tree_seed": tree_seed, "host": socket.gethostname()}
+    return {"trial_seed": trial.seed, "tree_seed": tree_seed, "host": _HOST}
 
 
 def _fields(setup: Setup, position: Position, choice: Choice) -> Row:
@@ -121,30 +146,46 @@ def _check_of_value(agent: Agent, setup: Setup, position: Position, choice: Choi
     return {"minimax_value": minimax_value(agent, setup.game, position, choice.result)}
 
 
-def _search(trial: Trial, setup: Setup, root: Position) -> tuple[list[Row], list[Row]]:
-    player = setup.players["agent"]
+def _search(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detail]:
+    player, root = setup.players["agent"], start.position
     player.start_game(trial.seed)
     result = _fields(setup, root, choice := player.choose(root))
     result |= _check_of_value(trial.cell.agent, setup, root, choice)
-    where = {"position": setup.game.text_of(root), "repeat": trial.number}
+    where = {"position": start.text, "repeat": trial.number}
     if trial.best_moves and result["stop"] != "guard":
         result["solved"] = result["move"] in trial.best_moves
     iterations = [where | iteration._asdict() for iteration in result.pop("iterations")]
     return [where | result], iterations
 
 
-def _pair(trial: Trial, setup: Setup, opening: Position) -> tuple[list[Row], list[Row]]:
-    first, second = (_game(trial, setup, opening, moved_first) for moved_first in (True, False))
+def _pair(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detail]:
+    if setup.compiled_games and len(start.position.moves) <= LONGEST_OPENING:
+        try:
+            return _compiled_pair(trial, setup, setup.compiled_games, start)
+        except Exception:  # compiled code says little, so a plug-in's fault is met again in Python
+            if not trial.cell.plugins:
+                raise
+    first, second = (_game(trial, setup, start, moved_first) for moved_first in (True, False))
     return [first[0], second[0]], first[1] + second[1]
 
 
-def _game(
-    trial: Trial, setup: Setup, opening: Position, moved_first: bool
-) -> tuple[Row, list[Row]]:
+def _compiled_pair(
+    trial: Trial, setup: Setup, games: CompiledGames, start: _Start
+) -> tuple[list[Row], Detail]:
+    seeds, rows, records = list(side_seeds(trial.seed).values()), [], []
+    for first, sides in enumerate(_SEATINGS):
+        outcome, own = games.play(start.position, first, seeds)
+        rows.append(_game_row(trial, setup.game, start, not first, outcome))
+        records.append(own)
+        if outcome.score is None and (last := last_record(own))["stop"] == GUARD:
+            rows[-1]["fault_side"] = sides[last["seat"]]
+    return rows, PackedMoves(*records)
+
+
+def _game(trial: Trial, setup: Setup, start: _Start, moved_first: bool) -> tuple[Row, list[Row]]:
     """Play one game of a pair, and return its row and those of its moves."""
-    sides = ("agent", "opponent") if moved_first else ("opponent", "agent")
-    which = {"pair": trial.number, "moved_first": moved_first}
-    game, seeds, moves = setup.game, side_seeds(trial.seed), []
+    sides, which = _SEATINGS[not moved_first], {"pair": trial.number, "moved_first": moved_first}
+    seeds, moves = side_seeds(trial.seed), []
     unchecked = dict(trial.cell.sides)  # a check costs a search, so each side's first move gets one
 
     def record(seat: int, position: Position, choice: Choice) -> None:
@@ -155,21 +196,27 @@ def _game(
         moves.append({name: fields[name] for name in _MOVE_COLUMNS if name in fields})
 
     seats = [Seat(setup.players[side], seeds[side]) for side in sides]
-    end, score, adjudged_by, ending, fault = play_game(
-        game, opening, seats, record, trial.cell.adjudication
-    )
-    row = which | {
-        "opening": game.text_of(opening),
+    outcome = play_game(setup.game, start.position, seats, record, trial.cell.adjudication)
+    row = _game_row(trial, setup.game, start, moved_first, outcome)
+    if outcome.score is None and moves[-1]["stop"] == "guard":
+        row["fault_side"] = moves[-1]["side"]
+    if fault := outcome.fault:
+        if not trial.cell.faults_forfeit:
+            raise fault
+        row["fault_side"] = sides[outcome.score == 1]
+        row |= {"fault": fault.kind, "fault_detail": str(fault)}
+    return row, moves
+
+
+def _game_row(trial: Trial, game: Game, start: _Start, moved_first: bool, outcome: Outcome) -> Row:
+    end, score = outcome.position, outcome.score
+    return {
+        "pair": trial.number,
+        "moved_first": moved_first,
+        "opening": start.text,
         "score": score if moved_first or score is None else 1 - score,
         "plies": len(end.moves),
         "moves": game.text_of(end),
-        "ending": "guard" if score is None else ending,
-        "adjudication": adjudged_by,
+        "ending": "guard" if score is None else outcome.ending,
+        "adjudication": outcome.adjudged_by,
     }
-    if score is None and moves[-1]["stop"] == "guard":
-        row["fault_side"] = moves[-1]["side"]
-    if fault:
-        if not trial.cell.faults_forfeit:
-            raise fault
-        row |= {"fault_side": sides[score == 1], "fault": fault.kind, "fault_detail": str(fault)}
-    return row, moves

@@ -26,7 +26,7 @@ class GameSpec:
     name: str
     settings: tuple[tuple[str, Any], ...]
 
-    @property
+    @cached_property
     def is_seeded(self) -> bool:
         return "seed" in defaults_of(game_builder(self.name))
 
@@ -92,7 +92,7 @@ class Cell:
     def sides(self) -> dict[str, Agent]:
         return {"agent": self.agent} | ({"opponent": self.opponent} if self.opponent else {})
 
-    @property
+    @cached_property
     def plugins(self) -> list[Plugin]:
         own = ((agent.evaluator, agent.algorithm, agent.player) for agent in self.sides.values())
         names = itertools.chain([self.game.name], *own)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from experiments.planning.openings import random_openings
+from experiments.planning.packed_moves import PackedMoves
 from experiments.planning.study import Cell, GameSpec, Study
 from search.hashing import derive_seed
 
@@ -26,13 +27,14 @@ class Trial(NamedTuple):
 
 
 Row = dict[str, Any]
+Detail = list[Row] | PackedMoves
 
 
 class Finished(NamedTuple):
     """These are a trial's rows, without the factors, which the driver has."""
 
     main: list[Row]
-    detail: list[Row]
+    detail: Detail
     seconds: float
 
     @property

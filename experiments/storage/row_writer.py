@@ -3,7 +3,7 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,14 @@ import pyarrow.parquet as pq
 
 from analysis.runs.format import FAILED_SUFFIX, FRAMES, own_columns, write_atomically
 from analysis.runs.shards import schema_of, shard_names
-from experiments.planning.trial_plan import Result, Row, Trial
+from experiments.planning.trial_plan import Result
+from experiments.storage.columns import Columns, detail_table, main_table
 
 FLUSH_SECONDS = 2.0
+#: So many trials are made into columns at a time, which bounds the memory.
+_TRIALS_A_GROUP = 1000
+
+_AsTable = Callable[[Columns, Sequence[Result]], pa.Table]
 
 
 class RowWriter:
@@ -40,38 +45,16 @@ class RowWriter:
                 name = f"{self._last_shard:06}{FAILED_SUFFIX if has_failed else '.parquet'}"
                 # Taken first: an interruption may then lose these rows, but never store them twice.
                 results, waiting[:] = waiting[:], []
-                self._write(
-                    FRAMES[kind].detail,
-                    name,
-                    [(trial, finished.detail) for trial, finished in results],
-                )
-                self._write(
-                    FRAMES[kind].main, name, [(trial, finished.main) for trial, finished in results]
-                )
+                main, detail = FRAMES[kind]
+                self._write(detail, name, detail_table, results)
+                self._write(main, name, main_table, results)
         self._last_flush = time.monotonic()
 
-    def _write(self, frame: str, file: str, results: list[tuple[Trial, list[Row]]]) -> None:
-        schema = schema_of(frame, self._manifest)
-        own_names = own_columns(frame, self._manifest["counters"])
-        cells = {trial.cell.identity: trial.cell for trial, _ in results}
-        place = {identity: index for index, identity in enumerate(cells)}
-        factors = [cell.factors | {"study": cell.study} for cell in cells.values()]
-        rows = [row for _, own in results for row in own]
-        row_cells = pa.array(
-            [place[trial.cell.identity] for trial, own in results for _ in own], pa.int64()
-        )
-
-        def column(name: str, kind: pa.DataType) -> pa.Array:
-            if name == "trial":
-                return pa.array([trial.id for trial, own in results for _ in own], kind)
-            if name in own_names and name != "study":
-                return pa.array([row.get(name) for row in rows], kind)
-            levels = [cell.get(name) for cell in factors]
-            if kind == pa.string():  # a plug-in's setting may be a word here and a number there
-                levels = [None if level is None else str(level) for level in levels]
-            return pa.array(levels, kind).take(row_cells)
-
-        content = pa.BufferOutputStream()
-        columns = pa.table([column(field.name, field.type) for field in schema], schema=schema)
-        pq.write_table(columns, content, compression="zstd", write_page_checksum=True)
+    def _write(self, frame: str, file: str, as_table: _AsTable, results: list[Result]) -> None:
+        schema, content = schema_of(frame, self._manifest), pa.BufferOutputStream()
+        columns = Columns(schema, own_columns(frame, self._manifest["counters"]).keys() - {"study"})
+        options = {"compression": "zstd", "write_page_checksum": True, "write_statistics": False}
+        with pq.ParquetWriter(content, schema, **options) as writer:
+            for start in range(0, len(results), _TRIALS_A_GROUP):
+                writer.write_table(as_table(columns, results[start : start + _TRIALS_A_GROUP]))
         write_atomically(self._folder / frame / file, content.getvalue().to_pybytes())

@@ -1,7 +1,6 @@
 """A kernel is bound to a game, an evaluator and its memory here, and compiled if it can be."""
 
 import contextlib
-import ctypes
 import math
 from typing import Any, NamedTuple
 
@@ -13,8 +12,7 @@ from search.jit.kernels import argument_types, compile_kernel, recursing_through
 from search.jit.system import CLOCKS
 from search.plugins.compilable_copies import NotCompilable
 from search.plugins.compiling import compile_with_plugins, is_plugged_in
-from search.result import COUNTERS
-from search.runtime.meter import LimitReached, Meter, best_line, end_line
+from search.runtime.meter import LimitReached, Meter, best_line, start_counting
 from search.runtime.utility import PLY_PENALTIES
 from search.settings import Settings
 from search.techniques import transposition_table
@@ -22,14 +20,18 @@ from search.techniques.move_ordering import PREVIOUS, TABLE
 from search.techniques.node_hooks import Aids, AnyAids, NoAids
 from search.techniques.workspace import HISTORY_SLOTS, Techniques, own_workspace
 
-_COUNTS_BYTES = getattr(Meter, COUNTERS[-1]).offset + 8  # the meter's counts come first
+#: How many searches or games have begun, and the meters of the last.
+_latest: tuple[int, tuple[Meter, ...]] = (0, ())
 
-_latest: tuple[int, Meter] = (0, Meter())  # how many searches have begun, and the last one's meter
 
-
-def progress() -> tuple[int, int]:
+def progress() -> tuple[int, ...]:
     """Return a value that changes for as long as any search is getting on."""
-    return _latest[0], _latest[1].nodes
+    return _latest[0], *(meter.nodes for meter in _latest[1])
+
+
+def show_progress_of(*meters: Meter) -> None:
+    global _latest
+    _latest = (_latest[0] + 1, meters)
 
 
 class Kernel(NamedTuple):
@@ -84,23 +86,24 @@ class BoundKernel:
         self.meter = Meter(
             ply_penalty=PLY_PENALTIES[settings.utility], clock=CLOCKS[settings.clock]
         )
-        self._takes_window = kernel.takes_window
+        self.takes_window = kernel.takes_window
         # A kernel with a memory of its own never calls itself.
         self._wraps = wraps_for(game, kernel.takes_window) if memory is None else ()
-        self._in_integers = False
+        self.in_integers = False
         self._state_type = None
+        self.has_plugins = is_plugged_in(game.rules) or is_plugged_in(evaluator)
         self._arguments = (game.rules, evaluator, self.aids, self.meter)
         self._last_arguments = () if memory is None else (memory,)
 
         self.why_interpreted = why_interpreted or game.why_interpreted
         if not self.why_interpreted:
             try:
-                self._function = self._compiled(kernel)
+                self.function = self._compiled(kernel)
             except NotCompilable as reason:
                 self.why_interpreted = str(reason)
         self.meter.compiled = not self.why_interpreted
         if self.why_interpreted:
-            self._function = self._interpreted(kernel, wrap)
+            self.function = self._interpreted(kernel, wrap)
         # A first call is slow. The node limit is still zero, so this one ends at once.
         with contextlib.suppress(LimitReached):
             self.search(game.start, 1, 0, 1)
@@ -130,7 +133,7 @@ class BoundKernel:
         # With aids, or in a heavy game, a node costs too much for its call to matter.
         is_light = isinstance(aids, NoAids) and rules.moves_are_cheap()
         unrolled = kernel.unrolled_plies if is_light else 0
-        if is_plugged_in(rules) or is_plugged_in(evaluator):
+        if self.has_plugins:
             function, rules, evaluator = compile_with_plugins(
                 kernel.function, self.game, evaluator, signature, unrolled, self._wraps
             )
@@ -140,30 +143,29 @@ class BoundKernel:
             function = compile_kernel(kernel.function, types, unrolled=unrolled, wraps=self._wraps)
         self._arguments = (rules, evaluator, aids, meter)
         self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
-        self._in_integers = types.return_type == numba.int64
+        self.in_integers = types.return_type == numba.int64
         return function
 
     def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
         """Forget every earlier search."""
         if self._state_type is not None and numba.typeof(root.state) != self._state_type:
             raise TypeError("the state has changed its shape")  # the kernel would misread it
-        global _latest
-        meter = self.meter
-        _latest = (_latest[0] + 1, meter)
-        ctypes.memset(meter.address, 0, _COUNTS_BYTES)
-        ctypes.memset(meter.nodes_by_ply, 0, ctypes.sizeof(meter.nodes_by_ply))
-        meter.bulk_depth = 0
-        end_line(meter, 0)
-        meter.poll_interval = meter.next_poll = 1  # the root is always visited
+        show_progress_of(self.meter)
+        start_counting(self.meter)
         self.set_root_moves(root_moves)
         self.aids.start_search(self.techniques, seed)
+
+    def move_to(self, game: Game) -> None:
+        """Search another of a built-in game's seeded trees."""
+        self.game, self._arguments = game, (game.rules, *self._arguments[1:])
 
     def set_root_moves(self, moves: list[int]) -> None:
         self.meter.root_moves[: len(moves)] = moves
 
-    def follow(self, line: list[int]) -> None:
-        """Tell `previous` ordering the best line so far."""
-        self.aids.follow(line, len(line))
+    @property
+    def arguments(self) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        """Return those that come before the state, and those that come after the window."""
+        return self._arguments, self._last_arguments
 
     def search(self, state: Any, depth: int, alpha: float, beta: float) -> float:
         """Make one pass from the root, and return its value."""
@@ -171,9 +173,9 @@ class BoundKernel:
         if meter.nodes:
             meter.next_poll = meter.nodes  # time has passed outside the kernel too
         window: tuple[float, ...] = ()
-        if self._takes_window:  # between integers, the wider window is the same one
-            window = (math.floor(alpha), math.ceil(beta)) if self._in_integers else (alpha, beta)
-        value = self._function(*self._arguments, state, 0, depth, *window, *self._last_arguments)
+        if self.takes_window:  # between integers, the wider window is the same one
+            window = (math.floor(alpha), math.ceil(beta)) if self.in_integers else (alpha, beta)
+        value = self.function(*self._arguments, state, 0, depth, *window, *self._last_arguments)
         meter.passes += 1
         return value + 0.0  # a float, and never -0.0
 

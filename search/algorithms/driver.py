@@ -5,8 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from search.algorithms.bound_kernel import BoundKernel
-from search.result import Iteration
-from search.runtime.budget import Budget
+from search.runtime.budget import DEPTH
 from search.settings import Settings
 
 
@@ -15,9 +14,6 @@ class Root(NamedTuple):
 
     state: Any
     moves: list[int]
-    budget: Budget
-    #: It is to be called after each completed depth, once the finding is up to date.
-    on_depth: Callable[[], None] | None
 
 
 @dataclasses.dataclass
@@ -28,9 +24,11 @@ class Finding:
     value: float | None = None
     depth: int = 0
     exact: bool = False  # did no value rest on the evaluator?
-    stop: str = "depth"
+    stop: int = DEPTH
     leaves: int | None = None  # None: the nodes that were neither expanded nor found in the table
-    iterations: list[Iteration] = dataclasses.field(default_factory=list)
+    seconds: float = 0.0
+    #: Each has the fields of an `Iteration`, with its move as a number.
+    iterations: list[tuple[Any, ...]] = dataclasses.field(default_factory=list)
 
 
 Driver = Callable[[BoundKernel, Settings, Root, Finding], None]

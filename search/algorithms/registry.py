@@ -5,9 +5,8 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from search.algorithms import mcts, negamax, root_windows, solver
+from search.algorithms import mcts, negamax, solver
 from search.algorithms.bound_kernel import BoundKernel, Kernel
-from search.algorithms.deepening import deepen
 from search.algorithms.driver import Driver
 from search.algorithms.own import nodes
 from search.algorithms.own.definition import definition_of
@@ -17,16 +16,15 @@ from search.plugins.sources import as_plugin, looks_like_plugin
 from search.settings import Settings
 from search.validation import one_of
 
-_ONE_PASS_A_DEPTH = functools.partial(deepen, root_windows.full_window)
-_WITH_ASPIRATION = functools.partial(deepen, root_windows.aspiration)
-
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Algorithm:
     """The defaults describe a depth-first search that makes one pass for each depth."""
 
     kernel: Kernel | None  # None: it moves without searching
-    drive: Driver = _ONE_PASS_A_DEPTH
+    #: It runs the root of an algorithm that does not deepen.
+    drive: Driver | None = None
+    null_windows: bool = False  # at each depth, it closes in on the value by MTD(f)
     bind: Callable[..., BoundKernel] = BoundKernel
     #: It makes the memory that the kernel takes as its last argument.
     new_memory: Callable[[Settings], Any] | None = None
@@ -38,11 +36,14 @@ class Algorithm:
     adapt: Callable[[Settings, Game], Settings] | None = None
     #: It finds minimax's value. The property tests hold every such algorithm to that.
     is_exact: bool = False
-    #: It searches depth first to a given depth, so it can deepen and its tree can be drawn.
-    deepens: bool = True
     needs_limit: bool = False  # on nodes or time, since it never ends by itself
     needs_end: bool = False  # of the game, to which it always searches
     needs_aids: bool = False  # even with no technique on, since it uses their workspace
+
+    @property
+    def deepens(self) -> bool:
+        """Say whether it searches depth first to a given depth, and so has a tree to draw."""
+        return self.kernel is not None and self.drive is None
 
     @property
     def prunes(self) -> bool:
@@ -52,19 +53,17 @@ class Algorithm:
 ALGORITHMS = {
     "alphabeta": Algorithm(
         kernel=Kernel(negamax.alphabeta, takes_window=True, unrolled_plies=4),
-        drive=_WITH_ASPIRATION,
         is_exact=True,
     ),
     "minimax": Algorithm(kernel=Kernel(negamax.minimax, unrolled_plies=3), is_exact=True),
     "pvs": Algorithm(
         # It calls itself twice, so each unrolled ply doubles its code.
         kernel=Kernel(negamax.pvs, takes_window=True, unrolled_plies=1),
-        drive=_WITH_ASPIRATION,
         is_exact=True,
     ),
     "mtdf": Algorithm(
         kernel=Kernel(negamax.alphabeta, takes_window=True),
-        drive=functools.partial(deepen, root_windows.mtdf),
+        null_windows=True,
         defaults={"table_mb": 16.0},
         is_exact=True,
         needs_aids=True,
@@ -76,7 +75,6 @@ ALGORITHMS = {
         full_ordering=("previous", "table", "static"),
         adapt=solver.settings_for_solving,
         is_exact=True,
-        deepens=False,
         needs_end=True,
         needs_aids=True,
     ),
@@ -84,11 +82,10 @@ ALGORITHMS = {
         kernel=Kernel(mcts.mcts),
         drive=mcts.grow_tree,
         new_memory=mcts.new_tree,
-        deepens=False,
         needs_limit=True,
         needs_aids=True,
     ),
-    "random": Algorithm(kernel=None, deepens=False),
+    "random": Algorithm(kernel=None),
 }
 
 
@@ -101,6 +98,5 @@ def algorithm_of(agent: Settings) -> Algorithm:
     definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
     return Algorithm(
         kernel=Kernel(nodes.root, takes_window=True),
-        drive=_WITH_ASPIRATION if definition.takes_window else _ONE_PASS_A_DEPTH,
         bind=functools.partial(OwnKernel, definition),
     )

@@ -1,54 +1,46 @@
-"""Each of these gets the root's value at one depth, from one or more passes of a kernel."""
+"""Each of these gets the root's value at one depth, from one or more passes of a kernel.
 
-import math
-from collections.abc import Callable
-from typing import Any
+It leaves the best line in the meter. `plan.value` is the last depth's value, or 0 at the first.
+"""
 
-from search.algorithms.bound_kernel import BoundKernel
-from search.settings import Settings
-from search.values import INFINITY
+from search.algorithms.deepening_plan import Plan, search_root
+from search.jit.functions import compilable
+from search.runtime.meter import Meter, last_move
+from search.techniques.node_hooks import AnyAids
+from search.values import INFINITY, just_above
 
-Answer = tuple[float, list[int]]  # the value and the best line
-#: The last argument is the value at the depth before, if that was searched.
-RootWindow = Callable[[BoundKernel, Settings, Any, int, float | None], Answer]
-
-
-def full_window(
-    kernel: BoundKernel, agent: Settings, state: Any, depth: int, guess: float | None
-) -> Answer:
-    return kernel.search(state, depth, -INFINITY, INFINITY), kernel.best_line
+_UNBOUNDED = float(INFINITY)
 
 
-def aspiration(
-    kernel: BoundKernel, agent: Settings, state: Any, depth: int, guess: float | None
-) -> Answer:
-    """Bet that the value is within `agent.aspiration` of the guess. If not, open that side."""
-    if guess is None or not (width := agent.aspiration):
-        return full_window(kernel, agent, state, depth, guess)
-    alpha, beta = min(guess - width, _below(guess)), max(guess + width, _above(guess))
-    while not alpha < (value := kernel.search(state, depth, alpha, beta)) < beta:
-        alpha, beta = (-INFINITY, beta) if value <= alpha else (alpha, INFINITY)
-    return value, kernel.best_line
+@compilable
+def aspiration(plan: Plan, meter: Meter, depth: int) -> float:
+    """Bet that the value is within `plan.aspiration` of the last. If not, open that side."""
+    alpha, beta, guess = -_UNBOUNDED, _UNBOUNDED, plan.value
+    if plan.aspiration and plan.depth:
+        alpha = min(guess - plan.aspiration, _just_below(guess))
+        beta = max(guess + plan.aspiration, just_above(guess))
+    while True:
+        value = search_root(plan, meter, depth, alpha, beta)
+        if alpha < value < beta:
+            return value
+        alpha, beta = (-_UNBOUNDED, beta) if value <= alpha else (alpha, _UNBOUNDED)
 
 
-def mtdf(
-    kernel: BoundKernel, agent: Settings, state: Any, depth: int, guess: float | None
-) -> Answer:
+@compilable
+def mtdf(plan: Plan, meter: Meter, aids: AnyAids, depth: int) -> float:
     """Close in on the value with null windows alone. They give a best move, but no line."""
-    lower, upper, value, move = -INFINITY + 0.0, INFINITY + 0.0, guess or 0.0, -1
+    lower, upper, value, move = -_UNBOUNDED, _UNBOUNDED, float(plan.value), -1
     while lower < upper:
-        alpha, beta = (value, _above(value)) if value == lower else (_below(value), value)
-        value = kernel.search(state, depth, alpha, beta)
+        alpha, beta = (value, just_above(value)) if value == lower else (_just_below(value), value)
+        value = search_root(plan, meter, depth, alpha, beta)
         if value >= beta:
-            lower, move = value, kernel.root_best_move
+            lower, move = value, aids.root_best_move()
         else:
             upper = value
-    return value, [move]
+    last_move(meter, 0, move)
+    return value
 
 
-def _above(value: float) -> float:
-    return math.nextafter(value, math.inf)
-
-
-def _below(value: float) -> float:
-    return math.nextafter(value, -math.inf)
+@compilable
+def _just_below(value: float) -> float:
+    return -just_above(-value)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numba
 
 from search.games.board_view import BoardView
-from search.games.notation import BoardNotation, ColumnNumbers, Notation
+from search.games.notation import BoardNotation, ColumnNumbers, MoveNames, Notation, OwnNames
 from search.hashing import combined
 from search.jit.functions import compilable_methods, must_return_integers
 from search.validation import InputError, Key, PluginError, nearest, whole_number
@@ -290,8 +290,11 @@ class Game:
             if legal == [notation.unwritten_pass] and name.lower() != "pass":
                 return self.after_named(self.after(position, legal[0]), name)
             meant = notation.meant_by(position.state, name, legal)
-        else:
+        elif isinstance(notation, OwnNames):
             meant = [move for own, move in self.named_moves(position).items() if own == name]
+        else:
+            name_of = self._move_names
+            meant = [move for move in self.legal_moves(position) if name_of[move] == name]
         if len(meant) == 1:
             return self.after(position, meant[0])
         if meant:
@@ -309,13 +312,25 @@ class Game:
         raise InputError(f"move {number}, {name}, is not legal in {self.name}; {way_out}")
 
     def legal_moves(self, position: Position) -> list[int]:
-        with self.blaming(position):
+        try:  # `blaming` would cost more than the rules do
             state = position.state
             return [] if self.rules.is_over(state) else list(self.rules.moves(state))
+        except PluginError as error:
+            raise error.at(self.text_of(position)) from error.__cause__
+
+    def names(self, state: Any, moves: Sequence[int]) -> list[str]:
+        """Return the names of moves played one after another from `state`."""
+        if isinstance(self.notation, OwnNames):
+            return self.notation.names(state, moves)
+        return list(map(self._move_names.__getitem__, moves))
+
+    @cached_property
+    def _move_names(self) -> dict[int, str]:
+        return MoveNames(self.notation)
 
     def named_moves(self, position: Position) -> dict[str, int]:
         moves = self.legal_moves(position)
-        named = {self.notation.names(position.state, [move])[0]: move for move in moves}
+        named = {self.names(position.state, [move])[0]: move for move in moves}
         if len(named) < len(moves):  # a row would not say which was played
             raise InputError(
                 f"game {self.name} has two moves that are the same, or have the same name, "
@@ -324,13 +339,15 @@ class Game:
         return named
 
     def after(self, position: Position, move: int) -> Position:
-        with self.blaming(position):
+        try:
             state = self.rules.play(position.state, move)
+        except PluginError as error:
+            raise error.at(self.text_of(position)) from error.__cause__
         return Position((*position.moves, move), state, position.board)
 
     def text(self, moves: Sequence[int]) -> str:
         """These moves from the start, as `position` reads them."""
-        return self.notation.separator.join(self.notation.names(self.start, moves))
+        return self.notation.separator.join(self.names(self.start, moves))
 
     def text_of(self, position: Position) -> str:
         if not position.board:
@@ -339,7 +356,7 @@ class Game:
         return f"{position.board} moves {moves}" if moves else position.board
 
     def names_in(self, position: Position) -> list[str]:
-        return self.notation.names(self.position(position.board).state, position.moves)
+        return self.names(self.start, position.moves)  # no game with boards names by the state
 
     def is_to_blame(self, error: PluginError) -> bool:
         """Say whether the error came from these rules, and not from a side's own code."""

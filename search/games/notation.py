@@ -140,6 +140,17 @@ class OwnNames:
         return re.findall(r"[^/\s]+", position)
 
 
+class MoveNames(dict[int, str]):
+    """It keeps each move's name. That depends on the state only under `OwnNames`."""
+
+    def __init__(self, notation: Notation) -> None:
+        self._notation = notation
+
+    def __missing__(self, move: int) -> str:
+        (self[move],) = self._notation.names(None, [move])
+        return self[move]
+
+
 def as_word(name: object) -> str:
     """Return a move's name without what would part moves, values or columns: (0, 2) becomes 0_2."""
     return "_".join(re.findall(r"""[^\s/,;()\[\]{}'"]+""", str(name).replace("/", "|"))) or "_"

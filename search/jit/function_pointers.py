@@ -3,6 +3,7 @@
 Nothing is linked, so the callee may be compiled later than its caller, or come from the cache.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from numba import types
@@ -10,27 +11,60 @@ from numba.core import cgutils
 
 from search.jit.functions import intrinsic
 
+#: This has the address of the machine code behind each compiled function that Python can call.
+ADDRESSES: dict[Any, int] = {}
 
-def address_of(dispatcher: Any, argument_types: tuple[Any, ...]) -> int:
-    compiled = dispatcher.overloads[tuple(argument_types)]
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name))
+
+def compiled_for(dispatcher: Any, signature: Any) -> Any:
+    """Compile a function for these types, and return what Python calls. It checks no types."""
+    function = dispatcher.compile(signature)
+    compiled = dispatcher.overloads[tuple(getattr(signature, "args", signature))]
+    ADDRESSES[function] = compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name)
+    return function
+
+
+def emit_call(
+    context: Any, builder: Any, address: Any, signature: Any, values: Sequence[Any]
+) -> tuple[Any, Any]:
+    """Generate a call, and return its status and its result."""
+    convention, result_type = context.call_conv, signature.return_type
+    function_type = convention.get_function_type(result_type, signature.args)
+    function = builder.inttoptr(address, function_type.as_pointer())
+    status, result = convention.call_function(
+        builder, function, result_type, signature.args, values
+    )
+    return status, result
+
+
+def pass_on_error(context: Any, builder: Any, status: Any) -> None:
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
 
 
 @intrinsic
 def call_at(_: Any, address: Any, result_like: Any, arguments: Any) -> Any:
     """Call a function that was compiled for exactly the types of this tuple and this result."""
-    result_type = types.unliteral(result_like)
-    argument_types = [types.unliteral(kind) for kind in arguments]
+    callee = types.unliteral(result_like)(*map(types.unliteral, arguments))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        convention = context.call_conv
-        function_type = convention.get_function_type(result_type, argument_types)
-        function = builder.inttoptr(args[0], function_type.as_pointer())
-        status, result = convention.call_function(
-            builder, function, result_type, argument_types, cgutils.unpack_tuple(builder, args[2])
-        )
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
+        values = cgutils.unpack_tuple(builder, args[2])
+        status, result = emit_call(context, builder, args[0], callee, values)
+        pass_on_error(context, builder, status)
         return result
 
-    return result_type(types.int64, result_like, arguments), generate
+    return callee.return_type(types.int64, result_like, arguments), generate
+
+
+@intrinsic
+def try_at(_: Any, address: Any, arguments: Any, is_expected: Any) -> Any:
+    """Call a function that returns nothing, and drop its exception if it sets `is_expected[0]`."""
+    callee = types.none(*arguments)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = cgutils.unpack_tuple(builder, args[1])
+        status, _ = emit_call(context, builder, args[0], callee, values)
+        with builder.if_then(cgutils.is_null(builder, builder.load(args[2]))):
+            pass_on_error(context, builder, status)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, arguments, is_expected), generate

@@ -10,6 +10,7 @@ from typing import Any, cast
 import numba
 
 from search.jit.bitboards import Bitboard
+from search.jit.function_pointers import compiled_for
 from search.jit.functions import compilable, rarely_called
 from search.jit.kernel_cache import KernelCache
 from search.jit.lookup_tables import LookupTable
@@ -80,7 +81,7 @@ def compile_kernel(
         kernel._cache = KernelCache(
             source_hash(), (algorithm.__name__, unrolled, *(wrap.__name__ for wrap in wraps))
         )
-    return cast(Callable[..., Any], kernel.compile(signature))
+    return cast(Callable[..., Any], compiled_for(kernel, signature))
 
 
 def _calls_or_loops(kernel: Any, algorithm: Callable[..., Any], plies: int, arguments: int) -> Any:

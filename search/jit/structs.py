@@ -185,7 +185,7 @@ def _fill(_: Any, memory: Any, byte: Any, size: Any) -> Any:
 @compiled_as(lambda memory, byte, size: _fill(memory, byte, size))
 def fill(memory: Any, byte: int, size: int) -> None:
     """Set the first `size` bytes of a struct or an array to `byte`."""
-    ctypes.memset(memory, byte, size)
+    ctypes.memset(getattr(memory, "address", memory), byte, size)
 
 
 @compiled_as(lambda target, source, count: _copy_in_turn(target, source, count))
@@ -198,3 +198,14 @@ def copy_items(target: Any, source: Any, count: int) -> None:
 def _copy_in_turn(target: Any, source: Any, count: int) -> None:
     for index in range(count):
         target[index] = source[index]
+
+
+@intrinsic
+def copy_bytes(_: Any, target: Any, source: Any, offset: Any, size: Any) -> Any:
+    """In compiled code, copy `size` bytes that start at `offset` in the source."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(builder, args[0], builder.gep(args[1], [args[2]]), args[3], 1)
+        return context.get_dummy_value()
+
+    return types.none(target, source, types.int64, types.int64), generate

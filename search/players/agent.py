@@ -1,26 +1,29 @@
 """An agent is an algorithm, its limits and its evaluator. At a game, it becomes a player."""
 
 import contextlib
+import functools
 import math
+import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from search.algorithms.registry import algorithm_of
-from search.catalog import MAX_SEED, check_rules, make_evaluator
+from search.algorithms.registry import ALGORITHMS, algorithm_of
+from search.catalog import MAX_SEED, check_rules, is_built_in, make_evaluator
 from search.games.contract import Game
 from search.players.outside.base import OutsidePlayer
 from search.players.outside.class_player import ClassPlayer
 from search.players.outside.gtp import GtpEngine
 from search.players.outside.kinds import kind_of
 from search.players.outside.uci import UciEngine
-from search.players.player import search_once
+from search.players.player import Player, search_once
 from search.players.random_mover import RandomMover
 from search.players.resolving import check_against_algorithm, resolved
 from search.players.searcher import OnDepth, Searcher
+from search.plugins.sources import looks_like_plugin
 from search.result import SearchResult
 from search.runtime.clock_faults import TICKS_A_LIMIT, cpu_tick_ms
-from search.settings import Settings
+from search.settings import Settings, is_timed
 from search.validation import InputError, Key, whole_number
 
 OUTSIDE_PLAYERS: dict[str, type[OutsidePlayer]] = {
@@ -28,6 +31,8 @@ OUTSIDE_PLAYERS: dict[str, type[OutsidePlayer]] = {
     "uci": UciEngine,
     "gtp": GtpEngine,
 }
+#: These hold no memory of their own, and no file of the user's that may have been edited.
+_REUSABLE = [name for name, algorithm in ALGORITHMS.items() if not algorithm.new_memory]
 
 
 class InterpretedWarning(UserWarning):
@@ -48,16 +53,35 @@ class Agent(Settings):
             raise InputError(Key("game"), f"={game!r} must come from make_game")
         seed = whole_number("seed", seed, 0, MAX_SEED)
         root = game.position(position)
-        if algorithm_of(self).adapt or not searches(self):
-            make_evaluator(game, self.evaluator, self.params)  # wrong is wrong, used or not
-        with contextlib.closing(make_player(self, game, echo=True)) as player:
-            result = search_once(player, root, seed)
+        if (
+            not is_built_in(game.name)
+            or self.player
+            or looks_like_plugin(self.evaluator)
+            or self.algorithm not in _REUSABLE
+        ):
+            with contextlib.closing(_checked_player(self, game)) as player:
+                result = search_once(player, root, seed)
+        else:
+            known = (repr(self.params), threading.get_ident())
+            result = search_once(_kept_player(self, game, known), root, seed)
         if result.why_interpreted and not game.why_interpreted:
             message = f"running interpreted: {result.why_interpreted}"
             warnings.warn(message, InterpretedWarning, stacklevel=2)
         for caution in clock_cautions(self, result.seconds_waited):
             warnings.warn(caution, stacklevel=2)
         return result
+
+
+def _checked_player(agent: Agent, game: Game) -> Player:
+    if algorithm_of(agent).adapt or not searches(agent):
+        make_evaluator(game, agent.evaluator, agent.params)  # wrong is wrong, used or not
+    return make_player(agent, game, echo=True)
+
+
+@functools.lru_cache(maxsize=16)
+def _kept_player(agent: Agent, game: Game, _: Hashable) -> Player:
+    """Setting up takes longer than a small search. A thread's players share its workspace."""
+    return _checked_player(agent, game)
 
 
 def clock_cautions(agent: Settings, seconds_waited: float | None = None) -> Iterator[str]:
@@ -67,8 +91,10 @@ def clock_cautions(agent: Settings, seconds_waited: float | None = None) -> Iter
             f"a plug-in waited, or worked in another thread, for {seconds_waited:.3g} s that the "
             "CPU clock does not count; set agent.clock=wall"
         )
-    limit = min(filter(None, (agent.time_ms, agent.game_time_ms)), default=None)
-    if limit and agent.clock == "cpu" and (tick := cpu_tick_ms()) and limit < TICKS_A_LIMIT * tick:
+    if not is_timed(agent):
+        return
+    limit = min(filter(None, (agent.time_ms, agent.game_time_ms)))
+    if agent.clock == "cpu" and (tick := cpu_tick_ms()) and limit < TICKS_A_LIMIT * tick:
         yield (
             f"this machine's CPU clock moves in ticks of {tick:g} ms, and cannot keep a limit of "
             f"{limit:g} ms; set agent.clock=wall, or limit agent.nodes"

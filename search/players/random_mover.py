@@ -13,6 +13,9 @@ class RandomMover:
     def __init__(self, agent: Settings, game: Game) -> None:
         self._agent, self._game, self._seed = agent, game, 0
 
+    def move_to(self, game: Game) -> None:
+        self._game = game
+
     def start_game(self, seed: int) -> None:
         self._seed = seed
 

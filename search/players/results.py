@@ -1,12 +1,19 @@
 """What a player found becomes a `SearchResult` here, with its moves named."""
 
+import math
+import operator
+
 from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.driver import Finding
 from search.games.contract import Game, Position
 from search.players.player import Choice
-from search.result import COUNTERS, SearchResult
+from search.players.proofs import UNKNOWN_DISTANCE, distance_to_end, final_stop, longest_line
+from search.result import COUNTERS, Iteration, SearchResult
+from search.runtime.budget import GUARD, PROVEN, STOPS
 from search.settings import Settings
-from search.values import MAX_SCORE, WIN
+from search.values import MAX_SCORE
+
+_counters_of = operator.attrgetter(*COUNTERS)
 
 
 def choice_after_search(
@@ -15,42 +22,52 @@ def choice_after_search(
     root: Position,
     first_move: int,
     found: Finding,
-    seconds: float,
     seconds_allowed: float | None,
     seconds_waited: float | None,
 ) -> Choice:
     """A search that found no line plays `first_move`. One that the guard stopped plays nothing."""
-    meter = kernel.meter
-    by_ply = meter.nodes_by_ply[:]
-    by_ply = by_ply[: [*by_ply, 0].index(0)]
-    outcome, plies_to_end = _proof(found, agent, kernel.game)
-    if found.exact and not agent.deepening:  # the game ended before the depth limit did
-        found.depth = min(found.depth, max(len(by_ply) - 1, plies_to_end or 0))
-        found.iterations = [step._replace(depth=found.depth) for step in found.iterations]
-    if found.leaves is None:
-        found.leaves = meter.nodes - meter.expanded - meter.table_hits
+    meter, game, by_ply = kernel.meter, kernel.game, []
+    for nodes in meter.nodes_by_ply:
+        if not nodes:
+            break
+        by_ply.append(nodes)
+    stop, outcome, plies_to_end = _proof(found, agent, game)
+    depth, iterations = found.depth, iterations_of(found, game, root)
+    if found.exact and not agent.deepening:
+        depth = longest_line(meter, found.value or 0.0, depth)
+        iterations = [step._replace(depth=depth) for step in iterations]
+    leaves = (
+        meter.nodes - meter.expanded - meter.table_hits if found.leaves is None else found.leaves
+    )
     line = found.line or [first_move]
-    names = kernel.game.notation.names(root.state, line)
-    result = SearchResult(
+    names = game.names(root.state, line)
+    result = SearchResult.of(
+        zip(COUNTERS, _counters_of(meter), strict=True),
         move=names[0],
         value=found.value,
         outcome=outcome,
         plies_to_end=plies_to_end,
-        depth=found.depth,
+        depth=depth,
         nodes=meter.nodes,
-        leaves=found.leaves,
+        leaves=leaves,
         nodes_by_ply=by_ply,
         pv=names if found.line else [],
-        seconds=seconds,
-        stop=_stop(found, outcome),
-        iterations=found.iterations,
+        seconds=found.seconds,
+        stop=STOPS[stop],
+        iterations=iterations,
         compiled=not kernel.why_interpreted,
         why_interpreted=kernel.why_interpreted,
         seconds_allowed=seconds_allowed,
         seconds_waited=seconds_waited,
-        **{name: getattr(meter, name) for name in COUNTERS},
     )
-    return Choice(None if result.stop == "guard" else line[0], result)
+    return Choice(None if stop == GUARD else line[0], result)
+
+
+def iterations_of(found: Finding, game: Game, root: Position) -> list[Iteration]:
+    return [
+        Iteration(depth, nodes, None if move is None else game.names(root.state, [move])[0], *rest)
+        for depth, nodes, move, *rest in found.iterations
+    ]
 
 
 def choice_without_search(
@@ -61,9 +78,9 @@ def choice_without_search(
     if move is None:
         with game.blaming(root):
             found.value = 0.0 + game.rules.final_value(root.state)
-    outcome, plies_to_end = _proof(found, agent, game)
+    stop, outcome, plies_to_end = _proof(found, agent, game)
     result = SearchResult(
-        move=None if move is None else game.notation.names(root.state, [move])[0],
+        move=None if move is None else game.names(root.state, [move])[0],
         value=found.value,
         outcome=outcome,
         plies_to_end=plies_to_end,
@@ -73,7 +90,7 @@ def choice_without_search(
         nodes_by_ply=[1],
         pv=[],
         seconds=0.0,
-        stop=_stop(found, outcome),
+        stop=STOPS[stop],
         iterations=[],
         compiled=not why_interpreted,
         why_interpreted=why_interpreted,
@@ -81,17 +98,11 @@ def choice_without_search(
     return Choice(move, result)
 
 
-def _proof(found: Finding, agent: Settings, game: Game) -> tuple[str | None, int | None]:
-    """Return the outcome that the value proves, and in how many plies."""
-    if found.value is None or abs(found.value) <= MAX_SCORE:
-        return "draw" if found.exact and game.has_winner else None, None
-    distance = round(WIN - abs(found.value))
-    # Found by an extension, a win is real, but a faster one may lie just out of sight.
-    known = agent.utility == "distance" and (found.exact or distance <= found.depth)
-    return "win" if found.value > 0 else "loss", distance if known else None
-
-
-def _stop(found: Finding, outcome: str | None) -> str:
-    if outcome:
-        return "proven"
-    return "exhausted" if found.exact else found.stop
+def _proof(found: Finding, agent: Settings, game: Game) -> tuple[int, str | None, int | None]:
+    """Return why the search stopped, the outcome that its value proves, and in how many plies."""
+    value = math.nan if found.value is None else found.value
+    if (stop := final_stop(found.stop, value, found.exact, game.has_winner)) != PROVEN:
+        return stop, None, None
+    outcome = "win" if value > MAX_SCORE else "loss" if value < -MAX_SCORE else "draw"
+    distance = distance_to_end(value, found.exact, found.depth, agent.utility == "distance")
+    return stop, outcome, None if distance == UNKNOWN_DISTANCE else distance

@@ -1,10 +1,11 @@
 """A searcher is the player that runs one of the algorithms, under its limits."""
 
-import functools
 import gc
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from search.algorithms.bound_kernel import BoundKernel
+from search.algorithms.deepener import Deepener
 from search.algorithms.driver import Finding, Root
 from search.algorithms.extra_turns import Wrap
 from search.algorithms.registry import algorithm_of
@@ -14,13 +15,21 @@ from search.hashing import scramble, shuffled
 from search.players.game_clock import GameClock
 from search.players.player import Choice, seed_at
 from search.players.resolving import resolved
-from search.players.results import choice_after_search, choice_without_search
+from search.players.results import choice_after_search, choice_without_search, iterations_of
 from search.plugins.adapters import exercise
 from search.plugins.compiling import is_plugged_in
 from search.plugins.sources import looks_like_plugin
 from search.result import Iteration
-from search.runtime.budget import Budget
-from search.runtime.meter import NO_LIMIT, LimitReached
+from search.runtime.budget import (
+    INTERRUPTED,
+    limit_reached,
+    paused,
+    seconds_used,
+    set_limits,
+    start_clock,
+    watch_for_waits,
+)
+from search.runtime.meter import NO_LIMIT, LimitReached, Meter
 from search.runtime.time_allocation import share_of_time_left, typical_length
 from search.settings import MIN_TIME_MS, Settings, has_budget
 from search.techniques.move_ordering import flags_of
@@ -28,6 +37,11 @@ from search.validation import InputError, PluginError
 
 #: A watcher is told of each completed depth and its best line.
 OnDepth = Callable[[Iteration, list[str]], None]
+
+
+class Machinery(NamedTuple):
+    kernel: BoundKernel
+    deepener: Deepener | None  # if its algorithm deepens
 
 
 class Searcher:
@@ -65,12 +79,22 @@ class Searcher:
         self._aided = algorithm.needs_aids or bool(
             agent.table_mb or agent.quiescence or agent.ordering != "none"
         )
-        self._kernel = self._bound(self._aided, None if compiled else "it was asked for")
+        self.machinery = self._bound(self._aided, None if compiled else "it was asked for")
         self.start_game(0)
 
     @property
     def why_interpreted(self) -> str | None:
-        return self._kernel.why_interpreted
+        return self.machinery.kernel.why_interpreted
+
+    @property
+    def is_replaying(self) -> bool:
+        return self._clock_stops is not None
+
+    def move_to(self, game: Game) -> None:
+        """Play on another of a built-in game's seeded trees."""
+        self.game = game
+        self.machinery.kernel.move_to(game)
+        self._game_length = typical_length(game) if self.agent.game_time_ms else 0.0
 
     def start_game(self, seed: int) -> None:
         self._seed, self._clock = seed, GameClock(self.agent)
@@ -79,7 +103,8 @@ class Searcher:
         """In a finished game there is no move, and the result is the game's."""
         # A replay that outlasts its record has gone astray, and may as well end soon.
         replay_to = None if self._clock_stops is None else next(self._clock_stops, 1)
-        moves, key = self.game.legal_moves(position), seed_at(position, self._seed)
+        moves = self.game.legal_moves(position)
+        key = seed_at(position, self._seed) if self._aided or self.agent.ties == "random" else 0
         if not moves:
             return choice_without_search(
                 self.game, self.agent, position, None, self.why_interpreted
@@ -88,12 +113,12 @@ class Searcher:
             moves = shuffled(moves, key)
         while True:
             try:
-                choice = self._run(self._kernel, position, moves, key, replay_to, self._on_depth)
+                choice = self._run(self.machinery, position, moves, key, replay_to, self._on_depth)
                 break
             except Exception as error:
                 if not self._has_plugins:
                     raise
-                self._kernel = self._after_plugin_failure(error, position, moves, key)
+                self.machinery = self._after_plugin_failure(error, position, moves, key)
         if choice.result and replay_to is None:
             self._clock.charge(choice.result.seconds)
         return choice
@@ -101,9 +126,9 @@ class Searcher:
     def close(self) -> None:
         """Its memory goes when it does, so there is nothing to give back."""
 
-    def _bound(self, aided: bool, why_interpreted: str | None) -> BoundKernel:
+    def _bound(self, aided: bool, why_interpreted: str | None) -> Machinery:
         assert self._algorithm.kernel, "make_player gives the others a player of their own"
-        return self._algorithm.bind(
+        kernel = self._algorithm.bind(
             self._algorithm.kernel,
             self.game,
             self._evaluator,
@@ -114,6 +139,9 @@ class Searcher:
             why_interpreted=why_interpreted,
             wrap=self._wrap,
         )
+        if not self._algorithm.deepens:
+            return Machinery(kernel, None)
+        return Machinery(kernel, Deepener(kernel, self.agent, self._algorithm.null_windows))
 
     def _seconds_allowed(self, root: Position) -> float | None:
         limits = [] if self.agent.time_ms is None else [self.agent.time_ms / 1e3]
@@ -126,46 +154,65 @@ class Searcher:
 
     def _run(
         self,
-        kernel: BoundKernel,
+        machinery: Machinery,
         root: Position,
         moves: list[int],
         key: int,
         replay_to: int | None,
         on_depth: OnDepth | None = None,
     ) -> Choice:
-        agent, found, allowed = self.agent, Finding(), self._seconds_allowed(root)
-        guard = None if has_budget(agent) else self.guard
+        (kernel, deepener), allowed = machinery, self._seconds_allowed(root)
+        meter = kernel.meter
         kernel.reset(root, moves, scramble(key))
+        self.set_limits(meter, allowed, replay_to)
+        may_wait = self._has_plugins and not meter.compiled and self.agent.clock == "cpu"
+        waits = watch_for_waits(meter, allowed) if may_wait else None
 
-        def show_depth(watcher: OnDepth) -> None:
-            with budget.paused():
-                watcher(found.iterations[-1], self.game.notation.names(root.state, found.line))
+        def show_depth(found: Finding) -> None:
+            assert on_depth
+            with paused(meter, waits):
+                on_depth(
+                    iterations_of(found, self.game, root)[-1],
+                    self.game.names(root.state, found.line),
+                )
 
-        show = functools.partial(show_depth, on_depth) if on_depth else None
-        may_wait = self._has_plugins and not kernel.meter.compiled and agent.clock == "cpu"
+        if deepener:
+            found = deepener.search(root.state, show_depth if on_depth else None)
+        else:
+            found = self._drive(kernel, Root(root.state, moves), is_watched=bool(on_depth))
+        if found.stop == INTERRUPTED:
+            found.line = found.line or kernel.best_line[:1]
+        waited = waits.seconds() if waits else None
+        return choice_after_search(kernel, self.agent, root, moves[0], found, allowed, waited)
+
+    def set_limits(self, meter: Meter, seconds: float | None, replay_to: int | None) -> None:
+        guard = None if has_budget(self.agent) else self.guard
+        set_limits(meter, self.agent.nodes, seconds, guard, replay_to)
+
+    def _drive(self, kernel: BoundKernel, root: Root, is_watched: bool) -> Finding:
+        assert self._algorithm.drive
+        found, meter = Finding(), kernel.meter
         # A collection could eat a whole short limit. Only interpreted code can make cycles.
-        if is_held := bool(allowed and kernel.meter.compiled and gc.isenabled()):
+        if is_held := meter.compiled and gc.isenabled():
             gc.disable()
-        budget = Budget(kernel.meter, agent.nodes, allowed, guard, replay_to, may_wait)
+        start_clock(meter)
         try:
-            self._algorithm.drive(kernel, agent, Root(root.state, moves, budget, show), found)
+            self._algorithm.drive(kernel, self.agent, root, found)
         except LimitReached:
-            found.stop = budget.limit_reached
+            found.stop = limit_reached(meter)
         except KeyboardInterrupt:
-            if not on_depth:
+            if not is_watched:
                 raise
-            found.stop, found.line = "interrupted", found.line or kernel.best_line[:1]
+            found.stop = INTERRUPTED
         finally:
-            seconds = budget.seconds_used
+            found.seconds = seconds_used(meter)
             if is_held:
                 gc.enable()
-        return choice_after_search(
-            kernel, agent, root, moves[0], found, seconds, allowed, budget.seconds_waited
-        )
+        return found
 
     def _after_plugin_failure(
         self, error: Exception, root: Position, moves: list[int], key: int
-    ) -> BoundKernel:
+    ) -> Machinery:
         """Raise the plug-in's error with its position, or else fall back to the interpreter.
 
         Compiled code says little when it fails. So the interpreter is asked.
@@ -184,8 +231,10 @@ class Searcher:
         """An aided search visits the same nodes, and keeps its path."""
         tracker, position = self._bound(True, self.why_interpreted), root
         try:
-            self._run(tracker, root, moves, key, min(self._kernel.meter.nodes + 2000, NO_LIMIT))
+            self._run(
+                tracker, root, moves, key, min(self.machinery.kernel.meter.nodes + 2000, NO_LIMIT)
+            )
         except Exception:
-            for move in tracker.path if tracker.meter.nodes else []:
+            for move in tracker.kernel.path if tracker.kernel.meter.nodes else []:
                 position = self.game.after(position, move)
         return position

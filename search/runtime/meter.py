@@ -3,11 +3,13 @@
 import ctypes
 import itertools
 from collections.abc import Callable
+from typing import Any
 
 from search.jit.functions import compilable, compiled_as, rarely_called
-from search.jit.structs import Struct
-from search.jit.system import WALL_CLOCK, handle_signals, now_ns
+from search.jit.structs import Struct, copy_bytes, fill
+from search.jit.system import handle_signals
 from search.result import COUNTERS
+from search.runtime.stopwatch import Stopwatch, read
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
 NO_LIMIT = 2**62
@@ -32,10 +34,17 @@ class Meter(Struct):
         ("guesses", ctypes.c_int64),  # rises whenever a value rests on the evaluator
         *((name, ctypes.c_int64) for name in COUNTERS),
         ("ply_penalty", ctypes.c_int64),  # what a win loses for each ply of distance
+        ("nodes_allowed", ctypes.c_int64),  # this limit and the next three may be NO_LIMIT
+        ("ns_allowed", ctypes.c_int64),
+        ("guard", ctypes.c_int64),
+        ("replay_to", ctypes.c_int64),
+        ("own_limit", ctypes.c_int64),  # of nodes, by the agent's limit or else the guard
         ("node_limit", ctypes.c_int64),
-        ("clock", ctypes.c_int64),
-        ("deadline", ctypes.c_int64),  # on `clock`, in nanoseconds
+        ("stopwatch", Stopwatch),
+        ("started", ctypes.c_int64),  # by the stopwatch, in nanoseconds
+        ("deadline", ctypes.c_int64),
         ("wall_deadline", ctypes.c_int64),  # `deadline` cannot pass before this
+        ("is_stopped", ctypes.c_bool * 1),  # by a limit; an array, so that it has an address
         ("poll_interval", ctypes.c_int64),  # in nodes
         ("polled_at", ctypes.c_int64),  # on the wall clock
         ("next_poll", ctypes.c_int64),
@@ -48,9 +57,32 @@ class Meter(Struct):
         ("lines", ctypes.c_int32 * _PLIES**2),  # each has its move of ply k at that start plus k
     )
 
-    def __init__(self, **fields: int) -> None:
-        super().__init__(line_of=_EACH_ITS_OWN, **fields)
+    def __init__(self, clock: int = 0, **fields: int) -> None:
+        super().__init__(line_of=_EACH_ITS_OWN, stopwatch=Stopwatch(clock), **fields)
         self.has_waited_too_long: Callable[[], bool] = lambda: False
+
+
+_COUNTS_BYTES = getattr(Meter, COUNTERS[-1]).offset + 8  # the counts come first
+
+
+@compilable
+def start_counting(meter: Meter) -> None:
+    fill(meter, 0, _COUNTS_BYTES)
+    for ply in range(_PLIES):
+        if not meter.nodes_by_ply[ply]:
+            break
+        meter.nodes_by_ply[ply] = 0
+    meter.bulk_depth = 0
+    meter.poll_interval = meter.next_poll = 1  # the root is always visited
+    end_line(meter, 0)
+
+
+_COUNTERS_AT, _COUNTERS_BYTES = getattr(Meter, COUNTERS[0]).offset, 8 * len(COUNTERS)
+
+
+@compilable
+def copy_counters(meter: Meter, counters: Any) -> None:
+    copy_bytes(counters, meter, _COUNTERS_AT, _COUNTERS_BYTES)
 
 
 @compiled_as(lambda meter: False)
@@ -71,21 +103,20 @@ def visit(meter: Meter, ply: int) -> None:
 @compilable
 def poll(meter: Meter) -> None:
     rarely_called()
-    if meter.nodes >= meter.node_limit:
+    time_left = meter.deadline - read(meter.stopwatch)
+    wall_time = meter.stopwatch.read_at
+    is_late = time_left <= 0
+    if wall_time >= meter.wall_deadline and not is_late:
+        is_late, meter.wall_deadline = _has_waited_too_long(meter), wall_time + time_left
+    if is_late or meter.nodes >= meter.node_limit:
+        meter.is_stopped[0] = True
         raise LimitReached
-    # The CPU clock is slow to read and never outruns the wall clock, so ask the wall clock first.
-    wall_time = now_ns(WALL_CLOCK)
-    if wall_time >= meter.wall_deadline:
-        time_left = meter.deadline - now_ns(meter.clock)
-        if time_left <= 0 or _has_waited_too_long(meter):
-            raise LimitReached
-        meter.wall_deadline = wall_time + time_left
     if wall_time >= meter.next_signal_check:
         meter.next_signal_check = wall_time + _NS_BETWEEN_SIGNAL_CHECKS
         handle_signals()
     # A node may take a nanosecond or a millisecond, so the interval follows the pace.
     gap, meter.polled_at = wall_time - meter.polled_at, wall_time
-    wanted = min(meter.wall_deadline - wall_time, _NS_BETWEEN_POLLS)
+    wanted = min(time_left, _NS_BETWEEN_POLLS)
     at_this_pace = meter.poll_interval * wanted // max(gap, 1) + 1
     meter.poll_interval = min(at_this_pace, 2 * meter.poll_interval, _LONGEST_INTERVAL)
     # Near the node limit, count one leaf at a time, so as to stop exactly on it.
@@ -118,6 +149,16 @@ def follow_if(is_best: bool, meter: Meter, ply: int, move: int) -> None:
     meter.lines[childs + ply] = move
     meter.line_of[ply] = childs if is_best else own
     meter.line_of[ply + 1] = own if is_best else childs
+
+
+@compilable
+def copy_best_line(meter: Meter, moves: Any) -> int:
+    """Copy the root's best line into an array, and return its length."""
+    start, length = meter.line_of[0], 0
+    while meter.lines[start + length] != _END:
+        moves[length] = meter.lines[start + length]
+        length += 1
+    return length
 
 
 def best_line(meter: Meter) -> list[int]:

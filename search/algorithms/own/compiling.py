@@ -9,11 +9,12 @@ import numba
 from numba import types
 from numba.core import errors
 
+from search.algorithms.extra_turns import KernelFunction
 from search.algorithms.own.definition import definition_of
 from search.algorithms.own.nodes import callee, linked, node, root
 from search.algorithms.own.rewriting import CALLEE, rewritten
 from search.algorithms.own.views import Evaluate, GameView
-from search.jit.function_pointers import address_of, call_at
+from search.jit.function_pointers import ADDRESSES, call_at, compiled_for
 from search.jit.functions import compilable, compiled_by_types
 from search.plugins.compilable_copies import compilable_copy, keep_uncopied
 from search.plugins.compiling import summary
@@ -74,8 +75,8 @@ def _node(function: FunctionType, code: CodeType, caller: Any) -> Any:
 @cache
 def compiled_or_reason(
     plugin: Plugin, view: type[GameView], signature: Any, is_light: bool, allocates: bool
-) -> tuple[Any, Any, int] | str:
-    """Return the kernel, the algorithm that it calls and that one's address; or else why not."""
+) -> tuple[KernelFunction, int] | str:
+    """Return the kernel, and the address of the algorithm that it calls; or else why not."""
     definition = definition_of(plugin)
     code, calls = rewritten(definition)
     rules, evaluator, _, meter, state, _, depth, alpha, beta, (stack, options) = signature.args
@@ -92,12 +93,11 @@ def compiled_or_reason(
                 caller = _caller(expected, unrolled, own_depth)
             jit = numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True)
             algorithm = jit(_node(definition.function, code, caller))
-            algorithm.compile(types.float64(*expected))
+            address = ADDRESSES[compiled_for(algorithm, types.float64(*expected))]
             first_calls = compilable(
                 linked(root, callee=by_address, TAKES_WINDOW=definition.takes_window)
             )
             kernel = jit(linked(_kernel, GameView=view, callee=first_calls))
-            kernel.compile(signature)
+            return compiled_for(kernel, signature), address
     except Exception as error:  # Numba has many ways to say no
         return summary(str(error) or repr(error))
-    return kernel, algorithm, address_of(algorithm, expected)

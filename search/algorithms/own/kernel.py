@@ -10,17 +10,17 @@ from search.algorithms.extra_turns import KernelFunction, Wrap
 from search.algorithms.own.compiling import compiled_or_reason
 from search.algorithms.own.definition import Definition
 from search.algorithms.own.interpreting import Interpreted
-from search.algorithms.own.views import CallStack, GameView, OrderedGameView, best_first
+from search.algorithms.own.views import CallStack, GameView, OrderedGameView
 from search.games.contract import Evaluator, Game, Position
 from search.games.random_games import random_line
 from search.jit.kernels import argument_types
 from search.plugins.compilable_copies import NotCompilable, frozen, is_typed
 from search.plugins.compiling import checked_copies, is_plugged_in
-from search.runtime.budget import Budget
+from search.runtime.budget import set_limits, start_clock
 from search.runtime.meter import LimitReached
 from search.settings import Settings
 from search.validation import PluginError
-from search.values import INFINITY, WIN
+from search.values import INFINITY
 
 _SAMPLE_POSITIONS, _SAMPLE_NODES, _SAMPLE_DEPTH = 4, 1500, 12
 _differences: dict[Any, str | None] = {}
@@ -41,7 +41,7 @@ class OwnKernel(BoundKernel):
     ) -> None:
         self._definition, self._evaluator, self._agent = definition, evaluator, settings
         self._view = GameView if settings.ordering == "none" else OrderedGameView
-        self._stack = CallStack()
+        self._stack = CallStack(is_shuffled=settings.ties == "random")
         options = tuple(map(frozen, definition.options(settings.options).values()))
         super().__init__(
             kernel,
@@ -57,19 +57,7 @@ class OwnKernel(BoundKernel):
         if not self.why_interpreted and (difference := self._difference(kernel)):
             self.why_interpreted, self.meter.compiled = f"{definition.label}: {difference}", False
             self._arguments = (game.rules, evaluator, *self._arguments[2:])
-            self._function, self._state_type = self._interpreted(kernel, wrap), None
-
-    def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
-        if self._view is OrderedGameView and self._agent.ties != "random":
-            root_moves = best_first(self.game.rules, root.state, None)
-        super().reset(root, root_moves, seed)
-
-    def search(self, state: Any, depth: int, alpha: float, beta: float) -> float:
-        value = super().search(state, depth, float(alpha), float(beta))
-        if abs(value) > WIN and (alpha, beta) == (-INFINITY, INFINITY):
-            fault = f" gave the root the value {value:g}, which no position has; it needs a move at"
-            raise PluginError(self._definition.label, f"{fault} each node that it expands,")
-        return value
+            self.function, self._state_type = self._interpreted(kernel, wrap), None
 
     def _interpreted(self, kernel: Kernel, outer_wrap: Wrap | None) -> KernelFunction:
         return Interpreted(self._definition, self._view, outer_wrap)
@@ -87,15 +75,16 @@ class OwnKernel(BoundKernel):
         found = compiled_or_reason(definition.plugin, self._view, signature, is_light, allocates)
         if isinstance(found, str):
             raise NotCompilable(f"{definition.label}: Numba cannot compile it: {found}")
-        self._dispatcher, _, self._stack.algorithm = found
+        function, self._stack.algorithm = found
+        self.has_plugins = True
         self._arguments, self._state_type = arguments, types[4] if allocates else None
-        return self._dispatcher.overloads[types].entry_point  # type: ignore[no-any-return]
+        return function
 
     def _difference(self, kernel: Kernel) -> str | None:
         """Compare it with the interpreter, on the positions of a random game."""
         game, agent = self.game, self._agent
         setup = (
-            self._dispatcher,
+            self.function,
             repr([agent.options, agent.params, {**game.settings, "seed": 0}]),
         )
         if setup not in _differences:
@@ -121,7 +110,8 @@ def _answers(kernel: BoundKernel, position: Position) -> list[Any]:
     answers: list[Any] = []
     try:
         kernel.reset(position, kernel.game.legal_moves(position), 0)
-        Budget(kernel.meter, _SAMPLE_NODES, None, None, None)
+        set_limits(kernel.meter, _SAMPLE_NODES)
+        start_clock(kernel.meter)
         for depth in range(1, _SAMPLE_DEPTH + 1):
             value = kernel.search(position.state, depth, -INFINITY, INFINITY)
             answers.append((value, kernel.meter.nodes))

@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from search.runtime.meter import count_cutoff, last_move, visit
-from search.values import MAX_DEPTH
+from search.values import MAX_DEPTH, WIN
 
 _TOO_DEEP = f"its calls are nested more than {MAX_DEPTH} deep"
 TAKES_WINDOW = True  # `linked` sets this too
@@ -57,8 +57,8 @@ def root(game: Any, evaluate: Any, state: Any, depth: int, alpha: float, beta: f
     visit(meter, 0)
     meter.expanded += 1
     best = 0.0
-    for rank in range(len(game.rules.moves(state))):
-        move = meter.root_moves[rank]
+    for rank, move in enumerate(game.moves(state)):
+        move = meter.root_moves[rank] if game.stack.is_shuffled else move
         child = game.rules.play(state, move)
         value = -callee(game, evaluate, child, depth - 1, -beta, -alpha, game.options)
         if rank == 0 or value > best:
@@ -69,4 +69,6 @@ def root(game: Any, evaluate: Any, state: Any, depth: int, alpha: float, beta: f
             break
         if TAKES_WINDOW:
             alpha = max(alpha, value)
+    if abs(best) > WIN:
+        raise ValueError("the root's value is infinite; a node that is no leaf must try a move")
     return best

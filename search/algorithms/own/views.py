@@ -20,6 +20,7 @@ _MAX_PRIORITY = 2.0**20
 class CallStack(Struct):
     _fields_ = (
         ("ply", ctypes.c_int64),  # how deeply the calls are nested
+        ("is_shuffled", ctypes.c_bool),  # so the root takes its moves from the meter
         ("algorithm", ctypes.c_int64),  # its address, once it is compiled
         ("moves_kept", ctypes.c_int64),  # for the calls that have not yet returned
         ("moves", ctypes.c_int64 * _ROOM),

@@ -15,9 +15,10 @@ import search
 from search import Agent, make_game
 from search.games.random_games import random_line
 from search.jit.kernels import compile_kernel
+from search.jit.system import WALL_CLOCK
 from search.players.player import search_once
 from search.players.searcher import Searcher
-from search.runtime import meter
+from search.runtime import meter, stopwatch
 
 SEARCH = "from search import *; print(Agent(depth=1).search(make_game('isolation'), 'd4a1').value)"
 
@@ -168,8 +169,8 @@ def test_unrolled_plugins_keep_their_own_code_and_kind_of_number(tmp_path):
 
 @pytest.mark.parametrize(("ns_a_node", "nodes_between_polls"), [(10, 601), (50_000, 1)])
 def test_the_clock_is_read_by_the_pace_of_the_search(monkeypatch, ns_a_node, nodes_between_polls):
-    counts = meter.Meter(node_limit=10**9, wall_deadline=10**15, poll_interval=256)
-    monkeypatch.setattr(meter, "now_ns", lambda clock: counts.nodes * ns_a_node)
+    counts = meter.Meter(WALL_CLOCK, node_limit=10**9, deadline=10**15, poll_interval=256)
+    monkeypatch.setattr(stopwatch, "now_ns", lambda clock: counts.nodes * ns_a_node)
     for _ in range(9):
         counts.nodes += counts.poll_interval
         meter.poll(counts)

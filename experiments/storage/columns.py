@@ -1,0 +1,112 @@
+"""Trials' rows become Arrow columns here, beside the factors of their cells."""
+
+import functools
+import itertools
+from collections.abc import Callable, Container, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from experiments.planning.packed_moves import RECORD, PackedMoves
+from experiments.planning.study import GameSpec
+from experiments.planning.trial_plan import Result, Row, Trial
+from search.result import COUNTERS
+from search.runtime.budget import STOPS
+
+
+class Columns(NamedTuple):
+    schema: pa.Schema
+    own: Container[str]  # those that a row has, as against its trial or its cell
+
+
+def main_table(columns: Columns, results: Sequence[Result]) -> pa.Table:
+    return _table_of_rows(columns, [(trial, finished.main) for trial, finished in results])
+
+
+def detail_table(columns: Columns, results: Sequence[Result]) -> pa.Table:
+    packed = [(trial, own.detail) for trial, own in results if isinstance(own.detail, PackedMoves)]
+    plain = [(trial, own.detail) for trial, own in results if isinstance(own.detail, list)]
+    tables = [_table_of_rows(columns, plain)] if plain else []
+    tables += [_table_of_records(columns, packed)] if packed else []
+    return pa.concat_tables(tables)
+
+
+def _table_of_rows(columns: Columns, results: Sequence[tuple[Trial, list[Row]]]) -> pa.Table:
+    rows = [row for _, own in results for row in own]
+    given = set().union(*rows)
+
+    def own_column(name: str) -> Any:
+        return [row.get(name) for row in rows] if name in given else None
+
+    counts = np.array([len(own) for _, own in results], np.int64)
+    return _table(columns, [trial for trial, _ in results], counts, own_column)
+
+
+def _table_of_records(columns: Columns, results: Sequence[tuple[Trial, PackedMoves]]) -> pa.Table:
+    trials, games = [trial for trial, _ in results], [game for _, own in results for game in own]
+    records = np.frombuffer(b"".join(games), RECORD)
+    lengths = np.fromiter(map(len, games), np.int64) // RECORD.itemsize
+    counts, moved_first = (
+        lengths[::2] + lengths[1::2],
+        np.repeat(np.tile([True, False], len(trials)), lengths),
+    )
+    own = {
+        **{name: records[name] for name in RECORD.names or ()},
+        **dict(zip(COUNTERS, records["counters"].T, strict=True)),
+        "pair": np.repeat([trial.number for trial in trials], counts),
+        "moved_first": moved_first,
+        "side": pa.array(["opponent", "agent"]).take(
+            ((records["seat"] == 0) == moved_first).view(np.int8)
+        ),
+        "move": _move_names(trials, counts, records["move"]),
+        "stop": pa.array(STOPS).take(records["stop"]),
+        "compiled": np.ones(len(records), bool),
+    }
+    return _table(columns, trials, counts, own.get)
+
+
+def _move_names(trials: Sequence[Trial], counts: Any, moves: Any) -> pa.Array:
+    ends, parts, done = np.cumsum([0, *counts]), [], 0
+    spec: GameSpec
+    for spec, same in itertools.groupby(trial.cell.game for trial in trials):
+        first, done = done, done + sum(1 for _ in same)
+        encoded = pa.array(moves[ends[first] : ends[done]]).dictionary_encode()
+        names = spec.build().names(None, encoded.dictionary.to_pylist())
+        parts.append(pa.array(names, pa.string()).take(encoded.indices))
+    return pa.concat_arrays(parts)
+
+
+def _table(
+    columns: Columns, trials: Sequence[Trial], counts: Any, own_column: Callable[[str], Any]
+) -> pa.Table:
+    """`counts` has each trial's number of rows. `own_column` gives None for one of gaps alone."""
+    cells = {trial.cell.identity: trial.cell for trial in trials}
+    place = {identity: index for index, identity in enumerate(cells)}
+    factors = [cell.factors | {"study": cell.study} for cell in cells.values()]
+    trial_of_row = np.repeat(np.arange(len(trials)), counts)
+    cell_of_row = pa.array(np.array([place[trial.cell.identity] for trial in trials])[trial_of_row])
+    size = len(trial_of_row)
+
+    @functools.cache
+    def constant(value: Any, kind: pa.DataType) -> pa.Array:
+        return pa.repeat(pa.scalar(value, kind), size)
+
+    def column(name: str, kind: pa.DataType) -> pa.Array:
+        if name == "trial":
+            return pa.array([trial.id for trial in trials], kind).take(trial_of_row)
+        if name in columns.own:
+            if (values := own_column(name)) is None:
+                return constant(None, kind)
+            if isinstance(values, np.ndarray) and values.dtype == float:
+                return pa.array(values, kind, mask=np.isnan(values))
+            return values if isinstance(values, pa.Array) else pa.array(values, kind)
+        levels = [cell.get(name) for cell in factors]
+        if kind == pa.string():  # a plug-in's setting may be a word here and a number there
+            levels = [None if level is None else str(level) for level in levels]
+        if len(set(levels)) == 1:
+            return constant(levels[0], kind)
+        return pa.array(levels, kind).take(cell_of_row)
+
+    schema = columns.schema
+    return pa.table([column(field.name, field.type) for field in schema], schema=schema)

@@ -1,0 +1,128 @@
+"""These are the referee's seats in compiled code. Each move leaves a record, with no names."""
+
+import ctypes
+import math
+from typing import Any, NamedTuple
+
+from search.algorithms.deepening_plan import Plan
+from search.hashing import scramble
+from search.jit.function_pointers import call_at
+from search.jit.functions import compilable, compilable_apart, compilable_methods
+from search.jit.stored_calls import store_state
+from search.jit.structs import Struct
+from search.players.proofs import final_stop, longest_line
+from search.players.referee import MAX_TURNS, NO_MOVE
+from search.players.seed_texts import SeedText, add_move, seed_now
+from search.result import COUNTERS
+from search.runtime.budget import DEPTH, GUARD
+from search.runtime.meter import Meter, copy_counters, start_counting
+from search.techniques.node_hooks import Aids
+from search.techniques.workspace import Techniques
+from search.values import MAX_BRANCHING
+
+
+class MoveRecord(ctypes.Structure):
+    """A float that is missing is NaN."""
+
+    _fields_ = (
+        *(
+            (name, ctypes.c_int64)
+            for name in ("ply", "seat", "legal_moves", "move", "depth", "nodes")
+        ),
+        *((name, ctypes.c_double) for name in ("value", "seconds", "seconds_allowed")),
+        ("stop", ctypes.c_int64),
+        ("counters", ctypes.c_int64 * len(COUNTERS)),
+    )
+
+
+class Sheet(Struct):
+    """A game is written down on this as it goes."""
+
+    _fields_ = (
+        ("take_turn_at", ctypes.c_int64),  # the address of that function
+        ("has_winner", ctypes.c_bool),
+        ("turns", ctypes.c_int64),
+        ("moves", ctypes.c_int64 * MAX_TURNS),
+        ("records", MoveRecord * MAX_TURNS),
+        ("seed_texts", SeedText * 2),  # by seat
+        ("places", ctypes.c_int64 * MAX_BRANCHING),  # of the moves being shuffled
+    )
+
+
+class Habits(Struct):
+    _fields_ = (
+        ("searches", ctypes.c_bool),  # or else it plays the first of its shuffled moves
+        ("shuffles", ctypes.c_bool),
+        ("deepens", ctypes.c_bool),
+        ("seconds_allowed", ctypes.c_double),
+    )
+
+
+class CompiledSeat(NamedTuple):
+    habits: Habits
+    plan: Plan
+    meter: Meter
+    techniques: Techniques
+
+
+@compilable_methods
+class CompiledSeats(NamedTuple):
+    seats: tuple[CompiledSeat, CompiledSeat]
+    aids: Aids
+    sheet: Sheet
+
+    def choose(self, rules: Any, state: Any, mover: int) -> int:
+        seat, count = self.seats[mover], 0
+        for move in rules.moves(state):
+            seat.meter.root_moves[count] = move
+            count += 1
+        store_state(seat.plan.call, state)
+        return call_at(self.sheet.take_turn_at, 0, (seat, self.aids, self.sheet, mover, count))  # type: ignore[no-any-return]
+
+
+def take_turn(seat: CompiledSeat, aids: Aids, sheet: Sheet, mover: int, legal_moves: int) -> int:
+    """Do what `Searcher.choose` and `RandomMover.choose` do. It is compiled once for all games."""
+    habits, plan, meter, techniques = seat
+    record, text = sheet.records[sheet.turns], sheet.seed_texts[mover]
+    key = seed_now(text) if habits.shuffles or plan.is_aided else 0
+    if habits.shuffles:
+        _shuffle(meter.root_moves, legal_moves, key, sheet.places)
+    start_counting(meter)
+    record.ply, record.seat, record.legal_moves = text.moves, mover, legal_moves
+    record.move, record.value = meter.root_moves[0], math.nan
+    record.depth, record.nodes, record.seconds, record.stop = 0, 1, 0.0, DEPTH
+    if habits.searches:
+        if plan.is_aided:
+            aids.start_search(techniques, scramble(key))
+        call_at(plan.run_at, 0, (plan, meter, aids))
+        _write_down(record, seat, sheet.has_winner)
+    record.seconds_allowed = habits.seconds_allowed
+    copy_counters(meter, record.counters)
+    sheet.moves[sheet.turns] = record.move
+    sheet.turns += 1
+    for each in range(2):
+        add_move(sheet.seed_texts[each], record.move)
+    return NO_MOVE if record.stop == GUARD else int(record.move)
+
+
+@compilable
+def _write_down(record: MoveRecord, seat: CompiledSeat, has_winner: bool) -> None:
+    habits, plan, meter, _ = seat
+    record.depth, record.nodes, record.seconds = plan.depth, meter.nodes, plan.seconds
+    if plan.depth:
+        record.move, record.value = plan.line[0], plan.value
+    if plan.exact and not habits.deepens:
+        record.depth = longest_line(meter, plan.value, plan.depth)
+    record.stop = final_stop(plan.stop, record.value, plan.exact, has_winner)
+
+
+@compilable_apart
+def _shuffle(moves: Any, count: int, key: int, places: Any) -> None:
+    """Do what `shuffled` does, by insertion."""
+    for index in range(count):
+        move, at = moves[index], index
+        place = scramble(key + move)
+        while at > 0 and places[at - 1] > place:
+            places[at], moves[at] = places[at - 1], moves[at - 1]
+            at -= 1
+        places[at], moves[at] = place, move

@@ -1,0 +1,33 @@
+"""These functions say what a search's value proves. A search that has no value gives NaN."""
+
+from search.jit.functions import compilable
+from search.runtime.budget import EXHAUSTED, PROVEN
+from search.runtime.meter import Meter
+from search.values import MAX_DEPTH, MAX_SCORE, WIN
+
+UNKNOWN_DISTANCE = -1
+
+
+@compilable
+def distance_to_end(value: float, exact: bool, depth: int, counts_distance: bool) -> int:
+    if not (counts_distance and abs(value) > MAX_SCORE):
+        return UNKNOWN_DISTANCE
+    distance = round(WIN - abs(value))
+    # Found by an extension, a win is real, but a faster one may lie just out of sight.
+    return distance if exact or distance <= depth else UNKNOWN_DISTANCE
+
+
+@compilable
+def longest_line(meter: Meter, value: float, depth: int) -> int:
+    """Return the depth of a single pass in which the game ended before the depth limit did."""
+    plies = 0
+    while plies < MAX_DEPTH and meter.nodes_by_ply[plies + 1]:
+        plies += 1
+    return min(depth, max(plies, distance_to_end(value, True, depth, meter.ply_penalty > 0)))
+
+
+@compilable
+def final_stop(stop: int, value: float, exact: bool, has_winner: bool) -> int:
+    if abs(value) > MAX_SCORE or (exact and has_winner):
+        return PROVEN
+    return EXHAUSTED if exact else stop
