@@ -1,6 +1,6 @@
 """A game's own rules draw its pictures, for the terminal, the viewer and the report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from analysis.replays.boards import BLOCKED, EMPTY, KINGS, MARKS, Board, Diagram, Illustration
@@ -89,8 +89,10 @@ def illustrate_built_in(row: Mapping[str, Any], later_moves: list[str]) -> Illus
     return illustrate(game, row, later_moves) if game else None
 
 
-def planned_game(studies: Iterable[Study], row: Mapping[str, Any]) -> Game | None:
+def planned_game(studies: Sequence[Study], row: Mapping[str, Any]) -> Game | None:
     """Make the game of a stored row from the config that planned it."""
+    for study in (study for study in studies if study.name == row["study"] and study.tuning):
+        return study.cells[0].game.build(row["trial_seed"])  # it has but one
     trials = (
         trial
         for study in studies

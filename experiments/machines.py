@@ -5,7 +5,7 @@ import hashlib
 import os
 import platform
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -28,9 +28,11 @@ _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
 
 
-def library_versions(with_openspiel: bool) -> dict[str, str]:
-    libraries = [*_LIBRARIES, "open_spiel"] if with_openspiel else _LIBRARIES
-    versions = {library: metadata.version(library) for library in libraries}
+def library_versions(extras: Iterable[str]) -> dict[str, str]:
+    versions = {}
+    for library in (*_LIBRARIES, *extras):
+        with contextlib.suppress(metadata.PackageNotFoundError):  # a reproduction needs no Optuna
+            versions[library] = metadata.version(library)
     return {"python": platform.python_version(), **versions}
 
 

@@ -24,6 +24,7 @@ from experiments.planning.trial_plan import Trial, trials_of
 from experiments.progress import note
 from experiments.rerunning import run_again, unrepeatable_forfeits
 from experiments.rule_checks import breaches
+from experiments.storage.journals import with_journals
 from search import InputError
 from search.validation import nearest
 
@@ -54,7 +55,7 @@ def reproduce(
         raise InputError(f"--sample {sample} must be at least 1")
     # Where it runs is for this user to say, and never for the folder.
     here = ["~ray.workers", "~ray.address", *overrides]
-    experiment = load_experiment(folder / CONFIG, here, trust=trust)
+    experiment = with_journals(load_experiment(folder / CONFIG, here, trust=trust), folder)
     check_memory(experiment)
     if manifest["code"] != code_hash():
         note(f"note: the run was made by search code {manifest['code']}, and this is {code_hash()}")
@@ -82,7 +83,7 @@ def _unrepeatable(experiment: Experiment, forfeits: set[str], chosen: set[str]) 
     return [
         trial
         for study in experiment.studies
-        for cell in study.cells
+        for cell in study.cells_played
         if forfeits or not cell.is_repeatable
         for trial in trials_of(study, cell)
         if trial.id in chosen and (trial.id in forfeits or not cell.is_repeatable)
@@ -103,4 +104,10 @@ def _run_and_compare(
     with executor(experiment) as workers:
         note(f"{experiment.name}: running {len(trials):,} trials again, {workers.where}")
         again = run_again(experiment, original, trials, workers)
+    for detail in sorted(_load_faults(again) - _load_faults(original))[:SHOWN]:
+        note(f"note: a player does not load as it did, and may lack a file of its own: {detail}")
     return differences(original, again, trials)
+
+
+def _load_faults(run: Run) -> set[str]:
+    return set(run.games.loc[run.games["fault"].isin(["load"]), "fault_detail"].dropna())

@@ -11,7 +11,9 @@ from experiments.execution.executors import executor
 from experiments.planning.engines import with_engines
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import cautions, check_memory
+from experiments.planning.sampler import import_optuna
 from experiments.progress import note
+from experiments.storage.journals import save_journal, with_journals
 from experiments.storage.row_writer import RowWriter
 from experiments.storage.run_folder import opened_for
 from experiments.storage.stored_trials import done_before
@@ -59,7 +61,9 @@ def _report_warnings(experiment: Experiment) -> list[str]:
 def sweep(experiment: Experiment, trust: bool = False) -> None:
     """Run the trials that the run folder does not hold yet."""
     check_memory(experiment)
-    experiment = with_engines(experiment, trust)
+    if "optuna" in experiment.extras:
+        import_optuna()
+    experiment = with_journals(with_engines(experiment, trust), experiment.out)
     total = sum(study.trial_count for study in experiment.studies)
     with (
         executor(experiment) as workers,
@@ -76,6 +80,7 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
         for caution in cautions(experiment):
             note(caution)
         done = done_before(experiment.out, manifest, stored)
+        done = done._replace(save_journal=functools.partial(save_journal, experiment.out))
         sources = [STUDY_KINDS[study.kind].source(study, done) for study in experiment.studies]
         writer = RowWriter(experiment.out, manifest)
         run_trials(sources, workers, writer, total, may_give_up=not len(stored))

@@ -91,7 +91,10 @@ def _compare_sample(
 def _stored_in_cells(experiment: Experiment, stored: TrialIds) -> list[list[str]]:
     """List a few stored trials for each cell, or for each of a sample of cells."""
     cells = [
-        (study, cell) for study in experiment.studies for cell in study.cells if cell.is_repeatable
+        (study, cell)
+        for study in experiment.studies
+        for cell in study.cells_played
+        if cell.is_repeatable
     ]
     random.Random(0).shuffle(cells)
     each = max(_TRIALS // max(len(cells), 1), 2)

@@ -85,7 +85,8 @@ class GameRecord:
         if self.score is None:
             return self.ending or "The game is unfinished."
         winner = {1.0: "The agent wins", 0.0: "The opponent wins"}.get(self.score, "A draw")
-        return f"{winner} after {len(self.turns)} plies. {self.ending}".strip()
+        plies = "1 ply" if len(self.turns) == 1 else f"{len(self.turns)} plies"
+        return f"{winner} after {plies}. {self.ending}".strip()
 
     def mark_of(self, side: str) -> str:
         return self.illustration.marks[side == "opponent"]

@@ -20,6 +20,7 @@ HYPOTHESES = "hypotheses.yaml"
 PICTURES = "pictures.json"
 PLUGINS = "plugins"
 DAMAGED = "damaged"
+TUNED = "tuned"
 #: Failed trials have shards of their own, so that they can be dropped and tried again.
 FAILED_SUFFIX = "-failed.parquet"
 
@@ -183,7 +184,7 @@ class Frames(NamedTuple):
 
 FRAMES = {"search": Frames("searches", "iterations"), "match": Frames("games", "moves")}
 #: This is the kind of trial that each kind of study runs.
-TRIAL_KINDS = {"search": "search", "match": "match", "tournament": "match"}
+TRIAL_KINDS = {"search": "search", "match": "match", "tournament": "match", "tune": "match"}
 
 
 def own_columns(frame: str, counters: Iterable[str]) -> dict[str, str]:
@@ -213,7 +214,7 @@ class DamagedShard(RunFolderError):
 
 def check_no_links(folder: Path) -> None:
     """Refuse a link among the folders that we write to, since it could lead anywhere."""
-    for name in ("figures", "tables", DAMAGED, PLUGINS, *COLUMNS):
+    for name in ("figures", "tables", DAMAGED, PLUGINS, TUNED, *COLUMNS):
         inner = (folder / name).glob("*") if name == PLUGINS else []
         for path in (path for path in [folder / name, *inner] if path.is_symlink()):
             raise RunFolderError(f"{path} is a link, and plylab writes only inside the folder")

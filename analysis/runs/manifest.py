@@ -24,6 +24,14 @@ from analysis.stats.sprt import Sprt
 _PYTHON_TYPES = {"text": str, "int": int, "float": float, "bool": bool}
 
 
+class TuningPlan(NamedTuple):
+    space: Mapping[str, str]  # by key
+    logarithmic: list[str]  # of those keys
+    candidates: int
+    validation_pairs: int
+    fresh_openings: int  # the pairs that the validation can have
+
+
 class StudyPlan(NamedTuple):
     """This is what a study set out to do."""
 
@@ -38,6 +46,7 @@ class StudyPlan(NamedTuple):
     book_size: int  # the openings in its longest file of them, if it plays from one
     is_sampled: bool  # its cells were drawn at random, and so form no grid
     layout: Layout
+    tuning: TuningPlan | None = None
 
     @property
     def trial_kind(self) -> str:
@@ -45,8 +54,8 @@ class StudyPlan(NamedTuple):
 
     @property
     def claims(self) -> tuple[str, ...]:
-        """Return those that may use its rows. None may use a test's, which stops on a streak."""
-        if self.sprt:
+        """Return those that may use its rows. None may use a test's or a tuning's, which choose."""
+        if self.sprt or self.tuning:
             return ()
         return CLAIM_IDS if self.named_claims is None else self.named_claims
 
@@ -65,6 +74,7 @@ def study_plans(manifest: Mapping[str, Any]) -> dict[str, StudyPlan]:
             book_size=study.get("book_size", 0),
             is_sampled=bool(study.get("sampled")),
             layout=Layout(**study.get("plot", {})),
+            tuning=TuningPlan(**study["tuning"]) if "tuning" in study else None,
         )
         for name, study in manifest["studies"].items()
     }
@@ -125,6 +135,8 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
         and all(type(size) is int for size in study.get("fewer_samples", {}).values())
         and all(isinstance(name, str | None) for name in Layout(**study.get("plot", {})))
         and _is_sound_test(Sprt(**study.get("sprt", {})))
+        and (study["study_kind"] != "tune" or _is_sound_tuning(TuningPlan(**study["tuning"])))
+        and (study["study_kind"] == "tune" or "tuning" not in study)
         for name, study in manifest["studies"].items()
     ]
     factors = [
@@ -169,6 +181,13 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
 
 def _is_sound_setting(type: str, default: Any, changes_value: Any, **_: Any) -> bool:
     return isinstance(default, _PYTHON_TYPES[type] | None) and isinstance(changes_value, bool)
+
+
+def _is_sound_tuning(tuning: TuningPlan) -> bool:
+    keys = [*tuning.space.keys(), *tuning.logarithmic]
+    return all(isinstance(key, str) for key in keys) and all(
+        type(size) is int for size in tuning[2:]
+    )
 
 
 def _is_sound_test(test: Sprt) -> bool:

@@ -55,16 +55,17 @@ def print_plan(experiment: Experiment) -> None:
     workers = max(experiment.resources.local_workers, 1)
     rows, doomed, total_seconds = [], [], 0.0
     for study in experiment.studies:
-        guesses = [(cell, estimate(study, cell)) for cell in study.cells]
-        seconds = sum(guess.seconds * study.trials_in(cell) for cell, guess in guesses) / workers
+        guesses = [(cell, trials, estimate(study, cell)) for cell, trials in study.workload]
+        seconds = sum(guess.seconds * trials for _, trials, guess in guesses) / workers
         total_seconds += seconds
-        counts = f"{len(study.cells):,}", f"{study.trial_count:,}"
+        cells = study.tuning.candidates if study.tuning else len(study.cells)
+        counts = f"{cells:,}", f"{study.trial_count:,}"
         rows.append((study.name, study.kind, *counts, duration(seconds)))
         factors = [cell.factors for cell in study.cells]
         axes = [name for name in factors[0] if len({levels.get(name) for levels in factors}) > 1]
         doomed += [
             f"{study.name} {settings_text({name: cell.factors.get(name) for name in axes})}"
-            for cell, guess in guesses
+            for cell, _, guess in guesses
             if guess.hits_guard
         ]
     print_table(["study", "kind", "cells", "trials", "time"], rows)

@@ -79,7 +79,7 @@ def set_in_agents(reading: Reading, grids: list[Grid], side: str, setting: str, 
 def _with_source(reading: Reading, key: str, name: Any) -> Any:
     if is_engine(name) or not looks_like_plugin(name) or isinstance(name, Plugin | Reference):
         return name
-    return reading.plugin(key, name, may_be_broken=key.endswith(".player"))
+    return reading.plugin(key, name, is_player=key.endswith(".player"))
 
 
 def agent_at(reading: Reading, section: str, point: dict[str, Any], game: Game, ties: str) -> Agent:

@@ -5,12 +5,14 @@ from itertools import islice
 
 from analysis.runs.format import PLOTTED, TRIAL_KINDS, Layout
 from analysis.runs.layouts import read_layout
+from analysis.stats.playoff import TUNING
 from analysis.wording import plural
 from experiments.config import sprt
 from experiments.config.cells import CellMaker
 from experiments.config.points import Point, all_points, count_points, drawn_points
 from experiments.config.study_builder import StudyBuilder
 from experiments.config.study_grids import MAX_CELLS, axes_by_grid, check_cell_count, grids_of
+from experiments.config.tuning import tuning_of
 from experiments.planning.study import Cell, Study
 from search import InputError
 from search.catalog import MAX_SEED
@@ -61,7 +63,11 @@ def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
     maker, sample_key = CellMaker(name, builder), builder.trial_rules.sample_key
     cells: dict[str, Cell] = {}
     samples: dict[str, int] = {}
-    for point, cell in _points_and_cells(builder, maker):
+    tuning, examples = tuning_of(builder, maker, scale) if builder.kind == "tune" else (None, [])
+    if tuning:
+        cells = {cell.identity: cell for cell in examples}
+        samples = dict.fromkeys(cells, len(tuning.starts[TUNING]))
+    for point, cell in () if tuning else _points_and_cells(builder, maker):
         cells[cell.identity] = cell  # 2,2,3 is 2,3: no trial runs twice
         size = max(round(whole_number(sample_key, point[sample_key], 1, MAX_TRIALS) * scale), 1)
         samples[cell.identity] = max(size, samples.get(cell.identity, 0))
@@ -86,6 +92,7 @@ def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
         notes=tuple(maker.notes),
         is_sampled=builder.cells_drawn is not None,
         layout=_layout(builder, cells.values()),
+        tuning=tuning,
     )
     if study.trial_count > MAX_TRIALS:
         raise InputError(f"{study.trial_count:,} trials are over the limit of {MAX_TRIALS:,}")

@@ -207,7 +207,9 @@ def _builder(
         if not isinstance(settings, dict) or "kind" not in settings:
             typo = nearest("kind", settings) if isinstance(settings, dict) and settings else ""
             hint = f" (in place of {typo}?)" if typo and typo not in STUDY_KEYS else ""
-            raise InputError(f"study {name} needs `kind: search`, `match` or `tournament`{hint}")
+            raise InputError(
+                f"study {name} needs `kind: search`, `match`, `tournament` or `tune`{hint}"
+            )
         settings = surroundings.scope.prepared(f"studies.{name}", settings)
         check_one_start(settings)
         with located(origin_of(settings["kind"])):

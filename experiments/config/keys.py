@@ -14,6 +14,7 @@ CONF = Path(__file__).parents[2] / "conf"
 
 SAMPLE_KEYS = ("repeats", "pairs")
 TOURNAMENT_KEYS = ("agents", "gauntlet", "baseline")
+TUNING_KEYS = {"candidates": 100, "validation_pairs": 1000}  # with their defaults
 HUMAN = "human"  # an algorithm that only `plylab play` has
 SIDES = ("agent", "opponent")
 STARTS = ("position", "positions", "opening_plies")  # a study has one of them
@@ -37,6 +38,7 @@ STUDY_KEYS = (
     "shuffle_positions",
     *SAMPLE_KEYS,
     *TOURNAMENT_KEYS,
+    *TUNING_KEYS,
     "seed",
     "judge",
     "guard.nodes",

@@ -132,6 +132,10 @@ def _checked_hypotheses(hypotheses: Hypotheses, studies: Iterable[Study]) -> Ite
         own = [name for name, fields in hypotheses.fields.items() if fields["study"] == study.name]
         cells = [cell.factors for cell in study.cells] if own else []
         for name in own:
+            if study.tuning:
+                raise InputError(
+                    f"hypotheses.{name}: {study.name} is a tuning, whose validation is its test"
+                )
             try:
                 hypotheses.check(name, Subject(study.trial_kind, cells, COUNTERS, bool(study.sprt)))
             except InputError as error:

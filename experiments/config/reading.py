@@ -67,7 +67,7 @@ class Reading:
         paths = [folder / Path(name).expanduser() for folder in folders]
         return next(filter(os.path.exists, paths), paths[0])
 
-    def plugin(self, key: str, spec: str, *, may_be_broken: bool = False) -> Plugin:
+    def plugin(self, key: str, spec: str, *, is_player: bool = False) -> Plugin:
         if spec in self.surroundings.passed_plugins:
             return self.surroundings.passed_plugins[spec]
         if not self.surroundings.trust:
@@ -78,7 +78,7 @@ class Reading:
             )
         file = spec.rpartition(":")[0]
         path = self.surroundings.saved_plugins.get(file) or self.path(key, file)
-        plugin = Plugin.read(key, str(spec), path, may_be_broken=may_be_broken)
+        plugin = Plugin.read(key, str(spec), path, is_player=is_player)
         if file in self.surroundings.saved_plugins:  # a run keeps no data, so it is where it was
             plugin.folder = Path(file).expanduser().parent.absolute()
         return plugin

@@ -46,6 +46,9 @@ def resolved_study(builder: StudyBuilder, study: Study, is_scaled: bool) -> dict
     plain[builder.trial_rules.sample_key] = (
         study.samples if is_scaled else as_written(builder.samples)
     )
+    if study.tuning:
+        size = study.tuning.validation_pairs if is_scaled else builder.tuning["validation_pairs"]
+        plain |= {"candidates": study.tuning.candidates, "validation_pairs": size}
     plain["seed"] = as_written(builder.axes["seed"])
     plain["judge"] = as_written(builder.axes["judge"])
     plain["guard"] = {"nodes": as_written(builder.axes["guard.nodes"])}

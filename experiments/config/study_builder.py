@@ -13,6 +13,7 @@ from experiments.config.keys import (
     SIDES,
     STARTS,
     TOURNAMENT_KEYS,
+    TUNING_KEYS,
     Grid,
     NotApplicable,
     is_own_key,
@@ -35,12 +36,14 @@ class StudyBuilder:
         self.claims: list[str] | None = None  # None: every claim may use its rows
         self.description = ""
         self.samples: list[Any] = [self.trial_rules.samples]
+        self.tuning: dict[str, Any] = dict(TUNING_KEYS)
         self.cells_drawn: Any = None  # the value of `sample`
         self.plot: dict[str, Any] = {}
         self.variables: dict[str, Any] = {}  # the user's own keys, as typed
         self.games: list[Grid] = [{"name": ["tictactoe"]}]
         self.start = "opening_plies"
-        self.starts: list[Any] = [self.trial_rules.opening_plies]
+        self._usual_plies = STUDY_KINDS[kind].opening_plies or self.trial_rules.opening_plies
+        self.starts: list[Any] = [self._usual_plies]
         self.position_lists: dict[str, PositionFile | list[Text]] = {}
         self.positions_column: str | None = None
         self.axes: Grid = {"seed": [0], "judge": [False], "shuffle_positions": [False]}
@@ -48,7 +51,13 @@ class StudyBuilder:
     def assign(self, key: str, typed: Any) -> None:
         section, _, setting = key.partition(".")
         with self.reading.setting(key, key):
-            if key in ("game", "game.name"):
+            if self.kind == "tune" and section in ("sprt", "sample", "plot", "zip"):
+                raise NotApplicable(f"{section} is not for a study of kind tune")
+            if key in TUNING_KEYS:
+                if self.kind != "tune":
+                    raise NotApplicable(f"{key} is for studies of kind tune")
+                self.tuning[str(key)] = values.scalar(key, typed)
+            elif key in ("game", "game.name"):
                 self.games = choose_games(self.reading, self.games, key, typed)
             elif section == "game":
                 set_in_games(self.games, setting, typed)
@@ -114,7 +123,7 @@ class StudyBuilder:
         if starts != [None]:
             self.start, self.starts = str(key), starts
         elif key == self.start:
-            self.start, self.starts = "opening_plies", [self.trial_rules.opening_plies]
+            self.start, self.starts = "opening_plies", [self._usual_plies]
 
     def _set_plot(self, place: str, typed: Any) -> None:
         if self.kind == "tournament":

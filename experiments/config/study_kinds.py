@@ -11,6 +11,7 @@ from experiments.config.roster import Roster
 from experiments.planning.sequential_tests import SequentialSource
 from experiments.planning.study import Study
 from experiments.planning.trial_sources import DoneBefore, TrialSource, whole_grid
+from experiments.planning.tuner import Tuner
 
 
 class TrialRules(NamedTuple):
@@ -32,6 +33,7 @@ TRIALS = {
 class StudyKind(NamedTuple):
     lineup: Callable[[Reading], Lineup]
     source: Callable[[Study, DoneBefore], TrialSource]
+    opening_plies: int | None = None  # in place of the default of its kind of trial
 
 
 def _pairs(study: Study, done: DoneBefore) -> TrialSource:
@@ -42,4 +44,6 @@ STUDY_KINDS = {
     "search": StudyKind(functools.partial(Sides, sides=["agent"]), whole_grid),
     "match": StudyKind(functools.partial(Sides, sides=SIDES), _pairs),
     "tournament": StudyKind(Roster, _pairs),
+    # Two plies give most games too few openings to keep some fresh.
+    "tune": StudyKind(functools.partial(Sides, sides=SIDES), Tuner, opening_plies=4),
 }

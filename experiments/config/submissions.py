@@ -29,6 +29,10 @@ def entries_of(reading: Reading, typed: Any, taken: Container[str], most: int) -
         if not (pattern and cls):
             raise InputError(_KEY, f"={spec} must name the class, as in submissions/*.py:Class")
         for file in reading.files_matching(_KEY, pattern):
+            if "${" in file:
+                raise InputError(
+                    _KEY, f": the name of {file} would be read as a reference; rename it"
+                )
             if PurePath(file).name != "__init__.py":
                 players[file] = f"{file}:{cls}"
     if len(players) > most:

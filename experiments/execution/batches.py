@@ -39,9 +39,9 @@ class Batches:
     def __init__(self, sources: Sequence[TrialSource]) -> None:
         self._sources = {source.study.name: source for source in sources}
         self._costs = {
-            cell.identity: _Cost(estimate(source.study, cell).seconds, source.study.trials_in(cell))
+            cell.workload_key: _Cost(estimate(source.study, cell).seconds, trials)
             for source in sources
-            for cell in source.study.cells
+            for cell, trials in source.study.workload
         }
         self.trials_left = sum(cost.trials_left for cost in self._costs.values())
         #: One worker's time for all that is left, by measurement where there is one.
@@ -65,7 +65,7 @@ class Batches:
             if trial is None:
                 break
             batch.append(trial)
-            seconds += self._costs[trial.cell.identity].each
+            seconds += self._costs[trial.cell.workload_key].each
         return batch
 
     def _offered(self) -> Iterator[Trial]:
@@ -85,7 +85,7 @@ class Batches:
             self._successes += not finished.has_failed
             if finished.has_failed:
                 self._failures += 1
-                self._failing_cells.add(trial.cell.identity)
+                self._failing_cells.add(trial.cell.workload_key)
         self._returned.extend(batch[len(rows) :])
         return [
             result
@@ -112,7 +112,7 @@ class Batches:
         return not self._successes and widely and self._failures >= FAILURES_TO_GIVE_UP
 
     def _tick_off(self, cell: Cell, seconds: float | None, trials: int = 1) -> None:
-        cost = self._costs[cell.identity]
+        cost = self._costs[cell.workload_key]
         self.seconds_left -= cost.each * cost.trials_left
         self.trials_left -= trials
         cost.trials_left -= trials

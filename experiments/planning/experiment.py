@@ -44,3 +44,9 @@ class Experiment:
     @property
     def uses_openspiel(self) -> bool:
         return any(cell.game.name == "openspiel" for study in self.studies for cell in study.cells)
+
+    @property
+    def extras(self) -> list[str]:
+        """List the optional libraries that it uses."""
+        is_tuning = any(study.tuning for study in self.studies)
+        return ["open_spiel"] * self.uses_openspiel + ["optuna"] * is_tuning

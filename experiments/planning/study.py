@@ -9,6 +9,7 @@ from typing import Any
 
 from analysis.runs.format import TRIAL_KINDS, Layout
 from analysis.stats.sprt import Sprt
+from experiments.planning.tuning import Stage, Tuning
 from search import Agent, make_game
 from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
@@ -83,6 +84,7 @@ class Cell:
     opening_balance: float | None = None
     adjudication: Adjudication = dataclasses.field(default_factory=Adjudication)
     on_fault: str | None = None  # None: the default for its sides
+    stage: Stage | None = None  # in a tuning
 
     @property
     def trial_kind(self) -> str:
@@ -137,6 +139,7 @@ class Cell:
             factors["shuffle_positions"] = self.shuffle_positions
         optional = {f"adjudicate_{key}": own for key, own in self.adjudication._asdict().items()}
         optional |= {"opening_balance": self.opening_balance, "on_fault": self.on_fault}
+        optional |= self.stage._asdict() if self.stage else {}
         factors |= {name: level for name, level in optional.items() if level is not None}
         return factors | {
             "opening_plies": self.opening_plies,
@@ -144,6 +147,11 @@ class Cell:
             "judge": self.judge,
             "guard_nodes": self.guard,
         }
+
+    @cached_property
+    def workload_key(self) -> str:
+        """Return text that is equal for the cells that are timed together."""
+        return self.study if self.stage else self.identity
 
     @cached_property
     def identity(self) -> str:
@@ -177,12 +185,25 @@ class Study:
     notes: tuple[str, ...] = ()  # on how its files of positions were read
     is_sampled: bool = False  # its cells were drawn at random
     layout: Layout = dataclasses.field(default_factory=Layout)  # of its figure
+    #: With this, `cells` are only examples: one for each choice among its parameters.
+    tuning: Tuning | None = None
+
+    @cached_property
+    def cells_played(self) -> tuple[Cell, ...]:
+        return tuple(self.tuning.cells_so_far()) if self.tuning else self.cells
+
+    @property
+    def workload(self) -> list[tuple[Cell, int]]:
+        """Return its cells, each with its number of trials. A tuning's first stands for all."""
+        if self.tuning:
+            return [(self.cells[0], self.trial_count)]
+        return [(cell, self.trials_in(cell)) for cell in self.cells]
 
     @property
     def book_size(self) -> int | None:
         """Count the openings in its longest file of them, if it plays from one."""
         sizes = map(len, self.position_lists.values())
-        return max(sizes, default=None) if self.trial_kind == "match" else None
+        return max(sizes, default=None) if self.trial_kind == "match" and not self.tuning else None
 
     @property
     def trial_kind(self) -> str:
@@ -194,6 +215,8 @@ class Study:
         return {place: name for place, name in self.layout._asdict().items() if name}
 
     def samples_in(self, cell: Cell) -> int:
+        if self.tuning and cell.stage:
+            return len(self.tuning.starts[cell.stage.stage])
         return self.fewer_samples.get(cell.identity, self.samples)
 
     def trials_in(self, cell: Cell) -> int:
@@ -203,4 +226,4 @@ class Study:
 
     @cached_property
     def trial_count(self) -> int:
-        return sum(map(self.trials_in, self.cells))
+        return self.tuning.trial_count if self.tuning else sum(map(self.trials_in, self.cells))

@@ -46,10 +46,9 @@ Result = tuple[Trial, Finished]
 
 
 def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
-    # Seeded without the agents or the study, so that all agents meet the same trees and openings.
-    game_seed = derive_seed(cell.seed, str(cell.game.name), cell.game.settings)
+    game_seed = _game_seed(cell)
     suite = study.best_moves.get((cell.game, cell.positions or ""), {})
-    for number, position in _starts(study, cell, game_seed):
+    for number, position in _starts(study, cell):
         best = suite.get(position or "", ())
         content = " ".join([f"{cell.identity} {number} {position}", *best]).encode()
         trial_id = hashlib.blake2b(content, digest_size=8).hexdigest()
@@ -60,26 +59,35 @@ def side_seeds(trial_seed: int) -> dict[str, int]:
     return {"agent": trial_seed, "opponent": derive_seed(trial_seed, "opponent")}
 
 
-def _starts(study: Study, cell: Cell, game_seed: int) -> Iterator[tuple[int, str | None]]:
-    numbers = range(study.samples_in(cell))
-    positions: Iterable[str | None]
-    if cell.positions is not None:
-        positions = study.position_lists[cell.game, cell.positions]
-        if cell.trial_kind == "search":
-            return ((number, position) for number in numbers for position in positions)
-        if cell.shuffle_positions:
-            positions = sorted(positions, key=lambda position: derive_seed(game_seed, position))
-    elif cell.position is not None:
-        positions = (cell.position,)
-    elif cell.opening_plies and cell.game.is_seeded:
-        positions = (None,)
-    elif not cell.opening_plies:
-        positions = ("",)
-    else:
-        positions = copy.copy(
-            _openings(cell.game, cell.opening_plies, game_seed, cell.opening_balance)
-        )
+def _game_seed(cell: Cell) -> int:
+    """Leave out the agents and the study, so that all agents meet the same trees and openings."""
+    return derive_seed(cell.seed, str(cell.game.name), cell.game.settings)
+
+
+def _starts(study: Study, cell: Cell) -> Iterable[tuple[int, str | None]]:
+    if study.tuning and cell.stage:
+        return study.tuning.starts[cell.stage.stage]
+    numbers, positions = range(study.samples_in(cell)), openings_of(study.position_lists, cell)
+    if cell.trial_kind == "search" and cell.positions is not None:
+        return itertools.product(numbers, positions)
     return zip(numbers, itertools.cycle(positions))
+
+
+def openings_of(
+    position_lists: Mapping[tuple[GameSpec, str], tuple[str, ...]], cell: Cell
+) -> Iterable[str | None]:
+    """Return the positions at which a cell's trials start, each once, in order."""
+    game_seed = _game_seed(cell)
+    if cell.positions is not None:
+        positions = position_lists[cell.game, cell.positions]
+        if cell.shuffle_positions:
+            return sorted(positions, key=lambda position: derive_seed(game_seed, position))
+        return positions
+    if cell.position is not None or not cell.opening_plies:
+        return (cell.position or "",)
+    if cell.game.is_seeded:
+        return (None,)
+    return copy.copy(_openings(cell.game, cell.opening_plies, game_seed, cell.opening_balance))
 
 
 @lru_cache(maxsize=64)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from analysis.stats.pairs import ScoredPair
 from experiments.planning.study import Cell, Study
 from experiments.planning.trial_plan import Result, Trial, trials_of
+from experiments.planning.tuning import Journal
 
 
 class Skipped(NamedTuple):
@@ -31,6 +32,7 @@ class DoneBefore(NamedTuple):
 
     ids: Container[str]
     pairs_of: Callable[[Study], Mapping[str, ScoredPair]]  # by trial
+    save_journal: Callable[[Study, Journal], None] = lambda study, journal: None
 
 
 class GridSource:
@@ -55,9 +57,9 @@ class GridSource:
         return results
 
     def _plan(self) -> Iterator[Trial | Skipped]:
-        for cell in self.study.cells:
+        for cell in self.study.cells_played:
             yield self._select(next(trials_of(self.study, cell))) or Skipped(cell, 1)
-        for cell in self.study.cells:
+        for cell in self.study.cells_played:
             for trial in itertools.islice(trials_of(self.study, cell), 1, None):
                 if self._is_decided(cell):
                     yield Skipped(cell, self.study.trials_in(cell) - trial.number)

@@ -4,10 +4,14 @@ import hashlib
 from typing import Any
 
 from analysis.runs.format import FORMAT, FRAMES
+from analysis.stats.playoff import VALIDATION
+from analysis.wording import factor_of
 from experiments.config.keys import SIDES, study_defaults
 from experiments.machines import code_hash, library_versions, this_machine
 from experiments.planning.experiment import Experiment
+from experiments.planning.search_space import Interval
 from experiments.planning.study import Study
+from experiments.planning.tuning import Tuning
 from search.result import COUNTERS
 from search.settings import SETTINGS
 
@@ -22,7 +26,7 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         "name": experiment.name,
         "description": experiment.description,
         "code": code_hash(),
-        "versions": library_versions(experiment.uses_openspiel),
+        "versions": library_versions(experiment.extras),
         "earlier": [],
         "plugins": {
             plugin.file: plugin.digest
@@ -85,8 +89,19 @@ def _optional_keys(study: Study) -> dict[str, Any]:
         "sampled": study.is_sampled or None,
         "plot": study.plot or None,
         "sprt": study.sprt and study.sprt._asdict(),
+        "tuning": study.tuning and _tuning_keys(study.tuning),
     }
     return {key: value for key, value in keys.items() if value is not None}
+
+
+def _tuning_keys(tuning: Tuning) -> dict[str, Any]:
+    return {
+        "space": {key: repr(tuple(parameter)) for key, parameter in tuning.space.items()},
+        "logarithmic": [key for key, own in tuning.space.items() if getattr(own, "is_log", False)],
+        "candidates": tuning.candidates,
+        "validation_pairs": tuning.validation_pairs,
+        "fresh_openings": len(tuning.starts[VALIDATION]),
+    }
 
 
 def _short_hash(text: str) -> str:
@@ -100,6 +115,13 @@ def _factor_types(studies: list[Study]) -> dict[str, str]:
             types = seen.setdefault(name, set())
             if value is not None:
                 types.add(_TYPE_NAMES.get(type(value), "text"))
+    if any(study.tuning for study in studies):  # whose examples are only some of its cells
+        seen["finals_after"] = {"int"}
+        for key, own in (
+            item for study in studies if study.tuning for item in study.tuning.space.items()
+        ):
+            if isinstance(own, Interval) and not own.is_whole:
+                seen.setdefault(factor_of(key), set()).add("float")
     sections = ["game", "agent", "opponent"]
     names = sorted(
         seen, key=lambda factor: [*sections, factor.split("_")[0]].index(factor.split("_")[0])

@@ -29,6 +29,8 @@ def obstacle(
         wider = new["studies"][name]
         if study.get("sprt") != wider.get("sprt"):
             return f"the study {name} has another sprt, and a test cannot change once it has begun"
+        if reason := _other_tuning(study, wider):
+            return f"the study {name} has {reason}, and of a tuning only candidates can be raised"
         if not set(study["cell_ids"].split()) <= set(wider["cell_ids"].split()):
             return _lost_value(experiment, name)
         for cell in study["cell_ids"].split():
@@ -38,11 +40,27 @@ def obstacle(
         if study["trials"] > wider["trials"]:
             return f"in the study {name}, some of its positions are gone"
     planned = (
-        trial for study in experiment.studies for c in study.cells for trial in trials_of(study, c)
+        trial
+        for study in experiment.studies
+        for c in study.cells_played
+        for trial in trials_of(study, c)
     )
     if sum(trial.id in stored for trial in planned) < len(stored):
         return "its positions have changed, and not just by more at the end"
     return None
+
+
+def _other_tuning(old: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
+    was, now = old.get("tuning", {}), new.get("tuning", {})
+    changes = {
+        "other parameters to tune": was.get("space") != now.get("space"),
+        "other pairs": old["samples"] != new["samples"],
+        "other validation_pairs": was.get("validation_pairs") != now.get("validation_pairs"),
+        "fewer candidates": was.get("candidates", 0) > now.get("candidates", 0),
+        "other settings": (old["cell_ids"], old["positions"])
+        != (new["cell_ids"], new["positions"]),
+    }
+    return next((change for change, is_so in changes.items() if is_so and (was or now)), None)
 
 
 def _samples(study: Mapping[str, Any], cell: str) -> int:

@@ -11,7 +11,7 @@ from search.games.board_view import BoardView
 from search.games.notation import BoardNotation, ColumnNumbers, MoveNames, Notation, OwnNames
 from search.hashing import combined
 from search.jit.functions import compilable_methods, must_return_integers
-from search.validation import InputError, Key, PluginError, nearest, whole_number
+from search.validation import InputError, Key, PluginError, nearest, number, whole_number
 from search.values import DRAW, MAX_MOVE_NUMBERS, WIN
 
 UNKNOWN_LENGTH = 10**6
@@ -179,6 +179,13 @@ def random(seed: int = 0) -> Evaluator:
     return Random(whole_number("agent.params.seed", seed, 0, 2**53))
 
 
+def with_weights(cls: Any, *weights: float) -> Evaluator:
+    """Make an evaluator whose fields are all weights. They are floats, so one kernel serves all."""
+    named = zip(cls._fields, weights, strict=True)
+    made: Evaluator = cls(*(number(f"agent.params.{name}", own, -1e6, 1e6) for name, own in named))
+    return made
+
+
 class Position(NamedTuple):
     moves: tuple[int, ...]
     state: Any
@@ -284,7 +291,7 @@ class Game:
 
     def after_named(self, position: Position, name: str) -> Position:
         """Play the move of this name, after any forced pass that a transcript leaves out."""
-        notation, number = self.notation, len(position.moves) + 1
+        notation, ply = self.notation, len(position.moves) + 1
         if isinstance(notation, BoardNotation):
             legal = self.legal_moves(position)
             if legal == [notation.unwritten_pass] and name.lower() != "pass":
@@ -299,7 +306,7 @@ class Game:
             return self.after(position, meant[0])
         if meant:
             choices = " or ".join(notation.names(position.state, [move])[0] for move in meant)
-            raise InputError(f"move {number}, {name}, could be {choices}")
+            raise InputError(f"move {ply}, {name}, could be {choices}")
         way_out = f"the game is over after {self.text_of(position)!r}"
         if names := list(self.named_moves(position)):
             way_out = f"the legal ones are {_abridged(names)}"
@@ -309,7 +316,7 @@ class Game:
                 way_out = "columns count from 1"
         elif self.draws_by_path and self.rules.final_value(position.state) == DRAW:
             way_out += f"; {self.to_make_it_end}=false plays on past a draw by rule"
-        raise InputError(f"move {number}, {name}, is not legal in {self.name}; {way_out}")
+        raise InputError(f"move {ply}, {name}, is not legal in {self.name}; {way_out}")
 
     def legal_moves(self, position: Position) -> list[int]:
         try:  # `blaming` would cost more than the rules do

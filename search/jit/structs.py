@@ -22,6 +22,8 @@ from search.jit.functions import compilable, compiled_as, intrinsic, registered
 
 
 class Struct(ctypes.Structure):
+    __hash__ = object.__hash__
+
     def __init__(self, **fields: Any) -> None:
         super().__init__(**fields)
         self.address = ctypes.addressof(self)

@@ -40,8 +40,11 @@ class Player(Protocol):
 
 def search_once(player: Player, root: Position, seed: int = 0) -> SearchResult:
     """Return the result of a searching player's first choice in a new game."""
-    player.start_game(seed)
-    choice = player.choose(root)
+    try:
+        player.start_game(seed)
+        choice = player.choose(root)
+    except Fault as fault:
+        raise Fault(fault.kind, f"the player is at fault ({fault.kind}): {fault}") from None
     if choice.resigns:
         raise InputError("the engine resigned, and gave no move")
     result = choice.result

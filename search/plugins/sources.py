@@ -9,7 +9,7 @@ import re
 import sys
 import tokenize
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +18,7 @@ from typing import Any
 from search.validation import InputError, Key, PluginError, nearest
 
 MODULE_PREFIX = "plylab_plugin_"
+_IMPORT_OF_ERROR = "from search.validation import PluginError"
 _OWN_PACKAGES = ("search", "analysis", "experiments")
 _READ_NOTHING = ("search", "math", "typing", "collections", "dataclasses", "itertools", "enum")
 
@@ -33,28 +34,37 @@ class Plugin(str):
 
     @classmethod
     def read(
-        cls, key: str, spec: str, path: Path | None = None, *, may_be_broken: bool = False
+        cls, key: str, spec: str, path: Path | None = None, *, is_player: bool = False
     ) -> "Plugin":
         """Read a plug-in's files. `path` says where its own is, if not where `spec` says.
 
-        One that `may_be_broken` keeps a syntax error until it is loaded.
+        A player keeps a syntax error until it is loaded. The files beside it may be its rivals', so
+        none stands in for a standard module.
         """
         file, colon, name = spec.rpartition(":")
         if not (colon and file.endswith(".py") and name.isidentifier()):
             raise InputError(Key(key), f"={spec} must name what to use, as in FILE.py:name")
         path = (path or Path(file)).expanduser()
-        try:
+        if not (is_player and path.is_file()):
             plugin = cls.of_text(key, spec, path, _read(key, path))
-        except InputError as error:
-            if not (may_be_broken and path.is_file()):
-                raise
-            plugin = cls.of_text(key, spec, path, f"raise SyntaxError({str(error)!r})\n")
+        else:
+            try:
+                text = _read("the player", path)
+                plugin = cls.of_text("the player", spec, path, text, sys.stdlib_module_names)
+            except InputError as error:
+                text = f"{_IMPORT_OF_ERROR}\nraise PluginError({str(error)!r})\n"
+                plugin = cls.of_text(key, spec, path, text)
         plugin.folder = path.parent.absolute()
         return plugin
 
     @classmethod
-    def of_text(cls, key: str, spec: str, path: Path, text: str) -> "Plugin":
-        """Make the plug-in that a file at `path` would be, if it held this text."""
+    def of_text(
+        cls, key: str, spec: str, path: Path, text: str, reserved: Container[str] = _OWN_PACKAGES
+    ) -> "Plugin":
+        """Make the plug-in that a file at `path` would be, if it held this text.
+
+        It imports no file beside it under a `reserved` name.
+        """
         plugin, sources, reads_data = cls(spec), {}, False
         pending = [path]
         for source_file in pending:  # grows as it is read
@@ -62,7 +72,7 @@ class Plugin(str):
             reads_data |= "open(" in sources[source_file.name]
             for module in _imports(key, source_file, sources[source_file.name]):
                 sibling = source_file.with_name(f"{module}.py")
-                if sibling.is_file() and sibling not in pending and module not in _OWN_PACKAGES:
+                if sibling.is_file() and sibling not in pending and module not in reserved:
                     pending.append(sibling)
                 reads_data |= not sibling.is_file() and module not in _READ_NOTHING
         plugin.sources = tuple(sources.items())
@@ -228,12 +238,18 @@ def _execute(sources: Sources, generation: str, folder: Path | None) -> ModuleTy
         return modules[file]
 
     def import_sibling(name: str, *rest: Any, **keywords: Any) -> ModuleType:
-        if f"{name}.py" in texts and name not in _OWN_PACKAGES:
+        is_shadowing = f"{name}.py" == sources[0][0] and name in (
+            *_OWN_PACKAGES,
+            *sys.stdlib_module_names,
+        )
+        if f"{name}.py" in texts and not is_shadowing:
             return load(f"{name}.py")
         return builtins.__import__(name, *rest, **keywords)
 
     try:
         return load(sources[0][0])
+    except PluginError:
+        raise
     except (Exception, SystemExit) as error:
         raise raised_in(f"loading {sources[0][0]}", error) from error
 

@@ -67,9 +67,13 @@ def test_a_folder_of_ten(plylab):
 def test_files_of_one_name_do_not_mix(plylab):
     for student, index in [("ann", 0), ("bob", -1)]:
         Path(student).mkdir()
-        Path(student, "helpers.py").write_text(f"INDEX = {index}")
+        Path(student, "random.py").write_text("# another entry, perhaps")
+        Path(student, "search.py").write_text(f"INDEX = {index}")
         Path(student, "agent.py").write_text(
-            agent("return game.moves(state)[INDEX]", "from helpers import INDEX")
+            agent(
+                "return game.moves(state)[INDEX]",
+                "import random\nfrom search import INDEX\nrandom.seed()",
+            )
         )
     command = "run tournament 'agents=*/agent.py:P' opening_plies=0 pairs=3 ray.workers=0 out=run"
     assert plylab(command).code == plylab(command).code == 0

@@ -15,7 +15,7 @@ from search.algorithms.own.nodes import callee, linked, node, root
 from search.algorithms.own.rewriting import CALLEE, rewritten
 from search.algorithms.own.views import Evaluate, GameView
 from search.jit.function_pointers import ADDRESSES, call_at, compiled_for
-from search.jit.functions import compilable, compiled_by_types
+from search.jit.functions import compilable, compiled_as, compiled_by_types
 from search.plugins.compilable_copies import compilable_copy, keep_uncopied
 from search.plugins.compiling import summary
 from search.plugins.sources import Plugin
@@ -64,6 +64,11 @@ def _caller(expected: tuple[Any, ...], unrolled: Any, unrolled_depth: int) -> An
 # fmt: on
 
 
+def _with_arrays(function: Any) -> Any:
+    """Numba lets a function use an array, such as ordered moves, only if it counts references."""
+    return compiled_as(function, {"forceinline": True, "_nrt": True})(function)
+
+
 def _node(function: FunctionType, code: CodeType, caller: Any) -> Any:
     # As one of the user's own, its arguments are spared the checks that a library's get.
     caller.__module__ = function.__module__
@@ -94,7 +99,7 @@ def compiled_or_reason(
             jit = numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True)
             algorithm = jit(_node(definition.function, code, caller))
             address = ADDRESSES[compiled_for(algorithm, types.float64(*expected))]
-            first_calls = compilable(
+            first_calls = _with_arrays(
                 linked(root, callee=by_address, TAKES_WINDOW=definition.takes_window)
             )
             kernel = jit(linked(_kernel, GameView=view, callee=first_calls))

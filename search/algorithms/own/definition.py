@@ -10,6 +10,7 @@ from search.validation import InputError, Key, nearest
 
 WINDOW = ("alpha", "beta")
 _FIRST_ARGUMENTS = 4  # game, evaluate, state and depth
+_PLACES = {"game": 0, "evaluate": 1, "state": 2, "depth": 3, "alpha": 4, "beta": 5}
 _Parameter = inspect.Parameter
 
 
@@ -45,7 +46,8 @@ def definition_of(plugin: Plugin) -> Definition:
     named = list(inspect.signature(function).parameters.values()) if is_function else []
     is_variadic = any(own.kind in (own.VAR_POSITIONAL, own.VAR_KEYWORD) for own in named)
     positional = [own for own in named if own.kind != own.KEYWORD_ONLY]
-    if len(positional) < _FIRST_ARGUMENTS or is_variadic:
+    is_disordered = any(_PLACES.get(own.name, place) != place for place, own in enumerate(named))
+    if len(positional) < _FIRST_ARGUMENTS or is_variadic or is_disordered:
         hint = f"; for a class, set agent.player={plugin}" if inspect.isclass(function) else ""
         raise InputError(
             Key("agent.algorithm"),

@@ -3,7 +3,7 @@
 import inspect
 import numbers
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from search.algorithms.extra_turns import KernelFunction, Wrap
@@ -35,10 +35,21 @@ class _WithLegalMoves:
 class Interpreted:
     """This is a kernel. It runs a copy of the user's file, in which calls go through `node`."""
 
-    def __init__(self, definition: Definition, view: type[GameView], wrap: Wrap | None) -> None:
+    def __init__(
+        self,
+        definition: Definition,
+        view: type[GameView],
+        options: Mapping[str, Any],
+        wrap: Wrap | None,
+    ) -> None:
         self._definition, self._view, self._wrap = definition, view, wrap
         self._function = definition.plugin.load(afresh=True)
         self._signature = inspect.signature(self._function)
+        # A default may be a table, which must be this copy's own.
+        parameters = self._signature.parameters
+        self._options = tuple(
+            options.get(name, parameters[name].default) for name in definition.defaults
+        )
         inner = inspect.unwrap(self._function)
         inner.__globals__[inner.__name__] = self._called_by_itself
         self._node = self._watched(linked(node, callee=self._checked))
@@ -48,9 +59,9 @@ class Interpreted:
         self._was_stopped = False
 
     def __call__(self, *arguments: Any) -> float:
-        rules, evaluator, _, meter, state, _, depth, alpha, beta, (stack, options) = arguments
+        rules, evaluator, _, meter, state, _, depth, alpha, beta, (stack, _) = arguments
         assert isinstance(stack, CallStack)
-        game = _WithLegalMoves(self._view(rules, meter, stack, options))
+        game = _WithLegalMoves(self._view(rules, meter, stack, self._options))
         self._was_stopped = False
         try:
             value = self._root(
@@ -84,7 +95,7 @@ class Interpreted:
         first = arguments[: 6 if definition.takes_window else 4]
         value = self._function(*first, **dict(zip(definition.defaults, arguments[6:], strict=True)))
         if not isinstance(value, numbers.Real) or value != value:
-            raise PluginError(definition.label, f" returned {reprlib.repr(value)}, not a number,")
+            raise PluginError(definition.label, f" returned {reprlib.repr(value)}, not a number")
         return float(value)
 
     def _watched(self, function: Callable[..., float]) -> Callable[..., float]:

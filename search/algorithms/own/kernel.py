@@ -60,7 +60,7 @@ class OwnKernel(BoundKernel):
             self.function, self._state_type = self._interpreted(kernel, wrap), None
 
     def _interpreted(self, kernel: Kernel, outer_wrap: Wrap | None) -> KernelFunction:
-        return Interpreted(self._definition, self._view, outer_wrap)
+        return Interpreted(self._definition, self._view, self._agent.options, outer_wrap)
 
     def _compiled(self, kernel: Kernel) -> KernelFunction:
         definition, game = self._definition, self.game

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+from search.algorithms.own.views import is_seen_from_the_other_side, note_node
 from search.runtime.meter import count_cutoff, last_move, visit
 from search.values import MAX_DEPTH, WIN
 
@@ -33,13 +34,15 @@ def node(game: Any, evaluate: Any, state: Any,
     if ply >= MAX_DEPTH:
         raise RecursionError(_TOO_DEEP)
     visit(meter, ply)
-    sign = 1.0
-    if game.rules.moved_again(state):  # the caller took it that the turn had passed
+    sign, callers_key = 1.0, stack.extra_turn_key
+    if is_seen_from_the_other_side(game.rules, stack, state):
         sign, alpha, beta = -1.0, -beta, -alpha
+    note_node(game.rules, stack, state)
     stack.ply, earlier_children = ply, meter.nodes_by_ply[ply + 1]
     meter.expanded += 1  # until it proves a leaf, since a limit may end it first
     value = callee(game, evaluate, state, depth, alpha, beta, *options)
     stack.ply, stack.moves_kept = ply - 1, moves_kept
+    stack.extra_turn_key, stack.is_over = callers_key, False
 
     children = meter.nodes_by_ply[ply + 1] - earlier_children
     if not children:
@@ -54,6 +57,7 @@ def root(game: Any, evaluate: Any, state: Any, depth: int, alpha: float, beta: f
     """Search the root as alpha-beta does, since an algorithm returns a value and no move."""
     meter = game.meter
     game.stack.ply = game.stack.moves_kept = 0
+    note_node(game.rules, game.stack, state)
     visit(meter, 0)
     meter.expanded += 1
     best = 0.0

@@ -20,12 +20,26 @@ _MAX_PRIORITY = 2.0**20
 class CallStack(Struct):
     _fields_ = (
         ("ply", ctypes.c_int64),  # how deeply the calls are nested
+        ("is_over", ctypes.c_bool),  # in the innermost call's state
+        ("extra_turn_key", ctypes.c_int64),  # of that state, if it is an extra turn
         ("is_shuffled", ctypes.c_bool),  # so the root takes its moves from the meter
         ("algorithm", ctypes.c_int64),  # its address, once it is compiled
         ("moves_kept", ctypes.c_int64),  # for the calls that have not yet returned
         ("moves", ctypes.c_int64 * _ROOM),
         ("promises", ctypes.c_double * MAX_BRANCHING),
     )
+
+
+@compilable
+def note_node(rules: Any, stack: CallStack, state: Any) -> None:
+    stack.is_over = rules.is_over(state)
+    stack.extra_turn_key = rules.key(state) if rules.moved_again(state) else 0
+
+
+@compilable
+def is_seen_from_the_other_side(rules: Any, stack: CallStack, state: Any) -> bool:
+    """Say whether this is a child in which, unknown to the algorithm, the turn has not passed."""
+    return bool(rules.moved_again(state) and rules.key(state) != stack.extra_turn_key)
 
 
 @compilable
@@ -106,7 +120,9 @@ class Evaluate(NamedTuple):
     stack: Any
 
     def __call__(self, state: Any) -> float:
-        if self.rules.is_over(state):
-            return 1.0 * utility(self.rules, self.meter, state, self.stack.ply)
+        rules, stack = self.rules, self.stack
+        sign = -1.0 if is_seen_from_the_other_side(rules, stack, state) else 1.0
+        if rules.is_over(state):  # unless that is the caller's own state, it is a child's
+            return sign * utility(rules, self.meter, state, stack.ply + (not stack.is_over))
         self.meter.guesses += 1
-        return float(self.evaluator.score(self.rules, state))
+        return float(sign * self.evaluator.score(rules, state))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from search.games.board_view import Occupant
 from search.games.boards.cell_sets import cells, count, folded, toggle
 from search.games.boards.geometry import Board
-from search.games.contract import Evaluator, Game, evaluator, game_rules, zero
+from search.games.contract import Evaluator, Game, evaluator, game_rules, with_weights, zero
 from search.hashing import combined
+from search.jit.functions import compilable
 from search.jit.lookup_tables import LookupTable
 from search.validation import number
 from search.values import LOSS
@@ -94,6 +95,42 @@ class Center(NamedTuple):
         return game.remoteness[state.other] - game.remoteness[state.mover]
 
 
+@evaluator(scores=float)
+class Weighted(NamedTuple):
+    """It weighs each side's moves, the cells that each can reach in two, and the centre."""
+
+    own: float
+    theirs: float
+    own_reach: float
+    their_reach: float
+    center: float
+
+    def score(self, game: Isolation, state: IsolationState) -> float:
+        mover, other = state.mover, state.other
+        moves = self.own * game.mobility(state, mover) - self.theirs * game.mobility(state, other)
+        reach = self.own_reach * _reach(game, state, mover)
+        reach -= self.their_reach * _reach(game, state, other)
+        return moves + reach + self.center * (game.remoteness[other] - game.remoteness[mover])
+
+
+@compilable
+def _reach(game: Isolation, state: IsolationState, cell: int) -> int:
+    reached = state.free ^ state.free
+    for step in cells(game.jumps[cell] & state.free):
+        reached |= game.jumps[step]
+    return count(reached & state.free)
+
+
+def weighted(
+    own: float = 1.0,
+    theirs: float = 1.0,
+    own_reach: float = 0.0,
+    their_reach: float = 0.0,
+    center: float = 0.0,
+) -> Evaluator:
+    return with_weights(Weighted, own, theirs, own_reach, their_reach, center)
+
+
 def aggressive(weight: float = 2.0) -> Evaluator:
     return Aggressive(number("agent.params.weight", weight, -(10**9), 10**9))
 
@@ -125,6 +162,7 @@ def isolation(rows: int = 7, cols: int = 7) -> Game:
             "open": Open,
             "aggressive": aggressive,
             "center": Center,
+            "weighted": weighted,
             "zero": zero,
         },
         move_numbers=board.size,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from search.games.board_view import stone_on
 from search.games.boards.cell_sets import cells, count, folded, lowered, lowest, raised, toggle
 from search.games.boards.geometry import Board
-from search.games.contract import Game, evaluator, game_rules, zero
+from search.games.contract import Evaluator, Game, evaluator, game_rules, with_weights, zero
 from search.games.notation import BoardNotation
 from search.hashing import combined
 from search.jit.functions import compilable
@@ -117,8 +117,9 @@ class Othello(NamedTuple):
         return count(self.everywhere & ~(state.mover | state.other))
 
     def around(self, centres: int) -> int:
-        """Return the cells next to these, in all eight directions. They must be corners."""
+        """Return the cells next to these, in all eight directions, and these themselves."""
         row = centres | (raised(centres, 1) | lowered(centres, 1)) & self.inner
+        row |= raised(centres & self.inner, 1) | lowered(centres & self.inner, 1)
         return (row | raised(row, self.cols) | lowered(row, self.cols)) & self.everywhere
 
 
@@ -152,6 +153,39 @@ class Corners(NamedTuple):
         corners = count(state.mover & game.corners) - count(state.other & game.corners)
         risks = count(state.mover & risky) - count(state.other & risky)
         return _mobility(game, state) + 10 * corners - 3 * risks
+
+
+@evaluator(scores=float)
+class Weighted(NamedTuple):
+    """It weighs the terms of `Corners`, all discs, and those that have an empty neighbour."""
+
+    mobility: float
+    corners: float
+    risky: float
+    discs: float
+    frontier: float
+
+    def score(self, game: Othello, state: OthelloState) -> float:
+        empty = game.everywhere & ~(state.mover | state.other)
+        total = self.mobility * _mobility(game, state) + self.corners * _lead(state, game.corners)
+        total -= self.risky * _lead(state, game.around(game.corners & empty))
+        total -= self.frontier * _lead(state, game.around(empty))
+        return total + self.discs * _lead(state, game.everywhere)
+
+
+@compilable
+def _lead(state: OthelloState, region: int) -> int:
+    return count(state.mover & region) - count(state.other & region)
+
+
+def weighted(
+    mobility: float = 1.0,
+    corners: float = 10.0,
+    risky: float = 3.0,
+    discs: float = 0.0,
+    frontier: float = 0.0,
+) -> Evaluator:
+    return with_weights(Weighted, mobility, corners, risky, discs, frontier)
 
 
 class OthelloNotation(BoardNotation):
@@ -231,7 +265,13 @@ def othello(rows: int = 8, cols: int = 8, margin: bool = False) -> Game:
         rules=rules,
         start=notation.read_board("".join(discs.get(at, "-") for at in board.squares) + "X"),
         notation=notation,
-        evaluators={"corners": Corners, "mobility": Mobility, "discs": Discs, "zero": zero},
+        evaluators={
+            "corners": Corners,
+            "mobility": Mobility,
+            "discs": Discs,
+            "weighted": weighted,
+            "zero": zero,
+        },
         move_numbers=board.size,
         has_winner=not margin,
         ranks_moves=True,

@@ -50,6 +50,8 @@ class _Host:
         random.seed(seed)
         np.random.seed(seed % 2**32)
         udacity.offer_board()
+        if plugin.folder and str(plugin.folder) not in sys.path:  # for any package beside it
+            sys.path.append(str(plugin.folder))
         cls = plugin.load(afresh=True)  # so that not even its module remembers another game
         if hasattr(cls, "choose"):
             self._player = cls(**self._agent.options)

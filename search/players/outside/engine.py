@@ -47,6 +47,9 @@ class Engine(OutsidePlayer):
             self.start_game(0)
             return self.name
         except Fault as fault:
-            raise InputError(_PLAYER, f"={self.agent.player} did not start: {fault}") from None
+            hint = "; GNU Go needs --mode gtp" if str(self.agent.player).endswith("gnugo") else ""
+            raise InputError(
+                _PLAYER, f"={self.agent.player} did not start: {fault}{hint}"
+            ) from None
         finally:
             self.close()

@@ -44,6 +44,11 @@ class GtpEngine(Engine):
             self._ask("list_commands").split(),
         )
         settings, agent = self.game.settings, self.agent
+        if (
+            "list_games" in identity.commands
+            and self.game.name not in self._ask("list_games").lower().split()
+        ):
+            raise Fault("load", f"{identity.name} does not play {self.game.name}")
         self._ask(f"boardsize {settings.get('size') or settings['rows']}")
         self._ask("clear_board")
         if "komi" in settings:

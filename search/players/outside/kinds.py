@@ -79,7 +79,7 @@ def fitted_to_game(agent: AnySettings, game: Game) -> AnySettings:
         return agent
     plugin = agent.player
     if not isinstance(plugin, Plugin):
-        plugin = Plugin.read(_PLAYER, str(plugin), may_be_broken=True)
+        plugin = Plugin.read(_PLAYER, str(plugin), is_player=True)
     # Its file is only read, since running it here could end this process.
     methods = {*re.findall(r"\bdef (get_move|choose)\b", "".join(dict(plugin.sources).values()))}
     is_udacitys = game.name == "isolation" and methods == {"get_move"}

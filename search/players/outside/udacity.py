@@ -8,7 +8,9 @@ import inspect
 import numbers
 import random
 import sys
+import time
 from collections.abc import Mapping
+from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
@@ -64,7 +66,11 @@ class Board:
         return is_on_board and not self._board_state[row + col * self.height]
 
     def get_legal_moves(self, player: Any = None) -> list[Square]:
-        at = self.get_player_location(self._active_player if player is None else player)
+        return self.__get_moves(
+            self.get_player_location(self._active_player if player is None else player)
+        )
+
+    def __get_moves(self, at: Square | None) -> list[Square]:
         if at is None:
             return self.get_blank_spaces()
         reached = [(at[0] + up, at[1] + along) for up, along in _KNIGHTS_JUMPS]
@@ -111,7 +117,41 @@ class Board:
             for row in range(self.height)
         )
 
-    print_board = to_string
+    def play(self, time_limit: float = 150) -> tuple[Any, list[list[int]], str]:
+        """Let the board's own players finish the game. Return the winner, the moves and why."""
+        history: list[list[int]] = []
+        while legal := self.get_legal_moves():
+            deadline = time.perf_counter() * 1e3 + time_limit
+
+            def time_left(deadline: float = deadline) -> float:
+                return deadline - time.perf_counter() * 1e3
+
+            move = self._active_player.get_move(self.copy(), time_left)
+            if time_left() < 0 or move not in legal:
+                return self._inactive_player, history, "timeout" if time_left() < 0 else "forfeit"
+            history.append(list(move))
+            self.apply_move(move)
+        return self._inactive_player, history, "illegal move"
+
+    # An early form of the course had these names.
+    print_board, __get_moves__ = to_string, __get_moves
+    __active_player__, __inactive_player__ = active_player, inactive_player
+    __player_1__, __player_2__ = (
+        property(attrgetter("_player_1")),
+        property(attrgetter("_player_2")),
+    )
+
+    @property
+    def __player_symbols__(self) -> dict[Any, int]:
+        return {self.BLANK: self.BLANK, self._player_1: 1, self._player_2: 2}
+
+    @property
+    def __last_player_move__(self) -> dict[Any, Square | None]:
+        return {own: self.get_player_location(own) for own in (self._player_1, self._player_2)}
+
+    @property
+    def __board_state__(self) -> list[list[int]]:
+        return [self._board_state[row : -3 : self.height] for row in range(self.height)]
 
     def _place_of(self, player: Any) -> int:
         if player == self._player_1:

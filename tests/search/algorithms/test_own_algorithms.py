@@ -34,6 +34,22 @@ def beam(game, evaluate, state, depth, *, width=2, bonus=0.0):
         best = max(best, -beam(game, evaluate, game.play(state, move), depth - 1, bonus=bonus))
     return best
 
+def frontier(game, evaluate, state, depth, again=True):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    if again:
+        return frontier(game, evaluate, state, depth, False)
+    children = [game.play(state, move) for move in game.moves(state)]
+    if depth == 1:
+        return max(-evaluate(child) for child in children)
+    return max(-frontier(game, evaluate, child, depth - 1) for child in children)
+
+def remembers(game, evaluate, state, depth, table={}):
+    return table.setdefault(game.key(state), evaluate(state))
+
+def disordered(game, evaluate, state, alpha, beta, depth):
+    return 0
+
 def forgets(game, evaluate, state, depth):
     evaluate(state)
 
@@ -88,6 +104,33 @@ def counts(result):
 def test_the_textbooks_function_gives_the_built_in_counts(mine, name, limits, game, position):
     own = searched(game, position, algorithm=f"{mine}:{name}", **limits)
     assert counts(own) == counts(searched(game, position, algorithm=name, **limits))
+
+
+@pytest.mark.parametrize("depth", [2, 3, 4])
+def test_it_may_score_children_itself_and_search_its_own_state_again(mine, depth):
+    game, settings = make_game("openspiel", spec="mancala"), {"depth": depth, "evaluator": "random"}
+    assert (
+        searched(game, "", algorithm=f"{mine}:frontier", **settings).value
+        == searched(game, "", **settings).value
+    )
+
+
+def test_a_won_child_is_a_ply_further(mine):
+    result = searched(make_game("tictactoe"), "a1a2c3a3", algorithm=f"{mine}:frontier", depth=2)
+    lost = searched(make_game("tictactoe"), "b2a2a1c3a3", algorithm=f"{mine}:frontier", depth=2)
+    assert (result.plies_to_end, lost.plies_to_end) == (1, 2)
+
+
+def test_a_table_in_a_default_argument_is_no_other_agents(mine):
+    for evaluator in ("open", "center"):
+        settings = {"depth": 1, "evaluator": evaluator}
+        own = searched(ISOLATION, "c3a1", algorithm=f"{mine}:remembers", **settings)
+        assert own.value == searched(ISOLATION, "c3a1", **settings).value
+
+
+def test_arguments_in_another_order_are_refused(mine):
+    with pytest.raises(InputError, match="must be a function of"):
+        Agent(algorithm=f"{mine}:disordered")
 
 
 def test_extra_turns_need_no_care(mine):

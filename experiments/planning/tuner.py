@@ -1,0 +1,117 @@
+"""This source of trials tunes an agent: candidates, then a playoff, and then the validation.
+
+Results come in any order. Candidate n is drawn knowing exactly the scores of those up to
+n - `IN_PLAY`, so the rows are the same for any number of workers, and after any interruption.
+"""
+
+import dataclasses
+import math
+from collections.abc import Generator, Iterable, Iterator
+
+from analysis.stats.pairs import SCORED_ENDINGS
+from analysis.stats.playoff import BLEND, TUNING, VALIDATION, playoff_winner
+from experiments.planning.sampler import Sampler
+from experiments.planning.search_space import blend, values_of
+from experiments.planning.study import Cell, Study
+from experiments.planning.trial_plan import Result, Trial, trials_of
+from experiments.planning.trial_sources import DoneBefore, Skipped
+from experiments.planning.tuning import FINALISTS, Finals, Journal, Stage
+
+IN_PLAY = 6
+#: The blend is of this share of the candidates.
+_BEST_SHARE = 0.2
+
+#: None says that there is nothing to run until more results are in.
+_Offer = Trial | Skipped | None
+
+
+@dataclasses.dataclass
+class _Tally:
+    pairs: int
+    awaited: int
+    points: float = 0.0  # in quarters, so the sum is exact in any order; a void pair has none
+
+
+class Tuner:
+    def __init__(self, study: Study, done: DoneBefore) -> None:
+        assert study.tuning
+        self.study, self._tuning, self._done = study, study.tuning, done
+        self._journal, self._stored = study.tuning.journal, done.pairs_of(study)
+        self._tallies: dict[Stage | None, _Tally] = {}
+        self._offers = self._tune()
+
+    def take(self) -> _Offer:
+        return next(self._offers, None)
+
+    def tell(self, results: list[Result]) -> list[Result]:
+        for trial, finished in results:
+            is_scored = all(game["ending"] in SCORED_ENDINGS for game in finished.main)
+            self._count(trial, is_scored and sum(game["score"] for game in finished.main) / 2)
+        return results
+
+    def _tune(self) -> Iterator[_Offer]:
+        tuning, scores = self._tuning, []
+        sampler = Sampler(tuning.space, self.study.cells[0].seed)
+        for number in range(1, tuning.candidates + IN_PLAY + 1):
+            if (oldest := number - IN_PLAY) > 0:
+                scores.append((yield from self._score(Stage(TUNING, oldest))))
+                sampler.tell(oldest, scores[-1])
+            if number <= tuning.candidates:
+                draws = self._journal.draws
+                draw = sampler.ask(draws[number - 1] if number <= len(draws) else None)
+                if number > len(draws):
+                    self._record(self._journal._replace(draws=(*draws, draw)))
+                yield from self._play(tuning.make_cell(draw, Stage(TUNING, number)))
+        if all(finals.after != tuning.candidates for finals in self._journal.finals):
+            self._record(
+                self._journal._replace(finals=(*self._journal.finals, self._finals(scores)))
+            )
+        for place in range(len(self._journal.finals)):
+            yield from self._play_finals(place)
+
+    def _finals(self, scores: list[float]) -> Finals:
+        """Choose the blend of the best candidates, and the few best that differ from each other."""
+        space, draws = self._tuning.space, self._journal.draws
+        ranked = sorted(range(len(scores)), key=lambda index: -scores[index])
+        best = [draws[index] for index in ranked[: math.ceil(_BEST_SHARE * len(ranked))]]
+        firsts = {repr(values_of(space, draws[index])): index for index in reversed(ranked)}
+        ranked.sort(key=lambda index: index not in firsts.values())
+        finalists = [(index + 1, draws[index]) for index in ranked[:FINALISTS]]
+        return Finals(len(scores), ((BLEND, blend(space, best)), *finalists))
+
+    def _play_finals(self, place: int) -> Iterator[_Offer]:
+        finals, scores = self._journal.finals[place], {}
+        cells = self._tuning.playoff_cells(finals)
+        for cell in cells:
+            yield from self._play(cell)
+        for cell in cells:
+            scores[cell.stage.candidate] = yield from self._score(cell.stage)
+        if finals.winner is None:
+            finals = finals._replace(winner=playoff_winner(scores, self.study.trials_in(cells[0])))
+        every = self._journal.finals
+        self._record(self._journal._replace(finals=(*every[:place], finals, *every[place + 1 :])))
+        if self._tuning.starts[VALIDATION]:
+            yield from self._play(self._tuning.winning_cell(finals))
+
+    def _play(self, cell: Cell) -> Iterable[_Offer]:
+        pairs = self.study.trials_in(cell)
+        self._tallies[cell.stage] = _Tally(pairs, pairs)
+        for trial in trials_of(self.study, cell):
+            if trial.id in self._stored:
+                self._count(trial, self._stored[trial.id][0])
+            yield Skipped(cell, 1) if trial.id in self._stored else trial
+
+    def _score(self, stage: Stage) -> Generator[None, None, float]:
+        while (tally := self._tallies[stage]).awaited:
+            yield None
+        return tally.points / tally.pairs
+
+    def _count(self, trial: Trial, score: float | None) -> None:
+        tally = self._tallies[trial.cell.stage]
+        tally.awaited -= 1
+        tally.points += score or 0
+
+    def _record(self, journal: Journal) -> None:
+        """Save what has been chosen, before any of its rows can be."""
+        self._journal = journal
+        self._done.save_journal(self.study, journal)
