@@ -84,7 +84,7 @@ class TuningResults:
         if looks := int((self._earlier != plan.candidates).sum()):
             yield (
                 f"The same openings validated {plural(looks, 'earlier winner')}. Raising "
-                "candidates until a gain shows makes one likely by chance; confirm it by another seed."
+                "candidates until a gain shows makes one likely by chance; try another seed."
             )
 
     def _verdict(self, winner: pd.Series) -> str:
