@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numba
 
 from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
+from search.algorithms.leaf_scoring import with_leaves_in_line
 from search.games.contract import Evaluator, Game, Position, has_whole_scores
 from search.jit.kernels import argument_types, compile_kernel, recursing_through
 from search.jit.system import CLOCKS
@@ -43,6 +44,8 @@ class Kernel(NamedTuple):
     takes_window: bool = False
     #: So many of the last plies become nested loops. Each costs half a second of compiling.
     unrolled_plies: int = 0
+    #: True if it takes a window, and at its last depth only counts a node and gives `leaf_value`.
+    has_plain_leaves: bool = False
 
 
 def _techniques_of(settings: Settings, ordering: int, game: Game) -> Techniques:
@@ -130,14 +133,17 @@ class BoundKernel:
         # With aids, or in a heavy game, a node costs too much for its call to matter.
         is_light = isinstance(aids, NoAids) and rules.moves_are_cheap()
         unrolled = kernel.unrolled_plies if is_light else 0
+        wraps = self._wraps
+        if kernel.has_plain_leaves and isinstance(aids, Aids) and not wraps:
+            wraps = (with_leaves_in_line,)
         if is_plugged_in(rules) or is_plugged_in(evaluator):
             function, rules, evaluator = compile_with_plugins(
-                kernel.function, self.game, evaluator, signature, unrolled, self._wraps
+                kernel.function, self.game, evaluator, signature, unrolled, wraps
             )
             types = signature(rules, evaluator)
         else:
             types = signature(rules, evaluator)
-            function = compile_kernel(kernel.function, types, unrolled=unrolled, wraps=self._wraps)
+            function = compile_kernel(kernel.function, types, unrolled=unrolled, wraps=wraps)
         self._arguments = (rules, evaluator, aids, meter)
         self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
         self._in_integers = types.return_type == numba.int64

@@ -1,11 +1,12 @@
 """These functions score the leaves of a search."""
 
+from collections.abc import Callable
 from typing import Any
 
 from search.games.contract import Evaluator, Rules, has_whole_scores
 from search.jit.functions import compilable, compiled_by_types
 from search.jit.move_tags import TAG_BITS, tag_of, tagged_move
-from search.runtime.meter import Meter, count_cutoff, end_line, last_move
+from search.runtime.meter import Meter, count_cutoff, end_line, last_move, visit
 from search.runtime.utility import utility
 from search.values import INFINITY
 
@@ -20,6 +21,21 @@ def leaf_value(game: Rules, evaluator: Evaluator, meter: Meter, state: Any, ply:
         return utility(game, meter, state, ply)
     meter.guesses += 1
     return evaluator.score(game, state)
+
+
+# fmt: off
+def with_leaves_in_line(kernel: Callable[..., float]) -> Callable[..., float]:
+    """Wrap an aided kernel's calls of itself, so that a leaf at the last depth costs no call."""
+
+    def call(game: Any, evaluator: Any, aids: Any, meter: Any,
+             state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
+        if aids.is_last_depth(ply, depth):
+            visit(meter, ply)
+            return leaf_value(game, evaluator, meter, state, ply)
+        return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
+
+    return call
+# fmt: on
 
 
 @compilable

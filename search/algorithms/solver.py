@@ -46,6 +46,7 @@ def prove(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
     if known != UNKNOWN:
         return known
     meter.expanded += 1
+    aids.look_ahead(game, meter, state, moves)
 
     best: float = -INFINITY
     for rank in aids.order(game, evaluator, meter, state, ply, moves):

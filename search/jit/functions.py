@@ -113,20 +113,28 @@ class _MethodLookup(AttributeTemplate):  # type: ignore[misc]
         return types.BoundFunction(BoundCall, owner)
 
 
-@intrinsic
-def _mark_cold(_: Any) -> Any:
+def _giving_caller(*attributes: str) -> Callable[..., Any]:
+    """Define an intrinsic that gives the function in which it stands these LLVM attributes."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        attributes = builder.function.attributes
-        attributes.discard("alwaysinline")
-        attributes.add("noinline")
-        attributes.add("cold")
+        builder.function.attributes.discard("alwaysinline")
+        for attribute in attributes:
+            builder.function.attributes.add(attribute)
         return context.get_dummy_value()
 
-    return types.none(), generate
+    return intrinsic(lambda _: (types.none(), generate))
 
 
-def rarely_called() -> None:
+_mark_cold, _mark_out_of_line = _giving_caller("noinline", "cold"), _giving_caller("noinline")
+
+
+def kept_out_of_line() -> None:
     """Keep the calling function out of line, where it does not crowd its caller's registers."""
 
 
+def rarely_called() -> None:
+    """Do the same, and have the compiler favour the paths that do not call it."""
+
+
+extending.overload(kept_out_of_line, inline="always")(lambda: lambda: _mark_out_of_line())
 extending.overload(rarely_called, inline="always")(lambda: lambda: _mark_cold())

@@ -20,6 +20,8 @@ from numba.core.typing.templates import (
 
 from search.jit.functions import compilable, compiled_as, intrinsic, registered
 
+_LANES = 8
+
 
 class Struct(ctypes.Structure):
     def __init__(self, **fields: Any) -> None:
@@ -198,3 +200,48 @@ def copy_items(target: Any, source: Any, count: int) -> None:
 def _copy_in_turn(target: Any, source: Any, count: int) -> None:
     for index in range(count):
         target[index] = source[index]
+
+
+@intrinsic
+def _highest_below(_: Any, numbers: Any, count: Any, limit: Any) -> Any:
+    """Look at eight numbers at once, so that a short array costs no branch to mispredict."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address, count, limit = args
+        word = count.type
+        vector = ir.VectorType(word, _LANES)
+        zeros = vector([0] * _LANES)
+
+        def in_every_lane(number: Any) -> Any:
+            first = builder.insert_element(zeros, number, word(0))
+            return builder.shuffle_vector(
+                first, zeros, ir.VectorType(cgutils.int32_t, _LANES)(None)
+            )
+
+        largest_lane = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(word, [vector]), f"llvm.vector.reduce.smax.v{_LANES}i64"
+        )
+        highest = cgutils.alloca_once_value(builder, zeros)
+        with cgutils.for_range_slice(builder, word(0), count, word(_LANES)) as (start, _):
+            first = builder.gep(builder.bitcast(address, word.as_pointer()), [start])
+            items = builder.load(builder.bitcast(first, vector.as_pointer()), align=8)
+            left = in_every_lane(builder.sub(count, start))
+            is_wanted = builder.and_(
+                builder.icmp_signed("<", vector(list(range(_LANES))), left),
+                builder.icmp_signed("<", items, in_every_lane(limit)),
+            )
+            items, so_far = builder.select(is_wanted, items, zeros), builder.load(highest)
+            is_higher = builder.icmp_signed(">", items, so_far)
+            builder.store(builder.select(is_higher, items, so_far), highest)
+        return builder.call(largest_lane, [builder.load(highest)])
+
+    return types.int64(numbers, types.int64, types.int64), generate
+
+
+@compiled_as(lambda numbers, count, limit: _highest_below(numbers, count, limit))
+def highest_below(numbers: Any, count: int, limit: int) -> int:
+    """Return the highest of the first `count` numbers that is below `limit`, as one must be.
+
+    They are 64-bit and not negative, and their array's length is a multiple of eight.
+    """
+    return int(max(filter(limit.__gt__, numbers[:count])))

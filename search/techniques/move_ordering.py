@@ -1,27 +1,37 @@
-"""The sooner the best move is tried, the more alpha-beta prunes. This module orders the moves."""
+"""The sooner the best move is tried, the more alpha-beta prunes. This module orders the moves.
+
+Each move gets a standing, which is one integer, and the highest is tried first. From the top, its
+bits are the move's tier, its priority, its place in natural order to break ties, and the move.
+Nothing is sorted: most nodes cut off early, so each move is picked only when its turn comes.
+"""
 
 from collections.abc import Iterable
 from typing import Any
 
 from search.games.contract import Evaluator, Game, Rules
 from search.hashing import scramble
-from search.jit.functions import compilable, compilable_apart
-from search.jit.structs import fill, prefetch
+from search.jit.functions import compilable, kept_out_of_line
+from search.jit.structs import fill, highest_below
 from search.runtime.meter import Meter
 from search.runtime.utility import utility
-from search.techniques.transposition_table import NO_MOVE, slot
-from search.techniques.workspace import HISTORY_SLOTS, Workspace
+from search.techniques.transposition_table import NO_MOVE
+from search.techniques.workspace import HISTORY_SLOTS, Frame, Workspace
 from search.validation import InputError, Key, one_of
 
 #: Where two disagree, the one listed first decides.
 ORDERINGS = ("previous", "table", "killers", "evaluator", "history", "static", "shuffled")
 PREVIOUS, TABLE, KILLERS, EVALUATOR, HISTORY, STATIC, SHUFFLED = (1 << bit for bit in range(7))
 
-_TIER = 1e16  # above any value
-_URGENT_TIER = 2.5  # after the table's move, and before the killers
+_SECOND_KILLER, _FIRST_KILLER, _URGENT, _TABLE_MOVE, _PREVIOUS_MOVE = 1, 2, 3, 4, 5
+#: Where values are added to them, the tiers are worth these, which lie further apart than any.
+_WORTH_OF_TIER = (0.0, 1e16, 2e16, 2.5e16, 3e16, 4e16)
+_TIER_SHIFT, _PRIORITY_SHIFT, _PLACE_SHIFT = 60, 41, 31
+_MOVE_BITS = 2**_PLACE_SHIFT - 1
+_PLACE_AND_MOVE_BITS = 2**_PRIORITY_SHIFT - 1
+_FIRST_PLACE = _PLACE_AND_MOVE_BITS - _MOVE_BITS
+_PRIORITY_BITS = 2 ** (_TIER_SHIFT - _PRIORITY_SHIFT) - 1
+_ZERO_PRIORITY = _PRIORITY_BITS // 2
 _MAX_PRIORITY = 2.0**20
-#: Until then, the entries in use are still in the processor's cache, and need no fetching.
-_PROBES_IN_CACHE = 2**17
 _KILLERS_BYTES = Workspace.killers.size
 _HISTORY_SLOT_BYTES = Workspace.history.size // HISTORY_SLOTS
 
@@ -48,7 +58,7 @@ def flags_of(ordering: str, full: Iterable[str], game: Game) -> int:
 @compilable
 def forget(space: Workspace, history_slots: int) -> None:
     """Clear what ordering learnt, since one search must not help the next."""
-    space.previous_length = 0
+    space.previous_line[0] = NO_MOVE
     if space.ordering & KILLERS:
         fill(space.killers, NO_MOVE, _KILLERS_BYTES)
     if space.ordering & HISTORY:
@@ -59,8 +69,10 @@ def forget(space: Workspace, history_slots: int) -> None:
 def learn_from_cutoff(space: Workspace, ply: int, depth: int, move: int) -> None:
     """Remember a move that refuted one position, since it is likely to refute its neighbours."""
     killers = space.killers[ply]
-    if space.ordering & KILLERS and killers[0] != move:
-        killers[0], killers[1] = move, killers[0]
+    if space.ordering & KILLERS:
+        # The first steps down unless it is this move. An index says so with no branch.
+        killers[int(killers[0] != move)] = killers[0]
+        killers[0] = move
     if space.ordering & HISTORY:
         space.history[move % HISTORY_SLOTS][space.frames[ply].side] += max(depth, 1) ** 2
 
@@ -75,77 +87,107 @@ def arrange(
     ply: int,
     moves: Iterable[int],
 ) -> None:
-    """List this node's moves among the candidates, most promising first. Ties keep their order."""
-    frame, candidates = space.frames[ply], space.candidates
+    """Give each of this node's moves its standing."""
+    frame = space.frames[ply]
     flags = space.ordering if ply else space.root_ordering
-    first = end = best = frame.first
+    table_move = frame.table_move if flags & TABLE else NO_MOVE
+    first_killer = space.killers[ply][0] if flags & KILLERS else NO_MOVE
+    second_killer = space.killers[ply][1] if flags & KILLERS else NO_MOVE
+
+    count, highest, runner_up, priorities_fit = 0, 0, 0, True
     for move in moves:
-        move = move if ply else meter.root_moves[end - first]
-        major, minor = _TIER * _tier(space, flags, ply, move), 0.0
-        is_urgent = flags & STATIC != 0 and game.is_urgent(state, move)
-        if is_urgent:
-            major = max(major, _TIER * _URGENT_TIER)
-        if (
-            game.moves_are_cheap()
-            and space.table.size
-            and meter.compiled
-            and meter.table_probes > _PROBES_IN_CACHE
-        ):
-            prefetch(space.table.entries[slot(space.table, game.key(game.play(state, move)))])
+        move = move if ply else meter.root_moves[count]
+        tier = _SECOND_KILLER if move == second_killer else 0
+        tier = _FIRST_KILLER if move == first_killer else tier
+        priority = _ZERO_PRIORITY
+        if flags & STATIC:
+            tier = _URGENT if game.is_urgent(state, move) else tier
+            exact_priority = game.priority(state, move)
+            priority = (_ZERO_PRIORITY + int(exact_priority)) & _PRIORITY_BITS
+            priorities_fit &= priority - _ZERO_PRIORITY == exact_priority
+        tier = _TABLE_MOVE if move == table_move else tier
+
+        standing = (tier << _TIER_SHIFT) + (priority << _PRIORITY_SHIFT)
+        standing += _FIRST_PLACE - (count << _PLACE_SHIFT) + move
+        frame.standings[count] = standing
+        highest, runner_up = max(highest, standing), max(runner_up, min(highest, standing))
+        count += 1
+    frame.count, frame.highest, frame.runner_up = count, highest, runner_up
+
+    if space.ordering & (PREVIOUS | HISTORY):
+        _follow_path(game, space, state, ply)
+    is_on_line = flags & PREVIOUS and frame.previous_move != NO_MOVE
+    if is_on_line or flags & (EVALUATOR | HISTORY | SHUFFLED) or not priorities_fit:
+        _rank_by_all(game, evaluator, space, meter, state, ply, priorities_fit)
+
+
+@compilable
+def pick(frame: Frame, rank: int) -> int:
+    """Return the move of this rank. Ranks must be asked for in turn, from 0."""
+    if rank > 1:
+        _find_next(frame)
+    return int((frame.highest if rank == 0 else frame.runner_up) & _MOVE_BITS)
+
+
+@compilable
+def _find_next(frame: Frame) -> None:
+    kept_out_of_line()
+    frame.runner_up = highest_below(frame.standings, frame.count, frame.runner_up)
+
+
+@compilable
+def _follow_path(game: Rules, space: Workspace, state: Any, ply: int) -> None:
+    """Work out whose turn it is at this node, and whether it lies on the previous line."""
+    frame = space.frames[ply]
+    frame.side, frame.previous_move = 0, space.previous_line[ply]
+    if ply > 0:
+        parent = space.frames[ply - 1]
+        frame.side = parent.side if game.moved_again(state) else 1 - parent.side
+        if parent.move != parent.previous_move:
+            frame.previous_move = NO_MOVE
+
+
+@compilable
+def _rank_by_all(
+    game: Rules,
+    evaluator: Evaluator,
+    space: Workspace,
+    meter: Meter,
+    state: Any,
+    ply: int,
+    priorities_fit: bool,
+) -> None:
+    """Weigh what a standing has no room for, and make it the number of moves that its own beats."""
+    kept_out_of_line()
+    frame, majors, minors = space.frames[ply], space.majors, space.minors
+    flags, count = space.ordering if ply else space.root_ordering, frame.count
+    for place in range(count):
+        standing = frame.standings[place]
+        tier, move = standing >> _TIER_SHIFT, standing & _MOVE_BITS
+        if flags & PREVIOUS and move == frame.previous_move:
+            tier = _PREVIOUS_MOVE
+        major = _WORTH_OF_TIER[tier]
         if flags & EVALUATOR:
             major += _shallow_value(game, evaluator, meter, game.play(state, move), ply + 1)
-        if flags & HISTORY and not is_urgent:
+        minor = 1.0 * ((standing >> _PRIORITY_SHIFT & _PRIORITY_BITS) - _ZERO_PRIORITY)
+        if not priorities_fit:
+            minor = min(max(game.priority(state, move), -_MAX_PRIORITY), _MAX_PRIORITY)
+        if flags & HISTORY and tier != _URGENT:
             minor += 2 * _MAX_PRIORITY * space.history[move % HISTORY_SLOTS][frame.side]
-        if flags & STATIC:
-            minor += min(max(game.priority(state, move), -_MAX_PRIORITY), _MAX_PRIORITY)
         if flags & SHUFFLED:
             space.chance += 1
             minor += (scramble(space.chance) >> 32) / 2**30
+        majors[place], minors[place] = major, minor
 
-        if game.moves_are_cheap():
-            _insert(candidates, first, end, move, major, minor)
-        else:
-            _put(candidates[end], move, major, minor)
-            best = end if _yields_to(candidates[best], major, minor) else best
-        end += 1
-    frame.count = frame.in_order = end - first
-    if not game.moves_are_cheap() and frame.count > 1:
-        # Of so many moves the first is mostly the only one tried, so the rest can wait.
-        move = candidates[best].move
-        for place in range(best, first, -1):
-            ahead = candidates[place - 1]
-            _put(candidates[place], ahead.move, ahead.major, ahead.minor)
-        candidates[first].move, frame.in_order = move, 1
-
-
-@compilable_apart
-def sort_rest(space: Workspace, ply: int) -> None:
-    frame, candidates = space.frames[ply], space.candidates
-    for place in range(frame.first + 2, frame.first + frame.count):
-        own = candidates[place]
-        _insert(candidates, frame.first + 1, place, own.move, own.major, own.minor)
-
-
-@compilable
-def _insert(candidates: Any, first: int, end: int, move: int, major: float, minor: float) -> None:
-    place = end
-    while place > first and _yields_to(candidates[place - 1], major, minor):
-        ahead = candidates[place - 1]
-        _put(candidates[place], ahead.move, ahead.major, ahead.minor)
-        place -= 1
-    _put(candidates[place], move, major, minor)
-
-
-@compilable
-def _tier(space: Workspace, flags: int, ply: int, move: int) -> int:
-    frame = space.frames[ply]
-    if flags & PREVIOUS and frame.on_previous_line and move == space.previous_line[ply]:
-        return 4
-    if flags & TABLE and move == frame.table_move:
-        return 3
-    if flags & KILLERS:
-        return 2 if move == space.killers[ply][0] else int(move == space.killers[ply][1])
-    return 0
+    highest = runner_up = 0
+    for place in range(count):
+        major, minor, beaten = majors[place], minors[place], 0
+        for other in range(count):
+            beaten += (majors[other] < major) | ((majors[other] == major) & (minors[other] < minor))
+        standing = (beaten << _PRIORITY_SHIFT) + (frame.standings[place] & _PLACE_AND_MOVE_BITS)
+        frame.standings[place] = standing
+        highest, runner_up = max(highest, standing), max(runner_up, min(highest, standing))
+    frame.highest, frame.runner_up = highest, runner_up
 
 
 @compilable
@@ -155,15 +197,3 @@ def _shallow_value(game: Rules, evaluator: Evaluator, meter: Meter, child: Any, 
         utility(game, meter, child, ply) if game.is_over(child) else evaluator.score(game, child)
     )
     return value if game.moved_again(child) else -value
-
-
-@compilable
-def _yields_to(candidate: Any, major: float, minor: float) -> bool:
-    return bool(
-        (candidate.major < major) | ((candidate.major == major) & (candidate.minor < minor))
-    )
-
-
-@compilable
-def _put(candidate: Any, move: int, major: float, minor: float) -> None:
-    candidate.move, candidate.major, candidate.minor = move, major, minor

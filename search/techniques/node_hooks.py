@@ -13,13 +13,15 @@ from search.jit.structs import copy_items, prefetch
 from search.runtime.meter import Meter, end_line
 from search.runtime.utility import further
 from search.techniques import transposition_table
-from search.techniques.move_ordering import arrange, forget, learn_from_cutoff, sort_rest
+from search.techniques.move_ordering import arrange, forget, learn_from_cutoff, pick
 from search.techniques.transposition_table import NO_MOVE
 from search.techniques.workspace import Techniques, Workspace
 from search.values import INFINITY, MAX_DEPTH, typed_like
 
 #: What `recall` returns if the table does not settle a node.
 UNKNOWN = INFINITY
+#: Until then, the entries in use are still in the processor's cache, and need no fetching.
+_PROBES_IN_CACHE = 2**12
 
 
 @compilable_methods
@@ -90,7 +92,7 @@ class Aids(NamedTuple):
     def follow(self, moves: Any, length: int) -> None:
         """Tell `previous` ordering the best line so far, which is the first `length` of `moves`."""
         copy_items(self.space.previous_line, moves, length)
-        self.space.previous_length = length
+        self.space.previous_line[length] = NO_MOVE
 
     def root_best_move(self) -> int:
         """Return the move that last raised alpha or cut off at the root."""
@@ -111,6 +113,11 @@ class Aids(NamedTuple):
         meter.extensions += 1
         return False
 
+    def is_last_depth(self, ply: int, depth: int) -> bool:
+        """Say whether every node at this depth is a leaf, even under quiescence."""
+        self.space.ply = ply
+        return bool(depth <= -self.space.quiescence)
+
     def is_past_limit(self, ply: int, depth: int) -> bool:
         """Say whether quiescence alone could take the search on from here."""
         self.space.ply = ply
@@ -125,12 +132,11 @@ class Aids(NamedTuple):
     ) -> float:
         """Open this node's frame, and return what the table knows, if that settles the node."""
         space, frame = self.space, self.space.frames[ply]
-        frame.alpha, frame.guesses = alpha, meter.guesses
         frame.best_move = frame.table_move = NO_MOVE
         if space.table.size and depth > 0:
-            frame.key = game.key(state)
+            frame.key, frame.alpha, frame.guesses = game.key(state), alpha, meter.guesses
             meter.table_probes += 1
-            place = transposition_table.slot(space.table, frame.key)
+            frame.slot = place = transposition_table.slot(space.table, frame.key)
             entry = space.table.entries[place]
             prefetch(entry)  # for `remember`, which will write it
             if transposition_table.holds(space.table, place, frame.key):
@@ -145,7 +151,17 @@ class Aids(NamedTuple):
                     meter.guesses += entry.guessed
                     end_line(meter, ply)
                     return lower if lower >= beta else upper
+            if depth > 1:
+                self.look_ahead(game, meter, state, game.moves(state))
         return UNKNOWN
+
+    def look_ahead(self, game: Rules, meter: Meter, state: Any, moves: Iterable[int]) -> None:
+        """Start fetching the entries that these moves lead to, before `recall` waits for them."""
+        table = self.space.table
+        if game.moves_are_cheap() and meter.compiled and meter.table_probes > _PROBES_IN_CACHE:
+            for move in moves:
+                key = game.key(game.play(state, move))
+                prefetch(table.entries[transposition_table.slot(table, key)])
 
     def may_score_in_bulk(self, meter: Meter, ply: int, depth: int) -> bool:
         return False
@@ -160,23 +176,14 @@ class Aids(NamedTuple):
         moves: Iterable[int],
     ) -> Iterable[int]:
         """Decide the order that `move_at` will give. Returns one item for each move."""
-        space, frame = self.space, self.space.frames[ply]
-        frame.first, frame.side, frame.on_previous_line = 0, 0, ply < space.previous_length
-        if ply > 0:
-            parent = space.frames[ply - 1]
-            frame.first = parent.first + parent.count
-            frame.side = parent.side if game.moved_again(state) else 1 - parent.side
-            frame.on_previous_line &= parent.on_previous_line
-            frame.on_previous_line &= parent.move == space.previous_line[ply - 1]
-        arrange(game, evaluator, space, meter, state, ply, moves)
-        return range(frame.count)
+        arrange(game, evaluator, self.space, meter, state, ply, moves)
+        return range(self.space.frames[ply].count)
 
     def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
         frame = self.space.frames[ply]
-        if rank == frame.in_order:
-            sort_rest(self.space, ply)
-        frame.move, self.space.ply = self.space.candidates[frame.first + rank].move, ply
-        return int(frame.move)
+        move = pick(frame, rank)
+        frame.move, self.space.ply = move, ply
+        return move
 
     def note_best(self, ply: int, move: int) -> None:
         self.space.frames[ply].best_move = move
@@ -195,7 +202,7 @@ class Aids(NamedTuple):
             upper = stored if value < beta else 1.0 * INFINITY
             guessed = meter.guesses != frame.guesses
             transposition_table.store(
-                space.table, frame.key, depth, lower, upper, frame.best_move, guessed
+                space.table, frame.slot, frame.key, depth, lower, upper, frame.best_move, guessed
             )
 
 

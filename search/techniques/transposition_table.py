@@ -110,6 +110,7 @@ def answers_for(entry: Entry, depth: int) -> bool:
 @compilable
 def store(
     table: TranspositionTable,
+    place: int,
     key: int,
     depth: int,
     lower: float,
@@ -117,7 +118,7 @@ def store(
     move: int,
     guessed: bool,
 ) -> None:
-    place = slot(table, key)
+    """Write an entry at `place`, which is the slot of its key."""
     entry = table.entries[place]
     if holds(table, place, key):
         if move == NO_MOVE:

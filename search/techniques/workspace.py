@@ -15,21 +15,19 @@ class Frame(ctypes.Structure):
 
     _fields_ = (
         ("key", ctypes.c_int64),
+        ("slot", ctypes.c_int64),  # in the table
         ("alpha", ctypes.c_double),  # on entry
         ("guesses", ctypes.c_int64),  # the meter's count on entry
         ("move", ctypes.c_int64),  # the one being searched
         ("best_move", ctypes.c_int64),
         ("table_move", ctypes.c_int64),
+        ("previous_move", ctypes.c_int64),  # of the previous line, if the path has kept to that
         ("side", ctypes.c_int64),  # 0 for the root's
-        ("on_previous_line", ctypes.c_bool),
-        ("first", ctypes.c_int64),  # where its moves lie among the candidates
-        ("count", ctypes.c_int64),
-        ("in_order", ctypes.c_int64),  # so many of them are in their final places
+        ("count", ctypes.c_int64),  # of its moves
+        ("highest", ctypes.c_int64),  # of their standings
+        ("runner_up", ctypes.c_int64),  # the second highest, and later the last one picked
+        ("standings", ctypes.c_int64 * MAX_BRANCHING),  # the move with the highest is tried first
     )
-
-
-class Candidate(ctypes.Structure):
-    _fields_ = (("move", ctypes.c_int64), ("major", ctypes.c_double), ("minor", ctypes.c_double))
 
 
 class Techniques(Struct):
@@ -52,12 +50,13 @@ class Workspace(Struct):
         ("chance", ctypes.c_int64),  # a counter to hash
         ("ply", ctypes.c_int64),  # of the node being worked on
         ("table", TranspositionTable),
-        ("previous_length", ctypes.c_int64),
-        ("previous_line", ctypes.c_int64 * (MAX_DEPTH + 1)),
+        ("previous_line", ctypes.c_int64 * (MAX_DEPTH + 1)),  # it ends in NO_MOVE
         ("killers", ctypes.c_int64 * 2 * (MAX_DEPTH + 1)),
         ("history", ctypes.c_int64 * 2 * HISTORY_SLOTS),  # by move, and then by side
         ("frames", Frame * (MAX_DEPTH + 1)),
-        ("candidates", Candidate * (MAX_BRANCHING * (MAX_DEPTH + 1))),
+        # One node's moves are compared by these when their standings cannot say enough.
+        ("majors", ctypes.c_double * MAX_BRANCHING),
+        ("minors", ctypes.c_double * MAX_BRANCHING),
     )
 
 

@@ -34,7 +34,8 @@ def test_a_search_starts_with_nothing_of_the_last(start, stores):
     large, small = (transposition_table.reserve(space.table, size) for size in (1, 0.01))
     start(Aids(space), Techniques(table_size=large), line)
     for key in range(stores):
-        transposition_table.store(space.table, key, 1, 0.0, 0.0, 0, False)
+        place = transposition_table.slot(space.table, key)
+        transposition_table.store(space.table, place, key, 1, 0.0, 0.0, 0, False)
     space.killers[256][1] = space.history[48][1] = space.frames[0].best_move = 9
 
     techniques = Techniques(ordering=KILLERS | HISTORY, table_size=small, history_slots=49)
