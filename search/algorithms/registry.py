@@ -45,19 +45,21 @@ class Algorithm:
 
 ALGORITHMS = {
     "alphabeta": Algorithm(
-        kernel=Kernel(negamax.alphabeta, takes_window=True, unrolled_plies=4),
+        kernel=Kernel(
+            negamax.alphabeta, takes_window=True, unrolled_plies=4, has_plain_leaves=True
+        ),
         drive=_WITH_ASPIRATION,
         is_exact=True,
     ),
     "minimax": Algorithm(kernel=Kernel(negamax.minimax, unrolled_plies=3), is_exact=True),
     "pvs": Algorithm(
         # It calls itself twice, so each unrolled ply doubles its code.
-        kernel=Kernel(negamax.pvs, takes_window=True, unrolled_plies=1),
+        kernel=Kernel(negamax.pvs, takes_window=True, unrolled_plies=1, has_plain_leaves=True),
         drive=_WITH_ASPIRATION,
         is_exact=True,
     ),
     "mtdf": Algorithm(
-        kernel=Kernel(negamax.alphabeta, takes_window=True),
+        kernel=Kernel(negamax.alphabeta, takes_window=True, has_plain_leaves=True),
         drive=functools.partial(deepen, root_windows.mtdf),
         defaults={"table_mb": 16.0},
         is_exact=True,
