@@ -228,6 +228,37 @@ flip = _by_distance(lambda builder, bits, cell: builder.xor(bits, builder.shl(bi
 
 
 @intrinsic
+def is_one_word(_: Any, board: Any) -> Any:
+    answer = cgutils.true_bit if board.width == WORD else cgutils.false_bit
+    return types.boolean(board), lambda *_: answer
+
+
+@intrinsic
+def run_starts(_: Any, board: Any, step: Any, length: Any) -> Any:
+    """Work on a vector of words, since LLVM makes a wide shift of unknown distance in memory."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits, step, length = args
+        word, size = step.type, board.width // WORD
+        vector, lanes = ir.VectorType(word, size), ir.VectorType(cgutils.int32_t, size)
+        zeros = vector(None)
+        steps = builder.insert_element(zeros, step, word(0))
+        steps = builder.shuffle_vector(steps, zeros, lanes(None))
+        funnel_shift = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fshr.v{size}i{WORD}"
+        )
+        starts = cgutils.alloca_once_value(builder, builder.bitcast(bits, vector))
+        with cgutils.for_range(builder, builder.sub(length, word(1))):
+            words = builder.load(starts)
+            higher = builder.shuffle_vector(words, zeros, lanes(list(range(1, size + 1))))
+            shifted = builder.call(funnel_shift, [higher, words, steps])
+            builder.store(builder.and_(words, shifted), starts)
+        return builder.bitcast(builder.load(starts), bits.type)
+
+    return board(board, types.int64, types.int64), generate
+
+
+@intrinsic
 def next_words(_: Any, board: Any) -> Any:
     """Return all but the low word, which is nothing on a board of one word."""
 

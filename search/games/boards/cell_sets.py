@@ -54,6 +54,23 @@ def lowered(bits: int, distance: int) -> int:
     return bits >> distance
 
 
+@compiled_as(lambda bits, step, length: machine.run_starts(bits, step, length))
+def run_starts(bits: int, step: int, length: int) -> int:
+    """Return the lowest cell of each run of `length` cells of the set, `step` apart (under 64)."""
+    for _ in range(length - 1):
+        bits &= bits >> step
+    return bits
+
+
+@compiled_as(lambda bits: machine.is_one_word(bits))
+def is_one_word(bits: int) -> bool:
+    """Say whether the set fits 64 bits. Compiled, it asks that of the board, so it costs nothing.
+
+    Use it only to choose between two ways to the same answer.
+    """
+    return not bits >> 64
+
+
 @compiled_as(lambda bits, other: machine.add(bits, other))
 def carried(bits: int, other: int) -> int:
     """Add two sets as numbers. The sum must stay on the board."""

@@ -12,6 +12,8 @@ from search.jit.functions import compilable
 from search.validation import whole_number
 
 MAX_SIDE = 16
+#: Lines run along, up and on both diagonals. Each step is so many rows up and columns along.
+DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 Square = tuple[int, int]
 
@@ -53,15 +55,29 @@ class Board(NamedTuple):
     def set_of(self, squares: Iterable[Square]) -> Bitboard:
         return Bitboard.of((row * self.cols + col for row, col in squares), self.size)
 
+    def line_starts(self, length: int) -> list[list[Square]]:
+        """Return, for each direction, the squares from which a run of `length` cells fits."""
+        reach = length - 1
+        starts = [
+            [
+                (row, col)
+                for row, col in self.squares
+                if row + up * reach < self.rows and 0 <= col + along * reach < self.cols
+            ]
+            for up, along in DIRECTIONS
+        ]
+        # A run of one cell lies in all four directions, and counts once.
+        return starts if reach else [starts[0], [], [], []]
+
     def lines(self, length: int) -> list[Bitboard]:
-        """Return every straight run of `length` cells: along, up and on both diagonals."""
-        runs = (
+        """Return every straight run of `length` cells, in the order of their lowest cells."""
+        starts = list(map(set, self.line_starts(length)))
+        return [
             self.set_of((row + up * step, col + along * step) for step in range(length))
             for row, col in self.squares
-            for up, along in [(0, 1), (1, 0), (1, 1), (1, -1)]
-            if row + up * (length - 1) < self.rows and 0 <= col + along * (length - 1) < self.cols
-        )
-        return list(dict.fromkeys(runs))  # a run of one cell lies in all four directions
+            for (up, along), squares in zip(DIRECTIONS, starts, strict=True)
+            if (row, col) in squares
+        ]
 
 
 @compilable

@@ -5,10 +5,11 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from search.games.board_view import stone_on
-from search.games.boards.cell_sets import cells, count, folded, toggle
-from search.games.boards.geometry import Board, parries
+from search.games.boards.cell_sets import cells, count, folded, is_one_word, run_starts, toggle
+from search.games.boards.geometry import DIRECTIONS, Board, parries
 from search.games.contract import Game, evaluator, game_rules, zero
 from search.hashing import combined
+from search.jit.functions import kept_out_of_line
 from search.jit.lookup_tables import LookupTable
 from search.validation import whole_number
 from search.values import DRAW, LOSS
@@ -27,6 +28,9 @@ class Mnk(NamedTuple):
     line_count: int
     lines_by_cell: LookupTable[int]  # the lines through cell 0, then those through cell 1, ...
     first_line: LookupTable[int]  # where each cell's lines start in `lines_by_cell`
+    k: int
+    steps: LookupTable[int]  # for each of the four directions, from one cell of a line to the next
+    line_starts: LookupTable[int]  # for each direction, the set of its lines' lowest cells
 
     def moves(self, state: MnkState) -> Iterable[int]:
         return cells(state.free)
@@ -79,12 +83,25 @@ class Mnk(NamedTuple):
                 found |= missing
         return found & state.free
 
+    def lines_within(self, area: int) -> int:
+        """Count the lines that lie wholly in this set of cells."""
+        kept_out_of_line()
+        total = 0
+        for direction in range(len(DIRECTIONS)):
+            starts = run_starts(area, self.steps[direction], self.k)
+            total += count(starts & self.line_starts[direction])
+        return total
+
 
 @evaluator(scores=int)
 class OpenLines(NamedTuple):
     """It scores the lines that the mover can still complete, less those that the opponent can."""
 
     def score(self, game: Mnk, state: MnkState) -> int:
+        # A large board has too many lines to test one by one.
+        if not is_one_word(state.free):
+            own = game.lines_within(state.free | state.mover)
+            return own - game.lines_within(state.free | state.other)
         balance = 0
         for index in range(game.line_count):
             line = game.lines[index]
@@ -95,7 +112,8 @@ class OpenLines(NamedTuple):
 def mnk(rows: int = 4, cols: int = 4, k: int = 3) -> Game:
     """Stones are placed in turn, and the first side with k in a row wins."""
     board = Board.checked(rows, cols)
-    lines = board.lines(whole_number("game.k", k, 1, max(board)))
+    k = whole_number("game.k", k, 1, max(board))
+    lines = board.lines(k)
     through = [[line for line in lines if line >> cell & 1] for cell in range(board.size)]
     nowhere = board.set_of([])
     return Game(
@@ -104,6 +122,9 @@ def mnk(rows: int = 4, cols: int = 4, k: int = 3) -> Game:
             line_count=len(lines),
             lines_by_cell=LookupTable(chain.from_iterable(through)),
             first_line=LookupTable(accumulate(map(len, through), initial=0)),
+            k=k,
+            steps=LookupTable(up * board.cols + along for up, along in DIRECTIONS),
+            line_starts=LookupTable(map(board.set_of, board.line_starts(k))),
         ),
         start=MnkState(board.set_of(board.squares), nowhere, nowhere, False),
         notation=board.notation,
