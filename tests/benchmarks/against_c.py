@@ -12,17 +12,19 @@ from search import Agent, make_game
 
 ISOLATION_POSITIONS = ["d4c3", "a1g7", "b2e5", "c5d2"]
 ROUNDS = 31
+ENTRY_BYTES = 32  # plylab's; the C has as many entries, of half the size
 IMPROVED = """
 def score(game, state):
     return game.mobility(state, state.mover) - game.mobility(state, state.other)
 """
 
 
-def built(name, folder):
-    library, source = Path(folder) / f"{name}.so", Path(__file__).with_name(f"{name}.c")
-    flags = ["-O3", "-march=native", "-shared", "-fPIC"]
+def built(name, folder, entry="search", macros=()):
+    library = Path(folder) / f"{'_'.join([name, *macros])}.so"
+    source = Path(__file__).with_name(f"{name}.c")
+    flags = ["-O3", "-march=native", "-shared", "-fPIC", *(f"-D{macro}" for macro in macros)]
     subprocess.run([os.environ.get("CC", "cc"), *flags, source, "-o", library], check=True)
-    function = ctypes.CDLL(str(library)).search
+    function = getattr(ctypes.CDLL(str(library)), entry)
     function.restype = ctypes.c_int64
     return function
 
@@ -36,14 +38,14 @@ def searching(agent, game):
     return search
 
 
-def race(ours, theirs, positions):
+def race(ours, theirs, positions, rounds=ROUNDS):
     """Each takes a position, and returns its nodes and value."""
     for position in positions:  # this also compiles
         require(ours(position) == theirs(position), f"the trees differ at {position!r}")
     return in_turns(
         lambda: sum(ours(position)[0] for position in positions),
         lambda: sum(theirs(position)[0] for position in positions),
-        ROUNDS,
+        rounds,
     )
 
 
@@ -76,3 +78,25 @@ def measure():
         )
         medians = race(plugin, own, ISOLATION_POSITIONS)
         yield compared("`improved` as a plug-in; built in", "nodes/s", medians, 0.9)
+
+
+def with_techniques():
+    """The C is compiled anew for each row, with only the techniques of that row."""
+    isolation, depth = make_game("isolation"), 20
+    rows = [
+        (f"Deepening to {depth}, Isolation 7x7, `killers+static`; C", "killers+static", 0),
+        ("The same with a 16 MB table and its move; C", "table+killers+static", 16),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        for work, ordering, table_mb in rows:
+            deepen = built(
+                "isolation_ordered", folder, "deepen", ["WITH_TABLE"] if table_mb else []
+            )
+
+            def in_c(position, deepen=deepen, entries=table_mb * 2**20 // ENTRY_BYTES):
+                value, moves = ctypes.c_int(), isolation.position(position).moves
+                return deepen(entries, *moves, depth, ctypes.byref(value)), value.value
+
+            agent = Agent(depth=depth, deepening=True, ordering=ordering, table_mb=table_mb)
+            medians = race(searching(agent, isolation), in_c, ISOLATION_POSITIONS)
+            yield compared(work, "nodes/s", medians, 1.0)

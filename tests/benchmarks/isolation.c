@@ -5,7 +5,7 @@
 
 #define SIDE 7
 #define CELLS (SIDE * SIDE)
-#define WIN 1000000
+#define WIN 10000
 
 static uint64_t jumps[CELLS];
 static int64_t nodes;
@@ -44,16 +44,21 @@ static int alphabeta(uint64_t free, int mover, int other, int ply, int depth, in
     return best;
 }
 
-/* Search after one move by each side. Returns the nodes visited, and stores the value. */
-int64_t search(int prune, int first_move, int second_move, int depth, int *value) {
+/* Make ready for a search, and return the cells that are free after these two moves. */
+static uint64_t set_up(int first_move, int second_move) {
     for (int from = 0; from < CELLS; from++) {
         jumps[from] = 0;
         for (int to = 0; to < CELLS; to++)
             if (abs((from / SIDE - to / SIDE) * (from % SIDE - to % SIDE)) == 2)
                 jumps[from] |= 1ULL << to;
     }
-    uint64_t free = ((1ULL << CELLS) - 1) ^ (1ULL << first_move) ^ (1ULL << second_move);
     nodes = 0;
+    return ((1ULL << CELLS) - 1) ^ (1ULL << first_move) ^ (1ULL << second_move);
+}
+
+/* Search after one move by each side. Returns the nodes visited, and stores the value. */
+int64_t search(int prune, int first_move, int second_move, int depth, int *value) {
+    uint64_t free = set_up(first_move, second_move);
     *value = prune ? alphabeta(free, first_move, second_move, 0, depth, -2 * WIN, 2 * WIN)
                    : minimax(free, first_move, second_move, 0, depth);
     return nodes;

@@ -11,6 +11,7 @@ import against_c
 import against_python
 import against_solver
 import classic_games
+import gomoku
 import sweeps
 import waits
 
@@ -19,6 +20,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     groups = {
         "c": against_c.measure,
+        "techniques": against_c.with_techniques,
+        "gomoku": gomoku.measure,
         "python": against_python.measure,
         "solver": lambda: against_solver.measure(arguments.pons),
         "rules": classic_games.rules,
