@@ -113,8 +113,12 @@ class _MethodLookup(AttributeTemplate):  # type: ignore[misc]
         return types.BoundFunction(BoundCall, owner)
 
 
-def _giving_caller(*attributes: str) -> Callable[..., Any]:
-    """Define an intrinsic that gives the function in which it stands these LLVM attributes."""
+def _giving_caller(*attributes: str) -> Callable[[Function], Function]:
+    """Compile a call of this function as LLVM attributes of the function in which it stands.
+
+    An overload with `inline="always"` would not do. After one, Numba drops the caller's writes to
+    any array that is a struct's field, as dead code.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.function.attributes.discard("alwaysinline")
@@ -122,19 +126,19 @@ def _giving_caller(*attributes: str) -> Callable[..., Any]:
             builder.function.attributes.add(attribute)
         return context.get_dummy_value()
 
-    return intrinsic(lambda _: (types.none(), generate))
+    def register(function: Function) -> Function:
+        extending.type_callable(function)(lambda context: lambda: types.none)
+        extending.lower_builtin(function)(generate)
+        return function
+
+    return register
 
 
-_mark_cold, _mark_out_of_line = _giving_caller("noinline", "cold"), _giving_caller("noinline")
-
-
+@_giving_caller("noinline")
 def kept_out_of_line() -> None:
     """Keep the calling function out of line, where it does not crowd its caller's registers."""
 
 
+@_giving_caller("noinline", "cold")
 def rarely_called() -> None:
     """Do the same, and have the compiler favour the paths that do not call it."""
-
-
-extending.overload(kept_out_of_line, inline="always")(lambda: lambda: _mark_out_of_line())
-extending.overload(rarely_called, inline="always")(lambda: lambda: _mark_cold())
