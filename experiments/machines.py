@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from search.jit.kernels import source_hash
+from search.jit.kernel_cache import source_hash
 from search.runtime.clock_faults import cpu_tick_ms
 
 #: With `search`, the modules that decide what a trial's rows are.
