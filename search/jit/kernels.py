@@ -1,9 +1,7 @@
 """Compile a recursive algorithm for one game and evaluator, and keep it on disk."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
@@ -11,22 +9,11 @@ import numba
 
 from search.jit.bitboards import Bitboard
 from search.jit.functions import compilable, rarely_called
-from search.jit.kernel_cache import KernelCache
+from search.jit.kernel_cache import CacheFile, KernelCache, refuse_if_only_from_disk
 from search.jit.lookup_tables import LookupTable
 from search.jit.structs import Struct
 
 _types_by_shape: dict[Any, tuple[Any, ...]] = {}
-
-
-@cache
-def source_hash() -> str:
-    """Return a hash of all the source in `search`."""
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256()
-    for path in sorted(package.rglob("*.py")):
-        digest.update(path.relative_to(package).as_posix().encode())
-        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:16]
 
 
 def argument_types(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -54,6 +41,7 @@ def compile_kernel(
     signature: Any,
     *,
     cached: bool = True,
+    fingerprint: str | None = None,
     allocates: bool = False,
     unrolled: int = 0,
     wraps: tuple[Callable[[Any], Any], ...] = (),
@@ -62,7 +50,8 @@ def compile_kernel(
 
     Reference counting is slow, so it is on only for a game that `allocates` lists of moves.
     The last `unrolled` plies become nested loops, with no calls. Or else its calls of itself go
-    through the `wraps`, the innermost first.
+    through the `wraps`, the innermost first. A `fingerprint` stands for the signature on disk,
+    where the names of its types do not say all that the code depends on.
     """
     kernel = recursing_through(
         algorithm, numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True)
@@ -76,11 +65,14 @@ def compile_kernel(
         kernel.py_func.__globals__[algorithm.__name__] = _calls_or_loops(
             kernel, algorithm, unrolled, len(signature.args)
         )
-    if cached:
-        kernel._cache = KernelCache(
-            source_hash(), (algorithm.__name__, unrolled, *(wrap.__name__ for wrap in wraps))
-        )
-    return cast(Callable[..., Any], kernel.compile(signature))
+    if not cached:
+        refuse_if_only_from_disk()
+        return cast(Callable[..., Any], kernel.compile(signature))
+    build = (algorithm.__name__, allocates, unrolled, *(wrap.__name__ for wrap in wraps))
+    file = CacheFile((build, fingerprint or str(signature)), ".kernel")
+    kernel._cache = KernelCache(file)
+    with file.made_once():
+        return cast(Callable[..., Any], kernel.compile(signature))
 
 
 def _calls_or_loops(kernel: Any, algorithm: Callable[..., Any], plies: int, arguments: int) -> Any:

@@ -1,4 +1,4 @@
-"""This module compiles a kernel around plug-ins. It caches nothing on disk, so nothing is stale."""
+"""This module compiles a kernel around plug-ins. It is kept on disk under their fingerprint."""
 
 import re
 import warnings
@@ -14,6 +14,7 @@ from search.hashing import scramble
 from search.jit.kernels import argument_types, compile_kernel
 from search.plugins.adapters import PluginEvaluator, PluginRules
 from search.plugins.compilable_copies import NotCompilable, compilable_evaluator, compilable_rules
+from search.plugins.fingerprints import fingerprint
 from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
@@ -107,13 +108,15 @@ def _kernel(
 def _kernel_or_reason(
     algorithm: Any, signature: Any, allocates: bool, unrolled: int, wraps: tuple[Any, ...]
 ) -> Any:
+    known_as = fingerprint(signature)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return compile_kernel(
                 algorithm,
                 signature,
-                cached=False,
+                cached=known_as is not None,
+                fingerprint=known_as,
                 allocates=allocates,
                 unrolled=unrolled,
                 wraps=wraps,

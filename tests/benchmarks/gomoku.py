@@ -1,4 +1,4 @@
-"""`open_lines` on Gomoku, beside the plain way to the same scores, which tests each line in turn."""
+"""`open_lines` on Gomoku, beside the plain way to the same scores: testing each line."""
 
 import dataclasses
 from typing import NamedTuple

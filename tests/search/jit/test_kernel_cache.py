@@ -1,8 +1,12 @@
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
+
+from experiments.execution.watchdog import watching
+from search.jit import kernel_cache
 
 SEARCH = """
 import resource, signal, sys
@@ -41,3 +45,131 @@ def test_a_full_or_damaged_cache_costs_only_a_compile(tmp_path):
         assert file.read_bytes() != damaged
     interpreted = search(tmp_path, NUMBA_DISABLE_JIT="1")
     assert interpreted == answer.replace("None", "NUMBA_DISABLE_JIT is set")
+
+
+EVALUATOR = """
+import os
+import numpy as np
+import weights
+
+BONUS = np.array([int(os.environ["BONUS"])])
+
+def moves(game, state):
+    return weights.MOVE * game.mobility(state, state.mover)
+
+def score(game, state):
+    return moves(game, state) + BONUS[0]
+"""
+WEIGHTS = "import os\nMOVE = int(os.environ['MOVE'])"
+GAME = """
+import os
+
+MOST = int(os.environ["MOVE"])
+
+class Nim:
+    def start(self):
+        return 6
+    def moves(self, state):
+        return list(range(1, min(MOST, state) + 1))
+    def play(self, state, move):
+        return state - move
+    def is_over(self, state):
+        return state == 0
+    def result(self, state):
+        return -1
+"""
+WITH_PLUGINS = """
+import os, sys
+from search import Agent, make_game
+from search.jit.kernel_cache import NotOnDisk, only_from_disk
+from search.plugins.sources import reload_data
+
+def search():
+    if sys.argv[1] == "game":
+        result = Agent(depth=6, ordering="killers").search(make_game("nim.py:Nim"))
+        return result.outcome, result.compiled
+    agent = Agent(depth=1, evaluator="mine.py:score", ordering="killers")
+    result = agent.search(make_game("isolation"), "a1g7")
+    return result.value, result.compiled
+
+for data in sys.argv[2:]:
+    os.environ["MOVE"], os.environ["BONUS"] = data.split(",")
+    reload_data()
+    try:
+        with only_from_disk():
+            print("loaded", *search())
+    except NotOnDisk:
+        print("compiled", *search())
+"""
+
+
+@pytest.fixture
+def with_plugins(tmp_path):
+    for name, text in [("mine.py", EVALUATOR), ("weights.py", WEIGHTS), ("nim.py", GAME)]:
+        (tmp_path / name).write_text(text)
+
+    def run(*words):
+        environment = os.environ | {"PLYLAB_CACHE": str(tmp_path / "cache")}
+        command = [sys.executable, "-B", "-c", WITH_PLUGINS, *words]
+        output = subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)
+        return output.splitlines()
+
+    return run
+
+
+@pytest.mark.slow
+def test_an_evaluator_is_loaded_only_for_the_data_that_it_was_compiled_with(with_plugins):
+    assert with_plugins("evaluator", "1,0") == ["compiled -2.0 True"]
+    assert with_plugins("evaluator", "3,0") == ["compiled -6.0 True"]
+    # The first two came from different processes, and come back in other generations.
+    assert with_plugins("evaluator", "3,0", "1,0", "1,5", "1,5", "3,0") == [
+        "loaded -6.0 True",
+        "loaded -2.0 True",
+        "compiled -7.0 True",
+        "loaded -7.0 True",
+        "loaded -6.0 True",
+    ]
+
+
+@pytest.mark.slow
+def test_a_game_is_loaded_only_for_the_data_that_it_was_compiled_with(with_plugins):
+    assert with_plugins("game", "2,0") == ["compiled loss True"]
+    assert with_plugins("game", "3,0", "2,0") == ["compiled win True", "loaded loss True"]
+
+
+HOLDING = """
+import sys
+from search.jit.kernel_cache import CacheFile
+file = CacheFile("question", ".answer")
+with file.made_once():
+    print("held", flush=True)
+    sys.stdin.readline()
+    file.write(bytes([True]))
+"""
+
+
+@pytest.fixture
+def holder(tmp_path, monkeypatch):
+    """Another process, which is making a file until it is sent a line."""
+    monkeypatch.setenv("PLYLAB_CACHE", str(tmp_path))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", HOLDING], **pipes) as process:
+        assert process.stdout.readline() == b"held\n"
+        yield process
+        process.kill()
+
+
+def test_a_second_process_waits_for_the_first_and_is_not_taken_to_hang(holder):
+    threading.Timer(1.0, holder.stdin.close).start()
+    with watching(lambda: 0, seconds=0.2, expendable=False):
+        assert kernel_cache.remembered("question", lambda: False)
+
+
+def test_a_process_that_dies_holds_nobody_up(holder):
+    threading.Timer(0.2, holder.kill).start()
+    assert not kernel_cache.remembered("question", lambda: False)
+
+
+def test_a_process_that_is_stuck_is_waited_for_only_so_long(holder, monkeypatch):
+    monkeypatch.setattr(kernel_cache, "_LONGEST_WAIT_SECONDS", 0.1)
+    assert not kernel_cache.remembered("question", lambda: False)
