@@ -3,9 +3,8 @@
 import collections
 import inspect
 import warnings
-from collections.abc import Iterator
-from functools import cache
-from types import CodeType, FunctionType, ModuleType
+from functools import cache, partial
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numba
@@ -15,9 +14,11 @@ from numba.core import errors, registry
 from search.games import contract
 from search.games.state_keys import is_plain, state_key
 from search.jit.functions import callable_as_method, compilable, compiled_as
+from search.jit.kernel_cache import refuse_if_only_from_disk, remembered
 from search.jit.kernels import argument_types
 from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
 from search.plugins.checked_arithmetic import ExactCompiler
+from search.plugins.fingerprints import fingerprint, names_in
 from search.plugins.sources import is_users
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
 
@@ -65,6 +66,14 @@ def compilable_evaluator(
 @cache
 def _gives_integers(function: FunctionType, arguments: Any) -> bool:
     """Say whether it returns only integers, so that the search can work in them."""
+    ask = partial(_is_typed_as_integer, function, arguments)
+    if known_as := fingerprint((_compilable_copy(function), arguments)):
+        return remembered(("gives integers", known_as), ask)
+    refuse_if_only_from_disk()
+    return ask()
+
+
+def _is_typed_as_integer(function: FunctionType, arguments: Any) -> bool:
     context = registry.cpu_target.typing_context
     try:
         with warnings.catch_warnings():
@@ -108,7 +117,7 @@ def _compilable_copy(thing: Any) -> Any:
             names, originals = dict(thing.__globals__), thing.__globals__
             _copies[thing] = _positional_copy(thing, names)
             compiled_as(_copies[thing], _OPTIONS)(_copies[thing])
-            used = [name for name in _names_in(thing.__code__) if name in originals]
+            used = [name for name in names_in(thing.__code__) if name in originals]
         names.update({name: _compilable_copy(originals[name]) for name in used})
     return _copies[thing]
 
@@ -118,13 +127,6 @@ def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionT
     defaults = None if code.co_kwonlyargcount else function.__defaults__
     code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
     return FunctionType(code, names, function.__name__, defaults, function.__closure__)
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
 
 
 @cache
