@@ -1,7 +1,7 @@
 """The sooner the best move is tried, the more alpha-beta prunes. This module orders the moves.
 
 Each move gets a standing, which is one integer, and the highest is tried first. From the top, its
-bits are the move's tier, its priority, its place in natural order to break ties, and the move.
+bits are the move's tier, its history, its priority, and its place in natural order, to break ties.
 Nothing is sorted: most nodes cut off early, so each move is picked only when its turn comes.
 """
 
@@ -25,11 +25,10 @@ PREVIOUS, TABLE, KILLERS, EVALUATOR, HISTORY, STATIC, SHUFFLED = (1 << bit for b
 _SECOND_KILLER, _FIRST_KILLER, _URGENT, _TABLE_MOVE, _PREVIOUS_MOVE = 1, 2, 3, 4, 5
 #: Where values are added to them, the tiers are worth these, which lie further apart than any.
 _WORTH_OF_TIER = (0.0, 1e16, 2e16, 2.5e16, 3e16, 4e16)
-_TIER_SHIFT, _PRIORITY_SHIFT, _PLACE_SHIFT = 60, 41, 31
-_MOVE_BITS = 2**_PLACE_SHIFT - 1
-_PLACE_AND_MOVE_BITS = 2**_PRIORITY_SHIFT - 1
-_FIRST_PLACE = _PLACE_AND_MOVE_BITS - _MOVE_BITS
-_PRIORITY_BITS = 2 ** (_TIER_SHIFT - _PRIORITY_SHIFT) - 1
+_TIER_SHIFT, _HISTORY_SHIFT, _PRIORITY_SHIFT = 60, 29, 10
+_HISTORY_BITS = 2 ** (_TIER_SHIFT - _HISTORY_SHIFT) - 1
+_PRIORITY_BITS = 2 ** (_HISTORY_SHIFT - _PRIORITY_SHIFT) - 1
+_PLACE_BITS = 2**_PRIORITY_SHIFT - 1  # they count down, so that the earlier move is the higher
 _ZERO_PRIORITY = _PRIORITY_BITS // 2
 _MAX_PRIORITY = 2.0**20
 _KILLERS_BYTES = Workspace.killers.size
@@ -93,32 +92,35 @@ def arrange(
     table_move = frame.table_move if flags & TABLE else NO_MOVE
     first_killer = space.killers[ply][0] if flags & KILLERS else NO_MOVE
     second_killer = space.killers[ply][1] if flags & KILLERS else NO_MOVE
+    if space.ordering & (PREVIOUS | HISTORY):
+        _follow_path(game, space, state, ply)
 
-    count, highest, runner_up, priorities_fit = 0, 0, 0, True
+    count, highest, runner_up, all_fits = 0, 0, 0, True
     for move in moves:
         move = move if ply else meter.root_moves[count]
         tier = _SECOND_KILLER if move == second_killer else 0
         tier = _FIRST_KILLER if move == first_killer else tier
-        priority = _ZERO_PRIORITY
+        standing = _PLACE_BITS - count
         if flags & STATIC:
             tier = _URGENT if game.is_urgent(state, move) else tier
             exact_priority = game.priority(state, move)
             priority = (_ZERO_PRIORITY + int(exact_priority)) & _PRIORITY_BITS
-            priorities_fit &= priority - _ZERO_PRIORITY == exact_priority
-        tier = _TABLE_MOVE if move == table_move else tier
+            all_fits &= priority - _ZERO_PRIORITY == exact_priority
+            standing += priority << _PRIORITY_SHIFT
+        if flags & HISTORY and tier != _URGENT:
+            history = space.history[move % HISTORY_SLOTS][frame.side]
+            all_fits &= history <= _HISTORY_BITS
+            standing += (history & _HISTORY_BITS) << _HISTORY_SHIFT
+        standing += (_TABLE_MOVE if move == table_move else tier) << _TIER_SHIFT
 
-        standing = (tier << _TIER_SHIFT) + (priority << _PRIORITY_SHIFT)
-        standing += _FIRST_PLACE - (count << _PLACE_SHIFT) + move
-        frame.standings[count] = standing
+        frame.moves[count], frame.standings[count] = move, standing
         highest, runner_up = max(highest, standing), max(runner_up, min(highest, standing))
         count += 1
     frame.count, frame.highest, frame.runner_up = count, highest, runner_up
 
-    if space.ordering & (PREVIOUS | HISTORY):
-        _follow_path(game, space, state, ply)
     is_on_line = flags & PREVIOUS and frame.previous_move != NO_MOVE
-    if is_on_line or flags & (EVALUATOR | HISTORY | SHUFFLED) or not priorities_fit:
-        _rank_by_all(game, evaluator, space, meter, state, ply, priorities_fit)
+    if is_on_line or flags & (EVALUATOR | SHUFFLED) or not all_fits:
+        _rank_by_all(game, evaluator, space, meter, state, ply)
 
 
 @compilable
@@ -126,7 +128,8 @@ def pick(frame: Frame, rank: int) -> int:
     """Return the move of this rank. Ranks must be asked for in turn, from 0."""
     if rank > 1:
         _find_next(frame)
-    return int((frame.highest if rank == 0 else frame.runner_up) & _MOVE_BITS)
+    standing = frame.highest if rank == 0 else frame.runner_up
+    return int(frame.moves[~standing & _PLACE_BITS])
 
 
 @compilable
@@ -149,28 +152,21 @@ def _follow_path(game: Rules, space: Workspace, state: Any, ply: int) -> None:
 
 @compilable
 def _rank_by_all(
-    game: Rules,
-    evaluator: Evaluator,
-    space: Workspace,
-    meter: Meter,
-    state: Any,
-    ply: int,
-    priorities_fit: bool,
+    game: Rules, evaluator: Evaluator, space: Workspace, meter: Meter, state: Any, ply: int
 ) -> None:
     """Weigh what a standing has no room for, and make it the number of moves that its own beats."""
     kept_out_of_line()
     frame, majors, minors = space.frames[ply], space.majors, space.minors
     flags, count = space.ordering if ply else space.root_ordering, frame.count
     for place in range(count):
-        standing = frame.standings[place]
-        tier, move = standing >> _TIER_SHIFT, standing & _MOVE_BITS
+        tier, move = frame.standings[place] >> _TIER_SHIFT, frame.moves[place]
         if flags & PREVIOUS and move == frame.previous_move:
             tier = _PREVIOUS_MOVE
         major = _WORTH_OF_TIER[tier]
         if flags & EVALUATOR:
             major += _shallow_value(game, evaluator, meter, game.play(state, move), ply + 1)
-        minor = 1.0 * ((standing >> _PRIORITY_SHIFT & _PRIORITY_BITS) - _ZERO_PRIORITY)
-        if not priorities_fit:
+        minor = 0.0
+        if flags & STATIC:
             minor = min(max(game.priority(state, move), -_MAX_PRIORITY), _MAX_PRIORITY)
         if flags & HISTORY and tier != _URGENT:
             minor += 2 * _MAX_PRIORITY * space.history[move % HISTORY_SLOTS][frame.side]
@@ -184,7 +180,7 @@ def _rank_by_all(
         major, minor, beaten = majors[place], minors[place], 0
         for other in range(count):
             beaten += (majors[other] < major) | ((majors[other] == major) & (minors[other] < minor))
-        standing = (beaten << _PRIORITY_SHIFT) + (frame.standings[place] & _PLACE_AND_MOVE_BITS)
+        standing = (beaten << _PRIORITY_SHIFT) + _PLACE_BITS - place
         frame.standings[place] = standing
         highest, runner_up = max(highest, standing), max(runner_up, min(highest, standing))
     frame.highest, frame.runner_up = highest, runner_up

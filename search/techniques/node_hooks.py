@@ -151,7 +151,7 @@ class Aids(NamedTuple):
                     meter.guesses += entry.guessed
                     end_line(meter, ply)
                     return lower if lower >= beta else upper
-            if depth > 1:
+            if depth > 1 and game.moves_are_cheap():
                 self.look_ahead(game, meter, state, game.moves(state))
         return UNKNOWN
 
