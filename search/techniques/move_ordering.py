@@ -1,7 +1,8 @@
 """The sooner the best move is tried, the more alpha-beta prunes. This module orders the moves.
 
 Each move gets a standing, which is one integer, and the highest is tried first. From the top, its
-bits are the move's tier, its history, its priority, and its place in natural order, to break ties.
+bits are the move's tier, its priority, its place in natural order to break ties, and the move.
+Under history ordering the move is kept apart, which makes room for its history below the tier.
 Nothing is sorted: most nodes cut off early, so each move is picked only when its turn comes.
 """
 
@@ -25,10 +26,14 @@ PREVIOUS, TABLE, KILLERS, EVALUATOR, HISTORY, STATIC, SHUFFLED = (1 << bit for b
 _SECOND_KILLER, _FIRST_KILLER, _URGENT, _TABLE_MOVE, _PREVIOUS_MOVE = 1, 2, 3, 4, 5
 #: Where values are added to them, the tiers are worth these, which lie further apart than any.
 _WORTH_OF_TIER = (0.0, 1e16, 2e16, 2.5e16, 3e16, 4e16)
-_TIER_SHIFT, _HISTORY_SHIFT, _PRIORITY_SHIFT = 60, 29, 10
-_HISTORY_BITS = 2 ** (_TIER_SHIFT - _HISTORY_SHIFT) - 1
-_PRIORITY_BITS = 2 ** (_HISTORY_SHIFT - _PRIORITY_SHIFT) - 1
-_PLACE_BITS = 2**_PRIORITY_SHIFT - 1  # they count down, so that the earlier move is the higher
+_TIER_SHIFT, _PRIORITY_SHIFT, _PLACE_SHIFT = 60, 41, 31
+_MOVE_BITS = 2**_PLACE_SHIFT - 1
+_PLACE_AND_MOVE_BITS = 2**_PRIORITY_SHIFT - 1
+_FIRST_PLACE = _PLACE_AND_MOVE_BITS - _MOVE_BITS
+_PRIORITY_BITS = 2 ** (_TIER_SHIFT - _PRIORITY_SHIFT) - 1
+_HISTORY_SHIFT = _TIER_SHIFT - _PLACE_SHIFT
+_HISTORY_BITS = _MOVE_BITS
+_PLACE_BITS = _FIRST_PLACE >> _PLACE_SHIFT  # they count down, so that the earlier move is higher
 _ZERO_PRIORITY = _PRIORITY_BITS // 2
 _MAX_PRIORITY = 2.0**20
 _KILLERS_BYTES = Workspace.killers.size
@@ -92,44 +97,68 @@ def arrange(
     table_move = frame.table_move if flags & TABLE else NO_MOVE
     first_killer = space.killers[ply][0] if flags & KILLERS else NO_MOVE
     second_killer = space.killers[ply][1] if flags & KILLERS else NO_MOVE
-    if space.ordering & (PREVIOUS | HISTORY):
-        _follow_path(game, space, state, ply)
 
     count, highest, runner_up, all_fits = 0, 0, 0, True
     for move in moves:
         move = move if ply else meter.root_moves[count]
         tier = _SECOND_KILLER if move == second_killer else 0
         tier = _FIRST_KILLER if move == first_killer else tier
-        standing = _PLACE_BITS - count
+        priority = _ZERO_PRIORITY
         if flags & STATIC:
             tier = _URGENT if game.is_urgent(state, move) else tier
             exact_priority = game.priority(state, move)
             priority = (_ZERO_PRIORITY + int(exact_priority)) & _PRIORITY_BITS
             all_fits &= priority - _ZERO_PRIORITY == exact_priority
-            standing += priority << _PRIORITY_SHIFT
-        if flags & HISTORY and tier != _URGENT:
-            history = space.history[move % HISTORY_SLOTS][frame.side]
-            all_fits &= history <= _HISTORY_BITS
-            standing += (history & _HISTORY_BITS) << _HISTORY_SHIFT
-        standing += (_TABLE_MOVE if move == table_move else tier) << _TIER_SHIFT
+        tier = _TABLE_MOVE if move == table_move else tier
 
-        frame.moves[count], frame.standings[count] = move, standing
+        standing = (tier << _TIER_SHIFT) + (priority << _PRIORITY_SHIFT)
+        standing += _FIRST_PLACE - (count << _PLACE_SHIFT) + move
+        frame.standings[count] = standing
         highest, runner_up = max(highest, standing), max(runner_up, min(highest, standing))
         count += 1
     frame.count, frame.highest, frame.runner_up = count, highest, runner_up
 
+    if space.ordering & (PREVIOUS | HISTORY):
+        _follow_path(game, space, state, ply)
+        if space.ordering & HISTORY:
+            all_fits &= _add_history(space, frame, flags)
     is_on_line = flags & PREVIOUS and frame.previous_move != NO_MOVE
     if is_on_line or flags & (EVALUATOR | SHUFFLED) or not all_fits:
         _rank_by_all(game, evaluator, space, meter, state, ply)
 
 
 @compilable
-def pick(frame: Frame, rank: int) -> int:
+def pick(space: Workspace, frame: Frame, rank: int) -> int:
     """Return the move of this rank. Ranks must be asked for in turn, from 0."""
     if rank > 1:
         _find_next(frame)
-    standing = frame.highest if rank == 0 else frame.runner_up
-    return int(frame.moves[~standing & _PLACE_BITS])
+    return _move_of(space, frame, frame.highest if rank == 0 else frame.runner_up)
+
+
+@compilable
+def _move_of(space: Workspace, frame: Frame, standing: int) -> int:
+    if space.ordering & HISTORY:
+        return int(frame.moves[~standing & _PLACE_BITS])
+    return standing & _MOVE_BITS
+
+
+@compilable
+def _add_history(space: Workspace, frame: Frame, flags: int) -> bool:
+    """Trade each standing's move for that move's history, and say whether all had room."""
+    kept_out_of_line()
+    side, highest, runner_up, bits_used = frame.side, 0, 0, 0
+    for place in range(frame.count):
+        standing = frame.standings[place]
+        tier, move = standing >> _TIER_SHIFT, standing & _MOVE_BITS
+        counts = (flags & HISTORY != 0) & (tier != _URGENT)
+        history = counts * space.history[move % HISTORY_SLOTS][side]
+        bits_used |= history
+        standing = (standing - (tier << _TIER_SHIFT)) >> _PLACE_SHIFT
+        standing += (tier << _TIER_SHIFT) + ((history & _HISTORY_BITS) << _HISTORY_SHIFT)
+        frame.moves[place], frame.standings[place] = move, standing
+        highest, runner_up = max(highest, standing), max(runner_up, min(highest, standing))
+    frame.highest, frame.runner_up = highest, runner_up
+    return bits_used <= _HISTORY_BITS
 
 
 @compilable
@@ -159,7 +188,8 @@ def _rank_by_all(
     frame, majors, minors = space.frames[ply], space.majors, space.minors
     flags, count = space.ordering if ply else space.root_ordering, frame.count
     for place in range(count):
-        tier, move = frame.standings[place] >> _TIER_SHIFT, frame.moves[place]
+        standing = frame.standings[place]
+        tier, move = standing >> _TIER_SHIFT, _move_of(space, frame, standing)
         if flags & PREVIOUS and move == frame.previous_move:
             tier = _PREVIOUS_MOVE
         major = _WORTH_OF_TIER[tier]
@@ -176,11 +206,12 @@ def _rank_by_all(
         majors[place], minors[place] = major, minor
 
     highest = runner_up = 0
+    bits_kept = _PLACE_BITS if space.ordering & HISTORY else _PLACE_AND_MOVE_BITS
     for place in range(count):
         major, minor, beaten = majors[place], minors[place], 0
         for other in range(count):
             beaten += (majors[other] < major) | ((majors[other] == major) & (minors[other] < minor))
-        standing = (beaten << _PRIORITY_SHIFT) + _PLACE_BITS - place
+        standing = (beaten << _PRIORITY_SHIFT) + (frame.standings[place] & bits_kept)
         frame.standings[place] = standing
         highest, runner_up = max(highest, standing), max(runner_up, min(highest, standing))
     frame.highest, frame.runner_up = highest, runner_up

@@ -181,7 +181,7 @@ class Aids(NamedTuple):
 
     def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
         frame = self.space.frames[ply]
-        move = pick(frame, rank)
+        move = pick(self.space, frame, rank)
         frame.move, self.space.ply = move, ply
         return move
 

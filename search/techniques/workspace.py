@@ -27,7 +27,7 @@ class Frame(ctypes.Structure):
         ("highest", ctypes.c_int64),  # of their standings
         ("runner_up", ctypes.c_int64),  # the second highest, and later the last one picked
         ("standings", ctypes.c_int64 * MAX_BRANCHING),  # the move with the highest is tried first
-        ("moves", ctypes.c_int32 * MAX_BRANCHING),  # in natural order, as the standings are
+        ("moves", ctypes.c_int32 * MAX_BRANCHING),  # in natural order, under history ordering
     )
 
 

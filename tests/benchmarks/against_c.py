@@ -11,7 +11,7 @@ from measuring import compared, in_turns, require
 from search import Agent, make_game
 
 ISOLATION_POSITIONS = ["d4c3", "a1g7", "b2e5", "c5d2"]
-ROUNDS = 31
+ROUNDS, LONG_ROUNDS = 31, 11
 ENTRY_BYTES = 32  # plylab's; the C has as many entries, of half the size
 IMPROVED = """
 def score(game, state):
@@ -98,5 +98,5 @@ def with_techniques():
                 return deepen(entries, *moves, depth, ctypes.byref(value)), value.value
 
             agent = Agent(depth=depth, deepening=True, ordering=ordering, table_mb=table_mb)
-            medians = race(searching(agent, isolation), in_c, ISOLATION_POSITIONS)
+            medians = race(searching(agent, isolation), in_c, ISOLATION_POSITIONS, LONG_ROUNDS)
             yield compared(work, "nodes/s", medians, 1.0)

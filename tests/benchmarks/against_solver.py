@@ -9,6 +9,7 @@ from solve import SOLVER, pons_score
 from search import make_game
 
 ROUNDS, POSITIONS_A_TURN = 3, 50
+TARGET = 1.15
 
 
 def measure(folder):
@@ -45,5 +46,9 @@ def measure(folder):
     ours, theirs, ratio = map(statistics.median, zip(*rounds, strict=True))
     measured = f"{ours:.2f} against {theirs:.2f} ms a position"
     yield Row(
-        "`solve`, Pons's Middle-Medium; BitBully", measured, f"{ratio:.2f}x", "1x", ratio >= 1
+        "`solve`, Pons's Middle-Medium; BitBully",
+        measured,
+        f"{ratio:.2f}x",
+        f"{TARGET}x",
+        ratio >= TARGET,
     )
