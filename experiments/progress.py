@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from analysis.wording import printable
+from analysis.wording import plural, printable
 
 _SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 10, 0.25
 
@@ -42,8 +42,8 @@ def _notebook_bar() -> Callable[[float, str], None] | None:
 
 
 @contextlib.contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[int, float], None]]:
-    """Yield a function to call with the trials and seconds left. A log gets lines, and no bar."""
+def progress_bar(total: int) -> Iterator[Callable[[int, float, int], None]]:
+    """Yield a function to call with the trials, seconds and kernels left. A log gets no bar."""
     console = Console(stderr=True, force_jupyter=False)
     in_notebook = _notebook_bar()
     began = last_line = time.monotonic()
@@ -52,10 +52,12 @@ def progress_bar(total: int) -> Iterator[Callable[[int, float], None]]:
     with Progress(*columns, console=console, disable=not live, refresh_per_second=4) as bar:
         task = bar.add_task("starting", total=1)
 
-        def update(trials_left: int, seconds_left: float) -> None:
+        def update(trials_left: int, seconds_left: float, kernels_left: int) -> None:
             nonlocal last_line
             now = time.monotonic()
             status = f"{total - trials_left:,} of {total:,} trials"
+            if trials_left and kernels_left:
+                status += f", compiling {plural(kernels_left, 'kernel')}"
             if trials_left:
                 status += f", about {duration(seconds_left)} left"
             # Trials differ a millionfold in cost, so the bar shows the share of time.

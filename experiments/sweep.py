@@ -10,7 +10,7 @@ from experiments.config.study_kinds import STUDY_KINDS
 from experiments.execution.executors import executor
 from experiments.planning.engines import with_engines
 from experiments.planning.experiment import Experiment
-from experiments.planning.preflight import cautions, check_memory
+from experiments.planning.preflight import cautions, check_memory, plugins_to_compile
 from experiments.planning.sampler import import_optuna
 from experiments.progress import note
 from experiments.storage.journals import save_journal, with_journals
@@ -77,6 +77,8 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
         if len(stored):
             plan += f", {len(stored):,} of them done before"
         note(f"{experiment.name}: {plan}, {workers.where}, into {experiment.out}")
+        if plugins := plugins_to_compile(experiment):
+            note(f"Compiling and checking {plural(plugins, 'plug-in')}")
         for caution in cautions(experiment):
             note(caution)
         done = done_before(experiment.out, manifest, stored)

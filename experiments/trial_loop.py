@@ -19,10 +19,17 @@ def run_trials(
 ) -> None:
     batches = Batches(sources)
     try:
-        with progress_bar(total) as show:
+        with progress_bar(total) as update:
+
+            def show() -> None:
+                seconds = (batches.seconds_left + batches.compiling.seconds_left) / workers.workers
+                update(min(batches.trials_left, total), seconds, len(batches.compiling.pending))
+
+            if batches.compiling.pending:
+                show()
             for results in workers.run(batches):
                 writer.add(results)
-                show(min(batches.trials_left, total), batches.seconds_left / workers.workers)
+                show()
                 if may_give_up and batches.trials_left and batches.all_are_failing:
                     note("Stopping early: every trial so far has failed, in every cell tried.")
                     return

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from analysis.wording import plural, printable
+from experiments.execution.compiling import Compiling
 from experiments.planning.cost_estimates import estimate
 from experiments.progress import duration
 from search.result import COUNTERS
@@ -72,7 +73,12 @@ def print_plan(experiment: Experiment) -> None:
     trials = sum(study.trial_count for study in experiment.studies)
     print("\n" + printable(f"{plural(trials, 'trial')} into {experiment.out}"))
     cores = plural(workers, "core")
-    print(f"Roughly {duration(total_seconds)} on {cores}, plus start-up and the report.")
+    compiling = Compiling(cell for study in experiment.studies for cell in study.cells)
+    seconds = compiling.seconds_left / max(min(workers, len(compiling.pending)), 1)
+    share = f", {duration(seconds)} of it compiling" if compiling.pending else ""
+    print(
+        f"Roughly {duration(total_seconds + seconds)} on {cores}{share}, plus start-up and the report."
+    )
     if doomed:
         print(f"\nguard.nodes will probably cut short {len(doomed):,} of the cells:")
         print("\n".join(f"  {printable(cell)}" for cell in doomed[:_CELLS_NAMED]))

@@ -3,8 +3,9 @@
 import dataclasses
 import itertools
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from experiments.execution.compiling import Compiling
 from experiments.execution.worker import failed
 from experiments.planning.cost_estimates import estimate
 from experiments.planning.study import Cell
@@ -53,11 +54,19 @@ class Batches:
         self._failing_cells: set[str] = set()
         # One trial of every cell comes first, so that the time left is soon a measured one.
         self._first_trials = (source.take() for source in sources for _ in source.study.cells)
+        self.compiling = Compiling(cell for source in sources for cell in source.study.cells)
+        self._compilers: deque[Trial] = deque()
+        if self.compiling.pending:  # each new kernel goes to a worker alone, so that none waits
+            for trial in self._unskipped(self._first_trials):
+                (self._compilers if self.compiling.claim(trial.cell) else self._returned).append(
+                    trial
+                )
+            self.compiling.drop_unclaimed()
 
     def take(self) -> list[Trial]:
         """Return the next batch. It is empty if there is nothing to run until more is handed in."""
-        if self._suspects:
-            return [self._suspects.popleft()]
+        if alone := self._suspects or self._compilers:
+            return [alone.popleft()]
         batch: list[Trial] = []
         seconds, offered = 0.0, self._offered()
         while seconds < BATCH_SECONDS and len(batch) < MAX_BATCH_TRIALS:
@@ -70,7 +79,10 @@ class Batches:
 
     def _offered(self) -> Iterator[Trial]:
         later = (iter(source.take, None) for source in self._sources.values())
-        for offer in itertools.chain(self._first_trials, *later):
+        return self._unskipped(itertools.chain(self._first_trials, *later))
+
+    def _unskipped(self, offers: Iterable[Trial | Skipped | None]) -> Iterator[Trial]:
+        for offer in offers:
             if isinstance(offer, Skipped):
                 self._tick_off(offer.cell, None, offer.trials)
             elif offer:
@@ -82,6 +94,8 @@ class Batches:
         for trial, finished in zip(batch, rows, strict=False):
             by_study[trial.cell.study].append((trial, finished))
             self._tick_off(trial.cell, finished.seconds)
+            if self.compiling.pending:
+                self.compiling.note_result(trial.cell)
             self._successes += not finished.has_failed
             if finished.has_failed:
                 self._failures += 1

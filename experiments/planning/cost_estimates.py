@@ -16,8 +16,7 @@ from search.settings import has_budget
 from search.validation import PluginError
 
 NODES_PER_SECOND, INTERPRETED_NODES_PER_SECOND = 1e8, 1e5
-SECONDS_PER_SEARCH = 4e-5
-SECONDS_PER_TRIAL = 2e-4
+SECONDS_PER_SEARCH, SECONDS_PER_TURN, SECONDS_PER_TRIAL = 4e-5, 2e-6, 1e-4
 _SECONDS_A_PLAYERS_MOVE = 0.005
 _SAMPLE_GAMES = 24
 #: Alpha-beta visits about b^(3d/4) nodes when moves come in random order.
@@ -42,6 +41,7 @@ def estimate(study: Study, cell: Cell) -> Estimate:
     rate = NODES_PER_SECOND if game.rules.moves_are_cheap() else NODES_PER_SECOND / 10
     rate = INTERPRETED_NODES_PER_SECOND if game.why_interpreted else rate
     seconds, hits_guard = SECONDS_PER_TRIAL, False
+    overhead = SECONDS_PER_SEARCH if cell.opponent is None or cell.judge else SECONDS_PER_TURN
     for agent, turn in itertools.product(cell.sides.values(), turns):
         nodes = _nodes(agent, cell.game, branching[turn:])
         if cell.guard and not has_budget(agent) and nodes > cell.guard:
@@ -49,7 +49,7 @@ def estimate(study: Study, cell: Cell) -> Estimate:
         allowances = [agent.time_ms, (agent.game_time_ms or 0) * 2 / max(len(branching), 2)]
         limits = [agent.nodes, *(ms / 1e3 * rate for ms in allowances if ms)]
         limit = min(filter(None, limits), default=cell.guard or math.inf)
-        seconds += SECONDS_PER_SEARCH + min(nodes, limit) / rate
+        seconds += overhead + min(nodes, limit) / rate
         if agent.player:  # of which nothing is known but its limits
             spans = [*(ms / 1e3 for ms in allowances if ms), (agent.nodes or math.inf) / 1e6]
             seconds += min(spans) if min(spans) < math.inf else _SECONDS_A_PLAYERS_MOVE

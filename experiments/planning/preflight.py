@@ -6,6 +6,7 @@ from functools import cache
 from analysis.runs.twins import twin_remarks
 from analysis.wording import book_use, limit_nodes_instead
 from experiments.machines import usable_cores, usable_memory
+from experiments.planning.compile_estimates import needs_of
 from experiments.planning.cost_estimates import estimate, example_game
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import GameSpec, Study
@@ -32,6 +33,16 @@ def cautions(experiment: Experiment) -> list[str]:
             f"waits; set ray.workers={cores} or agent.clock=cpu"
         )
     return list(dict.fromkeys(lines))
+
+
+def plugins_to_compile(experiment: Experiment) -> int:
+    """Count the plug-ins for which `cautions` will have to wait."""
+    cells = [cell for study in experiment.studies for cell in study.cells if cell.plugins]
+    new = {need for need in set().union(*map(needs_of, cells)) if not need.is_on_disk()}
+    players = {agent.player for agent in _agents(experiment)}
+    return len(
+        {plugin for cell in cells if needs_of(cell) & new for plugin in cell.plugins} - players
+    )
 
 
 def check_memory(experiment: Experiment) -> None:

@@ -64,9 +64,7 @@ class Deepener:
         )
         #: False if its arguments hold a plug-in's text or arrays, which last for one call only.
         self.can_be_stored = not any(map(_is_allocated, types))
-        self._enter = compile_kernel(
-            _enter, types, cached=not kernel.has_plugins, allocates=not self.can_be_stored
-        )
+        self._enter = compile_kernel(_enter, types, allocates=not self.can_be_stored)
 
     def store(self) -> None:
         """Let other compiled code run `plan`, on any state that it stores there."""

@@ -113,20 +113,32 @@ class _MethodLookup(AttributeTemplate):  # type: ignore[misc]
         return types.BoundFunction(BoundCall, owner)
 
 
-@intrinsic
-def _mark_cold(_: Any) -> Any:
+def _giving_caller(*attributes: str) -> Callable[[Function], Function]:
+    """Compile a call of this function as LLVM attributes of the function in which it stands.
+
+    An overload with `inline="always"` would not do. After one, Numba drops the caller's writes to
+    any array that is a struct's field, as dead code.
+    """
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        attributes = builder.function.attributes
-        attributes.discard("alwaysinline")
-        attributes.add("noinline")
-        attributes.add("cold")
+        builder.function.attributes.discard("alwaysinline")
+        for attribute in attributes:
+            builder.function.attributes.add(attribute)
         return context.get_dummy_value()
 
-    return types.none(), generate
+    def register(function: Function) -> Function:
+        extending.type_callable(function)(lambda context: lambda: types.none)
+        extending.lower_builtin(function)(generate)
+        return function
+
+    return register
 
 
-def rarely_called() -> None:
+@_giving_caller("noinline")
+def kept_out_of_line() -> None:
     """Keep the calling function out of line, where it does not crowd its caller's registers."""
 
 
-extending.overload(rarely_called, inline="always")(lambda: lambda: _mark_cold())
+@_giving_caller("noinline", "cold")
+def rarely_called() -> None:
+    """Do the same, and have the compiler favour the paths that do not call it."""

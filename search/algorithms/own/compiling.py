@@ -1,11 +1,10 @@
 """A user's algorithm is compiled here, with its last plies unrolled as the built-in ones are."""
 
 import warnings
-from functools import cache
+from functools import cache, partial
 from types import CodeType, FunctionType
 from typing import Any
 
-import numba
 from numba import types
 from numba.core import errors
 
@@ -14,10 +13,12 @@ from search.algorithms.own.definition import definition_of
 from search.algorithms.own.nodes import callee, linked, node, root
 from search.algorithms.own.rewriting import CALLEE, rewritten
 from search.algorithms.own.views import Evaluate, GameView
-from search.jit.function_pointers import ADDRESSES, call_at, compiled_for
+from search.jit.function_pointers import ADDRESSES, call_at
 from search.jit.functions import compilable, compiled_as, compiled_by_types
+from search.jit.kernels import compile_kernel
 from search.plugins.compilable_copies import compilable_copy, keep_uncopied
 from search.plugins.compiling import summary
+from search.plugins.fingerprints import fingerprint
 from search.plugins.sources import Plugin
 
 #: The code is copied for each call of itself in each unrolled ply, up to about this many times.
@@ -89,6 +90,10 @@ def compiled_or_reason(
     evaluate = types.NamedTuple([rules, evaluator, meter, stack], Evaluate)
     expected = (game, evaluate, state, depth, alpha, beta, options)
     plies = max(n for n in range(_MOST_PLIES + 1) if calls**n <= _MOST_COPIES) if is_light else 0
+    known_as = fingerprint((compilable_copy(definition.function), signature, view, plies))
+    compiled = partial(
+        compile_kernel, cached=bool(known_as), fingerprint=known_as, allocates=allocates
+    )
     caller = by_address = _caller(expected, None, 0)
     try:
         with warnings.catch_warnings():
@@ -96,13 +101,10 @@ def compiled_or_reason(
             for own_depth in range(plies):
                 unrolled = compilable(_node(definition.function, code, caller))
                 caller = _caller(expected, unrolled, own_depth)
-            jit = numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True)
-            algorithm = jit(_node(definition.function, code, caller))
-            address = ADDRESSES[compiled_for(algorithm, types.float64(*expected))]
-            first_calls = _with_arrays(
-                linked(root, callee=by_address, TAKES_WINDOW=definition.takes_window)
-            )
-            kernel = jit(linked(_kernel, GameView=view, callee=first_calls))
-            return compiled_for(kernel, signature), address
+            algorithm = _node(definition.function, code, caller)
+            address = ADDRESSES[compiled(algorithm, types.float64(*expected))]
+            first_calls = linked(root, callee=by_address, TAKES_WINDOW=definition.takes_window)
+            kernel = linked(_kernel, GameView=view, callee=_with_arrays(first_calls))
+            return compiled(kernel, signature), address
     except Exception as error:  # Numba has many ways to say no
         return summary(str(error) or repr(error))

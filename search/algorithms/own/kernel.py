@@ -76,7 +76,6 @@ class OwnKernel(BoundKernel):
         if isinstance(found, str):
             raise NotCompilable(f"{definition.label}: Numba cannot compile it: {found}")
         function, self._stack.algorithm = found
-        self.has_plugins = True
         self._arguments, self._state_type = arguments, types[4] if allocates else None
         return function
 

@@ -7,7 +7,8 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from search.algorithms.own.definition import WINDOW, Definition
-from search.plugins.compilable_copies import NotCompilable, names_in
+from search.plugins.compilable_copies import NotCompilable
+from search.plugins.fingerprints import names_in
 from search.plugins.sources import is_users
 from search.values import INFINITY
 

@@ -1,0 +1,36 @@
+"""The kernels that a sweep has yet to compile are tracked here, for its order and its progress."""
+
+from collections.abc import Iterable
+
+from experiments.planning.compile_estimates import Need, needs_of
+from experiments.planning.study import Cell
+
+
+class Compiling:
+    def __init__(self, cells: Iterable[Cell]) -> None:
+        self._needs: dict[str, set[Need]] = {}
+        for cell in cells:
+            self._needs.setdefault(cell.workload_key, set()).update(needs_of(cell))
+        self.pending = {
+            need for need in set().union(*self._needs.values()) if not need.is_on_disk()
+        }
+        self._claimed: set[Need] = set()
+
+    @property
+    def seconds_left(self) -> float:
+        return sum(need.seconds for need in self.pending)
+
+    def claim(self, cell: Cell) -> bool:
+        """Say whether this cell is the first to need some kernel, and so will compile it."""
+        new = (self._needs[cell.workload_key] & self.pending) - self._claimed
+        self._claimed |= new
+        return bool(new)
+
+    def note_result(self, cell: Cell) -> None:
+        for need in self._needs[cell.workload_key] & self.pending:
+            need.note_as_compiled()
+            self.pending.remove(need)
+
+    def drop_unclaimed(self) -> None:
+        """Forget those of the cells that turned out to have nothing to run."""
+        self.pending &= self._claimed
