@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.report.limit_warnings import clock_warnings, idle_limits
-from analysis.runs.factors import factors_of, groups, is_timed, plain_rows
+from analysis.runs.factors import factors_of, groups, is_among, is_timed, plain_rows
 from analysis.runs.loading import Run, incompleteness
 from analysis.runs.twins import twin_remarks
 from analysis.stats.matches import sequential_test
@@ -50,7 +50,8 @@ def _unjudged(run: Run) -> Iterator[str]:
             rows = run.columns("moves", "trial", "mistake", "stop", "depth")
         # A search that failed or found the game over made no move.
         asked = rows.loc[
-            rows["trial"].isin(judged) & (rows["stop"] != "error"), ["mistake", "stop", "depth"]
+            is_among(rows["trial"], judged) & (rows["stop"] != "error"),
+            ["mistake", "stop", "depth"],
         ]
         asked = asked[(asked["depth"] > 0) | ~asked["stop"].isin(["proven", "exhausted"])]
         if unsolved := asked["mistake"].isna().sum():
@@ -130,7 +131,7 @@ def _interpreted(run: Run) -> Iterator[str]:
         .groupby("trial", observed=True)["compiled"]
         .nunique()
     )
-    for study in timed.loc[timed["trial"].isin(kinds.index[kinds > 1]), "study"].unique():
+    for study in timed.loc[is_among(timed["trial"], kinds.index[kinds > 1]), "study"].unique():
         given = timed[timed["study"] == study].dropna(axis=1, how="all").columns
         yield (
             f"Unfair: {study} has timed games between a compiled and an interpreted agent. "

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.runs.factors import is_timed, value_label
+from analysis.runs.factors import is_among, is_timed, value_label
 from analysis.runs.loading import Run
-from analysis.wording import OUTSIDE, plural
+from analysis.wording import OUTSIDE, SIDES, plural
 
 #: A search that one of these limits ended has this `stop`.
 _STOPS = {"depth": "depth", "nodes": "nodes", "time_ms": "time", "game_time_ms": "time"}
@@ -21,10 +21,10 @@ def idle_limits(run: Run) -> Iterator[str]:
         if (rows := run.rows_of(study)).empty:
             continue
         if study.trial_kind == "search":
-            stops = {"agent": rows[["trial", "stop"]]}
+            stops = {"agent": _search_stops(rows)}
         else:
             moves = run.of_studies([name]).columns("moves", "trial", "side", "stop")
-            stops = {side: moves[moves["side"] == side] for side in ("agent", "opponent")}
+            stops = {side: _game_stops(rows, moves, side) for side in SIDES}
         for limit in _STOPS:
             uses = pd.concat(_uses(rows, own, side, limit) for side, own in stops.items())
             binds = uses.groupby(["owner", "level"], observed=True)["binds"].any()
@@ -37,21 +37,36 @@ def idle_limits(run: Run) -> Iterator[str]:
                 )
 
 
+def _search_stops(searches: pd.DataFrame) -> pd.DataFrame:
+    """Say of each search whether it `is_complete`, and whether it had each limit's `stop`."""
+    stops = {stop: searches["stop"] == stop for stop in _STOPS.values()}
+    return pd.DataFrame({"is_complete": ~searches["stop"].isin(["guard", "error"]), **stops})
+
+
+def _game_stops(games: pd.DataFrame, moves: pd.DataFrame, side: str) -> pd.DataFrame:
+    """Say the same of each game, where it is true of any move that this side made in its pair."""
+    is_own = moves["side"] == side
+    return pd.DataFrame(
+        {
+            name: is_among(games["trial"], moves["trial"][is_own & chosen])
+            for name, chosen in _search_stops(moves).items()
+        }
+    )
+
+
 def _uses(rows: pd.DataFrame, stops: pd.DataFrame, side: str, limit: str) -> pd.DataFrame:
     """For one side's limit, list whose it is, its level, and whether it ended a search."""
     # Random play ignores all limits, outsiders keep their own, and MCTS never stops at a depth.
     without_stops = ["random", *OUTSIDE, *(["mcts"] if limit == "depth" else [])]
     chosen = rows[f"{side}_{limit}"].notna() & ~rows[f"{side}_algorithm"].isin(without_stops)
-    chosen &= rows["trial"].isin(
-        stops.loc[~stops["stop"].isin(["guard", "error"]), "trial"].unique()
-    )
-    rows = rows.loc[chosen, rows.columns.intersection(["trial", f"{side}_{limit}", f"{side}_name"])]
+    chosen &= stops["is_complete"]
+    rows = rows.loc[chosen, rows.columns.intersection([f"{side}_{limit}", f"{side}_name"])]
     owner = pd.Series(side, rows.index)
     if f"{side}_name" in rows:
         names = rows[f"{side}_name"].astype(object)
         owner = owner.where(names.isna(), "agents." + names.astype("str"))
-    binding = stops.loc[stops["stop"] == _STOPS[limit], "trial"].unique()
-    uses = {"owner": owner, "level": rows[f"{side}_{limit}"], "binds": rows["trial"].isin(binding)}
+    binds = stops.loc[chosen, _STOPS[limit]]
+    uses = {"owner": owner, "level": rows[f"{side}_{limit}"], "binds": binds}
     return pd.DataFrame(uses).astype({"level": float}).drop_duplicates()
 
 

@@ -65,11 +65,21 @@ def only(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
     return rows if chosen.all() else rows[chosen]
 
 
+def is_among(trials: pd.Series, chosen: pd.Series | pd.Index) -> pd.Series:
+    """Return `trials.isin(chosen)`, which pandas 3 works out slowly when many are chosen."""
+    known = pd.Index(np.asarray(chosen.dropna().unique(), object), dtype=object)
+    codes, distinct = pd.factorize(trials)
+    is_known = known.get_indexer(pd.Index(np.asarray(distinct, object), dtype=object)) >= 0
+    return pd.Series(np.append(is_known, False)[codes], trials.index)  # a gap's code is -1
+
+
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
     """Return the candidates that vary, less those that follow from earlier ones."""
     axes: list[str] = []
     combinations = 1
     for name in candidates:
+        if rows[name].nunique(dropna=False) < 2:
+            continue
         if (count := len(rows[[*axes, name]].drop_duplicates())) > combinations:
             axes.append(name)
             combinations = count

@@ -67,8 +67,9 @@ def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
 
 def game_records(pairs: pd.DataFrame) -> pd.Series:
     """Return text that is equal for pairs that played the same moves from the same board."""
-    columns = start_numbers(pairs), pairs["opening"], pairs["moves"], pairs["moves_2"]
-    records = (f"{start}{moves_after(*texts)}" for start, *texts in zip(*columns, strict=True))
+    texts = [pairs[name].to_numpy(object) for name in ("opening", "moves", "moves_2")]
+    columns = start_numbers(pairs).tolist(), *texts
+    records = (f"{start}{moves_after(*own)}" for start, *own in zip(*columns, strict=True))
     return pd.Series(records, pairs.index, dtype="str")
 
 
@@ -76,6 +77,22 @@ def sample_counts(pairs: pd.DataFrame) -> list[float]:
     """Count the pairs of each score, scaled down so that replays add nothing to their total."""
     share = pairs["sample"].nunique() / max(len(pairs), 1)
     return [(pairs["score"] == score).sum() * share for score in PAIR_SCORES]
+
+
+def sample_counts_by(pairs: pd.DataFrame, match: Any, matches: int) -> list[tuple[float, ...]]:
+    """Return the `sample_counts` of many matches at once. `match` numbers each pair's, from 0."""
+    scores = pairs["score"].to_numpy(float)
+    counts = [np.bincount(match[scores == score], minlength=matches) for score in PAIR_SCORES]
+    sizes = np.bincount(match, minlength=matches)
+    share = distinct_by(pairs["sample"], match, matches) / np.maximum(sizes, 1)
+    return list(map(tuple, (np.transpose(counts) * share[:, None]).tolist()))
+
+
+def distinct_by(values: pd.Series, group: Any, groups: int) -> Any:
+    """Count the distinct values in each group. `group` numbers each value's, from 0."""
+    codes, distinct = pd.factorize(values)
+    found = pd.unique((np.asarray(group, np.int64) * len(distinct) + codes)[codes >= 0])
+    return np.bincount(found // max(len(distinct), 1), minlength=groups)
 
 
 def match_score(pairs: pd.DataFrame) -> Interval:

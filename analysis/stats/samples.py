@@ -4,6 +4,7 @@ Among searches, a sample is a board: its repeats, and other move orders that rea
 into one. Among games it is a pair, unless that only replays another.
 """
 
+import numpy as np
 import pandas as pd
 
 from analysis.stats.pairs import (
@@ -41,7 +42,6 @@ def pair_samples(pairs: pd.DataFrame) -> pd.Series:
     trees = pairs["tree_seed"].astype("Int64").to_numpy(object, na_value=None)
     keys = pairs["start_key"].astype(object)
     starts = keys.where(keys.notna(), pairs["opening"].astype(object))
-    names = map(
-        pair_sample, pairs["trial"], trees, starts, map(deterministic.__getitem__, cell), moves
-    )
+    trials, is_deterministic_pair = pairs["trial"].to_numpy(object), np.array(deterministic)[cell]
+    names = map(pair_sample, trials, trees, starts.tolist(), is_deterministic_pair.tolist(), moves)
     return pd.Series(names, pairs.index, dtype="str")

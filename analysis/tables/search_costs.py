@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from analysis.runs.factors import is_among, only
 from analysis.runs.loading import Run
 
 #: `efforts` reads these columns of `moves`.
@@ -11,7 +12,7 @@ EFFORT_COLUMNS = ("trial", "side", "nodes", "seconds", "depth", "stop")
 def efforts_in(run: Run, trials: pd.Series | None = None) -> pd.DataFrame:
     """Return the `efforts` of the run's matches, or of these trials alone."""
     moves = run.columns("moves", *EFFORT_COLUMNS)
-    return efforts(moves if trials is None else moves[moves["trial"].isin(trials)])
+    return efforts(moves if trials is None else only(moves, is_among(moves["trial"], trials)))
 
 
 def efforts(moves: pd.DataFrame) -> pd.DataFrame:
@@ -43,12 +44,14 @@ def total(effort: pd.DataFrame, trials: pd.Series, side: str) -> pd.Series:
 def overshoot(run: Run) -> pd.DataFrame:
     """Tabulate how far the searches that ran out of time passed their limit, by decade of limit."""
     stopped = []
-    moves = run.columns("moves", "trial", "stop", "seconds", "seconds_allowed")
+    names = ["trial", "stop", "seconds", "seconds_allowed"]
+    has_timed_moves = (run.columns("moves", "stop")["stop"] == "time").any()
+    moves = run.columns("moves", *names) if has_timed_moves else pd.DataFrame()
     for main, rows in [(run.searches, run.searches), (run.games, moves)]:
         if len(rows):
-            rows = rows.loc[rows["stop"] == "time", ["trial", "seconds", "seconds_allowed"]]
+            rows = rows.loc[rows["stop"] == "time", names]
             stretched = (main.filter(["agent_overtime", "opponent_overtime"]) > 1).any(axis=1)
-            stopped.append(rows[~rows["trial"].isin(main.loc[stretched, "trial"])])
+            stopped.append(rows[~is_among(rows["trial"], main.loc[stretched, "trial"])])
     if not any(map(len, stopped)):
         return pd.DataFrame()
     rows = pd.concat(stopped, ignore_index=True)

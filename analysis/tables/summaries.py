@@ -1,20 +1,24 @@
 """A study is summarised here as a table with one row a cell."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import factors_of, group_numbers, only
+from analysis.runs.factors import factors_of, group_numbers, is_among, only
 from analysis.runs.format import FRAMES, trial_kind_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, t_quantile
 from analysis.stats.matches import (
+    distinct_by,
     elo_interval,
     game_records,
     match_score,
     normalised_elo,
-    sample_counts,
+    sample_counts_by,
+    score_interval,
     scored_pairs,
     sequential_test,
     share_interval,
@@ -41,7 +45,22 @@ def interval_of(row: Any, name: str) -> Interval:
 
 
 def score_and_elo(pairs: pd.DataFrame) -> dict[str, float]:
-    score = match_score(pairs)
+    return _with_elo(match_score(pairs))
+
+
+def scores_and_elos(
+    pairs: pd.DataFrame, match: Any, counts: list[tuple[float, ...]]
+) -> pd.DataFrame:
+    """Return `score_and_elo` of many matches, from each pair's `match` and each one's `counts`."""
+    means = pairs["score"].groupby(match).mean().reindex(range(len(counts))).tolist()
+    interval = functools.cache(score_interval)  # short matches have few possible results
+    scores = (
+        interval(own)._replace(estimate=mean) for own, mean in zip(counts, means, strict=True)
+    )
+    return pd.DataFrame(map(_with_elo, scores))
+
+
+def _with_elo(score: Interval) -> dict[str, float]:
     return with_interval("score", score) | with_interval("elo", elo_interval(score))
 
 
@@ -73,8 +92,7 @@ def cell_table(
         factors[name] = factors[name].astype("str").where(factors[name].notna())
     if kind == "search":
         return factors.join(_search_cells(rows, cell, counters))
-    cells = (_match_cell(games, judged) | _tested(games, test) for _, games in rows.groupby(cell))
-    table = pd.DataFrame(cells)
+    table = pd.DataFrame(_match_cells(rows, cell, judged, test))
     counts = list(table.filter(like="forfeit"))
     return factors.join(table.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int)))
 
@@ -148,29 +166,55 @@ def _mistakes(moves: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _match_cell(games: pd.DataFrame, judged: pd.DataFrame | None) -> dict[str, Any]:
-    pairs = scored_pairs(games)
-    scores = games.loc[games["trial"].isin(pairs["trial"]), "score"]
-    cell = {
-        "pairs": len(pairs),
-        "wins": int((scores == 1).sum()),
-        "draws": int((scores == 0.5).sum()),
-        "losses": int((scores == 0).sum()),
-        **score_and_elo(pairs),
-        **with_interval("nelo", normalised_elo(sample_counts(pairs))),
-        "openings": start_numbers(pairs).nunique(),
-        "distinct_pairs": game_records(pairs).nunique(),
-        "samples": pairs["sample"].nunique(),
-        **left_out(games),
-    }
+def _match_cells(
+    games: pd.DataFrame, cell: pd.Series, judged: pd.DataFrame | None, test: Sprt | None
+) -> list[dict[str, Any]]:
+    """A league has thousands of cells, so each number is counted for all of them at once."""
+    game_cell, cells = cell.to_numpy(), int(cell.max()) + 1
+    pairs = scored_pairs(games.assign(cell=game_cell))
+    pair_cell = pairs["cell"].to_numpy()
+
+    def games_by_cell(chosen: pd.Series) -> Any:
+        return np.bincount(game_cell[chosen.to_numpy(bool)], minlength=cells)
+
+    def trials_by_cell(chosen: pd.Series) -> Any:
+        return distinct_by(games.loc[chosen, "trial"], game_cell[chosen.to_numpy(bool)], cells)
+
+    scores = games["score"].where(is_among(games["trial"], pairs["trial"]))
+    counts = sample_counts_by(pairs, pair_cell, cells)
+    normalised = functools.cache(normalised_elo)
+    table = pd.DataFrame(
+        {
+            "pairs": np.bincount(pair_cell, minlength=cells),
+            "wins": games_by_cell(scores == 1),
+            "draws": games_by_cell(scores == 0.5),
+            "losses": games_by_cell(scores == 0),
+            **scores_and_elos(pairs, pair_cell, counts),
+            **pd.DataFrame(with_interval("nelo", normalised(own)) for own in counts),
+            "openings": distinct_by(start_numbers(pairs), pair_cell, cells),
+            "distinct_pairs": distinct_by(game_records(pairs), pair_cell, cells),
+            "samples": distinct_by(pairs["sample"], pair_cell, cells),
+            "cut_short": trials_by_cell(games["ending"] == "guard"),
+            "failed": trials_by_cell(games["ending"] == "error"),
+        }
+    )
     if "adjudicate_plies" in games or "adjudicate_lead" in games:
-        cell["adjudicated"] = int((games["ending"] == "adjudicated").sum())
-    if (forfeited := games.loc[games["ending"] == "forfeit", "fault_side"]).size:
-        cell["forfeits"] = int((forfeited == "agent").sum())
-        cell["forfeit_wins"] = len(forfeited) - cell["forfeits"]
-    if judged is not None and games["judge"].any():
-        cell |= _mistakes(judged.merge(pairs[["trial", "sample"]], on="trial"))
-    return cell
+        table["adjudicated"] = games_by_cell(games["ending"] == "adjudicated")
+    rows: list[dict[str, Any]] = table.to_dict("records")
+    if (is_forfeit := games["ending"] == "forfeit").any():
+        forfeits = games_by_cell(is_forfeit)
+        by_agent = games_by_cell(is_forfeit & (games["fault_side"] == "agent"))
+        for number in np.flatnonzero(forfeits):
+            rows[number]["forfeits"] = int(by_agent[number])
+            rows[number]["forfeit_wins"] = int(forfeits[number] - by_agent[number])
+    if judged is not None:
+        moves = judged.merge(pairs[["trial", "sample", "cell"]], on="trial")
+        places = moves.groupby("cell").indices
+        for number in np.flatnonzero(games_by_cell(games["judge"])):
+            rows[number] |= _mistakes(moves.iloc[places.get(number, [])])
+    for number, match in games.groupby(game_cell) if test else ():
+        rows[number] |= _tested(match, test)
+    return rows
 
 
 def left_out(rows: pd.DataFrame) -> dict[str, int]:

@@ -11,9 +11,9 @@ from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game
 from analysis.runs.format import FAULTS
 from analysis.stats import bradley_terry
 from analysis.stats.intervals import Interval, mean_interval
-from analysis.stats.matches import scored_pairs, share_interval
+from analysis.stats.matches import sample_counts_by, scored_pairs, share_interval
 from analysis.tables.search_costs import efforts
-from analysis.tables.summaries import left_out, score_and_elo, with_interval
+from analysis.tables.summaries import left_out, scores_and_elos, with_interval
 from analysis.wording import left_out_note
 
 _UNRATED = Interval(math.nan, math.nan, math.nan)
@@ -95,7 +95,7 @@ def events(games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None) -> It
 
 
 def _entries(games: pd.DataFrame) -> pd.DataFrame:
-    """List every agent, with its pairs that were left out, those that it ended, and its forfeits."""
+    """List every agent, with its pairs that were left out or that it ended, and its forfeits."""
     seats = pd.concat(
         games[["trial", "pair", "ending", "fault"]].assign(
             name=games[f"{side}_name"],
@@ -127,16 +127,16 @@ def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _results(views: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    if views.empty:
+        return pd.DataFrame(columns=_RESULT_COLUMNS)
     each = views.merge(games[["trial", "score"]], on="trial", suffixes=("", "_game"))
     points = each["score_game"].where(each["side"] == "agent", 1 - each["score_game"])
     outcomes = pd.DataFrame({"wins": points == 1, "draws": points == 0.5, "losses": points == 0})
     counts = outcomes.groupby([each["name"], each["against"]], observed=True).sum()
-    rows = [
-        {"name": name, "against": against, "pairs": len(pairs), **counts.loc[name, against]}
-        | score_and_elo(pairs)
-        for (name, against), pairs in views.groupby(["name", "against"], observed=True)
-    ]
-    return pd.DataFrame(rows, columns=_RESULT_COLUMNS)
+    by_match = views.groupby(["name", "against"], observed=True)
+    match, sizes = by_match.ngroup().to_numpy(), by_match.size()
+    scores = scores_and_elos(views, match, sample_counts_by(views, match, len(sizes)))
+    return counts.assign(pairs=sizes).reset_index().join(scores)[_RESULT_COLUMNS]
 
 
 def _standings(
@@ -151,11 +151,12 @@ def _standings(
         counts.reindex(entries["name"], fill_value=0),
         views.groupby("name", observed=True).indices,
     )
+    costs = effort.reindex(pd.MultiIndex.from_frame(views[["trial", "side"]]))
     rows: list[dict[str, Any]] = []
     for entry in entries.to_dict("records"):
         name = entry["name"]
-        own = views.iloc[by_name.get(name, [])]
-        sums = effort.reindex(pd.MultiIndex.from_frame(own[["trial", "side"]])).sum(min_count=1)
+        places = by_name.get(name, [])
+        own, sums = views.iloc[places], costs.iloc[places].sum(min_count=1)
         rows.append(
             {"name": name, "algorithm": entry["algorithm"]}
             | with_interval("elo", ratings.get(name, _UNRATED))

@@ -1,0 +1,41 @@
+"""A table counts all its matches at once, and must give each what it would get alone."""
+
+import pandas as pd
+import pytest
+
+from analysis.stats.matches import normalised_elo, sample_counts, scored_pairs
+from analysis.tables.summaries import cell_table, left_out, score_and_elo
+
+
+@pytest.fixture(scope="module")
+def games(rows_of):
+    """With one ply of opening many pairs are replays, and some are made to end badly."""
+    words = "game=tictactoe agent.depth=1,2,3,4 opponent.depth=2 opening_plies=1 pairs=14"
+    games = rows_of("matches", words).games.astype({"fault_side": object})
+    depth, pair = games["agent_depth"], games["pair"]
+    games.loc[(depth == 1) & (pair == 0) & games["moved_first"], "ending"] = "guard"
+    games.loc[(depth == 2) & (pair < 2), ["ending", "fault_side"]] = "forfeit", "agent"
+    games.loc[(depth == 2) & (pair == 2), ["ending", "fault_side"]] = "forfeit", "opponent"
+    games.loc[depth == 3, "ending"] = "error"
+    return games
+
+
+def test_each_cell_has_the_numbers_of_its_own_games(games):
+    for cell in cell_table(games, []).to_dict("records"):
+        own = games[games["agent_depth"] == cell["agent_depth"]]
+        pairs = scored_pairs(own)
+        expected = pd.Series(
+            score_and_elo(pairs)
+            | left_out(own)
+            | {"pairs": len(pairs), "samples": pairs["sample"].nunique()}
+            | {"nelo": normalised_elo(sample_counts(pairs)).estimate}
+        )
+        found = pd.Series({name: cell[name] for name in expected.index})
+        pd.testing.assert_series_equal(found, expected, check_exact=True)
+        assert cell["wins"] + cell["draws"] + cell["losses"] == 2 * len(pairs)
+
+
+def test_forfeits_are_counted_in_their_own_cell(games):
+    table = cell_table(games, [])
+    assert table["forfeits"].tolist() == [0, 4, 0, 0]
+    assert table["forfeit_wins"].tolist() == [0, 2, 0, 0]
