@@ -1,5 +1,6 @@
 """Ratings are the Elo differences that best explain the scores of many matches at once."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -54,79 +55,112 @@ class _Model:
         self.names = sorted({*pairs["agent_name"], *pairs["opponent_name"]})
         by_match = pairs.groupby(["agent_name", "opponent_name"], observed=True)
         match, sizes = by_match.ngroup().to_numpy(), by_match.size()
-        #: A row for each match, with 1 for its agent and -1 for its opponent.
-        self._sides = np.array(
-            [[(name == a) - (name == b) for name in self.names] for a, b in sizes.index],
-            dtype=float,
+        #: These are the places in `names` of each match's agent, and of its opponent.
+        self._agents, self._opponents = (
+            pd.Index(self.names).get_indexer(sizes.index.get_level_values(side)) for side in (0, 1)
         )
 
         # A pair that replays another adds nothing, so a match weighs what its distinct pairs do.
         distinct = by_match["sample"].nunique().to_numpy()
-        opponents = np.abs(self._sides).sum(axis=0)
-        prior = PRIOR_PAIRS * (np.abs(self._sides) / opponents).max(axis=1)
+        matches = np.bincount(np.concatenate([self._agents, self._opponents]))
+        prior = PRIOR_PAIRS / np.minimum(matches[self._agents], matches[self._opponents])
         self._weights = distinct + prior
         self._points = distinct * by_match["score"].mean().to_numpy() + prior / 2
-        self._best = self._fit(np.zeros(len(self.names)))
+        self._best, self._best_height = self._fit(np.zeros(len(self.names)))
+        _, self._best_curvature = self._derivatives(self._best)
 
         # Matches share their openings, so what one opening does to all of them is one sample.
         opening, seeds = pd.factorize(pairs["trial_seed"], sort=True)
-        surprise = pairs["score"].to_numpy() - special.expit(self._sides @ self._best)[match]
+        surprise = pairs["score"].to_numpy() - special.expit(self._gaps(self._best))[match]
         surprises = np.zeros((len(seeds), len(sizes)))
         np.add.at(
             surprises, (opening, match), surprise * np.sqrt(distinct / sizes.to_numpy())[match]
         )
-        self._pulls = surprises @ self._sides
+        self._pulls = np.array([self._by_agent(own) for own in surprises])
         self._quantile = t_quantile(max(distinct.max() - 1, 1))
 
     def interval(self, contrast: Any) -> Interval:
         """Return the profile likelihood interval, scaled by how much the openings really vary."""
-        response = np.linalg.solve(self._curvature(self._best), contrast)
+        response = np.linalg.solve(self._best_curvature, contrast)
         variance = contrast @ response  # if each pair were one game that cannot be drawn
         observed = ((self._pulls @ response) ** 2).sum() / variance
         # As in a match's interval, a few imaginary pairs have the widest spread that there can be.
         informative, imaginary = 4 / variance, 2 * PADDING
         spread = (informative * observed + imaginary) / (informative + imaginary)
-        least = self._log_likelihood(self._best) - spread * self._quantile**2 / 2
+        least = self._best_height - spread * self._quantile**2 / 2
 
+        @functools.cache
         def slack(shift: float) -> float:
             start = self._best + shift * response / variance
-            return float(self._log_likelihood(self._fit(start, holding=contrast)) - least)
+            return float(self._fit(start, holding=contrast)[1] - least)
 
         step = self._quantile * math.sqrt(spread * variance)
         shifts = 0.0, _root(slack, -step), _root(slack, step)
         return Interval(*(float(ELO_A_LOGIT * (contrast @ self._best + shift)) for shift in shifts))
 
+    def _gaps(self, strengths: Any) -> Any:
+        return strengths[self._agents] - strengths[self._opponents]
+
+    def _by_agent(self, by_match: Any) -> Any:
+        """Add each match's number to its agent, and take it from its opponent."""
+        gains, losses = (
+            np.bincount(side, by_match, len(self.names)) for side in (self._agents, self._opponents)
+        )
+        return gains - losses
+
     def _log_likelihood(self, strengths: Any) -> float:
-        gaps = self._sides @ strengths
-        return float(self._points @ gaps - self._weights @ np.logaddexp(0, gaps))
+        gaps = self._gaps(strengths)
+        # This is np.logaddexp(0, gaps), from functions that are several times faster.
+        softplus = np.maximum(gaps, 0) + np.log1p(np.exp(-np.abs(gaps)))
+        return float(self._points @ gaps - self._weights @ softplus)
 
-    def _curvature(self, strengths: Any) -> Any:
-        """Return the information matrix.
+    def _derivatives(self, strengths: Any) -> tuple[Any, Any]:
+        """Return the slope of the log-likelihood, and the information matrix.
 
-        The added constant pins the mean, and changes no difference.
+        The constant added to the matrix pins the mean, and changes no difference.
         """
-        gaps = self._sides @ strengths
+        gaps, identity = self._gaps(strengths), np.eye(len(self.names))
+        # This has a row for each match, with 1 for its agent and -1 for its opponent.
+        sides = identity[self._agents] - identity[self._opponents]
+        slope = (self._points - self._weights * special.expit(gaps)) @ sides
         information = self._weights * special.expit(gaps) * special.expit(-gaps) + 1e-12
-        return (self._sides.T * information) @ self._sides + 1
+        return slope, (sides.T * information) @ sides + 1
 
-    def _fit(self, strengths: Any, holding: Any = None) -> Any:
-        """Fit by Newton's method, perhaps `holding` one contrast where it starts."""
+    def _quick_derivatives(self, strengths: Any) -> tuple[Any, Any]:
+        """Return the same but for rounding, in one pass over the matches, for intervals' many fits.
+
+        The ratings do not use it, since their last digit orders the agents whose results are equal.
+        """
+        gaps, size = self._gaps(strengths), len(self.names)
+        odds = np.exp(-np.abs(gaps))  # of the weaker side, and so they never overflow
+        favourite = 1 / (1 + odds)
+        underdog = odds * favourite
+        expected = self._weights * np.where(gaps > 0, favourite, underdog)
+        information = self._weights * favourite * underdog + 1e-12
+        links = np.bincount(self._agents * size + self._opponents, information, size * size)
+        links = links.reshape(size, size) + links.reshape(size, size).T
+        return self._by_agent(self._points - expected), np.diag(links.sum(axis=0)) - links + 1
+
+    def _fit(self, strengths: Any, holding: Any = None) -> tuple[Any, float]:
+        """Fit by Newton's method, perhaps `holding` one contrast where it starts.
+
+        Return the strengths and their log-likelihood.
+        """
+        height = self._log_likelihood(strengths)
         for _ in range(200):
-            slope = (
-                self._points - self._weights * special.expit(self._sides @ strengths)
-            ) @ self._sides
-            curvature = self._curvature(strengths)
-            step = np.linalg.solve(curvature, slope)
-            if holding is not None:
-                response = np.linalg.solve(curvature, holding)
-                step -= response * (holding @ step) / (holding @ response)
+            if holding is None:
+                slope, curvature = self._derivatives(strengths)
+                step = np.linalg.solve(curvature, slope)
+            else:
+                slope, curvature = self._quick_derivatives(strengths)
+                step, response = np.linalg.solve(curvature, np.array([slope, holding]).T).T
+                step = step - response * (holding @ step) / (holding @ response)
             if step @ slope < 1e-10:
                 break
-            height = self._log_likelihood(strengths)
-            while self._log_likelihood(strengths + step) < height:
+            while (reached := self._log_likelihood(strengths + step)) < height:
                 step /= 2
-            strengths = strengths + step
-        return strengths
+            strengths, height = strengths + step, reached
+        return strengths, height
 
 
 def _root(function: Callable[[float], float], step: float) -> float:
