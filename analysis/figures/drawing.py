@@ -6,10 +6,13 @@ import textwrap
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from analysis.figures.charts import Chart, HeatMap
 from analysis.figures.labelling import as_text, format_x, format_y, legend_keys
@@ -17,6 +20,7 @@ from analysis.figures.looks import REPORT, Look, users_look
 from analysis.figures.palette import GREY, colours
 
 _MARKERS = "osDvPX<>ph"
+_DPI = 150
 
 
 class _StyledFigure(Figure):
@@ -36,9 +40,14 @@ class _StyledFigure(Figure):
 def render(chart: Chart | HeatMap) -> dict[str, bytes]:
     """Return the chart as `png` and as `svg`."""
     files, figure = {}, draw(chart, REPORT)
+    # Laid out once, here. A figure that still has a layout engine is drawn twice for each file.
+    with REPORT.applied():
+        figure.set_dpi(_DPI)
+        FigureCanvasAgg(figure)
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
     for suffix, metadata in [("png", None), ("svg", {"Date": None, "Creator": None})]:
-        figure.savefig(content := io.BytesIO(), format=suffix, dpi=150, metadata=metadata)
-        figure.set_layout_engine("none")  # once is enough, and it is the slow part
+        figure.savefig(content := io.BytesIO(), format=suffix, dpi=_DPI, metadata=metadata)
         files[suffix] = content.getvalue()
     return files
 
@@ -86,21 +95,16 @@ def _draw_heat_map(figure: Figure, chart: HeatMap, look: Look) -> None:
         "cbar_kws": {"label": "score (%)", "shrink": 0.7},
     }
     numbers = {"annot": len(chart.points) <= 32, "fmt": ".0f", "annot_kws": {"size": "small"}}
-    names = {"xticklabels": True, "yticklabels": True}
-    sns.heatmap(
-        100 * chart.points.astype(float).rename(index=as_text, columns=as_text),
-        ax=axes,
-        square=True,
-        linewidths=1,
-        **scale,
-        **numbers,
-        **names,
-    )
+    # To see whether labels overlap, seaborn makes an image of the whole figure for each of them.
+    unlabelled = {"xticklabels": False, "yticklabels": False}
+    scores = 100 * chart.points.astype(float)
+    sns.heatmap(scores, ax=axes, square=True, linewidths=1, **scale, **numbers, **unlabelled)
     axes.set(xlabel="opponent", ylabel="agent")
     axes.grid(False)
-    axes.tick_params(axis="y", rotation=0)
-    for label in axes.get_xticklabels():
-        label.set(rotation=35, horizontalalignment="right", rotation_mode="anchor")
+    middles = np.arange(len(scores)) + 0.5
+    slanted: Any = {"rotation": 35, "horizontalalignment": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(middles, list(map(as_text, scores.columns)), **slanted)
+    axes.set_yticks(middles, list(map(as_text, scores.index)), verticalalignment="center")
 
 
 def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
