@@ -1,17 +1,18 @@
 """This module fills in the pages' templates, and escapes every value."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-_CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127], " ")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 def _without_controls(value: Any) -> Any:
     """HTML has no escape for most control characters, so they become spaces."""
-    return type(value)(value.translate(_CONTROLS)) if isinstance(value, str) else value
+    return type(value)(_CONTROLS.sub(" ", value)) if isinstance(value, str) else value
 
 
 def render(
