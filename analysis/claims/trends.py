@@ -105,7 +105,7 @@ def rising_score(
         return None
     games = run.games[run.games[dose.factor].notna()]
     games = requiring(run, games, [*DEPTH_FIRST, "mcts"], [*LIMITS, *TECHNIQUES, "exploration"])
-    if games.empty:
+    if games[dose.factor].nunique() < 2:  # which spares a lone match the reading of its moves
         return None
     effort = efforts_in(run)
     trends, idle = _trends(run, games, effort, dose)
