@@ -1,59 +1,69 @@
 """Arrow tables become DataFrames here, a column at a time so as to need little memory."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis.runs.encoding import without_runs
+
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+#: A column of one text is a block of this many rows, which Arrow is given again and again.
+_BLOCK_ROWS = 65_536
 
 
-def compacted(rows: pa.Table, names: Container[str]) -> pa.Table:
-    """Encode these repetitive columns: text as a dictionary, and numbers as runs."""
-    for index, field in enumerate(rows.schema):
-        is_encoded = pa.types.is_dictionary(field.type) or pa.types.is_run_end_encoded(field.type)
-        if field.name in names and not is_encoded:
-            encode = pc.dictionary_encode if field.type == pa.string() else pc.run_end_encode
-            rows = rows.set_column(index, field.name, encode(rows.column(index).combine_chunks()))
-    return rows
+def to_frame(
+    parts: list[pa.Table], names: Sequence[str], ascending: Mapping[str, bool], compact: bool
+) -> pd.DataFrame:
+    """Join the parts, sort their rows, and return the named columns.
 
-
-def decoded(rows: pa.Table) -> pa.Table:
-    return pa.table([_without_runs(column) for column in rows.columns], rows.column_names)
-
-
-def _without_runs(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.run_end_decode(column) if pa.types.is_run_end_encoded(column.type) else column
-
-
-def to_frame(parts: list[pa.Table], ascending: Mapping[str, bool], compact: bool) -> pd.DataFrame:
-    """Join the parts and sort their rows. The list is emptied, to free each column once used."""
+    The list is emptied, to free each column once it is used.
+    """
     rows = pa.concat_tables(parts)
-    columns = dict(zip(rows.column_names, rows.columns, strict=True))
+    columns, length = dict(zip(rows.column_names, rows.columns, strict=True)), len(rows)
     parts.clear()
     del rows
-    series, varying = {}, []
-    for name in list(columns):
-        column = columns.pop(name)
-        series[name] = _series(_without_runs(column), compact)
-        if pa.types.is_run_end_encoded(column.type) and series[name].nunique(dropna=False) == 1:
-            series[name] = _constant(series[name])
-        else:
-            varying.append(name)
-        pa.default_memory_pool().release_unused()  # or Arrow keeps what pandas then needs again
-    keys = [key for key in ascending if key in varying and series[key].nunique(dropna=False) > 1]
-    if keys:
-        ranked = pd.DataFrame({name: series[name] for name in keys}, copy=False)
-        order = ranked.sort_values(
-            keys, ascending=[ascending[key] for key in keys], kind="stable"
-        ).index
-        del ranked
-        for name in varying:
+    constants = {name for name, column in columns.items() if _is_constant(column)}
+    order = _order(columns, {key: ascending[key] for key in ascending if key not in constants})
+    series = {}
+    for name in names:
+        if name in constants:
+            first = _series(columns.pop(name).slice(0, 1), compact)
+            series[name] = _broadcast(first, length) if compact else _repeated(first, length)
+            continue
+        series[name] = _series(columns.pop(name), compact)
+        if order is not None:
             series[name] = series[name].take(order).reset_index(drop=True)
-            pa.default_memory_pool().release_unused()
+        elif not compact:  # or it might stay in Arrow's read-only memory
+            series[name] = series[name].copy()
+        pa.default_memory_pool().release_unused()  # or Arrow keeps what pandas then needs again
     return pd.DataFrame(series, copy=False)
+
+
+def _is_constant(column: pa.ChunkedArray) -> bool:
+    """Say whether an encoded column has one value, or only gaps, without decoding it."""
+    chunks = [chunk for chunk in column.chunks if len(chunk)]
+    if pa.types.is_run_end_encoded(column.type):
+        values = pa.chunked_array([chunk.values for chunk in chunks], column.type.value_type)
+    elif pa.types.is_dictionary(column.type) and column.null_count in (0, len(column)):
+        if column.null_count:
+            return True
+        values = pa.chunked_array([chunk.dictionary for chunk in chunks], pa.string())
+    else:
+        return False
+    return len(pc.unique(values)) == 1
+
+
+def _order(columns: Mapping[str, pa.ChunkedArray], ascending: Mapping[str, bool]) -> Any:
+    """Return the places of the rows when sorted by these keys, or None if there is no key."""
+    if not ascending:
+        return None
+    keys = pd.DataFrame({key: _series(columns[key], True) for key in ascending}, copy=False)
+    ranked = keys.sort_values(list(ascending), ascending=list(ascending.values()), kind="stable")
+    return ranked.index.to_numpy()
 
 
 def _series(column: pa.ChunkedArray, compact: bool) -> pd.Series:
@@ -61,17 +71,64 @@ def _series(column: pa.ChunkedArray, compact: bool) -> pd.Series:
 
     Integers and booleans with gaps take pandas's nullable types, not floats.
     """
-    if compact and pa.types.is_list(column.type):
-        return column.to_pandas(types_mapper=pd.ArrowDtype)
-    series = column.to_pandas(types_mapper=_NULLABLE.get if column.null_count else None)
-    if pa.types.is_dictionary(column.type):  # in the order of text, not of arrival
-        return series.cat.reorder_categories(sorted(series.cat.categories))
-    return series
+    column = without_runs(column)
+    if pa.types.is_list(column.type):
+        return column.to_pandas(types_mapper=pd.ArrowDtype) if compact else _lists(column)
+    if compact and pa.types.is_dictionary(column.type):
+        return _categories(column)
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(pa.large_string())
+    return column.to_pandas(types_mapper=_NULLABLE.get if column.null_count else None)
 
 
-def _constant(series: pd.Series) -> pd.Series:
-    """Return the same column, with its one value stored once."""
-    if series.dtype == "Int64":  # so it is all gaps
-        gaps = np.broadcast_to(True, len(series))
-        return pd.Series(pd.arrays.IntegerArray(np.broadcast_to(0, len(series)), gaps), copy=False)
-    return pd.Series(np.broadcast_to(series.iloc[:1].to_numpy(copy=True), len(series)), copy=False)
+def _lists(column: pa.ChunkedArray) -> pd.Series:
+    """Return a NumPy array for each list. That takes 150 bytes, so equal lists share one."""
+    texts = [pc.binary_join(chunk.cast(pa.list_(pa.string())), " ") for chunk in column.chunks]
+    keys = pc.dictionary_encode(pa.chunked_array(texts, pa.string()), "encode").combine_chunks()
+    _, firsts, places = np.unique(keys.indices, return_index=True, return_inverse=True)
+    distinct = column.take(firsts)
+    if not distinct.take(places).equals(column):  # two lists had one text, as [] and [""] do
+        distinct, places = column, np.arange(len(column))
+    arrays = distinct.to_numpy()
+    for array in arrays:
+        if array is not None:
+            array.flags.writeable = False  # or a change to one row would reach others
+    return pd.Series(arrays[places], dtype=object, copy=False)
+
+
+def _categories(column: pa.ChunkedArray) -> pd.Series:
+    """The categories are those that occur, in the order of text and not of arrival."""
+    series = column.to_pandas()
+    categories = series.cat.categories
+    is_used = np.zeros(len(categories) + 1, bool)  # a gap has the code -1, and so the last place
+    is_used[series.cat.codes.to_numpy()] = True
+    return series.cat.set_categories(categories[is_used[:-1]].sort_values())
+
+
+def _broadcast(first: pd.Series, length: int) -> pd.Series:
+    """Return a column that cannot be changed, with its one value stored once."""
+    if isinstance(first.dtype, pd.CategoricalDtype):
+        codes = np.broadcast_to(first.cat.codes.to_numpy(), length)
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=first.dtype), copy=False)
+    if first.dtype == "Int64":  # so it is all gaps
+        gaps = np.broadcast_to(True, length)
+        return pd.Series(pd.arrays.IntegerArray(np.broadcast_to(0, length), gaps), copy=False)
+    return pd.Series(np.broadcast_to(first.to_numpy(copy=True), length), copy=False)
+
+
+def _repeated(first: pd.Series, length: int) -> pd.Series:
+    """Return an ordinary column of one value, in as little memory as its type allows.
+
+    The system gives memory to an array of zeros only when it is written to, and Arrow's arrays are
+    never written to.
+    """
+    if isinstance(first.dtype, pd.StringDtype) and first.notna().all():
+        block = pa.repeat(pa.scalar(first.iat[0], pa.large_string()), min(length, _BLOCK_ROWS))
+        blocks = [block[: length - start] for start in range(0, length, _BLOCK_ROWS)]
+        return pa.chunked_array(blocks).to_pandas(types_mapper={block.type: first.dtype}.get)
+    if first.dtype == "Int64":  # so it is all gaps
+        gaps = pd.arrays.IntegerArray(np.zeros(length, np.int64), np.ones(length, bool))
+        return pd.Series(gaps, copy=False)
+    if first.dtype in ("int64", "float64") and not any(first.to_numpy().tobytes()):
+        return pd.Series(np.zeros(length, first.dtype), copy=False)
+    return pd.Series(first.array.repeat(length), dtype=first.dtype, copy=False)

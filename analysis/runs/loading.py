@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.notebook_html import notebook_html
+from analysis.runs.choices import columns_by_frame, with_studies
 from analysis.runs.factors import factors_of, groups, only
 from analysis.runs.format import COLUMNS, FRAMES, trial_kind_of
 from analysis.runs.manifest import StudyPlan, read_manifest, study_plans
@@ -29,6 +30,8 @@ class Run:
     moves: pd.DataFrame
     manifest: dict[str, Any]
     damaged: list[str]  # the shards that could not be read
+    #: `trials_needed` of each study with a sequential test, if `games` has too few columns to tell.
+    needed_by_tests: dict[str, int] = dataclasses.field(default_factory=dict)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in COLUMNS:
@@ -59,6 +62,8 @@ class Run:
 
     def trials_needed(self, study: StudyPlan) -> int:
         """Count the study's trials, less the pairs that its decided sequential tests spared."""
+        if study.name in self.needed_by_tests:
+            return self.needed_by_tests[study.name]
         if not study.sprt or (games := self.rows_of(study)).empty:
             return study.trials
         return study.trials - sum(
@@ -113,6 +118,7 @@ class RunOnDisk(Run):
             {FRAMES[kind].main: _among(rows.main, studies) for kind, rows in stored.items()},
             manifest=manifest,
             damaged=[name for rows in stored.values() for name in rows.damaged],
+            needed_by_tests={},
             stored=stored,
             _chosen_studies=studies,
         )
@@ -134,9 +140,28 @@ class RunOnDisk(Run):
         return RunOnDisk(self.manifest, self.stored, set(names).intersection(self._chosen_studies))
 
 
-def load_run(folder: str | Path) -> Run:
-    """Return the rows of the run in `folder`, and warn if it is unfinished or damaged."""
-    run = read_run(Path(folder).expanduser())
+def load_run(
+    folder: str | Path,
+    *,
+    studies: str | Iterable[str] | None = None,
+    columns: str | Iterable[str] | None = None,
+) -> Run:
+    """Return the rows of the run in `folder`, and warn if it is unfinished or damaged.
+
+    With `studies`, it is as if the run had no others. With `columns`, each frame has `study`,
+    `trial` and those named, and a name like `moves.nodes` is for that frame alone. `iterations`
+    and `moves` are then left empty unless a column of their own is named.
+    """
+    path = Path(folder).expanduser()
+    manifest, only = read_manifest(path), {}
+    if studies is not None:
+        manifest = with_studies(manifest, studies)
+        only["study"] = list(manifest["studies"])
+    if columns is None:
+        run = _read(path, manifest, only)
+    else:
+        run = _read(path, manifest, only, columns_by_frame(manifest, columns))
+        run = dataclasses.replace(run, needed_by_tests=_needed_by_tests(path, manifest))
     if gaps := incompleteness(run):
         warnings.warn(f"{folder}: {' '.join(gaps)}", stacklevel=2)
     return run
@@ -144,13 +169,36 @@ def load_run(folder: str | Path) -> Run:
 
 def read_run(folder: Path, trials: Collection[str] | None = None) -> Run:
     """Return all the rows in a folder, or those of these trials."""
-    manifest, damaged = read_manifest(folder), []
-    frames: dict[str, pd.DataFrame] = {}
+    return _read(folder, read_manifest(folder), {} if trials is None else {"trial": trials})
+
+
+def _read(
+    folder: Path,
+    manifest: dict[str, Any],
+    only: Mapping[str, Collection[str]],
+    columns: Mapping[str, list[str]] | None = None,
+) -> Run:
+    frames: dict[str, Any] = {}
+    damaged = []
     for kind, (main, detail) in FRAMES.items():
-        rows = TrialRows(folder, manifest, kind, keep_detail=True, only=trials)
-        frames |= {main: rows.main, detail: rows.detail()}
+        rows = TrialRows(folder, manifest, kind, only=only, columns=(columns or {}).get(main))
+        frames[main] = rows.main
+        if columns is None:
+            frames[detail] = rows.detail()
+        else:
+            frames[detail] = rows.detail(columns[detail]) if detail in columns else pd.DataFrame()
         damaged += rows.damaged
     return Run(**frames, manifest=manifest, damaged=damaged)
+
+
+def _needed_by_tests(folder: Path, manifest: dict[str, Any]) -> dict[str, int]:
+    """Count the trials that each study with a sequential test needs, from all its columns."""
+    if not (tested := [study for study in study_plans(manifest).values() if study.sprt]):
+        return {}
+    names = [study.name for study in tested]
+    games = TrialRows(folder, manifest, "match", compact=True, only={"study": names})
+    run = RunOnDisk(manifest, {"match": games}, names)
+    return {study.name: run.trials_needed(study) for study in tested}
 
 
 def open_run(folder: Path) -> RunOnDisk:
@@ -168,4 +216,4 @@ def incompleteness(run: Run) -> list[str]:
 
 
 def _among(rows: pd.DataFrame, studies: Collection[str]) -> pd.DataFrame:
-    return only(rows, rows["study"].isin(list(studies)))
+    return rows if rows.empty else only(rows, rows["study"].isin(list(studies)))

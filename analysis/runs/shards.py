@@ -1,13 +1,23 @@
 """The Parquet files of a run are read here, as Arrow tables."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import contextlib
+import os
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from analysis.runs.format import COLUMNS, FRAMES, DamagedShard, own_columns, trial_kind_of
+from analysis.runs.encoding import DICTIONARY, RowChoice, encoded, is_among
+from analysis.runs.format import (
+    COLUMNS,
+    FAILED_SUFFIX,
+    FRAMES,
+    DamagedShard,
+    own_columns,
+    trial_kind_of,
+)
 from analysis.runs.manifest import factor_defaults
 
 ARROW_TYPES = {
@@ -18,6 +28,14 @@ ARROW_TYPES = {
     "ints": pa.list_(pa.int64()),
     "texts": pa.list_(pa.string()),
 }
+#: With the factors and the counters, these columns have few values or none.
+_REPETITIVE = (
+    *("study", "stop", "error", "why_interpreted", "side", "move", "host", "seconds_allowed"),
+    *("outcome", "plies_to_end", "true_outcome", "true_value", "true_plies_to_end", "move_value"),
+    *("fault_side", "seconds_waited", "adjudication", "fault", "fault_detail", "minimax_value"),
+)
+#: A file is decoded this many rows at a time, so that its size does not decide the memory used.
+_BATCH_ROWS = 32_768
 
 
 def schema_of(frame: str, manifest: Mapping[str, Any]) -> pa.Schema:
@@ -29,52 +47,135 @@ def schema_of(frame: str, manifest: Mapping[str, Any]) -> pa.Schema:
 
 
 def shard_names(folder: Path, kind: str) -> list[str]:
-    return sorted(path.name for path in (folder / FRAMES[kind].main).glob("[0-9]*.parquet"))
+    """List the shards, which hold every trial that was stored before the call.
+
+    A listing made during a merge can miss both the old files and the new one. The old files are
+    then in the listing before it, so that is how it is told.
+    """
+    earlier = _listing(folder / FRAMES[kind].main)
+    while not earlier <= (names := _listing(folder / FRAMES[kind].main)):
+        earlier = names
+    return sorted(names)
 
 
-class Shard(NamedTuple):
-    name: str
-    main: pa.Table
-    detail: pa.Table
+def _listing(folder: Path) -> set[str]:
+    return {path.name for path in folder.glob("[0-9]*.parquet")}
+
+
+@contextlib.contextmanager
+def opened_shard(path: Path, plain: Collection[str] = ()) -> Iterator[pq.ParquetFile]:
+    """Open one file of a shard, to be read with its checksums tested.
+
+    Text comes as dictionaries, which is many times faster, but for the `plain` columns.
+    """
+    try:
+        with pa.OSFile(os.fsencode(path)) as source:
+            footer = pq.ParquetFile(source)
+            types = {field.name: field.type for field in footer.schema_arrow}
+            if "trial" not in types:
+                raise DamagedShard(path)
+            texts = [name for name in types if types[name] == pa.string() and name not in plain]
+            yield pq.ParquetFile(
+                source,
+                metadata=footer.metadata,
+                read_dictionary=texts,
+                page_checksum_verification=True,
+            )
+    except (OSError, UnicodeError, pa.ArrowException) as error:
+        raise DamagedShard(path) from error
 
 
 class ShardReader:
-    """All reading of stored rows goes through here, for one kind of trial at a time."""
+    """Stored rows are read here, for one kind of trial at a time, with what repeats encoded."""
 
     def __init__(self, folder: Path, manifest: Mapping[str, Any], kind: str) -> None:
-        self._folder, self._defaults = folder, factor_defaults(manifest)
+        self._folder, self._kind, self._defaults = folder, kind, factor_defaults(manifest)
         self.frames = FRAMES[kind]
         self.schemas = {frame: schema_of(frame, manifest) for frame in self.frames}
         self.damaged: list[Path] = []
+        repetitive = {*_REPETITIVE, *manifest["factors"][kind], *manifest["counters"]}
+        self._encoded = dict.fromkeys(self.frames, repetitive)
+        if kind == "search":  # where a search started is seldom a factor, and so may never repeat
+            repetitive.discard("position")
+        else:  # a pair has dozens of moves
+            self._encoded[self.frames.detail] = {*repetitive, "trial"}
 
-    def sound_shards(self, names: Iterable[str]) -> Iterator[Shard]:
-        """Read each shard in full, since damage may lie anywhere. Note the damaged ones."""
-        for name in names:
-            try:
-                main, detail = (self.read(frame, name) for frame in self.frames)
-            except DamagedShard as error:
-                self.damaged.append(error.path)
-            else:
-                yield Shard(name, main, detail)
+    def sound_shards(
+        self, columns: Collection[str], choice: RowChoice | None = None, *, with_failed: bool = True
+    ) -> Iterator[tuple[str, pa.Table]]:
+        """Yield each shard's name and these columns of its main file. Note the damaged ones.
 
-    def read(self, frame: str, name: str, columns: Iterable[str] | None = None) -> pa.Table:
-        """Read one file. A column that it was written without is its default, or else null."""
-        path, schema = self._folder / frame / name, self.schemas[frame]
-        if columns is not None:
-            schema = pa.schema([schema.field(column) for column in columns])
-        try:
-            with pq.ParquetFile(path, page_checksum_verification=True) as file:
-                rows = file.read(columns=schema.names, use_threads=False)
-            rows.validate(full=True)
-            stored = set(rows.column_names)
-            if "trial" not in stored:
-                raise DamagedShard(path)
-            filled = [
-                rows[field.name]
-                if field.name in stored
-                else pa.repeat(pa.scalar(self._defaults.get(field.name), field.type), len(rows))
-                for field in schema
-            ]
-            return pa.table(filled, schema=schema)
-        except (OSError, UnicodeError, pa.ArrowException) as error:
-            raise DamagedShard(path) from error
+        Both files are decoded in full, since damage may lie anywhere. During a merge a trial may
+        come twice, but none is missed.
+        """
+        tried: set[str] = set()
+        is_complete = False
+        while not is_complete:
+            is_complete = True
+            for name in shard_names(self._folder, self._kind):
+                if name in tried or (name.endswith(FAILED_SUFFIX) and not with_failed):
+                    continue
+                tried.add(name)
+                try:
+                    main = self.read(self.frames.main, name, columns, choice, in_full=True)
+                    self.read(self.frames.detail, name, (), in_full=True)
+                except DamagedShard as error:
+                    if self.is_gone(name):  # so its trials are in a shard that is not listed yet
+                        is_complete = False
+                    else:
+                        self.damaged.append(error.path)
+                else:
+                    yield name, main
+
+    def is_gone(self, name: str) -> bool:
+        return not os.path.lexists(self._folder / self.frames.main / name)
+
+    def read(
+        self,
+        frame: str,
+        name: str,
+        columns: Collection[str],
+        choice: RowChoice | None = None,
+        *,
+        in_full: bool = False,
+    ) -> pa.Table:
+        """Read these columns of one file. With `in_full`, the others are tested for damage."""
+        schema, choice = self.schemas[frame], choice or {}
+        decoded = schema.names if in_full else list(dict.fromkeys(["trial", *columns, *choice]))
+        plain = set(columns) - self._encoded[frame]
+        parts = []
+        with opened_shard(self._folder / frame / name, plain) as file:
+            for batch in file.iter_batches(_BATCH_ROWS, columns=decoded, use_threads=False):
+                batch.validate(full=True)
+                rows = _with_types(batch, schema)
+                for column, values in choice.items():
+                    rows = rows.filter(is_among(self._column(frame, rows, column), values))
+                parts.append(self._table(frame, rows, columns))
+        return pa.concat_tables(parts) if parts else self.no_rows(frame, columns)
+
+    def no_rows(self, frame: str, columns: Collection[str]) -> pa.Table:
+        return self._table(frame, pa.record_batch([]), columns)
+
+    def _table(self, frame: str, rows: pa.RecordBatch, columns: Collection[str]) -> pa.Table:
+        return pa.table({name: self._column(frame, rows, name) for name in columns})
+
+    def _column(self, frame: str, rows: pa.RecordBatch, name: str) -> pa.Array:
+        """A column that the file was written without is its default, or else null."""
+        arrow_type = self.schemas[frame].field(name).type
+        if (place := rows.schema.get_field_index(name)) >= 0:
+            column = rows.column(place)
+        else:
+            column = pa.repeat(pa.scalar(self._defaults.get(name), arrow_type), len(rows))
+        if name in self._encoded[frame]:
+            return encoded(column)
+        return column.dictionary_decode() if column.type == DICTIONARY else column
+
+
+def _with_types(rows: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+    """Give the columns today's types. A factor of whole numbers may since have gained fractions."""
+    types = dict(zip(schema.names, schema.types, strict=True))
+    for place, field in enumerate(rows.schema):
+        wanted = types[field.name]
+        if field.type != wanted and (field.type, wanted) != (DICTIONARY, pa.string()):
+            rows = rows.set_column(place, field.name, rows.column(place).cast(wanted))
+    return rows

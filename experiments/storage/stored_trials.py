@@ -24,6 +24,20 @@ class TrialIds:
         ]
         self._sorted = np.unique(np.concatenate([np.empty(0, np.uint64), *arrays]))
 
+    @classmethod
+    def in_several(cls, sets: Iterable["TrialIds"]) -> "TrialIds":
+        """Return the ids that more than one of these sets has."""
+        found = cls()
+        numbers = np.sort(np.concatenate([found._sorted, *(own._sorted for own in sets)]))
+        found._sorted = np.unique(numbers[1:][numbers[1:] == numbers[:-1]])
+        return found
+
+    def overlaps(self, other: "TrialIds") -> bool:
+        return bool(np.isin(self._sorted, other._sorted).any())
+
+    def is_within(self, other: "TrialIds") -> bool:
+        return bool(np.isin(self._sorted, other._sorted).all())
+
     def __len__(self) -> int:
         return len(self._sorted)
 
@@ -52,8 +66,8 @@ def survey(folder: Path, manifest: Mapping[str, Any]) -> Stored:
         for kind, frames in FRAMES.items():
             reader, names = ShardReader(folder, manifest, kind), shard_names(folder, kind)
             failed = [name for name in names if name.endswith(FAILED_SUFFIX)]
-            for shard in reader.sound_shards(name for name in names if name not in failed):
-                yield shard.main["trial"].to_pylist()
+            for _, rows in reader.sound_shards(["trial"], with_failed=False):
+                yield rows["trial"].to_pylist()
             stored.failed += [[folder / frame / name for frame in frames] for name in failed]
             stored.damaged += [
                 [folder / frame / path.name for frame in frames] for path in reader.damaged
