@@ -30,7 +30,8 @@ studies:
 SMALL = "run searches game=uniform agent.depth=2,3 repeats=5 ray.workers=0"
 
 
-def alter(shard, column, change):
+def alter(frame, column, change):
+    shard = min(frame.glob("*.parquet"))
     rows = pq.read_table(shard)
     values = rows[column].to_pylist()
     values[-1] = change(values[-1])
@@ -50,7 +51,7 @@ def test_a_timed_tournament_comes_back_exactly_with_another_worker_count(plylab,
     assert (code, out) == (0, "Identical, timings and hosts aside: 44 trials.\n")
     assert contents("else where") == before
 
-    alter(min(Path("else where/moves").iterdir()), "depth", lambda depth: depth + 1)
+    alter(Path("else where/moves"), "depth", lambda depth: depth + 1)
     code, out, _ = plylab("reproduce 'else where' ray.workers=0")
     assert (code, "Different: 1 of 44 trials" in out) == (1, True)
 
@@ -67,7 +68,7 @@ def test_a_timed_tournament_comes_back_exactly_with_another_worker_count(plylab,
 )
 def test_one_altered_value_is_found(plylab, table, column, change):
     plylab(f"{SMALL} out=a")
-    alter(Path("a") / table / "000001.parquet", column, change)
+    alter(Path("a") / table, column, change)
     code, out, _ = plylab("reproduce a ray.workers=0")
     assert code == 1
     assert (out.splitlines()[1].split()[0], column in out.splitlines()[1]) == (table, True)
@@ -76,10 +77,10 @@ def test_one_altered_value_is_found(plylab, table, column, change):
 
 def test_an_invented_trial_is_found_and_a_changed_timing_is_not(plylab):
     plylab(f"{SMALL} out=a")
-    alter(Path("a/searches/000001.parquet"), "seconds", lambda seconds: 99.0)
+    alter(Path("a/searches"), "seconds", lambda seconds: 99.0)
     code, out, _ = plylab("reproduce a --sample 4 ray.workers=0")
     assert (code, "4 trials, a sample of 10" in out) == (0, True)
-    alter(Path("a/searches/000001.parquet"), "trial", lambda trial: "0" * 16)
+    alter(Path("a/searches"), "trial", lambda trial: "0" * 16)
     assert plylab("reproduce a ray.workers=0").code == 1
     assert plylab("reproduce a seed=1").code == 2
 
@@ -106,7 +107,7 @@ def test_names_in_a_run_stay_text(plylab):
     nasty = "=<script>x</script>$\\frac{$\x1b[2J"
     manifest = json.loads(Path("a/manifest.json").read_text())
     Path("a/manifest.json").write_text(json.dumps(manifest | {"name": nasty, "description": nasty}))
-    alter(Path("a/searches/000001.parquet"), "game", lambda game: nasty.replace("\x1b", ""))
+    alter(Path("a/searches"), "game", lambda game: nasty.replace("\x1b", ""))
     Path("secret").write_text("a secret")
     Path("a/config.yaml").unlink()
     Path("a/config.yaml").symlink_to("../secret")

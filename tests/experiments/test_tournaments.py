@@ -152,7 +152,7 @@ def test_the_sprt_stops_at_the_same_pair_for_any_workers_and_after_damage(plylab
     )
     plylab(f"run matches {SEQUENTIAL} ray.workers=0 out=c")
     assert_same_rows(alone, load_run("c"))
-    Path("c/games/000001.parquet").write_text("damaged")
+    min(Path("c/games").glob("*.parquet")).write_text("damaged")
     assert "Unfinished" in plylab("report c").out
     plylab(f"run matches {SEQUENTIAL} ray.workers=0 out=c")
     assert_same_rows(alone, load_run("c"))

@@ -12,7 +12,7 @@ import pytest
 from analysis import load_run
 from analysis.runs.loading import read_run
 from experiments.execution import worker
-from experiments.storage import row_writer
+from experiments.storage import merging, row_writer
 
 SMALL = "game=isolation_5x5 opening_plies=2 ray.workers=0"
 
@@ -25,6 +25,7 @@ def shards(folder):
 def many_shards(monkeypatch):
     monkeypatch.setattr(worker, "SLICE_SECONDS", 0)
     monkeypatch.setattr(row_writer, "FLUSH_SECONDS", 0)
+    monkeypatch.setattr(merging, "LARGE_ROWS", 0)
 
 
 @pytest.mark.slow
@@ -115,8 +116,9 @@ def test_a_damaged_shard_is_named_and_run_again(plylab, assert_same_rows, many_s
 def test_a_copied_shard_counts_once(plylab, assert_same_rows):
     plylab(f"run searches {SMALL} agent.depth=3 repeats=3 out=a")
     whole = load_run("a")
+    (shard,) = shards("a")
     for table in ("searches", "iterations"):
-        shutil.copy(f"a/{table}/000001.parquet", f"a/{table}/000001 (copy).parquet")
+        shutil.copy(f"a/{table}/{shard.name}", f"a/{table}/{shard.stem} (copy).parquet")
     assert_same_rows(load_run("a"), whole)
     assert plylab("report a").code == 0
     assert pd.read_csv("a/tables/searches.csv")["searches"].tolist() == [3]
