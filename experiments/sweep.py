@@ -11,6 +11,7 @@ from experiments.execution.executors import executor
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import cautions, check_memory
 from experiments.progress import note
+from experiments.storage.merging import merge_shards
 from experiments.storage.row_writer import RowWriter
 from experiments.storage.run_folder import opened_for
 from experiments.storage.stored_trials import done_before
@@ -75,3 +76,4 @@ def sweep(experiment: Experiment) -> None:
         sources = [STUDY_KINDS[study.kind].source(study, done) for study in experiment.studies]
         writer = RowWriter(experiment.out, manifest)
         run_trials(sources, workers, writer, total, may_give_up=not len(stored))
+        merge_shards(experiment.out)
