@@ -10,7 +10,7 @@ from analysis.findings.finding import Finding
 from analysis.runs.factors import axes_of, group_numbers, overrides_of
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
-from analysis.tables.summaries import left_out
+from analysis.tables.summaries import completed, left_out
 
 _STOPS = {"depth": "its depth", "nodes": "its node limit", "time": "time"}
 _SHARES = [f"by_{stop}" for stop in _STOPS]
@@ -88,8 +88,10 @@ def _by_limits(rows: pd.DataFrame, side: str, searches: pd.DataFrame) -> Iterato
     who = [name for name in (f"{side}_name", f"{side}_algorithm") if name in rows]
     factors = [*axes_of(rows[who].drop_duplicates(), who), *limits]
     agents = group_numbers(rows, factors)
-    searches = searches[~searches["stop"].isin(["guard", "error"])]
-    agent_of = searches["trial"].map(agents.set_axis(rows["trial"])).astype(float)
+    searches = completed(searches)
+    codes, trials = pd.factorize(searches["trial"])  # a trial is looked up once for all its moves
+    agent_of = agents.set_axis(rows["trial"].astype("str")).reindex(trials.astype("str"))
+    agent_of = agent_of.to_numpy(float)[codes]
     counts = pd.DataFrame(
         {f"by_{stop}": searches["stop"] == stop for stop in _STOPS}
         | {"by_itself": ~searches["stop"].isin(list(_STOPS))}

@@ -98,11 +98,16 @@ def _lists(column: pa.ChunkedArray) -> pd.Series:
 
 def _categories(column: pa.ChunkedArray) -> pd.Series:
     """The categories are those that occur, in the order of text and not of arrival."""
-    series = column.to_pandas()
-    categories = series.cat.categories
-    is_used = np.zeros(len(categories) + 1, bool)  # a gap has the code -1, and so the last place
-    is_used[series.cat.codes.to_numpy()] = True
-    return series.cat.set_categories(categories[is_used[:-1]].sort_values())
+    joined = column.combine_chunks()
+    codes = joined.indices.fill_null(-1).to_numpy()
+    is_used = np.zeros(len(joined.dictionary) + 1, bool)  # the last place is for the gaps
+    is_used[codes] = True
+    order = pc.sort_indices(joined.dictionary).to_numpy()
+    order = order[is_used[order]]
+    new_codes = np.full(len(is_used), -1, np.min_scalar_type(-len(is_used)))
+    new_codes[order] = np.arange(len(order))
+    categories = pd.Index(joined.dictionary.take(order).to_pandas())
+    return pd.Series(pd.Categorical.from_codes(new_codes[codes], categories, validate=False))
 
 
 def _broadcast(first: pd.Series, length: int) -> pd.Series:

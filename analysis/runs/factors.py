@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.wording import SIDES, key_of, printable
 
@@ -67,10 +69,15 @@ def only(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
 
 def is_among(trials: pd.Series, chosen: pd.Series | pd.Index) -> pd.Series:
     """Return `trials.isin(chosen)`, which pandas 3 works out slowly when many are chosen."""
-    known = pd.Index(np.asarray(chosen.dropna().unique(), object), dtype=object)
-    codes, distinct = pd.factorize(trials)
-    is_known = known.get_indexer(pd.Index(np.asarray(distinct, object), dtype=object)) >= 0
-    return pd.Series(np.append(is_known, False)[codes], trials.index)  # a gap's code is -1
+    if isinstance(trials.dtype, pd.CategoricalDtype):
+        is_known = is_among(pd.Series(trials.cat.categories), chosen).to_numpy()
+        return pd.Series(np.append(is_known, False)[trials.cat.codes], trials.index)  # a gap is -1
+    names, distinct = _in_arrow(trials), _in_arrow(pd.Series(chosen.unique()))
+    return pd.Series(np.array(pc.is_in(names, distinct, skip_nulls=True)), trials.index)
+
+
+def _in_arrow(texts: pd.Series) -> Any:
+    return pa.array(texts, from_pandas=True).cast(pa.large_string())
 
 
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:

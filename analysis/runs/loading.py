@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis.notebook_html import notebook_html
 from analysis.runs.choices import columns_by_frame, with_studies
-from analysis.runs.factors import factors_of, groups, only
+from analysis.runs.factors import factors_of, groups, is_among, only
 from analysis.runs.format import COLUMNS, FRAMES, trial_kind_of
 from analysis.runs.manifest import StudyPlan, read_manifest, study_plans
 from analysis.runs.trial_rows import TrialRows
@@ -216,4 +216,4 @@ def incompleteness(run: Run) -> list[str]:
 
 
 def _among(rows: pd.DataFrame, studies: Collection[str]) -> pd.DataFrame:
-    return rows if rows.empty else only(rows, rows["study"].isin(list(studies)))
+    return rows if rows.empty else only(rows, is_among(rows["study"], pd.Index(list(studies))))

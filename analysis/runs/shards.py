@@ -141,10 +141,12 @@ class ShardReader:
     ) -> pa.Table:
         """Read these columns of one file. With `in_full`, the others are tested for damage."""
         schema, choice = self.schemas[frame], choice or {}
-        decoded = schema.names if in_full else list(dict.fromkeys(["trial", *columns, *choice]))
+        decoded = schema.names if in_full else list(dict.fromkeys([*columns, *choice]))
         plain = set(columns) - self._encoded[frame]
         parts = []
         with opened_shard(self._folder / frame / name, plain) as file:
+            if set(decoded).isdisjoint(file.schema_arrow.names):  # one must give the rows' number
+                decoded = ["trial"]
             for batch in file.iter_batches(_BATCH_ROWS, columns=decoded, use_threads=False):
                 batch.validate(full=True)
                 rows = _with_types(batch, schema)

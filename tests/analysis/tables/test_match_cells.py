@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from analysis.runs.factors import is_among
 from analysis.stats.matches import normalised_elo, sample_counts, scored_pairs
 from analysis.tables.summaries import cell_table, left_out, score_and_elo
 
@@ -33,6 +34,14 @@ def test_each_cell_has_the_numbers_of_its_own_games(games):
         found = pd.Series({name: cell[name] for name in expected.index})
         pd.testing.assert_series_equal(found, expected, check_exact=True)
         assert cell["wins"] + cell["draws"] + cell["losses"] == 2 * len(pairs)
+
+
+@pytest.mark.parametrize("held_as", [object, "category"])
+@pytest.mark.parametrize("chosen", [[], ["b", "z", None]])
+def test_trials_are_found_among_others_however_their_ids_are_held(held_as, chosen):
+    trials = pd.Series(["b", "a", None, "b"], [5, 6, 7, 8], dtype=held_as)
+    found = is_among(trials, pd.Series(chosen, dtype=held_as))
+    assert found.index[found].tolist() == ([5, 8] if chosen else [])
 
 
 def test_forfeits_are_counted_in_their_own_cell(games):
