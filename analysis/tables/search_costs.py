@@ -54,7 +54,8 @@ def overshoot(run: Run) -> pd.DataFrame:
             stopped.append(rows[~is_among(rows["trial"], main.loc[stretched, "trial"])])
     if not any(map(len, stopped)):
         return pd.DataFrame()
-    rows = pd.concat(stopped, ignore_index=True)
+    times = [own[["seconds", "seconds_allowed"]] for own in stopped if len(own)]
+    rows = pd.concat(times, ignore_index=True)
     edges = [0, *(10.0**power for power in range(-2, 10))]
     decade = pd.cut(
         rows["seconds_allowed"] * 1e3,
