@@ -14,6 +14,7 @@ from experiments.planning.preflight import cautions, check_memory, plugins_to_co
 from experiments.planning.sampler import import_optuna
 from experiments.progress import note
 from experiments.storage.journals import save_journal, with_journals
+from experiments.storage.merging import merge_shards
 from experiments.storage.row_writer import RowWriter
 from experiments.storage.run_folder import opened_for
 from experiments.storage.stored_trials import done_before
@@ -45,11 +46,12 @@ def run(
 def _failures(folder: Path) -> list[str]:
     """Say what a run without a report must not leave unsaid."""
     from analysis.report.data_warnings import missing_trials
+    from analysis.report.forfeits import forfeit_warnings
     from analysis.runs.loading import open_run
     from analysis.tables.summaries import coverage
 
     stored = open_run(folder)
-    return list(missing_trials(stored, coverage(stored)))
+    return [*missing_trials(stored, coverage(stored)), *forfeit_warnings(stored)]
 
 
 def _report_warnings(experiment: Experiment) -> list[str]:
@@ -86,3 +88,4 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
         sources = [STUDY_KINDS[study.kind].source(study, done) for study in experiment.studies]
         writer = RowWriter(experiment.out, manifest)
         run_trials(sources, workers, writer, total, may_give_up=not len(stored))
+        merge_shards(experiment.out)

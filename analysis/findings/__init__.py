@@ -9,6 +9,7 @@ from analysis.findings.finding import Finding
 from analysis.findings.growth import DEPTH, growth_with_depth
 from analysis.findings.interactions import interactions
 from analysis.findings.limits import binding_limits
+from analysis.findings.own_algorithms import differences_from_minimax
 from analysis.runs.factors import has_budget, is_timed
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
@@ -32,7 +33,12 @@ def grid_findings(run: Run, study: StudyPlan, table: pd.DataFrame) -> list[Findi
         else:
             found = [growth, axis_effects(measures, told), interactions(main, told)]
         found.append(best_cell(main))
-    findings = [cell_results(table), *found, binding_limits(run, study)]
+    findings = [
+        cell_results(table),
+        *found,
+        differences_from_minimax(run, study),
+        binding_limits(run, study),
+    ]
     return [finding for finding in findings if finding]
 
 

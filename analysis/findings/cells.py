@@ -16,7 +16,7 @@ def cell_results(table: pd.DataFrame) -> Finding | None:
     is_match = "score" in table
     if len(table) == 1:
         cell = table.iloc[0]
-        if not cell["pairs" if is_match else "boards"]:
+        if not (cell["pairs"] if is_match else pd.notna(cell["seconds"])):
             return None
         return Finding("result", "The result", [_match(cell) if is_match else _search(cell)])
     if len(table) > SMALL_GRID:
@@ -60,6 +60,8 @@ def _match(cell: pd.Series) -> str:
 
 
 def _search(cell: pd.Series) -> str:
+    if pd.isna(cell["nodes"]):  # an engine need not tell them
+        return f"A search takes {cell['seconds'] * 1e3:,.3f} ms." + _shares(cell)
     nodes = interval_of(cell, "nodes")
     depth = f" and reaches depth {cell['depth']:.3g}" if pd.notna(cell["depth"]) else ""
     count = spoken(nodes, ",.0f") if cell["boards"] > 1 else f"{nodes.estimate:,.0f}"

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from analysis.report.forfeits import forfeit_warnings
 from analysis.report.limit_warnings import clock_warnings, idle_limits
-from analysis.runs.factors import factors_of, groups, is_timed, plain_rows
+from analysis.report.unfilled_limits import unfilled_limits
+from analysis.runs.factors import factors_of, groups, is_among, is_timed, plain_rows
 from analysis.runs.loading import Run, incompleteness
 from analysis.runs.twins import twin_remarks
 from analysis.stats.matches import sequential_test
@@ -17,12 +19,14 @@ _NAMED = 3
 def data_warnings(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> list[str]:
     return [
         *missing_trials(run, coverage),
+        *forfeit_warnings(run),
         *_unjudged(run),
         *_stopped_by_the_old_test(run),
         *_twins(tables),
         *_short_of_openings(tables),
         *_partly_used_books(run, tables),
         *idle_limits(run),
+        *unfilled_limits(run),
         *_interpreted(run),
         *clock_warnings(run),
     ]
@@ -50,7 +54,8 @@ def _unjudged(run: Run) -> Iterator[str]:
             rows = run.columns("moves", "trial", "mistake", "stop", "depth")
         # A search that failed or found the game over made no move.
         asked = rows.loc[
-            rows["trial"].isin(judged) & (rows["stop"] != "error"), ["mistake", "stop", "depth"]
+            is_among(rows["trial"], judged) & (rows["stop"] != "error"),
+            ["mistake", "stop", "depth"],
         ]
         asked = asked[(asked["depth"] > 0) | ~asked["stop"].isin(["proven", "exhausted"])]
         if unsolved := asked["mistake"].isna().sum():
@@ -130,7 +135,7 @@ def _interpreted(run: Run) -> Iterator[str]:
         .groupby("trial", observed=True)["compiled"]
         .nunique()
     )
-    for study in timed.loc[timed["trial"].isin(kinds.index[kinds > 1]), "study"].unique():
+    for study in timed.loc[is_among(timed["trial"], kinds.index[kinds > 1]), "study"].unique():
         given = timed[timed["study"] == study].dropna(axis=1, how="all").columns
         yield (
             f"Unfair: {study} has timed games between a compiled and an interpreted agent. "

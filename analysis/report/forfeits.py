@@ -33,7 +33,7 @@ def forfeit_warnings(run: Run) -> Iterator[str]:
     for row in table.head(_MOST_LINES).itertuples():
         yield (
             f"Forfeits in {row.study}: {row.name} lost {plural(row.games, 'game')} by {row.fault}, "
-            f"as when {row.example[:_LONGEST_DETAIL]}"
+            f"such as: {row.example[:_LONGEST_DETAIL]}"
         )
     if len(table) > _MOST_LINES:
         yield f"Forfeits: {len(table) - _MOST_LINES:,} more are in tables/run.forfeits.csv."

@@ -10,7 +10,9 @@ from analysis.figures.study_charts import study_charts
 from analysis.findings import grid_findings
 from analysis.findings.finding import Finding
 from analysis.findings.limits import binding_limits
+from analysis.findings.own_algorithms import differences_from_minimax
 from analysis.findings.predictions import with_predictions
+from analysis.findings.tuning import TuningResults
 from analysis.replays.game_records import GameRecord
 from analysis.replays.stored_games import Illustrate, sample_games
 from analysis.runs.loading import RunOnDisk
@@ -64,13 +66,28 @@ def _matches(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyRe
 def _tournament(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
     moves = run.of_studies([plan.name]).columns("moves", *EFFORT_COLUMNS)
     results = _games(run, plan, illustrate)
-    limits = None if results.table.empty else binding_limits(run, plan)
+    findings = (
+        []
+        if results.table.empty
+        else [differences_from_minimax(run, plan), binding_limits(run, plan)]
+    )
     return dataclasses.replace(
         results,
-        findings=[limits] if limits else [],
+        findings=list(filter(None, findings)),
         heading="Tournament",
         has_own_answer=True,
         events=list(events(run.rows_of(plan), moves, plan.baseline)),
+    )
+
+
+def _tuning(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
+    table = study_table(run, plan.name)
+    results = StudyResults(plan, table, [], heading="Tuning", has_own_answer=True)
+    if table.empty:
+        return results
+    tuning, is_finished = TuningResults(plan, table), len(run.rows_of(plan)) // 2 >= plan.trials
+    return dataclasses.replace(
+        results, charts=list(tuning.charts()), findings=tuning.findings(is_finished)
     )
 
 
@@ -91,4 +108,5 @@ STUDY_KINDS: dict[str, Callable[[RunOnDisk, StudyPlan, Illustrate], StudyResults
     "search": _searches,
     "match": _matches,
     "tournament": _tournament,
+    "tune": _tuning,
 }

@@ -14,6 +14,7 @@ from analysis.claims.verdicts import Claim
 from analysis.replays.stored_games import Illustrate
 from analysis.report import opening
 from analysis.report.data_warnings import data_warnings
+from analysis.report.forfeits import forfeits
 from analysis.report.pages import render_page, swept
 from analysis.report.sections import Exports, Section, SectionWriter
 from analysis.report.study_kinds import STUDY_KINDS, StudyResults
@@ -124,6 +125,8 @@ def _saved_sections(writer: SectionWriter, run: Run, report: Report) -> dict[str
     hypotheses = [claim.id for claim in report.claims if claim.stated_before_rows is not None]
     own = [section for name in report.own_studies for section in (*events[name], studies[name])]
     late = overshoot(run)
+    if len(forfeited := forfeits(run)):
+        writer.table("run.forfeits", forfeited)
     return {
         "claim_sections": claims,
         "study_sections": studies,

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.wording import SIDES, key_of, printable
 
@@ -13,6 +15,7 @@ _OTHERS = (
     *("run", "position", "positions", "shuffle_positions", "opening_plies"),
     *("seed", "judge", "guard_nodes"),
     *("opening_balance", "adjudicate_plies", "adjudicate_lead", "on_fault"),
+    *("stage", "candidate", "finals_after"),
 )
 #: A game's label has these in it.
 BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
@@ -65,11 +68,26 @@ def only(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
     return rows if chosen.all() else rows[chosen]
 
 
+def is_among(trials: pd.Series, chosen: pd.Series | pd.Index) -> pd.Series:
+    """Return `trials.isin(chosen)`, which pandas 3 works out slowly when many are chosen."""
+    if isinstance(trials.dtype, pd.CategoricalDtype):
+        is_known = is_among(pd.Series(trials.cat.categories), chosen).to_numpy()
+        return pd.Series(np.append(is_known, False)[trials.cat.codes], trials.index)  # a gap is -1
+    names, distinct = _in_arrow(trials), _in_arrow(pd.Series(chosen.unique()))
+    return pd.Series(np.array(pc.is_in(names, distinct, skip_nulls=True)), trials.index)
+
+
+def _in_arrow(texts: pd.Series) -> Any:
+    return pa.array(texts, from_pandas=True).cast(pa.large_string())
+
+
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
     """Return the candidates that vary, less those that follow from earlier ones."""
     axes: list[str] = []
     combinations = 1
     for name in candidates:
+        if rows[name].nunique(dropna=False) < 2:
+            continue
         if (count := len(rows[[*axes, name]].drop_duplicates())) > combinations:
             axes.append(name)
             combinations = count

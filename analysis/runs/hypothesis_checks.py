@@ -16,7 +16,7 @@ class Subject(NamedTuple):
     trial_kind: str
     cells: Sequence[Cell]  # the factors of each
     counters: Collection[str]
-    stops_early: bool  # by a sequential test
+    is_adaptive: bool  # as a sequential test or a tuning is
 
 
 def selects(selector: Selector, cell: Cell) -> bool:
@@ -39,8 +39,11 @@ def check_hypothesis(hypothesis: Hypothesis, study: Subject) -> None:
 
 def _faults(hypothesis: Hypothesis, study: Subject) -> Iterator[tuple[str, str]]:
     """Yield each field at fault. Only the first counts, since the later checks rest on it."""
-    if study.stops_early:
-        yield "study", "an SPRT stops on a streak, which biases its scores; use a fixed match"
+    if study.is_adaptive:
+        yield (
+            "study",
+            "an SPRT or a tuning follows its results, which biases its scores; use a match",
+        )
     measures = [
         *MEASURES[study.trial_kind],
         *(study.counters if study.trial_kind == "search" else ()),

@@ -77,7 +77,8 @@ def print_plan(experiment: Experiment) -> None:
     seconds = compiling.seconds_left / max(min(workers, len(compiling.pending)), 1)
     share = f", {duration(seconds)} of it compiling" if compiling.pending else ""
     print(
-        f"Roughly {duration(total_seconds + seconds)} on {cores}{share}, plus start-up and the report."
+        f"Roughly {duration(total_seconds + seconds)} on {cores}{share}, "
+        f"plus start-up and the report."
     )
     if doomed:
         print(f"\nguard.nodes will probably cut short {len(doomed):,} of the cells:")
