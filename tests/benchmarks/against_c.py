@@ -17,6 +17,20 @@ IMPROVED = """
 def score(game, state):
     return game.mobility(state, state.mover) - game.mobility(state, state.other)
 """
+ALPHABETA = """
+import math
+
+def alphabeta(game, evaluate, state, depth, alpha, beta):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    best = -math.inf
+    for move in game.moves(state):
+        child = game.play(state, move)
+        best = max(best, -alphabeta(game, evaluate, child, depth - 1, -beta, -max(alpha, best)))
+        if best >= beta:
+            break
+    return best
+"""
 
 
 def built(name, folder, entry="search", macros=()):
@@ -78,6 +92,11 @@ def measure():
         )
         medians = race(plugin, own, ISOLATION_POSITIONS)
         yield compared("`improved` as a plug-in; built in", "nodes/s", medians, 0.9)
+
+        (file := Path(folder) / "textbook.py").write_text(ALPHABETA)
+        plugin = searching(Agent(depth=18, algorithm=f"{file}:alphabeta"), isolation)
+        medians = race(plugin, own, ISOLATION_POSITIONS)
+        yield compared("`alphabeta` as a plug-in; built in", "nodes/s", medians, 0.5)
 
 
 def with_techniques():

@@ -63,3 +63,37 @@ int64_t search(int prune, int first_move, int second_move, int depth, int *value
                    : minimax(free, first_move, second_move, 0, depth);
     return nodes;
 }
+
+/* Play a game on from one move by each side, taking the first of equal moves, and keep no record.
+ * Returns the nodes visited, and stores whether the side to move won. */
+static int64_t play(uint64_t free, int mover, int other, int own_depth, int their_depth, int *won) {
+    nodes = 0;
+    for (*won = 0; jumps[mover] & free; *won ^= 1) {
+        int alpha = -2 * WIN, best_move = 0, depth = own_depth;
+        nodes++;
+        for (uint64_t moves = jumps[mover] & free; moves; moves &= moves - 1) {
+            int move = __builtin_ctzll(moves);
+            int value = -alphabeta(free ^ (1ULL << move), other, move, 1, depth - 1, -2 * WIN, -alpha);
+            if (value > alpha) alpha = value, best_move = move;
+        }
+        free ^= 1ULL << best_move, mover = other, other = best_move;
+        own_depth = their_depth, their_depth = depth;
+    }
+    return nodes;
+}
+
+/* Play both games of each opening, which is two cells. Returns the nodes, and stores the agent's wins. */
+int64_t match(const int *openings, int pairs, int agent_depth, int opponent_depth, int *wins) {
+    uint64_t board = set_up(0, 1) | 3;
+    int64_t total = 0;
+    *wins = 0;
+    for (const int *cells = openings; cells < openings + 2 * pairs; cells += 2) {
+        uint64_t free = board ^ (1ULL << cells[0]) ^ (1ULL << cells[1]);
+        int won;
+        total += play(free, cells[0], cells[1], agent_depth, opponent_depth, &won);
+        *wins += won;
+        total += play(free, cells[0], cells[1], opponent_depth, agent_depth, &won);
+        *wins += !won;
+    }
+    return total;
+}
