@@ -70,11 +70,11 @@ studies:
     pairs: 200
 
   time_on_isolation:
-    description: Each time limit against a quarter of a millisecond.
+    description: Each time limit against 0.04 ms.
     kind: match
     game: isolation
-    agent: {time_ms: [0.03125, 0.0625, 0.125, 0.25, 0.5, 1, 2, 4]}
-    opponent: {time_ms: 0.25}
+    agent: {time_ms: [0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64]}
+    opponent: {time_ms: 0.04}
     pairs: 300
 
 hypotheses:

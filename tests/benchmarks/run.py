@@ -12,6 +12,8 @@ import against_python
 import against_solver
 import classic_games
 import gomoku
+import matches
+import reports
 import sweeps
 import waits
 
@@ -22,6 +24,9 @@ def main():
         "c": against_c.measure,
         "techniques": against_c.with_techniques,
         "gomoku": gomoku.measure,
+        "matches": matches.against_c,
+        "starts": matches.fixed_costs,
+        "reports": reports.measure,
         "python": against_python.measure,
         "solver": lambda: against_solver.measure(arguments.pons),
         "rules": classic_games.rules,
