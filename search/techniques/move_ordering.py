@@ -139,7 +139,7 @@ def pick(space: Workspace, frame: Frame, rank: int) -> int:
 def _move_of(space: Workspace, frame: Frame, standing: int) -> int:
     if space.ordering & HISTORY:
         return int(frame.moves[~standing & _PLACE_BITS])
-    return standing & _MOVE_BITS
+    return int(standing & _MOVE_BITS)
 
 
 @compilable
@@ -158,7 +158,7 @@ def _add_history(space: Workspace, frame: Frame, flags: int) -> bool:
         frame.moves[place], frame.standings[place] = move, standing
         highest, runner_up = max(highest, standing), max(runner_up, min(highest, standing))
     frame.highest, frame.runner_up = highest, runner_up
-    return bits_used <= _HISTORY_BITS
+    return bool(bits_used <= _HISTORY_BITS)
 
 
 @compilable
