@@ -71,6 +71,8 @@ def flag(key: str, value: Any) -> bool:
 
 
 def whole_number(key: str, value: Any, low: int, high: int) -> int:
+    if type(value) is int and low <= value <= high:  # the tests below cost a small search 5%
+        return value
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
         raise InputError(Key(key), f"={value!r} must be a whole number from {low:,} to {high:,}")
     number(key, value, low, high)

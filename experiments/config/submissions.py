@@ -13,12 +13,15 @@ from search.validation import Key
 
 _LONGEST_NAME = 36  # which leaves room for a number
 _KEY = Key("agents")
+_FUNCTION_IN_ONE_FILE = re.compile(r"[^*?\[]+\.py:[a-z_]\w*")  # an evaluator, in the wrong place
 
 
 def is_pattern(typed: Any) -> bool:
     if isinstance(typed, list):
         return bool(typed) and all(map(is_pattern, typed))
-    return isinstance(typed, str) and bool(re.search(r"\.py(:\w*)?['\"\]]*$", typed.strip()))
+    if not isinstance(typed, str) or _FUNCTION_IN_ONE_FILE.fullmatch(typed.strip()):
+        return False
+    return bool(re.search(r"\.py(:\w*)?['\"\]]*$", typed.strip()))
 
 
 def entries_of(reading: Reading, typed: Any, taken: Container[str], most: int) -> dict[str, str]:

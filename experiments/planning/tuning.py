@@ -37,7 +37,7 @@ class Tuning:
     validation_pairs: int  # as asked for
     #: Each stage's pairs, as their numbers and openings. None is an opening of the pair's own tree.
     starts: Mapping[str, tuple[tuple[int, str | None], ...]]
-    make_cell: Callable[[Draw, Stage], Any]
+    make_cell: Callable[[Draw, Stage], Any] = dataclasses.field(compare=False)
     journal: Journal = dataclasses.field(default_factory=Journal)
 
     @property

@@ -18,7 +18,7 @@ _ROW = "{:>5}  {:>12}  {:>15}  {:>10}  {}"
 def show_search(search: SingleSearch, as_json: bool) -> bool:
     """Run and print the search. Return False if Ctrl-C ended it."""
     game, position, agent, seed = search
-    screen = Screen()
+    screen, depths_shown = Screen(), [0]
 
     def show_depth(iteration: Iteration, line: list[str]) -> None:
         if as_json or not agent.deepening:  # one pass has nothing to add to the result
@@ -27,6 +27,7 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
             screen.say((_ROW.format("depth", "value", "nodes", "ms", "line"), "bold"))
         cost = f"{iteration.nodes:,}", f"{iteration.seconds * 1e3:,.3f}"
         screen.say(_ROW.format(iteration.depth, value_text(iteration.value), *cost, " ".join(line)))
+        depths_shown.append(iteration.depth)
 
     player = make_player(agent, game, on_depth=show_depth, echo=True)
     if reason := player.why_interpreted:
@@ -38,6 +39,9 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
     for caution in clock_cautions(agent, result.seconds_waited):
         note(f"warning: {caution}")
     if result.stop == "interrupted":
+        for step in result.iterations:  # Ctrl-C may come between a depth's end and its row
+            if step.depth == result.depth > depths_shown[-1]:
+                show_depth(step, result.pv)
         standing = "the best of the moves searched so far" if result.pv else "just the first move"
         standing = f"the best at depth {result.depth}" if result.depth else standing
         note(f"plylab: interrupted; {result.move} is {standing}")

@@ -8,6 +8,8 @@ from search.jit.functions import compilable, compiled_as
 @compiled_as(lambda bits: machine.as_cells(bits))
 def cells(bits: int) -> list[int]:
     """Return the cells in the set, lowest first."""
+    if bits.bit_count() > 16:  # reading every digit is then the quicker way
+        return [cell for cell, digit in enumerate(reversed(f"{bits:b}")) if digit == "1"]
     found = []
     while bits:
         found.append((bits & -bits).bit_length() - 1)

@@ -117,7 +117,7 @@ def test_it_may_score_children_itself_and_search_its_own_state_again(mine, depth
 
 def test_a_won_child_is_a_ply_further(mine):
     result = searched(make_game("tictactoe"), "a1a2c3a3", algorithm=f"{mine}:frontier", depth=2)
-    lost = searched(make_game("tictactoe"), "b2a2a1c3a3", algorithm=f"{mine}:frontier", depth=2)
+    lost = searched(make_game("tictactoe"), "b2a2a1c3b1", algorithm=f"{mine}:frontier", depth=2)
     assert (result.plies_to_end, lost.plies_to_end) == (1, 2)
 
 
