@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.replays.boards import Illustration
-from analysis.replays.game_records import GameRecord, Turn
+from analysis.replays.game_records import GameRecord, Turn, ending_text
 from analysis.runs.factors import game_labels, plain_rows
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan, factor_defaults
@@ -16,14 +16,6 @@ from analysis.wording import player_text
 Row = dict[str, Any]
 #: Given a row of `games` and the names of the moves after its opening, it draws them if it can.
 Illustrate = Callable[[Row, list[str]], Illustration | None]
-
-_ENDINGS = {
-    "guard": "The guard cut the game short.",
-    "error": "The game failed: {error}",
-    "adjudicated": "It was adjudicated, by its {adjudication}.",
-    "forfeit": "The {fault_side} forfeited ({fault}): {fault_detail}",
-    "resigned": "The loser resigned.",
-}
 
 
 def game_name(trial: str, moved_first: bool) -> str:
@@ -53,7 +45,7 @@ def record_of(
         illustration=illustration or Illustration(opening),
         chosen=[Turn.of(move) for move in moves],
         score=game["score"],
-        ending=_ENDINGS.get(game["ending"], "").format_map(game),
+        ending=ending_text(game),
     )
 
 

@@ -97,3 +97,10 @@ def test_a_control_character_in_a_setting_stays_out_of_the_terminal(plylab):
     )
     assert "\x1b" not in said(plylab, "tags.yaml out=run")
     assert "\x1b" not in Path("run/report.html").read_text()
+
+
+def test_a_limit_that_search_does_not_fill_is_named(plylab):
+    """No machine evaluates these leaves in a microsecond, and any does in 50 ms."""
+    words = "game=incremental game.height=60 agent.params.cost=10000 agent.time_ms=0.001,50"
+    text = said(plylab, f"searches {words} repeats=5 out=run")
+    assert "Too short in searches: agent.time_ms=0.001. Search does not fill" in text
