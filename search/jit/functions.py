@@ -7,10 +7,13 @@ from typing import Any, TypeVar, cast
 from numba import extending, types
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
 
+from search.jit.linked_only import LinkedOnly
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-_INLINED = {"forceinline": True, "no_cfunc_wrapper": True}
+_HELPER = {"no_cfunc_wrapper": True, "pipeline_class": LinkedOnly}
+_INLINED = _HELPER | {"forceinline": True}
 _methods: set[Any] = set()
 _errors_unless_whole: dict[Any, Exception] = {}
 
@@ -48,7 +51,7 @@ def compilable(function: Function) -> Function:
 
 def compilable_apart(function: Function) -> Function:
     """Do the same for a large function, which is then compiled once and not into each caller."""
-    return compiled_as(function, {"no_cfunc_wrapper": True, "_nrt": False})(function)
+    return compiled_as(function, _HELPER | {"_nrt": False})(function)
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -142,3 +145,18 @@ def kept_out_of_line() -> None:
 @_giving_caller("noinline", "cold")
 def rarely_called() -> None:
     """Do the same, and have the compiler favour the paths that do not call it."""
+
+
+@intrinsic
+def are_sole_pointers(_: Any, first: Any, second: Any) -> Any:
+    """Promise that the calling function reaches two structs only through the arguments so named."""
+    if not all(isinstance(name, types.StringLiteral) for name in (first, second)):
+        return None  # Numba then asks again, with the texts
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        by_name = {argument.name: argument for argument in builder.function.args}
+        for name in (first, second):
+            by_name[f"arg.{name.literal_value}"].add_attribute("noalias")
+        return context.get_dummy_value()
+
+    return types.none(first, second), generate

@@ -1,0 +1,35 @@
+"""A helper that only compiled code calls needs no machine code of its own.
+
+Numba would generate that code, and then generate it again inside each caller.
+"""
+
+from typing import Any
+
+from llvmlite import binding
+from numba.core import codegen, compiler
+
+_ENVIRONMENT = "_ZN08NumbaEnv"  # how Numba names the variable for a function's Python objects
+
+
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def __init__(self, context: Any) -> None:
+        super().__init__(context.codegen(), "helper")
+        self._context = context
+
+    def _finalize_final_module(self) -> None:
+        """Give the JIT only the environments' variables, which Numba is about to fill in."""
+        self._finalize_dynamic_globals()
+        module = self._codegen._create_empty_module(self.name)
+        for variable in self._final_module.global_variables:
+            if variable.name.startswith(_ENVIRONMENT):
+                self._context.declare_env_global(module, variable.name)
+        self._codegen._add_module(binding.parse_assembly(str(module)))
+        self._finalized = True
+
+
+class LinkedOnly(compiler.Compiler):  # type: ignore[misc]
+    """This is the `pipeline_class` of such a helper."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _Library(self.state.targetctx)
