@@ -14,7 +14,7 @@ from search.algorithms.own.nodes import callee, linked, node, root
 from search.algorithms.own.rewriting import CALLEE, rewritten
 from search.algorithms.own.views import Evaluate, GameView
 from search.jit.function_pointers import ADDRESSES, call_at
-from search.jit.functions import compilable, compiled_as, compiled_by_types
+from search.jit.functions import are_sole_pointers, compilable, compiled_as, compiled_by_types
 from search.jit.kernels import compile_kernel
 from search.plugins.compilable_copies import compilable_copy, keep_uncopied
 from search.plugins.compiling import summary
@@ -36,8 +36,17 @@ def _kernel(rules: Any, evaluator: Any, aids: Any, meter: Any, state: Any,
 
 def _by_address(game: Any, evaluate: Any, state: Any,
                 depth: int, alpha: float, beta: float, options: Any) -> float:
-    arguments = (game, evaluate, state, depth, alpha, beta, options)
+    parts = (game.meter, game.stack, game.rules, evaluate.evaluator, game.options)
+    arguments = (*parts, state, depth, alpha, beta, options)
     return call_at(game.stack.algorithm, 0.0, arguments)  # type: ignore[no-any-return]
+
+
+def _at_address(meter: Any, stack: Any, rules: Any, evaluator: Any, chosen: Any, state: Any,
+                depth: int, alpha: float, beta: float, options: Any) -> float:
+    """Take each struct once, so that the compiler can drop the bookkeeping that a leaf undoes."""
+    are_sole_pointers("meter", "stack")
+    game, evaluate = GameView(rules, meter, stack, chosen), Evaluate(rules, evaluator, meter, stack)
+    return callee(game, evaluate, state, depth, alpha, beta, options)
 
 
 def _caller(expected: tuple[Any, ...], unrolled: Any, unrolled_depth: int) -> Any:
@@ -101,8 +110,10 @@ def compiled_or_reason(
             for own_depth in range(plies):
                 unrolled = compilable(_node(definition.function, code, caller))
                 caller = _caller(expected, unrolled, own_depth)
-            algorithm = _node(definition.function, code, caller)
-            address = ADDRESSES[compiled(algorithm, types.float64(*expected))]
+            outermost = compilable(_node(definition.function, code, caller))
+            algorithm = linked(_at_address, GameView=view, callee=outermost)
+            parts = (meter, stack, rules, evaluator, options)
+            address = ADDRESSES[compiled(algorithm, types.float64(*parts, *expected[2:]))]
             first_calls = linked(root, callee=by_address, TAKES_WINDOW=definition.takes_window)
             kernel = linked(_kernel, GameView=view, callee=_with_arrays(first_calls))
             return compiled(kernel, signature), address

@@ -1,5 +1,7 @@
 """A set of cells is held as the bits of an int. Combine sets with `&`, `|`, `^` and `& ~`."""
 
+import itertools
+
 from search.hashing import combined
 from search.jit import bitboards as machine
 from search.jit.functions import compilable, compiled_as
@@ -9,7 +11,8 @@ from search.jit.functions import compilable, compiled_as
 def cells(bits: int) -> list[int]:
     """Return the cells in the set, lowest first."""
     if bits.bit_count() > 16:  # reading every digit is then the quicker way
-        return [cell for cell, digit in enumerate(reversed(f"{bits:b}")) if digit == "1"]
+        is_member = f"{bits:b}"[::-1].encode().replace(b"0", b"\0")
+        return list(itertools.compress(itertools.count(), is_member))
     found = []
     while bits:
         found.append((bits & -bits).bit_length() - 1)
