@@ -192,18 +192,19 @@ def _filled(points: pd.DataFrame) -> pd.DataFrame:
 
 def _draw_series(axes: Axes, line: pd.DataFrame, colour: Any, marker: str, joined: bool) -> None:
     theory, measured = line.dropna(subset="predicted"), line.dropna(subset="y")
-    common = {"x": "x", "color": colour, "ax": axes, "legend": False}
     width, size = mpl.rcParams["lines.linewidth"], mpl.rcParams["lines.markersize"]
     if len(theory) > 1 and joined:
         dashes = "-." if marker and measured.empty else "--"  # a series that is theory alone
-        sns.lineplot(theory, y="predicted", linestyle=dashes, estimator=None, **common)
+        axes.plot(theory["x"], theory["predicted"], color=colour, linestyle=dashes)
     elif len(theory):
-        sns.scatterplot(theory, y="predicted", marker="_", s=8 * size**2, linewidth=width, **common)
+        dash: Any = {"marker": "_", "s": 8 * size**2, "linewidth": width}
+        axes.scatter(theory["x"], theory["predicted"], color=colour, **dash)
     elif joined and len(measured) > 1:
-        sns.lineplot(measured, y="y", estimator=None, **common)
+        axes.plot(measured["x"], measured["y"], color=colour)
     if len(measured):
         bars = {"color": colour, "linewidth": 1.15 * width}
         axes.vlines(measured["x"], measured["low"], measured["high"], **bars)
         axes.hlines(measured["y"], measured["x_low"], measured["x_high"], **bars)
-        sns.scatterplot(measured, y="y", marker=marker, linewidth=0.3, zorder=3, **common)
+        point: Any = {"marker": marker, "edgecolor": "white", "linewidth": 0.3, "zorder": 3}
+        axes.scatter(measured["x"], measured["y"], color=colour, **point)
     axes.plot(line["x"], line["cut_at"], "^", color=colour, fillstyle="none", markersize=1.4 * size)
