@@ -9,9 +9,9 @@ studies:
     game: tictactoe
     agent:
       - &unlimited {ties: random}
-      - {<<: *unlimited, depth: "range(1,8)"}
+      - {<<: *unlimited, depth: "range(1,7)"}
       - {<<: *unlimited, nodes: [3, 10, 30, 100, 300, 1000, 3000]}
-      - {<<: *unlimited, time_ms: [0.002, 0.004, 0.008, 0.016, 0.032, 0.064, 0.128]}
+      - {<<: *unlimited, time_ms: [0.008, 0.012, 0.016, 0.024, 0.032]}
     judge: true
     opening_plies: [2, 3, 4]
     repeats: 250
@@ -25,7 +25,7 @@ studies:
       - *unlimited
       - {<<: *unlimited, depth: "range(1,18,2)"}
       - {<<: *unlimited, nodes: [3, 10, 30, 100, 300, 1000, 3000, 10000, 30000]}
-      - {<<: *unlimited, time_ms: [0.002, 0.004, 0.008, 0.016, 0.032, 0.064, 0.128, 0.256, 0.512]}
+      - {<<: *unlimited, time_ms: [0.008, 0.016, 0.032, 0.064, 0.128, 0.256, 0.512]}
     judge: true
     opening_plies: [2, 3, 4, 5]
     repeats: 400

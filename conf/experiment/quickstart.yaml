@@ -70,11 +70,11 @@ studies:
     pairs: 200
 
   time_on_isolation:
-    description: Each time limit against 0.04 ms.
+    description: Each time limit against 0.05 ms.
     kind: match
     game: isolation
-    agent: {time_ms: [0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64]}
-    opponent: {time_ms: 0.04}
+    agent: {time_ms: [0.0125, 0.02, 0.032, 0.05, 0.08, 0.125, 0.2, 0.32]}
+    opponent: {time_ms: 0.05}
     pairs: 300
 
 hypotheses:
