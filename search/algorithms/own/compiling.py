@@ -2,7 +2,7 @@
 
 import warnings
 from functools import cache, partial
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from numba import types
@@ -11,7 +11,7 @@ from numba.core import errors
 from search.algorithms.extra_turns import KernelFunction
 from search.algorithms.own.definition import definition_of
 from search.algorithms.own.nodes import callee, linked, node, root
-from search.algorithms.own.rewriting import CALLEE, rewritten
+from search.algorithms.own.rewriting import CALLEE, Rewritten, rewritten
 from search.algorithms.own.views import Evaluate, GameView
 from search.jit.function_pointers import ADDRESSES, call_at
 from search.jit.functions import are_sole_pointers, compilable, compiled_as, compiled_by_types
@@ -79,12 +79,12 @@ def _with_arrays(function: Any) -> Any:
     return compiled_as(function, {"forceinline": True, "_nrt": True})(function)
 
 
-def _node(function: FunctionType, code: CodeType, caller: Any) -> Any:
+def _node(function: FunctionType, form: Rewritten, caller: Any) -> Any:
     # As one of the user's own, its arguments are spared the checks that a library's get.
     caller.__module__ = function.__module__
     keep_uncopied(caller)
-    own = FunctionType(code, function.__globals__ | {CALLEE: caller})
-    return linked(node, callee=compilable_copy(own))
+    own = FunctionType(form.code, function.__globals__ | {CALLEE: caller})
+    return linked(node, callee=compilable_copy(own), MAY_REPEAT=form.may_repeat)
 
 
 @cache
@@ -93,12 +93,13 @@ def compiled_or_reason(
 ) -> tuple[KernelFunction, int] | str:
     """Return the kernel, and the address of the algorithm that it calls; or else why not."""
     definition = definition_of(plugin)
-    code, calls = rewritten(definition)
+    form = rewritten(definition)
     rules, evaluator, _, meter, state, _, depth, alpha, beta, (stack, options) = signature.args
     game = types.NamedTuple([rules, meter, stack, options], view)
     evaluate = types.NamedTuple([rules, evaluator, meter, stack], Evaluate)
     expected = (game, evaluate, state, depth, alpha, beta, options)
-    plies = max(n for n in range(_MOST_PLIES + 1) if calls**n <= _MOST_COPIES) if is_light else 0
+    fitting = (n for n in range(_MOST_PLIES + 1) if form.calls**n <= _MOST_COPIES)
+    plies = max(fitting) if is_light else 0
     known_as = fingerprint((compilable_copy(definition.function), signature, view, plies))
     compiled = partial(
         compile_kernel, cached=bool(known_as), fingerprint=known_as, allocates=allocates
@@ -108,9 +109,9 @@ def compiled_or_reason(
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             for own_depth in range(plies):
-                unrolled = compilable(_node(definition.function, code, caller))
+                unrolled = compilable(_node(definition.function, form, caller))
                 caller = _caller(expected, unrolled, own_depth)
-            outermost = compilable(_node(definition.function, code, caller))
+            outermost = compilable(_node(definition.function, form, caller))
             algorithm = linked(_at_address, GameView=view, callee=outermost)
             parts = (meter, stack, rules, evaluator, options)
             address = ADDRESSES[compiled(algorithm, types.float64(*parts, *expected[2:]))]

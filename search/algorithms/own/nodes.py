@@ -12,7 +12,8 @@ from search.runtime.meter import count_cutoff, last_move, visit
 from search.values import MAX_DEPTH, WIN
 
 _TOO_DEEP = f"its calls are nested more than {MAX_DEPTH} deep"
-TAKES_WINDOW = True  # `linked` sets this too
+# `linked` sets these too. An algorithm may repeat if it may call itself on its own state.
+TAKES_WINDOW = MAY_REPEAT = True
 
 
 def callee(*arguments: Any) -> float:
@@ -34,15 +35,18 @@ def node(game: Any, evaluate: Any, state: Any,
     if ply >= MAX_DEPTH:
         raise RecursionError(_TOO_DEEP)
     visit(meter, ply)
-    sign, callers_key = 1.0, stack.extra_turn_key
+    sign, callers_key, was_over = 1.0, stack.key, stack.is_over
     if is_seen_from_the_other_side(game.rules, stack, state):
         sign, alpha, beta = -1.0, -beta, -alpha
-    note_node(game.rules, stack, state)
+    note_node(game.rules, stack, state, MAY_REPEAT)
+    is_repeat = MAY_REPEAT and stack.key == callers_key  # no move was made, so no win is further
+    stack.repeats += is_repeat
     stack.ply, earlier_children = ply, meter.nodes_by_ply[ply + 1]
     meter.expanded += 1  # until it proves a leaf, since a limit may end it first
     value = callee(game, evaluate, state, depth, alpha, beta, *options)
     stack.ply, stack.moves_kept = ply - 1, moves_kept
-    stack.extra_turn_key, stack.is_over = callers_key, False
+    stack.key, stack.is_over = callers_key, was_over
+    stack.repeats -= is_repeat
 
     children = meter.nodes_by_ply[ply + 1] - earlier_children
     if not children:
@@ -56,8 +60,8 @@ def node(game: Any, evaluate: Any, state: Any,
 def root(game: Any, evaluate: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
     """Search the root as alpha-beta does, since an algorithm returns a value and no move."""
     meter = game.meter
-    game.stack.ply = game.stack.moves_kept = 0
-    note_node(game.rules, game.stack, state)
+    game.stack.ply = game.stack.repeats = game.stack.moves_kept = 0
+    note_node(game.rules, game.stack, state, True)
     visit(meter, 0)
     meter.expanded += 1
     best = 0.0

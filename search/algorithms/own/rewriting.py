@@ -4,7 +4,7 @@ import ast
 import inspect
 import linecache
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from search.algorithms.own.definition import WINDOW, Definition
 from search.plugins.compilable_copies import NotCompilable
@@ -16,8 +16,14 @@ from search.values import INFINITY
 CALLEE = "plylab_callee"
 
 
-def rewritten(definition: Definition) -> tuple[CodeType, int]:
-    """Return its code, and the number of places at which it calls itself.
+class Rewritten(NamedTuple):
+    code: CodeType
+    calls: int  # the places at which it calls itself
+    may_repeat: bool  # unless each of them is plainly on a child
+
+
+def rewritten(definition: Definition) -> Rewritten:
+    """Return the algorithm in the form that is compiled.
 
     It takes `game, evaluate, state, depth, alpha, beta` and then its options. So does `CALLEE`,
     but with the options as one tuple.
@@ -38,18 +44,38 @@ def rewritten(definition: Definition) -> tuple[CodeType, int]:
     names[4:4] = [] if definition.takes_window else [f"plylab_{name}" for name in WINDOW]
     tree.args = ast.arguments([], [ast.arg(name) for name in names], None, [], [], None, [])
     module = compile(ast.fix_missing_locations(ast.Module([tree], [])), file, "exec")
-    return next(code for code in module.co_consts if isinstance(code, CodeType)), calls.count
+    code = next(code for code in module.co_consts if isinstance(code, CodeType))
+    may_repeat = not all(_is_child(state, tree) for state in calls.states)
+    return Rewritten(code, len(calls.states), may_repeat)
+
+
+def _is_child(state: ast.expr, function: ast.FunctionDef) -> bool:
+    """Say whether this is `game.play(...)`, or a variable that is only ever set to that."""
+    play, parts = f"{function.args.args[0].arg}.play", list(ast.walk(function))
+
+    def is_play(value: ast.expr) -> bool:
+        return isinstance(value, ast.Call) and ast.unparse(value.func) == play
+
+    if not isinstance(state, ast.Name):
+        return is_play(state)
+    played = [
+        part.targets[0] for part in parts if isinstance(part, ast.Assign) and is_play(part.value)
+    ]
+    names = [part for part in parts if isinstance(part, ast.Name) and part.id == state.id]
+    stores = [name for name in names if isinstance(name.ctx, ast.Store)]
+    is_argument = any(isinstance(part, ast.arg) and part.arg == state.id for part in parts)
+    return bool(stores) and not is_argument and all(name in played for name in stores)
 
 
 class _Calls(ast.NodeTransformer):
     def __init__(self, definition: Definition) -> None:
-        self._definition, self.count = definition, 0
+        self._definition = definition
+        self.states: list[ast.expr] = []  # what each call passes as its state
         self.signature = inspect.signature(definition.function)
 
     def visit_Call(self, call: ast.Call) -> ast.AST:
         if getattr(call.func, "id", None) != self._definition.function.__name__:
             return self.generic_visit(call)
-        self.count += 1
         options = self._definition.defaults
         try:
             if any(isinstance(argument, ast.Starred) for argument in call.args):
@@ -59,6 +85,7 @@ class _Calls(ast.NodeTransformer):
             first = [given[name] for name in self.signature.parameters if name not in options]
         except (TypeError, KeyError):
             raise self._refusal(call) from None
+        self.states.append(first[2])
         if not self._definition.takes_window:
             first += [ast.Constant(-INFINITY), ast.Constant(INFINITY)]
         chosen = ast.Attribute(first[0], "options", ast.Load())

@@ -21,7 +21,8 @@ class CallStack(Struct):
     _fields_ = (
         ("ply", ctypes.c_int64),  # how deeply the calls are nested
         ("is_over", ctypes.c_bool),  # in the innermost call's state
-        ("extra_turn_key", ctypes.c_int64),  # of that state, if it is an extra turn
+        ("key", ctypes.c_int64),  # of that state, where it must be told from a child
+        ("repeats", ctypes.c_int64),  # the nested calls that were on their caller's own state
         ("is_shuffled", ctypes.c_bool),  # so the root takes its moves from the meter
         ("algorithm", ctypes.c_int64),  # its address, once it is compiled
         ("moves_kept", ctypes.c_int64),  # for the calls that have not yet returned
@@ -31,15 +32,15 @@ class CallStack(Struct):
 
 
 @compilable
-def note_node(rules: Any, stack: CallStack, state: Any) -> None:
+def note_node(rules: Any, stack: CallStack, state: Any, may_repeat: bool) -> None:
     stack.is_over = rules.is_over(state)
-    stack.extra_turn_key = rules.key(state) if rules.moved_again(state) else 0
+    stack.key = rules.key(state) if may_repeat or rules.moved_again(state) else 0
 
 
 @compilable
 def is_seen_from_the_other_side(rules: Any, stack: CallStack, state: Any) -> bool:
     """Say whether this is a child in which, unknown to the algorithm, the turn has not passed."""
-    return bool(rules.moved_again(state) and rules.key(state) != stack.extra_turn_key)
+    return bool(rules.moved_again(state) and rules.key(state) != stack.key)
 
 
 @compilable
@@ -123,6 +124,7 @@ class Evaluate(NamedTuple):
         rules, stack = self.rules, self.stack
         sign = -1.0 if is_seen_from_the_other_side(rules, stack, state) else 1.0
         if rules.is_over(state):  # unless that is the caller's own state, it is a child's
-            return sign * utility(rules, self.meter, state, stack.ply + (not stack.is_over))
+            distance = stack.ply - stack.repeats + (not stack.is_over)
+            return sign * utility(rules, self.meter, state, distance)
         self.meter.guesses += 1
         return float(sign * self.evaluator.score(rules, state))

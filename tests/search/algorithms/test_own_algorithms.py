@@ -3,8 +3,11 @@
 import pytest
 
 from search import Agent, InputError, make_game
+from search.algorithms.own.definition import definition_of
+from search.algorithms.own.rewriting import rewritten
 from search.players.player import search_once
 from search.players.searcher import Searcher
+from search.plugins.sources import as_plugin
 from search.tracing import trace
 
 SOURCE = """
@@ -39,10 +42,12 @@ def frontier(game, evaluate, state, depth, again=True):
         return evaluate(state)
     if again:
         return frontier(game, evaluate, state, depth, False)
-    children = [game.play(state, move) for move in game.moves(state)]
-    if depth == 1:
-        return max(-evaluate(child) for child in children)
-    return max(-frontier(game, evaluate, child, depth - 1) for child in children)
+    best = -math.inf
+    for move in game.moves(state):
+        child = game.play(state, move)
+        value = evaluate(child) if depth == 1 else frontier(game, evaluate, child, depth - 1)
+        best = max(best, -value)
+    return best
 
 def remembers(game, evaluate, state, depth, table={}):
     return table.setdefault(game.key(state), evaluate(state))
@@ -115,10 +120,28 @@ def test_it_may_score_children_itself_and_search_its_own_state_again(mine, depth
     )
 
 
-def test_a_won_child_is_a_ply_further(mine):
-    result = searched(make_game("tictactoe"), "a1a2c3a3", algorithm=f"{mine}:frontier", depth=2)
-    lost = searched(make_game("tictactoe"), "b2a2a1c3b1", algorithm=f"{mine}:frontier", depth=2)
-    assert (result.plies_to_end, lost.plies_to_end) == (1, 2)
+@pytest.mark.parametrize("compiled", [False, True])
+def test_only_a_move_makes_a_win_further(mine, compiled):
+    game, algorithm = make_game("tictactoe"), f"{mine}:frontier"
+    for position, depth, plies in [("a1a2c3a3", 2, 1), ("b2a2a1c3b1", 2, 2), ("b2a2", 6, 5)]:
+        result = searched(game, position, compiled, algorithm=algorithm, depth=depth)
+        assert (result.plies_to_end, result.compiled) == (plies, compiled)
+
+
+@pytest.mark.parametrize(
+    ("lines", "may_repeat"),
+    [
+        ("return -f(game, evaluate, game.play(state, 0), depth - 1)", False),
+        ("child = game.play(state, 0); return -f(game, evaluate, child, depth - 1)", False),
+        ("return f(game, evaluate, state, depth - 1)", True),
+        ("child = game.play(state, 0); child = state; return f(game, evaluate, child, 0)", True),
+        ("f(game, evaluate, state, 0); state = game.play(state, 0)", True),
+    ],
+)
+def test_keys_are_spared_only_where_each_call_is_on_a_child(tmp_path, lines, may_repeat):
+    (file := tmp_path / "f.py").write_text(f"def f(game, evaluate, state, depth):\n    {lines}\n")
+    definition = definition_of(as_plugin("agent.algorithm", f"{file}:f"))
+    assert rewritten(definition).may_repeat == may_repeat
 
 
 def test_a_table_in_a_default_argument_is_no_other_agents(mine):
