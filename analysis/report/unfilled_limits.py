@@ -8,7 +8,7 @@ from analysis.runs.factors import factors_of, group_numbers, is_among
 from analysis.runs.loading import Run
 from analysis.wording import OUTSIDE, SIDES, listed
 
-#: A limit is not filled if it buys less than this share of the best rate that the same agent has.
+#: A limit is not filled if it buys less than this share of the node rate of a longer one.
 _LEAST_SHARE_OF_RATE = 0.25
 #: Nor is it if its searches mostly take over so many times as long, or finish no depth.
 _MOST_OVERRUN = 1.5
@@ -60,6 +60,8 @@ def _unfilled(trials: pd.DataFrame, searches: pd.DataFrame, side: str) -> list[f
         .sum()
     )
     rate = sums["nodes"] / sums["allowed"]
-    is_unfilled = rate < _LEAST_SHARE_OF_RATE * rate.groupby("agent").transform("max")
+    # A shorter limit is no yardstick: its overrun, or the few cheap nodes at the top, inflate it.
+    best_from_here_up = rate.iloc[::-1].groupby("agent").cummax().iloc[::-1]
+    is_unfilled = rate < _LEAST_SHARE_OF_RATE * best_from_here_up
     is_unfilled |= sums[["has_no_depth", "is_late"]].max(axis=1) > sums["searches"] / 2
     return sorted(set(sums.index[is_unfilled.astype(bool)].get_level_values("limit")))
