@@ -33,6 +33,8 @@ def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[
 
     The run's own hypotheses are among them. Further `hypotheses` have the keys of a config's.
     """
+    if not run.has_all_columns:
+        raise ValueError("claims need all the columns; load the run without `columns`")
     found = {claim.id: claim for claim in claims.check_claims(run)}
     for name, fields in (hypotheses or {}).items():
         hypothesis = read_hypothesis(name, fields)
@@ -112,6 +114,8 @@ class Tournament:
     ) -> None:
         if "agent_name" not in games or games["agent_name"].isna().any():
             raise ValueError("these games are not all from a study of kind tournament")
+        if "game" not in games:
+            raise ValueError("give rows of run.games with all their columns")
         names = sorted({*games["agent_name"], *games["opponent_name"]})
         if baseline is not None and baseline not in names:
             raise ValueError(f"baseline {baseline!r} is not among the agents: {', '.join(names)}")

@@ -9,7 +9,7 @@ from analysis.claims.verdicts import spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.findings.finding import Finding
 from analysis.runs.factors import is_scale, overrides_of, title, value_label
-from analysis.runs.format import TUNED
+from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
 from analysis.stats.playoff import BLEND, STAGES, TUNING, VALIDATION, playoff_winner
 from analysis.tables.summaries import interval_of
@@ -29,33 +29,34 @@ _SMOOTHING = 10  # candidates
 class TuningResults:
     """`table` has a row for each cell of the study."""
 
-    def __init__(self, study: StudyPlan, table: pd.DataFrame) -> None:
+    def __init__(self, run: Run, study: StudyPlan, table: pd.DataFrame) -> None:
         assert study.tuning
         self._study, self._plan = study, study.tuning
+        self.is_finished = len(run.rows_of(study)) // 2 >= study.trials
         self._factors = [factor_of(key) for key in self._plan.space if factor_of(key) in table]
         self._candidates = table[table["stage"] == TUNING].sort_values("candidate")
         self._earlier = table.loc[table["stage"] == VALIDATION, "finals_after"]
         finals = table[table["finals_after"].isin([self._plan.candidates])]
         self._playoff, self._validation = (finals[finals["stage"] == own] for own in STAGES[1:])
 
-    def findings(self, is_finished: bool) -> list[Finding]:
+    @property
+    def sentences(self) -> list[str]:
+        if not self.is_finished:
+            return ["It is unfinished, so has no answer yet."]
+        return list(self._sentences())
+
+    def finding(self) -> Finding:
         stages = pd.concat([self._playoff, self._validation])
         table = stages[["stage", "candidate", *self._factors, *_MEASURES]]
-        table = table.assign(candidate=table["candidate"].map(_name))
-        sentences = (
-            list(self._sentences()) if is_finished else ["It is unfinished, so has no answer yet."]
+        return Finding(
+            "validation",
+            "The winner, and its validation",
+            self.sentences,
+            table.assign(candidate=table["candidate"].map(_name)),
+            _METHOD,
+            needs_table=not table.empty,
+            headlines=self.sentences[:2],
         )
-        return [
-            Finding(
-                "validation",
-                "The winner, and its validation",
-                sentences,
-                table,
-                _METHOD,
-                True,
-                sentences[:2],
-            )
-        ]
 
     def _winner(self) -> pd.Series:
         if len(self._validation):
@@ -69,16 +70,17 @@ class TuningResults:
         winner, plan = self._winner(), self._plan
         yield self._verdict(winner)
         origin = (
-            "the blend of the best" if winner["candidate"] == BLEND else _name(winner["candidate"])
+            "which blends the best candidates"
+            if winner["candidate"] == BLEND
+            else f"candidate {_name(winner['candidate'])}"
         )
         yield (
-            f"The winner is {overrides_of(winner, self._factors)}: {origin} of "
-            f"{plural(plan.candidates, 'candidate')}. To use it: "
-            f"agent=RUN/{TUNED}/{self._study.name}.yaml"
+            f"The winner is {overrides_of(winner, self._factors)}, {origin} "
+            f"of the {plan.candidates:,} tried."
         )
         if 0 < plan.fresh_openings < plan.validation_pairs:
             yield (
-                f"The game has too few openings: {plan.fresh_openings:,} fresh ones, for "
+                f"The game has too few openings: {plural(plan.fresh_openings, 'fresh one')}, for "
                 f"validation_pairs={plan.validation_pairs}. Raise opening_plies."
             )
         if looks := int((self._earlier != plan.candidates).sum()):
@@ -100,7 +102,7 @@ class TuningResults:
         match = f"against the opponent, in {pairs} on openings that tuning never met"
         if score.low > 0.5:
             return f"The gain is {elo} Elo {match}."
-        standing = "is weaker, at" if score.high < 0.5 else "has"
+        standing = "is weaker, at" if score.high < 0.5 else "stands at"
         return f"No clear gain: the winner {standing} {elo} Elo {match}."
 
     def charts(self) -> Iterator[Chart]:
@@ -138,7 +140,7 @@ class TuningResults:
             yield Chart(
                 f"{name}.{factor}",
                 f"Each candidate's score against its {title(factor)}. The others vary too."
-                + " The line marks the winner's." * (not math.isnan(mark)),
+                + ("" if math.isnan(mark) else " The line marks the winner's."),
                 pd.DataFrame({"x": x, "y": used["score"]}),
                 x_title=title(factor),
                 y_title="score",
@@ -156,8 +158,8 @@ class TuningResults:
         stages = stages.assign(series=stages["stage"], who=stages["candidate"].map(_name))
         return Chart(
             f"{self._study.name}.validation",
-            "Elo over the opponent, with 95% intervals: the best score in tuning, the playoff, "
-            "and the winner's validation, which alone is unbiased.",
+            "Elo over the opponent, with 95% intervals: the best score in tuning, and the "
+            "finalists' in each later stage. Only a validation is unbiased.",
             points_of(stages, "who", "elo"),
             x_title="finalist",
             y_title="Elo",

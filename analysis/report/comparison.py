@@ -11,6 +11,7 @@ from analysis.claims import check_claims
 from analysis.claims.verdicts import Claim
 from analysis.figures.study_charts import study_charts
 from analysis.findings.predictions import with_predictions
+from analysis.findings.tuning import TuningResults
 from analysis.report.data_warnings import data_warnings
 from analysis.report.pages import render_page, swept
 from analysis.report.sections import Exports, SectionWriter
@@ -27,6 +28,7 @@ class Comparison:
     path: Path
     names: list[str]
     claims: dict[str, dict[str, Claim]]  # by id, then by run
+    tunings: dict[str, dict[str, list[str]]]  # their answers, by study, then by run
     warnings: list[str]
     any_failed: bool
 
@@ -44,6 +46,7 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
 
     claims: dict[str, dict[str, Claim]] = {}
     studies: dict[tuple[str, str], list[pd.DataFrame]] = {}
+    tunings: dict[str, dict[str, list[str]]] = {}
     manifests, warnings, any_failed = {}, [], False
     for name, folder in zip(names, folders, strict=True):
         run = open_run(folder)
@@ -54,8 +57,11 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         for claim in check_claims(run):
             claims.setdefault(claim.id, {})[name] = claim
         for study, table in tables.items():
-            kind = run.studies[study].trial_kind
-            studies.setdefault((study, kind), []).append(table.assign(run=name))
+            plan = run.studies[study]
+            if not plan.tuning:
+                studies.setdefault((study, plan.trial_kind), []).append(table.assign(run=name))
+            elif not table.empty:  # its cells are its own, so only its answer compares
+                tunings.setdefault(study, {})[name] = TuningResults(run, plan, table).sentences
 
     verdicts = {
         claim_id: {run: claim.verdict for run, claim in by.items()}
@@ -77,10 +83,11 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         manifests=manifests,
         claims=claims,
         studies=sections,
+        tunings=tunings,
         warnings=warnings,
     )
     write_atomically(out / REPORT, html.encode())
-    return Comparison(out / REPORT, names, claims, warnings, any_failed)
+    return Comparison(out / REPORT, names, claims, tunings, warnings, any_failed)
 
 
 def _interleaved(tables: list[pd.DataFrame]) -> pd.DataFrame:

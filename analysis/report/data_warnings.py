@@ -87,8 +87,9 @@ def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
                 else "Chance, such as ties=random, varies the games, so each counts, "
                 "but only for those openings"
             )
+            where = f"the {fewest['stage']} stage of {name}" if "stage" in table else name
             yield (
-                f"Openings ran out in {name}: {plural(fewest['openings'], 'distinct board')} for "
+                f"Openings ran out in {where}: {plural(fewest['openings'], 'distinct board')} for "
                 f"{fewest['pairs']:,} pairs. {counted}."
             )
 

@@ -15,6 +15,7 @@ from analysis.findings.predictions import with_predictions
 from analysis.findings.tuning import TuningResults
 from analysis.replays.game_records import GameRecord
 from analysis.replays.stored_games import Illustrate, sample_games
+from analysis.runs.format import TUNED
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan
 from analysis.tables.search_costs import EFFORT_COLUMNS
@@ -36,6 +37,7 @@ class StudyResults:
     events: list[Event] = dataclasses.field(default_factory=list)
     decisions: list[Decision] = dataclasses.field(default_factory=list)
     samples: list[GameRecord] = dataclasses.field(default_factory=list)
+    preset: str | None = None  # the path, in the run folder, of an agent that the study found
 
     @property
     def left_out(self) -> str:
@@ -85,9 +87,10 @@ def _tuning(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyRes
     results = StudyResults(plan, table, [], heading="Tuning", has_own_answer=True)
     if table.empty:
         return results
-    tuning, is_finished = TuningResults(plan, table), len(run.rows_of(plan)) // 2 >= plan.trials
+    tuning = TuningResults(run, plan, table)
+    preset = f"{TUNED}/{plan.name}.yaml" if tuning.is_finished else None
     return dataclasses.replace(
-        results, charts=list(tuning.charts()), findings=tuning.findings(is_finished)
+        results, charts=list(tuning.charts()), findings=[tuning.finding()], preset=preset
     )
 
 

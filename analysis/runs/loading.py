@@ -32,6 +32,7 @@ class Run:
     damaged: list[str]  # the shards that could not be read
     #: `trials_needed` of each study with a sequential test, if `games` has too few columns to tell.
     needed_by_tests: dict[str, int] = dataclasses.field(default_factory=dict)
+    has_all_columns: bool = True
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in COLUMNS:
@@ -161,7 +162,8 @@ def load_run(
         run = _read(path, manifest, only)
     else:
         run = _read(path, manifest, only, columns_by_frame(manifest, columns))
-        run = dataclasses.replace(run, needed_by_tests=_needed_by_tests(path, manifest))
+        needed = _needed_by_tests(path, manifest)
+        run = dataclasses.replace(run, needed_by_tests=needed, has_all_columns=False)
     if gaps := incompleteness(run):
         warnings.warn(f"{folder}: {' '.join(gaps)}", stacklevel=2)
     return run

@@ -115,6 +115,10 @@ def print_comparison(comparison: Comparison) -> None:
     ]
     if rows:
         print_table(["claim", *comparison.names], rows)
+    for study, by_run in comparison.tunings.items():
+        for name, sentences in by_run.items():
+            print(printable(f"{study} in {name}:"))
+            print("\n".join(f"  {printable(sentence)}" for sentence in sentences))
     print(f"\nReport: {comparison.path.absolute()}")
 
 

@@ -1,6 +1,7 @@
 """A report's verdicts and findings are printed here, in lines short enough to read."""
 
 import re
+import shlex
 import shutil
 import textwrap
 
@@ -29,6 +30,9 @@ def print_report(report: Report) -> None:
         _print_claim(claim)
     for name, study in report.own_studies.items():
         _print_study(name, study)
+        if study.preset:
+            override = shlex.quote(f"agent={report.path.parent / study.preset}")
+            print(printable(f"  To use the winner: {override}"))
         for sentence in report.near_misses.get(name, [])[:_MOST_NEAR_MISSES]:
             _say(sentence)
     if report.lacks_a_claim:

@@ -63,7 +63,8 @@ def sweep(key: str, text: str, options: Sequence[str] | None = None) -> list[Any
             raise InputError(f"{key}={text}: {refusal}") from None
         if re.match(r"\s*(\w+\(|[\[{])", text):
             raise InputError(
-                f"{key}={text} cannot be read; write 2,3,4 or range(1,9), quoted in a shell"
+                f"{key}={text} cannot be read; write 2,3,4 or range(1,9) or interval(0,4), "
+                "quoted in a shell"
             ) from None
         return [part.strip() for part in text.split(",")]  # Hydra has no unquoted accents
     try:

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping
 
 from analysis.stats.playoff import PLAYOFF, TUNING, VALIDATION
-from analysis.wording import plural
+from analysis.wording import did_you_mean, plural
 from experiments.config.cells import CellMaker
 from experiments.config.keys import Grid
 from experiments.config.study_builder import StudyBuilder
@@ -16,7 +16,7 @@ from experiments.planning.study import Cell, keys_used_by
 from experiments.planning.trial_plan import openings_of
 from experiments.planning.tuning import PLAYOFF_LENGTH, Stage, Tuning
 from search import InputError
-from search.validation import Key, nearest, whole_number
+from search.validation import Key, whole_number
 
 MAX_CANDIDATES, MAX_PAIRS = 5000, 100_000
 #: An example lies so far along each interval. It is no whole number, so has a candidate's type.
@@ -81,19 +81,29 @@ def _examples(space: Space, make_cell: Callable[[Draw, Stage], Cell]) -> list[Ce
     }
     cells = [make_cell(usual, stage := Stage(TUNING, 1))]
     for key, own in space.items():
+        others = range(1, len(own.options)) if isinstance(own, Choices) else (own.low, own.high)
+        varied = [make_cell(usual | {key: other}, stage) for other in others]
+        if any(_conditions(cell) != _conditions(cells[0]) for cell in varied):
+            fault = " is tuned, so only the agent's keys may refer to it; all candidates must "
+            raise InputError(Key(key), fault + "meet the same opponent in the same game")
         if isinstance(own, Choices):
-            cells += [
-                make_cell(usual | {key: index}, stage) for index in range(1, len(own.options))
-            ]
-        else:
-            for end in (own.low, own.high):
-                make_cell(usual | {key: end}, stage)
+            cells += varied
+    _check_used(space, cells)
+    return cells
+
+
+def _conditions(cell: Cell) -> dict[str, object]:
+    return {name: level for name, level in cell.factors.items() if not name.startswith("agent_")}
+
+
+def _check_used(space: Space, cells: list[Cell]) -> None:
     used = [f"agent.{key}" for cell in cells for key in keys_used_by(cell.agent) if "." in key]
     for key in (key for key in space if key.count(".") > 1 and key not in used):
-        way_out = f"did you mean {nearest(key, used)}?" if used else "see `plylab list`"
+        group, _, name = key.rpartition(".")
+        known = {own.removeprefix(f"{group}."): None for own in used if own.startswith(group)}
+        way_out = did_you_mean(name, known) if known else "it has none"
         owner = "evaluator" if ".params." in key else "algorithm"
         raise InputError(Key(key), f" is not a parameter of the agent's {owner}; {way_out}")
-    return cells
 
 
 def _starts(

@@ -15,7 +15,7 @@ def import_optuna() -> Any:
     try:
         import optuna
     except ImportError:
-        way_out = 'in plylab\'s folder, run: pip install ".[tune]"'
+        way_out = 'install it with: pip install "plylab[tune]"'
         raise InputError(f"a study of kind tune needs Optuna; {way_out}") from None
     return optuna
 

@@ -70,14 +70,16 @@ class Tuner:
             yield from self._play_finals(place)
 
     def _finals(self, scores: list[float]) -> Finals:
-        """Choose the blend of the best candidates, and the few best that differ from each other."""
+        """Choose the blend of the best candidates, and the best few others that all differ."""
         space, draws = self._tuning.space, self._journal.draws
         ranked = sorted(range(len(scores)), key=lambda index: -scores[index])
         best = [draws[index] for index in ranked[: math.ceil(_BEST_SHARE * len(ranked))]]
+        blended = blend(space, best)
         firsts = {repr(values_of(space, draws[index])): index for index in reversed(ranked)}
+        firsts.pop(repr(values_of(space, blended)), None)
         ranked.sort(key=lambda index: index not in firsts.values())
         finalists = [(index + 1, draws[index]) for index in ranked[:FINALISTS]]
-        return Finals(len(scores), ((BLEND, blend(space, best)), *finalists))
+        return Finals(len(scores), ((BLEND, blended), *finalists))
 
     def _play_finals(self, place: int) -> Iterator[_Offer]:
         finals, scores = self._journal.finals[place], {}

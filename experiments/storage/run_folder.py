@@ -49,8 +49,8 @@ def opened_for(
             stored = survey(folder, old)
             if reason := obstacle(experiment, manifest, old, stored.ids):
                 raise InputError(
-                    f"out: {folder} holds another run: {reason}. A run may only grow wider or "
-                    "get more repeats; choose a new folder with out=..."
+                    f"out: {folder} holds another run: {reason}. A run can only be added to; "
+                    "choose a new folder with out=..."
                 )
             manifest["earlier"] = check_upgrade(old, manifest, stored.ids)
             manifest["machines"] = [*old["machines"], *manifest["machines"]]

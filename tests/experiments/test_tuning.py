@@ -45,8 +45,7 @@ def tuned(folder, *words, **changes):
 
 def answer(folder):
     loaded = load_run(folder)
-    results = TuningResults(loaded.studies["s"], study_table(loaded, "s"))
-    return " ".join(results.findings(is_finished=True)[0].sentences)
+    return " ".join(TuningResults(loaded, loaded.studies["s"], study_table(loaded, "s")).sentences)
 
 
 @pytest.mark.slow
@@ -125,6 +124,7 @@ def test_the_report_and_the_preset(plylab):
     Path("t.yaml").write_text(yaml.safe_dump(config()))
     code, out, _ = plylab("run t.yaml ray.workers=0 out=run")
     assert (code, "openings that tuning never met" in " ".join(out.split())) == (0, True)
+    assert "To use the winner: agent=run/tuned/s.yaml" in out
     names = ("validation", "progress", "agent_depth", "agent_params_theirs")
     assert {path.name for path in Path("run/figures").glob("*.png")} == {
         f"s.{name}.png" for name in names
@@ -139,6 +139,19 @@ def test_the_report_and_the_preset(plylab):
     )
 
 
+def test_a_comparison_gives_each_tunings_answer(plylab):
+    runs = [tuned(f"seed{seed}", f"seed={seed}", candidates=2) for seed in (1, 2)]
+    out = " ".join(plylab("report seed1 seed2 --out both").out.split())
+    page = Path("both/report.html").read_text()
+    assert all(answer(folder) in text for folder in runs for text in (out, page))
+
+
+def test_no_finalist_is_the_blend_again(tmp_path):
+    games = load_run(tuned(tmp_path, agent={"depth": [1, 2, 3, 4, 5]}, candidates=20)).games
+    playoff = games[games["stage"] == "playoff"]
+    assert playoff["agent_depth"].nunique() == playoff["candidate"].nunique() == 4
+
+
 @pytest.mark.parametrize(
     ("pairs", "message"), [(20, "5 fresh ones"), (25, "No gain can be measured")]
 )
@@ -151,10 +164,13 @@ def test_too_few_openings(tmp_path, pairs, message):
     [
         ("agent.params.theirs=interval(3,1)", "must run upwards"),
         ("agent.params.theirs=interval(1,1)", "must run upwards"),
-        ("agent.params.thiers=interval(0,1)", "did you mean agent.params.theirs"),
+        ("agent.params.thiers=interval(0,1)", "did you mean theirs"),
+        ("agent.params.bogus=interval(0,1)", "there are .*center"),
         ("agent.params.theirs=1 agent.depth=2", "nothing to tune"),
         ("agent.depth=interval(0,3)", "agent.depth=0 must be from 1"),
         ("opponent.depth=1,2", "only the agent's keys are tuned"),
+        ("opponent.depth=${agent.depth}", "must meet the same opponent"),
+        ("opening_plies=${agent.depth}", "must meet the same opponent"),
         ("game=isolation,isolation_5x5", "one game"),
         ("candidates=0", "candidates=0 must be"),
         ("sprt=true", "not for a study of kind tune"),
@@ -168,5 +184,5 @@ def test_it_is_refused_before_the_run(words, message):
 def test_without_optuna_one_line_says_how_to_get_it(plylab, monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
     code, _, err = plylab("run tune_isolation scale=0.01")
-    assert (code, err.count("\n"), 'pip install ".[tune]"' in err) == (2, 1, True)
+    assert (code, err.count("\n"), 'pip install "plylab[tune]"' in err) == (2, 1, True)
     assert not Path("runs").exists()

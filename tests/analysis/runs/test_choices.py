@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from analysis import check_claims, load_run
+from analysis import Tournament, check_claims, load_run
 from analysis.runs.conversion import to_frame
 from analysis.runs.format import COLUMNS
 from experiments import run
@@ -96,3 +96,11 @@ def test_a_change_to_one_value_of_a_loaded_frame_reaches_no_other():
 def test_only_equal_lists_are_shared(lists):
     loaded = to_frame([pa.table({"pv": lists})], ["pv"], {}, compact=False)["pv"]
     assert [own.tolist() if isinstance(own, np.ndarray) else own for own in loaded] == lists
+
+
+def test_analyses_refuse_a_run_that_lacks_columns():
+    chosen = load_run(FORMAT_1, columns=["score", "nodes"])
+    with pytest.raises(ValueError, match="without `columns`"):
+        check_claims(chosen)
+    with pytest.raises(ValueError, match="all their columns"):
+        Tournament(chosen.games.assign(agent_name="a", opponent_name="b"), chosen.moves)
