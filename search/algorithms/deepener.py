@@ -13,6 +13,7 @@ from search.algorithms.driver import Finding
 from search.jit.function_pointers import ADDRESSES, call_at
 from search.jit.kernels import argument_types, compile_kernel
 from search.jit.stored_calls import store_arguments, store_state
+from search.plugins.fingerprints import portable
 from search.runtime.budget import INTERRUPTED, seconds_used
 from search.settings import Settings
 from search.techniques.node_hooks import Aids
@@ -64,7 +65,10 @@ class Deepener:
         )
         #: False if its arguments hold a plug-in's text or arrays, which last for one call only.
         self.can_be_stored = not any(map(_is_allocated, types))
-        self._enter = compile_kernel(_enter, types, allocates=not self.can_be_stored)
+        # It runs none of a plug-in's code, so it depends on the layout of the types alone.
+        self._enter = compile_kernel(
+            _enter, types, fingerprint=portable(str(types)), allocates=not self.can_be_stored
+        )
 
     def store(self) -> None:
         """Let other compiled code run `plan`, on any state that it stores there."""

@@ -38,7 +38,12 @@ def fingerprint(thing: Any) -> str | None:
     if not walk.is_understood:
         return None
     parts = [part if isinstance(part, str) else walk.met[part] for part in walk.parts]
-    return hashlib.sha256(_GENERATION.sub("", repr(parts)).encode()).hexdigest()
+    return hashlib.sha256(portable(repr(parts)).encode()).hexdigest()
+
+
+def portable(text: str) -> str:
+    """Return the text, with plug-ins' modules named as any other process would name them."""
+    return _GENERATION.sub("", text)
 
 
 def names_in(code: CodeType) -> Iterator[str]:

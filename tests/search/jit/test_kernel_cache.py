@@ -33,16 +33,20 @@ def test_a_full_or_damaged_cache_costs_only_a_compile(tmp_path):
     assert answer.endswith("None\n")
     assert not list(tmp_path.rglob("*.kernel"))
     assert search(tmp_path) == answer
-    (file,) = tmp_path.rglob("*.kernel")
-    written = file.stat().st_mtime_ns
+    written = {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.kernel")}
     assert search(tmp_path) == answer
-    assert file.stat().st_mtime_ns == written
+    assert {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.kernel")} == written
 
-    whole = file.read_bytes()
-    for damaged in (b"", whole[:5000] + bytes(64) + whole[5064:]):
-        file.write_bytes(damaged)
-        assert search(tmp_path) == answer
-        assert file.read_bytes() != damaged
+    emptied, *others = written
+    damaged = {emptied: b""}
+    for file in others:
+        whole = file.read_bytes()
+        damaged[file] = whole[:5000] + bytes(range(64)) + whole[5064:]
+    for file, content in damaged.items():
+        file.write_bytes(content)
+    assert search(tmp_path) == answer
+    assert others
+    assert all(file.read_bytes() != content for file, content in damaged.items())
     interpreted = search(tmp_path, NUMBA_DISABLE_JIT="1")
     assert interpreted == answer.replace("None", "NUMBA_DISABLE_JIT is set")
 

@@ -85,7 +85,7 @@ def case(game, opening, agent, opponent, guard=None, adjudication=(), slow=False
         ),
         case(
             make_game("chess"),
-            "k7/8/8/8/8/8/R7/K7 w - -",
+            "k7/8/8/8/8/8/1R6/K7 w - -",
             {"depth": 2, "ties": "random"},
             {"depth": 1},
             slow=True,
