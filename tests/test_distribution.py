@@ -39,6 +39,7 @@ def add_entry(path, table, new_import, entry):
     path.write_text(f"{before}{new_import}\n{opening}\n    {entry},{after}")
 
 
+@pytest.mark.slow
 def test_an_algorithm_and_a_board_game_each_take_one_module_and_one_entry(tmp_path):
     copy = tmp_path / "plylab"
     for package in ("analysis", "conf", "experiments", "search"):

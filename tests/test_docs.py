@@ -33,6 +33,7 @@ def blocks(language, pages=None):
 @pytest.mark.parametrize(
     "block", [block for block in blocks("sh") if block.values[0].startswith("plylab")]
 )
+@pytest.mark.slow
 def test_commands(plylab, block):
     for line in block.splitlines():
         words = shlex.split(line, comments=True)[1:]
@@ -41,6 +42,7 @@ def test_commands(plylab, block):
 
 
 @pytest.mark.parametrize("block", blocks("yaml"))
+@pytest.mark.slow
 def test_experiment_files(plylab, block):
     Path("example.yaml").write_text(block)
     code, _, err = plylab("run example.yaml pairs=2 ray.workers=0")

@@ -81,6 +81,7 @@ def test_each_fault_loses_its_game(
     assert not any(psutil.pid_exists(int(pid)) for pid, _ in log())
 
 
+@pytest.mark.slow
 def test_one_process_plays_every_game_and_only_a_typed_command_starts(plylab):
     player = f"gtp:{FAKE} passes"
     assert (
@@ -155,6 +156,7 @@ def test_an_engine_does_not_outlive_a_killed_run(start, survivors, tmp_path, mon
 
 
 @needs("stockfish")
+@pytest.mark.slow
 def test_stockfish_beats_random_play_and_reproduces(plylab):
     words = "game=chess agent.player=uci:stockfish agent.nodes=500 agent.options.Hash=1 pairs=1"
     assert plylab(f"run matches {words} {QUICKLY}").code == 0

@@ -62,6 +62,7 @@ def test_a_function_runs_is_saved_and_reproduces(plylab):
     assert plylab("reproduce run --trust ray.workers=0").code == 0
 
 
+@pytest.mark.slow
 def test_two_functions_of_one_name_stay_apart():
     scores = [constant(1), constant(2), constant(1)]
     game = make_game("isolation", rows=5, cols=5)

@@ -46,6 +46,7 @@ def test_timed_rows_of_two_versions_are_not_pooled_unremarked(plylab):
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")  # the plug-in leaves its file open
+@pytest.mark.slow
 def test_a_change_of_data_is_refused_with_a_command_that_works(plylab):
     shutil.copy(DATA / "plugins" / "reads_a_file.py", ".")
     command = f"{MATCH} pairs=4 agent.evaluator=reads_a_file.py:score"

@@ -131,6 +131,7 @@ def stated(folder):
     return {c["id"]: c["stated_before_rows"] for c in claims if c["stated_before_rows"] is not None}
 
 
+@pytest.mark.slow
 def test_hypotheses_join_a_finished_run_which_says_when_each_was_stated(plylab):
     Path("a.yaml").write_text(FILE + EARLY)
     assert "early  holds, stated before the run" in plylab("run a.yaml ray.workers=0").out

@@ -80,6 +80,7 @@ def test_an_entry_that_raises_stays_in_the_standings_with_its_faults(plylab):
     assert rows.loc[["one", "two", "broken"], "at_fault"].tolist() == [0, 0, 6]
 
 
+@pytest.mark.slow
 def test_the_advice_on_an_unfair_match_works_and_an_idle_limit_is_named(plylab):
     shutil.copy(PLUGINS / "interpreted.py", ".")
     words = "isolation_tournament agents.mine.evaluator=interpreted.py:score pairs=1 gauntlet=mine"

@@ -195,6 +195,7 @@ def test_hydras_own_keys(files, loaded, cells):
     )
 
 
+@pytest.mark.slow
 def test_the_project_that_init_writes_runs_and_is_never_overwritten(plylab, contents):
     command = plylab("init 'my project'").out.splitlines()[-1].removeprefix("  plylab ")
     assert "my project/agent/mine.yaml" in plylab(f"{command} --info").out

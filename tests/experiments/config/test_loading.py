@@ -191,6 +191,7 @@ def test_an_override_sets_the_studies_that_have_a_use_for_it():
 
 
 @pytest.mark.parametrize("name", packaged("experiment"))
+@pytest.mark.slow
 def test_the_resolved_config_gives_the_same_studies(load, name):
     original = load_experiment(name)
     again = load(original.config)

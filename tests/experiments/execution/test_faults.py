@@ -62,6 +62,7 @@ def test_a_long_search_is_not_a_hang(plylab):
     assert plylab(f"run searches {search} guard.hang_seconds=1 ray.workers=0").code == 0
 
 
+@pytest.mark.slow
 def test_a_run_in_which_all_fails_stops_early_and_tries_again_later(plylab):
     for _ in range(2):
         code, out, err = plylab(f"{UNRULY} agent.params.act=raise repeats=100000 ray.workers=0")

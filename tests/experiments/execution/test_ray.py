@@ -117,6 +117,7 @@ def test_a_start_that_times_out_is_tried_again_and_workers_keep_their_priority(m
     assert "timed out during startup); trying again" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_plugin_finds_its_data_in_the_working_folder(rows_of, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "weight.txt").write_text("0.25")

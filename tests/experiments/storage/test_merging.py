@@ -110,6 +110,7 @@ def test_a_finished_run_has_one_shard_of_each_kind(folder, assert_whole):
     assert_whole(load_run(folder))
 
 
+@pytest.mark.slow
 def test_a_merge_killed_at_any_step_loses_nothing_and_is_finished_by_the_next(
     unmerged, tmp_path, assert_whole
 ):
@@ -129,6 +130,7 @@ def test_a_merge_killed_at_any_step_loses_nothing_and_is_finished_by_the_next(
     assert step > 20
 
 
+@pytest.mark.slow
 def test_a_reader_sees_every_trial_once_whenever_a_merge_overtakes_it(
     unmerged, tmp_path, assert_whole, monkeypatch
 ):

@@ -125,6 +125,7 @@ print(Agent(table_mb=1).search(game).plies_to_end)
     st.none() | st.integers(900, 3000),
     st.integers(0, 99),
 )
+@pytest.mark.slow
 def test_the_unrolled_plies_change_nothing(algorithm, setup, depth, nodes, seed):
     game = make_game(
         setup[0], **({"rows": 5, "cols": 5} if setup[0] == "isolation" else {"height": 9})
