@@ -77,6 +77,7 @@ class CacheFile:
             numba.__version__,
             np.__version__,
             numba.config.BOUNDSCHECK,
+            numba.config.OPT,
             numba.config.CPU_NAME or binding.get_host_cpu_name(),
             binding.get_host_cpu_features().flatten(),
         )

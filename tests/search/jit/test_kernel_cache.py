@@ -3,6 +3,7 @@ import subprocess
 import sys
 import threading
 
+import numba
 import pytest
 
 from experiments.execution.watchdog import watching
@@ -49,6 +50,16 @@ def test_a_full_or_damaged_cache_costs_only_a_compile(tmp_path):
     assert all(file.read_bytes() != content for file, content in damaged.items())
     interpreted = search(tmp_path, NUMBA_DISABLE_JIT="1")
     assert interpreted == answer.replace("None", "NUMBA_DISABLE_JIT is set")
+
+
+@pytest.mark.parametrize(("option", "value"), [("OPT", 0), ("BOUNDSCHECK", 1)])
+def test_code_compiled_for_debugging_is_kept_apart(option, value, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLYLAB_CACHE", str(tmp_path))
+    with monkeypatch.context() as patch:
+        patch.setattr(numba.config, option, value)
+        kernel_cache.CacheFile("key", ".kernel").write(b"slow code")
+        assert kernel_cache.CacheFile("key", ".kernel").read() == b"slow code"
+    assert kernel_cache.CacheFile("key", ".kernel").read() is None
 
 
 EVALUATOR = """
