@@ -1,4 +1,5 @@
 import dataclasses
+import gc
 import shlex
 import shutil
 from collections import namedtuple
@@ -27,6 +28,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# Compiling makes millions of objects, which Python would otherwise look through far too often.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture

@@ -117,6 +117,7 @@ def test_kalah_is_solved_compiled_with_its_known_margins(tmp_path, pits, margins
         assert (result.outcome, result.compiled) == ("draw", True)
 
 
+@pytest.mark.slow
 def test_the_tutorial_from_start_to_end(plylab):
     lines = [line for (block,), *_ in blocks("sh", [TUTORIAL]) for line in block.splitlines()]
     results = [

@@ -64,6 +64,7 @@ def test_a_folder_of_ten(plylab):
     assert plylab("reproduce graded --trust ray.workers=0").code == 1
 
 
+@pytest.mark.slow
 def test_files_of_one_name_do_not_mix(plylab):
     for student, index in [("ann", 0), ("bob", -1)]:
         Path(student).mkdir()

@@ -232,6 +232,7 @@ def test_depth_from_time(rows_of, slowdown, verdict):
     assert claim.table["predicted"].equals(claim.table["depth"].astype(int)) == (slowdown == 1)
 
 
+@pytest.mark.slow
 def test_move_ordering(rows_of):
     run = rows_of(
         "searches",

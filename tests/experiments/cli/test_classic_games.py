@@ -25,6 +25,7 @@ def test_a_suite_is_solved_by_depth_and_reproduces(plylab):
     assert "another run" in plylab(f"run searches {words} out=a").err
 
 
+@pytest.mark.slow
 def test_a_match_from_a_board_is_adjudicated_replayed_and_exported(plylab):
     words = f"'position={BLACK_TO_MOVE}' agent.depth=3 opponent.depth=1 pairs=3"
     outcome = plylab(

@@ -107,6 +107,7 @@ def described(experiment):
 
 
 @pytest.mark.parametrize("words", OVERRIDES)
+@pytest.mark.slow
 def test_each_job_is_one_cell(hydras_jobs, files, loaded, words):
     files(FILES)
     theirs = []

@@ -1,3 +1,5 @@
+import pytest
+
 from experiments.config.loading import load_experiment
 from experiments.execution.batches import Batches
 from experiments.execution.executors import executor
@@ -32,6 +34,7 @@ def stored_by(workers, *sources):
     return trials
 
 
+@pytest.mark.slow
 def test_a_source_may_wait_for_results_and_an_executor_may_be_used_again():
     experiment = load_experiment("searches", ["agent.depth=1", "repeats=5", "ray.workers=1"])
     (study,) = experiment.studies

@@ -120,7 +120,7 @@ def test_it_may_score_children_itself_and_search_its_own_state_again(mine, depth
     )
 
 
-@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_only_a_move_makes_a_win_further(mine, compiled):
     game, algorithm = make_game("tictactoe"), f"{mine}:frontier"
     for position, depth, plies in [("a1a2c3a3", 2, 1), ("b2a2a1c3b1", 2, 2), ("b2a2", 6, 5)]:

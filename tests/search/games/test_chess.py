@@ -107,6 +107,7 @@ def test_fen_and_san_lead_back_and_an_evaluator_has_no_favourite_colour():
         assert len({evaluator.score(CHESS.rules, state) for state in states}) == 1
 
 
+@pytest.mark.slow
 def test_quiescence_sees_a_recapture_and_counts_alike_compiled_and_not():
     poisoned = "4k3/8/4p3/3p4/8/8/8/3QK3 w - -"
     assert Agent(depth=1, ordering="full").search(CHESS, poisoned).move == "d1d5"

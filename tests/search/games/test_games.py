@@ -9,7 +9,7 @@ from search import Agent, InputError, check_game, make_game
 from search.catalog import GAMES, make_evaluator
 from search.values import WIN
 
-SLOW_TO_COMPILE = ("chess", "go", "othello")
+SLOW_TO_COMPILE = ("chess", "go", "othello", "pgame", "tree")
 OTHER_SETTINGS = [
     ("othello", {"rows": 10, "cols": 10, "margin": True}),
     ("go", {"size": 2}),

@@ -83,7 +83,7 @@ def test_arithmetic_that_would_differ_falls_back_to_the_interpreter(name):
         ("divided", "ZeroDivisionError", "    return 1 / (0 if is_rare(state) else 1)"),
     ],
 )
-@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_faulty_evaluator_is_named_with_its_position_and_line(name, fault, line, compiled):
     where = re.escape(f"plugins.py:{line_of(line)} `{line.strip()}`, at position 'b3f5a1g7'")
     with pytest.raises(
@@ -136,6 +136,7 @@ def test_a_state_that_outgrows_64_bits_keeps_its_meaning():
         ("Circling", "always ends within 256 plies"),
     ],
 )
+@pytest.mark.slow
 def test_a_faulty_game_is_named(name, message):
     with pytest.raises(InputError, match=message):
         search(make_game(f"{PLUGINS}:{name}"), algorithm="solve")
