@@ -1,14 +1,19 @@
-"""The same config gives the rows that it gave in the first release.
+"""The same config gives the rows that it gave in each release, in a folder of the same name.
 
-data/wide_run.json has the columns of that release, and a digest of each study's rows in them.
-Never make it again: a digest that changes means that users' runs no longer reproduce.
+data/wide_run.json has the columns of the first release, and a digest of each study's rows in them.
+data/wide_run_2.json has those of the second. Never make either again: a digest that changes means
+that users' runs no longer reproduce.
 """
 
 import hashlib
 import json
+import shutil
 from pathlib import Path
 
 import pytest
+
+from analysis import check_claims, load_run
+from experiments.config.loading import load_experiment
 
 DATA = Path(__file__).parent / "data"
 
@@ -23,6 +28,39 @@ def digests(run, columns):
 
 
 @pytest.mark.slow
-def test_every_algorithm_technique_game_and_kind_of_study(rows_of):
-    released = json.loads((DATA / "wide_run.json").read_text())
-    assert digests(rows_of(DATA / "wide_run.yaml"), released["columns"]) == released["digests"]
+@pytest.mark.parametrize("name", ["wide_run", "wide_run_2"])
+def test_every_algorithm_technique_game_and_kind_of_study(rows_of, name):
+    released = json.loads((DATA / f"{name}.json").read_text())
+    assert digests(rows_of(DATA / f"{name}.yaml"), released["columns"]) == released["digests"]
+
+
+@pytest.mark.parametrize(
+    ("command", "folder"), json.loads((DATA / "folders.json").read_text()).items()
+)
+def test_a_command_finds_the_folder_that_it_made(command, folder, monkeypatch):
+    monkeypatch.chdir(DATA)
+    source, *overrides = command.split()
+    assert load_experiment(source, overrides).out.name == folder
+
+
+def test_a_run_of_the_second_release_opens_whole():
+    run = load_run(DATA / "run-second-release")
+    sizes = {name: len(run[name]) for name in ("searches", "iterations", "games", "moves")}
+    assert sizes == {"searches": 16, "iterations": 16, "games": 128, "moves": 1318}
+    assert run.trials_done == run.trials_planned == 80
+    assert run.searches["nodes"].sum() == 695
+    scores = run.games.groupby("study")["score"].sum().to_dict()
+    assert scores == {"chess": 2, "league": 7, "own": 6, "test": 14, "weights": 35}
+    assert check_claims(run)["exact"].verdict == "holds"
+
+
+@pytest.mark.slow
+def test_a_run_of_the_second_release_reports_reproduces_and_grows(plylab):
+    shutil.copytree(DATA / "run-second-release", "run")
+    before = load_run("run")
+    assert plylab("report run").code == 0
+    assert plylab("reproduce run --trust ray.workers=0").code == 0
+    assert plylab("run run/config.yaml studies.own.pairs=5 ray.workers=0 out=run").code == 0
+    after = load_run("run")
+    assert after.trials_done == before.trials_done + 4
+    assert set(before.games["trial"]) < set(after.games["trial"])
