@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from analysis.replays.boards import BLOCKED, EMPTY, KINGS, MARKS, Board, Diagram, Illustration
-from experiments.planning.study import GameSpec, Study
+from experiments.planning.cell import GameSpec
+from experiments.planning.study import Study
 from experiments.planning.trial_plan import trials_of
 from search.catalog import GAMES, defaults_of, is_built_in
 from search.games.board_view import BoardView, Occupant
@@ -91,14 +92,10 @@ def illustrate_built_in(row: Mapping[str, Any], later_moves: list[str]) -> Illus
 
 def planned_game(studies: Sequence[Study], row: Mapping[str, Any]) -> Game | None:
     """Make the game of a stored row from the config that planned it."""
-    for study in (study for study in studies if study.name == row["study"] and study.tuning):
-        return study.cells[0].game.build(row["trial_seed"])  # it has but one
-    trials = (
-        trial
-        for study in studies
-        if study.name == row["study"]
-        for cell in study.cells
-        for trial in trials_of(study, cell)
-        if trial.id == row["trial"]
-    )
-    return next((trial.cell.game.build(trial.seed) for trial in trials), None)
+    for study in (study for study in studies if study.name == row["study"]):
+        if len(specs := {cell.game for cell in study.cells}) == 1:
+            return specs.pop().build(row["trial_seed"])
+        for cell in study.cells:
+            if any(trial.id == row["trial"] for trial in trials_of(study, cell)):
+                return cell.game.build(row["trial_seed"])
+    return None

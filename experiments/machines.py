@@ -18,6 +18,7 @@ from search.runtime.clock_faults import cpu_tick_ms
 
 #: With `search`, the modules that decide what a trial's rows are.
 _TRIAL_MODULES = (
+    "planning/cell.py",
     "planning/openings.py",
     "planning/study.py",
     "planning/trial_plan.py",

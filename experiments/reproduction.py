@@ -12,9 +12,9 @@ from analysis.runs.differences import SHOWN, Difference, differences
 from analysis.runs.format import CONFIG
 from analysis.runs.loading import Run, read_run
 from analysis.runs.manifest import read_manifest
+from experiments.config.composing.overrides import parse_overrides
 from experiments.config.keys import RESOURCE_KEYS
 from experiments.config.loading import load_experiment
-from experiments.config.overrides import parse_overrides
 from experiments.execution.executors import executor
 from experiments.machines import code_hash
 from experiments.planning.engines import with_engines

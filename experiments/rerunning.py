@@ -9,7 +9,7 @@ from pathlib import Path
 from analysis.runs.factors import is_timed
 from analysis.runs.format import MANIFEST
 from analysis.runs.loading import Run, read_run
-from experiments.config.keys import SIDES
+from analysis.wording import SIDES
 from experiments.execution.executors import Executor
 from experiments.planning.experiment import Experiment
 from experiments.planning.trial_plan import Trial

@@ -1,17 +1,22 @@
 """A sweep runs an experiment's trials into its folder, and then writes the report."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from analysis.wording import plural
 from experiments.config.loading import Overrides, Source, load_experiment
-from experiments.config.study_kinds import STUDY_KINDS
 from experiments.execution.executors import executor
 from experiments.planning.engines import with_engines
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import cautions, check_memory, plugins_to_compile
 from experiments.planning.sampler import import_optuna
+from experiments.planning.sequential_tests import SequentialSource
+from experiments.planning.study import SequentialStudy, Study
+from experiments.planning.trial_sources import DoneBefore, TrialSource, whole_grid
+from experiments.planning.tuner import Tuner
+from experiments.planning.tuning import TuningStudy
 from experiments.progress import note
 from experiments.storage.journals import save_journal, with_journals
 from experiments.storage.merging import merge_shards
@@ -20,6 +25,13 @@ from experiments.storage.run_folder import opened_for
 from experiments.storage.stored_trials import done_before
 from experiments.trial_loop import run_trials
 from experiments.upgrades import check_upgrade
+
+#: Where each class of study gets its trials.
+_SOURCES: dict[type[Study], Callable[[Any, DoneBefore], TrialSource]] = {
+    Study: whole_grid,
+    SequentialStudy: SequentialSource,
+    TuningStudy: Tuner,
+}
 
 
 def run(
@@ -74,7 +86,7 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
         ) as (manifest, stored),
     ):
         plan = plural(total, "trial")
-        if any(study.sprt for study in experiment.studies):
+        if any(study.may_stop_early for study in experiment.studies):
             plan = f"at most {plan}"
         if len(stored):
             plan += f", {len(stored):,} of them done before"
@@ -85,7 +97,7 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
             note(caution)
         done = done_before(experiment.out, manifest, stored)
         done = done._replace(save_journal=functools.partial(save_journal, experiment.out))
-        sources = [STUDY_KINDS[study.kind].source(study, done) for study in experiment.studies]
+        sources = [_SOURCES[type(study)](study, done) for study in experiment.studies]
         writer = RowWriter(experiment.out, manifest)
         run_trials(sources, workers, writer, total, may_give_up=not len(stored))
         merge_shards(experiment.out)

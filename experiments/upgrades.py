@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.wording import plural
 from experiments.execution.executors import Executor
+from experiments.planning.cell import Cell
 from experiments.planning.experiment import Experiment
-from experiments.planning.study import Cell, Study
+from experiments.planning.study import Study
 from experiments.planning.trial_plan import trials_of
 from experiments.progress import note
 from experiments.storage.stored_trials import TrialIds

@@ -4,9 +4,8 @@ Config keys, the columns of a run and the defaults in its manifest all come from
 """
 
 import dataclasses
-import functools
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from search.jit.system import CLOCKS
@@ -14,31 +13,19 @@ from search.plugins.definitions import plugin_from
 from search.runtime.time_allocation import SCHEDULES
 from search.runtime.utility import PLY_PENALTIES
 from search.techniques.move_ordering import canonical
-from search.validation import InputError, Key, number, one_of, whole_number
+from search.validation import (
+    Domain,
+    InputError,
+    Key,
+    real_numbers,
+    whole_numbers,
+    words,
+)
 from search.values import MAX_DEPTH, MAX_SCORE
 
 MAX_NODES = 10**15
 MIN_TIME_MS, MAX_TIME_MS = 0.001, 10**9
 MAX_TABLE_MB = 16_384
-
-
-class Domain(NamedTuple):
-    """A setting takes values of this type. `check(key, value)` returns the value to keep."""
-
-    type: str  # as a run's manifest names it
-    check: Callable[[str, Any], Any]
-
-
-def _whole_numbers(low: int, high: int) -> Domain:
-    return Domain("int", functools.partial(whole_number, low=low, high=high))
-
-
-def _numbers(low: float, high: float) -> Domain:
-    return Domain("float", functools.partial(number, low=low, high=high))
-
-
-def _words(valid: Iterable[str]) -> Domain:
-    return Domain("text", lambda key, value: one_of(key, value, valid, key.removeprefix("agent.")))
 
 
 def _checked_switch(key: str, value: Any) -> Any:
@@ -50,7 +37,7 @@ def _checked_switch(key: str, value: Any) -> Any:
 _SWITCH = Domain("bool", _checked_switch)
 #: A name is checked where it is looked up.
 _NAME = Domain("text", lambda key, name: plugin_from(key, name) if callable(name) else name)
-_MILLISECONDS = _numbers(MIN_TIME_MS, MAX_TIME_MS)
+_MILLISECONDS = real_numbers(MIN_TIME_MS, MAX_TIME_MS)
 
 
 class Setting(NamedTuple):
@@ -72,27 +59,27 @@ def _setting(
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Settings:
     algorithm: str = _setting(_NAME, "alphabeta", changes_value=True)
-    depth: int | None = _setting(_whole_numbers(1, MAX_DEPTH), changes_value=True)
-    nodes: int | None = _setting(_whole_numbers(1, MAX_NODES))
+    depth: int | None = _setting(whole_numbers(1, MAX_DEPTH), changes_value=True)
+    nodes: int | None = _setting(whole_numbers(1, MAX_NODES))
     time_ms: float | None = _setting(_MILLISECONDS)
     deepening: bool | None = _setting(_SWITCH, False, implied=True)  # by a node or time limit
-    clock: str = _setting(_words(CLOCKS), "cpu", implied=True)  # a `player` is on the wall clock
+    clock: str = _setting(words(CLOCKS), "cpu", implied=True)  # a `player` is on the wall clock
     evaluator: str | None = _setting(_NAME, changes_value=True)  # None: the game's first
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
-    utility: str = _setting(_words(PLY_PENALTIES), "distance", changes_value=True)
-    ties: str = _setting(_words(("first", "random")), "first")
+    utility: str = _setting(words(PLY_PENALTIES), "distance", changes_value=True)
+    ties: str = _setting(words(("first", "random")), "first")
     ordering: str | None = _setting(Domain("text", canonical), "none", implied=True)
-    table_mb: float | None = _setting(_numbers(0, MAX_TABLE_MB), 0.0, implied=True)
-    aspiration: float = _setting(_numbers(0, MAX_SCORE), 0.0)
-    quiescence: int = _setting(_whole_numbers(0, MAX_DEPTH), 0, changes_value=True)
-    settle: int | None = _setting(_whole_numbers(2, MAX_DEPTH))
-    extra_depth: int = _setting(_whole_numbers(0, MAX_DEPTH), 0)
-    overtime: float = _setting(_numbers(1, 1000), 1.0)
+    table_mb: float | None = _setting(real_numbers(0, MAX_TABLE_MB), 0.0, implied=True)
+    aspiration: float = _setting(real_numbers(0, MAX_SCORE), 0.0)
+    quiescence: int = _setting(whole_numbers(0, MAX_DEPTH), 0, changes_value=True)
+    settle: int | None = _setting(whole_numbers(2, MAX_DEPTH))
+    extra_depth: int = _setting(whole_numbers(0, MAX_DEPTH), 0)
+    overtime: float = _setting(real_numbers(1, 1000), 1.0)
     game_time_ms: float | None = _setting(_MILLISECONDS)
-    schedule: str = _setting(_words(SCHEDULES), "even")
-    exploration: float = _setting(_numbers(0, 1000), math.sqrt(2), changes_value=True)
-    increment_ms: float | None = _setting(_numbers(0, MAX_TIME_MS))
-    margin_ms: float | None = _setting(_numbers(0, MAX_TIME_MS))
+    schedule: str = _setting(words(SCHEDULES), "even")
+    exploration: float = _setting(real_numbers(0, 1000), math.sqrt(2), changes_value=True)
+    increment_ms: float | None = _setting(real_numbers(0, MAX_TIME_MS))
+    margin_ms: float | None = _setting(real_numbers(0, MAX_TIME_MS))
     player: str | None = _setting(_NAME, changes_value=True)
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
 

@@ -1,9 +1,10 @@
 """These checks refuse bad input, with one line that names the setting and a way out."""
 
 import difflib
+import functools
 import numbers
-from collections.abc import Iterable
-from typing import Any, Self
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Self
 
 
 class Key(str):
@@ -90,3 +91,22 @@ def number(key: str, value: Any, low: float, high: float) -> float:
             f"={value} must be from {low:,} to {high:,}; the nearest valid value is {closest}",
         )
     return float(given)
+
+
+class Domain(NamedTuple):
+    """The values that a key takes. `check(key, value)` returns the value to keep."""
+
+    type: str  # as a run's manifest names it
+    check: Callable[[str, Any], Any]
+
+
+def whole_numbers(low: int, high: int) -> Domain:
+    return Domain("int", functools.partial(whole_number, low=low, high=high))
+
+
+def real_numbers(low: float, high: float) -> Domain:
+    return Domain("float", functools.partial(number, low=low, high=high))
+
+
+def words(valid: Iterable[str]) -> Domain:
+    return Domain("text", lambda key, value: one_of(key, value, valid, key.removeprefix("agent.")))

@@ -8,15 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis.runs.format import STUDY_FACTORS
 from analysis.wording import SIDES, key_of, printable
 
 _SECTIONS = ("game", "agent", "opponent")
-_OTHERS = (
-    *("run", "position", "positions", "shuffle_positions", "opening_plies"),
-    *("seed", "judge", "guard_nodes"),
-    *("opening_balance", "adjudicate_plies", "adjudicate_lead", "on_fault"),
-    *("stage", "candidate", "finals_after"),
-)
+_OTHERS = ("run", *STUDY_FACTORS)
 #: A game's label has these in it.
 BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
 

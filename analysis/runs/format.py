@@ -34,6 +34,13 @@ ADDED_LATER = ("start_key", "fault_side", "legal_moves")
 #: A side forfeits a game in one of these ways.
 FAULTS = ("load", "crash", "illegal", "timeout")
 FACTOR_TYPES = ("text", "int", "float", "bool")
+#: The factors that are neither a game's nor a side's, in the order of their columns. They stand
+#: here, so that rows can be summarised without their manifest.
+STUDY_FACTORS = (
+    *("position", "positions", "shuffle_positions"),
+    *("adjudicate_plies", "adjudicate_lead", "opening_balance", "on_fault"),
+    *("stage", "candidate", "opening_plies", "seed", "judge", "guard_nodes", "finals_after"),
+)
 
 _COST_CLAIMS = (
     "tree_size",

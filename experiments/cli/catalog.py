@@ -4,10 +4,19 @@ import inspect
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from analysis.wording import setting_text
 from experiments.cli.printing import print_table, settings_text
 from experiments.config.composing.folders import ConfigFile, ConfigFolders, read_config
-from experiments.config.files import dotted, read_text
-from experiments.config.keys import AGENT_KEYS, RUN_KEYS, STUDY_KEYS, game_defaults
+from experiments.config.composing.yaml_trees import dotted
+from experiments.config.keys import (
+    AGENT_KEYS,
+    KINDS,
+    RUN_KEYS,
+    STUDY_KEYS,
+    ConfigKey,
+    game_defaults,
+)
+from experiments.formats.text_files import read_text
 from experiments.progress import note
 from search import InputError, make_game
 from search.algorithms.registry import ALGORITHMS
@@ -54,11 +63,19 @@ def print_catalog(config_dirs: Iterable[Path]) -> None:
         ("agent.ordering", ", ".join(["none", "full", *ORDERINGS]) + "; join them with +"),
         ("plug-ins", "game=FILE.py:Class, agent.evaluator=FILE.py:function"),
         ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*", "options.*"])),
-        ("other keys", ", ".join([*STUDY_KEYS, *RUN_KEYS])),
     ]
     print_table(["", ""], keys)
+    print()
+    described = [(name, *_described(key)) for name, key in (STUDY_KEYS | RUN_KEYS).items()]
+    print_table(["key", "default", "kinds of study", ""], described)
     for line in dict.fromkeys(folders.notes):
         note(line)
+
+
+def _described(key: ConfigKey) -> tuple[str, str, str]:
+    defaults = dict.fromkeys(key.default_in(kind) for kind in key.kinds)
+    default = ", ".join(setting_text(value) for value in defaults if value is not None)
+    return default, "" if key.kinds == KINDS else ", ".join(key.kinds), key.help
 
 
 def _files(folders: ConfigFolders, group: str) -> Iterator[tuple[str, ConfigFile]]:

@@ -142,7 +142,7 @@ def _write_report(
 
 def _search(arguments: Namespace) -> int:
     from experiments.cli.watching.live_search import show_search
-    from experiments.config.single_trial import load_single_search
+    from experiments.config.studies.single_trial import load_single_search
 
     search = load_single_search(arguments.words, arguments.config_dir, arguments.trust)
     return DONE if show_search(search, arguments.json) else INTERRUPTED
@@ -151,7 +151,7 @@ def _search(arguments: Namespace) -> int:
 def _play(arguments: Namespace) -> int:
     from experiments.cli.watching.play import play
     from experiments.cli.watching.screen import check_output
-    from experiments.config.single_trial import load_single_game
+    from experiments.config.studies.single_trial import load_single_game
 
     check_output("html", arguments.html)
     setup = load_single_game(arguments.words, arguments.config_dir, arguments.trust)
@@ -183,7 +183,7 @@ def _delay(arguments: Namespace) -> float | None:
 def _tree(arguments: Namespace) -> int:
     from experiments.cli.watching.screen import check_output
     from experiments.cli.watching.tree import show_tree
-    from experiments.config.single_trial import load_single_search
+    from experiments.config.studies.single_trial import load_single_search
 
     check_output("svg", arguments.svg)
     most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
@@ -193,7 +193,7 @@ def _tree(arguments: Namespace) -> int:
 
 
 def _check(arguments: Namespace) -> int:
-    from experiments.config.single_trial import load_game
+    from experiments.config.studies.single_trial import load_game
 
     game = load_game(arguments.words, arguments.config_dir)
     faults = check_game(game)

@@ -4,16 +4,18 @@ import functools
 from collections import defaultdict
 from pathlib import Path
 
-from analysis.replays.stored_games import Row, record_of
+from analysis.replays.stored_games import Row, game_name, record_of
 from analysis.report.sections import as_csv
 from analysis.runs.factors import plain_rows
 from analysis.runs.format import COLUMNS, RunFolderError, write_atomically
 from analysis.runs.loading import Run, incompleteness, read_run
 from analysis.runs.manifest import factor_defaults
 from analysis.wording import plural
-from experiments.cli.game_formats import Played, as_pgn, as_sgf
 from experiments.cli.row_filters import filtered
-from experiments.config.overrides import parse_overrides
+from experiments.config.composing.overrides import parse_overrides
+from experiments.formats.pgn import as_pgn
+from experiments.formats.records import Played
+from experiments.formats.sgf import as_sgf
 from experiments.illustration import built_in_game, illustrate
 from experiments.progress import note
 from search import InputError
@@ -78,15 +80,9 @@ def _games_as_text(run: Run, suffix: str, wanted: dict[str, str]) -> list[str]:
         game, own = built_in_game(row), turns[row["trial"], row["moved_first"]]
         assert game
         try:
-            texts.append(
-                write(
-                    Played(
-                        game,
-                        row,
-                        record_of(row, own, defaults, functools.partial(illustrate, game)),
-                    )
-                )
-            )
+            record = record_of(row, own, defaults, functools.partial(illustrate, game))
+            name = game_name(row["trial"], row["moved_first"])
+            texts.append(write(Played(game, name, row, record)))
         except (ValueError, TypeError) as error:
             raise RunFolderError(
                 f"the rows of trial {row['trial']} are not a game: {error}"

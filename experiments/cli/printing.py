@@ -59,8 +59,7 @@ def print_plan(experiment: Experiment) -> None:
         guesses = [(cell, trials, estimate(study, cell)) for cell, trials in study.workload]
         seconds = sum(guess.seconds * trials for _, trials, guess in guesses) / workers
         total_seconds += seconds
-        cells = study.tuning.candidates if study.tuning else len(study.cells)
-        counts = f"{cells:,}", f"{study.trial_count:,}"
+        counts = f"{study.cell_count:,}", f"{study.trial_count:,}"
         rows.append((study.name, study.kind, *counts, duration(seconds)))
         factors = [cell.factors for cell in study.cells]
         axes = [name for name in factors[0] if len({levels.get(name) for levels in factors}) > 1]

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.wording import setting_text
-from experiments.config import values
+from experiments.config.composing import values
 from search import InputError
 from search.validation import nearest
 

@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from experiments.config.keys import CONF
+from experiments.config.composing.folders import CONF
 from search import InputError
 
 _TEMPLATE = CONF / "starter"

@@ -1,1 +1,1 @@
-"""Files and overrides become checked, frozen studies here, and all bad input is refused."""
+"""Turn files and overrides into frozen studies, and refuse all bad input."""

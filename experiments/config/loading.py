@@ -1,4 +1,4 @@
-"""An experiment is loaded here: composed by Hydra, overridden, and frozen."""
+"""Load an experiment: compose it, apply the overrides, and freeze its studies."""
 
 import hashlib
 import re
@@ -12,28 +12,26 @@ import yaml
 from analysis.runs.format import PLUGINS
 from analysis.runs.hypothesis_checks import Subject
 from analysis.wording import key_of
-from experiments.config import values
-from experiments.config.commands import untyped_commands
+from experiments.config.composing import values
 from experiments.config.composing.defaults_lists import Layer
-from experiments.config.composing.folders import ConfigFile, ConfigFolders
+from experiments.config.composing.folders import CONF, ConfigFile, ConfigFolders
 from experiments.config.composing.jobs import jobs_of, primary_config
-from experiments.config.expansion import expand
-from experiments.config.files import check_items, check_size, located, origin_of
-from experiments.config.hypotheses import Hypotheses
-from experiments.config.job_studies import draft_of
-from experiments.config.keys import CONF, RUN_KEYS
-from experiments.config.overrides import parse_overrides
-from experiments.config.python_values import PythonValues
-from experiments.config.reading import Surroundings
-from experiments.config.serializing import needs_scale, resolved_study
+from experiments.config.composing.overrides import parse_overrides
+from experiments.config.composing.python_values import PythonValues
+from experiments.config.composing.yaml_trees import check_items
+from experiments.config.grid.reading import Surroundings
+from experiments.config.keys import RUN_KEYS
+from experiments.config.studies.drafts import draft_of
+from experiments.config.studies.engine_commands import untyped_commands
+from experiments.config.studies.expansion import expand
+from experiments.config.studies.hypotheses import Hypotheses
+from experiments.config.studies.serializing import needs_scale, resolved_study
+from experiments.formats.text_files import check_size, located, origin_of
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
 from search import InputError
 from search.plugins.sources import reload_data
 from search.result import COUNTERS
-from search.validation import number, whole_number
-
-MAX_WORKERS = 100_000
 
 #: An experiment is given by its name, by its file, or as its keys.
 Source = str | Path | Mapping[str, Any] | None
@@ -65,14 +63,12 @@ def load_experiment(
     jobs = jobs_of(primary, folders, changes)
     surroundings = Surroundings(folders, passed_plugins=passed.plugins, trust=trust)
     draft = draft_of(jobs, default_name, surroundings, passed.outside)
-    top, builders = draft.run_keys, draft.builders
-    with located(origin_of(top["scale"])):
-        scale = number("scale", values.scalar("scale", top["scale"]), 1e-6, 10**6)
+    top = {name: _run_value(name, typed) for name, typed in draft.run_keys.items()}
+    builders, scale = draft.builders, top["scale"]
     studies = expand(builders, scale)
     folders.notes += _checked_hypotheses(draft.hypotheses, studies)
 
-    name = values.text("name", top["name"]) or default_name
-    description = values.text("description", top["description"]) or ""
+    name, description = top["name"] or default_name, top["description"] or ""
     is_scaled = not any(map(needs_scale, builders.values()))
     plain = {
         study.name: resolved_study(builders[study.name], study, is_scaled) for study in studies
@@ -135,7 +131,7 @@ def _checked_hypotheses(hypotheses: Hypotheses, studies: Iterable[Study]) -> Ite
             try:
                 hypotheses.check(
                     name,
-                    Subject(study.trial_kind, cells, COUNTERS, bool(study.sprt or study.tuning)),
+                    Subject(study.trial_kind, cells, COUNTERS, study.is_adaptive),
                 )
             except InputError as error:
                 if name not in hypotheses.packaged:
@@ -200,9 +196,16 @@ def _saved_plugins(studies: Iterable[Study]) -> tuple[dict[str, str], dict[str, 
     return saved, files
 
 
-def _path(typed: Any) -> Path | None:
+def _run_value(name: str, typed: Any) -> Any:
+    key = RUN_KEYS[name]
+    assert key.domain
+    with located(origin_of(typed)):
+        return key.checked(name, values.of_type(name, typed, key.domain))
+
+
+def _path(text: str | None) -> Path | None:
     """Read as it stands, since Hydra's grammar has no place for accents or `=`."""
-    if (text := values.text("out", typed)) is None:
+    if text is None:
         return None
     if len(text) > 1 and text[0] == text[-1] in "'\"":
         text = text[1:-1]
@@ -212,13 +215,7 @@ def _path(typed: Any) -> Path | None:
 
 
 def _resources(top: Mapping[str, Any]) -> Resources:
-    def read(key: str, check: Any, low: float, high: float) -> Any:
-        with located(origin_of(top[key])):
-            value = values.scalar(key, top[key])
-            return None if value is None and key == "ray.workers" else check(key, value, low, high)
-
-    workers = read("ray.workers", whole_number, 0, MAX_WORKERS)
-    address = values.text("ray.address", top["ray.address"])
+    workers, address = top["ray.workers"], top["ray.address"]
     if address is not None and (workers == 0 or not address):
         raise InputError("ray.address needs a value, and ray.workers above 0; drop one of them")
-    return Resources(workers, address, read("guard.hang_seconds", number, 1, 10**7))
+    return Resources(workers, address, top["guard.hang_seconds"])

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from experiments.execution.compiling import Compiling
 from experiments.execution.worker import failed
+from experiments.planning.cell import Cell
 from experiments.planning.cost_estimates import estimate
-from experiments.planning.study import Cell
 from experiments.planning.trial_plan import Finished, Result, Trial
 from experiments.planning.trial_sources import Skipped, TrialSource
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from experiments.planning.cell import Cell
 from experiments.planning.compile_estimates import Need, needs_of
-from experiments.planning.study import Cell
 
 
 class Compiling:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from experiments.execution.watchdog import Hung
-from experiments.planning.study import Cell
+from experiments.planning.cell import Cell
 from experiments.planning.trial_plan import Trial
 from search.catalog import is_built_in
 from search.games.contract import Game, Position

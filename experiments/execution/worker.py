@@ -90,7 +90,7 @@ def _run(trial: Trial, players: Seating) -> Finished:
     try:  # errors are returned as data: an exception may not survive the trip back
         setup, text = players.set_up(trial), trial.position
         if text is None:
-            plies, balance = cell.opening_plies or 0, cell.opening_balance
+            plies, balance = cell.opening_plies, cell.opening_balance
             text = next(random_openings(setup.game, plies, trial.seed, balance), None)
         if text is None:
             raise InputError("this tree has no such opening")

@@ -3,8 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
+from experiments.planning.cell import Cell, GameSpec
 from experiments.planning.cost_estimates import example_game
-from experiments.planning.study import Cell, GameSpec
 from search import Agent
 from search.algorithms.registry import algorithm_of
 from search.jit.kernel_cache import CacheFile

@@ -7,7 +7,8 @@ import operator
 from functools import lru_cache
 from typing import NamedTuple
 
-from experiments.planning.study import Cell, GameSpec, Study
+from experiments.planning.cell import Cell, GameSpec
+from experiments.planning.study import Study
 from search import Agent
 from search.algorithms.registry import algorithm_of
 from search.games.contract import Game
@@ -33,7 +34,7 @@ def estimate(study: Study, cell: Cell) -> Estimate:
     if cell.positions is not None:
         start = study.position_lists[cell.game, cell.positions][0]
     game = example_game(cell.game)
-    played = game.plies_in(start) if start else cell.opening_plies or 0
+    played = game.plies_in(start) if start else cell.opening_plies
     branching = _branching_by_ply(cell.game)[played:]
     turns = range(
         1 if cell.trial_kind == "search" else len(branching)

@@ -4,8 +4,9 @@ import dataclasses
 import shlex
 from collections.abc import Collection, Iterable
 
+from experiments.planning.cell import Cell
 from experiments.planning.experiment import Experiment
-from experiments.planning.study import Cell, Study
+from experiments.planning.study import Study
 from experiments.progress import note
 from search import InputError
 from search.players.agent import make_player

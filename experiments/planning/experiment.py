@@ -48,5 +48,5 @@ class Experiment:
     @property
     def extras(self) -> list[str]:
         """List the optional libraries that it uses."""
-        is_tuning = any(study.tuning for study in self.studies)
-        return ["open_spiel"] * self.uses_openspiel + ["optuna"] * is_tuning
+        needed = dict.fromkeys(library for study in self.studies for library in study.libraries)
+        return ["open_spiel"] * self.uses_openspiel + list(needed)

@@ -1,8 +1,12 @@
-"""Random openings are drawn here, from a seed."""
+"""The positions at which a cell's trials start: given, from a file, or drawn from a seed."""
 
+import copy
+import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
+from experiments.planning.cell import Cell, GameSpec
 from search.games.contract import Game
 from search.hashing import derive_seed
 from search.players.player import search_once
@@ -44,3 +48,37 @@ def random_openings(
                 continue
             failures = 0
             yield game.text_of(position)
+
+
+def game_seed_of(cell: Cell) -> int:
+    """Leave out the agents and the study, so that all agents meet the same trees and openings."""
+    return derive_seed(cell.seed, str(cell.game.name), cell.game.settings)
+
+
+def openings_of(
+    position_lists: Mapping[tuple[GameSpec, str], tuple[str, ...]], cell: Cell
+) -> Iterable[str | None]:
+    """Return the positions at which a cell's trials start, each once, in order."""
+    game_seed = game_seed_of(cell)
+    if cell.positions is not None:
+        positions = position_lists[cell.game, cell.positions]
+        if cell.is_shuffled:
+            return sorted(positions, key=lambda position: derive_seed(game_seed, position))
+        return positions
+    if cell.position is not None or not cell.opening_plies:
+        return (cell.position or "",)
+    if cell.game.is_seeded:
+        return (None,)
+    return copy.copy(_openings(cell.game, cell.opening_plies, game_seed, cell.opening_balance))
+
+
+@lru_cache(maxsize=64)
+def _openings(game: GameSpec, plies: int, seed: int, balance: float | None) -> Iterator[str]:
+    """Return an iterator to copy.
+
+    Each copy starts at the first opening, and all share the drawing.
+    """
+    drawn = random_openings(game.build(), plies, seed, balance)
+    # Long openings are found by luck. Seed 0 found one when the config was checked.
+    first = next(drawn, None) or next(random_openings(game.build(), plies, 0, balance))
+    return itertools.tee(itertools.chain([first], drawn))[0]

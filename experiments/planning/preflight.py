@@ -6,10 +6,11 @@ from functools import cache
 from analysis.runs.twins import twin_remarks
 from analysis.wording import book_use, limit_nodes_instead
 from experiments.machines import usable_cores, usable_memory
+from experiments.planning.cell import GameSpec
 from experiments.planning.compile_estimates import needs_of
 from experiments.planning.cost_estimates import estimate, example_game
 from experiments.planning.experiment import Experiment
-from experiments.planning.study import GameSpec, Study
+from experiments.planning.study import Study
 from search import Agent, InputError
 from search.catalog import make_evaluator
 from search.players.agent import clock_cautions, searches
@@ -71,7 +72,7 @@ def _about(study: Study) -> Iterator[str]:
     twins = twin_remarks(cell.factors for cell in study.cells)
     yield from (f"note: in {study.name}, {remark}" for remark in twins)
     if study.book_size and study.samples < study.book_size:
-        is_shuffled = all(cell.shuffle_positions for cell in study.cells)
+        is_shuffled = all(cell.is_shuffled for cell in study.cells)
         use = book_use(study.samples, study.book_size, is_shuffled)
         yield f"note: openings in {study.name}: {use.replace('were used', 'will be used')}"
     if doomed := sum(estimate(study, cell).hits_guard for cell in study.cells):

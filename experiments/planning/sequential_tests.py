@@ -13,7 +13,8 @@ from analysis.stats.pairs import (
     pair_sample,
 )
 from analysis.stats.sprt import UNDECIDED, SequentialTest, Sprt
-from experiments.planning.study import Cell, Study
+from experiments.planning.cell import Cell
+from experiments.planning.study import SequentialStudy
 from experiments.planning.trial_plan import Finished, Result, Trial
 from experiments.planning.trial_sources import DoneBefore, GridSource, Skipped
 
@@ -34,9 +35,9 @@ class _Match:
 
 
 class SequentialSource:
-    def __init__(self, study: Study, settings: Sprt, done: DoneBefore) -> None:
+    def __init__(self, study: SequentialStudy, done: DoneBefore) -> None:
         self.study, self._stored = study, done.pairs_of(study)
-        self._matches = {cell.identity: _Match(cell, settings) for cell in study.cells}
+        self._matches = {cell.identity: _Match(cell, study.sprt) for cell in study.cells}
         self._grid = GridSource(study, self._if_needed, self._is_decided)
 
     def take(self) -> Trial | Skipped | None:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Container, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from analysis.stats.pairs import ScoredPair
-from experiments.planning.study import Cell, Study
+from experiments.planning.cell import Cell
+from experiments.planning.study import Study
 from experiments.planning.trial_plan import Result, Trial, trials_of
-from experiments.planning.tuning import Journal
+from experiments.planning.tuning import Journal, TuningStudy
 
 
 class Skipped(NamedTuple):
@@ -18,7 +19,8 @@ class Skipped(NamedTuple):
 
 
 class TrialSource(Protocol):
-    study: Study
+    @property
+    def study(self) -> Study: ...
 
     def take(self) -> Trial | Skipped | None:
         """Return what comes next. After None there may be more, once more results are in."""
@@ -32,7 +34,7 @@ class DoneBefore(NamedTuple):
 
     ids: Container[str]
     pairs_of: Callable[[Study], Mapping[str, ScoredPair]]  # by trial
-    save_journal: Callable[[Study, Journal], None] = lambda study, journal: None
+    save_journal: Callable[[TuningStudy, Journal], None] = lambda study, journal: None
 
 
 class GridSource:

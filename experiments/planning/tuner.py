@@ -1,4 +1,4 @@
-"""This source of trials tunes an agent: candidates, then a playoff, and then the validation.
+"""The source of a tuning's trials: candidates, then a playoff, and then the validation.
 
 Results come in any order. Candidate n is drawn knowing exactly the scores of those up to
 n - `IN_PLAY`, so the rows are the same for any number of workers, and after any interruption.
@@ -9,13 +9,13 @@ import math
 from collections.abc import Generator, Iterable, Iterator
 
 from analysis.stats.pairs import SCORED_ENDINGS
-from analysis.stats.playoff import BLEND, TUNING, VALIDATION, playoff_winner
+from analysis.stats.playoff import BLEND, PLAYOFF, TUNING, VALIDATION, playoff_winner
+from experiments.planning.cell import Cell, Stage
 from experiments.planning.sampler import Sampler
 from experiments.planning.search_space import blend, values_of
-from experiments.planning.study import Cell, Study
 from experiments.planning.trial_plan import Result, Trial, trials_of
 from experiments.planning.trial_sources import DoneBefore, Skipped
-from experiments.planning.tuning import FINALISTS, Finals, Journal, Stage
+from experiments.planning.tuning import FINALISTS, Finals, Journal, TuningStudy
 
 IN_PLAY = 6
 #: The blend is of this share of the candidates.
@@ -33,10 +33,9 @@ class _Tally:
 
 
 class Tuner:
-    def __init__(self, study: Study, done: DoneBefore) -> None:
-        assert study.tuning
-        self.study, self._tuning, self._done = study, study.tuning, done
-        self._journal, self._stored = study.tuning.journal, done.pairs_of(study)
+    def __init__(self, study: TuningStudy, done: DoneBefore) -> None:
+        self.study, self._done = study, done
+        self._journal, self._stored = study.journal, done.pairs_of(study)
         self._tallies: dict[Stage | None, _Tally] = {}
         self._offers = self._tune()
 
@@ -50,7 +49,7 @@ class Tuner:
         return results
 
     def _tune(self) -> Iterator[_Offer]:
-        tuning, scores = self._tuning, []
+        tuning, scores = self.study, []
         sampler = Sampler(tuning.space, self.study.cells[0].seed)
         for number in range(1, tuning.candidates + IN_PLAY + 1):
             if (oldest := number - IN_PLAY) > 0:
@@ -71,7 +70,7 @@ class Tuner:
 
     def _finals(self, scores: list[float]) -> Finals:
         """Choose the blend of the best candidates, and the best few others that all differ."""
-        space, draws = self._tuning.space, self._journal.draws
+        space, draws = self.study.space, self._journal.draws
         ranked = sorted(range(len(scores)), key=lambda index: -scores[index])
         best = [draws[index] for index in ranked[: math.ceil(_BEST_SHARE * len(ranked))]]
         blended = blend(space, best)
@@ -83,17 +82,17 @@ class Tuner:
 
     def _play_finals(self, place: int) -> Iterator[_Offer]:
         finals, scores = self._journal.finals[place], {}
-        cells = self._tuning.playoff_cells(finals)
+        cells = self.study.playoff_cells(finals)
         for cell in cells:
             yield from self._play(cell)
-        for cell in cells:
-            scores[cell.stage.candidate] = yield from self._score(cell.stage)
+        for number, _ in finals.finalists:
+            scores[number] = yield from self._score(Stage(PLAYOFF, number, finals.after))
         if finals.winner is None:
             finals = finals._replace(winner=playoff_winner(scores, self.study.trials_in(cells[0])))
         every = self._journal.finals
         self._record(self._journal._replace(finals=(*every[:place], finals, *every[place + 1 :])))
-        if self._tuning.starts[VALIDATION]:
-            yield from self._play(self._tuning.winning_cell(finals))
+        if self.study.starts[VALIDATION]:
+            yield from self._play(self.study.winning_cell(finals))
 
     def _play(self, cell: Cell) -> Iterable[_Offer]:
         pairs = self.study.trials_in(cell)

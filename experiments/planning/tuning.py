@@ -1,22 +1,18 @@
 """A tuning's cells are not known in advance. Its journal records them as they are chosen."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from analysis.stats.playoff import PLAYOFF, TUNING, VALIDATION
-from experiments.planning.search_space import Draw, Space
+from analysis.wording import factor_of
+from experiments.planning.cell import Cell, Stage
+from experiments.planning.search_space import Draw, Interval, Space
+from experiments.planning.study import Study
 
 #: So many of the best candidates join their blend in the playoff, each for so many times `pairs`.
 FINALISTS, PLAYOFF_LENGTH = 3, 4
-
-
-class Stage(NamedTuple):
-    """This says which part of a tuning a cell is. Its fields are factors."""
-
-    stage: str
-    candidate: int
-    finals_after: int | None = None  # so many candidates, in the playoff and the validation
 
 
 class Finals(NamedTuple):
@@ -30,39 +26,87 @@ class Journal(NamedTuple):
     finals: tuple[Finals, ...] = ()  # one more each time that `candidates` is raised
 
 
-@dataclasses.dataclass(frozen=True)
-class Tuning:
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TuningStudy(Study):
+    """Its `cells` are only examples: one for each choice among its parameters."""
+
+    is_adaptive = True
+    libraries = ("optuna",)
+
     space: Space
     candidates: int
     validation_pairs: int  # as asked for
     #: Each stage's pairs, as their numbers and openings. None is an opening of the pair's own tree.
     starts: Mapping[str, tuple[tuple[int, str | None], ...]]
-    make_cell: Callable[[Draw, Stage], Any] = dataclasses.field(compare=False)
+    make_cell: Callable[[Draw, Stage], Cell] = dataclasses.field(compare=False)
     journal: Journal = dataclasses.field(default_factory=Journal)
 
+    @cached_property
+    def cells_played(self) -> tuple[Cell, ...]:
+        draws = enumerate(self.journal.draws, 1)
+        cells = [self.make_cell(draw, Stage(TUNING, number)) for number, draw in draws]
+        for finals in self.journal.finals:
+            cells += self.playoff_cells(finals)
+            if finals.winner is not None and self.starts[VALIDATION]:
+                cells.append(self.winning_cell(finals))
+        return tuple(cells)
+
     @property
-    def trial_count(self) -> int:
+    def cell_count(self) -> int:
+        return self.candidates
+
+    @property
+    def sample_sizes(self) -> dict[str, int]:
+        return super().sample_sizes | {"validation_pairs": self.validation_pairs}
+
+    @property
+    def workload(self) -> list[tuple[Cell, int]]:
+        """Let the first example stand for all the cells."""
         sizes = {stage: len(starts) for stage, starts in self.starts.items()}
-        return self.candidates * sizes[TUNING] + sum(
+        in_finals = sum(
             (min(after, FINALISTS) + 1) * sizes[PLAYOFF] + sizes[VALIDATION]
             for after in {self.candidates, *(finals.after for finals in self.journal.finals)}
         )
+        return [(self.cells[0], self.candidates * sizes[TUNING] + in_finals)]
 
-    def cells_so_far(self) -> Iterator[Any]:
-        for number, draw in enumerate(self.journal.draws, 1):
-            yield self.make_cell(draw, Stage(TUNING, number))
-        for finals in self.journal.finals:
-            yield from self.playoff_cells(finals)
-            if finals.winner is not None and self.starts[VALIDATION]:
-                yield self.winning_cell(finals)
+    @property
+    def book_size(self) -> None:
+        """It shares out the whole book among its stages."""
 
-    def playoff_cells(self, finals: Finals) -> list[Any]:
+    @property
+    def design(self) -> dict[str, Any]:
+        space = self.space.items()
+        tuning = {
+            "space": {key: repr(tuple(parameter)) for key, parameter in space},
+            "logarithmic": [key for key, parameter in space if getattr(parameter, "is_log", False)],
+            "candidates": self.candidates,
+            "validation_pairs": self.validation_pairs,
+            "fresh_openings": len(self.starts[VALIDATION]),
+        }
+        return {"tuning": tuning}
+
+    @property
+    def further_factors(self) -> dict[str, Any]:
+        return {"finals_after": self.candidates} | {
+            factor_of(key): float(parameter.low)
+            for key, parameter in self.space.items()
+            if isinstance(parameter, Interval) and not parameter.is_whole
+        }
+
+    def samples_in(self, cell: Cell) -> int:
+        return len(self.starts_of(cell))
+
+    def starts_of(self, cell: Cell) -> tuple[tuple[int, str | None], ...]:
+        assert cell.stage
+        return self.starts[cell.stage.stage]
+
+    def playoff_cells(self, finals: Finals) -> list[Cell]:
         return [
-            self.make_cell(draw, Stage(PLAYOFF, own, finals.after))
-            for own, draw in finals.finalists
+            self.make_cell(draw, Stage(PLAYOFF, number, finals.after))
+            for number, draw in finals.finalists
         ]
 
-    def winning_cell(self, finals: Finals) -> Any:
+    def winning_cell(self, finals: Finals) -> Cell:
         assert finals.winner is not None
         draw = dict(finals.finalists)[finals.winner]
         return self.make_cell(draw, Stage(VALIDATION, finals.winner, finals.after))

@@ -10,7 +10,7 @@ from analysis.runs.format import CONFIG, HYPOTHESES, MANIFEST, write_atomically
 from analysis.runs.hypotheses import MAX_HYPOTHESES
 from analysis.runs.loading import open_run
 from analysis.runs.manifest import read_manifest
-from experiments.config.hypotheses import Hypotheses
+from experiments.config.studies.hypotheses import Hypotheses
 from experiments.storage.run_folder import locked
 from experiments.storage.stated_hypotheses import added_later, recorded
 from search import InputError

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from experiments.planning.cell import GameSpec
 from experiments.planning.packed_moves import RECORD, PackedMoves
-from experiments.planning.study import GameSpec
 from experiments.planning.trial_plan import Result, Row, Trial
 from search.result import COUNTERS
 from search.runtime.budget import STOPS

@@ -10,7 +10,7 @@ import yaml
 from analysis.runs.format import PLUGINS, TUNED, RunFolderError, write_atomically
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
-from experiments.planning.tuning import Finals, Journal
+from experiments.planning.tuning import Finals, Journal, TuningStudy
 from search import Agent, InputError
 from search.players.resolving import with_implied
 from search.plugins.sources import Plugin
@@ -24,7 +24,8 @@ def with_journals(experiment: Experiment, folder: Path) -> Experiment:
 
 
 def _resumed(study: Study, folder: Path) -> Study:
-    if not (study.tuning and (path := folder / TUNED / f"{study.name}.json").is_file()):
+    path = folder / TUNED / f"{study.name}.json"
+    if not (isinstance(study, TuningStudy) and path.is_file()):
         return study
     try:
         stored = json.loads(path.read_bytes())
@@ -39,19 +40,18 @@ def _resumed(study: Study, folder: Path) -> Study:
         raise RunFolderError(
             f"{path} is damaged, so that tuning cannot go on or be reproduced"
         ) from None
-    return dataclasses.replace(study, tuning=dataclasses.replace(study.tuning, journal=journal))
+    return dataclasses.replace(study, journal=journal)
 
 
 def _draw(stored: Any) -> dict[str, float]:
     return {key: number + 0 for key, number in stored.items()}  # which refuses all but numbers
 
 
-def save_journal(folder: Path, study: Study, journal: Journal) -> None:
-    assert study.tuning
+def save_journal(folder: Path, study: TuningStudy, journal: Journal) -> None:
     write_atomically(folder / TUNED / f"{study.name}.json", json.dumps(journal._asdict()).encode())
     latest = journal.finals[-1] if journal.finals else None
-    if latest and latest.winner is not None and latest.after == study.tuning.candidates:
-        preset = _as_preset(study.tuning.winning_cell(latest).agent)
+    if latest and latest.winner is not None and latest.after == study.candidates:
+        preset = _as_preset(study.winning_cell(latest).agent)
         heading = f"# The winner of {study.name}, among {latest.after} candidates.\n"
         text = heading + yaml.safe_dump(preset, sort_keys=False, allow_unicode=True)
         write_atomically(folder / TUNED / f"{study.name}.yaml", text.encode())

@@ -3,20 +3,15 @@
 import hashlib
 from typing import Any
 
-from analysis.runs.format import FORMAT, FRAMES
-from analysis.stats.playoff import VALIDATION
-from analysis.wording import factor_of
-from experiments.config.keys import SIDES, study_defaults
+from analysis.runs.format import FORMAT, FRAMES, STUDY_FACTORS
+from analysis.wording import SIDES, factor_of, key_of
+from experiments.config.keys import STARTS, STUDY_KEYS
 from experiments.machines import code_hash, library_versions, this_machine
 from experiments.planning.experiment import Experiment
-from experiments.planning.search_space import Interval
 from experiments.planning.study import Study
-from experiments.planning.tuning import Tuning
 from search.result import COUNTERS
 from search.settings import SETTINGS
 
-#: These factors are not in the table of settings, and may be unset in every cell of a run.
-_UNSET_TYPES = {"game_win_chance": "float", "position": "text", "positions": "text"}
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
 
 
@@ -69,8 +64,9 @@ def settings_table() -> dict[str, dict[str, Any]]:
         for name, setting in SETTINGS.items()
     }
     study = {
-        factor: (_TYPE_NAMES[type(default)], default, False)
-        for factor, default in study_defaults().items()
+        factor_of(name): (key.domain.type, key.default, False)
+        for name, key in STUDY_KEYS.items()
+        if key.is_axis and key.domain and key.default is not None and name not in (*STARTS, "seed")
     }
     return {
         factor: {"type": type_name, "default": default, "changes_value": changes_value}
@@ -88,20 +84,9 @@ def _optional_keys(study: Study) -> dict[str, Any]:
         or None,
         "sampled": study.is_sampled or None,
         "plot": study.plot or None,
-        "sprt": study.sprt and study.sprt._asdict(),
-        "tuning": study.tuning and _tuning_keys(study.tuning),
+        **study.design,
     }
     return {key: value for key, value in keys.items() if value is not None}
-
-
-def _tuning_keys(tuning: Tuning) -> dict[str, Any]:
-    return {
-        "space": {key: repr(tuple(parameter)) for key, parameter in tuning.space.items()},
-        "logarithmic": [key for key, own in tuning.space.items() if getattr(own, "is_log", False)],
-        "candidates": tuning.candidates,
-        "validation_pairs": tuning.validation_pairs,
-        "fresh_openings": len(tuning.starts[VALIDATION]),
-    }
 
 
 def _short_hash(text: str) -> str:
@@ -110,23 +95,19 @@ def _short_hash(text: str) -> str:
 
 def _factor_types(studies: list[Study]) -> dict[str, str]:
     seen: dict[str, set[str]] = {}
-    for cell in (cell for study in studies for cell in study.cells):
-        for name, value in cell.factors.items():
-            types = seen.setdefault(name, set())
-            if value is not None:
-                types.add(_TYPE_NAMES.get(type(value), "text"))
-    if any(study.tuning for study in studies):  # whose examples are only some of its cells
-        seen["finals_after"] = {"int"}
-        for key, own in (
-            item for study in studies if study.tuning for item in study.tuning.space.items()
-        ):
-            if isinstance(own, Interval) and not own.is_whole:
-                seen.setdefault(factor_of(key), set()).add("float")
-    sections = ["game", "agent", "opponent"]
-    names = sorted(
-        seen, key=lambda factor: [*sections, factor.split("_")[0]].index(factor.split("_")[0])
-    )
-    return {name: _common_type(name, seen[name]) for name in names}
+    for study in studies:
+        for factors in (*(cell.factors for cell in study.cells), study.further_factors):
+            for name, value in factors.items():
+                types = seen.setdefault(name, set())
+                if value is not None:
+                    types.add(_TYPE_NAMES.get(type(value), "text"))
+    return {name: _common_type(name, seen[name]) for name in sorted(seen, key=_column_order)}
+
+
+def _column_order(factor: str) -> int:
+    order = ["game", *SIDES, *STUDY_FACTORS]
+    section = factor.partition("_")[0]
+    return order.index(section if section in ("game", *SIDES) else factor)
 
 
 def _common_type(name: str, types: set[str]) -> str:
@@ -134,5 +115,7 @@ def _common_type(name: str, types: set[str]) -> str:
         side, _, key = name.partition("_")
         if side in SIDES and key in SETTINGS:
             return SETTINGS[key].domain.type
-        return _UNSET_TYPES.get(name, "int")
+        if (entry := STUDY_KEYS.get(key_of(name))) and entry.domain:
+            return entry.domain.type
+        return "float" if name == "game_win_chance" else "int"
     return types.pop() if len(types) == 1 else "float" if types == {"int", "float"} else "text"

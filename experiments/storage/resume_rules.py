@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from analysis.wording import key_of, setting_text
-from experiments.config.study_kinds import TRIALS
 from experiments.planning.experiment import Experiment
 from experiments.planning.trial_plan import trials_of
 from experiments.storage.stored_trials import TrialIds
@@ -35,7 +34,7 @@ def obstacle(
             return _lost_value(experiment, name)
         for cell in study["cell_ids"].split():
             if (was := _samples(study, cell)) > (now := _samples(wider, cell)):
-                key = TRIALS[study["kind"]].sample_key
+                key = "repeats" if study["kind"] == "search" else "pairs"
                 return f"in the study {name}, {key} was {was} and is now {now}"
         if study["trials"] > wider["trials"]:
             return f"in the study {name}, some of its positions are gone"

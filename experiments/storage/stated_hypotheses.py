@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.runs.format import HYPOTHESES
-from experiments.config.hypotheses import Hypotheses
+from experiments.config.studies.hypotheses import Hypotheses
 
 #: Changing these changes nothing that is tested.
 _WORDING = ("statement", "published")

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from analysis import load_run
-from experiments.config.values import players
+from experiments.config.composing.values import players
 from search import Agent, make_game
 from search.values import WIN
 

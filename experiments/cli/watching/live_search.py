@@ -6,7 +6,7 @@ import sys
 
 from analysis.replays.value_text import value_text
 from experiments.cli.watching.screen import Screen
-from experiments.config.single_trial import SingleSearch
+from experiments.config.studies.single_trial import SingleSearch
 from experiments.progress import note
 from search.players.agent import clock_cautions, make_player
 from search.players.player import search_once

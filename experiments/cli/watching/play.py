@@ -9,13 +9,12 @@ from typing import Any
 
 from analysis.replays.game_records import GameRecord, Turn, ending_text
 from analysis.runs.manifest import factor_defaults
-from analysis.wording import player_text
+from analysis.wording import SIDES, player_text
 from experiments.cli.watching.person import Person
 from experiments.cli.watching.screen import Screen, save
-from experiments.config.keys import SIDES
-from experiments.config.single_trial import SingleGame
+from experiments.config.studies.single_trial import SingleGame
 from experiments.illustration import Illustrator
-from experiments.planning.study import agent_factors
+from experiments.planning.cell import agent_factors
 from experiments.planning.trial_plan import side_seeds
 from experiments.progress import note
 from experiments.storage.manifest import settings_table

@@ -20,9 +20,9 @@ from analysis.runs.trial_rows import TrialRows
 from analysis.wording import ALWAYS_NAMED, key_of, setting_text
 from experiments.cli.row_filters import filtered
 from experiments.cli.watching.screen import Screen, save
-from experiments.config.overrides import parse_overrides
+from experiments.config.composing.overrides import parse_overrides
 from experiments.illustration import built_in_game, illustrate, planned_game
-from experiments.planning.study import agent_factors
+from experiments.planning.cell import agent_factors
 from experiments.planning.trial_plan import side_seeds
 from experiments.progress import note
 from search import Agent, InputError, make_game

@@ -8,7 +8,7 @@ from pathlib import Path
 from experiments.cli.watching.screen import Screen, save
 from experiments.cli.watching.tree_svg import drawing
 from experiments.cli.watching.tree_text import print_passes
-from experiments.config.single_trial import SingleSearch
+from experiments.config.studies.single_trial import SingleSearch
 from experiments.illustration import Illustrator
 from search import Agent, InputError
 from search.games.notation import BoardNotation

@@ -1,1 +1,1 @@
-"""Hydra turns the user's files, and plylab's own, into one config here."""
+"""Turn files and overrides into one tree of values, by Hydra's rules."""

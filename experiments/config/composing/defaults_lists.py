@@ -1,22 +1,16 @@
-"""Hydra works out here which files a config is made of, and in what order.
+"""Have Hydra work out which files a config is made of, and in what order.
 
-It is handed files that plylab has read, so they keep their lines, limits and encodings. This is
-the one module that uses Hydra's private names.
+It is handed files that plylab has read, so they keep their lines, limits and encodings.
 """
 
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hydra._internal.config_repository import ConfigRepository
-from hydra._internal.defaults_list import create_defaults_list
-from hydra.core.override_parser.types import Override, OverrideType, ValueType
 from hydra.errors import HydraException, MissingConfigException
-from hydra.plugins.config_source import ConfigResult
-from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from experiments.config import values
+from experiments.config.composing import values
 from experiments.config.composing.folders import (
     PRESET_GROUPS,
     SUFFIXES,
@@ -25,8 +19,9 @@ from experiments.config.composing.folders import (
     read_config,
 )
 from experiments.config.composing.hydra_keys import check_hydra_group
-from experiments.config.files import located, origin_of
-from experiments.config.references import Reference, has_reference
+from experiments.config.composing.private_names import ConfigResult, Repository, group_override
+from experiments.config.composing.references import Reference, has_reference
+from experiments.formats.text_files import located, origin_of
 from search import InputError
 from search.catalog import GAMES
 from search.validation import one_of
@@ -40,7 +35,7 @@ Choice = str | ConfigFile | None
 
 
 class Layer(NamedTuple):
-    """This is one file's part in a config."""
+    """One file's part in a config."""
 
     file: ConfigFile
     package: str  # the key under which its content goes; empty for the top
@@ -65,19 +60,15 @@ def layers_of(
                 raise
         if repository.groups_met() == known:
             break
-    layers = [
-        Layer(repository.files[entry.config_path], entry.package or "")
-        for entry in found
-        if entry.config_path != _ROOT
-    ]
+    layers = [Layer(repository.files[path], package) for path, package in found if path != _ROOT]
     return Layers(layers, {group for group, _ in known})
 
 
-class _Repository(ConfigRepository):
+class _Repository(Repository):
     def __init__(
         self, folders: ConfigFolders, primary: ConfigFile | None, choices: Mapping[str, Choice]
     ) -> None:
-        self.sources = []
+        super().__init__()
         self._folders, self._choices = folders, choices
         self.files = {
             f"{group.partition('@')[0]}/{_GIVEN}": choice
@@ -92,28 +83,22 @@ class _Repository(ConfigRepository):
     def groups_met(self) -> set[tuple[str, bool]]:
         return set(self._groups_met)
 
-    def defaults_list(self) -> list[Any]:
+    def defaults_list(self) -> list[tuple[str, str]]:
         declared = {group for group, is_override in self._groups_met if not is_override}
         named = {group for group, _ in self._groups_met}
         # Hydra overrides only a group that is in a list already, so the root supplies those.
         self._root = [{group: None} for group in sorted(named - declared)]
         self._root += [_PRIMARY, "_self_"] if _PRIMARY in self.files else ["_self_"]
         overrides = [
-            Override(
-                type=(OverrideType.CHANGE if group in named else OverrideType.ADD)
-                if choice is not None
-                else OverrideType.DEL,
-                key_or_group=group.partition("@")[0],
-                package=group.partition("@")[2] or None,
-                value_type=ValueType.ELEMENT,
-                _value=_GIVEN if isinstance(choice, ConfigFile) else choice,
+            group_override(
+                group, _GIVEN if isinstance(choice, ConfigFile) else choice, group in named
             )
             for group, choice in self._choices.items()
             if choice is not None or group in named
         ]
         self._loads = 0
         try:
-            return create_defaults_list(self, _ROOT, overrides, False, False).defaults
+            return self.follow(_ROOT, overrides)
         except InputError:
             raise
         except MissingConfigException as error:
@@ -151,8 +136,7 @@ class _Repository(ConfigRepository):
             if (file := self._file(config_path)) is None:
                 return None
             entries, package = self._entries(config_path, file), _package(config_path, file)
-        defaults = self._create_defaults_list(config_path, OmegaConf.create(entries))
-        return ConfigResult("plylab", "", OmegaConf.create(), {"package": package}, defaults)
+        return self.result(config_path, entries, package)
 
     def _file(self, config_path: str) -> ConfigFile | None:
         if config_path not in self.files:

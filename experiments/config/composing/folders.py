@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments.config.files import parse_yaml, read_text
-from experiments.config.keys import CONF, is_own_key, packaged
+from experiments.config.composing.yaml_trees import parse_yaml
+from experiments.config.keys import is_own_key
+from experiments.formats.text_files import read_text
 from search import InputError
 from search.catalog import GAMES
 
+CONF = Path(__file__).parents[3] / "conf"
 #: Each of these groups fills the key of its name. `opponent` has the files of `agent`.
 PRESET_GROUPS = ("game", "agent", "opponent")
 SUFFIXES = (".yaml", ".yml")
@@ -41,6 +43,11 @@ def read_config(path: Path, group: str = "") -> ConfigFile:
         raise InputError("expected keys and values, such as `studies:`", origin=f"{path}:1: ")
     header = _HEADER.match(text)
     return ConfigFile(path, header and header[1], content)
+
+
+def packaged(group: str) -> dict[str, Path]:
+    """Return the presets or experiments that come with plylab."""
+    return {path.stem: path for path in sorted((CONF / group).glob("*.yaml"))}
 
 
 def group_of(path: Path) -> str:

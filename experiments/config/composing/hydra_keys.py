@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from experiments.config.files import Text, origin_of
+from experiments.formats.text_files import Text, origin_of
 from search import InputError
 
 _PARAMS = "hydra.sweeper.params."

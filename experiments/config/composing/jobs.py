@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments.config import values
+from experiments.config.composing import values
 from experiments.config.composing.defaults_lists import Choice, Layer, layers_of
 from experiments.config.composing.folders import (
     PRESET_GROUPS,
@@ -21,7 +21,8 @@ from experiments.config.composing.folders import (
 )
 from experiments.config.composing.hydra_keys import is_hydra_key, remarks_on, sweeper_params
 from experiments.config.composing.merging import merged
-from experiments.config.files import dotted, located, origin_of
+from experiments.config.composing.yaml_trees import dotted
+from experiments.formats.text_files import located, origin_of
 from search import InputError
 from search.plugins.sources import looks_like_plugin
 from search.validation import one_of

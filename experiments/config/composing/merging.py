@@ -9,7 +9,8 @@ from typing import Any
 from omegaconf import MISSING, OmegaConf
 
 from experiments.config.composing.defaults_lists import Layer
-from experiments.config.files import Text, check_items, origin_of
+from experiments.config.composing.yaml_trees import check_items
+from experiments.formats.text_files import Text, origin_of
 
 _OWN_KEY = "\0"  # under which a mapping keeps the number of its own key
 

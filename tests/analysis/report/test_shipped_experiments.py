@@ -10,7 +10,7 @@ import pytest
 from analysis import check_claims, load_run, plot, summarize
 from analysis.runs.format import CLAIM_IDS
 from experiments import run
-from experiments.config.keys import packaged
+from experiments.config.composing.folders import packaged
 from experiments.config.loading import load_experiment
 
 pytestmark = pytest.mark.slow

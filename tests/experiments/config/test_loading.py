@@ -1,7 +1,7 @@
 import pytest
 from hydra import compose, initialize
 
-from experiments.config.keys import packaged
+from experiments.config.composing.folders import packaged
 from experiments.config.loading import load_experiment
 from experiments.planning.trial_plan import trials_of
 from search import InputError
@@ -137,7 +137,7 @@ studies:
     [
         ("pairs: 200", "pair: 200", r":9: unknown key pair; did you mean pairs\?"),
         ("pairs: 200", "pairs: 0", ":9: pairs=0 must be"),
-        ("pairs: 200", "repeats: 2", ":9: repeats is not a key of a match study"),
+        ("pairs: 200", "repeats: 2", ":9: repeats is not for a study of kind match"),
         ("pairs: 200", "pairs: 2\n    pairs: 3", ":10: pairs is given twice"),
         ("depth: 3", "depht: 3", ":8: unknown key opponent.depht; did you mean opponent.depth"),
         ("depth: 3", "depth: 0", ":8: opponent.depth=0"),
@@ -152,7 +152,7 @@ studies:
         ("  mobility:", "  ../up:", ":4: study name"),
         ("seed: 0", "sede: 0", ":2: unknown key sede; did you mean seed"),
         ("seed: 0", "kind: match", ":2: kind belongs in a study"),
-        ("seed: 0", "repeats: 3", ":2: repeats is not a key of a match study"),
+        ("seed: 0", "repeats: 3", ":2: repeats is not for a study of kind match"),
         ("    pairs", "\tpairs", ":9: bad YAML.*not tabs"),
     ],
 )

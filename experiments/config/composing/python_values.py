@@ -1,0 +1,89 @@
+"""Turn a config that was built in Python into what a file would have given."""
+
+import numbers
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from omegaconf import Container, OmegaConf
+
+from analysis.wording import setting_text
+from experiments.config.composing.private_names import place_in_root
+from experiments.config.composing.references import has_reference, renamed
+from experiments.config.composing.sweep_grammar import MAX_AXIS
+from experiments.config.composing.yaml_trees import MAX_YAML_NESTING, check_items, dotted
+from experiments.config.keys import is_own_key
+from search import Agent, InputError
+from search.plugins.definitions import plugin_from
+from search.plugins.sources import Plugin
+
+
+class PythonValues:
+    def __init__(self) -> None:
+        self.plugins: dict[str, Plugin] = {}
+        #: If the config is a part of the caller's own, these are the other keys of that.
+        self.outside: dict[str, Any] = {}
+        self._own_prefix = ""
+        self._clashing: list[str] = []  # those of them that have the name of one of plylab's
+
+    def config(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        prefix, root = place_in_root(config) if isinstance(config, Container) else ("", None)
+        if prefix:
+            whole: Any = OmegaConf.to_container(root)
+            self._own_prefix = f"{prefix}."
+            others = dict(dotted({str(key): value for key, value in whole.items()}))
+            others = {key: own for key, own in others.items() if not key.startswith(f"{prefix}.")}
+            self._clashing = [key for key in others if is_own_key(key)]
+            self.outside = {
+                self._renamed(key): self._typed(key, value, 0) for key, value in others.items()
+            }
+        tree: dict[str, Any] = self._typed("the config", config, 0)
+        check_items(tree, "the config")
+        return tree
+
+    def _typed(self, key: str, value: Any, nesting: int) -> Any:
+        if nesting > MAX_YAML_NESTING:
+            raise InputError(f"{key} is nested more than {MAX_YAML_NESTING} deep")
+        if isinstance(value, Container):  # unresolved, since a resolver could do anything
+            value = OmegaConf.to_container(value, resolve=False)
+        if isinstance(value, Agent):
+            value = {
+                name: own for name, own in vars(value).items() if own != getattr(Agent, name, {})
+            }
+        if isinstance(value, np.ndarray | np.generic):
+            value = value.tolist()
+        if isinstance(value, Mapping):
+            return {
+                str(name): self._typed(str(name), item, nesting + 1) for name, item in value.items()
+            }
+        if isinstance(value, list | tuple | range):
+            if len(value) > MAX_AXIS:
+                raise InputError(f"{key} has more than {MAX_AXIS:,} values")
+            return [self._typed(key, item, nesting + 1) for item in value]
+        if isinstance(value, Plugin) or callable(value):
+            return self._plugin_name(key, value)
+        if has_reference(value):
+            return renamed(value, self._renamed)
+        if isinstance(value, str | numbers.Real | os.PathLike):
+            return setting_text(value)
+        if value is not None:
+            raise InputError(
+                f"{key} cannot be a {type(value).__name__}; give plain values or lists"
+            )
+        return None
+
+    def _renamed(self, name: str) -> str:
+        """A name counts from the top of the caller's config, as in OmegaConf, if it is there."""
+        if any(f"{key}.".startswith(f"{name}.") for key in self._clashing):
+            return f"outer.{name}"
+        return name.removeprefix(self._own_prefix)
+
+    def _plugin_name(self, key: str, definition: Any) -> str:
+        """Name the plug-in. Two different ones that share a name are numbered."""
+        first = definition if isinstance(definition, Plugin) else plugin_from(key, definition)
+        plugin, number = first, 1
+        while self.plugins.setdefault(str(plugin), plugin).sources != plugin.sources:
+            number += 1
+            plugin = first.in_file(f"{first.file.removesuffix('.py')}_{number}.py")
+        return str(plugin)

@@ -1,0 +1,1 @@
+"""Turn axes, references, `zip` and `sample` into the points of a grid."""

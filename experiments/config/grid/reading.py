@@ -1,0 +1,108 @@
+"""While a study's keys are read, this remembers where each came from, and finds what they name."""
+
+import contextlib
+import dataclasses
+import glob
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from experiments.config.composing.defaults_lists import Layer
+from experiments.config.composing.folders import SUFFIXES, ConfigFolders
+from experiments.config.composing.jobs import preset
+from experiments.config.grid.scope import Scope
+from experiments.formats.text_files import located, origin_of
+from search import InputError
+from search.plugins.sources import Plugin
+from search.validation import Key
+
+
+@dataclasses.dataclass
+class Surroundings:
+    """These are what the studies of one config may draw on."""
+
+    folders: ConfigFolders = dataclasses.field(default_factory=ConfigFolders)
+    scope: Scope = dataclasses.field(default_factory=lambda: Scope({}))
+    #: Where a run keeps its copy of each plug-in's file.
+    saved_plugins: Mapping[str, Path] = dataclasses.field(default_factory=dict)
+    #: The functions and classes that were passed from Python, by the name that each was given.
+    passed_plugins: Mapping[str, Plugin] = dataclasses.field(default_factory=dict)
+    trust: bool = True
+    presets_read: list[Layer] = dataclasses.field(default_factory=list)
+
+
+class Reading:
+    def __init__(self, surroundings: Surroundings | None = None) -> None:
+        self.surroundings = surroundings or Surroundings()
+        self.study_origin = ""
+        self._typed_keys: dict[str, str] = {}
+        self._folders: tuple[Path, ...] = ()  # of the key being set
+        self._key_folders: dict[str, tuple[Path, ...]] = {}
+
+    @contextlib.contextmanager
+    def setting(self, key: str, typed_key: str) -> Iterator[None]:
+        """Note the file and line on which `key` is set, for its paths and its errors."""
+        outer, self._typed_keys[key] = self._folders, typed_key
+        self._folders = self._key_folders[key] = getattr(typed_key, "folders", outer)
+        try:
+            with located(origin_of(typed_key)):
+                yield
+        finally:
+            self._folders = outer
+
+    @contextlib.contextmanager
+    def blaming_keys(self) -> Iterator[None]:
+        """Give an error the line that set its key, or else the study's."""
+        try:
+            yield
+        except InputError as error:
+            typed_key = self._typed_keys.get(error.key or "")
+            origin = self.study_origin if typed_key is None else origin_of(typed_key)
+            raise error.placed_at(origin) from None
+
+    def path(self, key: str, name: str) -> Path:
+        """Return the file that a key names: beside the config that set the key, if one did."""
+        folders = self._folders or self._key_folders.get(key) or (Path(),)
+        paths = [folder / Path(name).expanduser() for folder in folders]
+        return next(filter(os.path.exists, paths), paths[0])
+
+    def plugin(self, key: str, spec: str, *, is_player: bool = False) -> Plugin:
+        if spec in self.surroundings.passed_plugins:
+            return self.surroundings.passed_plugins[spec]
+        if not self.surroundings.trust:
+            raise InputError(
+                Key(key),
+                f"={spec} is code from the run's author; read it in the run's plugins folder, "
+                "and add --trust to run it",
+            )
+        file = spec.rpartition(":")[0]
+        path = self.surroundings.saved_plugins.get(file) or self.path(key, file)
+        plugin = Plugin.read(key, str(spec), path, is_player=is_player)
+        if file in self.surroundings.saved_plugins:  # a run keeps no data, so it is where it was
+            plugin.folder = Path(file).expanduser().parent.absolute()
+        return plugin
+
+    def files_matching(self, key: str, pattern: str) -> list[str]:
+        """Return the files that fit a pattern, named from where `path` looks for them."""
+        for folder in self._folders or self._key_folders.get(key) or (Path(),):
+            names = glob.glob(os.path.expanduser(pattern), root_dir=folder, recursive=True)  # noqa: PTH111, PTH207
+            if files := sorted(name for name in names if (folder / name).is_file()):
+                return files
+        raise InputError(Key(key), f": no file matches {pattern}")
+
+    def presets(self, group: str) -> list[str]:
+        return self.surroundings.folders.options(group)
+
+    def is_preset(self, group: str, name: Any) -> bool:
+        """Say whether a name, or a YAML file's path, stands for keys of this group."""
+        if not isinstance(name, str):
+            return False
+        return name.endswith(SUFFIXES) or bool(self.surroundings.folders.find(group, name))
+
+    def preset(self, group: str, name: str, section: str) -> Any:
+        """Return a preset's keys, which are to stand under `section`."""
+        choice = self.path(section, name) if name.endswith(SUFFIXES) else name
+        keys, layers = preset(self.surroundings.folders, group, choice)
+        self.surroundings.presets_read += [layer._replace(package=section) for layer in layers]
+        return self.surroundings.scope.prepared(section, keys)

@@ -1,0 +1,1 @@
+"""Turn the points of a grid into checked, frozen studies."""

@@ -1,0 +1,195 @@
+"""Turn a point of a study's grid into checked cells."""
+
+import functools
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, TypeVar
+
+from analysis.wording import factor_of, plural
+from experiments.config.composing import values
+from experiments.config.grid.agents import agent_at
+from experiments.config.grid.points import Alternative, Point, section_of
+from experiments.config.grid.resolution import Resolution, resolved
+from experiments.config.keys import STARTS, game_defaults
+from experiments.config.studies.builder import StudyBuilder
+from experiments.config.studies.grids import default_in
+from experiments.formats.position_files import start_at, starts_in
+from experiments.formats.tables import PositionFile
+from experiments.formats.text_files import located
+from experiments.planning.cell import Cell, GameSpec
+from experiments.planning.openings import random_openings
+from search import Agent, InputError
+from search.catalog import make_evaluator
+from search.games.contract import Game, Position
+from search.validation import Key
+
+Made = TypeVar("Made")
+
+
+class CellMaker:
+    """Makes each distinct game, agent and start once, since a grid has them many times."""
+
+    def __init__(self, study: str, builder: StudyBuilder) -> None:
+        self._study, self._builder = study, builder
+        self._made: dict[Hashable, Any] = {}
+        self.position_lists: dict[tuple[GameSpec, str], tuple[str, ...]] = {}
+        self.best_moves: dict[tuple[GameSpec, str], dict[str, tuple[str, ...]]] = {}
+        self.notes: list[str] = []
+
+    def cells_at(self, point: Point) -> Iterator[tuple[Point, Cell]]:
+        """Yield the point, resolved, with each of its cells. A tournament has several."""
+        builder, otherwise = self._builder, functools.partial(default_in, point)
+        keys = {key: value for key, value in point.items() if type(value) is not Alternative}
+        point = resolved(keys, otherwise)
+        settings = section_of(point, "game")
+        spec, game = self._once("game", settings, lambda: self._game(settings))
+
+        def make_agent(section: str, keys: Point) -> Agent:
+            ties = builder.default_ties
+            return self._once(
+                (spec, section), keys, lambda: agent_at(builder.reading, section, keys, game, ties)
+            )
+
+        pairings = builder.lineup.pairings(point, Resolution(point, otherwise), make_agent)
+        given = {name: point[name] for name in (builder.start, *builder.axes)}
+        conditions = self._once((spec, "all"), given, lambda: self._conditions(given, spec, game))
+        for agent, opponent, names in pairings:
+            yield point, Cell(self._study, spec, agent, opponent, conditions, names)
+
+    def _conditions(self, given: Point, spec: GameSpec, game: Game) -> Point:
+        """Check the keys that are neither the game's nor an agent's, and return their columns."""
+        builder, conditions = self._builder, {}
+        for name, key in builder.keys.items():
+            if not key.is_axis:
+                continue
+            value = None if name in STARTS else key.default
+            if name in given and key.needs_start in (None, builder.start):
+                value = key.checked(name, given[name])
+            if key.is_always_stored or value != key.default:
+                conditions[factor_of(name)] = value
+        where = {builder.start: conditions[builder.start]}
+        start = self._once(spec, where, lambda: self._start(spec, game, where[builder.start]))
+        conditions[builder.start] = start
+        if conditions["judge"] and not game.ends:
+            fault = f"=true needs a game that can be solved; give {game.name} a game.height"
+            raise InputError(Key("judge"), fault)
+        if (plies := conditions.get("adjudicate_plies")) is not None:
+            texts = self.position_lists.get((spec, start), [start])
+            is_drawn = builder.start == "opening_plies"
+            _check_length(plies, start if is_drawn else max(map(game.plies_in, texts)))
+        if (lead := conditions.get("adjudicate_lead")) is not None:
+            _check_lead(game, lead)
+        if (balance := conditions.get("opening_balance")) is not None:
+            wanted = {"plies": start, "balance": balance}
+            self._once(spec, wanted, lambda: _check_balance(game, start, balance))
+        return conditions
+
+    def _once(self, kind: Hashable, keys: Point, make: Callable[[], Made]) -> Made:
+        known = (kind, *keys.items(), *map(type, keys.values()))  # to Python, True is 1
+        if known not in self._made:
+            self._made[known] = make()
+        made: Made = self._made[known]
+        return made
+
+    def _game(self, settings: Point) -> tuple[GameSpec, Game]:
+        game = (spec := game_spec(settings)).build()
+        if self._builder.plays_games and not game.has_winner:
+            raise InputError(
+                Key("game"),
+                f"={spec.name} has scores but no winner, so it cannot be played in a match; "
+                "did you mean incremental?",
+            )
+        return spec, game
+
+    def _start(self, spec: GameSpec, game: Game, start: Any) -> Any:
+        start = _checked_start(self._builder, game, start)
+        if self._builder.start == "positions":
+            positions, remarks = _positions(self._builder, game, start)
+            self.position_lists[spec, start] = tuple(positions)
+            if best := {text: moves for text, moves in positions.items() if moves}:
+                self.best_moves[spec, start] = best
+            self.notes += remarks
+        return start
+
+
+def game_spec(settings: Point) -> GameSpec:
+    given = {key: value for key, value in settings.items() if key != "name"}
+    defaults = game_defaults(name := settings["name"])
+    return GameSpec(name, tuple(values.over_defaults(given, defaults).items()))
+
+
+def _check_length(plies: int, longest_opening: int) -> None:
+    if plies <= longest_opening:
+        fault = f"={plies} counts the opening, and one has {longest_opening} plies; raise it"
+        raise InputError(Key("adjudicate.plies"), fault)
+
+
+def _check_lead(game: Game, lead: float) -> None:
+    if lead <= (at_start := abs(make_evaluator(game, None, {}).score(game.rules, game.start))):
+        fault = f"={lead:g} must be over {at_start:g}, the lead with which the game starts"
+        raise InputError(Key("adjudicate.lead"), fault)
+
+
+def _check_balance(game: Game, plies: int, balance: float) -> None:
+    if next(random_openings(game, plies, 0, balance), None) is None:
+        raise InputError(
+            Key("opening_balance"),
+            f"={balance:g}: no random opening of {plies} plies was found within that, in the units "
+            f"of the evaluator {next(iter(game.evaluators))}, which counts any komi; allow more",
+        )
+
+
+def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
+    if builder.start == "position":
+        return _canonical(builder, game, game.position("" if start is None else str(start)))
+    if builder.start == "opening_plies":
+        if next(random_openings(game, start, seed=0), None) is None:
+            raise InputError(
+                Key("opening_plies"),
+                f"={start} is too many: random play finds no unfinished game of "
+                f"{game.name} that long; try {start // 2}",
+            )
+    elif start not in builder.position_lists:
+        raise InputError(Key("positions"), " has an empty name among its files")
+    return start
+
+
+def _positions(
+    builder: StudyBuilder, game: Game, name: str
+) -> tuple[dict[str, tuple[str, ...]], list[str]]:
+    """Return a list's distinct positions, each with any best moves, and a note if it is a file."""
+    source, layout = builder.position_lists[name], ""
+    if not isinstance(source, PositionFile):
+        starts = [start_at(text, game) for text in source]
+    else:
+        starts, layout = starts_in(source, game, builder.value("positions_column"))
+    if not starts:
+        raise InputError(Key("positions"), f": {name} has no positions; write one a line")
+    distinct: dict[str, tuple[str, ...]] = {}
+    for start in starts:
+        with located(start.origin):
+            text = _canonical(builder, game, start.position)
+        best = () if builder.plays_games else start.best_moves
+        if set(distinct.setdefault(text, best)) != set(best):
+            fault = "an earlier line has this position, with other best moves; keep one"
+            raise InputError(fault, origin=start.origin)
+    if not isinstance(source, PositionFile):
+        return distinct, []
+    count = plural(len(starts), "position")
+    if len(distinct) < len(starts):
+        count += f", {len(distinct):,} of them distinct,"
+    if with_best := sum(map(bool, distinct.values())):
+        layout += f", {with_best:,} with best moves"
+    return distinct, [
+        f"note: read {count} from {name}{layout}; the first is {next(iter(distinct))!r}"
+    ]
+
+
+def _canonical(builder: StudyBuilder, game: Game, position: Position) -> str:
+    text = game.text_of(position)
+    if builder.plays_games and not game.legal_moves(position):
+        before = game.text_of(position._replace(moves=position.moves[:-1]))
+        hint = f"; did you mean {before!r}?" if position.moves else ""
+        raise InputError(
+            Key("position"), f" {text!r} is a finished game, so no match can start there{hint}"
+        )
+    return text

@@ -1,0 +1,124 @@
+"""A config's `hypotheses` become plain data here, checked, with errors that name their lines."""
+
+import contextlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from analysis.runs.hypotheses import MAX_HYPOTHESES, SELECTORS, HypothesisError, read_hypothesis
+from analysis.runs.hypothesis_checks import Subject, check_hypothesis, check_study
+from experiments.config.composing import values
+from experiments.config.composing.yaml_trees import dotted, parse_yaml
+from experiments.formats.text_files import located, origin_of, read_text
+from search import InputError
+
+SECTION = "hypotheses"
+_NUMBERS = ("tolerance", "at_most", "at_least")
+
+
+def is_hypothesis_key(key: str) -> bool:
+    return key.partition(".")[0] == SECTION
+
+
+class Hypotheses:
+    """`fields` has the keys of each, by its name."""
+
+    def __init__(self, keys: Iterable[tuple[str, Any]] = ()) -> None:
+        """The `keys` are dotted, as overrides give them, and a later one wins."""
+        self.fields: dict[str, dict[str, Any]] = {}
+        #: These came with plylab, so a user's change to their study only drops them.
+        self.packaged: set[str] = set()
+        self._origins: dict[tuple[str, str], str] = {}
+        for key, typed in keys:
+            with located(origin_of(key)):
+                self._assign(key, typed)
+        if len(self.fields) > MAX_HYPOTHESES:
+            raise InputError(f"there are over {MAX_HYPOTHESES} hypotheses")
+        if len({name.lower() for name in self.fields}) < len(self.fields):
+            raise InputError("two hypotheses have names that differ only in case; rename one")
+
+    @classmethod
+    def in_file(cls, path: Path) -> "Hypotheses":
+        """Read those of any config, or of a file that has nothing else."""
+        content = parse_yaml(read_text(path), str(path))
+        if not isinstance(content, dict) or SECTION not in content:
+            return cls()
+        return cls(dotted({key: content[key] for key in content if key == SECTION}))
+
+    def _assign(self, key: str, typed: Any) -> None:
+        _, name, field, inner = [*key.split(".", 3), "", "", ""][:4]
+        if not field:
+            if isinstance(typed, str) and typed.startswith("{"):  # on the command line
+                for own_key, item in dotted({key: parse_yaml(typed, None)}):
+                    self._assign(own_key, item)
+            elif typed and typed != "null":
+                example = "NAME: {study: play, measure: score, rises_with: agent.depth}"
+                raise InputError(
+                    f"{key} takes names and their keys, as in {SECTION}: {{{example}}}"
+                )
+            else:
+                self.fields = {
+                    old: own for old, own in self.fields.items() if name not in ("", old)
+                }
+            return
+        self._origins.setdefault((name, ""), origin_of(key))
+        self._origins[name, field] = origin_of(key)
+        fields = self.fields.setdefault(name, {})
+        if inner and not isinstance(fields.get(field), dict):
+            fields[field] = {}
+        if inner and field in SELECTORS:
+            is_text = inner.endswith(("position", "positions"))
+            read = values.text if is_text else values.scalar
+            items = [read(key, item) for item in values.axis(key, typed)]
+            fields[field][inner] = values.as_written(items)
+        elif inner.startswith("values."):
+            figures = fields[field].setdefault("values", {})
+            figures[inner.removeprefix("values.")] = values.scalar(key, typed)
+        elif inner:
+            fields[field][inner] = _plain(key, typed, is_number=inner != "source")
+        else:
+            fields[field] = _plain(key, typed, is_number=field in _NUMBERS)
+
+    def about(self, kept: Collection[str], known: Collection[str]) -> "Hypotheses":
+        """Check the form of each, and drop those whose study is known but was not kept."""
+        for name, fields in list(self.fields.items()):
+            with self._blaming(name):
+                hypothesis = read_hypothesis(name, fields)
+                if name not in self.packaged:
+                    check_study(hypothesis, known)
+            if fields["study"] not in kept:
+                del self.fields[name]
+        return self
+
+    def add(self, others: "Hypotheses", study_names: Mapping[str, str]) -> None:
+        """Take in the others. One whose study has gained a label gains it too."""
+        for name, fields in others.fields.items():
+            study = study_names[fields["study"]]
+            labelled = name + study.removeprefix(fields["study"])
+            self.fields[labelled] = fields | {"study": study}
+            self.packaged |= {labelled} if name in others.packaged else set()
+            self._origins |= {
+                (labelled, field): origin
+                for (own, field), origin in others._origins.items()
+                if own == name
+            }
+
+    def check(self, name: str, study: Subject) -> None:
+        with self._blaming(name):
+            check_hypothesis(read_hypothesis(name, self.fields[name]), study)
+
+    @contextlib.contextmanager
+    def _blaming(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except HypothesisError as error:
+            origin = self._origins.get((name, error.field), self._origins[name, ""])
+            raise InputError(str(error), origin=origin) from None
+
+
+def _plain(key: str, typed: Any, is_number: bool) -> Any:
+    if isinstance(typed, dict | list):
+        if typed:
+            raise InputError(f"{key} takes one value")
+        return None
+    return values.scalar(key, typed) if is_number or typed is None else str(typed)

@@ -1,0 +1,1 @@
+"""The formats of files of positions and games, each with its reader beside its writer."""

@@ -1,0 +1,124 @@
+"""SGF, for games of Go. Games of Othello can be written too."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sgfmill import sgf, sgf_grammar
+
+from experiments.formats.records import Played, Start
+from experiments.formats.text_files import located
+from search import InputError
+from search.games.boards.go import GoNotation
+from search.games.contract import Game, Position
+
+
+def read_sgf(text: str, path: str, game: Game, notation: GoNotation) -> Iterator[Start]:
+    """Yield the last position of each game's main line, without any passes that end it."""
+    for line, tree in _sgf_games(text, path):
+        with located(origin := f"{path}:{line}: "):
+            try:
+                position = _sgf_position(sgf.Sgf_game.from_string(tree), game, notation)
+            except InputError:
+                raise
+            except (ValueError, LookupError) as error:
+                raise InputError(f"bad SGF: {str(error) or 'a point is off the board'}") from None
+        yield Start(origin, position)
+
+
+def _sgf_games(text: str, path: str) -> Iterator[tuple[int, str]]:
+    """Cut a collection into its games, since sgfmill gives no lines."""
+    nesting, start, line, counted_to = 0, 0, 1, 0
+    for token in re.finditer(r"\[(?:\\.|[^\]\\])*+\]|[()]", text, re.DOTALL):
+        if token[0] == "(" and (nesting := nesting + 1) == 1:
+            start = token.start()
+            line, counted_to = line + text.count("\n", counted_to, start), start
+        elif token[0] == ")" and nesting and (nesting := nesting - 1) == 0:
+            yield line, text[start : token.end()]
+    if nesting:
+        raise InputError("this game is never closed", origin=f"{path}:{line}: ")
+
+
+def _sgf_position(tree: Any, game: Game, notation: GoNotation) -> Position:
+    root, size = tree.get_root(), game.settings["size"]
+    if root.has_property("GM") and root.get("GM") != 1:
+        raise InputError("this is not a game of Go")
+    if tree.get_size() != size:
+        raise InputError(
+            f"this game is on {tree.get_size()}×{tree.get_size()}, and game.size={size}"
+        )
+    stones: dict[tuple[int, int], str] = {}
+    moves: list[tuple[str, Any]] = []
+    turn = None
+    for node in tree.get_main_sequence():
+        if node.has_setup_stones() and moves:
+            raise InputError("stones are set up after its first move")
+        for points, letter in zip(node.get_setup_stones(), "XO.", strict=True):
+            stones |= dict.fromkeys(points, letter)
+        turn = node.get("PL") if node.has_property("PL") and not moves else turn
+        moves += [node.get_move()] if node.get_move()[0] else []
+    while moves and moves[-1][1] is None:
+        moves.pop()
+    turn = moves[0][0] if moves else turn or ("w" if root.has_property("HA") and stones else "b")
+    rows = ("".join(stones.get((row, col), ".") for col in range(size)) for row in range(size))
+    position = game.set_up(f"{'/'.join(reversed(list(rows)))} {'X' if turn == 'b' else 'O'}")
+    for colour, point in moves:
+        if (colour == "b") != position.state.black_to_move:
+            raise InputError(f"move {len(position.moves) + 1} is by the side that moved last")
+        name = "pass" if point is None else notation.name(point[0] * size + point[1])
+        position = game.after_named(position, name)
+    return position
+
+
+def as_sgf(played: Played) -> str:
+    """Write a game of Go or of Othello. Both count points from the top left, Black first."""
+    view, settings = played.game.board, played.game.settings
+    assert view
+    points = {
+        cell: chr(ord("a") + col) + chr(ord("a") + row)
+        for row, cells in enumerate(view.cells)
+        for col, cell in enumerate(cells)
+    }
+    sides = dict.fromkeys([len(view.column_names), len(view.row_names)])
+    black, white, score = played.by_colour()
+    is_go, start = "komi" in settings, played.record.illustration.pictures[0]
+    root = {"FF": ["4"], "GM": ["1" if is_go else "2"], "CA": ["UTF-8"]}
+    root |= {"SZ": [":".join(map(str, sides))], "PB": [black], "PW": [white]}
+    root |= {"KM": [f"{settings['komi']:g}"], "RU": ["Chinese"]} if is_go else {}
+    root |= {"GN": [played.name]}
+    root["RE"] = [{1.0: "B+", 0.5: "0", 0.0: "W+", None: "Void"}[score]]
+    assert not isinstance(start, str)
+    for name, mark in {"AB": "X", "AW": "O"}.items():
+        stones = zip(points.values(), "".join(start.rows), strict=True)
+        if placed := [point for point, own in stones if own == mark]:
+            root[name] = placed
+    nodes = [root]
+    for before, turn, after in played.steps():
+        cell = view.cell_of(after.moves[-1])
+        node = {
+            "B" if before.state.black_to_move else "W": [
+                points.get(cell, "") if cell is not None else ""
+            ]
+        }
+        if facts := ", ".join(f"{name} {text}" for name, text in turn.facts.items()):
+            node["C"] = [facts]
+        nodes.append(node)
+    if played.row["ending"] == "rules" and score != 0.5:
+        root["RE"] = [f"{root['RE'][0]}{_margin(played.game, after.state):g}"]
+    if played.row["ending"] in ("resigned", "forfeit"):
+        root["RE"][0] += {None: "R", "timeout": "T"}.get(played.row["fault"], "F")
+    tree = sgf_grammar.Coarse_game_tree()
+    tree.sequence = [
+        {
+            name: [sgf_grammar.escape_text(text.encode()) for text in texts]
+            for name, texts in node.items()
+        }
+        for node in nodes
+    ]
+    return str(sgf_grammar.serialise_game_tree(tree).decode())
+
+
+def _margin(game: Game, last: Any) -> float:
+    if "komi" in game.settings:
+        return float(abs(game.rules.lead(last)))
+    return float(abs(game.rules._replace(margin=True).final_value(last)))

@@ -1,0 +1,119 @@
+"""Cut a list or table of positions into rows of cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from experiments.formats.text_files import read_text
+from search import InputError
+from search.games.notation import BoardNotation, CellNames, Notation, OwnNames
+
+MAX_LINES = 100_000
+#: A comma is last, since it may also stand inside a number.
+_DELIMITERS = "\t;,"
+#: A spreadsheet writes these for a formula that failed. They are not comments.
+SPREADSHEET_ERROR = r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|ERROR!|SPILL!|CALC!)"
+
+
+class Row(NamedTuple):
+    origin: str
+    cells: list[str]
+    is_spaced: bool  # only spaces part its cells
+    is_indented: bool
+
+
+class PositionFile(NamedTuple):
+    path: Path
+    lines: list[str]
+    delimiter: str | None  # as a first line of `sep=;` declares it
+
+    @classmethod
+    def read(cls, path: Path) -> "PositionFile":
+        has_games = path.suffix.lower() in (".pgn", ".sgf")
+        # Their moves are ASCII, whatever the encoding of their players' names.
+        lines = read_text(path.expanduser(), "replace" if has_games else "strict").split("\n")
+        if declared := re.fullmatch(r'"?sep=(.)"?[ ,;]*', lines[0], re.IGNORECASE):
+            lines[0] = ""
+        count = sum(bool(line.partition("#")[0].strip(" \t,;")) for line in lines)
+        if count > MAX_LINES and not has_games:
+            raise InputError(f"{path} has {count:,} positions, over the limit of {MAX_LINES:,}")
+        return cls(path, lines, declared and declared[1])
+
+    def tables(self, notation: Notation) -> Iterator[list[Row]]:
+        """Yield the rows under each delimiter that most lines have, or else under any."""
+        lines = [_without_comment(line, notation) for line in self.lines]
+        filled = [line.strip() for line in lines if line.strip(" \t,;")]
+        common = [
+            delimiter
+            for delimiter in _DELIMITERS
+            if 2 * sum(delimiter in line for line in filled) >= len(filled)
+        ]
+        for delimiter in self.delimiter or common or ",":
+            yield _with_empty_board(list(self._rows(lines, delimiter, notation)))
+
+    def _rows(self, lines: list[str], delimiter: str, notation: Notation) -> Iterator[Row]:
+        ended = (f"{line}\n" for line in lines)
+        reader, first = csv.reader(ended, delimiter=delimiter, skipinitialspace=True), 0
+        try:
+            for cells in reader:
+                origin, own = f"{self.path}:{first + 1}: ", lines[first : reader.line_num]
+                if len(own) > 1 and "".join(own).count('"') % 2:
+                    raise InputError("a quote opens here, and is never closed", origin=origin)
+                is_spaced = not re.search(f"[{_DELIMITERS}]", own[0].strip())
+                if len(cells) == 1 or (delimiter.isspace() and is_spaced and cells and cells[0]):
+                    cells = _loose_cells(own[0], notation)
+                cells = [cell.strip().strip("\"'") for cell in cells]
+                if "".join(cells).strip(" \t,;"):
+                    while not cells[-1]:
+                        cells.pop()
+                    yield Row(origin, cells, is_spaced, own[0].startswith(" "))
+                first = reader.line_num
+        except csv.Error as error:
+            raise InputError(f"bad CSV: {error}", origin=f"{self.path}:{first + 1}: ") from None
+
+
+def _without_comment(line: str, notation: Notation) -> str:
+    if "#" not in line:
+        return line
+    # A game's own name for a move may end in #, as a mate does in chess.
+    in_a_name = r"|(?<=[^\s,;])#" if isinstance(notation, OwnNames | BoardNotation) else ""
+    found = re.match(rf'(?:"[^"]*"|{SPREADSHEET_ERROR}{in_a_name}|[^#])*+', line)
+    return found[0] if found else line
+
+
+def _loose_cells(line: str, notation: Notation) -> list[str]:
+    """Cut a line that lacks the file's delimiter: at any other, and at spaces."""
+    cells = []
+    for part in re.findall(rf"""\s*"[^"]*"|\s*'[^']*'|[^{_DELIMITERS}]+""", line.strip()):
+        words = re.sub(r"\s*/\s*", "/", part).split()
+        is_whole = isinstance(notation, OwnNames) and "/" not in part
+        if is_whole or isinstance(notation, BoardNotation) or part.strip().startswith(('"', "'")):
+            cells.append(part)
+        else:
+            cells += _joined_moves(words) if isinstance(notation, CellNames) else words
+    return ["", *cells] if line.lstrip().startswith((",", ";")) else cells
+
+
+def _joined_moves(words: list[str]) -> list[str]:
+    """Join `b2 a1 c3`, which unlike digits cannot be a position and its scores."""
+    cells: list[str] = []
+    for is_move, run in groupby(words, lambda word: bool(re.fullmatch("[a-zA-Z][0-9]+", word))):
+        alike = list(run)
+        cells += [" ".join(alike)] if is_move else alike
+    return cells
+
+
+def _with_empty_board(rows: list[Row]) -> list[Row]:
+    """Give a short, indented line its empty first cell: ` 1` beside `44 1` is the empty board."""
+    widths = Counter(len(row.cells) for row in rows if not row.is_indented)
+    usual = max(widths, key=widths.__getitem__, default=0)
+    return [
+        row._replace(cells=["", *row.cells])
+        if row.is_indented and row.is_spaced and len(row.cells) == usual - 1
+        else row
+        for row in rows
+    ]
