@@ -19,10 +19,11 @@ from search.runtime.clock_faults import cpu_tick_ms
 #: With `search`, the modules that decide what a trial's rows are.
 _TRIAL_MODULES = (
     "planning/cell.py",
+    "planning/move_rows.py",
     "planning/openings.py",
     "planning/study.py",
     "planning/trial_plan.py",
-    "execution/seating.py",
+    "execution/setups.py",
     "execution/worker.py",
 )
 _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")

@@ -10,7 +10,7 @@ from experiments.planning.trial_plan import Trial
 from search import InputError
 from search.games.contract import Game
 from search.players.player import Choice, Fault
-from search.players.referee import Seat, play_game
+from search.players.python_games import Seat, play_game
 
 
 class _Recording:

@@ -4,10 +4,9 @@ import hashlib
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 
-from search.jit.functions import compilable, compiled_as, intrinsic
+from search.jit.functions import compilable, compiled_as
+from search.jit.lowbias32 import lowbias32
 
 SEED_BITS = 52  # so that a float holds a seed exactly
 _64_BITS, _32_BITS = 2**64 - 1, 2**32 - 1
@@ -49,20 +48,7 @@ def combined(first: int, second: int) -> int:
     return scramble(first) ^ scramble(second ^ 0x2545F4914F6CDD1D)
 
 
-@intrinsic
-def _draw_compiled(_: Any, key: Any) -> Any:
-    """Do `draw` in 32-bit words, which Numba would widen, so that twice as many fit a vector."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        x = builder.trunc(args[0], word := ir.IntType(32))
-        for shift, factor in [(16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)]:
-            x = builder.mul(builder.xor(x, builder.lshr(x, word(shift))), word(factor))
-        return builder.sext(x, args[0].type)
-
-    return types.int64(types.int64), generate
-
-
-@compiled_as(lambda key: _draw_compiled(key))
+@compiled_as(lambda key: lowbias32(key))
 def draw(key: int) -> int:
     """Draw a signed 32-bit number from a key (Wellons's lowbias32), cheaply enough for leaves."""
     x = key & _32_BITS

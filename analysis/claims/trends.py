@@ -35,7 +35,7 @@ _LEAST_DEEPER = 0.5
 _NO_STEP = Interval(*[float("nan")] * 3)
 
 
-class Dose(NamedTuple):
+class VariedLimit(NamedTuple):
     """This is the limit that is varied."""
 
     limit: str
@@ -95,7 +95,7 @@ class Trend(NamedTuple):
 
 def rising_score(
     run: Run,
-    dose: Dose,
+    varied: VariedLimit,
     claim_id: str,
     statement: str,
     findings: Callable[[Trend, pd.DataFrame], str],
@@ -103,34 +103,34 @@ def rising_score(
     """Check such a claim. `findings` says what else one series and its rows of the table show."""
     if run.games.empty:
         return None
-    games = run.games[run.games[dose.factor].notna()]
+    games = run.games[run.games[varied.factor].notna()]
     games = requiring(run, games, [*DEPTH_FIRST, "mcts"], [*LIMITS, *TECHNIQUES, "exploration"])
-    if games[dose.factor].nunique() < 2:  # which spares a lone match the reading of its moves
+    if games[varied.factor].nunique() < 2:  # which spares a lone match the reading of its moves
         return None
     effort = efforts_in(run)
-    trends, idle = _trends(run, games, effort, dose)
-    alone = games[limited_by(games, "agent", dose.limit)]
-    steps = list(ladders.ladders(run, alone, effort, dose.limit))
+    trends, idle = _trends(run, games, effort, varied)
+    alone = games[limited_by(games, "agent", varied.limit)]
+    steps = list(ladders.ladders(run, alone, effort, varied.limit))
     if not (trends or steps):
         return None
     # Incremental trees are the setting that the theory is about, so they come first.
     trends.sort(key=lambda found: (found.game != "incremental", found.game))
-    tables = [pd.DataFrame(_cells(effort, found, dose)) for found in trends]
-    charts = _charts(claim_id, pd.concat(tables, ignore_index=True), dose) if trends else []
-    charts += [ladders.ladder_chart(claim_id, steps, dose.limit)] if steps else []
+    tables = [pd.DataFrame(_cells(effort, found, varied)) for found in trends]
+    charts = _charts(claim_id, pd.concat(tables, ignore_index=True), varied) if trends else []
+    charts += [ladders.ladder_chart(claim_id, steps, varied.limit)] if steps else []
     tests = len(trends) + len(steps)
     parts = [
-        _part(run, [found for found in trends if found.game == game], idle, dose, tests)
+        _part(run, [found for found in trends if found.game == game], idle, varied, tests)
         for game in dict.fromkeys(found.game for found in trends)
     ]
-    parts += [ladder.part(dose.limit, tests) for ladder in steps]
+    parts += [ladder.part(varied.limit, tests) for ladder in steps]
     is_ideal = bool(trends) and trends[0].game == "incremental"
     return Claim(
         id=claim_id,
         statement=statement,
-        prediction=f"the score against a fixed opponent rises with the {dose.noun}"
+        prediction=f"the score against a fixed opponent rises with the {varied.noun}"
         if trends
-        else f"the side with the higher {dose.limit} scores over a half",
+        else f"the side with the higher {varied.limit} scores over a half",
         rule=(
             "Each opening gives a least-squares slope of its pair scores across the cells. Holds "
             "if the 95% interval of the mean slope is above zero in every series. Fails if in one "
@@ -143,41 +143,43 @@ def rising_score(
         charts=charts,
         left_out_counts=left_out(games),
         findings=[
-            f"{found.name}: {_gain_text(found, dose)}. {findings(found, own)}".strip()
+            f"{found.name}: {_gain_text(found, varied)}. {findings(found, own)}".strip()
             for found, own in zip(trends, tables, strict=True)
             if found.name not in idle
         ],
-        summary=_summary(statement, [found for found in trends if found.name not in idle], dose),
+        summary=_summary(statement, [found for found in trends if found.name not in idle], varied),
     )
 
 
 def _trends(
-    run: Run, games: pd.DataFrame, effort: pd.DataFrame, dose: Dose
+    run: Run, games: pd.DataFrame, effort: pd.DataFrame, varied: VariedLimit
 ) -> tuple[list[Trend], dict[str, str]]:
     """Return the trends, and by name the reason why the limit cannot act in some of them."""
     trends, idle = [], {}
-    for name, pairs in settings(run, scored_pairs(games), [dose.factor]):
-        if not (found := Trend.of(name, pairs, dose.factor, dose.steps)):
+    for name, pairs in settings(run, scored_pairs(games), [varied.factor]):
+        if not (found := Trend.of(name, pairs, varied.factor, varied.steps)):
             continue
         trends.append(found)
         lowest, *_, highest = (
             total(effort, cell["trial"], "agent") for cell in found.series.cells.values()
         )
         if not total(effort, pairs["trial"], "agent")["unproven"]:
-            idle[name] = f"every search reached a proof before agent.{dose.limit} could end it"
-        elif not limited_by(pairs, "agent", dose.limit).all() and not (
+            idle[name] = f"every search reached a proof before agent.{varied.limit} could end it"
+        elif not limited_by(pairs, "agent", varied.limit).all() and not (
             highest["depth"] - lowest["depth"] >= _LEAST_DEEPER
         ):
-            idle[name] = f"another limit kept agent.{dose.limit} from deepening the search"
+            idle[name] = f"another limit kept agent.{varied.limit} from deepening the search"
     return trends, idle
 
 
-def _gain_text(found: Trend, dose: Dose) -> str:
-    levelling = found.levelling(dose.step_name)
-    return f"{found.gain} a {dose.step_name}" + (f" on average; {levelling}" if levelling else "")
+def _gain_text(found: Trend, varied: VariedLimit) -> str:
+    levelling = found.levelling(varied.step_name)
+    return f"{found.gain} a {varied.step_name}" + (f" on average; {levelling}" if levelling else "")
 
 
-def _part(run: Run, series: list[Trend], idle: dict[str, str], dose: Dose, tests: int) -> Part:
+def _part(
+    run: Run, series: list[Trend], idle: dict[str, str], varied: VariedLimit, tests: int
+) -> Part:
     game = series[0].game
     if not (trends := [found for found in series if found.name not in idle]):
         return Part(game, INCONCLUSIVE, idle[series[0].name], 0)
@@ -185,7 +187,7 @@ def _part(run: Run, series: list[Trend], idle: dict[str, str], dose: Dose, tests
     opponent = opponent_of(run, next(iter(weakest.series.cells.values())))
     measurement = (
         f"against {opponent}, on {plural(len(weakest.series.scores), 'shared opening')}: "
-        + _gain_text(weakest, dose)
+        + _gain_text(weakest, varied)
     )
     verdicts = [rises(found.score, NO_EFFECT / np.ptp(found.steps), tests) for found in trends]
     if len(series) > 1:
@@ -199,17 +201,17 @@ def _part(run: Run, series: list[Trend], idle: dict[str, str], dose: Dose, tests
     return Part(game, verdict, measurement, sum(found.series.scores.size for found in trends))
 
 
-def _summary(statement: str, trends: list[Trend], dose: Dose) -> str:
+def _summary(statement: str, trends: list[Trend], varied: VariedLimit) -> str:
     if not (gains := sorted(found.elo.estimate for found in trends if found.elo)):
         return ""
     ends = " to ".join(dict.fromkeys(f"{gain:z.0f}" for gain in (gains[0], gains[-1])))
     flat = ""
     if len(trends) == 1 and (found := trends[0].flattens):
         flat = f", but little from {trends[0].level_at(found.place)} on"
-    return f"{statement.removesuffix('.')}: {ends} Elo a {dose.step_name} on average{flat}."
+    return f"{statement.removesuffix('.')}: {ends} Elo a {varied.step_name} on average{flat}."
 
 
-def _cells(effort: pd.DataFrame, found: Trend, dose: Dose) -> Iterator[dict[str, Any]]:
+def _cells(effort: pd.DataFrame, found: Trend, varied: VariedLimit) -> Iterator[dict[str, Any]]:
     scores = found.series.scores
     for index, (level, pairs) in enumerate(found.series.cells.items()):
         step = index and elo_contrast(
@@ -217,34 +219,34 @@ def _cells(effort: pd.DataFrame, found: Trend, dose: Dose) -> Iterator[dict[str,
         )
         yield (
             {"game": found.game, "series": found.name.removeprefix(found.game).lstrip(", ")}
-            | {dose.factor: level, **strength(pairs)}
+            | {varied.factor: level, **strength(pairs)}
             | with_interval("elo_gained", step or _NO_STEP)
             | {"depth_reached": total(effort, pairs["trial"], "agent")["depth"]}
             | with_interval("score_slope", found.score)
         )
 
 
-def _charts(claim_id: str, table: pd.DataFrame, dose: Dose) -> list[Chart]:
+def _charts(claim_id: str, table: pd.DataFrame, varied: VariedLimit) -> list[Chart]:
     family = table["game"].str.split().str[0]
     table = table.assign(
         series=(table["game"] + ", " + table["series"]).str.removesuffix(", "),
         panel=family if family.nunique() > 1 else "",
     )
-    style: dict[str, Any] = {"x_title": title(dose.factor), "log_x": dose.limit != "depth"}
+    style: dict[str, Any] = {"x_title": title(varied.factor), "log_x": varied.limit != "depth"}
     charts = [
         Chart(
             claim_id,
             "The score against a fixed opponent, with its 95% interval. The dotted line is an even "
             "match.",
-            points_of(table, dose.factor, "score"),
+            points_of(table, varied.factor, "score"),
             y_title="score",
             references=(0.5,),
             y_range=(-0.03, 1.03),
             **style,
         )
     ]
-    if dose.limit != "depth":
+    if varied.limit != "depth":
         caption = "The mean depth completed, over the moves that no proof cut short."
-        points = points_of(table, dose.factor, "depth_reached")
+        points = points_of(table, varied.factor, "depth_reached")
         charts.append(Chart(f"{claim_id}.depth", caption, points, y_title="depth (plies)", **style))
     return charts

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from numba.core import event
+from search.jit.status import watching_compiler
 
 _TICKS = 20
 #: How much longer a hang in compiled code, which sees no signal, may last before its worker ends.
@@ -19,31 +19,19 @@ class Hung(BaseException):
     """This is not an Exception, so that a plug-in's own `except Exception` cannot swallow it."""
 
 
-class _Compiling(event.Listener):  # type: ignore[misc]
-    """Compiling can take seconds on a busy machine, and is no hang."""
-
-    depth = 0
-
-    def on_start(self, _: Any) -> None:
-        self.depth += 1
-
-    def on_end(self, _: Any) -> None:
-        self.depth -= 1
-
-
 @contextlib.contextmanager
 def watching(progress: Callable[[], object], seconds: float, expendable: bool) -> Iterator[None]:
     """Raise `Hung` if `progress()` stands still that long. An `expendable` process may be ended."""
     if threading.current_thread() is not threading.main_thread():  # it could get no signal
         yield
         return
-    over, compiling, main = threading.Event(), _Compiling(), threading.get_ident()
+    over, main = threading.Event(), threading.get_ident()
 
-    def watch() -> None:
+    def watch(is_compiling: Callable[[], bool]) -> None:
         last, still = None, 0
         while True:
-            # An import is progress too.
-            if (now := (progress(), len(sys.modules))) != last or compiling.depth:
+            # An import is progress too, and compiling can take many seconds.
+            if (now := (progress(), len(sys.modules))) != last or is_compiling():
                 last, still = now, 0
                 if expendable:  # runs without the GIL, so it works whatever the plug-in holds
                     limit = seconds + _GRACE_SECONDS
@@ -57,17 +45,15 @@ def watching(progress: Callable[[], object], seconds: float, expendable: bool) -
         if not over.is_set():
             raise Hung(f"no progress for {seconds:g} s")
 
-    usual_handler, watcher = (
-        signal.signal(signal.SIGUSR2, interrupt),
-        threading.Thread(target=watch),
-    )
-    watcher.start()
-    try:
-        with event.install_listener("numba:compiler_lock", compiling):
+    usual_handler = signal.signal(signal.SIGUSR2, interrupt)
+    with watching_compiler() as is_compiling:
+        watcher = threading.Thread(target=watch, args=[is_compiling])
+        watcher.start()
+        try:
             yield
-    finally:
-        over.set()
-        watcher.join()
-        if expendable:
-            faulthandler.cancel_dump_traceback_later()
-        signal.signal(signal.SIGUSR2, usual_handler)
+        finally:
+            over.set()
+            watcher.join()
+            if expendable:
+                faulthandler.cancel_dump_traceback_later()
+            signal.signal(signal.SIGUSR2, usual_handler)

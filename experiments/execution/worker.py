@@ -9,11 +9,10 @@ import traceback
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from analysis.runs.format import own_columns
-from experiments.execution.seating import Seating, Setup, hang_text
+from experiments.execution.setups import Setup, Setups, hang_text
 from experiments.execution.watchdog import Hung, watching
+from experiments.planning.move_rows import PackedMoves, last_record, move_row
 from experiments.planning.openings import random_openings
-from experiments.planning.packed_moves import PackedMoves, last_record
 from experiments.planning.trial_plan import Detail, Finished, Row, Trial, side_seeds
 from search import Agent, InputError
 from search.algorithms.bound_kernel import progress
@@ -21,21 +20,20 @@ from search.catalog import is_built_in
 from search.games.contract import Game, Position
 from search.hashing import scramble
 from search.players.compiled_games import CompiledGames
+from search.players.game_results import GameResult
 from search.players.judge import minimax_value
 from search.players.outside import processes
 from search.players.player import Choice, Fault
-from search.players.referee import Outcome, Seat, play_game
+from search.players.python_games import Seat, play_game
 from search.players.seed_texts import LONGEST_OPENING
 from search.plugins.sources import Plugin
-from search.result import COUNTERS
 from search.runtime.budget import GUARD
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
 SLICE_SECONDS = 1.0
 
-_MOVE_COLUMNS = tuple(own_columns("moves", COUNTERS))
 _HOST = socket.gethostname()
-_SEATINGS = (("agent", "opponent"), ("opponent", "agent"))
+_SEAT_ORDERS = (("agent", "opponent"), ("opponent", "agent"))
 
 
 class _Start(NamedTuple):
@@ -75,20 +73,20 @@ def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) ->
         elif gc.isenabled():  # plylab's own searches make no cycles
             gc.disable()  # a collection inside a timed search would eat its whole limit
             stack.callback(gc.enable)
-        players = stack.enter_context(contextlib.closing(Seating(hang_seconds)))
+        setups = stack.enter_context(contextlib.closing(Setups(hang_seconds)))
         for trial in trials:
-            finished.append(_run(trial, players))
+            finished.append(_run(trial, setups))
             if finished[-1].has_failed:
-                players.close()
+                setups.close()
             if time.monotonic() > deadline:
                 break
     return finished
 
 
-def _run(trial: Trial, players: Seating) -> Finished:
+def _run(trial: Trial, setups: Setups) -> Finished:
     cell, began = trial.cell, time.monotonic()
     try:  # errors are returned as data: an exception may not survive the trip back
-        setup, text = players.set_up(trial), trial.position
+        setup, text = setups.set_up(trial), trial.position
         if text is None:
             plies, balance = cell.opening_plies, cell.opening_balance
             text = next(random_openings(setup.game, plies, trial.seed, balance), None)
@@ -101,13 +99,13 @@ def _run(trial: Trial, players: Seating) -> Finished:
         start = (_known_start if is_shared else _read_start)(setup.game, text)
         main, detail = run(trial, setup, start)
     except Hung as hang:
-        return failed(trial, hang_text(hang), players.at_work)
+        return failed(trial, hang_text(hang), setups.at_work)
     except Fault as fault:
-        return failed(trial, str(fault), players.at_work, fault.kind)
+        return failed(trial, str(fault), setups.at_work, fault.kind)
     except InputError as error:
-        return failed(trial, str(error), players.at_work)
+        return failed(trial, str(error), setups.at_work)
     except Exception as error:
-        return failed(trial, traceback.format_exception_only(error)[-1].strip(), players.at_work)
+        return failed(trial, traceback.format_exception_only(error)[-1].strip(), setups.at_work)
     origin = _origin(trial) | {"start_key": start.key}
     return Finished([row | origin for row in main], detail, time.monotonic() - began)
 
@@ -173,18 +171,18 @@ def _compiled_pair(
     trial: Trial, setup: Setup, games: CompiledGames, start: _Start
 ) -> tuple[list[Row], Detail]:
     seeds, rows, records = list(side_seeds(trial.seed).values()), [], []
-    for first, sides in enumerate(_SEATINGS):
-        outcome, own = games.play(start.position, first, seeds)
-        rows.append(_game_row(trial, setup.game, start, not first, outcome))
+    for first, sides in enumerate(_SEAT_ORDERS):
+        result, own = games.play(start.position, first, seeds)
+        rows.append(_game_row(trial, setup.game, start, not first, result))
         records.append(own)
-        if outcome.score is None and (last := last_record(own))["stop"] == GUARD:
+        if result.score is None and (last := last_record(own))["stop"] == GUARD:
             rows[-1]["fault_side"] = sides[last["seat"]]
     return rows, PackedMoves(*records)
 
 
 def _game(trial: Trial, setup: Setup, start: _Start, moved_first: bool) -> tuple[Row, list[Row]]:
     """Play one game of a pair, and return its row and those of its moves."""
-    sides, which = _SEATINGS[not moved_first], {"pair": trial.number, "moved_first": moved_first}
+    sides, which = _SEAT_ORDERS[not moved_first], {"pair": trial.number, "moved_first": moved_first}
     seeds, moves = side_seeds(trial.seed), []
     unchecked = dict(trial.cell.sides)  # a check costs a search, so each side's first move gets one
 
@@ -193,23 +191,25 @@ def _game(trial: Trial, setup: Setup, start: _Start, moved_first: bool) -> tuple
         if agent := unchecked.pop(sides[seat], None):
             fields |= _check_of_value(agent, setup, position, choice)
         fields |= {**which, "ply": len(position.moves), "side": sides[seat]}
-        moves.append({name: fields[name] for name in _MOVE_COLUMNS if name in fields})
+        moves.append(move_row(fields))
 
     seats = [Seat(setup.players[side], seeds[side]) for side in sides]
-    outcome = play_game(setup.game, start.position, seats, record, trial.cell.adjudication)
-    row = _game_row(trial, setup.game, start, moved_first, outcome)
-    if outcome.score is None and moves[-1]["stop"] == "guard":
+    result = play_game(setup.game, start.position, seats, record, trial.cell.adjudication)
+    row = _game_row(trial, setup.game, start, moved_first, result)
+    if result.score is None and moves[-1]["stop"] == "guard":
         row["fault_side"] = moves[-1]["side"]
-    if fault := outcome.fault:
+    if fault := result.fault:
         if not trial.cell.faults_forfeit:
             raise fault
-        row["fault_side"] = sides[outcome.score == 1]
+        row["fault_side"] = sides[result.score == 1]
         row |= {"fault": fault.kind, "fault_detail": str(fault)}
     return row, moves
 
 
-def _game_row(trial: Trial, game: Game, start: _Start, moved_first: bool, outcome: Outcome) -> Row:
-    end, score = outcome.position, outcome.score
+def _game_row(
+    trial: Trial, game: Game, start: _Start, moved_first: bool, result: GameResult
+) -> Row:
+    end, score = result.position, result.score
     return {
         "pair": trial.number,
         "moved_first": moved_first,
@@ -217,6 +217,6 @@ def _game_row(trial: Trial, game: Game, start: _Start, moved_first: bool, outcom
         "score": score if moved_first or score is None else 1 - score,
         "plies": len(end.moves),
         "moves": game.text_of(end),
-        "ending": "guard" if score is None else outcome.ending,
-        "adjudication": outcome.adjudged_by,
+        "ending": "guard" if score is None else result.ending,
+        "adjudication": result.adjudged_by,
     }

@@ -8,7 +8,7 @@ from experiments.planning.cost_estimates import example_game
 from search import Agent
 from search.algorithms.registry import algorithm_of
 from search.jit.kernel_cache import CacheFile
-from search.jit.kernels import argument_types
+from search.jit.signatures import argument_types
 from search.plugins.sources import Plugin
 
 _SECONDS, _SECONDS_IN_CHESS, _SECONDS_FOR_A_GAME_LOOP = 3.0, 12.0, 1.0

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from experiments.planning.cell import Cell
+from experiments.planning.move_rows import PackedMoves
 from experiments.planning.openings import game_seed_of
-from experiments.planning.packed_moves import PackedMoves
 from experiments.planning.study import Study
 from search.hashing import derive_seed
 

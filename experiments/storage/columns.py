@@ -1,4 +1,4 @@
-"""Trials' rows become Arrow columns here, beside the factors of their cells."""
+"""Turn trials' rows into Arrow columns, beside the factors of their cells."""
 
 import functools
 import itertools
@@ -8,11 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from experiments.planning.cell import GameSpec
-from experiments.planning.packed_moves import RECORD, PackedMoves
+from experiments.planning.move_rows import Names, PackedMoves, move_columns
 from experiments.planning.trial_plan import Result, Row, Trial
-from search.result import COUNTERS
-from search.runtime.budget import STOPS
 
 
 class Columns(NamedTuple):
@@ -28,7 +25,8 @@ def detail_table(columns: Columns, results: Sequence[Result]) -> pa.Table:
     packed = [(trial, own.detail) for trial, own in results if isinstance(own.detail, PackedMoves)]
     plain = [(trial, own.detail) for trial, own in results if isinstance(own.detail, list)]
     tables = [_table_of_rows(columns, plain)] if plain else []
-    tables += [_table_of_records(columns, packed)] if packed else []
+    by_game = itertools.groupby(packed, lambda result: result[0].cell.game)
+    tables += [_table_of_records(columns, list(same)) for _, same in by_game]
     return pa.concat_tables(tables)
 
 
@@ -44,37 +42,12 @@ def _table_of_rows(columns: Columns, results: Sequence[tuple[Trial, list[Row]]])
 
 
 def _table_of_records(columns: Columns, results: Sequence[tuple[Trial, PackedMoves]]) -> pa.Table:
-    trials, games = [trial for trial, _ in results], [game for _, own in results for game in own]
-    records = np.frombuffer(b"".join(games), RECORD)
-    lengths = np.fromiter(map(len, games), np.int64) // RECORD.itemsize
-    counts, moved_first = (
-        lengths[::2] + lengths[1::2],
-        np.repeat(np.tile([True, False], len(trials)), lengths),
-    )
-    own = {
-        **{name: records[name] for name in RECORD.names or ()},
-        **dict(zip(COUNTERS, records["counters"].T, strict=True)),
-        "pair": np.repeat([trial.number for trial in trials], counts),
-        "moved_first": moved_first,
-        "side": pa.array(["opponent", "agent"]).take(
-            ((records["seat"] == 0) == moved_first).view(np.int8)
-        ),
-        "move": _move_names(trials, counts, records["move"]),
-        "stop": pa.array(STOPS).take(records["stop"]),
-        "compiled": np.ones(len(records), bool),
-    }
-    return _table(columns, trials, counts, own.get)
-
-
-def _move_names(trials: Sequence[Trial], counts: Any, moves: Any) -> pa.Array:
-    ends, parts, done = np.cumsum([0, *counts]), [], 0
-    spec: GameSpec
-    for spec, same in itertools.groupby(trial.cell.game for trial in trials):
-        first, done = done, done + sum(1 for _ in same)
-        encoded = pa.array(moves[ends[first] : ends[done]]).dictionary_encode()
-        names = spec.build().names(None, encoded.dictionary.to_pylist())
-        parts.append(pa.array(names, pa.string()).take(encoded.indices))
-    return pa.concat_arrays(parts)
+    """The results are all of one game, whose names its moves get."""
+    trials = [trial for trial, _ in results]
+    pairs = [(trial.number, packed) for trial, packed in results]
+    moves = move_columns(pairs, trials[0].cell.game.build())
+    counts = np.array([packed.rows for _, packed in results], np.int64)
+    return _table(columns, trials, counts, moves.__getitem__)
 
 
 def _table(
@@ -100,7 +73,9 @@ def _table(
                 return constant(None, kind)
             if isinstance(values, np.ndarray) and values.dtype == float:
                 return pa.array(values, kind, mask=np.isnan(values))
-            return values if isinstance(values, pa.Array) else pa.array(values, kind)
+            if isinstance(values, Names):
+                return pa.array(values.words, kind).take(values.indexes)
+            return pa.array(values, kind)
         levels = [cell.get(name) for cell in factors]
         if kind == pa.string():  # a plug-in's setting may be a word here and a number there
             levels = [None if level is None else str(level) for level in levels]

@@ -4,12 +4,11 @@ import contextlib
 import math
 from typing import Any, NamedTuple
 
-import numba
-
 from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
 from search.algorithms.leaf_scoring import with_leaves_in_line
 from search.games.contract import Evaluator, Game, Position, has_whole_scores
-from search.jit.kernels import argument_types, compile_kernel, recursing_through
+from search.jit.kernels import compile_kernel, recursing_through
+from search.jit.signatures import FLOAT, INTEGER, argument_types, type_of
 from search.jit.system import CLOCKS
 from search.plugins.compilable_copies import NotCompilable
 from search.plugins.compiling import compile_with_plugins, is_plugged_in
@@ -128,7 +127,7 @@ class BoundKernel:
                 (rules, evaluator, aids, meter, self.game.start, 0, 0, *self._last_arguments)
             )
             is_whole = has_whole_scores(type(rules), type(evaluator))
-            value = numba.int64 if is_whole else numba.float64
+            value = INTEGER if is_whole else FLOAT
             window = (value, value) if kernel.takes_window else ()
             return value(*types[:7], *window, *types[7:])
 
@@ -148,12 +147,12 @@ class BoundKernel:
             function = compile_kernel(kernel.function, types, unrolled=unrolled, wraps=wraps)
         self._arguments = (rules, evaluator, aids, meter)
         self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
-        self.in_integers = types.return_type == numba.int64
+        self.in_integers = types.return_type == INTEGER
         return function
 
     def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
         """Forget every earlier search."""
-        if self._state_type is not None and numba.typeof(root.state) != self._state_type:
+        if self._state_type is not None and type_of(root.state) != self._state_type:
             raise TypeError("the state has changed its shape")  # the kernel would misread it
         show_progress_of(self.meter)
         start_counting(self.meter)

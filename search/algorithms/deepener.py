@@ -1,29 +1,52 @@
-"""A deepener runs `deepening.py` over one kernel: compiled if that is, unless someone watches."""
+"""Run `deepening.py` over one kernel: compiled if that is, unless someone is watching."""
 
+import contextlib
 import functools
 from collections.abc import Callable
 from typing import Any
 
-import numba
-
-from search.algorithms import deepening
 from search.algorithms.bound_kernel import BoundKernel
+from search.algorithms.deepening import iterative_deepening
 from search.algorithms.deepening_plan import Plan
-from search.algorithms.driver import Finding
-from search.jit.function_pointers import ADDRESSES, call_at
-from search.jit.kernels import argument_types, compile_kernel
+from search.algorithms.driver import Answer
+from search.jit.function_pointers import ADDRESSES, call_at, try_at
+from search.jit.functions import compiled_as
+from search.jit.kernels import compile_kernel
+from search.jit.signatures import INTEGER, NOTHING, argument_types, is_allocated
 from search.jit.stored_calls import store_arguments, store_state
-from search.plugins.fingerprints import portable
-from search.runtime.budget import INTERRUPTED, seconds_used
+from search.jit.users_code.fingerprints import portable
+from search.runtime.budget import DEPTH, INTERRUPTED, limit_reached, seconds_used, start_clock
+from search.runtime.meter import LimitReached, Meter
 from search.settings import Settings
-from search.techniques.node_hooks import Aids
+from search.techniques.node_hooks import Aids, AnyAids
 from search.techniques.workspace import own_workspace
 from search.values import MAX_DEPTH
+
+
+@compiled_as(
+    lambda plan, meter, aids: try_at(plan.deepen_at, (plan, meter, aids), meter.is_stopped)
+)
+def _deepen_until_a_limit(plan: Plan, meter: Meter, aids: AnyAids) -> None:
+    with contextlib.suppress(LimitReached):
+        iterative_deepening(plan, meter, aids)
+
+
+def run(plan: Plan, meter: Meter, aids: AnyAids) -> int:
+    """Make a whole search, on the clock, and return why it stopped."""
+    plan.depth, plan.value, plan.exact, plan.stop, plan.line_length = 0, 0.0, False, DEPTH, 0
+    plan.guesses, plan.stable_depths = meter.guesses, 0
+    start_clock(meter)
+    _deepen_until_a_limit(plan, meter, aids)
+    plan.seconds = seconds_used(meter)
+    if meter.is_stopped[0]:
+        plan.stop = limit_reached(meter)
+    return int(plan.stop)
+
 
 # fmt: off
 
 
-def _enter(plan: Plan, meter: Any, aids: Aids, arguments: Any, state: Any,
+def _enter(plan: Plan, meter: Meter, aids: Aids, arguments: Any, state: Any,
            window: Any, value: Any, runs: bool) -> None:
     """Store the kernel's arguments, and if it `runs`, search while they are sure to be alive."""
     store_arguments(plan.call, arguments, state, window, value)
@@ -55,8 +78,8 @@ class Deepener:
         kernel, plan = self._kernel, self.plan
         self._common = (plan, kernel.meter, Aids(own_workspace()))
         types = argument_types(self._common)
-        plan.deepen_at = ADDRESSES[compile_kernel(deepening.deepen, numba.none(*types))]
-        plan.run_at = ADDRESSES[compile_kernel(deepening.run, numba.int64(*types))]
+        plan.deepen_at = ADDRESSES[compile_kernel(iterative_deepening, NOTHING(*types))]
+        plan.run_at = ADDRESSES[compile_kernel(run, INTEGER(*types))]
         plan.call.kernel = ADDRESSES[kernel.function]
         value = 0 if kernel.in_integers else 0.0
         self._models = ((value, value) if kernel.takes_window else (), value)
@@ -64,7 +87,7 @@ class Deepener:
             (*self._common, kernel.arguments, kernel.game.start, *self._models, True)
         )
         #: False if its arguments hold a plug-in's text or arrays, which last for one call only.
-        self.can_be_stored = not any(map(_is_allocated, types))
+        self.can_be_stored = not any(map(is_allocated, types))
         # It runs none of a plug-in's code, so it depends on the layout of the types alone.
         self._enter = compile_kernel(
             _enter, types, fingerprint=portable(str(types)), allocates=not self.can_be_stored
@@ -75,23 +98,23 @@ class Deepener:
         kernel = self._kernel
         self._enter(*self._common, kernel.arguments, kernel.game.start, *self._models, False)
 
-    def search(self, state: Any, on_depth: Callable[[Finding], None] | None) -> Finding:
+    def search(self, state: Any, on_depth: Callable[[Answer], None] | None) -> Answer:
         """With `on_depth`, Ctrl-C ends the search as a limit would."""
         kernel, plan = self._kernel, self.plan
         if not (kernel.why_interpreted or on_depth):
             self._enter(*self._common, kernel.arguments, state, *self._models, True)
-            return self._finding()
+            return self._answer()
         plan.search = functools.partial(kernel.search, state)
-        plan.on_depth = (lambda: on_depth(self._finding())) if on_depth else None
+        plan.on_depth = (lambda: on_depth(self._answer())) if on_depth else None
         try:
-            deepening.run(plan, kernel.meter, kernel.aids)
+            run(plan, kernel.meter, kernel.aids)
         except KeyboardInterrupt:
             if not on_depth:
                 raise
             plan.stop, plan.seconds = INTERRUPTED, seconds_used(kernel.meter)
-        return self._finding()
+        return self._answer()
 
-    def _finding(self) -> Finding:
+    def _answer(self) -> Answer:
         iterations: list[tuple[Any, ...]] = []
         plan, nodes, seconds = self.plan, 0, 0.0
         depth = plan.first_depth
@@ -104,11 +127,6 @@ class Deepener:
             iterations.append((depth, abandoned, None, None, plan.seconds - seconds, False))
         value = plan.value if plan.depth else None
         line = plan.line[: plan.line_length]
-        return Finding(
+        return Answer(
             line, value, plan.depth, plan.exact, plan.stop, None, plan.seconds, iterations
         )
-
-
-@functools.cache
-def _is_allocated(kind: Any) -> bool:
-    return bool(numba.core.datamodel.default_manager[kind].contains_nrt_meminfo())

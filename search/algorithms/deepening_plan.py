@@ -1,19 +1,20 @@
-"""Deepening reads its plan from this struct, and writes in it what each depth has found."""
+"""The struct from which deepening reads its plan, and in which it keeps each depth's answer."""
 
 import ctypes
 import math
 from collections.abc import Callable
 from typing import Any
 
-from search.jit.functions import compiled_as
+from search.jit.functions import compilable, compiled_as
 from search.jit.stored_calls import StoredCall, call_stored
 from search.jit.structs import Struct
-from search.runtime.meter import Meter
+from search.runtime.budget import seconds_used
+from search.runtime.meter import Meter, copy_best_line
 from search.values import MAX_DEPTH
 
 
 class Step(ctypes.Structure):
-    """This is the search of one depth. The counts are those at its end."""
+    """The search of one depth. The counts are those at its end."""
 
     _fields_ = (
         ("nodes", ctypes.c_int64),
@@ -34,13 +35,15 @@ class Plan(Struct):
         ("null_windows", ctypes.c_bool),
         ("is_aided", ctypes.c_bool),
         ("in_integers", ctypes.c_bool),
-        ("deepen_at", ctypes.c_int64),  # the addresses of the compiled `deepen` and `run`
+        ("deepen_at", ctypes.c_int64),  # the addresses of `iterative_deepening` and `run`
         ("run_at", ctypes.c_int64),
         ("call", StoredCall),
         # The rest is what the latest search has found.
         ("depth", ctypes.c_int64),  # 0 until one is completed
         ("value", ctypes.c_double),
         ("exact", ctypes.c_bool),  # did no value rest on the evaluator?
+        ("guesses", ctypes.c_int64),  # the meter's count at the end of that depth
+        ("stable_depths", ctypes.c_int64),  # in a row, at which this move has been best
         ("stop", ctypes.c_int64),
         ("seconds", ctypes.c_double),
         ("line_length", ctypes.c_int64),
@@ -71,6 +74,24 @@ def search_root(plan: Plan, meter: Meter, depth: int, alpha: float, beta: float)
 
 
 @compiled_as(lambda plan: None)
-def tell_watcher(plan: Plan) -> None:
+def _tell_watcher(plan: Plan) -> None:
     if plan.on_depth:
         plan.on_depth()
+
+
+@compilable
+def keep_answer(plan: Plan, meter: Meter, depth: int, value: float) -> bool:
+    """Record a completed depth, and say whether it changed the best move."""
+    earlier_move = plan.line[0]
+    plan.line_length = copy_best_line(meter, plan.line)
+    step = plan.steps[depth]
+    step.seconds, step.nodes = seconds_used(meter), meter.nodes
+    step.move, step.value = plan.line[0], value
+
+    move_changed = plan.depth > 0 and plan.line[0] != earlier_move
+    meter.move_changes += move_changed
+    plan.stable_depths = 1 if move_changed else plan.stable_depths + 1
+    plan.exact, plan.guesses = meter.guesses == plan.guesses, meter.guesses
+    plan.value, plan.depth = value, depth
+    _tell_watcher(plan)
+    return bool(move_changed)

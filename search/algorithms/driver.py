@@ -17,8 +17,8 @@ class Root(NamedTuple):
 
 
 @dataclasses.dataclass
-class Finding:
-    """This is what a search knows so far. It outlives the exception with which a limit ends one."""
+class Answer:
+    """What a search has found so far. It outlives the exception with which a limit ends one."""
 
     line: list[int] = dataclasses.field(default_factory=list)
     value: float | None = None
@@ -31,4 +31,4 @@ class Finding:
     iterations: list[tuple[Any, ...]] = dataclasses.field(default_factory=list)
 
 
-Driver = Callable[[BoundKernel, Settings, Root, Finding], None]
+Driver = Callable[[BoundKernel, Settings, Root, Answer], None]

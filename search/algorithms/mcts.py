@@ -6,7 +6,7 @@ import mmap
 from typing import Any
 
 from search.algorithms.bound_kernel import BoundKernel
-from search.algorithms.driver import Finding, Root
+from search.algorithms.driver import Answer, Root
 from search.games.contract import UNKNOWN_LENGTH, Evaluator, Rules
 from search.hashing import scramble
 from search.jit.functions import compilable
@@ -139,7 +139,7 @@ def _random(space: Workspace, below: int) -> int:
     return ((scramble(space.chance) >> 31) * below) >> 31
 
 
-def grow_tree(kernel: BoundKernel, agent: Settings, root: Root, found: Finding) -> None:
+def grow_tree(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -> None:
     """Run the kernel until a limit ends it, and then read the answer off its tree."""
     try:
         kernel.search(root.state, agent.depth or UNKNOWN_LENGTH, 0, 0)

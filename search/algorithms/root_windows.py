@@ -15,10 +15,9 @@ _UNBOUNDED = float(INFINITY)
 @compilable
 def aspiration(plan: Plan, meter: Meter, depth: int) -> float:
     """Bet that the value is within `plan.aspiration` of the last. If not, open that side."""
-    alpha, beta, guess = -_UNBOUNDED, _UNBOUNDED, plan.value
-    if plan.aspiration and plan.depth:
-        alpha = min(guess - plan.aspiration, _just_below(guess))
-        beta = max(guess + plan.aspiration, just_above(guess))
+    guess = plan.value
+    alpha = min(guess - plan.aspiration, _just_below(guess))
+    beta = max(guess + plan.aspiration, just_above(guess))
     while True:
         value = search_root(plan, meter, depth, alpha, beta)
         if alpha < value < beta:

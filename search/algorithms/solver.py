@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 from search.algorithms.bound_kernel import BoundKernel
-from search.algorithms.driver import Finding, Root
+from search.algorithms.driver import Answer, Root
 from search.games.contract import UNKNOWN_LENGTH, Evaluator, Game, Rules
 from search.runtime.meter import Meter, count_cutoff, visit
 from search.runtime.utility import utility
@@ -73,7 +73,7 @@ def settings_for_solving(agent: Settings, game: Game) -> Settings:
     return dataclasses.replace(agent, evaluator="zero", params={})
 
 
-def solve(kernel: BoundKernel, agent: Settings, root: Root, found: Finding) -> None:
+def solve(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -> None:
     value, move = _bisect(kernel, root.state, root.moves)
     found.line, found.value, found.depth, found.exact = [move], value + 0.0, UNKNOWN_LENGTH, True
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-import numba
-
 from search.games.board_view import BoardView
 from search.games.notation import BoardNotation, ColumnNumbers, MoveNames, Notation, OwnNames
 from search.hashing import combined
 from search.jit.functions import compilable_methods, must_return_integers
+from search.jit.status import is_switched_off
 from search.validation import InputError, Key, PluginError, nearest, number, whole_number
 from search.values import DRAW, MAX_MOVE_NUMBERS, WIN
 
@@ -240,7 +239,7 @@ class Game:
     @property
     def why_interpreted(self) -> str | None:
         """Say why every search of this game is interpreted, if it is."""
-        if numba.config.DISABLE_JIT:
+        if is_switched_off():
             return "NUMBA_DISABLE_JIT is set"
         return self.why_not_compilable
 

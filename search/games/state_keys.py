@@ -8,9 +8,10 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba import extending, types
 
 from search.hashing import combined, derive_seed, scramble
+from search.jit.functions import compiled_by_types
+from search.jit.signatures import is_tuple, is_uniform_tuple
 
 
 def state_key(state: Any) -> int:
@@ -57,15 +58,8 @@ def _key_of_content(state: Any) -> Any:
     return state_key(list(state) if np.iterable(state) else repr(state))
 
 
-def is_plain(state_type: Any) -> bool:
-    """Say whether compiled code can hold this state, which needs integers and tuples of them."""
-    if isinstance(state_type, types.BaseTuple):
-        return all(map(is_plain, state_type))
-    return state_type in (types.int64, types.boolean)
-
-
 def _compiled_key(state: Any) -> Any:
-    if not isinstance(state, types.BaseTuple):
+    if not is_tuple(state):
         return lambda state: scramble(int(state))
     return lambda state: _chained(len(state), state)
 
@@ -77,7 +71,7 @@ def _chained(key: int, items: Any) -> int:
 def _compiled_chain(key: Any, items: Any) -> Any:
     if len(items) == 0:
         return lambda key, items: key
-    if isinstance(items, types.UniTuple | types.NamedUniTuple):
+    if is_uniform_tuple(items):
 
         def loop(key: int, items: Any) -> int:
             for item in items:
@@ -88,5 +82,5 @@ def _compiled_chain(key: Any, items: Any) -> Any:
     return lambda key, items: _chained(combined(key, state_key(items[0])), items[1:])
 
 
-extending.overload(state_key, strict=False)(_compiled_key)
-extending.overload(_chained, strict=False)(_compiled_chain)
+compiled_by_types(_compiled_key, {})(state_key)
+compiled_by_types(_compiled_chain, {})(_chained)

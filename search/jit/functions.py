@@ -32,11 +32,13 @@ def compiled_as(
     return register
 
 
-def compiled_by_types(choose: Callable[..., Any]) -> Callable[[Function], Function]:
+def compiled_by_types(
+    choose: Callable[..., Any], options: Mapping[str, Any] = _INLINED
+) -> Callable[[Function], Function]:
     """Let the compiled types of a function's arguments choose its body in compiled code."""
 
     def register(function: Function) -> Function:
-        extending.overload(function, strict=False, jit_options=dict(_INLINED))(
+        extending.overload(function, strict=False, jit_options=dict(options))(
             lambda *argument_types: choose(*argument_types)
         )
         return function

@@ -12,6 +12,7 @@ import hashlib
 import itertools
 import os
 import pickle
+import re
 import secrets
 import sys
 import tempfile
@@ -21,12 +22,23 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
 import numpy as np
 from llvmlite import binding
 from numba.core import bytecode, caching, compiler, serialize, sigutils
 from numba.core.compiler_lock import global_compiler_lock
 
+#: Past this size, the files that have gone unused for longest are deleted.
+MAX_CACHE_BYTES = 512 * 2**20
+_BLOCK_BYTES = 4096  # which even an empty file costs
+#: The folder may be one of the user's, so no file of any other name is ever deleted.
+_OUR_PATH = re.compile(r"[0-9a-f]{16}/[0-9a-f]{32}\.(kernel|answer|used|lock)")
+#: These change the machine code.
+_SETTINGS_OF_NUMBA = (
+    *("BOUNDSCHECK", "OPT", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE"),
+    *("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX", "DISABLE_INTEL_SVML"),
+)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 #: RuntimeError: the user has no home folder.
 _DISK_ERRORS = (OSError, RuntimeError)
@@ -76,9 +88,9 @@ class CacheFile:
             sys.version,
             numba.__version__,
             np.__version__,
-            numba.config.BOUNDSCHECK,
-            numba.config.OPT,
-            numba.config.CPU_NAME or binding.get_host_cpu_name(),
+            llvmlite.__version__,
+            [getattr(numba.config, name) for name in _SETTINGS_OF_NUMBA],
+            binding.get_host_cpu_name(),
             binding.get_host_cpu_features().flatten(),
         )
         self._name = hashlib.sha256(repr(build).encode()).hexdigest()[:32] + suffix
@@ -92,6 +104,8 @@ class CacheFile:
             stored = self._path.read_bytes()
         except _DISK_ERRORS:
             return None
+        with contextlib.suppress(*_DISK_ERRORS):
+            os.utime(self._path)  # which marks it as in use
         content = stored[_CHECKSUM_BYTES:]
         return content if hashlib.sha256(content).digest() == stored[:_CHECKSUM_BYTES] else None
 
@@ -103,6 +117,7 @@ class CacheFile:
                 draft = Path(scratch, path.name)
                 draft.write_bytes(hashlib.sha256(content).digest() + content)
                 draft.replace(path)
+            _trim(_cache_root())
 
     @contextlib.contextmanager
     def made_once(self) -> Iterator[None]:
@@ -122,6 +137,21 @@ class CacheFile:
                         _wait_for(lock)
                         held.close()
             yield
+
+
+def _trim(root: Path) -> None:
+    files = []
+    for path in root.glob("*/*"):
+        if _OUR_PATH.fullmatch(path.relative_to(root).as_posix()):
+            with contextlib.suppress(FileNotFoundError):  # another process may be trimming too
+                files.append((path.stat(), path))
+    kept = 0
+    for facts, path in sorted(files, key=lambda file: file[0].st_mtime_ns, reverse=True):
+        kept += max(facts.st_size, _BLOCK_BYTES)
+        if kept > MAX_CACHE_BYTES:
+            with contextlib.suppress(OSError):
+                path.unlink()
+                path.parent.rmdir()  # if that was its last file
 
 
 def _try_to_lock(file: Any) -> bool:

@@ -7,33 +7,10 @@ from typing import Any, cast
 
 import numba
 
-from search.jit.bitboards import Bitboard
 from search.jit.function_pointers import compiled_for
 from search.jit.functions import compilable, rarely_called
 from search.jit.kernel_cache import CacheFile, KernelCache, refuse_if_only_from_disk
-from search.jit.lookup_tables import LookupTable
-from search.jit.structs import Struct
-
-_types_by_shape: dict[Any, tuple[Any, ...]] = {}
-
-
-def argument_types(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Return Numba's types, from a cache. Numba's own way takes longer than a small search does."""
-    if (shape := _shape(arguments)) not in _types_by_shape:
-        _types_by_shape[shape] = tuple(map(numba.typeof, arguments))
-    return _types_by_shape[shape]
-
-
-def _shape(item: Any) -> Any:
-    """Return a key that is equal for values that Numba gives one type."""
-    if isinstance(item, LookupTable):
-        return LookupTable, _shape(item[0])
-    if isinstance(item, tuple):
-        return type(item), *map(_shape, item)
-    if isinstance(item, Bitboard):
-        return item.width
-    is_plain = isinstance(item, float | Struct) or (isinstance(item, int) and abs(item) < 2**63)
-    return type(item) if is_plain else numba.typeof(item)
+from search.jit.signatures import tuple_classes
 
 
 @cache
@@ -69,8 +46,10 @@ def compile_kernel(
     if not cached:
         refuse_if_only_from_disk()
         return cast(Callable[..., Any], compiled_for(kernel, signature))
-    build = (algorithm.__name__, allocates, unrolled, *(wrap.__name__ for wrap in wraps))
-    file = CacheFile((build, fingerprint or str(signature)), ".kernel")
+    # A fingerprint covers the classes of a plug-in, whose modules differ from process to process.
+    classes = () if fingerprint else tuple_classes(getattr(signature, "args", signature))
+    names = [f"{part.__module__}.{part.__qualname__}" for part in (algorithm, *wraps, *classes)]
+    file = CacheFile((names, allocates, unrolled, fingerprint or str(signature)), ".kernel")
     kernel._cache = KernelCache(file)
     with file.made_once():
         return cast(Callable[..., Any], compiled_for(kernel, signature))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, from_dtype, types
+from numba import carray, extending, from_dtype, types
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import (
     AbstractTemplate,
@@ -258,3 +258,14 @@ def highest_below(numbers: Any, count: int, limit: int) -> int:
     They are 64-bit and not negative, and their array's length is a multiple of eight.
     """
     return int(max(filter(limit.__gt__, numbers[:count])))
+
+
+@intrinsic
+def _as_pointer(_: Any, array: Any) -> Any:
+    return types.voidptr(array), lambda context, builder, signature, args: args[0]
+
+
+@compiled_as(lambda numbers, count: carray(_as_pointer(numbers), count, np.int64))
+def as_array(numbers: Any, count: int) -> Any:
+    """View the first `count` numbers of a struct's array, which are 64-bit, as a NumPy array."""
+    return np.ctypeslib.as_array(numbers)[:count]

@@ -6,26 +6,26 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-import numba
-
 from search.algorithms.bound_kernel import show_progress_of
 from search.algorithms.deepening_plan import Plan
 from search.catalog import is_built_in, make_evaluator
 from search.games.contract import Game, Position
 from search.jit.function_pointers import ADDRESSES
-from search.jit.kernels import argument_types, compile_kernel
+from search.jit.kernels import compile_kernel
+from search.jit.signatures import INTEGER, argument_types
 from search.players import seed_texts
 from search.players.compiled_seats import (
     CompiledSeat,
     CompiledSeats,
-    Habits,
     MoveRecord,
-    Sheet,
+    ScoreSheet,
+    SeatOptions,
     take_turn,
 )
+from search.players.game_results import Adjudication, GameResult, limits_of, result_at
 from search.players.player import Player
 from search.players.random_mover import RandomMover
-from search.players.referee import Adjudication, Outcome, limits_of, outcome_at, referee
+from search.players.referee import referee
 from search.players.searcher import Searcher
 from search.plugins.sources import looks_like_plugin
 from search.runtime.meter import Meter
@@ -54,18 +54,18 @@ class CompiledGames:
 
     def __init__(self, game: Game, players: Sequence[Player], adjudication: Adjudication) -> None:
         if not hasattr(_threads, "sheet"):
-            _threads.sheet = Sheet()
-        self._sheet: Sheet = _threads.sheet
+            _threads.sheet = ScoreSheet()
+        self._sheet: ScoreSheet = _threads.sheet
         self._players, self._limits = players, limits_of(adjudication)
         self._seed_texts = list(self._sheet.seed_texts)
-        self._records_at = self._sheet.address + Sheet.records.offset
+        self._records_at = self._sheet.address + ScoreSheet.records.offset
         first, second = map(_seat_of, players)
         self._meters, aids = (first.meter, second.meter), Aids(own_workspace())
         self._seatings = [
             CompiledSeats(own, aids, self._sheet) for own in [(first, second), (second, first)]
         ]
         types = argument_types((first, aids, self._sheet, 0, 0))
-        self._sheet.take_turn_at = ADDRESSES[compile_kernel(take_turn, numba.int64(*types))]
+        self._sheet.take_turn_at = ADDRESSES[compile_kernel(take_turn, INTEGER(*types))]
         self._evaluator = make_evaluator(game, None, {})
         arguments = (game.rules, self._evaluator, self._seatings[0], game.start, 0, *self._limits)
         self._referee = compile_kernel(referee, argument_types(arguments))
@@ -78,10 +78,10 @@ class CompiledGames:
             if isinstance(player, Searcher) and player.machinery.deepener:
                 player.machinery.deepener.store()
 
-    def play(self, opening: Position, first: int, seeds: Sequence[int]) -> tuple[Outcome, bytes]:
+    def play(self, opening: Position, first: int, seeds: Sequence[int]) -> tuple[GameResult, bytes]:
         """Play a game in which the player `first` has seat 0. `seeds` are the players' own.
 
-        Return its outcome, whose position has no state, and the `MoveRecord` of each turn.
+        Return its result, whose position has no state, and the `MoveRecord` of each turn.
         """
         sheet, game = self._sheet, self._game
         sheet.turns, sheet.has_winner = 0, game.has_winner
@@ -92,25 +92,25 @@ class CompiledGames:
         ending, score = self._referee(
             game.rules, self._evaluator, seats, opening.state, plies, *self._limits
         )
-        outcome = outcome_at(opening, ending, score)
-        played = sheet.moves[: sheet.turns - (outcome.score is None)]  # the last turn made no move
+        result = result_at(opening, ending, score)
+        played = sheet.moves[: sheet.turns - (result.score is None)]  # the last turn made no move
         end = Position((*opening.moves, *played), None, opening.board)
         records = ctypes.string_at(self._records_at, sheet.turns * ctypes.sizeof(MoveRecord))
-        return Outcome(end, *outcome[1:]), records
+        return GameResult(end, *result[1:]), records
 
 
 def _seat_of(player: Any) -> CompiledSeat:
     if isinstance(player, RandomMover):
         return CompiledSeat(
-            Habits(shuffles=True, seconds_allowed=math.nan), Plan(), Meter(), Techniques()
+            SeatOptions(shuffles=True, seconds_allowed=math.nan), Plan(), Meter(), Techniques()
         )
     agent, (kernel, deepener) = player.agent, player.machinery
     seconds = agent.time_ms and agent.time_ms / 1e3
     player.set_limits(kernel.meter, seconds, None)
-    habits = Habits(
+    options = SeatOptions(
         searches=True,
         shuffles=agent.ties == "random",
         deepens=agent.deepening,
         seconds_allowed=seconds or math.nan,
     )
-    return CompiledSeat(habits, deepener.plan, kernel.meter, kernel.techniques)
+    return CompiledSeat(options, deepener.plan, kernel.meter, kernel.techniques)

@@ -35,8 +35,8 @@ class MoveRecord(ctypes.Structure):
     )
 
 
-class Sheet(Struct):
-    """A game is written down on this as it goes."""
+class ScoreSheet(Struct):
+    """The record of the game being played."""
 
     _fields_ = (
         ("take_turn_at", ctypes.c_int64),  # the address of that function
@@ -49,7 +49,7 @@ class Sheet(Struct):
     )
 
 
-class Habits(Struct):
+class SeatOptions(Struct):
     _fields_ = (
         ("searches", ctypes.c_bool),  # or else it plays the first of its shuffled moves
         ("shuffles", ctypes.c_bool),
@@ -59,7 +59,7 @@ class Habits(Struct):
 
 
 class CompiledSeat(NamedTuple):
-    habits: Habits
+    options: SeatOptions
     plan: Plan
     meter: Meter
     techniques: Techniques
@@ -69,7 +69,7 @@ class CompiledSeat(NamedTuple):
 class CompiledSeats(NamedTuple):
     seats: tuple[CompiledSeat, CompiledSeat]
     aids: Aids
-    sheet: Sheet
+    sheet: ScoreSheet
 
     def choose(self, rules: Any, state: Any, mover: int) -> int:
         seat, count = self.seats[mover], 0
@@ -80,23 +80,25 @@ class CompiledSeats(NamedTuple):
         return call_at(self.sheet.take_turn_at, 0, (seat, self.aids, self.sheet, mover, count))  # type: ignore[no-any-return]
 
 
-def take_turn(seat: CompiledSeat, aids: Aids, sheet: Sheet, mover: int, legal_moves: int) -> int:
+def take_turn(
+    seat: CompiledSeat, aids: Aids, sheet: ScoreSheet, mover: int, legal_moves: int
+) -> int:
     """Do what `Searcher.choose` and `RandomMover.choose` do. It is compiled once for all games."""
-    habits, plan, meter, techniques = seat
+    options, plan, meter, techniques = seat
     record, text = sheet.records[sheet.turns], sheet.seed_texts[mover]
-    key = seed_now(text) if habits.shuffles or plan.is_aided else 0
-    if habits.shuffles:
+    key = seed_now(text) if options.shuffles or plan.is_aided else 0
+    if options.shuffles:
         _shuffle(meter.root_moves, legal_moves, key, sheet.places)
     start_counting(meter)
     record.ply, record.seat, record.legal_moves = text.moves, mover, legal_moves
     record.move, record.value = meter.root_moves[0], math.nan
     record.depth, record.nodes, record.seconds, record.stop = 0, 1, 0.0, DEPTH
-    if habits.searches:
+    if options.searches:
         if plan.is_aided:
             aids.start_search(techniques, scramble(key))
         call_at(plan.run_at, 0, (plan, meter, aids))
         _write_down(record, seat, sheet.has_winner)
-    record.seconds_allowed = habits.seconds_allowed
+    record.seconds_allowed = options.seconds_allowed
     copy_counters(meter, record.counters)
     sheet.moves[sheet.turns] = record.move
     sheet.turns += 1
@@ -107,11 +109,11 @@ def take_turn(seat: CompiledSeat, aids: Aids, sheet: Sheet, mover: int, legal_mo
 
 @compilable
 def _write_down(record: MoveRecord, seat: CompiledSeat, has_winner: bool) -> None:
-    habits, plan, meter, _ = seat
+    options, plan, meter, _ = seat
     record.depth, record.nodes, record.seconds = plan.depth, meter.nodes, plan.seconds
     if plan.depth:
         record.move, record.value = plan.line[0], plan.value
-    if plan.exact and not habits.deepens:
+    if plan.exact and not options.deepens:
         record.depth = longest_line(meter, plan.value, plan.depth)
     record.stop = final_stop(plan.stop, record.value, plan.exact, has_winner)
 

@@ -4,7 +4,7 @@ import math
 import operator
 
 from search.algorithms.bound_kernel import BoundKernel
-from search.algorithms.driver import Finding
+from search.algorithms.driver import Answer
 from search.games.contract import Game, Position
 from search.players.player import Choice
 from search.players.proofs import UNKNOWN_DISTANCE, distance_to_end, final_stop, longest_line
@@ -21,7 +21,7 @@ def choice_after_search(
     agent: Settings,
     root: Position,
     first_move: int,
-    found: Finding,
+    found: Answer,
     seconds_allowed: float | None,
     seconds_waited: float | None,
 ) -> Choice:
@@ -63,7 +63,7 @@ def choice_after_search(
     return Choice(None if stop == GUARD else line[0], result)
 
 
-def iterations_of(found: Finding, game: Game, root: Position) -> list[Iteration]:
+def iterations_of(found: Answer, game: Game, root: Position) -> list[Iteration]:
     return [
         Iteration(depth, nodes, None if move is None else game.names(root.state, [move])[0], *rest)
         for depth, nodes, move, *rest in found.iterations
@@ -74,7 +74,7 @@ def choice_without_search(
     game: Game, agent: Settings, root: Position, move: int | None, why_interpreted: str | None
 ) -> Choice:
     """Report a move made without a search; or, with no `move`, the result of a finished game."""
-    found = Finding(exact=move is None)
+    found = Answer(exact=move is None)
     if move is None:
         with game.blaming(root):
             found.value = 0.0 + game.rules.final_value(root.state)
@@ -98,7 +98,7 @@ def choice_without_search(
     return Choice(move, result)
 
 
-def _proof(found: Finding, agent: Settings, game: Game) -> tuple[int, str | None, int | None]:
+def _proof(found: Answer, agent: Settings, game: Game) -> tuple[int, str | None, int | None]:
     """Return why the search stopped, the outcome that its value proves, and in how many plies."""
     value = math.nan if found.value is None else found.value
     if (stop := final_stop(found.stop, value, found.exact, game.has_winner)) != PROVEN:

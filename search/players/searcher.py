@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.deepener import Deepener
-from search.algorithms.driver import Finding, Root
+from search.algorithms.driver import Answer, Root
 from search.algorithms.extra_turns import Wrap
 from search.algorithms.registry import algorithm_of
 from search.catalog import make_evaluator
@@ -168,7 +168,7 @@ class Searcher:
         may_wait = self._has_plugins and not meter.compiled and self.agent.clock == "cpu"
         waits = watch_for_waits(meter, allowed) if may_wait else None
 
-        def show_depth(found: Finding) -> None:
+        def show_depth(found: Answer) -> None:
             assert on_depth
             with paused(meter, waits):
                 on_depth(
@@ -189,9 +189,9 @@ class Searcher:
         guard = None if has_budget(self.agent) else self.guard
         set_limits(meter, self.agent.nodes, seconds, guard, replay_to)
 
-    def _drive(self, kernel: BoundKernel, root: Root, is_watched: bool) -> Finding:
+    def _drive(self, kernel: BoundKernel, root: Root, is_watched: bool) -> Answer:
         assert self._algorithm.drive
-        found, meter = Finding(), kernel.meter
+        found, meter = Answer(), kernel.meter
         # A collection could eat a whole short limit. Only interpreted code can make cycles.
         if is_held := meter.compiled and gc.isenabled():
             gc.disable()

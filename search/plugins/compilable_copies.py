@@ -1,29 +1,20 @@
-"""This module copies a plug-in's functions and objects into forms that Numba can compile."""
+"""Copy a plug-in's rules and evaluators into forms that compile."""
 
 import collections
 import inspect
-import warnings
-from functools import cache, partial
-from types import FunctionType, ModuleType
+from functools import cache
+from types import FunctionType
 from typing import Any, NamedTuple
 
-import numba
-from numba import extending, types
-from numba.core import errors, registry
-
 from search.games import contract
-from search.games.state_keys import is_plain, state_key
-from search.jit.functions import callable_as_method, compilable, compiled_as
-from search.jit.kernel_cache import refuse_if_only_from_disk, remembered
-from search.jit.kernels import argument_types
+from search.games.state_keys import state_key
+from search.jit import signatures
+from search.jit.functions import callable_as_method, compilable, compiled_by_types
+from search.jit.signatures import argument_types
+from search.jit.users_code.copies import compilable_copy, frozen, gives_integers, is_typed
+from search.jit.users_code.ownership import is_users
 from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
-from search.plugins.checked_arithmetic import ExactCompiler
-from search.plugins.fingerprints import fingerprint, names_in
-from search.plugins.sources import is_users
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
-
-_OPTIONS = {"boundscheck": True, "_nrt": True, "forceinline": True, "pipeline_class": ExactCompiler}
-_copies: dict[Any, Any] = {}
 
 
 class NotCompilable(Exception):
@@ -32,7 +23,7 @@ class NotCompilable(Exception):
 
 def compilable_rules(rules: PluginRules, start: Any) -> Any:
     try:
-        plain = is_plain(numba.typeof(start))
+        plain = signatures.holds_only_integers(signatures.type_of(start))
     except ValueError:
         plain = False
     if not plain:
@@ -58,78 +49,7 @@ def compilable_evaluator(
     if not is_typed(params):
         raise NotCompilable(f"{evaluator.label}: a parameter is not a 64-bit number or a word")
     arguments = argument_types((rules.inner if of_plugin_game else rules, start, *params))
-    return _evaluator_class(function, of_plugin_game, _gives_integers(function, arguments))(params)
-
-
-@cache
-def _gives_integers(function: FunctionType, arguments: Any) -> bool:
-    """Say whether it returns only integers, so that the search can work in them."""
-    ask = partial(_is_typed_as_integer, function, arguments)
-    if known_as := fingerprint((compilable_copy(function), arguments)):
-        return remembered(("gives integers", known_as), ask)
-    refuse_if_only_from_disk()
-    return ask()
-
-
-def _is_typed_as_integer(function: FunctionType, arguments: Any) -> bool:
-    context = registry.cpu_target.typing_context
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            copy = compilable_copy(function)
-            registry.cpu_target.target_context.refresh()
-            call = context.resolve_function_type(context.resolve_value_type(copy), arguments, {})
-    except Exception:  # compiling the kernel will say why
-        return False
-    return bool(call and types.unliteral(call.return_type) == types.int64)
-
-
-def frozen(value: Any) -> Any:
-    """Turn lists into tuples, which compiled code can read."""
-    return tuple(map(frozen, value)) if type(value) in (list, tuple) else value
-
-
-def is_typed(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(is_typed, value))
-    try:
-        return not callable(value) and numba.typeof(value) not in (types.uint64, types.pyobject)
-    except (ValueError, errors.NumbaError):
-        return False
-
-
-def compilable_copy(thing: Any) -> Any:
-    """Return a copy whose globals are copies too.
-
-    Anything that is not the user's stays as it is.
-    """
-    thing = getattr(thing, "py_func", thing)
-    if not (isinstance(thing, FunctionType | ModuleType) and is_users(thing)):
-        return frozen(thing)
-    if thing not in _copies:
-        if isinstance(thing, ModuleType):
-            _copies[thing] = ModuleType(thing.__name__)
-            names, originals = vars(_copies[thing]), vars(thing)
-            used = [name for name in originals if not name.startswith("__")]
-        else:
-            names, originals = dict(thing.__globals__), thing.__globals__
-            _copies[thing] = _positional_copy(thing, names)
-            compiled_as(_copies[thing], _OPTIONS)(_copies[thing])
-            used = [name for name in names_in(thing.__code__) if name in originals]
-        names.update({name: compilable_copy(originals[name]) for name in used})
-    return _copies[thing]
-
-
-def keep_uncopied(function: FunctionType) -> None:
-    """Let the user's code call a function that is compilable already."""
-    _copies[function] = function
-
-
-def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionType:
-    code = function.__code__
-    defaults = None if code.co_kwonlyargcount else function.__defaults__
-    code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
-    return FunctionType(code, names, function.__name__, defaults, function.__closure__)
+    return _evaluator_class(function, of_plugin_game, gives_integers(function, arguments))(params)
 
 
 @cache
@@ -185,8 +105,8 @@ def _same_shape(child: Any, parent: Any) -> Any:
 
 
 def _check_shape(child: Any, parent: Any) -> Any:
-    if types.unliteral(child) != types.unliteral(parent):
-        raise errors.TypingError(f"play turns a state of {parent} into one of {child}")
+    if not signatures.is_same_type(child, parent):
+        raise signatures.refusal(f"play turns a state of {parent} into one of {child}")
     return lambda child, parent: child
 
 
@@ -195,8 +115,8 @@ def _move_numbers(moves: Any, least: int) -> Any:
 
 
 def _check_move_numbers(moves: Any, least: Any) -> Any:
-    if getattr(moves, "dtype", None) != types.int64 or isinstance(moves, types.Set):
-        raise errors.TypingError("its moves are not a list or range of whole numbers")
+    if not signatures.is_integer_sequence(moves):
+        raise signatures.refusal("its moves are not a list or range of whole numbers")
 
     def checked(moves: Any, least: int) -> Any:
         if not least <= len(moves) <= MAX_BRANCHING:
@@ -209,8 +129,8 @@ def _check_move_numbers(moves: Any, least: Any) -> Any:
     return checked
 
 
-extending.overload(_same_shape, strict=False)(_check_shape)
-extending.overload(_move_numbers, strict=False)(_check_move_numbers)
+compiled_by_types(_check_shape, {})(_same_shape)
+compiled_by_types(_check_move_numbers, {})(_move_numbers)
 
 
 @cache

@@ -6,15 +6,14 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import numba
-
 from search.games.contract import Evaluator, Game
 from search.games.random_games import random_line
 from search.hashing import scramble
-from search.jit.kernels import argument_types, compile_kernel
+from search.jit.kernels import compile_kernel
+from search.jit.signatures import argument_types, type_of
+from search.jit.users_code.fingerprints import fingerprint
 from search.plugins.adapters import PluginEvaluator, PluginRules
 from search.plugins.compilable_copies import NotCompilable, compilable_evaluator, compilable_rules
-from search.plugins.fingerprints import fingerprint
 from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
@@ -161,7 +160,7 @@ def _first_difference(game: Game, evaluator: Evaluator, probe: Any) -> str | Non
                 expected = None
             try:
                 is_misshapen = is_plugged_in(game.rules) and (
-                    numba.typeof(position.state) != numba.typeof(game.start)
+                    type_of(position.state) != type_of(game.start)
                 )
                 found = None if is_misshapen else probe(position.state)
                 cause = ""

@@ -3,7 +3,6 @@
 import ast
 import builtins
 import hashlib
-import inspect
 import linecache
 import re
 import sys
@@ -15,9 +14,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from search.jit.users_code.ownership import MODULE_PREFIX, is_users
 from search.validation import InputError, Key, PluginError, nearest
 
-MODULE_PREFIX = "plylab_plugin_"
 _IMPORT_OF_ERROR = "from search.validation import PluginError"
 _OWN_PACKAGES = ("search", "analysis", "experiments")
 _READ_NOTHING = ("search", "math", "typing", "collections", "dataclasses", "itertools", "enum")
@@ -139,11 +138,6 @@ def looks_like_plugin(name: object) -> bool:
 
 def as_plugin(key: str, name: str) -> Plugin:
     return name if isinstance(name, Plugin) else Plugin.read(key, name)
-
-
-def is_users(thing: Any) -> bool:
-    name = thing.__name__ if inspect.ismodule(thing) else getattr(thing, "__module__", "")
-    return str(name).startswith(MODULE_PREFIX)
 
 
 def users_line(error: BaseException) -> str:

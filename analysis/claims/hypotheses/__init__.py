@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from analysis.claims.hypotheses.assessments import Assessment, with_published
 from analysis.claims.hypotheses.bounds import judge_bounds
 from analysis.claims.hypotheses.equals import judge_equality
 from analysis.claims.hypotheses.grows import judge_growth
 from analysis.claims.hypotheses.moves_with import judge_direction
-from analysis.claims.hypotheses.outcomes import Outcome, with_published
 from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Claim, Part
 from analysis.runs.factors import factors_of, group_numbers, only, plain_rows
 from analysis.runs.hypotheses import Hypothesis, HypothesisError, selector_text
@@ -38,24 +38,24 @@ def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Claim:
     subject, numbers = _subject(run, hypothesis.study)
     chosen = [number for number, cell in enumerate(subject.cells) if _is_wanted(hypothesis, cell)]
     rows = only(run.rows_of(run.studies[hypothesis.study]), numbers.isin(chosen))
-    outcome = _outcome(run, hypothesis, subject, rows)
-    charts = [with_published(chart, hypothesis.published) for chart in outcome.charts[:1]]
+    assessment = _assessment(run, hypothesis, subject, rows)
+    charts = [with_published(chart, hypothesis.published) for chart in assessment.charts[:1]]
     reason = "too few of its cells have completed trials, and differ in nothing else"
-    first, *others = outcome.parts or [Part(hypothesis.study, INCONCLUSIVE, reason, 0)]
+    first, *others = assessment.parts or [Part(hypothesis.study, INCONCLUSIVE, reason, 0)]
     is_identity = hypothesis.form == "equals" and not hypothesis.tolerance
     if first.verdict == HOLDS and left_out(rows)["cut_short"] and not is_identity:
         doubt = "but the guard cut cells short that might refute it; leave them out by `where`"
         first = Part(first.scope, INCONCLUSIVE, f"{first.measurement}; {doubt}", first.samples)
     return Claim(
         id=hypothesis.name,
-        statement=hypothesis.statement or outcome.statement,
-        prediction=outcome.prediction,
-        rule=outcome.rule,
+        statement=hypothesis.statement or assessment.statement,
+        prediction=assessment.prediction,
+        rule=assessment.rule,
         parts=[first, *others],
-        table=outcome.table,
-        charts=[*charts, *outcome.charts[1:]],
+        table=assessment.table,
+        charts=[*charts, *assessment.charts[1:]],
         left_out_counts=left_out(rows),
-        findings=[*outcome.findings, *_where(hypothesis), *_published(hypothesis)],
+        findings=[*assessment.findings, *_where(hypothesis), *_published(hypothesis)],
         stated_before_rows=stated_before_rows,
     )
 
@@ -66,7 +66,9 @@ def _is_wanted(hypothesis: Hypothesis, cell: Cell) -> bool:
     return is_compared and selects(hypothesis.where, cell)
 
 
-def _outcome(run: Run, hypothesis: Hypothesis, subject: Subject, rows: pd.DataFrame) -> Outcome:
+def _assessment(
+    run: Run, hypothesis: Hypothesis, subject: Subject, rows: pd.DataFrame
+) -> Assessment:
     reason = "no trial completed, or the guard stopped a search in every cell"
     try:
         if subject.cells:
@@ -86,7 +88,7 @@ def _outcome(run: Run, hypothesis: Hypothesis, subject: Subject, rows: pd.DataFr
         reason = error.fault
     part = Part(hypothesis.study, INCONCLUSIVE, reason, 0)
     statement = f"A hypothesis on {hypothesis.measure} in {hypothesis.study}."
-    return Outcome(statement, "", "It could not be judged.", [part], pd.DataFrame(), [])
+    return Assessment(statement, "", "It could not be judged.", [part], pd.DataFrame(), [])
 
 
 def _where(hypothesis: Hypothesis) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.outcomes import CAUTION, Outcome, between, cautious, combined
+from analysis.claims.hypotheses.assessments import CAUTION, Assessment, between, cautious, combined
 from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups, overrides_of, plain_rows, title
@@ -25,7 +25,7 @@ class _Case(NamedTuple):
     sides: list[Weights]  # those of one cell; or of `of`, `to` and any `saving_on`
 
 
-def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
+def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Assessment:
     is_ratio, least, most = bool(hypothesis.of), hypothesis.at_least, hypothesis.at_most
     cases = list(_ratios(hypothesis, measured) if is_ratio else _cells(hypothesis, measured))
     judged = [found for case in cases if (found := _judged(hypothesis, measured, case, len(cases)))]
@@ -53,7 +53,7 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
     method = (
         "A ratio of costs is a geometric mean, of paired positions where the game is the same. "
     )
-    return Outcome(
+    return Assessment(
         f"In {hypothesis.study}, {subject} is {bounds}.",
         f"{column} is {bounds}",
         (method if is_ratio and measured.is_cost and not hypothesis.saving_on else "")

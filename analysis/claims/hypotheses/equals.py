@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.claims.equalities import with_prediction
-from analysis.claims.hypotheses.outcomes import CAUTION, Outcome, between, cautious, combined
+from analysis.claims.hypotheses.assessments import CAUTION, Assessment, between, cautious, combined
 from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Part, identity, spoken
 from analysis.figures.study_charts import grid_chart
 from analysis.runs.factors import overrides_of
@@ -12,7 +12,7 @@ from analysis.tables.measures import Measured
 from analysis.tables.summaries import interval_of
 
 
-def judge_equality(hypothesis: Hypothesis, measured: Measured) -> Outcome:
+def judge_equality(hypothesis: Hypothesis, measured: Measured) -> Assessment:
     formula, measure, tolerance = hypothesis.formula, measured.measure, hypothesis.tolerance
     assert formula
     rows = with_prediction(measured.rows, measure, formula.columns, formula.value)
@@ -46,7 +46,7 @@ def judge_equality(hypothesis: Hypothesis, measured: Measured) -> Outcome:
     sign = f"is within {tolerance * 100:.3g}% of" if tolerance else "equals"
     statement = f"In {hypothesis.study}, {measure} {sign} {formula.text}."
     prediction = f"{measure} {'≈' if tolerance else '='} {formula.text}"
-    return Outcome(statement, prediction, rule, parts, table, [chart])
+    return Assessment(statement, prediction, rule, parts, table, [chart])
 
 
 def _exactly(rows: pd.DataFrame, measured: Measured) -> Part:

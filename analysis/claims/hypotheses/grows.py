@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.outcomes import CAUTION, Outcome, between, cautious, combined
+from analysis.claims.hypotheses.assessments import CAUTION, Assessment, between, cautious, combined
 from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import overrides_of, plain_rows, title
@@ -19,7 +19,7 @@ from analysis.wording import key_of
 DEFAULT_TOLERANCE = 0.05
 
 
-def judge_growth(hypothesis: Hypothesis, measured: Measured) -> Outcome:
+def judge_growth(hypothesis: Hypothesis, measured: Measured) -> Assessment:
     axis, formula, measure = hypothesis.axis, hypothesis.formula, measured.measure
     assert axis
     assert formula
@@ -58,7 +58,7 @@ def judge_growth(hypothesis: Hypothesis, measured: Measured) -> Outcome:
         caption = "The fitted base, with its 95% interval, and the stated one as a dash."
         charts.insert(0, Chart(f"claim.{hypothesis.name}.base", caption, bases_found, "", "base"))
     key = key_of(axis)
-    return Outcome(
+    return Assessment(
         f"In {hypothesis.study}, each step of {key} multiplies {measure} by {formula.text}.",
         f"{measure} ∝ ({formula.text}) ** {key}",
         "An exponential is fitted to the means of each series. Along a depth it takes the deeper "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.outcomes import CAUTION, Outcome, cautious, combined
+from analysis.claims.hypotheses.assessments import CAUTION, Assessment, cautious, combined
 from analysis.claims.series import NO_EFFECT
 from analysis.claims.trends import Trend
 from analysis.claims.verdicts import FAILS, INCONCLUSIVE, NO_SAVING, Part, rises, spoken
@@ -35,7 +35,7 @@ class _Slope(NamedTuple):
     trend: Trend | None = None  # of a score, as the built-in claims fit it
 
 
-def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool) -> Outcome:
+def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool) -> Assessment:
     axis = hypothesis.axis
     assert axis
     others = [other for other in measured.axes([axis]) if other != axis]
@@ -60,7 +60,7 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
     direction, key = hypothesis.form.removesuffix("_with"), key_of(axis)
     linked = [] if is_sampled else linked_to(measured.cells, axis, others)
     side = "above" if direction == "rises" else "below"
-    return Outcome(
+    return Assessment(
         f"In {hypothesis.study}, {hypothesis.measure} {direction} with {key}.",
         f"{hypothesis.measure} {direction} with {key}",
         f"Each series of cells gives a least-squares slope, a {step}. Holds if the 95% interval of "

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.claims.trends import Dose, Trend, rising_score
+from analysis.claims.trends import Trend, VariedLimit, rising_score
 from analysis.claims.verdicts import Claim, spoken
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, negated
@@ -11,8 +11,8 @@ from analysis.stats.matches import elo_contrast
 
 
 def check(run: Run) -> Claim | None:
-    dose = Dose("depth", np.asarray, "ply", "depth")
-    return rising_score(run, dose, "depth_wins", "Deeper search wins more.", _shape)
+    varied = VariedLimit("depth", np.asarray, "ply", "depth")
+    return rising_score(run, varied, "depth_wins", "Deeper search wins more.", _shape)
 
 
 def _shape(trend: Trend, _: pd.DataFrame) -> str:

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from analysis.claims.trends import Dose, Trend, rising_score
+from analysis.claims.trends import Trend, VariedLimit, rising_score
 from analysis.claims.verdicts import Claim
 from analysis.runs.loading import Run
 
 
 def check(run: Run) -> Claim | None:
-    dose = Dose("time_ms", np.log2, "doubling", "time limit")
-    return rising_score(run, dose, "time_wins", "More time wins more.", _depths)
+    varied = VariedLimit("time_ms", np.log2, "doubling", "time limit")
+    return rising_score(run, varied, "time_wins", "More time wins more.", _depths)
 
 
 def _depths(_: Trend, cells: pd.DataFrame) -> str:

@@ -24,7 +24,7 @@ from search.games.contract import Game, Position
 from search.players.agent import make_player
 from search.players.judge import Judge
 from search.players.player import Choice, Player
-from search.players.referee import Seat, play_game
+from search.players.python_games import Seat, play_game
 from search.players.searcher import Searcher
 from search.settings import has_budget
 from search.validation import PluginError

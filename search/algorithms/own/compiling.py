@@ -5,9 +5,6 @@ from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
-from numba import types
-from numba.core import errors
-
 from search.algorithms.extra_turns import KernelFunction
 from search.algorithms.own.definition import definition_of
 from search.algorithms.own.nodes import callee, linked, node, root
@@ -16,9 +13,10 @@ from search.algorithms.own.views import Evaluate, GameView
 from search.jit.function_pointers import ADDRESSES, call_at
 from search.jit.functions import are_sole_pointers, compilable, compiled_as, compiled_by_types
 from search.jit.kernels import compile_kernel
-from search.plugins.compilable_copies import compilable_copy, keep_uncopied
+from search.jit.signatures import FLOAT, is_same_type, named_tuple_type, refusal
+from search.jit.users_code.copies import compilable_copy, keep_uncopied
+from search.jit.users_code.fingerprints import fingerprint
 from search.plugins.compiling import summary
-from search.plugins.fingerprints import fingerprint
 from search.plugins.sources import Plugin
 
 #: The code is copied for each call of itself in each unrolled ply, up to about this many times.
@@ -65,8 +63,8 @@ def _caller(expected: tuple[Any, ...], unrolled: Any, unrolled_depth: int) -> An
         """A call by address converts nothing, so the types must be the same in every call."""
         names = ("game", "evaluate", "state", "depth", None, None, "options")
         for name, own, wanted in zip(names, given, expected, strict=True):
-            if name and types.unliteral(own) != wanted:
-                raise errors.TypingError(f"it changes the type of its {name} in a call")
+            if name and not is_same_type(own, wanted):
+                raise refusal(f"it changes the type of its {name} in a call")
         return call
 
     return compiled_by_types(checked)(linked(callee))
@@ -95,8 +93,8 @@ def compiled_or_reason(
     definition = definition_of(plugin)
     form = rewritten(definition)
     rules, evaluator, _, meter, state, _, depth, alpha, beta, (stack, options) = signature.args
-    game = types.NamedTuple([rules, meter, stack, options], view)
-    evaluate = types.NamedTuple([rules, evaluator, meter, stack], Evaluate)
+    game = named_tuple_type(view, [rules, meter, stack, options])
+    evaluate = named_tuple_type(Evaluate, [rules, evaluator, meter, stack])
     expected = (game, evaluate, state, depth, alpha, beta, options)
     fitting = (n for n in range(_MOST_PLIES + 1) if form.calls**n <= _MOST_COPIES)
     plies = max(fitting) if is_light else 0
@@ -114,7 +112,7 @@ def compiled_or_reason(
             outermost = compilable(_node(definition.function, form, caller))
             algorithm = linked(_at_address, GameView=view, callee=outermost)
             parts = (meter, stack, rules, evaluator, options)
-            address = ADDRESSES[compiled(algorithm, types.float64(*parts, *expected[2:]))]
+            address = ADDRESSES[compiled(algorithm, FLOAT(*parts, *expected[2:]))]
             first_calls = linked(root, callee=by_address, TAKES_WINDOW=definition.takes_window)
             kernel = linked(_kernel, GameView=view, callee=_with_arrays(first_calls))
             return compiled(kernel, signature), address

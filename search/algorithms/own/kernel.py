@@ -3,8 +3,6 @@
 import contextlib
 from typing import Any
 
-import numba
-
 from search.algorithms.bound_kernel import BoundKernel, Kernel
 from search.algorithms.extra_turns import KernelFunction, Wrap
 from search.algorithms.own.compiling import compiled_or_reason
@@ -13,8 +11,9 @@ from search.algorithms.own.interpreting import Interpreted
 from search.algorithms.own.views import CallStack, GameView, OrderedGameView
 from search.games.contract import Evaluator, Game, Position
 from search.games.random_games import random_line
-from search.jit.kernels import argument_types
-from search.plugins.compilable_copies import NotCompilable, frozen, is_typed
+from search.jit.signatures import FLOAT, argument_types
+from search.jit.users_code.copies import frozen, is_typed
+from search.plugins.compilable_copies import NotCompilable
 from search.plugins.compiling import checked_copies, is_plugged_in
 from search.runtime.budget import set_limits, start_clock
 from search.runtime.meter import LimitReached
@@ -71,7 +70,7 @@ class OwnKernel(BoundKernel):
         types = argument_types((*arguments, game.start, 0, 0, 0.0, 0.0, self.memory))
         allocates = is_plugged_in(game.rules)
         is_light = game.rules.moves_are_cheap() and not allocates
-        signature = numba.float64(*types)
+        signature = FLOAT(*types)
         found = compiled_or_reason(definition.plugin, self._view, signature, is_light, allocates)
         if isinstance(found, str):
             raise NotCompilable(f"{definition.label}: Numba cannot compile it: {found}")

@@ -7,9 +7,9 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from search.algorithms.own.definition import WINDOW, Definition
+from search.jit.users_code.fingerprints import names_in
+from search.jit.users_code.ownership import is_users
 from search.plugins.compilable_copies import NotCompilable
-from search.plugins.fingerprints import names_in
-from search.plugins.sources import is_users
 from search.values import INFINITY
 
 #: The rewritten function calls this in place of itself.
@@ -43,6 +43,7 @@ def rewritten(definition: Definition) -> Rewritten:
     names = list(calls.signature.parameters)
     names[4:4] = [] if definition.takes_window else [f"plylab_{name}" for name in WINDOW]
     tree.args = ast.arguments([], [ast.arg(name) for name in names], None, [], [], None, [])
+    tree.returns = None  # from Python 3.14, annotations would be a second function of the module
     module = compile(ast.fix_missing_locations(ast.Module([tree], [])), file, "exec")
     code = next(code for code in module.co_consts if isinstance(code, CodeType))
     may_repeat = not all(_is_child(state, tree) for state in calls.states)

@@ -3,13 +3,9 @@
 import ctypes
 from typing import Any, NamedTuple
 
-import numba
-import numpy as np
-from numba import types
-
 from search.jit.callable_tuples import compilable_call
-from search.jit.functions import compilable, compilable_methods, compiled_as, intrinsic
-from search.jit.structs import Struct
+from search.jit.functions import compilable, compilable_methods, compiled_as
+from search.jit.structs import Struct, as_array
 from search.runtime.utility import utility
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
@@ -50,11 +46,6 @@ def promise(rules: Any, state: Any, move: int) -> float:
     return float(priority + 4 * _MAX_PRIORITY * rules.is_urgent(state, move))
 
 
-@intrinsic
-def _as_pointer(_: Any, array: Any) -> Any:
-    return types.voidptr(array), lambda context, builder, signature, args: args[0]
-
-
 def _sorted_on_the_stack(rules: Any, state: Any, stack: CallStack) -> Any:
     """Sort by insertion. Allocating a list would cost more than a node does."""
     first = end = stack.moves_kept
@@ -69,7 +60,7 @@ def _sorted_on_the_stack(rules: Any, state: Any, stack: CallStack) -> Any:
         stack.promises[place], stack.moves[first + place] = own, move
         end += 1
     stack.moves_kept = end
-    return numba.carray(_as_pointer(stack.moves), _ROOM, np.int64)[first:end]
+    return as_array(stack.moves, _ROOM)[first:end]
 
 
 @compiled_as(_sorted_on_the_stack)

@@ -10,7 +10,7 @@ from search.players.agent import make_player
 from search.players.game_clock import GameClock
 from search.players.outside.udacity import Adapter, Board
 from search.players.player import Fault
-from search.players.referee import Seat, play_game
+from search.players.python_games import Seat, play_game
 
 GAME = make_game("isolation", rows=4, cols=5)
 

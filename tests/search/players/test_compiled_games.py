@@ -11,20 +11,22 @@ from hypothesis import strategies as st
 
 from search import Agent, make_game
 from search.games.contract import Position
-from search.jit.kernels import argument_types, compile_kernel
+from search.jit.kernels import compile_kernel
+from search.jit.signatures import argument_types
 from search.players import seed_texts
 from search.players.agent import make_player
 from search.players.compiled_games import CompiledGames, can_play_compiled
-from search.players.compiled_seats import MoveRecord, Sheet
+from search.players.compiled_seats import MoveRecord, ScoreSheet
+from search.players.game_results import Adjudication
 from search.players.player import seed_at
-from search.players.referee import Adjudication, Seat, play_game
+from search.players.python_games import Seat, play_game
 from search.result import COUNTERS
 from search.runtime import stopwatch
 from search.runtime.budget import STOPS
 
 ISOLATION = make_game("isolation", rows=5, cols=5)
 AIDED = {"ordering": "full+shuffled", "table_mb": 0.01, "quiescence": 2}
-SHEET = Sheet()
+SHEET = ScoreSheet()
 
 
 def seed_after(sheet, move):

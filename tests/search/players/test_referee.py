@@ -1,7 +1,7 @@
 from search import Agent, make_game
 from search.players.agent import make_player
 from search.players.player import Choice
-from search.players.referee import Seat, play_game
+from search.players.python_games import Seat, play_game
 
 TICTACTOE = make_game("tictactoe")
 

@@ -10,8 +10,8 @@ import pytest
 from numba.core.errors import TypingError
 
 from search.jit.bitboards import Bitboard
-from search.plugins import allowed_operations as allowed
-from search.plugins.checked_arithmetic import ExactCompiler
+from search.jit.users_code import allowed_operations as allowed
+from search.jit.users_code.checked_arithmetic import ExactCompiler
 
 CHANCE = random.Random(0)
 EDGES = [0, 1, 2, 3, 7, 10, 62, 63, 64, 2**31, 2**53, 2**53 + 1, 2**62, 2**63 - 1]

@@ -19,7 +19,7 @@ CAUTION = (
 )
 
 
-class Outcome(NamedTuple):
+class Assessment(NamedTuple):
     """This is what one form of hypothesis found."""
 
     statement: str

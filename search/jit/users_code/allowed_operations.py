@@ -13,7 +13,7 @@ from numba import types
 from numba.core import errors, ir
 
 from search.jit.bitboards import BitboardType
-from search.plugins.sources import is_users
+from search.jit.users_code.ownership import is_users
 
 _ONE_NUMBER = (
     *(abs, bool, float, int, round),

@@ -25,8 +25,8 @@ from numba.core import (
 from search.jit import bitboards
 from search.jit.bitboards import BitboardType
 from search.jit.functions import compilable, intrinsic, registered
-from search.plugins.allowed_operations import check_operations
-from search.plugins.sources import is_users
+from search.jit.users_code.allowed_operations import check_operations
+from search.jit.users_code.ownership import is_users
 
 _TOO_LARGE = "an integer does not fit in 64 bits"
 _EXACT_IN_FLOAT = 2**53

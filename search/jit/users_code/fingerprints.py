@@ -17,7 +17,7 @@ from numba import types
 from numba.core.typing import Signature
 
 from search.jit.bitboards import Bitboard
-from search.plugins.sources import MODULE_PREFIX, is_users
+from search.jit.users_code.ownership import MODULE_PREFIX, is_users
 
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes)
 #: Their code is covered by the hash of plylab's source, and the versions of Python and NumPy.

@@ -1,4 +1,4 @@
-"""A trial's game and players are set up here, and an error is laid to the side that made it."""
+"""Set up a trial's game and players, and lay an error to the side that made it."""
 
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ class Setup(NamedTuple):
     compiled_games: CompiledGames | None  # if the players can play whole games compiled
 
 
-class Seating:
+class Setups:
     """It keeps a trial's players for the next trial, if that can use the same ones."""
 
     def __init__(self, hang_seconds: float) -> None:
@@ -90,17 +90,17 @@ class _Watched(NamedTuple):
 
     player: Player
     side: str
-    seating: Seating
+    setups: Setups
     game: Game
     forfeits: bool
 
     def start_game(self, seed: int) -> None:
-        self.seating.at_work = self.side
+        self.setups.at_work = self.side
         self.player.start_game(seed)
-        self.seating.at_work = None
+        self.setups.at_work = None
 
     def choose(self, position: Position) -> Choice:
-        self.seating.at_work = self.side
+        self.setups.at_work = self.side
         try:
             choice = self.player.choose(position)
         except PluginError as error:
@@ -111,7 +111,7 @@ class _Watched(NamedTuple):
             if self.forfeits:
                 raise Fault("timeout", hang_text(hang)) from None
             raise
-        self.seating.at_work = None
+        self.setups.at_work = None
         return choice
 
     def close(self) -> None:

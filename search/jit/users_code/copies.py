@@ -1,0 +1,90 @@
+"""Copy a user's functions, and all that they name, into forms that Numba can compile."""
+
+import warnings
+from functools import cache, partial
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numba
+from numba import types
+from numba.core import errors, registry
+
+from search.jit.functions import compiled_as
+from search.jit.kernel_cache import refuse_if_only_from_disk, remembered
+from search.jit.users_code.checked_arithmetic import ExactCompiler
+from search.jit.users_code.fingerprints import fingerprint, names_in
+from search.jit.users_code.ownership import is_users
+
+_OPTIONS = {"boundscheck": True, "_nrt": True, "forceinline": True, "pipeline_class": ExactCompiler}
+_copies: dict[Any, Any] = {}
+
+
+def compilable_copy(thing: Any) -> Any:
+    """Return a copy whose globals are copies too.
+
+    Anything that is not the user's stays as it is.
+    """
+    thing = getattr(thing, "py_func", thing)
+    if not (isinstance(thing, FunctionType | ModuleType) and is_users(thing)):
+        return frozen(thing)
+    if thing not in _copies:
+        if isinstance(thing, ModuleType):
+            _copies[thing] = ModuleType(thing.__name__)
+            names, originals = vars(_copies[thing]), vars(thing)
+            used = [name for name in originals if not name.startswith("__")]
+        else:
+            names, originals = dict(thing.__globals__), thing.__globals__
+            _copies[thing] = _positional_copy(thing, names)
+            compiled_as(_copies[thing], _OPTIONS)(_copies[thing])
+            used = [name for name in names_in(thing.__code__) if name in originals]
+        names.update({name: compilable_copy(originals[name]) for name in used})
+    return _copies[thing]
+
+
+def keep_uncopied(function: FunctionType) -> None:
+    """Let the user's code call a function that is compilable already."""
+    _copies[function] = function
+
+
+def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionType:
+    code = function.__code__
+    defaults = None if code.co_kwonlyargcount else function.__defaults__
+    code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+    return FunctionType(code, names, function.__name__, defaults, function.__closure__)
+
+
+def frozen(value: Any) -> Any:
+    """Turn lists into tuples, which compiled code can read."""
+    return tuple(map(frozen, value)) if type(value) in (list, tuple) else value
+
+
+def is_typed(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(is_typed, value))
+    try:
+        return not callable(value) and numba.typeof(value) not in (types.uint64, types.pyobject)
+    except (ValueError, errors.NumbaError):
+        return False
+
+
+@cache
+def gives_integers(function: FunctionType, arguments: Any) -> bool:
+    """Say whether it returns only integers, so that the search can work in them."""
+    ask = partial(_is_typed_as_integer, function, arguments)
+    if known_as := fingerprint((compilable_copy(function), arguments)):
+        return remembered(("gives integers", known_as), ask)
+    refuse_if_only_from_disk()
+    return ask()
+
+
+def _is_typed_as_integer(function: FunctionType, arguments: Any) -> bool:
+    context = registry.cpu_target.typing_context
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            copy = compilable_copy(function)
+            registry.cpu_target.target_context.refresh()
+            call = context.resolve_function_type(context.resolve_value_type(copy), arguments, {})
+    except Exception:  # compiling the kernel will say why
+        return False
+    return bool(call and types.unliteral(call.return_type) == types.int64)
