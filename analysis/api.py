@@ -1,6 +1,7 @@
 """These functions give the report's statistics and figures for a run that has been loaded."""
 
 import itertools
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,7 +18,7 @@ from analysis.figures.study_charts import study_charts
 from analysis.findings.predictions import with_predictions
 from analysis.notebook_html import notebook_html
 from analysis.report.table_text import as_text
-from analysis.runs import first_release
+from analysis.runs import early_releases
 from analysis.runs.factors import factors_of
 from analysis.runs.format import COLUMNS, PLOTTED, trial_kind_of
 from analysis.runs.hypotheses import read_hypothesis
@@ -26,6 +27,7 @@ from analysis.runs.layouts import read_layout
 from analysis.runs.loading import Run
 from analysis.tables.summaries import cell_table
 from analysis.tables.tournaments import Event, event_charts, events
+from analysis.traits import Traits
 
 
 def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[str, Claim]:
@@ -48,10 +50,17 @@ def summarize(rows: pd.DataFrame) -> pd.DataFrame:
     """Summarise any rows of `run.searches` or `run.games`: a row a cell, with 95% intervals."""
     if not isinstance(rows, pd.DataFrame) or not {"trial_seed", "study"} <= set(rows):
         raise ValueError("give rows of run.searches or run.games, with all their columns")
+    traits = _traits(rows)
     tables = [
-        cell_table(own, _counters(rows)).assign(study=name) for name, own in rows.groupby("study")
+        cell_table(own, _counters(rows), traits).assign(study=name)
+        for name, own in rows.groupby("study")
     ]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def _traits(rows: pd.DataFrame) -> Traits:
+    """Return those that `load_run` left on the rows. Rows from a CSV file have lost them."""
+    return Traits(json.loads(text) if (text := rows.attrs.get("traits")) else early_releases.TRAITS)
 
 
 def _counters(rows: pd.DataFrame) -> list[str]:
@@ -63,7 +72,7 @@ def _counters(rows: pd.DataFrame) -> list[str]:
         .select_dtypes("integer")
         .columns.difference(COLUMNS["searches"], sort=False)
     )
-    return list(dict.fromkeys([*first_release.COUNTERS, *later]))
+    return list(dict.fromkeys([*early_releases.COUNTERS, *later]))
 
 
 def plot(
@@ -81,7 +90,7 @@ def plot(
     `y` is a column of `summarize`, and `x`, `hue`, `col` and `row` are factors. With `ax`, the main
     figure of one study is drawn there.
     """
-    table, kind = summarize(rows), trial_kind_of(rows)
+    table, kind, traits = summarize(rows), trial_kind_of(rows), _traits(rows)
     if table.empty:
         return []
     measures = [name for name in (*PLOTTED[kind], *_counters(rows)) if name in table]
@@ -90,7 +99,9 @@ def plot(
     charts = [
         readable(chart)
         for name, own in table.groupby("study")
-        for chart in study_charts(name, kind, with_predictions(own), layout, ax is not None)
+        for chart in study_charts(
+            name, kind, with_predictions(own, traits), traits, layout, ax is not None
+        )
     ]
     if ax is None:
         return list(map(draw, charts))
@@ -119,7 +130,7 @@ class Tournament:
         names = sorted({*games["agent_name"], *games["opponent_name"]})
         if baseline is not None and baseline not in names:
             raise ValueError(f"baseline {baseline!r} is not among the agents: {', '.join(names)}")
-        found = list(events(games, moves, baseline))
+        found = list(events(games, moves, baseline, _traits(games)))
         if len(found) != 1 or games["study"].nunique() > 1:
             held = "; ".join(event.name for event in found) or "no game"
             raise ValueError(f"give the games of one study on one board; these have {held}")

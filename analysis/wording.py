@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 SIDES = ("agent", "opponent")
-#: A side with a `player` has one of these as its algorithm: a user's class, or another program.
-OUTSIDE = ("class", "engine")
+#: How a sentence writes the algorithms whose names are abbreviations.
+ALGORITHM_TITLES = {"pvs": "PVS", "mtdf": "MTD(f)"}
 #: These are named even at their defaults, since a reader cannot guess either.
 ALWAYS_NAMED = ("algorithm", "ties")
 
@@ -99,14 +99,15 @@ def limit_nodes_instead(given: Container[str]) -> str:
     return f"{words}, and agents.NAME.{clocks[0]}=null for an entry with a time of its own"
 
 
-def player_text(factors: Mapping[str, Any], side: str, defaults: Mapping[str, Any]) -> str:
+def player_text(
+    factors: Mapping[str, Any], side: str, defaults: Mapping[str, Any], ignored: Container[str]
+) -> str:
     """Describe one side of a cell, as in `alphabeta, depth=3, evaluator=open`."""
     text = factors.get(f"{side}_player") or factors[f"{side}_algorithm"]
     name = factors.get(f"{side}_name")
-    if text != "random":
-        for factor, value in factors.items():
-            section, _, key = key_of(factor).partition(".")
-            is_news = value is not None and value != defaults.get(factor)
-            if section == side and is_news and key not in (*ALWAYS_NAMED, "name", "player"):
-                text += f", {key}={setting_text(value)}"
+    for factor, value in factors.items():
+        section, _, key = key_of(factor).partition(".")
+        is_news = value is not None and value != defaults.get(factor) and factor not in ignored
+        if section == side and is_news and key not in (*ALWAYS_NAMED, "name", "player"):
+            text += f", {key}={setting_text(value)}"
     return f"{name} ({text})" if name else str(text)

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import platform
+import re
 import socket
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -13,6 +14,7 @@ from typing import Any
 
 import psutil
 
+from experiments.progress import note
 from search.jit.kernel_cache import source_hash
 from search.runtime.clock_faults import cpu_tick_ms
 
@@ -26,8 +28,20 @@ _TRIAL_MODULES = (
     "execution/setups.py",
     "execution/worker.py",
 )
+#: plylab uses private names of these libraries.
+NEWEST_TESTED = {"numba": (0, 68), "ray": (2, 61)}
 _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
+
+
+@cache  # so that a program which runs many sweeps is told once
+def note_if_untested(library: str) -> None:
+    version, newest = metadata.version(library), NEWEST_TESTED[library]
+    if tuple(map(int, re.findall("[0-9]+", version)[:2])) > newest:
+        note(
+            f"note: {library} {version} is newer than those that plylab was tested with; if it "
+            f"gives trouble, install {library}=={newest[0]}.{newest[1]}.*"
+        )
 
 
 def library_versions(extras: Iterable[str]) -> dict[str, str]:

@@ -23,6 +23,7 @@ from search.games.trees.explicit import tree
 from search.games.trees.incremental import incremental
 from search.games.trees.pgame import pgame
 from search.games.trees.uniform import uniform
+from search.jit.users_code.ownership import signature_of
 from search.plugins import adapters
 from search.plugins.definitions import plugin_from
 from search.plugins.purity import check_pure
@@ -52,7 +53,7 @@ _pure_games: set[tuple[type, str]] = set()
 
 @lru_cache(maxsize=1024)
 def defaults_of(builder: Callable[..., Any]) -> Mapping[str, Any]:
-    named = inspect.signature(builder).parameters.values()
+    named = signature_of(builder).parameters.values()
     return {
         parameter.name: parameter.default
         for parameter in named
@@ -64,7 +65,7 @@ def defaults_of(builder: Callable[..., Any]) -> Mapping[str, Any]:
 def takes_any_setting(builder: Callable[..., Any]) -> bool:
     return any(
         parameter.kind == parameter.VAR_KEYWORD
-        for parameter in inspect.signature(builder).parameters.values()
+        for parameter in signature_of(builder).parameters.values()
     )
 
 

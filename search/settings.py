@@ -5,7 +5,7 @@ Config keys, the columns of a run and the defaults in its manifest all come from
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from search.jit.system import CLOCKS
@@ -44,15 +44,20 @@ class Setting(NamedTuple):
     domain: Domain
     #: The textbook search has this value. None means that the setting is unset.
     default: Any
-    #: True if it can change the value that a search to a given depth finds, and not just its cost.
-    changes_value: bool
+    #: It can change the value that a search to a given depth finds, and not just its cost.
+    changes_value: bool = False
+    #: It acts inside a node, through the hooks of `techniques/node_hooks.py`.
+    needs_aids: bool = False
+    #: It acts between the depths of iterative deepening.
+    needs_deepening: bool = False
+    #: It makes two searches of one board differ: with one of these words in its value, or if
+    #: this is True, whenever it is set.
+    chance: tuple[str, ...] | bool = False
 
 
-def _setting(
-    domain: Domain, default: Any = None, *, changes_value: bool = False, implied: bool = False
-) -> Any:
+def _setting(domain: Domain, default: Any = None, *, implied: bool = False, **traits: Any) -> Any:
     """Declare a setting. An `implied` one is None until the others decide it, or it is given."""
-    entry = Setting(domain, default, changes_value)
+    entry = Setting(domain, default, **traits)
     return dataclasses.field(default=None if implied else default, metadata={"setting": entry})
 
 
@@ -61,21 +66,25 @@ class Settings:
     algorithm: str = _setting(_NAME, "alphabeta", changes_value=True)
     depth: int | None = _setting(whole_numbers(1, MAX_DEPTH), changes_value=True)
     nodes: int | None = _setting(whole_numbers(1, MAX_NODES))
-    time_ms: float | None = _setting(_MILLISECONDS)
+    time_ms: float | None = _setting(_MILLISECONDS, chance=True)
     deepening: bool | None = _setting(_SWITCH, False, implied=True)  # by a node or time limit
     clock: str = _setting(words(CLOCKS), "cpu", implied=True)  # a `player` is on the wall clock
     evaluator: str | None = _setting(_NAME, changes_value=True)  # None: the game's first
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
     utility: str = _setting(words(PLY_PENALTIES), "distance", changes_value=True)
-    ties: str = _setting(words(("first", "random")), "first")
-    ordering: str | None = _setting(Domain("text", canonical), "none", implied=True)
-    table_mb: float | None = _setting(real_numbers(0, MAX_TABLE_MB), 0.0, implied=True)
-    aspiration: float = _setting(real_numbers(0, MAX_SCORE), 0.0)
-    quiescence: int = _setting(whole_numbers(0, MAX_DEPTH), 0, changes_value=True)
-    settle: int | None = _setting(whole_numbers(2, MAX_DEPTH))
-    extra_depth: int = _setting(whole_numbers(0, MAX_DEPTH), 0)
-    overtime: float = _setting(real_numbers(1, 1000), 1.0)
-    game_time_ms: float | None = _setting(_MILLISECONDS)
+    ties: str = _setting(words(("first", "random")), "first", chance=("random",))
+    ordering: str | None = _setting(
+        Domain("text", canonical), "none", implied=True, needs_aids=True, chance=("shuffled",)
+    )
+    table_mb: float | None = _setting(
+        real_numbers(0, MAX_TABLE_MB), 0.0, implied=True, needs_aids=True
+    )
+    aspiration: float = _setting(real_numbers(0, MAX_SCORE), 0.0, needs_deepening=True)
+    quiescence: int = _setting(whole_numbers(0, MAX_DEPTH), 0, changes_value=True, needs_aids=True)
+    settle: int | None = _setting(whole_numbers(2, MAX_DEPTH), needs_deepening=True)
+    extra_depth: int = _setting(whole_numbers(0, MAX_DEPTH), 0, needs_deepening=True)
+    overtime: float = _setting(real_numbers(1, 1000), 1.0, needs_deepening=True)
+    game_time_ms: float | None = _setting(_MILLISECONDS, chance=True)
     schedule: str = _setting(words(SCHEDULES), "even")
     exploration: float = _setting(real_numbers(0, 1000), math.sqrt(2), changes_value=True)
     increment_ms: float | None = _setting(real_numbers(0, MAX_TIME_MS))
@@ -102,6 +111,15 @@ SETTINGS: dict[str, Setting] = {
     for field in dataclasses.fields(Settings)
     if "setting" in field.metadata
 }
+
+
+IN_A_NODE = tuple(name for name, setting in SETTINGS.items() if setting.needs_aids)
+BETWEEN_DEPTHS = tuple(name for name, setting in SETTINGS.items() if setting.needs_deepening)
+
+
+def in_use(settings: Settings, names: Iterable[str]) -> list[str]:
+    """List those of these settings that are not at their default."""
+    return [name for name in names if getattr(settings, name) not in (None, SETTINGS[name].default)]
 
 
 def is_timed(settings: Settings) -> bool:

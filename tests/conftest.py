@@ -17,7 +17,7 @@ from experiments.config.loading import load_experiment
 from experiments.sweep import sweep
 from search.algorithms.registry import ALGORITHMS
 
-Outcome = namedtuple("Outcome", "code out err")
+CommandResult = namedtuple("CommandResult", "code out err")
 
 settings.register_profile(
     "seeded",
@@ -50,7 +50,7 @@ def plylab(capsys, tmp_path, monkeypatch):
             code = main(shlex.split(line))
         except SystemExit as exit:
             code = exit.code
-        return Outcome(code, *capsys.readouterr())
+        return CommandResult(code, *capsys.readouterr())
 
     return command
 

@@ -45,7 +45,7 @@ def ladders(run: Run, games: pd.DataFrame, effort: pd.DataFrame, limit: str) -> 
     games = games[limited_by(games, "opponent", limit) & alike_but_for(games, limit)]
     if games[theirs].nunique() < 2:
         return
-    for name, pairs in settings(run, scored_pairs(games), [ours, theirs]):
+    for name, pairs in settings(run, scored_pairs(games, run.traits), [ours, theirs]):
         steps = pairs[[ours, theirs]].drop_duplicates().sort_values(ours)
         signs = np.sign((steps[ours] - steps[theirs]).to_numpy(float))
         is_ladder = steps[ours].is_unique and steps[theirs].nunique() > 1 and signs.all()

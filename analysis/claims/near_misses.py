@@ -7,15 +7,13 @@ import pandas as pd
 
 from analysis.claims.requirements import (
     ACCELERATORS,
-    DEPTH_FIRST,
     LIMITS,
-    PRUNING,
     TECHNIQUES,
     fixed_factors,
 )
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
-from analysis.tables.measures import REGULAR_TREES
+from analysis.traits import Traits
 from analysis.wording import key_of, listed, setting_text
 
 
@@ -62,49 +60,58 @@ class _Needs(NamedTuple):
     free: Sequence[str]
 
 
-_MINIMAX, _DEPTH = _value("agent_algorithm", "minimax"), _set("agent_depth")
-_PRUNES, _SEARCHES = _value("agent_algorithm", *PRUNING), _value("agent_algorithm", *DEPTH_FIRST)
-_TREES, _JUDGED = _value("game", *REGULAR_TREES), _value("judge", True)
+_DEPTH, _JUDGED = _set("agent_depth"), _value("judge", True)
 _ONE_PASS, _DEPTHS = _value("agent_deepening", False), _axis("agent_depth", "2,4,6")
 _COUNTING = ("depth", "deepening", "ordering")
 _PLAYING = (*LIMITS, *TECHNIQUES, "exploration")
-#: The other claims need a design of their own, which no sweep comes near by chance.
-_NEEDS = {
-    "tree_size": _Needs("search", [], [_MINIMAX, _TREES, _ONE_PASS], _COUNTING),
-    "exponential_growth": _Needs("search", [_DEPTH], [_MINIMAX, _ONE_PASS, _DEPTHS], _COUNTING),
-    "last_level": _Needs("search", [_DEPTH], [_MINIMAX, _ONE_PASS], _COUNTING),
-    "deepening_cost": _Needs(
-        "search", [_DEPTH], [_MINIMAX, _TREES, _value("agent_deepening", True)], _COUNTING
-    ),
-    "pruning_exact": _Needs(
-        "search",
-        [_SEARCHES],
-        [_both("agent_algorithm", ["minimax"], PRUNING)],
-        (*LIMITS, *TECHNIQUES),
-    ),
-    "pruning_bounds": _Needs(
-        "search",
-        [_DEPTH, _value("game", "uniform")],
-        [_value("agent_algorithm", "alphabeta"), _ONE_PASS],
-        ("depth", "deepening"),
-    ),
-    "move_ordering": _Needs(
-        "search",
-        [_DEPTH, _PRUNES],
-        [_Need("agent.ordering=none beside another ordering", _orderings)],
-        ("depth", *TECHNIQUES),
-    ),
-    "limits_cause_mistakes": _Needs(
-        "search", [_JUDGED, _SEARCHES], [_DEPTHS], (*LIMITS, *ACCELERATORS)
-    ),
-    "pathology": _Needs(
-        "search", [_value("game", "pgame"), _SEARCHES], [_JUDGED, _DEPTHS], ("depth", *TECHNIQUES)
-    ),
-    "depth_wins": _Needs("match", [_DEPTH], [_DEPTHS], _PLAYING),
-    "time_wins": _Needs(
-        "match", [_set("agent_time_ms")], [_axis("agent_time_ms", "1,2,4")], _PLAYING
-    ),
-}
+
+
+def _needs(traits: Traits) -> dict[str, _Needs]:
+    """The other claims need a design of their own, which no sweep comes near by chance."""
+    minimax, prunes, searches = (
+        _value("agent_algorithm", *family)
+        for family in (traits.full_width, traits.pruning, traits.depth_first)
+    )
+    trees = _value("game", *traits.regular_trees)
+    return {
+        "tree_size": _Needs("search", [], [minimax, trees, _ONE_PASS], _COUNTING),
+        "exponential_growth": _Needs("search", [_DEPTH], [minimax, _ONE_PASS, _DEPTHS], _COUNTING),
+        "last_level": _Needs("search", [_DEPTH], [minimax, _ONE_PASS], _COUNTING),
+        "deepening_cost": _Needs(
+            "search", [_DEPTH], [minimax, trees, _value("agent_deepening", True)], _COUNTING
+        ),
+        "pruning_exact": _Needs(
+            "search",
+            [searches],
+            [_both("agent_algorithm", traits.full_width, traits.pruning)],
+            (*LIMITS, *TECHNIQUES),
+        ),
+        "pruning_bounds": _Needs(
+            "search",
+            [_DEPTH, _value("game", "uniform")],
+            [_value("agent_algorithm", *traits.plain_pruning), _ONE_PASS],
+            ("depth", "deepening"),
+        ),
+        "move_ordering": _Needs(
+            "search",
+            [_DEPTH, prunes],
+            [_Need("agent.ordering=none beside another ordering", _orderings)],
+            ("depth", *TECHNIQUES),
+        ),
+        "limits_cause_mistakes": _Needs(
+            "search", [_JUDGED, searches], [_DEPTHS], (*LIMITS, *ACCELERATORS)
+        ),
+        "pathology": _Needs(
+            "search",
+            [_value("game", "pgame"), searches],
+            [_JUDGED, _DEPTHS],
+            ("depth", *TECHNIQUES),
+        ),
+        "depth_wins": _Needs("match", [_DEPTH], [_DEPTHS], _PLAYING),
+        "time_wins": _Needs(
+            "match", [_set("agent_time_ms")], [_axis("agent_time_ms", "1,2,4")], _PLAYING
+        ),
+    }
 
 
 def claims_fed(run: Run, study: StudyPlan, cells: pd.DataFrame) -> list[str]:
@@ -125,7 +132,7 @@ def near_misses(
 
 def _missing(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[tuple[str, str]]:
     """Yield each claim that lacks one thing at most, with that thing."""
-    for claim, needs in _NEEDS.items():
+    for claim, needs in _needs(run.traits).items():
         if cells.empty or claim not in study.claims or needs.trial_kind != study.trial_kind:
             continue
         candidates = _meeting(cells, needs.topic)

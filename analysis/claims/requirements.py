@@ -1,6 +1,6 @@
-"""A claim names the algorithms and settings that it is about. All else must be at its default.
+"""A claim names the families of algorithms, and the settings, that it is about.
 
-So a new algorithm or setting changes no verdict until a claim asks for it.
+Every other setting must be at its default, so a new one changes no verdict until a claim asks.
 """
 
 from collections.abc import Collection, Iterable
@@ -11,9 +11,6 @@ import pandas as pd
 from analysis.runs.factors import only
 from analysis.runs.loading import Run
 from analysis.runs.manifest import factor_defaults
-
-PRUNING = ("alphabeta", "pvs", "mtdf")
-DEPTH_FIRST = ("minimax", *PRUNING)
 
 LIMITS = ("depth", "nodes", "time_ms", "game_time_ms")
 #: These change what a depth costs, and never its value.

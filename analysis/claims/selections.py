@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from analysis.claims.requirements import DEPTH_FIRST, LIMITS, fixed_factors, meets, requiring
+from analysis.claims.requirements import LIMITS, fixed_factors, meets, requiring
 from analysis.runs.factors import (
     axes_of,
     factors_of,
@@ -21,7 +21,6 @@ from analysis.runs.loading import Run
 from analysis.runs.manifest import factor_defaults
 from analysis.runs.twins import without_twins
 from analysis.stats.samples import start_column, start_numbers
-from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, left_out
 from analysis.wording import player_text
 
@@ -36,20 +35,20 @@ _FOR_COUNTING = (
 
 
 def depth_limited(
-    run: Run, algorithm: str, *, deepening: bool, free: Iterable[str] = ()
+    run: Run, algorithms: list[str], *, deepening: bool, free: Iterable[str] = ()
 ) -> pd.DataFrame:
-    """Return this algorithm's plain searches to a depth or to the end, completed or not."""
+    """Return these algorithms' plain searches to a depth or to the end, completed or not."""
     rows = run.searches
     if rows.empty:
         return rows
     free = ("depth", "deepening", *free)
     chosen = (
-        meets(run, rows, [algorithm], free)
+        meets(run, rows, algorithms, free)
         & (rows["agent_deepening"] == deepening)
         & ~(rows["depth"].isin([0]) & (rows["stop"] != "guard"))  # the game was over already
     )
     kept = [name for name in factors_of(rows) if name not in fixed_factors(run, free)]
-    return without_copies(only(rows[[*kept, *_FOR_COUNTING]], chosen.astype(bool)))
+    return without_copies(run, only(rows[[*kept, *_FOR_COUNTING]], chosen.astype(bool)))
 
 
 def without_idle_budgets(searches: pd.DataFrame) -> pd.DataFrame:
@@ -70,12 +69,12 @@ def without_idle_budgets(searches: pd.DataFrame) -> pd.DataFrame:
 
 def minimax_counts(run: Run, *, deepening: bool) -> pd.DataFrame:
     """Return minimax's searches in any move order, since it visits every node in all of them."""
-    return depth_limited(run, "minimax", deepening=deepening, free=["ordering"])
+    return depth_limited(run, run.traits.full_width, deepening=deepening, free=["ordering"])
 
 
-def without_copies(rows: pd.DataFrame) -> pd.DataFrame:
+def without_copies(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     """Keep one copy of a trial that two studies or two twins share, since it is one sample."""
-    rows = without_twins(rows)
+    rows = without_twins(rows, run.traits)
     if all(rows[name].nunique(dropna=False) < 2 for name in _MAY_HOLD_COPIES):
         return rows
     same = rows[[*factors_of(rows, "game", "agent", "opponent"), start_column(rows), "trial_seed"]]
@@ -88,9 +87,10 @@ def on_games(rows: pd.DataFrame, *games: str) -> pd.DataFrame:
     return rows if rows.empty else only(rows, rows["game"].isin(games))
 
 
-def by_board(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+def by_board(run: Run, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Yield the name and searches of each game that is no synthetic tree, with their `sample`."""
-    boards = with_game_labels(rows[~rows["game"].isin([*REGULAR_TREES, "tree"])])
+    trees = [*run.traits.regular_trees, *run.traits.games(is_written_out=True)]
+    boards = with_game_labels(rows[~rows["game"].isin(trees)])
     if found := list(groups(boards, factors_of(boards, "game"))):
         names = _names(pd.DataFrame([game for game, _ in found]))
         for name, (_, own) in zip(names, found, strict=True):
@@ -116,7 +116,10 @@ def opponent_of(run: Run, games: pd.DataFrame) -> str:
     (game,) = plain_rows(games[factors_of(games, "opponent")].head(1))
     if name := game.get("opponent_name"):
         return str(name)
-    who, _, how = player_text(game, "opponent", factor_defaults(run.manifest)).partition(", ")
+    ignored = run.traits.ignored(game, "opponent")
+    who, _, how = player_text(game, "opponent", factor_defaults(run.manifest), ignored).partition(
+        ", "
+    )
     return f"{who} ({how})" if how else who
 
 
@@ -141,7 +144,7 @@ def settings(
     """
     if rows.empty:
         return []
-    rows = with_game_labels(without_copies(rows))
+    rows = with_game_labels(without_copies(run, rows))
     factors = factors_of(rows)
     if "repeat" in rows:
         factors = factors_of(rows, "game", "agent")
@@ -184,7 +187,7 @@ def judged(run: Run, rows: pd.DataFrame, free: Iterable[str]) -> Judged:
     """Find the depth-first searches whose move was judged, and that set nothing but `free`."""
     if rows.empty:
         return Judged(rows, {})
-    asked = requiring(run, rows[rows["judge"].astype(bool)], DEPTH_FIRST, free)
+    asked = requiring(run, rows[rows["judge"].astype(bool)], run.traits.depth_first, free)
     # The guard may stop the judge, too, on a search that was itself completed.
     unsolved = completed(asked)["mistake"].isna() & completed(asked)["move"].notna()
     counts = left_out(asked)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims import ladders
-from analysis.claims.requirements import DEPTH_FIRST, LIMITS, TECHNIQUES, requiring
+from analysis.claims.requirements import LIMITS, TECHNIQUES, requiring
 from analysis.claims.selections import limited_by, opponent_of, settings
 from analysis.claims.series import NO_EFFECT, Series, strength
 from analysis.claims.verdicts import (
@@ -104,7 +104,7 @@ def rising_score(
     if run.games.empty:
         return None
     games = run.games[run.games[varied.factor].notna()]
-    games = requiring(run, games, [*DEPTH_FIRST, "mcts"], [*LIMITS, *TECHNIQUES, "exploration"])
+    games = requiring(run, games, run.traits.limited, [*LIMITS, *TECHNIQUES, "exploration"])
     if games[varied.factor].nunique() < 2:  # which spares a lone match the reading of its moves
         return None
     effort = efforts_in(run)
@@ -156,7 +156,7 @@ def _trends(
 ) -> tuple[list[Trend], dict[str, str]]:
     """Return the trends, and by name the reason why the limit cannot act in some of them."""
     trends, idle = [], {}
-    for name, pairs in settings(run, scored_pairs(games), [varied.factor]):
+    for name, pairs in settings(run, scored_pairs(games, run.traits), [varied.factor]):
         if not (found := Trend.of(name, pairs, varied.factor, varied.steps)):
             continue
         trends.append(found)

@@ -18,6 +18,7 @@ from analysis.runs.factors import (
 )
 from analysis.runs.format import Layout
 from analysis.runs.twins import without_twins
+from analysis.traits import Traits
 from analysis.wording import left_out_note
 
 _AUTOMATIC = Layout()
@@ -67,12 +68,17 @@ _MEASURES: dict[str, tuple[str, str, dict[str, Any]]] = {
 
 
 def study_charts(
-    study: str, kind: str, table: pd.DataFrame, layout: Layout = _AUTOMATIC, one_panel: bool = False
+    study: str,
+    kind: str,
+    table: pd.DataFrame,
+    traits: Traits,
+    layout: Layout = _AUTOMATIC,
+    one_panel: bool = False,
 ) -> list[Chart]:
     """`table` has a row for each cell, and may have a theory in columns like `predicted_nodes`."""
     if table.empty:
         return []
-    table = without_twins(table)
+    table = without_twins(table, traits)
     chosen = [name for name in layout if name and name != "game" and name in table]
     table = with_game_labels(table).assign(**table[chosen])
     # What a stranger's manifest names, or a key that is unset in every cell, may not be there.

@@ -18,8 +18,6 @@ from analysis.tables.slopes import adjusted_terms
 from analysis.tables.summaries import with_interval
 from analysis.wording import key_of, listed
 
-#: Other values are compared with one of these, if the axis has it, and else with its first.
-_BASELINES = ("none", "minimax", "zero", "random")
 MOST_LEVELS = 40
 _MOST_SPOKEN = 4
 _METHOD = (
@@ -54,7 +52,14 @@ class Effect(NamedTuple):
 def levels_of(measured: Measured, axis: str) -> list[Any]:
     """Return an axis's values, with the one that the others are compared with first."""
     column = measured.cells[axis]
-    levels = sorted(column.dropna().unique(), key=lambda level: (level not in _BASELINES, level))
+    traits = measured.traits
+    plainest = [
+        "none",
+        *traits.full_width,
+        *traits.random_movers,
+        *traits.evaluators(is_blind=True),
+    ]
+    levels = sorted(column.dropna().unique(), key=lambda level: (level not in plainest, level))
     if len(levels) > MOST_LEVELS:
         levels = [levels[round(place)] for place in np.linspace(0, len(levels) - 1, MOST_LEVELS)]
     return [*levels, None] if column.isna().any() else levels

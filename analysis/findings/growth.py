@@ -54,7 +54,7 @@ def growth_with_depth(nodes: Measured) -> Finding | None:
 def _predicted_base(nodes: Measured, levels: pd.Series, growth: Growth) -> float:
     fitted = levels[levels.isin(growth.levels)]
     cells = plain_rows(nodes.cells.loc[fitted.index])
-    if not all(counts := [predicted_counts(cell) for cell in cells]):
+    if not all(counts := [predicted_counts(cell, nodes.traits) for cell in cells]):
         return math.nan
     return float(np.exp(growth.weights @ np.log([own[0] for own in counts if own])))
 

@@ -11,6 +11,7 @@ from analysis.runs.factors import axes_of, group_numbers, overrides_of
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
 from analysis.tables.summaries import completed, left_out
+from analysis.traits import Traits
 
 _STOPS = {"depth": "its depth", "nodes": "its node limit", "time": "time"}
 _SHARES = [f"by_{stop}" for stop in _STOPS]
@@ -31,7 +32,7 @@ def binding_limits(run: Run, study: StudyPlan) -> Finding | None:
     if "agent_name" in rows:  # a tournament's entries each sit on both sides
         rows, searches = _as_agents(rows, searches)
     table = pd.DataFrame(
-        row for side, own in searches.items() for row in _by_limits(rows, side, own)
+        row for side, own in searches.items() for row in _by_limits(rows, side, own, run.traits)
     )
     if table.empty:
         return None
@@ -82,13 +83,15 @@ def _as_agents(
     return pd.concat(seats, ignore_index=True), {"agent": pd.concat(moves, ignore_index=True)}
 
 
-def _by_limits(rows: pd.DataFrame, side: str, searches: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    rows = rows[~rows[f"{side}_algorithm"].isin(["random", "class"])]
+def _by_limits(
+    rows: pd.DataFrame, side: str, searches: pd.DataFrame, traits: Traits
+) -> Iterator[dict[str, Any]]:
+    rows = rows[~rows[f"{side}_algorithm"].isin(traits.random_movers)]
     limits = [f"{side}_{limit}" for limit in LIMITS if rows[f"{side}_{limit}"].notna().any()]
     who = [name for name in (f"{side}_name", f"{side}_algorithm") if name in rows]
     factors = [*axes_of(rows[who].drop_duplicates(), who), *limits]
     agents = group_numbers(rows, factors)
-    searches = completed(searches)
+    searches = completed(searches).dropna(subset="depth")  # which a player need not tell
     codes, trials = pd.factorize(searches["trial"])  # a trial is looked up once for all its moves
     agent_of = agents.set_axis(rows["trial"].astype("str")).reindex(trials.astype("str"))
     agent_of = agent_of.to_numpy(float)[codes]

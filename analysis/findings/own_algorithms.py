@@ -25,7 +25,9 @@ _MOST_SENTENCES = 4
 
 def differences_from_minimax(run: Run, study: StudyPlan) -> Finding | None:
     rows = run.rows_of(study)
-    sides = [side for side in SIDES if f"{side}_algorithm" in rows and _is_own(rows, side).any()]
+    sides = [
+        side for side in SIDES if f"{side}_algorithm" in rows and _is_own(run, rows, side).any()
+    ]
     if not sides:
         return None
     searches = pd.concat(_searches(run, rows, side) for side in sides).dropna(subset="value")
@@ -41,13 +43,13 @@ def differences_from_minimax(run: Run, study: StudyPlan) -> Finding | None:
     return Finding("against_minimax", title, sentences, table, _METHOD, needs_table)
 
 
-def _is_own(rows: pd.DataFrame, side: str) -> pd.Series:
-    return rows[f"{side}_algorithm"].astype("str").str.contains(".py:", regex=False)
+def _is_own(run: Run, rows: pd.DataFrame, side: str) -> pd.Series:
+    return ~rows[f"{side}_algorithm"].isin(run.traits.algorithms())
 
 
 def _searches(run: Run, rows: pd.DataFrame, side: str) -> pd.DataFrame:
     """Return one side's searches that were due a check, with its factors as the agent's."""
-    rows = rows[_is_own(rows, side)]
+    rows = rows[_is_own(run, rows, side)]
     own = {name: f"agent{name.removeprefix(side)}" for name in factors_of(rows, side)}
     searches = rows[[*factors_of(rows, "game"), *own]].rename(columns=own).astype(object)
     searches = searches.assign(trial=rows["trial"].astype("str"), start=start_numbers(rows))

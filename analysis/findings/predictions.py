@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims import theory
-from analysis.runs import first_release
+from analysis.runs import early_releases
 from analysis.runs.factors import factors_of, plain_rows
-from analysis.tables.measures import REGULAR_TREES
+from analysis.traits import Traits
 
 #: These may have any value. Any other setting, even one added later, must be at its default or off.
 _FREE = ("algorithm", "depth", "deepening", "clock", "evaluator", "utility", "ties", "ordering")
@@ -17,32 +17,34 @@ _FREE = ("algorithm", "depth", "deepening", "clock", "evaluator", "utility", "ti
 _MAX_BRANCHING_TIMES_DEPTH = 400
 
 
-def with_predictions(table: pd.DataFrame) -> pd.DataFrame:
+def with_predictions(table: pd.DataFrame, traits: Traits) -> pd.DataFrame:
     """Add `predicted_nodes` and `predicted_leaves` to a table of searches."""
     if "game_branching" not in table or "nodes" not in table:
         return table
-    counts = [predicted_counts(cell) for cell in plain_rows(table[factors_of(table)])]
+    counts = [predicted_counts(cell, traits) for cell in plain_rows(table[factors_of(table)])]
     return table.assign(
         predicted_nodes=[own[0] if own else math.nan for own in counts],
         predicted_leaves=[own[1] if own else math.nan for own in counts],
     )
 
 
-def predicted_counts(cell: Mapping[str, Any]) -> tuple[float, float] | None:
+def predicted_counts(cell: Mapping[str, Any], traits: Traits) -> tuple[float, float] | None:
     """Return a cell's mean nodes and leaves, if a formula applies."""
     game, b, d = cell["game"], cell.get("game_branching"), cell["agent_depth"]
-    if game not in REGULAR_TREES or not (b and d and _is_plain(cell)):
+    if game not in traits.regular_trees or not (b and d and _is_plain(cell)):
         return None
     height, opening = cell.get("game_height"), cell.get("opening_plies")
     may_end_sooner = height and (opening is None or d > height - opening)
     if may_end_sooner or b * d > _MAX_BRANCHING_TIMES_DEPTH:
         return None
-    return _minimax(b, d, cell) if cell["agent_algorithm"] == "minimax" else _alphabeta(b, d, cell)
+    if cell["agent_algorithm"] in traits.full_width:
+        return _minimax(b, d, cell)
+    return _alphabeta(b, d, cell, traits)
 
 
 def _is_plain(cell: Mapping[str, Any]) -> bool:
     return all(
-        value == first_release.SETTINGS.get(factor, {}).get("default") or not value
+        value == early_releases.SETTINGS.get(factor, {}).get("default") or not value
         for factor, value in cell.items()
         if factor.startswith("agent_")
         and not factor.removeprefix("agent_").startswith((*_FREE, "params_"))
@@ -55,12 +57,15 @@ def _minimax(b: int, d: int, cell: Mapping[str, Any]) -> tuple[float, float]:
     return float(nodes), float(sum(b**depth for depth in passes))
 
 
-def _alphabeta(b: int, d: int, cell: Mapping[str, Any]) -> tuple[float, float] | None:
+def _alphabeta(
+    b: int, d: int, cell: Mapping[str, Any], traits: Traits
+) -> tuple[float, float] | None:
     """A node at ply k is visited just when a search to depth k would score it as a leaf."""
     order = cell.get("game_order")
     if not (
-        (cell["game"], cell["agent_algorithm"]) == ("uniform", "alphabeta")
-        and (cell["agent_evaluator"], cell["agent_ordering"]) == ("node_value", "none")
+        cell["agent_algorithm"] in traits.plain_pruning
+        and cell["agent_evaluator"] in traits.evaluators(is_exact=True)
+        and cell["agent_ordering"] == "none"
         and (cell["agent_ties"] == "first" or order == "random")
         and not cell["agent_deepening"]
     ):

@@ -11,7 +11,8 @@ from analysis.runs.factors import game_labels, plain_rows
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan, factor_defaults
 from analysis.runs.trial_rows import TrialRows
-from analysis.wording import player_text
+from analysis.traits import Traits
+from analysis.wording import SIDES, player_text
 
 Row = dict[str, Any]
 #: Given a row of `games` and the names of the moves after its opening, it draws them if it can.
@@ -33,15 +34,18 @@ def moves_of(stored: TrialRows, game: Row) -> list[Row]:
 
 
 def record_of(
-    game: Row, moves: list[Row], defaults: Mapping[str, Any], illustrate: Illustrate
+    game: Row, moves: list[Row], manifest: Mapping[str, Any], illustrate: Illustrate
 ) -> GameRecord:
     """Make the record of a stored game. Raise ValueError if its moves are not legal."""
     label = game_labels(pd.DataFrame([game])).iat[0]
     illustration = illustrate(game, [move["move"] for move in moves])
     opening = [name for name in (game["opening"] or "").split("/") if name]
+    defaults, traits = factor_defaults(manifest), Traits(manifest["traits"])
     return GameRecord(
         title=f"{label}, game {game_name(game['trial'], game['moved_first'])}",
-        players={side: player_text(game, side, defaults) for side in ("agent", "opponent")},
+        players={
+            side: player_text(game, side, defaults, traits.ignored(game, side)) for side in SIDES
+        },
         illustration=illustration or Illustration(opening),
         chosen=[Turn.of(move) for move in moves],
         score=game["score"],
@@ -51,12 +55,12 @@ def record_of(
 
 def sample_games(run: RunOnDisk, study: StudyPlan, illustrate: Illustrate) -> Iterator[GameRecord]:
     """Yield a win, a draw and a loss of the agent's, each from the middle of the study's rows."""
-    games, defaults = run.rows_of(study), factor_defaults(run.manifest)
+    games = run.rows_of(study)
     for score in (1, 0.5, 0):
         if (alike := games[games["score"] == score]).empty:
             continue
         (game,) = plain_rows(alike.iloc[[len(alike) // 2]])
         try:
-            yield record_of(game, moves_of(run.stored["match"], game), defaults, illustrate)
+            yield record_of(game, moves_of(run.stored["match"], game), run.manifest, illustrate)
         except (ValueError, TypeError):  # rows that are no game must not cost the whole report
             continue

@@ -58,7 +58,7 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
             claims.setdefault(claim.id, {})[name] = claim
         for study, table in tables.items():
             plan = run.studies[study]
-            if not plan.tuning:
+            if plan.has_fixed_cells:
                 studies.setdefault((study, plan.trial_kind), []).append(table.assign(run=name))
             elif not table.empty:  # its cells are its own, so only its answer compares
                 tunings.setdefault(study, {})[name] = TuningResults(run, plan, table).sentences
@@ -74,7 +74,7 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     for (study, kind), parts in studies.items():
         label = study if study not in sections else f"{study}-{kind}"
         table = _interleaved([part for part in parts if not part.empty] or parts)
-        charts = study_charts(label, kind, with_predictions(table))
+        charts = study_charts(label, kind, with_predictions(table, run.traits), run.traits)
         shown = swept(manifests[names[0]]["counters"], table)
         sections[label] = SectionWriter(out, exports).save(label, table, charts, shown=shown)
     html = render_page(

@@ -9,6 +9,7 @@ from analysis.report.limit_warnings import clock_warnings, idle_limits
 from analysis.report.unfilled_limits import unfilled_limits
 from analysis.runs.factors import factors_of, groups, is_among, is_timed, plain_rows
 from analysis.runs.loading import Run, incompleteness
+from analysis.runs.manifest import sequential_tests
 from analysis.runs.twins import twin_remarks
 from analysis.stats.matches import sequential_test
 from analysis.wording import book_use, limit_nodes_instead, plural
@@ -22,7 +23,7 @@ def data_warnings(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFra
         *forfeit_warnings(run),
         *_unjudged(run),
         *_stopped_by_the_old_test(run),
-        *_twins(tables),
+        *_twins(run, tables),
         *_short_of_openings(tables),
         *_partly_used_books(run, tables),
         *idle_limits(run),
@@ -65,9 +66,9 @@ def _unjudged(run: Run) -> Iterator[str]:
             )
 
 
-def _twins(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+def _twins(run: Run, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     for name, table in tables.items():
-        for remark in twin_remarks(plain_rows(table[factors_of(table)])):
+        for remark in twin_remarks(plain_rows(table[factors_of(table)]), run.traits):
             yield f"The same cells in {name}: {remark}."
 
 
@@ -87,7 +88,9 @@ def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
                 else "Chance, such as ties=random, varies the games, so each counts, "
                 "but only for those openings"
             )
-            where = f"the {fewest['stage']} stage of {name}" if "stage" in table else name
+            where = (
+                f"the {fewest['stage']} stage of {name}" if pd.notna(fewest.get("stage")) else name
+            )
             yield (
                 f"Openings ran out in {where}: {plural(fewest['openings'], 'distinct board')} for "
                 f"{fewest['pairs']:,} pairs. {counted}."
@@ -103,13 +106,13 @@ def _partly_used_books(run: Run, tables: dict[str, pd.DataFrame]) -> Iterator[st
 
 
 def _stopped_by_the_old_test(run: Run) -> Iterator[str]:
-    for name, study in run.studies.items():
-        if not (study.sprt and run.manifest["sprt_drops_repeats"] and len(run.rows_of(study))):
+    for name, test in sequential_tests(run.manifest).items():
+        games = run.rows_of(run.studies[name])
+        if games.empty or not run.manifest["sprt_drops_repeats"]:
             continue
-        games = run.rows_of(study)
         changed = sum(
-            sequential_test(match, study.sprt).decision
-            != sequential_test(match, study.sprt, by_record=True).decision
+            sequential_test(match, test, run.traits).decision
+            != sequential_test(match, test, run.traits, by_record=True).decision
             for _, match in groups(games, factors_of(games))
         )
         if changed:
@@ -128,9 +131,8 @@ def _interpreted(run: Run) -> Iterator[str]:
     if reasons.empty or in_games.empty:
         return
     timed = run.games[is_timed(run.games) & is_timed(run.games, "opponent")]
-    timed = timed[
-        (timed["agent_algorithm"] != "random") & (timed["opponent_algorithm"] != "random")
-    ]
+    sides = timed[["agent_algorithm", "opponent_algorithm"]]
+    timed = timed[~sides.isin(run.traits.random_movers).any(axis=1)]
     kinds = (
         run.columns("moves", "trial", "compiled")
         .groupby("trial", observed=True)["compiled"]

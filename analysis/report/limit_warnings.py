@@ -6,7 +6,8 @@ import pandas as pd
 
 from analysis.runs.factors import is_among, is_timed, value_label
 from analysis.runs.loading import Run
-from analysis.wording import OUTSIDE, SIDES, plural
+from analysis.traits import Traits
+from analysis.wording import SIDES, plural
 
 #: A search that one of these limits ended has this `stop`.
 _STOPS = {"depth": "depth", "nodes": "nodes", "time_ms": "time", "game_time_ms": "time"}
@@ -26,7 +27,9 @@ def idle_limits(run: Run) -> Iterator[str]:
             moves = run.of_studies([name]).columns("moves", "trial", "side", "stop")
             stops = {side: _game_stops(rows, moves, side) for side in SIDES}
         for limit in _STOPS:
-            uses = pd.concat(_uses(rows, own, side, limit) for side, own in stops.items())
+            uses = pd.concat(
+                _uses(rows, own, side, limit, run.traits) for side, own in stops.items()
+            )
             binds = uses.groupby(["owner", "level"], observed=True)["binds"].any()
             idle = [f"{owner}.{limit}={value_label(level)}" for owner, level in binds.index[~binds]]
             if idle:
@@ -54,10 +57,13 @@ def _game_stops(games: pd.DataFrame, moves: pd.DataFrame, side: str) -> pd.DataF
     )
 
 
-def _uses(rows: pd.DataFrame, stops: pd.DataFrame, side: str, limit: str) -> pd.DataFrame:
+def _uses(
+    rows: pd.DataFrame, stops: pd.DataFrame, side: str, limit: str, traits: Traits
+) -> pd.DataFrame:
     """For one side's limit, list whose it is, its level, and whether it ended a search."""
     # Random play ignores all limits, outsiders keep their own, and MCTS never stops at a depth.
-    without_stops = ["random", *OUTSIDE, *(["mcts"] if limit == "depth" else [])]
+    without_stops = traits.algorithms(searches=False)
+    without_stops += traits.algorithms(needs_limit=True) if limit == "depth" else []
     chosen = rows[f"{side}_{limit}"].notna() & ~rows[f"{side}_algorithm"].isin(without_stops)
     chosen &= stops["is_complete"]
     rows = rows.loc[chosen, rows.columns.intersection([f"{side}_{limit}", f"{side}_name"])]

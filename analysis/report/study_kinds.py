@@ -53,15 +53,17 @@ class StudyResults:
 
 def _searches(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
     table = study_table(run, plan.name)
-    charts = study_charts(plan.name, plan.trial_kind, with_predictions(table), plan.layout)
+    charts = study_charts(
+        plan.name, plan.trial_kind, with_predictions(table, run.traits), run.traits, plan.layout
+    )
     return StudyResults(plan, table, charts, findings=grid_findings(run, plan, table))
 
 
 def _matches(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
     results = _games(run, plan, illustrate)
-    scores = study_charts(plan.name, plan.trial_kind, results.table, plan.layout)
+    scores = study_charts(plan.name, plan.trial_kind, results.table, run.traits, plan.layout)
     # A sequential test stops on a streak, so its scores are not fit to compare.
-    findings = results.findings if plan.sprt else grid_findings(run, plan, results.table)
+    findings = results.findings if plan.is_adaptive else grid_findings(run, plan, results.table)
     return dataclasses.replace(results, charts=[*results.charts, *scores], findings=findings)
 
 
@@ -78,7 +80,7 @@ def _tournament(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> Stud
         findings=list(filter(None, findings)),
         heading="Tournament",
         has_own_answer=True,
-        events=list(events(run.rows_of(plan), moves, plan.baseline)),
+        events=list(events(run.rows_of(plan), moves, plan.baseline, run.traits)),
     )
 
 
@@ -101,7 +103,7 @@ def _games(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResu
         plan,
         study_table(run, plan.name),
         charts=[ratio_chart(plan.name, decided)] if decided else [],
-        has_own_answer=plan.sprt is not None,
+        has_own_answer=plan.is_adaptive,
         decisions=decided,
         samples=list(sample_games(run, plan, illustrate)),
     )

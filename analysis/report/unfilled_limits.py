@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.runs.factors import factors_of, group_numbers, is_among
 from analysis.runs.loading import Run
-from analysis.wording import OUTSIDE, SIDES, listed
+from analysis.wording import SIDES, listed
 
 #: A limit is not filled if it buys less than this share of the node rate of a longer one.
 _LEAST_SHARE_OF_RATE = 0.25
@@ -19,7 +19,9 @@ def unfilled_limits(run: Run) -> Iterator[str]:
     for name, study in run.studies.items():
         rows, keys = run.rows_of(study), []
         for side in (side for side in SIDES if f"{side}_time_ms" in rows):
-            timed = rows[f"{side}_time_ms"].notna() & ~rows[f"{side}_algorithm"].isin(OUTSIDE)
+            timed = rows[f"{side}_time_ms"].notna() & ~rows[f"{side}_algorithm"].isin(
+                run.traits.players
+            )
             if not timed.any():
                 continue
             searches = rows.assign(side=side)

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import json
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
@@ -14,10 +15,11 @@ from analysis.notebook_html import notebook_html
 from analysis.runs.choices import columns_by_frame, with_studies
 from analysis.runs.factors import factors_of, groups, is_among, only
 from analysis.runs.format import COLUMNS, FRAMES, trial_kind_of
-from analysis.runs.manifest import StudyPlan, read_manifest, study_plans
+from analysis.runs.manifest import StudyPlan, read_manifest, sequential_tests, study_plans
 from analysis.runs.trial_rows import TrialRows
 from analysis.stats.matches import sequential_test
 from analysis.stats.sprt import UNDECIDED
+from analysis.traits import Traits
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -47,6 +49,10 @@ class Run:
     def studies(self) -> dict[str, StudyPlan]:
         return study_plans(self.manifest)
 
+    @cached_property
+    def traits(self) -> Traits:
+        return Traits(self.manifest["traits"])
+
     def rows_of(self, study: StudyPlan) -> pd.DataFrame:
         """Return the study's searches or games."""
         rows = self[FRAMES[study.trial_kind].main]
@@ -71,7 +77,8 @@ class Run:
             study.samples - int(match["trial"].nunique())
             for _, match in groups(games, factors_of(games))
             if any(
-                sequential_test(match, study.sprt, by_record=by_record).decision != UNDECIDED
+                sequential_test(match, study.sprt, self.traits, by_record=by_record).decision
+                != UNDECIDED
                 for by_record in {False, bool(self.manifest["sprt_drops_repeats"])}
             )
         )
@@ -164,6 +171,8 @@ def load_run(
         run = _read(path, manifest, only, columns_by_frame(manifest, columns))
         needed = _needed_by_tests(path, manifest)
         run = dataclasses.replace(run, needed_by_tests=needed, has_all_columns=False)
+    for rows in (run.searches, run.games):  # for `summarize` and `plot`, which get no manifest
+        rows.attrs["traits"] = json.dumps(manifest["traits"])
     if gaps := incompleteness(run):
         warnings.warn(f"{folder}: {' '.join(gaps)}", stacklevel=2)
     return run
@@ -195,12 +204,11 @@ def _read(
 
 def _needed_by_tests(folder: Path, manifest: dict[str, Any]) -> dict[str, int]:
     """Count the trials that each study with a sequential test needs, from all its columns."""
-    if not (tested := [study for study in study_plans(manifest).values() if study.sprt]):
+    if not (names := list(sequential_tests(manifest))):
         return {}
-    names = [study.name for study in tested]
     games = TrialRows(folder, manifest, "match", compact=True, only={"study": names})
     run = RunOnDisk(manifest, {"match": games}, names)
-    return {study.name: run.trials_needed(study) for study in tested}
+    return {name: run.trials_needed(run.studies[name]) for name in names}
 
 
 def open_run(folder: Path) -> RunOnDisk:

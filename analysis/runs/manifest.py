@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from analysis.runs import first_release
+from analysis.runs import early_releases
 from analysis.runs.format import (
     CLAIM_IDS,
     COLUMNS,
@@ -20,6 +20,7 @@ from analysis.runs.format import (
 )
 from analysis.runs.hypotheses import MAX_HYPOTHESES, Hypothesis, read_hypothesis
 from analysis.stats.sprt import Sprt
+from analysis.traits import Traits
 
 _PYTHON_TYPES = {"text": str, "int": int, "float": float, "bool": bool}
 
@@ -33,7 +34,7 @@ class TuningPlan(NamedTuple):
 
 
 class StudyPlan(NamedTuple):
-    """This is what a study set out to do."""
+    """What a study set out to do."""
 
     name: str
     kind: str
@@ -53,9 +54,19 @@ class StudyPlan(NamedTuple):
         return TRIAL_KINDS[self.kind]
 
     @property
+    def is_adaptive(self) -> bool:
+        """Say whether it followed its results, which biases its scores."""
+        return bool(self.sprt or self.tuning)
+
+    @property
+    def has_fixed_cells(self) -> bool:
+        """Say whether another run of its config would have the same cells."""
+        return self.tuning is None
+
+    @property
     def claims(self) -> tuple[str, ...]:
-        """Return those that may use its rows. None may use a test's or a tuning's, which choose."""
-        if self.sprt or self.tuning:
+        """Return those that may use its rows."""
+        if self.is_adaptive:
             return ()
         return CLAIM_IDS if self.named_claims is None else self.named_claims
 
@@ -78,6 +89,11 @@ def study_plans(manifest: Mapping[str, Any]) -> dict[str, StudyPlan]:
         )
         for name, study in manifest["studies"].items()
     }
+
+
+def sequential_tests(manifest: Mapping[str, Any]) -> dict[str, Sprt]:
+    """Return the test of each study that has one."""
+    return {name: plan.sprt for name, plan in study_plans(manifest).items() if plan.sprt}
 
 
 def hypotheses_of(manifest: Mapping[str, Any]) -> list[tuple[Hypothesis, bool]]:
@@ -110,7 +126,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
                 f"{folder} has format {manifest['format']}, and this plylab reads up to {FORMAT}; "
                 "upgrade plylab"
             )
-        manifest = first_release.completed(manifest)
+        manifest = early_releases.completed(manifest)
         valid = _is_sound(manifest)
     except RunFolderError:
         raise
@@ -169,6 +185,7 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
             *studies,
             *hypotheses,
             *settings,
+            _are_sound_traits(Traits(manifest["traits"])),
             *counters,
             *factors,
             *machines,
@@ -181,6 +198,18 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
 
 def _is_sound_setting(type: str, default: Any, changes_value: Any, **_: Any) -> bool:
     return isinstance(default, _PYTHON_TYPES[type] | None) and isinstance(changes_value, bool)
+
+
+def _are_sound_traits(traits: Traits) -> bool:
+    """Those that could not be read have raised already."""
+    if not (traits.full_width and traits.pruning and traits.plain_pruning and traits.regular_trees):
+        return False
+    entries = [*traits.table["algorithms"].values(), *traits.table["games"].values()]
+    lists = [entry.get("ignores", []) for entry in entries]
+    lists += [words for words in traits.table["chance"].values() if words is not True]
+    return all(
+        isinstance(names, list) and all(isinstance(name, str) for name in names) for names in lists
+    )
 
 
 def _is_sound_tuning(tuning: TuningPlan) -> bool:

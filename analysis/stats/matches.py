@@ -11,6 +11,7 @@ from analysis.stats.intervals import Interval, slope_weights
 from analysis.stats.pairs import PAIR_SCORES, SCORED_ENDINGS, ScoredPair, moves_after
 from analysis.stats.samples import pair_samples, start_numbers
 from analysis.stats.sprt import SequentialTest, Sprt
+from analysis.traits import Traits
 
 Z_95 = 1.959963984540054
 #: About 1.92 imaginary pairs at each extreme, for the interval alone. Without them it is too narrow
@@ -48,7 +49,7 @@ def score_interval(counts: Sequence[float], padding: float = PADDING) -> Interva
     return padded_interval(PAIR_SCORES, counts, 0.0, 1.0, padding)
 
 
-def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
+def scored_pairs(games: pd.DataFrame, traits: Traits) -> pd.DataFrame:
     """Return one row for each pair whose two games both have a result.
 
     `score` and `plies` are the pair's means, `first_mover_score` is that of whoever moved first
@@ -61,7 +62,7 @@ def scored_pairs(games: pd.DataFrame) -> pd.DataFrame:
         score=(pairs["score"] + pairs["score_2"]) / 2,
         first_mover_score=(pairs["score"] + 1 - pairs["score_2"]) / 2,
         plies=(pairs["plies"] + pairs["plies_2"]) / 2,
-        sample=pair_samples(pairs),
+        sample=pair_samples(pairs, traits),
     ).drop(columns=["score_2", "moved_first", "plies_2"])
 
 
@@ -122,16 +123,18 @@ def normalised_elo(counts: Sequence[float]) -> Interval:
     return Interval(estimate, min(low, estimate), max(high, estimate))
 
 
-def pairs_in_order(games: pd.DataFrame, *, by_record: bool = False) -> dict[str, ScoredPair]:
+def pairs_in_order(
+    games: pd.DataFrame, traits: Traits, *, by_record: bool = False
+) -> dict[str, ScoredPair]:
     """Return each trial's score and sample. `by_record` takes every repeated pair for a replay."""
-    scored = scored_pairs(games)
+    scored = scored_pairs(games, traits)
     samples = game_records(scored) if by_record else scored["sample"]
     known = dict(zip(scored["trial"], zip(scored["score"], samples, strict=True), strict=True))
     return {trial: known.get(trial, (None, None)) for trial in games.sort_values("pair")["trial"]}
 
 
 def sequential_test(
-    games: pd.DataFrame, settings: Sprt, *, by_record: bool = False
+    games: pd.DataFrame, settings: Sprt, traits: Traits, *, by_record: bool = False
 ) -> SequentialTest:
     """Run the test of one match, as far as its first missing pair.
 
@@ -140,7 +143,9 @@ def sequential_test(
     numbers = np.unique(games["pair"])
     unbroken = int((numbers == np.arange(len(numbers))).sum())
     test = SequentialTest(settings)
-    test.take(list(pairs_in_order(games[games["pair"] < unbroken], by_record=by_record).values()))
+    test.take(
+        list(pairs_in_order(games[games["pair"] < unbroken], traits, by_record=by_record).values())
+    )
     return test
 
 

@@ -7,13 +7,8 @@ into one. Among games it is a pair, unless that only replays another.
 import numpy as np
 import pandas as pd
 
-from analysis.stats.pairs import (
-    CHANCE_SETTINGS,
-    has_outsider,
-    is_deterministic,
-    moves_after,
-    pair_sample,
-)
+from analysis.stats.pairs import moves_after, pair_sample
+from analysis.traits import Traits
 
 
 def start_column(rows: pd.DataFrame) -> str:
@@ -28,20 +23,18 @@ def start_numbers(rows: pd.DataFrame) -> pd.Series:
     return rows.groupby(keys, dropna=False, observed=True).ngroup()
 
 
-def pair_samples(pairs: pd.DataFrame) -> pd.Series:
+def pair_samples(pairs: pd.DataFrame, traits: Traits) -> pd.Series:
     """Name the sample that each of these pairs is."""
-    columns = [f"{side}_{name}" for side in ("agent", "opponent") for name in CHANCE_SETTINGS]
+    columns = traits.chance_factors()
     cell = pairs.groupby(columns, dropna=False, observed=True, sort=False).ngroup()
     firsts = pairs.loc[~cell.duplicated(), columns].astype(object)
-    cells = firsts.where(firsts.notna(), None).to_dict("records")
-    deterministic, outside = list(map(is_deterministic, cells)), list(map(has_outsider, cells))
+    chance = list(map(traits.uses_chance, firsts.where(firsts.notna(), None).to_dict("records")))
     moves = [""] * len(pairs)
-    if any(outside):
-        games = zip(cell, pairs["opening"], pairs["moves"], pairs["moves_2"], strict=True)
-        moves = [moves_after(*texts) if outside[own] else "" for own, *texts in games]
+    if None in chance:
+        moves = list(map(moves_after, pairs["opening"], pairs["moves"], pairs["moves_2"]))
     trees = pairs["tree_seed"].astype("Int64").to_numpy(object, na_value=None)
     keys = pairs["start_key"].astype(object)
     starts = keys.where(keys.notna(), pairs["opening"].astype(object))
-    trials, is_deterministic_pair = pairs["trial"].to_numpy(object), np.array(deterministic)[cell]
-    names = map(pair_sample, trials, trees, starts.tolist(), is_deterministic_pair.tolist(), moves)
+    trials, uses_chance = pairs["trial"].to_numpy(object), np.array(chance, object)[cell]
+    names = map(pair_sample, trials, trees, starts.tolist(), uses_chance, moves)
     return pd.Series(names, pairs.index, dtype="str")

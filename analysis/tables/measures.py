@@ -14,8 +14,8 @@ from analysis.runs.factors import (
     game_labels,
     group_numbers,
     has_budget,
-    is_timed,
     only,
+    plain_rows,
 )
 from analysis.runs.format import SHARES, trial_kind_of
 from analysis.runs.loading import Run
@@ -26,10 +26,8 @@ from analysis.stats.matches import elo_interval, scored_pairs
 from analysis.stats.samples import start_numbers
 from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import completed, with_given_positions, with_interval
-from analysis.wording import OUTSIDE
+from analysis.traits import Traits
 
-#: Games in which every node above the last ply has `game_branching` children.
-REGULAR_TREES = ("uniform", "incremental", "pgame")
 #: These span decades, so two cells are compared by a ratio, not by a difference.
 COSTS = ("nodes", "leaves", "seconds")
 #: A study may have a million searches, so only these columns are copied with the factors.
@@ -45,6 +43,7 @@ class Measured:
     rows: pd.DataFrame  # its searches or pairs, each with the number of its `cell`
     _samples: pd.DataFrame  # each has a cell, a block and a value
     _is_exact: pd.Series
+    traits: Traits
 
     @cached_property
     def raw(self) -> CellMeans:
@@ -122,10 +121,10 @@ class Measured:
 
 def _values(run: Run, rows: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
     """Return the completed searches, or the scored pairs, with a column for each measure."""
-    rows = without_twins(rows)
+    rows = without_twins(rows, run.traits)
     if trial_kind_of(rows) == "search":
         return completed(rows)
-    pairs = scored_pairs(rows)
+    pairs = scored_pairs(rows, run.traits)
     if "draws" in measures:
         draws = (rows["score"] == 0.5).groupby(rows["trial"], observed=True).mean()
         pairs["draws"] = pairs["trial"].map(draws)
@@ -170,13 +169,13 @@ def measured(
     if is_search:  # each board is one sample, however often it was searched
         samples["block"] = rows["start"]
         samples = samples.groupby(["cell", "block"], as_index=False).mean()
-        is_exact = _has_one_count(firsts) & (measure != "seconds")
+        is_exact = _has_one_count(firsts, run.traits) & (measure != "seconds")
     else:
         samples["block"], is_exact = _blocks(rows, cell), pd.Series(False, firsts.index)
     cells = firsts[_pooled_factors(rows)].assign(game=game_labels(firsts))
     for name in cells.select_dtypes("category"):
         cells[name] = cells[name].astype(object)
-    return Measured(measure, cells, rows.assign(cell=cell), samples, is_exact)
+    return Measured(measure, cells, rows.assign(cell=cell), samples, is_exact, run.traits)
 
 
 def _pooled_factors(rows: pd.DataFrame) -> list[str]:
@@ -190,21 +189,22 @@ def _blocks(pairs: pd.DataFrame, cell: pd.Series) -> pd.Series:
     return by_seed.where(~cell.isin(cell[is_replay]), -1 - start_numbers(pairs))
 
 
-def _has_one_count(cells: pd.DataFrame) -> pd.Series:
+def _has_one_count(cells: pd.DataFrame, traits: Traits) -> pd.Series:
     """Say in which cells any further search would give the same counts, as one sample does."""
-    is_steady = (
-        ~cells["agent_algorithm"].isin(["random", "mcts", *OUTSIDE])
-        & ~cells["agent_ordering"].astype("str").str.contains("shuffled")
-        & (cells["agent_ties"] != "random")
-        & ~is_timed(cells)
-    )
+    agents = plain_rows(cells[traits.chance_factors(["agent"])])
+    is_steady = pd.Series([traits.uses_chance(agent, ["agent"]) is False for agent in agents])
     is_one_board = cells["tree_seed"].isna() & (
         cells["position"].notna() | cells["opening_plies"].isin([0])
     )
     is_built = cells.reindex(columns=["game_order"])["game_order"].isin(["best", "worst"])
+    follows_the_order = (
+        cells["agent_evaluator"].isin(traits.evaluators(is_exact=True))
+        & (cells["agent_ordering"] == "none")
+        & cells["agent_algorithm"].isin(traits.plain_pruning)
+    )
     is_one_shape = (
-        cells["game"].isin(REGULAR_TREES)
-        & ((cells["agent_algorithm"] == "minimax") | is_built & (cells["agent_ordering"] == "none"))
+        cells["game"].isin(traits.regular_trees)
+        & (cells["agent_algorithm"].isin(traits.full_width) | is_built & follows_the_order)
         & ~has_budget(cells)
         & ~cells["judge"].astype(bool)
     )

@@ -20,6 +20,7 @@ from analysis.stats.matches import (
 )
 from analysis.stats.sprt import NOT_STRONGER, STRONGER, UNDECIDED, Sprt, bounds
 from analysis.tables.summaries import left_out
+from analysis.traits import Traits
 from analysis.wording import left_out_note, plural
 
 _POINTS_A_LINE = 60
@@ -68,11 +69,14 @@ def decisions(run: Run, study: StudyPlan) -> list[Decision]:
     cells = pd.DataFrame([cell for cell, _ in matches])
     leading = cells.filter(["game", "agent_name", "opponent_name"])
     names = labels(cells, axes_of(cells, [*leading, *cells]) or ["game"])
-    return [_decision(name, own, settings) for name, (_, own) in zip(names, matches, strict=True)]
+    return [
+        _decision(name, own, settings, run.traits)
+        for name, (_, own) in zip(names, matches, strict=True)
+    ]
 
 
-def _decision(name: str, games: pd.DataFrame, settings: Sprt) -> Decision:
-    test, pairs = sequential_test(games, settings), scored_pairs(games)
+def _decision(name: str, games: pd.DataFrame, settings: Sprt, traits: Traits) -> Decision:
+    test, pairs = sequential_test(games, settings, traits), scored_pairs(games, traits)
     return Decision(
         name,
         settings,

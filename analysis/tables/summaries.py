@@ -25,6 +25,7 @@ from analysis.stats.matches import (
 )
 from analysis.stats.samples import start_numbers
 from analysis.stats.sprt import Sprt
+from analysis.traits import Traits
 
 _UNFINISHED = ["guard", "error"]
 _FOR_COVERAGE = ["trial", "pair", "stop", "ending"]
@@ -70,12 +71,13 @@ def study_table(run: Run, study: str) -> pd.DataFrame:
     if plan.trial_kind == "match" and len(rows) and rows["judge"].any():
         moves = run.of_studies([study]).columns("moves", "trial", "side", "mistake")
         judged = moves.loc[moves["side"] == "agent", ["trial", "mistake"]].dropna()
-    return cell_table(rows, run.manifest["counters"], judged, plan.sprt)
+    return cell_table(rows, run.manifest["counters"], run.traits, judged, plan.sprt)
 
 
 def cell_table(
     rows: pd.DataFrame,
     counters: Sequence[str],
+    traits: Traits,
     judged: pd.DataFrame | None = None,
     test: Sprt | None = None,
 ) -> pd.DataFrame:
@@ -92,7 +94,7 @@ def cell_table(
         factors[name] = factors[name].astype("str").where(factors[name].notna())
     if kind == "search":
         return factors.join(_search_cells(rows, cell, counters))
-    table = pd.DataFrame(_match_cells(rows, cell, judged, test))
+    table = pd.DataFrame(_match_cells(rows, cell, traits, judged, test))
     counts = list(table.filter(like="forfeit"))
     return factors.join(table.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int)))
 
@@ -105,10 +107,10 @@ def with_given_positions(searches: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _tested(games: pd.DataFrame, settings: Sprt | None) -> dict[str, Any]:
+def _tested(games: pd.DataFrame, settings: Sprt | None, traits: Traits) -> dict[str, Any]:
     if not settings:
         return {}
-    test = sequential_test(games, settings)
+    test = sequential_test(games, settings, traits)
     return {"sprt": test.decision, "llr": test.ratios[-1] if test.ratios else 0.0}
 
 
@@ -167,11 +169,15 @@ def _mistakes(moves: pd.DataFrame) -> dict[str, Any]:
 
 
 def _match_cells(
-    games: pd.DataFrame, cell: pd.Series, judged: pd.DataFrame | None, test: Sprt | None
+    games: pd.DataFrame,
+    cell: pd.Series,
+    traits: Traits,
+    judged: pd.DataFrame | None,
+    test: Sprt | None,
 ) -> list[dict[str, Any]]:
     """A league has thousands of cells, so each number is counted for all of them at once."""
     game_cell, cells = cell.to_numpy(), int(cell.max()) + 1
-    pairs = scored_pairs(games.assign(cell=game_cell))
+    pairs = scored_pairs(games.assign(cell=game_cell), traits)
     pair_cell = pairs["cell"].to_numpy()
 
     def games_by_cell(chosen: pd.Series) -> Any:
@@ -213,7 +219,7 @@ def _match_cells(
         for number in np.flatnonzero(games_by_cell(games["judge"])):
             rows[number] |= _mistakes(moves.iloc[places.get(number, [])])
     for number, match in games.groupby(game_cell) if test else ():
-        rows[number] |= _tested(match, test)
+        rows[number] |= _tested(match, test, traits)
     return rows
 
 

@@ -14,6 +14,7 @@ from analysis.stats.intervals import Interval, mean_interval
 from analysis.stats.matches import sample_counts_by, scored_pairs, share_interval
 from analysis.tables.search_costs import efforts
 from analysis.tables.summaries import left_out, scores_and_elos, with_interval
+from analysis.traits import Traits
 from analysis.wording import left_out_note
 
 _UNRATED = Interval(math.nan, math.nan, math.nan)
@@ -69,7 +70,9 @@ class Event(NamedTuple):
         )
 
 
-def events(games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None) -> Iterator[Event]:
+def events(
+    games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None, traits: Traits
+) -> Iterator[Event]:
     if games.empty:
         return
     games = with_game_labels(games.astype({"agent_name": "str", "opponent_name": "str"}))
@@ -78,7 +81,7 @@ def events(games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None) -> It
     settings, effort = pd.DataFrame([fixed for fixed, _ in found]), efforts(moves)
     names = labels(settings, list(dict.fromkeys(["game", *axes_of(settings, shared)])))
     for name, (_, own) in zip(names, found, strict=True):
-        pairs = scored_pairs(own)
+        pairs = scored_pairs(own, traits)
         views = _from_both_sides(pairs)
         results, ratings = _results(views, own), bradley_terry.ratings(pairs, baseline)
         samples = pairs.drop_duplicates(["agent_name", "opponent_name", "sample"])

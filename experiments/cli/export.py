@@ -9,7 +9,6 @@ from analysis.report.sections import as_csv
 from analysis.runs.factors import plain_rows
 from analysis.runs.format import COLUMNS, RunFolderError, write_atomically
 from analysis.runs.loading import Run, incompleteness, read_run
-from analysis.runs.manifest import factor_defaults
 from analysis.wording import plural
 from experiments.cli.row_filters import filtered
 from experiments.config.composing.overrides import parse_overrides
@@ -75,12 +74,12 @@ def _games_as_text(run: Run, suffix: str, wanted: dict[str, str]) -> list[str]:
     moves = run.moves[run.moves["trial"].isin(chosen["trial"]) & (run.moves["stop"] != "guard")]
     for move in plain_rows(moves[_TURN_COLUMNS]):
         turns[move["trial"], move["moved_first"]].append(move)
-    texts, defaults = [], factor_defaults(run.manifest)
+    texts = []
     for row in plain_rows(chosen[fits]):
         game, own = built_in_game(row), turns[row["trial"], row["moved_first"]]
         assert game
         try:
-            record = record_of(row, own, defaults, functools.partial(illustrate, game))
+            record = record_of(row, own, run.manifest, functools.partial(illustrate, game))
             name = game_name(row["trial"], row["moved_first"])
             texts.append(write(Played(game, name, row, record)))
         except (ValueError, TypeError) as error:

@@ -157,8 +157,7 @@ RUN_KEYS = {
 
 #: Each gives the size of a cell's sample. It is no axis, but may follow one.
 SAMPLE_KEYS = ("repeats", "pairs")
-_SECTIONS = {key.partition(".")[0] for key in (*STUDY_KEYS, *RUN_KEYS)}
-_SECTIONS |= {"kind", "studies", "plugins", "defaults", "hydra", "hypotheses"}
+_RESERVED = ("kind", "studies", "plugins", "defaults", "hydra", "hypotheses")
 #: The keys under these are not in the table.
 _OPEN_SECTIONS = ("game", *SIDES, "agents", "plot")
 #: A suggestion that shares less than this with what was typed is far-fetched.
@@ -171,7 +170,9 @@ class NotApplicable(InputError):
 
 def is_own_key(key: str) -> bool:
     """Say whether a key is plylab's. Any other is the user's, for references to name."""
-    return key.partition(".")[0] in _SECTIONS
+    section = key.partition(".")[0]
+    names = (*STUDY_KEYS, *RUN_KEYS, *_RESERVED)
+    return any(name.partition(".")[0] == section for name in names)
 
 
 def entry_name(key: str) -> str | None:

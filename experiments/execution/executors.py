@@ -16,7 +16,7 @@ from experiments.execution.import_guard import work
 from experiments.execution.memory_pressure import MemoryPressure
 from experiments.execution.ray_setup import RayError, joined_ray, local_ray
 from experiments.execution.worker import run_batch
-from experiments.machines import installation
+from experiments.machines import installation, note_if_untested
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.trial_plan import Finished, Result, Trial
 from search.players.outside import processes
@@ -126,6 +126,8 @@ Executor = InProcess | OnRay
 @contextlib.contextmanager
 def executor(experiment: Experiment) -> Iterator[Executor]:
     resources = experiment.resources
+    for library in ["numba"] if resources.workers == 0 else ["numba", "ray"]:
+        note_if_untested(library)
     # Ray prints its notices of crashes, and a plug-in may print too. Neither is a result.
     with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         processes.end_all()  # so that no idle engine waits beside the workers' own

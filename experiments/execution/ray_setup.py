@@ -1,4 +1,4 @@
-"""This module starts a private Ray on loopback that leaves nothing behind, or joins a cluster.
+"""Start a private Ray on loopback that leaves nothing behind, or join a cluster.
 
 By default Ray listens on the LAN address, which it learns from a socket aimed at a public DNS
 server, and it probes cloud metadata addresses. All that prevents this is in this module.
@@ -22,6 +22,7 @@ from typing import Any
 from unittest import mock
 
 from experiments.execution import ray_cleanup
+from experiments.machines import NEWEST_TESTED
 from experiments.progress import note
 from search import InputError
 
@@ -44,6 +45,8 @@ _ATTEMPTS_TO_START = 3
 _MAX_TEMP_PATH = 39  # Ray's socket paths start with it, and must stay short
 _OBJECT_STORE_BYTES = 200 * 2**20
 _CONNECT_SECONDS = 5
+_LOOPBACK_HOST = re.compile(r"localhost|127(\.[0-9]+){3}|::1")
+_WAY_OUT = "install ray=={}.{}.*, or set ray.workers=0".format(*NEWEST_TESTED["ray"])
 
 
 class RayError(RuntimeError):
@@ -70,10 +73,7 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
         ]
         for owner, name, value in patches:
             if not hasattr(owner, name):
-                raise RayError(
-                    f"Ray {ray.__version__} cannot be kept on loopback; "
-                    "install the version that plylab asks for, or set ray.workers=0"
-                )
+                raise RayError(f"Ray {ray.__version__} cannot be kept on loopback; {_WAY_OUT}")
             undo.enter_context(mock.patch.object(owner, name, value))
         yield ray
 
@@ -94,6 +94,11 @@ def local_ray(workers: int) -> Iterator[Any]:
                     raise RayError(f"Ray did not start ({cause}); try ray.workers=0") from error
                 note(f"note: Ray did not start ({cause}); trying again")
         with running:
+            # A newer Ray may keep the names that were patched, and no longer heed them.
+            if not all(
+                _LOOPBACK_HOST.fullmatch(node["NodeManagerAddress"]) for node in ray.nodes()
+            ):
+                raise RayError(f"Ray {ray.__version__} left loopback, and was stopped; {_WAY_OUT}")
             yield ray
 
 
@@ -120,7 +125,7 @@ def joined_ray(address: str) -> Iterator[Any]:
     place = re.fullmatch(r"(?:ray://)?\[?(.+?)\]?:([0-9]{1,5})", target)
     if not place and address != "auto":
         raise InputError(f"ray.address={address} must be HOST:PORT or auto; drop it to run locally")
-    loopback = bool(place and re.fullmatch(r"localhost|127(\.[0-9]+){3}|::1", place[1]))
+    loopback = bool(place and _LOOPBACK_HOST.fullmatch(place[1]))
     with configured_ray(loopback=loopback, private=False) as ray, _short_temp_folder() as temp:
         if ray.is_initialized():
             yield ray

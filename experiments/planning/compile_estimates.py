@@ -6,7 +6,7 @@ from typing import NamedTuple
 from experiments.planning.cell import Cell, GameSpec
 from experiments.planning.cost_estimates import example_game
 from search import Agent
-from search.algorithms.registry import algorithm_of
+from search.algorithms.registry import algorithm_of, is_aided
 from search.jit.kernel_cache import CacheFile
 from search.jit.signatures import argument_types
 from search.plugins.sources import Plugin
@@ -47,13 +47,12 @@ def needs_of(cell: Cell) -> set[Need]:
 
 @cache
 def _kernel(spec: GameSpec, agent: Agent) -> Need:
-    is_aided = bool(agent.table_mb or agent.quiescence or agent.ordering != "none")
     code = [
         own.digest + own if isinstance(own, Plugin) else own
         for own in (agent.algorithm, agent.evaluator)
     ]
     kinds = [type(value).__name__ for value in (*agent.params.values(), *agent.options.values())]
-    name = repr([_game_type(spec), code, is_aided, kinds])
+    name = repr([_game_type(spec), code, is_aided(agent), kinds])
     return Need(name, _SECONDS_IN_CHESS if spec.name == "chess" else _SECONDS)
 
 

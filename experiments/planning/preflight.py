@@ -11,6 +11,7 @@ from experiments.planning.compile_estimates import needs_of
 from experiments.planning.cost_estimates import estimate, example_game
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
+from experiments.planning.traits import declared_traits
 from search import Agent, InputError
 from search.catalog import make_evaluator
 from search.players.agent import clock_cautions, searches
@@ -69,7 +70,7 @@ def _agents(experiment: Experiment) -> Iterator[Agent]:
 
 def _about(study: Study) -> Iterator[str]:
     yield from study.notes
-    twins = twin_remarks(cell.factors for cell in study.cells)
+    twins = twin_remarks((cell.factors for cell in study.cells), declared_traits())
     yield from (f"note: in {study.name}, {remark}" for remark in twins)
     if study.book_size and study.samples < study.book_size:
         is_shuffled = all(cell.is_shuffled for cell in study.cells)

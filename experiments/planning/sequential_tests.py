@@ -7,21 +7,21 @@ are dropped, so the stored rows are the same for any number of workers.
 from analysis.stats.pairs import (
     SCORED_ENDINGS,
     ScoredPair,
-    has_outsider,
-    is_deterministic,
     moves_after,
     pair_sample,
 )
 from analysis.stats.sprt import UNDECIDED, SequentialTest, Sprt
 from experiments.planning.cell import Cell
 from experiments.planning.study import SequentialStudy
+from experiments.planning.traits import declared_traits
 from experiments.planning.trial_plan import Finished, Result, Trial
 from experiments.planning.trial_sources import DoneBefore, GridSource, Skipped
 
 
 class _Match:
     def __init__(self, cell: Cell, settings: Sprt) -> None:
-        self.test, self.is_deterministic = SequentialTest(settings), is_deterministic(cell.factors)
+        self.test = SequentialTest(settings)
+        self.uses_chance = declared_traits().uses_chance(cell.factors)
         self.waiting: dict[int, tuple[ScoredPair, Result | None]] = {}  # None: stored already
 
     def advance(self) -> list[Result]:
@@ -48,7 +48,7 @@ class SequentialSource:
         for trial, finished in results:
             match = touched[trial.cell.identity] = self._matches[trial.cell.identity]
             match.waiting[trial.number] = (
-                _scored(trial, finished, match.is_deterministic),
+                _scored(trial, finished, match.uses_chance),
                 (trial, finished),
             )
         return [result for match in touched.values() for result in match.advance()]
@@ -67,12 +67,10 @@ class SequentialSource:
         return self._matches[cell.identity].test.decision != UNDECIDED
 
 
-def _scored(trial: Trial, finished: Finished, deterministic: bool) -> ScoredPair:
+def _scored(trial: Trial, finished: Finished, uses_chance: bool | None) -> ScoredPair:
     first, second = finished.main
     if first["ending"] not in SCORED_ENDINGS or second["ending"] not in SCORED_ENDINGS:
         return None, None
-    moves = ""
-    if has_outsider(trial.cell.factors):
-        moves = moves_after(first["opening"], first["moves"], second["moves"])
-    sample = pair_sample(trial.id, first["tree_seed"], first["start_key"], deterministic, moves)
+    moves = moves_after(first["opening"], first["moves"], second["moves"])
+    sample = pair_sample(trial.id, first["tree_seed"], first["start_key"], uses_chance, moves)
     return (first["score"] + second["score"]) / 2, sample

@@ -9,6 +9,7 @@ from experiments.config.keys import STARTS, STUDY_KEYS
 from experiments.machines import code_hash, library_versions, this_machine
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
+from experiments.planning.traits import declared_traits
 from search.result import COUNTERS
 from search.settings import SETTINGS
 
@@ -52,6 +53,7 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
             for kind in FRAMES
         },
         "settings": settings_table(),
+        "traits": declared_traits().table,
         "counters": list(COUNTERS),
         "sprt_drops_repeats": False,  # as the first release did, which biased the test
     }

@@ -11,6 +11,7 @@ import numpy as np
 from analysis.runs.format import DAMAGED, FAILED_SUFFIX, FRAMES
 from analysis.runs.shards import ShardReader, shard_names
 from analysis.stats.pairs import ScoredPair
+from analysis.traits import Traits
 from experiments.planning.study import Study
 from experiments.planning.trial_sources import DoneBefore
 
@@ -91,7 +92,7 @@ def done_before(folder: Path, manifest: Mapping[str, Any], ids: TrialIds) -> Don
             return {}
         from analysis.stats.matches import pairs_in_order
 
-        return pairs_in_order(games()[games()["study"] == study.name])
+        return pairs_in_order(games()[games()["study"] == study.name], Traits(manifest["traits"]))
 
     return DoneBefore(ids, pairs_of)
 

@@ -1,4 +1,4 @@
-"""Each value of `agent.algorithm` has one entry here, and other code asks for its traits."""
+"""One entry for each value of `agent.algorithm`. Other code asks for its traits."""
 
 import dataclasses
 import functools
@@ -13,7 +13,7 @@ from search.algorithms.own.definition import definition_of
 from search.algorithms.own.kernel import OwnKernel
 from search.games.contract import Game
 from search.plugins.sources import as_plugin, looks_like_plugin
-from search.settings import Settings
+from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings, in_use
 from search.validation import one_of
 
 
@@ -39,6 +39,11 @@ class Algorithm:
     needs_limit: bool = False  # on nodes or time, since it never ends by itself
     needs_end: bool = False  # of the game, to which it always searches
     needs_aids: bool = False  # even with no technique on, since it uses their workspace
+    #: Its nodes follow the textbook's formulas for a search that does, or does not, prune.
+    is_textbook: bool = False
+    uses_chance: bool | None = False  # None: nobody knows, since the code is a user's
+    #: These settings change none of its rows. The tests hold it to that.
+    ignores: tuple[str, ...] = ("exploration",)
 
     @property
     def deepens(self) -> bool:
@@ -56,8 +61,14 @@ ALGORITHMS = {
             negamax.alphabeta, takes_window=True, unrolled_plies=4, has_plain_leaves=True
         ),
         is_exact=True,
+        is_textbook=True,
     ),
-    "minimax": Algorithm(kernel=Kernel(negamax.minimax, unrolled_plies=3), is_exact=True),
+    "minimax": Algorithm(
+        kernel=Kernel(negamax.minimax, unrolled_plies=3),
+        is_exact=True,
+        is_textbook=True,
+        ignores=("exploration", "aspiration"),
+    ),
     "pvs": Algorithm(
         # It calls itself twice, so each unrolled ply doubles its code.
         kernel=Kernel(negamax.pvs, takes_window=True, unrolled_plies=1, has_plain_leaves=True),
@@ -69,6 +80,7 @@ ALGORITHMS = {
         defaults={"table_mb": 16.0},
         is_exact=True,
         needs_aids=True,
+        ignores=("exploration", "aspiration"),
     ),
     "solve": Algorithm(
         kernel=Kernel(solver.prove, takes_window=True),
@@ -79,6 +91,7 @@ ALGORITHMS = {
         is_exact=True,
         needs_end=True,
         needs_aids=True,
+        ignores=("exploration", "depth", "quiescence", *BETWEEN_DEPTHS),
     ),
     "mcts": Algorithm(
         kernel=Kernel(mcts.mcts),
@@ -86,19 +99,30 @@ ALGORITHMS = {
         new_memory=mcts.new_tree,
         needs_limit=True,
         needs_aids=True,
+        uses_chance=True,
+        ignores=("utility", *IN_A_NODE, *BETWEEN_DEPTHS),
     ),
-    "random": Algorithm(kernel=None),
+    "random": Algorithm(
+        kernel=None,
+        uses_chance=True,
+        ignores=tuple(name for name in SETTINGS if name not in ("algorithm", "player", "utility")),
+    ),
 }
+#: What any algorithm of a user's is like, and any class or engine.
+OWN_ALGORITHM = Algorithm(kernel=Kernel(nodes.root, takes_window=True), uses_chance=None)
+PLAYER = Algorithm(kernel=None, uses_chance=None, ignores=())
 
 
 def algorithm_of(agent: Settings) -> Algorithm:
     """Return the agent's algorithm, built in or the user's own. A `player` runs no kernel."""
     if agent.player:
-        return ALGORITHMS["random"]
+        return PLAYER
     if not looks_like_plugin(agent.algorithm):
         return ALGORITHMS[one_of("agent.algorithm", agent.algorithm, ALGORITHMS, "algorithm")]
     definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
-    return Algorithm(
-        kernel=Kernel(nodes.root, takes_window=True),
-        bind=functools.partial(OwnKernel, definition),
-    )
+    return dataclasses.replace(OWN_ALGORITHM, bind=functools.partial(OwnKernel, definition))
+
+
+def is_aided(agent: Settings) -> bool:
+    """Say whether the agent's kernel is compiled with the aids."""
+    return algorithm_of(agent).needs_aids or bool(in_use(agent, IN_A_NODE))

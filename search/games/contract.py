@@ -125,9 +125,20 @@ def game_rules(*, scores: type) -> Callable[[Class], Class]:
     return lambda cls: _declaring_scores(with_hooks(cls), "final_value", scores)
 
 
-def evaluator(*, scores: type) -> Callable[[Class], Class]:
-    """Mark a NamedTuple as an evaluator, fit to be compiled. `scores` is `int` or `float`."""
-    return lambda cls: _declaring_scores(cls, "score", scores)
+def evaluator(
+    *, scores: type, is_exact: bool = False, is_blind: bool = False
+) -> Callable[[Class], Class]:
+    """Mark a NamedTuple as an evaluator, fit to be compiled. `scores` is `int` or `float`.
+
+    One that `is_exact` gives what the game would give if it ended there. One that `is_blind`
+    knows nothing of the game. None may use chance: a position always gets the same score.
+    """
+
+    def declare(cls: Class) -> Class:
+        setattr(cls, "traits", {"is_exact": is_exact, "is_blind": is_blind})  # noqa: B010
+        return _declaring_scores(cls, "score", scores)
+
+    return declare
 
 
 def _declaring_scores(cls: Class, method: str, scores: type) -> Class:
@@ -152,7 +163,7 @@ class Evaluator(Protocol):
         """Return an unfinished game's worth to the side to move, within ±MAX_SCORE."""
 
 
-@evaluator(scores=int)
+@evaluator(scores=int, is_blind=True)
 class Zero(NamedTuple):
     """It knows nothing, so that only finished games count."""
 
@@ -164,7 +175,7 @@ def zero() -> Evaluator:
     return Zero()
 
 
-@evaluator(scores=float)
+@evaluator(scores=float, is_blind=True)
 class Random(NamedTuple):
     """It scores each position by a number from -1 to 1, drawn from the position and the seed."""
 
@@ -216,6 +227,8 @@ class Game:
     draws_by_path: bool = field(default=False, repr=False)
     #: This is the setting that would give a game without an end one.
     to_make_it_end: str = field(default="game.height", repr=False)
+    #: True if every position but the last has `game.branching` moves, as the theory assumes.
+    is_regular: bool = field(default=False, repr=False)
     #: True if the user wrote out every node, so that a drawing may show the unvisited ones.
     is_written_out: bool = field(default=False, repr=False)
     #: This says why the rules can never be compiled, if they cannot.
@@ -242,6 +255,12 @@ class Game:
         if is_switched_off():
             return "NUMBA_DISABLE_JIT is set"
         return self.why_not_compilable
+
+    @property
+    def ignores(self) -> tuple[str, ...]:
+        """Name the agent's settings that change nothing in this game."""
+        is_always_quiet = type(self.rules).is_quiet is Hooks.is_quiet and not self.stand_pat
+        return ("quiescence",) if is_always_quiet else ()
 
     def value_of_move(self, child: Any, value: float) -> float:
         """Turn a value for the side to move in `child` into one for the side that moved there."""

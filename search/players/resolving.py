@@ -8,12 +8,11 @@ from search.algorithms.registry import algorithm_of
 from search.games.contract import Game
 from search.players.outside.kinds import check_player, fitted_to_game
 from search.plugins.sources import as_plugin, looks_like_plugin
-from search.settings import SETTINGS, Settings, has_budget
+from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings, has_budget, in_use
 from search.validation import InputError, Key
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
-_BETWEEN_DEPTHS = ("aspiration", "settle", "extra_depth", "overtime")
 _ALGORITHM, _DEPTH = Key("agent.algorithm"), Key("agent.depth")
 _NODES_OR_TIME = (Key("agent.nodes"), " or ", Key("agent.time_ms"))
 
@@ -34,23 +33,17 @@ def check_against_algorithm(agent: Settings) -> None:
     if algorithm.needs_limit and not has_budget(agent):
         raise InputError(_ALGORITHM, f"={agent.algorithm} never ends; set ", *_NODES_OR_TIME)
     if algorithm.deepens and agent.deepening is None and not has_budget(agent):
-        for name in _BETWEEN_DEPTHS:
-            if getattr(agent, name) != SETTINGS[name].default:
-                fault = " works between depths; set "
-                raise InputError(Key(f"agent.{name}"), fault, Key("agent.deepening"), "=true")
+        for name in in_use(agent, BETWEEN_DEPTHS):
+            fault = " works between depths; set "
+            raise InputError(Key(f"agent.{name}"), fault, Key("agent.deepening"), "=true")
 
 
 def _check_own(agent: Settings) -> None:
     """Refuse the techniques that work inside a node, which is the user's to search."""
     definition = definition_of(as_plugin(_ALGORITHM, agent.algorithm))
     definition.options(agent.options)
-    unusable = {
-        "table_mb": agent.table_mb,
-        "quiescence": agent.quiescence,
-        "ordering": agent.ordering not in (None, "none", "static"),
-        "aspiration": agent.aspiration and not definition.takes_window,
-    }
-    for name in (name for name, is_set in unusable.items() if is_set):
+    unusable = in_use(agent, IN_A_NODE + (() if definition.takes_window else ("aspiration",)))
+    for name in (name for name in unusable if (name, agent.ordering) != ("ordering", "static")):
         way_out = "it can take none or static" if name == "ordering" else "drop it"
         fault = f"={getattr(agent, name)} cannot be added to the {definition.label}; {way_out}"
         raise InputError(Key(f"agent.{name}"), fault)

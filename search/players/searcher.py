@@ -8,7 +8,7 @@ from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.deepener import Deepener
 from search.algorithms.driver import Answer, Root
 from search.algorithms.extra_turns import Wrap
-from search.algorithms.registry import algorithm_of
+from search.algorithms.registry import algorithm_of, is_aided
 from search.catalog import make_evaluator
 from search.games.contract import Game, Position
 from search.hashing import scramble, shuffled
@@ -76,9 +76,7 @@ class Searcher:
         self._has_plugins = self._is_own or any(map(is_plugged_in, (game.rules, self._evaluator)))
         self._memory = algorithm.new_memory(agent) if algorithm.new_memory else None
         self._game_length = typical_length(game) if agent.game_time_ms else 0.0
-        self._aided = algorithm.needs_aids or bool(
-            agent.table_mb or agent.quiescence or agent.ordering != "none"
-        )
+        self._aided = is_aided(agent)
         self.machinery = self._bound(self._aided, None if compiled else "it was asked for")
         self.start_game(0)
 

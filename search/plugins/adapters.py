@@ -13,6 +13,7 @@ from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks, 
 from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
+from search.jit.users_code.ownership import signature_of
 from search.plugins.sources import Plugin, raised_in, returned_by
 from search.validation import InputError, Key, PluginError
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
@@ -59,7 +60,7 @@ class PluginEvaluator:
 def evaluator_builder(label: str, function: Any) -> Callable[..., Evaluator]:
     """Return a builder whose signature is the function's, less `game` and `state`."""
     try:
-        signature = inspect.signature(function)
+        signature = signature_of(function)
         signature.bind_partial(None, None)
         if inspect.isclass(function):
             raise TypeError
@@ -210,7 +211,7 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
             picture=rules.picture,
         )
 
-    vars(build)["__signature__"] = inspect.signature(cls)
+    vars(build)["__signature__"] = signature_of(cls)
     return build
 
 

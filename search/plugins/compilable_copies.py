@@ -12,7 +12,7 @@ from search.jit import signatures
 from search.jit.functions import callable_as_method, compilable, compiled_by_types
 from search.jit.signatures import argument_types
 from search.jit.users_code.copies import compilable_copy, frozen, gives_integers, is_typed
-from search.jit.users_code.ownership import is_users
+from search.jit.users_code.ownership import is_users, signature_of
 from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
 
@@ -43,7 +43,7 @@ def compilable_evaluator(
     variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
     if not isinstance(function, FunctionType) or function.__code__.co_flags & variadic:
         raise NotCompilable(f"{evaluator.label}: it is not a plain function of named arguments")
-    given = inspect.signature(function).bind(None, None, **evaluator.params)
+    given = signature_of(function).bind(None, None, **evaluator.params)
     given.apply_defaults()
     params = tuple(map(frozen, given.arguments.values()))[2:]
     if not is_typed(params):

@@ -24,7 +24,6 @@ from analysis.figures.charts import Chart
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, mean_interval, simultaneous
-from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 
 NODE_TOLERANCE, TIME_TOLERANCE = 0.01, 0.10
@@ -33,7 +32,7 @@ MIN_TIMED_NODES = 1_000_000
 
 
 def check(run: Run) -> Claim | None:
-    rows = on_games(minimax_counts(run, deepening=True), *REGULAR_TREES)
+    rows = on_games(minimax_counts(run, deepening=True), *run.traits.regular_trees)
     if rows.empty:
         return None
     done = completed(rows)

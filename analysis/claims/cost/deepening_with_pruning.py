@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.claims.requirements import PRUNING, TECHNIQUES, requiring
+from analysis.claims.requirements import TECHNIQUES, requiring
 from analysis.claims.selections import by_sample, settings
 from analysis.claims.verdicts import (
     FAILS,
@@ -38,7 +38,9 @@ def check(run: Run) -> Claim | None:
     rows = run.searches
     if rows.empty or (rows["agent_ordering"] == "none").all():
         return None
-    rows = requiring(run, rows[rows["agent_depth"].notna()], PRUNING, ["depth", *TECHNIQUES])
+    rows = requiring(
+        run, rows[rows["agent_depth"].notna()], run.traits.pruning, ["depth", *TECHNIQUES]
+    )
     # Deepening ends at a proof, which would pass for a saving. Only full searches are compared.
     cells = list(
         _cells(run, rows[(rows["stop"] == "depth") & (rows["depth"] == rows["agent_depth"])])
@@ -82,7 +84,10 @@ def check(run: Run) -> Claim | None:
 
 def _cells(run: Run, rows: pd.DataFrame) -> Iterator[_Cell]:
     for name, same in settings(run, rows, _VARYING):
-        is_ordered = same["agent_ordering"].iat[0] not in ("none", "shuffled")
+        is_ordered = same["agent_ordering"].iat[0] not in (
+            "none",
+            *run.traits.words_of_chance("ordering"),
+        )
         for depth, searches in same.groupby("agent_depth"):
             nodes = by_sample(searches, "agent_deepening", "nodes")
             if len(nodes) and nodes.shape[1] == 2:

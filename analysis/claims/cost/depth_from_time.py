@@ -44,7 +44,9 @@ def check(run: Run) -> Claim | None:
         .median()
     )
     free = ("time_ms", "deepening", "ordering")
-    timed = requiring(run, on_games(run.searches, "uniform"), ["minimax", "alphabeta"], free)
+    timed = requiring(
+        run, on_games(run.searches, "uniform"), run.traits.algorithms(is_textbook=True), free
+    )
     left_out_counts = left_out(
         pd.concat([rows[["trial", "stop"]] for rows in (calibrating, timed)])
     )
@@ -54,8 +56,8 @@ def check(run: Run) -> Claim | None:
         & timed["agent_deepening"].astype(bool)
         & (timed["game_branching"] > 1)
     ]
-    table = pd.DataFrame(_cells(timed, rates.to_dict()))
-    if table.empty or (minimax := table[table["algorithm"] == "minimax"]).empty:
+    table = pd.DataFrame(_cells(run, timed, rates.to_dict()))
+    if table.empty or (minimax := table[table["algorithm"].isin(run.traits.full_width)]).empty:
         return None
     is_long = table["time_ms"] >= LONG_MS
     parts = [
@@ -68,7 +70,7 @@ def check(run: Run) -> Claim | None:
     ]
     if not is_long[minimax.index].any():
         parts.insert(0, not_run(f"minimax, {LONG_MS:g} ms or more", "a longer agent.time_ms"))
-    pruned = table[is_long & (table["algorithm"] == "alphabeta")]
+    pruned = table[is_long & table["algorithm"].isin(run.traits.plain_pruning)]
     return Claim(
         id="depth_from_time",
         statement="A search's node rate and its time limit say how deep it gets.",
@@ -93,7 +95,7 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _cells(timed: pd.DataFrame, rates: dict[Any, float]) -> Iterator[dict[str, Any]]:
+def _cells(run: Run, timed: pd.DataFrame, rates: dict[Any, float]) -> Iterator[dict[str, Any]]:
     for cell, rows in groups(timed, [*_SAME_WORK, "agent_algorithm", "agent_time_ms"]):
         *work, algorithm, time_ms = cell.values()
         if rate := rates.get(tuple(work)):
@@ -107,7 +109,7 @@ def _cells(timed: pd.DataFrame, rates: dict[Any, float]) -> Iterator[dict[str, A
                 **with_interval("depth", mean_interval(rows["depth"])),
                 "median_depth": float(rows["depth"].median()),
                 "predicted": theory.deepest_within(b, rate * seconds)
-                if algorithm == "minimax"
+                if algorithm in run.traits.full_width
                 else math.nan,
                 "bound": math.log(rate * seconds, b),
                 "textbook_bound": math.log(TEXTBOOK_RATE * seconds, b),

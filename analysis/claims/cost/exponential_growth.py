@@ -39,7 +39,6 @@ from analysis.stats.intervals import (
     simultaneous,
     slope_weights,
 )
-from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.wording import plural
 
@@ -58,10 +57,10 @@ def check(run: Run) -> Claim | None:
         return None
     done = completed(rows)
     parts, fits = [], []
-    if not on_games(rows, *REGULAR_TREES).empty:
-        fits = _fit_trees(on_games(done, *REGULAR_TREES))
+    if not on_games(rows, *run.traits.regular_trees).empty:
+        fits = _fit_trees(on_games(done, *run.traits.regular_trees))
         parts.append(_trees_part(fits))
-    for scope, searches in by_board(done):
+    for scope, searches in by_board(run, done):
         if fitted := _fit_board(scope, searches):
             fits.append(fitted[0])
             parts.append(fitted[1])
@@ -197,14 +196,14 @@ def _chart(table: pd.DataFrame) -> Chart:
 def _games_chart(run: Run, minimax: pd.DataFrame, fits: pd.DataFrame) -> list[Chart]:
     """Set each real game's nodes against b^d, for its own b, with and without pruning."""
     legal_moves_of = dict(fits.loc[fits["scope"] != _TREES, ["scope", "b"]].to_numpy())
-    pruned = completed(depth_limited(run, "alphabeta", deepening=False))
+    pruned = completed(depth_limited(run, run.traits.plain_pruning, deepening=False))
     points = [
         {"panel": panel, "series": game, "x": size, "y": nodes, "predicted": factor * size**power}
         for panel, rows, factor, power in [
             ("minimax", minimax, 1, 1),
             ("alpha-beta", pruned, 2, 0.5),
         ]
-        for game, own in by_board(rows)
+        for game, own in by_board(run, rows)
         if game in legal_moves_of
         for depth, nodes in _mean_nodes(own).items()
         for size in [legal_moves_of[game] ** depth]

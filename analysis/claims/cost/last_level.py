@@ -28,7 +28,6 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, mean_interval
-from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.wording import plural
 
@@ -41,11 +40,11 @@ def check(run: Run) -> Claim | None:
     if rows.empty:
         return None
     done, parts, cells = completed(rows), [], []
-    trees = on_games(rows, *REGULAR_TREES)
+    trees = on_games(rows, *run.traits.regular_trees)
     if len(trees) and (trees["game_branching"] > 1).any():
         cells = _tree_cells(completed(trees))
         parts.append(_trees_part(cells))
-    for scope, searches in by_board(done):
+    for scope, searches in by_board(run, done):
         cells.append(cell := _cell(scope, legal_moves(searches), deepest_searches(searches)))
         parts.append(_board_part(cell))
     if not parts:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
+from analysis.claims.requirements import TECHNIQUES, requiring
 from analysis.claims.selections import by_sample, settings
 from analysis.claims.verdicts import (
     INCONCLUSIVE,
@@ -23,13 +23,11 @@ from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import ratio_interval
 from analysis.stats.matches import share_interval
-from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
-from analysis.wording import plural
+from analysis.traits import Traits
+from analysis.wording import ALGORITHM_TITLES, plural
 
 _RUNG = ["agent_algorithm", "agent_table_mb", "agent_ordering"]
-_PLAIN = ("alphabeta", 0, "none")
-_NAMES = {"pvs": "PVS", "mtdf": "MTD(f)"}
 
 Rung = tuple[str, float, str]
 
@@ -38,13 +36,16 @@ def check(run: Run) -> Claim | None:
     rows = run.searches
     if rows.empty or rows["agent_ordering"].nunique() < 2:
         return None
-    rows = requiring(run, rows[rows["agent_depth"].notna()], DEPTH_FIRST, ["depth", *TECHNIQUES])
+    rows = requiring(
+        run, rows[rows["agent_depth"].notna()], run.traits.depth_first, ["depth", *TECHNIQUES]
+    )
     done = completed(rows).astype({"agent_algorithm": "str", "agent_ordering": "str"})
-    is_minimax = done["agent_algorithm"] == "minimax"
+    is_minimax = done["agent_algorithm"].isin(run.traits.full_width)
     ladders = [
         ladder
         for name, same in settings(run, done[~is_minimax], [*_RUNG, "agent_depth"])
-        if len(ladder := pd.DataFrame(_ladder(name, same))) and ladder["by_order_alone"].any()
+        if len(ladder := pd.DataFrame(_ladder(name, same, run.traits)))
+        and ladder["by_order_alone"].any()
     ]
     if not ladders:
         return None
@@ -65,7 +66,10 @@ def check(run: Run) -> Claim | None:
         ),
         parts=parts
         + _minimax_part(
-            run, requiring(run, done, ["minimax"], ["depth", "deepening", "ordering", "quiescence"])
+            run,
+            requiring(
+                run, done, run.traits.full_width, ["depth", "deepening", "ordering", "quiescence"]
+            ),
         ),
         table=table,
         charts=_charts(table),
@@ -78,11 +82,11 @@ def _aids(rung: Rung) -> set[str]:
     return set(ordering.split("+")) - {"none"} | ({"table"} if table_mb else set())
 
 
-def _labels(rungs: list[Rung]) -> list[str]:
+def _labels(plain: Rung, rungs: list[Rung]) -> list[str]:
     """Name each rung by what it adds to the one before, or in full where that would be unclear."""
     added, whole = [], []
-    for before, rung in zip([_PLAIN, *rungs], rungs, strict=False):
-        algorithm = [_NAMES[rung[0]]] if rung[0] in _NAMES else []
+    for before, rung in zip([plain, *rungs], rungs, strict=False):
+        algorithm = [ALGORITHM_TITLES[rung[0]]] if rung[0] in ALGORITHM_TITLES else []
         table = [f"{rung[1]:g} MB"] if rung[1] else []
         whole.append(" ".join([*algorithm, rung[2], *table]))
         new = [f"+{name}" for name in sorted(_aids(rung) - _aids(before))]
@@ -91,18 +95,19 @@ def _labels(rungs: list[Rung]) -> list[str]:
     return added if len(set(added)) == len(added) else whole
 
 
-def _ladder(name: str, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
+def _ladder(name: str, rows: pd.DataFrame, traits: Traits) -> Iterator[dict[str, Any]]:
     rows = rows[rows["agent_depth"] == rows["agent_depth"].max()]
     nodes = by_sample(rows, _RUNG, "nodes")
-    if nodes.empty or _PLAIN not in nodes:
+    unordered = ((algorithm, 0.0, "none") for algorithm in traits.plain_pruning)
+    if nodes.empty or not (plain := next((rung for rung in unordered if rung in nodes), None)):
         return
     cutoffs, at_once = (
         by_sample(rows, _RUNG, counter) for counter in ("cutoffs", "first_move_cutoffs")
     )
     rungs = sorted(
-        nodes, key=lambda rung: (DEPTH_FIRST.index(rung[0]), bool(rung[1]), len(_aids(rung)))
+        nodes, key=lambda rung: (traits.depth_first.index(rung[0]), bool(rung[1]), len(_aids(rung)))
     )
-    for before, rung, label in zip([_PLAIN, *rungs], rungs, _labels(rungs), strict=False):
+    for before, rung, label in zip([plain, *rungs], rungs, _labels(plain, rungs), strict=False):
         shares = (at_once[rung] / cutoffs[rung]).dropna()
         yield {
             "scope": name,
@@ -111,18 +116,19 @@ def _ladder(name: str, rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
             **dict(zip(_RUNG, rung, strict=True)),
             "positions": len(nodes),
             "nodes": nodes[rung].mean(),
-            **with_interval("ratio", ratio_interval(nodes[rung], nodes[_PLAIN])),
+            **with_interval("ratio", ratio_interval(nodes[rung], nodes[plain])),
             **with_interval("to_last_rung", ratio_interval(nodes[rung], nodes[before])),
             **with_interval("first_move_cutoffs", share_interval(shares)),
-            "by_order_alone": rung[:2] == _PLAIN[:2] and bool(_aids(rung) - {"shuffled"}),
-            "is_idle": nodes[rung].equals(nodes[_PLAIN])
-            or not _can_foresee(rung, rows["game"].iat[0]),
+            "by_order_alone": rung[:2] == plain[:2]
+            and bool(_aids(rung) - {*traits.words_of_chance("ordering")}),
+            "is_idle": nodes[rung].equals(nodes[plain])
+            or not _can_foresee(rung, rows["game"].iat[0], traits),
         }
 
 
-def _can_foresee(rung: Rung, game: str) -> bool:
+def _can_foresee(rung: Rung, game: str, traits: Traits) -> bool:
     """Say whether the ordering has anything to go on. On a tree a move's number says nothing."""
-    if game not in REGULAR_TREES:
+    if game not in traits.regular_trees:
         return True
     return game != "uniform" and bool(_aids(rung) & {"evaluator", "previous", "full"})
 

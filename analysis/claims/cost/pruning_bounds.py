@@ -40,10 +40,10 @@ _COLUMNS = [
 
 
 def check(run: Run) -> Claim | None:
-    rows = on_games(depth_limited(run, "alphabeta", deepening=False), "uniform")
+    rows = on_games(depth_limited(run, run.traits.plain_pruning, deepening=False), "uniform")
     if rows.empty:
         return None
-    rows = only(rows, rows["agent_evaluator"] == "node_value")  # `zero` ties every leaf
+    rows = only(rows, rows["agent_evaluator"].isin(run.traits.evaluators(is_exact=True)))
     # Shuffling the root's moves spoils a built order, and leaves a random one random.
     rows = only(rows, (rows["agent_ties"] == "first") | (rows["game_order"] == "random"))
     if rows.empty:

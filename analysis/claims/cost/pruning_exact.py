@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from analysis.claims.requirements import DEPTH_FIRST, PRUNING, requiring, value_preserving_settings
+from analysis.claims.requirements import requiring, value_preserving_settings
 from analysis.claims.selections import without_copies
 from analysis.claims.verdicts import (
     Claim,
@@ -20,21 +20,21 @@ _TO_THE_END = -1
 
 
 def check(run: Run) -> Claim | None:
-    if run.searches.empty or not (run.searches["agent_algorithm"] == "minimax").any():
+    if run.searches.empty or not run.searches["agent_algorithm"].isin(run.traits.full_width).any():
         return None
     # The claim is that nothing else changes a value, so all that is said not to is put to the test.
     free = ["depth", *_SHARED, *value_preserving_settings(run)]
-    rows = without_copies(requiring(run, run.searches, DEPTH_FIRST, free))
+    rows = without_copies(run, requiring(run, run.searches, run.traits.depth_first, free))
     if "game_draws" in rows:  # in chess a table may miss a draw that depends on the path
         rows = only(
             rows,
             ~(
-                (rows["game"] == "chess")
+                rows["game"].isin(run.traits.games(draws_by_path=True))
                 & rows["game_draws"].isin([True])
                 & (rows["agent_table_mb"] > 0)
             ).astype(bool),
         )
-    pairs = _paired(only(done := completed(rows), done["value"].notna()))
+    pairs = _paired(run, only(done := completed(rows), done["value"].notna()))
     if pairs.empty:
         return None
     pairs = pairs.assign(scope=game_labels(pairs), equal=pairs["value"] == pairs["value_minimax"])
@@ -65,7 +65,7 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _paired(rows: pd.DataFrame) -> pd.DataFrame:
+def _paired(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     """Return the alpha-beta searches that have a minimax twin, with the twin's value and nodes."""
     # One pass goes to the depth asked, or to the end. Deepening gives its last completed depth.
     asked = rows["agent_depth"].fillna(_TO_THE_END)
@@ -77,9 +77,11 @@ def _paired(rows: pd.DataFrame) -> pd.DataFrame:
         *("position", "tree_seed", "horizon"),
     ]
     rows = rows[[*same, "value", "nodes", "agent_algorithm", "agent_deepening"]]
-    minimax = rows[rows["agent_algorithm"] == "minimax"].sort_values("agent_deepening")
+    minimax = rows[rows["agent_algorithm"].isin(run.traits.full_width)].sort_values(
+        "agent_deepening"
+    )
     twins = minimax.drop_duplicates([*same, "value"])[[*same, "value", "nodes", "agent_deepening"]]
-    pruned = rows[rows["agent_algorithm"].isin(PRUNING)]
+    pruned = rows[rows["agent_algorithm"].isin(run.traits.pruning)]
     return pruned.merge(twins, on=same, suffixes=("", "_minimax"))
 
 

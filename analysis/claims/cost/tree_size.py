@@ -15,7 +15,6 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
-from analysis.tables.measures import REGULAR_TREES
 from analysis.tables.summaries import completed, left_out
 from analysis.wording import plural
 
@@ -23,7 +22,7 @@ _SHAPE = ["game_branching", "depth"]
 
 
 def check(run: Run) -> Claim | None:
-    rows = on_games(minimax_counts(run, deepening=False), *REGULAR_TREES)
+    rows = on_games(minimax_counts(run, deepening=False), *run.traits.regular_trees)
     if rows.empty:
         return None
     done = with_prediction(completed(rows), "nodes", _SHAPE, _tree_size)

@@ -29,9 +29,7 @@ def _subject(run: Run, study: str) -> tuple[Subject, pd.Series]:
         rows = with_given_positions(rows)
     numbers = group_numbers(rows, factors_of(rows))
     cells = plain_rows(rows.loc[numbers.drop_duplicates().sort_values().index, factors_of(rows)])
-    return Subject(
-        plan.trial_kind, cells, run.manifest["counters"], bool(plan.sprt or plan.tuning)
-    ), numbers
+    return Subject(plan.trial_kind, cells, run.manifest["counters"], plan.is_adaptive), numbers
 
 
 def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Claim:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from analysis.claims.requirements import (
     ACCELERATORS,
-    DEPTH_FIRST,
     LIMITS,
     TECHNIQUES,
     requiring,
@@ -46,11 +45,11 @@ def check(run: Run) -> Claim | None:
         (rows["agent_depth"] == 1) & (rows["stop"] == "depth") & (rows["true_outcome"] != "loss")
     ]
     accuracies = dict(_accuracies(run, rows))
-    games = requiring(run, games, DEPTH_FIRST, ["depth", *TECHNIQUES])
+    games = requiring(run, games, run.traits.depth_first, ["depth", *TECHNIQUES])
     games = games[limited_by(games, "agent", "depth") & limited_by(games, "opponent", "depth")]
     games = games[games["agent_depth"] == games["opponent_depth"]]
     found = []
-    for name, pairs in settings(run, scored_pairs(games), evaluator_factors(games)):
+    for name, pairs in settings(run, scored_pairs(games, run.traits), evaluator_factors(games)):
         pairs = pairs.assign(evaluator=_evaluators(pairs))
         known = accuracies.get(_game(pairs), {})
         if series := Series.of(pairs[pairs["evaluator"].isin(known)], "evaluator"):

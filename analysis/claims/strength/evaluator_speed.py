@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.claims.requirements import DEPTH_FIRST, TECHNIQUES, requiring
+from analysis.claims.requirements import TECHNIQUES, requiring
 from analysis.claims.selections import alike_but_for, limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
 from analysis.claims.verdicts import (
@@ -30,13 +30,13 @@ def check(run: Run) -> Claim | None:
     games = run.games
     if _COST not in games:
         return None
-    games = requiring(run, games, DEPTH_FIRST, ["time_ms", *TECHNIQUES])
+    games = requiring(run, games, run.traits.depth_first, ["time_ms", *TECHNIQUES])
     games = games[limited_by(games, "agent", "time_ms") & games[_COST].notna()]
     games = games[alike_but_for(games, "evaluator", "params")]
     if games.empty:
         return None
     found, effort = [], efforts_in(run)
-    for name, pairs in settings(run, scored_pairs(games), [_COST]):
+    for name, pairs in settings(run, scored_pairs(games, run.traits), [_COST]):
         if series := Series.of(pairs, _COST):
             cells = pd.DataFrame(
                 {"scope": name, _COST: cost} | _price(effort, cell) | strength(cell)

@@ -66,7 +66,7 @@ def check(run: Run) -> Claim | None:
 
 def _solved_children(run: Run) -> pd.DataFrame:
     """For each tree, count the root's moves that were solved, and their distinct outcomes."""
-    solved = requiring(run, run.searches, ["solve"], [*LIMITS, *ACCELERATORS])
+    solved = requiring(run, run.searches, run.traits.solvers, [*LIMITS, *ACCELERATORS])
     solved = solved[(solved["stop"] == "proven") & solved["position"].str.fullmatch("[0-9]+")]
     solved = solved.assign(sign=solved["value"].clip(-1, 1)).groupby("tree_seed")
     return pd.DataFrame(

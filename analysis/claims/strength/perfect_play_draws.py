@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims.requirements import ACCELERATORS, DEPTH_FIRST, meets
+from analysis.claims.requirements import ACCELERATORS, meets
 from analysis.claims.selections import on_games, without_copies
 from analysis.claims.verdicts import (
     Claim,
@@ -29,8 +29,8 @@ def check(run: Run) -> Claim | None:
         subset=["ours", "theirs"]
     )
     ended = games[games["ending"] == "rules"]
-    ended = ended[ended["trial"].isin(without_copies(ended)["trial"])]
-    samples = scored_pairs(ended)[["trial", "sample"]]
+    ended = ended[ended["trial"].isin(without_copies(run, ended)["trial"])]
+    samples = scored_pairs(ended, run.traits)[["trial", "sample"]]
     ended = ended.assign(sample=ended["trial"].map(dict(samples.to_numpy())))
     # From the view of the perfect player, where there is just one.
     swapped = (ended["ours"] == _RANDOM) & (ended["theirs"] == _PERFECT)
@@ -71,9 +71,13 @@ def _kind(run: Run, games: pd.DataFrame, side: str) -> pd.Series:
     algorithm = games[f"{side}_algorithm"]
     sees_the_end = games[f"{side}_depth"].astype(float).fillna(_LONGEST_GAME) >= _LONGEST_GAME
     free = ["depth", "quiescence", "extra_depth", *ACCELERATORS]
-    is_perfect = meets(run, games, [*DEPTH_FIRST, "solve"], free, side) & sees_the_end
+    is_perfect = (
+        meets(run, games, [*run.traits.depth_first, *run.traits.solvers], free, side) & sees_the_end
+    )
     unknown = pd.Series(None, games.index, dtype="str")
-    return unknown.mask(is_perfect, _PERFECT).mask(algorithm == "random", _RANDOM)
+    return unknown.mask(is_perfect, _PERFECT).mask(
+        algorithm.isin(run.traits.random_movers), _RANDOM
+    )
 
 
 def _row(players: str, games: pd.DataFrame) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims.requirements import ACCELERATORS, DEPTH_FIRST, TECHNIQUES, requiring
+from analysis.claims.requirements import ACCELERATORS, TECHNIQUES, requiring
 from analysis.claims.selections import alike_but_for, judged, limited_by, settings
 from analysis.claims.series import NO_EFFECT, strength
 from analysis.claims.verdicts import (
@@ -125,7 +125,7 @@ def _games_with(run: Run, key: str) -> pd.DataFrame:
         run.games[f"{side}_{key}"].astype(float).fillna(0) for side in ("agent", "opponent")
     )
     games = run.games[(ours != 0) & (theirs == 0)]
-    games = requiring(run, games, DEPTH_FIRST, ["depth", *TECHNIQUES])
+    games = requiring(run, games, run.traits.depth_first, ["depth", *TECHNIQUES])
     return games[alike_but_for(games, key) & limited_by(games, "agent", "depth")]
 
 
@@ -142,7 +142,7 @@ def _has_acted(run: Run, key: str, pairs: pd.DataFrame) -> bool:
 
 def _matches(run: Run, key: str, games: pd.DataFrame) -> Iterator[dict[str, Any]]:
     nodes = efforts_in(run, games["trial"])["nodes"].unstack("side")
-    for name, same in settings(run, scored_pairs(games), [f"agent_{key}"]):
+    for name, same in settings(run, scored_pairs(games, run.traits), [f"agent_{key}"]):
         for cell, pairs in groups(same, [f"agent_{key}"]):
             own = nodes.reindex(pairs.drop_duplicates("sample")["trial"]).dropna()
             yield (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.requirements import DEPTH_FIRST, LIMITS, TECHNIQUES, requiring
+from analysis.claims.requirements import LIMITS, TECHNIQUES, requiring
 from analysis.claims.selections import alike_but_for, limited_by, settings
 from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
 from analysis.claims.verdicts import (
@@ -41,7 +41,7 @@ _CONTESTS = (
 def check(run: Run) -> Claim | None:
     if run.games.empty:
         return None
-    games = requiring(run, run.games, [*DEPTH_FIRST, "mcts"], [*LIMITS, *TECHNIQUES, "exploration"])
+    games = requiring(run, run.games, run.traits.limited, [*LIMITS, *TECHNIQUES, "exploration"])
     chosen = {
         contest: games[
             limited_by(games, "agent", contest.limit)
@@ -86,7 +86,7 @@ def _contests(
         return
     factor = f"agent_{contest.limit}"
     effort = efforts_in(run, games["trial"])
-    for name, pairs in settings(run, scored_pairs(games), [factor]):
+    for name, pairs in settings(run, scored_pairs(games, run.traits), [factor]):
         if series := Series.of(pairs, factor):
             cells = pd.DataFrame(
                 {"contest": contest.name, "scope": name, "limit": float(level)}

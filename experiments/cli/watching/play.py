@@ -15,6 +15,7 @@ from experiments.cli.watching.screen import Screen, save
 from experiments.config.studies.single_trial import SingleGame
 from experiments.illustration import Illustrator
 from experiments.planning.cell import agent_factors
+from experiments.planning.traits import declared_traits
 from experiments.planning.trial_plan import side_seeds
 from experiments.progress import note
 from experiments.storage.manifest import settings_table
@@ -166,4 +167,5 @@ def _described(agent: Agent | None, side: str) -> str:
     if agent is None:
         return "human"
     defaults = factor_defaults({"settings": settings_table()})
-    return player_text(agent_factors(side, agent), side, defaults)
+    factors = agent_factors(side, agent)
+    return player_text(factors, side, defaults, declared_traits().ignored(factors, side))

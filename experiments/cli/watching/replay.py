@@ -39,7 +39,7 @@ def replay(
     folder: Path, words: list[str], html: Path | None, delay: float, why: bool, trust: bool
 ) -> None:
     manifest, screen = read_manifest(folder), Screen()
-    stored, defaults = TrialRows(folder, manifest, "match"), factor_defaults(manifest)
+    stored = TrialRows(folder, manifest, "match")
     for path in stored.damaged:
         note(f"Damaged, and left out: {folder / path}")
     if stored.main.empty:
@@ -55,7 +55,7 @@ def replay(
     if len(games) > GAMES_SHOWN:
         note(f"note: the page has the first {GAMES_SHOWN} of {len(games):,} games")
     shown = plain_rows(games.head(GAMES_SHOWN))
-    records = [_record(folder, game, moves_of(stored, game), defaults, trust) for game in shown]
+    records = [_record(folder, game, moves_of(stored, game), manifest, trust) for game in shown]
     if html:
         save(html, viewer_page(records))
     for record in records if names else []:
@@ -102,14 +102,14 @@ def _print_list(games: pd.DataFrame, screen: Screen) -> None:
 
 
 def _record(
-    folder: Path, game: Row, moves: list[Row], defaults: Mapping[str, Any], trust: bool
+    folder: Path, game: Row, moves: list[Row], manifest: Mapping[str, Any], trust: bool
 ) -> GameRecord:
     rules = _rules_of(folder, game, trust)
     try:
         record = record_of(
             game,
             moves,
-            defaults,
+            manifest,
             lambda row, names: illustrate(rules, row, names) if rules else None,
         )
     except (ValueError, TypeError) as error:
@@ -119,7 +119,7 @@ def _record(
     for index, move in enumerate(moves):
         if not game.get(f"{move['side']}_player") and move["nodes"] > 1:
             position = " moves ".join(filter(None, [start, separator.join(names)]))
-            why = _search_command(game, move, position, defaults)
+            why = _search_command(game, move, position, factor_defaults(manifest))
             record.chosen[index] = dataclasses.replace(record.chosen[index], why=why)
         names.append(move["move"])
     return record

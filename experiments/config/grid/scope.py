@@ -14,20 +14,8 @@ from experiments.config.keys import SAMPLE_KEYS, STUDY_KEYS, is_own_key
 from experiments.formats.text_files import Text, located, origin_of
 from search import InputError
 
-#: These keys can differ from cell to cell, and so can a reference in them. A file is read sooner.
-_OF_A_CELL = re.compile(
-    "|".join(
-        [
-            r"game\.(?!name$)\w+",
-            r"(agent|opponent|agents\.[^.]+)\.((params|options)\.|(?!(params|options)$))\w+",
-            *SAMPLE_KEYS,
-            *(
-                re.escape(name)
-                for name, key in STUDY_KEYS.items()
-                if key.is_axis and name != "positions"
-            ),
-        ]
-    )
+_OF_A_GAME_OR_AGENT = re.compile(
+    r"game\.(?!name$)\w+|(agent|opponent|agents\.[^.]+)\.((params|options)\.|(?!(params|options)$))\w+"
 )
 
 #: The keys and list indexes that lead to a value.
@@ -74,7 +62,7 @@ class Scope:
             reference = Reference.checked(_anchored(typed, place), typed)
             self.referenced.update(reference.names)
             is_a_side = key in SIDES and reference.whole_name in SIDES
-            if is_a_side or _OF_A_CELL.fullmatch(key) or not is_own_key(key):
+            if is_a_side or _is_of_a_cell(key) or not is_own_key(key):
                 return reference
             if (tree := self._tree(reference.whole_name)) is not None:
                 return self._prepared(tree, place)
@@ -117,6 +105,12 @@ class Scope:
         if more:
             raise InputError(f"${{{name}}} has several values, and this key takes one")
         return value
+
+
+def _is_of_a_cell(key: str) -> bool:
+    """Say whether a reference in this key can differ from cell to cell. A file is read sooner."""
+    is_axis = key in STUDY_KEYS and STUDY_KEYS[key].is_axis and key != "positions"
+    return is_axis or key in SAMPLE_KEYS or bool(_OF_A_GAME_OR_AGENT.fullmatch(key))
 
 
 def _study_and_key(place: Place) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from search.jit.users_code.ownership import signature_of
 from search.plugins.sources import Plugin
 from search.validation import InputError, Key, nearest
 
@@ -43,7 +44,7 @@ class Definition(NamedTuple):
 def definition_of(plugin: Plugin) -> Definition:
     function = plugin.load()
     is_function = inspect.isfunction(inspect.unwrap(function))
-    named = list(inspect.signature(function).parameters.values()) if is_function else []
+    named = list(signature_of(function).parameters.values()) if is_function else []
     is_variadic = any(own.kind in (own.VAR_POSITIONAL, own.VAR_KEYWORD) for own in named)
     positional = [own for own in named if own.kind != own.KEYWORD_ONLY]
     is_disordered = any(_PLACES.get(own.name, place) != place for place, own in enumerate(named))

@@ -10,6 +10,7 @@ from search.algorithms.extra_turns import KernelFunction, Wrap
 from search.algorithms.own.definition import Definition
 from search.algorithms.own.nodes import linked, node, root
 from search.algorithms.own.views import CallStack, Evaluate, GameView
+from search.jit.users_code.ownership import signature_of
 from search.plugins.sources import raised_in
 from search.runtime.meter import LimitReached
 from search.validation import InputError, PluginError
@@ -44,7 +45,7 @@ class Interpreted:
     ) -> None:
         self._definition, self._view, self._wrap = definition, view, wrap
         self._function = definition.plugin.load(afresh=True)
-        self._signature = inspect.signature(self._function)
+        self._signature = signature_of(self._function)
         # A default may be a table, which must be this copy's own.
         parameters = self._signature.parameters
         self._options = tuple(

@@ -1,14 +1,13 @@
 """A user's algorithm is given one fixed list of arguments here, so that it can be compiled."""
 
 import ast
-import inspect
 import linecache
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from search.algorithms.own.definition import WINDOW, Definition
 from search.jit.users_code.fingerprints import names_in
-from search.jit.users_code.ownership import is_users
+from search.jit.users_code.ownership import is_users, signature_of
 from search.plugins.compilable_copies import NotCompilable
 from search.values import INFINITY
 
@@ -72,7 +71,7 @@ class _Calls(ast.NodeTransformer):
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
         self.states: list[ast.expr] = []  # what each call passes as its state
-        self.signature = inspect.signature(definition.function)
+        self.signature = signature_of(definition.function)
 
     def visit_Call(self, call: ast.Call) -> ast.AST:
         if getattr(call.func, "id", None) != self._definition.function.__name__:

@@ -93,4 +93,5 @@ def incremental(branching: int = 3, height: int = 20, seed: int = 0) -> Game:
         notation=ChildNumbers(),
         evaluators={"sum": running_sum, "zero": zero},
         move_numbers=branching,
+        is_regular=True,
     )

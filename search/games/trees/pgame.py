@@ -94,4 +94,5 @@ def pgame(
         notation=ChildNumbers(),
         evaluators={"share": ShareOfWins, "zero": zero},
         move_numbers=branching,
+        is_regular=True,
     )

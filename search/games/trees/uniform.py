@@ -80,7 +80,7 @@ class Uniform(NamedTuple):
         return state.key
 
 
-@evaluator(scores=int)
+@evaluator(scores=int, is_exact=True)
 class NodeValue(NamedTuple):
     """It scores the node's own value."""
 
@@ -110,6 +110,7 @@ def uniform(
         notation=ChildNumbers(),
         evaluators={"node_value": NodeValue, "zero": zero},
         move_numbers=branching,
+        is_regular=True,
         has_winner=False,
         ends=height is not None,
     )

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from search.games.contract import Game
 from search.plugins.sources import Plugin, looks_like_plugin
-from search.settings import SETTINGS, Settings, is_timed
+from search.settings import SETTINGS, Settings, in_use, is_timed
 from search.validation import InputError, Key
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
@@ -40,9 +40,8 @@ def unused_settings(player: object) -> list[str]:
 
 def check_player(agent: Settings) -> None:
     kind = kind_of(agent.player)
-    for name in unused_settings(agent.player):
-        if getattr(agent, name) not in (None, SETTINGS[name].default):
-            raise InputError(Key(f"agent.{name}"), " is for plylab's own search, not for a player")
+    for name in in_use(agent, unused_settings(agent.player)):
+        raise InputError(Key(f"agent.{name}"), " is for plylab's own search, not for a player")
     if kind == "class":
         return
     if agent.clock != "wall":

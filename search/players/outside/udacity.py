@@ -4,7 +4,6 @@ A move is `(row, column)`, from 0, and a player is the agent's own object. Agent
 board's private attributes, so those have the course's names and layout too.
 """
 
-import inspect
 import numbers
 import random
 import sys
@@ -15,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from search.games.contract import Game
+from search.jit.users_code.ownership import signature_of
 from search.validation import InputError
 
 Square = tuple[int, int]
@@ -182,7 +182,7 @@ class Adapter:
         self._agent = cls(**options)
         self._opponent = type("Opponent", (), {})()
         # An early form of the course passed the legal moves too.
-        self._takes_moves = "legal_moves" in inspect.signature(self._agent.get_move).parameters
+        self._takes_moves = "legal_moves" in signature_of(self._agent.get_move).parameters
 
     def choose(self, game: Any, state: Any, limits: Any) -> Any:
         board, Board.moves_applied = self._board(state), 0

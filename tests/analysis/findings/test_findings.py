@@ -100,14 +100,20 @@ def test_the_theory_matches_the_counts_wherever_it_is_drawn(rows_of):
         "game.order=best,worst,random agent.algorithm=minimax,alphabeta agent.deepening=false,true"
     )
     run = rows_of("searches", f"game=uniform game.branching=3 agent.depth=4,5 {grid} repeats=200")
-    table = with_predictions(study_table(run, "searches")).dropna(subset="predicted_nodes")
+    table = with_predictions(study_table(run, "searches"), run.traits).dropna(
+        subset="predicted_nodes"
+    )
     is_chance = (table["game_order"] == "random") & (table["agent_algorithm"] == "alphabeta")
     assert (len(table), is_chance.sum()) == (18, 2)
     for count in ("nodes", "leaves"):
         errors = (table[count] / table[f"predicted_{count}"] - 1).abs()
         assert (errors <= np.where(is_chance, 0.06, 0)).all()
     other = rows_of("searches", "game=uniform agent.depth=3 agent.table_mb=1")
-    assert with_predictions(study_table(other, "searches"))["predicted_nodes"].isna().all()
+    assert (
+        with_predictions(study_table(other, "searches"), other.traits)["predicted_nodes"]
+        .isna()
+        .all()
+    )
 
 
 def test_a_cell_that_the_guard_cut_short_is_compared_with_none(rows_of):

@@ -156,7 +156,9 @@ def test_any_study_gets_a_figure_from_its_axes(
 ):
     rows = rows_of(experiment, overrides)
     table = study_table(rows, experiment)
-    (chart,) = study_charts(experiment, rows.manifest["studies"][experiment]["kind"], table)
+    (chart,) = study_charts(
+        experiment, rows.manifest["studies"][experiment]["kind"], table, rows.traits
+    )
     assert (chart.x_title, chart.series_title, len(draw(chart).axes)) == (
         x_title,
         series_title,
@@ -167,7 +169,7 @@ def test_any_study_gets_a_figure_from_its_axes(
 
 def test_a_crowded_figure_says_what_it_leaves_out(rows_of):
     rows = rows_of("searches", "agent.depth=1,2 seed=range(0,30)")
-    (chart,) = study_charts("searches", "search", study_table(rows, "searches"))
+    (chart,) = study_charts("searches", "search", study_table(rows, "searches"), rows.traits)
     assert "Shows 10 of 30 series" in readable(chart).caption
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from analysis import load_run, summarize
-from analysis.runs import first_release
+from analysis.runs import early_releases
 from analysis.runs.format import COLUMNS, RunFolderError
 from analysis.runs.loading import open_run
 from analysis.tables.summaries import study_table
@@ -53,21 +53,21 @@ def test_any_column_of_the_moves_can_be_read_alone():
 
 
 def test_no_setting_or_counter_of_the_first_release_has_changed():
-    assert first_release.SETTINGS.items() <= settings_table().items()
-    assert set(first_release.COUNTERS) <= set(COUNTERS)
+    assert early_releases.SETTINGS.items() <= settings_table().items()
+    assert set(early_releases.COUNTERS) <= set(COUNTERS)
 
 
 def test_rows_written_before_a_setting_existed_have_its_default(tmp_path):
     def add_setting(manifest):
         manifest["factors"]["search"]["agent_reductions"] = "int"
         entry = {"type": "int", "default": 3, "changes_value": True}
-        manifest["settings"] = first_release.SETTINGS | {"agent_reductions": entry}
+        manifest["settings"] = early_releases.SETTINGS | {"agent_reductions": entry}
 
     assert set(load_run(with_manifest(tmp_path, add_setting)).searches["agent_reductions"]) == {3}
 
 
 def test_a_new_counter_reaches_the_tables_through_the_manifest(tmp_path):
-    counters = {"counters": [*first_release.COUNTERS, "reductions"]}
+    counters = {"counters": [*early_releases.COUNTERS, "reductions"]}
     run = load_run(with_manifest(tmp_path, lambda manifest: manifest.update(counters)))
     assert "reductions" in run.moves
     assert "reductions" in study_table(run, "cost")

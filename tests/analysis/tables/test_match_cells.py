@@ -6,6 +6,7 @@ import pytest
 from analysis.runs.factors import is_among
 from analysis.stats.matches import normalised_elo, sample_counts, scored_pairs
 from analysis.tables.summaries import cell_table, left_out, score_and_elo
+from experiments.planning.traits import declared_traits
 
 
 @pytest.fixture(scope="module")
@@ -22,9 +23,9 @@ def games(rows_of):
 
 
 def test_each_cell_has_the_numbers_of_its_own_games(games):
-    for cell in cell_table(games, []).to_dict("records"):
+    for cell in cell_table(games, [], declared_traits()).to_dict("records"):
         own = games[games["agent_depth"] == cell["agent_depth"]]
-        pairs = scored_pairs(own)
+        pairs = scored_pairs(own, declared_traits())
         expected = pd.Series(
             score_and_elo(pairs)
             | left_out(own)
@@ -45,6 +46,6 @@ def test_trials_are_found_among_others_however_their_ids_are_held(held_as, chose
 
 
 def test_forfeits_are_counted_in_their_own_cell(games):
-    table = cell_table(games, [])
+    table = cell_table(games, [], declared_traits())
     assert table["forfeits"].tolist() == [0, 4, 0, 0]
     assert table["forfeit_wins"].tolist() == [0, 2, 0, 0]

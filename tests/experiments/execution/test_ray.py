@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from analysis import load_run
+from experiments import machines
 from experiments.execution.ray_setup import RayError, configured_ray, local_ray
 
 MIXED = """\
@@ -78,6 +79,23 @@ def test_a_ray_that_cannot_be_kept_on_loopback_is_not_started(monkeypatch):
     monkeypatch.delattr(ray._private.node.Node, "start_api_server")
     with pytest.raises(RayError, match="loopback"), local_ray(1):
         pass
+
+
+@pytest.mark.slow
+def test_a_ray_that_reports_another_address_is_stopped(monkeypatch):
+    with configured_ray(loopback=True, private=True) as ray:
+        monkeypatch.setattr(ray, "nodes", lambda: [{"NodeManagerAddress": "elsewhere"}])
+    with pytest.raises(RayError, match="left loopback"), local_ray(1):
+        pass
+    assert not ray.is_initialized()
+
+
+def test_a_library_newer_than_those_tested_is_mentioned_once(rows_of, monkeypatch, capsys):
+    monkeypatch.setitem(machines.NEWEST_TESTED, "numba", (0, 1))
+    machines.note_if_untested.cache_clear()
+    for _ in range(2):
+        rows_of("searches", "agent.depth=1")
+    assert capsys.readouterr().err.count("is newer than") == 1
 
 
 @pytest.mark.slow

@@ -3,11 +3,14 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from analysis import load_run
+from analysis.runs.format import UNREPEATABLE
 from analysis.tables.summaries import study_table
-from experiments.execution import worker
+from experiments.execution import setups, worker
+from experiments.planning import move_rows
 from search import Agent, make_game
 from search.values import WIN
 
@@ -153,3 +156,23 @@ def test_a_run_keeps_its_plugins_and_an_edit_makes_a_new_run(plylab, assert_same
 def test_every_field_of_a_result_has_its_column(rows_of):
     fields = set(vars(Agent(depth=1).search(make_game("tictactoe")))) - {"iterations"}
     assert fields <= set(rows_of("searches").searches)
+
+
+MATCH = "game=isolation_5x5 agent.depth=3 opponent.nodes=40 opponent.time_ms=1e6 pairs=3"
+
+
+def test_compiled_and_python_games_fill_the_same_columns(rows_of, monkeypatch):
+    compiled = rows_of("matches", MATCH).moves
+    monkeypatch.setattr(setups, "can_play_compiled", lambda *_: False)
+    in_python = rows_of("matches", MATCH).moves
+    pd.testing.assert_frame_equal(compiled.isna(), in_python.isna())
+    same = compiled.columns.difference(UNREPEATABLE)
+    pd.testing.assert_frame_equal(compiled[same], in_python[same])
+
+
+def test_a_column_that_either_kind_of_game_leaves_unfilled_is_an_error(rows_of, monkeypatch):
+    monkeypatch.setattr(move_rows, "MOVE_COLUMNS", (*move_rows.MOVE_COLUMNS, "reductions"))
+    with pytest.raises(KeyError, match="reductions"):
+        rows_of("matches", MATCH)
+    monkeypatch.setattr(setups, "can_play_compiled", lambda *_: False)
+    assert set(rows_of("matches", MATCH).games["error"]) == {"KeyError: 'reductions'"}

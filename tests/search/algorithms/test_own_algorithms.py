@@ -1,5 +1,7 @@
 """A user's algorithm is counted as a built-in one is, and means the same compiled."""
 
+import sys
+
 import pytest
 
 from search import Agent, InputError, make_game
@@ -224,3 +226,12 @@ def test_its_tree_is_the_built_in_ones(mine):
 
     root = ISOLATION.position("c3a1")
     assert nodes(f"{mine}:alphabeta") == nodes("alphabeta")
+
+
+def test_annotations_do_not_keep_it_from_compiling(tmp_path):
+    state = "Undefined" if sys.version_info >= (3, 14) else "tuple"
+    annotated = f"state: {state}, depth: int, alpha: float, beta: float) -> float:"
+    (tmp_path / "typed.py").write_text(SOURCE.replace("state, depth, alpha, beta):", annotated, 1))
+    result = Agent(algorithm=f"{tmp_path}/typed.py:alphabeta", depth=4).search(ISOLATION, "c3a1")
+    assert result.compiled
+    assert result.nodes == Agent(depth=4).search(ISOLATION, "c3a1").nodes

@@ -8,6 +8,8 @@ import pytest
 
 from experiments.execution.watchdog import watching
 from search.jit import kernel_cache
+from search.jit.kernels import compile_kernel
+from search.jit.signatures import INTEGER
 
 SEARCH = """
 import resource, signal, sys
@@ -52,14 +54,46 @@ def test_a_full_or_damaged_cache_costs_only_a_compile(tmp_path):
     assert interpreted == answer.replace("None", "NUMBA_DISABLE_JIT is set")
 
 
-@pytest.mark.parametrize(("option", "value"), [("OPT", 0), ("BOUNDSCHECK", 1)])
-def test_code_compiled_for_debugging_is_kept_apart(option, value, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [
+        ("OPT", 0),
+        ("BOUNDSCHECK", 1),
+        ("CPU_NAME", "generic"),
+        ("CPU_FEATURES", "-avx2"),
+        ("ENABLE_AVX", "other"),
+    ],
+)
+def test_code_compiled_under_other_settings_is_kept_apart(option, value, tmp_path, monkeypatch):
     monkeypatch.setenv("PLYLAB_CACHE", str(tmp_path))
     with monkeypatch.context() as patch:
         patch.setattr(numba.config, option, value)
         kernel_cache.CacheFile("key", ".kernel").write(b"slow code")
         assert kernel_cache.CacheFile("key", ".kernel").read() == b"slow code"
     assert kernel_cache.CacheFile("key", ".kernel").read() is None
+
+
+def test_functions_of_one_name_in_two_modules_keep_their_own_code(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLYLAB_CACHE", str(tmp_path))
+    for factor in (2, 3):
+        names = {"__name__": f"times_{factor}"}
+        exec(f"def scaled(number): return {factor} * number", names)
+        assert compile_kernel(names["scaled"], INTEGER(INTEGER))(5) == 5 * factor
+
+
+def test_the_cache_drops_what_is_longest_unused_and_nothing_of_the_users(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLYLAB_CACHE", str(tmp_path))
+    monkeypatch.setattr(kernel_cache, "MAX_CACHE_BYTES", 35_000)
+    (tmp_path / "notes").mkdir()
+    (users := tmp_path / "notes" / "old.kernel").write_bytes(bytes(10**5))
+    files = [kernel_cache.CacheFile(number, ".kernel") for number in range(4)]
+    for age, file in enumerate(files[:3]):
+        file.write(bytes(10_000))
+        os.utime(file._path, (age, age))
+    assert files[0].read()
+    files[3].write(bytes(10_000))
+    assert [file.read() is not None for file in files] == [True, False, True, True]
+    assert users.exists()
 
 
 EVALUATOR = """

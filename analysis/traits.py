@@ -1,0 +1,139 @@
+"""What a run's algorithms, settings, evaluators and games are like, as its manifest says.
+
+`search` declares these traits, and its modules define them. `analysis` asks for a trait, and never
+for an algorithm's name. This module imports nothing slow, since planning uses it too.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from analysis.wording import SIDES
+
+#: The entry that stands for every algorithm of a user's.
+OWN = "FILE.py:function"
+
+#: One value of each factor, with None where it is unset.
+Cell = Mapping[str, Any]
+
+
+class AlgorithmTraits(NamedTuple):
+    ignores: Sequence[str] = ()
+    uses_chance: bool | None = None  # None: only its games can tell
+    is_player: bool = False  # a class or an engine, which keeps its own limits
+    searches: bool = False
+    deepens: bool = False
+    prunes: bool = False
+    is_exact: bool = False
+    is_textbook: bool = False
+    needs_aids: bool = False
+    needs_end: bool = False
+    needs_limit: bool = False
+
+
+class EvaluatorTraits(NamedTuple):
+    is_exact: bool = False
+    is_blind: bool = False
+
+
+class GameTraits(NamedTuple):
+    ignores: Sequence[str] = ()
+    is_regular: bool = False
+    is_written_out: bool = False
+    draws_by_path: bool = False
+
+
+Entry = TypeVar("Entry", AlgorithmTraits, EvaluatorTraits, GameTraits)
+
+
+def _entries(kind: type[Entry], table: Mapping[str, Mapping[str, Any]]) -> dict[str, Entry]:
+    """Read a table. A trait that a later release has added is passed over."""
+    return {
+        name: kind(**{trait: traits[trait] for trait in kind._fields if trait in traits})
+        for name, traits in table.items()
+    }
+
+
+def _having(entries: Mapping[str, Entry], **wanted: bool) -> list[str]:
+    return [
+        name
+        for name, entry in entries.items()
+        if all(getattr(entry, trait) == value for trait, value in wanted.items())
+    ]
+
+
+class Traits:
+    """A name that the table lacks is a user's code, of which nothing is assumed."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        self.table = json.loads(json.dumps(table))
+        self._algorithms = _entries(AlgorithmTraits, self.table["algorithms"])
+        self._evaluators = _entries(EvaluatorTraits, self.table["evaluators"])
+        self._games = _entries(GameTraits, self.table["games"])
+        self._own = self._algorithms.pop(OWN)
+        #: For each setting that brings in chance, the words that do; or True for any value.
+        self._chance: dict[str, list[str] | bool] = dict(self.table["chance"].items())
+
+        # The families of built-in algorithms that the theory speaks of.
+        self.depth_first = self.algorithms(is_exact=True, deepens=True)
+        self.full_width = self.algorithms(is_textbook=True, prunes=False)
+        self.pruning = self.algorithms(is_exact=True, deepens=True, prunes=True)
+        self.plain_pruning = self.algorithms(is_textbook=True, prunes=True)
+        self.solvers = self.algorithms(is_exact=True, needs_end=True)
+        #: These take their strength from their limits.
+        self.limited = [*self.depth_first, *self.algorithms(needs_limit=True)]
+        self.random_movers = self.algorithms(searches=False, is_player=False)
+        self.players = self.algorithms(is_player=True)
+        self.regular_trees = self.games(is_regular=True)
+
+    def algorithms(self, **wanted: bool) -> list[str]:
+        return _having(self._algorithms, **wanted)
+
+    def evaluators(self, **wanted: bool) -> list[str]:
+        return _having(self._evaluators, **wanted)
+
+    def games(self, **wanted: bool) -> list[str]:
+        return _having(self._games, **wanted)
+
+    def ignored(self, cell: Cell, side: str) -> dict[str, str]:
+        """Return the side's factors that change nothing in this cell, each with who ignores it."""
+        algorithm, game = cell.get(f"{side}_algorithm"), cell.get("game")
+        if algorithm is None:
+            return {}
+        by_game = dict.fromkeys(self._games.get(str(game), GameTraits()).ignores, str(game))
+        names = by_game | dict.fromkeys(self._algorithm(algorithm).ignores, str(algorithm))
+        ignored = {f"{side}_{name}": who for name, who in names.items()}
+        if "evaluator" in names:
+            params = (factor for factor in cell if factor.startswith(f"{side}_params_"))
+            ignored |= dict.fromkeys(params, names["evaluator"])
+        return ignored
+
+    def chance_factors(self, sides: Iterable[str] = SIDES) -> list[str]:
+        """List the factors that `uses_chance` reads."""
+        names = ("algorithm", "evaluator", *self._chance)
+        return [f"{side}_{name}" for side in sides for name in names]
+
+    def uses_chance(self, cell: Cell, sides: Iterable[str] = SIDES) -> bool | None:
+        """Say whether two trials from one board can differ; or None, if a user's code decides."""
+        answers = {self._side_uses_chance(cell, side) for side in sides}
+        return True if True in answers else None if None in answers else False
+
+    def words_of_chance(self, setting: str) -> list[str]:
+        return words if isinstance(words := self._chance.get(setting), list) else []
+
+    def _side_uses_chance(self, cell: Cell, side: str) -> bool | None:
+        algorithm = self._algorithm(cell[f"{side}_algorithm"])
+        if algorithm.is_player:
+            return algorithm.uses_chance
+        for name, words in self._chance.items():
+            value = None if name in algorithm.ignores else cell.get(f"{side}_{name}")
+            is_chosen = words is True or set(str(value).split("+")) & set(words or ())
+            if value is not None and is_chosen:
+                return True
+        is_built_in = cell[f"{side}_evaluator"] in self._evaluators
+        if not (is_built_in or algorithm.uses_chance):
+            return None
+        return algorithm.uses_chance
+
+    def _algorithm(self, name: str) -> AlgorithmTraits:
+        return self._algorithms.get(name, self._own)

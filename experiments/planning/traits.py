@@ -1,0 +1,36 @@
+"""Gather what the algorithms, settings, evaluators and games declare, for the manifest."""
+
+from functools import cache
+from typing import Any
+
+from analysis.traits import OWN, AlgorithmTraits, GameTraits, Traits
+from search import make_game
+from search.algorithms.registry import ALGORITHMS, OWN_ALGORITHM, PLAYER, Algorithm
+from search.catalog import GAMES, is_built_in, make_evaluator
+from search.settings import SETTINGS
+
+
+@cache
+def declared_traits() -> Traits:
+    games = [make_game(name) for name in GAMES if is_built_in(name)]
+    algorithms = {**ALGORITHMS, OWN: OWN_ALGORITHM, "class": PLAYER, "engine": PLAYER}
+    evaluators: dict[str, Any] = {
+        name: make_evaluator(game, name, {}) for game in games for name in game.evaluators
+    }
+    return Traits(
+        {
+            "algorithms": {name: _of_algorithm(entry) for name, entry in algorithms.items()},
+            "chance": {name: entry.chance for name, entry in SETTINGS.items() if entry.chance},
+            "evaluators": {name: evaluator.traits for name, evaluator in evaluators.items()},
+            "games": {
+                game.name: {trait: getattr(game, trait) for trait in GameTraits._fields}
+                for game in games
+            },
+        }
+    )
+
+
+def _of_algorithm(algorithm: Algorithm) -> dict[str, Any]:
+    traits = {"is_player": algorithm is PLAYER, "searches": algorithm.kernel is not None}
+    others = (trait for trait in AlgorithmTraits._fields if trait not in traits)
+    return traits | {trait: getattr(algorithm, trait) for trait in others}

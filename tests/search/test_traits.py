@@ -1,0 +1,82 @@
+"""What algorithms, settings and games declare about themselves is true."""
+
+import dataclasses
+
+import pytest
+
+from experiments.planning.cell import agent_factors
+from experiments.planning.traits import declared_traits
+from search import Agent, make_game
+from search.algorithms.registry import ALGORITHMS
+from search.catalog import GAMES, is_built_in
+from search.games.random_games import random_line
+from search.players.player import search_once
+from search.players.random_mover import RandomMover
+from search.players.resolving import resolved
+from search.players.searcher import Searcher
+from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS
+
+GAME = make_game("isolation", rows=4, cols=4)
+POSITIONS = [position for seed in range(4) for position in random_line(GAME, seed)[2:6]]
+OTHER_VALUES = {
+    "depth": 1,
+    "nodes": 20,
+    "time_ms": 1e6,
+    "deepening": False,
+    "clock": "wall",
+    "evaluator": "center",
+    "utility": "flat",
+    "ties": "random",
+    "ordering": "shuffled",
+    "table_mb": 0.001,
+    "aspiration": 0.5,
+    "quiescence": 2,
+    "settle": 2,
+    "extra_depth": 2,
+    "overtime": 3,
+    "game_time_ms": 1e6,
+    "schedule": "late",
+    "exploration": 0.1,
+    "margin_ms": 1e6,
+}
+
+
+def results(agent, game=GAME, positions=POSITIONS, seed=0):
+    searches = ALGORITHMS[agent.algorithm].kernel
+    player = Searcher(agent, game, compiled=False) if searches else RandomMover(agent, game)
+    found = (search_once(player, position, seed) for position in positions)
+    return [
+        dataclasses.replace(result, seconds=0, seconds_allowed=0, iterations=[]) for result in found
+    ]
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_an_algorithm_ignores_what_it_says_and_no_other_technique(name):
+    base = Agent(algorithm=name, depth=4, nodes=100, deepening=True)
+    ignores, before = ALGORITHMS[name].ignores, results(base)
+    for setting in dict.fromkeys([*ignores, *IN_A_NODE, *BETWEEN_DEPTHS, "depth", "exploration"]):
+        if setting != "increment_ms":  # which cannot be set alone
+            changed = results(dataclasses.replace(base, **{setting: OTHER_VALUES[setting]}))
+            assert (changed == before) == (setting in ignores), setting
+
+
+@pytest.mark.parametrize("name", filter(is_built_in, GAMES))
+def test_a_game_ignores_what_it_says(name):
+    game = make_game(name, **{"size": 3} if name == "go" else {})
+    positions = [position for seed in range(3) for position in random_line(game, seed)[:9:2]]
+    for setting in game.ignores:
+        plain, changed = Agent(depth=1), Agent(depth=1, **{setting: OTHER_VALUES[setting]})
+        assert results(plain, game, positions) == results(changed, game, positions)
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.parametrize("setting", [None, "ties", "ordering", "table_mb", "evaluator"])
+def test_seeds_matter_just_where_chance_is_declared(name, setting):
+    agent = Agent(algorithm=name, nodes=60, **{setting: OTHER_VALUES[setting]} if setting else {})
+    factors = agent_factors("agent", resolved(agent, GAME)) | {"agent_evaluator": "center"}
+    is_random = results(agent, seed=1) != results(agent, seed=2)
+    assert declared_traits().uses_chance(factors, ["agent"]) == is_random
+
+
+def test_every_setting_has_an_example_here():
+    assert set(SETTINGS) - set(OTHER_VALUES) == {"algorithm", "player", "increment_ms"}
