@@ -1,4 +1,4 @@
-"""This package turns a run folder into frames, statistics, claims and a report."""
+"""Turn a run folder into frames, statistics, claims and a report."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""These functions give the report's statistics and figures for a run that has been loaded."""
+"""The report's statistics and figures, for a run that has been loaded."""
 
 import itertools
 import json

@@ -1,4 +1,4 @@
-"""These helpers word counts, settings and keys. They import nothing slow, for the terminal."""
+"""Put counts, settings and keys into words. It imports nothing slow, for the terminal."""
 
 import difflib
 from collections.abc import Container, Iterable, Mapping

@@ -1,4 +1,4 @@
-"""This package turns a config into a run folder, over Ray, and holds the command line."""
+"""Turn a config into a run folder, over Ray. The command line is here too."""
 
 from typing import TYPE_CHECKING, Any
 

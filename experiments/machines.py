@@ -1,4 +1,4 @@
-"""This module describes the machine that it runs on, and the code that it has."""
+"""Describe this machine, and the code and libraries that it has."""
 
 import contextlib
 import hashlib

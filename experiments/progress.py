@@ -1,4 +1,4 @@
-"""People see these notes and this bar while a sweep runs. All of it goes to standard error."""
+"""The notes and the bar that people see while a sweep runs, all on standard error."""
 
 import contextlib
 import sys

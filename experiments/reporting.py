@@ -1,4 +1,4 @@
-"""A run's report is written from here, with what only `experiments` can give it: games' rules."""
+"""Write a run's report, with what only `experiments` can give it: games' rules."""
 
 import contextlib
 import sys

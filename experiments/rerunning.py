@@ -1,4 +1,4 @@
-"""Stored trials are run again here, into a scratch folder."""
+"""Run stored trials again, into a scratch folder."""
 
 import json
 import tempfile

@@ -1,4 +1,4 @@
-"""This loop hands trials to the workers, and their rows to the writer."""
+"""The loop that hands trials to the workers, and their rows to the writer."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""This package holds the games, the evaluators and the compiled game-tree search."""
+"""The games, the evaluators and the compiled game-tree search."""
 
 from search.catalog import make_game
 from search.conformance import check_game

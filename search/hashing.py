@@ -1,4 +1,4 @@
-"""This seeded randomness is the same on every machine, compiled or not."""
+"""Seeded randomness that is the same on every machine, compiled or not."""
 
 import hashlib
 from typing import Any

@@ -1,4 +1,4 @@
-"""These types hold what a search returns."""
+"""What a search returns."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class Iteration(NamedTuple):
-    """This is one fixed-depth pass of a search. An abandoned one has no move or value."""
+    """One fixed-depth pass of a search. An abandoned one has no move or value."""
 
     depth: int
     nodes: int
@@ -22,7 +22,7 @@ def _counter() -> Any:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """This is the choice and the cost of one search. docs/search.md defines each field."""
+    """The choice and the cost of one search. docs/search.md defines each field."""
 
     move: str | None
     value: float | None

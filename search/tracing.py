@@ -54,7 +54,7 @@ class Node:
 
 @dataclasses.dataclass(frozen=True)
 class Pass:
-    """This is one search of the root. Deepening, aspiration and MTD(f) make several."""
+    """One search of the root. Deepening, aspiration and MTD(f) make several."""
 
     depth: int
     root: Node

@@ -1,4 +1,4 @@
-"""These checks refuse bad input, with one line that names the setting and a way out."""
+"""Checks that refuse bad input, with one line that names the setting and a way out."""
 
 import difflib
 import functools

@@ -1,4 +1,4 @@
-"""This is the scale of values. A value is always from the view of the side to move.
+"""The scale of values. A value is always from the view of the side to move.
 
 -INFINITY < -WIN <= losses < -MAX_SCORE <= scores <= MAX_SCORE < wins <= WIN < INFINITY
 

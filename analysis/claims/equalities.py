@@ -1,4 +1,4 @@
-"""Each row's measure is compared here with the value that a formula gives for it."""
+"""Compare each row's measure with the value that a formula gives for it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""These functions find the rows that a claim is about."""
+"""Find the rows that a claim is about."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""These are the theory's predictions for a uniform tree of branching b and depth d."""
+"""The theory's predictions for a uniform tree of branching b and depth d."""
 
 from functools import cache
 

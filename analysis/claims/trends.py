@@ -1,4 +1,4 @@
-"""This module checks the claims that a score rises with one of the agent's limits."""
+"""Check the claims that a score rises with one of the agent's limits."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -36,7 +36,7 @@ _NO_STEP = Interval(*[float("nan")] * 3)
 
 
 class VariedLimit(NamedTuple):
-    """This is the limit that is varied."""
+    """The limit that is varied."""
 
     limit: str
     steps: Callable[[Any], Any]  # its values on the scale on which the trend is fitted
@@ -49,7 +49,7 @@ class VariedLimit(NamedTuple):
 
 
 class Trend(NamedTuple):
-    """This is how the score moves along one series of matches."""
+    """How the score moves along one series of matches."""
 
     game: str
     name: str

@@ -1,4 +1,4 @@
-"""This module defines a checked claim, and the rules that give verdicts."""
+"""A checked claim, and the rules that give verdicts."""
 
 import dataclasses
 import math
@@ -21,7 +21,7 @@ SAMPLES_TO_FAIL = 20
 
 @dataclasses.dataclass(frozen=True)
 class Part:
-    """This is the claim in one setting."""
+    """The claim in one setting."""
 
     scope: str
     verdict: str

@@ -1,4 +1,4 @@
-"""This module draws charts as Matplotlib figures."""
+"""Draw charts as Matplotlib figures."""
 
 import io
 import math

@@ -1,4 +1,4 @@
-"""A chart's axes get their scales and ticks here, and its series their keys."""
+"""Give a chart's axes their scales and ticks, and its series their legend."""
 
 import math
 import re

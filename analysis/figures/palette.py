@@ -1,4 +1,4 @@
-"""This module holds the colours of series.
+"""The colours of series.
 
 Both palettes can be told apart by colour-blind readers.
 """

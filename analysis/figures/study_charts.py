@@ -1,4 +1,4 @@
-"""Any study gets its figures here, laid out from the axes of its grid or as the user chose."""
+"""A study's figures, laid out from the axes of its grid or as the user chose."""
 
 import itertools
 from typing import Any

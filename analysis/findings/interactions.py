@@ -18,7 +18,7 @@ _LEAST_SHARE, _LEAST_RATIO, _LEAST_PLIES = 0.05, 1.25, 0.5
 
 
 class _Square(NamedTuple):
-    """These are two values of each of two axes, and the weights of the four corners."""
+    """Two values of each of two axes, and the weights of the four corners."""
 
     axis: str
     levels: tuple[Any, Any]

@@ -1,1 +1,1 @@
-"""These modules turn a game into a record that the terminal and the viewer can show."""
+"""Turn a game into a record that the terminal and the viewer can show."""

@@ -1,4 +1,4 @@
-"""These types hold a game's pictures. Whoever has the game's rules draws them."""
+"""A game's pictures. Whoever has the game's rules draws them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Diagram(NamedTuple):
 
 
 class Illustration(NamedTuple):
-    """This is a game as its own rules show it."""
+    """A game as its own rules show it."""
 
     opening: list[str]  # the names of the moves that nobody chose
     board: Board | None = None

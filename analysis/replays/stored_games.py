@@ -1,4 +1,4 @@
-"""This module finds the games of a run, and makes their records."""
+"""Find the games of a run, and make their records."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any

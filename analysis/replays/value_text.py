@@ -1,4 +1,4 @@
-"""This module writes values as people read them. It imports nothing slow, for the terminal."""
+"""Write values as people read them. It imports nothing slow, for the terminal."""
 
 import math
 

@@ -1,1 +1,1 @@
-"""These modules write the report: its page, tables and figures."""
+"""Write the report: its page, tables and figures."""

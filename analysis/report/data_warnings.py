@@ -1,4 +1,4 @@
-"""These warnings say what a reader must know before trusting a run's numbers."""
+"""Warnings of what a reader must know before trusting a run's numbers."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A table is written here for LaTeX, with the same digits as the page. It needs `booktabs`."""
+"""Write a table for LaTeX, with the same digits as the page. It needs `booktabs`."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""These warnings say where a limit did not do what its user meant."""
+"""Warnings that a limit did not do what its user meant."""
 
 from collections.abc import Iterator
 

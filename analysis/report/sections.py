@@ -1,4 +1,4 @@
-"""A section of a report is saved here: its tables as CSV, and its figures as PNG and SVG."""
+"""Save a section of a report: its tables as CSV, and its figures as PNG and SVG."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -31,7 +31,7 @@ class Section(NamedTuple):
 
 
 class Exports(NamedTuple):
-    """These are the further formats that the user asked for."""
+    """The further formats that the user asked for."""
 
     pdf_sizes: Sequence[str] = ()
     latex: bool = False

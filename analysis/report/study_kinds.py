@@ -1,4 +1,4 @@
-"""Each kind of study has one entry here, which says what a report shows of it."""
+"""What a report shows of each kind of study."""
 
 import dataclasses
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A table becomes text here, for the page and for the terminal."""
+"""Format a table as text, for the page and for the terminal."""
 
 import math
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ MAX_ROWS = 300
 
 
 class TableText(NamedTuple):
-    """This is a table as text."""
+    """A table as text."""
 
     heads: list[str]
     numeric: list[bool]

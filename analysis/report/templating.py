@@ -1,4 +1,4 @@
-"""This module fills in the pages' templates, and escapes every value."""
+"""Fill in the pages' templates, and escape every value."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
-"""This module writes a run's tables, figures, verdicts and page, from its stored rows alone."""
+"""Write a run's tables, figures, verdicts and page, from its stored rows alone."""
 
 import dataclasses
 import json

@@ -1,1 +1,1 @@
-"""These modules define the format of a run folder, and read it."""
+"""Define the format of a run folder, and read it."""

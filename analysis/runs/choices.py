@@ -1,4 +1,4 @@
-"""A user may load only some studies or columns of a run. That choice is checked here."""
+"""Check a user's choice of the studies or columns to load."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

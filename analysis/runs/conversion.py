@@ -1,4 +1,4 @@
-"""Arrow tables become DataFrames here, a column at a time so as to need little memory."""
+"""Convert Arrow tables to DataFrames, a column at a time so as to need little memory."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

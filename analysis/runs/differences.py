@@ -1,4 +1,4 @@
-"""This module finds where two runs of the same trials differ."""
+"""Find where two runs of the same trials differ."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""These functions group rows by their factors, and name the groups."""
+"""Group rows by their factors, and name the groups."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any

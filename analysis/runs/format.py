@@ -1,4 +1,4 @@
-"""The format of a run folder is declared here once, for the writer and the reader.
+"""The format of a run folder, declared once for the writer and the reader.
 
 Every released format must open in every later release. So add columns, never change one, and
 raise FORMAT with a tested migration for anything more.
@@ -173,7 +173,7 @@ PLOTTED = {
 
 
 class Layout(NamedTuple):
-    """These are the columns that a user chose for a figure. plylab chooses those that are None."""
+    """The columns that a user chose for a figure. plylab chooses those that are None."""
 
     x: str | None = None
     y: str | None = None

@@ -1,4 +1,4 @@
-"""A user's hypothesis is read here from plain data: a config's, or anyone's manifest."""
+"""Read a user's hypothesis from plain data: a config's, or anyone's manifest."""
 
 import dataclasses
 import math

@@ -11,7 +11,7 @@ Cell = Mapping[str, Any]
 
 
 class Subject(NamedTuple):
-    """This is the study that a hypothesis is about."""
+    """The study that a hypothesis is about."""
 
     trial_kind: str
     cells: Sequence[Cell]  # the factors of each

@@ -1,4 +1,4 @@
-"""A figure's layout is checked here, whether it came from a config or from a call of `plot`."""
+"""Check a figure's layout, whether it came from a config or from a call of `plot`."""
 
 from collections.abc import Collection, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""A run folder becomes DataFrames here. Nothing in the folder is ever executed."""
+"""Load a run folder as DataFrames. Nothing in the folder is ever executed."""
 
 import copy
 import dataclasses

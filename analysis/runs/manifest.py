@@ -1,4 +1,4 @@
-"""A run's manifest is read and checked here. It may come from anyone."""
+"""Read and check a run's manifest, which may come from anyone."""
 
 import json
 from collections.abc import Mapping

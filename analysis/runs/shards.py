@@ -1,4 +1,4 @@
-"""The Parquet files of a run are read here, as Arrow tables."""
+"""Read the Parquet files of a run as Arrow tables."""
 
 import contextlib
 import os

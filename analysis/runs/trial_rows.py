@@ -1,4 +1,4 @@
-"""The stored rows of one kind of trial become its two frames here."""
+"""Turn the stored rows of one kind of trial into its two frames."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path

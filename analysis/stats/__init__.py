@@ -1,1 +1,1 @@
-"""These modules compute intervals, ratings and sequential tests."""
+"""Compute intervals, ratings and sequential tests."""

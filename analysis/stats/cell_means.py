@@ -1,4 +1,4 @@
-"""Any weighted sum of a grid's cell means gets its 95% interval here."""
+"""The 95% interval of any weighted sum of a grid's cell means."""
 
 import math
 from typing import Any

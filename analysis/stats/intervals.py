@@ -1,4 +1,4 @@
-"""These functions compute estimates with their intervals."""
+"""Compute estimates with their intervals."""
 
 import math
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""These functions compute scores and Elo from pairs of games."""
+"""Compute scores and Elo from pairs of games."""
 
 import math
 from collections.abc import Sequence

@@ -14,7 +14,7 @@ _TRACE = 0.001
 
 
 class Sprt(NamedTuple):
-    """This is a study's sequential test, of whether the agent's Elo is `elo0` or `elo1`."""
+    """A study's sequential test, of whether the agent's Elo is `elo0` or `elo1`."""
 
     elo0: float = 0.0
     elo1: float = 10.0
@@ -49,7 +49,7 @@ def bounds(test: Sprt) -> tuple[float, float]:
 
 
 class SequentialTest:
-    """This is one match's test.
+    """One match's test.
 
     `ratios` has the log-likelihood ratio after each pair that it has used.
     """

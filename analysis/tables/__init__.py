@@ -1,1 +1,1 @@
-"""These modules summarise a run's rows as tables."""
+"""Summarise a run's rows as tables."""

@@ -1,4 +1,4 @@
-"""One measure of a study, such as its nodes or its score, is gathered here cell by cell."""
+"""Gather one measure of a study, such as its nodes or its score, cell by cell."""
 
 import dataclasses
 from collections.abc import Iterable, Sequence

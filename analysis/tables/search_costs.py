@@ -1,4 +1,4 @@
-"""These tables say what a match's searches cost, and how well searches kept to their time."""
+"""Tables of what a match's searches cost, and of how well searches kept to their time."""
 
 import pandas as pd
 

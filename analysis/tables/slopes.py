@@ -1,4 +1,4 @@
-"""A series is the cells that differ in one number. Its growth or its slope is fitted here."""
+"""Fit the growth or the slope of a series: the cells that differ in one number."""
 
 import math
 from collections.abc import Iterator
@@ -65,7 +65,7 @@ def fit_growth(measured: Measured, levels: pd.Series) -> Growth | None:
 
 
 class Term(NamedTuple):
-    """This is a number's slope, or else the step from a factor's first value to this `value`."""
+    """A number's slope, or else the step from a factor's first value to this `value`."""
 
     factor: str
     weights: Weights

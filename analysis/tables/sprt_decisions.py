@@ -1,4 +1,4 @@
-"""This module says what a study's sequential tests decided, and how they got there."""
+"""Say what a study's sequential tests decided, and how they got there."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A study is summarised here as a table with one row a cell."""
+"""Summarise a study as a table with one row for each cell."""
 
 import functools
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A tournament gets its standings, cross-table and figures here."""
+"""A tournament's standings, cross-table and figures."""
 
 import math
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ _SIDES = {"agent": "opponent", "opponent": "agent"}
 
 
 class Event(NamedTuple):
-    """This is a tournament's games on one board, from one kind of opening."""
+    """A tournament's games on one board, from one kind of opening."""
 
     name: str
     standings: pd.DataFrame  # a row for each agent, the strongest first

@@ -1,4 +1,4 @@
-"""This module declares the commands and their flags, and parses a command line."""
+"""Declare the commands and their flags, and parse a command line."""
 
 import argparse
 import difflib

@@ -1,4 +1,4 @@
-"""Each command has a function here.
+"""A function for each command.
 
 Results go to standard output, and all else to standard error.
 """

@@ -1,4 +1,4 @@
-"""These functions print the commands' tables."""
+"""Print the commands' tables."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A report's verdicts and findings are printed here, in lines short enough to read."""
+"""Print a report's verdicts and findings, in lines short enough to read."""
 
 import re
 import shlex

@@ -1,1 +1,1 @@
-"""Trials run here, in this process or on Ray."""
+"""Run trials, in this process or on Ray."""

@@ -1,4 +1,4 @@
-"""The plan is cut into batches of about equal cost here, and the work that is left is tracked."""
+"""Cut the plan into batches of about equal cost, and track the work that is left."""
 
 import dataclasses
 import itertools

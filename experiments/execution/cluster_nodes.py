@@ -1,4 +1,4 @@
-"""A cluster's nodes are counted and checked here, at the start and as more of them join."""
+"""Count and check a cluster's nodes, at the start and as more of them join."""
 
 from typing import Any
 

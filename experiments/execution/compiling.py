@@ -1,4 +1,4 @@
-"""The kernels that a sweep has yet to compile are tracked here, for its order and its progress."""
+"""Track the kernels that a sweep has yet to compile, for its order and its progress."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""This guard keeps a user's modules from standing in for plylab's, whose names are common ones."""
+"""Keep a user's modules from standing in for plylab's, whose names are common ones."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""This script is given a private Ray's folder, and tidies up however the driver ends.
+"""A script that is given a private Ray's folder, and tidies up however the driver ends.
 
 After a SIGKILL, some of Ray's processes would stay for a minute, and its folder for ever.
 """

@@ -16,7 +16,7 @@ from search.validation import PluginError
 
 
 class Setup(NamedTuple):
-    """These are the game, the players and the judge of one trial."""
+    """The game, the players and the judge of one trial."""
 
     game: Game
     players: dict[str, "_Watched"]  # by side

@@ -1,1 +1,1 @@
-"""A frozen study becomes a stream of trials here."""
+"""Turn a frozen study into a stream of trials."""

@@ -1,4 +1,4 @@
-"""This is a guess at the kernels that a cell needs, and at how long they take to compile."""
+"""A guess at the kernels that a cell needs, and at how long they take to compile."""
 
 from functools import cache
 from typing import NamedTuple

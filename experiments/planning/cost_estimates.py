@@ -1,4 +1,4 @@
-"""This is a rough guess at what a cell's trial costs, for use until one has been timed."""
+"""A rough guess at what a cell's trial costs, for use until one has been timed."""
 
 import contextlib
 import itertools

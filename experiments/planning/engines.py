@@ -1,4 +1,4 @@
-"""Each engine is started once before a run, so that a missing one or a bad option costs nothing."""
+"""Start each engine once before a run, so that a missing one or a bad option costs nothing."""
 
 import dataclasses
 import shlex

@@ -1,4 +1,4 @@
-"""These checks come before a sweep starts, while it is still cheap to change."""
+"""Checks that come before a sweep starts, while it is still cheap to change."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,4 +1,4 @@
-"""Optuna proposes a tuning's candidates here, through its ask and tell."""
+"""Have Optuna propose a tuning's candidates, through its ask and tell."""
 
 import warnings
 from typing import Any

@@ -1,4 +1,4 @@
-"""This source of trials ends each match once its sequential test is decided.
+"""The source of trials that ends each match once its sequential test is decided.
 
 Pairs finish in any order. Each is held back until all before it are in, and those past the decision
 are dropped, so the stored rows are the same for any number of workers.

@@ -12,7 +12,7 @@ from search.hashing import derive_seed
 
 
 class Trial(NamedTuple):
-    """This is one search, or one pair of games."""
+    """One search, or one pair of games."""
 
     cell: Cell
     id: str
@@ -29,7 +29,7 @@ Detail = list[Row] | PackedMoves
 
 
 class Finished(NamedTuple):
-    """These are a trial's rows, without the factors, which the driver has."""
+    """A trial's rows, without the factors, which the driver has."""
 
     main: list[Row]
     detail: Detail

@@ -30,7 +30,7 @@ class TrialSource(Protocol):
 
 
 class DoneBefore(NamedTuple):
-    """This is what the run folder holds already."""
+    """What the run folder holds already."""
 
     ids: Container[str]
     pairs_of: Callable[[Study], Mapping[str, ScoredPair]]  # by trial

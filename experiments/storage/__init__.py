@@ -1,1 +1,1 @@
-"""These modules write a run folder, and decide whether a run may resume in it."""
+"""Write a run folder, and decide whether a run may resume in it."""

@@ -1,4 +1,4 @@
-"""Hypotheses are added to a finished run here, without running anything."""
+"""Add hypotheses to a finished run, without running anything."""
 
 import json
 from pathlib import Path

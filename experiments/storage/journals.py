@@ -1,4 +1,4 @@
-"""A tuning's journal, and the preset of its winner, are kept in the run folder here."""
+"""Keep a tuning's journal, and the preset of its winner, in the run folder."""
 
 import dataclasses
 import json

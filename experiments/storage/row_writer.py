@@ -1,4 +1,4 @@
-"""Rows are written to Parquet here as they arrive."""
+"""Write rows to Parquet as they arrive."""
 
 import re
 import time

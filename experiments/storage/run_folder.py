@@ -1,4 +1,4 @@
-"""This module opens a run folder for writing, without ever harming what it holds."""
+"""Open a run folder for writing, without ever harming what it holds."""
 
 import contextlib
 import fcntl

@@ -1,4 +1,4 @@
-"""This module finds which trials a run folder holds already."""
+"""Find which trials a run folder holds already."""
 
 import dataclasses
 import functools
@@ -17,7 +17,7 @@ from experiments.planning.trial_sources import DoneBefore
 
 
 class TrialIds:
-    """This is a set of ids, in eight bytes each."""
+    """A set of ids, in eight bytes each."""
 
     def __init__(self, groups: Iterable[Iterable[str]] = ()) -> None:
         arrays = [

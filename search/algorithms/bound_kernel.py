@@ -1,4 +1,4 @@
-"""A kernel is bound to a game, an evaluator and its memory here, and compiled if it can be."""
+"""Bind a kernel to a game, an evaluator and its memory, and compile it if it can be."""
 
 import contextlib
 import math

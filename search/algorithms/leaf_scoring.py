@@ -1,4 +1,4 @@
-"""These functions score the leaves of a search."""
+"""Score the leaves of a search."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""This Monte Carlo tree search is plain UCT, with random playouts."""
+"""Monte Carlo tree search: plain UCT, with random playouts."""
 
 import ctypes
 import math

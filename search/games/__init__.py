@@ -1,1 +1,1 @@
-"""This package holds the contract that a game meets, and the built-in games."""
+"""The contract that a game meets, and the built-in games."""

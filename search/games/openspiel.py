@@ -119,7 +119,7 @@ def material() -> Evaluator:
 
 
 def openspiel(spec: str = "tic_tac_toe") -> Game:
-    """This is any game of OpenSpiel, such as chess or go(board_size=5).
+    """Any game of OpenSpiel, such as chess or go(board_size=5).
 
     It needs the extra `openspiel`.
     """

@@ -1,4 +1,4 @@
-"""Any Python state is hashed here by its content, alike in every process, compiled or not."""
+"""Hash any Python state by its content, alike in every process, compiled or not."""
 
 import enum
 from array import array

@@ -20,7 +20,7 @@ WORD = 64
 
 
 class Bitboard(int):
-    """This is an int that tells the compiler its board's size.
+    """An int that tells the compiler its board's size.
 
     Only starting values need to be one.
     """

@@ -1,4 +1,4 @@
-"""This is BLAKE2b (RFC 7693) with an 8-byte digest, since compiled code cannot call hashlib."""
+"""BLAKE2b (RFC 7693) with an 8-byte digest, since compiled code cannot call hashlib."""
 
 from typing import Any
 

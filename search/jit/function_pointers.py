@@ -1,4 +1,4 @@
-"""Compiled code calls other compiled code by its address here, and passes on its exceptions.
+"""Let compiled code call other compiled code by its address, and pass on its exceptions.
 
 Nothing is linked, so the callee may be compiled later than its caller, or come from the cache.
 """

@@ -1,4 +1,4 @@
-"""These decorators make a plain function or method callable from compiled code."""
+"""Decorators that make a plain function or method callable from compiled code."""
 
 from collections.abc import Callable, Mapping
 from types import FunctionType

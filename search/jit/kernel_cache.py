@@ -178,7 +178,7 @@ def remembered(key: object, ask: Callable[[], bool]) -> bool:
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]
-    """This is Numba's view of one kernel's file.
+    """Numba's view of one kernel's file.
 
     The file names no class or module of a plug-in's, since those exist in one process alone.
     """

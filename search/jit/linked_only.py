@@ -28,7 +28,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class LinkedOnly(compiler.Compiler):  # type: ignore[misc]
-    """This is the `pipeline_class` of such a helper."""
+    """The `pipeline_class` of such a helper."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)

@@ -1,4 +1,4 @@
-"""A kernel's arguments are stored as bytes here, so that code which knows no game can call it.
+"""Store a kernel's arguments as bytes, so that code which knows no game can call it.
 
 Deepening and the game loop are then compiled once, and not for each algorithm and evaluator.
 """

@@ -1,4 +1,4 @@
-"""Compiled code uses ctypes structs here, so it and Python share memory by the same names.
+"""Let compiled code use ctypes structs, so that it and Python share memory by the same names.
 
 A struct is passed as one pointer. Its fields may be numbers, structs, arrays and pointers.
 """
@@ -32,7 +32,7 @@ class Struct(ctypes.Structure):
 
 
 class MemoryType(types.Type):  # type: ignore[misc]
-    """This is the address of a struct, or of the first item of an array."""
+    """The address of a struct, or of the first item of an array."""
 
     def __init__(self, layout: Any) -> None:
         self.layout = layout

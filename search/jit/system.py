@@ -1,4 +1,4 @@
-"""Clocks and Ctrl-C work alike here for compiled and interpreted code."""
+"""Clocks and Ctrl-C, alike for compiled and interpreted code."""
 
 import time
 from typing import Any

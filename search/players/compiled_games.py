@@ -1,4 +1,4 @@
-"""Two built-in players play whole games in compiled code here, with the results of `play_game`."""
+"""Play whole games between two built-in players in compiled code, as `play_game` would."""
 
 import ctypes
 import math

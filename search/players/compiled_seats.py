@@ -1,4 +1,4 @@
-"""These are the referee's seats in compiled code. Each move leaves a record, with no names."""
+"""The referee's seats in compiled code. Each move leaves a record, with no names."""
 
 import ctypes
 import math

@@ -1,4 +1,4 @@
-"""These functions say what a search's value proves. A search that has no value gives NaN."""
+"""Say what a search's value proves. A search that has no value gives NaN."""
 
 from search.jit.functions import compilable
 from search.runtime.budget import EXHAUSTED, PROVEN

@@ -1,4 +1,4 @@
-"""An agent's settings are checked against its algorithm and its game, and completed, here."""
+"""Check an agent's settings against its algorithm and its game, and complete them."""
 
 import dataclasses
 from typing import Any, TypeVar

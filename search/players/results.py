@@ -1,4 +1,4 @@
-"""What a player found becomes a `SearchResult` here, with its moves named."""
+"""Turn what a player found into a `SearchResult`, with its moves named."""
 
 import math
 import operator

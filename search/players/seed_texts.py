@@ -1,4 +1,4 @@
-"""Compiled code gets a player's `seed_at` each position here, by hashing the very same text.
+"""Compute a player's `seed_at` each position in compiled code, by hashing the very same text.
 
 That is `repr((seed, moves))`, or `repr((seed, moves, board))`. It grows by a move at a time.
 """

@@ -1,4 +1,4 @@
-"""These adapters run plug-ins as plain Python behind the contract, and check every result."""
+"""Run plug-ins as plain Python behind the contract, and check every result."""
 
 import functools
 import inspect

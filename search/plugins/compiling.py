@@ -1,4 +1,4 @@
-"""This module compiles a kernel around plug-ins. It is kept on disk under their fingerprint."""
+"""Compile a kernel around plug-ins. It is kept on disk under their fingerprint."""
 
 import re
 import warnings

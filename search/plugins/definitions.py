@@ -1,4 +1,4 @@
-"""A function or class from a script or a notebook becomes a plug-in's file here.
+"""Turn a function or class from a script or a notebook into a plug-in's file.
 
 The file has its source, and that of all that it uses, so the script itself never runs again.
 """

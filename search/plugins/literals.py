@@ -1,4 +1,4 @@
-"""Plain data is written as Python source here."""
+"""Write plain data as Python source."""
 
 import math
 from pathlib import Path

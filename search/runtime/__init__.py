@@ -1,1 +1,1 @@
-"""These modules count a running search and hold it to its limits."""
+"""Count a running search and hold it to its limits."""

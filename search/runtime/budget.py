@@ -1,4 +1,4 @@
-"""A search's node and time limits are set in its meter here, which then enforces them."""
+"""Set a search's node and time limits in its meter, which then enforces them."""
 
 import contextlib
 import math

@@ -1,4 +1,4 @@
-"""This module shares out a clock for the whole game among its moves."""
+"""Share out a clock for the whole game among its moves."""
 
 import math
 import statistics

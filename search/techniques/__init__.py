@@ -1,1 +1,1 @@
-"""Move ordering, the transposition table and quiescence plug into the kernels from here."""
+"""Move ordering, the transposition table and quiescence, which plug into the kernels."""

@@ -11,7 +11,7 @@ HISTORY_SLOTS = 8192  # more than chess has moves; larger move numbers share slo
 
 
 class Frame(ctypes.Structure):
-    """This is one node on the path from the root."""
+    """One node on the path from the root."""
 
     _fields_ = (
         ("key", ctypes.c_int64),
@@ -32,7 +32,7 @@ class Frame(ctypes.Structure):
 
 
 class Techniques(Struct):
-    """These are one player's choices, which each of its searches copies into the workspace."""
+    """One player's choices, which each of its searches copies into the workspace."""
 
     _fields_ = (
         ("ordering", ctypes.c_int64),  # flags

@@ -1,1 +1,1 @@
-"""These claims say how many nodes a search visits."""
+"""The claims on how many nodes a search visits."""

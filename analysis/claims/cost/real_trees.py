@@ -1,4 +1,4 @@
-"""A real game's tree has no one branching factor. It is measured here, from minimax's counts."""
+"""Measure a real game's branching, which is no one number, from minimax's counts."""
 
 import pandas as pd
 

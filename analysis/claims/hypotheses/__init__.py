@@ -1,4 +1,4 @@
-"""A user's hypothesis is judged here, and becomes a claim like any of plylab's own."""
+"""Judge a user's hypothesis, which becomes a claim like any of plylab's own."""
 
 import pandas as pd
 

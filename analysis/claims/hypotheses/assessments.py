@@ -20,7 +20,7 @@ CAUTION = (
 
 
 class Assessment(NamedTuple):
-    """This is what one form of hypothesis found."""
+    """What one form of hypothesis found."""
 
     statement: str
     prediction: str

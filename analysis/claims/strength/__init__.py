@@ -1,1 +1,1 @@
-"""These claims say how well a search plays."""
+"""The claims on how well a search plays."""

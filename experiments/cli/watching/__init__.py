@@ -1,1 +1,1 @@
-"""These commands show one search or one game."""
+"""The commands that show one search or one game."""

@@ -1,4 +1,4 @@
-"""Boards, moves and other results are printed here. They read the same piped, or with NO_COLOR."""
+"""Print boards, moves and other results. They read the same piped, or with NO_COLOR."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""This module draws a traced search as SVG. MAX points up and MIN points down, as in a textbook."""
+"""Draw a traced search as SVG. MAX points up and MIN points down, as in a textbook."""
 
 import itertools
 from collections.abc import Iterator

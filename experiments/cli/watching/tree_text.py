@@ -1,4 +1,4 @@
-"""This module prints a traced search as text."""
+"""Print a traced search as text."""
 
 import math
 from collections.abc import Iterator

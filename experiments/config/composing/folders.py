@@ -1,4 +1,4 @@
-"""This module finds a config group's files, in the user's folders and among plylab's own."""
+"""Find a config group's files, in the user's folders and among plylab's own."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Hydra's own settings, under `hydra`, are obeyed here, or else the user is told what to do."""
+"""Obey Hydra's own settings, under `hydra`, or else tell the user what to do."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""An experiment and its choices of groups become one composed config here, or several.
+"""Compose an experiment and its choices of groups into one config, or several.
 
 Several presets of a game or an agent make an axis of one config. Several options of any other
 group make a config each, as they would make jobs in Hydra.

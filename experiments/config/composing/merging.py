@@ -1,4 +1,4 @@
-"""OmegaConf merges the files of a config here.
+"""Merge the files of a config with OmegaConf.
 
 It sees a number in place of each value, which keeps its file and line, and is never resolved.
 """

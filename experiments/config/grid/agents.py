@@ -1,4 +1,4 @@
-"""An agent's keys become a grid here, and each point of the grid a checked agent."""
+"""Turn an agent's keys into a grid, and each point of the grid into a checked agent."""
 
 import difflib
 import re

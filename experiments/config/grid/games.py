@@ -1,4 +1,4 @@
-"""The keys `game` and `game.*` become a grid for each game here."""
+"""Turn the keys `game` and `game.*` into a grid for each game."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""A grid becomes points here: all of them, or a sample, with zipped keys moving together."""
+"""List a grid's points, or a sample of them, with zipped keys moving together."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""While a study's keys are read, this remembers where each came from, and finds what they name."""
+"""Remember where each of a study's keys came from, and find the files that they name."""
 
 import contextlib
 import dataclasses
@@ -20,7 +20,7 @@ from search.validation import Key
 
 @dataclasses.dataclass
 class Surroundings:
-    """These are what the studies of one config may draw on."""
+    """What the studies of one config may draw on."""
 
     folders: ConfigFolders = dataclasses.field(default_factory=ConfigFolders)
     scope: Scope = dataclasses.field(default_factory=lambda: Scope({}))

@@ -1,4 +1,4 @@
-"""A config's `hypotheses` become plain data here, checked, with errors that name their lines."""
+"""Read and check a config's `hypotheses`, with errors that name their lines."""
 
 import contextlib
 from collections.abc import Collection, Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""A pattern such as `submissions/*.py:Class` becomes a tournament's entries here, one a file."""
+"""Turn a pattern such as `submissions/*.py:Class` into a tournament's entries, one a file."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""A user's algorithm is compiled here, with its last plies unrolled as the built-in ones are."""
+"""Compile a user's algorithm, with its last plies unrolled as the built-in ones are."""
 
 import warnings
 from functools import cache, partial

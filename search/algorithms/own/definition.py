@@ -1,4 +1,4 @@
-"""A user's algorithm is checked here, and its arguments are told apart."""
+"""Check a user's algorithm, and tell its arguments apart."""
 
 import inspect
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A user's algorithm runs as plain Python here, and all that it does is checked."""
+"""Run a user's algorithm as plain Python, and check all that it does."""
 
 import inspect
 import numbers
@@ -34,7 +34,7 @@ class _WithLegalMoves:
 
 
 class Interpreted:
-    """This is a kernel. It runs a copy of the user's file, in which calls go through `node`."""
+    """A kernel. It runs a copy of the user's file, in which calls go through `node`."""
 
     def __init__(
         self,

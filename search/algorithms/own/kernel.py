@@ -1,4 +1,4 @@
-"""A user's algorithm is bound to a game here, and compiled if that changes nothing it does."""
+"""Bind a user's algorithm to a game, and compile it if that changes nothing it does."""
 
 import contextlib
 from typing import Any

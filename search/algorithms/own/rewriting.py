@@ -1,4 +1,4 @@
-"""A user's algorithm is given one fixed list of arguments here, so that it can be compiled."""
+"""Give a user's algorithm one fixed list of arguments, so that it can be compiled."""
 
 import ast
 import linecache

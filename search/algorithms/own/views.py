@@ -1,4 +1,4 @@
-"""These are the `game` and the `evaluate` that a user's algorithm is given."""
+"""The `game` and the `evaluate` that a user's algorithm is given."""
 
 import ctypes
 from typing import Any, NamedTuple

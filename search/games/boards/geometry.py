@@ -1,4 +1,4 @@
-"""This is the geometry of a rectangular board. Cell `row * cols + col` is that bit of a set."""
+"""The geometry of a rectangular board. Cell `row * cols + col` is that bit of a set."""
 
 from collections.abc import Callable, Iterable
 from string import ascii_lowercase

@@ -1,4 +1,4 @@
-"""This is Go with area scoring and no suicide. Cell `row * size + col` has a1 at bottom left.
+"""Go with area scoring and no suicide. Cell `row * size + col` has a1 at bottom left.
 
 A single stone may not retake a ko at once. Longer cycles are not forbidden, since that needs the
 whole history. Instead a game is scored as it stands after three plies for each point.

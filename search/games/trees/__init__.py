@@ -1,1 +1,1 @@
-"""These synthetic trees let an experiment choose its branching factor."""
+"""Synthetic trees, which let an experiment choose its branching factor."""

@@ -1,4 +1,4 @@
-"""This tree is written out by hand, as nested lists of leaf scores from the root's view."""
+"""A tree written out by hand, as nested lists of leaf scores from the root's view."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""A user's class runs here, in a process that holds nothing of its opponent's or of the run's."""
+"""Run a user's class in a process that holds nothing of its opponent's or of the run's."""
 
 import base64
 import contextlib
@@ -29,7 +29,7 @@ _LONGEST_MESSAGE = 500
 
 @dataclasses.dataclass(frozen=True)
 class Limits:
-    """These are what a player may spend on one move. docs/players.md describes them."""
+    """What a player may spend on one move. docs/players.md describes them."""
 
     depth: int | None
     nodes: int | None

@@ -1,4 +1,4 @@
-"""This player passes positions to a user's class, which `class_host.py` runs in another process."""
+"""The player that passes positions to a user's class, which `class_host.py` runs."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""This is the `game` that a user's class is given. Each call of `play` is a node."""
+"""The `game` that a user's class is given. Each call of `play` is a node."""
 
 import contextlib
 import numbers

@@ -1,4 +1,4 @@
-"""This player is a Go or Othello engine that speaks the Go Text Protocol."""
+"""A Go or Othello engine that speaks the Go Text Protocol."""
 
 import math
 import time

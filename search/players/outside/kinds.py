@@ -1,4 +1,4 @@
-"""The kinds of `agent.player` are told apart here, and settings that suit none are refused."""
+"""Tell the kinds of `agent.player` apart, and refuse settings that suit none."""
 
 import dataclasses
 import re

@@ -1,4 +1,4 @@
-"""An outside player's process is started, talked to and kept here. Every wait has a deadline."""
+"""Start, talk to and keep an outside player's process. Every wait has a deadline."""
 
 import atexit
 import contextlib
@@ -80,7 +80,7 @@ def _beat() -> None:
 
 
 class Process:
-    """This is an engine, or with no `command`, a host for a class.
+    """An engine, or with no `command`, a host for a class.
 
     `key` says what it is set up for. With `echo`, what it writes to standard error is passed on.
     """

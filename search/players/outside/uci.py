@@ -1,4 +1,4 @@
-"""This player is a chess engine that speaks the Universal Chess Interface."""
+"""A chess engine that speaks the Universal Chess Interface."""
 
 import math
 import re

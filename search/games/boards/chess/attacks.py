@@ -1,4 +1,4 @@
-"""These are the squares that each piece attacks. Square 0 is a1, 1 is b1, and 63 is h8."""
+"""The squares that each piece attacks. Square 0 is a1, 1 is b1, and 63 is h8."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""These evaluators score a chess position in hundredths of a pawn."""
+"""Evaluators that score a chess position in hundredths of a pawn."""
 
 from typing import Any, NamedTuple
 

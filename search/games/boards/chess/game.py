@@ -1,4 +1,4 @@
-"""The game of chess is put together here."""
+"""Chess, put together from its rules, notation and evaluators."""
 
 from operator import attrgetter
 
@@ -25,7 +25,7 @@ def _destination(move: int) -> int:
 
 
 def chess(draws: bool = True) -> Game:
-    """This is chess. Without `draws`, only mate and stalemate end a game."""
+    """Chess. Without `draws`, only mate and stalemate end a game."""
     notation = ChessNotation(rules := Chess(flag("game.draws", draws)))
     return Game(
         rules=rules,

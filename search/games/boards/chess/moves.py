@@ -1,4 +1,4 @@
-"""The legal moves of a chess board are found and made here.
+"""Find and make the legal moves of a chess board.
 
 A move is `origin + 64 * target + 4096 * promotion`, where a promotion is a kind of piece, or 0.
 """

@@ -1,4 +1,4 @@
-"""These are the rules of chess: its moves, and the ways in which a game ends."""
+"""The rules of chess: its moves, and the ways in which a game ends."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
