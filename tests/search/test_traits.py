@@ -52,15 +52,17 @@ def results(agent, game=GAME, positions=POSITIONS, seed=0):
 
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_an_algorithm_ignores_what_it_says_and_no_other_technique(name):
-    base = Agent(algorithm=name, depth=4, nodes=100, deepening=True)
-    ignores, before = ALGORITHMS[name].ignores, results(base)
+    # Some settings act only where the node limit ends a search, and others where the depth does.
+    bases = [Agent(algorithm=name, depth=4, nodes=nodes, deepening=True) for nodes in (25, 100)]
+    ignores, before = ALGORITHMS[name].ignores, list(map(results, bases))
     for setting in dict.fromkeys([*ignores, *IN_A_NODE, *BETWEEN_DEPTHS, "depth", "exploration"]):
         if setting != "increment_ms":  # which cannot be set alone
-            changed = results(dataclasses.replace(base, **{setting: OTHER_VALUES[setting]}))
+            change = {setting: OTHER_VALUES[setting]}
+            changed = [results(dataclasses.replace(base, **change)) for base in bases]
             assert (changed == before) == (setting in ignores), setting
 
 
-@pytest.mark.parametrize("name", filter(is_built_in, GAMES))
+@pytest.mark.parametrize("name", list(filter(is_built_in, GAMES)))
 def test_a_game_ignores_what_it_says(name):
     game = make_game(name, **{"size": 3} if name == "go" else {})
     positions = [position for seed in range(3) for position in random_line(game, seed)[:9:2]]

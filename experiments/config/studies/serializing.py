@@ -33,7 +33,8 @@ def resolved_study(builder: StudyBuilder, study: Study, is_scaled: bool) -> dict
         if name in special:
             plain |= special[name]
         elif name in builder.axes:
-            plain[name] = as_written(builder.axes[name])
+            if key.is_always_stored or key.default is None or builder.is_set(name):
+                plain[name] = as_written(builder.axes[name])
         elif key.domain and (key.is_always_stored or builder.is_set(name)):
             plain[name] = builder.value(name)
     variables = variables_for(builder, grids_of(builder))

@@ -162,6 +162,7 @@ def test_a_mandatory_value_must_be_given(files, loaded, cells):
         ("defaults: [base]\nagent: {depth: ${seed}}\n", ":2: bad YAML.*in quotes"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:register_new_resolver")  # which OmegaConf 2.3 needs
 def test_a_bad_file_names_its_line_and_calls_nothing(files, loaded, text, message):
     files(
         {

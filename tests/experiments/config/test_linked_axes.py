@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis import check_claims, load_run, plot, summarize
-from analysis.runs.twins import IGNORED
 from experiments.config.loading import load_experiment
-from search import Agent, InputError, make_game
+from search import InputError
 
 LADDER = "game=isolation_5x5 agent.depth=range(2,5) opponent.depth=${add:${agent.depth},-1}"
 WEIGHTS = "game=isolation agent.evaluator=aggressive agent.params.weight="
@@ -222,15 +221,3 @@ def test_cells_that_are_the_same_are_named_and_counted_once(plylab):
         "run matches agent.depth=1,3 opponent=random agent.exploration=1,2 pairs=20 ray.workers=0"
     )
     assert ("depth_wins" in said.out, "2 series" in said.out) == (True, False)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("algorithm", IGNORED)
-def test_an_ignored_setting_changes_nothing(algorithm):
-    others = {"evaluator": "zero", "ordering": "static", "schedule": "late"}
-    game, usual = make_game("tictactoe"), {"algorithm": algorithm, "nodes": 3000}
-    for position in ("", "a1b1", "b2a1c3"):
-        for name in IGNORED[algorithm]:
-            changed = Agent(**usual | {name: others.get(name, 3)})
-            one, other = (agent.search(game, position) for agent in (Agent(**usual), changed))
-            assert (one.move, one.value, one.nodes) == (other.move, other.value, other.nodes)

@@ -225,6 +225,7 @@ def test_the_default_folder_follows_the_config_and_not_the_workers():
     assert searches("seed=1").out == searches("seed=1 ray.workers=0").out != searches("seed=2").out
 
 
+@pytest.mark.filterwarnings("ignore:The version_base parameter")  # which Hydra 1.3 needs
 def test_a_callers_own_hydra_is_left_alone():
     with initialize(version_base="1.3"):
         assert searches("seed=1").name == "searches"
