@@ -1,5 +1,6 @@
 """The report's statistics and figures, for a run that has been loaded."""
 
+import dataclasses
 import itertools
 import json
 from collections.abc import Mapping
@@ -25,6 +26,7 @@ from analysis.runs.hypotheses import read_hypothesis
 from analysis.runs.hypothesis_checks import check_hypothesis, check_study
 from analysis.runs.layouts import read_layout
 from analysis.runs.loading import Run
+from analysis.runs.users_rows import tidied, with_plain_index
 from analysis.tables.summaries import cell_table
 from analysis.tables.tournaments import Event, event_charts, events
 from analysis.traits import Traits
@@ -35,8 +37,19 @@ def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[
 
     The run's own hypotheses are among them. Further `hypotheses` have the keys of a config's.
     """
+    if not isinstance(run, Run):
+        raise ValueError(
+            "give a run from load_run; for some of its rows, dataclasses.replace(run, games=rows)"
+        )
     if not run.has_all_columns:
         raise ValueError("claims need all the columns; load the run without `columns`")
+    run = dataclasses.replace(
+        run,
+        searches=tidied(run.searches),
+        games=tidied(run.games),
+        iterations=with_plain_index(run.iterations),
+        moves=with_plain_index(run.moves),
+    )
     found = {claim.id: claim for claim in claims.check_claims(run)}
     for name, fields in (hypotheses or {}).items():
         hypothesis = read_hypothesis(name, fields)
@@ -48,12 +61,12 @@ def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[
 
 def summarize(rows: pd.DataFrame) -> pd.DataFrame:
     """Summarise any rows of `run.searches` or `run.games`: a row a cell, with 95% intervals."""
-    if not isinstance(rows, pd.DataFrame) or not {"trial_seed", "study"} <= set(rows):
+    if not isinstance(rows, pd.DataFrame) or "trial_seed" not in rows:
         raise ValueError("give rows of run.searches or run.games, with all their columns")
-    traits = _traits(rows)
+    traits, rows = _traits(rows), tidied(rows)
     tables = [
         cell_table(own, _counters(rows), traits).assign(study=name)
-        for name, own in rows.groupby("study")
+        for name, own in rows.groupby("study", observed=True)
     ]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
@@ -90,7 +103,8 @@ def plot(
     `y` is a column of `summarize`, and `x`, `hue`, `col` and `row` are factors. With `ax`, the main
     figure of one study is drawn there.
     """
-    table, kind, traits = summarize(rows), trial_kind_of(rows), _traits(rows)
+    table, traits = summarize(rows), _traits(rows)
+    kind = trial_kind_of([*rows, *rows.index.names])
     if table.empty:
         return []
     measures = [name for name in (*PLOTTED[kind], *_counters(rows)) if name in table]
@@ -123,14 +137,13 @@ class Tournament:
     def __init__(
         self, games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None = None
     ) -> None:
+        traits, games, moves = _traits(games), tidied(games), with_plain_index(moves)
         if "agent_name" not in games or games["agent_name"].isna().any():
             raise ValueError("these games are not all from a study of kind tournament")
-        if "game" not in games:
-            raise ValueError("give rows of run.games with all their columns")
         names = sorted({*games["agent_name"], *games["opponent_name"]})
         if baseline is not None and baseline not in names:
             raise ValueError(f"baseline {baseline!r} is not among the agents: {', '.join(names)}")
-        found = list(events(games, moves, baseline, _traits(games)))
+        found = list(events(games, moves, baseline, traits))
         if len(found) != 1 or games["study"].nunique() > 1:
             held = "; ".join(event.name for event in found) or "no game"
             raise ValueError(f"give the games of one study on one board; these have {held}")

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.selections import alike_but_for, limited_by, settings
-from analysis.claims.series import NO_EFFECT, Series, strength
+from analysis.claims.series import NO_EFFECT, strengths
 from analysis.claims.verdicts import INCONCLUSIVE, Part, rises, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import title
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
-from analysis.stats.matches import contrast, scored_pairs
+from analysis.stats.matches import pairs_of
+from analysis.tables.measures import gathered
 from analysis.tables.search_costs import total
 
 RULE = (
@@ -35,7 +36,7 @@ class Ladder(NamedTuple):
         if not self.can_act:
             reason = f"every search reached a proof before agent.{limit} could end it"
             return Part(scope, INCONCLUSIVE, reason, 0)
-        score = spoken(Interval(*(0.5 + value for value in self.lead)), ".3f")
+        score = spoken(self.lead.shifted(0.5).clipped(0, 1), ".3f")
         measurement = f"the higher {limit} scores {score}, over {len(self.table)} steps"
         return Part(scope, rises(self.lead, NO_EFFECT, tests), measurement, self.samples)
 
@@ -45,24 +46,20 @@ def ladders(run: Run, games: pd.DataFrame, effort: pd.DataFrame, limit: str) -> 
     games = games[limited_by(games, "opponent", limit) & alike_but_for(games, limit)]
     if games[theirs].nunique() < 2:
         return
-    for name, pairs in settings(run, scored_pairs(games, run.traits), [ours, theirs]):
-        steps = pairs[[ours, theirs]].drop_duplicates().sort_values(ours)
-        signs = np.sign((steps[ours] - steps[theirs]).to_numpy(float))
-        is_ladder = steps[ours].is_unique and steps[theirs].nunique() > 1 and signs.all()
-        if not (is_ladder and (series := Series.of(pairs, ours))):
+    for name, pairs in settings(run, pairs_of(games, run.traits), [ours, theirs]):
+        if not (series := gathered(pairs, "score", [ours, theirs], run.traits)):
             continue
-        mean = contrast(series.scores, signs / len(signs), series.distinct)
-        game = pairs["game"].iat[0]
-        table = pd.DataFrame(
-            {"game": game, "series": name.removeprefix(game).lstrip(", ")}
-            | {ours: level, theirs: cell[theirs].iat[0], **strength(cell)}
-            for level, cell in series.cells.items()
-        )
-        lead = Interval(*(value - signs.mean() / 2 for value in mean))
+        steps, game = series.cells, pairs["game"].iat[0]
+        signs = np.sign((steps[ours] - steps[theirs]).to_numpy(float))
+        if not (steps[ours].is_unique and steps[theirs].nunique() > 1 and signs.all()):
+            continue
+        names = {"game": game, "series": name.removeprefix(game).lstrip(", ")}
+        table = pd.DataFrame({**names, **steps, **strengths(series)})
+        lead = series.raw.weighted_sum(signs / len(signs)).shifted(-signs.mean() / 2)
         can_act = any(
             total(effort, pairs["trial"], side)["unproven"] for side in ("agent", "opponent")
         )
-        yield Ladder(game, name, lead, table, series.scores.size, can_act)
+        yield Ladder(game, name, lead, table, len(series.rows), can_act)
 
 
 def ladder_chart(claim_id: str, found: list[Ladder], limit: str) -> Chart:

@@ -20,8 +20,8 @@ from analysis.runs.factors import (
 from analysis.runs.loading import Run
 from analysis.runs.manifest import factor_defaults
 from analysis.runs.twins import without_twins
-from analysis.stats.samples import start_column, start_numbers
-from analysis.tables.summaries import completed, left_out
+from analysis.stats.samples import VOID_STOPS, start_column, start_numbers
+from analysis.tables.summaries import completed, is_unjudged, left_out
 from analysis.wording import player_text
 
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
@@ -77,7 +77,8 @@ def without_copies(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     rows = without_twins(rows, run.traits)
     if all(rows[name].nunique(dropna=False) < 2 for name in _MAY_HOLD_COPIES):
         return rows
-    same = rows[[*factors_of(rows, "game", "agent", "opponent"), start_column(rows), "trial_seed"]]
+    factors = [*rows.filter(["run"]), *factors_of(rows, "game", "agent", "opponent")]
+    same = rows[[*factors, start_column(rows), "trial_seed"]]
     if "stop" in rows:  # of two copies, keep the one that got past its guard
         same = same.loc[rows["stop"].isin(["guard", "error"]).sort_values(kind="stable").index]
     return only(rows, ~same.duplicated().reindex(rows.index))
@@ -88,13 +89,13 @@ def on_games(rows: pd.DataFrame, *games: str) -> pd.DataFrame:
 
 
 def by_board(run: Run, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield the name and searches of each game that is no synthetic tree, with their `sample`."""
+    """Yield the name and searches of each game that is no synthetic tree."""
     trees = [*run.traits.regular_trees, *run.traits.games(is_written_out=True)]
     boards = with_game_labels(rows[~rows["game"].isin(trees)])
-    if found := list(groups(boards, factors_of(boards, "game"))):
+    if found := list(groups(boards, [*boards.filter(["run"]), *factors_of(boards, "game")])):
         names = _names(pd.DataFrame([game for game, _ in found]))
         for name, (_, own) in zip(names, found, strict=True):
-            yield name, own.assign(sample=start_numbers(own))
+            yield name, own
 
 
 def is_asymptotic(b: int, d: int) -> bool:
@@ -140,15 +141,14 @@ def settings(
 ) -> list[tuple[str, pd.DataFrame]]:
     """Split the rows into named groups that differ only in these factors, in study order.
 
-    Searches from any start are pooled, and gain a column `sample` that is equal for one board.
+    Searches from any start are pooled.
     """
     if rows.empty:
         return []
     rows = with_game_labels(without_copies(run, rows))
     factors = factors_of(rows)
     if "repeat" in rows:
-        factors = factors_of(rows, "game", "agent")
-        rows["sample"] = start_numbers(rows)
+        factors = [*rows.filter(["run"]), *factors_of(rows, "game", "agent")]
     studies, free = list(run.studies), set(varying)
     found = sorted(
         groups(rows, [name for name in factors if name not in free]),
@@ -166,16 +166,16 @@ def _names(table: pd.DataFrame) -> list[str]:
     return list(names)
 
 
-def by_sample(rows: pd.DataFrame, cells: str | list[str], measure: str) -> pd.DataFrame:
-    """Tabulate the measure: a column for each cell, and a row for each position they all have."""
-    keys = [cells] if isinstance(cells, str) else cells
-    means = (
-        rows[measure]
-        .astype(float)
-        .groupby([rows[key] for key in ["sample", *keys]], observed=True)
-        .mean()
-    )
-    return means.unstack(keys).dropna().sort_index(axis=1)
+def on_shared_boards(searches: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
+    """Keep the boards that were searched in every cell of these factors."""
+    cell = group_numbers(searches, factors)
+    met = cell.groupby(start_numbers(searches)).transform("nunique")
+    return only(searches, met == cell.nunique())
+
+
+def without_proofs(searches: pd.DataFrame) -> pd.DataFrame:
+    """Keep the searches that went to their depth, and the void ones, which might have."""
+    return only(searches, searches["stop"].isin(["depth", *VOID_STOPS]))
 
 
 class Judged(NamedTuple):
@@ -184,12 +184,10 @@ class Judged(NamedTuple):
 
 
 def judged(run: Run, rows: pd.DataFrame, free: Iterable[str]) -> Judged:
-    """Find the depth-first searches whose move was judged, and that set nothing but `free`."""
+    """Find the depth-first searches that were to be judged, and that set nothing but `free`."""
     if rows.empty:
         return Judged(rows, {})
     asked = requiring(run, rows[rows["judge"].astype(bool)], run.traits.depth_first, free)
-    # The guard may stop the judge, too, on a search that was itself completed.
-    unsolved = completed(asked)["mistake"].isna() & completed(asked)["move"].notna()
     counts = left_out(asked)
-    counts["cut_short"] += int(unsolved.sum())
-    return Judged(asked[asked["mistake"].notna()], counts)
+    counts["cut_short"] += int(is_unjudged(completed(asked)).sum())
+    return Judged(asked, counts)

@@ -1,57 +1,49 @@
-"""A series is a set of matches that differ in one thing and share their openings."""
+"""A series is a set of cells that differ in one thing, and share their openings or positions."""
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
-from analysis.stats.matches import contrast
+from analysis.tables.measures import Measured, gathered
 from analysis.tables.search_costs import total
 from analysis.tables.summaries import score_and_elo
 
-#: A difference in score too small to matter: about 3.5 Elo.
+#: A difference in a share too small to matter. In a score it is about 3.5 Elo.
 NO_EFFECT = 0.005
 
 
-class Series(NamedTuple):
-    """`scores` has a column for each level, and a row for each opening that they all have."""
-
-    scores: pd.DataFrame
-    distinct: int  # rows that replay no other
-    cells: dict[Any, pd.DataFrame]  # each level's pairs
-
-    @classmethod
-    def of(cls, pairs: pd.DataFrame, level: str) -> "Series | None":
-        pairs = pairs.drop_duplicates(["trial_seed", level])
-        wide = pairs.pivot(index="trial_seed", columns=level, values=["score", "sample"]).dropna()
-        if wide.empty or wide["score"].shape[1] < 2:
-            return None
-        scores = wide["score"].astype(float).sort_index(axis=1)
-        cells = {value: pairs[pairs[level] == value] for value in scores.columns}
-        return cls(scores, len(wide["sample"].drop_duplicates()), cells)
-
-    def score_at(self, places: Sequence[float], target: float) -> Interval | None:
-        """Interpolate the score between the first two neighbouring cells around `target`."""
-        for index in range(len(places) - 1):
-            before, after = places[index : index + 2]
-            if (
-                min(before, after) <= target <= max(before, after)
-                and 0 < abs(after - before) < math.inf
-            ):
-                weights = np.zeros(len(places))
-                share = (target - before) / (after - before)
-                weights[index : index + 2] = 1 - share, share
-                return contrast(self.scores, weights, self.distinct)
-        return None
+def series_of(run: Run, trials: pd.DataFrame, measure: str, factor: str) -> Measured | None:
+    """Gather a measure at each level of a factor, from the lowest up, if two have a value."""
+    series = gathered(trials, measure, [factor], run.traits)
+    return series if series and len(series.cells) > 1 else None
 
 
-def strength(pairs: pd.DataFrame) -> dict[str, Any]:
-    """Return a match's columns in a table."""
-    return {"pairs": len(pairs), **score_and_elo(pairs)}
+def score_at(series: Measured, places: Sequence[float], target: float) -> Interval | None:
+    """Interpolate the score between the first two neighbouring cells around `target`."""
+    for cell in range(len(places) - 1):
+        before, after = places[cell : cell + 2]
+        if (
+            min(before, after) <= target <= max(before, after)
+            and 0 < abs(after - before) < math.inf
+        ):
+            share = (target - before) / (after - before)
+            weights = series.weighing([cell, cell + 1], [1 - share, share])
+            return series.raw.weighted_sum(weights).clipped(0, 1)
+    return None
 
 
-def both_sides(effort: pd.DataFrame, pairs: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    return total(effort, pairs["trial"], "agent"), total(effort, pairs["trial"], "opponent")
+def strengths(series: Measured) -> pd.DataFrame:
+    """Return the columns of each match in a table."""
+    return pd.DataFrame(
+        {"pairs": series.rows.groupby("cell").size(), **score_and_elo(series.raw.each)}
+    )
+
+
+def efforts_by_cell(effort: pd.DataFrame, series: Measured, side: str) -> pd.DataFrame:
+    """Return one side's sums in each match, with its mean `depth`."""
+    return pd.DataFrame(
+        [total(effort, trials, side) for _, trials in series.rows.groupby("cell")["trial"]]
+    )

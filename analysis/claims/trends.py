@@ -1,6 +1,6 @@
 """Check the claims that a score rises with one of the agent's limits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.claims import ladders
 from analysis.claims.requirements import LIMITS, TECHNIQUES, requiring
 from analysis.claims.selections import limited_by, opponent_of, settings
-from analysis.claims.series import NO_EFFECT, Series, strength
+from analysis.claims.series import NO_EFFECT, efforts_by_cell, series_of, strengths
 from analysis.claims.verdicts import (
     HOLDS,
     INCONCLUSIVE,
@@ -23,10 +23,11 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import short_label, title
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval
+from analysis.stats.intervals import Interval, slope_weights
 from analysis.stats.levelling import Levelling, levelling_off
-from analysis.stats.matches import elo_contrast, scored_pairs, trend
-from analysis.tables.search_costs import efforts_in, total
+from analysis.stats.matches import pairs_of
+from analysis.tables.measures import Measured, gathered
+from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import left_out, with_interval
 from analysis.wording import plural
 
@@ -53,20 +54,21 @@ class Trend(NamedTuple):
 
     game: str
     name: str
-    series: Series
+    series: Measured
+    levels: pd.Series  # of the factor, by cell
     steps: Any  # each level's place on the scale on which the trend is fitted
     score: Interval
     elo: Interval | None
 
     @classmethod
-    def of(
-        cls, name: str, pairs: pd.DataFrame, factor: str, steps_of: Callable[[Any], Any]
-    ) -> "Trend | None":
-        if not (series := Series.of(pairs, factor)):
-            return None
-        steps = steps_of(series.scores.columns.to_numpy(float))
-        gains = trend(series.scores, steps, series.distinct)
-        return cls(pairs["game"].iat[0], name, series, steps, *gains)
+    def of(cls, name: str, series: Measured, levels: pd.Series, steps: Any) -> "Trend":
+        weights = series.weighing(levels.index, slope_weights(steps))
+        game, slope = series.rows["game"].iat[0], series.raw.weighted_sum(weights)
+        return cls(game, name, series, levels, steps, slope, series.elo_change(weights))
+
+    def elo_change(self, weights: Any) -> Interval | None:
+        """Return a sum of the levels' Elo."""
+        return self.series.elo_change(self.series.weighing(self.levels.index, weights))
 
     @property
     def gain(self) -> str:
@@ -75,12 +77,11 @@ class Trend(NamedTuple):
 
     @property
     def flattens(self) -> Levelling | None:
-        scores, distinct = self.series.scores, self.series.distinct
-        return levelling_off(self.steps, lambda weights: elo_contrast(scores, weights, distinct))
+        return levelling_off(self.steps, self.elo_change)
 
     def level_at(self, place: int) -> str:
-        levels = self.series.scores.columns
-        return short_label(levels[place]) + (" ms" if levels.name.endswith("_ms") else "")
+        unit = " ms" if str(self.levels.name).endswith("_ms") else ""
+        return short_label(self.levels.iat[place]) + unit
 
     def levelling(self, step_name: str) -> str:
         """Say where the gain in Elo levels off, if it clearly does."""
@@ -115,7 +116,7 @@ def rising_score(
         return None
     # Incremental trees are the setting that the theory is about, so they come first.
     trends.sort(key=lambda found: (found.game != "incremental", found.game))
-    tables = [pd.DataFrame(_cells(effort, found, varied)) for found in trends]
+    tables = [_table(effort, found) for found in trends]
     charts = _charts(claim_id, pd.concat(tables, ignore_index=True), varied) if trends else []
     charts += [ladders.ladder_chart(claim_id, steps, varied.limit)] if steps else []
     tests = len(trends) + len(steps)
@@ -124,7 +125,9 @@ def rising_score(
         for game in dict.fromkeys(found.game for found in trends)
     ]
     parts += [ladder.part(varied.limit, tests) for ladder in steps]
-    is_ideal = bool(trends) and trends[0].game == "incremental"
+    if not (trends and trends[0].game == "incremental"):
+        parts = overall("every game", parts)
+    acting = [found for found in trends if found.name not in idle]
     return Claim(
         id=claim_id,
         statement=statement,
@@ -132,13 +135,13 @@ def rising_score(
         if trends
         else f"the side with the higher {varied.limit} scores over a half",
         rule=(
-            "Each opening gives a least-squares slope of its pair scores across the cells. Holds "
-            "if the 95% interval of the mean slope is above zero in every series. Fails if in one "
+            "Each series gives a least-squares slope of the score across its cells. Holds "
+            "if the 95% interval of the slope is above zero in every series. Fails if in one "
             f"it is below zero, or within ±{NO_EFFECT} over its whole range. A series whose "
             "limit never ends a search is left out, and so is one in which another limit lets the "
             f"mean depth rise by less than {_LEAST_DEEPER} plies." + (ladders.RULE if steps else "")
         ),
-        parts=parts if is_ideal else overall("every game", parts),
+        parts=parts,
         table=pd.concat([*tables, *(ladder.table for ladder in steps)], ignore_index=True),
         charts=charts,
         left_out_counts=left_out(games),
@@ -147,7 +150,10 @@ def rising_score(
             for found, own in zip(trends, tables, strict=True)
             if found.name not in idle
         ],
-        summary=_summary(statement, [found for found in trends if found.name not in idle], varied),
+        summary=_summary(statement, acting, varied),
+        why_inconclusive=_on_average(run, acting, varied)
+        if parts[0].verdict == INCONCLUSIVE
+        else "",
     )
 
 
@@ -156,17 +162,16 @@ def _trends(
 ) -> tuple[list[Trend], dict[str, str]]:
     """Return the trends, and by name the reason why the limit cannot act in some of them."""
     trends, idle = [], {}
-    for name, pairs in settings(run, scored_pairs(games, run.traits), [varied.factor]):
-        if not (found := Trend.of(name, pairs, varied.factor, varied.steps)):
+    for name, pairs in settings(run, pairs_of(games, run.traits), [varied.factor]):
+        if not (series := series_of(run, pairs, "score", varied.factor)):
             continue
-        trends.append(found)
-        lowest, *_, highest = (
-            total(effort, cell["trial"], "agent") for cell in found.series.cells.values()
-        )
-        if not total(effort, pairs["trial"], "agent")["unproven"]:
+        levels = series.cells[varied.factor]
+        trends.append(Trend.of(name, series, levels, varied.steps(levels.to_numpy(float))))
+        efforts = efforts_by_cell(effort, series, "agent")
+        if not efforts["unproven"].any():
             idle[name] = f"every search reached a proof before agent.{varied.limit} could end it"
         elif not limited_by(pairs, "agent", varied.limit).all() and not (
-            highest["depth"] - lowest["depth"] >= _LEAST_DEEPER
+            efforts["depth"].iat[-1] - efforts["depth"].iat[0] >= _LEAST_DEEPER
         ):
             idle[name] = f"another limit kept agent.{varied.limit} from deepening the search"
     return trends, idle
@@ -183,12 +188,10 @@ def _part(
     game = series[0].game
     if not (trends := [found for found in series if found.name not in idle]):
         return Part(game, INCONCLUSIVE, idle[series[0].name], 0)
-    weakest = min(trends, key=lambda found: found.score.low)
-    opponent = opponent_of(run, next(iter(weakest.series.cells.values())))
-    measurement = (
-        f"against {opponent}, on {plural(len(weakest.series.scores), 'shared opening')}: "
-        + _gain_text(weakest, varied)
-    )
+    weakest = min(trends, key=lambda found: found.score.at_worst.low)
+    opponent, samples = opponent_of(run, weakest.series.rows), weakest.series.raw.samples.min()
+    measurement = f"against {opponent}, over {plural(samples, 'pair')} a cell: "
+    measurement += _gain_text(weakest, varied)
     verdicts = [rises(found.score, NO_EFFECT / np.ptp(found.steps), tests) for found in trends]
     if len(series) > 1:
         name = weakest.name.removeprefix(f"{game}, ")
@@ -197,8 +200,30 @@ def _part(
             count += f", and the limit cannot act in {len(series) - len(trends)} more"
         measurement = f"{count}; the weakest is {name}, {measurement}"
     if (verdict := all_of(verdicts)) == INCONCLUSIVE:
-        measurement += "; more pairs may decide it"
-    return Part(game, verdict, measurement, sum(found.series.scores.size for found in trends))
+        if average := _on_average(run, trends, varied):
+            measurement += f"; {average}"
+        if not weakest.score.has_voids:
+            measurement += "; more pairs may decide it"
+    return Part(game, verdict, measurement, sum(len(found.series.rows) for found in trends))
+
+
+def _on_average(run: Run, trends: list[Trend], varied: VariedLimit) -> str:
+    """An average can be clear while its series are not, which a reader needs to be told."""
+    if len(trends) < 2:
+        return ""
+    pairs = pd.concat(
+        [found.series.trials.assign(series=number) for number, found in enumerate(trends)],
+        ignore_index=True,
+    )
+    pooled = gathered(pairs, "score", ["series", varied.factor], run.traits)
+    assert pooled
+    weights = np.concatenate([slope_weights(found.steps) for found in trends]) / len(trends)
+    if (gain := pooled.raw.weighted_sum(weights)).at_worst.low <= 0:
+        return ""
+    return (
+        f"on average over {len(trends)} series the score does rise, by {spoken(gain, '+.3f')} a "
+        f"{varied.step_name}, but the claim needs a clear rise in each"
+    )
 
 
 def _summary(statement: str, trends: list[Trend], varied: VariedLimit) -> str:
@@ -211,19 +236,16 @@ def _summary(statement: str, trends: list[Trend], varied: VariedLimit) -> str:
     return f"{statement.removesuffix('.')}: {ends} Elo a {varied.step_name} on average{flat}."
 
 
-def _cells(effort: pd.DataFrame, found: Trend, varied: VariedLimit) -> Iterator[dict[str, Any]]:
-    scores = found.series.scores
-    for index, (level, pairs) in enumerate(found.series.cells.items()):
-        step = index and elo_contrast(
-            scores.iloc[:, index - 1 : index + 1], [-1, 1], found.series.distinct
-        )
-        yield (
-            {"game": found.game, "series": found.name.removeprefix(found.game).lstrip(", ")}
-            | {varied.factor: level, **strength(pairs)}
-            | with_interval("elo_gained", step or _NO_STEP)
-            | {"depth_reached": total(effort, pairs["trial"], "agent")["depth"]}
-            | with_interval("score_slope", found.score)
-        )
+def _table(effort: pd.DataFrame, found: Trend) -> pd.DataFrame:
+    series = found.series
+    steps = (series.elo_change(series.between(cell - 1, cell)) for cell in series.cells.index[1:])
+    return pd.DataFrame(
+        {"game": found.game, "series": found.name.removeprefix(found.game).lstrip(", ")}
+        | {**series.cells, **strengths(series)}
+        | {**pd.DataFrame(with_interval("elo_gained", step or _NO_STEP) for step in (None, *steps))}
+        | {"depth_reached": efforts_by_cell(effort, series, "agent")["depth"]}
+        | with_interval("score_slope", found.score)
+    )
 
 
 def _charts(claim_id: str, table: pd.DataFrame, varied: VariedLimit) -> list[Chart]:

@@ -1,7 +1,6 @@
 """A checked claim, and the rules that give verdicts."""
 
 import dataclasses
-import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
@@ -10,7 +9,7 @@ from matplotlib.figure import Figure
 from analysis.figures.charts import Chart, readable
 from analysis.figures.drawing import draw
 from analysis.notebook_html import notebook_html
-from analysis.stats.intervals import Interval, simultaneous
+from analysis.stats.intervals import Interval, interval_text, simultaneous
 from analysis.wording import left_out_note, listed
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
@@ -44,6 +43,8 @@ class Claim:
     more_tables: Mapping[str, pd.DataFrame] = dataclasses.field(default_factory=dict)
     #: If the claim holds, a report opens with this plain sentence on what was measured.
     summary: str = ""
+    #: If it is inconclusive, this squares that with a finding that seems to say more.
+    why_inconclusive: str = ""
     #: For a user's hypothesis: was it stated before its study had any rows?
     stated_before_rows: bool | None = None
 
@@ -114,9 +115,9 @@ def identity(scope: str, equal: Iterable[bool], what: str) -> Part:
 
 def within(ratio: Interval, tolerance: float) -> str:
     """Judge a measurement over its prediction. It fails only if the whole interval is outside."""
-    if ratio.low > 1 + tolerance or ratio.high < 1 - tolerance:
+    if ratio.at_worst.low > 1 + tolerance or ratio.at_worst.high < 1 - tolerance:
         return FAILS
-    return HOLDS if abs(ratio.estimate - 1) <= tolerance else INCONCLUSIVE
+    return HOLDS if abs(ratio.estimate - 1) <= tolerance and not ratio.has_voids else INCONCLUSIVE
 
 
 def rises(effect: Interval, margin: float, among: int = 1) -> str:
@@ -125,19 +126,18 @@ def rises(effect: Interval, margin: float, among: int = 1) -> str:
     If any one of `among` such tests can fail a claim, each must do so with a wider interval, so
     that a true claim fails no more often than under one test (Bonferroni).
     """
-    if effect.low > 0:
+    if effect.at_worst.low > 0:
         return HOLDS
-    _, low, high = simultaneous(effect, among)
+    _, low, high, *_ = simultaneous(effect.at_worst, among)
     return FAILS if high < 0 or -margin < low <= high < margin else INCONCLUSIVE
 
 
 def above(estimate: Interval, level: float, margin: float, among: int = 1) -> str:
-    return rises(Interval(*(value - level for value in estimate)), margin, among)
+    return rises(estimate.shifted(-level), margin, among)
 
 
 def below(estimate: Interval, level: float, margin: float, among: int = 1) -> str:
-    gap = Interval(level - estimate.estimate, level - estimate.high, level - estimate.low)
-    return rises(gap, margin, among)
+    return rises(estimate.shifted(-level).negated(), margin, among)
 
 
 def needing_samples(part: Part) -> Part:
@@ -172,18 +172,6 @@ def all_of(verdicts: Iterable[str]) -> str:
     return FAILS if FAILS in seen else HOLDS if seen == {HOLDS} else INCONCLUSIVE
 
 
-def over(interval: Interval, divisor: float) -> Interval:
-    return Interval(*(value / divisor for value in interval))
-
-
 def spoken(interval: Interval, style: str) -> str:
     """Write an estimate with its interval, as in `+41 (95%: +30 to +52)`."""
-    if math.isinf(interval.estimate):  # one side won every game
-        return (
-            f"> {interval.low:{style}}" if interval.estimate > 0 else f"< {interval.high:{style}}"
-        )
-    if interval.high == math.inf and interval.low in (0, -math.inf):
-        return f"{interval.estimate:{style}} (one sample)"
-    if interval.low == interval.high:  # exact counts, with no spread to measure
-        return f"{interval.estimate:{style}}"
-    return f"{interval.estimate:{style}} (95%: {interval.low:{style}} to {interval.high:{style}})"
+    return interval_text(interval, lambda value: format(value, style), "95%: ")

@@ -74,7 +74,7 @@ def draw(chart: Chart | HeatMap, look: Look | None = None) -> Figure:
 
 def draw_into(axes: Axes, chart: Chart) -> None:
     """Draw a chart of one panel on the user's own axes."""
-    points = _filled(chart.points)
+    points = _filled(chart)
     styles = _styles(chart, points)
     _draw_panel(axes, chart, points, points, styles, columns=1)
     format_y(axes, chart, points)
@@ -108,7 +108,7 @@ def _draw_heat_map(figure: Figure, chart: HeatMap, look: Look) -> None:
 
 
 def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
-    points = _filled(chart.points)
+    points = _filled(chart)
     panels = list(chart.panel_order or points["panel"].unique())
     columns = chart.panel_columns or (2 if len(panels) == 4 else min(len(panels), 3))
     rows = math.ceil(len(panels) / columns)
@@ -156,7 +156,13 @@ def _draw_panel(
 ) -> None:
     categories = None if pd.api.types.is_numeric_dtype(points["x"]) else list(points["x"].unique())
     if chart.shared_theory:
-        _draw_series(axes, shown.assign(y=math.nan).sort_values("x"), GREY, "", joined=True)
+        _draw_series(
+            axes,
+            shown.assign(y=math.nan, low=math.nan, high=math.nan).sort_values("x"),
+            GREY,
+            "",
+            joined=True,
+        )
     abreast = len(styles) if shown["x"].duplicated().any() else 1
     for index, (name, style) in enumerate(styles.items()):
         line = shown[shown["series"] == name]
@@ -169,7 +175,8 @@ def _draw_panel(
     format_x(axes, chart, shown, categories, crowded=columns > 1)
 
 
-def _filled(points: pd.DataFrame) -> pd.DataFrame:
+def _filled(chart: Chart) -> pd.DataFrame:
+    points = chart.points
     numbers = ["y", "low", "high", "x_low", "x_high", "predicted", "cut_at"]
     absent = {"series": "", "panel": ""} | dict.fromkeys(numbers, math.nan)
     points = points.assign(
@@ -178,15 +185,10 @@ def _filled(points: pd.DataFrame) -> pd.DataFrame:
     if pd.api.types.is_numeric_dtype(points["x"]):
         numbers.append("x")
     points = points.astype(dict.fromkeys(numbers, float))
-    # A bar with one end at infinity runs past all the others, or it would look the most exact.
-    finite = points[["y", "low", "high"]].replace([math.inf, -math.inf], math.nan)
-    least, most = finite.min(axis=None), finite.max(axis=None)
-    is_half_open = finite["low"].notna() != finite["high"].notna()
-    for end, beyond in {
-        "low": least - (most - least) / 5,
-        "high": most + (most - least) / 5,
-    }.items():
-        points.loc[is_half_open & (points[end].abs() == math.inf), end] = beyond
+    # An open end gets an arrow of its own, and does not set the scale.
+    least = 0 if chart.log_y else -math.inf
+    points = points.assign(open_below=points["low"] <= least, open_above=points["high"] == math.inf)
+    points["low"] = points["low"].mask(points["open_below"])
     return points.replace([math.inf, -math.inf], math.nan)
 
 
@@ -203,8 +205,30 @@ def _draw_series(axes: Axes, line: pd.DataFrame, colour: Any, marker: str, joine
         axes.plot(measured["x"], measured["y"], color=colour)
     if len(measured):
         bars = {"color": colour, "linewidth": 1.15 * width}
-        axes.vlines(measured["x"], measured["low"], measured["high"], **bars)
+        axes.vlines(
+            measured["x"], *(measured[end].fillna(measured["y"]) for end in ("low", "high")), **bars
+        )
         axes.hlines(measured["y"], measured["x_low"], measured["x_high"], **bars)
         point: Any = {"marker": marker, "edgecolor": "white", "linewidth": 0.3, "zorder": 3}
         axes.scatter(measured["x"], measured["y"], color=colour, **point)
+    _draw_open_ends(axes, line, colour)
     axes.plot(line["x"], line["cut_at"], "^", color=colour, fillstyle="none", markersize=1.4 * size)
+
+
+def _draw_open_ends(axes: Axes, line: pd.DataFrame, colour: Any) -> None:
+    """Draw an arrow to the edge of the panel, wherever that comes to lie."""
+    for column, edge, other_end in [("open_below", 0, "high"), ("open_above", 1, "low")]:
+        starts = line["y"].fillna(line[other_end])  # an estimate may itself be infinite
+        for x, start in zip(line["x"][line[column]], starts[line[column]], strict=True):
+            if not math.isnan(start):
+                axes.plot(x, start, "_", color=colour)
+                arrow = {"arrowstyle": "->", "color": colour, "shrinkA": 0, "linestyle": ":"}
+                axes.annotate(
+                    "",
+                    (x, edge),
+                    (x, start),
+                    axes.get_xaxis_transform(),
+                    "data",
+                    arrow,
+                    annotation_clip=False,
+                ).set_in_layout(False)

@@ -19,7 +19,7 @@ from analysis.runs.factors import (
 from analysis.runs.format import Layout
 from analysis.runs.twins import without_twins
 from analysis.traits import Traits
-from analysis.wording import left_out_note
+from analysis.wording import left_out_note, listed
 
 _AUTOMATIC = Layout()
 MAX_GRID_PANELS = 36
@@ -119,6 +119,8 @@ def _measure_chart(
         caption += " The theory is dashed."
     name = f"{study}.{stem}"
     chart = grid_chart(name, caption, table, measure, layout, theory, one_panel, **style)
+    if f"{measure}_void_low" in table:
+        note += " A bar does not allow for those; the table does."
     return chart.replaced(caption=chart.caption + note)
 
 
@@ -157,16 +159,29 @@ def grid_chart(
     if not (panels or one_panel):
         series, panels = series[:1], series[1:]
     is_quantity, is_scattered = is_scale(table[across]), False
-    for other in linked_to(table, across, [*series, *panels]) if is_quantity else []:
+    linked = linked_to(table, across, [*series, *panels])
+    for other in linked if is_quantity else []:
         values = table.sort_values(across)[other]
-        if values.is_monotonic_increasing or values.is_monotonic_decreasing:
+        if is_scale(values) and (values.is_monotonic_increasing or values.is_monotonic_decreasing):
             ends = " to ".join(values.iloc[[0, -1]].map(short_label))
             caption += f" From left to right, {title(other)} goes from {ends}."
         else:
             caption, is_scattered = f"{caption} The points also differ in {title(other)}.", True
 
     table = table.sort_values(list(dict.fromkeys([*panels, *series, across])), na_position="last")
-    x = table[across] if is_quantity else table[across].astype(object).map(value_label)
+    x = table[across] if is_quantity else _names(table, [across, *linked])
+    if (
+        not is_quantity
+        and table.assign(x=x).groupby(across, dropna=False, observed=True)["x"].nunique().max() > 1
+    ):
+        x = _names(table, [across])  # the others follow the series or the panel too
+        caption += f" The points also differ in {listed(map(title, linked))}."
+    placed = [across, *series, *panels]
+    series += (
+        [name for name in linked_to(table, series[0], placed) if name not in linked]
+        if series
+        else []
+    )
     gaps = pd.Series(float("nan"), table.index)
     points = pd.DataFrame(
         {
@@ -176,7 +191,7 @@ def grid_chart(
             "high": table.get(f"{measure}_high", gaps),
             "predicted": table.get(predicted, gaps),
             "cut_at": table.get("cut_at", gaps),
-            "series": _series_names(table, series),
+            "series": _names(table, series),
             "panel": labels(table, panels),
         }
     )
@@ -195,10 +210,10 @@ def grid_chart(
     )
 
 
-def _series_names(table: pd.DataFrame, series: list[str]) -> Any:
-    if len(series) == 1:
-        return table[series[0]].astype(object).map(value_label)
-    return labels(table, series)
+def _names(table: pd.DataFrame, factors: list[str]) -> Any:
+    if len(factors) == 1:
+        return table[factors[0]].astype(object).map(value_label)
+    return labels(table, factors)
 
 
 def _panel_grid(table: pd.DataFrame, layout: Layout) -> dict[str, Any]:

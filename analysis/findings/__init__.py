@@ -7,7 +7,6 @@ from analysis.findings.cells import cell_results
 from analysis.findings.effects import axis_effects, sampled_effects
 from analysis.findings.finding import Finding
 from analysis.findings.growth import DEPTH, growth_with_depth
-from analysis.findings.interactions import interactions
 from analysis.findings.limits import binding_limits
 from analysis.findings.own_algorithms import differences_from_minimax
 from analysis.runs.factors import has_budget, is_timed
@@ -21,7 +20,7 @@ def grid_findings(run: Run, study: StudyPlan, table: pd.DataFrame) -> list[Findi
     if table.empty:
         return []
     rows, found = run.rows_of(study), []
-    names = ["score"] if study.trial_kind == "match" else _search_measures(table)
+    names = measures_to_compare(table)
     gathered = (measured(run, rows, name) for name in names if len(table) > 1)
     if measures := [own for own in gathered if own]:
         main = measures[0]
@@ -31,7 +30,7 @@ def grid_findings(run: Run, study: StudyPlan, table: pd.DataFrame) -> list[Findi
         if study.is_sampled:
             found = [sampled_effects(measures)]
         else:
-            found = [growth, axis_effects(measures, told), interactions(main, told)]
+            found = [growth, axis_effects(measures, told)]
         found.append(best_cell(main))
     findings = [
         cell_results(table),
@@ -42,8 +41,10 @@ def grid_findings(run: Run, study: StudyPlan, table: pd.DataFrame) -> list[Findi
     return [finding for finding in findings if finding]
 
 
-def _search_measures(table: pd.DataFrame) -> list[str]:
+def measures_to_compare(table: pd.DataFrame) -> list[str]:
     """Choose what to compare, the main measure first. What a limit fixes is no result."""
+    if "score" in table:
+        return ["score"]
     is_budgeted = has_budget(table)
     chosen = {
         "solved": "solved" in table,

@@ -4,7 +4,7 @@ import numpy as np
 
 from analysis.claims.verdicts import spoken
 from analysis.findings.finding import MEASURE_NAMES, Finding
-from analysis.runs.axes import LIMITS, linked_to
+from analysis.runs.axes import LIMITS, varying
 from analysis.runs.factors import group_numbers, overrides_of
 from analysis.stats.intervals import simultaneous
 from analysis.tables.measures import Measured
@@ -38,11 +38,11 @@ def best_cell(measured: Measured) -> Finding | None:
     leads = (
         measured.scaled.weighted_sum(sign * (alone - measured.evenly([rival]))) for rival in rivals
     )
-    close = sum(simultaneous(lead, len(cells) - 1).low <= 0 for lead in leads)
+    close = sum(simultaneous(lead.at_worst, len(cells) - 1).low <= 0 for lead in leads)
     mean = measured.shown(measured.raw.weighted_sum(alone), measured.measure)
     style = ".3f" if measured.is_share else ",.0f" if measured.is_cost else ".2f"
     what = _BETTER.get(measured.measure) or f"lowest {MEASURE_NAMES[measured.measure]}"
-    named = [*axes, *(name for axis in axes for name in linked_to(cells, axis, axes))]
+    named = varying(cells)
     sentence = (
         f"Of {len(cells):,} cells{where}, {overrides_of(cells.loc[best], named)} has the {what}: "
         f"{spoken(mean, style)}."

@@ -4,9 +4,9 @@ import pandas as pd
 
 from analysis.claims.verdicts import spoken
 from analysis.findings.finding import Finding
-from analysis.runs.axes import linked_to, study_axes
+from analysis.runs.axes import varying
 from analysis.runs.factors import has_budget, with_game_labels
-from analysis.tables.summaries import interval_of
+from analysis.tables.summaries import interval_columns, interval_of
 from analysis.wording import plural
 
 SMALL_GRID = 24
@@ -22,34 +22,25 @@ def cell_results(table: pd.DataFrame) -> Finding | None:
     if len(table) > SMALL_GRID:
         return None
     table = with_game_labels(table)
-    axes = study_axes(table)
-    axes += [name for axis in axes for name in linked_to(table, axis, axes)]
     if is_match:
-        measures = ["wins", "draws", "losses", *_with_ends("score"), *_with_ends("elo")]
+        measures = ["wins", "draws", "losses", "score", "elo"]
     else:
-        measures = [*_with_ends("nodes"), "ms"]
+        measures = ["nodes", "ms", *(["depth"] if has_budget(table).any() else [])]
         table["ms"] = 1e3 * table["seconds"]
-        if has_budget(table).any():
-            measures += _with_ends("depth")
-    measures += [
-        name for name in (*_with_ends("mistake_rate"), *_with_ends("solved")) if name in table
-    ]
+    axes, measures = varying(table), interval_columns(table, *measures, "mistake_rate", "solved")
     measures += [
         name
         for name in ("adjudicated", "forfeits", "forfeit_wins", "cut_short", "failed")
         if name in table and table[name].any()
     ]
-    shown = table[[*dict.fromkeys(axes), *measures]].sort_values(axes, kind="stable")
+    shown = table[[*axes, *measures]].sort_values(axes, kind="stable")
     return Finding("grid", "Every cell", [], shown, needs_table=True)
-
-
-def _with_ends(name: str) -> list[str]:
-    return [name, f"{name}_low", f"{name}_high"]
 
 
 def _match(cell: pd.Series) -> str:
     score, elo = interval_of(cell, "score"), interval_of(cell, "elo")
-    stronger = "agent" if score.low > 0.5 else "opponent" if score.high < 0.5 else ""
+    _, low, high, *_ = score.at_worst
+    stronger = "agent" if low > 0.5 else "opponent" if high < 0.5 else ""
     return (
         f"The agent scores {spoken(score, '.3f')}, which is {spoken(elo, '+z.0f')} Elo: "
         f"{plural(cell['wins'], 'win')}, {plural(cell['draws'], 'draw')} and "

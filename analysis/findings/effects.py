@@ -1,22 +1,29 @@
 """An axis's effect is how a measure changes from one of its values to another, all else equal."""
 
-import math
+import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from analysis.findings.finding import MEASURE_NAMES, Finding, change_text
-from analysis.runs.axes import linked_to
-from analysis.runs.factors import is_scale, short_label, steps_of
-from analysis.stats.cell_means import Weights
-from analysis.stats.intervals import Interval, exponential
+from analysis.findings.changes import Change, change_between, columns_of, sentence
+from analysis.findings.finding import MEASURE_NAMES, Finding
+from analysis.runs.axes import entangled, linked_to, varying
+from analysis.runs.factors import (
+    BOARD_FACTORS,
+    factors_of,
+    is_scale,
+    overrides_of,
+    plain_rows,
+    short_label,
+    steps_of,
+)
 from analysis.stats.levelling import levelling_off
 from analysis.tables.measures import Measured
 from analysis.tables.slopes import adjusted_terms
-from analysis.tables.summaries import with_interval
-from analysis.wording import key_of, listed
+from analysis.traits import Traits
+from analysis.wording import SIDES, key_of, listed
 
 MOST_LEVELS = 40
 _MOST_SPOKEN = 4
@@ -28,78 +35,96 @@ _METHOD = (
 
 
 class Effect(NamedTuple):
-    measured: Measured
-    change: Interval
-    elo: Interval | None
+    level: Any
+    changes: list[Change]  # in each measure, the main one first
     cells: int
-
-    @property
-    def text(self) -> str:
-        return change_text(self.measured, self.change, self.elo)
-
-    @property
-    def size(self) -> float:
-        estimate = self.change.estimate
-        return abs(math.log(estimate) if self.measured.is_cost else estimate)
-
-    @property
-    def columns(self) -> dict[str, float]:
-        kind = "ratio" if self.measured.is_cost else "change"
-        columns = with_interval(f"{self.measured.measure}_{kind}", self.change)
-        return columns | (with_interval("elo_change", self.elo) if self.elo else {})
+    linked: list[str]  # the other factors that change with the axis in this step
 
 
-def levels_of(measured: Measured, axis: str) -> list[Any]:
-    """Return an axis's values, with the one that the others are compared with first."""
-    column = measured.cells[axis]
-    traits = measured.traits
+def _rank(level: Any, traits: Traits) -> tuple[Any, ...]:
+    """Put the plainest value first, and a user's own code after what is built in."""
     plainest = [
         "none",
         *traits.full_width,
         *traits.random_movers,
         *traits.evaluators(is_blind=True),
     ]
-    levels = sorted(column.dropna().unique(), key=lambda level: (level not in plainest, level))
+    is_own = ":" in str(level)
+    return (2,) if level is None else (int(level not in plainest), is_own, level)
+
+
+def _levels(measured: Measured, axis: str) -> list[Any]:
+    """Return an axis's values, with the one that the others are compared with first."""
+    column = measured.cells[axis]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        levels = list(column.cat.remove_unused_categories().cat.categories)
+    else:
+        levels = sorted(column.dropna().unique(), key=lambda level: _rank(level, measured.traits))
     if len(levels) > MOST_LEVELS:
         levels = [levels[round(place)] for place in np.linspace(0, len(levels) - 1, MOST_LEVELS)]
     return [*levels, None] if column.isna().any() else levels
 
 
-def cells_at(measured: Measured, axis: str, level: Any) -> pd.Series:
+def _cells_at(measured: Measured, axis: str, level: Any) -> pd.Series:
     column = measured.cells[axis]
     return column.isna() if level is None else column.isin([level]).astype(bool)
 
 
-def effect_between(measured: Measured, first: Weights, second: Weights) -> Effect:
-    elo = None
-    if measured.measure == "score":
-        elo = measured.raw.sum_of_elos([first, second], [-1, 1])
-    return Effect(measured, measured.change(second - first), elo, int(np.count_nonzero(first)))
+def _with_whole_agents(measured: Measured) -> Measured:
+    """Replace the axes of an agent or a game that form no grid by one, named `agent` or `game`."""
+    cells = measured.cells
+    for section in (*SIDES, "game"):
+        design = measured.design[factors_of(measured.design, section)]
+        design = design.drop(columns=BOARD_FACTORS, errors="ignore")
+        if not (axes := entangled(design, section)):
+            continue
+        keys = list(dict.fromkeys([*axes, *varying(design[axes].join(_following(design, axes)))]))
+        wholes = plain_rows(cells[keys])
+        names = [f"({overrides_of(whole, keys).replace(f'{section}.', '')})" for whole in wholes]
+        ranks = [[_rank(value, measured.traits) for value in whole.values()] for whole in wholes]
+        order = dict.fromkeys(name for _, name in sorted(zip(ranks, names, strict=True)))
+        cells = cells.drop(columns=keys).assign(**{section: pd.Categorical(names, list(order))})
+    return dataclasses.replace(measured, cells=cells)
+
+
+def _following(design: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
+    """Return the other factors that have one value for each combination of these axes."""
+    others = design.drop(columns=axes)
+    is_one = (
+        others.groupby([design[axis] for axis in axes], dropna=False).nunique(dropna=False) == 1
+    )
+    return others.loc[:, is_one.all()]
 
 
 def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> Finding | None:
-    """The first of the measures is the study's main one."""
+    """The first measure is the study's main one. The `skipped` axes are told elsewhere."""
+    measures = list(map(_with_whole_agents, measures))
     main, headlines, rows = measures[0], [], []
     sentences: list[str] = []
-    axes = main.axes()
+    axes = main.axes([section for section in SIDES if section in main.cells])
     for axis in (axis for axis in axes if axis not in skipped):
         others = [other for other in axes if other != axis]
-        first, *later = levels_of(main, axis)
-        effects = {
-            level: found
-            for level in later
-            if (found := list(_effects(measures, axis, (first, level), others)))
-        }
-        if not effects:
+        # That a wider tree costs more at a greater depth is no news.
+        telling = [name for name in others if not (name in skipped and axis == "game_branching")]
+        first, *later = _levels(main, axis)
+        if not (effects := list(_effects(measures, axis, first, later, others, telling))):
             continue
-        told = _sentences(main, axis, others, first, effects)
-        sentences += told.values()
-        headlines.append(max((effects[level][0].size, text) for level, text in told.items()))
+        told = _told(effects, is_quantity := is_scale(main.cells[axis].dropna()))
+        texts = [_sentence(main, axis, first, effect) for effect in told]
+        texts[-1] += _levelling(main, axis, others) if is_quantity else ""
+        sentences += texts
+        headlines.append(
+            max(zip((effect.changes[0].strength for effect in told), texts, strict=True))
+        )
         rows += [
-            {"axis": key_of(axis), "value": short_label(level), "against": short_label(first)}
-            | {"cells": found[0].cells}
-            | {name: value for effect in found for name, value in effect.columns.items()}
-            for level, found in effects.items()
+            {
+                "axis": key_of(axis),
+                "value": short_label(effect.level),
+                "against": short_label(first),
+            }
+            | {"cells": effect.cells, **columns_of(effect.changes)}
+            | ({"along_with": " ".join(map(key_of, effect.linked))} if effect.linked else {})
+            for effect in effects
         ]
     if not rows:
         return None
@@ -114,48 +139,52 @@ def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> F
 
 
 def _effects(
-    measures: Sequence[Measured], axis: str, levels: tuple[Any, Any], others: list[str]
+    measures: Sequence[Measured],
+    axis: str,
+    first: Any,
+    later: list[Any],
+    others: list[str],
+    telling: list[str],
 ) -> Iterator[Effect]:
-    for measured in measures:
-        if weights := measured.matched([cells_at(measured, axis, at) for at in levels], others):
-            yield effect_between(measured, *weights)
+    for level in later:
+        matched = [
+            (own, own.matched([_cells_at(own, axis, at) for at in (first, level)], others))
+            for own in measures
+        ]
+        if not (weights := matched[0][1]):
+            continue
+        changes = [
+            change_between(own, sides[0], sides[1], telling) for own, sides in matched if sides
+        ]
+        linked = linked_to(measures[0].cells[np.any(weights, axis=0)], axis, others)
+        yield Effect(level, changes, int(np.count_nonzero(weights[0])), linked)
 
 
-def _sentences(
-    main: Measured, axis: str, others: list[str], first: Any, effects: dict[Any, list[Effect]]
-) -> dict[Any, str]:
-    """Tell each step from the first value; or of many, the last and any peak or trough."""
-    levels, is_quantity = list(effects), is_scale(main.cells[axis].dropna())
-    if len(levels) > _MOST_SPOKEN:
-        by_size = sorted(levels, key=lambda level: effects[level][0].change.estimate)
-        told = {by_size[0], by_size[-1]}
-        told = told - {levels[0]} | {levels[-1]} if is_quantity else told
-        levels = [level for level in levels if level in told]
-    following = linked_to(main.cells, axis, others)
-    deepens = (
-        main.cells["agent_deepening"].astype(bool).groupby(main.cells[axis], dropna=False).any()
-    )
-    if "agent_deepening" not in (axis, *others) and deepens.nunique() > 1:  # as a limit turns it on
-        following.append("agent_deepening")
-    linked, in_all = listed(map(key_of, following)), int(cells_at(main, axis, first).sum())
-    name = f"{key_of(axis)} (and {linked} with it)" if linked else key_of(axis)
-    sentences = {
-        level: f"{name} from {short_label(first)} to {short_label(level)}: "
-        + ", and ".join(effect.text for effect in effects[level])
-        + (
-            f", in {cells} of its {in_all} cells."
-            if (cells := effects[level][0].cells) < in_all
-            else "."
-        )
-        for level in levels
-    }
-    sentences[levels[-1]] += _levelling(main, axis, others) if is_quantity else ""
-    return sentences
+def _told(effects: list[Effect], is_quantity: bool) -> list[Effect]:
+    """Choose each step from the first value; or of many, the last and any peak or trough."""
+    if len(effects) <= _MOST_SPOKEN:
+        return effects
+    sizes = [effect.changes[0].size.estimate for effect in effects]
+    places = {int(np.argmin(sizes)), int(np.argmax(sizes))}
+    places = places - {0} | {len(effects) - 1} if is_quantity else places
+    return [effects[place] for place in sorted(places)]
+
+
+def _sentence(main: Measured, axis: str, first: Any, effect: Effect) -> str:
+    step = f"from {short_label(first)} to {short_label(effect.level)}"
+    in_all = int(_cells_at(main, axis, first).sum())
+    scope = f", in {effect.cells} of its {in_all} cells" if effect.cells < in_all else ""
+    return sentence(f"{_name(axis, effect.linked)} {step}", effect.changes, scope)
+
+
+def _name(axis: str, linked: Sequence[str]) -> str:
+    others = listed(map(key_of, linked), most=20)
+    return f"{key_of(axis)} (and {others} with it)" if linked else key_of(axis)
 
 
 def _levelling(main: Measured, axis: str, others: list[str]) -> str:
-    levels = [level for level in levels_of(main, axis) if level is not None]
-    if not (groups := main.matched([cells_at(main, axis, level) for level in levels], others)):
+    levels = [level for level in _levels(main, axis) if level is not None]
+    if not (groups := main.matched([_cells_at(main, axis, level) for level in levels], others)):
         return ""
     weights = np.array(groups)
     found = levelling_off(
@@ -178,16 +207,13 @@ def sampled_effects(measures: Sequence[Measured]) -> Finding | None:
             change = f"{short_label(term.value)} in place of {short_label(term.against)}"
             change = f"each {term.step}" if term.step else change
             slope = term.slope(measured)
-            effect = Effect(
-                measured,
-                exponential(slope) if measured.is_cost else slope,
-                None,
-                len(measured.cells),
-            )
-            name = f"{key_of(term.factor)}: {change}"
+            effect = Change(measured, slope.map(np.exp) if measured.is_cost else slope)
+            name = f"{_name(term.factor, term.linked)}: {change}"
             sentences.setdefault(name, []).append(effect.text)
             rows.setdefault(name, {"axis": key_of(term.factor), "change": change})
             rows[name] |= effect.columns
+            if term.linked:
+                rows[name]["along_with"] = " ".join(map(key_of, term.linked))
     if not rows:
         return None
     return Finding(

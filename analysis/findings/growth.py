@@ -4,7 +4,6 @@ import itertools
 import math
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from analysis.claims.verdicts import spoken
@@ -22,14 +21,14 @@ _MOST_SERIES = 500
 _UNEVEN = 1.1
 _METHOD = (
     "Growth is the base of an exponential fitted to mean nodes, over the deeper half of the depths "
-    "and at least four. Steps to odd and to even depths are told apart where there are three "
-    "depths or more. The theory, where it has a formula, is fitted over the same depths."
+    "and at least four. Steps to odd and to even depths are told apart where four depths or more "
+    "show them going by turns. The theory, where it has a formula, is fitted over the same depths."
 )
 
 
 def growth_with_depth(nodes: Measured) -> Finding | None:
     others = [axis for axis in nodes.axes([DEPTH]) if axis != DEPTH]
-    if linked_to(nodes.cells, DEPTH, others):
+    if linked_to(nodes.cells.dropna(subset=DEPTH), DEPTH, others):
         return None  # more than the depth changes along a series
     is_budgeted = has_budget(nodes.cells)
     series = (
@@ -38,7 +37,7 @@ def growth_with_depth(nodes: Measured) -> Finding | None:
         if not is_budgeted[levels.index].any()
     )
     fits = [
-        (overrides_of(fixed, others), growth, _predicted_base(nodes, levels, growth))
+        (overrides_of(fixed, others), growth, _predicted_base(nodes, growth))
         for fixed, levels in itertools.islice(series, _MOST_SERIES)
         if (growth := fit_growth(nodes, levels))
     ]
@@ -51,29 +50,24 @@ def growth_with_depth(nodes: Measured) -> Finding | None:
     return Finding("growth", "Growth with depth", sentences, table, _METHOD, len(fits) > 1)
 
 
-def _predicted_base(nodes: Measured, levels: pd.Series, growth: Growth) -> float:
-    fitted = levels[levels.isin(growth.levels)]
-    cells = plain_rows(nodes.cells.loc[fitted.index])
+def _predicted_base(nodes: Measured, growth: Growth) -> float:
+    cells = plain_rows(nodes.cells.loc[growth.levels.index])
     if not all(counts := [predicted_counts(cell, nodes.traits) for cell in cells]):
         return math.nan
-    return float(np.exp(growth.weights @ np.log([own[0] for own in counts if own])))
-
-
-def _depths(growth: Growth) -> str:
-    return f"{growth.levels[0]:g} to {growth.levels[-1]:g}"
+    return growth.base_of([own[0] for own in counts if own])
 
 
 def _row(name: str, growth: Growth, predicted: float) -> dict[str, Any]:
     to_odd, to_even = growth.by_parity or (math.nan, math.nan)
     return (
-        {"series": name or None, "depths": _depths(growth)}
+        {"series": name or None, "depths": growth.span}
         | with_interval("growth", growth.base)
         | {"theory": predicted, "to_odd": to_odd, "to_even": to_even}
     )
 
 
 def _one_series(name: str, growth: Growth, predicted: float) -> str:
-    sentence = f"Nodes grow ×{spoken(growth.base, '.2f')} a ply, over depths {_depths(growth)}"
+    sentence = f"Nodes grow ×{spoken(growth.base, '.2f')} a ply, over depths {growth.span}"
     sentence += f", at {name}" if name else ""
     sentence += "." if math.isnan(predicted) else f"; the theory gives ×{predicted:.2f}."
     if growth.by_parity and max(growth.by_parity) > _UNEVEN * min(growth.by_parity):
@@ -81,7 +75,7 @@ def _one_series(name: str, growth: Growth, predicted: float) -> str:
         sentence += (
             f" A step to an odd depth costs ×{to_odd:.2f}, and to an even one ×{to_even:.2f}."
         )
-    elif len(growth.levels) == 2 and (growth.levels[1] - growth.levels[0]) % 2:
+    elif len(growth.levels) == 2 and growth.levels.sum() % 2:
         sentence += " Pruning makes odd and even steps differ, so add a third depth."
     return sentence
 

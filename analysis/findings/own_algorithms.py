@@ -10,8 +10,7 @@ from analysis.findings.finding import Finding
 from analysis.runs.factors import axes_of, factors_of, groups, overrides_of
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
-from analysis.stats.matches import share_interval
-from analysis.stats.samples import start_numbers
+from analysis.stats.samples import mean_of, start_numbers
 from analysis.tables.summaries import interval_of, with_interval
 from analysis.wording import SIDES, plural
 
@@ -52,7 +51,10 @@ def _searches(run: Run, rows: pd.DataFrame, side: str) -> pd.DataFrame:
     rows = rows[_is_own(run, rows, side)]
     own = {name: f"agent{name.removeprefix(side)}" for name in factors_of(rows, side)}
     searches = rows[[*factors_of(rows, "game"), *own]].rename(columns=own).astype(object)
-    searches = searches.assign(trial=rows["trial"].astype("str"), start=start_numbers(rows))
+    # Each board is one sample, in a match too.
+    searches = searches.assign(
+        trial=rows["trial"].astype("str"), start_key=start_numbers(rows), tree_seed=0, stop="depth"
+    )
     if "pair" not in rows:
         return searches.join(rows[["value", "minimax_value"]])
     moves = run.columns("moves", "trial", "moved_first", "side", "value", "minimax_value")
@@ -69,7 +71,7 @@ def _by_cell(searches: pd.DataFrame, factors: list[str]) -> Iterator[dict[str, A
             "algorithm": overrides_of(cell, factors).removeprefix("agent.algorithm="),
             "checked": len(checked),
             "differing": int(differs.sum()),
-            **with_interval("share", share_interval(differs.groupby(checked["start"]).mean())),
+            **with_interval("share", mean_of(checked, differs, are_shares=True)),
             "unchecked": len(own) - len(checked),
         }
 

@@ -7,12 +7,10 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims import theory
-from analysis.runs import early_releases
+from analysis.runs.exact_counts import is_plain
 from analysis.runs.factors import factors_of, plain_rows
 from analysis.traits import Traits
 
-#: These may have any value. Any other setting, even one added later, must be at its default or off.
-_FREE = ("algorithm", "depth", "deepening", "clock", "evaluator", "utility", "ties", "ordering")
 #: Beyond this, the expectation's integral takes over a second, or a count overflows.
 _MAX_BRANCHING_TIMES_DEPTH = 400
 
@@ -31,7 +29,7 @@ def with_predictions(table: pd.DataFrame, traits: Traits) -> pd.DataFrame:
 def predicted_counts(cell: Mapping[str, Any], traits: Traits) -> tuple[float, float] | None:
     """Return a cell's mean nodes and leaves, if a formula applies."""
     game, b, d = cell["game"], cell.get("game_branching"), cell["agent_depth"]
-    if game not in traits.regular_trees or not (b and d and _is_plain(cell)):
+    if game not in traits.regular_trees or not (b and d and is_plain(cell)):
         return None
     height, opening = cell.get("game_height"), cell.get("opening_plies")
     may_end_sooner = height and (opening is None or d > height - opening)
@@ -40,15 +38,6 @@ def predicted_counts(cell: Mapping[str, Any], traits: Traits) -> tuple[float, fl
     if cell["agent_algorithm"] in traits.full_width:
         return _minimax(b, d, cell)
     return _alphabeta(b, d, cell, traits)
-
-
-def _is_plain(cell: Mapping[str, Any]) -> bool:
-    return all(
-        value == early_releases.SETTINGS.get(factor, {}).get("default") or not value
-        for factor, value in cell.items()
-        if factor.startswith("agent_")
-        and not factor.removeprefix("agent_").startswith((*_FREE, "params_"))
-    )
 
 
 def _minimax(b: int, d: int, cell: Mapping[str, Any]) -> tuple[float, float]:

@@ -12,17 +12,13 @@ from analysis.runs.factors import is_scale, overrides_of, title, value_label
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
 from analysis.stats.playoff import BLEND, STAGES, TUNING, VALIDATION, playoff_winner
-from analysis.tables.summaries import interval_of
+from analysis.tables.summaries import interval_columns, interval_of
 from analysis.wording import factor_of, plural
 
 _METHOD = (
     "Scores in tuning and in the playoff chose the winner, so they flatter it. Only the validation "
     "measures a gain: where there is none, it reports one in at most 1 run of 40."
 )
-_MEASURES = [
-    "pairs",
-    *(f"{name}{end}" for name in ("score", "elo") for end in ("", "_low", "_high")),
-]
 _SMOOTHING = 10  # candidates
 
 
@@ -47,7 +43,15 @@ class TuningResults:
 
     def finding(self) -> Finding:
         stages = pd.concat([self._playoff, self._validation])
-        table = stages[["stage", "candidate", *self._factors, *_MEASURES]]
+        table = stages[
+            [
+                "stage",
+                "candidate",
+                *self._factors,
+                "pairs",
+                *interval_columns(stages, "score", "elo"),
+            ]
+        ]
         return Finding(
             "validation",
             "The winner, and its validation",
@@ -100,9 +104,9 @@ class TuningResults:
         score, elo = interval_of(winner, "score"), spoken(interval_of(winner, "elo"), "+z.0f")
         pairs = plural(winner["pairs"], "pair")
         match = f"against the opponent, in {pairs} on openings that tuning never met"
-        if score.low > 0.5:
+        if score.at_worst.low > 0.5:
             return f"The gain is {elo} Elo {match}."
-        standing = "is weaker, at" if score.high < 0.5 else "stands at"
+        standing = "is weaker, at" if score.at_worst.high < 0.5 else "stands at"
         return f"No clear gain: the winner {standing} {elo} Elo {match}."
 
     def charts(self) -> Iterator[Chart]:

@@ -1,8 +1,9 @@
-"""A comparison sets several runs side by side."""
+"""A comparison sets several runs side by side, and says how each differs from the first."""
 
 import dataclasses
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,9 @@ import pandas as pd
 from analysis.claims import check_claims
 from analysis.claims.verdicts import Claim
 from analysis.figures.study_charts import study_charts
+from analysis.findings import measures_to_compare
+from analysis.findings.between_runs import difference, version_changes
+from analysis.findings.finding import Finding
 from analysis.findings.predictions import with_predictions
 from analysis.findings.tuning import TuningResults
 from analysis.report.data_warnings import data_warnings
@@ -17,10 +21,14 @@ from analysis.report.pages import render_page, swept
 from analysis.report.sections import Exports, SectionWriter
 from analysis.runs.factors import factors_of
 from analysis.runs.format import REPORT, RunFolderError, check_no_links, write_atomically
-from analysis.runs.loading import open_run
+from analysis.runs.joining import joined_rows, run_names
+from analysis.runs.loading import Run, open_run
+from analysis.runs.manifest import factor_defaults
+from analysis.runs.users_rows import with_plain_index
 from analysis.tables.summaries import coverage, study_table
 
 _MARKER = "comparison.json"
+_STREAK = "A sequential test stops on a streak, so its score leans the way that it stopped."
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,16 +37,15 @@ class Comparison:
     names: list[str]
     claims: dict[str, dict[str, Claim]]  # by id, then by run
     tunings: dict[str, dict[str, list[str]]]  # their answers, by study, then by run
+    versions: list[str]  # sentences on those that differ
+    differences: dict[str, Finding]  # by the name of the table
     warnings: list[str]
     any_failed: bool
 
 
 def write_comparison(folders: list[Path], out: Path | None, exports: Exports) -> Comparison:
     """Write the comparison into `out`, and leave the runs as they are."""
-    if len({folder.resolve() for folder in folders}) < len(folders):
-        raise RunFolderError("a run is named twice; name each once")
-    names = [folder.resolve().name for folder in folders]
-    names = names if len(set(names)) == len(names) else [str(folder) for folder in folders]
+    names = run_names(folders)
     out = out or Path("runs") / re.sub(r"[^\w-]+", "_", "-vs-".join(names))[:200]
     if out.exists() and not (out / _MARKER).exists() and (out.is_file() or any(out.iterdir())):
         raise RunFolderError(f"{out} is not a comparison, and is not empty; choose another --out")
@@ -47,9 +54,10 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     claims: dict[str, dict[str, Claim]] = {}
     studies: dict[tuple[str, str], list[pd.DataFrame]] = {}
     tunings: dict[str, dict[str, list[str]]] = {}
+    runs: dict[str, Run] = {}
     manifests, warnings, any_failed = {}, [], False
     for name, folder in zip(names, folders, strict=True):
-        run = open_run(folder)
+        runs[name] = run = open_run(folder)
         manifests[name], covered = run.manifest, coverage(run)
         tables = {study: study_table(run, study) for study in run.studies}
         warnings += [f"{name}: {warning}" for warning in data_warnings(run, covered, tables)]
@@ -77,6 +85,18 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         charts = study_charts(label, kind, with_predictions(table, run.traits), run.traits)
         shown = swept(manifests[names[0]]["counters"], table)
         sections[label] = SectionWriter(out, exports).save(label, table, charts, shown=shown)
+    first, *later = names
+    versions = [
+        f"From {first} to {name}: {'; '.join(changes)}."
+        for name in later
+        if (changes := list(version_changes(manifests[first], manifests[name])))
+    ]
+    differences, saved = {}, {}
+    for number, name in enumerate(later, 2):
+        for study, finding in _differences({first: runs[first], name: runs[name]}):
+            label = f"{study}.difference" + (f".{number}" if len(later) > 1 else "")
+            differences[label] = finding
+            saved[label] = SectionWriter(out, exports).table(label, finding.table)
     html = render_page(
         "comparison.html",
         manifests.values(),
@@ -84,10 +104,44 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         claims=claims,
         studies=sections,
         tunings=tunings,
+        versions=versions,
+        differences=differences,
+        saved=saved,
         warnings=warnings,
     )
     write_atomically(out / REPORT, html.encode())
-    return Comparison(out / REPORT, names, claims, tunings, warnings, any_failed)
+    return Comparison(
+        out / REPORT, names, claims, tunings, versions, differences, warnings, any_failed
+    )
+
+
+def _differences(runs: dict[str, Run]) -> Iterator[tuple[str, Finding]]:
+    """Compare the studies of one name in two runs; or their only ones, whatever the names."""
+    (first, before), (second, after) = runs.items()
+    alike = [(name, name) for name in before.studies if name in after.studies]
+    if len(before.studies) == len(after.studies) == 1:
+        alike = list(zip(before.studies, after.studies, strict=True))
+    defaults = factor_defaults(before.manifest) | factor_defaults(after.manifest)
+    for names in alike:
+        plans = [run.studies[name] for run, name in zip(runs.values(), names, strict=True)]
+        frames = {first: before.rows_of(plans[0]), second: after.rows_of(plans[1])}
+        is_comparable = plans[0].kind == plans[1].kind and plans[0].has_fixed_cells
+        if not (is_comparable and all(map(len, frames.values()))):
+            continue
+        ours, theirs = (
+            measures_to_compare(study_table(run, name))
+            for run, name in zip(runs.values(), names, strict=True)
+        )
+        finding = difference(
+            with_plain_index(joined_rows(frames, defaults)),
+            (first, second),
+            [measure for measure in ours if measure in theirs] or ours,
+            after.traits,
+            has_mean=plans[0].kind != "tournament",  # whose scores add up to the same in any run
+        )
+        sentences = [*finding.sentences, *[_STREAK] * any(plan.is_adaptive for plan in plans)]
+        title = f"{names[1]}, from {first} to {second}"
+        yield names[1], dataclasses.replace(finding, title=title, sentences=sentences)
 
 
 def _interleaved(tables: list[pd.DataFrame]) -> pd.DataFrame:

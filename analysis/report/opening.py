@@ -87,7 +87,12 @@ def opening_sentences(
 def _verdict_sentence(claim: Claim) -> str:
     kind = "claim" if claim.stated_before_rows is None else "hypothesis"
     verdict = claim.verdict_text.replace("inconclusive", "is inconclusive", 1)
-    return f"The {kind} “{claim.statement.removesuffix('.')}” {verdict}."
+    reason = (
+        f": {claim.why_inconclusive}"
+        if claim.verdict == INCONCLUSIVE and claim.why_inconclusive
+        else ""
+    )
+    return f"The {kind} “{claim.statement.removesuffix('.')}” {verdict}{reason}."
 
 
 def _of_study(study: StudyResults) -> Iterator[str]:

@@ -13,7 +13,7 @@ from analysis.claims.verdicts import spoken
 from analysis.report import templating
 from analysis.report.glossary import Glossary
 from analysis.report.table_text import as_text
-from analysis.runs.axes import study_axes
+from analysis.runs.axes import varying
 from analysis.runs.factors import factors_of, labels, with_game_labels
 from analysis.runs.manifest import factor_defaults
 from analysis.wording import ALWAYS_NAMED
@@ -59,7 +59,7 @@ def swept(counters: list[str], table: pd.DataFrame) -> pd.DataFrame:
         for name in ("cut_short", "failed", *counters)
         if name in table and not table[name].any()
     ]
-    return table[[*study_axes(table), *measures]].drop(columns=quiet)
+    return table[[*varying(table), *measures]].drop(columns=quiet)
 
 
 def _fixed(defaults: Mapping[str, Any], table: pd.DataFrame) -> str:

@@ -46,8 +46,8 @@ class StudyResults:
             return ""
         cut_short = self.table["cut_short"].sum()
         note = left_out_note(cut_short, self.table["failed"].sum()).strip()
-        if cut_short:
-            note += " A cell in which the guard stopped any is compared with no other."
+        if cut_short and "nodes" in self.table:
+            note += " The cost of a cell in which the guard stopped any is compared with no other."
         return note
 
 

@@ -1,11 +1,14 @@
 """Format a table as text, for the page and for the terminal."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from analysis.runs.factors import factors_of, value_label
+from analysis.stats.intervals import interval_text
+from analysis.tables.summaries import INTERVAL_ENDS, interval_columns, interval_of
 from analysis.wording import printable
 
 MAX_ROWS = 300
@@ -28,13 +31,19 @@ def as_text(table: pd.DataFrame, most_rows: int = MAX_ROWS) -> TableText:
         return TableText(list(table), [False] * table.shape[1], rows, len(table))
     is_counted = "positions" in table and pd.api.types.is_numeric_dtype(table["positions"])
     factors = [name for name in factors_of(table) if name != "positions" or not is_counted]
+    ends = {f"{name}_{end}" for name in shown for end in INTERVAL_ENDS}
     for name in shown:
-        if name.endswith(("_low", "_high")) and name.rpartition("_")[0] in shown:
+        if name in ends:
             continue
         head = printable(name).replace("_", " ").replace("nelo", "normalised elo")
         if f"{name}_low" in shown:
-            triples = zip(shown[name], shown[f"{name}_low"], shown[f"{name}_high"], strict=True)
-            columns[f"{head} (95%)"] = [_interval(name, *triple) for triple in triples], True
+            digits = functools.partial(_number, name)
+            cells = shown[interval_columns(shown, name)].to_dict("records")
+            texts = [
+                "–" if pd.isna(row[name]) else interval_text(interval_of(row, name), digits)
+                for row in cells
+            ]
+            columns[f"{head} (95%)"] = texts, True
         else:
             texts = [
                 value_label(value) if name in factors else _number(name, value)
@@ -63,13 +72,3 @@ def _number(name: str, value: Any) -> str:
     if value % 1 == 0 or abs(value) >= 1000:
         return f"{value:,.0f}".replace("-", "−")
     return f"{value:.4g}" if value >= 1 else f"{value:.3g}".replace("-", "−")
-
-
-def _interval(name: str, estimate: float, low: float, high: float) -> str:
-    if pd.isna(estimate):
-        return "–"
-    if math.isinf(estimate):  # one side won every game
-        return f"> {_number(name, low)}" if estimate > 0 else f"< {_number(name, high)}"
-    if low == high or not (math.isfinite(low) or math.isfinite(high)):
-        return _number(name, estimate)
-    return f"{_number(name, estimate)} ({_number(name, low)} to {_number(name, high)})"

@@ -12,6 +12,8 @@ from analysis.wording import SIDES, listed
 _LEAST_SHARE_OF_RATE = 0.25
 #: Nor is it if its searches mostly take over so many times as long, or finish no depth.
 _MOST_OVERRUN = 1.5
+#: To tell either, so many searches must have run out of time, or else all of them.
+_FEWEST_SEARCHES = 10
 _COLUMNS = ("trial", "side", "stop", "depth", "nodes", "seconds", "seconds_allowed")
 
 
@@ -39,8 +41,8 @@ def unfilled_limits(run: Run) -> Iterator[str]:
 
 def _unfilled(trials: pd.DataFrame, searches: pd.DataFrame, side: str) -> list[float]:
     limit = f"{side}_time_ms"
-    is_stopped = (searches["side"] == side) & (searches["stop"] == "time")
-    stopped = searches[is_stopped & is_among(searches["trial"], trials["trial"])]
+    own = searches[(searches["side"] == side) & is_among(searches["trial"], trials["trial"])]
+    is_stopped = own["stop"] == "time"
     others = [
         name for name in factors_of(trials, "game", side) if name not in (limit, f"{side}_name")
     ]
@@ -48,19 +50,21 @@ def _unfilled(trials: pd.DataFrame, searches: pd.DataFrame, side: str) -> list[f
     cells = cells.set_axis(trials["trial"].astype("str"))
     measures = pd.DataFrame(
         {
-            "nodes": stopped["nodes"].astype(float),
-            "allowed": stopped["seconds_allowed"],
-            "has_no_depth": stopped["depth"] == 0,
-            "is_late": stopped["seconds"] > _MOST_OVERRUN * stopped["seconds_allowed"],
+            "nodes": own["nodes"].astype(float),
+            "allowed": own["seconds_allowed"],
+            "has_no_depth": own["depth"] == 0,
+            "is_late": own["seconds"] > _MOST_OVERRUN * own["seconds_allowed"],
             "searches": 1,
         }
-    )
-    by_trial = measures.groupby(stopped["trial"], observed=True).sum()
+    ).astype(float)
+    measures = measures.where(is_stopped, 0, axis=0).assign(in_time=~is_stopped)
+    by_trial = measures.groupby(own["trial"], observed=True).sum()
     sums = (
         cells.join(by_trial.set_axis(by_trial.index.astype("str")), how="inner")
         .groupby(["agent", "limit"])
         .sum()
     )
+    sums = sums[(sums["searches"] >= _FEWEST_SEARCHES) | (sums["in_time"] == 0)]
     rate = sums["nodes"] / sums["allowed"]
     # A shorter limit is no yardstick: its overrun, or the few cheap nodes at the top, inflate it.
     best_from_here_up = rate.iloc[::-1].groupby("agent").cummax().iloc[::-1]

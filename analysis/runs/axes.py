@@ -4,7 +4,13 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from analysis.runs.factors import BOARD_FACTORS, axes_of, factors_of, is_scale
+from analysis.runs.factors import (
+    BOARD_FACTORS,
+    axes_of,
+    factors_of,
+    group_numbers,
+    is_moot_if_unset,
+)
 
 LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
 #: The factors from which others tend to follow, such as a game's default evaluator.
@@ -31,15 +37,38 @@ def study_axes(table: pd.DataFrame, first: Iterable[str] = ()) -> list[str]:
     return axes_of(table, preferring([*first, *_LEADING], factors_of(table)))
 
 
-def linked_to(table: pd.DataFrame, axis: str, axes: list[str]) -> list[str]:
-    """Return the numbers that are no axes of their own, since they move with this one."""
-    levels = table[axis].nunique(dropna=False)
-    return [
-        name
-        for name in factors_of(table)
-        if name not in (axis, *axes)
-        and not (axis == "game" and name in BOARD_FACTORS)  # the game's label has them
-        and is_scale(table[name])
-        and table[name].nunique() > 1
-        and len(table[[axis, name]].drop_duplicates()) == levels
-    ]
+def linked_to(table: pd.DataFrame, axis: str, axes: Iterable[str]) -> list[str]:
+    """Return the factors that are no axes of their own, and change where only this axis does."""
+    others = [name for name in axes if name != axis]
+    slices = group_numbers(table, others)
+
+    def changes(column: pd.Series) -> bool:
+        gaps = {"dropna": is_moot_if_unset(str(column.name))}
+        return bool(column.nunique(**gaps) > 1 and column.groupby(slices).nunique(**gaps).max() > 1)
+
+    hidden = (axis, *others, "seed", *(BOARD_FACTORS if "game" in (axis, *others) else ()))
+    return [name for name in factors_of(table) if name not in hidden and changes(table[name])]
+
+
+def varying(table: pd.DataFrame) -> list[str]:
+    """Return the axes of cells with game labels, and then all that changes with them."""
+    axes = study_axes(table)
+    linked = (name for axis in axes for name in linked_to(table, axis, axes))
+    return list(dict.fromkeys([*axes, *linked]))
+
+
+def entangled(table: pd.DataFrame, section: str) -> list[str]:
+    """Return the axes of an agent or a game that form no grid, and so have no effects of their own.
+
+    An axis stands alone if two of its values are met with every combination of the others.
+    """
+    axes = study_axes(table[factors_of(table, section)])
+    whole = table[axes].drop_duplicates()
+
+    def stands_alone(axis: str) -> bool:
+        others = group_numbers(whole, [name for name in axes if name != axis])
+        met = others.groupby(group_numbers(whole, [axis])).nunique()
+        return bool((met == others.nunique()).sum() > 1)
+
+    found = [axis for axis in axes if not stands_alone(axis)]
+    return found if len(found) > 1 else []

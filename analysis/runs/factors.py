@@ -98,7 +98,7 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
         board = "×".join(value_label(side) for side in sides if pd.notna(side))
         label = f"{value_label(game['game'])} {board}".strip()
         if pd.notna(game.get("game_k")):
-            label += f", k={game['game_k']}"
+            label += f", k={value_label(game['game_k'])}"
         labels[part.index] = label
     return labels
 
@@ -138,7 +138,7 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
         return f"{text} ms" if unit == "ms" and pd.notna(value) else text
 
     def is_moot(factor: str, value: Any) -> bool:
-        return pd.isna(value) and _is_moot_if_unset(factor)
+        return pd.isna(value) and is_moot_if_unset(factor)
 
     return [
         ", ".join(phrase(name, row[name]) for name in factors if not is_moot(name, row[name]))
@@ -151,7 +151,7 @@ def overrides_of(cell: Mapping[str, Any], factors: Iterable[str]) -> str:
     return " ".join(
         short_label(cell[name]) if name == "game" else f"{key_of(name)}={short_label(cell[name])}"
         for name in factors
-        if pd.notna(cell[name]) or not _is_moot_if_unset(name)
+        if pd.notna(cell[name]) or not is_moot_if_unset(name)
     )
 
 
@@ -162,7 +162,7 @@ def short_label(value: Any) -> str:
     return value_label(float(f"{value:.4g}") if isinstance(value, float) and value % 1 else value)
 
 
-def _is_moot_if_unset(factor: str) -> bool:
+def is_moot_if_unset(factor: str) -> bool:
     """Say whether a gap means only that the setting is another game's or evaluator's."""
     return factor.startswith(
         ("game_", *(f"{side}_{own}" for side in SIDES for own in ("params", "options", "name")))

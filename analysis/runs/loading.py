@@ -3,7 +3,9 @@
 import copy
 import dataclasses
 import json
+import os
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +17,15 @@ from analysis.notebook_html import notebook_html
 from analysis.runs.choices import columns_by_frame, with_studies
 from analysis.runs.factors import factors_of, groups, is_among, only
 from analysis.runs.format import COLUMNS, FRAMES, trial_kind_of
-from analysis.runs.manifest import StudyPlan, read_manifest, sequential_tests, study_plans
+from analysis.runs.joining import joined_manifest, joined_rows, run_names
+from analysis.runs.manifest import (
+    StudyPlan,
+    factor_defaults,
+    read_manifest,
+    sequential_tests,
+    study_plans,
+)
+from analysis.runs.shards import schema_of
 from analysis.runs.trial_rows import TrialRows
 from analysis.stats.matches import sequential_test
 from analysis.stats.sprt import UNDECIDED
@@ -149,7 +159,7 @@ class RunOnDisk(Run):
 
 
 def load_run(
-    folder: str | Path,
+    folder: str | Path | Iterable[str | Path],
     *,
     studies: str | Iterable[str] | None = None,
     columns: str | Iterable[str] | None = None,
@@ -159,23 +169,60 @@ def load_run(
     With `studies`, it is as if the run had no others. With `columns`, each frame has `study`,
     `trial` and those named, and a name like `moves.nodes` is for that frame alone. `iterations`
     and `moves` are then left empty unless a column of their own is named.
+
+    A list of folders gives their rows together, with a column `run` that names each one's folder.
     """
-    path = Path(folder).expanduser()
-    manifest, only = read_manifest(path), {}
-    if studies is not None:
-        manifest = with_studies(manifest, studies)
-        only["study"] = list(manifest["studies"])
-    if columns is None:
-        run = _read(path, manifest, only)
-    else:
-        run = _read(path, manifest, only, columns_by_frame(manifest, columns))
-        needed = _needed_by_tests(path, manifest)
-        run = dataclasses.replace(run, needed_by_tests=needed, has_all_columns=False)
+    is_one = isinstance(folder, str | os.PathLike)
+    folders: Any = [folder] if is_one else folder
+    paths = [Path(own).expanduser() for own in folders]
+    if not paths:
+        raise ValueError("give a run's folder, or a list of one or more")
+    names = run_names(paths)
+    manifests = dict(zip(names, map(read_manifest, paths), strict=True))
+    # The choices are checked against all the runs together, and each run gives what it has.
+    whole = manifests[names[0]] if is_one else joined_manifest(manifests)
+    whole = whole if studies is None else with_studies(whole, studies)
+    chosen = None if columns is None else columns_by_frame(whole, columns)
+    runs = {}
+    for (name, manifest), path in zip(manifests.items(), paths, strict=True):
+        if own := [study for study in manifest["studies"] if study in whole["studies"]]:
+            runs[name] = _chosen(path, manifest, None if studies is None else own, chosen)
+            if gaps := incompleteness(runs[name]):
+                warnings.warn(f"{path}: {' '.join(gaps)}", stacklevel=2)
+    run = runs[names[0]] if is_one else _joined(runs, whole)
     for rows in (run.searches, run.games):  # for `summarize` and `plot`, which get no manifest
-        rows.attrs["traits"] = json.dumps(manifest["traits"])
-    if gaps := incompleteness(run):
-        warnings.warn(f"{folder}: {' '.join(gaps)}", stacklevel=2)
+        rows.attrs["traits"] = json.dumps(whole["traits"])
     return run
+
+
+def _chosen(
+    folder: Path,
+    manifest: dict[str, Any],
+    studies: list[str] | None,
+    columns: Mapping[str, list[str]] | None,
+) -> Run:
+    manifest = with_studies(manifest, studies) if studies else manifest
+    only = {"study": studies} if studies else {}
+    if columns is None:
+        return _read(folder, manifest, only)
+    stored = {
+        frame: [name for name in names if name in schema_of(frame, manifest).names]
+        for frame, names in columns.items()
+    }
+    run, needed = _read(folder, manifest, only, stored), _needed_by_tests(folder, manifest)
+    return dataclasses.replace(run, needed_by_tests=needed, has_all_columns=False)
+
+
+def _joined(runs: Mapping[str, Run], manifest: dict[str, Any]) -> Run:
+    defaults, needed = factor_defaults(manifest), Counter[str]()
+    for run in runs.values():
+        needed.update({name: run.trials_needed(study) for name, study in run.studies.items()})
+    searches, iterations, games, moves = (
+        joined_rows({name: run[frame] for name, run in runs.items()}, defaults) for frame in COLUMNS
+    )
+    damaged = [f"{name}/{shard}" for name, run in runs.items() for shard in run.damaged]
+    has_all_columns = all(run.has_all_columns for run in runs.values())
+    return Run(searches, iterations, games, moves, manifest, damaged, needed, has_all_columns)
 
 
 def read_run(folder: Path, trials: Collection[str] | None = None) -> Run:

@@ -10,12 +10,13 @@ import pandas as pd
 from scipy import optimize, special
 from scipy.sparse import csgraph
 
-from analysis.stats.intervals import Interval, t_quantile
-from analysis.stats.matches import PADDING
+from analysis.stats.elo import ELO_A_LOGIT
+from analysis.stats.intervals import PADDING, Interval, t_quantile
 
-ELO_A_LOGIT = 400 / math.log(10)
 #: Each agent is given one drawn game, spread over its matches. It keeps every rating finite.
 PRIOR_PAIRS = 0.5
+#: So far from its estimate, at odds of 1,000 to 1, an interval's end says nothing and is open.
+_FURTHEST_END = 1200 / ELO_A_LOGIT
 
 
 def ratings(pairs: pd.DataFrame, baseline: str | None = None) -> dict[str, Interval]:
@@ -31,10 +32,16 @@ def ratings(pairs: pd.DataFrame, baseline: str | None = None) -> dict[str, Inter
     zero = (
         np.array([name == baseline for name in model.names]) if baseline else 1 / len(model.names)
     )
-    return {
-        name: model.interval(own - zero) if name != baseline else Interval(0.0, 0.0, 0.0)
-        for name, own in zip(model.names, np.eye(len(model.names)), strict=True)
-    }
+    found = {}
+    for place, (name, own) in enumerate(zip(model.names, np.eye(len(model.names)), strict=True)):
+        # Only the prior keeps an agent's rating from falling, if it took no point from those that
+        # set the zero, by any chain of matches; or from rising, if it gave them none.
+        others = np.flatnonzero(zero * (1 - own))
+        is_open = (not links[others].any() for links in (model.took[place], model.took[:, place]))
+        found[name] = (
+            model.interval(own - zero, *is_open) if len(others) else Interval(0.0, 0.0, 0.0)
+        )
+    return found
 
 
 def _connected(pairs: pd.DataFrame, baseline: str | None) -> pd.DataFrame:
@@ -65,7 +72,13 @@ class _Model:
         matches = np.bincount(np.concatenate([self._agents, self._opponents]))
         prior = PRIOR_PAIRS / np.minimum(matches[self._agents], matches[self._opponents])
         self._weights = distinct + prior
-        self._points = distinct * by_match["score"].mean().to_numpy() + prior / 2
+        scores = by_match["score"].mean().to_numpy()
+        self._points = distinct * scores + prior / 2
+        links = np.zeros((len(self.names),) * 2)
+        np.add.at(links, (self._agents, self._opponents), scores)
+        np.add.at(links, (self._opponents, self._agents), 1 - scores)
+        #: Whether each agent took points from each other, or from one that did, and so on.
+        self.took = np.isfinite(csgraph.shortest_path(links, unweighted=True))
         self._best, self._best_height = self._fit(np.zeros(len(self.names)))
         _, self._best_curvature = self._derivatives(self._best)
 
@@ -79,7 +92,7 @@ class _Model:
         self._pulls = np.array([self._by_agent(own) for own in surprises])
         self._quantile = t_quantile(max(distinct.max() - 1, 1))
 
-    def interval(self, contrast: Any) -> Interval:
+    def interval(self, contrast: Any, is_open_below: bool, is_open_above: bool) -> Interval:
         """Return the profile likelihood interval, scaled by how much the openings really vary."""
         response = np.linalg.solve(self._best_curvature, contrast)
         variance = contrast @ response  # if each pair were one game that cannot be drawn
@@ -95,7 +108,8 @@ class _Model:
             return float(self._fit(start, holding=contrast)[1] - least)
 
         step = self._quantile * math.sqrt(spread * variance)
-        shifts = 0.0, _root(slack, -step), _root(slack, step)
+        low = -math.inf if is_open_below else _root(slack, -step)
+        shifts = 0.0, low, math.inf if is_open_above else _root(slack, step)
         return Interval(*(float(ELO_A_LOGIT * (contrast @ self._best + shift)) for shift in shifts))
 
     def _gaps(self, strengths: Any) -> Any:
@@ -165,6 +179,8 @@ class _Model:
 
 def _root(function: Callable[[float], float], step: float) -> float:
     """Find where a function that is positive at zero turns negative, in the direction of `step`."""
-    while function(step) > 0:
+    while function(step := float(np.clip(step, -_FURTHEST_END, _FURTHEST_END))) > 0:
+        if abs(step) == _FURTHEST_END:
+            return math.copysign(math.inf, step)
         step *= 2
     return float(optimize.brentq(function, 0, step, xtol=1e-5))

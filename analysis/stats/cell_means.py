@@ -1,93 +1,162 @@
-"""The 95% interval of any weighted sum of a grid's cell means."""
+"""The one estimator: every mean, difference, ratio and slope is a sum over cells' means."""
 
 import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stats.intervals import Interval, t_quantile
-from analysis.stats.matches import PADDING, elo, padded_interval
+from analysis.stats.elo import ELO_A_LOGIT, elo
+from analysis.stats.intervals import PADDING, Interval, padded_interval, students_interval
 
 #: Each cell of a grid has one of these.
 Weights = NDArray[np.float64]
 
 
 class CellMeans:
-    """Each value belongs to a cell and to a block, such as the opening that it came from.
+    """It has one value for each sample and cell, which is NaN if the sample is void.
 
-    Blocks are independent. The values of one block may depend on one another in any way, so the
+    Samples of different cells that share a start are one block. Blocks are independent, so the
     spread of a sum is that of the blocks' own sums (a cluster-robust variance). For two cells with
-    the same blocks, that gives Student's paired interval.
+    the same blocks, that gives the paired interval. `sizes` counts the trials that a sample stands
+    for. `is_exact` says for each cell whether one value is all there is to know of it.
     """
 
     def __init__(
-        self, cells: Any, blocks: Any, values: Any, is_exact: Any, *, are_shares: bool = False
+        self,
+        cells: Any,
+        blocks: Any,
+        values: Any,
+        sizes: Any,
+        is_exact: Any,
+        *,
+        are_shares: bool = False,
     ) -> None:
-        """`is_exact` says for each cell whether one value is all there is to know of it."""
-        order = np.argsort(cells := np.asarray(cells, dtype=np.int64), kind="stable")
-        cells, values = cells[order], np.asarray(values, dtype=float)[order]
-        self._blocks = np.unique(np.asarray(blocks), return_inverse=True)[1][order]
-        self._is_exact, self._are_shares = np.asarray(is_exact, dtype=bool), are_shares
-        size, block_count = len(self._is_exact), self._blocks.max(initial=0) + 1
-        self._counts = np.bincount(cells, minlength=size)
-        self._starts = np.cumsum(self._counts) - self._counts
-        #: Each cell has values from so many blocks.
-        self.samples = np.bincount(
-            np.unique(cells * block_count + self._blocks) // block_count, minlength=size
-        )
-        self.means: NDArray[np.float64] = np.bincount(cells, values, size) / self._counts
+        self._given = cells, blocks, values, sizes
+        self._are_shares, cell_count = are_shares, len(is_exact)
+        is_void = np.isnan(values)
+        self.voids = np.bincount(cells[is_void], minlength=cell_count)
+        order = np.flatnonzero(~is_void)[np.argsort(cells[~is_void], kind="stable")]
+        cells, self._blocks, values, sizes = (column[order] for column in self._given)
+        self.samples = np.bincount(cells, minlength=cell_count)
+        self._starts = np.cumsum(self.samples) - self.samples
+
+        def total(terms: Any) -> Any:
+            return np.bincount(cells, terms, cell_count)
+
+        trials = np.where(self.samples > 0, total(sizes), np.nan)
+        self.means: NDArray[np.float64] = total(sizes * values) / trials
+        deviations = values - self.means[cells]
+        deviations[np.abs(deviations) < 1e-12 * np.abs(values)] = 0  # rounding alone
+        self.variances = total(sizes * deviations**2) / trials
+        self._is_exact = np.asarray(is_exact, dtype=bool) & (self.variances == 0)
+        #: This is what each sample adds to the error of its cell's mean.
         unbiased = np.sqrt(self.samples / np.maximum(self.samples - 1, 1))
-        self._values = values
-        self._errors = (values - self.means[cells]) * (unbiased / self._counts)[cells]
+        self._errors = sizes * deviations * (unbiased / trials)[cells]
+        self._moments = total(self._errors**2), total(self._errors**3)
+
+    def of_logarithms(self) -> "CellMeans":
+        cells, blocks, values, sizes = self._given
+        return CellMeans(cells, blocks, np.log(values), sizes, self._is_exact)
 
     def is_exact(self, weights: Weights) -> bool:
         return bool(self._is_exact[weights != 0].all())
 
-    def weighted_sum(self, weights: Weights) -> Interval:
+    @cached_property
+    def each(self) -> Interval:
+        """Return the mean of every cell at once, as arrays."""
+        if self._are_shares:
+            each = padded_interval(self.means, self.variances, self.samples)
+        else:
+            each = students_interval(self.means, *self._moments, self.samples)
+        each = Interval(*(np.where(self._is_exact, self.means, end) for end in each[:3]))
+        low: Any = -math.inf
+        high: Any = math.inf
+        if self._are_shares and self.voids.any():
+            low = np.fmin(self._filled(0).each.low, each.low)
+            high = np.fmax(self._filled(1).each.high, each.high)
+        return Interval(*each[:3], *(np.where(self.voids, end, np.nan) for end in (low, high)))
+
+    def mean(self, cell: int = 0) -> Interval:
+        return self.each.map(lambda values: float(values[cell]))
+
+    def weighted_sum(self, weights: Weights, confidence: float = 0.95) -> Interval:
+        if list(weights[weights != 0]) == [1] and confidence == 0.95:
+            return self.mean(int(np.argmax(weights)))
+        return self._with_voids(weights, lambda means: means._sum(weights, confidence))
+
+    def sum_of_logs(self, groups: Sequence[Weights], coefficients: Any) -> Interval | None:
+        """Return a weighted sum of the logarithms of these groups' means, if they are positive."""
+        return self._sum_on_scale(groups, coefficients, np.log, lambda mean: 1 / mean)
+
+    def sum_of_elos(self, groups: Sequence[Weights], coefficients: Any) -> Interval | None:
+        """Return a weighted sum of the Elo of these groups' mean scores, if that is finite."""
+        return self._sum_on_scale(
+            groups, coefficients, elo, lambda score: ELO_A_LOGIT / (score * (1 - score))
+        )
+
+    def _sum(self, weights: Weights, confidence: float = 0.95) -> Interval:
         used = np.flatnonzero(weights)
         estimate = float(weights[used] @ self.means[used])
+        rounding = 1e-12 * float(np.abs(weights[used]) @ np.abs(self.means[used]))
         if not len(used := used[~self._is_exact[used]]):
             return Interval(estimate, estimate, estimate)
-        samples, counts = self.samples[used], self._counts[used]
-        if self._are_shares and list(weights[weights != 0]) == [1]:  # as in the study's table
-            values = self._values[self._starts[used[0]] :][: counts[0]]
-            return padded_interval(values, np.full(counts[0], samples[0] / counts[0]), 0, 1)
-        if samples.min() < 2:
-            return Interval(estimate, -math.inf, math.inf)
-        rows = np.repeat(self._starts[used] - np.cumsum(counts) + counts, counts)
+        samples = self.samples[used]
+        rows = np.repeat(self._starts[used] - np.cumsum(samples) + samples, samples)
         rows += np.arange(len(rows))
         blocks = np.unique(self._blocks[rows], return_inverse=True)[1]
-        sums = np.bincount(blocks, self._errors[rows] * np.repeat(weights[used], counts))
-        variance = float(sums @ sums)
-        if self._are_shares:  # a match's imaginary pairs, or a cell of all wins would seem certain
+        errors = np.bincount(blocks, self._errors[rows] * np.repeat(weights[used], samples))
+        errors = np.where(np.abs(errors) < rounding / max(len(errors), 1), 0.0, errors)
+        variance, third_moment = errors @ errors, (errors**3).sum()
+        if self._are_shares:  # these are padded instead, or a cell of all wins would seem certain
             means = self.means[used]
             padding = PADDING * (means**2 + (1 - means) ** 2) / (samples + 2 * PADDING) ** 2
-            variance += float(weights[used] ** 2 @ padding)
-        margin = float(t_quantile(samples.min() - 1)) * math.sqrt(variance)
-        if margin < 1e-12 * float(np.abs(weights) @ np.abs(self.means)):  # rounding alone
-            margin = 0.0
-        return Interval(estimate, estimate - margin, estimate + margin)
+            variance, third_moment = variance + weights[used] ** 2 @ padding, 0
+        interval = students_interval(estimate, variance, third_moment, samples.min(), confidence)
+        return interval.map(float)
 
-    def sum_of_logs(self, groups: list[Weights], coefficients: Any) -> Interval | None:
-        """Return a weighted sum of the logarithms of these groups' means, if they are positive."""
-        means = np.array([group @ self.means for group in groups])
-        if means.min() <= 0:
-            return None
-        return self._by_delta_method(groups, coefficients, np.log(means), 1 / means)
+    def _sum_on_scale(
+        self,
+        groups: Sequence[Weights],
+        coefficients: Any,
+        scale: Callable[[Any], Any],
+        slope: Callable[[Any], Any],
+    ) -> Interval | None:
+        """Near the means the scale is nearly straight, with this slope (the delta method)."""
+        is_used = np.abs(coefficients) > 1e-12
+        weights, coefficients = np.array(groups)[is_used], np.array(coefficients)[is_used]
 
-    def sum_of_elos(self, groups: list[Weights], coefficients: Any) -> Interval | None:
-        """Return a weighted sum of the Elo of these groups' mean scores, if that is finite."""
-        means = np.array([group @ self.means for group in groups])
-        if means.min() < 1e-9 or means.max() > 1 - 1e-9:
-            return None
-        slopes = 400 / (math.log(10) * means * (1 - means))
-        return self._by_delta_method(groups, coefficients, list(map(elo, means)), slopes)
+        def on_scale(own: CellMeans) -> Interval:
+            means = (weights @ np.nan_to_num(own.means)).round(14)
+            if means.min() <= 0 or not np.isfinite(scale(means)).all():
+                return Interval(math.nan, -math.inf, math.inf)
+            linear = own._sum(coefficients * slope(means) @ weights)
+            return linear.shifted(float(coefficients @ scale(means)) - linear.estimate)
 
-    def _by_delta_method(
-        self, groups: list[Weights], coefficients: Any, values: Any, slopes: Any
-    ) -> Interval:
-        linear = self.weighted_sum(np.multiply(coefficients, slopes) @ np.array(groups))
-        estimate = float(np.dot(coefficients, values))
-        margin = linear.high - linear.estimate
-        return Interval(estimate, estimate - margin, estimate + margin)
+        interval = self._with_voids(coefficients @ weights, on_scale)
+        return None if math.isnan(interval.estimate) else interval
+
+    def _with_voids(self, weights: Weights, sum_of: Callable[["CellMeans"], Interval]) -> Interval:
+        """Trials fail for a reason, so the void ones may all have gone one way.
+
+        Only a share has a worst value. Any other measure could have been anything.
+        """
+        interval = sum_of(self)
+        if not self.voids[weights != 0].any():
+            return interval
+        if not self._are_shares:
+            return interval._replace(void_low=-math.inf, void_high=math.inf)
+        return interval._replace(
+            void_low=min(sum_of(self._filled(weights < 0)).low, interval.low),
+            void_high=max(sum_of(self._filled(weights > 0)).high, interval.high),
+        )
+
+    def _filled(self, fillers: Any) -> "CellMeans":
+        """Return the means had the void samples of each cell given these values."""
+        cells, blocks, values, sizes = self._given
+        filled = np.where(
+            np.isnan(values), np.broadcast_to(fillers, len(self.means))[cells], values
+        )
+        return CellMeans(cells, blocks, filled, sizes, self._is_exact, are_shares=True)

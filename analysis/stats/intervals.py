@@ -1,76 +1,127 @@
-"""Compute estimates with their intervals."""
+"""An estimate with its 95% interval, and the two formulas that give one."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
+Z_95 = 1.959963984540054
+#: About 1.92 imaginary samples at each extreme, for a share's interval alone. Without them it is
+#: too narrow for few samples, and has no width when one side wins every game.
+PADDING = Z_95**2 / 2
+
 
 class Interval(NamedTuple):
-    estimate: float
-    low: float
-    high: float
+    """Each field is a number, or an array with one for each cell. An open end is infinite."""
+
+    estimate: Any
+    low: Any
+    high: Any
+    #: The ends had the void trials all gone the worst way, or the best. NaN if none was void.
+    void_low: Any = math.nan
+    void_high: Any = math.nan
+
+    @property
+    def has_voids(self) -> bool:
+        return not np.isnan(self.void_low).all()
+
+    @property
+    def at_worst(self) -> "Interval":
+        """Return the interval that holds whatever the void trials gave. Verdicts rest on it."""
+        if not self.has_voids:
+            return self
+        return Interval(self.estimate, self.void_low, self.void_high)
+
+    def map(self, rising: Callable[[Any], Any]) -> "Interval":
+        """Put it on another scale."""
+        with np.errstate(over="ignore"):
+            return Interval(*map(rising, self))
+
+    def shifted(self, by: float) -> "Interval":
+        return self.map(lambda value: value + by)
+
+    def over(self, divisor: float) -> "Interval":
+        return self.map(lambda value: value / divisor)
+
+    def clipped(self, least: float, most: float) -> "Interval":
+        return self.map(lambda value: np.clip(value, least, most))
+
+    def stretched(self, factor: float) -> "Interval":
+        return self.map(lambda end: self.estimate + factor * (end - self.estimate))
+
+    def negated(self) -> "Interval":
+        return Interval(-self.estimate, -self.high, -self.low, -self.void_high, -self.void_low)
 
 
 def t_quantile(degrees_of_freedom: Any, confidence: float = 0.95) -> Any:
     return special.stdtrit(degrees_of_freedom, (1 + confidence) / 2)
 
 
+def students_interval(
+    estimate: Any, variance: Any, third_moment: Any, samples: Any, confidence: float = 0.95
+) -> Interval:
+    """Return Student's interval, made longer on the side of any skew.
+
+    Node counts are skewed, and so are their ratios. A few samples then tend to miss the long tail,
+    which lowers both their mean and their spread. The first Cornish-Fisher term allows for that.
+    """
+    with np.errstate(invalid="ignore", divide="ignore"):
+        quantile = t_quantile(samples - 1, confidence)
+        margin = np.where(samples > 1, quantile * np.sqrt(variance), np.inf)
+        skew = np.nan_to_num(np.divide(third_moment, variance) * (2 * quantile**2 + 1) / 6)
+    low, high = estimate - margin + np.minimum(skew, 0), estimate + margin + np.maximum(skew, 0)
+    return Interval(estimate, low, high)
+
+
+def padded(mean: Any, variance: Any, samples: Any, padding: float = PADDING) -> tuple[Any, Any]:
+    """Return the mean and variance of shares, with imaginary samples added at 0 and at 1."""
+    mean, variance, total = np.nan_to_num(mean), np.nan_to_num(variance), samples + 2 * padding
+    centre = (samples * mean + padding) / total
+    return centre, (samples * (variance + mean**2) + padding) / total - centre**2
+
+
+def padded_interval(mean: Any, variance: Any, samples: Any, padding: float = PADDING) -> Interval:
+    """Return the interval for the mean of samples that each lie from 0 to 1."""
+    centre, spread = padded(mean, variance, samples, padding)
+    margin = Z_95 * np.sqrt(spread / (samples + 2 * padding))
+    return Interval(mean, np.fmin(centre - margin, mean), np.fmax(centre + margin, mean)).clipped(
+        0, 1
+    )
+
+
 def simultaneous(interval: Interval, among: int) -> Interval:
     """Widen a 95% interval, so that so many of them all cover together 95% of the time."""
-    factor = float(special.ndtri(1 - 0.025 / max(among, 1)) / special.ndtri(0.975))
-    centre, low, high = interval
-    return Interval(centre, centre - factor * (centre - low), centre + factor * (high - centre))
-
-
-def mean_interval(samples: Any, confidence: float = 0.95) -> Interval:
-    """Return Student's interval for a mean.
-
-    One sample says nothing of the spread, so it is unbounded.
-    """
-    values = np.asarray(samples, dtype=float)
-    if len(values) < 2:
-        return Interval(float(values[0]) if len(values) else math.nan, -math.inf, math.inf)
-    error = values.std(ddof=1) / math.sqrt(len(values))
-    mean, margin = float(values.mean()), t_quantile(len(values) - 1, confidence) * float(error)
-    return Interval(mean, mean - margin, mean + margin)
-
-
-def growth_factor(depths: Any, counts: Any) -> Interval:
-    """Return the base of the exponential that fits best. Through two points it fits exactly."""
-    x, y = np.asarray(depths, dtype=float), np.log(np.asarray(counts, dtype=float))
-    x, y = x - x.mean(), y - y.mean()
-    slope, margin = float(x @ y / (x @ x)), 0.0
-    if (freedom := len(x) - 2) > 0:
-        margin = t_quantile(freedom) * math.sqrt(((y - slope * x) ** 2).sum() / freedom / (x @ x))
-    return Interval(math.exp(slope), math.exp(slope - margin), math.exp(slope + margin))
-
-
-def ratio_interval(numerators: Any, denominators: Any, confidence: float = 0.95) -> Interval:
-    """Return the geometric mean of paired ratios, so that no one large search decides it."""
-    logs = np.log(np.asarray(numerators, dtype=float) / np.asarray(denominators, dtype=float))
-    return exponential(mean_interval(logs, confidence))
-
-
-def difference(first: Interval, second: Interval) -> Interval:
-    """Subtract two independent estimates, whose intervals may be asymmetric (Newcombe's method)."""
-    gap = first.estimate - second.estimate
-    below = math.hypot(first.estimate - first.low, second.high - second.estimate)
-    above = math.hypot(first.high - first.estimate, second.estimate - second.low)
-    return Interval(gap, gap - below, gap + above)
-
-
-def exponential(logarithm: Interval) -> Interval:
-    with np.errstate(over="ignore"):
-        return Interval(*map(float, np.exp(logarithm)))
-
-
-def negated(interval: Interval) -> Interval:
-    return Interval(-interval.estimate, -interval.high, -interval.low)
+    return interval.stretched(float(special.ndtri(1 - 0.025 / max(among, 1)) / Z_95))
 
 
 def slope_weights(levels: Any) -> Any:
     """Return the weights that turn values at these levels into their least-squares slope."""
     centred = np.asarray(levels, dtype=float) - np.mean(levels)
     return centred / (centred @ centred)
+
+
+def interval_text(interval: Interval, digits: Callable[[float], str], label: str = "") -> str:
+    """Write an estimate, its interval, and how far void trials could move it."""
+
+    def is_unbounded(low: float, high: float) -> bool:
+        return high == math.inf and low in (0, -math.inf)  # a ratio's open end is 0
+
+    def span(low: float, high: float) -> str:
+        ends = (
+            "−∞" if end == -math.inf else "+∞" if end == math.inf else digits(end)
+            for end in (low, high)
+        )
+        return " to ".join(ends)
+
+    estimate, low, high, *with_voids = interval
+    text, notes = "", []
+    if math.isinf(estimate):  # one side won every game
+        text = f"> {digits(low)}" if estimate > 0 else f"< {digits(high)}"
+    elif low < high:  # exact counts have no spread to measure
+        notes.append(label + span(low, high))
+    if interval.has_voids:
+        reach = "anything" if is_unbounded(*with_voids) else span(*with_voids)
+        notes.append(f"void trials could make it {reach}")
+    return (text or digits(estimate)) + (f" ({'; '.join(notes)})" if notes else "")

@@ -35,7 +35,7 @@ def levelling_off(steps: Any, weighted_sum: Callable[[Any], Interval | None]) ->
         before, after, bend, mean = map(weighted_sum, (early, late, early - late, whole))
         if not (before and after and bend and mean):
             return None
-        _, low, high = simultaneous(bend, len(places))
+        _, low, high, *_ = simultaneous(bend.at_worst, len(places))
         is_clear = low > 0 if before.estimate > 0 else high < 0
         if is_clear and abs(after.estimate) < _SHARE_KEPT * abs(mean.estimate):
             return Levelling(place, before, after)

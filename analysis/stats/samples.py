@@ -1,14 +1,21 @@
-"""Every interval, in a table or a claim, counts its samples as this module does.
+"""Turn trials into one value for each sample and cell. Every interval rests on these.
 
 Among searches, a sample is a board: its repeats, and other move orders that reach it, are averaged
 into one. Among games it is a pair, unless that only replays another.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from analysis.stats.cell_means import CellMeans
+from analysis.stats.intervals import Interval
 from analysis.stats.pairs import moves_after, pair_sample
 from analysis.traits import Traits
+
+#: A search with one of these as its `stop` has no result.
+VOID_STOPS = ("guard", "error")
 
 
 def start_column(rows: pd.DataFrame) -> str:
@@ -31,10 +38,76 @@ def pair_samples(pairs: pd.DataFrame, traits: Traits) -> pd.Series:
     chance = list(map(traits.uses_chance, firsts.where(firsts.notna(), None).to_dict("records")))
     moves = [""] * len(pairs)
     if None in chance:
-        moves = list(map(moves_after, pairs["opening"], pairs["moves"], pairs["moves_2"]))
+        moves = later_moves(pairs)
     trees = pairs["tree_seed"].astype("Int64").to_numpy(object, na_value=None)
     keys = pairs["start_key"].astype(object)
     starts = keys.where(keys.notna(), pairs["opening"].astype(object))
     trials, uses_chance = pairs["trial"].to_numpy(object), np.array(chance, object)[cell]
     names = map(pair_sample, trials, trees, starts.tolist(), uses_chance, moves)
     return pd.Series(names, pairs.index, dtype="str")
+
+
+def later_moves(pairs: pd.DataFrame) -> list[str]:
+    """Return the moves of each pair's two games, without their opening."""
+    texts = (pairs[name].to_numpy(object, na_value="") for name in ("opening", "moves", "moves_2"))
+    return list(map(moves_after, *texts))
+
+
+def is_void(trials: pd.DataFrame) -> pd.Series:
+    """Say which of these searches, or `pairs_of` games, have no result."""
+    return trials["score"].isna() if "pair" in trials else trials["stop"].isin(VOID_STOPS)
+
+
+class Samples:
+    """These are the samples among some searches or pairs. `cell` numbers each one's, from 0."""
+
+    def __init__(self, trials: pd.DataFrame, cell: Any = 0, cell_count: int = 0) -> None:
+        cell = np.broadcast_to(np.asarray(cell, np.int64), len(trials))
+        self._cell_count = max(cell_count, cell.max(initial=0) + 1)
+        self._are_pairs, self._is_void = "pair" in trials, is_void(trials).to_numpy(bool)
+        board = start_numbers(trials).to_numpy(np.int64)
+        name = pd.factorize(trials["sample"])[0] if self._are_pairs else board
+        _, firsts, self._sample = np.unique(
+            cell * (name.max(initial=0) + 1) + name, return_index=True, return_inverse=True
+        )
+        self._cells, self._blocks = cell[firsts], board[firsts]
+        if self._are_pairs:  # where a board has several samples, cells share them in their order
+            samples = trials[["pair", "trial_seed"]].iloc[firsts].reset_index(drop=True)
+            ordered = samples.assign(cell=self._cells, board=self._blocks).sort_values([*samples])
+            turn = ordered.groupby(["cell", "board"]).cumcount().sort_index().to_numpy()
+            self._blocks = self._blocks + turn * (board.max(initial=0) + 1)
+
+    def means(
+        self,
+        values: Any,
+        *,
+        are_shares: bool = False,
+        is_exact: Any = False,
+        also_void: Any = False,
+    ) -> CellMeans:
+        """`values` has one for each trial. A gap in a trial that is not void is passed over."""
+        values = pd.Series(values).to_numpy(float, na_value=np.nan)
+        is_lost = self._is_void | np.asarray(also_void, bool)
+        has_value = ~(is_lost | np.isnan(values))
+        known, lost, totals = (
+            np.bincount(self._sample, terms, len(self._cells))
+            for terms in (has_value, is_lost, np.where(has_value, values, 0))
+        )
+        # A sample with trials of both kinds counts once with its value, and once as void.
+        with_value, without = np.flatnonzero(known), np.flatnonzero(lost)
+        chosen = np.concatenate([with_value, without])
+        values = np.append(totals[with_value] / known[with_value], np.full(len(without), np.nan))
+        trials = np.append(known[with_value], lost[without])
+        return CellMeans(
+            self._cells[chosen],
+            self._blocks[chosen],
+            values,
+            trials if self._are_pairs else np.ones(len(chosen)),  # a score is the mean of all pairs
+            np.broadcast_to(is_exact, self._cell_count),
+            are_shares=are_shares,
+        )
+
+
+def mean_of(trials: pd.DataFrame, values: Any, **kind: Any) -> Interval:
+    """Return the mean of one cell. `kind` is as for `Samples.means`."""
+    return Samples(trials).means(values, **kind).mean()

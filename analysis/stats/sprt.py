@@ -60,6 +60,17 @@ class SequentialTest:
         self._samples: set[Hashable] = set()
         self.ratios: list[float] = []
         self.decision = UNDECIDED
+        self.voids = 0  # among the pairs that it has used
+
+    @property
+    def voids_could_overturn(self) -> bool:
+        """Say whether it would be undecided, had the void pairs all gone against its decision."""
+        if not self.voids or self.decision == UNDECIDED:
+            return False
+        counts, (low, high) = self._counts.copy(), bounds(self._test)
+        counts[0 if self.decision == STRONGER else -1] += self.voids
+        ratio = log_likelihood_ratio(counts, self._test.elo0, self._test.elo1)
+        return bool(ratio < high if self.decision == STRONGER else ratio > low)
 
     def take(self, pairs: Sequence[tuple[float | None, Hashable]]) -> None:
         """Take the next pairs' scores and samples. A void pair, or a replay, says nothing."""
@@ -78,4 +89,5 @@ class SequentialTest:
             ratios = ratios[: outside[0] + 1]
             self.decision = STRONGER if ratios[-1] >= high else NOT_STRONGER
         self._counts = counts[len(ratios) - 1]
+        self.voids += sum(score is None for score, _ in pairs[: len(ratios)])
         self.ratios += ratios.tolist()

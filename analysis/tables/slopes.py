@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.runs.factors import factors_of, groups, is_scale, steps_of
 from analysis.runs.format import trial_kind_of
 from analysis.stats.cell_means import Weights
-from analysis.stats.intervals import Interval, exponential, slope_weights, t_quantile
+from analysis.stats.intervals import Interval, slope_weights, t_quantile
 from analysis.tables.measures import Measured
 
 _FEWEST_DEPTHS = 4
@@ -18,11 +18,19 @@ _FEWEST_DEPTHS = 4
 
 class Growth(NamedTuple):
     base: Interval
-    levels: list[float]  # those that it was fitted to
+    levels: pd.Series  # those that it was fitted to, by cell
     weights: Any  # of the logarithm of each of their means
-    #: The mean factors of a step to an odd and to an even depth, where the fit can tell them apart.
+    #: The mean factors of a step to an odd and to an even depth, where they really go by turns.
     by_parity: tuple[float, float] | None
     samples: int
+
+    @property
+    def span(self) -> str:
+        return f"{self.levels.iat[0]:g} to {self.levels.iat[-1]:g}"
+
+    def base_of(self, counts: Any) -> float:
+        """Fit other counts at the same levels in the same way, such as a theory's."""
+        return float(np.exp(self.weights @ np.log(np.asarray(counts, dtype=float))))
 
 
 def series_along(
@@ -41,7 +49,7 @@ def fit_growth(measured: Measured, levels: pd.Series) -> Growth | None:
     Along a depth it takes the deeper half, where the lower terms have died out, and none past the
     end of the game. Pruning grows by turns fast and slowly, so odd depths get a term of their own.
     """
-    is_depth = str(levels.name).endswith("_depth")
+    is_depth = str(levels.name).endswith("depth")
     if is_depth:
         if levels.name == "agent_depth" and trial_kind_of(measured.rows) == "search":
             deepest = measured.rows.groupby("cell")["depth"].max()
@@ -56,12 +64,13 @@ def fit_growth(measured: Measured, levels: pd.Series) -> Growth | None:
     slope, odd = np.linalg.pinv(terms)[1:] if has_parity else (slope_weights(places), None)
     if not (logarithm := measured.raw.sum_of_logs(cells, slope)):
         return None
-    base, by_parity = exponential(logarithm), None
-    if odd is not None and is_unbroken:
-        factor = float(np.exp(odd @ np.log(measured.raw.means[levels.index])))
+    base, by_parity = logarithm.map(np.exp), None
+    logs = np.log(measured.raw.means[levels.index])
+    bends = np.sign(np.diff(logs, 2))  # steps that fall steadily always bend the same way
+    if odd is not None and is_unbroken and len(bends) > 1 and (bends[1:] * bends[:-1] < 0).all():
+        factor = float(np.exp(odd @ logs))
         by_parity = base.estimate * factor, base.estimate / factor
-    samples = int(measured.raw.samples[levels.index].min())
-    return Growth(base, list(places), slope, by_parity, samples)
+    return Growth(base, levels, slope, by_parity, measured.samples_in(np.sum(cells, axis=0)))
 
 
 class Term(NamedTuple):
@@ -74,16 +83,23 @@ class Term(NamedTuple):
     against: Any = None
     #: The cells' scatter about the fit leaves this much doubt, since another draw would differ.
     margin: float = 0
+    #: These factors change with it, so that the fit cannot tell their effects apart.
+    linked: tuple[str, ...] = ()
 
     def slope(self, measured: Measured) -> Interval:
-        estimate, _, high = measured.scaled.weighted_sum(self.weights)
-        margin = max(high - estimate, self.margin)
-        return Interval(estimate, estimate - margin, estimate + margin)
+        slope = measured.scaled.weighted_sum(self.weights)
+        low, high = slope.estimate - self.margin, slope.estimate + self.margin
+        ends = {
+            "void_low": np.minimum(slope.void_low, low),
+            "void_high": np.maximum(slope.void_high, high),
+        }
+        return slope._replace(low=min(slope.low, low), high=max(slope.high, high), **ends)
 
 
 def adjusted_terms(measured: Measured) -> list[Term]:
     """Fit all the factors at once, for cells that were drawn at random and so share no slices."""
-    cells, terms = measured.cells, []
+    cells = measured.cells
+    terms: list[Term] = []
     columns = [np.ones(len(cells))]
 
     def add(term: Term, column: Any) -> None:
@@ -91,9 +107,14 @@ def adjusted_terms(measured: Measured) -> list[Term]:
         column = column - column.mean()
         trial = np.column_stack([*columns, column])
         scaled = trial / np.maximum(np.linalg.norm(trial, axis=0), 1e-300)
-        if np.linalg.matrix_rank(scaled, tol=1e-8) > len(columns):  # or it follows earlier ones
+        if np.linalg.matrix_rank(scaled, tol=1e-8) > len(columns):
             terms.append(term)
             columns.append(column)
+            return
+        shares = np.linalg.lstsq(scaled[:, :-1], scaled[:, -1])[0][1:]  # it follows earlier ones
+        for place in np.flatnonzero(np.abs(shares) > 1e-6):
+            if term.factor not in (terms[place].factor, *terms[place].linked):
+                terms[place] = terms[place]._replace(linked=(*terms[place].linked, term.factor))
 
     for factor in (name for name in factors_of(cells) if cells[name].nunique() > 1):
         is_set = cells[factor].notna()

@@ -10,16 +10,9 @@ from analysis.figures.charts import Chart
 from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game_labels
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
-from analysis.stats.matches import (
-    elo,
-    match_score,
-    normalised_elo,
-    sample_counts,
-    scored_pairs,
-    sequential_test,
-)
+from analysis.stats.matches import sequential_test
 from analysis.stats.sprt import NOT_STRONGER, STRONGER, UNDECIDED, Sprt, bounds
-from analysis.tables.summaries import left_out
+from analysis.tables.summaries import cell_table
 from analysis.traits import Traits
 from analysis.wording import left_out_note, plural
 
@@ -35,14 +28,16 @@ class Decision(NamedTuple):
     normalised_elo: float
     cut_short: int
     failed: int
+    voids_could_overturn: bool
 
     @property
     def word(self) -> str:
         """Say what was shown. "Stronger" is true only of a test whose lower bound is zero."""
         elo0, elo1 = self.settings.elo0, self.settings.elo1
-        if self.outcome == UNDECIDED or elo0 == 0:
-            return self.outcome
-        return f"above {elo0:+g} Elo" if self.outcome == STRONGER else f"below {elo1:+g} Elo"
+        word = self.outcome
+        if self.outcome != UNDECIDED and elo0:
+            word = f"above {elo0:+g} Elo" if self.outcome == STRONGER else f"below {elo1:+g} Elo"
+        return f"{word}, but void pairs could overturn it" if self.voids_could_overturn else word
 
     @property
     def sentence(self) -> str:
@@ -76,15 +71,17 @@ def decisions(run: Run, study: StudyPlan) -> list[Decision]:
 
 
 def _decision(name: str, games: pd.DataFrame, settings: Sprt, traits: Traits) -> Decision:
-    test, pairs = sequential_test(games, settings, traits), scored_pairs(games, traits)
+    test, cell = sequential_test(games, settings, traits), cell_table(games, [], traits).iloc[0]
     return Decision(
         name,
         settings,
         test.decision,
         test.ratios,
-        elo(match_score(pairs).estimate),
-        normalised_elo(sample_counts(pairs)).estimate,
-        **left_out(games),
+        cell["elo"],
+        cell["nelo"],
+        cell["cut_short"],
+        cell["failed"],
+        test.voids_could_overturn,
     )
 
 

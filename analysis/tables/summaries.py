@@ -1,6 +1,6 @@
 """Summarise a study as a table with one row for each cell."""
 
-import functools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,59 +10,42 @@ import pandas as pd
 from analysis.runs.factors import factors_of, group_numbers, is_among, only
 from analysis.runs.format import FRAMES, trial_kind_of
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval, t_quantile
-from analysis.stats.matches import (
-    distinct_by,
-    elo_interval,
-    game_records,
-    match_score,
-    normalised_elo,
-    sample_counts_by,
-    score_interval,
-    scored_pairs,
-    sequential_test,
-    share_interval,
-)
-from analysis.stats.samples import start_numbers
+from analysis.stats.cell_means import CellMeans
+from analysis.stats.elo import elo, normalised_elo
+from analysis.stats.intervals import Interval
+from analysis.stats.matches import distinct_by, game_records, pairs_of, sequential_test
+from analysis.stats.samples import VOID_STOPS, Samples, start_numbers
 from analysis.stats.sprt import Sprt
 from analysis.traits import Traits
 
-_UNFINISHED = ["guard", "error"]
+INTERVAL_ENDS = Interval._fields[1:]
 _FOR_COVERAGE = ["trial", "pair", "stop", "ending"]
 
 
 def completed(searches: pd.DataFrame) -> pd.DataFrame:
     """Return the searches that neither failed nor were cut short by the guard."""
-    return only(searches, ~searches["stop"].isin(_UNFINISHED))
+    return only(searches, ~searches["stop"].isin(VOID_STOPS))
 
 
-def with_interval(name: str, interval: Interval) -> dict[str, float]:
-    return {name: interval.estimate, f"{name}_low": interval.low, f"{name}_high": interval.high}
+def with_interval(name: str, interval: Interval) -> dict[str, Any]:
+    """Return a table's columns. The ends that allow for void trials are there only if some were."""
+    kept = INTERVAL_ENDS if interval.has_voids else INTERVAL_ENDS[:2]
+    return {name: interval.estimate} | {f"{name}_{end}": getattr(interval, end) for end in kept}
 
 
 def interval_of(row: Any, name: str) -> Interval:
     """Read back an interval that `with_interval` wrote into a row."""
-    return Interval(row[name], row[f"{name}_low"], row[f"{name}_high"])
+    return Interval(row[name], *(row.get(f"{name}_{end}", math.nan) for end in INTERVAL_ENDS))
 
 
-def score_and_elo(pairs: pd.DataFrame) -> dict[str, float]:
-    return _with_elo(match_score(pairs))
+def interval_columns(table: pd.DataFrame, *names: str) -> list[str]:
+    """List the columns that the table has of these intervals."""
+    wanted = (f"{name}_{end}".rstrip("_") for name in names for end in ("", *INTERVAL_ENDS))
+    return [column for column in wanted if column in table]
 
 
-def scores_and_elos(
-    pairs: pd.DataFrame, match: Any, counts: list[tuple[float, ...]]
-) -> pd.DataFrame:
-    """Return `score_and_elo` of many matches, from each pair's `match` and each one's `counts`."""
-    means = pairs["score"].groupby(match).mean().reindex(range(len(counts))).tolist()
-    interval = functools.cache(score_interval)  # short matches have few possible results
-    scores = (
-        interval(own)._replace(estimate=mean) for own, mean in zip(counts, means, strict=True)
-    )
-    return pd.DataFrame(map(_with_elo, scores))
-
-
-def _with_elo(score: Interval) -> dict[str, float]:
-    return with_interval("score", score) | with_interval("elo", elo_interval(score))
+def score_and_elo(score: Interval) -> dict[str, Any]:
+    return with_interval("score", score) | with_interval("elo", score.map(elo))
 
 
 def study_table(run: Run, study: str) -> pd.DataFrame:
@@ -100,11 +83,11 @@ def cell_table(
 
 
 def with_given_positions(searches: pd.DataFrame) -> pd.DataFrame:
-    """Number each board as `start`, and keep `position` only where it was given, as a factor."""
+    """Keep `position` only where it was given, as a factor. `start_key` then tells every board."""
     given = searches["positions"].isna() & searches["opening_plies"].isna()
-    return searches.assign(
-        start=start_numbers(searches), position=searches["position"].where(given)
-    )
+    if searches["start_key"].isna().any():  # a row from the first release has only its moves
+        searches = searches.assign(start_key=start_numbers(searches))
+    return searches.assign(position=searches["position"].where(given))
 
 
 def _tested(games: pd.DataFrame, settings: Sprt | None, traits: Traits) -> dict[str, Any]:
@@ -115,57 +98,43 @@ def _tested(games: pd.DataFrame, settings: Sprt | None, traits: Traits) -> dict[
 
 
 def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) -> pd.DataFrame:
-    done = ~rows["stop"].isin(_UNFINISHED)
-    # Each board of each cell is one sample, however often it was searched.
-    starts = rows["start"].max() + 1
-    sample = cell * starts + rows["start"]
-    has_repeats = sample.duplicated().any()
+    samples = Samples(rows, cell)
 
-    def by_cell(column: str) -> Any:
-        values = rows[column].astype(float).where(done)
-        if not has_repeats:  # which saves seconds on a million rows
-            return values.groupby(cell)
-        means = values.groupby(sample).mean()
-        return means.groupby(means.index // starts)
-
-    def mean_of(column: str, least: int) -> dict[str, Any]:
-        samples = by_cell(column)
-        mean, margin = samples.mean(), t_quantile(samples.count() - 1) * samples.sem()
-        return with_interval(column, Interval(mean, (mean - margin).clip(least), mean + margin))
+    def with_ends(column: str, least: int) -> dict[str, Any]:
+        means = samples.means(rows[column])
+        ends = (np.where(means.samples > 1, end, np.nan) for end in means.each[1:3])
+        return with_interval(column, Interval(means.means, *ends).clipped(least, math.inf))
 
     table = pd.DataFrame(
         {
             "searches": cell.value_counts().sort_index(),
-            "boards": by_cell("nodes").count(),
+            "boards": samples.means(rows["nodes"]).samples,
             "cut_short": (rows["stop"] == "guard").groupby(cell).sum(),
             "failed": (rows["stop"] == "error").groupby(cell).sum(),
-            **mean_of("nodes", least=1),
-            "leaves": by_cell("leaves").mean(),
-            **mean_of("depth", least=0),
-            **{name: by_cell(name).mean() for name in ("seconds", *counters)},
+            **with_ends("nodes", least=1),
+            "leaves": samples.means(rows["leaves"]).means,
+            **with_ends("depth", least=0),
+            **{name: samples.means(rows[name]).means for name in ("seconds", *counters)},
         }
     )
-    judged = rows.loc[rows["judge"], ["mistake"]].assign(sample=sample[rows["judge"]]).groupby(cell)
-    mistakes = {number: _mistakes(moves.dropna()) for number, moves in judged}
-    table = table.join(pd.DataFrame.from_dict(mistakes, orient="index"))
-    if "solved" not in rows or not (in_suite := rows["solved"].notna()).any():
-        return table
-    solved = rows.loc[in_suite, "solved"].astype(float).groupby(sample[in_suite]).mean()
-    shares = {
-        number: with_interval("solved", share_interval(own))
-        for number, own in solved.groupby(solved.index // starts)
-    }
-    return table.join(pd.DataFrame.from_dict(shares, orient="index"))
+    if (is_judged := rows["judge"].groupby(cell).any()).any():
+        rates = samples.means(rows["mistake"], are_shares=True, also_void=is_unjudged(rows))
+        table = table.join(_mistakes(rows["mistake"], cell, rates)[is_judged.astype(bool)])
+    if "solved" in rows and rows["solved"].notna().any():
+        solved = samples.means(rows["solved"], are_shares=True)
+        table = table.join(pd.DataFrame(with_interval("solved", solved.each))[solved.samples > 0])
+    return table
 
 
-def _mistakes(moves: pd.DataFrame) -> dict[str, Any]:
-    """Summarise mistakes. The moves of one sample are not independent, so each gives one rate."""
-    rates = moves["mistake"].astype(float).groupby(moves["sample"]).mean()
-    return {
-        "judged": len(moves),
-        "mistakes": int(moves["mistake"].sum()),
-        **with_interval("mistake_rate", share_interval(rates)),
-    }
+def is_unjudged(searches: pd.DataFrame) -> pd.Series:
+    """Say in which searches the guard stopped the judge, though a move was found."""
+    return searches["judge"].astype(bool) & searches["mistake"].isna() & searches["move"].notna()
+
+
+def _mistakes(is_mistake: pd.Series, cell: Any, rates: CellMeans) -> pd.DataFrame:
+    counts = is_mistake.astype(float).groupby(cell).agg(judged="count", mistakes="sum")
+    counts = counts.reindex(range(len(rates.means)), fill_value=0).astype(int)
+    return counts.assign(**with_interval("mistake_rate", rates.each))
 
 
 def _match_cells(
@@ -177,8 +146,9 @@ def _match_cells(
 ) -> list[dict[str, Any]]:
     """A league has thousands of cells, so each number is counted for all of them at once."""
     game_cell, cells = cell.to_numpy(), int(cell.max()) + 1
-    pairs = scored_pairs(games.assign(cell=game_cell), traits)
-    pair_cell = pairs["cell"].to_numpy()
+    played = pairs_of(games.assign(cell=game_cell), traits)
+    samples, pairs = Samples(played, played["cell"], cells), played.dropna(subset="score")
+    means, pair_cell = samples.means(played["score"], are_shares=True), pairs["cell"].to_numpy()
 
     def games_by_cell(chosen: pd.Series) -> Any:
         return np.bincount(game_cell[chosen.to_numpy(bool)], minlength=cells)
@@ -187,19 +157,17 @@ def _match_cells(
         return distinct_by(games.loc[chosen, "trial"], game_cell[chosen.to_numpy(bool)], cells)
 
     scores = games["score"].where(is_among(games["trial"], pairs["trial"]))
-    counts = sample_counts_by(pairs, pair_cell, cells)
-    normalised = functools.cache(normalised_elo)
     table = pd.DataFrame(
         {
             "pairs": np.bincount(pair_cell, minlength=cells),
             "wins": games_by_cell(scores == 1),
             "draws": games_by_cell(scores == 0.5),
             "losses": games_by_cell(scores == 0),
-            **scores_and_elos(pairs, pair_cell, counts),
-            **pd.DataFrame(with_interval("nelo", normalised(own)) for own in counts),
+            **score_and_elo(means.each),
+            **with_interval("nelo", normalised_elo(means.each, means.variances, means.samples)),
             "openings": distinct_by(start_numbers(pairs), pair_cell, cells),
             "distinct_pairs": distinct_by(game_records(pairs), pair_cell, cells),
-            "samples": distinct_by(pairs["sample"], pair_cell, cells),
+            "samples": means.samples,
             "cut_short": trials_by_cell(games["ending"] == "guard"),
             "failed": trials_by_cell(games["ending"] == "error"),
         }
@@ -214,10 +182,13 @@ def _match_cells(
             rows[number]["forfeits"] = int(by_agent[number])
             rows[number]["forfeit_wins"] = int(forfeits[number] - by_agent[number])
     if judged is not None:
-        moves = judged.merge(pairs[["trial", "sample", "cell"]], on="trial")
-        places = moves.groupby("cell").indices
+        moves = judged.merge(pairs[["trial", "cell"]], on="trial")
+        # The moves of one pair are not independent, so together they give one rate.
+        by_pair = moves["mistake"].astype(float).groupby(moves["trial"].astype("str")).mean()
+        rates = samples.means(by_pair.reindex(played["trial"].astype("str")), are_shares=True)
+        mistakes = _mistakes(moves["mistake"], moves["cell"], rates).to_dict("records")
         for number in np.flatnonzero(games_by_cell(games["judge"])):
-            rows[number] |= _mistakes(moves.iloc[places.get(number, [])])
+            rows[number] |= mistakes[number]
     for number, match in games.groupby(game_cell) if test else ():
         rows[number] |= _tested(match, test, traits)
     return rows

@@ -10,10 +10,11 @@ from analysis.figures.charts import Chart, HeatMap, points_of
 from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game_labels
 from analysis.runs.format import FAULTS
 from analysis.stats import bradley_terry
-from analysis.stats.intervals import Interval, mean_interval
-from analysis.stats.matches import sample_counts_by, scored_pairs, share_interval
+from analysis.stats.intervals import Interval
+from analysis.stats.matches import pairs_of
+from analysis.stats.samples import Samples, mean_of
 from analysis.tables.search_costs import efforts
-from analysis.tables.summaries import left_out, scores_and_elos, with_interval
+from analysis.tables.summaries import left_out, score_and_elo, with_interval
 from analysis.traits import Traits
 from analysis.wording import left_out_note
 
@@ -24,6 +25,7 @@ _RESULT_COLUMNS = [
     *("name", "against", "pairs", "wins", "draws", "losses"),
     *("score", "score_low", "score_high", "elo", "elo_low", "elo_high"),
 ]
+_FOR_SAMPLES = ["trial", "sample", "pair", "opening", "trial_seed", "tree_seed", "start_key"]
 _SIDES = {"agent": "opponent", "opponent": "agent"}
 
 
@@ -63,8 +65,11 @@ class Event(NamedTuple):
         """Return each agent's own match with the baseline, which assumes nothing of the rest."""
         direct = self.results[self.results["against"] == self.baseline].drop(columns="against")
         verdict = pd.Series("no clear difference", direct.index)
-        verdict = verdict.mask(direct["score_low"] > 0.5, "stronger")
-        verdict = verdict.mask(direct["score_high"] < 0.5, "weaker")
+        ends = direct.reindex(
+            columns=["score_low", "score_high", "score_void_low", "score_void_high"]
+        )
+        verdict = verdict.mask(ends.min(axis=1) > 0.5, "stronger")
+        verdict = verdict.mask(ends.max(axis=1) < 0.5, "weaker")
         return direct.assign(verdict=verdict).sort_values(
             "score", ascending=False, ignore_index=True
         )
@@ -81,17 +86,18 @@ def events(
     settings, effort = pd.DataFrame([fixed for fixed, _ in found]), efforts(moves)
     names = labels(settings, list(dict.fromkeys(["game", *axes_of(settings, shared)])))
     for name, (_, own) in zip(names, found, strict=True):
-        pairs = scored_pairs(own, traits)
-        views = _from_both_sides(pairs)
+        played = pairs_of(own, traits)
+        pairs, views = played.dropna(subset="score"), _from_both_sides(played)
         results, ratings = _results(views, own), bradley_terry.ratings(pairs, baseline)
-        samples = pairs.drop_duplicates(["agent_name", "opponent_name", "sample"])
-        by_opening = samples.groupby("trial_seed")
+        # The matches share their openings, so each opening is one sample of them all.
+        openings = pairs.drop_duplicates(["agent_name", "opponent_name", "sample"])
+        openings = openings.assign(sample=openings["trial_seed"])
         yield Event(
             name,
-            _standings(_entries(own), views, results, ratings, effort),
+            _standings(_entries(own), views.dropna(subset="score"), results, ratings, effort),
             results,
-            share_interval(by_opening["first_mover_score"].mean()),
-            mean_interval(by_opening["plies"].mean()),
+            mean_of(openings, openings["first_mover_score"], are_shares=True),
+            mean_of(openings, openings["plies"]),
             baseline,
             left_out_note(**left_out(own)),
         )
@@ -119,7 +125,7 @@ def _entries(games: pd.DataFrame) -> pd.DataFrame:
 
 def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(
-        pairs[["trial", "sample"]].assign(
+        pairs[_FOR_SAMPLES].assign(
             side=side,
             name=pairs[f"{side}_name"],
             against=pairs[f"{other}_name"],
@@ -130,16 +136,17 @@ def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _results(views: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
-    if views.empty:
+    if (scored := views.dropna(subset="score")).empty:
         return pd.DataFrame(columns=_RESULT_COLUMNS)
-    each = views.merge(games[["trial", "score"]], on="trial", suffixes=("", "_game"))
+    each = scored.merge(games[["trial", "score"]], on="trial", suffixes=("", "_game"))
     points = each["score_game"].where(each["side"] == "agent", 1 - each["score_game"])
     outcomes = pd.DataFrame({"wins": points == 1, "draws": points == 0.5, "losses": points == 0})
     counts = outcomes.groupby([each["name"], each["against"]], observed=True).sum()
     by_match = views.groupby(["name", "against"], observed=True)
-    match, sizes = by_match.ngroup().to_numpy(), by_match.size()
-    scores = scores_and_elos(views, match, sample_counts_by(views, match, len(sizes)))
-    return counts.assign(pairs=sizes).reset_index().join(scores)[_RESULT_COLUMNS]
+    means = Samples(views, by_match.ngroup()).means(views["score"], are_shares=True)
+    sizes = by_match["score"].count().to_frame("pairs")
+    scores = pd.DataFrame(score_and_elo(means.each), sizes.index)
+    return sizes.join(counts, how="inner").join(scores).reset_index()
 
 
 def _standings(

@@ -111,7 +111,7 @@ def _report(arguments: Namespace) -> int:
     if arguments.hypotheses:
         raise InputError("--hypotheses is for one run; add them to each, and then compare")
     from analysis.report.comparison import write_comparison
-    from experiments.cli.printing import print_comparison
+    from experiments.cli.report_text import print_comparison
 
     comparison = write_comparison(arguments.runs, arguments.out, exports)
     print_comparison(comparison)

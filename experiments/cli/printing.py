@@ -16,7 +16,6 @@ from experiments.progress import duration
 from search.result import COUNTERS
 
 if TYPE_CHECKING:
-    from analysis.report.comparison import Comparison
     from experiments.planning.experiment import Experiment
     from experiments.reproduction import Reproduction
 
@@ -103,22 +102,6 @@ def print_search(fields: Mapping[str, Any]) -> None:
     print_table(
         ["", ""], [(name, shown(value)) for name, value in fields.items() if name not in hidden]
     )
-
-
-def print_comparison(comparison: Comparison) -> None:
-    for warning in comparison.warnings:
-        print(printable(warning))
-    rows = [
-        [claim_id, *(by_run[name].verdict if name in by_run else "-" for name in comparison.names)]
-        for claim_id, by_run in comparison.claims.items()
-    ]
-    if rows:
-        print_table(["claim", *comparison.names], rows)
-    for study, by_run in comparison.tunings.items():
-        for name, sentences in by_run.items():
-            print(printable(f"{study} in {name}:"))
-            print("\n".join(f"  {printable(sentence)}" for sentence in sentences))
-    print(f"\nReport: {comparison.path.absolute()}")
 
 
 def print_reproduction(outcome: Reproduction) -> None:

@@ -10,10 +10,12 @@ from rich.text import Text
 
 from analysis.claims.verdicts import Claim
 from analysis.findings.finding import Finding
+from analysis.report.comparison import Comparison
 from analysis.report.study_kinds import StudyResults
 from analysis.report.table_text import as_text
 from analysis.report.writing import Report
 from analysis.runs.format import FAULTS
+from analysis.tables.summaries import interval_columns
 from analysis.tables.tournaments import FAULT_COLUMNS, Event
 from analysis.wording import printable
 from experiments.cli.printing import print_table
@@ -40,6 +42,28 @@ def print_report(report: Report) -> None:
     if report.evidence:
         print("\nThe report has the findings of the studies behind these claims.")
     print(f"\nReport: {report.path.absolute()}")
+
+
+def print_comparison(comparison: Comparison) -> None:
+    for warning in comparison.warnings:
+        _say(warning, indent="")
+    for sentence in comparison.versions:
+        _say(sentence, indent="")
+    for finding in comparison.differences.values():
+        print("\n" + printable(f"{finding.title}:"))
+        _print_finding(finding, with_table=True)
+    rows = [
+        [claim_id, *(by_run[name].verdict if name in by_run else "-" for name in comparison.names)]
+        for claim_id, by_run in comparison.claims.items()
+    ]
+    if rows:
+        print()
+        print_table(["claim", *comparison.names], rows)
+    for study, by_run in comparison.tunings.items():
+        for name, sentences in by_run.items():
+            print(printable(f"{study} in {name}:"))
+            print("\n".join(f"  {printable(sentence)}" for sentence in sentences))
+    print(f"\nReport: {comparison.path.absolute()}")
 
 
 def _lines(text: str, indent: str) -> str:
@@ -105,7 +129,7 @@ def _print_event(study: str, event: Event) -> None:
     heads, rows = list(text.heads), text.rows
     if event.baseline:
         direct = event.against_baseline()
-        elos = as_text(direct[["elo", "elo_low", "elo_high"]]).rows
+        elos = as_text(direct[interval_columns(direct, "elo")]).rows
         said = {
             name: f"{word}, {elo}"
             for name, word, (elo,) in zip(direct["name"], direct["verdict"], elos, strict=True)

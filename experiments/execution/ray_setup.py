@@ -5,6 +5,7 @@ server, and it probes cloud metadata addresses. All that prevents this is in thi
 """
 
 import contextlib
+import importlib
 import logging
 import os
 import re
@@ -75,6 +76,10 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
             if not hasattr(owner, name):
                 raise RayError(f"Ray {ray.__version__} cannot be kept on loopback; {_WAY_OUT}")
             undo.enter_context(mock.patch.object(owner, name, value))
+        if not ray.is_initialized():  # it remembers the token, or lack of one, of its last cluster
+            importlib.import_module(
+                "ray._raylet"
+            ).AuthenticationTokenLoader.instance().reset_cache()
         yield ray
 
 

@@ -34,10 +34,10 @@ class TrialIds:
         return found
 
     def overlaps(self, other: "TrialIds") -> bool:
-        return bool(np.isin(self._sorted, other._sorted).any())
+        return bool(np.isin(self._sorted, other._sorted, kind="sort").any())
 
     def is_within(self, other: "TrialIds") -> bool:
-        return bool(np.isin(self._sorted, other._sorted).all())
+        return bool(np.isin(self._sorted, other._sorted, kind="sort").all())
 
     def __len__(self) -> int:
         return len(self._sorted)

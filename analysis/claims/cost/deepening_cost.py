@@ -16,14 +16,14 @@ from analysis.claims.verdicts import (
     all_of,
     identity,
     needing_samples,
-    over,
     spoken,
     within,
 )
 from analysis.figures.charts import Chart
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval, mean_interval, simultaneous
+from analysis.stats.intervals import Interval, simultaneous
+from analysis.stats.samples import mean_of
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 
 NODE_TOLERANCE, TIME_TOLERANCE = 0.01, 0.10
@@ -85,7 +85,7 @@ def _cell(rows: pd.DataFrame) -> dict[str, Any]:
         "predicted": float(sum(theory.deepening_nodes_by_ply(b, d))),
         "limit": b / (b - 1) if b > 1 else float("inf"),
         "node_ratio": (rows["nodes"] / rows["nodes_last"]).astype(float).mean(),
-        **with_interval("time_ratio", mean_interval(timed["seconds"] / timed["seconds_last"])),
+        **with_interval("time_ratio", mean_of(timed, timed["seconds"] / timed["seconds_last"])),
     }
 
 
@@ -125,7 +125,7 @@ def _time_part(deepest: list[dict[str, Any]]) -> list[Part]:
     worst = max(timed, key=lambda cell: abs(cell["time_ratio"] / cell["limit"] - 1))
     verdict = all_of(
         within(
-            simultaneous(over(interval_of(cell, "time_ratio"), cell["limit"]), len(timed)),
+            simultaneous(interval_of(cell, "time_ratio").over(cell["limit"]), len(timed)),
             TIME_TOLERANCE,
         )
         for cell in timed

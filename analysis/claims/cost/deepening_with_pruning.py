@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.claims.requirements import TECHNIQUES, requiring
-from analysis.claims.selections import by_sample, settings
+from analysis.claims.selections import on_shared_boards, settings, without_proofs
+from analysis.claims.series import series_of
 from analysis.claims.verdicts import (
     FAILS,
     HOLDS,
@@ -20,7 +21,8 @@ from analysis.claims.verdicts import (
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.intervals import ratio_interval
+from analysis.stats.intervals import Interval, simultaneous
+from analysis.tables.measures import Measured
 from analysis.tables.summaries import left_out, with_interval
 
 _VARYING = ["agent_depth", "agent_deepening"]
@@ -31,7 +33,15 @@ class _Cell(NamedTuple):
     game: str
     is_ordered: bool
     depth: int
-    nodes: pd.DataFrame  # of each position, without deepening and with it
+    nodes: Measured  # without deepening, and with it
+
+    @property
+    def ratio(self) -> Interval:
+        return self.nodes.change(self.nodes.between(0, 1))
+
+    @property
+    def positions(self) -> int:
+        return int(self.nodes.raw.samples.min())
 
 
 def check(run: Run) -> Claim | None:
@@ -42,9 +52,8 @@ def check(run: Run) -> Claim | None:
         run, rows[rows["agent_depth"].notna()], run.traits.pruning, ["depth", *TECHNIQUES]
     )
     # Deepening ends at a proof, which would pass for a saving. Only full searches are compared.
-    cells = list(
-        _cells(run, rows[(rows["stop"] == "depth") & (rows["depth"] == rows["agent_depth"])])
-    )
+    is_short = (rows["stop"] == "depth") & (rows["depth"] != rows["agent_depth"])
+    cells = list(_cells(run, without_proofs(rows[~is_short])))
     deepest = [deep for deep in {cell.name: cell for cell in cells}.values() if deep.depth > 1]
     ordered = [cell for cell in deepest if cell.is_ordered]
     if not ordered:
@@ -89,28 +98,21 @@ def _cells(run: Run, rows: pd.DataFrame) -> Iterator[_Cell]:
             *run.traits.words_of_chance("ordering"),
         )
         for depth, searches in same.groupby("agent_depth"):
-            nodes = by_sample(searches, "agent_deepening", "nodes")
-            if len(nodes) and nodes.shape[1] == 2:
-                nodes = nodes.set_axis(["once", "deepening"], axis=1)
+            shared = on_shared_boards(searches, ["agent_deepening"])
+            if nodes := series_of(run, shared, "nodes", "agent_deepening"):
                 yield _Cell(name, same["game"].iat[0], is_ordered, int(depth), nodes)
 
 
 def _part(scope: str, cells: list[_Cell]) -> Part:
-    confidence = 1 - 0.05 / len(cells)
-    ratios = [
-        ratio_interval(cell.nodes["deepening"], cell.nodes["once"], confidence) for cell in cells
-    ]
-    verdicts = [below(ratio, 1, NO_SAVING) for ratio in ratios]
+    verdicts = [below(simultaneous(cell.ratio, len(cells)), 1, NO_SAVING) for cell in cells]
     verdict = HOLDS if HOLDS in verdicts else FAILS if set(verdicts) == {FAILS} else INCONCLUSIVE
-    best = cells[ratios.index(min(ratios))]
+    best = min(cells, key=lambda cell: cell.ratio.estimate)
     measurement = (
         f"deepening is cheaper in {verdicts.count(HOLDS)} of {len(cells)} settings; the lowest "
-        f"ratio is {spoken(min(ratios), '.2f')}, over {len(best.nodes):,} positions at depth "
+        f"ratio is {spoken(best.ratio, '.2f')}, over {best.positions:,} positions at depth "
         f"{best.depth} of {best.name}"
     )
-    return needing_samples(
-        Part(scope, verdict, measurement, sum(len(cell.nodes) for cell in cells))
-    )
+    return needing_samples(Part(scope, verdict, measurement, sum(cell.positions for cell in cells)))
 
 
 def _row(cell: _Cell) -> dict[str, Any]:
@@ -118,10 +120,10 @@ def _row(cell: _Cell) -> dict[str, Any]:
         "game": cell.game,
         "series": cell.name.removeprefix(cell.game).lstrip(", "),
         "d": cell.depth,
-        "positions": len(cell.nodes),
-        "nodes_once": cell.nodes["once"].mean(),
-        "nodes_deepening": cell.nodes["deepening"].mean(),
-        **with_interval("ratio", ratio_interval(cell.nodes["deepening"], cell.nodes["once"])),
+        "positions": cell.positions,
+        "nodes_once": cell.nodes.raw.means[0],
+        "nodes_deepening": cell.nodes.raw.means[1],
+        **with_interval("ratio", cell.ratio),
     }
 
 

@@ -20,7 +20,7 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
-from analysis.stats.intervals import mean_interval
+from analysis.stats.samples import mean_of
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 
 #: A search that calibrates a rate is at least this large, so that its set-up does not count.
@@ -106,7 +106,7 @@ def _cells(run: Run, timed: pd.DataFrame, rates: dict[Any, float]) -> Iterator[d
                 "time_ms": time_ms,
                 "searches": len(rows),
                 "rate": rate,
-                **with_interval("depth", mean_interval(rows["depth"])),
+                **with_interval("depth", mean_of(rows, rows["depth"])),
                 "median_depth": float(rows["depth"].median()),
                 "predicted": theory.deepest_within(b, rate * seconds)
                 if algorithm in run.traits.full_width

@@ -5,15 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.claims.cost.real_trees import DEPTHS_FOR_A_FIT, counts_by_depth, legal_moves
-from analysis.claims.selections import (
-    ASYMPTOTIC_SIZE,
-    by_board,
-    depth_limited,
-    is_asymptotic,
-    minimax_counts,
-    on_games,
-)
+from analysis.claims import theory
+from analysis.claims.cost.real_trees import RealTree
+from analysis.claims.selections import by_board, depth_limited, minimax_counts, on_games
+from analysis.claims.series import series_of
 from analysis.claims.verdicts import (
     FAILS,
     HOLDS,
@@ -23,28 +18,22 @@ from analysis.claims.verdicts import (
     all_of,
     needing_samples,
     not_run,
-    over,
     spoken,
     within,
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
-from analysis.stats.intervals import (
-    Interval,
-    exponential,
-    growth_factor,
-    mean_interval,
-    negated,
-    simultaneous,
-    slope_weights,
-)
+from analysis.stats.intervals import Interval, simultaneous, slope_weights
+from analysis.tables.measures import Measured
+from analysis.tables.slopes import Growth, fit_growth
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.wording import plural
 
 TOLERANCE = 0.01
 #: On a real game the nodes may stray so far from an exponential, while they grow so many times.
 MISFIT, LEAST_GROWTH = 0.25, 10
+DEPTHS_FOR_A_FIT = 3
 _TREES = "uniform trees"
 
 
@@ -58,10 +47,11 @@ def check(run: Run) -> Claim | None:
     done = completed(rows)
     parts, fits = [], []
     if not on_games(rows, *run.traits.regular_trees).empty:
-        fits = _fit_trees(on_games(done, *run.traits.regular_trees))
+        fits = _fit_trees(run, on_games(done, *run.traits.regular_trees))
         parts.append(_trees_part(fits))
-    for scope, searches in by_board(run, done):
-        if fitted := _fit_board(scope, searches):
+    for scope, searches in by_board(run, rows):
+        if (tree := RealTree.of(run, searches)) and tree.growth:
+            fitted = _fit_board(scope, tree, tree.growth)
             fits.append(fitted[0])
             parts.append(fitted[1])
     if not parts:
@@ -74,13 +64,13 @@ def check(run: Run) -> Claim | None:
         statement="Minimax's nodes grow exponentially with depth.",
         prediction="nodes ∝ b^d, where b is the branching factor",
         rule=(
-            "The base is fitted to log nodes against depth, where the tree has about "
-            f"{ASYMPTOTIC_SIZE:,} nodes or more and the lower terms have died out. Holds if every "
+            "The base is fitted to log nodes against depth, over the deeper half of the depths and "
+            "at least four. A tree counts if its lower terms have died out by then. Holds if every "
             f"base is within {TOLERANCE:.0%} of b; fails if the 95% interval of one is wholly "
             "outside that. A real game has no one b, so there the question is whether growth is "
             f"exponential. It holds if, over {DEPTHS_FOR_A_FIT} depths or more and a "
-            f"{LEAST_GROWTH}-fold rise, the nodes at every depth are within {MISFIT:.0%} of each "
-            "position's own fit, on average. It fails if the 95% interval at one depth is beyond "
+            f"{LEAST_GROWTH}-fold rise, the nodes at every depth are within {MISFIT:.0%} of the "
+            "best straight line. It fails if the 95% interval at one depth is beyond "
             "that. The legal moves are the mean in the positions that were expanded."
         ),
         parts=parts,
@@ -90,26 +80,26 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _fit(scope: str, b: float, base: Interval, depths: Any, searches: int) -> dict[str, Any]:
+def _fit(scope: str, b: float, growth: Growth, nodes: Measured) -> dict[str, Any]:
     return {
         "scope": scope,
         "b": float(b),
-        **with_interval("base", base),
-        "depths": f"{min(depths)}–{max(depths)}",
-        "searches": searches,
+        **with_interval("base", growth.base),
+        "depths": growth.span.replace(" to ", "–"),
+        "searches": int(nodes.rows["cell"].isin(growth.levels.index).sum()),
     }
 
 
-def _fit_trees(rows: pd.DataFrame) -> list[dict[str, Any]]:
+def _fit_trees(run: Run, rows: pd.DataFrame) -> list[dict[str, Any]]:
     fits = []
-    for cell, part in groups(rows, ["game_branching"]):
-        b = cell["game_branching"]
-        deep = part[[is_asymptotic(b, d) for d in part["depth"]]]
-        means = deep.groupby("depth")["nodes"].mean()  # repeats of an exact count add nothing
-        if len(means) >= 2:
-            base = growth_factor(means.index, means)
-            fit = _fit(_TREES, b, base, means.index, len(deep))
-            fits.append(fit | {"verdict": within(over(base, b), TOLERANCE)})
+    for cell, own in groups(rows, ["game_branching"]):
+        b, nodes = cell["game_branching"], series_of(run, own, "nodes", "depth")
+        if not (nodes and (growth := fit_growth(nodes, nodes.cells["depth"].astype(float)))):
+            continue
+        sizes = [theory.tree_size(b, int(depth)) for depth in growth.levels]
+        if abs(growth.base_of(sizes) / b - 1) <= 0.8 * TOLERANCE:  # or even exact counts would fail
+            verdict = within(growth.base.over(b), TOLERANCE)
+            fits.append(_fit(_TREES, b, growth, nodes) | {"verdict": verdict})
     return fits
 
 
@@ -127,52 +117,50 @@ def _trees_part(fits: list[dict[str, Any]]) -> Part:
     )
 
 
-def _fit_board(scope: str, rows: pd.DataFrame) -> tuple[dict[str, Any], Part] | None:
-    if (nodes := counts_by_depth(rows)).empty:
-        return None
-    depths, logs = nodes.columns.to_numpy(float), np.log(nodes.to_numpy())
-    slopes = logs @ slope_weights(depths)
-    base = _over_positions(np.exp(slopes))
-    # How far each depth's count lies from its own position's exponential, as a logarithm.
-    misfits = logs - logs.mean(axis=1, keepdims=True) - np.outer(slopes, depths - depths.mean())
-    worst = max(map(_over_positions, misfits.T), key=lambda misfit: abs(misfit.estimate))
-    worst = exponential(worst if worst.estimate > 0 else negated(worst))
-    b, verdict = legal_moves(rows), INCONCLUSIVE
+def _fit_board(scope: str, tree: RealTree, growth: Growth) -> tuple[dict[str, Any], Part]:
+    depths, b, verdict = growth.levels.to_numpy(), tree.legal_moves, INCONCLUSIVE
+    logs = np.log(tree.nodes.raw.means[growth.levels.index])
     measurement = (
-        f"nodes grow ×{spoken(base, '.2f')} a ply over depths {depths[0]:g} to {depths[-1]:g}, "
-        f"in {plural(len(nodes), 'position')}"
+        f"nodes grow ×{spoken(growth.base, '.2f')} a ply over depths {growth.span}, "
+        f"in {plural(growth.samples, 'position')}"
     )
-    if len(depths) < DEPTHS_FOR_A_FIT or np.exp(logs[:, -1] - logs[:, 0]).mean() < LEAST_GROWTH:
+    if len(depths) < DEPTHS_FOR_A_FIT or np.exp(logs[-1] - logs[0]) < LEAST_GROWTH:
         measurement += (
             f"; it takes {DEPTHS_FOR_A_FIT} depths and a {LEAST_GROWTH}-fold rise to test the shape"
         )
     else:
+        worst = _worst_misfit(tree.nodes, growth)
         measurement += f", and stray from that by {worst.estimate - 1:.0%} at most"
-        if simultaneous(worst, len(depths)).low > 1 + MISFIT:
-            first, *_, last = np.exp(np.diff(logs).mean(axis=0) / np.diff(depths))
+        if simultaneous(worst.at_worst, len(depths)).low > 1 + MISFIT:
+            first, *_, last = np.exp(np.diff(logs) / np.diff(depths))
             verdict = FAILS
             measurement += f", as the growth goes from ×{first:.1f} to ×{last:.1f}"
-        elif worst.estimate <= 1 + MISFIT:
+        elif worst.estimate <= 1 + MISFIT and not worst.has_voids:
             verdict = HOLDS
-    measurement += f". There are {b:.2f} legal moves{_reason_for_gap(rows, base.estimate, b)}"
-    part = Part(scope, verdict, measurement, len(nodes))
-    if len(nodes) > 1:
+    measurement += f". There are {b:.2f} legal moves{_reason_for_gap(tree, growth)}"
+    part = Part(scope, verdict, measurement, growth.samples)
+    if growth.samples > 1:
         part = needing_samples(part)
-    return _fit(scope, b, base, nodes.columns, nodes.size) | {"verdict": part.verdict}, part
+    return _fit(scope, b, growth, tree.nodes) | {"verdict": part.verdict}, part
 
 
-def _over_positions(values: Any) -> Interval:
-    """One position's count is exact, and is no sample of anything."""
-    return mean_interval(values) if len(values) > 1 else Interval(*[float(values[0])] * 3)
+def _worst_misfit(nodes: Measured, growth: Growth) -> Interval:
+    """Return the factor by which the nodes at any depth lie furthest from an exponential."""
+    depths, cells = growth.levels.to_numpy(), [nodes.evenly([cell]) for cell in growth.levels.index]
+    on_the_line = 1 / len(depths) + np.outer(depths - depths.mean(), slope_weights(depths))
+    misfits = (nodes.raw.sum_of_logs(cells, own) for own in np.eye(len(depths)) - on_the_line)
+    worst = max(filter(None, misfits), key=lambda misfit: abs(misfit.estimate))
+    return (worst if worst.estimate > 0 else worst.negated()).map(np.exp)
 
 
-def _reason_for_gap(rows: pd.DataFrame, base: float, b: float) -> str:
+def _reason_for_gap(tree: RealTree, growth: Growth) -> str:
+    base, b, counts = growth.base.estimate, tree.legal_moves, tree.counts.loc[growth.levels.index]
     if base > (1 - TOLERANCE) * b:
         return ""
-    nodes, leaves = (counts_by_depth(rows, measure) for measure in ("nodes", "leaves"))
     # All that a search one ply shallower visits is expanded now, unless its game is over.
-    shares = 1 - (nodes - leaves) / nodes.shift(axis=1)
-    finished = shares.loc[:, nodes.columns.diff() == 1].mean(axis=None)
+    finished = (1 - counts["expanded"] / counts["nodes"].shift())[
+        counts["depth"].diff() == 1
+    ].mean()
     share = f"{finished:.1%} of" if pd.notna(finished) else "some of"
     return (
         f", and the base is {1 - base / b:.1%} lower, since {share} the nodes above the last ply "

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims.cost.real_trees import deepest_searches, legal_moves
+from analysis.claims.cost.real_trees import RealTree
 from analysis.claims.selections import (
     ASYMPTOTIC_SIZE,
     by_board,
@@ -21,13 +21,12 @@ from analysis.claims.verdicts import (
     above,
     all_of,
     not_run,
-    over,
     spoken,
     within,
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval, mean_interval
+from analysis.stats.samples import is_void, mean_of, start_numbers
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.wording import plural
 
@@ -39,14 +38,17 @@ def check(run: Run) -> Claim | None:
     rows = minimax_counts(run, deepening=False)
     if rows.empty:
         return None
-    done, parts, cells = completed(rows), [], []
+    parts, cells = [], []
     trees = on_games(rows, *run.traits.regular_trees)
     if len(trees) and (trees["game_branching"] > 1).any():
         cells = _tree_cells(completed(trees))
         parts.append(_trees_part(cells))
-    for scope, searches in by_board(run, done):
-        cells.append(cell := _cell(scope, legal_moves(searches), deepest_searches(searches)))
-        parts.append(_board_part(cell))
+    for scope, searches in by_board(run, rows):
+        if tree := RealTree.of(run, searches):
+            trials = tree.nodes.trials
+            deepest = trials[trials["cell"] == tree.nodes.cells.index[-1]]
+            cells.append(cell := _cell(scope, tree.legal_moves, deepest))
+            parts.append(_board_part(cell))
     if not parts:
         return None
     if parts[0].scope != _TREES:
@@ -71,17 +73,17 @@ def check(run: Run) -> Claim | None:
 
 
 def _cell(scope: str, b: float, rows: pd.DataFrame) -> dict[str, Any]:
+    columns = is_void(rows), rows["nodes_by_ply"], rows["nodes"]
     shares = [
-        by_ply[-1] / nodes
-        for by_ply, nodes in zip(rows["nodes_by_ply"], rows["nodes"], strict=True)
+        None if void else by_ply[-1] / nodes for void, by_ply, nodes in zip(*columns, strict=True)
     ]
     # One position's count is exact, and is no sample of anything.
-    share = mean_interval(shares) if len(set(shares)) > 1 else Interval(*shares[:1] * 3)
+    share = mean_of(rows, shares, is_exact=True)
     return {
         "scope": scope,
         "b": float(b),
         "d": int(rows["depth"].max()),
-        "searches": len(rows),
+        "searches": start_numbers(completed(rows)).nunique(),
         **with_interval("share", share),
         "predicted": (b - 1) / b,
     }
@@ -105,7 +107,7 @@ def _trees_part(cells: list[dict[str, Any]]) -> Part:
     return Part(
         _TREES,
         all_of(
-            within(over(interval_of(cell, "share"), cell["predicted"]), TOLERANCE) for cell in cells
+            within(interval_of(cell, "share").over(cell["predicted"]), TOLERANCE) for cell in cells
         ),
         f"the share is {' and '.join(ends)}, and never more than {worst:.3%} from (b − 1)/b",
         sum(cell["searches"] for cell in cells),

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims.requirements import TECHNIQUES, requiring
-from analysis.claims.selections import by_sample, settings
+from analysis.claims.selections import on_shared_boards, settings
 from analysis.claims.verdicts import (
     INCONCLUSIVE,
     NO_SAVING,
@@ -21,8 +21,8 @@ from analysis.claims.verdicts import (
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.intervals import ratio_interval
-from analysis.stats.matches import share_interval
+from analysis.stats.samples import mean_of, start_numbers
+from analysis.tables.measures import gathered
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.traits import Traits
 from analysis.wording import ALGORITHM_TITLES, plural
@@ -39,11 +39,11 @@ def check(run: Run) -> Claim | None:
     rows = requiring(
         run, rows[rows["agent_depth"].notna()], run.traits.depth_first, ["depth", *TECHNIQUES]
     )
-    done = completed(rows).astype({"agent_algorithm": "str", "agent_ordering": "str"})
-    is_minimax = done["agent_algorithm"].isin(run.traits.full_width)
+    rows = rows.astype({"agent_algorithm": "str", "agent_ordering": "str"})
+    is_minimax = rows["agent_algorithm"].isin(run.traits.full_width)
     ladders = [
         ladder
-        for name, same in settings(run, done[~is_minimax], [*_RUNG, "agent_depth"])
+        for name, same in settings(run, rows[~is_minimax], [*_RUNG, "agent_depth"])
         if len(ladder := pd.DataFrame(_ladder(name, same, run.traits)))
         and ladder["by_order_alone"].any()
     ]
@@ -68,7 +68,10 @@ def check(run: Run) -> Claim | None:
         + _minimax_part(
             run,
             requiring(
-                run, done, run.traits.full_width, ["depth", "deepening", "ordering", "quiescence"]
+                run,
+                completed(rows),
+                run.traits.full_width,
+                ["depth", "deepening", "ordering", "quiescence"],
             ),
         ),
         table=table,
@@ -97,31 +100,33 @@ def _labels(plain: Rung, rungs: list[Rung]) -> list[str]:
 
 def _ladder(name: str, rows: pd.DataFrame, traits: Traits) -> Iterator[dict[str, Any]]:
     rows = rows[rows["agent_depth"] == rows["agent_depth"].max()]
-    nodes = by_sample(rows, _RUNG, "nodes")
-    unordered = ((algorithm, 0.0, "none") for algorithm in traits.plain_pruning)
-    if nodes.empty or not (plain := next((rung for rung in unordered if rung in nodes), None)):
+    if not (nodes := gathered(on_shared_boards(rows, _RUNG), "nodes", _RUNG, traits)):
         return
-    cutoffs, at_once = (
-        by_sample(rows, _RUNG, counter) for counter in ("cutoffs", "first_move_cutoffs")
-    )
+    cell_of = {tuple(rung): cell for cell, *rung in nodes.cells.itertuples()}
+    unordered = ((algorithm, 0.0, "none") for algorithm in traits.plain_pruning)
+    if not (plain := next((rung for rung in unordered if rung in cell_of), None)):
+        return
     rungs = sorted(
-        nodes, key=lambda rung: (traits.depth_first.index(rung[0]), bool(rung[1]), len(_aids(rung)))
+        cell_of,
+        key=lambda rung: (traits.depth_first.index(rung[0]), bool(rung[1]), len(_aids(rung))),
     )
     for before, rung, label in zip([plain, *rungs], rungs, _labels(plain, rungs), strict=False):
-        shares = (at_once[rung] / cutoffs[rung]).dropna()
+        own = nodes.rows_in(cell := cell_of[rung])
+        at_once = own["first_move_cutoffs"].astype(float) / own["cutoffs"].astype(float)
+        ratio, to_last = (nodes.change(nodes.between(cell_of[to], cell)) for to in (plain, before))
         yield {
             "scope": name,
             "d": int(rows["agent_depth"].iat[0]),
             "rung": label,
             **dict(zip(_RUNG, rung, strict=True)),
-            "positions": len(nodes),
-            "nodes": nodes[rung].mean(),
-            **with_interval("ratio", ratio_interval(nodes[rung], nodes[plain])),
-            **with_interval("to_last_rung", ratio_interval(nodes[rung], nodes[before])),
-            **with_interval("first_move_cutoffs", share_interval(shares)),
+            "positions": nodes.raw.samples[cell],
+            "nodes": nodes.raw.means[cell],
+            **with_interval("ratio", ratio),
+            **with_interval("to_last_rung", to_last),
+            **with_interval("first_move_cutoffs", mean_of(own, at_once, are_shares=True)),
             "by_order_alone": rung[:2] == plain[:2]
             and bool(_aids(rung) - {*traits.words_of_chance("ordering")}),
-            "is_idle": nodes[rung].equals(nodes[plain])
+            "is_idle": (ratio.estimate == 1 and (ratio.low == ratio.high or len(own) == 1))
             or not _can_foresee(rung, rows["game"].iat[0], traits),
         }
 
@@ -153,8 +158,10 @@ def _part(ladder: pd.DataFrame, tests: int) -> Part:
 
 
 def _minimax_part(run: Run, rows: pd.DataFrame) -> list[Part]:
-    counts = (by_sample(same, "agent_ordering", "nodes") for _, same in settings(run, rows, _RUNG))
-    equal = [same for nodes in counts if nodes.shape[1] > 1 for same in nodes.nunique(axis=1) == 1]
+    equal: list[bool] = []
+    for _, same in settings(run, rows, _RUNG):
+        by_board = same.groupby(start_numbers(same))
+        equal += list((by_board["nodes"].nunique() == 1)[by_board["agent_ordering"].nunique() > 1])
     what = "positions take the same nodes in any order"
     return [identity("minimax saves nothing", equal, what)] if equal else []
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.claims import theory
@@ -17,8 +18,8 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups, only
 from analysis.runs.loading import Run
-from analysis.stats.intervals import mean_interval
-from analysis.stats.samples import start_numbers
+from analysis.stats.cell_means import CellMeans
+from analysis.stats.samples import Samples
 from analysis.tables.summaries import completed, left_out, with_interval
 
 CONFIDENCE = 0.99
@@ -86,8 +87,12 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _trees(rows: pd.DataFrame) -> pd.Series:
-    return rows.loc[~start_numbers(rows).duplicated(), "leaves"]
+def _leaves(rows: pd.DataFrame) -> CellMeans:
+    return Samples(rows).means(rows["leaves"])
+
+
+def _trees(rows: pd.DataFrame) -> int:
+    return int(_leaves(rows).samples[0])
 
 
 def _cell(rows: pd.DataFrame) -> dict[str, Any]:
@@ -98,8 +103,8 @@ def _cell(rows: pd.DataFrame) -> dict[str, Any]:
         "b": b,
         "d": d,
         "order": order,
-        "trees": len(_trees(rows)),
-        **with_interval("leaves", mean_interval(_trees(rows))),
+        "trees": _trees(rows),
+        **with_interval("leaves", _leaves(rows).mean()),
         "predicted": float(predicted),
         "fewest": float(fewest),
         "most": float(most),
@@ -123,7 +128,7 @@ def _is_fair_sample(rows: pd.DataFrame, cut_short: pd.DataFrame) -> bool:
         & (cut_short["game_branching"] == first["game_branching"])
         & cut_short["agent_depth"].fillna(0).isin(rows["agent_depth"].fillna(0))
     )
-    return first["game_order"] == "random" and len(_trees(rows)) >= MIN_TREES and not lost.any()
+    return first["game_order"] == "random" and _trees(rows) >= MIN_TREES and not lost.any()
 
 
 def _expectation(samples: list[pd.DataFrame]) -> Part:
@@ -132,13 +137,13 @@ def _expectation(samples: list[pd.DataFrame]) -> Part:
         return Part(scope, INCONCLUSIVE, f"no cell has {MIN_TREES} trees, none cut short", 0)
     covered = 0
     for rows in samples:
-        mean = mean_interval(_trees(rows), 1 - (1 - CONFIDENCE) / len(samples))
+        mean = _leaves(rows).weighted_sum(np.ones(1), 1 - (1 - CONFIDENCE) / len(samples))
         expected = theory.expected_leaves(
             int(rows["game_branching"].iat[0]), int(rows["depth"].iat[0])
         )
         slack = expected * _INTEGRATION_ERROR
         covered += mean.low - slack <= expected <= mean.high + slack
-    trees = sum(len(_trees(rows)) for rows in samples)
+    trees = sum(_trees(rows) for rows in samples)
     measurement = (
         f"the exact expectation is in {covered} of {len(samples)} simultaneous {CONFIDENCE:.0%} "
         f"intervals, from {trees:,} searches"

@@ -1,37 +1,47 @@
 """Measure a real game's branching, which is no one number, from minimax's counts."""
 
+import math
+from typing import NamedTuple
+
 import pandas as pd
 
 from analysis.claims.selections import ASYMPTOTIC_SIZE
-
-DEPTHS_FOR_A_FIT = 3
-
-
-def counts_by_depth(searches: pd.DataFrame, measure: str = "nodes") -> pd.DataFrame:
-    """Return a row for each position, and a column for each depth at which the tree is large.
-
-    If that leaves too few depths for a fit to be tested, the next shallower ones are added.
-    """
-    searches = searches[searches["agent_depth"].notna()].drop_duplicates(["sample", "agent_depth"])
-    counts = searches.pivot(index="sample", columns="agent_depth", values=["nodes", "leaves"])
-    counts = counts.astype(float)
-    if counts.empty or (large := int((counts["nodes"].mean() >= ASYMPTOTIC_SIZE).sum())) < 2:
-        return pd.DataFrame()
-    return counts[measure].iloc[:, -max(large, DEPTHS_FOR_A_FIT) :].dropna()
+from analysis.runs.loading import Run
+from analysis.tables.measures import Measured, gathered
+from analysis.tables.slopes import Growth, fit_growth
 
 
-def legal_moves(searches: pd.DataFrame) -> float:
-    """Return the mean number of moves in the positions that the searches expanded.
+class RealTree(NamedTuple):
+    nodes: Measured  # at each depth
+    growth: Growth | None  # if the tree is large at two depths
 
-    Every node but the root is one legal move. Where a growth is fitted, it is over the same steps.
-    """
-    nodes, leaves = (counts_by_depth(searches, measure) for measure in ("nodes", "leaves"))
-    if not nodes.empty:
-        return float(((nodes - 1) / (nodes - leaves)).iloc[:, 1:].mean(axis=None))
-    deepest = deepest_searches(searches)
-    return float((deepest["nodes"] - 1).sum() / (deepest["nodes"] - deepest["leaves"]).sum())
+    @classmethod
+    def of(cls, run: Run, searches: pd.DataFrame) -> "RealTree | None":
+        if not (nodes := gathered(searches, "nodes", ["agent_depth"], run.traits)):
+            return None
+        depths = nodes.cells["agent_depth"].dropna().astype(float)
+        is_large = (nodes.raw.means[depths.index] >= ASYMPTOTIC_SIZE).sum() > 1
+        return cls(nodes, fit_growth(nodes, depths) if is_large else None)
 
+    @property
+    def counts(self) -> pd.DataFrame:
+        """Return the mean `nodes` at each depth, and how many of them were `expanded`."""
+        means = (
+            self.nodes.rows[["nodes", "leaves"]]
+            .astype(float)
+            .groupby(self.nodes.rows["cell"])
+            .mean()
+        )
+        depths = self.nodes.cells["agent_depth"].astype(float).fillna(math.inf)
+        return means.assign(expanded=means["nodes"] - means["leaves"], depth=depths)
 
-def deepest_searches(searches: pd.DataFrame) -> pd.DataFrame:
-    limits = searches["agent_depth"].astype(float).fillna(float("inf"))
-    return searches[limits == limits.max()].drop_duplicates("sample")
+    @property
+    def legal_moves(self) -> float:
+        """Return the mean number of moves in the positions that the searches expanded.
+
+        Every node but the root is one legal move. Where a growth is fitted, it is over its steps.
+        """
+        counts = (
+            self.counts.loc[self.growth.levels.index[1:]] if self.growth else self.counts.tail(1)
+        )
+        return float(((counts["nodes"] - 1) / counts["expanded"]).mean())

@@ -12,8 +12,9 @@ from analysis.runs.factors import factors_of, group_numbers, only, plain_rows
 from analysis.runs.hypotheses import Hypothesis, HypothesisError, selector_text
 from analysis.runs.hypothesis_checks import Cell, Subject, check_hypothesis, selects
 from analysis.runs.loading import Run
-from analysis.tables.measures import measured
+from analysis.tables.measures import Measured, measured
 from analysis.tables.summaries import left_out, with_given_positions
+from analysis.wording import plural
 
 
 def stored_subject(run: Run, study: str) -> Subject:
@@ -40,10 +41,6 @@ def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Claim:
     charts = [with_published(chart, hypothesis.published) for chart in assessment.charts[:1]]
     reason = "too few of its cells have completed trials, and differ in nothing else"
     first, *others = assessment.parts or [Part(hypothesis.study, INCONCLUSIVE, reason, 0)]
-    is_identity = hypothesis.form == "equals" and not hypothesis.tolerance
-    if first.verdict == HOLDS and left_out(rows)["cut_short"] and not is_identity:
-        doubt = "but the guard cut cells short that might refute it; leave them out by `where`"
-        first = Part(first.scope, INCONCLUSIVE, f"{first.measurement}; {doubt}", first.samples)
     return Claim(
         id=hypothesis.name,
         statement=hypothesis.statement or assessment.statement,
@@ -73,20 +70,42 @@ def _assessment(
             check_hypothesis(hypothesis, subject)
         measure = "score" if hypothesis.measure == "elo" else hypothesis.measure
         also = hypothesis.formula.columns if hypothesis.formula else []
-        if values := measured(run, rows, measure, also):
-            if hypothesis.form == "equals":
-                return judge_equality(hypothesis, values)
-            if hypothesis.form == "grows_with":
-                return judge_growth(hypothesis, values)
-            if not hypothesis.axis:
-                return judge_bounds(hypothesis, values)
-            if values.cells[hypothesis.axis].notna().any():
-                return judge_direction(hypothesis, values, run.studies[hypothesis.study].is_sampled)
+        values = measured(run, rows, measure, also)
+        if values and (assessment := _of_its_form(hypothesis, values, run)):
+            return _doubting_lost_cells(hypothesis, assessment, values)
     except HypothesisError as error:  # as in a run that is unfinished, or changed by an override
         reason = error.fault
     part = Part(hypothesis.study, INCONCLUSIVE, reason, 0)
     statement = f"A hypothesis on {hypothesis.measure} in {hypothesis.study}."
     return Assessment(statement, "", "It could not be judged.", [part], pd.DataFrame(), [])
+
+
+def _of_its_form(hypothesis: Hypothesis, values: Measured, run: Run) -> Assessment | None:
+    if hypothesis.form == "equals":
+        return judge_equality(hypothesis, values)
+    if hypothesis.form == "grows_with":
+        return judge_growth(hypothesis, values)
+    if not hypothesis.axis:
+        return judge_bounds(hypothesis, values)
+    if values.cells[hypothesis.axis].isna().all():
+        return None
+    return judge_direction(hypothesis, values, run.studies[hypothesis.study].is_sampled)
+
+
+def _doubting_lost_cells(hypothesis: Hypothesis, found: Assessment, values: Measured) -> Assessment:
+    """A cell that void trials left with no value might refute what holds, or turn a slope round."""
+    is_identity = hypothesis.form == "equals" and not hypothesis.tolerance
+    if not (values.lost_cells and found.parts) or is_identity:
+        return found
+    first, *others = found.parts
+    if first.verdict != HOLDS and hypothesis.form not in ("rises_with", "falls_with"):
+        return found
+    doubt = (
+        f"but void trials left {plural(values.lost_cells, 'cell')} with no value, which could "
+        "overturn it; leave such cells out by `where`"
+    )
+    first = Part(first.scope, INCONCLUSIVE, f"{first.measurement}; {doubt}", first.samples)
+    return found._replace(parts=[first, *others])
 
 
 def _where(hypothesis: Hypothesis) -> list[str]:

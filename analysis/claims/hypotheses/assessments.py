@@ -8,8 +8,10 @@ import pandas as pd
 
 from analysis.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, SAMPLES_TO_FAIL, Part, overall
 from analysis.figures.charts import Chart
+from analysis.runs.axes import linked_to
 from analysis.runs.hypotheses import Published
 from analysis.stats.intervals import Interval, simultaneous
+from analysis.wording import key_of, listed
 
 _MOST_PARTS = 12
 _VERDICT_ORDER = [FAILS, INCONCLUSIVE, HOLDS]
@@ -45,19 +47,24 @@ def cautious(interval: Interval, samples: int, among: int, is_exact: bool = Fals
     """Widen an interval until it may contradict a hypothesis. A few samples understate a spread."""
     if is_exact:
         return interval
-    centre, low, high = simultaneous(interval, among)
     if samples < 3:
-        return Interval(centre, -math.inf, math.inf)
-    factor = 2 if samples < SAMPLES_TO_FAIL else 1
-    return Interval(centre, centre - factor * (centre - low), centre + factor * (high - centre))
+        return Interval(interval.estimate, -math.inf, math.inf)
+    return simultaneous(interval, among).stretched(2 if samples < SAMPLES_TO_FAIL else 1)
 
 
 def between(interval: Interval, widened: Interval, least: float, most: float) -> str:
     """It holds if the interval is wholly inside, and fails if the widened one is wholly outside."""
+    interval, widened = interval.at_worst, widened.at_worst
     slack = 1e-9 * max((abs(end) for end in (least, most) if math.isfinite(end)), default=0)
     if least - slack <= interval.low and interval.high <= most + slack:
         return HOLDS
     return FAILS if widened.high < least - slack or widened.low > most + slack else INCONCLUSIVE
+
+
+def linked_note(cells: pd.DataFrame, axis: str, others: list[str]) -> list[str]:
+    """Name the settings that the rows cannot tell from the one that a hypothesis is about."""
+    linked = listed(map(key_of, linked_to(cells, axis, others)), most=20)
+    return [f"{key_of(axis)} changes together with {linked}."] if linked else []
 
 
 def with_published(chart: Chart, published: Published | None) -> Chart:

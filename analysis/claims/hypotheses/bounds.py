@@ -7,14 +7,21 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.assessments import CAUTION, Assessment, between, cautious, combined
+from analysis.claims.hypotheses.assessments import (
+    CAUTION,
+    Assessment,
+    between,
+    cautious,
+    combined,
+    linked_note,
+)
 from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import groups, overrides_of, plain_rows, title
 from analysis.runs.hypotheses import Hypothesis, selector_text
 from analysis.runs.hypothesis_checks import selects
 from analysis.stats.cell_means import Weights
-from analysis.stats.intervals import Interval, exponential
+from analysis.stats.intervals import Interval
 from analysis.tables.measures import Measured
 from analysis.tables.summaries import with_interval
 from analysis.wording import factor_of, plural
@@ -62,7 +69,17 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Assessment:
         parts,
         table,
         [_chart(hypothesis, subject, table, column)] if judged else [],
+        _also_differing(hypothesis, measured) if is_ratio else [],
     )
+
+
+def _also_differing(hypothesis: Hypothesis, measured: Measured) -> list[str]:
+    keys = [*hypothesis.of, *hypothesis.to, *hypothesis.saving_on]
+    others = [*keys, *(axis for axis in measured.axes(keys) if axis not in keys)]
+    notes = (
+        note for key in dict.fromkeys(keys) for note in linked_note(measured.cells, key, others)
+    )
+    return list(notes)
 
 
 def _chart(hypothesis: Hypothesis, subject: str, table: pd.DataFrame, column: str) -> Chart:
@@ -118,7 +135,7 @@ def _estimate(measured: Measured, sides: list[Weights]) -> Interval | None:
         return None
     share = float(saved @ measured.raw.means) / whole.estimate
     error = measured.raw.weighted_sum((saved - share * most) / whole.estimate)  # the delta method
-    return Interval(*(share + end - error.estimate for end in error))
+    return error.shifted(share - error.estimate)
 
 
 def _judged(
@@ -132,7 +149,7 @@ def _judged(
     if len(case.sides) == 1:
         value, widened = (measured.shown(own, hypothesis.measure) for own in (value, widened))
     elif len(case.sides) == 2:
-        value, widened = exponential(value), exponential(widened)
+        value, widened = value.map(np.exp), widened.map(np.exp)
     verdict = between(value, widened, hypothesis.at_least, hypothesis.at_most)
     what = hypothesis.measure if len(case.sides) == 1 else "a ratio of"
     style = ",.0f" if abs(value.estimate) >= 100 else ".3g"

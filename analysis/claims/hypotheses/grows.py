@@ -1,12 +1,18 @@
 """The hypothesis that a measure grows exponentially along an axis, with a given base."""
 
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.assessments import CAUTION, Assessment, between, cautious, combined
+from analysis.claims.hypotheses.assessments import (
+    CAUTION,
+    Assessment,
+    between,
+    cautious,
+    combined,
+    linked_note,
+)
 from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import overrides_of, plain_rows, title
@@ -38,7 +44,11 @@ def judge_growth(hypothesis: Hypothesis, measured: Measured) -> Assessment:
         part = _part(name or hypothesis.study, growth, base, tolerance, len(fits), is_exact)
         parts.append(part)
         rows.append(
-            {"series": part.scope, "fitted_from": growth.levels[0], "fitted_to": growth.levels[-1]}
+            {
+                "series": part.scope,
+                "fitted_from": growth.levels.iat[0],
+                "fitted_to": growth.levels.iat[-1],
+            }
             | with_interval("base", growth.base)
             | {"predicted": base, "verdict": part.verdict}
         )
@@ -68,13 +78,14 @@ def judge_growth(hypothesis: Hypothesis, measured: Measured) -> Assessment:
         combined(parts, "series") if parts else [],
         pd.DataFrame(rows),
         charts,
+        linked_note(measured.cells.dropna(subset=axis), axis, others),
     )
 
 
 def _part(
     name: str, growth: Growth, base: float, tolerance: float, tests: int, is_exact: bool
 ) -> Part:
-    fitted = f"base {spoken(growth.base, '.3f')} from {growth.levels[0]:g} to {growth.levels[-1]:g}"
+    fitted = f"base {spoken(growth.base, '.3f')} from {growth.span}"
     if not base > 0:
         reason = f"{fitted}; the stated base is not one positive number along this series"
         return Part(name, INCONCLUSIVE, reason, growth.samples)
@@ -84,8 +95,8 @@ def _part(
 
 
 def _points(measured: Measured, levels: pd.Series, growth: Growth, base: float) -> pd.DataFrame:
-    means: Any = (measured.raw.weighted_sum(measured.evenly([cell])) for cell in levels.index)
-    points = pd.DataFrame(means, columns=["y", "low", "high"]).assign(x=levels.to_numpy())
+    cells = measured.cell_intervals("y").loc[levels.index].assign(level=levels)
+    points = points_of(cells, "level", "y").reset_index(drop=True)
     if not base > 0:
         return points
     fitted = points[points["x"].isin(growth.levels)]

@@ -6,18 +6,23 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.assessments import CAUTION, Assessment, cautious, combined
+from analysis.claims.hypotheses.assessments import (
+    CAUTION,
+    Assessment,
+    cautious,
+    combined,
+    linked_note,
+)
 from analysis.claims.series import NO_EFFECT
 from analysis.claims.trends import Trend
 from analysis.claims.verdicts import FAILS, INCONCLUSIVE, NO_SAVING, Part, rises, spoken
 from analysis.figures.charts import Chart
 from analysis.figures.study_charts import grid_chart
-from analysis.runs.axes import linked_to
 from analysis.runs.factors import overrides_of, steps_of
 from analysis.runs.format import Layout
 from analysis.runs.hypotheses import Hypothesis
 from analysis.stats.cell_means import Weights
-from analysis.stats.intervals import Interval, exponential, negated, slope_weights
+from analysis.stats.intervals import Interval, slope_weights
 from analysis.tables.measures import Measured
 from analysis.tables.slopes import adjusted_terms, series_along
 from analysis.tables.summaries import with_interval
@@ -32,7 +37,7 @@ class _Slope(NamedTuple):
     weights: Weights
     span: float  # from the lowest level to the highest, in steps
     gain: Interval
-    trend: Trend | None = None  # of a score, as the built-in claims fit it
+    trend: Trend | None = None  # of a score, which has its Elo too
 
 
 def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool) -> Assessment:
@@ -43,13 +48,19 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
     places, step = steps_of(axis, levels, by_spread=not is_sampled)
     steps = pd.Series(places, levels)
     if is_sampled:
-        terms = (term for term in adjusted_terms(measured) if term.factor == axis)
+        terms = [term for term in adjusted_terms(measured) if term.factor == axis]
+        linked = [
+            f"{key_of(axis)} changes together with {listed(map(key_of, term.linked))}."
+            for term in terms
+            if term.linked
+        ]
         slopes = [
             _Slope("all cells", term.weights, np.ptp(places), term.slope(measured))
             for term in terms
         ]
     else:
         slopes = list(_slopes(hypothesis, measured, others, steps))
+        linked = linked_note(measured.cells.dropna(subset=axis), axis, others)
     judged = [_judged(hypothesis, measured, slope, step, len(slopes)) for slope in slopes]
     parts = [part for part, _ in judged]
     if len(slopes) > 1:
@@ -58,7 +69,6 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
         average = _Slope("on average", weights, span, measured.scaled.weighted_sum(weights))
         parts = combined(parts, "series", _judged(hypothesis, measured, average, step, 1)[0])
     direction, key = hypothesis.form.removesuffix("_with"), key_of(axis)
-    linked = [] if is_sampled else linked_to(measured.cells, axis, others)
     side = "above" if direction == "rises" else "below"
     return Assessment(
         f"In {hypothesis.study}, {hypothesis.measure} {direction} with {key}.",
@@ -70,7 +80,7 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
         pd.DataFrame(row for _, row in judged),
         [_chart(hypothesis, measured)],
         [
-            *([f"{listed(map(key_of, linked))} moves with {key}."] if linked else []),
+            *linked,
             *(
                 f"{slope.name}: {slope.trend.levelling(step)}."
                 for slope in slopes
@@ -85,14 +95,10 @@ def _slopes(
 ) -> Iterator[_Slope]:
     axis = str(hypothesis.axis)
     for fixed, levels in series_along(measured, axis, others):
-        places, weights = steps[levels].to_numpy(), np.zeros(len(measured.cells))
-        weights[levels.index] = slope_weights(places)
-        name, trend = overrides_of(fixed, others) or hypothesis.study, None
-        # The claims' fit takes the openings that all cells have, so it needs cells of one size.
-        if measured.measure == "score" and not np.ptp(measured.raw.samples[levels.index]):
-            pairs = measured.rows[measured.rows["cell"].isin(levels.index)]
-            trend = Trend.of(name, pairs, axis, lambda own: steps[own].to_numpy())
-        gain = trend.score if trend else measured.scaled.weighted_sum(weights)
+        places, name = steps[levels].to_numpy(), overrides_of(fixed, others) or hypothesis.study
+        weights = measured.weighing(levels.index, slope_weights(places))
+        trend = Trend.of(name, measured, levels, places) if measured.measure == "score" else None
+        gain = measured.scaled.weighted_sum(weights)
         yield _Slope(name, weights, np.ptp(places), gain, trend)
 
 
@@ -104,14 +110,14 @@ def _judged(
     hypothesis: Hypothesis, measured: Measured, slope: _Slope, step: str, tests: int
 ) -> tuple[Part, dict[str, object]]:
     gain = slope.gain
-    effect = gain if hypothesis.form == "rises_with" else negated(gain)
+    effect = gain if hypothesis.form == "rises_with" else gain.negated()
     samples, margin = measured.samples_in(slope.weights), _margin(measured) / slope.span
     verdict = rises(effect, margin, tests)
     widened = cautious(effect, samples, tests, measured.raw.is_exact(slope.weights))
     if verdict == FAILS and rises(widened, margin) != FAILS:
         verdict = INCONCLUSIVE
     if measured.is_cost:
-        gain = exponential(gain)
+        gain = gain.map(np.exp)
         text = f"{measured.measure} ×{spoken(gain, '.4g')}"
     else:
         text = slope.trend.gain if slope.trend else f"{measured.measure} {spoken(gain, '+z.3g')}"

@@ -16,8 +16,9 @@ from analysis.claims.selections import (
     judged,
     limited_by,
     settings,
+    without_proofs,
 )
-from analysis.claims.series import NO_EFFECT, Series, strength
+from analysis.claims.series import NO_EFFECT, series_of, strengths
 from analysis.claims.verdicts import (
     INCONCLUSIVE,
     Claim,
@@ -26,11 +27,12 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import factors_of, groups, labels, value_label
+from analysis.runs.factors import factors_of, labels, value_label
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval
-from analysis.stats.matches import scored_pairs, share_interval, trend
-from analysis.tables.summaries import left_out, with_interval
+from analysis.stats.intervals import slope_weights
+from analysis.stats.matches import pairs_of
+from analysis.tables.measures import Measured, gathered
+from analysis.tables.summaries import interval_of, left_out, with_interval
 
 #: The trend is given for each percentage point of accuracy.
 _POINT = 0.01
@@ -41,24 +43,21 @@ def check(run: Run) -> Claim | None:
     if rows.empty or games.empty:
         return None
     # In a lost position no move is wrong, and a win in one needs no evaluator.
-    rows = rows[
-        (rows["agent_depth"] == 1) & (rows["stop"] == "depth") & (rows["true_outcome"] != "loss")
-    ]
+    rows = without_proofs(rows[(rows["agent_depth"] == 1) & ~rows["true_outcome"].isin(["loss"])])
     accuracies = dict(_accuracies(run, rows))
     games = requiring(run, games, run.traits.depth_first, ["depth", *TECHNIQUES])
     games = games[limited_by(games, "agent", "depth") & limited_by(games, "opponent", "depth")]
     games = games[games["agent_depth"] == games["opponent_depth"]]
     found = []
-    for name, pairs in settings(run, scored_pairs(games, run.traits), evaluator_factors(games)):
+    for name, pairs in settings(run, pairs_of(games, run.traits), evaluator_factors(games)):
         pairs = pairs.assign(evaluator=_evaluators(pairs))
-        known = accuracies.get(_game(pairs), {})
-        if series := Series.of(pairs[pairs["evaluator"].isin(known)], "evaluator"):
-            cells = pd.DataFrame(
-                {"scope": name, "evaluator": evaluator, "positions": known[evaluator][1]}
-                | with_interval("accuracy", known[evaluator][0])
-                | strength(cell)
-                for evaluator, cell in series.cells.items()
-            )
+        if (known := accuracies.get(_game(pairs))) is None:
+            continue
+        if series := series_of(
+            run, pairs[pairs["evaluator"].isin(known.index)], "score", "evaluator"
+        ):
+            cells = pd.DataFrame({"scope": name, **series.cells}).join(known, on="evaluator")
+            cells = cells.join(strengths(series))
             found.append((_part(name, series, cells), cells.sort_values("accuracy")))
     if not found:
         return None
@@ -70,8 +69,8 @@ def check(run: Run) -> Claim | None:
         rule=(
             "Accuracy is how often the move that the evaluator likes best keeps the solved "
             "outcome, in positions that are not lost. Each evaluator then meets one opponent at "
-            "equal depth, and each opening gives a slope of its scores against those accuracies, "
-            "taken as exact. Holds if the 95% interval of the mean slope is above zero; fails if "
+            "equal depth, and the scores are fitted against those accuracies, "
+            "taken as exact. Holds if the 95% interval of the slope is above zero; fails if "
             f"it is below, or within ±{NO_EFFECT} over all the accuracies. Inconclusive if the "
             "intervals of the best and worst accuracy overlap."
         ),
@@ -83,7 +82,9 @@ def check(run: Run) -> Claim | None:
 
 
 def _game(rows: pd.DataFrame) -> frozenset[tuple[str, str]]:
-    values = ((name, rows[name].iat[0]) for name in factors_of(rows, "game"))
+    values = (
+        (name, rows[name].iat[0]) for name in [*rows.filter(["run"]), *factors_of(rows, "game")]
+    )
     return frozenset((name, value_label(value)) for name, value in values if pd.notna(value))
 
 
@@ -92,30 +93,29 @@ def _evaluators(rows: pd.DataFrame) -> list[str]:
     return labels(rows[factors], factors)
 
 
-def _accuracies(
-    run: Run, rows: pd.DataFrame
-) -> Iterator[tuple[object, dict[str, tuple[Interval, int]]]]:
+def _accuracies(run: Run, rows: pd.DataFrame) -> Iterator[tuple[object, pd.DataFrame]]:
     """For each game, yield each evaluator's accuracy and its number of positions."""
     for _, same in settings(run, rows, factors_of(rows, "agent")):
-        found = {}
-        for _, searches in groups(same, evaluator_factors(same)):
-            right = 1 - searches["mistake"].astype(float).groupby(searches["sample"]).mean()
-            found[_evaluators(searches.head(1))[0]] = share_interval(right), len(right)
-        yield _game(same), found
+        named = same.assign(evaluator=_evaluators(same))
+        if mistakes := gathered(named, "mistake", ["evaluator"], run.traits):
+            accuracy = with_interval("accuracy", mistakes.raw.each.negated().shifted(1))
+            columns = {"positions": mistakes.raw.samples, **accuracy}
+            yield _game(same), pd.DataFrame(columns, mistakes.cells["evaluator"])
 
 
-def _part(name: str, series: Series, cells: pd.DataFrame) -> Part:
+def _part(name: str, series: Measured, cells: pd.DataFrame) -> Part:
     worst, best = cells.loc[cells["accuracy"].idxmin()], cells.loc[cells["accuracy"].idxmax()]
     span = (
         f"{len(cells)} evaluators from {worst['accuracy']:.1%} to {best['accuracy']:.1%} accurate"
     )
-    if worst["accuracy_high"] >= best["accuracy_low"]:
-        return Part(name, INCONCLUSIVE, f"{span}, which cannot be told apart", series.scores.size)
-    score, elo = trend(series.scores, cells["accuracy"] / _POINT, series.distinct)
+    if interval_of(worst, "accuracy").at_worst.high >= interval_of(best, "accuracy").at_worst.low:
+        return Part(name, INCONCLUSIVE, f"{span}, which cannot be told apart", len(series.rows))
+    weights = slope_weights(cells["accuracy"] / _POINT)
+    score, elo = series.raw.weighted_sum(weights), series.elo_change(weights)
     gain = f"Elo {spoken(elo, '+.1f')}" if elo else f"score {spoken(score, '+.4f')}"
-    measurement = f"{gain} a point of accuracy, over {span} and {len(series.scores):,} pairs each"
+    measurement = f"{gain} a point of accuracy, over {span} and {cells['pairs'].min():,} pairs each"
     points = (best["accuracy"] - worst["accuracy"]) / _POINT
-    return Part(name, rises(score, NO_EFFECT / points), measurement, series.scores.size)
+    return Part(name, rises(score, NO_EFFECT / points), measurement, len(series.rows))
 
 
 def _chart(number: int, cells: pd.DataFrame) -> Chart:

@@ -1,14 +1,13 @@
 """A rule of thumb: no evaluator is worth more than the one ply that its time would buy."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import TECHNIQUES, requiring
 from analysis.claims.selections import alike_but_for, limited_by, settings
-from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
+from analysis.claims.series import NO_EFFECT, efforts_by_cell, score_at, series_of, strengths
 from analysis.claims.verdicts import (
     INCONCLUSIVE,
     Claim,
@@ -19,7 +18,8 @@ from analysis.claims.verdicts import (
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.matches import scored_pairs
+from analysis.stats.matches import pairs_of
+from analysis.tables.measures import Measured
 from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import left_out
 
@@ -36,11 +36,10 @@ def check(run: Run) -> Claim | None:
     if games.empty:
         return None
     found, effort = [], efforts_in(run)
-    for name, pairs in settings(run, scored_pairs(games, run.traits), [_COST]):
-        if series := Series.of(pairs, _COST):
+    for name, pairs in settings(run, pairs_of(games, run.traits), [_COST]):
+        if series := series_of(run, pairs, "score", _COST):
             cells = pd.DataFrame(
-                {"scope": name, _COST: cost} | _price(effort, cell) | strength(cell)
-                for cost, cell in series.cells.items()
+                {"scope": name, **series.cells, **_prices(effort, series), **strengths(series)}
             )
             found.append((name, series, cells))
     if not found:
@@ -63,26 +62,26 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _price(effort: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Any]:
-    agent, opponent = both_sides(effort, pairs)
-    work = agent["nodes"] * opponent["seconds"]
+def _prices(effort: pd.DataFrame, series: Measured) -> dict[str, pd.Series]:
+    agent, opponent = (efforts_by_cell(effort, series, side) for side in ("agent", "opponent"))
+    time_ratio = agent["seconds"] / opponent["seconds"].replace(0, np.nan)
     return {
-        "times_slower": opponent["nodes"] * agent["seconds"] / work if work else np.nan,
-        "time_ratio": agent["seconds"] / opponent["seconds"] if opponent["seconds"] else np.nan,
+        "times_slower": time_ratio * opponent["nodes"] / agent["nodes"].replace(0, np.nan),
+        "time_ratio": time_ratio,
         "plies_lost": opponent["depth"] - agent["depth"],
     }
 
 
-def _part(name: str, series: Series, cells: pd.DataFrame, tests: int) -> Part:
-    score = series.score_at(list(cells["plies_lost"]), 1.0)
+def _part(name: str, series: Measured, cells: pd.DataFrame, tests: int) -> Part:
+    score = score_at(series, list(cells["plies_lost"]), 1.0)
     if not score:
         measurement = "no two neighbouring costs lose less and more than one ply"
-        return Part(name, INCONCLUSIVE, measurement, series.scores.size)
+        return Part(name, INCONCLUSIVE, measurement, len(series.rows))
     measurement = (
-        f"a ply behind, it scores {spoken(score, '.3f')} over {len(series.scores):,} pairs a cell; "
-        f"{_flip(cells.dropna(subset='plies_lost'))}"
+        f"a ply behind, it scores {spoken(score, '.3f')} over {cells['pairs'].min():,} pairs a "
+        f"cell; {_flip(cells.dropna(subset='plies_lost'))}"
     )
-    return Part(name, below(score, 0.5, NO_EFFECT, tests), measurement, series.scores.size)
+    return Part(name, below(score, 0.5, NO_EFFECT, tests), measurement, len(series.rows))
 
 
 def _flip(cells: pd.DataFrame) -> str:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from analysis.claims.requirements import ACCELERATORS, LIMITS, PACING
-from analysis.claims.selections import by_sample, judged, limited_by, settings
+from analysis.claims.selections import judged, limited_by, on_shared_boards, settings
+from analysis.claims.series import NO_EFFECT, series_of
 from analysis.claims.verdicts import (
     FAILS,
     INCONCLUSIVE,
@@ -21,10 +21,8 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import title
 from analysis.runs.loading import Run
-from analysis.stats.matches import contrast, share_interval
-from analysis.tables.summaries import with_interval
+from analysis.tables.measures import Measured
 
-NO_EFFECT = 0.005
 _UNITS = {"depth": "depth {:g}", "nodes": "{:,.0f} nodes", "time_ms": "{:g} ms"}
 
 
@@ -35,20 +33,21 @@ def check(run: Run) -> Claim | None:
         return None
     varying = [*(f"agent_{limit}" for limit in LIMITS), "agent_deepening"]
     found = [
-        (name, ladders, same[limited_by(same, "agent")])
+        (name, ladders, same[limited_by(same, "agent") & same["mistake"].notna()])
         for name, same in settings(run, rows, varying)
-        if (ladders := dict(_ladders(same)))
+        if (ladders := dict(_ladders(run, same)))
     ]
     if not found:
         return None
     tests = sum(len(ladders) for _, ladders, _ in found)
     parts = [_part(name, ladders, unlimited, tests) for name, ladders, unlimited in found]
-    table = pd.DataFrame(
-        row
+    table = pd.concat(
+        pd.DataFrame(
+            {"scope": name, "limit": limit, **ladder.cells, "positions": ladder.raw.samples}
+        ).join(ladder.cell_intervals("mistake_rate"))
         for name, ladders, _ in found
         for limit, ladder in ladders.items()
-        for row in _cells(name, limit, ladder)
-    )
+    ).reset_index(drop=True)
     return Claim(
         id="limits_cause_mistakes",
         statement="Under a limit, a player starts to make mistakes.",
@@ -68,34 +67,29 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _ladders(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """For each kind of limit, yield each position's mistakes at each level.
-
-    No limit counts as an infinite one.
-    """
+def _ladders(run: Run, rows: pd.DataFrame) -> Iterator[tuple[str, Measured]]:
+    """For each kind of limit, yield the mistakes at each level. No limit is an infinite one."""
     for limit in _UNITS:
         chosen = rows[limited_by(rows, "agent", limit) | limited_by(rows, "agent")]
-        levels = chosen[f"agent_{limit}"].astype(float).fillna(math.inf)
-        if levels.nunique() > 1 and len(
-            ladder := by_sample(chosen.assign(level=levels), "level", "mistake")
-        ):
+        chosen = chosen.assign(level=chosen[f"agent_{limit}"].astype(float).fillna(math.inf))
+        if ladder := series_of(run, on_shared_boards(chosen, ["level"]), "mistake", "level"):
             yield limit, ladder
 
 
-def _part(name: str, ladders: dict[str, pd.DataFrame], unlimited: pd.DataFrame, tests: int) -> Part:
-    extra = [contrast(ladder.iloc[:, [0, -1]], [1, -1], len(ladder)) for ladder in ladders.values()]
+def _part(name: str, ladders: dict[str, Measured], unlimited: pd.DataFrame, tests: int) -> Part:
+    extra = [ladder.change(ladder.between(-1, 0)) for ladder in ladders.values()]
     # Limits so loose that none costs a move say nothing of what a tight one does.
-    can_act = [ladder.to_numpy().any() for ladder in ladders.values()]
+    can_act = [ladder.raw.means.any() for ladder in ladders.values()]
     verdict = all_of(
         rises(gap, NO_EFFECT, tests) if acts else INCONCLUSIVE
         for gap, acts in zip(extra, can_act, strict=True)
     )
     phrases = [
-        f"{spoken(share_interval(ladder.iloc[:, 0]), '.1%')} "
-        f"at {_UNITS[limit].format(ladder.columns[0])}"
+        f"{spoken(ladder.raw.mean(0), '.1%')} "
+        f"at {_UNITS[limit].format(ladder.cells['level'].iat[0])}"
         for limit, ladder in ladders.items()
     ]
-    positions = min(map(len, ladders.values()))
+    positions = int(min(ladder.raw.samples.min() for ladder in ladders.values()))
     measurement = f"mistakes in {', '.join(phrases)}, over {positions:,} positions"
     if not all(can_act):
         measurement += "; the tightest limit is too loose to cost a move"
@@ -104,12 +98,6 @@ def _part(name: str, ladders: dict[str, pd.DataFrame], unlimited: pd.DataFrame, 
         measurement += f"; {blunders:,} in {len(unlimited):,} searches with no limit"
         verdict = FAILS if blunders else verdict
     return Part(name, verdict, measurement, positions)
-
-
-def _cells(name: str, limit: str, mistakes: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    for level, shares in mistakes.items():
-        cell = {"scope": name, "limit": limit, "level": level, "positions": len(shares)}
-        yield cell | with_interval("mistake_rate", share_interval(shares))
 
 
 def _chart(limit: str, cells: pd.DataFrame) -> Chart:

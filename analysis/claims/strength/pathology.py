@@ -3,7 +3,15 @@
 import pandas as pd
 
 from analysis.claims.requirements import ACCELERATORS, LIMITS, TECHNIQUES, requiring
-from analysis.claims.selections import by_sample, judged, limited_by, on_games, settings
+from analysis.claims.selections import (
+    judged,
+    limited_by,
+    on_games,
+    on_shared_boards,
+    settings,
+    without_proofs,
+)
+from analysis.claims.series import NO_EFFECT, series_of
 from analysis.claims.verdicts import (
     Claim,
     Part,
@@ -13,10 +21,9 @@ from analysis.claims.verdicts import (
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.matches import share_interval, trend
+from analysis.stats.intervals import slope_weights
+from analysis.tables.measures import Measured
 from analysis.tables.summaries import with_interval
-
-NO_EFFECT = 0.005
 
 
 def check(run: Run) -> Claim | None:
@@ -25,35 +32,35 @@ def check(run: Run) -> Claim | None:
     if rows.empty:
         return None
     # A search that reaches the end of the game is right by definition.
-    rows = rows[limited_by(rows, "agent", "depth") & (rows["stop"] == "depth")]
+    rows = without_proofs(rows[limited_by(rows, "agent", "depth")])
     children, found = _solved_children(run), []
     for name, same in settings(run, rows, ["agent_depth"]):
         telling, which = _telling(same, children)
-        right = 1 - by_sample(telling, "agent_depth", "mistake")
-        if len(right) and right.shape[1] > 1:
-            found.append((same["game"].iat[0] != "pgame", name, right, which))
+        telling = on_shared_boards(telling, ["agent_depth"])
+        if mistakes := series_of(run, telling, "mistake", "agent_depth"):
+            found.append((same["game"].iat[0] != "pgame", name, mistakes, which))
     if not found:
         return None
-    found.sort(
-        key=lambda series: series[0]
-    )  # Pearl's game is the one that puts "always" to the test
-    parts = [_part(name, right, which) for _, name, right, which in found]
+    # Pearl's game is the one that puts "always" to the test.
+    found.sort(key=lambda series: series[0])
+    parts = [_part(name, mistakes, which) for _, name, mistakes, which in found]
     if all(is_another_game for is_another_game, *_ in found):
         parts.insert(0, not_run("pgame", "judged searches of game=pgame at two depths"))
-    table = pd.DataFrame(
-        {"scope": name, "d": int(depth), "positions": len(shares)}
-        | with_interval("right", share_interval(shares))
-        for _, name, right, _ in found
-        for depth, shares in right.items()
-    )
+    table = pd.concat(
+        pd.DataFrame(
+            {"scope": name, "d": mistakes.cells["agent_depth"], "positions": mistakes.raw.samples}
+            | with_interval("right", mistakes.raw.each.negated().shifted(1))
+        )
+        for _, name, mistakes, _ in found
+    ).reset_index(drop=True)
     return Claim(
         id="pathology",
         statement="Deeper search always decides better.",
         prediction="the share of right decisions rises with each ply",
         rule=(
-            "A decision is right if it keeps the solved outcome. Each position gives a "
+            "A decision is right if it keeps the solved outcome. The shares give a "
             "least-squares slope across the depths that stop short of the game's end. Holds if the "
-            "95% interval of the mean slope is above zero; fails if it is below zero, or within "
+            "95% interval of the slope is above zero; fails if it is below zero, or within "
             f"±{NO_EFFECT} over all the depths. In pgame the leaves are independent; in "
             "incremental, neighbours share most of their value."
         ),
@@ -80,19 +87,20 @@ def _telling(rows: pd.DataFrame, children: pd.DataFrame) -> tuple[pd.DataFrame, 
     is_known = (rows["position"] == "") & (known["moves"] == rows["game_branching"].astype(float))
     if is_known.any():
         return rows[is_known & (known["outcomes"] > 1)], "trees whose moves differ"
-    return rows[rows["true_outcome"] != "loss"], "positions that are not lost"
+    return rows[~rows["true_outcome"].isin(["loss"])], "positions that are not lost"
 
 
-def _part(name: str, right: pd.DataFrame, which: str) -> Part:
-    slope, _ = trend(right, right.columns.to_numpy(float), len(right))
-    first, last = (
-        f"{right[depth].mean():.1%} at depth {depth}" for depth in right.columns[[0, -1]]
+def _part(name: str, mistakes: Measured, which: str) -> Part:
+    depths, positions = (
+        mistakes.cells["agent_depth"].to_numpy(float),
+        int(mistakes.raw.samples.min()),
     )
+    slope = mistakes.raw.weighted_sum(-slope_weights(depths))
+    first, last = (f"{1 - mistakes.raw.means[end]:.1%} at depth {depths[end]:g}" for end in (0, -1))
     measurement = (
-        f"right {first} and {last}, {spoken(slope, '+.2%')} a ply, over {len(right):,} {which}"
+        f"right {first} and {last}, {spoken(slope, '+.2%')} a ply, over {positions:,} {which}"
     )
-    plies = right.columns.max() - right.columns.min()
-    return Part(name, rises(slope, NO_EFFECT / plies), measurement, len(right))
+    return Part(name, rises(slope, NO_EFFECT / (depths[-1] - depths[0])), measurement, positions)
 
 
 def _chart(table: pd.DataFrame) -> Chart:

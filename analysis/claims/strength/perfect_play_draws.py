@@ -12,7 +12,8 @@ from analysis.claims.verdicts import (
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.matches import scored_pairs, share_interval
+from analysis.stats.matches import scored_pairs
+from analysis.stats.samples import mean_of
 from analysis.tables.summaries import left_out, with_interval
 
 _LONGEST_GAME = 9
@@ -30,8 +31,6 @@ def check(run: Run) -> Claim | None:
     )
     ended = games[games["ending"] == "rules"]
     ended = ended[ended["trial"].isin(without_copies(run, ended)["trial"])]
-    samples = scored_pairs(ended, run.traits)[["trial", "sample"]]
-    ended = ended.assign(sample=ended["trial"].map(dict(samples.to_numpy())))
     # From the view of the perfect player, where there is just one.
     swapped = (ended["ours"] == _RANDOM) & (ended["theirs"] == _PERFECT)
     ended = ended.assign(
@@ -50,7 +49,9 @@ def check(run: Run) -> Claim | None:
     if len(uneven):
         what = f"games are not lost, and {(uneven['score'] == 1).mean():.1%} are won"
         parts.append(identity("against a random player", uneven["score"] > 0, what))
-    table = pd.DataFrame(_row(players, games_of) for players, games_of in ended.groupby("players"))
+    table = pd.DataFrame(
+        _row(run, players, games_of) for players, games_of in ended.groupby("players")
+    )
     return Claim(
         id="perfect_play_draws",
         statement="Two players who search tic-tac-toe to its end always draw.",
@@ -80,11 +81,13 @@ def _kind(run: Run, games: pd.DataFrame, side: str) -> pd.Series:
     )
 
 
-def _row(players: str, games: pd.DataFrame) -> dict[str, Any]:
+def _row(run: Run, players: str, games: pd.DataFrame) -> dict[str, Any]:
     row = {"players": players, "games": len(games), "distinct": games["moves"].nunique()}
+    pairs = scored_pairs(games, run.traits)
     for name, score in [("won", 1), ("drawn", 0.5), ("lost", 0)]:
-        shares = (games["score"] == score).groupby(games["sample"]).mean()
-        row |= with_interval(name, share_interval(shares))
+        shares = (games["score"] == score).groupby(games["trial"].astype("str")).mean()
+        share = mean_of(pairs, shares.reindex(pairs["trial"].astype("str")), are_shares=True)
+        row |= with_interval(name, share)
     return row
 
 

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import ACCELERATORS, TECHNIQUES, requiring
-from analysis.claims.selections import alike_but_for, judged, limited_by, settings
-from analysis.claims.series import NO_EFFECT, strength
+from analysis.claims.selections import alike_but_for, judged, limited_by, settings, without_proofs
+from analysis.claims.series import NO_EFFECT, strengths
 from analysis.claims.verdicts import (
     INCONCLUSIVE,
     NO_SAVING,
@@ -23,10 +24,11 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import groups, value_label
+from analysis.runs.factors import value_label
 from analysis.runs.loading import Run
-from analysis.stats.intervals import difference, ratio_interval
-from analysis.stats.matches import scored_pairs, share_interval
+from analysis.stats.matches import pairs_of
+from analysis.stats.samples import is_void, mean_of
+from analysis.tables.measures import Measured, gathered
 from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import interval_of, left_out, with_interval
 
@@ -36,35 +38,37 @@ _REMEDIES = {
     "quiescence": "extending unquiet leaves wins more",
     "settle": "stopping once settled saves nodes",
 }
+_STATES = ("settled", "unsettled")
 
 
 def check(run: Run) -> Claim | None:
     rows, unjudged = judged(run, run.searches, ["depth", "quiescence", *ACCELERATORS])
     if rows.empty:
         return None
-    rows = rows[
-        limited_by(rows, "agent", "depth")
-        & rows["agent_deepening"].astype(bool)
-        & (rows["stop"] == "depth")
-        & (rows["depth"] > 1)
-    ]
+    rows = rows[limited_by(rows, "agent", "depth") & rows["agent_deepening"].astype(bool)]
     parts, mistakes, changes = [], [], []
-    found = settings(run, rows, [])
+    found = settings(run, without_proofs(rows[rows["agent_depth"] > 1]), [])
     for name, same in found:
-        same = same.drop_duplicates("sample").set_index("trial")
-        iterations = run.columns("iterations", "trial", "depth", "move")
-        changed = _changes(iterations[iterations["trial"].isin(same.index)])
+        done, iterations = same[~is_void(same)], run.columns("iterations", "trial", "depth", "move")
+        if done.empty:
+            continue
+        changed = _changes(iterations[iterations["trial"].isin(done["trial"])]).loc[done["trial"]]
         changes += [
             {"scope": name, "d": depth, "positions": len(flags)}
-            | with_interval("changed", share_interval(flags))
+            | with_interval("changed", mean_of(done, flags, are_shares=True))
             for depth, flags in changed.items()
         ]
-        part, cells = _trust(name, same["mistake"].astype(float), changed.iloc[:, -1], len(found))
-        parts.append(part)
-        mistakes += cells
+        # A void search might have been of either kind, so it counts in both.
+        by_state = [done.assign(state=np.where(changed.iloc[:, -1], _STATES[1], _STATES[0]))]
+        by_state += [same[is_void(same)].assign(state=state) for state in _STATES]
+        searches = pd.concat([own for own in by_state if len(own)], ignore_index=True)
+        if rates := gathered(searches, "mistake", ["state"], run.traits):
+            parts.append(_trust(name, rates, len(found)))
+            cells = pd.DataFrame({"scope": name, **rates.cells, "positions": rates.raw.samples})
+            mistakes.append(cells.join(rates.cell_intervals("mistake_rate")))
     if not parts:
         return None
-    table, by_depth = pd.DataFrame(mistakes), pd.DataFrame(changes)
+    table, by_depth = pd.concat(mistakes, ignore_index=True), pd.DataFrame(changes)
     tried = {key: games for key in _REMEDIES if len(games := _games_with(run, key))}
     remedies = pd.DataFrame(match for key in tried for match in _matches(run, key, tried[key]))
     left_out_counts = sum((Counter(left_out(games)) for games in tried.values()), Counter(unjudged))
@@ -94,27 +98,18 @@ def _changes(iterations: pd.DataFrame) -> pd.DataFrame:
     return (moves != moves.shift(axis=1)).iloc[:, 1:]
 
 
-def _trust(
-    name: str, mistakes: pd.Series, unsettled: pd.Series, tests: int
-) -> tuple[Part, list[dict[str, Any]]]:
-    samples = {"settled": mistakes[~unsettled], "unsettled": mistakes[unsettled]}
-    rates = {state: share_interval(sample) for state, sample in samples.items() if len(sample)}
-    cells = [
-        {"scope": name, "state": state, "positions": len(samples[state])}
-        | with_interval("mistake_rate", rate)
-        for state, rate in rates.items()
-    ]
-    if len(rates) < 2:
+def _trust(name: str, rates: Measured, tests: int) -> Part:
+    positions = int(rates.raw.samples.sum())
+    if len(rates.cells) < 2:
         return Part(
-            name, INCONCLUSIVE, f"every position is {next(iter(rates))}", len(mistakes)
-        ), cells
-    extra = difference(rates["unsettled"], rates["settled"])
+            name, INCONCLUSIVE, f"every position is {rates.cells['state'].iat[0]}", positions
+        )
+    extra, means, samples = rates.change(rates.between(0, 1)), rates.raw.means, rates.raw.samples
     measurement = (
-        f"mistakes in {rates['unsettled'].estimate:.1%} of {len(samples['unsettled']):,} unsettled "
-        f"positions and {rates['settled'].estimate:.1%} of {len(samples['settled']):,} settled, a "
-        f"difference of {spoken(extra, '+.1%')}"
+        f"mistakes in {means[1]:.1%} of {samples[1]:,} unsettled positions and {means[0]:.1%} of "
+        f"{samples[0]:,} settled, a difference of {spoken(extra, '+.1%')}"
     )
-    return Part(name, rises(extra, NO_EFFECT, tests), measurement, len(mistakes)), cells
+    return Part(name, rises(extra, NO_EFFECT, tests), measurement, positions)
 
 
 def _games_with(run: Run, key: str) -> pd.DataFrame:
@@ -142,18 +137,22 @@ def _has_acted(run: Run, key: str, pairs: pd.DataFrame) -> bool:
 
 def _matches(run: Run, key: str, games: pd.DataFrame) -> Iterator[dict[str, Any]]:
     nodes = efforts_in(run, games["trial"])["nodes"].unstack("side")
-    for name, same in settings(run, scored_pairs(games, run.traits), [f"agent_{key}"]):
-        for cell, pairs in groups(same, [f"agent_{key}"]):
-            own = nodes.reindex(pairs.drop_duplicates("sample")["trial"]).dropna()
+    costs = np.log(nodes["agent"] / nodes["opponent"]).rename(index=str)
+    for name, same in settings(run, pairs_of(games, run.traits), [f"agent_{key}"]):
+        if not (scores := gathered(same, "score", [f"agent_{key}"], run.traits)):
+            continue
+        for cell, strength in enumerate(strengths(scores).to_dict("records")):
+            pairs = scores.trials[scores.trials["cell"] == cell]
+            cost = mean_of(pairs, costs.reindex(pairs["trial"].astype("str")))
             yield (
                 {
                     "remedy": key,
                     "scope": name,
-                    "setting": f"{key}={value_label(cell[f'agent_{key}'])}",
+                    "setting": f"{key}={value_label(scores.cells.iat[cell, 0])}",
                     "acted": _has_acted(run, key, pairs),
                 }
-                | with_interval("cost_ratio", ratio_interval(own["agent"], own["opponent"]))
-                | strength(pairs)
+                | with_interval("cost_ratio", cost.map(np.exp))
+                | strength
             )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.claims.requirements import LIMITS, TECHNIQUES, requiring
 from analysis.claims.selections import alike_but_for, limited_by, settings
-from analysis.claims.series import NO_EFFECT, Series, both_sides, strength
+from analysis.claims.series import NO_EFFECT, efforts_by_cell, score_at, series_of, strengths
 from analysis.claims.verdicts import (
     INCONCLUSIVE,
     Claim,
@@ -19,7 +19,9 @@ from analysis.claims.verdicts import (
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.matches import elo_interval, scored_pairs
+from analysis.stats.elo import elo
+from analysis.stats.matches import pairs_of
+from analysis.tables.measures import Measured
 from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import left_out
 
@@ -86,37 +88,39 @@ def _contests(
         return
     factor = f"agent_{contest.limit}"
     effort = efforts_in(run, games["trial"])
-    for name, pairs in settings(run, scored_pairs(games, run.traits), [factor]):
-        if series := Series.of(pairs, factor):
+    for name, pairs in settings(run, pairs_of(games, run.traits), [factor]):
+        if series := series_of(run, pairs, "score", factor):
             cells = pd.DataFrame(
-                {"contest": contest.name, "scope": name, "limit": float(level)}
-                | _costs(effort, cell, contest.cost)
-                | strength(cell)
-                for level, cell in series.cells.items()
+                {
+                    "contest": contest.name,
+                    "scope": name,
+                    "limit": series.cells[factor].astype(float),
+                }
+                | {**_costs(effort, series, contest.cost), **strengths(series)}
             )
             yield _part(f"{contest.name}, {name}", series, cells["cost_ratio"]), cells
 
 
-def _costs(effort: pd.DataFrame, pairs: pd.DataFrame, cost: str) -> dict[str, float]:
-    agent, opponent = both_sides(effort, pairs)
+def _costs(effort: pd.DataFrame, series: Measured, cost: str) -> dict[str, pd.Series]:
+    agent, opponent = (efforts_by_cell(effort, series, side) for side in ("agent", "opponent"))
     return {
-        "cost_ratio": agent[cost] / opponent[cost] if opponent[cost] and agent[cost] else np.nan,
+        "cost_ratio": (agent[cost] / opponent[cost]).replace([0, np.inf], np.nan),
         "depth": agent["depth"],
         "opponents_depth": opponent["depth"],
     }
 
 
-def _part(scope: str, series: Series, ratios: pd.Series) -> Part:
-    score = series.score_at(list(np.log(ratios)), 0.0)
+def _part(scope: str, series: Measured, ratios: pd.Series) -> Part:
+    score = score_at(series, list(np.log(ratios)), 0.0)
     if not score:
         span = f"{ratios.min():.3g} to {ratios.max():.3g}" if ratios.notna().any() else "0"
         measurement = f"the agent costs {span} times its opponent, and never the same"
-        return Part(scope, INCONCLUSIVE, measurement, series.scores.size)
+        return Part(scope, INCONCLUSIVE, measurement, len(series.rows))
     measurement = (
-        f"at equal cost, score {spoken(score, '.3f')}, Elo {spoken(elo_interval(score), '+.0f')}, "
-        f"over {len(series.scores):,} pairs a cell"
+        f"at equal cost, score {spoken(score, '.3f')}, Elo {spoken(score.map(elo), '+.0f')}, "
+        f"over {series.raw.samples.min():,} pairs a cell"
     )
-    return Part(scope, above(score, 0.5, NO_EFFECT), measurement, series.scores.size)
+    return Part(scope, above(score, 0.5, NO_EFFECT), measurement, len(series.rows))
 
 
 def _chart(table: pd.DataFrame) -> Chart:

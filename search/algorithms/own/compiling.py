@@ -13,7 +13,7 @@ from search.algorithms.own.views import Evaluate, GameView
 from search.jit.function_pointers import ADDRESSES, call_at
 from search.jit.functions import are_sole_pointers, compilable, compiled_as, compiled_by_types
 from search.jit.kernels import compile_kernel
-from search.jit.signatures import FLOAT, is_same_type, named_tuple_type, refusal
+from search.jit.signatures import FLOAT, compile_or_give_up, is_same_type, named_tuple_type, refusal
 from search.jit.users_code.copies import compilable_copy, keep_uncopied
 from search.jit.users_code.fingerprints import fingerprint
 from search.plugins.compiling import summary
@@ -65,6 +65,7 @@ def _caller(expected: tuple[Any, ...], unrolled: Any, unrolled_depth: int) -> An
         for name, own, wanted in zip(names, given, expected, strict=True):
             if name and not is_same_type(own, wanted):
                 raise refusal(f"it changes the type of its {name} in a call")
+        compile_or_give_up(unrolled, expected)
         return call
 
     return compiled_by_types(checked)(linked(callee))

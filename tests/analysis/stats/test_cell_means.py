@@ -1,30 +1,70 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from analysis.stats.cell_means import CellMeans
-from analysis.stats.intervals import Interval
+from analysis.stats.elo import elo
+from analysis.stats.intervals import Interval, slope_weights
 from analysis.stats.levelling import levelling_off
-from analysis.stats.matches import score_interval
 
 
-def means_of(wide, **options):
+def means_of(wide, voids=None, **options):
     """`wide` has a row for each block, and a column for each cell."""
     blocks, cells = np.indices(wide.shape)
     kept = ~np.isnan(wide)
-    return CellMeans(cells[kept], blocks[kept], wide[kept], np.zeros(wide.shape[1]), **options)
+    values = wide if voids is None else np.where(voids, np.nan, wide)
+    given = cells[kept], blocks[kept], values[kept], np.ones(kept.sum())
+    return CellMeans(*given, np.zeros(wide.shape[1]), **options)
 
 
-def test_two_cells_of_the_same_blocks_get_students_paired_interval():
-    wide = np.random.default_rng(0).normal(size=(12, 2)) + np.arange(12)[:, None]
-    expected = stats.ttest_rel(wide[:, 1], wide[:, 0]).confidence_interval()
-    assert means_of(wide).weighted_sum(np.array([-1.0, 1]))[1:] == pytest.approx(tuple(expected))
+@pytest.mark.parametrize("seed", range(5))
+def test_two_cells_get_students_paired_interval_made_longer_on_the_side_of_the_skew(seed):
+    wide = np.random.default_rng(seed).lognormal(size=(12, 2)) + np.arange(12)[:, None]
+    gaps = wide[:, 1] - wide[:, 0]
+    low, high = stats.ttest_rel(wide[:, 1], wide[:, 0]).confidence_interval()
+    extra = stats.skew(gaps) / 12**0.5 * (2 * stats.t.ppf(0.975, 11) ** 2 + 1) / 6 * stats.sem(gaps)
+    found = means_of(wide).weighted_sum(np.array([-1.0, 1]))
+    assert found[:3] == pytest.approx((gaps.mean(), low + min(extra, 0), high + max(extra, 0)))
+    assert means_of(gaps[:, None]).mean()[:3] == pytest.approx(found[:3])
 
 
 def test_a_lone_cell_of_scores_gets_the_interval_of_its_match():
-    scores = np.array([[0.0], [0.5], [0.5], [1], [1], [1]])
+    scores = np.repeat([0, 0.25, 0.5, 0.75, 1], [34, 54, 63, 64, 75])[:, None]
     found = means_of(scores, are_shares=True).weighted_sum(np.ones(1))
-    assert found == pytest.approx(score_interval([1, 0, 2, 0, 3]))
+    assert found.map(elo)[:3] == pytest.approx((55.58, 27.51, 82.87), abs=0.005)
+
+
+def test_trend_intervals_cover_when_openings_are_shared():
+    chance, levels = np.random.default_rng(0), np.arange(4)
+    truth, covered = 0.35 + 0.1 * levels, []
+    true_elo = np.polyfit(levels, elo(truth), 1)[0]
+    for _ in range(400):
+        scores = chance.binomial(2, truth + chance.uniform(-0.3, 0.3, (60, 1))) / 2
+        means, weights = means_of(scores, are_shares=True), slope_weights(levels)
+        score, rating = means.weighted_sum(weights), means.sum_of_elos(np.eye(4), weights)
+        covered.append((score.low <= 0.1 <= score.high, rating.low <= true_elo <= rating.high))
+    assert (np.mean(covered, axis=0) >= 0.94).all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_void_ends_hold_every_result_that_the_void_trials_could_have_had(seed):
+    chance = np.random.default_rng(seed)
+    scores, weights = chance.integers(0, 5, (12, 3)) / 4, chance.normal(size=3)
+    voids = np.zeros(scores.shape, bool)
+    voids.flat[chance.choice(scores.size, 5, replace=False)] = True
+    found = means_of(scores, voids, are_shares=True).weighted_sum(weights)
+    assert found.estimate == pytest.approx(np.ma.array(scores, mask=voids).mean(axis=0) @ weights)
+    possible = []
+    for results in itertools.product([0, 1], repeat=5):
+        scores[voids] = results
+        possible.append(means_of(scores, are_shares=True).weighted_sum(weights))
+    worst, best = min(possible), max(possible)
+    assert (found.void_low, found.void_high) == pytest.approx(
+        (min(worst.low, found.low), max(best.high, found.high))
+    )
+    assert means_of(scores, voids).weighted_sum(weights).at_worst[1:3] == (-np.inf, np.inf)
 
 
 @pytest.mark.parametrize("pairs", [6, 40])
@@ -38,7 +78,7 @@ def test_an_effect_is_covered_however_much_the_cells_share(pairs, sharing):
         luck = np.where(random.random((2, pairs, 1)) < sharing, luck[..., :1], luck)
         wide = (luck < chances).mean(axis=0)
         wide[pairs // 2 :, 0] = np.nan  # one cell has fewer pairs
-        _, low, high = means_of(wide, are_shares=True).weighted_sum(weights)
+        _, low, high, *_ = means_of(wide, are_shares=True).weighted_sum(weights)
         covered += low <= 0.2 <= high
     assert covered / 400 > 0.91
 

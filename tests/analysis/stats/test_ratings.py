@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy import special
 
-from analysis.stats.bradley_terry import ELO_A_LOGIT, ratings
-from analysis.stats.matches import elo_interval, score_interval
+from analysis.stats.bradley_terry import ratings
+from analysis.stats.elo import ELO_A_LOGIT
 from analysis.stats.pairs import PAIR_SCORES
 from analysis.stats.sprt import NOT_STRONGER, STRONGER, SequentialTest, Sprt, log_likelihood_ratio
 
@@ -37,8 +37,8 @@ def simulated(chance, elos, pairs, luck):
 def test_two_agents_are_rated_as_their_match_is():
     counts = [34, 54, 63, 64, 75]
     rated = ratings(pairs_of({("a", "b"): np.repeat(PAIR_SCORES, counts)}), baseline="b")
-    assert rated["a"] == pytest.approx(elo_interval(score_interval(counts)), abs=1)
-    assert rated["b"] == (0, 0, 0)
+    assert rated["a"][:3] == pytest.approx((55.58, 27.51, 82.87), abs=1)
+    assert rated["b"][:3] == (0, 0, 0)
 
 
 def test_ratings_recover_the_differences_behind_exact_scores():
@@ -54,10 +54,11 @@ def test_ratings_recover_the_differences_behind_exact_scores():
     assert over_mean["c"].estimate == pytest.approx(300 - 400 / 3, abs=0.2)
 
 
-def test_an_agent_that_wins_everything_has_a_finite_rating():
+def test_an_agent_that_wins_everything_has_a_finite_rating_and_an_open_end():
     sweep = {("a", "b"): [1] * 10, ("a", "c"): [1] * 10, ("b", "c"): [1] * 10}
     rated = ratings(pairs_of(sweep), baseline="b")
-    assert np.isfinite(list(rated.values())).all()
+    assert np.isfinite([rated["a"].estimate, rated["a"].low, rated["c"].high]).all()
+    assert (rated["a"].high, rated["c"].low) == (np.inf, -np.inf)
     assert rated["c"].high < 0 < rated["a"].low
 
 
@@ -69,7 +70,7 @@ def test_an_agent_with_no_link_to_the_baseline_has_no_rating():
 def test_replays_do_not_narrow_a_rating():
     once = pairs_of({("a", "b"): [1, 0.5, 0.75, 0, 1], ("a", "c"): [0, 0.5, 0.25, 0, 1]})
     often = pd.concat(once.assign(trial_seed=once["trial_seed"] + 5 * copy) for copy in range(9))
-    assert ratings(often)["a"] == pytest.approx(ratings(once)["a"])
+    assert ratings(often)["a"][:3] == pytest.approx(ratings(once)["a"][:3])
 
 
 @pytest.mark.slow
@@ -122,3 +123,12 @@ def test_void_and_replayed_pairs_never_decide_a_test():
     test = SequentialTest(Sprt(elo1=100))
     test.take([(1.0, "the same games"), (None, None)] * 500)
     assert (test.decision, len(test.ratios), len(set(test.ratios))) == ("undecided", 1000, 1)
+
+
+def test_a_decision_says_whether_void_pairs_could_overturn_it():
+    won, void = [(1.0, number) for number in range(400)], [(None, None)]
+    clean, doubtful = SequentialTest(Sprt()), SequentialTest(Sprt())
+    clean.take(won + void)  # that one comes after the decision
+    doubtful.take(void * 40 + won)
+    assert (clean.decision, clean.voids_could_overturn) == (STRONGER, False)
+    assert (doubtful.decision, doubtful.voids_could_overturn) == (STRONGER, True)

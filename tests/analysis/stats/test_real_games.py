@@ -6,7 +6,7 @@ from statistics import fmean
 
 import pytest
 
-from analysis.stats.matches import elo
+from analysis.stats.elo import elo
 from analysis.tables.summaries import study_table
 
 MATCH = "game=tictactoe agent.depth=1 opponent.depth=2"

@@ -4,11 +4,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from analysis.claims import theory
-from analysis.stats.intervals import growth_factor, mean_interval
-from analysis.stats.matches import PAIR_SCORES, elo, elo_interval, score_interval, trend
+from analysis.stats.elo import elo
+from analysis.stats.intervals import PADDING, padded_interval
+from analysis.stats.pairs import PAIR_SCORES
 from analysis.tables.summaries import study_table
 
 
@@ -24,16 +24,14 @@ def test_sizes_are_exact_beyond_64_bits():
     assert sum(theory.deepening_nodes_by_ply(10, 5)) == 123_455
 
 
-def test_intervals_agree_with_scipy():
-    samples = [3.0, 9, 4, 11, 30]
-    assert mean_interval(samples)[1:] == pytest.approx(
-        stats.ttest_1samp(samples, 0).confidence_interval()
-    )
-    fit = stats.linregress(range(5), np.log(samples))
-    margin = stats.t.ppf(0.975, 3) * fit.stderr
-    assert growth_factor(range(5), samples) == pytest.approx(
-        np.exp(fit.slope + np.array([0, -margin, margin]))
-    )
+def score_interval(counts, padding=PADDING):
+    """From the counts of pairs [LL, LD, even, WD, WW]."""
+    scores = np.repeat(PAIR_SCORES, counts)
+    return padded_interval(scores.mean(), scores.var(), len(scores), padding)
+
+
+def elo_interval(score):
+    return score.map(elo)[:3]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +39,7 @@ def test_intervals_agree_with_scipy():
     [([34, 54, 63, 64, 75], 55.58, 27.65), ([332, 433, 498, 333, 334], -8.64, 10.33)],
 )
 def test_unpadded_elo_matches_published_figures(counts, estimate, margin):
-    rating = elo_interval(score_interval(counts, padding=0))
+    rating = score_interval(counts, padding=0).map(elo)
     assert rating.estimate == pytest.approx(estimate, abs=0.005)
     assert (rating.high - rating.low) / 2 == pytest.approx(margin, abs=0.005)
 
@@ -50,7 +48,7 @@ def test_padded_intervals():
     assert elo_interval(score_interval([34, 54, 63, 64, 75]))[1:] == pytest.approx(
         (27.51, 82.87), abs=0.005
     )
-    assert score_interval([0, 0, 0, 0, 10]) == pytest.approx((1, 0.6791, 1), abs=5e-5)
+    assert score_interval([0, 0, 0, 0, 10])[:3] == pytest.approx((1, 0.6791, 1), abs=5e-5)
     assert elo_interval(score_interval([0, 0, 50, 0, 0])) == pytest.approx(
         (0, -24.83, 24.83), abs=0.005
     )
@@ -67,17 +65,6 @@ def test_score_intervals_cover(pairs):
         )
     assert np.mean(coverages) >= 0.95
     assert min(coverages) >= 0.90
-
-
-def test_trend_intervals_cover_when_openings_are_shared():
-    chance, levels = np.random.default_rng(0), np.arange(4)
-    means, covered = 0.35 + 0.1 * levels, []
-    true_elo = np.polyfit(levels, [elo(mean) for mean in means], 1)[0]
-    for _ in range(400):
-        scores = chance.binomial(2, means + chance.uniform(-0.3, 0.3, (60, 1))) / 2
-        score, rating = trend(scores, levels, distinct=60)
-        covered.append((score.low <= 0.1 <= score.high, rating.low <= true_elo <= rating.high))
-    assert (np.mean(covered, axis=0) >= 0.94).all()
 
 
 def test_replayed_pairs_do_not_narrow_an_interval(rows_of):

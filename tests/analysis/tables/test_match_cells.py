@@ -1,11 +1,12 @@
 """A table counts all its matches at once, and must give each what it would get alone."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from analysis.runs.factors import is_among
-from analysis.stats.matches import normalised_elo, sample_counts, scored_pairs
-from analysis.tables.summaries import cell_table, left_out, score_and_elo
+from analysis.stats.matches import scored_pairs
+from analysis.tables.summaries import cell_table, left_out
 from experiments.planning.traits import declared_traits
 
 
@@ -26,14 +27,15 @@ def test_each_cell_has_the_numbers_of_its_own_games(games):
     for cell in cell_table(games, [], declared_traits()).to_dict("records"):
         own = games[games["agent_depth"] == cell["agent_depth"]]
         pairs = scored_pairs(own, declared_traits())
-        expected = pd.Series(
-            score_and_elo(pairs)
-            | left_out(own)
-            | {"pairs": len(pairs), "samples": pairs["sample"].nunique()}
-            | {"nelo": normalised_elo(sample_counts(pairs)).estimate}
-        )
-        found = pd.Series({name: cell[name] for name in expected.index})
-        pd.testing.assert_series_equal(found, expected, check_exact=True)
+        alone = cell_table(own, [], declared_traits()).iloc[0].dropna().to_dict()
+        assert {name: cell[name] for name in alone} == pytest.approx(alone)
+        assert left_out(own) == {"cut_short": cell["cut_short"], "failed": cell["failed"]}
+        assert (cell["pairs"], cell["samples"]) == (len(pairs), pairs["sample"].nunique())
+        if len(scores := pairs["score"]):
+            lead = (scores.mean() - 0.5) / np.sqrt(2 * scores.var(ddof=0))
+            assert [cell["score"], cell["nelo"]] == pytest.approx(
+                [scores.mean(), lead * 800 / np.log(10)]
+            )
         assert cell["wins"] + cell["draws"] + cell["losses"] == 2 * len(pairs)
 
 

@@ -53,6 +53,8 @@ def test_every_game_keeps_the_contract(name, settings):
     ],
 )
 def test_rules_agree_with_openspiel(name, settings, spec):
+    if "rows=" in spec and not pyspiel.load_game("connect_four").get_parameters():
+        pytest.skip("this OpenSpiel has Connect Four on one board only")
     game, theirs, chance = make_game(name, **settings), pyspiel.load_game(spec), random.Random(0)
     for _ in range(100):
         position, state = game.position(), theirs.new_initial_state()
@@ -121,7 +123,7 @@ def test_a_key_includes_the_history_where_that_matters():
         ("phantom_ttt", "hidden information"),
         ("matrix_rps", "do not take turns"),
         ("matrix_pd", "not zero-sum"),
-        ("chinese_checkers(players=3)", "not for two players"),
+        ("quoridor(players=3)", "not for two players"),
         ("ches", "did you mean 'chess'"),
         ("go(size=3)", "Unknown parameter"),
     ],

@@ -1,0 +1,110 @@
+"""Compare two groups of cells, and say if their difference depends on some other axis."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.claims.verdicts import spoken
+from analysis.findings.finding import MEASURE_NAMES
+from analysis.runs.factors import group_numbers, overrides_of
+from analysis.stats.cell_means import Weights
+from analysis.stats.intervals import Interval, simultaneous
+from analysis.tables.measures import Measured
+from analysis.tables.summaries import with_interval
+from analysis.wording import key_of, listed
+
+#: Parts disagree if they clearly differ by at least this, and by a third of the greater.
+_LEAST_SHARE, _LEAST_RATIO, _LEAST_PLIES = 0.05, 1.25, 0.5
+
+
+class Change(NamedTuple):
+    measured: Measured
+    size: Interval  # a difference; or for a cost, a ratio
+    elo: Interval | None = None
+    #: If it is an average of parts that disagree: their axes, and the two that lie furthest apart.
+    depends_on: Sequence[str] = ()
+    extremes: Sequence[tuple[str, "Change"]] = ()
+
+    @property
+    def text(self) -> str:
+        """Write `nodes ×0.42 (95%: 0.4 to 0.44)` or `score +0.120 (95%: ...), or +85 Elo`."""
+        name = MEASURE_NAMES.get(self.measured.measure, self.measured.measure)
+        if self.measured.is_cost:
+            text = f"{name} ×{spoken(self.size, ',.0f' if self.size.estimate >= 100 else '#.3g')}"
+        else:
+            text = f"{name} {spoken(self.size, '+z.3f' if self.measured.is_share else '+z,.2f')}"
+        text += f", or {self.elo.estimate:+z.0f} Elo" if self.elo and not self.elo.has_voids else ""
+        return text + (" on average" if self.depends_on else "")
+
+    @property
+    def strength(self) -> float:
+        return abs(math.log(self.size.estimate) if self.measured.is_cost else self.size.estimate)
+
+    @property
+    def columns(self) -> dict[str, object]:
+        kind = "ratio" if self.measured.is_cost else "change"
+        columns = with_interval(f"{self.measured.measure}_{kind}", self.size)
+        return columns | (with_interval("elo_change", self.elo) if self.elo else {})
+
+
+def change_between(
+    measured: Measured, first: Weights, second: Weights, others: Sequence[str] = ()
+) -> Change:
+    """`first` and `second` each weigh a mean of cells, which are matched in the `others`."""
+    elo = None
+    if measured.measure == "score":
+        elo = measured.raw.sum_of_elos([first, second], [-1, 1])
+    change = Change(measured, measured.change(second - first), elo)
+    # Axes may also act only together, which shows in single cells alone.
+    splits = [[axis] for axis in others] + ([list(others)] if len(others) > 1 else [])
+    found = [_disagreement(change, first, second, axes, len(splits)) for axes in splits]
+    gaps = [(len(own.depends_on) == 1, gap, own) for gap, own in found if gap]
+    return max(gaps, key=lambda item: item[:2])[2] if gaps else change
+
+
+def _disagreement(
+    change: Change, first: Weights, second: Weights, axes: list[str], tests: int
+) -> tuple[float, Change]:
+    """Return the gap between the change's extreme parts, or 0 unless that is clear and strong."""
+    measured = change.measured
+    part = group_numbers(measured.cells, axes).to_numpy()
+    shares = np.bincount(part, first)
+    if len(parts := np.flatnonzero(shares * np.bincount(part, second))) < 2:
+        return 0, change
+    sizes = np.bincount(part, (second - first) * measured.scaled.means)[parts] / shares[parts]
+    ends = sorted(parts[[sizes.argmin(), sizes.argmax()]])
+    weights = [(second - first) * (part == end) / shares[end] for end in ends]
+    least = _LEAST_SHARE if measured.is_share else _LEAST_PLIES
+    least = math.log(_LEAST_RATIO) if measured.is_cost else least
+    if np.ptp(sizes) < max(least, np.abs(sizes).max() / 3):
+        return 0, change
+    gap = measured.scaled.weighted_sum(weights[1] - weights[0])
+    _, low, high, *_ = simultaneous(gap, tests * math.comb(len(parts), 2))
+    if low <= 0 <= high:
+        return 0, change
+    extremes = [
+        (
+            overrides_of(measured.cells[part == end].iloc[0], axes),
+            Change(measured, measured.change(own)),
+        )
+        for end, own in zip(ends, weights, strict=True)
+    ]
+    return np.ptp(sizes), change._replace(depends_on=axes, extremes=extremes)
+
+
+def sentence(subject: str, changes: Sequence[Change], scope: str = "") -> str:
+    """Tell the changes in each measure, and the parts of the first whose parts disagree."""
+    text = f"{subject}: {', and '.join(change.text for change in changes)}{scope}."
+    if not (mixed := next((change for change in changes if change.depends_on), None)):
+        return text
+    parts = ", but ".join(f"{part.text} at {where}" for where, part in mixed.extremes)
+    return f"{text} It depends on {listed(map(key_of, mixed.depends_on))}: {parts}."
+
+
+def columns_of(changes: Sequence[Change]) -> dict[str, object]:
+    """Return the changes as a row of a table."""
+    row = {name: value for change in changes for name, value in change.columns.items()}
+    axes = dict.fromkeys(key_of(axis) for change in changes for axis in change.depends_on)
+    return row | ({"depends_on": " ".join(axes)} if axes else {})

@@ -1,0 +1,47 @@
+"""A count is exact only if nothing in it is random. One search then says all there is to know."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.runs import early_releases
+from analysis.runs.factors import factors_of, plain_rows
+from analysis.traits import Cell, Traits
+
+#: These may have any value. Any other setting, even one added later, must be at its default or off.
+_FREE = ("algorithm", "depth", "deepening", "clock", "evaluator", "utility", "ties", "ordering")
+
+
+def is_plain(cell: Cell) -> bool:
+    """Say whether the agent is the textbook's, with no limit but a depth."""
+    return all(
+        value == early_releases.SETTINGS.get(factor, {}).get("default") or not value
+        for factor, value in cell.items()
+        if factor.startswith("agent_")
+        and not factor.removeprefix("agent_").startswith((*_FREE, "params_"))
+    )
+
+
+def has_one_count(searches: pd.DataFrame, traits: Traits) -> Any:
+    """Say of each search whether any other of its cell would give the same counts."""
+    cells = plain_rows(searches[[*factors_of(searches), "tree_seed"]])
+    return np.array([_has_one_count(cell, traits) for cell in cells], bool)
+
+
+def _has_one_count(cell: Cell, traits: Traits) -> bool:
+    is_steady = traits.uses_chance(cell, ["agent"]) is False
+    if cell["tree_seed"] is None:
+        return is_steady and cell.get("positions") is None and not cell.get("opening_plies")
+    if cell["game"] not in traits.regular_trees or cell["judge"] or not is_plain(cell):
+        return False
+    # Each tree has other values. These say where a game is won, and so where deepening ends.
+    if cell["agent_deepening"] and cell.get("game_height"):
+        return False
+    return cell["agent_algorithm"] in traits.full_width or (
+        is_steady
+        and cell.get("game_order") in ("best", "worst")
+        and cell["agent_algorithm"] in traits.plain_pruning
+        and cell["agent_evaluator"] in traits.evaluators(is_exact=True)
+        and cell["agent_ordering"] == "none"
+    )

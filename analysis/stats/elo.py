@@ -1,0 +1,36 @@
+"""Put a score on Elo's scale."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from analysis.stats.intervals import Interval, padded
+
+ELO_A_LOGIT = 400 / math.log(10)
+
+
+def elo(score: Any) -> Any:
+    """Return −400 log10(1/s − 1), which is infinite at a score of 0 or 1."""
+    return ELO_A_LOGIT * special.logit(score)
+
+
+def normalised_elo(score: Interval, variance: Any, samples: Any) -> Interval:
+    """Return the score's lead over a half, in units of a pair's own spread, on Elo's scale.
+
+    Unlike Elo, it says how many games a test needs whatever the share of draws. The interval is
+    the score's, over the spread of the padded samples.
+    """
+
+    def scaled(value: Any, spread: Any) -> Any:
+        with np.errstate(divide="ignore", invalid="ignore"):  # every pair may have had one score
+            return np.where(value == 0.5, 0.0, (value - 0.5) * ELO_A_LOGIT * np.sqrt(2 / spread))
+
+    estimate, (_, spread) = (
+        scaled(score.estimate, variance),
+        padded(score.estimate, variance, samples),
+    )
+    low = np.where(samples, np.fmin(scaled(score.low, spread), estimate), -np.inf)
+    high = np.where(samples, np.fmax(scaled(score.high, spread), estimate), np.inf)
+    return Interval(estimate, low, high)

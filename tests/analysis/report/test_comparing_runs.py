@@ -1,0 +1,93 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from analysis import check_claims, load_run, plot, summarize
+
+MATCH = "run matches game=incremental game.height=8 opponent.depth=2 pairs=60 ray.workers=0"
+SEARCH = "run searches game=connect4 opening_plies=4 repeats=12 agent.depth=3,4 ray.workers=0"
+DATA = Path(__file__).parents[2] / "data"
+
+
+def words(outcome):
+    return " ".join(outcome.out.split())
+
+
+def test_a_change_is_named_and_measured_in_each_shared_cell_and_overall(plylab):
+    plylab(f"{MATCH} agent.depth=1,2,3 agent.params.noise=2 out=a")
+    plylab(f"{MATCH} agent.depth=2,3,4 agent.params.noise=0.5 out=b")
+    manifest = json.loads(Path("b/manifest.json").read_text())
+    was, manifest["versions"]["numba"] = manifest["versions"]["numba"], "9.9"
+    Path("b/manifest.json").write_text(json.dumps(manifest))
+    said = words(plylab("report a b"))
+    assert f"From a to b: numba from {was} to 9.9." in said
+    assert "agent.depth from 1,2,3 to 2,3,4; agent.params.noise from 2 to 0.5." in said
+
+    games = load_run(["a", "b"]).games.query("agent_depth in (2, 3)")
+    scores = games.pivot_table("score", "pair", ["run", "agent_depth"])
+    gains = scores["b"] - scores["a"]
+    table = pd.read_csv("runs/a-vs-b/tables/matches.difference.csv").set_index("agent_depth")
+    assert table["score_change"].to_dict() == pytest.approx(gains.mean().to_dict())
+    paired = stats.ttest_1samp(gains[2], 0).confidence_interval()
+    assert paired.low - 0.02 < table.loc[2, "score_change_low"] < paired.low  # it is padded
+    assert f"Over the 2 shared cells: score {gains.mean(axis=None):+.3f}" in said
+    assert "The runs share 60 openings, which are paired." in said
+    assert "Over the 2 shared cells" in Path("runs/a-vs-b/report.html").read_text()
+
+
+def test_runs_are_paired_only_where_they_share_positions(plylab):
+    for name, change in {"a": "", "b": "agent.ordering=static", "c": "seed=1"}.items():
+        plylab(f"{SEARCH} {change} out={name}")
+    plylab(f"{SEARCH} agent.depth=5,6 out=d")
+    said = words(plylab("report a b c d --out all"))
+    rows = load_run(["a", "b"]).searches
+    logs = np.log(rows["nodes"].astype(float)).groupby(rows["run"]).mean()
+    ratio = np.exp(logs["b"] - logs["a"])
+    assert f"ordering from none to static. Over the 2 shared cells: nodes ×{ratio:#.3g}" in said
+    assert "Changed: seed from 0 to 1." in said
+    assert "The runs share no position, so nothing is paired" in said
+    assert "agent.depth from 3,4 to 5,6. The runs share no cell" in said
+
+
+def test_run_is_an_axis_like_any_other(plylab):
+    """The two runs have the same trials, under the same ids."""
+    for name in "ab":
+        plylab(f"{MATCH} agent.depth=1,3 out={name}")
+    both, one = load_run(["a", Path("b")]), load_run("a")
+    first = both.games.query("run == 'a'").drop(columns="run")
+    pd.testing.assert_frame_equal(first.dropna(axis=1), one.games.dropna(axis=1))
+    assert first.dtypes.equals(one.games.dtypes)
+    assert (both.trials_done, both.trials_planned, len(both.moves)) == (
+        240,
+        240,
+        2 * len(one.moves),
+    )
+    table = summarize(both.games)
+    assert table["run"].tolist() == ["a", "a", "b", "b"]
+    assert table["score_low"].tolist() == 2 * summarize(one.games)["score_low"].tolist()
+    (figure,) = plot(both.games, hue="run")
+    assert [text.get_text() for text in figure.legends[0].texts] == ["a", "b"]
+    ratio = {"study": "matches", "measure": "nodes", "of": {"run": "b"}, "to": {"run": "a"}}
+    claims = check_claims(both, {"same": ratio | {"at_least": 0.99, "at_most": 1.01}})
+    assert (claims["same"].verdict, claims["same"].table["ratio"].tolist()) == ("holds", [1, 1])
+    assert "2 of 2 series" in claims["depth_wins"].parts[0].measurement
+    assert list(load_run(["a", "b"], columns=["score"]).games) == ["run", "study", "trial", "score"]
+    with pytest.raises(ValueError, match="named twice"):
+        load_run(["a", "./a"])
+
+
+def test_runs_of_different_releases_load_together():
+    folders = sorted(path.parent for path in DATA.glob("run-*/manifest.json"))
+    both = load_run(folders)
+    assert len(folders) > 1
+    for folder in folders:
+        for frame in ("searches", "games"):
+            alone = summarize(load_run(folder)[frame])
+            among = summarize(both[frame][both[frame]["run"] == folder.name])
+            column = "nodes" if frame == "searches" else "score_low"
+            assert sorted(among[column].dropna()) == pytest.approx(sorted(alone[column].dropna()))
+    assert check_claims(both)
