@@ -190,7 +190,8 @@ def _part(
         return Part(game, INCONCLUSIVE, idle[series[0].name], 0)
     weakest = min(trends, key=lambda found: found.score.at_worst.low)
     opponent, samples = opponent_of(run, weakest.series.rows), weakest.series.raw.samples.min()
-    measurement = f"against {opponent}, over {plural(samples, 'pair')} a cell: "
+    more = " or more" if np.ptp(weakest.series.raw.samples) else ""
+    measurement = f"against {opponent}, over {plural(samples, 'pair')}{more} a cell: "
     measurement += _gain_text(weakest, varied)
     verdicts = [rises(found.score, NO_EFFECT / np.ptp(found.steps), tests) for found in trends]
     if len(series) > 1:

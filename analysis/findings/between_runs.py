@@ -9,11 +9,17 @@ import pandas as pd
 from analysis.findings.changes import change_between, columns_of, sentence
 from analysis.findings.finding import Finding
 from analysis.runs.axes import linked_to
-from analysis.runs.factors import factors_of, group_numbers, short_label, with_game_labels
+from analysis.runs.factors import (
+    factors_of,
+    group_numbers,
+    overrides_of,
+    short_label,
+    with_game_labels,
+)
 from analysis.stats.samples import start_numbers
 from analysis.tables.measures import Measured, gathered, pooled_factors, trials_of
 from analysis.traits import Traits
-from analysis.wording import key_of, listed, plural
+from analysis.wording import SIDES, key_of, listed, plural
 
 _METHOD = (
     "A cell is compared with the one in the other run that has the same values of the axes. "
@@ -28,7 +34,10 @@ def version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iter
         return {
             **manifest["versions"],
             "search code": manifest["code"],
-            **{f"the file {name}": str(digest)[:8] for name, digest in manifest["plugins"].items()},
+            **{
+                f"{name}, or a file that it imports,": str(digest)[:8]
+                for name, digest in manifest["plugins"].items()
+            },
             **manifest.get("engines", {}),
             "the CPU": listed(sorted({machine["cpu"] for machine in manifest["machines"]})),
         }
@@ -42,10 +51,11 @@ def version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iter
 
 
 def difference(
-    rows: pd.DataFrame, runs: tuple[str, str], measures: list[str], traits: Traits, has_mean: bool
+    rows: pd.DataFrame, runs: tuple[str, str], measures: list[str], traits: Traits
 ) -> Finding:
-    """`rows` are both runs' searches or games. Only if it `has_mean` are its cells averaged."""
-    trials = trials_of(rows, traits, measures)
+    """`rows` are both runs' searches or games."""
+    is_tournament = "agent_name" in rows and rows["agent_name"].notna().all()
+    trials = trials_of(_in_order_of_names(rows) if is_tournament else rows, traits, measures)
     found = (gathered(trials, name, pooled_factors(trials), traits) for name in measures)
     gathered_measures = [own for own in found if own]
     sentences, table = list(_changed_settings(trials, runs)), pd.DataFrame()
@@ -53,8 +63,10 @@ def difference(
         table = _by_cell(gathered_measures, runs)
     if table.empty:
         sentences.append("The runs share no cell that has results, so nothing is compared.")
-    elif has_mean:
-        sentences.append(_overall(gathered_measures, runs, len(table)))
+    elif not is_tournament:  # one entry's gain is another's loss
+        sentences.append(_overall(gathered_measures, runs))
+    if gathered_measures and (lost := gathered_measures[0].lost_cells):
+        sentences.append(f"Void trials left {plural(lost, 'cell')} with nothing to compare.")
     if len(table):
         starts = start_numbers(trials).groupby(trials["run"]).agg(set)
         shared = len(set.intersection(*starts))
@@ -64,25 +76,55 @@ def difference(
             if shared
             else f"The runs share no {noun}, so nothing is paired; the same seed would pair them."
         )
-    return Finding("difference", "The difference", sentences, table, _METHOD, len(table) > 1)
+    return Finding(
+        "difference", "The difference", sentences, table, _METHOD, len(table) > 1 or is_tournament
+    )
 
 
 def _changed_settings(trials: pd.DataFrame, runs: tuple[str, str]) -> Iterator[str]:
     cells = with_game_labels(trials[factors_of(trials)].drop_duplicates())
-    changes = []
+    if "agent_name" not in cells or cells["agent_name"].hasnans:
+        changes = list(_changes(cells, runs))
+    else:  # a tournament's entries sit on both sides
+        entries = pd.concat([cells, _with_sides_swapped(cells)])[
+            ["run", *factors_of(cells, "agent")]
+        ]
+        shared = cells.drop(columns=factors_of(cells, *SIDES))
+        changes = [*_changes(shared, runs), *_changes(entries[["run", "agent_name"]], runs)]
+        for name, own in entries.groupby("agent_name", observed=True):
+            changes += [
+                f"in {name}, {text}" for text in _changes(own, runs) if own["run"].nunique() > 1
+            ]
+    yield f"Changed: {'; '.join(changes)}." if changes else "No setting has other values."
+
+
+def _changes(cells: pd.DataFrame, runs: tuple[str, str]) -> Iterator[str]:
     for factor in (name for name in cells if name != "run"):
         was, now = (
-            ",".join(
-                map(
-                    short_label,
-                    cells.loc[cells["run"] == run, factor].drop_duplicates().sort_values(),
-                )
-            )
-            for run in runs
+            ",".join(map(short_label, sorted(own.dropna().unique()) + [None] * own.hasnans))
+            for own in (cells.loc[cells["run"] == run, factor] for run in runs)
         )
         if was != now:
-            changes.append(f"{key_of(factor)} from {_shortened(was)} to {_shortened(now)}")
-    yield f"Changed: {'; '.join(changes)}." if changes else "No setting has other values."
+            yield f"{key_of(factor)} from {_shortened(was)} to {_shortened(now)}"
+
+
+def _with_sides_swapped(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give the agent's settings to the opponent, and the opponent's to the agent."""
+    other = dict(zip(SIDES, reversed(SIDES), strict=True))
+    names = {
+        name: other[side] + name.removeprefix(side)
+        for side in SIDES
+        for name in factors_of(rows, side)
+    }
+    return rows.rename(columns=names)
+
+
+def _in_order_of_names(games: pd.DataFrame) -> pd.DataFrame:
+    """Which of two entries is the agent depends on a tournament's list, so let the names decide."""
+    is_turned = games["agent_name"].astype("str") > games["opponent_name"].astype("str")
+    turned = _with_sides_swapped(games[is_turned])
+    turned = turned.assign(score=1 - turned["score"], moved_first=~turned["moved_first"])
+    return pd.concat([own for own in (games[~is_turned], turned) if len(own)]).sort_index()
 
 
 def _shortened(values: str) -> str:
@@ -127,12 +169,16 @@ def _by_cell(measures: list[Measured], runs: tuple[str, str]) -> pd.DataFrame:
     )
 
 
-def _overall(measures: list[Measured], runs: tuple[str, str], cells: int) -> str:
-    changes = []
+def _overall(measures: list[Measured], runs: tuple[str, str]) -> str:
+    changes, subjects = [], []
     for measured in measures:
         others, _, (before, after) = _sides(measured, runs)
-        if before.any():
-            changes.append(
-                change_between(measured, before / before.sum(), after / after.sum(), others)
-            )
-    return sentence("Overall" if cells == 1 else f"Over the {cells:,} shared cells", changes)
+        if not (cells := before.sum()):
+            continue
+        changes.append(change_between(measured, before / cells, after / cells, others))
+        where = overrides_of(measured.cells[before].iloc[0], others)
+        subject = f"In the one shared cell, {where}" if where else "Overall"
+        subject = f"Over the {cells:,} shared cells" if cells > 1 else subject
+        is_alike = where and not linked_to(measured.cells[before | after], "run", others)
+        subjects.append(f"{subject}, in which no setting differs" if is_alike else subject)
+    return sentence(subjects[0], changes)

@@ -1,5 +1,6 @@
 """Compare two groups of cells, and say if their difference depends on some other axis."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from analysis.claims.verdicts import spoken
 from analysis.findings.finding import MEASURE_NAMES
+from analysis.runs.axes import linked_to
 from analysis.runs.factors import group_numbers, overrides_of
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval, simultaneous
@@ -59,13 +61,13 @@ def change_between(
     change = Change(measured, measured.change(second - first), elo)
     # Axes may also act only together, which shows in single cells alone.
     splits = [[axis] for axis in others] + ([list(others)] if len(others) > 1 else [])
-    found = [_disagreement(change, first, second, axes, len(splits)) for axes in splits]
-    gaps = [(len(own.depends_on) == 1, gap, own) for gap, own in found if gap]
+    found = [_disagreement(change, first, second, axes, others) for axes in splits]
+    gaps = [(-len(axes), gap, own) for axes, (gap, own) in zip(splits, found, strict=True) if gap]
     return max(gaps, key=lambda item: item[:2])[2] if gaps else change
 
 
 def _disagreement(
-    change: Change, first: Weights, second: Weights, axes: list[str], tests: int
+    change: Change, first: Weights, second: Weights, axes: list[str], others: Sequence[str]
 ) -> tuple[float, Change]:
     """Return the gap between the change's extreme parts, or 0 unless that is clear and strong."""
     measured = change.measured
@@ -81,12 +83,15 @@ def _disagreement(
     if np.ptp(sizes) < max(least, np.abs(sizes).max() / 3):
         return 0, change
     gap = measured.scaled.weighted_sum(weights[1] - weights[0])
-    _, low, high, *_ = simultaneous(gap, tests * math.comb(len(parts), 2))
+    _, low, high, *_ = simultaneous(gap, (len(others) + 1) * math.comb(len(parts), 2))
     if low <= 0 <= high:
         return 0, change
+    cells, is_compared = measured.cells, first > 0
+    linked = (linked_to(cells[is_compared], axis, others) for axis in axes)
+    axes = list(dict.fromkeys(itertools.chain(axes, *linked)))
     extremes = [
         (
-            overrides_of(measured.cells[part == end].iloc[0], axes),
+            overrides_of(cells[is_compared & (part == end)].iloc[0], axes),
             Change(measured, measured.change(own)),
         )
         for end, own in zip(ends, weights, strict=True)

@@ -1,7 +1,7 @@
 """An axis's effect is how a measure changes from one of its values to another, all else equal."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from analysis.runs.factors import (
     short_label,
     steps_of,
 )
+from analysis.stats.cell_means import Weights
 from analysis.stats.levelling import levelling_off
 from analysis.tables.measures import Measured
 from analysis.tables.slopes import adjusted_terms
@@ -28,9 +29,9 @@ from analysis.wording import SIDES, key_of, listed
 MOST_LEVELS = 40
 _MOST_SPOKEN = 4
 _METHOD = (
-    "Each value is compared with the first, in the cells that are alike in every other axis, and "
-    "those are averaged. A ratio is a geometric mean, of paired positions where the game is the "
-    "same. The intervals allow for the openings and positions that cells share."
+    "Each value is compared with the lowest or plainest, in the cells that are alike in every "
+    "other axis, and those are averaged. A ratio is a geometric mean, of paired positions where "
+    "the game is the same. The intervals allow for the openings and positions that cells share."
 )
 
 
@@ -38,7 +39,7 @@ class Effect(NamedTuple):
     level: Any
     changes: list[Change]  # in each measure, the main one first
     cells: int
-    linked: list[str]  # the other factors that change with the axis in this step
+    linked: dict[str, str]  # the other factors that change in this step, and how
 
 
 def _rank(level: Any, traits: Traits) -> tuple[Any, ...]:
@@ -157,7 +158,16 @@ def _effects(
             change_between(own, sides[0], sides[1], telling) for own, sides in matched if sides
         ]
         linked = linked_to(measures[0].cells[np.any(weights, axis=0)], axis, others)
-        yield Effect(level, changes, int(np.count_nonzero(weights[0])), linked)
+        steps = {name: _step(measures[0].cells[name], weights) for name in linked}
+        yield Effect(level, changes, int(np.count_nonzero(weights[0])), steps)
+
+
+def _step(factor: pd.Series, sides: list[Weights]) -> str:
+    """Write ` from 1 to 2`, if the factor has one value on each side."""
+    was, now = (factor[side > 0].unique() for side in sides)
+    return (
+        f" from {short_label(was[0])} to {short_label(now[0])}" if len(was) == len(now) == 1 else ""
+    )
 
 
 def _told(effects: list[Effect], is_quantity: bool) -> list[Effect]:
@@ -174,12 +184,12 @@ def _sentence(main: Measured, axis: str, first: Any, effect: Effect) -> str:
     step = f"from {short_label(first)} to {short_label(effect.level)}"
     in_all = int(_cells_at(main, axis, first).sum())
     scope = f", in {effect.cells} of its {in_all} cells" if effect.cells < in_all else ""
-    return sentence(f"{_name(axis, effect.linked)} {step}", effect.changes, scope)
+    linked = _with_it(key_of(name) + how for name, how in effect.linked.items())
+    return sentence(f"{key_of(axis)} {step}{linked}", effect.changes, scope)
 
 
-def _name(axis: str, linked: Sequence[str]) -> str:
-    others = listed(map(key_of, linked), most=20)
-    return f"{key_of(axis)} (and {others} with it)" if linked else key_of(axis)
+def _with_it(changes: Iterable[str]) -> str:
+    return f", and with it {text}" if (text := listed(changes, most=20)) else ""
 
 
 def _levelling(main: Measured, axis: str, others: list[str]) -> str:
@@ -208,7 +218,7 @@ def sampled_effects(measures: Sequence[Measured]) -> Finding | None:
             change = f"each {term.step}" if term.step else change
             slope = term.slope(measured)
             effect = Change(measured, slope.map(np.exp) if measured.is_cost else slope)
-            name = f"{_name(term.factor, term.linked)}: {change}"
+            name = f"{key_of(term.factor)}{_with_it(map(key_of, term.linked))}: {change}"
             sentences.setdefault(name, []).append(effect.text)
             rows.setdefault(name, {"axis": key_of(term.factor), "change": change})
             rows[name] |= effect.columns

@@ -37,7 +37,7 @@ class Comparison:
     names: list[str]
     claims: dict[str, dict[str, Claim]]  # by id, then by run
     tunings: dict[str, dict[str, list[str]]]  # their answers, by study, then by run
-    versions: list[str]  # sentences on those that differ
+    notes: list[str]  # on the versions that differ, and on runs that share no study
     differences: dict[str, Finding]  # by the name of the table
     warnings: list[str]
     any_failed: bool
@@ -86,14 +86,19 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         shown = swept(manifests[names[0]]["counters"], table)
         sections[label] = SectionWriter(out, exports).save(label, table, charts, shown=shown)
     first, *later = names
-    versions = [
+    notes = [
         f"From {first} to {name}: {'; '.join(changes)}."
         for name in later
         if (changes := list(version_changes(manifests[first], manifests[name])))
     ]
     differences, saved = {}, {}
     for number, name in enumerate(later, 2):
-        for study, finding in _differences({first: runs[first], name: runs[name]}):
+        if not (found := list(_differences({first: runs[first], name: runs[name]}))):
+            notes.append(
+                f"{first} and {name} have no searches or matches in a study of one name and kind, "
+                "so no cells are compared."
+            )
+        for study, finding in found:
             label = f"{study}.difference" + (f".{number}" if len(later) > 1 else "")
             differences[label] = finding
             saved[label] = SectionWriter(out, exports).table(label, finding.table)
@@ -104,14 +109,14 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         claims=claims,
         studies=sections,
         tunings=tunings,
-        versions=versions,
+        notes=notes,
         differences=differences,
         saved=saved,
         warnings=warnings,
     )
     write_atomically(out / REPORT, html.encode())
     return Comparison(
-        out / REPORT, names, claims, tunings, versions, differences, warnings, any_failed
+        out / REPORT, names, claims, tunings, notes, differences, warnings, any_failed
     )
 
 
@@ -137,7 +142,6 @@ def _differences(runs: dict[str, Run]) -> Iterator[tuple[str, Finding]]:
             (first, second),
             [measure for measure in ours if measure in theirs] or ours,
             after.traits,
-            has_mean=plans[0].kind != "tournament",  # whose scores add up to the same in any run
         )
         sentences = [*finding.sentences, *[_STREAK] * any(plan.is_adaptive for plan in plans)]
         title = f"{names[1]}, from {first} to {second}"

@@ -1,6 +1,8 @@
 """Put rows that have been through a user's hands back as the statistics expect them."""
 
+import re
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +23,8 @@ def with_plain_index(rows: pd.DataFrame) -> pd.DataFrame:
     in_index = [name for name in rows.index.names if name and name not in rows]
     rows = (rows.reset_index(in_index) if in_index else rows).reset_index(drop=True)
     if "run" in rows and "trial" in rows:
-        rows = rows.assign(trial=rows["run"].astype("str") + "/" + rows["trial"].astype("str"))
+        runs = rows["run"].astype("str").fillna("")
+        rows = rows.assign(trial=runs + "/" + rows["trial"].astype("str"))
     return rows
 
 
@@ -38,6 +41,8 @@ def tidied(rows: pd.DataFrame) -> pd.DataFrame:
             rows[name] = rows[name].astype(object).map(_as_moves, "ignore").astype(object)
         if name != "move" and rows[name].hasnans:
             rows[name] = rows[name].astype(object).where(rows[name].notna(), "")
+    if "nodes_by_ply" in rows:
+        rows["nodes_by_ply"] = rows["nodes_by_ply"].map(_as_counts, "ignore")
     rows = _each_once(rows, ["study", "trial", *rows.filter(["moved_first"])])
     if kind == "match" and (lone := (~rows.duplicated(["study", "trial"], keep=False)).sum()):
         message = f"Left out: {plural(lone, 'game')} without the other game of the pair."
@@ -54,6 +59,10 @@ def _as_moves(value: object) -> str:
             'dtype={"position": str, "opening": str, "moves": str}'
         )
     return str(value).removesuffix(".0")
+
+
+def _as_counts(counts: Any) -> Any:
+    return list(map(int, re.findall("[0-9]+", counts))) if isinstance(counts, str) else counts
 
 
 def _each_once(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -8,11 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stats.elo import ELO_A_LOGIT, elo
+from analysis.stats.elo import elo
 from analysis.stats.intervals import PADDING, Interval, padded_interval, students_interval
 
 #: Each cell of a grid has one of these.
 Weights = NDArray[np.float64]
+_UNKNOWN = Interval(math.nan, -math.inf, math.inf)
+
+
+def _margin(interval: Interval) -> float:
+    return float(interval.high - interval.estimate)
 
 
 class CellMeans:
@@ -89,13 +94,11 @@ class CellMeans:
 
     def sum_of_logs(self, groups: Sequence[Weights], coefficients: Any) -> Interval | None:
         """Return a weighted sum of the logarithms of these groups' means, if they are positive."""
-        return self._sum_on_scale(groups, coefficients, np.log, lambda mean: 1 / mean)
+        return self._of_groups(CellMeans._logs, groups, coefficients)
 
     def sum_of_elos(self, groups: Sequence[Weights], coefficients: Any) -> Interval | None:
         """Return a weighted sum of the Elo of these groups' mean scores, if that is finite."""
-        return self._sum_on_scale(
-            groups, coefficients, elo, lambda score: ELO_A_LOGIT / (score * (1 - score))
-        )
+        return self._of_groups(CellMeans._elos, groups, coefficients)
 
     def _sum(self, weights: Weights, confidence: float = 0.95) -> Interval:
         used = np.flatnonzero(weights)
@@ -117,26 +120,40 @@ class CellMeans:
         interval = students_interval(estimate, variance, third_moment, samples.min(), confidence)
         return interval.map(float)
 
-    def _sum_on_scale(
-        self,
-        groups: Sequence[Weights],
-        coefficients: Any,
-        scale: Callable[[Any], Any],
-        slope: Callable[[Any], Any],
+    def _of_groups(
+        self, sum_of: Callable[..., Interval], groups: Sequence[Weights], coefficients: Any
     ) -> Interval | None:
-        """Near the means the scale is nearly straight, with this slope (the delta method)."""
         is_used = np.abs(coefficients) > 1e-12
         weights, coefficients = np.array(groups)[is_used], np.array(coefficients)[is_used]
-
-        def on_scale(own: CellMeans) -> Interval:
-            means = (weights @ np.nan_to_num(own.means)).round(14)
-            if means.min() <= 0 or not np.isfinite(scale(means)).all():
-                return Interval(math.nan, -math.inf, math.inf)
-            linear = own._sum(coefficients * slope(means) @ weights)
-            return linear.shifted(float(coefficients @ scale(means)) - linear.estimate)
-
-        interval = self._with_voids(coefficients @ weights, on_scale)
+        interval = self._with_voids(
+            coefficients @ weights, lambda own: sum_of(own, weights, coefficients)
+        )
         return None if math.isnan(interval.estimate) else interval
+
+    def _logs(self, groups: Any, coefficients: Any) -> Interval:
+        """Near a mean m, the logarithm is nearly straight, with slope 1/m (the delta method)."""
+        if (means := groups @ self.means).min() <= 0:
+            return _UNKNOWN
+        linear = self._sum(coefficients / means @ groups)
+        return linear.shifted(float(coefficients @ np.log(means)) - linear.estimate)
+
+    def _elos(self, groups: Any, coefficients: Any) -> Interval:
+        """Combine the groups' own intervals, since Elo is far from straight near 0 and 1.
+
+        Their ends add in quadrature (Newcombe's method), and pairing narrows the result as much
+        as it narrows the nearest straight sum.
+        """
+        means = groups @ self.means
+        if means.min() < 1e-9 or means.max() > 1 - 1e-9:
+            return _UNKNOWN
+        slopes = coefficients / (means * (1 - means))
+        alone = np.hypot.reduce(slopes * [_margin(self._sum(group)) for group in groups])
+        pairing = _margin(self._sum(slopes @ groups)) / alone if 0 < abs(alone) < math.inf else 1
+        ends = np.array([self.weighted_sum(group).clipped(0, 1)[1:3] for group in groups])
+        reaches = np.sort(coefficients[:, None] * (elo(ends) - elo(means)[:, None]))
+        below, above = abs(pairing) * np.sqrt((reaches**2).sum(axis=0))
+        estimate = float(coefficients @ elo(means))
+        return Interval(estimate, estimate - below, estimate + above)
 
     def _with_voids(self, weights: Weights, sum_of: Callable[["CellMeans"], Interval]) -> Interval:
         """Trials fail for a reason, so the void ones may all have gone one way.

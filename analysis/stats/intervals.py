@@ -86,9 +86,9 @@ def padded_interval(mean: Any, variance: Any, samples: Any, padding: float = PAD
     """Return the interval for the mean of samples that each lie from 0 to 1."""
     centre, spread = padded(mean, variance, samples, padding)
     margin = Z_95 * np.sqrt(spread / (samples + 2 * padding))
-    return Interval(mean, np.fmin(centre - margin, mean), np.fmax(centre + margin, mean)).clipped(
-        0, 1
-    )
+    margin = np.where(samples > 0, margin, 1)
+    low, high = np.fmin(centre - margin, mean), np.fmax(centre + margin, mean)
+    return Interval(mean, low, high).clipped(0, 1)
 
 
 def simultaneous(interval: Interval, among: int) -> Interval:

@@ -47,7 +47,7 @@ def print_report(report: Report) -> None:
 def print_comparison(comparison: Comparison) -> None:
     for warning in comparison.warnings:
         _say(warning, indent="")
-    for sentence in comparison.versions:
+    for sentence in comparison.notes:
         _say(sentence, indent="")
     for finding in comparison.differences.values():
         print("\n" + printable(f"{finding.title}:"))

@@ -1,5 +1,7 @@
 """Judge a user's hypothesis, which becomes a claim like any of plylab's own."""
 
+import dataclasses
+
 import pandas as pd
 
 from analysis.claims.hypotheses.assessments import Assessment, with_published
@@ -41,6 +43,9 @@ def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Claim:
     charts = [with_published(chart, hypothesis.published) for chart in assessment.charts[:1]]
     reason = "too few of its cells have completed trials, and differ in nothing else"
     first, *others = assessment.parts or [Part(hypothesis.study, INCONCLUSIVE, reason, 0)]
+    first = dataclasses.replace(
+        first, measurement="; ".join([first.measurement, *assessment.linked])
+    )
     return Claim(
         id=hypothesis.name,
         statement=hypothesis.statement or assessment.statement,

@@ -30,6 +30,7 @@ class Assessment(NamedTuple):
     parts: list[Part]
     table: pd.DataFrame
     charts: list[Chart]
+    linked: Sequence[str] = ()  # notes on the settings that change with those that it names
     findings: Sequence[str] = ()
 
 
@@ -64,7 +65,7 @@ def between(interval: Interval, widened: Interval, least: float, most: float) ->
 def linked_note(cells: pd.DataFrame, axis: str, others: list[str]) -> list[str]:
     """Name the settings that the rows cannot tell from the one that a hypothesis is about."""
     linked = listed(map(key_of, linked_to(cells, axis, others)), most=20)
-    return [f"{key_of(axis)} changes together with {linked}."] if linked else []
+    return [f"{key_of(axis)} changes together with {linked}"] if linked else []
 
 
 def with_published(chart: Chart, published: Published | None) -> Chart:

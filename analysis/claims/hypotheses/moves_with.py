@@ -50,7 +50,7 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
     if is_sampled:
         terms = [term for term in adjusted_terms(measured) if term.factor == axis]
         linked = [
-            f"{key_of(axis)} changes together with {listed(map(key_of, term.linked))}."
+            f"{key_of(axis)} changes together with {listed(map(key_of, term.linked))}"
             for term in terms
             if term.linked
         ]
@@ -79,13 +79,11 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
         parts,
         pd.DataFrame(row for _, row in judged),
         [_chart(hypothesis, measured)],
+        linked,
         [
-            *linked,
-            *(
-                f"{slope.name}: {slope.trend.levelling(step)}."
-                for slope in slopes
-                if slope.trend and slope.trend.levelling(step)
-            ),
+            f"{slope.name}: {slope.trend.levelling(step)}."
+            for slope in slopes
+            if slope.trend and slope.trend.levelling(step)
         ],
     )
 

@@ -41,10 +41,16 @@ def test_settings_that_change_together_are_named_together(rows_of):
     ratio = {"of": {"agent.algorithm": "pvs"}, "to": {"agent.algorithm": "alphabeta"}}
     claim = check_claims(run, {"mine": {"study": "s", "measure": "nodes", "at_least": 1, **ratio}})
     found = findings_of(run)
-    assert found["effects"].sentences[0].startswith("agent.algorithm (and agent.ordering with it)")
+    assert (
+        found["effects"]
+        .sentences[0]
+        .startswith(
+            "agent.algorithm from alphabeta to pvs, and with it agent.ordering from static to none:"
+        )
+    )
     assert found["effects"].table["along_with"].item() == "agent.ordering"
     assert "agent_ordering" in {*found["grid"].table} & {*swept([], study_table(run, "s"))}
-    assert "agent.algorithm changes together with agent.ordering." in claim["mine"].findings
+    assert "changes together with agent.ordering" in claim["mine"].parts[0].measurement
     (figure,) = plot(run.searches)
     assert "static" in figure.axes[0].get_xticklabels()[0].get_text()
 

@@ -53,6 +53,31 @@ def test_runs_are_paired_only_where_they_share_positions(plylab):
     assert "agent.depth from 3,4 to 5,6. The runs share no cell" in said
 
 
+def test_a_lone_shared_cell_is_named_and_so_is_a_lack_of_any(plylab):
+    plylab(f"{MATCH} agent.depth=1,3 out=a")
+    plylab(f"{MATCH} agent.depth=3,4 out=b")
+    plylab(f"{SEARCH} out=c")
+    said = words(plylab("report a b c"))
+    assert "one shared cell, agent.depth=3, in which no setting differs: score +0.000" in said
+    assert "a and c have no searches or matches in a study of one name and kind" in said
+
+
+def test_tournaments_are_compared_by_their_entries_in_whatever_order(plylab):
+    study = "kind: tournament, game: isolation_5x5, pairs: 20, agents"
+    lists = {"a": "x: {depth: 1}, y: {depth: 2}", "b": "z: random, y: {depth: 4}, x: {depth: 1}"}
+    for name, agents in lists.items():
+        Path("t.yaml").write_text(f"studies: {{t: {{{study}: {{{agents}}}}}}}")
+        plylab(f"run t.yaml ray.workers=0 out={name}")
+    said = words(plylab("report a b"))
+    assert "Changed: agent.name from x,y to x,y,z; in y, agent.depth from 2 to 4." in said
+    games = load_run(["a", "b"]).games.query("agent_name != 'z' and opponent_name != 'z'")
+    of_x = games["score"].where(games["agent_name"] == "x", 1 - games["score"])
+    table = pd.read_csv("runs/a-vs-b/tables/t.difference.csv")
+    assert table["score_change"].item() == pytest.approx(
+        of_x.groupby(games["run"]).mean().diff()["b"]
+    )
+
+
 def test_run_is_an_axis_like_any_other(plylab):
     """The two runs have the same trials, under the same ids."""
     for name in "ab":

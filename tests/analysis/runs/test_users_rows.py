@@ -32,7 +32,10 @@ STUDIES = {
         "matches",
         "game=connect4 agent.depth=1,2,4 opponent.depth=2 opening_plies=1 pairs=9",
     ),
-    "searches": ("searches", "agent.depth=1,2,4 opening_plies=0,2 judge=true repeats=12"),
+    "searches": (
+        "searches",
+        "agent.algorithm=minimax agent.depth=1,2,4 opening_plies=0,2 judge=true repeats=12",
+    ),
 }
 
 
@@ -80,6 +83,8 @@ def test_rows_that_cannot_be_read_rightly_are_refused_or_remarked_on(rows_of):
     games = rows_of(*STUDIES["games"]).games
     with pytest.raises(ValueError, match="twice, with different results"):
         summarize(pd.concat([games, games.assign(score=1 - games["score"])]))
+    labelled = pd.concat([games.assign(run="a"), games])
+    assert summarize(labelled)["pairs"].tolist() == [9] * 6
     with pytest.warns(UserWarning, match="Left out: 1 game without"):
         assert summarize(games[1:])["pairs"].tolist() == [8, 9, 9]
     with pytest.raises(ValueError, match="give a run from load_run"):

@@ -98,3 +98,15 @@ def test_a_trend_levels_off_only_where_little_more_is_gained(elos, place):
 
     found = levelling_off(np.arange(8.0), weighted_sum)
     assert (found and found.place) == place
+
+
+@pytest.mark.parametrize("truth", [(0.42, 0.02), (0.5, 0.6), (0.97, 0.8)])
+def test_a_difference_in_elo_is_covered_and_agrees_with_the_score_near_a_clean_sweep(truth):
+    chance, covered = np.random.default_rng(0), []
+    for _ in range(300):
+        means = means_of(chance.binomial(2, truth, (40, 2)) / 2, are_shares=True)
+        if rating := means.sum_of_elos(np.eye(2), [-1, 1]):
+            covered.append(rating.low <= np.diff(elo(truth)).item() <= rating.high)
+            if means.weighted_sum(np.array([-1.0, 1])).high < -0.1:
+                assert rating.high < 0
+    assert np.mean(covered) >= 0.94
