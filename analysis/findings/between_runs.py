@@ -25,6 +25,7 @@ _METHOD = (
     "A cell is compared with the one in the other run that has the same values of the axes. "
     "Openings and positions that both runs have are paired, which narrows an interval."
 )
+_UNCHANGED = "The settings are the same."
 
 
 def version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
@@ -64,7 +65,7 @@ def difference(
     if table.empty:
         sentences.append("The runs share no cell that has results, so nothing is compared.")
     elif not is_tournament:  # one entry's gain is another's loss
-        sentences.append(_overall(gathered_measures, runs))
+        sentences.append(_overall(gathered_measures, runs, is_changed=sentences != [_UNCHANGED]))
     if gathered_measures and (lost := gathered_measures[0].lost_cells):
         sentences.append(f"Void trials left {plural(lost, 'cell')} with nothing to compare.")
     if len(table):
@@ -95,7 +96,7 @@ def _changed_settings(trials: pd.DataFrame, runs: tuple[str, str]) -> Iterator[s
             changes += [
                 f"in {name}, {text}" for text in _changes(own, runs) if own["run"].nunique() > 1
             ]
-    yield f"Changed: {'; '.join(changes)}." if changes else "No setting has other values."
+    yield f"Changed: {'; '.join(changes)}." if changes else _UNCHANGED
 
 
 def _changes(cells: pd.DataFrame, runs: tuple[str, str]) -> Iterator[str]:
@@ -169,7 +170,7 @@ def _by_cell(measures: list[Measured], runs: tuple[str, str]) -> pd.DataFrame:
     )
 
 
-def _overall(measures: list[Measured], runs: tuple[str, str]) -> str:
+def _overall(measures: list[Measured], runs: tuple[str, str], is_changed: bool) -> str:
     changes, subjects = [], []
     for measured in measures:
         others, _, (before, after) = _sides(measured, runs)
@@ -179,6 +180,6 @@ def _overall(measures: list[Measured], runs: tuple[str, str]) -> str:
         where = overrides_of(measured.cells[before].iloc[0], others)
         subject = f"In the one shared cell, {where}" if where else "Overall"
         subject = f"Over the {cells:,} shared cells" if cells > 1 else subject
-        is_alike = where and not linked_to(measured.cells[before | after], "run", others)
+        is_alike = is_changed and not linked_to(measured.cells[before | after], "run", others)
         subjects.append(f"{subject}, in which no setting differs" if is_alike else subject)
     return sentence(subjects[0], changes)

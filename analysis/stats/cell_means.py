@@ -16,10 +16,6 @@ Weights = NDArray[np.float64]
 _UNKNOWN = Interval(math.nan, -math.inf, math.inf)
 
 
-def _margin(interval: Interval) -> float:
-    return float(interval.high - interval.estimate)
-
-
 class CellMeans:
     """It has one value for each sample and cell, which is NaN if the sample is void.
 
@@ -146,12 +142,12 @@ class CellMeans:
         means = groups @ self.means
         if means.min() < 1e-9 or means.max() > 1 - 1e-9:
             return _UNKNOWN
-        slopes = coefficients / (means * (1 - means))
-        alone = np.hypot.reduce(slopes * [_margin(self._sum(group)) for group in groups])
-        pairing = _margin(self._sum(slopes @ groups)) / alone if 0 < abs(alone) < math.inf else 1
         ends = np.array([self.weighted_sum(group).clipped(0, 1)[1:3] for group in groups])
+        slopes = coefficients / (means * (1 - means))
+        linear, margins = self._sum(slopes @ groups), (ends[:, 1] - ends[:, 0]) / 2
+        pairing = (linear.high - linear.estimate) / np.linalg.norm(slopes * margins)
         reaches = np.sort(coefficients[:, None] * (elo(ends) - elo(means)[:, None]))
-        below, above = abs(pairing) * np.sqrt((reaches**2).sum(axis=0))
+        below, above = pairing * np.sqrt((reaches**2).sum(axis=0))
         estimate = float(coefficients @ elo(means))
         return Interval(estimate, estimate - below, estimate + above)
 

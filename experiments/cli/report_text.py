@@ -47,18 +47,17 @@ def print_report(report: Report) -> None:
 def print_comparison(comparison: Comparison) -> None:
     for warning in comparison.warnings:
         _say(warning, indent="")
-    for sentence in comparison.notes:
-        _say(sentence, indent="")
-    for finding in comparison.differences.values():
-        print("\n" + printable(f"{finding.title}:"))
-        _print_finding(finding, with_table=True)
     rows = [
         [claim_id, *(by_run[name].verdict if name in by_run else "-" for name in comparison.names)]
         for claim_id, by_run in comparison.claims.items()
     ]
     if rows:
-        print()
         print_table(["claim", *comparison.names], rows)
+    for sentence in comparison.notes:
+        _say(sentence, indent="")
+    for finding in comparison.differences.values():
+        print("\n" + printable(f"{finding.title}:"))
+        _print_finding(finding, with_table=True)
     for study, by_run in comparison.tunings.items():
         for name, sentences in by_run.items():
             print(printable(f"{study} in {name}:"))
