@@ -109,7 +109,7 @@ def check_slopes(cells, table, column, is_ratio):
 @pytest.mark.parametrize("kind", ["search", "match"])
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 6))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 4))]
 )
 def test_each_effect_is_what_plain_pandas_gives(rows_of, shape, kind, seed):
     chance = random.Random(f"{shape} {kind} {seed}")

@@ -36,9 +36,9 @@ def test_a_full_or_damaged_cache_costs_only_a_compile(tmp_path):
     assert answer.endswith("None\n")
     assert not list(tmp_path.rglob("*.kernel"))
     assert search(tmp_path) == answer
-    written = {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.kernel")}
+    written = {file: file.stat().st_ino for file in tmp_path.rglob("*.kernel")}
     assert search(tmp_path) == answer
-    assert {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.kernel")} == written
+    assert {file: file.stat().st_ino for file in tmp_path.rglob("*.kernel")} == written
 
     emptied, *others = written
     damaged = {emptied: b""}
