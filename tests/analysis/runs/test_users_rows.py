@@ -57,10 +57,9 @@ def drawn(rows):
 def test_tables_figures_and_verdicts(frame_and_run, handled):
     frame, run = frame_and_run
     rows = handled(run[frame])
-    expected, found = (summarize(own).astype(object) for own in (run[frame], rows))
-    assert found.fillna(-1).to_dict("records") == list(
-        map(pytest.approx, expected.fillna(-1).to_dict("records"))
-    )
+    expected, found = (summarize(own).to_numpy(object, na_value=-1) for own in (run[frame], rows))
+    assert list(summarize(rows)) == list(summarize(run[frame]))
+    assert found.tolist() == list(map(pytest.approx, expected.tolist()))
     assert drawn(rows) == drawn(run[frame])
     claims = check_claims(run)
     assert claims
