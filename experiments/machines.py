@@ -21,11 +21,12 @@ from search.runtime.clock_faults import cpu_tick_ms
 #: With `search`, the modules that decide what a trial's rows are.
 _TRIAL_MODULES = (
     "planning/cell.py",
-    "planning/move_rows.py",
     "planning/openings.py",
     "planning/study.py",
     "planning/trial_plan.py",
+    "execution/move_rows.py",
     "execution/setups.py",
+    "execution/trials.py",
     "execution/worker.py",
 )
 #: plylab uses private names of these libraries.

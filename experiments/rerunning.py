@@ -9,13 +9,17 @@ from pathlib import Path
 from analysis.runs.factors import is_timed
 from analysis.runs.format import MANIFEST
 from analysis.runs.loading import Run, read_run
+from analysis.runs.trial_ids import id_numbers
 from analysis.wording import SIDES
+from experiments.execution.drawing import Drawing
 from experiments.execution.executors import Executor
+from experiments.planning.cell import Cell
 from experiments.planning.experiment import Experiment
-from experiments.planning.trial_plan import Trial
-from experiments.planning.trial_sources import GridSource
+from experiments.planning.trial_plan import Span
+from experiments.planning.trial_sources import TrialSource, in_order, runs_of
+from experiments.resuming import locate
 from experiments.storage.manifest import new_manifest
-from experiments.storage.row_writer import RowWriter
+from experiments.storage.stored_trials import Stored, TrialIds
 from experiments.trial_loop import run_trials
 
 
@@ -23,17 +27,37 @@ def run_again(
     experiment: Experiment, original: Run, trials: Collection[str], workers: Executor
 ) -> Run:
     """Return these trials' new rows. A timed search stops at the node where the original did."""
-    stops = _clock_stops(original)
+    stops, drawing = _clock_stops(original), Drawing()
+    ids, highest = TrialIds([id_numbers(trials)]), _highest_numbers(original)
+    located = locate(experiment.studies, ids, highest, workers, drawing)
 
-    def select(trial: Trial) -> Trial | None:
-        return trial._replace(stops=stops.get(trial.id)) if trial.id in trials else None
+    def spans_of(cell: Cell) -> list[Span]:
+        if not (found := located.get(cell.identity)):
+            return []
+        own = {place: stops[trial] for place, trial in found.by_place().items() if trial in stops}
+        return [Span(cell, places, own) for places in runs_of(found.places)]
 
     with tempfile.TemporaryDirectory(prefix="plylab-") as scratch:
         (Path(scratch) / MANIFEST).write_text(json.dumps(manifest := new_manifest(experiment)))
-        sources = [GridSource(study, select) for study in experiment.studies]
-        writer = RowWriter(Path(scratch), manifest)
-        run_trials(sources, workers, writer, len(trials), may_give_up=False)
+        run_trials(
+            [TrialSource(study, in_order(study, spans_of)) for study in experiment.studies],
+            workers,
+            drawing,
+            Path(scratch),
+            manifest,
+            Stored(),
+            total=len(trials),
+            hang_seconds=experiment.resources.hang_seconds,
+        )
         return read_run(Path(scratch))
+
+
+def _highest_numbers(run: Run) -> dict[str, int]:
+    return {
+        study: int(highest)
+        for rows, number in [(run.searches, "repeat"), (run.games, "pair")]
+        for study, highest in rows.groupby("study", observed=True)[number].max().items()
+    }
 
 
 def unrepeatable_forfeits(run: Run) -> set[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from analysis.wording import plural
 from experiments.config.loading import Overrides, Source, load_experiment
+from experiments.execution.drawing import Drawing
 from experiments.execution.executors import executor
 from experiments.planning.engines import with_engines
 from experiments.planning.experiment import Experiment
@@ -18,11 +19,9 @@ from experiments.planning.trial_sources import DoneBefore, TrialSource, whole_gr
 from experiments.planning.tuner import Tuner
 from experiments.planning.tuning import TuningStudy
 from experiments.progress import note
-from experiments.storage.journals import save_journal, with_journals
-from experiments.storage.merging import merge_shards
-from experiments.storage.row_writer import RowWriter
+from experiments.resuming import done_before, locate
+from experiments.storage.journals import with_journals
 from experiments.storage.run_folder import opened_for
-from experiments.storage.stored_trials import done_before
 from experiments.trial_loop import run_trials
 from experiments.upgrades import check_upgrade
 
@@ -88,16 +87,25 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
         plan = plural(total, "trial")
         if any(study.may_stop_early for study in experiment.studies):
             plan = f"at most {plan}"
-        if len(stored):
-            plan += f", {len(stored):,} of them done before"
+        if len(stored.ids):
+            plan += f", {len(stored.ids):,} of them done before"
         note(f"{experiment.name}: {plan}, {workers.where}, into {experiment.out}")
         if plugins := plugins_to_compile(experiment):
             note(f"Compiling and checking {plural(plugins, 'plug-in')}")
         for caution in cautions(experiment):
             note(caution)
-        done = done_before(experiment.out, manifest, stored)
-        done = done._replace(save_journal=functools.partial(save_journal, experiment.out))
+        drawing = Drawing()
+        located = locate(experiment.studies, stored.ids, stored.highest, workers, drawing)
+        done = done_before(experiment.out, manifest, located)
         sources = [_SOURCES[type(study)](study, done) for study in experiment.studies]
-        writer = RowWriter(experiment.out, manifest)
-        run_trials(sources, workers, writer, total, may_give_up=not len(stored))
-        merge_shards(experiment.out)
+        run_trials(
+            sources,
+            workers,
+            drawing,
+            experiment.out,
+            manifest,
+            stored,
+            total=total,
+            hang_seconds=experiment.resources.hang_seconds,
+            may_give_up=not len(stored.ids),
+        )

@@ -1,37 +1,65 @@
-"""The loop that hands trials to the workers, and their rows to the writer."""
+"""The loop that hands spans of trials to the workers, and their shards to the run folder."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from experiments.execution.batches import Batches
+from experiments.execution.drawing import Drawing
 from experiments.execution.executors import Executor
+from experiments.execution.jobs import Chores, Job
 from experiments.planning.trial_sources import TrialSource
 from experiments.progress import note, progress_bar
-from experiments.storage.row_writer import RowWriter
+from experiments.storage.merging import ShardStore
+from experiments.storage.shard_writer import ShardWriter
+from experiments.storage.stored_trials import Stored
 
 
 def run_trials(
     sources: Sequence[TrialSource],
     workers: Executor,
-    writer: RowWriter,
-    total: int,
+    drawing: Drawing,
+    folder: Path,
+    manifest: Mapping[str, Any],
+    stored: Stored,
     *,
-    may_give_up: bool,
+    total: int,
+    hang_seconds: float,
+    may_give_up: bool = False,
 ) -> None:
-    batches = Batches(sources)
-    try:
+    """Run all that the sources offer, and merge the folder's small shards as they come."""
+    # On Ctrl-C too the writes are finished, before Ray takes its time to stop.
+    with contextlib.closing(ShardWriter(folder)) as writer:
+        store, merges = ShardStore(writer, stored.sound), Chores()
+        batches = Batches(sources, drawing, manifest, hang_seconds, store.add)
+        workload, compiling = batches.workload, batches.compiling
+
+        def queue_merges(*, is_last: bool) -> bool:
+            # A lone worker may be this process, whose timed searches no thread must disturb.
+            writer.settle(0 if is_last else workers.workers - 1)
+            for merge in (due := store.merges_due(is_last=is_last)):
+                merges.add("the run's shards", *merge, is_light=True)
+            return bool(due)
+
+        def next_job() -> Job | None:
+            queue_merges(is_last=False)
+            return merges.take() or batches.take(workers.workers)
+
         with progress_bar(total) as update:
 
             def show() -> None:
-                seconds = (batches.seconds_left + batches.compiling.seconds_left) / workers.workers
-                update(min(batches.trials_left, total), seconds, len(batches.compiling.pending))
+                seconds = (workload.seconds_left + compiling.seconds_left) / workers.workers
+                update(min(workload.trials_left, total), seconds, len(compiling.pending))
 
-            if batches.compiling.pending:
+            if compiling.pending:
                 show()
-            for results in workers.run(batches):
-                writer.add(results)
+            for _ in workers.run(next_job):
                 show()
-                if may_give_up and batches.trials_left and batches.all_are_failing:
+                if may_give_up and workload.trials_left and workload.all_are_failing:
                     note("Stopping early: every trial so far has failed, in every cell tried.")
+                    writer.settle()
                     return
-    finally:
-        writer.flush()  # on Ctrl-C too, and before Ray takes its time to stop
+            show()
+        while queue_merges(is_last=True):
+            list(workers.run(merges.take))

@@ -23,6 +23,8 @@ DAMAGED = "damaged"
 TUNED = "tuned"
 #: Failed trials have shards of their own, so that they can be dropped and tried again.
 FAILED_SUFFIX = "-failed.parquet"
+#: Under this key, the footer of a shard's main file may have the CRC-32 of its detail file.
+DETAIL_CHECKSUM = b"plylab.detail_crc32"
 
 #: The columns that a reproduction need not match.
 UNREPEATABLE = (

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 from analysis.runs.encoding import DICTIONARY, RowChoice, encoded, is_among
 from analysis.runs.format import (
     COLUMNS,
+    DETAIL_CHECKSUM,
     FAILED_SUFFIX,
     FRAMES,
     DamagedShard,
@@ -68,19 +70,21 @@ def opened_shard(path: Path, plain: Collection[str] = ()) -> Iterator[pq.Parquet
 
     Text comes as dictionaries, which is many times faster, but for the `plain` columns.
     """
+    with _told_as_damage(path), pa.OSFile(os.fsencode(path)) as source:
+        footer = pq.ParquetFile(source)
+        types = {field.name: field.type for field in footer.schema_arrow}
+        if "trial" not in types:
+            raise DamagedShard(path)
+        texts = [name for name in types if types[name] == pa.string() and name not in plain]
+        yield pq.ParquetFile(
+            source, metadata=footer.metadata, read_dictionary=texts, page_checksum_verification=True
+        )
+
+
+@contextlib.contextmanager
+def _told_as_damage(path: Path) -> Iterator[None]:
     try:
-        with pa.OSFile(os.fsencode(path)) as source:
-            footer = pq.ParquetFile(source)
-            types = {field.name: field.type for field in footer.schema_arrow}
-            if "trial" not in types:
-                raise DamagedShard(path)
-            texts = [name for name in types if types[name] == pa.string() and name not in plain]
-            yield pq.ParquetFile(
-                source,
-                metadata=footer.metadata,
-                read_dictionary=texts,
-                page_checksum_verification=True,
-            )
+        yield
     except (OSError, UnicodeError, pa.ArrowException) as error:
         raise DamagedShard(path) from error
 
@@ -105,7 +109,7 @@ class ShardReader:
     ) -> Iterator[tuple[str, pa.Table]]:
         """Yield each shard's name and these columns of its main file. Note the damaged ones.
 
-        Both files are decoded in full, since damage may lie anywhere. During a merge a trial may
+        Both files are tested in full, since damage may lie anywhere. During a merge a trial may
         come twice, but none is missed.
         """
         tried: set[str] = set()
@@ -118,7 +122,8 @@ class ShardReader:
                 tried.add(name)
                 try:
                     main = self.read(self.frames.main, name, columns, choice, in_full=True)
-                    self.read(self.frames.detail, name, (), in_full=True)
+                    if not self._has_its_checksum(name):
+                        self.read(self.frames.detail, name, (), in_full=True)
                 except DamagedShard as error:
                     if self.is_gone(name):  # so its trials are in a shard that is not listed yet
                         is_complete = False
@@ -126,6 +131,14 @@ class ShardReader:
                         self.damaged.append(error.path)
                 else:
                     yield name, main
+
+    def _has_its_checksum(self, name: str) -> bool:
+        """Say whether the detail file is as it was written. A shard of an early release cannot."""
+        main, detail = (self._folder / frame / name for frame in self.frames)
+        with _told_as_damage(main), pa.OSFile(os.fsencode(main)) as source:
+            written = (pq.read_metadata(source).metadata or {}).get(DETAIL_CHECKSUM)
+        with _told_as_damage(detail):
+            return bool(written and written == b"%d" % zlib.crc32(detail.read_bytes()))
 
     def is_gone(self, name: str) -> bool:
         return not os.path.lexists(self._folder / self.frames.main / name)

@@ -1,136 +1,139 @@
-"""Cut the plan into batches of about equal cost, and track the work that is left."""
+"""Cut the plan into batches of about equal cost, and take their results back to their sources."""
 
-import dataclasses
+import functools
 import itertools
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from experiments.execution.compiling import Compiling
-from experiments.execution.worker import failed
-from experiments.planning.cell import Cell
-from experiments.planning.cost_estimates import estimate
-from experiments.planning.trial_plan import Finished, Result, Trial
-from experiments.planning.trial_sources import Skipped, TrialSource
+from experiments.execution.drawing import Drawing
+from experiments.execution.jobs import DEATHS_ALLOWED, Job
+from experiments.execution.worker import Batch, Returns, given_up, run_batch
+from experiments.execution.workload import Workload
+from experiments.formats.shard_bytes import Shard
+from experiments.planning.trial_plan import Span
+from experiments.planning.trial_sources import Played, Skipped, TrialSource
 
-BATCH_SECONDS = 0.25
-MAX_BATCH_TRIALS = 2000
-#: A trial has failed once it has taken this many workers down while it ran alone.
-DEATHS_ALLOWED = 2
-#: With no success, give up after so many failures in every cell together, or in so many cells.
-FAILURES_TO_GIVE_UP, CELLS_TO_GIVE_UP = 10, 1000
-
+#: A batch that may have killed its worker is cut into so many, until a trial runs alone.
+_PARTS_OF_A_SUSPECT = 32
+_MOST_SPANS = 500
 _DIED = "its worker died each time: a crash, a lack of memory, or a hang in compiled code"
 
 
-@dataclasses.dataclass
-class _Cost:
-    guess: float
-    trials_left: int
-    trials_timed: int = 0
-    seconds: float = 0.0
-
-    @property
-    def each(self) -> float:
-        return self.seconds / self.trials_timed if self.trials_timed else self.guess
-
-
 class Batches:
-    """It takes trials from the sources in batches, and tells each source of its results."""
+    """A batch is a list of spans of one study. `store` is given the shards that are to be kept."""
 
-    def __init__(self, sources: Sequence[TrialSource]) -> None:
+    def __init__(
+        self,
+        sources: Sequence[TrialSource],
+        drawing: Drawing,
+        manifest: Mapping[str, Any],
+        hang_seconds: float,
+        store: Callable[[Shard], None],
+    ) -> None:
         self._sources = {source.study.name: source for source in sources}
-        self._costs = {
-            cell.workload_key: _Cost(estimate(source.study, cell).seconds, trials)
-            for source in sources
-            for cell, trials in source.study.workload
-        }
-        self.trials_left = sum(cost.trials_left for cost in self._costs.values())
-        #: One worker's time for all that is left, by measurement where there is one.
-        self.seconds_left = sum(cost.guess * cost.trials_left for cost in self._costs.values())
-        self._returned: deque[Trial] = deque()
-        self._suspects: deque[Trial] = deque()
-        self._deaths: Counter[str] = Counter()
-        self._successes = self._failures = 0
-        self._failing_cells: set[str] = set()
-        # One trial of every cell comes first, so that the time left is soon a measured one.
-        self._first_trials = (source.take() for source in sources for _ in source.study.cells)
+        self._drawing, self._store, self._hang_seconds = drawing, store, hang_seconds
+        self._format = {key: manifest[key] for key in ("factors", "counters")}
+        self.workload = Workload([source.study for source in sources])
         self.compiling = Compiling(cell for source in sources for cell in source.study.cells)
-        self._compilers: deque[Trial] = deque()
-        if self.compiling.pending:  # each new kernel goes to a worker alone, so that none waits
-            for trial in self._unskipped(self._first_trials):
-                (self._compilers if self.compiling.claim(trial.cell) else self._returned).append(
-                    trial
-                )
-            self.compiling.drop_unclaimed()
+        self._ready: deque[Span] = deque()
+        self._alone: deque[list[Span]] = deque()  # batches that go as they are
+        self._deaths: Counter[tuple[str, int]] = Counter()
+        # One trial of every cell comes first, so that the time left is soon a measured one.
+        for offer in (source.take() for source in sources for _ in source.study.cells):
+            if isinstance(offer, Skipped):
+                self.workload.skip(*offer)
+            elif offer and self._at_hand(offer) and self.compiling.claim(offer.cell):
+                self._alone.append([offer.part(0, 1)])  # so that no trial waits behind it
+                self._ready.append(offer.part(1))
+            elif offer:
+                self._ready.append(offer)
+        self.compiling.drop_unclaimed()
 
-    def take(self) -> list[Trial]:
-        """Return the next batch. It is empty if there is nothing to run until more is handed in."""
-        if alone := self._suspects or self._compilers:
-            return [alone.popleft()]
-        batch: list[Trial] = []
-        seconds, offered = 0.0, self._offered()
-        while seconds < BATCH_SECONDS and len(batch) < MAX_BATCH_TRIALS:
-            trial = self._returned.popleft() if self._returned else next(offered, None)
-            if trial is None:
+    def take(self, workers: int) -> Job | None:
+        """Return the next job, or None if there is none until more is handed in."""
+        if draw := self._drawing.chores.take():
+            return draw
+        spans = self._alone.popleft() if self._alone else self._next_batch(workers)
+        if not spans:
+            return self._drawing.chores.take()
+        batch = self._batch_of(spans)
+        return Job(
+            f"the study {spans[0].cell.study}",
+            functools.partial(run_batch, batch),
+            functools.partial(self._hand_in, spans),
+            functools.partial(self._hand_back, spans),
+        )
+
+    def _next_batch(self, workers: int) -> list[Span]:
+        batch: list[Span] = []
+        room = 1.0
+        for span in self._spans_to_run():
+            source = self._sources[span.cell.study]
+            if batch and (source.may_drop_rows or span.cell.study != batch[0].cell.study):
+                self._ready.appendleft(span)
                 break
-            batch.append(trial)
-            seconds += self._costs[trial.cell.workload_key].each
+            share = self.workload.share_of_a_batch(source.study, span.cell, workers)
+            count = min(max(round(room / share), 1), len(self._at_hand(span)))
+            batch.append(span.part(0, count))
+            self._ready.appendleft(span.part(count))
+            if (room := room - count * share) < share or len(batch) == _MOST_SPANS:
+                break
         return batch
 
-    def _offered(self) -> Iterator[Trial]:
-        later = (iter(source.take, None) for source in self._sources.values())
-        return self._unskipped(itertools.chain(self._first_trials, *later))
-
-    def _unskipped(self, offers: Iterable[Trial | Skipped | None]) -> Iterator[Trial]:
-        for offer in offers:
+    def _spans_to_run(self) -> Iterator[Span]:
+        offers = itertools.chain(*(iter(source.take, None) for source in self._sources.values()))
+        while offer := self._ready.popleft() if self._ready else next(offers, None):
+            source = self._sources[offer.cell.study]
             if isinstance(offer, Skipped):
-                self._tick_off(offer.cell, None, offer.trials)
-            elif offer:
+                self.workload.skip(*offer)
+            elif not offer.places or source.is_decided(offer.cell):
+                self.workload.skip(offer.cell, len(offer.places))
+            elif self._at_hand(offer):
                 yield offer
+            else:
+                put_back = functools.partial(self._ready.appendleft, offer)
+                self._drawing.draw_more(source.study, offer, put_back)
 
-    def hand_in(self, batch: list[Trial], rows: list[Finished]) -> list[Result]:
-        """Take the rows of a batch's first trials, and the rest undone. Return what to store."""
-        by_study: dict[str, list[Result]] = defaultdict(list)
-        for trial, finished in zip(batch, rows, strict=False):
-            by_study[trial.cell.study].append((trial, finished))
-            self._tick_off(trial.cell, finished.seconds)
-            if self.compiling.pending:
-                self.compiling.note_result(trial.cell)
-            self._successes += not finished.has_failed
-            if finished.has_failed:
-                self._failures += 1
-                self._failing_cells.add(trial.cell.workload_key)
-        self._returned.extend(batch[len(rows) :])
-        return [
-            result
-            for study, results in by_study.items()
-            for result in self._sources[study].tell(results)
-        ]
+    def _at_hand(self, span: Span) -> range:
+        return self._drawing.at_hand(self._sources[span.cell.study].study, span)
 
-    def hand_back(self, batch: list[Trial], suspect: bool) -> list[Result]:
-        """Take back a lost batch. If it may have killed its worker, its trials now run alone."""
-        if not suspect:
-            self._returned.extend(batch)
-        elif len(batch) > 1:
-            self._suspects.extend(batch)
+    def _batch_of(self, spans: list[Span]) -> Batch:
+        study = self._sources[spans[0].cell.study].study
+        assignments = [self._drawing.assignment(study, span) for span in spans]
+        return Batch(assignments, self._format, self._hang_seconds, study.is_adaptive)
+
+    def _hand_in(self, spans: list[Span], returns: Returns) -> None:
+        """Take the rows of a batch's first trials, and the rest undone."""
+        played = []
+        for span, tally in zip(spans, returns.tallies, strict=True):
+            if tally.trials:
+                played.append(Played(span.part(0, tally.trials), tally.scores))
+                self.workload.record(span.cell, tally)
+                self.compiling.note_result(span.cell)
+        undone = [span.part(own.trials) for span, own in zip(spans, returns.tallies, strict=True)]
+        self._ready.extendleft(span for span in reversed(undone) if span.places)
+        for shard in self._sources[spans[0].cell.study].tell(played, returns.shards):
+            self._store(shard)
+
+    def _hand_back(self, spans: list[Span], may_have_killed: bool) -> None:
+        if not may_have_killed:
+            self._ready.extendleft(reversed(spans))
+        elif len(parts := _parts(spans)) > 1:
+            self._alone.extendleft(reversed(parts))
         else:
-            self._deaths[batch[0].id] += 1
-            if self._deaths[batch[0].id] >= DEATHS_ALLOWED:
-                return self.hand_in(batch, [failed(batch[0], _DIED)])
-            self._suspects.appendleft(batch[0])
-        return []
+            self._deaths[trial := (spans[0].cell.identity, spans[0].places.start)] += 1
+            if self._deaths[trial] < DEATHS_ALLOWED:
+                self._alone.appendleft(spans)
+            else:
+                self._hand_in(spans, given_up(self._batch_of(spans), _DIED))
 
-    @property
-    def all_are_failing(self) -> bool:
-        widely = len(self._failing_cells) >= min(len(self._costs), CELLS_TO_GIVE_UP)
-        return not self._successes and widely and self._failures >= FAILURES_TO_GIVE_UP
 
-    def _tick_off(self, cell: Cell, seconds: float | None, trials: int = 1) -> None:
-        cost = self._costs[cell.workload_key]
-        self.seconds_left -= cost.each * cost.trials_left
-        self.trials_left -= trials
-        cost.trials_left -= trials
-        if seconds is not None:
-            cost.trials_timed += 1
-            cost.seconds += seconds
-        self.seconds_left += cost.each * cost.trials_left
+def _parts(spans: list[Span]) -> list[list[Span]]:
+    """Cut a batch into its spans, or its only span into shorter ones."""
+    if len(spans) > 1:
+        return [[span] for span in spans]
+    (span,) = spans
+    step = -(-len(span.places) // _PARTS_OF_A_SUSPECT)
+    return [[span.part(start, start + step)] for start in range(0, len(span.places), step)]

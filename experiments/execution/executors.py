@@ -1,31 +1,32 @@
-"""An executor runs batches, in this process or on Ray."""
+"""An executor runs jobs, in this process or on Ray."""
 
 import contextlib
 import functools
 import pickle
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from analysis.wording import plural
-from experiments.execution.batches import Batches
+from experiments.execution import watchdog
 from experiments.execution.cluster_nodes import Cluster
 from experiments.execution.import_guard import work
+from experiments.execution.jobs import Job
 from experiments.execution.memory_pressure import MemoryPressure
-from experiments.execution.ray_setup import RayError, joined_ray, local_ray
-from experiments.execution.worker import run_batch
+from experiments.execution.ray_setup import NotStarted, RayError, joined_ray, local_ray
 from experiments.machines import installation, note_if_untested
-from experiments.planning.experiment import Experiment, Resources
-from experiments.planning.trial_plan import Finished, Result, Trial
+from experiments.planning.experiment import Experiment
+from experiments.progress import note
+from search import InputError
 from search.players.outside import processes
 
-#: What has finished. On Ray it comes a few times a second, even if it is nothing.
-Results = Iterator[list[Result]]
+#: This returns None if there is nothing to do until another job has been handed in.
+NextJob = Callable[[], Job | None]
 
 _WAIT_SECONDS = 0.25
-_BATCHES_PER_WORKER = 2  # one running, and one ready to
+_JOBS_PER_WORKER = 2  # one running, and one ready to
 _SECONDS_BETWEEN_CENSUSES = 10
 
 
@@ -33,13 +34,13 @@ class InProcess:
     workers = 1
     where = "in this process"
 
-    def __init__(self, resources: Resources) -> None:
-        self._resources = resources
+    def __init__(self) -> None:
         self.machines: list[dict[str, Any]] = []
 
-    def run(self, batches: Batches) -> Results:
-        while batch := batches.take():
-            yield batches.hand_in(batch, run_batch(batch, self._resources.hang_seconds, False))
+    def run(self, next_job: NextJob) -> Iterator[None]:
+        while job := next_job():
+            job.hand_in(job.call())
+            yield
 
 
 class OnRay:
@@ -49,6 +50,7 @@ class OnRay:
         self._resources = resources = experiment.resources
         self._stack, self._with_openspiel = stack, experiment.uses_openspiel
         self._ray: Any = None
+        self._has_given_up = False
         self._cluster: Cluster | None = None
         self._pressure = MemoryPressure()
         self.machines: list[dict[str, Any]] = []
@@ -69,54 +71,69 @@ class OnRay:
             cores = max(self._cluster.take_census(), 1)
             self.workers = min(cores, self._resources.workers or cores)
 
-    def run(self, batches: Batches) -> Results:
-        if not (batch := batches.take()):
-            return
-        ray = self._ray = self._ray or self._stack.enter_context(local_ray(self.workers))
+    def run(self, next_job: NextJob) -> Iterator[None]:
+        """Run jobs until there is none. Yield a few times a second, and whenever any has ended."""
+        while (job := next_job()) and not self._is_for_ray(job):
+            job.hand_in(job.call())
+            yield
+        if job:
+            yield from self._run_on_ray(job, next_job)
+
+    def _is_for_ray(self, job: Job) -> bool:
+        if not (self._ray or job.is_light or self._has_given_up):
+            try:
+                self._ray = self._stack.enter_context(local_ray(self.workers))
+            except NotStarted as error:
+                note(f"note: {error}; going on in this process, which gives the same rows")
+                self._has_given_up, self.workers = True, 1
+        return bool(self._ray)
+
+    def _run_on_ray(self, job: Job | None, next_job: NextJob) -> Iterator[None]:
+        ray, running = self._ray, dict[Any, Job]()
         task = ray.remote(num_cpus=1, max_retries=0)(work)  # we retry, to find the trial at fault
-        running: dict[Any, list[Trial]] = {}
         ours = installation(self._with_openspiel)
         folder = None if self._cluster else Path.cwd()
         self._stack.callback(_cancel, ray, running)
-        while batch or running:
-            if batch:
-                call = functools.partial(
-                    _run_checked, ours, self._with_openspiel, batch, self._resources.hang_seconds
-                )
-                running[task.remote(pickle.dumps(call), folder)] = batch
+        while job or running:
+            if job:
+                call = functools.partial(_run_checked, ours, self._with_openspiel, job.call)
+                running[task.remote(pickle.dumps(call), folder)] = job
             else:
-                ready, _ = ray.wait(list(running), timeout=_WAIT_SECONDS)
-                yield self._collect(ready[0], running, batches) if ready else []
-            batch = batches.take() if len(running) < self._batches_in_flight() else []
+                if ray.wait(list(running), timeout=_WAIT_SECONDS)[0]:
+                    for ended in ray.wait(list(running), num_returns=len(running), timeout=0)[0]:
+                        self._collect(ended, running)
+                yield
+            job = next_job() if len(running) < self._jobs_in_flight() else None
         self._count_workers()  # to record a node that joined at the last
 
-    def _batches_in_flight(self) -> int:
+    def _jobs_in_flight(self) -> int:
         if time.monotonic() - self._counted > _SECONDS_BETWEEN_CENSUSES:
             self._count_workers()
-        # An autoscaler adds nodes for the batches that wait. Under a cap, a spare would run too.
+        # An autoscaler adds nodes for the jobs that wait. Under a cap, a spare would run too.
         cap = self._resources.workers if self._cluster else None
-        return self._pressure.batches_allowed(cap or self.workers * _BATCHES_PER_WORKER)
+        return self._pressure.batches_allowed(cap or self.workers * _JOBS_PER_WORKER)
 
-    def _collect(
-        self, task: Any, running: dict[Any, list[Trial]], batches: Batches
-    ) -> list[Result]:
+    def _collect(self, task: Any, running: dict[Any, Job]) -> None:
         errors, at_work = self._ray.exceptions, min(len(running), self.workers)
-        batch = running.pop(task)
+        job = running.pop(task)
         try:
-            rows = self._ray.get(task)
-            self._pressure.succeeded()
-            return batches.hand_in(batch, rows)
+            result = self._ray.get(task)
         except errors.OutOfMemoryError as error:
-            self._pressure.back_off(error, at_work, batch[0].cell.study)
-            return batches.hand_back(batch, suspect=False)
+            self._pressure.back_off(error, at_work, job.purpose)
+            job.hand_back(False)
         except errors.WorkerCrashedError:
-            return batches.hand_back(batch, suspect=True)
+            job.hand_back(True)
         except (errors.NodeDiedError, errors.ObjectLostError, errors.LocalRayletDiedError) as error:
             if not self._resources.address:
                 raise RayError("the private Ray has died") from error
-            return batches.hand_back(batch, suspect=False)
+            job.hand_back(False)
         except errors.RayError as error:
             raise RayError(f"Ray failed: {str(error).strip().splitlines()[-1]}") from error
+        else:
+            if isinstance(result, InputError):
+                raise result
+            self._pressure.succeeded()
+            job.hand_in(result)
 
 
 #: Either can `run` any number of times while it is open.
@@ -132,18 +149,20 @@ def executor(experiment: Experiment) -> Iterator[Executor]:
     with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         processes.end_all()  # so that no idle engine waits beside the workers' own
         stack.callback(processes.end_all)
-        yield InProcess(resources) if resources.workers == 0 else OnRay(experiment, stack)
+        yield InProcess() if resources.workers == 0 else OnRay(experiment, stack)
 
 
-def _run_checked(
-    drivers: str, with_openspiel: bool, batch: list[Trial], hang_seconds: float
-) -> list[Finished]:
+def _run_checked(drivers: str, with_openspiel: bool, call: Callable[[], Any]) -> Any:
     # A node may have joined since the last census, or the code been edited during the run.
     if (own := installation(with_openspiel)) != drivers:
         raise RayError(f"a worker's plylab differs from the driver's: it has {own}, not {drivers}")
-    return run_batch(batch, hang_seconds, expendable=True)
+    watchdog.may_end_process = True
+    try:
+        return call()
+    except InputError as error:  # such as a plug-in game's, while its openings are drawn
+        return InputError(str(error))
 
 
-def _cancel(ray: Any, running: dict[Any, list[Trial]]) -> None:
+def _cancel(ray: Any, running: dict[Any, Job]) -> None:
     for task in running:
         ray.cancel(task, force=True)  # at once: after a soft cancel, native code runs on

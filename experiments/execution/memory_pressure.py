@@ -26,13 +26,13 @@ class MemoryPressure:
     def succeeded(self) -> None:
         self._kills_alone = 0
 
-    def back_off(self, error: Exception, at_work: int, study: str) -> None:
+    def back_off(self, error: Exception, at_work: int, purpose: str) -> None:
         """Act on a kill that came while so many batches were at work."""
         cause = " ".join(" ".join(str(error).strip().splitlines()[:2]).split())[:400]
         self._most, self._changed = max(min(at_work, self._most) // 2, 1), time.monotonic()
         if at_work == 1 and self._kills_alone == len(PAUSES):
             raise RayError(
-                f"a node is short of memory even for one worker, on the study {study}. Free some, "
+                f"a node is short of memory even for one worker, on {purpose}. Free some, "
                 f"or let the study use less, and run the same command to resume. Ray says: {cause}"
             )
         workers = plural(int(self._most), "worker")

@@ -54,6 +54,10 @@ class RayError(RuntimeError):
     """Ray cannot be started safely, or has failed."""
 
 
+class NotStarted(RayError):
+    """A private Ray failed to start, each time."""
+
+
 @contextlib.contextmanager
 def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
     """Yield the `ray` module, with settings that are undone afterwards."""
@@ -96,7 +100,7 @@ def local_ray(workers: int) -> Iterator[Any]:
             except Exception as error:  # on a busy machine its timeouts raise all sorts
                 cause = (str(error).strip() or repr(error)).splitlines()[0]
                 if attempt == _ATTEMPTS_TO_START:
-                    raise RayError(f"Ray did not start ({cause}); try ray.workers=0") from error
+                    raise NotStarted(f"Ray did not start ({cause})") from error
                 note(f"note: Ray did not start ({cause}); trying again")
         with running:
             # A newer Ray may keep the names that were patched, and no longer heed them.
@@ -119,8 +123,29 @@ def _started(ray: Any, workers: int) -> contextlib.ExitStack:
             "object_store_memory": _OBJECT_STORE_BYTES,
             "_temp_dir": str(temp),
         }
-        stack.enter_context(_connected(ray, temp, options))
+        with _noticing_a_dead_raylet(ray):
+            stack.enter_context(_connected(ray, temp, options))
         return stack.pop_all()
+
+
+def _noticing_a_dead_raylet(ray: Any) -> contextlib.AbstractContextManager[Any]:
+    """On a busy machine the raylet can die as it starts. Ray would wait minutes for it."""
+    node_class, wait = ray._private.node.Node, getattr(ray._private.services, "wait_for_node", None)
+    start = getattr(node_class, "start_ray_processes", None)
+    if not (start and wait):  # a newer Ray, which is then only slow to fail
+        return contextlib.nullcontext()
+
+    def start_and_wait(node: Any) -> None:
+        start(node)
+        for _ in range(int(os.environ["RAY_raylet_start_wait_time_s"])):  # noqa: SIM112
+            with contextlib.suppress(TimeoutError):
+                wait(node.gcs_address, node.plasma_store_socket_name, timeout=1)
+                return
+            if "raylet" in dict(node.dead_processes()):
+                raise RayError("its raylet died")
+        raise RayError("its raylet does not answer")
+
+    return mock.patch.object(node_class, "start_ray_processes", start_and_wait)
 
 
 @contextlib.contextmanager

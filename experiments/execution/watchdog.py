@@ -13,6 +13,8 @@ from search.jit.status import watching_compiler
 _TICKS = 20
 #: How much longer a hang in compiled code, which sees no signal, may last before its worker ends.
 _GRACE_SECONDS = 5
+#: Only a worker may be ended, and never the driver.
+may_end_process = False
 
 
 class Hung(BaseException):
@@ -20,8 +22,8 @@ class Hung(BaseException):
 
 
 @contextlib.contextmanager
-def watching(progress: Callable[[], object], seconds: float, expendable: bool) -> Iterator[None]:
-    """Raise `Hung` if `progress()` stands still that long. An `expendable` process may be ended."""
+def watching(progress: Callable[[], object], seconds: float) -> Iterator[None]:
+    """Raise `Hung` if `progress()` stands still that long."""
     if threading.current_thread() is not threading.main_thread():  # it could get no signal
         yield
         return
@@ -33,7 +35,7 @@ def watching(progress: Callable[[], object], seconds: float, expendable: bool) -
             # An import is progress too, and compiling can take many seconds.
             if (now := (progress(), len(sys.modules))) != last or is_compiling():
                 last, still = now, 0
-                if expendable:  # runs without the GIL, so it works whatever the plug-in holds
+                if may_end_process:  # runs without the GIL, so it works whatever the plug-in holds
                     limit = seconds + _GRACE_SECONDS
                     faulthandler.dump_traceback_later(limit, exit=True, file=sys.__stderr__ or 2)
             elif (still := still + 1) == _TICKS:  # ticks, not time: the machine may have slept
@@ -54,6 +56,6 @@ def watching(progress: Callable[[], object], seconds: float, expendable: bool) -
         finally:
             over.set()
             watcher.join()
-            if expendable:
+            if may_end_process:
                 faulthandler.cancel_dump_traceback_later()
             signal.signal(signal.SIGUSR2, usual_handler)

@@ -1,222 +1,144 @@
-"""A worker runs trials, and turns what their players do into rows."""
+"""A worker makes a batch's trials, runs them, and returns their rows as encoded shards."""
 
 import contextlib
+import dataclasses
 import functools
 import gc
-import socket
 import time
-import traceback
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from experiments.execution.setups import Setup, Setups, hang_text
-from experiments.execution.watchdog import Hung, watching
-from experiments.planning.move_rows import PackedMoves, last_record, move_row
-from experiments.planning.openings import random_openings
-from experiments.planning.trial_plan import Detail, Finished, Row, Trial, side_seeds
-from search import Agent, InputError
+from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_after, pair_sample
+from experiments.execution.columns import Finished, Result, tables_of
+from experiments.execution.setups import Setups
+from experiments.execution.trials import failed, run_trial
+from experiments.execution.watchdog import watching
+from experiments.formats.shard_bytes import Shard, ShardEncoder
+from experiments.planning.cell import Cell
+from experiments.planning.traits import declared_traits
+from experiments.planning.trial_plan import Assignment, Trial
 from search.algorithms.bound_kernel import progress
-from search.catalog import is_built_in
-from search.games.contract import Game, Position
-from search.hashing import scramble
-from search.players.compiled_games import CompiledGames
-from search.players.game_results import GameResult
-from search.players.judge import minimax_value
 from search.players.outside import processes
-from search.players.player import Choice, Fault
-from search.players.python_games import Seat, play_game
-from search.players.seed_texts import LONGEST_OPENING
-from search.plugins.sources import Plugin
-from search.runtime.budget import GUARD
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
-SLICE_SECONDS = 1.0
-
-_HOST = socket.gethostname()
-_SEAT_ORDERS = (("agent", "opponent"), ("opponent", "agent"))
-
-
-class _Start(NamedTuple):
-    position: Position
-    text: str
-    key: int
+SLICE_SECONDS = 2.0
+#: So many rows are made into columns at a time, which bounds the memory.
+_ROWS_A_GROUP = 50_000
 
 
-def _read_start(game: Game, text: str) -> _Start:
-    position = game.position(text)
-    with game.blaming(position):  # a float holds 53 bits, and pandas may make one of it
-        return _Start(
-            position, game.text_of(position), scramble(game.rules.board_key(position.state)) >> 9
-        )
+class Batch(NamedTuple):
+    assignments: list[Assignment]  # of one study
+    format: Mapping[str, Any]  # the manifest's factors and counters
+    hang_seconds: float
+    needs_scores: bool
 
 
-#: Openings come round again, in each cell. A built-in game's states are immutable.
-_known_start = functools.lru_cache(maxsize=2**13)(_read_start)
+@dataclasses.dataclass
+class Tally:
+    """This is all that the driver learns of the trials that were run of one span."""
+
+    trials: int = 0
+    failures: int = 0
+    seconds: float = 0.0
+    rows: int = 0
+    scores: list[ScoredPair] = dataclasses.field(default_factory=list)
 
 
-def run_batch(trials: Sequence[Trial], hang_seconds: float, expendable: bool) -> list[Finished]:
-    """Return the rows of the first trials: at least one, and as many as fit in a slice of time.
+class Returns(NamedTuple):
+    tallies: list[Tally]  # for each assignment
+    shards: list[Shard]
 
-    An `expendable` process may be ended, if nothing else can stop a hang.
-    """
-    finished: list[Finished] = []
-    deadline = time.monotonic() + SLICE_SECONDS
-    with contextlib.ExitStack() as stack:
-        if any(trial.cell.plugins for trial in trials):
-            stack.enter_context(
-                watching(
-                    lambda: (len(finished), progress(), processes.heartbeats),
-                    hang_seconds,
-                    expendable,
-                )
-            )
-        elif gc.isenabled():  # plylab's own searches make no cycles
-            gc.disable()  # a collection inside a timed search would eat its whole limit
-            stack.callback(gc.enable)
-        setups = stack.enter_context(contextlib.closing(Setups(hang_seconds)))
-        for trial in trials:
-            finished.append(_run(trial, setups))
-            if finished[-1].has_failed:
+
+def run_batch(batch: Batch) -> Returns:
+    """Run the batch's first trials: at least one, and as many as fit in a slice of time."""
+    # Openings are drawn now, since the watchdog would take that for a hang.
+    trials = [list(assignment.trials()) for assignment in batch.assignments]
+    rows, deadline = _Rows(batch), time.monotonic() + SLICE_SECONDS
+    with _watched(batch, rows), contextlib.closing(Setups(batch.hang_seconds)) as setups:
+        for tally, trial in _each(rows.tallies, trials):
+            finished = run_trial(trial, setups)
+            rows.add(tally, trial, finished)
+            if finished.has_failed:
                 setups.close()
             if time.monotonic() > deadline:
                 break
-    return finished
+    return rows.finish()
 
 
-def _run(trial: Trial, setups: Setups) -> Finished:
-    cell, began = trial.cell, time.monotonic()
-    try:  # errors are returned as data: an exception may not survive the trip back
-        setup, text = setups.set_up(trial), trial.position
-        if text is None:
-            plies, balance = cell.opening_plies, cell.opening_balance
-            text = next(random_openings(setup.game, plies, trial.seed, balance), None)
-        if text is None:
-            raise InputError("this tree has no such opening")
-        if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
-            began = time.monotonic()
-        run = _search if cell.trial_kind == "search" else _pair
-        is_shared = is_built_in(cell.game.name) and not cell.game.is_seeded
-        start = (_known_start if is_shared else _read_start)(setup.game, text)
-        main, detail = run(trial, setup, start)
-    except Hung as hang:
-        return failed(trial, hang_text(hang), setups.at_work)
-    except Fault as fault:
-        return failed(trial, str(fault), setups.at_work, fault.kind)
-    except InputError as error:
-        return failed(trial, str(error), setups.at_work)
-    except Exception as error:
-        return failed(trial, traceback.format_exception_only(error)[-1].strip(), setups.at_work)
-    origin = _origin(trial) | {"start_key": start.key}
-    return Finished([row | origin for row in main], detail, time.monotonic() - began)
+def given_up(batch: Batch, error: str) -> Returns:
+    """Return rows which say that each of the batch's trials failed."""
+    rows = _Rows(batch)
+    for tally, trial in _each(rows.tallies, (own.trials() for own in batch.assignments)):
+        rows.add(tally, trial, failed(trial, error))
+    return rows.finish()
 
 
-def failed(trial: Trial, error: str, side: str | None = None, fault: str | None = None) -> Finished:
-    """Make the rows of a trial that failed, while this side was at work if that is known."""
-    common = {"error": error, **_origin(trial)}
-    if trial.cell.trial_kind == "search":
-        rows = [{"position": trial.position, "repeat": trial.number, "stop": "error", **common}]
-    else:
-        common |= {"pair": trial.number, "opening": trial.position, "ending": "error"}
-        common |= {"fault_side": side, "fault": fault}
-        rows = [{"moved_first": first, **common} for first in (True, False)]
-    return Finished(rows, [], 0.0)
+def _each(tallies: list[Tally], trials: Iterable[Iterable[Trial]]) -> Iterator[tuple[Tally, Trial]]:
+    return ((tally, trial) for tally, own in zip(tallies, trials, strict=True) for trial in own)
 
 
-def _origin(trial: Trial) -> Row:
-    tree_seed = trial.seed if trial.cell.game.is_seeded else None
-    return {"trial_seed": trial.seed, "tree_seed": tree_seed, "host": _HOST}
+@contextlib.contextmanager
+def _watched(batch: Batch, rows: "_Rows") -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        if any(assignment.span.cell.plugins for assignment in batch.assignments):
+            stack.enter_context(watching(rows.progress, batch.hang_seconds))
+        elif gc.isenabled():  # plylab's own searches make no cycles
+            gc.disable()  # a collection inside a timed search would eat its whole limit
+            stack.callback(gc.enable)
+        yield
 
 
-def _fields(setup: Setup, position: Position, choice: Choice) -> Row:
-    """Return the fields of the search behind a choice, with the judge's."""
-    if choice.result is None:
-        raise InputError("the engine resigned, and gave no move")
-    # Naming them all raises if the row's name could mean two moves.
-    fields = vars(choice.result) | {"legal_moves": len(setup.game.named_moves(position))}
-    if setup.judge is None or choice.result.stop == "guard":
-        return fields
-    return fields | setup.judge.judge(position, choice.move)._asdict()
+class _Rows:
+    """It encodes a batch's rows as they come. Those of failed trials get a shard of their own."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch, self._kind = batch, batch.assignments[0].span.cell.trial_kind
+        self.tallies, self.trials = [Tally() for _ in batch.assignments], 0
+        self._waiting: dict[bool, list[Result]] = {False: [], True: []}
+        self._rows_waiting = 0
+        self._encoders: dict[bool, ShardEncoder] = {}
+
+    def add(self, tally: Tally, trial: Trial, finished: Finished) -> None:
+        rows, has_failed = finished.rows, finished.has_failed
+        self.trials += 1
+        tally.trials += 1
+        tally.failures += has_failed
+        tally.seconds += finished.seconds
+        tally.rows += rows
+        if self._batch.needs_scores:
+            tally.scores.append(_scored(trial, finished))
+        self._waiting[has_failed].append((trial, finished))
+        self._rows_waiting += rows
+        if self._rows_waiting >= _ROWS_A_GROUP:
+            self._encode()
+
+    def progress(self) -> object:
+        return self.trials, progress(), processes.heartbeats
+
+    def finish(self) -> Returns:
+        self._encode()
+        return Returns(self.tallies, [encoder.finish() for encoder in self._encoders.values()])
+
+    def _encode(self) -> None:
+        for has_failed, results in self._waiting.items():
+            if results:
+                if has_failed not in self._encoders:
+                    self._encoders[has_failed] = ShardEncoder(self._kind, has_failed)
+                self._encoders[has_failed].add(*tables_of(self._kind, self._batch.format, results))
+                results.clear()
+        self._rows_waiting = 0
 
 
-def _check_of_value(agent: Agent, setup: Setup, position: Position, choice: Choice) -> Row:
-    if not (isinstance(agent.algorithm, Plugin) and choice.result):
-        return {}
-    return {"minimax_value": minimax_value(agent, setup.game, position, choice.result)}
+def _scored(trial: Trial, finished: Finished) -> ScoredPair:
+    first, second = finished.main
+    if first["ending"] not in SCORED_ENDINGS or second["ending"] not in SCORED_ENDINGS:
+        return None, None
+    moves = moves_after(first["opening"], first["moves"], second["moves"])
+    uses_chance = _uses_chance(trial.cell)
+    sample = pair_sample(trial.id, first["tree_seed"], first["start_key"], uses_chance, moves)
+    return (first["score"] + second["score"]) / 2, sample
 
 
-def _search(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detail]:
-    player, root = setup.players["agent"], start.position
-    player.start_game(trial.seed)
-    result = _fields(setup, root, choice := player.choose(root))
-    result |= _check_of_value(trial.cell.agent, setup, root, choice)
-    where = {"position": start.text, "repeat": trial.number}
-    if trial.best_moves and result["stop"] != "guard":
-        result["solved"] = result["move"] in trial.best_moves
-    iterations = [where | iteration._asdict() for iteration in result.pop("iterations")]
-    return [where | result], iterations
-
-
-def _pair(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detail]:
-    if setup.compiled_games and len(start.position.moves) <= LONGEST_OPENING:
-        try:
-            return _compiled_pair(trial, setup, setup.compiled_games, start)
-        except Exception:  # compiled code says little, so a plug-in's fault is met again in Python
-            if not trial.cell.plugins:
-                raise
-    first, second = (_game(trial, setup, start, moved_first) for moved_first in (True, False))
-    return [first[0], second[0]], first[1] + second[1]
-
-
-def _compiled_pair(
-    trial: Trial, setup: Setup, games: CompiledGames, start: _Start
-) -> tuple[list[Row], Detail]:
-    seeds, rows, records = list(side_seeds(trial.seed).values()), [], []
-    for first, sides in enumerate(_SEAT_ORDERS):
-        result, own = games.play(start.position, first, seeds)
-        rows.append(_game_row(trial, setup.game, start, not first, result))
-        records.append(own)
-        if result.score is None and (last := last_record(own))["stop"] == GUARD:
-            rows[-1]["fault_side"] = sides[last["seat"]]
-    return rows, PackedMoves(*records)
-
-
-def _game(trial: Trial, setup: Setup, start: _Start, moved_first: bool) -> tuple[Row, list[Row]]:
-    """Play one game of a pair, and return its row and those of its moves."""
-    sides, which = _SEAT_ORDERS[not moved_first], {"pair": trial.number, "moved_first": moved_first}
-    seeds, moves = side_seeds(trial.seed), []
-    unchecked = dict(trial.cell.sides)  # a check costs a search, so each side's first move gets one
-
-    def record(seat: int, position: Position, choice: Choice) -> None:
-        fields = _fields(setup, position, choice)
-        if agent := unchecked.pop(sides[seat], None):
-            fields |= _check_of_value(agent, setup, position, choice)
-        fields |= {**which, "ply": len(position.moves), "side": sides[seat]}
-        moves.append(move_row(fields))
-
-    seats = [Seat(setup.players[side], seeds[side]) for side in sides]
-    result = play_game(setup.game, start.position, seats, record, trial.cell.adjudication)
-    row = _game_row(trial, setup.game, start, moved_first, result)
-    if result.score is None and moves[-1]["stop"] == "guard":
-        row["fault_side"] = moves[-1]["side"]
-    if fault := result.fault:
-        if not trial.cell.faults_forfeit:
-            raise fault
-        row["fault_side"] = sides[result.score == 1]
-        row |= {"fault": fault.kind, "fault_detail": str(fault)}
-    return row, moves
-
-
-def _game_row(
-    trial: Trial, game: Game, start: _Start, moved_first: bool, result: GameResult
-) -> Row:
-    end, score = result.position, result.score
-    return {
-        "pair": trial.number,
-        "moved_first": moved_first,
-        "opening": start.text,
-        "score": score if moved_first or score is None else 1 - score,
-        "plies": len(end.moves),
-        "moves": game.text_of(end),
-        "ending": "guard" if score is None else result.ending,
-        "adjudication": result.adjudged_by,
-    }
+@functools.lru_cache(maxsize=64)
+def _uses_chance(cell: Cell) -> bool | None:
+    return declared_traits().uses_chance(cell.factors)

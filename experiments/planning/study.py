@@ -1,15 +1,23 @@
 """A study is a grid of cells. Its subclasses choose which trials to run by their results."""
 
 import dataclasses
-import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from analysis.runs.format import TRIAL_KINDS, Layout
 from analysis.stats.sprt import Sprt
 from experiments.planning.cell import Cell, GameSpec
-from experiments.planning.openings import openings_of
+from experiments.planning.openings import Recipe, listed_openings, recipe_of
+
+
+class Starts(NamedTuple):
+    """A cell's trials take these positions in turn, and then go round again."""
+
+    positions: Sequence[str | None]  # empty if they are yet to be drawn
+    first_number: int = 0
+    trials_a_number: int = 1  # a repeat of a file's positions is a search of each
+    recipe: Recipe | None = None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -86,12 +94,11 @@ class Study:
             return self.samples_in(cell) * len(self.position_lists[cell.game, cell.positions])
         return self.samples_in(cell)
 
-    def starts_of(self, cell: Cell) -> Iterable[tuple[int, str | None]]:
-        """Return the number and the position of each of a cell's trials."""
-        numbers, positions = range(self.samples_in(cell)), openings_of(self.position_lists, cell)
-        if cell.trial_kind == "search" and cell.positions is not None:
-            return itertools.product(numbers, positions)
-        return zip(numbers, itertools.cycle(positions))
+    def starts_of(self, cell: Cell) -> Starts:
+        if recipe := recipe_of(cell):
+            return Starts((), recipe=recipe)
+        positions = listed_openings(self.position_lists, cell)
+        return Starts(positions, 0, len(positions) if cell.trial_kind == "search" else 1)
 
     @cached_property
     def trial_count(self) -> int:

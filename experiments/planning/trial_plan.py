@@ -1,14 +1,17 @@
 """Plan a cell's trials. Their ids and seeds come from their content alone."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from experiments.planning.cell import Cell
-from experiments.planning.move_rows import PackedMoves
-from experiments.planning.openings import game_seed_of
-from experiments.planning.study import Study
+from experiments.planning.openings import drawn_here, game_seed_of
+from experiments.planning.study import Starts, Study
 from search.hashing import derive_seed
+
+#: To replay a timed side: the node count at which each of its searches ended.
+ClockStops = Mapping[str, tuple[int, ...]]
 
 
 class Trial(NamedTuple):
@@ -19,38 +22,66 @@ class Trial(NamedTuple):
     number: int  # the repeat or the pair
     position: str | None  # None: a random opening of the trial's own tree
     seed: int  # of the tree, and of the agent's random choices
-    #: To replay a timed side: the node count at which each of its searches ended.
-    stops: Mapping[str, tuple[int, ...]] | None = None
+    stops: ClockStops | None = None
     best_moves: tuple[str, ...] = ()  # if its position is a suite's
 
 
-Row = dict[str, Any]
-Detail = list[Row] | PackedMoves
+class Span(NamedTuple):
+    """Some of a cell's trials, by their places in its plan. The driver knows no more of them."""
+
+    cell: Cell
+    places: range
+    stops: Mapping[int, ClockStops] = {}  # by place
+
+    def part(self, start: int, stop: int | None = None) -> "Span":
+        return Span(self.cell, self.places[start:stop], self.stops)
 
 
-class Finished(NamedTuple):
-    """A trial's rows, without the factors, which the driver has."""
+class Assignment(NamedTuple):
+    """A span, with all that a worker needs to make its trials."""
 
-    main: list[Row]
-    detail: Detail
-    seconds: float
+    span: Span
+    starts: Starts  # whose positions begin with that of the span's first trial
+    best_moves: Mapping[str, tuple[str, ...]]
 
-    @property
-    def has_failed(self) -> bool:
-        return "error" in self.main[0]
+    def trials(self) -> Iterator[Trial]:
+        cell, places, stops = self.span
+        _, first_number, trials_a_number, _ = self.starts
+        game_seed = game_seed_of(cell)
+        of_cell = hashlib.blake2b(f"{cell.identity} ".encode(), digest_size=8)
+        for place, position in zip(places, self._positions(), strict=False):
+            number = first_number + place // trials_a_number
+            best = self.best_moves.get(position or "", ())
+            content = of_cell.copy()
+            content.update(" ".join([f"{number} {position}", *best]).encode())
+            seed = derive_seed(game_seed, number)
+            yield Trial(cell, content.hexdigest(), number, position, seed, stops.get(place), best)
+
+    def _positions(self) -> Iterable[str | None]:
+        if self.starts.positions or not self.starts.recipe:
+            return itertools.cycle(self.starts.positions)
+        openings = itertools.cycle(drawn_here(self.starts.recipe))
+        return itertools.islice(openings, self.span.places.start, None)
 
 
-Result = tuple[Trial, Finished]
+def assignment(study: Study, span: Span, drawn: Sequence[str] = ()) -> Assignment:
+    """`drawn` has the random openings that the span needs, unless the worker is to draw them."""
+    cell, places, stops = span
+    starts = study.starts_of(cell)
+    if positions := starts.positions or drawn:
+        first, count = places.start % len(positions), min(len(places), len(positions))
+        own = positions[first : first + count]
+        starts = starts._replace(positions=[*own, *positions[: count - len(own)]])
+    suite = study.best_moves.get((cell.game, cell.positions or ""), {})
+    if suite:
+        suite = {text: suite[text] for text in starts.positions if text and text in suite}
+    if stops:
+        span = span._replace(stops={place: stops[place] for place in places if place in stops})
+    return Assignment(span, starts, suite)
 
 
 def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
-    game_seed = game_seed_of(cell)
-    suite = study.best_moves.get((cell.game, cell.positions or ""), {})
-    for number, position in study.starts_of(cell):
-        best = suite.get(position or "", ())
-        content = " ".join([f"{cell.identity} {number} {position}", *best]).encode()
-        trial_id = hashlib.blake2b(content, digest_size=8).hexdigest()
-        yield Trial(cell, trial_id, number, position, derive_seed(game_seed, number), None, best)
+    return assignment(study, Span(cell, range(study.trials_in(cell)))).trials()
 
 
 def side_seeds(trial_seed: int) -> dict[str, int]:

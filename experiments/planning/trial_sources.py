@@ -1,13 +1,16 @@
-"""A running study is a source of trials, which is told their results."""
+"""A running study is a source of spans of trials, which is told their scores."""
 
-import itertools
-from collections.abc import Callable, Container, Iterator, Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from analysis.stats.pairs import ScoredPair
+from experiments.formats.shard_bytes import Shard
 from experiments.planning.cell import Cell
 from experiments.planning.study import Study
-from experiments.planning.trial_plan import Result, Trial, trials_of
+from experiments.planning.trial_plan import Span
 from experiments.planning.tuning import Journal, TuningStudy
 
 
@@ -18,57 +21,65 @@ class Skipped(NamedTuple):
     trials: int
 
 
-class TrialSource(Protocol):
-    @property
-    def study(self) -> Study: ...
+class Played(NamedTuple):
+    span: Span
+    scores: Sequence[ScoredPair]  # if its study is adaptive
 
-    def take(self) -> Trial | Skipped | None:
+
+class TrialSource:
+    """This one gives the offers that it was made with, and has no use for results."""
+
+    #: True if it may drop results. A batch then has one span, so that its rows can go alone.
+    may_drop_rows = False
+
+    def __init__(self, study: Study, offers: Iterable[Span | Skipped | None]) -> None:
+        self.study, self._offers = study, iter(offers)
+
+    def take(self) -> Span | Skipped | None:
         """Return what comes next. After None there may be more, once more results are in."""
+        return next(self._offers, None)
 
-    def tell(self, results: list[Result]) -> list[Result]:
-        """Take in results, which come in any order, and return those that are to be stored now."""
+    def is_decided(self, cell: Cell) -> bool:
+        """Say whether the rest of this cell's trials need not run after all."""
+        return False
+
+    def tell(self, played: list[Played], shards: list[Shard]) -> list[Shard]:
+        """Take in a batch's results, which come in any order. Return the rows to store now."""
+        return shards
 
 
 class DoneBefore(NamedTuple):
     """What the run folder holds already."""
 
-    ids: Container[str]
-    pairs_of: Callable[[Study], Mapping[str, ScoredPair]]  # by trial
+    #: By each cell's identity, the places of its stored trials, in order.
+    places: Mapping[str, NDArray[np.int64]]
+    scores_of: Callable[[Study, Cell], Mapping[int, ScoredPair]]  # by place
     save_journal: Callable[[TuningStudy, Journal], None] = lambda study, journal: None
 
+    def missing(self, study: Study, cell: Cell) -> list[Span]:
+        stored = self.places.get(cell.identity, np.empty(0, np.int64))
+        edges = [0, *(end for run in runs_of(stored) for end in (run.start, run.stop))]
+        gaps = map(range, edges[::2], [*edges[1::2], study.trials_in(cell)])
+        return [Span(cell, gap) for gap in gaps if gap]
 
-class GridSource:
-    """It gives the planned trials as `select` returns them, less those that it drops.
 
-    The first trial of every cell comes first. A cell that `is_decided` needs no more.
-    """
+def runs_of(places: NDArray[np.int64]) -> list[range]:
+    """Return rising numbers as ranges."""
+    runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
+    return [range(run[0], run[-1] + 1) for run in runs if len(run)]
 
-    def __init__(
-        self,
-        study: Study,
-        select: Callable[[Trial], Trial | None],
-        is_decided: Callable[[Cell], bool] = lambda cell: False,
-    ) -> None:
-        self.study, self._select, self._is_decided = study, select, is_decided
-        self._planned = self._plan()
 
-    def take(self) -> Trial | Skipped | None:
-        return next(self._planned, None)
-
-    def tell(self, results: list[Result]) -> list[Result]:
-        return results
-
-    def _plan(self) -> Iterator[Trial | Skipped]:
-        for cell in self.study.cells_played:
-            yield self._select(next(trials_of(self.study, cell))) or Skipped(cell, 1)
-        for cell in self.study.cells_played:
-            for trial in itertools.islice(trials_of(self.study, cell), 1, None):
-                if self._is_decided(cell):
-                    yield Skipped(cell, self.study.trials_in(cell) - trial.number)
-                    break
-                yield self._select(trial) or Skipped(cell, 1)
+def in_order(study: Study, spans_of: Callable[[Cell], list[Span]]) -> Iterator[Span | Skipped]:
+    """Offer one trial of every cell, and then the rest. Those in no span are skipped."""
+    later: list[Span | Skipped] = []
+    for cell in study.cells_played:
+        spans = spans_of(cell)
+        skipped = Skipped(cell, study.trials_in(cell) - sum(len(span.places) for span in spans))
+        yield spans[0].part(0, 1) if spans else skipped
+        later += [skipped, spans[0].part(1), *spans[1:]] if spans else []
+    yield from sorted(later, key=lambda offer: isinstance(offer, Span))
 
 
 def whole_grid(study: Study, done: DoneBefore) -> TrialSource:
     """Return a source of every trial of the study that has not been done."""
-    return GridSource(study, lambda trial: None if trial.id in done.ids else trial)
+    return TrialSource(study, in_order(study, lambda cell: done.missing(study, cell)))

@@ -8,13 +8,14 @@ import dataclasses
 import math
 from collections.abc import Generator, Iterable, Iterator
 
-from analysis.stats.pairs import SCORED_ENDINGS
+from analysis.stats.pairs import ScoredPair
 from analysis.stats.playoff import BLEND, PLAYOFF, TUNING, VALIDATION, playoff_winner
+from experiments.formats.shard_bytes import Shard
 from experiments.planning.cell import Cell, Stage
 from experiments.planning.sampler import Sampler
 from experiments.planning.search_space import blend, values_of
-from experiments.planning.trial_plan import Result, Trial, trials_of
-from experiments.planning.trial_sources import DoneBefore, Skipped
+from experiments.planning.trial_plan import Span
+from experiments.planning.trial_sources import DoneBefore, Played, Skipped, TrialSource
 from experiments.planning.tuning import FINALISTS, Finals, Journal, TuningStudy
 
 IN_PLAY = 6
@@ -22,7 +23,7 @@ IN_PLAY = 6
 _BEST_SHARE = 0.2
 
 #: None says that there is nothing to run until more results are in.
-_Offer = Trial | Skipped | None
+_Offer = Span | Skipped | None
 
 
 @dataclasses.dataclass
@@ -32,21 +33,18 @@ class _Tally:
     points: float = 0.0  # in quarters, so the sum is exact in any order; a void pair has none
 
 
-class Tuner:
+class Tuner(TrialSource):
+    study: TuningStudy
+
     def __init__(self, study: TuningStudy, done: DoneBefore) -> None:
-        self.study, self._done = study, done
-        self._journal, self._stored = study.journal, done.pairs_of(study)
+        super().__init__(study, self._tune())
+        self._done, self._journal = done, study.journal
         self._tallies: dict[Stage | None, _Tally] = {}
-        self._offers = self._tune()
 
-    def take(self) -> _Offer:
-        return next(self._offers, None)
-
-    def tell(self, results: list[Result]) -> list[Result]:
-        for trial, finished in results:
-            is_scored = all(game["ending"] in SCORED_ENDINGS for game in finished.main)
-            self._count(trial, is_scored and sum(game["score"] for game in finished.main) / 2)
-        return results
+    def tell(self, played: list[Played], shards: list[Shard]) -> list[Shard]:
+        for span, scores in played:
+            self._count(span.cell, scores)
+        return shards
 
     def _tune(self) -> Iterator[_Offer]:
         tuning, scores = self.study, []
@@ -97,20 +95,22 @@ class Tuner:
     def _play(self, cell: Cell) -> Iterable[_Offer]:
         pairs = self.study.trials_in(cell)
         self._tallies[cell.stage] = _Tally(pairs, pairs)
-        for trial in trials_of(self.study, cell):
-            if trial.id in self._stored:
-                self._count(trial, self._stored[trial.id][0])
-            yield Skipped(cell, 1) if trial.id in self._stored else trial
+        stored = self._done.scores_of(self.study, cell)
+        self._count(cell, stored.values())
+        if stored:
+            yield Skipped(cell, len(stored))
+        yield from self._done.missing(self.study, cell)
 
     def _score(self, stage: Stage) -> Generator[None, None, float]:
         while (tally := self._tallies[stage]).awaited:
             yield None
         return tally.points / tally.pairs
 
-    def _count(self, trial: Trial, score: float | None) -> None:
-        tally = self._tallies[trial.cell.stage]
-        tally.awaited -= 1
-        tally.points += score or 0
+    def _count(self, cell: Cell, scores: Iterable[ScoredPair]) -> None:
+        tally = self._tallies[cell.stage]
+        for score, _ in scores:
+            tally.awaited -= 1
+            tally.points += score or 0
 
     def _record(self, journal: Journal) -> None:
         """Save what has been chosen, before any of its rows can be."""

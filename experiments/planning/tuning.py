@@ -9,7 +9,7 @@ from analysis.stats.playoff import PLAYOFF, TUNING, VALIDATION
 from analysis.wording import factor_of
 from experiments.planning.cell import Cell, Stage
 from experiments.planning.search_space import Draw, Interval, Space
-from experiments.planning.study import Study
+from experiments.planning.study import Starts, Study
 
 #: So many of the best candidates join their blend in the playoff, each for so many times `pairs`.
 FINALISTS, PLAYOFF_LENGTH = 3, 4
@@ -94,11 +94,13 @@ class TuningStudy(Study):
         }
 
     def samples_in(self, cell: Cell) -> int:
-        return len(self.starts_of(cell))
-
-    def starts_of(self, cell: Cell) -> tuple[tuple[int, str | None], ...]:
         assert cell.stage
-        return self.starts[cell.stage.stage]
+        return len(self.starts[cell.stage.stage])
+
+    def starts_of(self, cell: Cell) -> Starts:
+        assert cell.stage
+        numbers, positions = zip(*self.starts[cell.stage.stage], strict=True)
+        return Starts(positions, numbers[0])
 
     def playoff_cells(self, finals: Finals) -> list[Cell]:
         return [

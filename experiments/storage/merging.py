@@ -1,195 +1,170 @@
-"""A finished run's many small shards are merged into a few, which are far quicker to read.
+"""A run's small shards are merged into a few, which are far quicker to read.
 
 A merged shard is written in full, under a new name, before any that it replaces is deleted. So a
 crash or a reader can find a trial in two shards, where it counts once, but never in none.
 """
 
+import contextlib
+import functools
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from analysis.runs.format import FAILED_SUFFIX, FRAMES, DamagedShard, write_atomically
-from analysis.runs.shards import opened_shard, shard_names
+from analysis.runs.format import FRAMES
+from experiments.formats.shard_bytes import Shard, merged
 from experiments.progress import note
+from experiments.storage.shard_writer import ShardWriter, sync_listing
 from experiments.storage.stored_trials import TrialIds
 
-#: A shard with this many rows in its two files is left alone. A merged one has under twice as many.
-LARGE_ROWS = 100_000
-#: Arrow needs about 100 kB for a table however few its rows, so this many are joined into one.
-_MOST_PIECES = 64
+#: A shard with this many rows in its two files is left alone.
+LARGE_ROWS = 50_000
+#: Small ones are merged as soon as there are so many, or they have so many rows together.
+MOST_PIECES, _MERGED_ROWS = 64, 150_000
 #: A file of any other name is not ours to delete.
 _OUR_NAME = re.compile(r"[0-9]+\.parquet")
+_OUR_LITTER = re.compile(r"\.?[0-9]+(-failed)?\.parquet(\.part)?")
 
 
-class _Shard(NamedTuple):
-    main: pa.Table
-    detail: pa.Table
+class _Layout(NamedTuple):
+    """Rows are copied as they are stored, so only shards with the same columns are merged.
 
-
-def merge_shards(folder: Path) -> None:
-    """Merge the small shards of a run, whose lock the caller holds.
-
-    Those of failed trials, and damaged ones, are left for the next run to deal with.
+    Those from before a run gained a factor, or a newer plylab gave it a column, have others.
     """
-    try:
-        for kind in FRAMES:
-            _Merge(folder, kind).run()
-    except OSError as error:  # such as a full disk, which has cost the run nothing
-        note(f"note: the run is whole, but its shards could not be merged: {error}")
+
+    kind: str
+    columns: str
 
 
-class _Group:
-    """These shards have the same columns and types, and are to become one."""
-
-    def __init__(self) -> None:
-        self.names: list[str] = []
-        self.rows = 0
-        self._pieces: list[_Shard] = []
-
-    def add(self, name: str, shard: _Shard) -> None:
-        self.names.append(name)
-        self.rows += len(shard.main) + len(shard.detail)
-        self._pieces.append(shard)
-        if len(self._pieces) >= _MOST_PIECES:
-            self._pieces = [self.joined()]
-
-    def joined(self) -> _Shard:
-        frames = zip(*self._pieces, strict=True)
-        return _Shard(*(pa.concat_tables(pieces).combine_chunks() for pieces in frames))
+class Merge(NamedTuple):
+    call: Callable[[], Shard | None]  # for a worker to make
+    hand_in: Callable[[Shard | None], None]
 
 
-class _Merge:
-    def __init__(self, folder: Path, kind: str) -> None:
-        self._folder, self._kind = folder, kind
-        self._main, self._detail = (folder / frame for frame in FRAMES[kind])
-        names = (name for own in FRAMES for name in shard_names(folder, own))
-        self._last_number = max((int(re.split("[^0-9]", name)[0]) for name in names), default=0)
+class ShardStore:
+    """It writes a run's new shards, and says which to merge. Failed trials' are left apart."""
 
-    def run(self) -> None:
-        self._delete_orphans()
-        large, small = self._by_size()
-        if not small:
+    def __init__(self, writer: ShardWriter, sound: Mapping[str, Mapping[str, TrialIds]]) -> None:
+        """`sound` has the trials of each undamaged shard that is there already, by kind."""
+        self._writer, self._can_merge = writer, True
+        self._small: dict[_Layout, dict[str, int]] = defaultdict(dict)  # each one's rows
+        self._new_layouts: dict[str, _Layout] = {}
+        with self._merging():
+            for kind, trials in sound.items():
+                self._delete_litter(kind)
+                self._adopt(kind, trials)
+
+    def add(self, shard: Shard) -> None:
+        if shard.has_failed or shard.rows >= LARGE_ROWS:
+            self._writer.write(shard, _check)
             return
-        # Rows are copied as they are stored, so shards from before a run gained a factor, or a
-        # newer plylab gave it a column, are merged only with their like.
-        groups: dict[tuple[str, ...], _Group] = {}
-        for name, shard in self._sound_shards(self._without_copies(large, small)):
-            layout = tuple(str(list(rows.schema)) for rows in shard)
-            group = groups.setdefault(layout, _Group())
-            group.add(name, shard)
-            if group.rows >= LARGE_ROWS:
-                self._replace(groups.pop(layout))
-        for group in groups.values():
-            self._replace(group)
+        if shard.kind not in self._new_layouts:
+            footers = [pq.read_metadata(pa.py_buffer(own)) for own in (shard.main, shard.detail)]
+            self._new_layouts[shard.kind] = _layout(shard.kind, footers)
+        layout = self._new_layouts[shard.kind]
+        self._writer.write(shard, functools.partial(self._note_written, layout, shard.rows))
 
-    def _by_size(self) -> tuple[list[str], list[str]]:
-        """Return the shards to leave alone and those to merge, from their footers alone."""
-        large: list[str] = []
-        small: list[str] = []
-        for name in shard_names(self._folder, self._kind):
-            if name.endswith(FAILED_SUFFIX):
-                continue
-            try:
-                rows = sum(pq.read_metadata(path).num_rows for path in self._files(name))
-            except (OSError, UnicodeError, pa.ArrowException):
-                continue
-            (small if rows < LARGE_ROWS and _OUR_NAME.fullmatch(name) else large).append(name)
-        return large, small
+    def merges_due(self, *, is_last: bool = False) -> list[Merge]:
+        """Return those that are worth a worker's while; or at the end of a run, any."""
+        merges = []
+        with self._merging():
+            for layout, small in self._small.items():
+                while self._can_merge and len(names := _group(small, is_last)) > 1:
+                    merges.append(self._merge(layout, {name: small.pop(name) for name in names}))
+        return merges
 
-    def _without_copies(self, large: list[str], small: list[str]) -> list[str]:
-        """Delete the small shards that an unfinished merge replaced, and return those to merge.
+    def _merge(self, layout: _Layout, rows: Mapping[str, int]) -> Merge:
+        def read(name: str) -> Shard:
+            main, detail = (path.read_bytes() for path in self._writer.files(layout.kind, name))
+            return Shard(layout.kind, False, main, detail, rows[name])
 
-        No trial may be twice in one shard, so any other that shares a trial is left as it is.
-        """
-        trials = {name: self._trials_in(name) for name in [*large, *small]}
+        def hand_in(shard: Shard | None) -> None:
+            if shard:  # or else one was damaged meanwhile, and the next run will deal with it
+                self._writer.write(shard, functools.partial(written, shard.rows), replacing=rows)
+
+        def written(total: int, write: Future[str]) -> None:
+            with self._merging():
+                self._note_written(layout, total, write)
+
+        return Merge(functools.partial(merged, list(map(read, rows))), hand_in)
+
+    def _note_written(self, layout: _Layout, rows: int, write: Future[str]) -> None:
+        name = write.result()
+        if rows < LARGE_ROWS:
+            self._small[layout][name] = rows
+
+    @contextlib.contextmanager
+    def _merging(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:  # such as a full disk, which has cost the run nothing
+            if self._can_merge:
+                note(f"note: no row is lost, but the run's shards could not be merged: {error}")
+            self._can_merge = False
+
+    def _adopt(self, kind: str, trials: Mapping[str, TrialIds]) -> None:
+        small: dict[str, tuple[_Layout, int]] = {}
+        for name in filter(_OUR_NAME.fullmatch, trials):
+            footers = list(map(pq.read_metadata, self._writer.files(kind, name)))
+            if (rows := sum(footer.num_rows for footer in footers)) < LARGE_ROWS:
+                small[name] = _layout(kind, footers), rows
+        trials = self._without_copies(kind, dict(trials))
+        # No trial may be twice in one shard, so one that shares a trial is left as it is.
         shared = TrialIds.in_several(trials.values())
-        if not len(shared):
-            return small
-        # A merged shard has all the trials of each that it replaced, and so is the largest.
+        for name, (layout, rows) in small.items():
+            if name in trials and not trials[name].overlaps(shared):
+                self._small[layout][name] = rows
+
+    def _without_copies(self, kind: str, trials: dict[str, TrialIds]) -> dict[str, TrialIds]:
+        """Delete the shards that an unfinished merge replaced."""
+        shared = TrialIds.in_several(trials.values())
         sharing = [name for name, own in trials.items() if own.overlaps(shared)]
+        # A merged shard has all the trials of each that it replaced, and so is the largest.
         kept: list[str] = []
         for name in sorted(sharing, key=lambda name: len(trials[name]), reverse=True):
-            holders = (other for other in kept if trials[name].is_within(trials[other]))
-            if name in small and any(holders):
-                self._delete(name)
+            files = self._writer.files(kind, name)
+            if _OUR_NAME.fullmatch(name) and any(trials[name].is_within(trials[k]) for k in kept):
+                for path in files:
+                    path.unlink()
                 del trials[name]
-            elif self._is_sound(name):
+            else:
                 kept.append(name)
-        shared = TrialIds.in_several(trials.values())
-        return [name for name in small if name in trials and not trials[name].overlaps(shared)]
+                for path in files:  # a merge that was killed may not have got that far
+                    sync_listing(path.parent)
+        return trials
 
-    def _trials_in(self, name: str) -> TrialIds:
-        try:
-            with opened_shard(self._main / name, plain=["trial"]) as file:
-                return TrialIds([file.read(["trial"], use_threads=False)["trial"].to_pylist()])
-        except DamagedShard:
-            return TrialIds()
-
-    def _is_sound(self, name: str) -> bool:
-        try:
-            for path in self._files(name):
-                with opened_shard(path) as file:
-                    for batch in file.iter_batches(use_threads=False):
-                        batch.validate(full=True)
-        except DamagedShard:
-            return False
-        _sync(self._detail, self._main)  # a merge that was killed may not have got that far
-        return True
-
-    def _sound_shards(self, names: list[str]) -> Iterator[tuple[str, _Shard]]:
-        for name in names if len(names) > 1 else ():
-            try:
-                shard = _Shard(*map(_stored_rows, self._files(name)))
-            except DamagedShard:
-                continue
-            yield name, shard
-
-    def _replace(self, group: _Group) -> None:
-        if len(group.names) < 2:
-            return
-        self._last_number += 1  # so that no name which a reader has seen gets other rows
-        name, shard = f"{self._last_number:06}.parquet", group.joined()
-        # The shard exists once its main file does, so that is written last and deleted first.
-        for folder, rows in [(self._detail, shard.detail), (self._main, shard.main)]:
-            content = pa.BufferOutputStream()
-            options = {"compression": "zstd", "write_page_checksum": True, "store_schema": False}
-            pq.write_table(rows, content, **options)
-            write_atomically(folder / name, content.getvalue().to_pybytes())
-            _sync(folder)
-        for replaced in group.names:
-            self._delete(replaced)
-
-    def _delete(self, name: str) -> None:
-        for path in self._files(name):
-            path.unlink()
-
-    def _delete_orphans(self) -> None:
-        """Delete the detail files whose main file a crash left unwritten, or had just deleted."""
-        for path in list(self._detail.glob("*.parquet")):
-            if _OUR_NAME.fullmatch(path.name) and not os.path.lexists(self._main / path.name):
+    def _delete_litter(self, kind: str) -> None:
+        """Delete half-written files, and detail files whose main file a crash left missing."""
+        main, detail = (self._writer.folder / frame for frame in FRAMES[kind])
+        paths: list[Path] = [*main.glob(".*.part"), *detail.glob("*")]
+        for path in paths:
+            is_draft = path.suffix == ".part"
+            if _OUR_LITTER.fullmatch(path.name) and (
+                is_draft or not os.path.lexists(main / path.name)
+            ):
                 path.unlink()
 
-    def _files(self, name: str) -> tuple[Path, Path]:
-        return self._main / name, self._detail / name
+
+def _check(write: Future[str]) -> None:
+    write.result()
 
 
-def _stored_rows(path: Path) -> pa.Table:
-    with opened_shard(path) as file:
-        rows = file.read(use_threads=False)
-        rows.validate(full=True)
-    return rows
+def _layout(kind: str, footers: list[pq.FileMetaData]) -> _Layout:
+    schemas = (footer.schema.to_arrow_schema() for footer in footers)
+    return _Layout(kind, str([list(schema) for schema in schemas]))
 
 
-def _sync(*folders: Path) -> None:
-    """Put the folders' lists of files on the disk, or a power cut could keep only the deletions."""
-    for folder in folders:
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
+def _group(small: Mapping[str, int], is_last: bool) -> list[str]:
+    """Return the first shards, if there are enough to merge."""
+    names, rows = [], 0
+    for name, own in small.items():
+        names.append(name)
+        if (rows := rows + own) >= _MERGED_ROWS or len(names) >= MOST_PIECES:
+            return names
+    return names if is_last else []

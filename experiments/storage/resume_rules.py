@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from analysis.runs.trial_ids import id_numbers
 from analysis.wording import key_of, setting_text
 from experiments.planning.experiment import Experiment
 from experiments.planning.trial_plan import trials_of
@@ -22,7 +23,7 @@ def obstacle(
             return f"{plugin.file} has been edited, and its games cannot be played again to compare"
     if _plans(old) == _plans(new):
         return None
-    for name, study in old["studies"].items():
+    for name, study in (studies := old["studies"].items()):
         if name not in new["studies"]:
             return f"it has the study {name}, and this config does not"
         wider = new["studies"][name]
@@ -38,13 +39,14 @@ def obstacle(
                 return f"in the study {name}, {key} was {was} and is now {now}"
         if study["trials"] > wider["trials"]:
             return f"in the study {name}, some of its positions are gone"
+    if all(own["positions"] == new["studies"][name]["positions"] for name, own in studies):
+        return None
     planned = (
-        trial
+        id_numbers(trial.id for trial in trials_of(study, cell))
         for study in experiment.studies
-        for c in study.cells_played
-        for trial in trials_of(study, c)
+        for cell in study.cells_played
     )
-    if sum(trial.id in stored for trial in planned) < len(stored):
+    if not stored.is_within(TrialIds(planned)):
         return "its positions have changed, and not just by more at the end"
     return None
 

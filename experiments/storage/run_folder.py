@@ -31,7 +31,7 @@ UpgradeCheck = Callable[[dict[str, Any], dict[str, Any], TrialIds], list[dict[st
 @contextlib.contextmanager
 def opened_for(
     experiment: Experiment, machines: list[dict[str, Any]], check_upgrade: UpgradeCheck
-) -> Iterator[tuple[dict[str, Any], TrialIds]]:
+) -> Iterator[tuple[dict[str, Any], Stored]]:
     """Lock the folder, and start a run in it or go on with one. Gives its manifest and trials.
 
     `machines` may grow meanwhile, as nodes join a cluster.
@@ -67,7 +67,7 @@ def opened_for(
         clear_for_rerun(folder, stored)
         known = len(machines)
         try:
-            yield manifest, stored.ids
+            yield manifest, stored
         finally:
             if len(machines) > known:
                 _write_manifest(folder, manifest, machines)

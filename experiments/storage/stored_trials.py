@@ -1,53 +1,50 @@
 """Find which trials a run folder holds already."""
 
 import dataclasses
-import functools
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from analysis.runs.format import DAMAGED, FAILED_SUFFIX, FRAMES
 from analysis.runs.shards import ShardReader, shard_names
-from analysis.stats.pairs import ScoredPair
-from analysis.traits import Traits
-from experiments.planning.study import Study
-from experiments.planning.trial_sources import DoneBefore
+from analysis.runs.trial_ids import id_numbers
 
 
 class TrialIds:
     """A set of ids, in eight bytes each."""
 
-    def __init__(self, groups: Iterable[Iterable[str]] = ()) -> None:
-        arrays = [
-            np.array([int(trial_id, 16) for trial_id in group], np.uint64) for group in groups
-        ]
-        self._sorted = np.unique(np.concatenate([np.empty(0, np.uint64), *arrays]))
+    def __init__(self, groups: Iterable[NDArray[np.uint64]] = ()) -> None:
+        numbers = np.sort(np.concatenate([np.empty(0, np.uint64), *groups]))
+        self.numbers = numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
 
     @classmethod
     def in_several(cls, sets: Iterable["TrialIds"]) -> "TrialIds":
         """Return the ids that more than one of these sets has."""
-        found = cls()
-        numbers = np.sort(np.concatenate([found._sorted, *(own._sorted for own in sets)]))
-        found._sorted = np.unique(numbers[1:][numbers[1:] == numbers[:-1]])
-        return found
+        numbers = np.sort(np.concatenate([np.empty(0, np.uint64), *(own.numbers for own in sets)]))
+        return cls([numbers[1:][numbers[1:] == numbers[:-1]]])
+
+    def has(self, numbers: NDArray[np.uint64]) -> NDArray[np.bool_]:
+        if not len(self):
+            return np.zeros(len(numbers), bool)
+        nearest = self.numbers[np.minimum(self.numbers.searchsorted(numbers), len(self) - 1)]
+        return np.asarray(nearest == numbers)
 
     def overlaps(self, other: "TrialIds") -> bool:
-        return bool(np.isin(self._sorted, other._sorted, kind="sort").any())
+        return bool(other.has(self.numbers).any())
 
     def is_within(self, other: "TrialIds") -> bool:
-        return bool(np.isin(self._sorted, other._sorted, kind="sort").all())
+        return bool(other.has(self.numbers).all())
 
     def __len__(self) -> int:
-        return len(self._sorted)
+        return len(self.numbers)
 
-    def __contains__(self, trial_id: object) -> bool:
-        if not len(self._sorted):
-            return False
-        number = np.uint64(int(str(trial_id), 16))
-        place = self._sorted.searchsorted(number)
-        return bool(place < len(self._sorted) and self._sorted[place] == number)
+    def __contains__(self, trial_id: str) -> bool:
+        return bool(self.has(np.array([int(trial_id, 16)], np.uint64))[0])
 
 
 @dataclasses.dataclass
@@ -55,46 +52,34 @@ class Stored:
     """`damaged` and `failed` list the files of the shards whose trials must be run again."""
 
     ids: TrialIds = dataclasses.field(default_factory=TrialIds)
+    #: By kind and by name, the trials of each of the other shards.
+    sound: dict[str, dict[str, TrialIds]] = dataclasses.field(default_factory=dict)
+    #: By study, the highest number of a pair or a repeat.
+    highest: dict[str, int] = dataclasses.field(default_factory=dict)
     damaged: list[list[Path]] = dataclasses.field(default_factory=list)
     failed: list[list[Path]] = dataclasses.field(default_factory=list)
 
 
 def survey(folder: Path, manifest: Mapping[str, Any]) -> Stored:
-    """Read every shard in full, and change nothing."""
+    """Test every shard, and change nothing."""
     stored = Stored()
-
-    def sound_ids() -> Iterable[list[str]]:
-        for kind, frames in FRAMES.items():
-            reader, names = ShardReader(folder, manifest, kind), shard_names(folder, kind)
-            failed = [name for name in names if name.endswith(FAILED_SUFFIX)]
-            for _, rows in reader.sound_shards(["trial"], with_failed=False):
-                yield rows["trial"].to_pylist()
-            stored.failed += [[folder / frame / name for frame in frames] for name in failed]
-            stored.damaged += [
-                [folder / frame / path.name for frame in frames] for path in reader.damaged
-            ]
-
-    stored.ids = TrialIds(sound_ids())
+    for kind, frames in FRAMES.items():
+        reader, names = ShardReader(folder, manifest, kind), shard_names(folder, kind)
+        number = "pair" if kind == "match" else "repeat"
+        stored.sound[kind] = {}
+        for name, rows in reader.sound_shards(["study", "trial", number], with_failed=False):
+            stored.sound[kind][name] = TrialIds([id_numbers(rows["trial"])])
+            studies = rows["study"].cast(pa.string())
+            for study in pc.unique(studies).to_pylist():
+                highest = pc.max(rows[number].filter(pc.equal(studies, study))).as_py()
+                stored.highest[study] = max(stored.highest.get(study, 0), highest)
+        failed = [name for name in names if name.endswith(FAILED_SUFFIX)]
+        stored.failed += [[folder / frame / name for frame in frames] for name in failed]
+        stored.damaged += [
+            [folder / frame / path.name for frame in frames] for path in reader.damaged
+        ]
+    stored.ids = TrialIds(own.numbers for kind in stored.sound.values() for own in kind.values())
     return stored
-
-
-def done_before(folder: Path, manifest: Mapping[str, Any], ids: TrialIds) -> DoneBefore:
-    """Describe the folder's trials to their sources. Its games are read only if one asks."""
-
-    @functools.cache
-    def games() -> Any:
-        from analysis.runs.trial_rows import TrialRows  # pandas is slow to import
-
-        return TrialRows(folder, manifest, "match", compact=True).main
-
-    def pairs_of(study: Study) -> Mapping[str, ScoredPair]:
-        if not len(ids):
-            return {}
-        from analysis.stats.matches import pairs_in_order
-
-        return pairs_in_order(games()[games()["study"] == study.name], Traits(manifest["traits"]))
-
-    return DoneBefore(ids, pairs_of)
 
 
 def clear_for_rerun(folder: Path, stored: Stored) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from analysis import Tournament, check_claims, plot, summarize
+from analysis.runs.factors import plain_rows
 
 
 def through_csv(rows):
@@ -57,9 +58,8 @@ def drawn(rows):
 def test_tables_figures_and_verdicts(frame_and_run, handled):
     frame, run = frame_and_run
     rows = handled(run[frame])
-    expected, found = (summarize(own).to_numpy(object, na_value=-1) for own in (run[frame], rows))
-    assert list(summarize(rows)) == list(summarize(run[frame]))
-    assert found.tolist() == list(map(pytest.approx, expected.tolist()))
+    expected, found = (plain_rows(summarize(own)) for own in (run[frame], rows))
+    assert found == list(map(pytest.approx, expected))
     assert drawn(rows) == drawn(run[frame])
     claims = check_claims(run)
     assert claims

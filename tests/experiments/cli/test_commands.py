@@ -131,7 +131,7 @@ def test_a_quick_command_imports_nothing_slow(words, printed, too_slow):
 
 
 def test_a_worker_imports_nothing_slow():
-    code = "import sys, experiments.execution.executors; print(*sys.modules)"
+    code = "import sys; from experiments.execution import batches, executors; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "experiments.execution.worker" in imported
     assert {"pandas", "seaborn", "hydra"}.isdisjoint(imported)

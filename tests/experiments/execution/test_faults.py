@@ -16,6 +16,7 @@ from analysis import load_run
 from experiments.execution import memory_pressure
 from experiments.execution.memory_pressure import MemoryPressure
 from experiments.execution.ray_setup import configured_ray
+from search import make_game
 
 PLUGINS = Path(__file__).parents[2] / "data/plugins.py"
 UNRULY = f"run searches game=uniform agent.depth=1 agent.evaluator={PLUGINS}:unruly out=a"
@@ -163,8 +164,28 @@ def test_a_node_that_is_short_of_memory_is_no_fault_of_a_trial(plylab, monkeypat
 def test_fewer_batches_run_after_a_kill_and_more_after_a_calm_minute(monkeypatch):
     pressure, clock = MemoryPressure(), [0]
     monkeypatch.setattr(memory_pressure, "time", SimpleNamespace(monotonic=lambda: clock[0]))
-    pressure.back_off(MemoryError("node at 99%"), at_work=8, study="s")
+    pressure.back_off(MemoryError("node at 99%"), at_work=8, purpose="the study s")
     allowed = []
     for clock[0] in (1, 59, 61, 62, 122, 500):
         allowed.append(pressure.batches_allowed(16))
     assert allowed == [4, 4, 8, 8, 16, 16]
+
+
+@pytest.mark.slow
+def test_the_one_trial_that_kills_its_worker_is_found_in_a_long_span(cluster, start, tmp_path):
+    nodes, add_node = cluster
+    add_node()
+    game = make_game("isolation")
+    fatal = game.rules.key(game.position("a1g7b3").state)
+    (tmp_path / "fatal.py").write_text(
+        "import os\n\ndef score(game, state):\n"
+        "    if os.environ and game.key(state) == FATAL:\n        os._exit(1)\n    return 0\n"
+        f"\nFATAL = {fatal}\n"
+    )
+    grid = (
+        "game=isolation opening_plies=2 repeats=2352 agent.depth=1 agent.evaluator=fatal.py:score"
+    )
+    code, _ = start(f"run searches {grid} ray.address={nodes.address} out=a").finish()
+    searches = load_run(tmp_path / "a").searches
+    failed = searches[searches["error"].notna()]
+    assert (code, len(searches), failed["position"].tolist()) == (1, 2352, ["a1g7"])

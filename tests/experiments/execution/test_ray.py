@@ -29,6 +29,13 @@ studies:
     agent: [{depth: 3}, {nodes: 200}]
     opponent: [random, greedy]
     pairs: 20
+  long:  # whose openings one worker draws for the others
+    kind: match
+    game: isolation_5x5
+    agent: {depth: [1, 2]}
+    opponent: greedy
+    opening_plies: 4
+    pairs: 2500
 """
 
 
@@ -36,7 +43,7 @@ studies:
 def test_any_number_of_workers_gives_the_same_rows(rows_of, assert_same_rows, tmp_path):
     (tmp_path / "mixed.yaml").write_text(MIXED)
     runs = [rows_of(tmp_path / "mixed.yaml", f"ray.workers={workers}") for workers in (0, 1, 2)]
-    assert (len(runs[0].searches), len(runs[0].games)) == (480, 320)
+    assert (len(runs[0].searches), len(runs[0].games)) == (480, 10_320)
     assert_same_rows(runs[0], runs[1])
     assert_same_rows(runs[0], runs[2])
 
@@ -133,6 +140,33 @@ def test_a_start_that_times_out_is_tried_again_and_workers_keep_their_priority(m
         ) == 1
     gc.collect()
     assert "timed out during startup); trying again" in capsys.readouterr().err
+
+
+def killing_raylets(monkeypatch, count):
+    with configured_ray(loopback=True, private=True) as ray:
+        node_class = ray._private.node.Node
+    start_raylet, starts = node_class.start_raylet, []
+
+    def start_and_kill(node, *arguments, **keywords):
+        start_raylet(node, *arguments, **keywords)
+        starts.append(node)
+        if len(starts) <= count:
+            node.all_processes["raylet"][0].process.kill()
+
+    monkeypatch.setattr(node_class, "start_raylet", start_and_kill)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+@pytest.mark.parametrize(("deaths", "said"), [(1, "trying again"), (3, "going on in this process")])
+def test_a_raylet_that_dies_as_it_starts_is_noticed_and_costs_no_row(
+    deaths, said, monkeypatch, capsys, rows_of, assert_same_rows
+):
+    killing_raylets(monkeypatch, deaths)
+    rows = rows_of("searches", "agent.depth=1,2 ray.workers=1")
+    gc.collect()
+    assert f"Ray did not start (its raylet died); {said}" in capsys.readouterr().err
+    assert_same_rows(rows, rows_of("searches", "agent.depth=1,2"))
 
 
 @pytest.mark.slow

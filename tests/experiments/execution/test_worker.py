@@ -9,8 +9,7 @@ import pytest
 from analysis import load_run
 from analysis.runs.format import UNREPEATABLE
 from analysis.tables.summaries import study_table
-from experiments.execution import setups, worker
-from experiments.planning import move_rows
+from experiments.execution import move_rows, setups, trials
 from search import Agent, make_game
 from search.values import WIN
 
@@ -86,9 +85,9 @@ def test_a_game_in_which_the_guard_fired_is_void(rows_of):
 
 
 def test_a_trial_that_raises_is_recorded_and_the_rest_finish(plylab, monkeypatch):
-    play = worker._pair
+    play = trials._pair
     monkeypatch.setattr(
-        worker, "_pair", lambda trial, *rest: 1 / 0 if trial.number == 1 else play(trial, *rest)
+        trials, "_pair", lambda trial, *rest: 1 / 0 if trial.number == 1 else play(trial, *rest)
     )
     code, out, _ = plylab("run matches pairs=3 ray.workers=0 out=a")
     assert code == 1

@@ -15,10 +15,14 @@ from analysis import load_run
 from analysis.runs import shards
 from analysis.runs.format import COLUMNS
 from analysis.runs.loading import open_run
+from analysis.runs.manifest import read_manifest
 from experiments import run
 from experiments.execution import worker
-from experiments.storage import merging, row_writer
-from experiments.storage.merging import merge_shards
+from experiments.execution.drawing import Drawing
+from experiments.execution.executors import InProcess
+from experiments.storage import merging
+from experiments.storage.stored_trials import survey
+from experiments.trial_loop import run_trials
 
 STUDIES = {
     "cost": {"kind": "search", "game": "isolation_5x5", "agent": {"depth": [1, 2]}, "repeats": 1},
@@ -36,6 +40,12 @@ class Killed(BaseException):
     pass
 
 
+def merge_shards(folder):
+    manifest = read_manifest(folder)
+    stored = survey(folder, manifest)
+    run_trials([], InProcess(), Drawing(), folder, manifest, stored, total=0, hang_seconds=60)
+
+
 def sweep_into(folder, *overrides):
     return run({"studies": STUDIES}, ["ray.workers=0", f"out={folder}", *overrides], report=False)
 
@@ -45,7 +55,6 @@ def unmerged(tmp_path_factory):
     """This run has a shard for each trial."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(worker, "SLICE_SECONDS", 0)
-        patch.setattr(row_writer, "FLUSH_SECONDS", 0)
         patch.setattr(merging, "LARGE_ROWS", 0)
         folder = sweep_into(tmp_path_factory.mktemp("unmerged"))
     assert len(names(folder, "games")) == 4
@@ -171,7 +180,7 @@ def test_a_report_reads_its_moves_after_their_shards_are_merged(folder):
 def test_merged_shards_are_bounded_and_then_left_alone(folder, monkeypatch, assert_whole, contents):
     large = max(rows_in(folder, name) for name in names(folder, "games")) + 1
     monkeypatch.setattr(merging, "LARGE_ROWS", large)
-    monkeypatch.setattr(merging, "_MOST_PIECES", 2)
+    monkeypatch.setattr(merging, "MOST_PIECES", 2)
     merge_shards(folder)
     assert [rows_in(folder, name) < 2 * large for name in names(folder, "games")] == [True, True]
     assert_whole(load_run(folder))

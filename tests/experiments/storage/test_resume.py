@@ -12,7 +12,7 @@ import pytest
 from analysis import load_run
 from analysis.runs.loading import read_run
 from experiments.execution import worker
-from experiments.storage import merging, row_writer
+from experiments.storage import merging
 
 SMALL = "game=isolation_5x5 opening_plies=2 ray.workers=0"
 
@@ -24,7 +24,6 @@ def shards(folder):
 @pytest.fixture
 def many_shards(monkeypatch):
     monkeypatch.setattr(worker, "SLICE_SECONDS", 0)
-    monkeypatch.setattr(row_writer, "FLUSH_SECONDS", 0)
     monkeypatch.setattr(merging, "LARGE_ROWS", 0)
 
 

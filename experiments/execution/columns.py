@@ -2,14 +2,40 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from experiments.planning.move_rows import Names, PackedMoves, move_columns
-from experiments.planning.trial_plan import Result, Row, Trial
+from analysis.runs.encoding import DICTIONARY
+from analysis.runs.format import FRAMES, own_columns
+from analysis.runs.shards import schema_of
+from experiments.execution.move_rows import Names, PackedMoves, move_columns
+from experiments.planning.trial_plan import Trial
+
+Row = dict[str, Any]
+Detail = list[Row] | PackedMoves
+
+
+class Finished(NamedTuple):
+    """A trial's rows, without the factors, which its cell has."""
+
+    main: list[Row]
+    detail: Detail
+    seconds: float
+
+    @property
+    def has_failed(self) -> bool:
+        return "error" in self.main[0]
+
+    @property
+    def rows(self) -> int:
+        detail = self.detail
+        return len(self.main) + (detail.rows if isinstance(detail, PackedMoves) else len(detail))
+
+
+Result = tuple[Trial, Finished]
 
 
 class Columns(NamedTuple):
@@ -17,11 +43,29 @@ class Columns(NamedTuple):
     own: Container[str]  # those that a row has, as against its trial or its cell
 
 
-def main_table(columns: Columns, results: Sequence[Result]) -> pa.Table:
-    return _table_of_rows(columns, [(trial, finished.main) for trial, finished in results])
+def tables_of(
+    kind: str, manifest: Mapping[str, Any], results: Sequence[Result]
+) -> tuple[pa.Table, pa.Table]:
+    """Return the main and the detail rows of these trials."""
+
+    def columns_of(frame: str) -> Columns:
+        own = own_columns(frame, manifest["counters"]).keys() - {"study"}
+        # Text that repeats is written three times as fast from a dictionary.
+        plain = own if frame == FRAMES[kind].main else ()
+        fields = (
+            field
+            if field.type != pa.string() or field.name in plain
+            else field.with_type(DICTIONARY)
+            for field in schema_of(frame, manifest)
+        )
+        return Columns(pa.schema(fields), own)
+
+    main, detail = map(columns_of, FRAMES[kind])
+    main_rows = [(trial, finished.main) for trial, finished in results]
+    return _table_of_rows(main, main_rows), _detail_table(detail, results)
 
 
-def detail_table(columns: Columns, results: Sequence[Result]) -> pa.Table:
+def _detail_table(columns: Columns, results: Sequence[Result]) -> pa.Table:
     packed = [(trial, own.detail) for trial, own in results if isinstance(own.detail, PackedMoves)]
     plain = [(trial, own.detail) for trial, own in results if isinstance(own.detail, list)]
     tables = [_table_of_rows(columns, plain)] if plain else []
@@ -57,12 +101,16 @@ def _table(
     cells = {trial.cell.identity: trial.cell for trial in trials}
     place = {identity: index for index, identity in enumerate(cells)}
     factors = [cell.factors | {"study": cell.study} for cell in cells.values()]
-    trial_of_row = np.repeat(np.arange(len(trials)), counts)
-    cell_of_row = pa.array(np.array([place[trial.cell.identity] for trial in trials])[trial_of_row])
+    trial_of_row = np.repeat(np.arange(len(trials), dtype=np.int32), counts)
+    cell_of_row = np.repeat(np.array([place[trial.cell.identity] for trial in trials]), counts)
     size = len(trial_of_row)
 
     @functools.cache
     def constant(value: Any, kind: pa.DataType) -> pa.Array:
+        if value is None:
+            return pa.nulls(size, kind)
+        if kind == DICTIONARY:
+            return pa.DictionaryArray.from_arrays(constant(0, pa.int32()), [value], safe=False)
         return pa.repeat(pa.scalar(value, kind), size)
 
     def column(name: str, kind: pa.DataType) -> pa.Array:
@@ -77,7 +125,7 @@ def _table(
                 return pa.array(values.words, kind).take(values.indexes)
             return pa.array(values, kind)
         levels = [cell.get(name) for cell in factors]
-        if kind == pa.string():  # a plug-in's setting may be a word here and a number there
+        if kind == DICTIONARY:  # a plug-in's setting may be a word here and a number there
             levels = [None if level is None else str(level) for level in levels]
         if len(set(levels)) == 1:
             return constant(levels[0], kind)

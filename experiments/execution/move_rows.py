@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from analysis.runs.format import own_columns
 from analysis.wording import SIDES
@@ -57,14 +58,14 @@ def move_columns(pairs: Sequence[tuple[int, PackedMoves]], game: Game) -> dict[s
     records = np.frombuffer(b"".join(games), RECORD)
     lengths = np.fromiter(map(len, games), np.int64) // RECORD.itemsize
     moved_first = np.repeat(np.tile([True, False], len(pairs)), lengths)
-    moves, move_indexes = np.unique(records["move"], return_inverse=True)
+    moves = pa.array(records["move"]).dictionary_encode()
     columns = {
         **{name: records[name] for name in RECORD.names or ()},
         **dict(zip(COUNTERS, records["counters"].T, strict=True)),
         "pair": np.repeat([number for number, _ in pairs], lengths[::2] + lengths[1::2]),
         "moved_first": moved_first,
         "side": Names(SIDES, ((records["seat"] == 0) != moved_first).view(np.int8)),
-        "move": Names(game.names(None, moves.tolist()), move_indexes),
+        "move": Names(game.names(None, moves.dictionary.to_pylist()), moves.indices),
         "stop": Names(STOPS, records["stop"]),
         "compiled": np.ones(len(records), bool),
         "why_interpreted": None,

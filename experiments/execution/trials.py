@@ -1,0 +1,186 @@
+"""Run one trial, and turn what its players do into rows."""
+
+import functools
+import socket
+import time
+import traceback
+from typing import NamedTuple
+
+from experiments.execution.columns import Detail, Finished, Row
+from experiments.execution.move_rows import PackedMoves, last_record, move_row
+from experiments.execution.setups import Setup, Setups, hang_text
+from experiments.execution.watchdog import Hung
+from experiments.planning.openings import random_openings
+from experiments.planning.trial_plan import Trial, side_seeds
+from search import Agent, InputError
+from search.catalog import is_built_in
+from search.games.contract import Game, Position
+from search.hashing import scramble
+from search.players.compiled_games import CompiledGames
+from search.players.game_results import GameResult
+from search.players.judge import minimax_value
+from search.players.player import Choice, Fault
+from search.players.python_games import Seat, play_game
+from search.players.seed_texts import LONGEST_OPENING
+from search.plugins.sources import Plugin
+from search.runtime.budget import GUARD
+
+_HOST = socket.gethostname()
+_SEAT_ORDERS = (("agent", "opponent"), ("opponent", "agent"))
+
+
+class _Start(NamedTuple):
+    position: Position
+    text: str
+    key: int
+
+
+def _read_start(game: Game, text: str) -> _Start:
+    position = game.position(text)
+    with game.blaming(position):  # a float holds 53 bits, and pandas may make one of it
+        return _Start(
+            position, game.text_of(position), scramble(game.rules.board_key(position.state)) >> 9
+        )
+
+
+#: Openings come round again, in each cell. A built-in game's states are immutable.
+_known_start = functools.lru_cache(maxsize=2**13)(_read_start)
+
+
+def run_trial(trial: Trial, setups: Setups) -> Finished:
+    cell, began = trial.cell, time.monotonic()
+    try:  # errors are returned as data: an exception may not survive the trip back
+        setup, text = setups.set_up(trial), trial.position
+        if text is None:
+            plies, balance = cell.opening_plies, cell.opening_balance
+            text = next(random_openings(setup.game, plies, trial.seed, balance), None)
+        if text is None:
+            raise InputError("this tree has no such opening")
+        if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
+            began = time.monotonic()
+        run = _search if cell.trial_kind == "search" else _pair
+        is_shared = is_built_in(cell.game.name) and not cell.game.is_seeded
+        start = (_known_start if is_shared else _read_start)(setup.game, text)
+        main, detail = run(trial, setup, start)
+    except Hung as hang:
+        return failed(trial, hang_text(hang), setups.at_work)
+    except Fault as fault:
+        return failed(trial, str(fault), setups.at_work, fault.kind)
+    except InputError as error:
+        return failed(trial, str(error), setups.at_work)
+    except Exception as error:
+        return failed(trial, traceback.format_exception_only(error)[-1].strip(), setups.at_work)
+    origin = _origin(trial) | {"start_key": start.key}
+    return Finished([row | origin for row in main], detail, time.monotonic() - began)
+
+
+def failed(trial: Trial, error: str, side: str | None = None, fault: str | None = None) -> Finished:
+    """Make the rows of a trial that failed, while this side was at work if that is known."""
+    common = {"error": error, **_origin(trial)}
+    if trial.cell.trial_kind == "search":
+        rows = [{"position": trial.position, "repeat": trial.number, "stop": "error", **common}]
+    else:
+        common |= {"pair": trial.number, "opening": trial.position, "ending": "error"}
+        common |= {"fault_side": side, "fault": fault}
+        rows = [{"moved_first": first, **common} for first in (True, False)]
+    return Finished(rows, [], 0.0)
+
+
+def _origin(trial: Trial) -> Row:
+    tree_seed = trial.seed if trial.cell.game.is_seeded else None
+    return {"trial_seed": trial.seed, "tree_seed": tree_seed, "host": _HOST}
+
+
+def _fields(setup: Setup, position: Position, choice: Choice) -> Row:
+    """Return the fields of the search behind a choice, with the judge's."""
+    if choice.result is None:
+        raise InputError("the engine resigned, and gave no move")
+    # Naming them all raises if the row's name could mean two moves.
+    fields = vars(choice.result) | {"legal_moves": len(setup.game.named_moves(position))}
+    if setup.judge is None or choice.result.stop == "guard":
+        return fields
+    return fields | setup.judge.judge(position, choice.move)._asdict()
+
+
+def _check_of_value(agent: Agent, setup: Setup, position: Position, choice: Choice) -> Row:
+    if not (isinstance(agent.algorithm, Plugin) and choice.result):
+        return {}
+    return {"minimax_value": minimax_value(agent, setup.game, position, choice.result)}
+
+
+def _search(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detail]:
+    player, root = setup.players["agent"], start.position
+    player.start_game(trial.seed)
+    result = _fields(setup, root, choice := player.choose(root))
+    result |= _check_of_value(trial.cell.agent, setup, root, choice)
+    where = {"position": start.text, "repeat": trial.number}
+    if trial.best_moves and result["stop"] != "guard":
+        result["solved"] = result["move"] in trial.best_moves
+    iterations = [where | iteration._asdict() for iteration in result.pop("iterations")]
+    return [where | result], iterations
+
+
+def _pair(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detail]:
+    if setup.compiled_games and len(start.position.moves) <= LONGEST_OPENING:
+        try:
+            return _compiled_pair(trial, setup, setup.compiled_games, start)
+        except Exception:  # compiled code says little, so a plug-in's fault is met again in Python
+            if not trial.cell.plugins:
+                raise
+    first, second = (_game(trial, setup, start, moved_first) for moved_first in (True, False))
+    return [first[0], second[0]], first[1] + second[1]
+
+
+def _compiled_pair(
+    trial: Trial, setup: Setup, games: CompiledGames, start: _Start
+) -> tuple[list[Row], Detail]:
+    seeds, rows, records = list(side_seeds(trial.seed).values()), [], []
+    for first, sides in enumerate(_SEAT_ORDERS):
+        result, own = games.play(start.position, first, seeds)
+        rows.append(_game_row(trial, setup.game, start, not first, result))
+        records.append(own)
+        if result.score is None and (last := last_record(own))["stop"] == GUARD:
+            rows[-1]["fault_side"] = sides[last["seat"]]
+    return rows, PackedMoves(*records)
+
+
+def _game(trial: Trial, setup: Setup, start: _Start, moved_first: bool) -> tuple[Row, list[Row]]:
+    """Play one game of a pair, and return its row and those of its moves."""
+    sides, which = _SEAT_ORDERS[not moved_first], {"pair": trial.number, "moved_first": moved_first}
+    seeds, moves = side_seeds(trial.seed), []
+    unchecked = dict(trial.cell.sides)  # a check costs a search, so each side's first move gets one
+
+    def record(seat: int, position: Position, choice: Choice) -> None:
+        fields = _fields(setup, position, choice)
+        if agent := unchecked.pop(sides[seat], None):
+            fields |= _check_of_value(agent, setup, position, choice)
+        fields |= {**which, "ply": len(position.moves), "side": sides[seat]}
+        moves.append(move_row(fields))
+
+    seats = [Seat(setup.players[side], seeds[side]) for side in sides]
+    result = play_game(setup.game, start.position, seats, record, trial.cell.adjudication)
+    row = _game_row(trial, setup.game, start, moved_first, result)
+    if result.score is None and moves[-1]["stop"] == "guard":
+        row["fault_side"] = moves[-1]["side"]
+    if fault := result.fault:
+        if not trial.cell.faults_forfeit:
+            raise fault
+        row["fault_side"] = sides[result.score == 1]
+        row |= {"fault": fault.kind, "fault_detail": str(fault)}
+    return row, moves
+
+
+def _game_row(
+    trial: Trial, game: Game, start: _Start, moved_first: bool, result: GameResult
+) -> Row:
+    end, score = result.position, result.score
+    return {
+        "pair": trial.number,
+        "moved_first": moved_first,
+        "opening": start.text,
+        "score": score if moved_first or score is None else 1 - score,
+        "plies": len(end.moves),
+        "moves": game.text_of(end),
+        "ending": "guard" if score is None else result.ending,
+        "adjudication": result.adjudged_by,
+    }
