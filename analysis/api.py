@@ -1,6 +1,7 @@
 """The report's statistics and figures, for a run that has been loaded."""
 
 import dataclasses
+import functools
 import itertools
 import json
 from collections.abc import Mapping
@@ -25,8 +26,9 @@ from analysis.runs.format import COLUMNS, PLOTTED, trial_kind_of
 from analysis.runs.hypotheses import read_hypothesis
 from analysis.runs.hypothesis_checks import check_hypothesis, check_study
 from analysis.runs.layouts import read_layout
-from analysis.runs.loading import Run
+from analysis.runs.loading import Run, in_one_piece
 from analysis.runs.users_rows import tidied, with_plain_index
+from analysis.stats.matches import pairs_of
 from analysis.tables.summaries import cell_table
 from analysis.tables.tournaments import Event, event_charts, events
 from analysis.traits import Traits
@@ -64,8 +66,10 @@ def summarize(rows: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(rows, pd.DataFrame) or "trial_seed" not in rows:
         raise ValueError("give rows of run.searches or run.games, with all their columns")
     traits, rows = _traits(rows), tidied(rows)
+    counters = _counters(rows)
+    rows = pairs_of(rows, traits) if trial_kind_of(rows) == "match" else rows
     tables = [
-        cell_table(own, _counters(rows), traits).assign(study=name)
+        cell_table(own, counters).assign(study=name)
         for name, own in rows.groupby("study", observed=True)
     ]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
@@ -143,7 +147,9 @@ class Tournament:
         names = sorted({*games["agent_name"], *games["opponent_name"]})
         if baseline is not None and baseline not in names:
             raise ValueError(f"baseline {baseline!r} is not among the agents: {', '.join(names)}")
-        found = list(events(games, moves, baseline, traits))
+        found = list(
+            events(pairs_of(games, traits), functools.partial(in_one_piece, moves), baseline)
+        )
         if len(found) != 1 or games["study"].nunique() > 1:
             held = "; ".join(event.name for event in found) or "no game"
             raise ValueError(f"give the games of one study on one board; these have {held}")

@@ -27,7 +27,8 @@ def run_again(
     experiment: Experiment, original: Run, trials: Collection[str], workers: Executor
 ) -> Run:
     """Return these trials' new rows. A timed search stops at the node where the original did."""
-    stops, drawing = _clock_stops(original), Drawing()
+    by_id, drawing = _clock_stops(original), Drawing()
+    stops = dict(zip(id_numbers(by_id).tolist(), by_id.values(), strict=True))
     ids, highest = TrialIds([id_numbers(trials)]), _highest_numbers(original)
     located = locate(experiment.studies, ids, highest, workers, drawing)
 

@@ -7,14 +7,13 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.runs.trial_ids import id_numbers, id_text
+from analysis.runs.trial_ids import id_numbers
 from analysis.stats.pairs import ScoredPair
-from analysis.traits import Traits
 from experiments.execution.drawing import Drawing
 from experiments.execution.executors import Executor, InProcess
 from experiments.execution.jobs import Chores
@@ -33,10 +32,10 @@ class Located(NamedTuple):
     """Some of a cell's trials, in order."""
 
     places: NDArray[np.int64]
-    ids: NDArray[np.uint64]
+    ids: NDArray[np.int64]
 
-    def by_place(self) -> dict[int, str]:
-        return dict(zip(self.places.tolist(), map(id_text, self.ids.tolist()), strict=True))
+    def by_place(self) -> dict[int, int]:
+        return dict(zip(self.places.tolist(), self.ids.tolist(), strict=True))
 
 
 def locate(
@@ -61,7 +60,7 @@ def locate(
             list(workers.run(drawing.chores.take))
     parts: dict[str, dict[int, Located]] = defaultdict(dict)
 
-    def hand_in(own: list[Span], planned: list[NDArray[np.uint64]]) -> None:
+    def hand_in(own: list[Span], planned: list[NDArray[np.int64]]) -> None:
         for (cell, places, _), numbers in zip(own, planned, strict=True):
             (found,) = np.nonzero(ids.has(numbers))
             parts[cell.identity][places.start] = Located(found + places.start, numbers[found])
@@ -94,22 +93,19 @@ def _in_jobs(spans: list[tuple[Study, Span]]) -> Iterator[list[tuple[Study, Span
     yield from jobs.values()
 
 
-def _ids_of(assignments: list[Assignment]) -> list[NDArray[np.uint64]]:
+def _ids_of(assignments: list[Assignment]) -> list[NDArray[np.int64]]:
     return [id_numbers(trial.id for trial in own.trials()) for own in assignments]
 
 
-def done_before(
-    folder: Path, manifest: Mapping[str, Any], located: Mapping[str, Located]
-) -> DoneBefore:
+def done_before(folder: Path, located: Mapping[str, Located]) -> DoneBefore:
     """Describe the folder's trials to their sources. Its games are read only if one asks."""
 
     @functools.cache
-    def scores_in(study: str) -> Mapping[str, ScoredPair]:
-        from analysis.runs.trial_rows import TrialRows  # pandas is slow to import
-        from analysis.stats.matches import pairs_in_order
+    def scores_in(study: str) -> Mapping[int, ScoredPair]:
+        from analysis.runs.loading import RunOnDisk  # pandas is slow to import
+        from analysis.stats.matches import scores_in_order
 
-        games = TrialRows(folder, manifest, "match", compact=True, only={"study": [study]}).main
-        return pairs_in_order(games, Traits(manifest["traits"]))
+        return scores_in_order(RunOnDisk(folder, [study]).pairs)
 
     def scores_of(study: Study, cell: Cell) -> Mapping[int, ScoredPair]:
         stored = located[cell.identity].by_place() if cell.identity in located else {}

@@ -58,10 +58,10 @@ def _failures(folder: Path) -> list[str]:
     """Say what a run without a report must not leave unsaid."""
     from analysis.report.data_warnings import missing_trials
     from analysis.report.forfeits import forfeit_warnings
-    from analysis.runs.loading import open_run
+    from analysis.runs.loading import RunOnDisk
     from analysis.tables.summaries import coverage
 
-    stored = open_run(folder)
+    stored = RunOnDisk(folder)
     return [*missing_trials(stored, coverage(stored)), *forfeit_warnings(stored)]
 
 
@@ -96,7 +96,7 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
             note(caution)
         drawing = Drawing()
         located = locate(experiment.studies, stored.ids, stored.highest, workers, drawing)
-        done = done_before(experiment.out, manifest, located)
+        done = done_before(experiment.out, located)
         sources = [_SOURCES[type(study)](study, done) for study in experiment.studies]
         run_trials(
             sources,

@@ -7,15 +7,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.selections import alike_but_for, limited_by, settings
-from analysis.claims.series import NO_EFFECT, strengths
+from analysis.claims.series import NO_EFFECT, efforts_by_cell, strengths
 from analysis.claims.verdicts import INCONCLUSIVE, Part, rises, spoken
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import title
+from analysis.runs.factors import only, title
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
-from analysis.stats.matches import pairs_of
 from analysis.tables.measures import gathered
-from analysis.tables.search_costs import total
 
 RULE = (
     " Where the opponent's limit moves with the agent's, the side with the higher limit must "
@@ -41,12 +39,14 @@ class Ladder(NamedTuple):
         return Part(scope, rises(self.lead, NO_EFFECT, tests), measurement, self.samples)
 
 
-def ladders(run: Run, games: pd.DataFrame, effort: pd.DataFrame, limit: str) -> Iterator[Ladder]:
+def ladders(run: Run, games: pd.DataFrame, limit: str) -> Iterator[Ladder]:
     ours, theirs = f"agent_{limit}", f"opponent_{limit}"
-    games = games[limited_by(games, "opponent", limit) & alike_but_for(games, limit)]
     if games[theirs].nunique() < 2:
         return
-    for name, pairs in settings(run, pairs_of(games, run.traits), [ours, theirs]):
+    games = only(games, limited_by(games, "opponent", limit) & alike_but_for(games, limit))
+    if games[theirs].nunique() < 2:
+        return
+    for name, pairs in settings(run, games, [ours, theirs]):
         if not (series := gathered(pairs, "score", [ours, theirs], run.traits)):
             continue
         steps, game = series.cells, pairs["game"].iat[0]
@@ -56,9 +56,7 @@ def ladders(run: Run, games: pd.DataFrame, effort: pd.DataFrame, limit: str) -> 
         names = {"game": game, "series": name.removeprefix(game).lstrip(", ")}
         table = pd.DataFrame({**names, **steps, **strengths(series)})
         lead = series.raw.weighted_sum(signs / len(signs)).shifted(-signs.mean() / 2)
-        can_act = any(
-            total(effort, pairs["trial"], side)["unproven"] for side in ("agent", "opponent")
-        )
+        can_act = any(own["unproven"].any() for own in efforts_by_cell(run, series).values())
         yield Ladder(game, name, lead, table, len(series.rows), can_act)
 
 

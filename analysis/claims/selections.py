@@ -15,12 +15,13 @@ from analysis.runs.factors import (
     labels,
     only,
     plain_rows,
+    varies,
     with_game_labels,
 )
 from analysis.runs.loading import Run
 from analysis.runs.manifest import factor_defaults
 from analysis.runs.twins import without_twins
-from analysis.stats.samples import VOID_STOPS, start_column, start_numbers
+from analysis.stats.samples import VOID_STOPS, start_numbers
 from analysis.tables.summaries import completed, is_unjudged, left_out
 from analysis.wording import player_text
 
@@ -75,10 +76,11 @@ def minimax_counts(run: Run, *, deepening: bool) -> pd.DataFrame:
 def without_copies(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     """Keep one copy of a trial that two studies or two twins share, since it is one sample."""
     rows = without_twins(rows, run.traits)
-    if all(rows[name].nunique(dropna=False) < 2 for name in _MAY_HOLD_COPIES):
+    if not any(varies(rows[name]) for name in _MAY_HOLD_COPIES):
         return rows
     factors = [*rows.filter(["run"]), *factors_of(rows, "game", "agent", "opponent")]
-    same = rows[[*factors, start_column(rows), "trial_seed"]]
+    same = rows[[name for name in factors if varies(rows[name])] + ["trial_seed"]]
+    same = same.assign(start=start_numbers(rows) if "pair" in rows else rows["position"])
     if "stop" in rows:  # of two copies, keep the one that got past its guard
         same = same.loc[rows["stop"].isin(["guard", "error"]).sort_values(kind="stable").index]
     return only(rows, ~same.duplicated().reindex(rows.index))

@@ -8,7 +8,8 @@ import pandas as pd
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
 from analysis.tables.measures import Measured, gathered
-from analysis.tables.search_costs import total
+from analysis.tables.move_sums import moves_of
+from analysis.tables.search_costs import efforts
 from analysis.tables.summaries import score_and_elo
 
 #: A difference in a share too small to matter. In a score it is about 3.5 Elo.
@@ -42,8 +43,6 @@ def strengths(series: Measured) -> pd.DataFrame:
     )
 
 
-def efforts_by_cell(effort: pd.DataFrame, series: Measured, side: str) -> pd.DataFrame:
-    """Return one side's sums in each match, with its mean `depth`."""
-    return pd.DataFrame(
-        [total(effort, trials, side) for _, trials in series.rows.groupby("cell")["trial"]]
-    )
+def efforts_by_cell(run: Run, series: Measured) -> dict[str, pd.DataFrame]:
+    """Return each side's sums in each match, with its mean `depth`."""
+    return efforts(moves_of(run), series.rows["trial"], series.rows["cell"].to_numpy())

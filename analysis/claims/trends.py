@@ -21,13 +21,11 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import short_label, title
+from analysis.runs.factors import only, short_label, title
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, slope_weights
 from analysis.stats.levelling import Levelling, levelling_off
-from analysis.stats.matches import pairs_of
 from analysis.tables.measures import Measured, gathered
-from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import left_out, with_interval
 from analysis.wording import plural
 
@@ -59,6 +57,7 @@ class Trend(NamedTuple):
     steps: Any  # each level's place on the scale on which the trend is fitted
     score: Interval
     elo: Interval | None
+    depths: pd.Series | None = None  # that the agent reached, by cell
 
     @classmethod
     def of(cls, name: str, series: Measured, levels: pd.Series, steps: Any) -> "Trend":
@@ -102,21 +101,20 @@ def rising_score(
     findings: Callable[[Trend, pd.DataFrame], str],
 ) -> Claim | None:
     """Check such a claim. `findings` says what else one series and its rows of the table show."""
-    if run.games.empty:
+    if run.pairs.empty:
         return None
-    games = run.games[run.games[varied.factor].notna()]
+    games = only(run.pairs, run.pairs[varied.factor].notna())
     games = requiring(run, games, run.traits.limited, [*LIMITS, *TECHNIQUES, "exploration"])
     if games[varied.factor].nunique() < 2:  # which spares a lone match the reading of its moves
         return None
-    effort = efforts_in(run)
-    trends, idle = _trends(run, games, effort, varied)
-    alone = games[limited_by(games, "agent", varied.limit)]
-    steps = list(ladders.ladders(run, alone, effort, varied.limit))
+    trends, idle = _trends(run, games, varied)
+    alone = only(games, limited_by(games, "agent", varied.limit))
+    steps = list(ladders.ladders(run, alone, varied.limit))
     if not (trends or steps):
         return None
     # Incremental trees are the setting that the theory is about, so they come first.
     trends.sort(key=lambda found: (found.game != "incremental", found.game))
-    tables = [_table(effort, found) for found in trends]
+    tables = [_table(found) for found in trends]
     charts = _charts(claim_id, pd.concat(tables, ignore_index=True), varied) if trends else []
     charts += [ladders.ladder_chart(claim_id, steps, varied.limit)] if steps else []
     tests = len(trends) + len(steps)
@@ -158,16 +156,16 @@ def rising_score(
 
 
 def _trends(
-    run: Run, games: pd.DataFrame, effort: pd.DataFrame, varied: VariedLimit
+    run: Run, games: pd.DataFrame, varied: VariedLimit
 ) -> tuple[list[Trend], dict[str, str]]:
     """Return the trends, and by name the reason why the limit cannot act in some of them."""
     trends, idle = [], {}
-    for name, pairs in settings(run, pairs_of(games, run.traits), [varied.factor]):
+    for name, pairs in settings(run, games, [varied.factor]):
         if not (series := series_of(run, pairs, "score", varied.factor)):
             continue
         levels = series.cells[varied.factor]
-        trends.append(Trend.of(name, series, levels, varied.steps(levels.to_numpy(float))))
-        efforts = efforts_by_cell(effort, series, "agent")
+        efforts, steps = efforts_by_cell(run, series)["agent"], varied.steps(levels.to_numpy(float))
+        trends.append(Trend.of(name, series, levels, steps)._replace(depths=efforts["depth"]))
         if not efforts["unproven"].any():
             idle[name] = f"every search reached a proof before agent.{varied.limit} could end it"
         elif not limited_by(pairs, "agent", varied.limit).all() and not (
@@ -237,14 +235,14 @@ def _summary(statement: str, trends: list[Trend], varied: VariedLimit) -> str:
     return f"{statement.removesuffix('.')}: {ends} Elo a {varied.step_name} on average{flat}."
 
 
-def _table(effort: pd.DataFrame, found: Trend) -> pd.DataFrame:
+def _table(found: Trend) -> pd.DataFrame:
     series = found.series
     steps = (series.elo_change(series.between(cell - 1, cell)) for cell in series.cells.index[1:])
     return pd.DataFrame(
         {"game": found.game, "series": found.name.removeprefix(found.game).lstrip(", ")}
         | {**series.cells, **strengths(series)}
         | {**pd.DataFrame(with_interval("elo_gained", step or _NO_STEP) for step in (None, *steps))}
-        | {"depth_reached": efforts_by_cell(effort, series, "agent")["depth"]}
+        | {"depth_reached": found.depths}
         | with_interval("score_slope", found.score)
     )
 

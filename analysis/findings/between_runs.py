@@ -54,7 +54,7 @@ def version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iter
 def difference(
     rows: pd.DataFrame, runs: tuple[str, str], measures: list[str], traits: Traits
 ) -> Finding:
-    """`rows` are both runs' searches or games."""
+    """`rows` are both runs' searches or pairs."""
     is_tournament = "agent_name" in rows and rows["agent_name"].notna().all()
     trials = trials_of(_in_order_of_names(rows) if is_tournament else rows, traits, measures)
     found = (gathered(trials, name, pooled_factors(trials), traits) for name in measures)
@@ -120,12 +120,12 @@ def _with_sides_swapped(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.rename(columns=names)
 
 
-def _in_order_of_names(games: pd.DataFrame) -> pd.DataFrame:
+def _in_order_of_names(pairs: pd.DataFrame) -> pd.DataFrame:
     """Which of two entries is the agent depends on a tournament's list, so let the names decide."""
-    is_turned = games["agent_name"].astype("str") > games["opponent_name"].astype("str")
-    turned = _with_sides_swapped(games[is_turned])
-    turned = turned.assign(score=1 - turned["score"], moved_first=~turned["moved_first"])
-    return pd.concat([own for own in (games[~is_turned], turned) if len(own)]).sort_index()
+    is_turned = pairs["agent_name"].astype("str") > pairs["opponent_name"].astype("str")
+    turned = _with_sides_swapped(pairs[is_turned])
+    turned = turned.assign(score=1 - turned["score"])
+    return pd.concat([own for own in (pairs[~is_turned], turned) if len(own)]).sort_index()
 
 
 def _shortened(values: str) -> str:

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import LIMITS
 from analysis.findings.finding import Finding
-from analysis.runs.factors import axes_of, group_numbers, overrides_of
+from analysis.runs.factors import axes_of, groups, overrides_of
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
+from analysis.tables.search_counts import search_counts
 from analysis.tables.summaries import completed, left_out
-from analysis.traits import Traits
 
 _STOPS = {"depth": "its depth", "nodes": "its node limit", "time": "time"}
 _SHARES = [f"by_{stop}" for stop in _STOPS]
@@ -22,17 +23,16 @@ _METHOD = (
 
 
 def binding_limits(run: Run, study: StudyPlan) -> Finding | None:
-    rows = run.rows_of(study)
-    if study.trial_kind == "search":
-        searches = {"agent": rows[["trial", "stop", "depth"]]}
-    else:
-        rows = rows.drop_duplicates("trial")
-        moves = run.of_studies([study.name]).columns("moves", "trial", "side", "stop", "depth")
-        searches = {side: moves[moves["side"] == side] for side in ("agent", "opponent")}
-    if "agent_name" in rows:  # a tournament's entries each sit on both sides
-        rows, searches = _as_agents(rows, searches)
+    counts = completed(search_counts(run))
+    # A player need not tell its depth.
+    counts = counts[(counts["study"] == study.name) & counts["depth"].notna()]
+    if counts.empty:
+        return None
+    counts = counts[~counts["agent_algorithm"].isin(run.traits.random_movers)]
+    if "agent_name" in counts and counts["agent_name"].notna().all():
+        counts = counts.assign(side="agent")  # a tournament's entries each sit on both sides
     table = pd.DataFrame(
-        row for side, own in searches.items() for row in _by_limits(rows, side, own, run.traits)
+        row for side, own in counts.groupby("side") for row in _by_limits(own, side)
     )
     if table.empty:
         return None
@@ -64,55 +64,31 @@ def binding_limits(run: Run, study: StudyPlan) -> Finding | None:
     )
 
 
-def _as_agents(
-    pairs: pd.DataFrame, searches: dict[str, pd.DataFrame]
-) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
-    """Make each side of each pair a trial of its own, with an agent alone."""
-    keys = ["name", "algorithm", *LIMITS]
-
-    def renamed(rows: pd.DataFrame, side: str) -> pd.Series:
-        return rows["trial"].astype("str") + side
-
-    seats = (
-        pd.DataFrame(
-            {f"agent_{key}": pairs[f"{side}_{key}"].astype(object) for key in keys}
-        ).assign(trial=renamed(pairs, side))
-        for side in searches
-    )
-    moves = (own.assign(trial=renamed(own, side)) for side, own in searches.items())
-    return pd.concat(seats, ignore_index=True), {"agent": pd.concat(moves, ignore_index=True)}
-
-
-def _by_limits(
-    rows: pd.DataFrame, side: str, searches: pd.DataFrame, traits: Traits
-) -> Iterator[dict[str, Any]]:
-    rows = rows[~rows[f"{side}_algorithm"].isin(traits.random_movers)]
-    limits = [f"{side}_{limit}" for limit in LIMITS if rows[f"{side}_{limit}"].notna().any()]
-    who = [name for name in (f"{side}_name", f"{side}_algorithm") if name in rows]
-    factors = [*axes_of(rows[who].drop_duplicates(), who), *limits]
-    agents = group_numbers(rows, factors)
-    searches = completed(searches).dropna(subset="depth")  # which a player need not tell
-    codes, trials = pd.factorize(searches["trial"])  # a trial is looked up once for all its moves
-    agent_of = agents.set_axis(rows["trial"].astype("str")).reindex(trials.astype("str"))
-    agent_of = agent_of.to_numpy(float)[codes]
-    counts = pd.DataFrame(
-        {f"by_{stop}": searches["stop"] == stop for stop in _STOPS}
-        | {"by_itself": ~searches["stop"].isin(list(_STOPS))}
-        | {"depth_reached": searches["depth"].astype(float).where(searches["stop"] != "proven")}
-    ).groupby(agent_of)
-    firsts, sizes = pd.Series(agents.index, agents).groupby(level=0).first(), counts.size()
-    for agent, means in counts.mean().iterrows():
-        cell = rows.loc[firsts[int(agent)]]
-        given = [name for name in factors if pd.notna(cell[name])]
-        if not set(given) & set(limits):
+def _by_limits(counts: pd.DataFrame, side: str) -> Iterator[dict[str, Any]]:
+    limits = [f"agent_{limit}" for limit in LIMITS if counts[f"agent_{limit}"].notna().any()]
+    who = list(counts.filter(["agent_name", "agent_algorithm"]))
+    for cell, own in groups(counts, [*axes_of(counts, who), *limits]):
+        given = {
+            side + name.removeprefix("agent"): level
+            for name, level in cell.items()
+            if pd.notna(level)
+        }
+        if not any(pd.notna(cell[name]) for name in limits):
             continue
-        entry = cell.get(f"{side}_name")  # a tournament's, whose name may say its limits already
+        searches, unproven = own["count"].sum(), own[own["stop"] != "proven"]
+        shares = own.groupby("stop")["count"].sum() / searches
+        # A tournament's entry has a name, which may say its limits already.
+        entry = own["agent_name"].iat[0] if "agent_name" in own else None
         yield {
             "side": side,
-            "limits": f"the entry {entry}" if pd.notna(entry) else overrides_of(cell, given),
-            "depth_limit": None if pd.isna(cell[f"{side}_depth"]) else cell[f"{side}_depth"],
-            "searches": sizes[agent],
-            **means,
+            "limits": f"the entry {entry}" if pd.notna(entry) else overrides_of(given, given),
+            "depth_limit": given.get(f"{side}_depth"),
+            "searches": int(searches),
+            **{f"by_{stop}": shares.get(stop, 0.0) for stop in _STOPS},
+            "by_itself": shares.drop(list(_STOPS), errors="ignore").sum(),
+            "depth_reached": np.average(unproven["depth"], weights=unproven["count"])
+            if len(unproven)
+            else np.nan,
         }
 
 

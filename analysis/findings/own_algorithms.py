@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.claims.verdicts import spoken
 from analysis.findings.finding import Finding
-from analysis.runs.factors import axes_of, factors_of, groups, overrides_of
+from analysis.runs.factors import axes_of, factors_of, groups, only, overrides_of
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
 from analysis.stats.samples import mean_of, start_numbers
@@ -48,19 +48,22 @@ def _is_own(run: Run, rows: pd.DataFrame, side: str) -> pd.Series:
 
 def _searches(run: Run, rows: pd.DataFrame, side: str) -> pd.DataFrame:
     """Return one side's searches that were due a check, with its factors as the agent's."""
-    rows = rows[_is_own(run, rows, side)]
+    rows = only(rows, _is_own(run, rows, side))
     own = {name: f"agent{name.removeprefix(side)}" for name in factors_of(rows, side)}
     searches = rows[[*factors_of(rows, "game"), *own]].rename(columns=own).astype(object)
     # Each board is one sample, in a match too.
     searches = searches.assign(
-        trial=rows["trial"].astype("str"), start_key=start_numbers(rows), tree_seed=0, stop="depth"
+        trial=rows["trial"], start_key=start_numbers(rows), tree_seed=0, stop="depth"
     )
+    values = ["value", "minimax_value"]
     if "pair" not in rows:
-        return searches.join(rows[["value", "minimax_value"]])
-    moves = run.columns("moves", "trial", "moved_first", "side", "value", "minimax_value")
-    moves = moves[moves["trial"].isin(rows["trial"]) & (moves["side"] == side)]
-    firsts = moves.drop_duplicates(["trial", "moved_first"]).astype({"trial": "str"})
-    return searches.drop_duplicates("trial").merge(firsts[["trial", "value", "minimax_value"]])
+        return searches.join(rows[values])
+    pieces = run.pieces("moves", pd.Index(rows["trial"]), "moved_first", "side", *values)
+    firsts = [
+        moves[moves["side"] == side].drop_duplicates(["trial", "moved_first"])[["trial", *values]]
+        for moves in pieces
+    ]
+    return searches.merge(pd.concat(firsts)) if firsts else searches.assign(value=None)
 
 
 def _by_cell(searches: pd.DataFrame, factors: list[str]) -> Iterator[dict[str, Any]]:

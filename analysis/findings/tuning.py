@@ -28,7 +28,7 @@ class TuningResults:
     def __init__(self, run: Run, study: StudyPlan, table: pd.DataFrame) -> None:
         assert study.tuning
         self._study, self._plan = study, study.tuning
-        self.is_finished = len(run.rows_of(study)) // 2 >= study.trials
+        self.is_finished = len(run.rows_of(study)) >= study.trials
         self._factors = [factor_of(key) for key in self._plan.space if factor_of(key) in table]
         self._candidates = table[table["stage"] == TUNING].sort_values("candidate")
         self._earlier = table.loc[table["stage"] == VALIDATION, "finals_after"]

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.replays.boards import Illustration
 from analysis.replays.game_records import GameRecord, Turn, ending_text
-from analysis.runs.factors import game_labels, plain_rows
+from analysis.runs.factors import game_labels
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan, factor_defaults
+from analysis.runs.trial_ids import id_numbers
 from analysis.runs.trial_rows import TrialRows
+from analysis.stats.matches import each_game
 from analysis.traits import Traits
 from analysis.wording import SIDES, player_text
 
@@ -28,7 +31,7 @@ def moves_of(stored: TrialRows, game: Row) -> list[Row]:
     """Return the rows of the moves that were played in one game."""
     return [
         move
-        for move in stored.detail_of(game["trial"])
+        for move in stored.rows_of("moves", id_numbers([game["trial"]])[0])
         if move["moved_first"] == game["moved_first"] and move["stop"] != "guard"
     ]
 
@@ -55,12 +58,14 @@ def record_of(
 
 def sample_games(run: RunOnDisk, study: StudyPlan, illustrate: Illustrate) -> Iterator[GameRecord]:
     """Yield a win, a draw and a loss of the agent's, each from the middle of the study's rows."""
-    games = run.rows_of(study)
+    pairs, stored = run.rows_of(study), run.stored["match"]
+    scores = np.column_stack(each_game(pairs, "score")).ravel()
     for score in (1, 0.5, 0):
-        if (alike := games[games["score"] == score]).empty:
+        if not len(alike := np.flatnonzero(scores == score)):
             continue
-        (game,) = plain_rows(alike.iloc[[len(alike) // 2]])
+        pair, which = divmod(alike[len(alike) // 2], 2)
+        game = stored.rows_of("games", pairs["trial"].iat[pair])[which]
         try:
-            yield record_of(game, moves_of(run.stored["match"], game), run.manifest, illustrate)
+            yield record_of(game, moves_of(stored, game), run.manifest, illustrate)
         except (ValueError, TypeError):  # rows that are no game must not cost the whole report
             continue

@@ -22,7 +22,7 @@ from analysis.report.sections import Exports, SectionWriter
 from analysis.runs.factors import factors_of
 from analysis.runs.format import REPORT, RunFolderError, check_no_links, write_atomically
 from analysis.runs.joining import joined_rows, run_names
-from analysis.runs.loading import Run, open_run
+from analysis.runs.loading import Run, RunOnDisk
 from analysis.runs.manifest import factor_defaults
 from analysis.runs.users_rows import with_plain_index
 from analysis.tables.summaries import coverage, study_table
@@ -57,7 +57,7 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     runs: dict[str, Run] = {}
     manifests, warnings, any_failed = {}, [], False
     for name, folder in zip(names, folders, strict=True):
-        runs[name] = run = open_run(folder)
+        runs[name] = run = RunOnDisk(folder)
         manifests[name], covered = run.manifest, coverage(run)
         tables = {study: study_table(run, study) for study in run.studies}
         warnings += [f"{name}: {warning}" for warning in data_warnings(run, covered, tables)]

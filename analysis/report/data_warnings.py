@@ -1,5 +1,6 @@
 """Warnings of what a reader must know before trusting a run's numbers."""
 
+import itertools
 from collections.abc import Iterator
 
 import pandas as pd
@@ -7,11 +8,12 @@ import pandas as pd
 from analysis.report.forfeits import forfeit_warnings
 from analysis.report.limit_warnings import clock_warnings, idle_limits
 from analysis.report.unfilled_limits import unfilled_limits
-from analysis.runs.factors import factors_of, groups, is_among, is_timed, plain_rows
+from analysis.runs.factors import factors_of, groups, is_timed, plain_rows
 from analysis.runs.loading import Run, incompleteness
 from analysis.runs.manifest import sequential_tests
 from analysis.runs.twins import twin_remarks
 from analysis.stats.matches import sequential_test
+from analysis.tables.search_counts import search_counts
 from analysis.wording import book_use, limit_nodes_instead, plural
 
 _NAMED = 3
@@ -37,8 +39,8 @@ def missing_trials(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
     done, cut_short, failed = coverage[["done", "cut_short", "failed"]].sum()
     yield from incompleteness(run)
     if failed:
-        errors = _texts(run.searches["error"], run.games["error"])
-        yield f"Failed: {failed:,} of {done:,} trials, such as: {errors.iat[0]}"
+        errors = (rows["error"].dropna() for rows in (run.searches, run.pairs))
+        yield f"Failed: {failed:,} of {done:,} trials, such as: {next(itertools.chain(*errors))}"
     if cut_short:
         yield (
             f"Cut short by guard.nodes: {cut_short:,} of {done:,} trials. They are counted, and "
@@ -47,23 +49,17 @@ def missing_trials(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
 
 
 def _unjudged(run: Run) -> Iterator[str]:
-    for main in (run.searches, run.games):
-        if main.empty or (judged := main.loc[main["judge"], "trial"]).empty:
-            continue
-        rows = main
-        if main is run.games:
-            rows = run.columns("moves", "trial", "mistake", "stop", "depth")
-        # A search that failed or found the game over made no move.
-        asked = rows.loc[
-            is_among(rows["trial"], judged) & (rows["stop"] != "error"),
-            ["mistake", "stop", "depth"],
-        ]
-        asked = asked[(asked["depth"] > 0) | ~asked["stop"].isin(["proven", "exhausted"])]
-        if unsolved := asked["mistake"].isna().sum():
-            yield (
-                f"Not judged: {unsolved:,} of {len(asked):,} moves, which guard.nodes stopped. "
-                "Mistake rates are of the others."
-            )
+    if (counts := search_counts(run)).empty:
+        return
+    # A search that failed or found the game over made no move.
+    has_moved = (counts["depth"] > 0) | ~counts["stop"].isin(["proven", "exhausted"])
+    asked = counts[counts["judge"].astype(bool) & has_moved & (counts["stop"] != "error")]
+    moves = int(asked["count"].sum())
+    if unsolved := moves - int(asked["judged"].sum()):
+        yield (
+            f"Not judged: {unsolved:,} of {moves:,} moves, which guard.nodes stopped. "
+            "Mistake rates are of the others."
+        )
 
 
 def _twins(run: Run, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
@@ -107,13 +103,13 @@ def _partly_used_books(run: Run, tables: dict[str, pd.DataFrame]) -> Iterator[st
 
 def _stopped_by_the_old_test(run: Run) -> Iterator[str]:
     for name, test in sequential_tests(run.manifest).items():
-        games = run.rows_of(run.studies[name])
-        if games.empty or not run.manifest["sprt_drops_repeats"]:
+        pairs = run.rows_of(run.studies[name])
+        if pairs.empty or not run.manifest["sprt_drops_repeats"]:
             continue
         changed = sum(
-            sequential_test(match, test, run.traits).decision
-            != sequential_test(match, test, run.traits, by_record=True).decision
-            for _, match in groups(games, factors_of(games))
+            sequential_test(match, test).decision
+            != sequential_test(match, test, by_record=True).decision
+            for _, match in groups(pairs, factors_of(pairs))
         )
         if changed:
             yield (
@@ -124,27 +120,22 @@ def _stopped_by_the_old_test(run: Run) -> Iterator[str]:
 
 
 def _interpreted(run: Run) -> Iterator[str]:
-    in_games = run.columns("moves", "why_interpreted")["why_interpreted"]
-    reasons = _texts(run.searches["why_interpreted"], in_games)
-    for reason, searches in reasons.value_counts().head(_NAMED).items():
-        yield f"Interpreted, in {searches:,} searches: {reason}"
-    if reasons.empty or in_games.empty:
+    counts = search_counts(run)
+    reasons = counts.groupby("why_interpreted")["count"].sum()
+    for reason, searches in reasons.nlargest(_NAMED).items():
+        yield f"Interpreted, in {searches:,.0f} searches: {reason}"
+    if reasons.empty:
         return
-    timed = run.games[is_timed(run.games) & is_timed(run.games, "opponent")]
-    sides = timed[["agent_algorithm", "opponent_algorithm"]]
-    timed = timed[~sides.isin(run.traits.random_movers).any(axis=1)]
-    kinds = (
-        run.columns("moves", "trial", "compiled")
-        .groupby("trial", observed=True)["compiled"]
-        .nunique()
-    )
-    for study in timed.loc[is_among(timed["trial"], kinds.index[kinds > 1]), "study"].unique():
-        given = timed[timed["study"] == study].dropna(axis=1, how="all").columns
+    timed = counts[is_timed(counts) & ~counts["agent_algorithm"].isin(run.traits.random_movers)]
+    kinds = timed.groupby(["study", "group"])[["side", "compiled"]].nunique()
+    for study in kinds[(kinds > 1).all(axis=1)].index.unique("study"):
+        own = timed[timed["study"] == study]
+        given = [
+            side + name.removeprefix("agent")
+            for side, searches in own.groupby("side")
+            for name in factors_of(searches.dropna(axis=1, how="all"), "agent")
+        ]
         yield (
             f"Unfair: {study} has timed games between a compiled and an interpreted agent. "
             f"Limit nodes instead, as in {limit_nodes_instead(given)}"
         )
-
-
-def _texts(*columns: pd.Series) -> pd.Series:
-    return pd.concat([column.dropna().astype("str") for column in columns])

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.runs.loading import Run
-from analysis.wording import plural
+from analysis.stats.matches import faults_in
+from analysis.wording import SIDES, plural
 
 _MOST_LINES, _LONGEST_DETAIL = 12, 240
 
 
 def forfeits(run: Run) -> pd.DataFrame:
     """Count the games that each side lost by each kind of fault, and quote one such fault."""
-    games = run.games[run.games["ending"] == "forfeit"] if len(run.games) else run.games
-    if games.empty:
+    if run.pairs.empty:
+        return pd.DataFrame()
+    names = [f"{side}_{setting}" for side in SIDES for setting in ("player", "name")]
+    games = faults_in(run.pairs, "study", *run.pairs.filter(names))
+    if (games := games[games["ending"] == "forfeit"]).empty:
         return pd.DataFrame()
 
     def of_the_loser(setting: str) -> pd.Series:

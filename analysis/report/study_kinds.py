@@ -18,7 +18,7 @@ from analysis.replays.stored_games import Illustrate, sample_games
 from analysis.runs.format import TUNED
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan
-from analysis.tables.search_costs import EFFORT_COLUMNS
+from analysis.tables.move_sums import moves_of
 from analysis.tables.sprt_decisions import Decision, decisions, ratio_chart
 from analysis.tables.summaries import study_table
 from analysis.tables.tournaments import Event, events
@@ -68,7 +68,6 @@ def _matches(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyRe
 
 
 def _tournament(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
-    moves = run.of_studies([plan.name]).columns("moves", *EFFORT_COLUMNS)
     results = _games(run, plan, illustrate)
     findings = (
         []
@@ -80,7 +79,7 @@ def _tournament(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> Stud
         findings=list(filter(None, findings)),
         heading="Tournament",
         has_own_answer=True,
-        events=list(events(run.rows_of(plan), moves, plan.baseline, run.traits)),
+        events=list(events(run.rows_of(plan), moves_of(run), plan.baseline)),
     )
 
 

@@ -20,7 +20,7 @@ from analysis.report.sections import Exports, Section, SectionWriter
 from analysis.report.study_kinds import STUDY_KINDS, StudyResults
 from analysis.report.viewer import viewer_data
 from analysis.runs.format import CLAIMS, CONFIG, REPORT, Layout, check_no_links, write_atomically
-from analysis.runs.loading import Run, RunOnDisk, open_run
+from analysis.runs.loading import Run, RunOnDisk
 from analysis.tables.search_costs import overshoot
 from analysis.tables.summaries import coverage, failures
 from analysis.tables.tournaments import Event, event_charts
@@ -55,7 +55,7 @@ class Report:
 
 def write_report(folder: Path, illustrate: Illustrate, exports: Exports) -> Report:
     """Write the report into the run folder. `illustrate` draws its sample games."""
-    run = open_run(folder)
+    run = RunOnDisk(folder)
     check_no_links(folder)
     report = _gathered(folder, run, illustrate)
     commands = {claim.id: _command(run, claim) for claim in report.claims}

@@ -1,21 +1,38 @@
 """A column that repeats itself is held encoded: text as a dictionary, and numbers as runs."""
 
+import functools
 from collections.abc import Mapping
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 DICTIONARY = pa.dictionary(pa.int32(), pa.string())
+#: A file is decoded this many rows at a time, so that its size does not decide the memory used.
+BATCH_ROWS = 65_536
 
 #: This chooses the rows in which each of these columns has one of its values.
 RowChoice = Mapping[str, pa.Array]
 
 
 def encoded(column: pa.Array) -> pa.Array:
-    if column.type == DICTIONARY:
-        return column
-    is_text = column.type == pa.string()
-    return pc.dictionary_encode(column) if is_text else pc.run_end_encode(column)
+    if column.type not in (DICTIONARY, pa.string()):
+        return pc.run_end_encode(column)
+    column = column if column.type == DICTIONARY else pc.dictionary_encode(column)
+    # Most text is one word throughout, or absent. All such columns then share their indexes.
+    if len(column) <= BATCH_ROWS and column.null_count == len(column):
+        return pa.DictionaryArray.from_arrays(
+            _shared_indexes(None)[: len(column)], column.dictionary[:0]
+        )
+    if len(column) <= BATCH_ROWS and len(column.dictionary) == 1 and not column.null_count:
+        indexes = _shared_indexes(0)[: len(column)]
+        return pa.DictionaryArray.from_arrays(indexes, column.dictionary, safe=False)
+    return column
+
+
+@functools.cache
+def _shared_indexes(index: int | None) -> pa.Array:
+    return pa.repeat(pa.scalar(index, pa.int32()), BATCH_ROWS)
 
 
 def without_runs(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -28,12 +45,12 @@ def is_among(column: pa.Array, values: pa.Array) -> pa.Array:
     return pc.is_in(column, values)
 
 
-def filtered(rows: pa.Table, chosen: pa.ChunkedArray) -> pa.Table:
-    """Return the chosen rows, encoded as they were. Arrow cannot filter runs."""
-    columns = [
-        pc.run_end_encode(pc.run_end_decode(column).filter(chosen))
-        if pa.types.is_run_end_encoded(column.type)
-        else column.filter(chosen)
-        for column in rows.columns
-    ]
-    return pa.table(columns, schema=rows.schema)
+def rows_at(rows: pa.Table, places: Any) -> pa.Table:
+    """Return the rows at these places, encoded as they were. Arrow cannot take from runs."""
+
+    def of(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        kept = without_runs(column).take(places)
+        is_encoded = pa.types.is_run_end_encoded(column.type) or column.type == DICTIONARY
+        return pa.chunked_array(map(encoded, kept.chunks), column.type) if is_encoded else kept
+
+    return pa.table(list(map(of, rows.columns)), schema=rows.schema)

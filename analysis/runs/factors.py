@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from analysis.runs.format import STUDY_FACTORS
 from analysis.wording import SIDES, key_of, printable
 
 _SECTIONS = ("game", "agent", "opponent")
 _OTHERS = ("run", *STUDY_FACTORS)
+#: So few are quicker to copy whole than a column at a time.
+_FEW_ROWS = 10_000
 #: A game's label has these in it.
 BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
 
@@ -43,7 +43,7 @@ def group_numbers(rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
 
     Unset factors are values too.
     """
-    varying = [name for name in columns if rows[name].nunique(dropna=False) > 1]
+    varying = [name for name in columns if varies(rows[name])]
     return (
         rows.groupby(varying, dropna=False, observed=True).ngroup()
         if varying
@@ -55,26 +55,39 @@ def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[st
     """Yield each combination's values and rows, copied one at a time."""
     numbers = group_numbers(rows, columns := list(columns))
     for places in numbers.groupby(numbers).indices.values():
-        part = rows if len(places) == len(rows) else rows.iloc[places]
+        part = rows if len(places) == len(rows) else taken(rows, places)
         yield {name: part[name].iat[0] for name in columns}, part
 
 
 def only(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
-    """Return `rows[chosen]`, without a copy if that is all of them. A million rows are 300 MB."""
-    return rows if chosen.all() else rows[chosen]
+    """Return `rows[chosen]`, in as little memory as can be."""
+    is_chosen = chosen.to_numpy(bool, na_value=False)
+    return rows if is_chosen.all() else taken(rows, np.flatnonzero(is_chosen))
 
 
-def is_among(trials: pd.Series, chosen: pd.Series | pd.Index) -> pd.Series:
-    """Return `trials.isin(chosen)`, which pandas 3 works out slowly when many are chosen."""
-    if isinstance(trials.dtype, pd.CategoricalDtype):
-        is_known = is_among(pd.Series(trials.cat.categories), chosen).to_numpy()
-        return pd.Series(np.append(is_known, False)[trials.cat.codes], trials.index)  # a gap is -1
-    names, distinct = _in_arrow(trials), _in_arrow(pd.Series(chosen.unique()))
-    return pd.Series(np.array(pc.is_in(names, distinct, skip_nulls=True)), trials.index)
+def taken(rows: pd.DataFrame, places: Any) -> pd.DataFrame:
+    """Return `rows.iloc[places]`, where a compact frame's constants are still stored only once."""
+    if len(places) < _FEW_ROWS:
+        return rows.iloc[places]
+    columns = {
+        name: column.array[: len(places)] if _is_stored_once(column) else column.array.take(places)
+        for name, column in rows.items()
+    }
+    taken = pd.DataFrame(columns, rows.index[places], copy=False)
+    taken.attrs = rows.attrs
+    return taken
 
 
-def _in_arrow(texts: pd.Series) -> Any:
-    return pa.array(texts, from_pandas=True).cast(pa.large_string())
+def varies(column: pd.Series) -> bool:
+    return not _is_stored_once(column) and column.nunique(dropna=False) > 1
+
+
+def _is_stored_once(column: pd.Series) -> bool:
+    if column.dtype == "Int64":
+        return bool(column.isna().all())
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return bool(column.array.codes.strides == (0,))
+    return isinstance(column.dtype, np.dtype) and column.to_numpy().strides == (0,)
 
 
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
@@ -82,7 +95,7 @@ def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
     axes: list[str] = []
     combinations = 1
     for name in candidates:
-        if rows[name].nunique(dropna=False) < 2:
+        if not varies(rows[name]):
             continue
         if (count := len(rows[[*axes, name]].drop_duplicates())) > combinations:
             axes.append(name)
@@ -92,15 +105,20 @@ def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
 
 def game_labels(rows: pd.DataFrame) -> pd.Series:
     """Return each row's game with its board, as in `isolation 7×7`."""
-    labels = pd.Series("", index=rows.index, dtype="str")
-    for game, part in groups(rows, [name for name in ("game", *BOARD_FACTORS) if name in rows]):
-        sides = [game.get(name) for name in ("game_rows", "game_cols", "game_spec")]
-        board = "×".join(value_label(side) for side in sides if pd.notna(side))
-        label = f"{value_label(game['game'])} {board}".strip()
-        if pd.notna(game.get("game_k")):
-            label += f", k={value_label(game['game_k'])}"
-        labels[part.index] = label
-    return labels
+    games = rows.filter(["game", *BOARD_FACTORS])
+    numbers = group_numbers(games, games).to_numpy()
+    firsts = games.iloc[np.unique(numbers, return_index=True)[1]]
+    labels = pd.Series(map(_game_label, firsts.to_dict("records")), dtype="str")
+    if isinstance(rows["game"].dtype, pd.CategoricalDtype):  # a compact frame stays so
+        labels = labels.astype("category")
+    return pd.Series(labels.array.take(numbers), rows.index)
+
+
+def _game_label(game: Mapping[str, Any]) -> str:
+    sides = [game.get(name) for name in ("game_rows", "game_cols", "game_spec")]
+    board = "×".join(value_label(side) for side in sides if pd.notna(side))
+    label = f"{value_label(game['game'])} {board}".strip()
+    return label + (f", k={value_label(game['game_k'])}" if pd.notna(game.get("game_k")) else "")
 
 
 def with_game_labels(rows: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import json
 import os
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ import pandas as pd
 
 from analysis.notebook_html import notebook_html
 from analysis.runs.choices import columns_by_frame, with_studies
-from analysis.runs.factors import factors_of, groups, is_among, only
+from analysis.runs.factors import factors_of, groups, only
 from analysis.runs.format import COLUMNS, FRAMES, trial_kind_of
 from analysis.runs.joining import joined_manifest, joined_rows, run_names
 from analysis.runs.manifest import (
@@ -27,7 +27,7 @@ from analysis.runs.manifest import (
 )
 from analysis.runs.shards import schema_of
 from analysis.runs.trial_rows import TrialRows
-from analysis.stats.matches import sequential_test
+from analysis.stats.matches import pairs_of, sequential_test
 from analysis.stats.sprt import UNDECIDED
 from analysis.traits import Traits
 
@@ -51,9 +51,17 @@ class Run:
             raise KeyError(f"{name!r} is not a frame; choose from {', '.join(COLUMNS)}")
         return getattr(self, name)
 
-    def columns(self, frame: str, *names: str) -> pd.DataFrame:
-        """Return these columns of `iterations` or `moves`. A report then reads no others."""
-        return self[frame][list(names)]
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """Return a row for each pair of games. All statistics of matches start from these."""
+        return pairs_of(self.games, self.traits)
+
+    def pieces(self, frame: str, trials: pd.Index, *names: str) -> Iterator[pd.DataFrame]:
+        """Yield `trial` and these columns of these trials' `iterations` or `moves`.
+
+        They may be too many to hold, so they come in pieces. Each has whole trials.
+        """
+        yield from in_one_piece(self[frame], trials, *names)
 
     @cached_property
     def studies(self) -> dict[str, StudyPlan]:
@@ -64,8 +72,8 @@ class Run:
         return Traits(self.manifest["traits"])
 
     def rows_of(self, study: StudyPlan) -> pd.DataFrame:
-        """Return the study's searches or games."""
-        rows = self[FRAMES[study.trial_kind].main]
+        """Return the study's searches or pairs."""
+        rows = self.searches if study.trial_kind == "search" else self.pairs
         return only(rows, rows["study"] == study.name)
 
     def of_studies(self, names: Collection[str]) -> "Run":
@@ -81,14 +89,13 @@ class Run:
         """Count the study's trials, less the pairs that its decided sequential tests spared."""
         if study.name in self.needed_by_tests:
             return self.needed_by_tests[study.name]
-        if not study.sprt or (games := self.rows_of(study)).empty:
+        if not study.sprt or (pairs := self.rows_of(study)).empty:
             return study.trials
         return study.trials - sum(
-            study.samples - int(match["trial"].nunique())
-            for _, match in groups(games, factors_of(games))
+            study.samples - len(match)
+            for _, match in groups(pairs, factors_of(pairs))
             if any(
-                sequential_test(match, study.sprt, self.traits, by_record=by_record).decision
-                != UNDECIDED
+                sequential_test(match, study.sprt, by_record=by_record).decision != UNDECIDED
                 for by_record in {False, bool(self.manifest["sprt_drops_repeats"])}
             )
         )
@@ -106,7 +113,9 @@ class Run:
             {
                 "study": plan.name,
                 "kind": plan.kind,
-                "trials": self.rows_of(plan)["trial"].nunique(),
+                "trials": _among(self[FRAMES[plan.trial_kind].main], [plan.name])[
+                    "trial"
+                ].nunique(),
                 "planned": self.trials_needed(plan),
                 "description": plan.description,
             }
@@ -121,41 +130,50 @@ class Run:
 
 
 class RunOnDisk(Run):
-    """It has every column of a loaded run, in far less memory, but its frames must not be changed.
-
-    They are compact, and each column of `iterations` and `moves` is read when it is first used.
-    """
+    """A report's run. It holds only `searches` and `pairs`, as compact frames, and reads pieces."""
 
     stored: dict[str, TrialRows]
     _chosen_studies: Collection[str]
 
-    def __init__(
-        self, manifest: dict[str, Any], stored: dict[str, TrialRows], studies: Collection[str]
-    ) -> None:
+    def __init__(self, folder: Path, studies: Collection[str] | None = None) -> None:
+        manifest = read_manifest(folder)
+        only = None if studies is None else {"study": list(studies)}
+        stored = {kind: TrialRows(folder, manifest, kind, only) for kind in FRAMES}
         vars(self).update(  # as a frozen dataclass does
-            {FRAMES[kind].main: _among(rows.main, studies) for kind, rows in stored.items()},
+            searches=stored["search"].compact_searches(),
+            pairs=stored["match"].compact_pairs(Traits(manifest["traits"])),
             manifest=manifest,
             damaged=[name for rows in stored.values() for name in rows.damaged],
             needed_by_tests={},
             stored=stored,
-            _chosen_studies=studies,
+            _chosen_studies=set(manifest["studies"]),
         )
 
-    @cached_property
-    def iterations(self) -> pd.DataFrame:
-        return _among(self.stored["search"].detail(), self._chosen_studies)
-
-    @cached_property
-    def moves(self) -> pd.DataFrame:
-        return _among(self.stored["match"].detail(), self._chosen_studies)
-
-    def columns(self, frame: str, *names: str) -> pd.DataFrame:
+    def pieces(self, frame: str, trials: pd.Index, *names: str) -> Iterator[pd.DataFrame]:
         stored = self.stored[trial_kind_of(COLUMNS[frame])]
-        rows = stored.detail_columns(dict.fromkeys(["study", *names]))
-        return _among(rows, self._chosen_studies)[list(names)]
+        return stored.pieces(names, self._chosen_studies, trials)
 
     def of_studies(self, names: Collection[str]) -> "RunOnDisk":
-        return RunOnDisk(self.manifest, self.stored, set(names).intersection(self._chosen_studies))
+        changed = copy.copy(self)
+        vars(changed).update(
+            searches=_among(self.searches, names),
+            pairs=_among(self.pairs, names),
+            _chosen_studies=set(names).intersection(self._chosen_studies),
+        )
+        return changed
+
+    @property
+    def trials_done(self) -> int:
+        return len(self.searches) + len(self.pairs)
+
+    def __repr__(self) -> str:
+        return f"<RunOnDisk {self.manifest['name']}, {self.trials_done:,} trials>"
+
+
+def in_one_piece(rows: pd.DataFrame, trials: pd.Index, *names: str) -> Iterator[pd.DataFrame]:
+    """Do what `Run.pieces` does, for rows that are in memory."""
+    if len(rows) and (is_wanted := trials.get_indexer(rows["trial"]) >= 0).any():
+        yield rows.loc[is_wanted, ["trial", *names]]
 
 
 def load_run(
@@ -239,8 +257,8 @@ def _read(
     frames: dict[str, Any] = {}
     damaged = []
     for kind, (main, detail) in FRAMES.items():
-        rows = TrialRows(folder, manifest, kind, only=only, columns=(columns or {}).get(main))
-        frames[main] = rows.main
+        rows = TrialRows(folder, manifest, kind, only)
+        frames[main] = rows.main((columns or {}).get(main))
         if columns is None:
             frames[detail] = rows.detail()
         else:
@@ -253,15 +271,8 @@ def _needed_by_tests(folder: Path, manifest: dict[str, Any]) -> dict[str, int]:
     """Count the trials that each study with a sequential test needs, from all its columns."""
     if not (names := list(sequential_tests(manifest))):
         return {}
-    games = TrialRows(folder, manifest, "match", compact=True, only={"study": names})
-    run = RunOnDisk(manifest, {"match": games}, names)
+    run = RunOnDisk(folder, names)
     return {name: run.trials_needed(run.studies[name]) for name in names}
-
-
-def open_run(folder: Path) -> RunOnDisk:
-    manifest = read_manifest(folder)
-    stored = {kind: TrialRows(folder, manifest, kind, compact=True) for kind in FRAMES}
-    return RunOnDisk(manifest, stored, manifest["studies"])
 
 
 def incompleteness(run: Run) -> list[str]:
@@ -273,4 +284,4 @@ def incompleteness(run: Run) -> list[str]:
 
 
 def _among(rows: pd.DataFrame, studies: Collection[str]) -> pd.DataFrame:
-    return rows if rows.empty else only(rows, is_among(rows["study"], pd.Index(list(studies))))
+    return rows if rows.empty else only(rows, rows["study"].isin(list(studies)))

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from analysis.runs.encoding import DICTIONARY, RowChoice, encoded, is_among
+from analysis.runs.encoding import BATCH_ROWS, DICTIONARY, RowChoice, encoded, is_among
 from analysis.runs.format import (
     COLUMNS,
     DETAIL_CHECKSUM,
@@ -35,9 +35,8 @@ _REPETITIVE = (
     *("study", "stop", "error", "why_interpreted", "side", "move", "host", "seconds_allowed"),
     *("outcome", "plies_to_end", "true_outcome", "true_value", "true_plies_to_end", "move_value"),
     *("fault_side", "seconds_waited", "adjudication", "fault", "fault_detail", "minimax_value"),
+    *("tree_seed", "ending", "mistake", "compiled", "solved"),
 )
-#: A file is decoded this many rows at a time, so that its size does not decide the memory used.
-_BATCH_ROWS = 32_768
 
 
 def schema_of(frame: str, manifest: Mapping[str, Any]) -> pa.Schema:
@@ -160,7 +159,7 @@ class ShardReader:
         with opened_shard(self._folder / frame / name, plain) as file:
             if set(decoded).isdisjoint(file.schema_arrow.names):  # one must give the rows' number
                 decoded = ["trial"]
-            for batch in file.iter_batches(_BATCH_ROWS, columns=decoded, use_threads=False):
+            for batch in file.iter_batches(BATCH_ROWS, columns=decoded, use_threads=False):
                 batch.validate(full=True)
                 rows = _with_types(batch, schema)
                 for column, values in choice.items():

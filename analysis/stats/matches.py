@@ -1,75 +1,138 @@
 """Join games into pairs, which are a match's samples."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair
-from analysis.stats.samples import later_moves, pair_samples, start_numbers
+from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_key, pair_sample
+from analysis.stats.samples import start_numbers
 from analysis.stats.sprt import SequentialTest, Sprt
 from analysis.traits import Traits
 
+#: A pair has these for each of its games: that in which the agent moved first, and with `_2` the
+#: other. Its `moves` are a `moves_key`.
+OF_EACH_GAME = ("ending", "moves", "fault_side", "fault", "fault_detail")
+#: These are all that `joined` needs of the second games.
+OF_THE_SECOND = ("trial", "score", "plies", *OF_EACH_GAME)
+
 
 def pairs_of(games: pd.DataFrame, traits: Traits) -> pd.DataFrame:
-    """Return one row for each pair of games. If either has no result, the pair has no `score`.
+    """Return one row for each whole pair among these games."""
+    if "moves" not in games:  # a run that has no match
+        return games
+    texts = (games[name].to_numpy(object, na_value="") for name in ("opening", "moves"))
+    games = games.assign(moves=np.fromiter(map(moves_key, *texts), np.int64, len(games)))
+    trials = games.groupby(["study", "trial"], observed=True).ngroup().to_numpy()
+    places = places_of_pairs(trials, games["moved_first"].to_numpy(bool))
+    firsts, seconds = (games.iloc[own].reset_index(drop=True) for own in places)
+    return joined(firsts.drop(columns="moved_first"), seconds, traits)
 
-    `score`, `draws` and `plies` are the pair's means, `first_mover_score` is that of whoever moved
-    first after the opening, and `sample` is equal for pairs that replay one another.
+
+def places_of_pairs(trials: Any, is_first: Any) -> tuple[Any, Any]:
+    """Return the places of the first and of the second game of each pair that has both."""
+    firsts, seconds = np.flatnonzero(is_first), np.flatnonzero(~is_first)
+    _, in_firsts, in_seconds = np.intersect1d(trials[firsts], trials[seconds], return_indices=True)
+    order = np.argsort(in_firsts)
+    return firsts[in_firsts[order]], seconds[in_seconds[order]]
+
+
+def joined(firsts: pd.DataFrame, seconds: pd.DataFrame, traits: Traits) -> pd.DataFrame:
+    """Make pairs of these games, row by row. If either has no result, the pair has no `score`.
+
+    `score`, `draws` and `plies` are the pair's means, `score_1` and `score_2` are its games', and
+    `sample` is equal for pairs that replay one another.
     """
-    games = games.assign(
-        score=games["score"].astype(float).where(games["ending"].isin(SCORED_ENDINGS))
+    first, second = (
+        games["score"].astype(np.float32).where(games["ending"].isin(SCORED_ENDINGS))
+        for games in (firsts, seconds)
     )
-    is_first = games["moved_first"].astype(bool)
-    second = games.loc[~is_first, ["trial", "score", "moves", "plies", "ending"]]
-    pairs = games[is_first].merge(second, on="trial", suffixes=("", "_2"))
-    return pairs.assign(
-        score=(pairs["score"] + pairs["score_2"]) / 2,
-        first_mover_score=(pairs["score"] + 1 - pairs["score_2"]) / 2,
-        draws=(pairs[["score", "score_2"]] == 0.5).mean(axis=1),
-        plies=(pairs["plies"] + pairs["plies_2"]) / 2,
-        sample=pair_samples(pairs, traits),
-    ).drop(columns=["score_2", "moved_first", "plies_2"])
+    pairs = firsts.assign(
+        score=(first + second).astype(float) / 2,
+        score_1=first,
+        score_2=second,
+        draws=((first == 0.5).astype(np.float32) + (second == 0.5)) / 2,
+        plies=(firsts["plies"].astype(float) + seconds["plies"].astype(float)) / 2,
+        **{f"{name}_2": seconds[name] for name in OF_EACH_GAME},
+    )
+    return pairs.assign(sample=_samples(pairs, traits))
 
 
-def scored_pairs(games: pd.DataFrame, traits: Traits) -> pd.DataFrame:
-    return pairs_of(games, traits).dropna(subset="score")
+def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
+    if pairs.empty:
+        return np.empty(0, np.int64)
+    columns = traits.chance_factors()
+    cell = pairs.groupby(columns, dropna=False, observed=True, sort=False).ngroup()
+    firsts = pairs[columns].iloc[np.flatnonzero(~cell.duplicated())].astype(object)
+    chance = list(map(traits.uses_chance, firsts.where(firsts.notna(), None).to_dict("records")))
+    trials = pairs["trial"].to_numpy()
+    trials = trials if trials.dtype == np.int64 else pd.util.hash_array(trials).view(np.int64)
+    if all(chance):
+        return trials
+    starts = pairs["start_key"].to_numpy(np.int64, na_value=0, copy=True)
+    if (is_early := pairs["start_key"].isna()).any():  # the first release kept only the moves
+        openings = pairs.loc[is_early, "opening"].to_numpy(object, na_value="")
+        starts[is_early] = [moves_key("", opening) for opening in openings]
+    trees = pairs["tree_seed"].astype("Int64").to_numpy(np.int64, na_value=0)
+    moves = (pairs[name].to_numpy() for name in ("moves", "moves_2"))
+    names = map(pair_sample, trials, trees, starts, np.array(chance, object)[cell], *moves)
+    return np.fromiter(names, np.int64, len(pairs))
 
 
-def game_records(pairs: pd.DataFrame) -> pd.Series:
-    """Return text that is equal for pairs that played the same moves from the same board."""
-    records = map("{}{}".format, start_numbers(pairs).tolist(), later_moves(pairs))
-    return pd.Series(records, pairs.index, dtype="str")
+def each_game(pairs: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:
+    """Return a column for the first games and for the second."""
+    return pairs[f"{name}_1" if name == "score" else name], pairs[f"{name}_2"]
 
 
-def distinct_by(values: pd.Series, group: Any, groups: int) -> Any:
-    """Count the distinct values in each group. `group` numbers each value's, from 0."""
-    codes, distinct = pd.factorize(values)
-    found = pd.unique((np.asarray(group, np.int64) * len(distinct) + codes)[codes >= 0])
-    return np.bincount(found // max(len(distinct), 1), minlength=groups)
+def ended_by(pairs: pd.DataFrame, ending: str) -> pd.Series:
+    """Count each pair's games that ended in this way."""
+    first, second = (own.isin([ending]).astype(np.int8) for own in each_game(pairs, "ending"))
+    return first + second
 
 
-def pairs_in_order(
-    games: pd.DataFrame, traits: Traits, *, by_record: bool = False
-) -> dict[str, ScoredPair]:
+def faults_in(pairs: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Return a row for each game that a side was at fault in, with these columns of its pair."""
+    games = []
+    for suffix in ("", "_2"):
+        names = {name + suffix: name for name in OF_EACH_GAME if name != "moves"}
+        own = pairs[[*columns, *names]].iloc[np.flatnonzero(pairs[f"fault_side{suffix}"].notna())]
+        games.append(own.rename(columns=names).astype(object))
+    return pd.concat(games).sort_index(kind="stable").reset_index(drop=True)
+
+
+def game_records(pairs: pd.DataFrame, boards: Any) -> Any:
+    """Return a hash that is equal for pairs that played the same moves from the same board."""
+    first, second = (own.to_numpy() for own in each_game(pairs, "moves"))
+    return np.asarray(boards) + 3 * first + 0x2545F4914F6CDD1D * second
+
+
+def distinct_by(values: Any, group: Any, groups: int) -> Any:
+    """Count the distinct integers in each group. `group` numbers each value's, from 0."""
+    firsts = np.unique(np.asarray(values) * (groups | 1) + group, return_index=True)[1]
+    return np.bincount(group[firsts], minlength=groups)
+
+
+def scores_in_order(pairs: pd.DataFrame, *, by_record: bool = False) -> dict[Any, ScoredPair]:
     """Return each trial's score and sample. `by_record` takes every repeated pair for a replay."""
-    scored = scored_pairs(games, traits)
-    samples = game_records(scored) if by_record else scored["sample"]
-    known = dict(zip(scored["trial"], zip(scored["score"], samples, strict=True), strict=True))
-    return {trial: known.get(trial, (None, None)) for trial in games.sort_values("pair")["trial"]}
+    pairs = pairs.iloc[np.argsort(pairs["pair"].to_numpy(), kind="stable")]
+    samples = game_records(pairs, start_numbers(pairs)) if by_record else pairs["sample"]
+    rows = zip(pairs["trial"].tolist(), pairs["score"].tolist(), samples.tolist(), strict=True)
+    return {
+        trial: (None, None) if math.isnan(score) else (score, sample)
+        for trial, score, sample in rows
+    }
 
 
 def sequential_test(
-    games: pd.DataFrame, settings: Sprt, traits: Traits, *, by_record: bool = False
+    pairs: pd.DataFrame, settings: Sprt, *, by_record: bool = False
 ) -> SequentialTest:
     """Run the test of one match, as far as its first missing pair.
 
     `by_record` runs it as the first release did, to tell where that release stopped the match.
     """
-    numbers = np.unique(games["pair"])
+    numbers = np.unique(pairs["pair"])
     unbroken = int((numbers == np.arange(len(numbers))).sum())
     test = SequentialTest(settings)
-    test.take(
-        list(pairs_in_order(games[games["pair"] < unbroken], traits, by_record=by_record).values())
-    )
+    test.take(list(scores_in_order(pairs, by_record=by_record).values())[:unbroken])
     return test

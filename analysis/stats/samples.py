@@ -11,8 +11,6 @@ import pandas as pd
 
 from analysis.stats.cell_means import CellMeans
 from analysis.stats.intervals import Interval
-from analysis.stats.pairs import moves_after, pair_sample
-from analysis.traits import Traits
 
 #: A search with one of these as its `stop` has no result.
 VOID_STOPS = ("guard", "error")
@@ -30,31 +28,8 @@ def start_numbers(rows: pd.DataFrame) -> pd.Series:
     return rows.groupby(keys, dropna=False, observed=True).ngroup()
 
 
-def pair_samples(pairs: pd.DataFrame, traits: Traits) -> pd.Series:
-    """Name the sample that each of these pairs is."""
-    columns = traits.chance_factors()
-    cell = pairs.groupby(columns, dropna=False, observed=True, sort=False).ngroup()
-    firsts = pairs.loc[~cell.duplicated(), columns].astype(object)
-    chance = list(map(traits.uses_chance, firsts.where(firsts.notna(), None).to_dict("records")))
-    moves = [""] * len(pairs)
-    if None in chance:
-        moves = later_moves(pairs)
-    trees = pairs["tree_seed"].astype("Int64").to_numpy(object, na_value=None)
-    keys = pairs["start_key"].astype(object)
-    starts = keys.where(keys.notna(), pairs["opening"].astype(object))
-    trials, uses_chance = pairs["trial"].to_numpy(object), np.array(chance, object)[cell]
-    names = map(pair_sample, trials, trees, starts.tolist(), uses_chance, moves)
-    return pd.Series(names, pairs.index, dtype="str")
-
-
-def later_moves(pairs: pd.DataFrame) -> list[str]:
-    """Return the moves of each pair's two games, without their opening."""
-    texts = (pairs[name].to_numpy(object, na_value="") for name in ("opening", "moves", "moves_2"))
-    return list(map(moves_after, *texts))
-
-
 def is_void(trials: pd.DataFrame) -> pd.Series:
-    """Say which of these searches, or `pairs_of` games, have no result."""
+    """Say which of these searches, or pairs, have no result."""
     return trials["score"].isna() if "pair" in trials else trials["stop"].isin(VOID_STOPS)
 
 

@@ -24,9 +24,9 @@ from analysis.runs.twins import without_twins
 from analysis.stats.cell_means import CellMeans, Weights
 from analysis.stats.elo import elo
 from analysis.stats.intervals import Interval
-from analysis.stats.matches import pairs_of
 from analysis.stats.samples import Samples, is_void
-from analysis.tables.search_costs import efforts_in
+from analysis.tables.move_sums import by_trial
+from analysis.tables.search_costs import EFFORT_COLUMNS, effort_terms
 from analysis.tables.summaries import is_unjudged, with_given_positions, with_interval
 from analysis.traits import Traits
 
@@ -161,7 +161,7 @@ def gathered(
     has_value = trials[measure].notna() & ~is_lost
     is_kept = (has_value | is_lost) & cell.isin(cell[has_value].unique())
     if measure not in SHARES:  # the trials that got past the guard are just the cheap ones
-        is_cut = (trials.filter(["stop", "ending", "ending_2"]) == "guard").any(axis=1)
+        is_cut = trials.filter(["stop", "ending", "ending_2"]).isin(["guard"]).any(axis=1)
         is_kept &= ~cell.isin(cell[is_cut].unique())
     if not is_kept.any():
         return None
@@ -185,7 +185,7 @@ def _cells(firsts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 def trials_of(rows: pd.DataFrame, traits: Traits, columns: Iterable[str] = ()) -> pd.DataFrame:
     """Return one row for each trial of a study: its pairs, or its searches with these columns."""
     if trial_kind_of(rows) == "match":
-        return pairs_of(without_twins(rows, traits), traits)
+        return without_twins(rows, traits)
     kept = [*factors_of(rows), *_FOR_SAMPLES, *columns]
     kept += ["move"] if "mistake" in kept else []
     rows = with_given_positions(rows[rows.columns.intersection(kept, sort=False)])
@@ -200,24 +200,28 @@ def pooled_factors(rows: pd.DataFrame) -> list[str]:
 def measured(
     run: Run, rows: pd.DataFrame, measure: str, also: Iterable[str] = ()
 ) -> Measured | None:
-    """Gather a measure from one study's searches or games. Its `rows` `also` have these others."""
+    """Gather a measure from one study's searches or pairs. Its `rows` `also` have these others."""
     if rows.empty:
         return None
     trials = trials_of(rows, run.traits, names := [measure, *also])
     if trial_kind_of(rows) == "match":
-        _add_costs(run, trials, names)
+        trials = trials.assign(**_from_moves(run, trials, names))
     return gathered(trials, measure, pooled_factors(trials), run.traits)
 
 
-def _add_costs(run: Run, pairs: pd.DataFrame, measures: list[str]) -> None:
-    """Give the pairs those of the measures that come from their moves."""
+def _from_moves(run: Run, pairs: pd.DataFrame, measures: list[str]) -> dict[str, pd.Series]:
+    """Return those of the measures that come from the pairs' moves."""
+    found = {}
     if "legal_moves" in measures:
-        moves = run.columns("moves", "trial", "legal_moves").astype({"legal_moves": float})
-        means = moves.groupby("trial", observed=True)["legal_moves"].mean()
-        pairs["legal_moves"] = pairs["trial"].map(means)
+
+        def terms(moves: pd.DataFrame) -> dict[str, Any]:
+            return {"legal": moves["legal_moves"], "known": moves["legal_moves"].notna()}
+
+        sums = by_trial(run, pairs, ["legal_moves"], terms)
+        found["legal_moves"] = sums["legal"] / sums["known"]
     if costs := [name for name in measures if name in ("nodes", "seconds", "depth")]:
-        effort = efforts_in(run, pairs["trial"]).reset_index()
-        effort = effort[effort["side"] == "agent"].set_index("trial")
+        effort = by_trial(run, pairs, EFFORT_COLUMNS, effort_terms, "agent")
         for name in costs:
-            total, count = ("plies", "unproven") if name == "depth" else (name, "moves")
-            pairs[name] = pairs["trial"].map(effort[total] / effort[count])
+            total, count = ("plies", "unproven") if name == "depth" else (name, "count")
+            found[name] = effort[total] / effort[count]
+    return found

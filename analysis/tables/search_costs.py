@@ -1,76 +1,80 @@
 """Tables of what a match's searches cost, and of how well searches kept to their time."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import is_among, only
+from analysis.runs.factors import is_timed, only
 from analysis.runs.loading import Run
+from analysis.tables.move_sums import Pieces, moves_in_groups, sums_by
+from analysis.wording import SIDES
 
-#: `efforts` reads these columns of `moves`.
-EFFORT_COLUMNS = ("trial", "side", "nodes", "seconds", "depth", "stop")
-
-
-def efforts_in(run: Run, trials: pd.Series | None = None) -> pd.DataFrame:
-    """Return the `efforts` of the run's matches, or of these trials alone."""
-    moves = run.columns("moves", *EFFORT_COLUMNS)
-    return efforts(moves if trials is None else only(moves, is_among(moves["trial"], trials)))
+EFFORT_COLUMNS = ("nodes", "seconds", "depth", "stop")
+_DECADES_MS = [0, *(10.0**power for power in range(-2, 10))]
 
 
-def efforts(moves: pd.DataFrame) -> pd.DataFrame:
-    """For each trial and side, sum the costs of its moves.
+def effort_terms(moves: pd.DataFrame) -> dict[str, Any]:
+    """Near the end a search stops at a proof, and its depth says nothing about its limit.
 
-    Near the end a search stops at a proof, and its depth says nothing about its limit. So `plies`
-    sums the depths of the `unproven` moves alone.
+    So `plies` has the depths of the `unproven` moves alone.
     """
     unproven = (moves["stop"] != "proven") & moves["depth"].notna()  # a class gives no depth
-    counts = pd.DataFrame(
-        {
-            "moves": 1,
-            "nodes": moves["nodes"].astype(float),  # an engine may not say, which leaves a gap
-            "seconds": moves["seconds"],
-            "unproven": unproven,
-            "plies": moves["depth"].astype(float) * unproven,
-        }
-    )
-    return counts.groupby([moves["trial"], moves["side"]], observed=True).sum(min_count=1)
+    return {
+        "nodes": moves["nodes"],  # an engine may not say, which leaves a gap
+        "seconds": moves["seconds"],
+        "unproven": unproven,
+        "plies": moves["depth"].astype(float) * unproven,
+    }
 
 
-def total(effort: pd.DataFrame, trials: pd.Series, side: str) -> pd.Series:
-    """Return one side's sums over these trials, with its mean `depth`."""
-    sums = effort.reindex(pd.MultiIndex.from_product([trials.unique(), [side]])).sum(min_count=1)
-    sums["depth"] = sums["plies"] / sums["unproven"] if sums["unproven"] else float("nan")
-    return sums
+def efforts(moves: Pieces, trials: pd.Series, group: Any = 0) -> dict[str, pd.DataFrame]:
+    """For each side, sum the costs of its moves in each group of trials, with its mean `depth`."""
+    pieces = moves_in_groups(moves, trials, group, "side", *EFFORT_COLUMNS)
+    sums = sums_by(pieces, ["side"], effort_terms).set_index("group")
+    columns, groups = ["count", "nodes", "seconds", "unproven", "plies"], np.max(group, initial=0)
+    tables = {}
+    for side in SIDES:
+        own = sums[sums["side"] == side].reindex(range(groups + 1), columns=columns).astype(float)
+        tables[side] = own.assign(depth=own["plies"] / own["unproven"].replace(0, np.nan))
+    return tables
 
 
 def overshoot(run: Run) -> pd.DataFrame:
     """Tabulate how far the searches that ran out of time passed their limit, by decade of limit."""
-    stopped = []
-    names = ["trial", "stop", "seconds", "seconds_allowed"]
-    has_timed_moves = (run.columns("moves", "stop")["stop"] == "time").any()
-    moves = run.columns("moves", *names) if has_timed_moves else pd.DataFrame()
-    for main, rows in [(run.searches, run.searches), (run.games, moves)]:
-        if len(rows):
-            rows = rows.loc[rows["stop"] == "time", names]
-            stretched = (main.filter(["agent_overtime", "opponent_overtime"]) > 1).any(axis=1)
-            stopped.append(rows[~is_among(rows["trial"], main.loc[stretched, "trial"])])
-    if not any(map(len, stopped)):
-        return pd.DataFrame()
-    times = [own[["seconds", "seconds_allowed"]] for own in stopped if len(own)]
-    rows = pd.concat(times, ignore_index=True)
-    edges = [0, *(10.0**power for power in range(-2, 10))]
-    decade = pd.cut(
-        rows["seconds_allowed"] * 1e3,
-        [edge * (1 - 1e-9) for edge in edges],
-        right=False,
-        labels=False,
-    )
-    late = ((rows["seconds"] - rows["seconds_allowed"]) * 1e6).groupby(decade)
-    return pd.DataFrame(
-        {
-            "limit_ms": f"{edges[int(index)]:g} to under {edges[int(index) + 1]:g}",
-            "searches": len(micros),
-            "median_µs": round(micros.median(), 1),
-            "99th_percentile_µs": round(micros.quantile(0.99), 1),
-            "worst_µs": round(micros.max(), 1),
-        }
-        for index, micros in late
-    )
+    late = defaultdict(list)
+    edges = np.array(_DECADES_MS) * (1 - 1e-9)
+    for searches in _on_the_clock(run):
+        times = searches.loc[searches["stop"] == "time", ["seconds", "seconds_allowed"]].dropna()
+        taken, allowed = times.to_numpy(float).T
+        decades = np.searchsorted(edges, allowed * 1e3, "right") - 1
+        for decade in np.unique(decades):
+            late[decade].append((1e6 * (taken - allowed)[decades == decade]).astype(np.float32))
+    return pd.DataFrame(_lateness(decade, np.concatenate(late[decade])) for decade in sorted(late))
+
+
+def _on_the_clock(run: Run) -> Iterator[pd.DataFrame]:
+    """Yield the searches of the timed trials in which no side may go into overtime."""
+    for rows in (rows for rows in (run.searches, run.pairs) if len(rows)):
+        sides = [side for side in SIDES if f"{side}_time_ms" in rows]
+        is_kept = pd.concat([is_timed(rows, side) for side in sides], axis=1).any(axis=1)
+        if is_kept.any():
+            is_kept &= ~(rows.filter(["agent_overtime", "opponent_overtime"]) > 1).any(axis=1)
+        if rows is run.searches:
+            yield only(rows[["stop", "seconds", "seconds_allowed"]], is_kept)
+        else:
+            trials = pd.Index(rows["trial"][is_kept])
+            yield from run.pieces("moves", trials, "stop", "seconds", "seconds_allowed")
+
+
+def _lateness(decade: int, micros: Any) -> dict[str, Any]:
+    median, late, worst = np.quantile(micros, [0.5, 0.99, 1]).tolist()
+    return {
+        "limit_ms": f"{_DECADES_MS[decade]:g} to under {_DECADES_MS[decade + 1]:g}",
+        "searches": len(micros),
+        "median_µs": round(median, 1),
+        "99th_percentile_µs": round(late, 1),
+        "worst_µs": round(worst, 1),
+    }

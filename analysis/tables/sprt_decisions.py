@@ -13,7 +13,6 @@ from analysis.runs.manifest import StudyPlan
 from analysis.stats.matches import sequential_test
 from analysis.stats.sprt import NOT_STRONGER, STRONGER, UNDECIDED, Sprt, bounds
 from analysis.tables.summaries import cell_table
-from analysis.traits import Traits
 from analysis.wording import left_out_note, plural
 
 _POINTS_A_LINE = 60
@@ -57,21 +56,18 @@ class Decision(NamedTuple):
 
 def decisions(run: Run, study: StudyPlan) -> list[Decision]:
     """Return the decision of each match of the study, if it has a sequential test."""
-    if not (settings := study.sprt) or (games := run.rows_of(study)).empty:
+    if not (settings := study.sprt) or (pairs := run.rows_of(study)).empty:
         return []
-    games = with_game_labels(games)
-    matches = list(groups(games, factors_of(games)))
+    pairs = with_game_labels(pairs)
+    matches = list(groups(pairs, factors_of(pairs)))
     cells = pd.DataFrame([cell for cell, _ in matches])
     leading = cells.filter(["game", "agent_name", "opponent_name"])
     names = labels(cells, axes_of(cells, [*leading, *cells]) or ["game"])
-    return [
-        _decision(name, own, settings, run.traits)
-        for name, (_, own) in zip(names, matches, strict=True)
-    ]
+    return [_decision(name, own, settings) for name, (_, own) in zip(names, matches, strict=True)]
 
 
-def _decision(name: str, games: pd.DataFrame, settings: Sprt, traits: Traits) -> Decision:
-    test, cell = sequential_test(games, settings, traits), cell_table(games, [], traits).iloc[0]
+def _decision(name: str, pairs: pd.DataFrame, settings: Sprt) -> Decision:
+    test, cell = sequential_test(pairs, settings), cell_table(pairs, []).iloc[0]
     return Decision(
         name,
         settings,

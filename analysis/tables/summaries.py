@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import factors_of, group_numbers, is_among, only
-from analysis.runs.format import FRAMES, trial_kind_of
+from analysis.runs.factors import factors_of, group_numbers, only
+from analysis.runs.format import trial_kind_of
 from analysis.runs.loading import Run
 from analysis.stats.cell_means import CellMeans
 from analysis.stats.elo import elo, normalised_elo
 from analysis.stats.intervals import Interval
-from analysis.stats.matches import distinct_by, game_records, pairs_of, sequential_test
+from analysis.stats.matches import distinct_by, each_game, ended_by, game_records, sequential_test
 from analysis.stats.samples import VOID_STOPS, Samples, start_numbers
 from analysis.stats.sprt import Sprt
-from analysis.traits import Traits
+from analysis.tables.move_sums import by_trial
 
 INTERVAL_ENDS = Interval._fields[1:]
-_FOR_COVERAGE = ["trial", "pair", "stop", "ending"]
+_FOR_COVERAGE = ["study", "trial", "pair", "stop", "ending", "ending_2"]
 
 
 def completed(searches: pd.DataFrame) -> pd.DataFrame:
@@ -52,19 +52,24 @@ def study_table(run: Run, study: str) -> pd.DataFrame:
     rows, plan = run.rows_of(run.studies[study]), run.studies[study]
     judged = None
     if plan.trial_kind == "match" and len(rows) and rows["judge"].any():
-        moves = run.of_studies([study]).columns("moves", "trial", "side", "mistake")
-        judged = moves.loc[moves["side"] == "agent", ["trial", "mistake"]].dropna()
-    return cell_table(rows, run.manifest["counters"], run.traits, judged, plan.sprt)
+
+        def terms(moves: pd.DataFrame) -> dict[str, Any]:
+            return {"judged": moves["mistake"].notna(), "mistakes": moves["mistake"]}
+
+        judged = by_trial(run.of_studies([study]), rows, ["mistake"], terms, "agent")
+    return cell_table(rows, run.manifest["counters"], judged, plan.sprt)
 
 
 def cell_table(
     rows: pd.DataFrame,
     counters: Sequence[str],
-    traits: Traits,
     judged: pd.DataFrame | None = None,
     test: Sprt | None = None,
 ) -> pd.DataFrame:
-    """Return a row for each cell of these searches or games. `judged` has the agent's moves."""
+    """Return a row for each cell of these searches or pairs.
+
+    `judged` counts, for each pair, the agent's moves that were `judged` and its `mistakes`.
+    """
     if rows.empty:
         return pd.DataFrame()
     kind = trial_kind_of(rows)
@@ -77,7 +82,7 @@ def cell_table(
         factors[name] = factors[name].astype("str").where(factors[name].notna())
     if kind == "search":
         return factors.join(_search_cells(rows, cell, counters))
-    table = pd.DataFrame(_match_cells(rows, cell, traits, judged, test))
+    table = pd.DataFrame(_match_cells(rows, cell.to_numpy(), judged, test))
     counts = list(table.filter(like="forfeit"))
     return factors.join(table.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int)))
 
@@ -88,13 +93,6 @@ def with_given_positions(searches: pd.DataFrame) -> pd.DataFrame:
     if searches["start_key"].isna().any():  # a row from the first release has only its moves
         searches = searches.assign(start_key=start_numbers(searches))
     return searches.assign(position=searches["position"].where(given))
-
-
-def _tested(games: pd.DataFrame, settings: Sprt | None, traits: Traits) -> dict[str, Any]:
-    if not settings:
-        return {}
-    test = sequential_test(games, settings, traits)
-    return {"sprt": test.decision, "llr": test.ratios[-1] if test.ratios else 0.0}
 
 
 def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) -> pd.DataFrame:
@@ -119,7 +117,8 @@ def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) 
     )
     if (is_judged := rows["judge"].groupby(cell).any()).any():
         rates = samples.means(rows["mistake"], are_shares=True, also_void=is_unjudged(rows))
-        table = table.join(_mistakes(rows["mistake"], cell, rates)[is_judged.astype(bool)])
+        judged = pd.DataFrame({"judged": rows["mistake"].notna(), "mistakes": rows["mistake"]})
+        table = table.join(_mistakes(judged, cell, rates)[is_judged.astype(bool)])
     if "solved" in rows and rows["solved"].notna().any():
         solved = samples.means(rows["solved"], are_shares=True)
         table = table.join(pd.DataFrame(with_interval("solved", solved.each))[solved.samples > 0])
@@ -131,102 +130,95 @@ def is_unjudged(searches: pd.DataFrame) -> pd.Series:
     return searches["judge"].astype(bool) & searches["mistake"].isna() & searches["move"].notna()
 
 
-def _mistakes(is_mistake: pd.Series, cell: Any, rates: CellMeans) -> pd.DataFrame:
-    counts = is_mistake.astype(float).groupby(cell).agg(judged="count", mistakes="sum")
-    counts = counts.reindex(range(len(rates.means)), fill_value=0).astype(int)
+def _mistakes(judged: pd.DataFrame, cell: Any, rates: CellMeans) -> pd.DataFrame:
+    counts = judged[["judged", "mistakes"]].astype(float).groupby(cell).sum().astype(int)
     return counts.assign(**with_interval("mistake_rate", rates.each))
 
 
 def _match_cells(
-    games: pd.DataFrame,
-    cell: pd.Series,
-    traits: Traits,
-    judged: pd.DataFrame | None,
-    test: Sprt | None,
+    pairs: pd.DataFrame, cell: Any, judged: pd.DataFrame | None, test: Sprt | None
 ) -> list[dict[str, Any]]:
     """A league has thousands of cells, so each number is counted for all of them at once."""
-    game_cell, cells = cell.to_numpy(), int(cell.max()) + 1
-    played = pairs_of(games.assign(cell=game_cell), traits)
-    samples, pairs = Samples(played, played["cell"], cells), played.dropna(subset="score")
-    means, pair_cell = samples.means(played["score"], are_shares=True), pairs["cell"].to_numpy()
+    cells, is_scored = int(cell.max()) + 1, pairs["score"].notna().to_numpy()
 
-    def games_by_cell(chosen: pd.Series) -> Any:
-        return np.bincount(game_cell[chosen.to_numpy(bool)], minlength=cells)
+    def count(*chosen: pd.Series) -> Any:
+        return np.sum([np.bincount(cell, own.to_numpy(float), cells) for own in chosen], 0, int)
 
-    def trials_by_cell(chosen: pd.Series) -> Any:
-        return distinct_by(games.loc[chosen, "trial"], game_cell[chosen.to_numpy(bool)], cells)
+    def games_scoring(score: float) -> Any:
+        return count(*((own == score) & is_scored for own in each_game(pairs, "score")))
 
-    scores = games["score"].where(is_among(games["trial"], pairs["trial"]))
+    boards = start_numbers(pairs).to_numpy()
+    openings, records = (
+        distinct_by(own[is_scored], cell[is_scored], cells)
+        for own in (boards, game_records(pairs, boards))
+    )
+    del boards
+    samples = Samples(pairs, cell, cells)
+    means = samples.means(pairs["score"], are_shares=True)
     table = pd.DataFrame(
         {
-            "pairs": np.bincount(pair_cell, minlength=cells),
-            "wins": games_by_cell(scores == 1),
-            "draws": games_by_cell(scores == 0.5),
-            "losses": games_by_cell(scores == 0),
+            "pairs": count(pairs["score"].notna()),
+            "wins": games_scoring(1),
+            "draws": games_scoring(0.5),
+            "losses": games_scoring(0),
             **score_and_elo(means.each),
             **with_interval("nelo", normalised_elo(means.each, means.variances, means.samples)),
-            "openings": distinct_by(start_numbers(pairs), pair_cell, cells),
-            "distinct_pairs": distinct_by(game_records(pairs), pair_cell, cells),
+            "openings": openings,
+            "distinct_pairs": records,
             "samples": means.samples,
-            "cut_short": trials_by_cell(games["ending"] == "guard"),
-            "failed": trials_by_cell(games["ending"] == "error"),
+            "cut_short": count(ended_by(pairs, "guard") > 0),
+            "failed": count(ended_by(pairs, "error") > 0),
         }
     )
-    if "adjudicate_plies" in games or "adjudicate_lead" in games:
-        table["adjudicated"] = games_by_cell(games["ending"] == "adjudicated")
+    if "adjudicate_plies" in pairs or "adjudicate_lead" in pairs:
+        table["adjudicated"] = count(ended_by(pairs, "adjudicated"))
     rows: list[dict[str, Any]] = table.to_dict("records")
-    if (is_forfeit := games["ending"] == "forfeit").any():
-        forfeits = games_by_cell(is_forfeit)
-        by_agent = games_by_cell(is_forfeit & (games["fault_side"] == "agent"))
+    if (forfeits := count(ended_by(pairs, "forfeit"))).any():
+        games = zip(each_game(pairs, "ending"), each_game(pairs, "fault_side"), strict=True)
+        by_agent = count(*(end.isin(["forfeit"]) & side.isin(["agent"]) for end, side in games))
         for number in np.flatnonzero(forfeits):
             rows[number]["forfeits"] = int(by_agent[number])
             rows[number]["forfeit_wins"] = int(forfeits[number] - by_agent[number])
     if judged is not None:
-        moves = judged.merge(pairs[["trial", "cell"]], on="trial")
         # The moves of one pair are not independent, so together they give one rate.
-        by_pair = moves["mistake"].astype(float).groupby(moves["trial"].astype("str")).mean()
-        rates = samples.means(by_pair.reindex(played["trial"].astype("str")), are_shares=True)
-        mistakes = _mistakes(moves["mistake"], moves["cell"], rates).to_dict("records")
-        for number in np.flatnonzero(games_by_cell(games["judge"])):
+        judged = judged.where(pairs["score"].notna(), axis=0)
+        rates = samples.means(judged["mistakes"] / judged["judged"], are_shares=True)
+        mistakes = _mistakes(judged, cell, rates).to_dict("records")
+        for number in np.flatnonzero(count(pairs["judge"])):
             rows[number] |= mistakes[number]
-    for number, match in games.groupby(game_cell) if test else ():
-        rows[number] |= _tested(match, test, traits)
+    for number, match in pairs.groupby(cell) if test else ():
+        assert test
+        found = sequential_test(match, test)
+        rows[number] |= {"sprt": found.decision, "llr": found.ratios[-1] if found.ratios else 0.0}
     return rows
 
 
 def left_out(rows: pd.DataFrame) -> dict[str, int]:
-    """Count the trials among these searches or games that were `cut_short`, and that `failed`."""
-    ending = rows["ending" if trial_kind_of(rows) == "match" else "stop"]
-    return {
-        "cut_short": rows.loc[ending == "guard", "trial"].nunique(),
-        "failed": rows.loc[ending == "error", "trial"].nunique(),
-    }
+    """Count the trials among these searches or pairs that were `cut_short`, and that `failed`."""
+
+    def count(ending: str) -> int:
+        is_match = trial_kind_of(rows) == "match"
+        chosen = ended_by(rows, ending) > 0 if is_match else rows["stop"] == ending
+        return int(rows["trial"][chosen].nunique())
+
+    return {"cut_short": count("guard"), "failed": count("error")}
 
 
 def coverage(run: Run) -> pd.DataFrame:
     """For each study, count the trials planned, stored, cut short by the guard, and failed."""
     table = []
     for name, study in run.studies.items():
-        rows = run[FRAMES[study.trial_kind].main]
-        rows = rows.loc[rows["study"] == name, rows.columns.intersection(_FOR_COVERAGE)]
-        table.append(
-            {
-                "study": name,
-                "kind": study.kind,
-                "planned": run.trials_needed(study),
-                "done": rows["trial"].nunique(),
-                **left_out(rows),
-            }
-        )
+        rows = (run.searches if study.trial_kind == "search" else run.pairs).filter(_FOR_COVERAGE)
+        rows = only(rows, rows["study"] == name)
+        planned = {"study": name, "kind": study.kind, "planned": run.trials_needed(study)}
+        table.append(planned | {"done": len(rows), **left_out(rows)})
     return pd.DataFrame(table)
 
 
 def failures(run: Run) -> pd.DataFrame:
     """Return each error, and how many trials of each study it ended."""
     frames = (
-        rows[["study", "trial", "error"]].dropna().astype("str")
-        for rows in (run.searches, run.games)
+        only(rows[["study", "error"]], rows["error"].notna()).astype("str")
+        for rows in (run.searches, run.pairs)
     )
-    return (
-        pd.concat(frames).groupby(["study", "error"])["trial"].nunique().reset_index(name="trials")
-    )
+    return pd.concat(frames).groupby(["study", "error"]).size().reset_index(name="trials")

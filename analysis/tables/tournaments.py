@@ -4,18 +4,27 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, points_of
-from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game_labels
+from analysis.runs.factors import (
+    axes_of,
+    factors_of,
+    group_numbers,
+    groups,
+    labels,
+    only,
+    with_game_labels,
+)
 from analysis.runs.format import FAULTS
 from analysis.stats import bradley_terry
 from analysis.stats.intervals import Interval
-from analysis.stats.matches import pairs_of
+from analysis.stats.matches import each_game, ended_by, faults_in
 from analysis.stats.samples import Samples, mean_of
+from analysis.tables.move_sums import Pieces
 from analysis.tables.search_costs import efforts
 from analysis.tables.summaries import left_out, score_and_elo, with_interval
-from analysis.traits import Traits
 from analysis.wording import left_out_note
 
 _UNRATED = Interval(math.nan, math.nan, math.nan)
@@ -75,73 +84,88 @@ class Event(NamedTuple):
         )
 
 
-def events(
-    games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None, traits: Traits
-) -> Iterator[Event]:
-    if games.empty:
+def events(pairs: pd.DataFrame, moves: Pieces, baseline: str | None) -> Iterator[Event]:
+    if pairs.empty:
         return
-    games = with_game_labels(games.astype({"agent_name": "str", "opponent_name": "str"}))
-    shared = [factor for factor in factors_of(games) if factor not in factors_of(games, *_SIDES)]
-    found = list(groups(games, shared))
-    settings, effort = pd.DataFrame([fixed for fixed, _ in found]), efforts(moves)
+    pairs = with_game_labels(pairs.astype({"agent_name": "str", "opponent_name": "str"}))
+    shared = [factor for factor in factors_of(pairs) if factor not in factors_of(pairs, *_SIDES)]
+    found = list(groups(pairs, shared))
+    settings = pd.DataFrame([fixed for fixed, _ in found])
     names = labels(settings, list(dict.fromkeys(["game", *axes_of(settings, shared)])))
-    for name, (_, own) in zip(names, found, strict=True):
-        played = pairs_of(own, traits)
-        pairs, views = played.dropna(subset="score"), _from_both_sides(played)
-        results, ratings = _results(views, own), bradley_terry.ratings(pairs, baseline)
+    for name, (_, played) in zip(names, found, strict=True):
+        scored, views = only(played, played["score"].notna()), _from_both_sides(played)
+        results, ratings = _results(views), bradley_terry.ratings(scored, baseline)
         # The matches share their openings, so each opening is one sample of them all.
-        openings = pairs.drop_duplicates(["agent_name", "opponent_name", "sample"])
+        openings = only(scored, ~scored.duplicated(["agent_name", "opponent_name", "sample"]))
         openings = openings.assign(sample=openings["trial_seed"])
+        first, second = each_game(openings, "score")
         yield Event(
             name,
-            _standings(_entries(own), views.dropna(subset="score"), results, ratings, effort),
+            _standings(_entries(played), views, results, ratings, _efforts(moves, scored)),
             results,
-            mean_of(openings, openings["first_mover_score"], are_shares=True),
+            mean_of(openings, (first + 1 - second) / 2, are_shares=True),
             mean_of(openings, openings["plies"]),
             baseline,
-            left_out_note(**left_out(own)),
+            left_out_note(**left_out(played)),
         )
 
 
-def _entries(games: pd.DataFrame) -> pd.DataFrame:
+def _entries(pairs: pd.DataFrame) -> pd.DataFrame:
     """List every agent, with its pairs that were left out or that it ended, and its forfeits."""
     seats = pd.concat(
-        games[["trial", "pair", "ending", "fault"]].assign(
-            name=games[f"{side}_name"],
-            algorithm=games[f"{side}_algorithm"].astype("str"),
-            is_at_fault=games["fault_side"] == side,
+        pd.DataFrame(
+            {
+                "name": pairs[f"{side}_name"],
+                "algorithm": pairs[f"{side}_algorithm"].astype("str"),
+                "cut_short": ended_by(pairs, "guard") > 0,
+                "failed": ended_by(pairs, "error") > 0,
+            }
         )
         for side in _SIDES
     )
-    faults = FAULTS if (games["ending"] == "forfeit").any() else ()
-    return pd.DataFrame(
-        {"name": name, "algorithm": own["algorithm"].iat[0]}
-        | left_out(own)
-        | {"at_fault": own.loc[own["is_at_fault"] & own["fault"].isna(), "trial"].nunique()}
-        | {fault: int((own["is_at_fault"] & (own["fault"] == fault)).sum()) for fault in faults}
-        for name, own in seats.groupby("name", observed=True)
+    entries = seats.groupby("name").agg({"algorithm": "first", "cut_short": "sum", "failed": "sum"})
+    games = faults_in(pairs, "trial", "agent_name", "opponent_name")
+    who = games["agent_name"].where(games["fault_side"] == "agent", games["opponent_name"])
+    counts = {"at_fault": games["trial"][games["fault"].isna()].groupby(who).nunique()}
+    if ended_by(pairs, "forfeit").any():
+        counts |= {fault: (games["fault"] == fault).groupby(who).sum() for fault in FAULTS}
+    counts = {name: own.reindex(entries.index, fill_value=0) for name, own in counts.items()}
+    return entries.assign(**counts).reset_index()
+
+
+def _efforts(moves: Pieces, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Sum the costs of each agent's moves, on either side."""
+    names = [f"{side}_name" for side in _SIDES]
+    match = group_numbers(pairs, names).to_numpy()
+    matches = pairs[names].iloc[np.unique(match, return_index=True)[1]]
+    sides = (
+        own.head(len(matches)).set_axis(matches[f"{side}_name"])
+        for side, own in efforts(moves, pairs["trial"], match).items()
     )
+    return pd.concat(sides).groupby(level=0).sum(min_count=1)
 
 
 def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(
         pairs[_FOR_SAMPLES].assign(
-            side=side,
             name=pairs[f"{side}_name"],
             against=pairs[f"{other}_name"],
-            score=pairs["score"] if side == "agent" else 1 - pairs["score"],
+            **{
+                name: pairs[name] if side == "agent" else 1 - pairs[name]
+                for name in ("score", "score_1", "score_2")
+            },
         )
         for side, other in _SIDES.items()
-    )
+    ).reset_index(drop=True)
 
 
-def _results(views: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+def _results(views: pd.DataFrame) -> pd.DataFrame:
     if (scored := views.dropna(subset="score")).empty:
         return pd.DataFrame(columns=_RESULT_COLUMNS)
-    each = scored.merge(games[["trial", "score"]], on="trial", suffixes=("", "_game"))
-    points = each["score_game"].where(each["side"] == "agent", 1 - each["score_game"])
-    outcomes = pd.DataFrame({"wins": points == 1, "draws": points == 0.5, "losses": points == 0})
-    counts = outcomes.groupby([each["name"], each["against"]], observed=True).sum()
+    points = scored[["score_1", "score_2"]]
+    outcomes = {"wins": points == 1, "draws": points == 0.5, "losses": points == 0}
+    games = pd.DataFrame({name: own.sum(axis=1) for name, own in outcomes.items()})
+    counts = games.groupby([scored["name"], scored["against"]], observed=True).sum()
     by_match = views.groupby(["name", "against"], observed=True)
     means = Samples(views, by_match.ngroup()).means(views["score"], are_shares=True)
     sizes = by_match["score"].count().to_frame("pairs")
@@ -157,25 +181,21 @@ def _standings(
     effort: pd.DataFrame,
 ) -> pd.DataFrame:
     counts = results.groupby("name", observed=True)[["wins", "draws", "losses"]].sum()
-    counts, by_name = (
-        counts.reindex(entries["name"], fill_value=0),
-        views.groupby("name", observed=True).indices,
-    )
-    costs = effort.reindex(pd.MultiIndex.from_frame(views[["trial", "side"]]))
+    counts = counts.reindex(entries["name"], fill_value=0)
+    scores, costs = views.groupby("name")["score"].mean(), effort.reindex(entries["name"])
     rows: list[dict[str, Any]] = []
     for entry in entries.to_dict("records"):
         name = entry["name"]
-        places = by_name.get(name, [])
-        own, sums = views.iloc[places], costs.iloc[places].sum(min_count=1)
+        sums = costs.loc[name]
         rows.append(
             {"name": name, "algorithm": entry["algorithm"]}
             | with_interval("elo", ratings.get(name, _UNRATED))
             | {column: entry[column] for column in (*FAULT_COLUMNS, *FAULTS) if column in entry}
-            | {**counts.loc[name], "score": own["score"].mean()}
+            | {**counts.loc[name], "score": scores[name]}
             | {
                 "depth": _per(sums["plies"], sums["unproven"]),
-                "nodes_a_move": _per(sums["nodes"], sums["moves"]),
-                "ms_a_move": _per(1e3 * sums["seconds"], sums["moves"]),
+                "nodes_a_move": _per(sums["nodes"], sums["count"]),
+                "ms_a_move": _per(1e3 * sums["seconds"], sums["count"]),
             }
         )
     return pd.DataFrame(rows).sort_values("elo", ascending=False, kind="stable", ignore_index=True)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_after, pair_sample
+from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_key, pair_sample
 from experiments.execution.columns import Finished, Result, tables_of
 from experiments.execution.setups import Setups
 from experiments.execution.trials import failed, run_trial
@@ -133,9 +133,13 @@ def _scored(trial: Trial, finished: Finished) -> ScoredPair:
     first, second = finished.main
     if first["ending"] not in SCORED_ENDINGS or second["ending"] not in SCORED_ENDINGS:
         return None, None
-    moves = moves_after(first["opening"], first["moves"], second["moves"])
-    uses_chance = _uses_chance(trial.cell)
-    sample = pair_sample(trial.id, first["tree_seed"], first["start_key"], uses_chance, moves)
+    sample = pair_sample(
+        int(trial.id, 16),
+        first["tree_seed"] or 0,
+        first["start_key"],
+        _uses_chance(trial.cell),
+        *(moves_key(game["opening"], game["moves"]) for game in (first, second)),
+    )
     return (first["score"] + second["score"]) / 2, sample
 
 

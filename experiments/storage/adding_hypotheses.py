@@ -8,7 +8,7 @@ import yaml
 from analysis.claims.hypotheses import stored_subject
 from analysis.runs.format import CONFIG, HYPOTHESES, MANIFEST, write_atomically
 from analysis.runs.hypotheses import MAX_HYPOTHESES
-from analysis.runs.loading import open_run
+from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import read_manifest
 from experiments.config.studies.hypotheses import Hypotheses
 from experiments.storage.run_folder import locked
@@ -35,7 +35,7 @@ def update_hypotheses(folder: Path, file: Path | None = None) -> None:
         return
     if len(wanted) > MAX_HYPOTHESES:
         raise InputError(f"that makes over {MAX_HYPOTHESES} hypotheses")
-    run = open_run(folder)
+    run = RunOnDisk(folder)
     for source in (own, added, given):
         for name in [name for name, fields in source.fields.items() if fields != before.get(name)]:
             source.about(run.studies, run.studies)

@@ -75,10 +75,10 @@ def _plans(manifest: Mapping[str, Any]) -> dict[str, Any]:
 def _lost_value(experiment: Experiment, name: str) -> str:
     """Name the first key that has a value in the stored rows which the new study lacks."""
     from analysis.runs.factors import factors_of, plain_rows  # pandas is slow to import
-    from analysis.runs.loading import open_run
+    from analysis.runs.loading import RunOnDisk
     from analysis.tables.summaries import study_table
 
-    table = study_table(open_run(experiment.out), name)
+    table = study_table(RunOnDisk(experiment.out), name)
     before = plain_rows(table[factors_of(table)])
     now = next(
         [cell.factors for cell in study.cells] for study in experiment.studies if study.name == name

@@ -18,17 +18,17 @@ from analysis.runs.trial_ids import id_numbers
 class TrialIds:
     """A set of ids, in eight bytes each."""
 
-    def __init__(self, groups: Iterable[NDArray[np.uint64]] = ()) -> None:
-        numbers = np.sort(np.concatenate([np.empty(0, np.uint64), *groups]))
+    def __init__(self, groups: Iterable[NDArray[np.int64]] = ()) -> None:
+        numbers = np.sort(np.concatenate([np.empty(0, np.int64), *groups]))
         self.numbers = numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
 
     @classmethod
     def in_several(cls, sets: Iterable["TrialIds"]) -> "TrialIds":
         """Return the ids that more than one of these sets has."""
-        numbers = np.sort(np.concatenate([np.empty(0, np.uint64), *(own.numbers for own in sets)]))
+        numbers = np.sort(np.concatenate([np.empty(0, np.int64), *(own.numbers for own in sets)]))
         return cls([numbers[1:][numbers[1:] == numbers[:-1]]])
 
-    def has(self, numbers: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    def has(self, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
         if not len(self):
             return np.zeros(len(numbers), bool)
         nearest = self.numbers[np.minimum(self.numbers.searchsorted(numbers), len(self) - 1)]
@@ -44,7 +44,7 @@ class TrialIds:
         return len(self.numbers)
 
     def __contains__(self, trial_id: str) -> bool:
-        return bool(self.has(np.array([int(trial_id, 16)], np.uint64))[0])
+        return bool(self.has(id_numbers([trial_id]))[0])
 
 
 @dataclasses.dataclass

@@ -36,8 +36,11 @@ def check(run: Run) -> Claim | None:
     if rows.empty:
         return None
     done = completed(rows)
-    last_pass = run.columns("iterations", "trial", "depth", "nodes", "seconds")
-    done = done.merge(last_pass, how="left", on=["trial", "depth"], suffixes=("", "_last"))
+    key, trials = ["trial", "depth"], pd.Index(done["trial"])
+    passes = run.pieces("iterations", trials, "depth", "nodes", "seconds")
+    last_pass = [own.merge(done[key]) for own in passes]
+    if last_pass:
+        done = done.merge(pd.concat(last_pass), how="left", on=key, suffixes=("", "_last"))
     cells = [_cell(part) for _, part in groups(done, ["game_branching", "depth"])]
     table = pd.DataFrame(cells)
     deepest = list({cell["b"]: cell for cell in cells if cell["b"] > 1}.values())

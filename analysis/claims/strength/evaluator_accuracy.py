@@ -30,7 +30,6 @@ from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import factors_of, labels, value_label
 from analysis.runs.loading import Run
 from analysis.stats.intervals import slope_weights
-from analysis.stats.matches import pairs_of
 from analysis.tables.measures import Measured, gathered
 from analysis.tables.summaries import interval_of, left_out, with_interval
 
@@ -39,7 +38,7 @@ _POINT = 0.01
 
 
 def check(run: Run) -> Claim | None:
-    (rows, unjudged), games = judged(run, run.searches, [*LIMITS, *ACCELERATORS]), run.games
+    (rows, unjudged), games = judged(run, run.searches, [*LIMITS, *ACCELERATORS]), run.pairs
     if rows.empty or games.empty:
         return None
     # In a lost position no move is wrong, and a win in one needs no evaluator.
@@ -49,7 +48,7 @@ def check(run: Run) -> Claim | None:
     games = games[limited_by(games, "agent", "depth") & limited_by(games, "opponent", "depth")]
     games = games[games["agent_depth"] == games["opponent_depth"]]
     found = []
-    for name, pairs in settings(run, pairs_of(games, run.traits), evaluator_factors(games)):
+    for name, pairs in settings(run, games, evaluator_factors(games)):
         pairs = pairs.assign(evaluator=_evaluators(pairs))
         if (known := accuracies.get(_game(pairs))) is None:
             continue

@@ -18,16 +18,14 @@ from analysis.claims.verdicts import (
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.matches import pairs_of
 from analysis.tables.measures import Measured
-from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import left_out
 
 _COST = "agent_params_cost"
 
 
 def check(run: Run) -> Claim | None:
-    games = run.games
+    games = run.pairs
     if _COST not in games:
         return None
     games = requiring(run, games, run.traits.depth_first, ["time_ms", *TECHNIQUES])
@@ -35,11 +33,11 @@ def check(run: Run) -> Claim | None:
     games = games[alike_but_for(games, "evaluator", "params")]
     if games.empty:
         return None
-    found, effort = [], efforts_in(run)
-    for name, pairs in settings(run, pairs_of(games, run.traits), [_COST]):
+    found = []
+    for name, pairs in settings(run, games, [_COST]):
         if series := series_of(run, pairs, "score", _COST):
             cells = pd.DataFrame(
-                {"scope": name, **series.cells, **_prices(effort, series), **strengths(series)}
+                {"scope": name, **series.cells, **_prices(run, series), **strengths(series)}
             )
             found.append((name, series, cells))
     if not found:
@@ -62,8 +60,8 @@ def check(run: Run) -> Claim | None:
     )
 
 
-def _prices(effort: pd.DataFrame, series: Measured) -> dict[str, pd.Series]:
-    agent, opponent = (efforts_by_cell(effort, series, side) for side in ("agent", "opponent"))
+def _prices(run: Run, series: Measured) -> dict[str, pd.Series]:
+    agent, opponent = efforts_by_cell(run, series).values()
     time_ratio = agent["seconds"] / opponent["seconds"].replace(0, np.nan)
     return {
         "times_slower": time_ratio * opponent["nodes"] / agent["nodes"].replace(0, np.nan),

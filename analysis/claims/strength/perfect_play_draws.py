@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import ACCELERATORS, meets
@@ -12,7 +13,7 @@ from analysis.claims.verdicts import (
 )
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
-from analysis.stats.matches import scored_pairs
+from analysis.stats.matches import each_game, ended_by
 from analysis.stats.samples import mean_of
 from analysis.tables.summaries import left_out, with_interval
 
@@ -21,37 +22,30 @@ _PERFECT, _RANDOM = "perfect", "random"
 
 
 def check(run: Run) -> Claim | None:
-    games = on_games(run.games, "tictactoe")
-    if games.empty:
+    pairs = on_games(run.pairs, "tictactoe")
+    if pairs.empty:
         return None
-    games = games[games["opening"] == ""]
-    kinds = {side: _kind(run, games, side) for side in ("agent", "opponent")}
-    games = games.assign(ours=kinds["agent"], theirs=kinds["opponent"]).dropna(
-        subset=["ours", "theirs"]
-    )
-    ended = games[games["ending"] == "rules"]
-    ended = ended[ended["trial"].isin(without_copies(run, ended)["trial"])]
+    pairs = pairs[pairs["opening"].isin([""])]
+    ours, theirs = (_kind(run, pairs, side) for side in ("agent", "opponent"))
+    if not ((ours == _PERFECT) & (theirs == _PERFECT)).any():
+        return None
     # From the view of the perfect player, where there is just one.
-    swapped = (ended["ours"] == _RANDOM) & (ended["theirs"] == _PERFECT)
-    ended = ended.assign(
-        score=ended["score"].mask(swapped, 1 - ended["score"]),
-        players=(ended["ours"] + " against " + ended["theirs"]).mask(
-            swapped, f"{_PERFECT} against {_RANDOM}"
-        ),
-    )
+    is_swapped = (ours == _RANDOM) & (theirs == _PERFECT)
+    pairs = pairs.assign(
+        players=(ours + " against " + theirs).mask(is_swapped, f"{_PERFECT} against {_RANDOM}"),
+        **{name: pairs[name].mask(is_swapped, 1 - pairs[name]) for name in ("score_1", "score_2")},
+    ).dropna(subset="players")
+    by_players = dict(iter(without_copies(run, pairs).groupby("players")))
     mirror, uneven = (
-        ended[ended["players"] == f"{_PERFECT} against {other}"] for other in (_PERFECT, _RANDOM)
+        _ended(by_players.get(f"{_PERFECT} against {other}", pairs.head(0)))
+        for other in (_PERFECT, _RANDOM)
     )
-    if not ((games["ours"] == _PERFECT) & (games["theirs"] == _PERFECT)).any():
-        return None
     what = f"games are drawn, {mirror['moves'].nunique():,} of them distinct"
     parts = [identity("two unlimited players", mirror["score"] == 0.5, what)]
     if len(uneven):
         what = f"games are not lost, and {(uneven['score'] == 1).mean():.1%} are won"
         parts.append(identity("against a random player", uneven["score"] > 0, what))
-    table = pd.DataFrame(
-        _row(run, players, games_of) for players, games_of in ended.groupby("players")
-    )
+    table = pd.DataFrame(_row(*item) for item in by_players.items() if len(_ended(item[1])))
     return Claim(
         id="perfect_play_draws",
         statement="Two players who search tic-tac-toe to its end always draw.",
@@ -64,7 +58,7 @@ def check(run: Run) -> Claim | None:
         parts=parts,
         table=table,
         charts=[_chart(table)] if len(table) else [],
-        left_out_counts=left_out(games),
+        left_out_counts=left_out(pairs),
     )
 
 
@@ -81,13 +75,21 @@ def _kind(run: Run, games: pd.DataFrame, side: str) -> pd.Series:
     )
 
 
-def _row(run: Run, players: str, games: pd.DataFrame) -> dict[str, Any]:
+def _ended(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Return the games that the rules ended."""
+    games = pd.DataFrame(
+        {name: np.concatenate(each_game(pairs, name)) for name in ("score", "moves", "ending")}
+    )
+    return games[games["ending"] == "rules"]
+
+
+def _row(players: str, pairs: pd.DataFrame) -> dict[str, Any]:
+    games = _ended(pairs)
     row = {"players": players, "games": len(games), "distinct": games["moves"].nunique()}
-    pairs = scored_pairs(games, run.traits)
+    pairs = pairs[ended_by(pairs, "rules") == 2]
     for name, score in [("won", 1), ("drawn", 0.5), ("lost", 0)]:
-        shares = (games["score"] == score).groupby(games["trial"].astype("str")).mean()
-        share = mean_of(pairs, shares.reindex(pairs["trial"].astype("str")), are_shares=True)
-        row |= with_interval(name, share)
+        shares = (pairs[["score_1", "score_2"]] == score).mean(axis=1)
+        row |= with_interval(name, mean_of(pairs, shares, are_shares=True))
     return row
 
 

@@ -26,10 +26,10 @@ from analysis.claims.verdicts import (
 from analysis.figures.charts import Chart, points_of
 from analysis.runs.factors import value_label
 from analysis.runs.loading import Run
-from analysis.stats.matches import pairs_of
 from analysis.stats.samples import is_void, mean_of
 from analysis.tables.measures import Measured, gathered
-from analysis.tables.search_costs import efforts_in
+from analysis.tables.move_sums import moves_of
+from analysis.tables.search_costs import efforts
 from analysis.tables.summaries import interval_of, left_out, with_interval
 
 #: Each way to act on it, and what is claimed for that.
@@ -49,10 +49,10 @@ def check(run: Run) -> Claim | None:
     parts, mistakes, changes = [], [], []
     found = settings(run, without_proofs(rows[rows["agent_depth"] > 1]), [])
     for name, same in found:
-        done, iterations = same[~is_void(same)], run.columns("iterations", "trial", "depth", "move")
-        if done.empty:
+        if (done := same[~is_void(same)]).empty:
             continue
-        changed = _changes(iterations[iterations["trial"].isin(done["trial"])]).loc[done["trial"]]
+        iterations = pd.concat(run.pieces("iterations", pd.Index(done["trial"]), "depth", "move"))
+        changed = _changes(iterations).loc[done["trial"]]
         changes += [
             {"scope": name, "d": depth, "positions": len(flags)}
             | with_interval("changed", mean_of(done, flags, are_shares=True))
@@ -114,36 +114,39 @@ def _trust(name: str, rates: Measured, tests: int) -> Part:
 
 def _games_with(run: Run, key: str) -> pd.DataFrame:
     """Find the games of an agent with this remedy against the same agent without it."""
-    if run.games.empty:
-        return run.games
+    if run.pairs.empty:
+        return run.pairs
     ours, theirs = (
-        run.games[f"{side}_{key}"].astype(float).fillna(0) for side in ("agent", "opponent")
+        run.pairs[f"{side}_{key}"].astype(float).fillna(0) for side in ("agent", "opponent")
     )
-    games = run.games[(ours != 0) & (theirs == 0)]
+    games = run.pairs[(ours != 0) & (theirs == 0)]
     games = requiring(run, games, run.traits.depth_first, ["depth", *TECHNIQUES])
     return games[alike_but_for(games, key) & limited_by(games, "agent", "depth")]
 
 
 def _has_acted(run: Run, key: str, pairs: pd.DataFrame) -> bool:
-    moves = run.columns("moves", "trial", "side", "extensions", "stop", "depth")
-    moves = moves[moves["trial"].isin(pairs["trial"]) & (moves["side"] == "agent")]
-    signs = {
-        "quiescence": moves["extensions"] > 0,
-        "settle": (moves["stop"] == "settled") & (moves["depth"] < pairs["agent_depth"].iat[0]),
-        "extra_depth": moves["depth"] > pairs["agent_depth"].iat[0],
-    }
-    return bool(signs[key].any())
+    depth = pairs["agent_depth"].iat[0]
+    for moves in run.pieces(
+        "moves", pd.Index(pairs["trial"]), "side", "extensions", "stop", "depth"
+    ):
+        signs = {
+            "quiescence": moves["extensions"] > 0,
+            "settle": (moves["stop"] == "settled") & (moves["depth"] < depth),
+            "extra_depth": moves["depth"] > depth,
+        }
+        if (signs[key] & (moves["side"] == "agent")).any():
+            return True
+    return False
 
 
 def _matches(run: Run, key: str, games: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    nodes = efforts_in(run, games["trial"])["nodes"].unstack("side")
-    costs = np.log(nodes["agent"] / nodes["opponent"]).rename(index=str)
-    for name, same in settings(run, pairs_of(games, run.traits), [f"agent_{key}"]):
+    for name, same in settings(run, games, [f"agent_{key}"]):
         if not (scores := gathered(same, "score", [f"agent_{key}"], run.traits)):
             continue
         for cell, strength in enumerate(strengths(scores).to_dict("records")):
             pairs = scores.trials[scores.trials["cell"] == cell]
-            cost = mean_of(pairs, costs.reindex(pairs["trial"].astype("str")))
+            agent, opponent = efforts(moves_of(run), pairs["trial"], np.arange(len(pairs))).values()
+            cost = mean_of(pairs, np.log(agent["nodes"] / opponent["nodes"]))
             yield (
                 {
                     "remedy": key,

@@ -18,11 +18,10 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
+from analysis.runs.factors import only
 from analysis.runs.loading import Run
 from analysis.stats.elo import elo
-from analysis.stats.matches import pairs_of
 from analysis.tables.measures import Measured
-from analysis.tables.search_costs import efforts_in
 from analysis.tables.summaries import left_out
 
 
@@ -41,14 +40,15 @@ _CONTESTS = (
 
 
 def check(run: Run) -> Claim | None:
-    if run.games.empty:
+    if run.pairs.empty:
         return None
-    games = requiring(run, run.games, run.traits.limited, [*LIMITS, *TECHNIQUES, "exploration"])
+    games = requiring(run, run.pairs, run.traits.limited, [*LIMITS, *TECHNIQUES, "exploration"])
     chosen = {
-        contest: games[
+        contest: only(
+            games,
             limited_by(games, "agent", contest.limit)
-            & limited_by(games, "opponent", contest.against)
-        ]
+            & limited_by(games, "opponent", contest.against),
+        )
         for contest in _CONTESTS
     }
     found = [result for contest, own in chosen.items() for result in _contests(run, own, contest)]
@@ -83,12 +83,11 @@ def check(run: Run) -> Claim | None:
 def _contests(
     run: Run, games: pd.DataFrame, contest: _Contest
 ) -> Iterator[tuple[Part, pd.DataFrame]]:
-    games = games[alike_but_for(games, *LIMITS, "deepening", "schedule")]
+    games = only(games, alike_but_for(games, *LIMITS, "deepening", "schedule"))
     if games.empty:
         return
     factor = f"agent_{contest.limit}"
-    effort = efforts_in(run, games["trial"])
-    for name, pairs in settings(run, pairs_of(games, run.traits), [factor]):
+    for name, pairs in settings(run, games, [factor]):
         if series := series_of(run, pairs, "score", factor):
             cells = pd.DataFrame(
                 {
@@ -96,13 +95,13 @@ def _contests(
                     "scope": name,
                     "limit": series.cells[factor].astype(float),
                 }
-                | {**_costs(effort, series, contest.cost), **strengths(series)}
+                | {**_costs(run, series, contest.cost), **strengths(series)}
             )
             yield _part(f"{contest.name}, {name}", series, cells["cost_ratio"]), cells
 
 
-def _costs(effort: pd.DataFrame, series: Measured, cost: str) -> dict[str, pd.Series]:
-    agent, opponent = (efforts_by_cell(effort, series, side) for side in ("agent", "opponent"))
+def _costs(run: Run, series: Measured, cost: str) -> dict[str, pd.Series]:
+    agent, opponent = efforts_by_cell(run, series).values()
     return {
         "cost_ratio": (agent[cost] / opponent[cost]).replace([0, np.inf], np.nan),
         "depth": agent["depth"],

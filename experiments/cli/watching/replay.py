@@ -40,12 +40,13 @@ def replay(
 ) -> None:
     manifest, screen = read_manifest(folder), Screen()
     stored = TrialRows(folder, manifest, "match")
+    every_game = stored.main()
     for path in stored.damaged:
         note(f"Damaged, and left out: {folder / path}")
-    if stored.main.empty:
+    if every_game.empty:
         raise RunFolderError(f"{folder} holds no games; they come from a match or a tournament")
     names = [word for word in words if "=" not in word]
-    games = filtered(stored.main, parse_overrides(word for word in words if "=" in word), "games")
+    games = filtered(every_game, parse_overrides(word for word in words if "=" in word), "games")
     if names:
         games = pd.concat([_named(games, name) for name in names])
     else:

@@ -9,8 +9,9 @@ import pytest
 
 from analysis import load_run, summarize
 from analysis.runs import early_releases
-from analysis.runs.format import COLUMNS, RunFolderError
-from analysis.runs.loading import open_run
+from analysis.runs.format import RunFolderError
+from analysis.runs.loading import RunOnDisk
+from analysis.runs.trial_ids import id_text
 from analysis.tables.summaries import study_table
 from experiments.storage.manifest import settings_table
 from search.result import COUNTERS
@@ -31,25 +32,33 @@ def with_manifest(tmp_path, change):
     return folder
 
 
-@pytest.mark.parametrize("frame", COLUMNS)
-def test_a_report_sees_the_columns_and_values_that_a_notebook_does(frame):
-    loaded, on_disk = load_run(FORMAT_1), open_run(FORMAT_1)
-    assert as_lists(on_disk[frame]) == as_lists(loaded[frame])
-    assert as_lists(on_disk.of_studies(["play"])[frame]) == as_lists(
-        loaded.of_studies(["play"])[frame]
-    )
+def with_ids(rows):
+    return rows.assign(trial=rows["trial"].map(id_text))
+
+
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_1.with_name("run-second-release")])
+def test_a_report_sees_the_searches_and_pairs_that_a_notebook_does(folder):
+    loaded, on_disk = load_run(folder), RunOnDisk(folder)
+    for studies in (list(loaded.studies), list(loaded.studies)[1:2]):
+        ours, theirs = on_disk.of_studies(studies), loaded.of_studies(studies)
+        assert as_lists(with_ids(ours.searches)) == as_lists(theirs.searches)
+        same = ours.pairs.columns.drop(["opening", "sample"])
+        assert as_lists(with_ids(ours.pairs)[same])["data"] == as_lists(theirs.pairs[same])["data"]
+        samples = (pd.factorize(run.pairs["sample"])[0].tolist() for run in (ours, theirs))
+        assert next(samples) == next(samples)
 
 
 def test_any_column_of_the_moves_can_be_read_alone():
-    loaded, on_disk = load_run(FORMAT_1), open_run(FORMAT_1)
-    key = ["trial", "moved_first", "ply"]
+    loaded, on_disk = load_run(FORMAT_1), RunOnDisk(FORMAT_1)
+    key, trials = ["trial", "moved_first", "ply"], pd.Index(on_disk.pairs["trial"][::2])
+    chosen = loaded.moves[loaded.moves["trial"].isin(trials.map(id_text))]
     for column in loaded.moves.columns.difference(key):
+        read = with_ids(pd.concat(on_disk.pieces("moves", trials, *key[1:], column)))
         ours, theirs = (
-            run.columns("moves", *key, column).sort_values(key, ignore_index=True)
-            for run in (on_disk, loaded)
+            rows[[*key, column]].sort_values(key, ignore_index=True) for rows in (read, chosen)
         )
         assert as_lists(ours) == as_lists(theirs)
-    assert on_disk.of_studies(["cost"]).columns("moves", "nodes").empty
+    assert not list(on_disk.of_studies(["cost"]).pieces("moves", trials, "nodes"))
 
 
 def test_no_setting_or_counter_of_the_first_release_has_changed():

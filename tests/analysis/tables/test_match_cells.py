@@ -1,17 +1,15 @@
 """A table counts all its matches at once, and must give each what it would get alone."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from analysis.runs.factors import is_among
-from analysis.stats.matches import scored_pairs
+from analysis.stats.matches import pairs_of
 from analysis.tables.summaries import cell_table, left_out
 from experiments.planning.traits import declared_traits
 
 
 @pytest.fixture(scope="module")
-def games(rows_of):
+def played(rows_of):
     """With one ply of opening many pairs are replays, and some are made to end badly."""
     words = "game=tictactoe agent.depth=1,2,3,4 opponent.depth=2 opening_plies=1 pairs=14"
     games = rows_of("matches", words).games.astype({"fault_side": object})
@@ -20,14 +18,14 @@ def games(rows_of):
     games.loc[(depth == 2) & (pair < 2), ["ending", "fault_side"]] = "forfeit", "agent"
     games.loc[(depth == 2) & (pair == 2), ["ending", "fault_side"]] = "forfeit", "opponent"
     games.loc[depth == 3, "ending"] = "error"
-    return games
+    return pairs_of(games, declared_traits())
 
 
-def test_each_cell_has_the_numbers_of_its_own_games(games):
-    for cell in cell_table(games, [], declared_traits()).to_dict("records"):
-        own = games[games["agent_depth"] == cell["agent_depth"]]
-        pairs = scored_pairs(own, declared_traits())
-        alone = cell_table(own, [], declared_traits()).iloc[0].dropna().to_dict()
+def test_each_cell_has_the_numbers_of_its_own_games(played):
+    for cell in cell_table(played, []).to_dict("records"):
+        own = played[played["agent_depth"] == cell["agent_depth"]]
+        pairs = own.dropna(subset="score")
+        alone = cell_table(own, []).iloc[0].dropna().to_dict()
         assert {name: cell[name] for name in alone} == pytest.approx(alone)
         assert left_out(own) == {"cut_short": cell["cut_short"], "failed": cell["failed"]}
         assert (cell["pairs"], cell["samples"]) == (len(pairs), pairs["sample"].nunique())
@@ -39,15 +37,7 @@ def test_each_cell_has_the_numbers_of_its_own_games(games):
         assert cell["wins"] + cell["draws"] + cell["losses"] == 2 * len(pairs)
 
 
-@pytest.mark.parametrize("held_as", [object, "category"])
-@pytest.mark.parametrize("chosen", [[], ["b", "z", None]])
-def test_trials_are_found_among_others_however_their_ids_are_held(held_as, chosen):
-    trials = pd.Series(["b", "a", None, "b"], [5, 6, 7, 8], dtype=held_as)
-    found = is_among(trials, pd.Series(chosen, dtype=held_as))
-    assert found.index[found].tolist() == ([5, 8] if chosen else [])
-
-
-def test_forfeits_are_counted_in_their_own_cell(games):
-    table = cell_table(games, [], declared_traits())
+def test_forfeits_are_counted_in_their_own_cell(played):
+    table = cell_table(played, [])
     assert table["forfeits"].tolist() == [0, 4, 0, 0]
     assert table["forfeit_wins"].tolist() == [0, 2, 0, 0]

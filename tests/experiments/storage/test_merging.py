@@ -14,8 +14,9 @@ import pytest
 from analysis import load_run
 from analysis.runs import shards
 from analysis.runs.format import COLUMNS
-from analysis.runs.loading import open_run
+from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import read_manifest
+from analysis.runs.trial_ids import id_text
 from experiments import run
 from experiments.execution import worker
 from experiments.execution.drawing import Drawing
@@ -166,15 +167,17 @@ def test_a_listing_that_misses_both_the_old_files_and_the_new_is_made_again(monk
 
 
 def test_a_report_reads_its_moves_after_their_shards_are_merged(folder):
-    report = open_run(folder)
-    before = report.columns("moves", "trial", "ply")
-    trial = before["trial"].iat[0]
-    moves = report.stored["match"].detail_of(trial)
+    report = RunOnDisk(folder)
+    trials, key = pd.Index(report.pairs["trial"]), ["moved_first", "ply", "nodes"]
+    moves = report.stored["match"].rows_of("moves", trials[0])
+    pieces = report.pieces("moves", trials, *key)
+    first = next(pieces)
     merge_shards(folder)
-    key = ["trial", "moved_first", "ply"]
-    after = report.columns("moves", *key, "nodes").sort_values(key)
-    assert after["nodes"].tolist() == load_run(folder).moves.sort_values(key)["nodes"].tolist()
-    assert report.stored["match"].detail_of(trial) == moves
+    read = pd.concat([first, *pieces]).assign(trial=lambda rows: rows["trial"].map(id_text))
+    assert sorted(read.to_numpy().tolist()) == sorted(
+        load_run(folder).moves[["trial", *key]].to_numpy().tolist()
+    )
+    assert report.stored["match"].rows_of("moves", trials[0]) == moves
 
 
 def test_merged_shards_are_bounded_and_then_left_alone(folder, monkeypatch, assert_whole, contents):

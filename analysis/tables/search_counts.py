@@ -1,0 +1,76 @@
+"""Count a run's searches, those in its games too, by who made them and by how they ended.
+
+This one small table answers all that a report asks of limits, clocks and interpreted code.
+"""
+
+import weakref
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.runs.factors import factors_of, group_numbers, is_timed
+from analysis.runs.loading import Run
+from analysis.tables.move_sums import moves_in_groups, moves_of, sums_by
+from analysis.wording import SIDES
+
+#: A search is late if it takes over so many times its limit.
+_MOST_OVERRUN = 1.5
+_KEYS = ("side", "stop", "depth", "compiled", "why_interpreted")
+_OF_THE_CLOCK = ("nodes", "seconds", "seconds_allowed")
+_SUMS = ("count", "nodes", "allowed", "late", "waiting", "seconds_waited", "judged")
+
+_known: weakref.WeakKeyDictionary[Run, pd.DataFrame] = weakref.WeakKeyDictionary()
+
+
+def search_counts(run: Run) -> pd.DataFrame:
+    """Return a row for each cell and each value of the keys, with sums over its searches.
+
+    `group` tells a study's cells apart. The `agent_` factors are those of the `side` that searched.
+    """
+    if run not in _known:
+        tables = [_counted(run, rows) for rows in (run.searches, run.pairs) if len(rows)]
+        counts = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+        wanted = dict.fromkeys([*counts, "study", *_KEYS, *_SUMS])
+        numbers = dict.fromkeys([*_SUMS, "depth"], float)
+        _known[run] = counts.reindex(columns=list(wanted)).astype(numbers)
+    return _known[run]
+
+
+def _counted(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
+    factors = ["study", *(name for name in factors_of(rows) if name != "position")]
+    cell = group_numbers(rows, factors).to_numpy()
+    cells = rows[factors].iloc[np.unique(cell, return_index=True)[1]].reset_index(drop=True)
+    cells = cells.astype(object).where(cells.notna(), None)
+    is_match = rows is run.pairs
+    has_clocks = any(is_timed(cells, side).any() for side in SIDES[: 1 + is_match])
+
+    def terms(searches: pd.DataFrame) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if searches["seconds_waited"].notna().any():
+            waited = searches["seconds_waited"]
+            found |= {"waiting": waited > 0, "seconds_waited": waited}
+        if cells["judge"].any():
+            found["judged"] = searches["mistake"].notna()
+        if has_clocks:
+            allowed = searches["seconds_allowed"]
+            is_late = searches["seconds"] > _MOST_OVERRUN * allowed
+            found |= {"nodes": searches["nodes"], "allowed": allowed, "late": is_late}
+        return found
+
+    names = [*_KEYS, "seconds_waited", *["mistake"] * bool(cells["judge"].any())]
+    pieces: Any = [(rows.assign(side=pd.Categorical(["agent"]).repeat(len(rows))), cell)]
+    if is_match:
+        names += _OF_THE_CLOCK if has_clocks else ()
+        pieces = moves_in_groups(moves_of(run), rows["trial"], cell, *names)
+    counts = sums_by(pieces, _KEYS, terms).astype({"group": int}).join(cells, on="group")
+    is_opponents = counts["side"] == "opponent"
+    keys = dict.fromkeys(name.partition("_")[2] for name in factors_of(cells, *SIDES))
+    sides = counts.reindex(columns=[f"{side}_{key}" for side in SIDES for key in keys]).astype(
+        object
+    )
+    own = {
+        f"agent_{key}": sides[f"agent_{key}"].mask(is_opponents, sides[f"opponent_{key}"])
+        for key in keys
+    }
+    return pd.DataFrame({**counts.drop(columns=factors_of(counts, "opponent")), **own})
