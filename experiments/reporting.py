@@ -11,6 +11,7 @@ from analysis.replays.stored_pictures import StoredPictures
 from analysis.report.sections import Exports
 from analysis.report.writing import Report, write_report
 from experiments.illustration import illustrate, illustrate_built_in, planned_game
+from experiments.machines import usable_cores
 from experiments.planning.study import Study
 from search import InputError
 
@@ -30,6 +31,6 @@ def report_on(
                 stored.put(row, moves, found := illustrate(game, row, moves))
         return found
 
-    report = write_report(folder, draw, exports or Exports())
+    report = write_report(folder, draw, exports or Exports(), usable_cores())
     stored.save()
     return report

@@ -48,9 +48,10 @@ def run(
     """
     folders = [config_dir] if isinstance(config_dir, str | Path) else config_dir or ()
     loaded = load_experiment(experiment, overrides, config_dirs=folders)
-    sweep(loaded, trust)
-    for warning in _report_warnings(loaded) if report else _failures(loaded.out):
-        note(warning)
+    has_troubles = sweep(loaded, trust)
+    if report or has_troubles:
+        for warning in _report_warnings(loaded) if report else _failures(loaded.out):
+            note(warning)
     return loaded.out.absolute()
 
 
@@ -71,8 +72,11 @@ def _report_warnings(experiment: Experiment) -> list[str]:
     return report_on(experiment.out, experiment.studies).warnings
 
 
-def sweep(experiment: Experiment, trust: bool = False) -> None:
-    """Run the trials that the run folder does not hold yet."""
+def sweep(experiment: Experiment, trust: bool = False) -> bool:
+    """Run the trials that the run folder does not hold yet.
+
+    Say whether any of its trials failed, was cut short or was forfeited.
+    """
     check_memory(experiment)
     if "optuna" in experiment.extras:
         import_optuna()
@@ -98,7 +102,7 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
         located = locate(experiment.studies, stored.ids, stored.highest, workers, drawing)
         done = done_before(experiment.out, located)
         sources = [_SOURCES[type(study)](study, done) for study in experiment.studies]
-        run_trials(
+        has_troubles = run_trials(
             sources,
             workers,
             drawing,
@@ -109,3 +113,4 @@ def sweep(experiment: Experiment, trust: bool = False) -> None:
             hang_seconds=experiment.resources.hang_seconds,
             may_give_up=not len(stored.ids),
         )
+    return has_troubles or stored.has_troubles

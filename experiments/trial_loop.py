@@ -27,8 +27,11 @@ def run_trials(
     total: int,
     hang_seconds: float,
     may_give_up: bool = False,
-) -> None:
-    """Run all that the sources offer, and merge the folder's small shards as they come."""
+) -> bool:
+    """Run all that the sources offer, and merge the folder's small shards as they come.
+
+    Say whether any trial failed, was cut short or was forfeited.
+    """
     # On Ctrl-C too the writes are finished, before Ray takes its time to stop.
     with contextlib.closing(ShardWriter(folder)) as writer:
         store, merges = ShardStore(writer, stored.sound), Chores()
@@ -59,7 +62,8 @@ def run_trials(
                 if may_give_up and workload.trials_left and workload.all_are_failing:
                     note("Stopping early: every trial so far has failed, in every cell tried.")
                     writer.settle()
-                    return
+                    return True
             show()
         while queue_merges(is_last=True):
             list(workers.run(merges.take))
+    return workload.has_troubles

@@ -42,8 +42,9 @@ def plylab(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blank = {"png": b"", "svg": b'<svg xmlns="http://www.w3.org/2000/svg"/>'}
     monkeypatch.setattr(
-        "analysis.report.sections.render", lambda chart: draw(chart, REPORT) and blank
+        "analysis.figures.drawing.render", lambda chart: draw(chart, REPORT) and blank
     )
+    monkeypatch.setattr("experiments.reporting.usable_cores", lambda: 1)
 
     def command(line):
         try:

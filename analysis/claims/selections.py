@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import LIMITS, fixed_factors, meets, requiring
 from analysis.runs.factors import (
     axes_of,
     factors_of,
+    first_of_each,
     group_numbers,
     groups,
     has_budget,
@@ -128,14 +130,15 @@ def opponent_of(run: Run, games: pd.DataFrame) -> str:
 
 def alike_but_for(games: pd.DataFrame, *keys: str) -> pd.Series:
     """Say which games are between agents that differ in nothing but these keys."""
-    alike = pd.Series(True, games.index)
-    absent = pd.Series(None, games.index, dtype=object)
-    names = {factor.partition("_")[2] for factor in factors_of(games, "agent", "opponent")}
-    for key in (name for name in names if not name.startswith((*keys, "name"))):
-        ours, theirs = (games.get(f"{side}_{key}", absent) for side in ("agent", "opponent"))
-        ours, theirs = (side.astype(object).where(side.notna(), "") for side in (ours, theirs))
-        alike &= ours == theirs
-    return alike
+    cell = group_numbers(games, factors := factors_of(games, "agent", "opponent")).to_numpy()
+    cells = plain_rows(first_of_each(games[factors], cell))
+    names = {factor.partition("_")[2] for factor in factors}
+    compared = [name for name in names if not name.startswith((*keys, "name"))]
+    alike = [
+        all(own.get(f"agent_{key}") == own.get(f"opponent_{key}") for key in compared)
+        for own in cells
+    ]
+    return pd.Series(np.array(alike, bool)[cell], games.index)
 
 
 def settings(

@@ -84,7 +84,8 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         table = _interleaved([part for part in parts if not part.empty] or parts)
         charts = study_charts(label, kind, with_predictions(table, run.traits), run.traits)
         shown = swept(manifests[names[0]]["counters"], table)
-        sections[label] = SectionWriter(out, exports).save(label, table, charts, shown=shown)
+        with SectionWriter(out, exports) as writer:
+            sections[label] = writer.save(label, table, charts, shown=shown)
     first, *later = names
     notes = [
         f"From {first} to {name}: {'; '.join(changes)}."

@@ -1,22 +1,24 @@
 """Save a section of a report: its tables as CSV, and its figures as PNG and SVG."""
 
+import contextlib
+import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, readable
-from analysis.figures.drawing import render, render_pdf
-from analysis.figures.looks import PRINTED
+from analysis.figures.studio import Studio
 from analysis.report.latex import as_latex
 from analysis.runs.format import write_atomically
 
 
-class Picture(NamedTuple):
+@dataclasses.dataclass
+class Picture:
     stem: str
     caption: str
-    svg: bytes
+    svg: bytes = b""  # until its writer has finished
 
 
 class SavedTable(NamedTuple):
@@ -37,9 +39,24 @@ class Exports(NamedTuple):
     latex: bool = False
 
 
-class SectionWriter(NamedTuple):
-    folder: Path
-    exports: Exports = Exports()
+class SectionWriter:
+    """The figures are drawn on so many cores, and are saved when its `with` block ends."""
+
+    def __init__(self, folder: Path, exports: Exports, cores: int = 1) -> None:
+        self.folder, self.exports = folder, exports
+        self._studio = Studio(exports.pdf_sizes, cores)
+        self._pictures: list[Picture] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type | None, *_: object) -> None:
+        with contextlib.closing(self._studio):
+            drawn = [] if error_type else self._studio.collect()
+        for picture, files in zip(self._pictures, drawn, strict=False):
+            picture.svg = files["svg"]
+            for suffix, content in files.items():
+                write_atomically(self.folder / f"{picture.stem}.{suffix}", content)
 
     def save(
         self,
@@ -65,13 +82,9 @@ class SectionWriter(NamedTuple):
         return SavedTable(rows, csv)
 
     def _figure(self, chart: Chart | HeatMap) -> Picture:
-        files = render(chart)
-        files |= {
-            f"{size}.pdf": render_pdf(chart, PRINTED[size]) for size in self.exports.pdf_sizes
-        }
-        for suffix, content in files.items():
-            write_atomically(self.folder / "figures" / f"{chart.name}.{suffix}", content)
-        return Picture(f"figures/{chart.name}", chart.caption, files["svg"])
+        self._studio.order(chart)
+        self._pictures.append(Picture(f"figures/{chart.name}", chart.caption))
+        return self._pictures[-1]
 
 
 def as_csv(table: pd.DataFrame) -> str:

@@ -53,11 +53,18 @@ class Report:
         return not (self.claims or any(study.has_own_answer for study in self.studies.values()))
 
 
-def write_report(folder: Path, illustrate: Illustrate, exports: Exports) -> Report:
+def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: int) -> Report:
     """Write the report into the run folder. `illustrate` draws its sample games."""
     run = RunOnDisk(folder)
     check_no_links(folder)
-    report = _gathered(folder, run, illustrate)
+    with SectionWriter(folder, exports, cores) as writer:
+        claims = check_claims(run)
+        of_claims = {  # whose figures are drawn while the studies are summed up
+            claim.id: writer.save(f"claim.{claim.id}", claim.table, claim.charts, claim.more_tables)
+            for claim in claims
+        }
+        report = _gathered(folder, run, claims, illustrate)
+        sections = _saved_sections(writer, run, report, of_claims)
     commands = {claim.id: _command(run, claim) for claim in report.claims}
     verdicts = [
         {name: getattr(claim, name) for name in _IN_JSON}
@@ -79,14 +86,14 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports) -> Repo
         samples={name: list(map(viewer_data, own.samples)) for name, own in report.studies.items()},
         errors=failures(run),
         config=_config_text(folder / CONFIG),
-        **_saved_sections(SectionWriter(folder, exports), run, report),
+        **sections,
     )
     write_atomically(report.path, html.encode())
     return report
 
 
-def _gathered(folder: Path, run: RunOnDisk, illustrate: Illustrate) -> Report:
-    claims, covered = check_claims(run), coverage(run)
+def _gathered(folder: Path, run: RunOnDisk, claims: list[Claim], illustrate: Illustrate) -> Report:
+    covered = coverage(run)
     studies = {
         name: STUDY_KINDS[plan.kind](run, plan, illustrate) for name, plan in run.studies.items()
     }
@@ -108,12 +115,10 @@ def _is_evidence(run: Run, study: StudyResults, applied: set[str]) -> bool:
     return not study.has_own_answer and not applied.isdisjoint(fed)
 
 
-def _saved_sections(writer: SectionWriter, run: Run, report: Report) -> dict[str, Any]:
-    """Save every table and figure, and return them for the page."""
-    claims = {
-        claim.id: writer.save(f"claim.{claim.id}", claim.table, claim.charts, claim.more_tables)
-        for claim in report.claims
-    }
+def _saved_sections(
+    writer: SectionWriter, run: Run, report: Report, claims: dict[str, Section]
+) -> dict[str, Any]:
+    """Save the other tables and figures, and return them all for the page."""
     studies = {name: _study_section(writer, run, report, name) for name in report.studies}
     events = {
         name: [

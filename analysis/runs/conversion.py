@@ -61,9 +61,13 @@ def _order(columns: Mapping[str, pa.ChunkedArray], ascending: Mapping[str, bool]
     """Return the places of the rows when sorted by these keys, or None if there is no key."""
     if not ascending:
         return None
-    keys = pd.DataFrame({key: _series(columns[key], True) for key in ascending}, copy=False)
-    ranked = keys.sort_values(list(ascending), ascending=list(ascending.values()), kind="stable")
-    return ranked.index.to_numpy()
+    order = None
+    for key in reversed(list(ascending)):  # one at a time, to hold little. Gaps go last.
+        ranks = pd.factorize(_series(columns[key], True), sort=True)[0].astype(np.int32)
+        ranks = np.where(ranks < 0, len(ranks), ranks if ascending[key] else -ranks)
+        places = np.argsort(ranks if order is None else ranks[order], kind="stable")
+        order = places if order is None else order[places]
+    return order
 
 
 def _series(column: pa.ChunkedArray, compact: bool) -> pd.Series:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 #: A file is decoded this many rows at a time, so that its size does not decide the memory used.
-BATCH_ROWS = 65_536
+BATCH_ROWS = 32_768
 
 #: This chooses the rows in which each of these columns has one of its values.
 RowChoice = Mapping[str, pa.Array]

@@ -43,18 +43,29 @@ def group_numbers(rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
 
     Unset factors are values too.
     """
-    varying = [name for name in columns if varies(rows[name])]
-    return (
-        rows.groupby(varying, dropna=False, observed=True).ngroup()
-        if varying
-        else pd.Series(0, rows.index)
-    )
+    numbers = np.zeros(len(rows), np.int32)
+    for name in (name for name in columns if not is_stored_once(rows[name])):
+        codes, levels = pd.factorize(rows[name], sort=True)
+        if len(levels) + (has_gaps := (codes < 0).any()) > 1:
+            codes[codes < 0] = len(levels)
+            codes += numbers * np.int64(len(levels) + has_gaps)
+            numbers = pd.factorize(codes, sort=True)[0].astype(np.int32)
+    return pd.Series(numbers, rows.index, copy=False)
+
+
+def first_of_each(rows: pd.DataFrame, numbers: Any) -> pd.DataFrame:
+    """Return the first row of each of the groups that `group_numbers` gave, in their order."""
+    places = np.empty(np.max(np.asarray(numbers), initial=-1) + 1, np.int64)
+    places[np.asarray(numbers)[::-1]] = np.arange(len(rows))[::-1]
+    return rows.iloc[places]
 
 
 def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[str, Any], Any]]:
     """Yield each combination's values and rows, copied one at a time."""
-    numbers = group_numbers(rows, columns := list(columns))
-    for places in numbers.groupby(numbers).indices.values():
+    numbers = group_numbers(rows, columns := list(columns)).to_numpy()
+    for places in np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers)))[
+        :-1
+    ]:
         part = rows if len(places) == len(rows) else taken(rows, places)
         yield {name: part[name].iat[0] for name in columns}, part
 
@@ -70,7 +81,7 @@ def taken(rows: pd.DataFrame, places: Any) -> pd.DataFrame:
     if len(places) < _FEW_ROWS:
         return rows.iloc[places]
     columns = {
-        name: column.array[: len(places)] if _is_stored_once(column) else column.array.take(places)
+        name: column.array[: len(places)] if is_stored_once(column) else column.array.take(places)
         for name, column in rows.items()
     }
     taken = pd.DataFrame(columns, rows.index[places], copy=False)
@@ -79,10 +90,10 @@ def taken(rows: pd.DataFrame, places: Any) -> pd.DataFrame:
 
 
 def varies(column: pd.Series) -> bool:
-    return not _is_stored_once(column) and column.nunique(dropna=False) > 1
+    return not is_stored_once(column) and column.nunique(dropna=False) > 1
 
 
-def _is_stored_once(column: pd.Series) -> bool:
+def is_stored_once(column: pd.Series) -> bool:
     if column.dtype == "Int64":
         return bool(column.isna().all())
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -107,7 +118,7 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
     """Return each row's game with its board, as in `isolation 7×7`."""
     games = rows.filter(["game", *BOARD_FACTORS])
     numbers = group_numbers(games, games).to_numpy()
-    firsts = games.iloc[np.unique(numbers, return_index=True)[1]]
+    firsts = first_of_each(games, numbers)
     labels = pd.Series(map(_game_label, firsts.to_dict("records")), dtype="str")
     if isinstance(rows["game"].dtype, pd.CategoricalDtype):  # a compact frame stays so
         labels = labels.astype("category")

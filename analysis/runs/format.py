@@ -35,6 +35,8 @@ UNREPEATABLE = (
 ADDED_LATER = ("start_key", "fault_side", "legal_moves")
 #: A side forfeits a game in one of these ways.
 FAULTS = ("load", "crash", "illegal", "timeout")
+#: A user must be told of a trial that has one of these as its `stop` or its `ending`.
+TROUBLES = ("guard", "error", "forfeit")
 FACTOR_TYPES = ("text", "int", "float", "bool")
 #: The factors that are neither a game's nor a side's, in the order of their columns. They stand
 #: here, so that rows can be summarised without their manifest.

@@ -214,6 +214,7 @@ def _halves(games: pa.Table, ids: Ids) -> list[tuple[pa.Table, Ids]]:
     texts = (games[name].to_pylist() for name in ("opening", "moves"))
     slim = {
         "moves": pa.array(np.fromiter(map(moves_key, *texts), np.int64, len(games))),
+        "pair": games["pair"].cast(pa.int32()),
         "score": games["score"].cast(pa.float32()),
         "plies": games["plies"].cast(pa.float32()),
         # The first release had no `start_key`. With one, only an empty opening is of interest.

@@ -34,12 +34,12 @@ def twin_remarks(cells: Iterable[Cell], traits: Traits) -> Iterator[str]:
 
 def without_twins(rows: "pd.DataFrame", traits: Traits) -> "pd.DataFrame":
     """Keep the rows of the first of each set of twins."""
-    from analysis.runs.factors import factors_of, group_numbers, only, plain_rows  # needs pandas
+    from analysis.runs import factors  # needs pandas
 
-    factors = [name for name in factors_of(rows) if name != "position"]  # which may never repeat
-    numbers = group_numbers(rows, factors)
-    firsts = numbers.drop_duplicates().sort_values()
+    names = [name for name in factors.factors_of(rows) if name != "position"]  # may never repeat
+    numbers = factors.group_numbers(rows, names)
+    cells = factors.plain_rows(factors.first_of_each(rows[names], numbers))
     kept: dict[tuple[Any, ...], int] = {}
-    for number, cell in zip(firsts, plain_rows(rows.loc[firsts.index, factors]), strict=True):
+    for number, cell in enumerate(cells):
         kept.setdefault(_split(cell, traits)[0], number)
-    return rows if len(kept) == len(firsts) else only(rows, numbers.isin(kept.values()))
+    return rows if len(kept) == len(cells) else factors.only(rows, numbers.isin(kept.values()))

@@ -39,7 +39,9 @@ class CellMeans:
         self._are_shares, cell_count = are_shares, len(is_exact)
         is_void = np.isnan(values)
         self.voids = np.bincount(cells[is_void], minlength=cell_count)
-        order = np.flatnonzero(~is_void)[np.argsort(cells[~is_void], kind="stable")]
+        order: Any = slice(None)  # which copies nothing
+        if is_void.any() or (cells[1:] < cells[:-1]).any():
+            order = np.flatnonzero(~is_void)[np.argsort(cells[~is_void], kind="stable")]
         cells, self._blocks, values, sizes = (column[order] for column in self._given)
         self.samples = np.bincount(cells, minlength=cell_count)
         self._starts = np.cumsum(self.samples) - self.samples
@@ -55,7 +57,9 @@ class CellMeans:
         self._is_exact = np.asarray(is_exact, dtype=bool) & (self.variances == 0)
         #: This is what each sample adds to the error of its cell's mean.
         unbiased = np.sqrt(self.samples / np.maximum(self.samples - 1, 1))
-        self._errors = sizes * deviations * (unbiased / trials)[cells]
+        deviations *= sizes
+        deviations *= (unbiased / trials)[cells]
+        self._errors = deviations
         self._moments = total(self._errors**2), total(self._errors**3)
 
     def of_logarithms(self) -> "CellMeans":
@@ -105,8 +109,12 @@ class CellMeans:
         samples = self.samples[used]
         rows = np.repeat(self._starts[used] - np.cumsum(samples) + samples, samples)
         rows += np.arange(len(rows))
-        blocks = np.unique(self._blocks[rows], return_inverse=True)[1]
-        errors = np.bincount(blocks, self._errors[rows] * np.repeat(weights[used], samples))
+        terms = self._errors[rows]
+        terms *= np.repeat(weights[used], samples)
+        blocks = self._blocks[rows]
+        if len(blocks) < blocks.max(initial=0):  # a few cells of a large study
+            blocks = np.unique(blocks, return_inverse=True)[1]
+        errors = np.bincount(blocks, terms)
         errors = np.where(np.abs(errors) < rounding / max(len(errors), 1), 0.0, errors)
         variance, third_moment = errors @ errors, (errors**3).sum()
         if self._are_shares:  # these are padded instead, or a cell of all wins would seem certain

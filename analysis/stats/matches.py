@@ -53,10 +53,10 @@ def joined(firsts: pd.DataFrame, seconds: pd.DataFrame, traits: Traits) -> pd.Da
         score_1=first,
         score_2=second,
         draws=((first == 0.5).astype(np.float32) + (second == 0.5)) / 2,
-        plies=(firsts["plies"].astype(float) + seconds["plies"].astype(float)) / 2,
+        plies=(firsts["plies"].astype(np.float32) + seconds["plies"].astype(np.float32)) / 2,
         **{f"{name}_2": seconds[name] for name in OF_EACH_GAME},
     )
-    return pairs.assign(sample=_samples(pairs, traits))
+    return pairs.assign(sample=pd.Series(_samples(pairs, traits), pairs.index, copy=False))
 
 
 def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:

@@ -22,10 +22,12 @@ def start_column(rows: pd.DataFrame) -> str:
 
 def start_numbers(rows: pd.DataFrame) -> pd.Series:
     """Number the boards on which these trials of one game start."""
-    keys = [rows["tree_seed"], rows["start_key"]]
-    if rows["start_key"].isna().any():  # a row from the first release has only its moves
-        keys.append(rows[start_column(rows)].where(rows["start_key"].isna()))
-    return rows.groupby(keys, dropna=False, observed=True).ngroup()
+    boards = pd.factorize(rows["start_key"], sort=True)[0]
+    if (is_early := boards < 0).any():  # a row from the first release has only its moves
+        boards[is_early] = len(rows) + 1 + pd.factorize(rows[start_column(rows)][is_early])[0]
+    if is_early.any() or rows["tree_seed"].notna().any():
+        boards = _numbered(pd.factorize(rows["tree_seed"], sort=True)[0], boards)[0]
+    return pd.Series(boards.astype(np.int32), rows.index, copy=False)
 
 
 def is_void(trials: pd.DataFrame) -> pd.Series:
@@ -40,17 +42,15 @@ class Samples:
         cell = np.broadcast_to(np.asarray(cell, np.int64), len(trials))
         self._cell_count = max(cell_count, cell.max(initial=0) + 1)
         self._are_pairs, self._is_void = "pair" in trials, is_void(trials).to_numpy(bool)
-        board = start_numbers(trials).to_numpy(np.int64)
-        name = pd.factorize(trials["sample"])[0] if self._are_pairs else board
-        _, firsts, self._sample = np.unique(
-            cell * (name.max(initial=0) + 1) + name, return_index=True, return_inverse=True
+        board = start_numbers(trials).to_numpy(np.int32)
+        name = trials["sample"].to_numpy() if self._are_pairs else board
+        self._sample, firsts = _numbered(
+            cell, name if name.dtype != object else pd.factorize(name)[0]
         )
-        self._cells, self._blocks = cell[firsts], board[firsts]
+        self._cells, self._blocks = cell[firsts].astype(np.int32), board[firsts]
         if self._are_pairs:  # where a board has several samples, cells share them in their order
-            samples = trials[["pair", "trial_seed"]].iloc[firsts].reset_index(drop=True)
-            ordered = samples.assign(cell=self._cells, board=self._blocks).sort_values([*samples])
-            turn = ordered.groupby(["cell", "board"]).cumcount().sort_index().to_numpy()
-            self._blocks = self._blocks + turn * (board.max(initial=0) + 1)
+            turn = _turns(trials, firsts, self._cells, self._blocks)
+            self._blocks = _numbered(turn, self._blocks)[0]
 
     def means(
         self,
@@ -64,23 +64,51 @@ class Samples:
         values = pd.Series(values).to_numpy(float, na_value=np.nan)
         is_lost = self._is_void | np.asarray(also_void, bool)
         has_value = ~(is_lost | np.isnan(values))
-        known, lost, totals = (
-            np.bincount(self._sample, terms, len(self._cells))
-            for terms in (has_value, is_lost, np.where(has_value, values, 0))
-        )
-        # A sample with trials of both kinds counts once with its value, and once as void.
-        with_value, without = np.flatnonzero(known), np.flatnonzero(lost)
-        chosen = np.concatenate([with_value, without])
-        values = np.append(totals[with_value] / known[with_value], np.full(len(without), np.nan))
-        trials = np.append(known[with_value], lost[without])
+        trials = np.bincount(self._sample[has_value], minlength=len(self._cells))
+        values = np.bincount(self._sample, np.where(has_value, values, 0), len(self._cells))
+        values /= np.maximum(trials, 1)
+        chosen: Any = slice(None)
+        if not has_value.all():
+            # A sample with trials of both kinds counts once with its value, and once as void.
+            lost = np.bincount(self._sample[is_lost], minlength=len(self._cells))
+            with_value, without = np.flatnonzero(trials), np.flatnonzero(lost)
+            chosen = np.concatenate([with_value, without])
+            values = np.append(values[with_value], np.full(len(without), np.nan))
+            trials = np.append(trials[with_value], lost[without])
         return CellMeans(
             self._cells[chosen],
             self._blocks[chosen],
             values,
-            trials if self._are_pairs else np.ones(len(chosen)),  # a score is the mean of all pairs
+            # A score is the mean of all pairs.
+            trials.astype(np.int32) if self._are_pairs else np.broadcast_to(1, len(values)),
             np.broadcast_to(is_exact, self._cell_count),
             are_shares=are_shares,
         )
+
+
+def _numbered(major: Any, minor: Any) -> tuple[Any, Any]:
+    """Number the distinct pairs of values in order. Also return the first place of each."""
+    order = np.lexsort([minor, major])
+    is_new = np.zeros(len(order), bool)
+    is_new[:1] = True
+    for key in (major, minor):
+        ordered = key[order]
+        is_new[1:] |= ordered[1:] != ordered[:-1]
+    numbers = np.empty(len(order), np.int32)
+    numbers[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return numbers, order[is_new].astype(np.int32)
+
+
+def _turns(pairs: pd.DataFrame, firsts: Any, cells: Any, boards: Any) -> Any:
+    """Count the samples that come before each one, on its board and in its cell."""
+    group = _numbered(cells, boards)[0]
+    order = np.lexsort(
+        [*(pairs[name].to_numpy()[firsts] for name in ("trial_seed", "pair")), group]
+    )
+    sizes = np.bincount(group)
+    turns = np.empty(len(order), np.int32)
+    turns[order] = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return turns
 
 
 def mean_of(trials: pd.DataFrame, values: Any, **kind: Any) -> Interval:

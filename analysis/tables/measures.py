@@ -13,6 +13,7 @@ from analysis.runs.exact_counts import has_one_count
 from analysis.runs.factors import (
     BOARD_FACTORS,
     factors_of,
+    first_of_each,
     game_labels,
     group_numbers,
     is_moot_if_unset,
@@ -55,7 +56,7 @@ class Measured:
         return only(self.trials, ~self.trials["is_void"])
 
     def rows_in(self, cell: int) -> pd.DataFrame:
-        return self.rows[self.rows["cell"] == cell]
+        return only(self.rows, self.rows["cell"] == cell)
 
     @cached_property
     def raw(self) -> CellMeans:
@@ -165,11 +166,11 @@ def gathered(
         is_kept &= ~cell.isin(cell[is_cut].unique())
     if not is_kept.any():
         return None
-    design = _cells(trials[~cell.duplicated()], by)
+    design = _cells(trials.iloc[np.flatnonzero(~cell.duplicated())], by)
     lost_cells = cell[is_lost & ~is_kept].nunique()
     trials = only(trials.assign(is_void=is_lost), is_kept)
-    trials = trials.assign(cell=np.unique(cell[is_kept], return_inverse=True)[1])
-    firsts = trials[~trials["cell"].duplicated()].sort_values("cell")
+    trials = trials.assign(cell=pd.factorize(cell[is_kept], sort=True)[0].astype(np.int32))
+    firsts = first_of_each(trials, trials["cell"])
     is_exact: Any = False
     if trial_kind_of(trials) == "search" and measure != "seconds":
         is_exact = has_one_count(firsts, traits)

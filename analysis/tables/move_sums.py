@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import varies
+from analysis.runs.factors import is_stored_once
 from analysis.runs.loading import Run
 
 #: Given some trials and the names of columns, this yields their moves as `Run.pieces` does.
@@ -31,7 +31,7 @@ def sums_by(
 
 def _sums(rows: pd.DataFrame, group: Any, keys: Sequence[str], terms: dict[str, Any]) -> Any:
     code = np.asarray(group, np.int64)
-    for key in (key for key in keys if varies(rows[key])):
+    for key in (key for key in keys if not is_stored_once(rows[key])):
         codes, levels = pd.factorize(rows[key], use_na_sentinel=False)
         code = code * len(levels) + codes
     code, distinct = pd.factorize(code)
@@ -57,7 +57,9 @@ def moves_in_groups(
     if not index.is_unique:
         index, group = index.unique(), group[~index.duplicated()]
     for piece in moves(index, *names):
-        yield piece, group[index.get_indexer(piece["trial"])]
+        own = piece["trial"].to_numpy()  # a trial is looked up once for all its moves in a row
+        starts = np.flatnonzero(np.append(True, own[1:] != own[:-1])[: len(own)])
+        yield piece, group[index.get_indexer(own[starts])].repeat(np.diff(starts, append=len(own)))
 
 
 def moves_of(run: Run) -> Pieces:

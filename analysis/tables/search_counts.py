@@ -6,10 +6,9 @@ This one small table answers all that a report asks of limits, clocks and interp
 import weakref
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import factors_of, group_numbers, is_timed
+from analysis.runs.factors import factors_of, first_of_each, group_numbers, is_timed
 from analysis.runs.loading import Run
 from analysis.tables.move_sums import moves_in_groups, moves_of, sums_by
 from analysis.wording import SIDES
@@ -40,7 +39,7 @@ def search_counts(run: Run) -> pd.DataFrame:
 def _counted(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     factors = ["study", *(name for name in factors_of(rows) if name != "position")]
     cell = group_numbers(rows, factors).to_numpy()
-    cells = rows[factors].iloc[np.unique(cell, return_index=True)[1]].reset_index(drop=True)
+    cells = first_of_each(rows[factors], cell).reset_index(drop=True)
     cells = cells.astype(object).where(cells.notna(), None)
     is_match = rows is run.pairs
     has_clocks = any(is_timed(cells, side).any() for side in SIDES[: 1 + is_match])

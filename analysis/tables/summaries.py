@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import factors_of, group_numbers, only
+from analysis.runs.factors import factors_of, first_of_each, group_numbers, only
 from analysis.runs.format import trial_kind_of
 from analysis.runs.loading import Run
 from analysis.stats.cell_means import CellMeans
@@ -76,8 +76,7 @@ def cell_table(
     if kind == "search":
         rows = with_given_positions(rows)
     cell = group_numbers(rows, factors_of(rows))
-    firsts = cell.drop_duplicates().sort_values().index
-    factors = rows.loc[firsts, factors_of(rows)].reset_index(drop=True)
+    factors = first_of_each(rows[factors_of(rows)], cell).reset_index(drop=True)
     for name in factors.select_dtypes("category"):  # pandas 2 would make text of a gap too
         factors[name] = factors[name].astype("str").where(factors[name].notna())
     if kind == "search":

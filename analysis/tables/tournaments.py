@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, points_of
 from analysis.runs.factors import (
     axes_of,
     factors_of,
+    first_of_each,
     group_numbers,
     groups,
     labels,
@@ -137,7 +137,7 @@ def _efforts(moves: Pieces, pairs: pd.DataFrame) -> pd.DataFrame:
     """Sum the costs of each agent's moves, on either side."""
     names = [f"{side}_name" for side in _SIDES]
     match = group_numbers(pairs, names).to_numpy()
-    matches = pairs[names].iloc[np.unique(match, return_index=True)[1]]
+    matches = first_of_each(pairs[names], match)
     sides = (
         own.head(len(matches)).set_axis(matches[f"{side}_name"])
         for side, own in efforts(moves, pairs["trial"], match).items()

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.runs.encoding import DICTIONARY
-from analysis.runs.format import FRAMES, own_columns
+from analysis.runs.format import FRAMES, TROUBLES, own_columns
 from analysis.runs.shards import schema_of
 from experiments.execution.move_rows import Names, PackedMoves, move_columns
 from experiments.planning.trial_plan import Trial
@@ -28,6 +28,10 @@ class Finished(NamedTuple):
     @property
     def has_failed(self) -> bool:
         return "error" in self.main[0]
+
+    @property
+    def is_ordinary(self) -> bool:
+        return not any((row.get("ending") or row["stop"]) in TROUBLES for row in self.main)
 
     @property
     def rows(self) -> int:
@@ -105,13 +109,8 @@ def _table(
     cell_of_row = np.repeat(np.array([place[trial.cell.identity] for trial in trials]), counts)
     size = len(trial_of_row)
 
-    @functools.cache
     def constant(value: Any, kind: pa.DataType) -> pa.Array:
-        if value is None:
-            return pa.nulls(size, kind)
-        if kind == DICTIONARY:
-            return pa.DictionaryArray.from_arrays(constant(0, pa.int32()), [value], safe=False)
-        return pa.repeat(pa.scalar(value, kind), size)
+        return _repeated(value, kind, 1 << size.bit_length())[:size]
 
     def column(name: str, kind: pa.DataType) -> pa.Array:
         if name == "trial":
@@ -133,3 +132,13 @@ def _table(
 
     schema = columns.schema
     return pa.table([column(field.name, field.type) for field in schema], schema=schema)
+
+
+@functools.lru_cache(maxsize=64)
+def _repeated(value: Any, kind: pa.DataType, size: int) -> pa.Array:
+    """Most columns are one value throughout, and the same for each group of rows."""
+    if value is None:
+        return pa.nulls(size, kind)
+    if kind == DICTIONARY:
+        return pa.DictionaryArray.from_arrays(_repeated(0, pa.int32(), size), [value], safe=False)
+    return pa.repeat(pa.scalar(value, kind), size)

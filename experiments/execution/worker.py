@@ -39,6 +39,7 @@ class Tally:
 
     trials: int = 0
     failures: int = 0
+    has_troubles: bool = False
     seconds: float = 0.0
     rows: int = 0
     scores: list[ScoredPair] = dataclasses.field(default_factory=list)
@@ -103,6 +104,7 @@ class _Rows:
         self.trials += 1
         tally.trials += 1
         tally.failures += has_failed
+        tally.has_troubles |= not finished.is_ordinary
         tally.seconds += finished.seconds
         tally.rows += rows
         if self._batch.needs_scores:

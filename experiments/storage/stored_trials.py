@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analysis.runs.format import DAMAGED, FAILED_SUFFIX, FRAMES
+from analysis.runs.format import DAMAGED, FAILED_SUFFIX, FRAMES, TROUBLES
 from analysis.runs.shards import ShardReader, shard_names
 from analysis.runs.trial_ids import id_numbers
 
@@ -56,6 +56,7 @@ class Stored:
     sound: dict[str, dict[str, TrialIds]] = dataclasses.field(default_factory=dict)
     #: By study, the highest number of a pair or a repeat.
     highest: dict[str, int] = dataclasses.field(default_factory=dict)
+    has_troubles: bool = False  # among those trials
     damaged: list[list[Path]] = dataclasses.field(default_factory=list)
     failed: list[list[Path]] = dataclasses.field(default_factory=list)
 
@@ -65,10 +66,11 @@ def survey(folder: Path, manifest: Mapping[str, Any]) -> Stored:
     stored = Stored()
     for kind, frames in FRAMES.items():
         reader, names = ShardReader(folder, manifest, kind), shard_names(folder, kind)
-        number = "pair" if kind == "match" else "repeat"
+        number, end = ("pair", "ending") if kind == "match" else ("repeat", "stop")
         stored.sound[kind] = {}
-        for name, rows in reader.sound_shards(["study", "trial", number], with_failed=False):
+        for name, rows in reader.sound_shards(["study", "trial", number, end], with_failed=False):
             stored.sound[kind][name] = TrialIds([id_numbers(rows["trial"])])
+            stored.has_troubles |= not set(TROUBLES).isdisjoint(pc.unique(rows[end]).to_pylist())
             studies = rows["study"].cast(pa.string())
             for study in pc.unique(studies).to_pylist():
                 highest = pc.max(rows[number].filter(pc.equal(studies, study))).as_py()

@@ -13,7 +13,6 @@ from search.games.contract import Game, Position
 from search.jit.function_pointers import ADDRESSES
 from search.jit.kernels import compile_kernel
 from search.jit.signatures import INTEGER, argument_types
-from search.players import seed_texts
 from search.players.compiled_seats import (
     CompiledSeat,
     CompiledSeats,
@@ -27,12 +26,14 @@ from search.players.player import Player
 from search.players.random_mover import RandomMover
 from search.players.referee import referee
 from search.players.searcher import Searcher
+from search.players.seed_texts import SeedTextWriter
 from search.plugins.sources import looks_like_plugin
 from search.runtime.meter import Meter
 from search.techniques.node_hooks import Aids
 from search.techniques.workspace import Techniques, own_workspace
 
 _threads = threading.local()
+_RECORD_BYTES = ctypes.sizeof(MoveRecord)
 
 
 def can_play_compiled(game: Game, players: Sequence[Player]) -> bool:
@@ -57,8 +58,9 @@ class CompiledGames:
             _threads.sheet = ScoreSheet()
         self._sheet: ScoreSheet = _threads.sheet
         self._players, self._limits = players, limits_of(adjudication)
-        self._seed_texts = list(self._sheet.seed_texts)
-        self._records_at = self._sheet.address + ScoreSheet.records.offset
+        self._seed_texts = list(map(SeedTextWriter, self._sheet.seed_texts))
+        self._records = memoryview(self._sheet.records).cast("B")
+        self._moves = memoryview(self._sheet.moves).cast("B").cast("q")
         first, second = map(_seat_of, players)
         self._meters, aids = (first.meter, second.meter), Aids(own_workspace())
         self._seatings = [
@@ -85,18 +87,17 @@ class CompiledGames:
         """
         sheet, game = self._sheet, self._game
         sheet.turns, sheet.has_winner = 0, game.has_winner
-        seed_texts.begin(self._seed_texts[first], seeds[0], opening)
-        seed_texts.begin(self._seed_texts[1 - first], seeds[1], opening)
+        self._seed_texts[first].begin(seeds[0], opening)
+        self._seed_texts[1 - first].begin(seeds[1], opening)
         show_progress_of(*self._meters)
         seats, plies = self._seatings[first], len(opening.moves)
         ending, score = self._referee(
             game.rules, self._evaluator, seats, opening.state, plies, *self._limits
         )
         result = result_at(opening, ending, score)
-        played = sheet.moves[: sheet.turns - (result.score is None)]  # the last turn made no move
+        played = self._moves[: sheet.turns - (result.score is None)]  # the last made no move
         end = Position((*opening.moves, *played), None, opening.board)
-        records = ctypes.string_at(self._records_at, sheet.turns * ctypes.sizeof(MoveRecord))
-        return GameResult(end, *result[1:]), records
+        return GameResult(end, *result[1:]), self._records[: sheet.turns * _RECORD_BYTES].tobytes()
 
 
 def _seat_of(player: Any) -> CompiledSeat:

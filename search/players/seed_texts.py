@@ -32,12 +32,21 @@ def _around_the_seed(moves: tuple[int, ...], board: str) -> tuple[bytes, bytes]:
     return ", ".join(map(str, moves)).encode(), f"), {board!r})".encode() if board else b"))"
 
 
-def begin(text: SeedText, seed: int, opening: Position) -> None:
-    moves, ending = _around_the_seed(opening.moves, opening.board)
-    start = b"(%d, (%s" % (seed, moves)
-    text.moves, text.length, text.ending_length = len(opening.moves), len(start), len(ending)
-    ctypes.memmove(text.letters, start, len(start))
-    ctypes.memmove(text.ending, ending, len(ending))
+class SeedTextWriter:
+    """It starts a text afresh for each game. ctypes would take longer than a shallow game does."""
+
+    def __init__(self, text: SeedText) -> None:
+        self._text = text
+        self._letters, self._ending = (
+            memoryview(own).cast("B") for own in (text.letters, text.ending)
+        )
+
+    def begin(self, seed: int, opening: Position) -> None:
+        moves, ending = _around_the_seed(opening.moves, opening.board)
+        start, text = b"(%d, (%s" % (seed, moves), self._text
+        text.moves, text.length, text.ending_length = len(opening.moves), len(start), len(ending)
+        self._letters[: len(start)] = start
+        self._ending[: len(ending)] = ending
 
 
 @compilable_apart

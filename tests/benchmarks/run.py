@@ -11,9 +11,11 @@ import against_c
 import against_python
 import against_solver
 import classic_games
+import driver
 import gomoku
 import matches
 import reports
+import simulated_cluster
 import sweeps
 import waits
 
@@ -34,6 +36,8 @@ def main():
         "waits": waits.measure,
         "launcher": sweeps.against_launcher,
         "workers": sweeps.on_two_workers,
+        "driver": driver.shares,
+        "cluster": simulated_cluster.measure,
     }
     parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)}; by default, all")
     parser.add_argument("--pons", type=Path, help="the folder of Pascal Pons's Test_L* files")

@@ -10,7 +10,7 @@ from analysis.claims.hypotheses.equals import judge_equality
 from analysis.claims.hypotheses.grows import judge_growth
 from analysis.claims.hypotheses.moves_with import judge_direction
 from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Claim, Part
-from analysis.runs.factors import factors_of, group_numbers, only, plain_rows
+from analysis.runs.factors import factors_of, first_of_each, group_numbers, only, plain_rows
 from analysis.runs.hypotheses import Hypothesis, HypothesisError, selector_text
 from analysis.runs.hypothesis_checks import Cell, Subject, check_hypothesis, selects
 from analysis.runs.loading import Run
@@ -31,7 +31,7 @@ def _subject(run: Run, study: str) -> tuple[Subject, pd.Series]:
     if plan.trial_kind == "search" and len(rows):
         rows = with_given_positions(rows)
     numbers = group_numbers(rows, factors_of(rows))
-    cells = plain_rows(rows.loc[numbers.drop_duplicates().sort_values().index, factors_of(rows)])
+    cells = plain_rows(first_of_each(rows[factors_of(rows)], numbers))
     return Subject(plan.trial_kind, cells, run.manifest["counters"], plan.is_adaptive), numbers
 
 

@@ -42,8 +42,8 @@ def seed_after(sheet, move):
 def test_a_seed_is_hashlibs(seed, moves, board):
     types = argument_types((SHEET, 0))
     compiled = compile_kernel(seed_after, numba.int64(*types), cached=False)
-    seed_texts.begin(
-        SHEET.seed_texts[0], seed, Position(tuple(moves[: len(moves) // 2]), None, board)
+    seed_texts.SeedTextWriter(SHEET.seed_texts[0]).begin(
+        seed, Position(tuple(moves[: len(moves) // 2]), None, board)
     )
     for end in range(len(moves) // 2 + 1, len(moves) + 1):
         assert compiled(SHEET, moves[end - 1]) == seed_at(
