@@ -18,31 +18,35 @@ from search.result import COUNTERS
 from search.runtime.budget import STOPS
 
 RECORD = np.dtype(MoveRecord)
+_RECORD_BYTES = RECORD.itemsize
 MOVE_COLUMNS = tuple(
     name for name in own_columns("moves", COUNTERS) if name not in ("study", "trial")
 )
-#: These are empty unless a move was judged, or its value checked. A compiled game has neither.
+#: These are empty unless a move was judged, or its value checked.
 _CHECKS = dict.fromkeys((*Judgement._fields, "minimax_value"))
 
 
-class PackedMoves(NamedTuple):
-    """The records of the game in which the agent moved first, and of the other."""
+class PackedGame(NamedTuple):
+    records: bytes
+    minimax_values: Mapping[int, float | None]  # of the turns that were checked
 
-    agent_first: bytes
-    opponent_first: bytes
+
+class PackedMoves(NamedTuple):
+    agent_first: PackedGame
+    opponent_first: PackedGame
 
     @property
     def rows(self) -> int:
-        return sum(map(len, self)) // RECORD.itemsize
+        return (len(self.agent_first.records) + len(self.opponent_first.records)) // _RECORD_BYTES
 
 
-def last_record(records: bytes) -> Any:
-    return np.frombuffer(records, RECORD)[-1]
+def unpacked(records: bytes) -> Any:
+    return np.frombuffer(records, RECORD)
 
 
 def move_row(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """Pick a move's row from all that is known of it."""
-    return {name: fields[name] if name in fields else _CHECKS[name] for name in MOVE_COLUMNS}
+    """Pick a move's row from all that is known of it. Its checks are left out unless it has any."""
+    return {name: fields[name] for name in MOVE_COLUMNS if name in fields or name not in _CHECKS}
 
 
 class Names(NamedTuple):
@@ -54,9 +58,9 @@ class Names(NamedTuple):
 
 def move_columns(pairs: Sequence[tuple[int, PackedMoves]], game: Game) -> dict[str, Any]:
     """Unpack these numbered pairs of one game. A column is an array, `Names`, or None if empty."""
-    games = [records for _, packed in pairs for records in packed]
-    records = np.frombuffer(b"".join(games), RECORD)
-    lengths = np.fromiter(map(len, games), np.int64) // RECORD.itemsize
+    games = [played for _, packed in pairs for played in packed]
+    records = unpacked(b"".join(played.records for played in games))
+    lengths = np.array([len(played.records) for played in games]) // _RECORD_BYTES
     moved_first = np.repeat(np.tile([True, False], len(pairs)), lengths)
     moves = pa.array(records["move"]).dictionary_encode()
     columns = {
@@ -71,5 +75,16 @@ def move_columns(pairs: Sequence[tuple[int, PackedMoves]], game: Game) -> dict[s
         "why_interpreted": None,
         "seconds_waited": None,
         **_CHECKS,
+        "minimax_value": _minimax_values(games, lengths),
     }
     return {name: columns[name] for name in MOVE_COLUMNS}
+
+
+def _minimax_values(games: Sequence[PackedGame], lengths: Any) -> Any:
+    if not any(played.minimax_values for played in games):
+        return None
+    values = np.full(lengths.sum(), np.nan)
+    for played, first in zip(games, np.cumsum(lengths) - lengths, strict=True):
+        for turn, value in played.minimax_values.items():
+            values[first + turn] = np.nan if value is None else value
+    return values

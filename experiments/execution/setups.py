@@ -9,9 +9,9 @@ from search.catalog import is_built_in
 from search.games.contract import Game, Position
 from search.players.agent import make_player
 from search.players.compiled_games import CompiledGames, can_play_compiled
-from search.players.judge import Judge
+from search.players.judge import Judge, ValueCheck
 from search.players.player import Choice, Fault, Player
-from search.plugins.sources import users_line
+from search.plugins.sources import Plugin, users_line
 from search.validation import PluginError
 
 
@@ -21,6 +21,7 @@ class Setup(NamedTuple):
     game: Game
     players: dict[str, "_Watched"]  # by side
     judge: Judge | None
+    checks: dict[str, ValueCheck]  # for each side that has an algorithm of the user's
     compiled_games: CompiledGames | None  # if the players can play whole games compiled
 
 
@@ -47,7 +48,7 @@ class Setups:
             if setup.compiled_games:
                 setup.compiled_games.move_to(game)
             watched = {side: own._replace(game=game) for side, own in setup.players.items()}
-            setup = setup._replace(game=game, players=watched)
+            setup = setup._replace(game=game, players=watched, checks=_checks(cell, game))
         self._setup = setup
         return setup._replace(judge=Judge(game, cell.guard)) if cell.judge else setup
 
@@ -77,12 +78,17 @@ class Setups:
         self.at_work = compiled = None
         if cell.opponent and not cell.judge and can_play_compiled(game, self._players):
             compiled = CompiledGames(game, self._players, cell.adjudication)
-        return Setup(game, watched, None, compiled)
+        return Setup(game, watched, None, _checks(cell, game), compiled)
 
     def close(self) -> None:
         for player in self._players:
             player.close()
         self._players, self._setup, self._made_for, self.at_work = [], None, None, None
+
+
+def _checks(cell: Cell, game: Game) -> dict[str, ValueCheck]:
+    sides = cell.sides.items() if cell.plugins else ()
+    return {side: ValueCheck(own, game) for side, own in sides if isinstance(own.algorithm, Plugin)}
 
 
 class _Watched(NamedTuple):

@@ -1,28 +1,28 @@
 """Run one trial, and turn what its players do into rows."""
 
 import functools
+import math
 import socket
 import time
 import traceback
 from typing import NamedTuple
 
 from experiments.execution.columns import Detail, Finished, Row
-from experiments.execution.move_rows import PackedMoves, last_record, move_row
+from experiments.execution.move_rows import PackedGame, PackedMoves, move_row, unpacked
 from experiments.execution.setups import Setup, Setups, hang_text
 from experiments.execution.watchdog import Hung
 from experiments.planning.openings import random_openings
 from experiments.planning.trial_plan import Trial, side_seeds
-from search import Agent, InputError
+from search import InputError
 from search.catalog import is_built_in
 from search.games.contract import Game, Position
 from search.hashing import scramble
 from search.players.compiled_games import CompiledGames
 from search.players.game_results import GameResult
-from search.players.judge import minimax_value
+from search.players.judge import ValueCheck
 from search.players.player import Choice, Fault
 from search.players.python_games import Seat, play_game
 from search.players.seed_texts import LONGEST_OPENING
-from search.plugins.sources import Plugin
 from search.runtime.budget import GUARD
 
 _HOST = socket.gethostname()
@@ -102,17 +102,18 @@ def _fields(setup: Setup, position: Position, choice: Choice) -> Row:
     return fields | setup.judge.judge(position, choice.move)._asdict()
 
 
-def _check_of_value(agent: Agent, setup: Setup, position: Position, choice: Choice) -> Row:
-    if not (isinstance(agent.algorithm, Plugin) and choice.result):
+def _check_of_value(check: ValueCheck | None, position: Position, choice: Choice) -> Row:
+    result = choice.result
+    if not (check and result and result.value is not None and result.move is not None):
         return {}
-    return {"minimax_value": minimax_value(agent, setup.game, position, choice.result)}
+    return {"minimax_value": check.minimax_value(position, result.depth, result.nodes)}
 
 
 def _search(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detail]:
     player, root = setup.players["agent"], start.position
     player.start_game(trial.seed)
     result = _fields(setup, root, choice := player.choose(root))
-    result |= _check_of_value(trial.cell.agent, setup, root, choice)
+    result |= _check_of_value(setup.checks.get("agent"), root, choice)
     where = {"position": start.text, "repeat": trial.number}
     if trial.best_moves and result["stop"] != "guard":
         result["solved"] = result["move"] in trial.best_moves
@@ -134,26 +135,40 @@ def _pair(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detail]
 def _compiled_pair(
     trial: Trial, setup: Setup, games: CompiledGames, start: _Start
 ) -> tuple[list[Row], Detail]:
-    seeds, rows, records = list(side_seeds(trial.seed).values()), [], []
+    seeds, rows, played = list(side_seeds(trial.seed).values()), [], []
     for first, sides in enumerate(_SEAT_ORDERS):
-        result, own = games.play(start.position, first, seeds)
+        result, records = games.play(start.position, first, seeds)
         rows.append(_game_row(trial, setup.game, start, not first, result))
-        records.append(own)
-        if result.score is None and (last := last_record(own))["stop"] == GUARD:
+        played.append(PackedGame(records, _first_checks(setup, start, sides, records)))
+        if result.score is None and (last := unpacked(records)[-1])["stop"] == GUARD:
             rows[-1]["fault_side"] = sides[last["seat"]]
-    return rows, PackedMoves(*records)
+    return rows, PackedMoves(*played)
+
+
+def _first_checks(
+    setup: Setup, start: _Start, sides: tuple[str, str], packed: bytes
+) -> dict[int, float | None]:
+    """Check each side's first move of a compiled game, as `_game` does. The keys are turns."""
+    found, unchecked, position = {}, dict(setup.checks), start.position
+    for turn, record in enumerate(unpacked(packed) if unchecked else ()):
+        check = unchecked.pop(sides[record["seat"]], None)
+        if check and not math.isnan(record["value"]):
+            found[turn] = check.minimax_value(position, int(record["depth"]), int(record["nodes"]))
+        if not unchecked:
+            break
+        position = setup.game.after(position, int(record["move"]))
+    return found
 
 
 def _game(trial: Trial, setup: Setup, start: _Start, moved_first: bool) -> tuple[Row, list[Row]]:
     """Play one game of a pair, and return its row and those of its moves."""
     sides, which = _SEAT_ORDERS[not moved_first], {"pair": trial.number, "moved_first": moved_first}
     seeds, moves = side_seeds(trial.seed), []
-    unchecked = dict(trial.cell.sides)  # a check costs a search, so each side's first move gets one
+    unchecked = dict(setup.checks)  # a check costs a search, so each side's first move gets one
 
     def record(seat: int, position: Position, choice: Choice) -> None:
         fields = _fields(setup, position, choice)
-        if agent := unchecked.pop(sides[seat], None):
-            fields |= _check_of_value(agent, setup, position, choice)
+        fields |= _check_of_value(unchecked.pop(sides[seat], None), position, choice)
         fields |= {**which, "ply": len(position.moves), "side": sides[seat]}
         moves.append(move_row(fields))
 

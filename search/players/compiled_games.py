@@ -27,7 +27,6 @@ from search.players.random_mover import RandomMover
 from search.players.referee import referee
 from search.players.searcher import Searcher
 from search.players.seed_texts import SeedTextWriter
-from search.plugins.sources import looks_like_plugin
 from search.runtime.meter import Meter
 from search.techniques.node_hooks import Aids
 from search.techniques.workspace import Techniques, own_workspace
@@ -44,7 +43,7 @@ def _can_sit(player: Player) -> bool:
     if not isinstance(player, Searcher):
         return isinstance(player, RandomMover)
     agent, deepener = player.agent, player.machinery.deepener
-    if player.why_interpreted or player.is_replaying or looks_like_plugin(agent.algorithm):
+    if player.why_interpreted or player.is_replaying:
         return False
     has_game_clock = agent.game_time_ms is not None or agent.margin_ms is not None
     return deepener is not None and deepener.can_be_stored and not has_game_clock

@@ -51,16 +51,26 @@ def _worth(value: float) -> float:
     return min(max(value, -2 * MAX_SCORE), 2 * MAX_SCORE)
 
 
-def minimax_value(
-    agent: Settings, game: Game, position: Position, result: SearchResult
-) -> float | None:
-    """Return what minimax finds at the depth that another search reached, if that is affordable."""
-    if result.value is None or result.move is None:
-        return None
-    exact = Settings(
-        depth=result.depth if agent.deepening else agent.depth,
-        ordering="killers+static",
-        **{name: getattr(agent, name) for name in ("evaluator", "params", "utility")},
-    )
-    guard = max(_LEAST_CHECK, _CHECK_A_NODE * result.nodes)
-    return search_once(Searcher(exact, game, guard=guard), position).value
+class ValueCheck:
+    """It finds minimax's value at the depth that another agent's search reached."""
+
+    def __init__(self, agent: Settings, game: Game) -> None:
+        self._agent, self._game = agent, game
+        self._searchers: dict[int | None, Searcher] = {}  # by depth
+
+    def minimax_value(self, position: Position, depth: int, nodes: int) -> float | None:
+        """Return None if that would cost too much more than the search's own `nodes`."""
+        agent = self._agent
+        limit = depth if agent.deepening else agent.depth
+        if not (searcher := self._searchers.get(limit)):
+            same = {name: getattr(agent, name) for name in ("evaluator", "params", "utility")}
+            searcher = Searcher(
+                Settings(depth=limit, ordering="killers+static", **same), self._game
+            )
+        searcher.guard = max(_LEAST_CHECK, _CHECK_A_NODE * nodes)
+        value = search_once(searcher, position).value
+        # An interpreted evaluator may have a memory, which must not reach the next check.
+        self._searchers.pop(limit, None)
+        if not searcher.why_interpreted:
+            self._searchers[limit] = searcher
+        return value

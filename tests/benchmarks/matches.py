@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from against_c import built
-from measuring import PLYLAB, Row, compared, rate, require
+from measuring import PLYLAB, Row, compared, rate, released, require
 
 from analysis import load_run
 from search import Agent, make_game
@@ -62,9 +62,9 @@ def against_c():
             rounds.append((ours, theirs, ours / theirs))
     *rates, ratio = (statistics.median(column) for column in zip(*rounds, strict=True))
     row = compared(
-        "A match at depths 3 and 2, with its report; C", "games/s", (*rates, ratio), 1 / 50
+        "A match at depths 3 and 2, with its report; C", "games/s", (*rates, ratio), 1 / 10
     )
-    yield row._replace(result=f"1/{1 / ratio:.0f}", target="1/50")
+    yield row._replace(result=f"1/{1 / ratio:.0f}", target="1/10")
 
 
 def fixed_costs():
@@ -78,19 +78,11 @@ def fixed_costs():
             f"Starting {work}", "on the clock, median", f"{micros:.2f} µs", "1 µs", micros < 1
         )
 
-    with tempfile.TemporaryDirectory() as folder:
-        seconds = seconds_of_run(f"out={folder}/run", PLYLAB_CACHE=f"{folder}/cache")
-    yield Row("The quickstart", "from an empty cache", f"{seconds:.0f} s", "60 s", seconds < 60)
-
     root = Path(__file__).parents[2]
-    with tempfile.TemporaryDirectory() as released:
-        archive = subprocess.run(
-            ["git", "archive", FIRST_RELEASE], cwd=root, check=True, capture_output=True
-        )
-        subprocess.run(["tar", "x"], cwd=released, input=archive.stdout, check=True)
+    with released(FIRST_RELEASE) as first:
         command = [sys.executable, "-c", _SMALL_SEARCHES]  # which imports from its working folder
         rounds = [
-            [float(subprocess.check_output(command, cwd=folder)) for folder in (root, released)]
+            [float(subprocess.check_output(command, cwd=folder)) for folder in (root, first)]
             for _ in range(5)
         ]
     medians = [
@@ -98,3 +90,32 @@ def fixed_costs():
         for column in (*zip(*rounds, strict=True), [a / b for a, b in rounds])
     ]
     yield compared(f"`Agent.search` at depth 3; {FIRST_RELEASE}", "searches/s", medians, 5)
+
+
+def quickstart():
+    """Each release runs it from an empty cache, and then again."""
+    command = [sys.executable, "-c", "from experiments.cli import main; raise SystemExit(main())"]
+
+    def seconds(source):
+        with tempfile.TemporaryDirectory() as folder:
+            for name in ("cold", "warm"):
+                began, cache = time.perf_counter(), {"PLYLAB_CACHE": f"{folder}/cache"}
+                words = [*command, "run", f"out={folder}/{name}"]
+                subprocess.run(
+                    words, cwd=source, check=True, capture_output=True, env=os.environ | cache
+                )
+                yield time.perf_counter() - began
+
+    with released("cc905da") as before:
+        times = zip(list(seconds(Path(__file__).parents[2])), list(seconds(before)), strict=True)
+    for (ours, theirs), when, target in zip(
+        times, ("from an empty cache", "again"), (0.6, 0.5), strict=True
+    ):
+        measured, ratio = f"{ours:.0f} against {theirs:.0f} s", ours / theirs
+        yield Row(
+            f"The quickstart, {when}; cc905da",
+            measured,
+            f"{ratio:.2f}",
+            str(target),
+            ratio <= target,
+        )

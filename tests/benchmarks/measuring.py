@@ -1,7 +1,10 @@
 """Taking turns with a peer, and the rows of the result."""
 
+import contextlib
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -47,3 +50,12 @@ def _amount(value):
 def require(condition, fault):
     if not condition:
         sys.exit(f"the comparison is void: {fault}")
+
+
+@contextlib.contextmanager
+def released(commit):
+    """Yield a folder with a release's source. `python -c` imports it when it is run there."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", commit], cwd=Path(__file__).parents[2])
+        subprocess.run(["tar", "x"], cwd=folder, input=archive, check=True)
+        yield folder

@@ -38,6 +38,22 @@ def measure():
     yield from loading()
 
 
+def runs_with_reports():
+    """The peak is that of the largest process, which is the driver."""
+    grid = ["matches", "game=isolation", "agent.depth=1,2,3,4", "opponent.depth=1,2"]
+    for work, words, target in [
+        ("600,000 games", [*grid, "pairs=37500"], 600),
+        ("6 million games", [*grid, "pairs=375000"], 1000),
+        ("`all`", ["all"], 1000),
+    ]:
+        with tempfile.TemporaryDirectory() as folder:
+            peak = cost(PLYLAB, "run", *words, f"out={folder}").megabytes
+        result = f"{peak:,.0f} MB"
+        yield Row(
+            f"A run of {work}, with its report", "peak", result, f"{target:,} MB", peak < target
+        )
+
+
 def league(agents=64):
     """A league of four shows how much of the time is start-up and the fixed cost of figures."""
     costs = []

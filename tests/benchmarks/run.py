@@ -14,6 +14,7 @@ import classic_games
 import driver
 import gomoku
 import matches
+import python_moves
 import reports
 import simulated_cluster
 import sweeps
@@ -28,6 +29,9 @@ def main():
         "gomoku": gomoku.measure,
         "matches": matches.against_c,
         "starts": matches.fixed_costs,
+        "quickstart": matches.quickstart,
+        "moves": python_moves.measure,
+        "memory": reports.runs_with_reports,
         "reports": reports.measure,
         "python": against_python.measure,
         "solver": lambda: against_solver.measure(arguments.pons),

@@ -160,10 +160,32 @@ def test_every_field_of_a_result_has_its_column(rows_of):
 MATCH = "game=isolation_5x5 agent.depth=3 opponent.nodes=40 opponent.time_ms=1e6 pairs=3"
 
 
-def test_compiled_and_python_games_fill_the_same_columns(rows_of, monkeypatch):
-    compiled = rows_of("matches", MATCH).moves
+OWN = PLUGINS.with_name("own_code.py")
+OWN_MATCHES = [
+    f"game=isolation_5x5 agent.algorithm={OWN}:textbook agent.depth=3 opponent.depth=2",
+    f"game=isolation_5x5 agent.algorithm={OWN}:reducing agent.nodes=30,300 opponent=random",
+    f"game=isolation_5x5 agent.algorithm={OWN}:textbook agent.depth=9 guard.nodes=200",
+    f"game=incremental agent.depth=2 opponent.algorithm={OWN}:no_window opponent.nodes=1,50",
+    f"game=othello agent.algorithm={OWN}:reducing agent.depth=3 agent.ordering=static "
+    f"opponent.algorithm={OWN}:textbook opponent.depth=2 opponent.ties=first",
+]
+
+
+@pytest.mark.parametrize(
+    "match",
+    [
+        MATCH,
+        OWN_MATCHES[0] + " pairs=5",
+        *(pytest.param(f"{own} pairs=20", marks=pytest.mark.slow) for own in OWN_MATCHES[1:]),
+    ],
+    ids=range(6),
+)
+def test_compiled_and_python_games_fill_the_same_columns(rows_of, monkeypatch, match):
+    with monkeypatch.context() as patch:
+        patch.setattr(trials, "_game", lambda *_: pytest.fail("a game was played in Python"))
+        compiled = rows_of("matches", match).moves
     monkeypatch.setattr(setups, "can_play_compiled", lambda *_: False)
-    in_python = rows_of("matches", MATCH).moves
+    in_python = rows_of("matches", match).moves
     pd.testing.assert_frame_equal(compiled.isna(), in_python.isna())
     same = compiled.columns.difference(UNREPEATABLE)
     pd.testing.assert_frame_equal(compiled[same], in_python[same])
