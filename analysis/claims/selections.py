@@ -30,6 +30,8 @@ from analysis.wording import player_text
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
 ASYMPTOTIC_SIZE = 1000
 _MAY_HOLD_COPIES = ("study", "guard_nodes", "judge", "positions", "opening_plies")
+#: No claim that compares settings reads these columns of pairs, so it need not copy them.
+_UNUSED = ["moves", "moves_2", "score_1", "score_2", "draws", "plies"]
 #: The claims about exact counts may meet a million rows, so they copy these and the factors alone.
 _FOR_COUNTING = (
     *("study", "trial", "trial_seed", "tree_seed", "start_key", "repeat"),
@@ -150,7 +152,7 @@ def settings(
     """
     if rows.empty:
         return []
-    rows = with_game_labels(without_copies(run, rows))
+    rows = with_game_labels(without_copies(run, rows.drop(columns=_UNUSED, errors="ignore")))
     factors = factors_of(rows)
     if "repeat" in rows:
         factors = [*rows.filter(["run"]), *factors_of(rows, "game", "agent")]

@@ -16,6 +16,7 @@ from analysis.traits import Traits
 OF_EACH_GAME = ("ending", "moves", "fault_side", "fault", "fault_detail")
 #: These are all that `joined` needs of the second games.
 OF_THE_SECOND = ("trial", "score", "plies", *OF_EACH_GAME)
+_PAIRS_AT_A_TIME = 100_000
 
 
 def pairs_of(games: pd.DataFrame, traits: Traits) -> pd.DataFrame:
@@ -56,12 +57,14 @@ def joined(firsts: pd.DataFrame, seconds: pd.DataFrame, traits: Traits) -> pd.Da
         plies=(firsts["plies"].astype(np.float32) + seconds["plies"].astype(np.float32)) / 2,
         **{f"{name}_2": seconds[name] for name in OF_EACH_GAME},
     )
-    return pairs.assign(sample=pd.Series(_samples(pairs, traits), pairs.index, copy=False))
+    samples = np.empty(len(pairs), np.int64)
+    for start in range(0, len(pairs), _PAIRS_AT_A_TIME):
+        part = slice(start, start + _PAIRS_AT_A_TIME)
+        samples[part] = _samples(pairs.iloc[part], traits)
+    return pairs.assign(sample=pd.Series(samples, pairs.index, copy=False))
 
 
 def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
-    if pairs.empty:
-        return np.empty(0, np.int64)
     columns = traits.chance_factors()
     cell = pairs.groupby(columns, dropna=False, observed=True, sort=False).ngroup()
     firsts = pairs[columns].iloc[np.flatnonzero(~cell.duplicated())].astype(object)
@@ -76,8 +79,7 @@ def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
         starts[is_early] = [moves_key("", opening) for opening in openings]
     trees = pairs["tree_seed"].astype("Int64").to_numpy(np.int64, na_value=0)
     moves = (pairs[name].to_numpy() for name in ("moves", "moves_2"))
-    names = map(pair_sample, trials, trees, starts, np.array(chance, object)[cell], *moves)
-    return np.fromiter(names, np.int64, len(pairs))
+    return list(map(pair_sample, trials, trees, starts, np.array(chance, object)[cell], *moves))
 
 
 def each_game(pairs: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:

@@ -8,7 +8,7 @@ from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
 from search.algorithms.leaf_scoring import with_leaves_in_line
 from search.games.contract import Evaluator, Game, Position, has_whole_scores
 from search.jit.kernels import compile_kernel, recursing_through
-from search.jit.signatures import FLOAT, INTEGER, argument_types, type_of
+from search.jit.signatures import FLOAT, INTEGER, argument_types
 from search.jit.system import CLOCKS
 from search.plugins.compilable_copies import NotCompilable
 from search.plugins.compiling import compile_with_plugins, is_plugged_in
@@ -152,7 +152,7 @@ class BoundKernel:
 
     def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
         """Forget every earlier search."""
-        if self._state_type is not None and type_of(root.state) != self._state_type:
+        if self._state_type is not None and argument_types((root.state,))[0] != self._state_type:
             raise TypeError("the state has changed its shape")  # the kernel would misread it
         show_progress_of(self.meter)
         start_counting(self.meter)

@@ -84,6 +84,7 @@ class PluginRules:
     def __init__(self, label: str, inner: Any, rebuild: Callable[..., Game]) -> None:
         self.label, self.inner, self.rebuild = label, inner, rebuild
         self._moves_by_number: dict[int, Any] = {}
+        self._names: dict[int, str] = {}  # a match names every legal move of every turn
         self._plays = 0
 
     def moves(self, state: Any) -> list[int]:
@@ -142,7 +143,9 @@ class PluginRules:
 
     def names(self, state: Any, moves: Sequence[int]) -> list[str]:
         name_of = getattr(self.inner, "move_name", str)
-        return [as_word(_call(self.label, name_of, self.users_move(move))) for move in moves]
+        for move in (move for move in moves if move not in self._names):
+            self._names[move] = as_word(_call(self.label, name_of, self.users_move(move)))
+        return [self._names[move] for move in moves]
 
     def picture(self, state: Any) -> str:
         return str(_call(self.label, getattr(self.inner, "picture", str), state))
