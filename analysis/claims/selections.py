@@ -1,5 +1,7 @@
 """Find the rows that a claim is about."""
 
+import functools
+import operator
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -110,8 +112,8 @@ def is_asymptotic(b: int, d: int) -> bool:
 
 def limited_by(rows: pd.DataFrame, side: str, *limits: str) -> pd.Series:
     """Say which rows have exactly these limits."""
-    is_set = rows[[f"{side}_{name}" for name in LIMITS]].notna()
-    return (is_set == [name in limits for name in LIMITS]).all(axis=1)
+    agrees = (rows[f"{side}_{name}"].notna() == (name in limits) for name in LIMITS)
+    return functools.reduce(operator.and_, agrees)
 
 
 def evaluator_factors(rows: pd.DataFrame) -> list[str]:

@@ -107,9 +107,9 @@ def rising_score(
     games = requiring(run, games, run.traits.limited, [*LIMITS, *TECHNIQUES, "exploration"])
     if games[varied.factor].nunique() < 2:  # which spares a lone match the reading of its moves
         return None
-    trends, idle = _trends(run, games, varied)
     alone = only(games, limited_by(games, "agent", varied.limit))
     steps = list(ladders.ladders(run, alone, varied.limit))
+    trends, idle = _trends(run, games, varied)
     if not (trends or steps):
         return None
     # Incremental trees are the setting that the theory is about, so they come first.

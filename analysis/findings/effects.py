@@ -1,6 +1,5 @@
 """An axis's effect is how a measure changes from one of its values to another, all else equal."""
 
-import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -85,7 +84,7 @@ def _with_whole_agents(measured: Measured) -> Measured:
         ranks = [[_rank(value, measured.traits) for value in whole.values()] for whole in wholes]
         order = dict.fromkeys(name for _, name in sorted(zip(ranks, names, strict=True)))
         cells = cells.drop(columns=keys).assign(**{section: pd.Categorical(names, list(order))})
-    return dataclasses.replace(measured, cells=cells)
+    return measured.with_cells(cells)
 
 
 def _following(design: pd.DataFrame, axes: list[str]) -> pd.DataFrame:

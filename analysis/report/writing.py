@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from analysis.claims import check_claims, studies_for
 from analysis.claims.near_misses import claims_fed, near_misses
@@ -63,6 +64,7 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
             claim.id: writer.save(f"claim.{claim.id}", claim.table, claim.charts, claim.more_tables)
             for claim in claims
         }
+        pa.default_memory_pool().release_unused()  # or the claims' memory would stay with us
         report = _gathered(folder, run, claims, illustrate)
         sections = _saved_sections(writer, run, report, of_claims)
     commands = {claim.id: _command(run, claim) for claim in report.claims}

@@ -60,7 +60,7 @@ class Measured:
 
     @cached_property
     def raw(self) -> CellMeans:
-        return self._samples.means(
+        return Samples(self.trials, self.trials["cell"]).means(
             self.trials[self.measure],
             are_shares=self.is_share,
             is_exact=self._is_exact,
@@ -142,9 +142,11 @@ class Measured:
             for group, size in zip(groups, sizes, strict=True)
         ]
 
-    @cached_property
-    def _samples(self) -> Samples:
-        return Samples(self.trials, self.trials["cell"])
+    def with_cells(self, cells: pd.DataFrame) -> "Measured":
+        """Describe the same cells by other factors."""
+        changed = dataclasses.replace(self, cells=cells)
+        vars(changed)["raw"] = self.raw  # which may be large
+        return changed
 
 
 def gathered(
