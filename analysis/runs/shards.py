@@ -1,5 +1,6 @@
 """Read the Parquet files of a run as Arrow tables."""
 
+import binascii
 import contextlib
 import os
 import zlib
@@ -21,6 +22,7 @@ from analysis.runs.format import (
     trial_kind_of,
 )
 from analysis.runs.manifest import factor_defaults
+from analysis.runs.trial_ids import id_numbers
 
 ARROW_TYPES = {
     "text": pa.string(),
@@ -84,7 +86,7 @@ def opened_shard(path: Path, plain: Collection[str] = ()) -> Iterator[pq.Parquet
 def _told_as_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, UnicodeError, pa.ArrowException) as error:
+    except (OSError, UnicodeError, binascii.Error, pa.ArrowException) as error:
         raise DamagedShard(path) from error
 
 
@@ -106,10 +108,10 @@ class ShardReader:
     def sound_shards(
         self, columns: Collection[str], choice: RowChoice | None = None, *, with_failed: bool = True
     ) -> Iterator[tuple[str, pa.Table]]:
-        """Yield each shard's name and these columns of its main file. Note the damaged ones.
+        """Yield each shard's name and these columns of its main file, `trial` among them.
 
-        Both files are tested in full, since damage may lie anywhere. During a merge a trial may
-        come twice, but none is missed.
+        Note the damaged ones. Both files are tested in full, since damage may lie anywhere. During
+        a merge a trial may come twice, but none is missed.
         """
         tried: set[str] = set()
         is_complete = False
@@ -121,6 +123,8 @@ class ShardReader:
                 tried.add(name)
                 try:
                     main = self.read(self.frames.main, name, columns, choice, in_full=True)
+                    with _told_as_damage(self._folder / self.frames.main / name):
+                        id_numbers(main["trial"])
                     if not self._has_its_checksum(name):
                         self.read(self.frames.detail, name, (), in_full=True)
                 except DamagedShard as error:

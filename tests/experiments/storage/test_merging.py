@@ -18,7 +18,7 @@ from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import read_manifest
 from analysis.runs.trial_ids import id_text
 from experiments import run
-from experiments.execution import worker
+from experiments.execution import batches, worker
 from experiments.execution.drawing import Drawing
 from experiments.execution.executors import InProcess
 from experiments.storage import merging
@@ -240,3 +240,29 @@ def test_a_full_disk_leaves_the_run_whole_and_says_so(folder, monkeypatch, capsy
     merge_shards(folder)
     assert "could not be merged" in capsys.readouterr().err
     assert_whole(load_run(folder))
+
+
+@pytest.mark.parametrize("trial", ["not an id", "zzzzzzzzzzzzzzzz", None])
+def test_a_shard_whose_ids_are_none_of_ours_is_damaged(folder, trial):
+    path = folder / "games" / names(folder, "games")[0]
+    rows = pq.read_table(path)
+    pq.write_table(rows.set_column(1, "trial", pa.array([trial] * 2, pa.string())), path)
+    with pytest.warns(UserWarning, match="Damaged"):
+        assert len(load_run(folder).games) == 6
+
+
+def test_small_shards_are_merged_while_the_run_goes_on(tmp_path, monkeypatch, assert_same_rows):
+    monkeypatch.setattr(worker, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(merging, "MOST_PIECES", 3)
+    counts, run_batch = [], batches.run_batch
+    monkeypatch.setattr(
+        batches,
+        "run_batch",
+        lambda batch: counts.append(len(names(tmp_path / "a", "games"))) or run_batch(batch),
+    )
+    folder = sweep_into(tmp_path / "a", "studies.play.pairs=12")
+    assert (len(counts), max(counts), files_by_frame(folder)) == (14, 2, [1, 1, 1, 1])
+    monkeypatch.undo()
+    assert_same_rows(
+        load_run(folder), load_run(sweep_into(tmp_path / "b", "studies.play.pairs=12"))
+    )
