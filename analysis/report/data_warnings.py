@@ -124,6 +124,9 @@ def _interpreted(run: Run) -> Iterator[str]:
     reasons = counts.groupby("why_interpreted")["count"].sum()
     for reason, searches in reasons.nlargest(_NAMED).items():
         yield f"Interpreted, in {searches:,.0f} searches: {reason}"
+    if len(reasons) > _NAMED:
+        others = reasons.sum() - reasons.nlargest(_NAMED).sum()
+        yield f"Interpreted, in {others:,.0f} more searches: see the column why_interpreted."
     if reasons.empty:
         return
     timed = counts[is_timed(counts) & ~counts["agent_algorithm"].isin(run.traits.random_movers)]

@@ -115,7 +115,7 @@ def _print_finding(finding: Finding, with_table: bool) -> None:
         _say(sentence)
     if with_table and finding.needs_table and len(finding.table) <= _MOST_ROWS:
         text = as_text(finding.table)
-        heads = [head.removeprefix("agent ").removeprefix("game ") for head in text.heads]
+        heads = [re.sub("^(agent|game) ", "", head) for head in text.heads]
         print_table(heads, text.rows, indent=4)
 
 

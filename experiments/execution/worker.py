@@ -112,7 +112,9 @@ class _Rows:
         self._waiting[has_failed].append((trial, finished))
         self._rows_waiting += rows
         if self._rows_waiting >= _ROWS_A_GROUP:
+            began = time.monotonic()
             self._encode()
+            tally.seconds += time.monotonic() - began  # a third of a shallow match's time
 
     def progress(self) -> object:
         return self.trials, progress(), processes.heartbeats

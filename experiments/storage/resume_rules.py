@@ -47,6 +47,8 @@ def obstacle(
         for cell in study.cells_played
     )
     if not stored.is_within(TrialIds(planned)):
+        if any(cell.is_shuffled for study in experiment.studies for cell in study.cells):
+            return "its positions have changed, and with shuffle_positions so has their order"
         return "its positions have changed, and not just by more at the end"
     return None
 

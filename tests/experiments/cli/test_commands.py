@@ -195,3 +195,8 @@ def test_a_long_override_may_come_first(plylab):
 def test_a_random_mover_can_be_asked_for_a_move(plylab):
     code, out, _ = plylab("search agent=random --json")
     assert (code, len(json.loads(out)["move"])) == (0, 2)
+
+
+def test_a_games_clock_and_a_moves_have_headings_of_their_own(plylab):
+    grid = "agent.time_ms=0.1,0.2 agent.game_time_ms=1,2 opponent.depth=1 pairs=2 ray.workers=0"
+    assert "game time ms" in plylab(f"run matches {grid}").out

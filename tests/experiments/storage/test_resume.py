@@ -11,6 +11,7 @@ import pytest
 
 from analysis import load_run
 from analysis.runs.loading import read_run
+from experiments import run
 from experiments.execution import worker
 from experiments.storage import merging
 
@@ -154,3 +155,19 @@ def test_any_other_change_is_refused_by_name_and_harms_nothing(plylab, contents)
     Path("start.txt").write_text("a1\nb2\n")
     Path("mine.py").write_text("def score(game, state):\n    return 1\n")
     assert "mine.py has been edited" in refusal()
+
+
+def test_a_shuffled_file_cannot_grow_and_is_told_why(plylab):
+    command = "run matches positions=book.txt shuffle_positions=true pairs=3 ray.workers=0 out=a"
+    Path("book.txt").write_text("a1\nb2\nc3\n")
+    plylab(command)
+    Path("book.txt").write_text("a1\nb2\nc3\na2\na3\nb1\nb3\nc1\nc2\n")
+    code, _, err = plylab(command)
+    assert (code, "with shuffle_positions so has their order" in err) == (2, True)
+
+
+def test_a_run_without_a_report_tells_of_stored_trials_that_were_cut_short(tmp_path, capsys):
+    words = ["agent.depth=1,9", "guard.nodes=50", "ray.workers=0", f"out={tmp_path}/a"]
+    for _ in range(2):
+        run("searches", words, report=False)
+        assert "Cut short by guard.nodes: 1 of 2" in capsys.readouterr().err
