@@ -10,7 +10,8 @@ from analysis.claims.selections import alike_but_for, limited_by, settings
 from analysis.claims.series import NO_EFFECT, efforts_by_cell, strengths
 from analysis.claims.verdicts import INCONCLUSIVE, Part, rises, spoken
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import only, title
+from analysis.runs.compact import only
+from analysis.runs.factors import title
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
 from analysis.tables.measures import gathered

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.runs.factors import only
+from analysis.runs.compact import only
 from analysis.runs.loading import Run
 from analysis.runs.manifest import factor_defaults
 

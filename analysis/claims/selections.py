@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import LIMITS, fixed_factors, meets, requiring
+from analysis.runs.compact import only, varies
 from analysis.runs.factors import (
     axes_of,
     factors_of,
@@ -17,9 +18,7 @@ from analysis.runs.factors import (
     groups,
     has_budget,
     labels,
-    only,
     plain_rows,
-    varies,
     with_game_labels,
 )
 from analysis.runs.loading import Run
@@ -196,7 +195,7 @@ def judged(run: Run, rows: pd.DataFrame, free: Iterable[str]) -> Judged:
     """Find the depth-first searches that were to be judged, and that set nothing but `free`."""
     if rows.empty:
         return Judged(rows, {})
-    asked = requiring(run, rows[rows["judge"].astype(bool)], run.traits.depth_first, free)
+    asked = requiring(run, only(rows, rows["judge"].astype(bool)), run.traits.depth_first, free)
     counts = left_out(asked)
     counts["cut_short"] += int(is_unjudged(completed(asked)).sum())
     return Judged(asked, counts)

@@ -21,7 +21,8 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import only, short_label, title
+from analysis.runs.compact import only
+from analysis.runs.factors import short_label, title
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, slope_weights
 from analysis.stats.levelling import Levelling, levelling_off

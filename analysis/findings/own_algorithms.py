@@ -7,7 +7,8 @@ import pandas as pd
 
 from analysis.claims.verdicts import spoken
 from analysis.findings.finding import Finding
-from analysis.runs.factors import axes_of, factors_of, groups, only, overrides_of
+from analysis.runs.compact import only
+from analysis.runs.factors import axes_of, factors_of, groups, overrides_of
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
 from analysis.stats.samples import mean_of, start_numbers

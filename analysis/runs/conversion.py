@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis.runs.compact import stored_once
 from analysis.runs.encoding import without_runs
 
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
@@ -32,7 +33,7 @@ def to_frame(
     for name in names:
         if name in constants:
             first = _series(columns.pop(name).slice(0, 1), compact)
-            series[name] = _broadcast(first, length) if compact else _repeated(first, length)
+            series[name] = stored_once(first, length) if compact else _repeated(first, length)
             continue
         series[name] = _series(columns.pop(name), compact)
         if order is not None:
@@ -112,17 +113,6 @@ def _categories(column: pa.ChunkedArray) -> pd.Series:
     new_codes[order] = np.arange(len(order))
     categories = pd.Index(joined.dictionary.take(order).to_pandas())
     return pd.Series(pd.Categorical.from_codes(new_codes[codes], categories, validate=False))
-
-
-def _broadcast(first: pd.Series, length: int) -> pd.Series:
-    """Return a column that cannot be changed, with its one value stored once."""
-    if isinstance(first.dtype, pd.CategoricalDtype):
-        codes = np.broadcast_to(first.cat.codes.to_numpy(), length)
-        return pd.Series(pd.Categorical.from_codes(codes, dtype=first.dtype), copy=False)
-    if first.dtype == "Int64":  # so it is all gaps
-        gaps = np.broadcast_to(True, length)
-        return pd.Series(pd.arrays.IntegerArray(np.broadcast_to(0, length), gaps), copy=False)
-    return pd.Series(np.broadcast_to(first.to_numpy(copy=True), length), copy=False)
 
 
 def _repeated(first: pd.Series, length: int) -> pd.Series:

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.runs.compact import is_stored_once, taken, varies
 from analysis.runs.format import STUDY_FACTORS
 from analysis.wording import SIDES, key_of, printable
 
 _SECTIONS = ("game", "agent", "opponent")
 _OTHERS = ("run", *STUDY_FACTORS)
-#: So few are quicker to copy whole than a column at a time.
-_FEW_ROWS = 10_000
 #: A game's label has these in it.
 BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
 
@@ -68,37 +67,6 @@ def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[st
     ]:
         part = rows if len(places) == len(rows) else taken(rows, places)
         yield {name: part[name].iat[0] for name in columns}, part
-
-
-def only(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
-    """Return `rows[chosen]`, in as little memory as can be."""
-    is_chosen = chosen.to_numpy(bool, na_value=False)
-    return rows if is_chosen.all() else taken(rows, np.flatnonzero(is_chosen))
-
-
-def taken(rows: pd.DataFrame, places: Any) -> pd.DataFrame:
-    """Return `rows.iloc[places]`, where a compact frame's constants are still stored only once."""
-    if len(places) < _FEW_ROWS:
-        return rows.iloc[places]
-    columns = {
-        name: column.array[: len(places)] if is_stored_once(column) else column.array.take(places)
-        for name, column in rows.items()
-    }
-    taken = pd.DataFrame(columns, rows.index[places], copy=False)
-    taken.attrs = rows.attrs
-    return taken
-
-
-def varies(column: pd.Series) -> bool:
-    return not is_stored_once(column) and column.nunique(dropna=False) > 1
-
-
-def is_stored_once(column: pd.Series) -> bool:
-    if column.dtype == "Int64":
-        return bool(column.isna().all())
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return bool(column.array.codes.strides == (0,))
-    return isinstance(column.dtype, np.dtype) and column.to_numpy().strides == (0,)
 
 
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:

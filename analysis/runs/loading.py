@@ -15,7 +15,8 @@ import pandas as pd
 
 from analysis.notebook_html import notebook_html
 from analysis.runs.choices import columns_by_frame, with_studies
-from analysis.runs.factors import factors_of, groups, only
+from analysis.runs.compact import only
+from analysis.runs.factors import factors_of, groups
 from analysis.runs.format import COLUMNS, FRAMES, trial_kind_of
 from analysis.runs.joining import joined_manifest, joined_rows, run_names
 from analysis.runs.manifest import (

@@ -34,7 +34,7 @@ def twin_remarks(cells: Iterable[Cell], traits: Traits) -> Iterator[str]:
 
 def without_twins(rows: "pd.DataFrame", traits: Traits) -> "pd.DataFrame":
     """Keep the rows of the first of each set of twins."""
-    from analysis.runs import factors  # needs pandas
+    from analysis.runs import compact, factors  # which need pandas
 
     names = [name for name in factors.factors_of(rows) if name != "position"]  # may never repeat
     numbers = factors.group_numbers(rows, names)
@@ -42,4 +42,4 @@ def without_twins(rows: "pd.DataFrame", traits: Traits) -> "pd.DataFrame":
     kept: dict[tuple[Any, ...], int] = {}
     for number, cell in enumerate(cells):
         kept.setdefault(_split(cell, traits)[0], number)
-    return rows if len(kept) == len(cells) else factors.only(rows, numbers.isin(kept.values()))
+    return rows if len(kept) == len(cells) else compact.only(rows, numbers.isin(kept.values()))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.runs.axes import study_axes
+from analysis.runs.compact import only
 from analysis.runs.exact_counts import has_one_count
 from analysis.runs.factors import (
     BOARD_FACTORS,
@@ -17,7 +18,6 @@ from analysis.runs.factors import (
     game_labels,
     group_numbers,
     is_moot_if_unset,
-    only,
 )
 from analysis.runs.format import SHARES, trial_kind_of
 from analysis.runs.loading import Run

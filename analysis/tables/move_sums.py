@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import is_stored_once
+from analysis.runs.compact import is_stored_once
 from analysis.runs.loading import Run
 
 #: Given some trials and the names of columns, this yields their moves as `Run.pieces` does.

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import is_timed, only
+from analysis.runs.compact import only
+from analysis.runs.factors import is_timed
 from analysis.runs.loading import Run
 from analysis.tables.move_sums import Pieces, moves_in_groups, sums_by
 from analysis.wording import SIDES

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.factors import factors_of, first_of_each, group_numbers, only
+from analysis.runs.compact import only
+from analysis.runs.factors import factors_of, first_of_each, group_numbers
 from analysis.runs.format import trial_kind_of
 from analysis.runs.loading import Run
 from analysis.stats.cell_means import CellMeans

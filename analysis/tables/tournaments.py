@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, points_of
+from analysis.runs.compact import only
 from analysis.runs.factors import (
     axes_of,
     factors_of,
@@ -14,7 +15,6 @@ from analysis.runs.factors import (
     group_numbers,
     groups,
     labels,
-    only,
     with_game_labels,
 )
 from analysis.runs.format import FAULTS

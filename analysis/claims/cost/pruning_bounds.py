@@ -16,7 +16,8 @@ from analysis.claims.verdicts import (
     identity,
 )
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import groups, only
+from analysis.runs.compact import only
+from analysis.runs.factors import groups
 from analysis.runs.loading import Run
 from analysis.stats.cell_means import CellMeans
 from analysis.stats.samples import Samples

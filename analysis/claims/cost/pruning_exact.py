@@ -9,7 +9,8 @@ from analysis.claims.verdicts import (
     identity,
 )
 from analysis.figures.charts import Chart
-from analysis.runs.factors import factors_of, game_labels, groups, only
+from analysis.runs.compact import only
+from analysis.runs.factors import factors_of, game_labels, groups
 from analysis.runs.loading import Run
 from analysis.tables.summaries import completed, left_out
 from analysis.wording import plural

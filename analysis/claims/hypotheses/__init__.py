@@ -10,7 +10,8 @@ from analysis.claims.hypotheses.equals import judge_equality
 from analysis.claims.hypotheses.grows import judge_growth
 from analysis.claims.hypotheses.moves_with import judge_direction
 from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Claim, Part
-from analysis.runs.factors import factors_of, first_of_each, group_numbers, only, plain_rows
+from analysis.runs.compact import only
+from analysis.runs.factors import factors_of, first_of_each, group_numbers, plain_rows
 from analysis.runs.hypotheses import Hypothesis, HypothesisError, selector_text
 from analysis.runs.hypothesis_checks import Cell, Subject, check_hypothesis, selects
 from analysis.runs.loading import Run

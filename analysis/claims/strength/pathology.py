@@ -20,19 +20,30 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
+from analysis.runs.compact import only
+from analysis.runs.factors import factors_of
 from analysis.runs.loading import Run
 from analysis.stats.intervals import slope_weights
 from analysis.tables.measures import Measured
 from analysis.tables.summaries import with_interval
 
+#: There may be a million searches, so only these columns are copied with the factors.
+_COLUMNS = (
+    *("study", "trial", "trial_seed", "tree_seed", "start_key", "repeat", "position"),
+    *("stop", "move", "mistake", "true_outcome"),
+)
+
 
 def check(run: Run) -> Claim | None:
-    trees = on_games(run.searches, "pgame", "incremental")
+    if run.searches.empty:
+        return None
+    searches = run.searches[list(dict.fromkeys([*factors_of(run.searches), *_COLUMNS]))]
+    trees = on_games(searches, "pgame", "incremental")
     rows, left_out_counts = judged(run, trees, ["depth", *TECHNIQUES])
     if rows.empty:
         return None
     # A search that reaches the end of the game is right by definition.
-    rows = without_proofs(rows[limited_by(rows, "agent", "depth")])
+    rows = without_proofs(only(rows, limited_by(rows, "agent", "depth")))
     children, found = _solved_children(run), []
     for name, same in settings(run, rows, ["agent_depth"]):
         telling, which = _telling(same, children)
@@ -74,6 +85,7 @@ def check(run: Run) -> Claim | None:
 def _solved_children(run: Run) -> pd.DataFrame:
     """For each tree, count the root's moves that were solved, and their distinct outcomes."""
     solved = requiring(run, run.searches, run.traits.solvers, [*LIMITS, *ACCELERATORS])
+    solved = solved[["tree_seed", "position", "stop", "value"]]
     solved = solved[(solved["stop"] == "proven") & solved["position"].str.fullmatch("[0-9]+")]
     solved = solved.assign(sign=solved["value"].clip(-1, 1)).groupby("tree_seed")
     return pd.DataFrame(
@@ -86,8 +98,8 @@ def _telling(rows: pd.DataFrame, children: pd.DataFrame) -> tuple[pd.DataFrame, 
     known = children.reindex(rows["tree_seed"]).set_axis(rows.index)
     is_known = (rows["position"] == "") & (known["moves"] == rows["game_branching"].astype(float))
     if is_known.any():
-        return rows[is_known & (known["outcomes"] > 1)], "trees whose moves differ"
-    return rows[~rows["true_outcome"].isin(["loss"])], "positions that are not lost"
+        return only(rows, is_known & (known["outcomes"] > 1)), "trees whose moves differ"
+    return only(rows, ~rows["true_outcome"].isin(["loss"])), "positions that are not lost"
 
 
 def _part(name: str, mistakes: Measured, which: str) -> Part:

@@ -18,7 +18,7 @@ from analysis.claims.verdicts import (
     spoken,
 )
 from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import only
+from analysis.runs.compact import only
 from analysis.runs.loading import Run
 from analysis.stats.elo import elo
 from analysis.tables.measures import Measured

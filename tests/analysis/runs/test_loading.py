@@ -4,11 +4,12 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from analysis import load_run, summarize
-from analysis.runs import early_releases
+from analysis.runs import compact, early_releases
 from analysis.runs.format import RunFolderError
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.trial_ids import id_text
@@ -97,3 +98,14 @@ def test_a_new_counter_reaches_the_tables_through_the_manifest(tmp_path):
 def test_a_manifest_with_a_damaged_table_is_refused(tmp_path, change):
     with pytest.raises(RunFolderError, match="damaged"):
         load_run(with_manifest(tmp_path, lambda manifest: manifest.update(change)))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_taken_compactly_are_those_that_pandas_takes(seed, monkeypatch):
+    monkeypatch.setattr(compact, "FEW_ROWS", 0)
+    folder, chance = FORMAT_1.with_name("run-second-release"), np.random.default_rng(seed)
+    on_disk, loaded = RunOnDisk(folder), load_run(folder)
+    for rows in (on_disk.searches, on_disk.pairs, loaded.searches, loaded.pairs):
+        start = chance.integers(len(rows) - 9)
+        for places in (chance.permutation(len(rows))[:20], np.arange(start, start + 9)):
+            pd.testing.assert_frame_equal(compact.taken(rows, places), rows.iloc[places])
