@@ -52,6 +52,10 @@ class Run:
             raise KeyError(f"{name!r} is not a frame; choose from {', '.join(COLUMNS)}")
         return getattr(self, name)
 
+    def columns(self, frame: str, *names: str) -> pd.DataFrame:
+        """Return these columns of a frame. A release documented this, so it stays."""
+        return self[frame][list(names)]
+
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """Return a row for each pair of games. All statistics of matches start from these."""

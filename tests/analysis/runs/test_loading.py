@@ -52,6 +52,7 @@ def test_a_report_sees_the_searches_and_pairs_that_a_notebook_does(folder):
 def test_any_column_of_the_moves_can_be_read_alone():
     loaded, on_disk = load_run(FORMAT_1), RunOnDisk(FORMAT_1)
     key, trials = ["trial", "moved_first", "ply"], pd.Index(on_disk.pairs["trial"][::2])
+    assert loaded.columns("moves", *key).equals(loaded.moves[key])
     chosen = loaded.moves[loaded.moves["trial"].isin(trials.map(id_text))]
     for column in loaded.moves.columns.difference(key):
         read = with_ids(pd.concat(on_disk.pieces("moves", trials, *key[1:], column)))
