@@ -29,7 +29,7 @@ IDS_A_JOB = 100_000
 
 
 class Located(NamedTuple):
-    """Some of a cell's trials, in order."""
+    """Some of a cell's trials."""
 
     places: NDArray[np.int64]
     ids: NDArray[np.int64]
@@ -60,9 +60,11 @@ def locate(
             list(workers.run(drawing.chores.take))
     parts: dict[str, dict[int, Located]] = defaultdict(dict)
 
-    def hand_in(own: list[Span], planned: list[NDArray[np.int64]]) -> None:
-        for (cell, places, _), numbers in zip(own, planned, strict=True):
-            (found,) = np.nonzero(ids.has(numbers))
+    def hand_in(own: list[Span], planned: list[Located]) -> None:
+        for (cell, places, _), by_id in zip(own, planned, strict=True):
+            is_found, numbers = np.empty(len(places), bool), np.empty(len(places), np.int64)
+            is_found[by_id.places], numbers[by_id.places] = ids.has(by_id.ids), by_id.ids
+            (found,) = np.nonzero(is_found)
             parts[cell.identity][places.start] = Located(found + places.start, numbers[found])
 
     chores = Chores()
@@ -93,8 +95,10 @@ def _in_jobs(spans: list[tuple[Study, Span]]) -> Iterator[list[tuple[Study, Span
     yield from jobs.values()
 
 
-def _ids_of(assignments: list[Assignment]) -> list[NDArray[np.int64]]:
-    return [id_numbers(trial.id for trial in own.trials()) for own in assignments]
+def _ids_of(assignments: list[Assignment]) -> list[Located]:
+    """Sort each span's trials by their ids, which the driver then finds several times as fast."""
+    ids = (id_numbers(trial.id for trial in own.trials()) for own in assignments)
+    return [Located(np.argsort(own), np.sort(own)) for own in ids]
 
 
 def done_before(folder: Path, located: Mapping[str, Located]) -> DoneBefore:

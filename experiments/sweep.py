@@ -22,6 +22,7 @@ from experiments.progress import note
 from experiments.resuming import done_before, locate
 from experiments.storage.journals import with_journals
 from experiments.storage.run_folder import opened_for
+from experiments.surveying import survey_on
 from experiments.trial_loop import run_trials
 from experiments.upgrades import check_upgrade
 
@@ -85,7 +86,10 @@ def sweep(experiment: Experiment, trust: bool = False) -> bool:
     with (
         executor(experiment) as workers,
         opened_for(
-            experiment, workers.machines, functools.partial(check_upgrade, experiment, workers)
+            experiment,
+            workers.machines,
+            functools.partial(survey_on, workers),
+            functools.partial(check_upgrade, experiment, workers),
         ) as (manifest, stored),
     ):
         plan = plural(total, "trial")

@@ -114,16 +114,18 @@ class ShardStore:
             footers = list(map(pq.read_metadata, self._writer.files(kind, name)))
             if (rows := sum(footer.num_rows for footer in footers)) < LARGE_ROWS:
                 small[name] = _layout(kind, footers), rows
-        trials = self._without_copies(kind, dict(trials))
+        if len(shared := TrialIds.in_several(trials.values())):
+            trials = self._without_copies(kind, dict(trials), shared)
+            shared = TrialIds.in_several(trials.values())
         # No trial may be twice in one shard, so one that shares a trial is left as it is.
-        shared = TrialIds.in_several(trials.values())
         for name, (layout, rows) in small.items():
             if name in trials and not trials[name].overlaps(shared):
                 self._small[layout][name] = rows
 
-    def _without_copies(self, kind: str, trials: dict[str, TrialIds]) -> dict[str, TrialIds]:
+    def _without_copies(
+        self, kind: str, trials: dict[str, TrialIds], shared: TrialIds
+    ) -> dict[str, TrialIds]:
         """Delete the shards that an unfinished merge replaced."""
-        shared = TrialIds.in_several(trials.values())
         sharing = [name for name, own in trials.items() if own.overlaps(shared)]
         # A merged shard has all the trials of each that it replaced, and so is the largest.
         kept: list[str] = []

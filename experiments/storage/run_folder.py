@@ -21,16 +21,20 @@ from experiments.progress import note
 from experiments.storage.manifest import new_manifest
 from experiments.storage.resume_rules import obstacle
 from experiments.storage.stated_hypotheses import added_later, recorded
-from experiments.storage.stored_trials import Stored, TrialIds, clear_for_rerun, survey
+from experiments.storage.stored_trials import Stored, TrialIds, clear_for_rerun
 from search import InputError
 
+Survey = Callable[[Path, dict[str, Any]], Stored]
 #: Given the old manifest, the new one and the stored trials, it lists the earlier versions.
 UpgradeCheck = Callable[[dict[str, Any], dict[str, Any], TrialIds], list[dict[str, Any]]]
 
 
 @contextlib.contextmanager
 def opened_for(
-    experiment: Experiment, machines: list[dict[str, Any]], check_upgrade: UpgradeCheck
+    experiment: Experiment,
+    machines: list[dict[str, Any]],
+    survey: Survey,
+    check_upgrade: UpgradeCheck,
 ) -> Iterator[tuple[dict[str, Any], Stored]]:
     """Lock the folder, and start a run in it or go on with one. Gives its manifest and trials.
 
@@ -63,7 +67,8 @@ def opened_for(
             write_atomically(folder / path, text.encode())
         write_atomically(folder / CONFIG, experiment.config.encode())
         for main, detail in stored.damaged:
-            note(f"note: the shard {main} or {detail} is damaged; its trials will be run again")
+            files = f"{folder / main} or {folder / detail}"
+            note(f"note: the shard {files} is damaged; its trials will be run again")
         clear_for_rerun(folder, stored)
         known = len(machines)
         try:

@@ -1,6 +1,7 @@
 """Find which trials a run folder holds already."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -49,9 +50,11 @@ class TrialIds:
 
 @dataclasses.dataclass
 class Stored:
-    """`damaged` and `failed` list the files of the shards whose trials must be run again."""
+    """`damaged` and `failed` list the files of the shards whose trials must be run again.
 
-    ids: TrialIds = dataclasses.field(default_factory=TrialIds)
+    Their paths start inside the run folder.
+    """
+
     #: By kind and by name, the trials of each of the other shards.
     sound: dict[str, dict[str, TrialIds]] = dataclasses.field(default_factory=dict)
     #: By study, the highest number of a pair or a repeat.
@@ -59,6 +62,23 @@ class Stored:
     has_troubles: bool = False  # among those trials
     damaged: list[list[Path]] = dataclasses.field(default_factory=list)
     failed: list[list[Path]] = dataclasses.field(default_factory=list)
+
+    @functools.cached_property
+    def ids(self) -> TrialIds:
+        return TrialIds(own.numbers for kind in self.sound.values() for own in kind.values())
+
+    @classmethod
+    def joined(cls, parts: Iterable["Stored"]) -> "Stored":
+        whole = cls({kind: {} for kind in FRAMES})
+        for part in parts:
+            for kind, shards in part.sound.items():
+                whole.sound[kind] |= shards
+            for study, highest in part.highest.items():
+                whole.highest[study] = max(whole.highest.get(study, 0), highest)
+            whole.has_troubles |= part.has_troubles
+            whole.damaged += part.damaged
+            whole.failed += part.failed
+        return whole
 
 
 def survey(folder: Path, manifest: Mapping[str, Any]) -> Stored:
@@ -76,11 +96,8 @@ def survey(folder: Path, manifest: Mapping[str, Any]) -> Stored:
                 highest = pc.max(rows[number].filter(pc.equal(studies, study))).as_py()
                 stored.highest[study] = max(stored.highest.get(study, 0), highest)
         failed = [name for name in names if name.endswith(FAILED_SUFFIX)]
-        stored.failed += [[folder / frame / name for frame in frames] for name in failed]
-        stored.damaged += [
-            [folder / frame / path.name for frame in frames] for path in reader.damaged
-        ]
-    stored.ids = TrialIds(own.numbers for kind in stored.sound.values() for own in kind.values())
+        stored.failed += [[Path(frame, name) for frame in frames] for name in failed]
+        stored.damaged += [[Path(frame, path.name) for frame in frames] for path in reader.damaged]
     return stored
 
 
@@ -89,8 +106,8 @@ def clear_for_rerun(folder: Path, stored: Stored) -> None:
 
     The main file goes first, so none is ever half there.
     """
-    for path in (path for files in stored.failed for path in files):
+    for path in (folder / path for files in stored.failed for path in files):
         path.unlink(missing_ok=True)
-    for path in (path for files in stored.damaged for path in files if path.exists()):
+    for path in filter(Path.exists, (folder / path for own in stored.damaged for path in own)):
         (folder / DAMAGED).mkdir(exist_ok=True)
         path.replace(folder / DAMAGED / f"{path.parent.name}-{path.name}.bad")

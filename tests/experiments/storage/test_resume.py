@@ -11,7 +11,7 @@ import pytest
 
 from analysis import load_run
 from analysis.runs.loading import read_run
-from experiments import run
+from experiments import resuming, run, surveying
 from experiments.execution import worker
 from experiments.storage import merging
 
@@ -171,3 +171,20 @@ def test_a_run_without_a_report_tells_of_stored_trials_that_were_cut_short(tmp_p
     for _ in range(2):
         run("searches", words, report=False)
         assert "Cut short by guard.nodes: 1 of 2" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_workers_survey_a_large_run_and_find_its_trials(
+    plylab, many_shards, monkeypatch, assert_same_rows
+):
+    command = f"run searches {SMALL} agent.depth=2,3 repeats=6 out=a"
+    plylab(command)
+    whole, (flipped, lost, *_) = load_run("a"), shards("a")[3:]
+    flipped.write_bytes(flipped.read_bytes()[:-1] + b"?")
+    Path("a/iterations", lost.name).unlink()
+    monkeypatch.setattr(surveying, "BYTES_A_JOB", 30_000)
+    monkeypatch.setattr(resuming, "IDS_A_JOB", 4)
+    monkeypatch.setattr(surveying, "survey", lambda *_: pytest.fail("the driver surveyed it"))
+    code, _, err = plylab(f"{command} ray.workers=1")
+    assert (code, "10 of them done before" in err, err.count("is damaged")) == (0, True, 2)
+    assert_same_rows(load_run("a"), whole)
