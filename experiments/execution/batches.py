@@ -41,14 +41,12 @@ class Batches:
         self._alone: deque[list[Span]] = deque()  # batches that go as they are
         self._deaths: Counter[tuple[str, int]] = Counter()
         # One trial of every cell comes first, so that the time left is soon a measured one.
-        for offer in (source.take() for source in sources for _ in source.study.cells):
-            if isinstance(offer, Skipped):
-                self.workload.skip(*offer)
-            elif offer and self._at_hand(offer) and self.compiling.claim(offer.cell):
-                self._alone.append([offer.part(0, 1)])  # so that no trial waits behind it
-                self._ready.append(offer.part(1))
-            elif offer:
-                self._ready.append(offer)
+        for source in sources:
+            for span in itertools.islice(self._offered_by(source), len(source.study.cells)):
+                if span.places and self._at_hand(span) and self.compiling.claim(span.cell):
+                    self._alone.append([span.part(0, 1)])  # so that no trial waits behind it
+                    span = span.part(1)
+                self._ready.append(span)
         self.compiling.drop_unclaimed()
 
     def take(self, workers: int) -> Job | None:
@@ -82,19 +80,24 @@ class Batches:
                 break
         return batch
 
-    def _spans_to_run(self) -> Iterator[Span]:
-        offers = itertools.chain(*(iter(source.take, None) for source in self._sources.values()))
-        while offer := self._ready.popleft() if self._ready else next(offers, None):
-            source = self._sources[offer.cell.study]
+    def _offered_by(self, source: TrialSource) -> Iterator[Span]:
+        for offer in iter(source.take, None):
             if isinstance(offer, Skipped):
                 self.workload.skip(*offer)
-            elif not offer.places or source.is_decided(offer.cell):
-                self.workload.skip(offer.cell, len(offer.places))
-            elif self._at_hand(offer):
+            elif offer:
                 yield offer
+
+    def _spans_to_run(self) -> Iterator[Span]:
+        offers = itertools.chain(*map(self._offered_by, self._sources.values()))
+        while span := self._ready.popleft() if self._ready else next(offers, None):
+            source = self._sources[span.cell.study]
+            if not span.places or source.is_decided(span.cell):
+                self.workload.skip(span.cell, len(span.places))
+            elif self._at_hand(span):
+                yield span
             else:
-                put_back = functools.partial(self._ready.appendleft, offer)
-                self._drawing.draw_more(source.study, offer, put_back)
+                put_back = functools.partial(self._ready.appendleft, span)
+                self._drawing.draw_more(source.study, span, put_back)
 
     def _at_hand(self, span: Span) -> range:
         return self._drawing.at_hand(self._sources[span.cell.study].study, span)

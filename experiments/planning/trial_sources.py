@@ -70,14 +70,12 @@ def runs_of(places: NDArray[np.int64]) -> list[range]:
 
 
 def in_order(study: Study, spans_of: Callable[[Cell], list[Span]]) -> Iterator[Span | Skipped]:
-    """Offer one trial of every cell, and then the rest. Those in no span are skipped."""
-    later: list[Span | Skipped] = []
-    for cell in study.cells_played:
-        spans = spans_of(cell)
-        skipped = Skipped(cell, study.trials_in(cell) - sum(len(span.places) for span in spans))
-        yield spans[0].part(0, 1) if spans else skipped
-        later += [skipped, spans[0].part(1), *spans[1:]] if spans else []
-    yield from sorted(later, key=lambda offer: isinstance(offer, Span))
+    """Skip the trials that are in no span. Then offer one of every cell, and then the rest."""
+    by_cell = [(cell, spans_of(cell)) for cell in study.cells_played]
+    for cell, spans in by_cell:
+        yield Skipped(cell, study.trials_in(cell) - sum(len(span.places) for span in spans))
+    yield from (spans[0].part(0, 1) for _, spans in by_cell if spans)
+    yield from (span for _, spans in by_cell if spans for span in (spans[0].part(1), *spans[1:]))
 
 
 def whole_grid(study: Study, done: DoneBefore) -> TrialSource:
