@@ -43,10 +43,9 @@ class Samples:
         self._cell_count = max(cell_count, cell.max(initial=0) + 1)
         self._are_pairs, self._is_void = "pair" in trials, is_void(trials).to_numpy(bool)
         board = start_numbers(trials).to_numpy(np.int32)
-        name = trials["sample"].to_numpy() if self._are_pairs else board
-        self._sample, firsts = _numbered(
-            cell, name if name.dtype != object else pd.factorize(name)[0]
-        )
+        # Samples keep the order of their rows, so that sums round alike whatever their names.
+        name = pd.factorize(trials["sample"])[0].astype(np.int32) if self._are_pairs else board
+        self._sample, firsts = _numbered(cell, name)
         self._cells, self._blocks = cell[firsts].astype(np.int32), board[firsts]
         if self._are_pairs:  # where a board has several samples, cells share them in their order
             turn = _turns(trials, firsts, self._cells, self._blocks)

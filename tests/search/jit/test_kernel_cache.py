@@ -210,7 +210,7 @@ def holder(tmp_path, monkeypatch):
 
 def test_a_second_process_waits_for_the_first_and_is_not_taken_to_hang(holder):
     threading.Timer(1.0, holder.stdin.close).start()
-    with watching(lambda: 0, seconds=0.2, expendable=False):
+    with watching(lambda: 0, seconds=0.2):
         assert kernel_cache.remembered("question", lambda: False)
 
 
