@@ -2,8 +2,10 @@ import dataclasses
 import gc
 import shlex
 import shutil
+import sys
 from collections import namedtuple
 
+import hydra
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
@@ -81,6 +83,13 @@ def assert_same_rows():
             pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
 
     return check
+
+
+@pytest.fixture(scope="session")
+def hydra_main():
+    """For the tests that run a Hydra program of a user's."""
+    if sys.version_info >= (3, 14) and hydra.__version__.startswith("1.3"):
+        pytest.skip("Hydra 1.3's own @hydra.main fails on Python 3.14")
 
 
 @pytest.fixture

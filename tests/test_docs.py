@@ -53,7 +53,7 @@ def test_experiment_files(plylab, block):
 @pytest.mark.slow
 def test_programs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(executors, "OnRay", lambda given, _: executors.InProcess(given.resources))
+    monkeypatch.setattr(executors, "OnRay", lambda *_: executors.InProcess())
     Path("program.py").write_text(block)
     names = runpy.run_path(str(tmp_path / "program.py"))
     assert names["result"].nodes > 1 if "result" in names else names["frames"].manifest["studies"]

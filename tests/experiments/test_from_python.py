@@ -178,7 +178,7 @@ def test_a_class_from_a_notebook_with_progress(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_function_from_a_hydra_program_runs_on_ray(tmp_path):
+def test_a_function_from_a_hydra_program_runs_on_ray(tmp_path, hydra_main):
     (tmp_path / "app.py").write_text(SCRIPT)
     (tmp_path / "helpers.py").write_text("ONE = 1\ndef twice(x):\n    return 2 * x\n")
     words = ["+studies.s.kind=search", "+agent.depth=2", "+ray.workers=1", "+out=run"]

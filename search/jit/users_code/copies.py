@@ -1,8 +1,9 @@
 """Copy a user's functions, and all that they name, into forms that Numba can compile."""
 
+import dis
 import warnings
 from functools import cache, partial
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -50,7 +51,19 @@ def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionT
     code = function.__code__
     defaults = None if code.co_kwonlyargcount else function.__defaults__
     code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+    code = _without_false_handlers(code)
     return FunctionType(code, names, function.__name__, defaults, function.__closure__)
+
+
+def _without_false_handlers(code: CodeType) -> CodeType:
+    """Numba takes Python 3.14's comprehension with an `if` for a `try`, which we would refuse.
+
+    Its handler only restores the loop's variable, before it raises the error again.
+    """
+    names = {instruction.opname for instruction in dis.get_instructions(code)}
+    if "NOT_TAKEN" in names and names.isdisjoint({"PUSH_EXC_INFO", "RETURN_GENERATOR"}):
+        return code.replace(co_exceptiontable=b"")
+    return code
 
 
 def frozen(value: Any) -> Any:

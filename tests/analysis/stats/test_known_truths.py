@@ -33,7 +33,7 @@ def matches(rows_of):
 
 @pytest.mark.parametrize("pairs", [8, 60])
 def test_effects_on_the_score_are_covered(matches, pairs):
-    games, chance, covered = matches.games, np.random.default_rng(pairs), []
+    games, chance, covered = matches.pairs, np.random.default_rng(pairs), []
     truth = games.groupby("agent_depth")["score"].mean().diff().iat[1]
     for _ in range(300):
         rows = games[games["pair"].isin(chance.choice(3000, pairs, replace=False))]

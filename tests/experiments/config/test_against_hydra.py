@@ -89,7 +89,7 @@ json.dump(jobs, open("jobs.json", "w"))
 
 
 @pytest.fixture(scope="module")
-def hydras_jobs(tmp_path_factory):
+def hydras_jobs(tmp_path_factory, hydra_main):
     folder = tmp_path_factory.mktemp("hydra")
     for name, text in (FILES | {"app.py": HYDRA_APP}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
