@@ -99,7 +99,10 @@ def quickstart():
     def seconds(source):
         with tempfile.TemporaryDirectory() as folder:
             for name in ("cold", "warm"):
-                began, cache = time.perf_counter(), {"PLYLAB_CACHE": f"{folder}/cache"}
+                began, cache = (
+                    time.perf_counter(),
+                    {"PLYLAB_CACHE": f"{folder}/cache", "PYTHONPATH": str(source)},
+                )
                 words = [*command, "run", f"out={folder}/{name}"]
                 subprocess.run(
                     words, cwd=source, check=True, capture_output=True, env=os.environ | cache
