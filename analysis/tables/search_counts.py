@@ -58,10 +58,12 @@ def _counted(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
         return found
 
     names = [*_KEYS, "seconds_waited", *["mistake"] * bool(cells["judge"].any())]
-    pieces: Any = [(rows.assign(side=pd.Categorical(["agent"]).repeat(len(rows))), cell)]
+    pieces: Any
     if is_match:
         names += _OF_THE_CLOCK if has_clocks else ()
         pieces = moves_in_groups(moves_of(run), rows["trial"], cell, *names)
+    else:
+        pieces = [(rows.assign(side=pd.Categorical(["agent"]).repeat(len(rows))), cell)]
     counts = sums_by(pieces, _KEYS, terms).astype({"group": int}).join(cells, on="group")
     is_opponents = counts["side"] == "opponent"
     keys = dict.fromkeys(name.partition("_")[2] for name in factors_of(cells, *SIDES))
