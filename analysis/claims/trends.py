@@ -188,7 +188,8 @@ def _part(
     if not (trends := [found for found in series if found.name not in idle]):
         return Part(game, INCONCLUSIVE, idle[series[0].name], 0)
     weakest = min(trends, key=lambda found: found.score.at_worst.low)
-    opponent, samples = opponent_of(run, weakest.series.rows), weakest.series.raw.samples.min()
+    opponent = opponent_of(run, weakest.series.rows)
+    samples = int(weakest.series.raw.samples.min())
     more = " or more" if np.ptp(weakest.series.raw.samples) else ""
     measurement = f"against {opponent}, over {plural(samples, 'pair')}{more} a cell: "
     measurement += _gain_text(weakest, varied)
