@@ -65,7 +65,7 @@ def move_columns(pairs: Sequence[tuple[int, PackedMoves]], game: Game) -> dict[s
     moves = pa.array(records["move"]).dictionary_encode()
     columns = {
         **{name: records[name] for name in RECORD.names or ()},
-        **dict(zip(COUNTERS, records["counters"].T, strict=True)),
+        **dict(zip(COUNTERS, map(_known, records["counters"].T), strict=True)),
         "pair": np.repeat([number for number, _ in pairs], lengths[::2] + lengths[1::2]),
         "moved_first": moved_first,
         "side": Names(SIDES, ((records["seat"] == 0) != moved_first).view(np.int8)),
@@ -78,6 +78,11 @@ def move_columns(pairs: Sequence[tuple[int, PackedMoves]], game: Game) -> dict[s
         "minimax_value": _minimax_values(games, lengths),
     }
     return {name: columns[name] for name in MOVE_COLUMNS}
+
+
+def _known(counts: Any) -> Any:
+    """A count that is negative is unknown."""
+    return np.where(counts < 0, np.nan, counts) if counts.min(initial=0) < 0 else counts
 
 
 def _minimax_values(games: Sequence[PackedGame], lengths: Any) -> Any:

@@ -11,6 +11,7 @@ from search.players.agent import make_player
 from search.players.compiled_games import CompiledGames, can_play_compiled
 from search.players.judge import Judge, ValueCheck
 from search.players.player import Choice, Fault, Player
+from search.players.searcher import Searcher
 from search.plugins.sources import Plugin, users_line
 from search.validation import PluginError
 
@@ -49,6 +50,9 @@ class Setups:
                 setup.compiled_games.move_to(game)
             watched = {side: own._replace(game=game) for side, own in setup.players.items()}
             setup = setup._replace(game=game, players=watched, checks=_checks(cell, game))
+        for player in self._players if cell.plugins else ():
+            if isinstance(player, Searcher):
+                player.machinery.kernel.forget()
         self._setup = setup
         return setup._replace(judge=Judge(game, cell.guard)) if cell.judge else setup
 

@@ -159,6 +159,9 @@ class BoundKernel:
         self.set_root_moves(root_moves)
         self.aids.start_search(self.techniques, seed)
 
+    def forget(self) -> None:
+        """Start a trial. Only a user's algorithm keeps anything from one search to the next."""
+
     def move_to(self, game: Game) -> None:
         """Search another of a built-in game's seeded trees."""
         self.game, self._arguments = game, (game.rules, *self._arguments[1:])

@@ -8,6 +8,7 @@ from typing import Any
 
 from search.algorithms.leaf_scoring import leaf_value
 from search.games.contract import Game
+from search.jit.functions import compilable
 from search.runtime.meter import end_line, visit
 from search.values import INFINITY
 
@@ -20,6 +21,15 @@ def wraps_for(game: Game, takes_window: bool) -> tuple[Wrap, ...]:
     needed = {_with_stand_pat: game.stand_pat, _with_extra_turns: game.extra_turns}
     wraps = tuple(wrap for wrap, is_needed in needed.items() if is_needed)
     return wraps if takes_window or not wraps else (_ignoring_window, *wraps, _in_full_window)
+
+
+@compilable
+def extended(game: Any, aids: Any, meter: Any, state: Any, ply: int, depth: int) -> int:
+    """Return the depth to search. Under quiescence, the reply to a check uses up none."""
+    if game.must_move(state) and aids.may_extend(ply, depth) and not game.is_over(state):
+        meter.extensions += 1
+        return depth + 1
+    return depth
 
 
 # fmt: off
@@ -39,11 +49,8 @@ def _with_extra_turns(kernel: KernelFunction) -> KernelFunction:
 def _with_stand_pat(kernel: KernelFunction) -> KernelFunction:
     def call(game: Any, evaluator: Any, aids: Any, meter: Any,
              state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
-        is_forced = game.must_move(state)
-        if is_forced and aids.may_extend(ply, depth) and not game.is_over(state):
-            meter.extensions += 1  # the reply to a check uses up no depth
-            depth += 1
-        if not aids.is_past_limit(ply, depth) or game.is_over(state) or is_forced:
+        depth = extended(game, aids, meter, state, ply, depth)
+        if not aids.is_past_limit(ply, depth) or game.is_over(state) or game.must_move(state):
             return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
         # Past the depth limit only unquiet moves are searched, and the mover may decline them all.
         standing = leaf_value(game, evaluator, meter, state, ply)

@@ -8,7 +8,6 @@ from typing import Any
 from search.algorithms import mcts, negamax, solver
 from search.algorithms.bound_kernel import BoundKernel, Kernel
 from search.algorithms.driver import Driver
-from search.algorithms.own import nodes
 from search.algorithms.own.definition import definition_of
 from search.algorithms.own.kernel import OwnKernel
 from search.games.contract import Game
@@ -109,7 +108,7 @@ ALGORITHMS = {
     ),
 }
 #: What any algorithm of a user's is like, and any class or engine.
-OWN_ALGORITHM = Algorithm(kernel=Kernel(nodes.root, takes_window=True), uses_chance=None)
+OWN_ALGORITHM = Algorithm(kernel=ALGORITHMS["alphabeta"].kernel, uses_chance=None)
 PLAYER = Algorithm(kernel=None, uses_chance=None, ignores=())
 
 

@@ -60,6 +60,14 @@ class Hooks:
         """Say whether the mover may not stand pat here, as when it is in check."""
         return False
 
+    def can_pass(self: Any, state: Any) -> bool:
+        """Say whether the same board with the other side to move is a state, for a null move."""
+        return False
+
+    def pass_turn(self: Any, state: Any) -> Any:
+        """Return that state. It is asked only if `can_pass`."""
+        return state
+
     def playout_move(self: Any, state: Any, chance: int) -> int:
         """Choose the move of a playout, from 62 random bits."""
         moves = self.moves(state)

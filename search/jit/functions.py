@@ -51,6 +51,11 @@ def compilable(function: Function) -> Function:
     return compiled_as(function)(function)
 
 
+def compilable_with_arrays(function: Function) -> Function:
+    """Do the same for a function that holds an array or a list, and so must count references."""
+    return compiled_as(function, _INLINED | {"_nrt": True})(function)
+
+
 def compilable_apart(function: Function) -> Function:
     """Do the same for a large function, which is then compiled once and not into each caller."""
     return compiled_as(function, _HELPER | {"_nrt": False})(function)
@@ -147,18 +152,3 @@ def kept_out_of_line() -> None:
 @_giving_caller("noinline", "cold")
 def rarely_called() -> None:
     """Do the same, and have the compiler favour the paths that do not call it."""
-
-
-@intrinsic
-def are_sole_pointers(_: Any, first: Any, second: Any) -> Any:
-    """Promise that the calling function reaches two structs only through the arguments so named."""
-    if not all(isinstance(name, types.StringLiteral) for name in (first, second)):
-        return None  # Numba then asks again, with the texts
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        by_name = {argument.name: argument for argument in builder.function.args}
-        for name in (first, second):
-            by_name[f"arg.{name.literal_value}"].add_attribute("noalias")
-        return context.get_dummy_value()
-
-    return types.none(first, second), generate

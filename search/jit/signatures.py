@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numba
 from numba import types
-from numba.core import datamodel, errors, registry
+from numba.core import datamodel, errors
 
 from search.jit.bitboards import Bitboard
 from search.jit.lookup_tables import LookupTable
@@ -43,8 +43,9 @@ def type_of(value: object) -> CompiledType:
     return numba.typeof(value)
 
 
-def named_tuple_type(cls: type, fields: list[CompiledType]) -> CompiledType:
-    return types.NamedTuple(fields, cls)
+def class_of(kind: CompiledType) -> type:
+    """Return the class of a NamedTuple. Any other value is only an `object`."""
+    return getattr(kind, "instance_class", object) if is_tuple(kind) else object
 
 
 def is_same_type(one: CompiledType, other: CompiledType) -> bool:
@@ -80,18 +81,6 @@ def refusal(reason: str) -> Exception:
     """Return the error to raise, while types choose a function's body, if none fits them."""
     error: Exception = errors.TypingError(reason)
     return error
-
-
-def compile_or_give_up(function: Any, argument_types: Any) -> None:
-    """Compile a callee while its caller is typed, and end the whole compilation if it fails.
-
-    Numba would try it again for each way of typing each caller, which can take many minutes.
-    """
-    context = registry.cpu_target.typing_context
-    try:
-        context.resolve_function_type(context.resolve_value_type(function), argument_types, {})
-    except errors.NumbaError as error:
-        raise RuntimeError(str(error)) from None
 
 
 def tuple_classes(kinds: Any) -> list[type]:

@@ -5,6 +5,7 @@ A struct is passed as one pointer. Its fields may be numbers, structs, arrays an
 
 import ctypes
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,13 @@ from numba.core.typing.templates import (
     infer_global,
 )
 
-from search.jit.functions import compilable, compiled_as, intrinsic, registered
+from search.jit.functions import (
+    compilable,
+    compilable_with_arrays,
+    compiled_as,
+    intrinsic,
+    registered,
+)
 
 _LANES = 8
 
@@ -37,6 +44,11 @@ class MemoryType(types.Type):  # type: ignore[misc]
     def __init__(self, layout: Any) -> None:
         self.layout = layout
         super().__init__(f"memory_{layout.__name__}")
+
+    @property
+    def key(self) -> Any:
+        """Numba would take two structs of one name for the same type."""
+        return self.layout
 
     def field(self, name: str) -> Any:
         return dict(getattr(self.layout, "_fields_", ())).get(name)
@@ -269,3 +281,17 @@ def _as_pointer(_: Any, array: Any) -> Any:
 def as_array(numbers: Any, count: int) -> Any:
     """View the first `count` numbers of a struct's array, which are 64-bit, as a NumPy array."""
     return np.ctypeslib.as_array(numbers)[:count]
+
+
+@intrinsic
+def _from_address(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], cgutils.voidptr_t)
+
+    return types.voidptr(types.int64), generate
+
+
+def array_reader(like: np.ndarray) -> Callable[[int], Any]:
+    """Return what gives compiled code the array at an address, of this one's shape and type."""
+    shape, dtype = like.shape, like.dtype.type
+    return compilable_with_arrays(lambda address: carray(_from_address(address), shape, dtype))

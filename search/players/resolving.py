@@ -8,7 +8,7 @@ from search.algorithms.registry import algorithm_of
 from search.games.contract import Game
 from search.players.outside.kinds import check_player, fitted_to_game
 from search.plugins.sources import as_plugin, looks_like_plugin
-from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings, has_budget, in_use
+from search.settings import BETWEEN_DEPTHS, SETTINGS, Settings, has_budget, in_use
 from search.validation import InputError, Key
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
@@ -39,14 +39,11 @@ def check_against_algorithm(agent: Settings) -> None:
 
 
 def _check_own(agent: Settings) -> None:
-    """Refuse the techniques that work inside a node, which is the user's to search."""
     definition = definition_of(as_plugin(_ALGORITHM, agent.algorithm))
     definition.options(agent.options)
-    unusable = in_use(agent, IN_A_NODE + (() if definition.takes_window else ("aspiration",)))
-    for name in (name for name in unusable if (name, agent.ordering) != ("ordering", "static")):
-        way_out = "it can take none or static" if name == "ordering" else "drop it"
-        fault = f"={getattr(agent, name)} cannot be added to the {definition.label}; {way_out}"
-        raise InputError(Key(f"agent.{name}"), fault)
+    if agent.aspiration and not definition.takes_window:
+        fault = f"={agent.aspiration} cannot be added to the {definition.label}; drop it"
+        raise InputError(Key("agent.aspiration"), fault)
 
 
 def with_implied(agent: AnySettings) -> AnySettings:

@@ -39,10 +39,13 @@ def choice_after_search(
     leaves = (
         meter.nodes - meter.expanded - meter.table_hits if found.leaves is None else found.leaves
     )
+    counts = _counters_of(meter)
+    if meter.cutoffs < 0:
+        counts = [None if count < 0 else count for count in counts]
     line = found.line or [first_move]
     names = game.names(root.state, line)
     result = SearchResult.of(
-        zip(COUNTERS, _counters_of(meter), strict=True),
+        zip(COUNTERS, counts, strict=True),
         move=names[0],
         value=found.value,
         outcome=outcome,

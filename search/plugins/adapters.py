@@ -13,7 +13,7 @@ from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks, 
 from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
-from search.jit.users_code.ownership import signature_of
+from search.jit.users_code.ownership import as_marked, signature_of
 from search.plugins.sources import Plugin, raised_in, returned_by
 from search.validation import InputError, Key, PluginError
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
@@ -43,6 +43,10 @@ def _is_score(value: Any) -> bool:
     return isinstance(value, float | int | numbers.Real | np.bool_) and abs(value) <= MAX_SCORE  # type: ignore[operator]
 
 
+def _is_state(value: Any) -> bool:
+    return value is not None
+
+
 def _is_flag(value: Any) -> bool:
     return isinstance(value, int | np.integer | np.bool_)
 
@@ -50,7 +54,7 @@ def _is_flag(value: Any) -> bool:
 class PluginEvaluator:
     def __init__(self, label: str, function: Any, params: Mapping[str, Any]) -> None:
         self.label, self.function, self.params = label, function, dict(params)
-        self._bound = functools.partial(function, **params)
+        self._bound = functools.partial(as_marked(function), **params)
 
     def score(self, game: Any, state: Any) -> float:
         seen = game.as_users_see(state)
@@ -99,9 +103,7 @@ class PluginRules:
         self._plays += 1
         before = self.key(state) if self._plays <= _PLAYS_WATCHED else None
         arguments = state, self.users_move(move)
-        child = _checked(
-            self.label, self.inner.play, arguments, lambda result: result is not None, "a state"
-        )
+        child = _checked(self.label, self.inner.play, arguments, _is_state, "a state")
         if before is not None and self.key(state) != before:
             fault = "changed its state in place, and must return a new one,"
             raise returned_by(self.label, self.inner.play, arguments, fault)
@@ -125,6 +127,14 @@ class PluginRules:
         if not hasattr(self.inner, "is_quiet"):
             return True
         return bool(_checked(self.label, self.inner.is_quiet, [state], _is_flag, "True or False"))
+
+    def can_pass(self, state: Any) -> bool:
+        if not (hasattr(self.inner, "can_pass") and hasattr(self.inner, "pass_turn")):
+            return False
+        return bool(_checked(self.label, self.inner.can_pass, [state], _is_flag, "True or False"))
+
+    def pass_turn(self, state: Any) -> Any:
+        return _checked(self.label, self.inner.pass_turn, [state], _is_state, "a state")
 
     def priority(self, state: Any, move: int) -> float:
         if not hasattr(self.inner, "priority"):
@@ -203,9 +213,7 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
         own = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
         return Game(
             rules=rules,
-            start=_checked(
-                label, rules.inner.start, [], lambda state: state is not None, "a state"
-            ),
+            start=_checked(label, rules.inner.start, [], _is_state, "a state"),
             notation=OwnNames(rules.names),
             evaluators={**own, "zero": zero},
             move_numbers=2 * MOVE_NUMBERS,

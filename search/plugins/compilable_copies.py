@@ -12,7 +12,7 @@ from search.jit import signatures
 from search.jit.functions import callable_as_method, compilable, compiled_by_types
 from search.jit.signatures import argument_types
 from search.jit.users_code.copies import compilable_copy, frozen, gives_integers, is_typed
-from search.jit.users_code.ownership import is_users, signature_of
+from search.jit.users_code.ownership import is_users, signature_of, unmarked
 from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
 
@@ -41,7 +41,7 @@ def compilable_evaluator(
     """Copy an evaluator. `rules` are a copy too for a plug-in game, and else the built-in ones."""
     function = evaluator.function
     variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
-    if not isinstance(function, FunctionType) or function.__code__.co_flags & variadic:
+    if not isinstance(unmarked(function), FunctionType) or function.__code__.co_flags & variadic:
         raise NotCompilable(f"{evaluator.label}: it is not a plain function of named arguments")
     given = signature_of(function).bind(None, None, **evaluator.params)
     given.apply_defaults()
@@ -167,6 +167,12 @@ def _rules_class(cls: type) -> Any:
         def moved_again(self, state: Any) -> bool:
             return bool(self.inner.moved_again(state) + 0)
 
+        def can_pass(self, state: Any) -> bool:
+            return bool(self.inner.can_pass(state) + 0)
+
+        def pass_turn(self, state: Any) -> Any:
+            return _same_shape(self.inner.pass_turn(state), state)
+
         def priority(self, state: Any, move: int) -> float:
             return _checked_score(self.inner.priority(state, move))
 
@@ -180,4 +186,6 @@ def _rules_class(cls: type) -> Any:
     for hook in ("is_quiet", "moved_again", "priority", "safe_moves"):
         if not hasattr(cls, hook):
             delattr(CompiledRules, hook)
+    if not (hasattr(cls, "can_pass") and hasattr(cls, "pass_turn")):
+        del CompiledRules.can_pass, CompiledRules.pass_turn
     return contract.game_rules(scores=int)(CompiledRules)

@@ -1,10 +1,14 @@
 """Compile a kernel around plug-ins. It is kept on disk under their fingerprint."""
 
+import builtins
+import math
 import re
 import warnings
 from collections.abc import Callable
 from functools import cache
 from typing import Any
+
+import numpy as np
 
 from search.games.contract import Evaluator, Game
 from search.games.random_games import random_line
@@ -17,6 +21,7 @@ from search.plugins.compilable_copies import NotCompilable, compilable_evaluator
 from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
+_FOR_NUMPY = "do NumPy's work in a function of its own, marked @numba.njit"
 _differences: dict[Any, str | None] = {}
 
 
@@ -142,7 +147,15 @@ def summary(message: str) -> str:
         gist = "no compiled form of " + lines[1].removeprefix(">>> ")
     gist = re.sub(r"plylab_plugin_[0-9a-f]+_[0-9]+[._]?| at 0x[0-9a-f]+", "", gist)[:160]
     place = re.search(r'plugins/[0-9a-f]+/([^"\n]+?\.py)(?:", line | \()([0-9]+)', text)
-    return f"{gist} ({place[1]}:{place[2]})" if place else gist
+    gist += f" ({place[1]}:{place[2]})" if place else ""
+    return f"{gist}; {_FOR_NUMPY}" if _is_about_numpy(gist) else gist
+
+
+def _is_about_numpy(complaint: str) -> bool:
+    name = re.match(r"`(\w+)` .*not known to act", complaint)
+    is_numpys = name and (hasattr(np, name[1]) or hasattr(np.ndarray, name[1]))
+    is_pythons = name and (hasattr(builtins, name[1]) or hasattr(math, name[1]))
+    return bool(re.search(r"array\(|float32", complaint) or (is_numpys and not is_pythons))
 
 
 def _first_difference(game: Game, evaluator: Evaluator, probe: Any) -> str | None:

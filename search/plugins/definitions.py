@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from search.jit.users_code.ownership import unmarked
 from search.plugins.literals import literal
 from search.plugins.sources import Plugin
 from search.validation import InputError, Key
@@ -90,7 +91,7 @@ class _File:
             self._statements.append(f"{name} = {definition.__name__}")
             return
         source = _source(definition)
-        is_wrapped = getattr(value, "py_func", value) is not definition
+        is_wrapped = unmarked(value) is not definition
         if is_wrapped and not source.startswith("@"):
             raise _NoSource(f"{name} was wrapped after it was defined; use the wrapper with @")
         if inspect.isfunction(definition) and (attributes := vars(definition)):
@@ -117,7 +118,7 @@ def _as(statement: str, own_name: str, name: str) -> str:
 
 
 def _unwrapped(value: Any) -> Any:
-    value = getattr(value, "py_func", value)
+    value = unmarked(value)
     return inspect.unwrap(value) if callable(value) and not inspect.isclass(value) else value
 
 

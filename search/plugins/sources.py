@@ -8,13 +8,13 @@ import re
 import sys
 import tokenize
 import traceback
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import MappingProxyType, ModuleType
 from typing import Any
 
-from search.jit.users_code.ownership import MODULE_PREFIX, is_users
+from search.jit.users_code.ownership import MODULE_PREFIX, is_users, unmarked
 from search.validation import InputError, Key, PluginError, nearest
 
 _IMPORT_OF_ERROR = "from search.validation import PluginError"
@@ -107,20 +107,22 @@ class Plugin(str):
 
     def load(self, *, afresh: bool = False) -> Any:
         """Return the function or class. Its files run once in a process, unless `afresh`."""
-        name = self.rpartition(":")[2]
         if afresh:
-            module = _execute(self.sources, f"{self.generation}f", self.folder)
-        else:
-            module = _execute_once(self.sources, str(self.generation), None)
+            return self.load_edited({}, {})
+        return self._found_in(_execute_once(self.sources, str(self.generation), None))
+
+    def load_edited(self, trees: Mapping[str, ast.Module], names: Mapping[str, Any]) -> Any:
+        """Load it afresh, with these trees in place of its files' text, and more built-in names."""
+        generation = f"{self.generation}f"
+        return self._found_in(_execute(self.sources, generation, self.folder, trees, names))
+
+    def _found_in(self, module: ModuleType) -> Any:
+        name = self.rpartition(":")[2]
         if not callable(found := getattr(module, name, None)):
-            own = [
-                key
-                for key, member in vars(module).items()
-                if is_users(getattr(member, "py_func", member))
-            ]
+            own = [key for key, member in vars(module).items() if is_users(unmarked(member))]
             hint = f"did you mean {nearest(name, own)}?" if own else "it defines nothing"
             raise InputError(f"{self}: there is no function or class {name}; {hint}")
-        return getattr(found, "py_func", found)  # a plug-in means what it means in Python
+        return found
 
 
 _generation = 0
@@ -212,7 +214,13 @@ def _imports(key: str, path: Path, source: str) -> list[str]:
     ]
 
 
-def _execute(sources: Sources, generation: str, folder: Path | None) -> ModuleType:
+def _execute(
+    sources: Sources,
+    generation: str,
+    folder: Path | None,
+    trees: Mapping[str, ast.Module] = MappingProxyType({}),
+    names: Mapping[str, Any] = MappingProxyType({}),
+) -> ModuleType:
     """Run the files as modules with private names, which no import or cache can confuse."""
     texts, digest = dict(sources), _digest(sources)
     modules: dict[str, ModuleType] = {}
@@ -222,13 +230,13 @@ def _execute(sources: Sources, generation: str, folder: Path | None) -> ModuleTy
             module = modules[file] = ModuleType(
                 f"{MODULE_PREFIX}{digest}{generation}_{len(modules)}"
             )
-            vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_sibling}
+            vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_sibling, **names}
             if folder:
                 module.__file__ = str(folder / file)
             sys.modules[module.__name__] = module  # dataclasses look for it there
             filename, lines = f"plugins/{digest}/{file}", texts[file].splitlines(keepends=True)
             linecache.cache[filename] = (len(texts[file]), None, lines, filename)
-            exec(compile(texts[file], filename, "exec"), vars(module))
+            exec(compile(trees.get(file, texts[file]), filename, "exec"), vars(module))
         return modules[file]
 
     def import_sibling(name: str, *rest: Any, **keywords: Any) -> ModuleType:

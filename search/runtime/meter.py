@@ -49,6 +49,7 @@ class Meter(Struct):
         ("polled_at", ctypes.c_int64),  # on the wall clock
         ("next_poll", ctypes.c_int64),
         ("compiled", ctypes.c_bool),
+        ("quiescence_at", ctypes.c_int64),  # the built-in search, for a user's algorithm to call
         ("bulk_depth", ctypes.c_int64),  # 1 while leaves may be counted in bulk, else 0
         ("next_signal_check", ctypes.c_int64),  # on the wall clock
         ("nodes_by_ply", ctypes.c_int64 * _PLIES),
@@ -170,3 +171,9 @@ def best_line(meter: Meter) -> list[int]:
 def count_cutoff(meter: Meter, rank: int) -> None:
     meter.cutoffs += 1
     meter.first_move_cutoffs += rank == 0
+
+
+@compilable
+def forget_cutoffs(meter: Meter) -> None:
+    """Record that this search's cut-offs cannot be known. A count that is negative is unknown."""
+    meter.cutoffs = meter.first_move_cutoffs = -NO_LIMIT

@@ -119,7 +119,7 @@ def arrange(
     frame.count, frame.highest, frame.runner_up = count, highest, runner_up
 
     if space.ordering & (PREVIOUS | HISTORY):
-        _follow_path(game, space, state, ply)
+        follow_path(game, space, state, ply)
         if space.ordering & HISTORY:
             all_fits &= _add_history(space, frame, flags)
     is_on_line = flags & PREVIOUS and frame.previous_move != NO_MOVE
@@ -133,6 +133,16 @@ def pick(space: Workspace, frame: Frame, rank: int) -> int:
     if rank > 1:
         _find_next(frame)
     return _move_of(space, frame, frame.highest if rank == 0 else frame.runner_up)
+
+
+@compilable
+def copy_in_order(space: Workspace, frame: Frame, moves: Any, first: int) -> None:
+    """Write all the moves into an array, from `first` on. It does not go with `pick`."""
+    standing = frame.highest
+    for rank in range(frame.count):
+        if rank:
+            standing = highest_below(frame.standings, frame.count, standing)
+        moves[first + rank] = _move_of(space, frame, standing)
 
 
 @compilable
@@ -168,7 +178,7 @@ def _find_next(frame: Frame) -> None:
 
 
 @compilable
-def _follow_path(game: Rules, space: Workspace, state: Any, ply: int) -> None:
+def follow_path(game: Rules, space: Workspace, state: Any, ply: int) -> None:
     """Work out whose turn it is at this node, and whether it lies on the previous line."""
     frame = space.frames[ply]
     frame.side, frame.previous_move = 0, space.previous_line[ply]

@@ -1,1 +1,1 @@
-"""A user's own algorithm is a recursive function, whose calls plylab counts and limits."""
+"""A user's own algorithm is any function that searches. plylab counts, limits and aids it."""

@@ -1,121 +1,198 @@
-"""Compile a user's algorithm, with its last plies unrolled as the built-in ones are."""
+"""Compile a user's rewritten algorithm, with each of its recursive calls through `nodes.call`."""
 
+import math
 import warnings
-from functools import cache, partial
+from functools import cache
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple, cast
 
-from search.algorithms.extra_turns import KernelFunction
-from search.algorithms.own.definition import definition_of
-from search.algorithms.own.nodes import callee, linked, node, root
-from search.algorithms.own.rewriting import CALLEE, Rewritten, rewritten
+from search.algorithms.extra_turns import KernelFunction, Wrap
+from search.algorithms.own import rewriting
+from search.algorithms.own.aiding import Aided, Unaided
+from search.algorithms.own.design import Design
+from search.algorithms.own.nodes import call, linked, node, root
+from search.algorithms.own.rewriting import Program, Rewritten
+from search.algorithms.own.scopes import Unfit
 from search.algorithms.own.views import Evaluate, GameView
-from search.jit.function_pointers import ADDRESSES, call_at
-from search.jit.functions import are_sole_pointers, compilable, compiled_as, compiled_by_types
+from search.jit.by_name import Circle
+from search.jit.function_pointers import call_at
+from search.jit.functions import compilable, compilable_with_arrays, compiled_by_types
 from search.jit.kernels import compile_kernel
-from search.jit.signatures import FLOAT, compile_or_give_up, is_same_type, named_tuple_type, refusal
-from search.jit.users_code.copies import compilable_copy, keep_uncopied
+from search.jit.signatures import class_of
+from search.jit.structs import array_reader
+from search.jit.users_code.copies import compiled_exactly
 from search.jit.users_code.fingerprints import fingerprint
+from search.jit.users_code.ownership import MODULE_PREFIX
+from search.jit.users_code.source import NAMES
 from search.plugins.compiling import summary
-from search.plugins.sources import Plugin
-
-#: The code is copied for each call of itself in each unrolled ply, up to about this many times.
-_MOST_COPIES, _MOST_PLIES = 9, 3
-
-# fmt: off
+from search.values import INFINITY
 
 
-def _kernel(rules: Any, evaluator: Any, aids: Any, meter: Any, state: Any,
-            ply: int, depth: int, alpha: float, beta: float, memory: Any) -> float:
-    stack, options = memory
-    game = GameView(rules, meter, stack, options)
-    return callee(game, Evaluate(rules, evaluator, meter, stack), state, depth, alpha, beta)
+class Quiescence(NamedTuple):
+    """How the built-in search is called, at `meter.quiescence_at`."""
+
+    wraps: tuple[Wrap, ...] = ()
+    in_integers: bool = False
 
 
-def _by_address(game: Any, evaluate: Any, state: Any,
-                depth: int, alpha: float, beta: float, options: Any) -> float:
-    parts = (game.meter, game.stack, game.rules, evaluate.evaluator, game.options)
-    arguments = (*parts, state, depth, alpha, beta, options)
-    return call_at(game.stack.algorithm, 0.0, arguments)  # type: ignore[no-any-return]
-
-
-def _at_address(meter: Any, stack: Any, rules: Any, evaluator: Any, chosen: Any, state: Any,
-                depth: int, alpha: float, beta: float, options: Any) -> float:
-    """Take each struct once, so that the compiler can drop the bookkeeping that a leaf undoes."""
-    are_sole_pointers("meter", "stack")
-    game, evaluate = GameView(rules, meter, stack, chosen), Evaluate(rules, evaluator, meter, stack)
-    return callee(game, evaluate, state, depth, alpha, beta, options)
-
-
-def _caller(expected: tuple[Any, ...], unrolled: Any, unrolled_depth: int) -> Any:
-    """Return what the algorithm calls: a copy that knows its depth, or else itself."""
-    by_address = compilable(linked(_by_address))
-    unrolled = unrolled or by_address
-
-    def call(game: Any, evaluate: Any, state: Any,
-             depth: int, alpha: float, beta: float, options: Any) -> Any:
-        alpha, beta = float(alpha), float(beta)
-        if depth == unrolled_depth:
-            return unrolled(game, evaluate, state, unrolled_depth, alpha, beta, options)
-        return by_address(game, evaluate, state, depth, alpha, beta, options)
-
-    def checked(*given: Any) -> Any:
-        """A call by address converts nothing, so the types must be the same in every call."""
-        names = ("game", "evaluate", "state", "depth", None, None, "options")
-        for name, own, wanted in zip(names, given, expected, strict=True):
-            if name and not is_same_type(own, wanted):
-                raise refusal(f"it changes the type of its {name} in a call")
-        compile_or_give_up(unrolled, expected)
-        return call
-
-    return compiled_by_types(checked)(linked(callee))
-
-# fmt: on
-
-
-def _with_arrays(function: Any) -> Any:
-    """Numba lets a function use an array, such as ordered moves, only if it counts references."""
-    return compiled_as(function, {"forceinline": True, "_nrt": True})(function)
-
-
-def _node(function: FunctionType, form: Rewritten, caller: Any) -> Any:
-    # As one of the user's own, its arguments are spared the checks that a library's get.
-    caller.__module__ = function.__module__
-    keep_uncopied(caller)
-    own = FunctionType(form.code, function.__globals__ | {CALLEE: caller})
-    return linked(node, callee=compilable_copy(own), MAY_REPEAT=form.may_repeat)
+class Compiled(NamedTuple):
+    kernel: KernelFunction
+    arrays: list[Any]  # as they are at the start of a trial
 
 
 @cache
 def compiled_or_reason(
-    plugin: Plugin, view: type[GameView], signature: Any, is_light: bool, allocates: bool
-) -> tuple[KernelFunction, int] | str:
-    """Return the kernel, and the address of the algorithm that it calls; or else why not."""
-    definition = definition_of(plugin)
-    form = rewritten(definition)
-    rules, evaluator, _, meter, state, _, depth, alpha, beta, (stack, options) = signature.args
-    game = named_tuple_type(view, [rules, meter, stack, options])
-    evaluate = named_tuple_type(Evaluate, [rules, evaluator, meter, stack])
-    expected = (game, evaluate, state, depth, alpha, beta, options)
-    fitting = (n for n in range(_MOST_PLIES + 1) if form.calls**n <= _MOST_COPIES)
-    plies = max(fitting) if is_light else 0
-    known_as = fingerprint((compilable_copy(definition.function), signature, view, plies))
-    compiled = partial(
-        compile_kernel, cached=bool(known_as), fingerprint=known_as, allocates=allocates
-    )
-    caller = by_address = _caller(expected, None, 0)
+    design: Design, given: tuple[str, ...], quiescence: Quiescence, signature: Any
+) -> Compiled | str:
+    """`given` names the options that the agent sets."""
+    try:
+        program = Program(design, given)
+    except Unfit as reason:
+        return str(reason)
+    functions = [(own.code, own.constants, repr(own.roles)) for own in program.functions]
+    layouts = [(array.shape, array.dtype.str) for array in program.arrays]
+    traits = (design.definition.takes_window, design.view, design.has_quiescence, *quiescence)
+    known_as = fingerprint((*functions, *layouts, traits, signature))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            for own_depth in range(plies):
-                unrolled = compilable(_node(definition.function, form, caller))
-                caller = _caller(expected, unrolled, own_depth)
-            outermost = compilable(_node(definition.function, form, caller))
-            algorithm = linked(_at_address, GameView=view, callee=outermost)
-            parts = (meter, stack, rules, evaluator, options)
-            address = ADDRESSES[compiled(algorithm, FLOAT(*parts, *expected[2:]))]
-            first_calls = linked(root, callee=by_address, TAKES_WINDOW=definition.takes_window)
-            kernel = linked(_kernel, GameView=view, callee=_with_arrays(first_calls))
-            return compiled(kernel, signature), address
+            kernel = _Linker(design, program, quiescence).kernel()
+            options = {"cached": bool(known_as), "fingerprint": known_as, "allocates": True}
+            return Compiled(compile_kernel(kernel, signature, **options), program.arrays)
     except Exception as error:  # Numba has many ways to say no
-        return summary(str(error) or repr(error))
+        return f"Numba cannot compile it: {summary(str(error) or repr(error))}"
+
+
+class _Linker:
+    def __init__(self, design: Design, program: Program, quiescence: Quiescence) -> None:
+        self._design, self._circle = design, Circle()
+        self._quiescence = _quiescence(quiescence)
+        self._names = {
+            "__name__": MODULE_PREFIX,
+            rewriting.PACK: _pack,
+            rewriting.UNPACK: _unpack,
+            rewriting.EVALUATE: _evaluate,
+            **NAMES,
+        }
+        for slot, array in enumerate(program.arrays):
+            self._names[rewriting.array_name(slot)] = _array(slot, array)
+        bodies = [self._body(function) for function in program.functions]
+        self._callees = {
+            rewriting.function_name(number): self._caller(body, own) if own.roles else body
+            for number, (body, own) in enumerate(zip(bodies, program.functions, strict=True))
+        }
+        for body in bodies:
+            body.__globals__.update(self._callees)
+
+    def kernel(self) -> Any:
+        first = self._callees[rewriting.function_name(0)]
+        search = compilable_with_arrays(linked(root, function=first, **self._design.constants()))
+        aids_with = _aided if self._design.is_aided else _unaided
+        names = {"view": self._design.view, "define_callees": self._circle.definer()}
+        return linked(_kernel, search=search, aids_with=aids_with, **names)
+
+    def _body(self, function: Rewritten) -> FunctionType:
+        return compiled_exactly(FunctionType(function.code, self._names | dict(function.constants)))
+
+    def _caller(self, body: FunctionType, function: Rewritten) -> Any:
+        """Return what the user's code calls in place of a recursive function."""
+        names = self._design.constants(function.roles)
+        in_node = compilable_with_arrays(linked(node, function=_as_float(body), **names))
+        again = self._circle.caller(lambda: body)
+        repeat = compilable(lambda *arguments: again(arguments))
+        whole = linked(call, function=repeat, in_node=in_node, quiescence=self._quiescence, **names)
+        by_name = self._circle.caller(lambda whole=compilable_with_arrays(whole): whole)
+
+        @_as_users
+        def caller(game: Any, state: Any, depth: Any, alpha: Any, beta: Any, rest: Any) -> Any:
+            return by_name((game, state, depth, float(alpha), float(beta), rest))
+
+        return compilable(caller)
+
+
+def _as_float(body: Any) -> Any:
+    return compilable(lambda *arguments: float(body(*arguments)))
+
+
+def _as_users(function: Any) -> Any:
+    """Spare its arguments the checks that those of a library's function get: they may be infinite."""
+    function.__module__ = MODULE_PREFIX
+    return function
+
+
+_aided, _unaided = compilable(lambda hooks: Aided(hooks)), compilable(lambda hooks: Unaided())
+
+
+@compilable
+def _evaluate(game: Any) -> Evaluate:
+    return Evaluate(game, game.evaluator)
+
+
+def _array(slot: int, like: Any) -> Any:
+    at = array_reader(like)
+    return compilable_with_arrays(lambda game: at(game.path.arrays[slot]))
+
+
+# Every call has the game already. So as arguments, the user's own two are only these marks.
+class _TheGame(NamedTuple):
+    pass
+
+
+class _TheEvaluate(NamedTuple):
+    pass
+
+
+def _packed(value: Any) -> Any:
+    if issubclass(class_of(value), GameView):
+        return lambda value: _TheGame()
+    return (lambda value: _TheEvaluate()) if class_of(value) is Evaluate else lambda value: value
+
+
+def _unpacked(game: Any, value: Any) -> Any:
+    bodies = {_TheGame: lambda game, value: game, _TheEvaluate: lambda game, value: _evaluate(game)}
+    return bodies.get(class_of(value), lambda game, value: value)
+
+
+_pack = compiled_by_types(_packed)(_as_users(lambda value: value))
+_unpack = compiled_by_types(_unpacked)(_as_users(lambda game, value: value))
+
+
+#: `_Linker` gives the kernel its own of these.
+view = define_callees = aids_with = search = cast(Any, None)
+
+# fmt: off
+
+
+def _kernel(rules: Any, evaluator: Any, hooks: Any, meter: Any, state: Any,
+            ply: int, depth: int, alpha: float, beta: float, memory: Any) -> Any:
+    define_callees()
+    path, options = memory
+    game = view(meter, path, rules, evaluator, aids_with(hooks), options)
+    return search(game, state, depth, alpha, beta)
+
+
+@cache
+def _quiescence(how: Quiescence) -> Any:
+    zero = 0 if how.in_integers else 0.0
+
+    def built_in(rules: Any, evaluator: Any, hooks: Any, meter: Any,
+                 state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> Any:
+        arguments = (rules, evaluator, hooks, meter, state, ply, depth, alpha, beta)
+        return call_at(meter.quiescence_at, zero, arguments)
+
+    search = compilable(built_in)
+    for wrap in how.wraps:
+        search = compilable(wrap(search))
+    low, high = (math.floor, math.ceil) if how.in_integers else (float, float)
+
+    def quiescence(game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
+        first = (game.rules, game.evaluator, game.aids.hooks, game.meter)
+        alpha, beta = _bounded(alpha), _bounded(beta)
+        return float(search(*first, state, ply, 0, low(alpha), high(beta)))
+
+    return compilable(quiescence)
+
+
+@compilable
+def _bounded(bound: float) -> float:
+    return min(max(bound, -1.0 * INFINITY), 1.0 * INFINITY)

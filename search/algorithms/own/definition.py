@@ -1,11 +1,13 @@
 """Check a user's algorithm, and tell its arguments apart."""
 
+import dataclasses
 import inspect
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from search.jit.users_code.ownership import signature_of
+from search.algorithms.own.recursion import Call, Place, place_of
+from search.jit.users_code.ownership import signature_of, unmarked
 from search.plugins.sources import Plugin
 from search.validation import InputError, Key, nearest
 
@@ -15,11 +17,14 @@ _PLACES = {"game": 0, "evaluate": 1, "state": 2, "depth": 3, "alpha": 4, "beta":
 _Parameter = inspect.Parameter
 
 
-class Definition(NamedTuple):
+@dataclasses.dataclass(frozen=True, eq=False)
+class Definition:
     plugin: Plugin
     function: Any
     takes_window: bool
     defaults: Mapping[str, Any]  # of its options, in order
+    first_arguments: tuple[str, ...]  # those before its options
+    place: Place
 
     @property
     def label(self) -> str:
@@ -39,10 +44,20 @@ class Definition(NamedTuple):
             raise InputError(Key(f"agent.options.{name}"), fault)
         return options
 
+    def options_for(self, call: Call, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the agent's options that a call of the algorithm has left out."""
+        if call.place != self.place:
+            return {}
+        return {
+            name: value
+            for name, value in given.items()
+            if name in call.left_out or name not in call.arguments
+        }
+
 
 @lru_cache(maxsize=256)
 def definition_of(plugin: Plugin) -> Definition:
-    function = plugin.load()
+    function = unmarked(plugin.load())
     is_function = inspect.isfunction(inspect.unwrap(function))
     named = list(signature_of(function).parameters.values()) if is_function else []
     is_variadic = any(own.kind in (own.VAR_POSITIONAL, own.VAR_KEYWORD) for own in named)
@@ -59,5 +74,7 @@ def definition_of(plugin: Plugin) -> Definition:
     takes_window = tuple(own.name for own in window) == WINDOW or (
         [own.default for own in window] == [_Parameter.empty] * len(WINDOW)
     )
-    options = named[_FIRST_ARGUMENTS + takes_window * len(WINDOW) :]
-    return Definition(plugin, function, takes_window, {own.name: own.default for own in options})
+    count = _FIRST_ARGUMENTS + takes_window * len(WINDOW)
+    defaults = {own.name: own.default for own in named[count:]}
+    first = tuple(own.name for own in named[:count])
+    return Definition(plugin, function, takes_window, defaults, first, place_of(function))

@@ -1,112 +1,187 @@
 """Run a user's algorithm as plain Python, and check all that it does."""
 
-import inspect
 import numbers
 import reprlib
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from search.algorithms.extra_turns import KernelFunction, Wrap
-from search.algorithms.own.definition import Definition
-from search.algorithms.own.nodes import linked, node, root
-from search.algorithms.own.views import CallStack, Evaluate, GameView
-from search.jit.users_code.ownership import signature_of
+from search.algorithms.own.any_order import AnyOrderGame
+from search.algorithms.own.design import Design
+from search.algorithms.own.nodes import call, linked, node, root
+from search.algorithms.own.recursion import Call, load_watched
+from search.algorithms.own.roles import Roles
+from search.algorithms.own.views import CANNOT_PASS, Evaluate
 from search.plugins.sources import raised_in
-from search.runtime.meter import LimitReached
+from search.runtime.meter import LimitReached, visit
 from search.validation import InputError, PluginError
 from search.values import INFINITY
+
+_NOT_CALLED = object()
 
 
 class _WithLegalMoves:
     """An illegal move would give a state that no game can reach, and no error."""
 
-    def __init__(self, view: GameView) -> None:
-        self._view = view
-        self.rules, self.meter, self.stack, self.options = view
+    def __init__(self, game: Any) -> None:
+        self._game, self._rules = game, game.rules
+        for name in ("meter", "path", "aids", "moves", "is_over"):  # the rest are seldom asked for
+            setattr(self, name, getattr(game, name))
 
     def play(self, state: Any, move: int) -> Any:
-        if self.rules.is_over(state) or move not in self.rules.moves(state):
+        if self._rules.is_over(state) or move not in self._rules.moves(state):
             raise ValueError(f"game.play was given {move!r}, which is not among game.moves(state)")
-        return self.rules.play(state, move)
+        return self._game.play(state, move)
+
+    def pass_turn(self, state: Any) -> Any:
+        if not self._rules.can_pass(state):
+            raise ValueError(CANNOT_PASS)
+        return self._game.pass_turn(state)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._view, name)
+        return getattr(self._game, name)
 
 
 class Interpreted:
-    """A kernel. It runs a copy of the user's file, in which calls go through `node`."""
+    """A kernel. It runs a fresh copy of the user's files, whose calls go through `call`.
+
+    `built_in` is the search that answers for quiescence, and `wrap` is shown each node.
+    """
 
     def __init__(
         self,
-        definition: Definition,
-        view: type[GameView],
+        design: Design,
         options: Mapping[str, Any],
+        built_in: KernelFunction | None,
         wrap: Wrap | None,
     ) -> None:
-        self._definition, self._view, self._wrap = definition, view, wrap
-        self._function = definition.plugin.load(afresh=True)
-        self._signature = signature_of(self._function)
-        # A default may be a table, which must be this copy's own.
-        parameters = self._signature.parameters
-        self._options = tuple(
-            options.get(name, parameters[name].default) for name in definition.defaults
-        )
-        inner = inspect.unwrap(self._function)
-        inner.__globals__[inner.__name__] = self._called_by_itself
-        self._node = self._watched(linked(node, callee=self._checked))
-        self._root = self._watched(
-            linked(root, callee=self._node, TAKES_WINDOW=definition.takes_window)
-        )
-        self._was_stopped = False
+        self._design, self._options, self._built_in = design, options, built_in
+        self._tracer = _Tracer(wrap) if wrap else None
+        self._game: Any = None  # the files may call their functions as they are loaded
+        roles = dict(design.roles) if design.is_depth_first else {}
+        self._calls = {place: (own, self._linked_call(own)) for place, own in roles.items()}
+        self._function = load_watched(design.definition.plugin, self._handle)
+        self._root = linked(root, function=self._first_call, **design.constants())
 
     def __call__(self, *arguments: Any) -> float:
-        rules, evaluator, _, meter, state, _, depth, alpha, beta, (stack, _) = arguments
-        assert isinstance(stack, CallStack)
-        game = _WithLegalMoves(self._view(rules, meter, stack, self._options))
-        self._was_stopped = False
+        rules, evaluator, hooks, meter, state, _, depth, alpha, beta, (path, _) = arguments
+        design = self._design
+        view = design.view(meter, path, rules, evaluator, design.aids(hooks), ())
+        self._game, self._evaluate, path.watcher = view, Evaluate(view, evaluator), self._tracer
+        if not design.is_depth_first:
+            self._game = AnyOrderGame(view, state)
+            self._evaluate = self._game.evaluate
+        self._users_game = _WithLegalMoves(self._game)
+        meter.is_stopped[0] = False
+
+        def search() -> float:
+            return float(self._root(self._game, state, depth, alpha, beta))
+
         try:
-            value = self._root(
-                game, Evaluate(rules, evaluator, meter, stack), state, depth, alpha, beta
+            window = (alpha, beta) if design.definition.takes_window else ()
+            value = (
+                self._tracer.show(view, state, depth, window, search) if self._tracer else search()
             )
         except (LimitReached, InputError):
             raise
         except (Exception, SystemExit) as error:
-            raise raised_in(self._definition.label, error) from error
-        if self._was_stopped:  # and the algorithm caught the exception
+            raise raised_in(design.definition.label, error) from error
+        if meter.is_stopped[0]:  # and the algorithm caught the exception
             raise LimitReached
         return value
 
-    def _called_by_itself(self, *arguments: Any, **named: Any) -> float:
-        given = self._signature.bind_partial(*arguments, **named).arguments
-        first = [
-            given[name] if name in given else self._signature.bind(*arguments, **named).args[0]
-            for name in self._signature.parameters
-            if name not in self._definition.defaults
-        ]
-        first += [] if self._definition.takes_window else [-INFINITY, INFINITY]
-        chosen = zip(self._definition.defaults, first[0].options, strict=True)
-        try:
-            return self._node(*first, tuple(given.get(name, value) for name, value in chosen))
-        except LimitReached:
-            self._was_stopped = True
-            raise
+    def _first_call(self, game: Any, state: Any, depth: int, *window: float) -> float:
+        window = window if self._design.definition.takes_window else ()
+        first = (self._users_game, self._evaluate, state, depth, *window)
+        return self._number(self._function(*first, **self._options))
 
-    def _checked(self, *arguments: Any) -> float:
-        definition = self._definition
-        first = arguments[: 6 if definition.takes_window else 4]
-        value = self._function(*first, **dict(zip(definition.defaults, arguments[6:], strict=True)))
+    def _handle(self, made: Call) -> Any:
+        arguments = made.arguments | self._design.definition.options_for(made, self._options)
+        roles, linked_call = self._calls.get(made.place, (None, None))
+        if not (roles and self._game) or not arguments.keys() >= roles.names:
+            return made.make(arguments)
+        results = [_NOT_CALLED]
+
+        def function(depth: Any, *window: float) -> float:
+            given = {roles.depth: depth} if roles.depth else {}
+            results[0] = made.make(
+                arguments | given | dict(zip(roles.window, window, strict=False))
+            )
+            if not roles.is_understood:
+                return 0.0
+            return self._number(
+                results[0] if roles.value_at is None else results[0][roles.value_at]
+            )
+
+        window = [arguments[name] for name in roles.window] or [-INFINITY, INFINITY]
+        depth = arguments[roles.depth] if roles.depth else 0
+        value = linked_call(self._game, arguments[roles.state], depth, *window, function)
+        if not roles.is_understood:
+            return results[0]
+        return value if roles.value_at is None else _with_value(results[0], roles, value)
+
+    def _linked_call(self, roles: Roles) -> Any:
+        names = self._design.constants(roles)
+        names["function"] = lambda game, state, depth, alpha, beta, own: own(depth, alpha, beta)
+        in_node = linked(node, **names)
+        if self._tracer:
+            in_node = self._tracer.around(in_node, roles)
+        return linked(call, in_node=in_node, quiescence=self._quiescence, **names)
+
+    def _quiescence(self, game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
+        assert self._built_in
+        first = (game.rules, game.evaluator, game.aids.hooks, game.meter)
+        return self._built_in(*first, state, ply, 0, alpha, beta)
+
+    def _number(self, value: Any) -> float:
         if not isinstance(value, numbers.Real) or value != value:
-            raise PluginError(definition.label, f" returned {reprlib.repr(value)}, not a number")
+            label = self._design.definition.label
+            raise PluginError(label, f" returned {reprlib.repr(value)}, not a number")
         return float(value)
 
-    def _watched(self, function: Callable[..., float]) -> Callable[..., float]:
-        """Show each call to `wrap` as a call of a built-in kernel."""
-        if not (wrap := self._wrap):
-            return function
 
-        def call(game: Any, evaluate: Any, state: Any, depth: int, *rest: Any) -> float:
-            kernel: KernelFunction = wrap(lambda *_: function(game, evaluate, state, depth, *rest))
-            window = rest[:2] if self._definition.takes_window else ()
-            return kernel(game.rules, None, None, game.meter, state, None, depth, *window)
+def _with_value(result: Any, roles: Roles, value: float) -> Any:
+    """Put a value in the tuple that a function returns. If the aids answered, it has no move."""
+    parts = [None] * roles.length if result is _NOT_CALLED else list(result)
+    parts[roles.value_at or 0] = value  # type: ignore[call-overload]
+    return getattr(roles.result_type, "_make", tuple)(parts)
 
-        return call
+
+class _Tracer:
+    """It shows each node to `wrap`, as a call of a built-in kernel."""
+
+    def __init__(self, wrap: Wrap) -> None:
+        self._wrap = wrap
+        self._leaves: dict[int, list[tuple[Any, float]]] = defaultdict(list)  # scored, by ply
+
+    def show(
+        self, game: Any, state: Any, depth: int, window: Any, search: Callable[[], float]
+    ) -> float:
+        kernel = self._wrap(lambda *_: search())
+        return kernel(game.rules, None, None, game.meter, state, None, depth, *window)
+
+    def around(self, in_node: Any, roles: Roles) -> Any:
+        def shown(game: Any, state: Any, key: int, ply: int, depth: int, *rest: Any) -> float:
+            window = rest[:2] if roles.window else ()
+            self._leaves[ply + 1].clear()
+            return self.show(
+                game, state, depth, window, lambda: in_node(game, state, key, ply, depth, *rest)
+            )
+
+        return shown
+
+    def keep_leaf(self, ply: int, state: Any, value: float) -> None:
+        self._leaves[ply].append((state, value))
+
+    def visit_leaf(self, game: Any, ply: int, index: int) -> None:
+        if len(self._leaves[ply]) < -index:  # the code scored it in a way of its own
+            visit(game.meter, ply)
+            return
+        state, value = self._leaves[ply][index]
+
+        def search() -> float:
+            visit(game.meter, ply)
+            return value
+
+        self.show(game, state, 0, (), search)

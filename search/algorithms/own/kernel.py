@@ -3,14 +3,18 @@
 import contextlib
 from typing import Any
 
+import numpy as np
+
 from search.algorithms.bound_kernel import BoundKernel, Kernel
-from search.algorithms.extra_turns import KernelFunction, Wrap
-from search.algorithms.own.compiling import compiled_or_reason
+from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
+from search.algorithms.own.compiling import Quiescence, compiled_or_reason
 from search.algorithms.own.definition import Definition
+from search.algorithms.own.design import design_of
 from search.algorithms.own.interpreting import Interpreted
-from search.algorithms.own.views import CallStack, GameView, OrderedGameView
+from search.algorithms.own.path import Path
 from search.games.contract import Evaluator, Game, Position
 from search.games.random_games import random_line
+from search.jit.function_pointers import ADDRESSES
 from search.jit.signatures import FLOAT, argument_types
 from search.jit.users_code.copies import frozen, is_typed
 from search.plugins.compilable_copies import NotCompilable
@@ -22,10 +26,13 @@ from search.validation import PluginError
 from search.values import INFINITY
 
 _SAMPLE_POSITIONS, _SAMPLE_NODES, _SAMPLE_DEPTH = 4, 1500, 12
+_ANY_ORDER = "it comes back to positions that it has left; only a depth-first search compiles"
 _differences: dict[Any, str | None] = {}
 
 
 class OwnKernel(BoundKernel):
+    """`kernel` is the built-in search, which answers for quiescence."""
+
     def __init__(
         self,
         definition: Definition,
@@ -34,22 +41,24 @@ class OwnKernel(BoundKernel):
         evaluator: Evaluator,
         settings: Settings,
         *,
+        ordering: int,
         why_interpreted: str | None = None,
         wrap: Wrap | None = None,
         **_: Any,
     ) -> None:
-        self._definition, self._evaluator, self._agent = definition, evaluator, settings
-        self._view = GameView if settings.ordering == "none" else OrderedGameView
-        self._stack = CallStack(is_shuffled=settings.ties == "random")
-        options = tuple(map(frozen, definition.options(settings.options).values()))
+        self._design = design_of(definition, settings, game)
+        self._evaluator, self._ordering = evaluator, ordering
+        self._path = Path(is_shuffled=settings.ties == "random", has_extra_turns=game.extra_turns)
+        self._options = {name: settings.options[name] for name in sorted(settings.options)}
+        self._arrays: list[tuple[np.ndarray, np.ndarray]] = []  # each in use, and as it starts
         super().__init__(
             kernel,
             game,
             evaluator,
             settings,
-            aided=False,
-            ordering=0,
-            memory=(self._stack, options),
+            aided=self._design.is_aided,
+            ordering=ordering,
+            memory=(self._path, frozen(list(self._options.values()))),
             why_interpreted=why_interpreted,
             wrap=wrap,
         )
@@ -57,37 +66,56 @@ class OwnKernel(BoundKernel):
             self.why_interpreted, self.meter.compiled = f"{definition.label}: {difference}", False
             self._arguments = (game.rules, evaluator, *self._arguments[2:])
             self.function, self._state_type = self._interpreted(kernel, wrap), None
+        self.forget()
+
+    def forget(self) -> None:
+        for array, at_first in self._arrays:
+            np.copyto(array, at_first)
+
+    def _built_in(self, kernel: Kernel, **how: Any) -> BoundKernel:
+        arguments = (kernel, self.game, self._evaluator, self._settings)
+        return BoundKernel(*arguments, aided=True, ordering=self._ordering, **how)
 
     def _interpreted(self, kernel: Kernel, outer_wrap: Wrap | None) -> KernelFunction:
-        return Interpreted(self._definition, self._view, self._agent.options, outer_wrap)
+        quiescence = None
+        if self._design.has_quiescence:
+            quiescence = self._built_in(
+                kernel, why_interpreted="to match", wrap=outer_wrap
+            ).function
+        return Interpreted(self._design, self._options, quiescence, outer_wrap)
 
     def _compiled(self, kernel: Kernel) -> KernelFunction:
-        definition, game = self._definition, self.game
+        design, game, label = self._design, self.game, self._design.definition.label
+        if not design.is_depth_first:
+            raise NotCompilable(f"{label}: {_ANY_ORDER}")
         if not is_typed(self.memory[1]):
-            raise NotCompilable(f"{definition.label}: an option is not a 64-bit number or a word")
-        rules, evaluator = checked_copies(game, self._evaluator)
-        arguments = (rules, evaluator, *self._arguments[2:])
+            raise NotCompilable(f"{label}: an option is not a 64-bit number or a word")
+        arguments = (*checked_copies(game, self._evaluator), *self._arguments[2:])
+        quiescence = Quiescence()
+        if design.has_quiescence:
+            if (built_in := self._built_in(kernel)).why_interpreted:
+                raise NotCompilable(built_in.why_interpreted)
+            self.meter.quiescence_at = ADDRESSES[built_in.function]
+            quiescence = Quiescence(wraps_for(game, True), built_in.in_integers)
         types = argument_types((*arguments, game.start, 0, 0, 0.0, 0.0, self.memory))
-        allocates = is_plugged_in(game.rules)
-        is_light = game.rules.moves_are_cheap() and not allocates
-        signature = FLOAT(*types)
-        found = compiled_or_reason(definition.plugin, self._view, signature, is_light, allocates)
+        found = compiled_or_reason(design, tuple(self._options), quiescence, FLOAT(*types))
         if isinstance(found, str):
-            raise NotCompilable(f"{definition.label}: Numba cannot compile it: {found}")
-        function, self._stack.algorithm = found
-        self._arguments, self._state_type = arguments, types[4] if allocates else None
-        return function
+            raise NotCompilable(f"{label}: {found}")
+        self._arrays = [(array.copy(), array) for array in found.arrays]
+        self._path.arrays[: len(found.arrays)] = [own.ctypes.data for own, _ in self._arrays]
+        self._arguments = arguments
+        self._state_type = types[4] if is_plugged_in(game.rules) else None
+        return found.kernel
 
     def _difference(self, kernel: Kernel) -> str | None:
         """Compare it with the interpreter, on the positions of a random game."""
-        game, agent = self.game, self._agent
-        setup = (
-            self.function,
-            repr([agent.options, agent.params, {**game.settings, "seed": 0}]),
-        )
-        if setup not in _differences:
+        game, agent = self.game, self._settings
+        known = [agent.options, agent.params, {**game.settings, "seed": 0}, self._ordering]
+        if (setup := (self.function, repr(known))) not in _differences:
             plain = OwnKernel(
-                self._definition, kernel, game, self._evaluator, agent, why_interpreted="to compare"
+                *(self._design.definition, kernel, game, self._evaluator, agent),
+                ordering=self._ordering,
+                why_interpreted="to compare",
             )
             line: list[Position] = []
             with contextlib.suppress(PluginError):  # a search that comes this way will report it

@@ -61,6 +61,12 @@ class Connect4(NamedTuple):
     def play(self, state: Connect4State, move: int) -> Connect4State:
         return Connect4State(state.other, toggle(state.mover, move))
 
+    def can_pass(self, state: Connect4State) -> bool:
+        return not self.is_over(state)
+
+    def pass_turn(self, state: Connect4State) -> Connect4State:
+        return Connect4State(state.other, state.mover)
+
     def is_over(self, state: Connect4State) -> bool:
         return self.has_four(state.other) or (state.mover | state.other) == self.board
 

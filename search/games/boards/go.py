@@ -88,6 +88,14 @@ class Go(NamedTuple):
         ko = captured if count(captured) == 1 and not near & ~state.other else nothing
         return GoState(state.other ^ captured, state.mover | stone, ko, 0, state.plies + 1, turn)
 
+    def can_pass(self, state: GoState) -> bool:
+        return not self.is_over(state)
+
+    def pass_turn(self, state: GoState) -> GoState:
+        """Unlike the move `pass`, it does not bring the game's end nearer."""
+        no_ko, turn = state.ko ^ state.ko, not state.black_to_move
+        return GoState(state.other, state.mover, no_ko, 0, state.plies, turn)
+
     def is_over(self, state: GoState) -> bool:
         return state.passes == 2 or self.plies_left(state) == 0
 

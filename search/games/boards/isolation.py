@@ -33,6 +33,12 @@ class Isolation(NamedTuple):
     def play(self, state: IsolationState, move: int) -> IsolationState:
         return IsolationState(toggle(state.free, move), state.other, move)
 
+    def can_pass(self, state: IsolationState) -> bool:
+        return not self.is_over(state)
+
+    def pass_turn(self, state: IsolationState) -> IsolationState:
+        return IsolationState(state.free, state.other, state.mover)
+
     def is_over(self, state: IsolationState) -> bool:
         return not self.jumps[state.mover] & state.free
 

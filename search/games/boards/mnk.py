@@ -42,6 +42,12 @@ class Mnk(NamedTuple):
             made_line |= not self.lines_by_cell[index] & ~stones
         return MnkState(toggle(state.free, move), state.other, stones, made_line)
 
+    def can_pass(self, state: MnkState) -> bool:
+        return not self.is_over(state)
+
+    def pass_turn(self, state: MnkState) -> MnkState:
+        return MnkState(state.free, state.other, state.mover, False)
+
     def is_over(self, state: MnkState) -> bool:
         return state.lost or not state.free
 

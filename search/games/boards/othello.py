@@ -85,6 +85,13 @@ class Othello(NamedTuple):
             mover, other = mover | flips | disc, other ^ flips
         return OthelloState(other, mover, self.playable(other, mover), not state.black_to_move)
 
+    def can_pass(self, state: OthelloState) -> bool:
+        return not self.is_over(state)
+
+    def pass_turn(self, state: OthelloState) -> OthelloState:
+        playable = self.playable(state.other, state.mover)
+        return OthelloState(state.other, state.mover, playable, not state.black_to_move)
+
     def is_over(self, state: OthelloState) -> bool:
         return not state.playable and not self.playable(state.other, state.mover)
 

@@ -101,7 +101,9 @@ def _fault(expression: Any, type_of: Any) -> str | None:
 
 def _call_fault(call: Any, type_of: Any) -> str | None:
     kind, callee = type_of[call.func.name], _callee(call, type_of)
-    if isinstance(kind, types.NamedTupleClass | types.ExceptionClass):
+    if isinstance(kind, types.NamedTupleClass | types.ExceptionClass | types.Dispatcher):
+        return None  # by `@numba.njit`, the user has chosen Numba's meaning
+    if callee is np.zeros:  # the way to make what such a function takes
         return None
     callee = getattr(kind, "instance_class", callee)  # such as an algorithm's `evaluate`
     if is_users(callee) or str(getattr(callee, "__module__", "")).startswith("search."):
@@ -113,15 +115,15 @@ def _call_fault(call: Any, type_of: Any) -> str | None:
         return f"`{name}` with named or starred arguments"
     if isinstance(kind, types.BoundFunction):
         method = str(callee[-1] if isinstance(callee, tuple) else callee).rpartition(".")[2]
-        return (
-            None if isinstance(kind.this, types.List) and method in LIST_METHODS else f"`{method}`"
-        )
+        is_allowed = isinstance(kind.this, types.List) and method in LIST_METHODS
+        return None if is_allowed else f"`{method}` of {kind.this}"
     if callee not in FUNCTIONS:
         return f"`{name}`"
     if len(call.args) > FUNCTIONS[callee]:
         return f"`{name}` with {len(call.args)} arguments"
     for operand in (type_of[argument.name] for argument in call.args):
         is_odd = operand in (types.float32, types.uint64) or isinstance(operand, types.Complex)
+        is_odd &= (callee, operand) != (float, types.float32)
         if is_odd or (isinstance(operand, types.Array) and callee in _ONE_NUMBER):
             return f"`{name}` of {operand}"
     return None

@@ -25,7 +25,9 @@ from numba.core import (
 from search.jit import bitboards
 from search.jit.bitboards import BitboardType
 from search.jit.functions import compilable, intrinsic, registered
+from search.jit.linked_only import LinkedOnly
 from search.jit.users_code.allowed_operations import check_operations
+from search.jit.users_code.checked_stores import CheckStores, store
 from search.jit.users_code.ownership import is_users
 
 _TOO_LARGE = "an integer does not fit in 64 bits"
@@ -185,6 +187,17 @@ _OPERATORS = {
 }
 
 
+@compilable
+def _order_of(bits: Any, number: int) -> int:
+    """Return the sign of `bits - number`."""
+    if number == 0:
+        return int(bool(bits))
+    if bitboards.shift_right(bits, 63):
+        return 1
+    low = bitboards.low_word(bits)
+    return int(low > number) - int(low < number)
+
+
 def _exact_comparison(compare: Any) -> Any:
     def exact(left: Any, right: Any) -> Any:
         raise NotImplementedError("for compiled code only")
@@ -192,6 +205,10 @@ def _exact_comparison(compare: Any) -> Any:
     def choose(left: Any, right: Any) -> Any:
         if {left, right} & {types.float32, types.uint64}:
             _refuse_narrow_numbers(left, right)
+        if isinstance(left, BitboardType) and isinstance(right, types.Integer):
+            return lambda left, right: compare(_order_of(left, right), 0)
+        if isinstance(left, types.Integer) and isinstance(right, BitboardType):
+            return lambda left, right: compare(0, _order_of(right, left))
         if isinstance(left, types.Integer) and isinstance(right, types.Float):
             return lambda left, right: compare(_exact_float(left), right)
         if isinstance(left, types.Float) and isinstance(right, types.Integer):
@@ -228,6 +245,7 @@ def _exact_sum(items: Any) -> Any:
 def _choose_sum(items: Any) -> Any:
     if not isinstance(getattr(items, "dtype", None), types.Integer | types.Boolean):
         raise errors.TypingError("Python's sum of floats rounds otherwise; add them in a loop")
+    _refuse_narrow_numbers(items.dtype)
 
     def total(items: Any) -> int:
         result = 0
@@ -318,7 +336,11 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
         statement.value = call(_OPERATORS[value.fn], value.lhs, value.rhs)
     elif kind == "unary" and value.fn is operator.neg:
         statement.value = call(_negated, value.value)
-    elif kind == "call" and not is_users(callee := named.get(value.func.name)):
+    elif (
+        kind == "call"
+        and not is_users(callee := named.get(value.func.name))
+        and callee is not store
+    ):
         lenient = variable(
             ir.Const(any(callee is function for function in (float, max, min, abs)), place)
         )
@@ -354,9 +376,10 @@ class _CheckOperations(compiler_machinery.AnalysisPass):  # type: ignore[misc]
         return False
 
 
-class ExactCompiler(compiler.CompilerBase):  # type: ignore[misc]
+class ExactCompiler(LinkedOnly):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(CheckStores, untyped_passes.WithLifting)
         passes.add_pass_after(_CheckArithmetic, untyped_passes.InlineClosureLikes)
         passes.add_pass_after(_CheckOperations, typed_passes.NopythonTypeInference)
         passes.finalize()

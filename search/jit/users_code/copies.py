@@ -1,6 +1,7 @@
 """Copy a user's functions, and all that they name, into forms that Numba can compile."""
 
 import dis
+import inspect
 import warnings
 from functools import cache, partial
 from types import CodeType, FunctionType, ModuleType
@@ -15,17 +16,30 @@ from search.jit.kernel_cache import refuse_if_only_from_disk, remembered
 from search.jit.users_code.checked_arithmetic import ExactCompiler
 from search.jit.users_code.fingerprints import fingerprint, names_in
 from search.jit.users_code.ownership import is_users
+from search.jit.users_code.source import (
+    NAMES,
+    Simplifier,
+    code_of,
+    outer_names,
+    tree_of,
+    variables_in,
+)
 
-_OPTIONS = {"boundscheck": True, "_nrt": True, "forceinline": True, "pipeline_class": ExactCompiler}
+_OPTIONS = {
+    "boundscheck": True,
+    "_nrt": True,
+    "forceinline": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": ExactCompiler,
+}
 _copies: dict[Any, Any] = {}
 
 
 def compilable_copy(thing: Any) -> Any:
     """Return a copy whose globals are copies too.
 
-    Anything that is not the user's stays as it is.
+    Anything that is not the user's stays as it is, and so does what they marked `@numba.njit`.
     """
-    thing = getattr(thing, "py_func", thing)
     if not (isinstance(thing, FunctionType | ModuleType) and is_users(thing)):
         return frozen(thing)
     if thing not in _copies:
@@ -34,25 +48,31 @@ def compilable_copy(thing: Any) -> Any:
             names, originals = vars(_copies[thing]), vars(thing)
             used = [name for name in originals if not name.startswith("__")]
         else:
-            names, originals = dict(thing.__globals__), thing.__globals__
-            _copies[thing] = _positional_copy(thing, names)
-            compiled_as(_copies[thing], _OPTIONS)(_copies[thing])
-            used = [name for name in names_in(thing.__code__) if name in originals]
+            originals = outer_names(thing)
+            _copies[thing] = compiled_exactly(_simplified(thing, names := originals | NAMES))
+            used = [name for name in names_in(_copies[thing].__code__) if name in originals]
         names.update({name: compilable_copy(originals[name]) for name in used})
     return _copies[thing]
 
 
-def keep_uncopied(function: FunctionType) -> None:
-    """Let the user's code call a function that is compilable already."""
-    _copies[function] = function
+def compiled_exactly(function: FunctionType) -> FunctionType:
+    """Let compiled code call a function, which then computes what Python would, or raises."""
+    function.__code__ = _without_false_handlers(function.__code__)
+    return compiled_as(function, _OPTIONS)(function)
 
 
-def _positional_copy(function: FunctionType, names: dict[str, Any]) -> FunctionType:
-    code = function.__code__
+def _simplified(function: FunctionType, names: dict[str, Any]) -> FunctionType:
+    """Copy a function, with every argument taken by its place."""
+    code, closure = function.__code__, function.__closure__
     defaults = None if code.co_kwonlyargcount else function.__defaults__
-    code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
-    code = _without_false_handlers(code)
-    return FunctionType(code, names, function.__name__, defaults, function.__closure__)
+    count = code.co_argcount + code.co_kwonlyargcount
+    is_variadic = code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
+    if not is_variadic and (tree := tree_of(function)):
+        simplifier = Simplifier({*names, *variables_in(tree)})
+        if simplifier.visit(tree) and simplifier.has_changed:
+            code, closure = code_of(tree, list(code.co_varnames[:count]), code.co_filename), None
+    code = code.replace(co_argcount=count, co_kwonlyargcount=0)
+    return FunctionType(code, names, function.__name__, defaults, closure)
 
 
 def _without_false_handlers(code: CodeType) -> CodeType:

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core.dispatcher import Dispatcher
 from numba.core.typing import Signature
 
 from search.jit.bitboards import Bitboard
@@ -103,6 +104,10 @@ class _Walk:
             self.met.setdefault(value, len(self.met))
             if isinstance(value, ModuleType):
                 self.parts.append(value.__name__)
+        elif isinstance(value, Dispatcher):
+            declared = () if value._can_compile else value.nopython_signatures
+            options = repr([value.targetoptions, value.locals, declared])
+            self._describe_all("compiled by Numba", options, value.py_func)
         elif isinstance(value, BuiltinFunctionType | np.ufunc) and _is_known(value):
             self.parts.append(f"function {getattr(value, '__module__', '')}.{value.__name__}")
         else:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from search.algorithms.own.views import best_first
+from search.algorithms.own.move_orders import best_first
+from search.algorithms.own.views import CANNOT_PASS
 from search.catalog import is_built_in, make_evaluator
 from search.games.contract import Evaluator, Game
 from search.games.state_keys import state_key
@@ -27,11 +28,24 @@ class CountedGame:
         return [] if self.is_over(state) else self._users(self._rules.moves(state))
 
     def ordered_moves(self, state: Any) -> list[Any]:
-        return [] if self.is_over(state) else self._users(best_first(self._rules, state, None))
+        if self.is_over(state):
+            return []
+        return self._users(best_first(self._rules, state, None, True))
 
     def play(self, state: Any, move: Any) -> Any:
         self.plays += 1
         return self._rules.play(state, self._number(move))
+
+    def can_pass(self, *state: Any) -> Any:
+        return self._own_or_usual("can_pass")(*state)
+
+    def pass_turn(self, *state: Any) -> Any:
+        if not (
+            (self._plugin and hasattr(self._plugin.inner, "pass_turn")) or self.can_pass(*state)
+        ):
+            raise ValueError(CANNOT_PASS)
+        self.plays += 1
+        return self._own_or_usual("pass_turn")(*state)
 
     def is_over(self, state: Any) -> bool:
         return bool(self._rules.is_over(state))
@@ -74,6 +88,10 @@ class CountedGame:
     @cached_property
     def _evaluator(self) -> Evaluator:
         return make_evaluator(self._game, self._agent.evaluator, self._agent.params)
+
+    def _own_or_usual(self, name: str) -> Any:
+        """A plug-in game may have a helper of this name, with a meaning of its own."""
+        return getattr(self._plugin and self._plugin.inner, name, getattr(self._rules, name))
 
     def _users(self, moves: Any) -> list[Any]:
         return list(map(self._plugin.users_move, moves) if self._plugin else moves)

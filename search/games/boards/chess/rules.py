@@ -113,6 +113,18 @@ class Chess(NamedTuple):
                 trail = with_low_bits(raised(state.trail, _BITS_A_MOVE), step)
         return state_of(board, clock, state.plies + 1, trail, self.draws)
 
+    def can_pass(self, state: ChessState) -> bool:
+        return state.ending == PLAYING and not state.checkers
+
+    def pass_turn(self, state: ChessState) -> ChessState:
+        """No position before a null move counts as repeated after it."""
+        mover, other, pawns, knights, bishops, rooks, queens, kings, castling, _, white = (
+            state.board
+        )
+        pieces = (pawns, knights, bishops, rooks, queens, kings)
+        board = Board(other, mover, *pieces, castling, NOWHERE, not white)
+        return state_of(board, state.clock, state.plies + 1, NO_TRAIL, self.draws)
+
     def is_over(self, state: ChessState) -> bool:
         return state.ending != PLAYING
 

@@ -5,11 +5,8 @@ import sys
 import pytest
 
 from search import Agent, InputError, make_game
-from search.algorithms.own.definition import definition_of
-from search.algorithms.own.rewriting import rewritten
 from search.players.player import search_once
 from search.players.searcher import Searcher
-from search.plugins.sources import as_plugin
 from search.tracing import trace
 
 SOURCE = """
@@ -130,22 +127,6 @@ def test_only_a_move_makes_a_win_further(mine, compiled):
         assert (result.plies_to_end, result.compiled) == (plies, compiled)
 
 
-@pytest.mark.parametrize(
-    ("lines", "may_repeat"),
-    [
-        ("return -f(game, evaluate, game.play(state, 0), depth - 1)", False),
-        ("child = game.play(state, 0); return -f(game, evaluate, child, depth - 1)", False),
-        ("return f(game, evaluate, state, depth - 1)", True),
-        ("child = game.play(state, 0); child = state; return f(game, evaluate, child, 0)", True),
-        ("f(game, evaluate, state, 0); state = game.play(state, 0)", True),
-    ],
-)
-def test_keys_are_spared_only_where_each_call_is_on_a_child(tmp_path, lines, may_repeat):
-    (file := tmp_path / "f.py").write_text(f"def f(game, evaluate, state, depth):\n    {lines}\n")
-    definition = definition_of(as_plugin("agent.algorithm", f"{file}:f"))
-    assert rewritten(definition).may_repeat == may_repeat
-
-
 def test_a_table_in_a_default_argument_is_no_other_agents(mine):
     for evaluator in ("open", "center"):
         settings = {"depth": 1, "evaluator": evaluator}
@@ -209,8 +190,6 @@ def test_catching_every_exception_does_not_defeat_a_limit(mine):
     ("settings", "message"),
     [
         ({"options": {"widht": 1}}, "did you mean width"),
-        ({"table_mb": 1}, "table_mb=1.0 cannot be added"),
-        ({"ordering": "killers"}, "none or static"),
         ({"aspiration": 1, "nodes": 9}, "aspiration"),
     ],
 )

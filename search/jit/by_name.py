@@ -1,0 +1,80 @@
+"""Let compiled functions call each other in a circle, which Numba cannot type.
+
+Such a call names a symbol, and is known to give a float. So its callee need not be compiled yet.
+The kernel then defines each symbol that was named, which may name more.
+"""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, errors
+
+from search.jit.function_pointers import pass_on_error
+from search.jit.functions import intrinsic
+
+#: A function that wraps an argument anew in each call would have no end of types.
+_MOST_SIGNATURES = 16
+
+
+class Circle:
+    def __init__(self) -> None:
+        self._token = secrets.token_hex(8)  # symbols are shared by all the code in a process
+        self._wanted: list[tuple[Callable[[], Any], tuple[Any, ...]]] = []
+
+    def caller(self, callee: Callable[[], Any]) -> Callable[..., Any]:
+        """Return what calls `callee()`, a compilable function, on a tuple of arguments."""
+
+        def define(_: Any, arguments: Any) -> Any:
+            kinds = tuple(map(types.unliteral, arguments))
+
+            def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+                function = self._declared(context, builder.module, callee, kinds)
+                values = cgutils.unpack_tuple(builder, args[0])
+                status, result = context.call_conv.call_function(
+                    builder, function, types.float64, kinds, values
+                )
+                pass_on_error(context, builder, status)
+                return result
+
+            return types.float64(types.Tuple(kinds)), generate
+
+        return intrinsic(define)
+
+    def definer(self) -> Callable[[], None]:
+        """Return what the kernel must call, once, so that its code holds all the callees."""
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            for callee, kinds in self._wanted:  # grows as it is read
+                function = self._declared(context, builder.module, callee, kinds)
+                _define(context, function, callee(), kinds)
+            return context.get_dummy_value()
+
+        return intrinsic(lambda _: (types.none(), generate))
+
+    def _declared(self, context: Any, module: Any, callee: Any, kinds: tuple[Any, ...]) -> Any:
+        if (callee, kinds) not in self._wanted:
+            if sum(own is callee for own, _ in self._wanted) == _MOST_SIGNATURES:
+                raise RuntimeError("the types of its arguments change with each call")
+            self._wanted.append((callee, kinds))
+        name = f"plylab_{self._token}_{self._wanted.index((callee, kinds))}"
+        function_type = context.call_conv.get_function_type(types.float64, kinds)
+        return cgutils.get_or_insert_function(module, function_type, name)
+
+
+def _define(context: Any, function: Any, callee: Any, kinds: tuple[Any, ...]) -> None:
+    callee_type = context.typing_context.resolve_value_type(callee)
+    try:
+        signature = callee_type.get_call_type(context.typing_context, kinds, {})
+    except errors.NumbaError as error:
+        raise RuntimeError(str(error)) from None
+    convention, builder = context.call_conv, ir.IRBuilder(function.append_basic_block())
+    convention.decorate_function(function, [f"a{n}" for n in range(len(kinds))], kinds)
+    call = context.get_function(callee_type, signature)
+    context.add_linking_libs(getattr(call, "libs", ()))
+    result = call(builder, convention.decode_arguments(builder, kinds, function))
+    convention.return_value(
+        builder, context.cast(builder, result, signature.return_type, types.float64)
+    )

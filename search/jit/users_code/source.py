@@ -1,0 +1,116 @@
+"""Find a user's function in its file, and put what Numba lacks into forms that it has."""
+
+import ast
+import linecache
+from collections.abc import Container
+from types import CodeType, FunctionType
+from typing import Any
+
+from search.jit.functions import compiled_as
+
+_TAKE_ALL_ITEMS = ("sum", "max", "min", "sorted", "list")
+_SORT = "plylab_in_order_of_keys"
+
+
+def first_line(definition: ast.FunctionDef) -> int:
+    """Return the line by which a function's code is known: that of its first decorator."""
+    return min(part.lineno for part in [definition, *definition.decorator_list])
+
+
+def tree_of(function: FunctionType) -> ast.FunctionDef | None:
+    """Return a fresh tree of a function's `def`. A lambda has none."""
+    code = function.__code__
+    for part in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
+        if isinstance(part, ast.FunctionDef) and first_line(part) == code.co_firstlineno:
+            return part if part.name == code.co_name else None
+    return None
+
+
+def code_of(tree: ast.FunctionDef, arguments: list[str], file: str) -> CodeType:
+    """Compile a function's body, with these arguments. All its other names are globals."""
+    tree.args = ast.arguments([], list(map(ast.arg, arguments)), None, [], [], None, [])
+    # From Python 3.14, annotations would be a second function of the module.
+    tree.returns, tree.decorator_list, vars(tree)["type_params"] = None, [], []
+    module = compile(ast.fix_missing_locations(ast.Module([tree], [])), file, "exec")
+    return next(code for code in module.co_consts if isinstance(code, CodeType))
+
+
+def outer_names(function: FunctionType) -> dict[str, Any]:
+    """Return a function's globals, and the variables of the functions around it."""
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    return function.__globals__ | {name: cell.cell_contents for name, cell in cells}
+
+
+class Simplifier(ast.NodeTransformer):
+    """A generator that is read to its end becomes a list, and a sort by `key` a sort of pairs.
+
+    The result may use the `NAMES`. `taken` has the names that are not Python's own in this code.
+    """
+
+    def __init__(self, taken: Container[str]) -> None:
+        self._taken = taken
+        self.has_changed = False
+
+    def visit_Call(self, call: ast.Call) -> ast.AST:
+        self.generic_visit(call)
+        name = getattr(call.func, "id", None)
+        if name not in _TAKE_ALL_ITEMS or name in self._taken or len(call.args) != 1:
+            return call
+        if isinstance(items := call.args[0], ast.GeneratorExp):
+            call.args, self.has_changed = [ast.ListComp(items.elt, items.generators)], True
+        return (name == "sorted" and self._sorted(call.args[0], call)) or call
+
+    def visit_Expr(self, statement: ast.Expr) -> ast.AST:
+        self.generic_visit(statement)
+        match statement.value:
+            case ast.Call(ast.Attribute(ast.Name(name) as items, "sort"), []) as call:
+                if ordered := self._sorted(items, call):
+                    whole = ast.Subscript(ast.Name(name, ast.Load()), ast.Slice(), ast.Store())
+                    return ast.copy_location(ast.Assign([whole], ordered), statement)
+        return statement
+
+    def _sorted(self, items: ast.expr, call: ast.Call) -> ast.expr | None:
+        named = {keyword.arg: keyword.value for keyword in call.keywords}
+        if not named or not named.keys() <= {"key", "reverse"}:
+            return None
+        variable = "plylab_item"
+        key: ast.expr = ast.Name(variable, ast.Load())
+        match named.get("key"):
+            case ast.Lambda(ast.arguments([], [argument], None, [], [], None, []), body):
+                variable, key = argument.arg, body
+            case ast.Name() | ast.Attribute() as function:
+                key = ast.Call(function, [key], [])
+            case ast.expr():
+                return None
+        pair = ast.Tuple([key, ast.Name(variable, ast.Load())], ast.Load())
+        pairs = ast.ListComp(
+            pair, [ast.comprehension(ast.Name(variable, ast.Store()), items, [], 0)]
+        )
+        arguments = [pairs, named.get("reverse", ast.Constant(False))]
+        self.has_changed = True
+        return ast.copy_location(ast.Call(ast.Name(_SORT, ast.Load()), arguments, []), call)
+
+
+def _in_order_of_keys(pairs: list[tuple[Any, Any]], is_reversed: bool) -> list[Any]:
+    """Sort by insertion, which keeps equal keys in their order, as Python does."""
+    for count in range(1, len(pairs)):
+        own, place = pairs[count], count
+        while place and (
+            pairs[place - 1][0] < own[0] if is_reversed else own[0] < pairs[place - 1][0]
+        ):
+            pairs[place] = pairs[place - 1]
+            place -= 1
+        pairs[place] = own
+    return [item for _, item in pairs]
+
+
+NAMES = {_SORT: compiled_as(_in_order_of_keys, {"_nrt": True})(_in_order_of_keys)}
+
+
+def variables_in(tree: ast.AST) -> set[str]:
+    """Return each name that is an argument or is assigned, anywhere in a tree."""
+    parts = list(ast.walk(tree))
+    names = (part for part in parts if isinstance(part, ast.Name))
+    return {part.arg for part in parts if isinstance(part, ast.arg)} | {
+        name.id for name in names if isinstance(name.ctx, ast.Store)
+    }
