@@ -20,12 +20,15 @@ _MOST_SIGNATURES = 16
 
 
 class Circle:
-    def __init__(self) -> None:
-        self._token = secrets.token_hex(8)  # symbols are shared by all the code in a process
-        self._wanted: list[tuple[Callable[[], Any], tuple[Any, ...]]] = []
+    """Each function must reach its first `sole_pointers` structs through no other argument."""
 
-    def caller(self, callee: Callable[[], Any]) -> Callable[..., Any]:
-        """Return what calls `callee()`, a compilable function, on a tuple of arguments."""
+    def __init__(self, sole_pointers: int) -> None:
+        self._sole_pointers = sole_pointers
+        self._token = secrets.token_hex(8)  # symbols are shared by all the code in a process
+        self._wanted: list[tuple[Any, tuple[Any, ...]]] = []
+
+    def caller(self, callee: Callable[..., Any]) -> Callable[..., Any]:
+        """Return what calls a compilable function on a tuple of arguments."""
 
         def define(_: Any, arguments: Any) -> Any:
             kinds = tuple(map(types.unliteral, arguments))
@@ -49,7 +52,9 @@ class Circle:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             for callee, kinds in self._wanted:  # grows as it is read
                 function = self._declared(context, builder.module, callee, kinds)
-                _define(context, function, callee(), kinds)
+                _define(context, function, callee, kinds)
+                for pointer in context.call_conv.get_arguments(function)[: self._sole_pointers]:
+                    pointer.add_attribute("noalias")
             return context.get_dummy_value()
 
         return intrinsic(lambda _: (types.none(), generate))

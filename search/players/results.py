@@ -41,7 +41,7 @@ def choice_after_search(
     )
     counts = _counters_of(meter)
     if meter.cutoffs < 0:
-        counts = [None if count < 0 else count for count in counts]
+        counts = tuple(None if count < 0 else count for count in counts)
     line = found.line or [first_move]
     names = game.names(root.state, line)
     result = SearchResult.of(

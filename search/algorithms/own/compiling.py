@@ -65,7 +65,7 @@ def compiled_or_reason(
 
 class _Linker:
     def __init__(self, design: Design, program: Program, quiescence: Quiescence) -> None:
-        self._design, self._circle = design, Circle()
+        self._design, self._circle = design, Circle(sole_pointers=2)  # the meter and the path
         self._quiescence = _quiescence(quiescence)
         self._names = {
             "__name__": MODULE_PREFIX,
@@ -98,10 +98,10 @@ class _Linker:
         """Return what the user's code calls in place of a recursive function."""
         names = self._design.constants(function.roles)
         in_node = compilable_with_arrays(linked(node, function=_as_float(body), **names))
-        again = self._circle.caller(lambda: body)
+        again = self._circle.caller(body)
         repeat = compilable(lambda *arguments: again(arguments))
         whole = linked(call, function=repeat, in_node=in_node, quiescence=self._quiescence, **names)
-        by_name = self._circle.caller(lambda whole=compilable_with_arrays(whole): whole)
+        by_name = self._circle.caller(compilable_with_arrays(whole))
 
         @_as_users
         def caller(game: Any, state: Any, depth: Any, alpha: Any, beta: Any, rest: Any) -> Any:
@@ -115,7 +115,7 @@ def _as_float(body: Any) -> Any:
 
 
 def _as_users(function: Any) -> Any:
-    """Spare its arguments the checks that those of a library's function get: they may be infinite."""
+    """Let its arguments be infinite, which those of a library's function may not be."""
     function.__module__ = MODULE_PREFIX
     return function
 
@@ -149,7 +149,7 @@ def _packed(value: Any) -> Any:
 
 
 def _unpacked(game: Any, value: Any) -> Any:
-    bodies = {_TheGame: lambda game, value: game, _TheEvaluate: lambda game, value: _evaluate(game)}
+    bodies: Any = {_TheGame: lambda game, value: game, _TheEvaluate: lambda game, value: _evaluate(game)}
     return bodies.get(class_of(value), lambda game, value: value)
 
 

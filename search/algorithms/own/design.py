@@ -1,6 +1,7 @@
 """What is fixed about a user's algorithm once it has an agent and a game, compiled or not."""
 
-from typing import Any, NamedTuple
+import dataclasses
+from typing import Any
 
 from search.algorithms.own.aiding import Aided, Unaided
 from search.algorithms.own.definition import Definition
@@ -12,7 +13,8 @@ from search.settings import IN_A_NODE, Settings, in_use
 from search.validation import InputError, Key
 
 
-class Design(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Design:
     definition: Definition
     roles: tuple[tuple[Place, Roles], ...]
     is_depth_first: bool

@@ -73,7 +73,7 @@ class Interpreted:
             self._game = AnyOrderGame(view, state)
             self._evaluate = self._game.evaluate
         self._users_game = _WithLegalMoves(self._game)
-        meter.is_stopped[0] = False
+        meter.is_stopped[0] = False  # the warm-up, or an earlier search, may have set it
 
         def search() -> float:
             return float(self._root(self._game, state, depth, alpha, beta))
@@ -98,10 +98,11 @@ class Interpreted:
 
     def _handle(self, made: Call) -> Any:
         arguments = made.arguments | self._design.definition.options_for(made, self._options)
-        roles, linked_call = self._calls.get(made.place, (None, None))
-        if not (roles and self._game) or not arguments.keys() >= roles.names:
+        known = self._calls.get(made.place) if self._game else None
+        if not known or not arguments.keys() >= known[0].names:
             return made.make(arguments)
-        results = [_NOT_CALLED]
+        roles, linked_call = known
+        results: list[Any] = [_NOT_CALLED]
 
         def function(depth: Any, *window: float) -> float:
             given = {roles.depth: depth} if roles.depth else {}
@@ -144,7 +145,7 @@ class Interpreted:
 def _with_value(result: Any, roles: Roles, value: float) -> Any:
     """Put a value in the tuple that a function returns. If the aids answered, it has no move."""
     parts = [None] * roles.length if result is _NOT_CALLED else list(result)
-    parts[roles.value_at or 0] = value  # type: ignore[call-overload]
+    parts[roles.value_at or 0] = value
     return getattr(roles.result_type, "_make", tuple)(parts)
 
 

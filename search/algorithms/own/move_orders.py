@@ -1,6 +1,6 @@
 """List a state's moves in order, for a user's code.
 
-Compiled, the list is a slice of the path's memory, since allocating one would cost more than a node.
+Compiled, the list is a slice of the path's memory, since to allocate costs more than a node.
 """
 
 from typing import Any

@@ -26,7 +26,7 @@ class Roles(NamedTuple):
     state: str
     depth: str | None
     window: tuple[str, ...]  # alpha and beta, or neither
-    #: True if the window is all that prunes, and its view is known. Else its nodes are only counted.
+    #: True if the window is all that prunes, and its view is known. Else it is only counted.
     is_understood: bool
     #: At odd plies and at even ones: 1.0 if its values are the mover's, and -1.0 if not.
     signs: tuple[float, float] = (1.0, 1.0)
@@ -78,16 +78,17 @@ def _read(definition: Definition, probe: Probe) -> Reading:
     # A helper that only turns a child's value round for its caller is no node.
     for above, below, relation in links:
         is_changed = relation < 0 or (roles[below[0]].depth and not roles[above[0]].depth)
-        if above[1] == below[1] and is_changed and above[0] != entry:
-            if not any(call.plays for call in by_place[above[0]]):
-                by_place[above[0]] = []
+        is_helper = above[0] != entry and not any(call.plays for call in by_place[above[0]])
+        if above[1] == below[1] and is_changed and is_helper:
+            by_place[above[0]] = []
     roles = {place: own for place, own in roles.items() if by_place[place] or place == entry}
 
     plays = any(call.plays for call in probe.calls)
     depths = [
         call.arguments[own.depth]
-        for call in probe.calls
-        if (own := roles.get(call.place)) and own.depth and own.is_understood
+        for place, own in roles.items()
+        if own.depth and own.is_understood
+        for call in by_place[place]
         if call.plies.get(own.state, 0) > 1 and _side(call, own) in signs
     ]
     leaves = [

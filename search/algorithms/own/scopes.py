@@ -3,6 +3,7 @@
 import ast
 import inspect
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -33,7 +34,7 @@ class Scope:
         self._names = [part for part in self._parts if isinstance(part, ast.Name)]
         self.variables |= {name.id for name in self._names if isinstance(name.ctx, ast.Store)}
         self.inner: dict[str, Scope] = {}
-        for part in (own for part in (tree, *self._parts) for own in ast.iter_child_nodes(part)):
+        for part in chain.from_iterable(map(ast.iter_child_nodes, [tree, *self._parts])):
             if isinstance(part, ast.Nonlocal | ast.Global):
                 fault = f"it sets {part.names[0]}, outside its function; keep that in a NumPy array"
                 raise Unfit(self, part, fault)

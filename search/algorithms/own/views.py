@@ -87,7 +87,7 @@ class Evaluate(NamedTuple):
         else:
             game.meter.guesses += 1
             value = 1.0 * self.evaluator.score(game.rules, state)
-        if move == ITSELF or move == NO_MOVE:
+        if move in (ITSELF, NO_MOVE):
             return float(value)
         if game.rules.moved_again(state):  # and the code takes it that the turn has passed
             value = -value

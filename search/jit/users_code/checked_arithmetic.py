@@ -104,6 +104,13 @@ def _finite(value: Any) -> Any:
 
 
 @compilable
+def _not_nan(value: Any) -> Any:
+    if value != value:
+        raise FloatingPointError("a number is NaN")
+    return value
+
+
+@compilable
 def _exact_float(value: Any) -> Any:
     """Python compares and divides whole numbers exactly, where compiled code converts them."""
     if not -_EXACT_IN_FLOAT <= value <= _EXACT_IN_FLOAT:
@@ -162,6 +169,8 @@ def _exact_operator(usual: Any, plain: Any) -> Any:
         if plain is operator.pow:
             return lambda left, right: _float_power(left, right)
         if isinstance(left, types.Float) or isinstance(right, types.Float):
+            if plain in (operator.add, operator.sub, operator.mul):  # as in `sign * math.inf`
+                return lambda left, right: _not_nan(plain(left, right))
             return lambda left, right: _finite(plain(left, right))
         return lambda left, right: usual(left, right)
 

@@ -14,7 +14,7 @@ _SORT = "plylab_in_order_of_keys"
 
 def first_line(definition: ast.FunctionDef) -> int:
     """Return the line by which a function's code is known: that of its first decorator."""
-    return min(part.lineno for part in [definition, *definition.decorator_list])
+    return min([definition.lineno, *(own.lineno for own in definition.decorator_list)])
 
 
 def tree_of(function: FunctionType) -> ast.FunctionDef | None:
