@@ -97,21 +97,19 @@ class _Linker:
     def _caller(self, body: FunctionType, function: Rewritten) -> Any:
         """Return what the user's code calls in place of a recursive function."""
         names = self._design.constants(function.roles)
-        in_node = compilable_with_arrays(linked(node, function=_as_float(body), **names))
-        again = self._circle.caller(body)
-        repeat = compilable(lambda *arguments: again(arguments))
-        whole = linked(call, function=repeat, in_node=in_node, quiescence=self._quiescence, **names)
-        by_name = self._circle.caller(compilable_with_arrays(whole))
+        counted = compilable_with_arrays(linked(node, function=body, **names))
+        names |= {"function": self._by_name(body), "in_node": self._by_name(counted)}
+        step_down = compilable(linked(call, quiescence=self._quiescence, **names))
 
         @_as_users
         def caller(game: Any, state: Any, depth: Any, alpha: Any, beta: Any, rest: Any) -> Any:
-            return by_name((game, state, depth, float(alpha), float(beta), rest))
+            return step_down(game, state, depth, float(alpha), float(beta), rest)
 
         return compilable(caller)
 
-
-def _as_float(body: Any) -> Any:
-    return compilable(lambda *arguments: float(body(*arguments)))
+    def _by_name(self, callee: Any) -> Any:
+        call_with = self._circle.caller(callee)
+        return compilable_with_arrays(lambda *arguments: call_with(arguments))
 
 
 def _as_users(function: Any) -> Any:

@@ -73,7 +73,6 @@ class Interpreted:
             self._game = AnyOrderGame(view, state)
             self._evaluate = self._game.evaluate
         self._users_game = _WithLegalMoves(self._game)
-        meter.is_stopped[0] = False  # the warm-up, or an earlier search, may have set it
 
         def search() -> float:
             return float(self._root(self._game, state, depth, alpha, beta))

@@ -6,7 +6,7 @@ Compiled, the list is a slice of the path's memory, since to allocate costs more
 from typing import Any
 
 from search.algorithms.own.path import MOVES_ROOM, Path
-from search.jit.functions import compilable, compiled_as
+from search.jit.functions import compilable, compiled_as, kept_out_of_line
 from search.jit.structs import as_array
 from search.techniques.move_ordering import STATIC, arrange, copy_in_order
 from search.values import MAX_BRANCHING
@@ -63,6 +63,7 @@ def best_first(rules: Any, state: Any, path: Any, is_static: bool) -> list[int]:
 @compilable
 def by_the_aids(game: Any, state: Any, more_flags: int) -> Any:
     """Order the moves of the innermost call's node as the agent would. Others have no aids."""
+    kept_out_of_line()
     path, space, ply = game.path, game.aids.hooks.space, game.path.floor
     step, usual = path.steps[ply], space.ordering
     if not step.is_aided or step.key != game.rules.key(state):
