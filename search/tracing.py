@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from search.algorithms.extra_turns import KernelFunction
+from search.algorithms.own.path import PASS
 from search.algorithms.registry import ALGORITHMS, algorithm_of
 from search.games.contract import Game, Position
 from search.players.player import search_once
@@ -80,7 +81,13 @@ def trace(
     stops = [search_once(Searcher(agent, game), root, seed).nodes] if is_timed(agent) else None
     tracer = _Tracer(game, root, most_nodes)
     searcher = Searcher(agent, game, clock_stops=stops, compiled=False, wrap=tracer.wrap)
-    return search_once(searcher, root, seed), tracer.passes
+    result = search_once(searcher, root, seed)
+    if sum(1 for own in tracer.passes for _ in own.root.walk()) != result.nodes:
+        raise InputError(
+            f"agent.algorithm={agent.algorithm} can be drawn only if it searches each child by a "
+            "call of a recursive function"
+        )
+    return result, tracer.passes
 
 
 class _Tracer:
@@ -121,12 +128,21 @@ class _Tracer:
         same = [
             child for child in self._children(parent) if key(child.position.state) == key(state)
         ]
+        if not same and (passed := self._after_null_move(parent)):
+            same = [passed] if key(passed.position.state) == key(state) else []
         if not same:
             raise InputError("the algorithm searched a state that is no child of its caller's")
         tried = [child.move for child in parent.children]
         node = next((child for child in same if child.move not in tried), same[-1])
         node.note = "searched again" if node.move in tried else ""
         return node
+
+    def _after_null_move(self, parent: Node) -> Node | None:
+        rules, position = self._game.rules, parent.position
+        if not rules.can_pass(position.state):
+            return None
+        passed = Position((*position.moves, PASS), rules.pass_turn(position.state), position.board)
+        return Node(passed, "null", not parent.is_max)
 
     def _children(self, parent: Node) -> Iterator[Node]:
         for name, move in self._game.named_moves(parent.position).items():

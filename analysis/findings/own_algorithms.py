@@ -16,9 +16,9 @@ from analysis.tables.summaries import interval_of, with_interval
 from analysis.wording import SIDES, plural
 
 _METHOD = (
-    "Plain alpha-beta searches the same position again, to the same depth with the same evaluator. "
-    "In a match, each side's first move of each game is checked. A check is given up at 1,000 "
-    "times the search's nodes."
+    "Plain alpha-beta searches the same position again, to the same depth with the same evaluator "
+    "and quiescence. In a match, each side's first move of each game is checked. A check is given "
+    "up at 1,000 times the search's nodes, and an algorithm that looks past its depth has none."
 )
 _MOST_SENTENCES = 4
 
@@ -81,6 +81,9 @@ def _by_cell(searches: pd.DataFrame, factors: list[str]) -> Iterator[dict[str, A
 
 
 def _sentence(total: dict[str, Any]) -> str:
+    if not total["checked"]:
+        cause = "it looks past its depth, or a check would cost too much"
+        return f"The values of {total['algorithm']} were not checked: {cause}."
     searches = plural(total["checked"], "search")
     text = f"{total['algorithm']} found minimax's value in all {searches} checked."
     if total["differing"]:

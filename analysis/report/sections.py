@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -87,7 +87,7 @@ class SectionWriter:
         return self._pictures[-1]
 
 
-def as_csv(table: pd.DataFrame) -> str:
+def as_csv(table: pd.DataFrame, verbatim: Container[str] = ()) -> str:
     """Write CSV.
 
     Text that starts like a formula gets an apostrophe, or a spreadsheet would run it.
@@ -99,5 +99,7 @@ def as_csv(table: pd.DataFrame) -> str:
         )
 
     texts = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    safe = table.assign(**{name: table[name].astype(object).map(defused) for name in texts})
+    safe = table.assign(
+        **{name: table[name].astype(object).map(defused) for name in texts if name not in verbatim}
+    )
     return str(safe.rename(columns=defused).to_csv(index=False))

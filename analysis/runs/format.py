@@ -226,7 +226,9 @@ class DamagedShard(RunFolderError):
 def check_no_links(folder: Path) -> None:
     """Refuse a link among the folders that we write to, since it could lead anywhere."""
     for name in ("figures", "tables", DAMAGED, PLUGINS, TUNED, *COLUMNS):
-        inner = (folder / name).glob("*") if name == PLUGINS else []
+        inner = (
+            (own for own in (folder / name).rglob("*") if own.is_dir()) if name == PLUGINS else []
+        )
         for path in (path for path in [folder / name, *inner] if path.is_symlink()):
             raise RunFolderError(f"{path} is a link, and plylab writes only inside the folder")
 

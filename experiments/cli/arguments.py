@@ -140,12 +140,14 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         parser.add_argument("--html", type=Path, metavar="FILE", help="also write it as a page")
         parser.add_argument("--delay", type=float, metavar="SECONDS", help="the pause a move")
 
-    export = command("export", "write a run's games as PGN or SGF, or a frame as CSV")
+    export = command("export", "write a run's games as PGN or SGF, or a frame as a table")
     export.add_argument("run", metavar="RUN", type=Path, help="a run folder")
     export.add_argument("file", metavar="FILE", type=Path, help="its ending says the format")
     export.add_argument("words", nargs="*", metavar="KEY=VALUE", help="a column's value to keep")
     export.add_argument(
-        "--frame", choices=["searches", "iterations", "games", "moves"], help="the one for a CSV"
+        "--frame",
+        choices=["searches", "iterations", "games", "moves", "positions"],
+        help="the one for a .csv or .parquet file",
     )
 
     tree = command("tree", "draw the tree that a small search explores", _TREE_HELP)

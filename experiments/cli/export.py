@@ -1,8 +1,10 @@
-"""`plylab export` writes a run's games as PGN or SGF, or one of its frames as CSV."""
+"""`plylab export` writes a run's games as PGN or SGF, or one of its frames as a table."""
 
 import functools
 from collections import defaultdict
 from pathlib import Path
+
+import pandas as pd
 
 from analysis.replays.stored_games import Row, game_name, record_of
 from analysis.report.sections import as_csv
@@ -17,10 +19,13 @@ from experiments.formats.records import Played
 from experiments.formats.sgf import as_sgf
 from experiments.illustration import built_in_game, illustrate
 from experiments.progress import note
+from experiments.training_data import positions_of
 from search import InputError
+from search.catalog import is_built_in
 
 #: Each ending of a file has its writer, and the games that it can hold.
 _FORMATS = {".pgn": (as_pgn, ("chess",)), ".sgf": (as_sgf, ("go", "othello"))}
+_TABLES, POSITIONS = (".csv", ".parquet"), "positions"
 _TURN_COLUMNS = [
     *("trial", "moved_first", "move", "side", "value", "depth", "nodes", "stop"),
     *("mistake", "true_value", "move_value"),
@@ -28,32 +33,53 @@ _TURN_COLUMNS = [
 
 
 def export(folder: Path, file: Path, words: list[str], frame: str | None) -> None:
-    if (suffix := file.suffix.lower()) not in (*_FORMATS, ".csv"):
-        raise InputError(f"{file} must end in .pgn, .sgf or .csv")
-    if frame and suffix != ".csv":
-        raise InputError(f"--frame is for CSV; a {suffix} file holds games")
+    if (suffix := file.suffix.lower()) not in (*_FORMATS, *_TABLES):
+        raise InputError(f"{file} must end in .pgn, .sgf, .csv or .parquet")
+    if frame and suffix not in _TABLES:
+        raise InputError(f"--frame is for CSV and Parquet; a {suffix} file holds games")
     if file.is_dir() or not file.parent.is_dir():
         raise InputError(f"{file} must be a file, in a folder that exists")
     run, wanted = read_run(folder), parse_overrides(words)
     for gap in incompleteness(run):
         note(gap)
-    if suffix == ".csv":
+    if suffix in _TABLES:
         frame = frame or _default_frame(run, file)
-        rows = filtered(run[frame], wanted, frame)
-        for name in (name for name, kind in COLUMNS[frame].items() if kind in ("ints", "texts")):
-            rows = rows.assign(
-                **{name: rows[name].map(lambda items: " ".join(map(str, items)), "ignore")}
-            )
-        content, count = as_csv(rows), f"{plural(len(rows), 'row')} of {frame}"
+        rows = (
+            _positions(run, wanted) if frame == POSITIONS else filtered(run[frame], wanted, frame)
+        )
+        content = _as_csv(rows, frame) if suffix == ".csv" else rows.to_parquet(index=False)
+        count = f"{plural(len(rows), 'row')} of {frame}"
     else:
         games = _games_as_text(run, suffix, wanted)
-        content, count = "".join(games), plural(len(games), "game")
-    write_atomically(file, content.encode())
+        content, count = "".join(games).encode(), plural(len(games), "game")
+    write_atomically(file, content)
     note(f"Wrote {count} to {file.absolute()}")
 
 
+def _positions(run: Run, wanted: dict[str, str]) -> pd.DataFrame:
+    """A word picks whole games if they have its column, and else moves."""
+    if run.games.empty:
+        raise InputError("positions come from games, and the run has none; play matches")
+    of_games = {key: own for key, own in wanted.items() if key.replace(".", "_") in run.games}
+    games = filtered(run.games, of_games, "games")
+    if void := int(games["score"].isna().sum()):
+        note(f"note: {plural(void, 'game')} had no result; left out")
+    of_moves = {key: own for key, own in wanted.items() if key not in of_games}
+    return filtered(positions_of(games, run.moves), of_moves, POSITIONS)
+
+
+def _as_csv(rows: pd.DataFrame, frame: str) -> bytes:
+    for name, kind in COLUMNS.get(frame, {}).items():
+        if kind in ("ints", "texts"):
+            joined = rows[name].map(lambda items: " ".join(map(str, items)), "ignore")
+            rows = rows.assign(**{name: joined})
+    # A board of Othello starts with a dash, and must be read back as it is.
+    is_ours = frame == POSITIONS and all(map(is_built_in, rows["game"].unique()))
+    return as_csv(rows, verbatim=["board"] if is_ours else []).encode()
+
+
 def _default_frame(run: Run, file: Path) -> str:
-    if file.stem in COLUMNS:
+    if file.stem in (*COLUMNS, POSITIONS):
         return file.stem
     if len(run.searches) and len(run.games):
         raise InputError("the run has searches and games; choose with --frame searches, or games")

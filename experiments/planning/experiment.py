@@ -27,7 +27,7 @@ class Experiment:
     name: str
     description: str
     studies: tuple[Study, ...]
-    plugin_files: Mapping[str, str]  # the text of each, by its path in the run folder
+    plugin_files: Mapping[str, bytes]  # the content of each, by its path in the run folder
     config: str  # YAML that gives the same studies anywhere
     out: Path
     resources: Resources

@@ -17,6 +17,7 @@ from search.catalog import make_evaluator
 from search.players.agent import clock_cautions, searches
 from search.players.searcher import Searcher
 from search.plugins.compiling import why_not_compilable
+from search.plugins.data_files import MAX_DATA_BYTES, unsaved_reads
 from search.plugins.sources import looks_like_plugin
 from search.settings import is_timed
 
@@ -27,6 +28,7 @@ def cautions(experiment: Experiment) -> list[str]:
     """Return the notes and warnings that the user should see first, one line each."""
     lines = [*experiment.notes, *(line for study in experiment.studies for line in _about(study))]
     lines += [f"warning: {line}" for agent in _agents(experiment) for line in clock_cautions(agent)]
+    lines += _about_data(experiment)
     workers, cores = experiment.resources.local_workers, usable_cores()
     on_the_wall = any(is_timed(agent) and agent.clock == "wall" for agent in _agents(experiment))
     if on_the_wall and workers > cores and not experiment.resources.address:
@@ -66,6 +68,21 @@ def _agents(experiment: Experiment) -> Iterator[Agent]:
         for cell in study.cells
         for agent in cell.sides.values()
     )
+
+
+def _about_data(experiment: Experiment) -> Iterator[str]:
+    cells = (cell for study in experiment.studies for cell in study.cells)
+    for plugin in (plugins := dict.fromkeys(own for cell in cells for own in cell.plugins)):
+        for file in (file for file in plugin.data if file.content is None):
+            yield (
+                f"note: {plugin.file} has over {MAX_DATA_BYTES >> 20} MB of data, so the run keeps "
+                f"only the hash of {file.name}; that file must travel separately"
+            )
+    for path in sorted(unsaved_reads - {file.origin for own in plugins for file in own.data}):
+        yield (
+            f"warning: a plug-in reads {path}, which is not saved with the run; put it beside the "
+            "plug-in, and give its name in quotes there"
+        )
 
 
 def _about(study: Study) -> Iterator[str]:

@@ -20,7 +20,8 @@ def obstacle(
     cells = (cell for study in experiment.studies for cell in study.cells)
     for plugin in (plugin for cell in cells if not cell.is_repeatable for plugin in cell.plugins):
         if len(stored) and old["plugins"].get(plugin.file, plugin.digest) != plugin.digest:
-            return f"{plugin.file} has been edited, and its games cannot be played again to compare"
+            edit = f"{plugin.file} or its data has been edited"
+            return f"{edit}, and its games cannot be played again to compare"
     if _plans(old) == _plans(new):
         return None
     for name, study in (studies := old["studies"].items()):

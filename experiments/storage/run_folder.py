@@ -63,8 +63,8 @@ def opened_for(
         manifest |= recorded({**experiment.hypotheses, **added}, old, begun)
         # The manifest goes first: it is what marks the folder as a run.
         _write_manifest(folder, manifest, machines)
-        for path, text in experiment.plugin_files.items():
-            write_atomically(folder / path, text.encode())
+        for path, content in experiment.plugin_files.items():
+            write_atomically(folder / path, content)
         write_atomically(folder / CONFIG, experiment.config.encode())
         for main, detail in stored.damaged:
             files = f"{folder / main} or {folder / detail}"

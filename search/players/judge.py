@@ -1,10 +1,14 @@
 """The judge holds a move against the solved game, and a value against minimax's."""
 
+from functools import cached_property
 from typing import NamedTuple
 
+from search.algorithms.own.definition import definition_of
+from search.algorithms.own.roles import reading_of
 from search.games.contract import Game, Position
 from search.players.player import search_once
 from search.players.searcher import Searcher
+from search.plugins.sources import as_plugin
 from search.result import SearchResult
 from search.runtime.utility import further
 from search.settings import Settings
@@ -12,6 +16,7 @@ from search.values import MAX_SCORE
 
 #: Checking a value may take this many nodes for each of the search's own, and at least so many.
 _CHECK_A_NODE, _LEAST_CHECK = 1000, 10**5
+_SAME_TREE = ("evaluator", "params", "utility", "quiescence")
 
 
 class Judgement(NamedTuple):
@@ -58,12 +63,21 @@ class ValueCheck:
         self._agent, self._game = agent, game
         self._searchers: dict[int | None, Searcher] = {}  # by depth
 
+    @cached_property
+    def _goes_past_depth(self) -> bool:
+        """Such an algorithm, as one with its own quiescence, need not give minimax's value."""
+        agent = self._agent
+        definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
+        return reading_of(definition, agent.options, self._game).goes_past_depth
+
     def minimax_value(self, position: Position, depth: int, nodes: int) -> float | None:
         """Return None if that would cost too much more than the search's own `nodes`."""
         agent = self._agent
+        if self._goes_past_depth:
+            return None
         limit = depth if agent.deepening else agent.depth
         if not (searcher := self._searchers.get(limit)):
-            same = {name: getattr(agent, name) for name in ("evaluator", "params", "utility")}
+            same = {name: getattr(agent, name) for name in _SAME_TREE}
             searcher = Searcher(
                 Settings(depth=limit, ordering="killers+static", **same), self._game
             )

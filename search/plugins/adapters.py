@@ -13,7 +13,7 @@ from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks, 
 from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
-from search.jit.users_code.ownership import as_marked, signature_of
+from search.jit.users_code.ownership import signature_of, unmarked
 from search.plugins.sources import Plugin, raised_in, returned_by
 from search.validation import InputError, Key, PluginError
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
@@ -54,7 +54,9 @@ def _is_flag(value: Any) -> bool:
 class PluginEvaluator:
     def __init__(self, label: str, function: Any, params: Mapping[str, Any]) -> None:
         self.label, self.function, self.params = label, function, dict(params)
-        self._bound = functools.partial(as_marked(function), **params)
+        #: Compiled, a function marked `@numba.njit` has Numba's meaning, and not Python's.
+        self.is_marked = unmarked(function) is not function
+        self._bound = functools.partial(unmarked(function), **params)
 
     def score(self, game: Any, state: Any) -> float:
         seen = game.as_users_see(state)

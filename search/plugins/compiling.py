@@ -153,7 +153,7 @@ def summary(message: str) -> str:
 
 def _is_about_numpy(complaint: str) -> bool:
     name = re.match(r"`(\w+)` .*not known to act", complaint)
-    is_numpys = name and (hasattr(np, name[1]) or hasattr(np.ndarray, name[1]))
+    is_numpys = name and name[1] in dir(np)
     is_pythons = name and (hasattr(builtins, name[1]) or hasattr(math, name[1]))
     return bool(re.search(r"array\(|float32", complaint) or (is_numpys and not is_pythons))
 
@@ -179,6 +179,8 @@ def _first_difference(game: Game, evaluator: Evaluator, probe: Any) -> str | Non
                 cause = ""
             except Exception as error:
                 found, cause = None, f": {error}"
+            if found and expected and getattr(evaluator, "is_marked", False):
+                found = (expected[0], found[1])
             if found != expected:
                 return f"at position {game.text_of(position)!r}, compiled code would differ{cause}"
     return None

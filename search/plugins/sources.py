@@ -8,13 +8,15 @@ import re
 import sys
 import tokenize
 import traceback
-from collections.abc import Callable, Container, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterable, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
-from types import MappingProxyType, ModuleType
+from types import CodeType, MappingProxyType, ModuleType
 from typing import Any
 
 from search.jit.users_code.ownership import MODULE_PREFIX, is_users, unmarked
+from search.plugins.data_files import Data, find_data, home_of, located, saved_data, unsaved_reads
+from search.plugins.file_names import LOCATE, names_read, with_reads_located
 from search.validation import InputError, Key, PluginError, nearest
 
 _IMPORT_OF_ERROR = "from search.validation import PluginError"
@@ -22,20 +24,24 @@ _OWN_PACKAGES = ("search", "analysis", "experiments")
 _READ_NOTHING = ("search", "math", "typing", "collections", "dataclasses", "itertools", "enum")
 
 Sources = tuple[tuple[str, str], ...]  # file names and texts, the plug-in's own file first
+Edit = Callable[[str, ast.Module], None]  # it changes the tree of the file with this name
 
 
 class Plugin(str):
     """This is `FILE.py:name`, with the text of that file and of those beside it that it imports."""
 
     sources: Sources
+    reads_data = False  # False if it surely reads none
     generation = 0  # the same text is run again in each, since the data that it reads may differ
-    folder: Path | None = None  # where its data files may lie
+    folder: Path | None = None  # in which its own file lies
+    data: Data = ()
+    is_saved = False  # in a run's folder, where it has all the data that it will ever have
 
     @classmethod
     def read(
         cls, key: str, spec: str, path: Path | None = None, *, is_player: bool = False
     ) -> "Plugin":
-        """Read a plug-in's files. `path` says where its own is, if not where `spec` says.
+        """Read a plug-in's files and data. `path` says where its own is, if not where `spec` says.
 
         A player keeps a syntax error until it is loaded. The files beside it may be its rivals', so
         none stands in for a standard module.
@@ -53,7 +59,6 @@ class Plugin(str):
             except InputError as error:
                 text = f"{_IMPORT_OF_ERROR}\nraise PluginError({str(error)!r})\n"
                 plugin = cls.of_text(key, spec, path, text)
-        plugin.folder = path.parent.absolute()
         return plugin
 
     @classmethod
@@ -64,31 +69,43 @@ class Plugin(str):
 
         It imports no file beside it under a `reserved` name.
         """
-        plugin, sources, reads_data = cls(spec), {}, False
+        plugin, sources = cls(spec), {}
         pending = [path]
         for source_file in pending:  # grows as it is read
             sources[source_file.name] = text if source_file is path else _read(key, source_file)
-            reads_data |= "open(" in sources[source_file.name]
+            plugin.reads_data |= bool(re.search(r"open\(|__file__", sources[source_file.name]))
             for module in _imports(key, source_file, sources[source_file.name]):
                 sibling = source_file.with_name(f"{module}.py")
                 if sibling.is_file() and sibling not in pending and module not in reserved:
                     pending.append(sibling)
-                reads_data |= not sibling.is_file() and module not in _READ_NOTHING
+                plugin.reads_data |= not sibling.is_file() and module not in _READ_NOTHING
         plugin.sources = tuple(sources.items())
-        if reads_data:
+        if plugin.reads_data:
             plugin.generation = _generation
+        plugin.folder = path.parent.absolute()
+        if (saved := saved_data(plugin.folder)) is not None:
+            plugin.data, plugin.is_saved = saved, True
+        plugin.find_data()
         return plugin
+
+    def find_data(self, settings: Iterable[tuple[str, str]] = ()) -> None:
+        """Read the files that its source names, or that these settings of its do."""
+        if self.folder and self.reads_data and not self.is_saved:
+            texts = [text for _, text in self.sources]
+            # `open("name")` looks in the working folder first, and a path from `__file__` never.
+            folders = [Path.cwd(), self.folder][:: -1 if "__file__" in "".join(texts) else 1]
+            self.data = find_data(names_read(map(ast.parse, texts), settings), folders)
 
     def in_file(self, file: str) -> "Plugin":
         """Return the same plug-in under another file's name."""
         plugin = Plugin(f"{file}:{self.rpartition(':')[2]}")
-        plugin.sources = ((file, self.sources[0][1]), *self.sources[1:])
-        plugin.generation = self.generation
+        vars(plugin).update(vars(self), sources=((file, self.sources[0][1]), *self.sources[1:]))
         return plugin
 
     def __eq__(self, other: object) -> bool:
         same_text = not isinstance(other, Plugin) or (
-            (self.sources, self.generation) == (other.sources, other.generation)
+            (self.sources, self.data, self.generation)
+            == (other.sources, other.data, other.generation)
         )
         return str.__eq__(self, other) is True and same_text
 
@@ -103,18 +120,21 @@ class Plugin(str):
 
     @property
     def digest(self) -> str:
-        return _digest(self.sources)
+        return _digest(self.sources, self.data)
 
     def load(self, *, afresh: bool = False) -> Any:
         """Return the function or class. Its files run once in a process, unless `afresh`."""
         if afresh:
-            return self.load_edited({}, {})
-        return self._found_in(_execute_once(self.sources, str(self.generation), None))
+            return self.load_edited(None, {})
+        folder = self.folder if self.reads_data else None  # so that equal files share their kernels
+        return self._found_in(_execute_once(self.sources, self.data, str(self.generation), folder))
 
-    def load_edited(self, trees: Mapping[str, ast.Module], names: Mapping[str, Any]) -> Any:
-        """Load it afresh, with these trees in place of its files' text, and more built-in names."""
+    def load_edited(self, edit: Edit | None, names: Mapping[str, Any]) -> Any:
+        """Load it afresh, with an edit to each of its files, and more built-in names."""
         generation = f"{self.generation}f"
-        return self._found_in(_execute(self.sources, generation, self.folder, trees, names))
+        return self._found_in(
+            _execute(self.sources, self.data, generation, self.folder, edit, names)
+        )
 
     def _found_in(self, module: ModuleType) -> Any:
         name = self.rpartition(":")[2]
@@ -132,6 +152,7 @@ def reload_data() -> None:
     """Have each plug-in that may read data files run afresh, when it is next read."""
     global _generation
     _generation += 1
+    unsaved_reads.clear()
 
 
 def looks_like_plugin(name: object) -> bool:
@@ -184,8 +205,9 @@ def _quoted(filename: str, line: int) -> str:
     return f"{Path(filename).name}:{line} `{linecache.getline(filename, line).strip()}`"
 
 
-def _digest(sources: Sources) -> str:
-    return hashlib.sha256(repr(sources).encode()).hexdigest()[:12]
+def _digest(sources: Sources, data: Data) -> str:
+    parts = (*sources, *((file.name, file.sha256) for file in data))
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
 def _read(key: str, path: Path) -> str:
@@ -214,15 +236,26 @@ def _imports(key: str, path: Path, source: str) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=256)
+def _code(filename: str, text: str, edit: Edit | None) -> CodeType:
+    tree = with_reads_located(ast.parse(text))
+    if edit:
+        edit(Path(filename).name, tree)
+    return compile(tree, filename, "exec")
+
+
 def _execute(
     sources: Sources,
+    data: Data,
     generation: str,
     folder: Path | None,
-    trees: Mapping[str, ast.Module] = MappingProxyType({}),
+    edit: Edit | None = None,
     names: Mapping[str, Any] = MappingProxyType({}),
 ) -> ModuleType:
     """Run the files as modules with private names, which no import or cache can confuse."""
-    texts, digest = dict(sources), _digest(sources)
+    texts, digest = dict(sources), _digest(sources, data)
+    home = home_of(data, folder or Path())
+    names = {**names, LOCATE: partial(located, names={file.name for file in data}, home=home)}
     modules: dict[str, ModuleType] = {}
 
     def load(file: str) -> ModuleType:
@@ -231,12 +264,11 @@ def _execute(
                 f"{MODULE_PREFIX}{digest}{generation}_{len(modules)}"
             )
             vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_sibling, **names}
-            if folder:
-                module.__file__ = str(folder / file)
+            module.__file__ = str(home / file)
             sys.modules[module.__name__] = module  # dataclasses look for it there
             filename, lines = f"plugins/{digest}/{file}", texts[file].splitlines(keepends=True)
             linecache.cache[filename] = (len(texts[file]), None, lines, filename)
-            exec(compile(trees.get(file, texts[file]), filename, "exec"), vars(module))
+            exec(_code(filename, texts[file], edit), vars(module))
         return modules[file]
 
     def import_sibling(name: str, *rest: Any, **keywords: Any) -> ModuleType:

@@ -79,7 +79,9 @@ class Reading:
         file = spec.rpartition(":")[0]
         path = self.surroundings.saved_plugins.get(file) or self.path(key, file)
         plugin = Plugin.read(key, str(spec), path, is_player=is_player)
-        if file in self.surroundings.saved_plugins:  # a run keeps no data, so it is where it was
+        if file in self.surroundings.saved_plugins:
+            if not plugin.is_saved:  # the run kept no data, so any is where it was
+                plugin.data, plugin.is_saved = (), True
             plugin.folder = Path(file).expanduser().parent.absolute()
         return plugin
 

@@ -147,7 +147,10 @@ def _packed(value: Any) -> Any:
 
 
 def _unpacked(game: Any, value: Any) -> Any:
-    bodies: Any = {_TheGame: lambda game, value: game, _TheEvaluate: lambda game, value: _evaluate(game)}
+    bodies: Any = {
+        _TheGame: lambda game, value: game,
+        _TheEvaluate: lambda game, value: _evaluate(game),
+    }
     return bodies.get(class_of(value), lambda game, value: value)
 
 

@@ -3,13 +3,13 @@
 import ast
 import functools
 import inspect
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from search.jit.users_code.ownership import signature_of, unmarked
 from search.jit.users_code.source import first_line
-from search.plugins.sources import Plugin
+from search.plugins.sources import Edit, Plugin
 
 _MARK = "plylab_recursive"
 _NUMBAS = ("njit", "numba.njit", "nb.njit")
@@ -115,7 +115,7 @@ def load_watched(plugin: Plugin, handler: Handler) -> Any:
             return functools.partial(watched, place)
         return functools.partial(_compiled_once(plugin).setdefault, place)
 
-    function = plugin.load_edited(_marked_trees(plugin), {_MARK: mark})
+    function = plugin.load_edited(_marking(plugin), {_MARK: mark})
     return function if function in watchers else watched(entry, function)
 
 
@@ -126,9 +126,8 @@ def _compiled_once(plugin: Plugin) -> dict[Place, Any]:
 
 
 @functools.lru_cache(maxsize=256)
-def _marked_trees(plugin: Plugin) -> Mapping[str, ast.Module]:
-    trees = {file: ast.parse(text) for file, text in plugin.sources}
-    for file, tree in trees.items():
+def _marking(plugin: Plugin) -> Edit:
+    def edit(file: str, tree: ast.Module) -> None:
         for part in (part for part in ast.walk(tree) if isinstance(part, ast.FunctionDef)):
             decorators = [ast.unparse(own).partition("(")[0] for own in part.decorator_list]
             is_compiled = part in tree.body and any(own in _NUMBAS for own in decorators[:1])
@@ -136,7 +135,8 @@ def _marked_trees(plugin: Plugin) -> Mapping[str, ast.Module]:
                 mark = ast.parse(f"{_MARK}({file!r}, {line})", mode="eval").body
                 is_method = any(own in _DESCRIPTORS for own in decorators)
                 part.decorator_list.insert(is_method, ast.increment_lineno(mark, line - 1))
-    return trees
+
+    return edit
 
 
 def _watcher(place: Place, function: Any, handler: Handler) -> Any:

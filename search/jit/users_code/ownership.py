@@ -5,8 +5,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import errors
-
 MODULE_PREFIX = "plylab_plugin_"
 
 
@@ -18,22 +16,6 @@ def is_users(thing: object) -> bool:
 def unmarked(thing: Any) -> Any:
     """Return the plain function, if it is marked `@numba.njit`."""
     return getattr(thing, "py_func", thing)
-
-
-def as_marked(function: Any) -> Callable[..., Any]:
-    """Call a function as Numba does if it is so marked, unless Numba cannot take its arguments."""
-    if (plain := unmarked(function)) is function:
-        return plain  # type: ignore[no-any-return]
-
-    def call(*arguments: Any, **named: Any) -> Any:
-        nonlocal function
-        try:
-            return function(*arguments, **named)
-        except errors.NumbaError:
-            function = plain
-            return plain(*arguments, **named)
-
-    return call
 
 
 def signature_of(function: Callable[..., Any]) -> inspect.Signature:

@@ -1,5 +1,6 @@
 """Each operation that a compiled plug-in may use gives Python's result, or else raises."""
 
+import contextlib
 import itertools
 import math
 import random
@@ -11,7 +12,8 @@ from numba.core.errors import TypingError
 
 from search.jit.bitboards import Bitboard
 from search.jit.users_code import allowed_operations as allowed
-from search.jit.users_code.checked_arithmetic import ExactCompiler
+from search.jit.users_code.copies import compiled_exactly
+from search.jit.users_code.ownership import MODULE_PREFIX
 
 CHANCE = random.Random(0)
 EDGES = [0, 1, 2, 3, 7, 10, 62, 63, 64, 2**31, 2**53, 2**53 + 1, 2**62, 2**63 - 1]
@@ -58,11 +60,12 @@ CASES = [
 
 
 def both_forms(body):
-    names = {"math": math, "TABLE": np.arange(3)} | ({"np": np} if "np." in body else {})
-    exec(f"def function(a, b):\n    {body}", names)
-    return names["function"], numba.njit(
-        names["function"], pipeline_class=ExactCompiler, boundscheck=True
+    names = {"__name__": MODULE_PREFIX, "math": math, "TABLE": np.arange(3)} | (
+        {"np": np} if "np." in body else {}
     )
+    exec(f"def function(a, b):\n    {body}", names)
+    function = compiled_exactly(names["function"])
+    return function, numba.njit(lambda a, b: function(a, b))
 
 
 @pytest.mark.slow
@@ -117,3 +120,27 @@ def test_the_complement_of_a_set_of_cells_may_only_be_masked():
     assert both_forms("c = ~b; return bool(a & c & ~b)")[1](full, one) is True
     with pytest.raises(TypingError, match="outside `&`"):
         both_forms("return bool(~a & ~b)")[1](full, one)
+
+
+@pytest.mark.parametrize("sign", ["==", "!=", "<", ">="])
+def test_a_set_of_cells_compares_with_a_number_as_in_python(sign):
+    python, compiled = both_forms(f"return a {sign} b, b {sign} a")
+    for cells, number in itertools.product([[], [0], [0, 2], [62], [63], [1, 70]], NUMBERS["i"]):
+        bits = Bitboard.of(cells, 128)
+        assert compiled(bits, number) == python(bits, number)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "kind", ["int8", *(pytest.param(own, marks=pytest.mark.slow) for own in ("int64", "bool_"))]
+)
+def test_a_number_is_stored_in_an_array_as_numpy_stores_it_or_else_raises(kind):
+    python, compiled = both_forms(f"c = np.zeros(2, np.{kind}); c[b] = a; return c")
+    stored = 0
+    for number in NUMBERS["i"] + NUMBERS["f"]:
+        with contextlib.suppress(ArithmeticError):
+            assert compiled(number, 1).tolist() == python(number, 1).tolist()
+            stored += 1
+    assert stored > 60
+    with pytest.raises(IndexError):
+        compiled(0, 2)

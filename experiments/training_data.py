@@ -1,0 +1,51 @@
+"""The positions of a run's games, each with its search's value and the game's result."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from analysis.runs.factors import factors_of, plain_rows
+from analysis.runs.format import RunFolderError
+from experiments.illustration import built_in_game
+from search import InputError
+from search.games.notation import BoardNotation
+
+_GAME = ["trial", "moved_first"]
+_COLUMNS = ["ply", "side", "board", "move", "value", "depth", "result", "ending"]
+
+
+def positions_of(games: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each move of each game that has a result, with the settings that vary."""
+    games = games[games["score"].notna()]
+    turns = moves.loc[moves["move"].notna(), [*_GAME, "ply", "side", "move", "value", "depth"]]
+    varying = [name for name in factors_of(games) if games[name].nunique(dropna=False) > 1]
+    seeds = ["tree_seed"] if games["tree_seed"].notna().any() else []
+    about = list(dict.fromkeys(["study", "game", *varying, *seeds, *_GAME]))
+    rows = games[[*about, "score", "ending"]].merge(turns, on=_GAME)
+    rows = rows.sort_values([*_GAME, "ply"], ignore_index=True)
+
+    by_game = {(row["trial"], row["moved_first"]): row for row in plain_rows(games)}
+    played = rows.groupby(_GAME, sort=False, observed=True)["move"]
+    boards = [board for game, names in played for board in _boards(by_game[game], list(names))]
+    result = rows["score"].where(rows["side"] == "agent", 1 - rows["score"])
+    return rows.assign(board=pd.array(boards, dtype="string"), result=result)[about + _COLUMNS]
+
+
+def _boards(row: Mapping[str, Any], names: Sequence[str]) -> Iterator[str]:
+    """Yield the text of the position before each move. No plug-in's code is run."""
+    game = built_in_game(row)
+    if game and isinstance(game.notation, BoardNotation):
+        try:
+            position = game.position(row["opening"])
+            for name in names[:-1]:  # the last may have been a forfeit
+                yield game.notation.write_board(position.state)
+                position = game.after_named(position, name)
+        except InputError as error:
+            raise RunFolderError(f"trial {row['trial']} is not a game: {error}") from None
+        yield game.notation.write_board(position.state)
+        return
+    line, end = row["moves"], len(row["opening"])
+    for name in names:
+        yield line[:end]
+        end = line.find(name, end) + len(name)
