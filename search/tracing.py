@@ -24,6 +24,10 @@ from search.values import INFINITY
 
 VISITED, PRUNED, NOT_REACHED = "visited", "pruned", "not reached"
 
+_NO_TREE = (
+    "agent.algorithm can be drawn only if it searches each child by a call of a recursive function"
+)
+
 
 class TooLarge(InputError):
     """The tree has more nodes than may be drawn."""
@@ -83,10 +87,7 @@ def trace(
     searcher = Searcher(agent, game, clock_stops=stops, compiled=False, wrap=tracer.wrap)
     result = search_once(searcher, root, seed)
     if sum(1 for own in tracer.passes for _ in own.root.walk()) != result.nodes:
-        raise InputError(
-            f"agent.algorithm={agent.algorithm} can be drawn only if it searches each child by a "
-            "call of a recursive function"
-        )
+        raise InputError(_NO_TREE)
     return result, tracer.passes
 
 
@@ -131,7 +132,7 @@ class _Tracer:
         if not same and (passed := self._after_null_move(parent)):
             same = [passed] if key(passed.position.state) == key(state) else []
         if not same:
-            raise InputError("the algorithm searched a state that is no child of its caller's")
+            raise InputError(_NO_TREE)
         tried = [child.move for child in parent.children]
         node = next((child for child in same if child.move not in tried), same[-1])
         node.note = "searched again" if node.move in tried else ""

@@ -3,14 +3,12 @@
 import hashlib
 import re
 import shlex
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from analysis.runs.format import PLUGINS
 from analysis.runs.hypothesis_checks import Subject
 from analysis.wording import key_of
 from experiments.config.composing import values
@@ -26,13 +24,14 @@ from experiments.config.studies.drafts import draft_of
 from experiments.config.studies.engine_commands import untyped_commands
 from experiments.config.studies.expansion import expand
 from experiments.config.studies.hypotheses import Hypotheses
+from experiments.config.studies.plugin_files import data_named_by_settings, saved_plugins
 from experiments.config.studies.serializing import needs_scale, resolved_study
 from experiments.formats.text_files import check_size, located, origin_of
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
 from search import InputError
-from search.plugins.data_files import files_to_save
-from search.plugins.sources import Plugin, reload_data
+from search.plugins.data_files import Data
+from search.plugins.sources import reload_data
 from search.result import COUNTERS
 
 #: An experiment is given by its name, by its file, or as its keys.
@@ -63,12 +62,17 @@ def load_experiment(
     elif source is not None:
         (primary, folders), default_name = primary_config(source, folders), Path(source).stem
     jobs = jobs_of(primary, folders, changes)
-    surroundings = Surroundings(folders, passed_plugins=passed.plugins, trust=trust)
-    draft = draft_of(jobs, default_name, surroundings, passed.outside)
-    top = {name: _run_value(name, typed) for name, typed in draft.run_keys.items()}
-    builders, scale = draft.builders, top["scale"]
-    studies = expand(builders, scale)
-    _find_data_named_by_settings(studies)
+    data: dict[str, Data] = {}
+    while True:  # twice, if the grid's settings turn out to name data for its plug-ins
+        surroundings = Surroundings(
+            folders, passed_plugins=passed.plugins, plugin_data=data, trust=trust
+        )
+        draft = draft_of(jobs, default_name, surroundings, passed.outside)
+        top = {name: _run_value(name, typed) for name, typed in draft.run_keys.items()}
+        builders, scale = draft.builders, top["scale"]
+        studies = expand(builders, scale)
+        if data or not (data := data_named_by_settings(studies)):
+            break
     folders.notes += _checked_hypotheses(draft.hypotheses, studies)
 
     name, description = top["name"] or default_name, top["description"] or ""
@@ -76,7 +80,7 @@ def load_experiment(
     plain = {
         study.name: resolved_study(builders[study.name], study, is_scaled) for study in studies
     }
-    saved, files = _saved_plugins(studies)
+    saved, files = saved_plugins(studies)
     resolved: dict[str, Any] = {"name": name, "description": description, "studies": plain}
     if not is_scaled and scale != 1:
         resolved["scale"] = scale
@@ -180,48 +184,6 @@ def _claim_commands(
         words.append(f"scale={scale!r}")
     claims = (claim for study in studies for claim in study.claims or ())
     return {claim: shlex.join(["plylab", "run", claim, *words]) for claim in claims}
-
-
-def _find_data_named_by_settings(studies: Iterable[Study]) -> None:
-    """A setting may name a plug-in's data, as `agent.params.weights=new.npy` does."""
-    uses: dict[str, dict[int, Plugin]] = defaultdict(dict)
-    texts: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    for cell in (cell for study in studies for cell in study.cells if cell.plugins):
-        owners: list[tuple[Any, Any]] = [(cell.game.name, cell.game.settings)]
-        for agent in cell.sides.values():
-            owners += [
-                (agent.evaluator, agent.params),
-                (agent.player or agent.algorithm, agent.options),
-            ]
-        for plugin, settings in owners:
-            if isinstance(plugin, Plugin):
-                uses[plugin.file][id(plugin)] = plugin
-                texts[plugin.file] |= {
-                    own for own in dict(settings).items() if isinstance(own[1], str)
-                }
-    for file in (file for file in texts if texts[file]):
-        first, *others = uses[file].values()
-        first.find_data(texts[file])
-        for plugin in (plugin for plugin in others if plugin.sources == first.sources):
-            plugin.data = first.data
-
-
-def _saved_plugins(studies: Iterable[Study]) -> tuple[dict[str, str], dict[str, bytes]]:
-    """Return where the run folder keeps each plug-in, and all the files to put there.
-
-    The path has a hash of the text and the data, so an edit to either is a change of config.
-    """
-    saved: dict[str, str] = {}
-    files: dict[str, bytes] = {}
-    for plugin in dict.fromkeys(
-        plugin for study in studies for c in study.cells for plugin in c.plugins
-    ):
-        home = f"{PLUGINS}/{plugin.digest}"
-        if saved.setdefault(plugin.file, path := f"{home}/{plugin.sources[0][0]}") != path:
-            raise InputError(f"{plugin.file} names two different files; give one by a longer path")
-        own = {name: text.encode() for name, text in plugin.sources} | files_to_save(plugin.data)
-        files |= {f"{home}/{name}": content for name, content in own.items()}
-    return saved, files
 
 
 def _run_value(name: str, typed: Any) -> Any:

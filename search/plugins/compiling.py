@@ -18,6 +18,7 @@ from search.jit.signatures import argument_types, type_of
 from search.jit.users_code.fingerprints import fingerprint
 from search.plugins.adapters import PluginEvaluator, PluginRules
 from search.plugins.compilable_copies import NotCompilable, compilable_evaluator, compilable_rules
+from search.plugins.file_names import LOCATE
 from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
@@ -143,6 +144,8 @@ def summary(message: str) -> str:
     complaint = re.split(r"\w+Error: |Failed in .* pipeline \(step: .*\)", text)[-1]
     lines = [line.strip() for line in complaint.splitlines() if line.strip()] or [text]
     gist = lines[0]
+    if LOCATE in complaint:
+        return "it reads a file in each call; read it once, at the top of your file"
     if gist.startswith("No implementation") and len(lines) > 1:
         gist = "no compiled form of " + lines[1].removeprefix(">>> ")
     gist = re.sub(r"plylab_plugin_[0-9a-f]+_[0-9]+[._]?| at 0x[0-9a-f]+", "", gist)[:160]

@@ -85,16 +85,22 @@ class Plugin(str):
         plugin.folder = path.parent.absolute()
         if (saved := saved_data(plugin.folder)) is not None:
             plugin.data, plugin.is_saved = saved, True
-        plugin.find_data()
+        plugin.data = plugin.find_data()
         return plugin
 
-    def find_data(self, settings: Iterable[tuple[str, str]] = ()) -> None:
+    def find_data(self, settings: Iterable[tuple[str, str]] = ()) -> Data:
         """Read the files that its source names, or that these settings of its do."""
-        if self.folder and self.reads_data and not self.is_saved:
-            texts = [text for _, text in self.sources]
-            # `open("name")` looks in the working folder first, and a path from `__file__` never.
-            folders = [Path.cwd(), self.folder][:: -1 if "__file__" in "".join(texts) else 1]
-            self.data = find_data(names_read(map(ast.parse, texts), settings), folders)
+        if self.is_saved or not (self.folder and self.reads_data):
+            return self.data
+        texts = [text for _, text in self.sources]
+        # `open("name")` looks in the working folder first, and a path from `__file__` never.
+        folders = [Path.cwd(), self.folder][:: -1 if "__file__" in "".join(texts) else 1]
+        return find_data(names_read(map(ast.parse, texts), settings), folders)
+
+    def with_data(self, data: Data) -> "Plugin":
+        plugin = Plugin(self)
+        vars(plugin).update(vars(self), data=data)
+        return plugin
 
     def in_file(self, file: str) -> "Plugin":
         """Return the same plug-in under another file's name."""

@@ -14,6 +14,7 @@ from experiments.config.composing.jobs import preset
 from experiments.config.grid.scope import Scope
 from experiments.formats.text_files import located, origin_of
 from search import InputError
+from search.plugins.data_files import Data
 from search.plugins.sources import Plugin
 from search.validation import Key
 
@@ -28,6 +29,8 @@ class Surroundings:
     saved_plugins: Mapping[str, Path] = dataclasses.field(default_factory=dict)
     #: The functions and classes that were passed from Python, by the name that each was given.
     passed_plugins: Mapping[str, Plugin] = dataclasses.field(default_factory=dict)
+    #: By a plug-in's file, all its data, where its settings name more than its source does.
+    plugin_data: Mapping[str, Data] = dataclasses.field(default_factory=dict)
     trust: bool = True
     presets_read: list[Layer] = dataclasses.field(default_factory=list)
 
@@ -68,6 +71,11 @@ class Reading:
         return next(filter(os.path.exists, paths), paths[0])
 
     def plugin(self, key: str, spec: str, *, is_player: bool = False) -> Plugin:
+        plugin = self._plugin(key, spec, is_player)
+        data = self.surroundings.plugin_data.get(plugin.file)
+        return plugin if data is None else plugin.with_data(data)
+
+    def _plugin(self, key: str, spec: str, is_player: bool) -> Plugin:
         if spec in self.surroundings.passed_plugins:
             return self.surroundings.passed_plugins[spec]
         if not self.surroundings.trust:
