@@ -11,6 +11,7 @@ from measuring import compared, in_turns, require
 from search import Agent, make_game
 
 ISOLATION_POSITIONS = ["d4c3", "a1g7", "b2e5", "c5d2"]
+CHESS_POSITIONS = ["e4 e5 Nf3 Nc6 Bb5 a6", "d4 Nf6 c4 e6 Nc3 Bb4", "e4 c5 Nf3 d6 d4 cxd4"]
 ROUNDS, LONG_ROUNDS = 31, 11
 ENTRY_BYTES = 32  # plylab's; the C has as many entries, of half the size
 IMPROVED = """
@@ -97,6 +98,15 @@ def measure():
         plugin = searching(Agent(depth=18, algorithm=f"{file}:alphabeta"), isolation)
         medians = race(plugin, own, ISOLATION_POSITIONS)
         yield compared("`alphabeta` as a plug-in; built in", "nodes/s", medians, 0.5)
+
+        chess = make_game("chess")
+        best = {"depth": 6, "deepening": True, "ordering": "full", "table_mb": 16, "quiescence": 8}
+        plugin, own = (
+            searching(Agent(algorithm=algorithm, **best), chess)
+            for algorithm in (f"{file}:alphabeta", "alphabeta")
+        )
+        medians = race(plugin, own, CHESS_POSITIONS, LONG_ROUNDS)
+        yield compared("The same in chess, with every technique", "nodes/s", medians, 0.6)
 
 
 def with_techniques():

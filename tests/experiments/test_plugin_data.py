@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 
 from analysis import load_run
-from search import Agent, count, make_game
+from search import Agent, make_game
 from search.catalog import make_evaluator
 from search.plugins import data_files
 from search.plugins.sources import Plugin
@@ -157,36 +158,21 @@ def test_exported_positions_are_those_that_were_searched(plylab, game, settings,
             assert row.result == {"win": 1, "draw": 0.5, "loss": 0}[found.outcome]
 
 
-FITTED = """
-import numpy as np
-from search import count
-
-WEIGHTS = np.load("weights.npy")
-
-def fitted(game, state):
-    ours, theirs = count(state.mover & game.corners), count(state.other & game.corners)
-    return WEIGHTS[0] * (ours - theirs) + WEIGHTS[1] * count(state.playable)
-"""
-
-
 @pytest.mark.slow
-def test_from_self_play_to_a_fitted_evaluator_that_reproduces_alone(plylab):
+def test_from_self_play_to_a_fitted_evaluator_that_reproduces_alone(plylab, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/writing-an-evaluator.md").read_text()
+    sources = dict(re.findall(r"```python\n# (\S+)\n(.*?)```", page, re.DOTALL))
     match = "run matches game=othello opening_plies=6 agent.depth=2 opponent.depth=2"
     assert plylab(f"{match} pairs=60 ray.workers=0 out=self").code == 0
-    assert plylab("export self positions.parquet").code == 0
-    rows, game = pd.read_parquet("positions.parquet"), make_game("othello")
-    corners, states = game.rules.corners, [game.position(board).state for board in rows["board"]]
-    features = [
-        [count(own.mover & corners) - count(own.other & corners), count(own.playable), 1]
-        for own in states
-    ]
-    weights = np.linalg.lstsq(np.array(features), rows["result"].to_numpy(float))[0]
-    assert weights[0] > 0
     Path("lab").mkdir()
-    np.save("lab/weights.npy", weights)
-    Path("lab/model.py").write_text(FITTED)
+    assert plylab("export self lab/positions.parquet --frame positions").code == 0
+    with monkeypatch.context() as patch:
+        patch.chdir("lab")
+        exec(sources["fit.py"], {})
+    assert np.load("lab/weights.npy")[0] > 0
+    Path("lab/fitted.py").write_text(sources["fitted.py"])
 
-    sides = "agent.evaluator=lab/model.py:fitted opponent.evaluator=zero"
+    sides = "agent.evaluator=lab/fitted.py:score opponent.evaluator=zero"
     assert plylab(f"{match} {sides} pairs=30 ray.workers=2 out=match").code == 0
     run = load_run("match")
     assert run.moves["compiled"].all()
