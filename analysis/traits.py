@@ -21,6 +21,7 @@ class AlgorithmTraits(NamedTuple):
     ignores: Sequence[str] = ()
     uses_chance: bool | None = None  # None: only its games can tell
     is_player: bool = False  # a class or an engine, which keeps its own limits
+    is_engine: bool = False  # which is told its limits, and gives its own counts
     searches: bool = False
     deepens: bool = False
     prunes: bool = False

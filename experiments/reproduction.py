@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -63,12 +64,11 @@ def reproduce(
     original = read_run(folder)
     ids = pd.concat([original.searches["trial"], original.games["trial"]]).unique().tolist()
     chosen = set(random.sample(ids, sample) if sample and sample < len(ids) else ids)
+    experiment = _with_steady_engines(experiment, manifest, trust)
     by_rules = _unrepeatable(experiment, unrepeatable_forfeits(original), chosen)
     breached = list(breaches(original, by_rules))
     exact = chosen - {trial.id for trial in by_rules}
-    differing, first = (
-        _run_and_compare(experiment, original, exact, trust) if exact else (set(), [])
-    )
+    differing, first = _run_and_compare(experiment, original, exact) if exact else (set(), [])
     differing |= {trial for trial, _ in breached}
     first = [*first, *(difference for _, difference in breached)][:SHOWN]
     planned = sum(study.trial_count for study in experiment.studies)
@@ -84,23 +84,35 @@ def _unrepeatable(experiment: Experiment, forfeits: set[str], chosen: set[str]) 
         trial
         for study in experiment.studies
         for cell in study.cells_played
-        if forfeits or not cell.is_repeatable
+        if forfeits or not experiment.is_repeatable(cell)
         for trial in trials_of(study, cell)
-        if trial.id in chosen and (trial.id in forfeits or not cell.is_repeatable)
+        if trial.id in chosen and (trial.id in forfeits or not experiment.is_repeatable(cell))
     ]
+
+
+def _with_steady_engines(
+    experiment: Experiment, manifest: Mapping[str, Any], trust: bool
+) -> Experiment:
+    """Ask the engines whose games may repeat. The games of any other are held to the rules."""
+    studies = [
+        dataclasses.replace(study, cells=tuple(cell for cell in study.cells if cell.may_repeat))
+        for study in experiment.studies
+    ]
+    if not any(cell.engines for study in studies for cell in study.cells):
+        return experiment
+    if not trust:
+        note("note: only --trust would start the run's engines, to play their games again")
+        return experiment
+    asked = with_engines(dataclasses.replace(experiment, studies=tuple(studies)), trust)
+    for command, name in asked.engines.items():
+        if (was := manifest.get("engines", {}).get(command)) != name:
+            note(f"note: {command} was {was}, and here is {name}")
+    return dataclasses.replace(asked, studies=experiment.studies)
 
 
 def _run_and_compare(
-    experiment: Experiment, original: Run, trials: set[str], trust: bool
+    experiment: Experiment, original: Run, trials: set[str]
 ) -> tuple[set[str], list[Difference]]:
-    studies = [
-        dataclasses.replace(study, cells=tuple(cell for cell in study.cells if cell.is_repeatable))
-        for study in experiment.studies
-    ]
-    engines = with_engines(dataclasses.replace(experiment, studies=tuple(studies)), trust).engines
-    for command, name in engines.items():
-        if (was := original.manifest.get("engines", {}).get(command)) != name:
-            note(f"note: {command} was {was}, and here is {name}")
     with executor(experiment) as workers:
         note(f"{experiment.name}: running {len(trials):,} trials again, {workers.where}")
         again = run_again(experiment, original, trials, workers)

@@ -95,7 +95,7 @@ def _stored_in_cells(experiment: Experiment, stored: TrialIds) -> list[list[str]
         (study, cell)
         for study in experiment.studies
         for cell in study.cells_played
-        if cell.is_repeatable
+        if experiment.is_repeatable(cell)
     ]
     random.Random(0).shuffle(cells)
     each = max(_TRIALS // max(len(cells), 1), 2)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.report.forfeits import forfeit_warnings
 from analysis.report.limit_warnings import clock_warnings, idle_limits
+from analysis.report.player_limits import player_limits
 from analysis.report.unfilled_limits import unfilled_limits
 from analysis.runs.factors import factors_of, groups, is_timed, plain_rows
 from analysis.runs.loading import Run, incompleteness
@@ -30,6 +31,7 @@ def data_warnings(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFra
         *_partly_used_books(run, tables),
         *idle_limits(run),
         *unfilled_limits(run),
+        *player_limits(run),
         *_interpreted(run),
         *clock_warnings(run),
     ]

@@ -16,6 +16,8 @@ _ROW_KEYS = {
     "games": ["moved_first"],
     "moves": ["moved_first", "ply"],
 }
+_ALGORITHMS = ["agent_algorithm", "opponent_algorithm"]
+_CORRECTED = ["depth", "value", "outcome", "plies_to_end", "pv", "stop"]
 
 
 class Difference(NamedTuple):
@@ -32,11 +34,34 @@ def differences(
     """Find the trials that differ in more than timings and hosts, and list the first places."""
     differing: set[str] = set()
     first: list[Difference] = []
+    corrected = _with_corrected_rows(stored)
     for table in COLUMNS:
-        for ids, examples in _in_table(table, stored[table], again[table], trials):
+        both = (_without_corrections(table, run[table], corrected) for run in (stored, again))
+        for ids, examples in _in_table(table, next(both), next(both), trials):
             differing.update(ids)
             first += examples
     return differing, first[:SHOWN]
+
+
+def _with_corrected_rows(run: Run) -> set[str]:
+    """Return the trials in which an early release stored all that an engine said of its search."""
+    if not (run.manifest["takes_engines_word"] and run.manifest.get("engines")):
+        return set()
+    engines = run.traits.algorithms(is_engine=True)
+    return {
+        trial
+        for rows in (run.searches, run.games)
+        for trial in rows["trial"][rows.filter(_ALGORITHMS).isin(engines).any(axis=1)]
+    }
+
+
+def _without_corrections(table: str, rows: pd.DataFrame, trials: set[str]) -> pd.DataFrame:
+    if not trials:
+        return rows
+    is_corrected = rows["trial"].isin(trials)
+    if table == "iterations":
+        return rows[~is_corrected]
+    return rows.assign(**{name: rows[name].mask(is_corrected) for name in rows.filter(_CORRECTED)})
 
 
 def _in_table(

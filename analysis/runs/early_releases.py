@@ -77,7 +77,7 @@ TRAITS = {
         },
         "FILE.py:function": _SEARCH | {"uses_chance": None, "deepens": True, "prunes": True},
         "class": {"is_player": True},
-        "engine": {"is_player": True},
+        "engine": {"is_player": True, "is_engine": True},
     },
     "chance": {"time_ms": True, "ties": ["random"], "ordering": ["shuffled"], "game_time_ms": True},
     "evaluators": {
@@ -102,4 +102,5 @@ def completed(manifest: dict[str, Any]) -> dict[str, Any]:
         for name, study in manifest["studies"].items()
     }
     absent = {"settings": SETTINGS, "counters": COUNTERS, "sprt_drops_repeats": True, "earlier": []}
+    absent["takes_engines_word"] = True
     return {**absent, "traits": TRAITS, **manifest, "studies": studies}

@@ -31,11 +31,17 @@ def effort_terms(moves: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def is_late_move(moves: pd.DataFrame) -> pd.Series:
+    """Tell the moves that a player gave after its time, but within its margin."""
+    return (moves["stop"] == "player") & (moves["seconds"] > moves["seconds_allowed"])
+
+
 def efforts(moves: Pieces, trials: pd.Series, group: Any = 0) -> dict[str, pd.DataFrame]:
     """For each side, sum the costs of its moves in each group of trials, with its mean `depth`."""
-    pieces = moves_in_groups(moves, trials, group, "side", *EFFORT_COLUMNS)
-    sums = sums_by(pieces, ["side"], effort_terms).set_index("group")
-    columns, groups = ["count", "nodes", "seconds", "unproven", "plies"], np.max(group, initial=0)
+    pieces = moves_in_groups(moves, trials, group, "side", "seconds_allowed", *EFFORT_COLUMNS)
+    sums = sums_by(pieces, ["side"], lambda own: effort_terms(own) | {"late": is_late_move(own)})
+    sums, groups = sums.set_index("group"), np.max(group, initial=0)
+    columns = ["count", "nodes", "seconds", "unproven", "plies", "late"]
     tables = {}
     for side in SIDES:
         own = sums[sums["side"] == side].reindex(range(groups + 1), columns=columns).astype(float)

@@ -11,13 +11,14 @@ import pandas as pd
 from analysis.runs.factors import factors_of, first_of_each, group_numbers, is_timed
 from analysis.runs.loading import Run
 from analysis.tables.move_sums import moves_in_groups, moves_of, sums_by
+from analysis.tables.search_costs import is_late_move
 from analysis.wording import SIDES
 
 #: A search is late if it takes over so many times its limit.
 _MOST_OVERRUN = 1.5
 _KEYS = ("side", "stop", "depth", "compiled", "why_interpreted")
 _OF_THE_CLOCK = ("nodes", "seconds", "seconds_allowed")
-_SUMS = ("count", "nodes", "allowed", "late", "waiting", "seconds_waited", "judged")
+_SUMS = ("count", "nodes", "allowed", "late", "overran", "waiting", "seconds_waited", "judged")
 
 _known: weakref.WeakKeyDictionary[Run, pd.DataFrame] = weakref.WeakKeyDictionary()
 
@@ -44,6 +45,8 @@ def _counted(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     is_match = rows is run.pairs
     has_clocks = any(is_timed(cells, side).any() for side in SIDES[: 1 + is_match])
 
+    has_players = cells.filter(like="_algorithm").isin(run.traits.players).any(axis=None)
+
     def terms(searches: pd.DataFrame) -> dict[str, Any]:
         found: dict[str, Any] = {}
         if searches["seconds_waited"].notna().any():
@@ -51,16 +54,17 @@ def _counted(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
             found |= {"waiting": waited > 0, "seconds_waited": waited}
         if cells["judge"].any():
             found["judged"] = searches["mistake"].notna()
-        if has_clocks:
+        if has_clocks or has_players:
             allowed = searches["seconds_allowed"]
             is_late = searches["seconds"] > _MOST_OVERRUN * allowed
             found |= {"nodes": searches["nodes"], "allowed": allowed, "late": is_late}
+            found["overran"] = is_late_move(searches)
         return found
 
     names = [*_KEYS, "seconds_waited", *["mistake"] * bool(cells["judge"].any())]
     pieces: Any
     if is_match:
-        names += _OF_THE_CLOCK if has_clocks else ()
+        names += _OF_THE_CLOCK if has_clocks or has_players else ()
         pieces = moves_in_groups(moves_of(run), rows["trial"], cell, *names)
     else:
         pieces = [(rows.assign(side=pd.Categorical(["agent"]).repeat(len(rows))), cell)]

@@ -183,6 +183,7 @@ def _standings(
     counts = results.groupby("name", observed=True)[["wins", "draws", "losses"]].sum()
     counts = counts.reindex(entries["name"], fill_value=0)
     scores, costs = views.groupby("name")["score"].mean(), effort.reindex(entries["name"])
+    late = costs["late"].fillna(0)
     rows: list[dict[str, Any]] = []
     for entry in entries.to_dict("records"):
         name = entry["name"]
@@ -197,6 +198,7 @@ def _standings(
                 "nodes_a_move": _per(sums["nodes"], sums["count"]),
                 "ms_a_move": _per(1e3 * sums["seconds"], sums["count"]),
             }
+            | ({"late_moves": int(late[name])} if late.any() else {})
         )
     return pd.DataFrame(rows).sort_values("elo", ascending=False, kind="stable", ignore_index=True)
 

@@ -114,7 +114,8 @@ def print_reproduction(outcome: Reproduction) -> None:
     if by_rules:
         studies = ", ".join(f"{count:,} in {study}" for study, count in outcome.by_rules.items())
         print(
-            f"Not repeatable, since a player is timed or plays by chance: {printable(studies)}. "
+            f"Not repeatable, since a player is timed, plays by chance or was not started: "
+            f"{printable(studies)}. "
             "Those are checked against the rules."
         )
     if outcome.differing:

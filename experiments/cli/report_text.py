@@ -123,7 +123,7 @@ def _print_event(study: str, event: Event) -> None:
     shown = ["name", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "depth"]
     if event.left_out:
         shown[4:4] = [column for column in FAULT_COLUMNS if event.standings[column].any()]
-    shown += [fault for fault in FAULTS if fault in event.standings]
+    shown += [fault for fault in (*FAULTS, "late_moves") if fault in event.standings]
     text = as_text(event.standings[shown])
     heads, rows = list(text.heads), text.rows
     if event.baseline:

@@ -7,7 +7,7 @@ from experiments.planning.cell import Cell
 from experiments.planning.trial_plan import Trial
 from search.catalog import is_built_in
 from search.games.contract import Game, Position
-from search.players.agent import make_player
+from search.players.agent import make_player, seat_together
 from search.players.compiled_games import CompiledGames, can_play_compiled
 from search.players.judge import Judge, ValueCheck
 from search.players.player import Choice, Fault, Player
@@ -79,6 +79,7 @@ class Setups:
             )
             self._players.append(player)
             watched[side] = _Watched(player, side, self, game, cell.faults_forfeit)
+        seat_together(self._players)
         self.at_work = compiled = None
         if cell.opponent and not cell.judge and can_play_compiled(game, self._players):
             compiled = CompiledGames(game, self._players, cell.adjudication)

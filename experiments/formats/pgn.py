@@ -1,28 +1,33 @@
-"""PGN, for games of chess."""
+"""PGN, in the standard's import format, for games of chess. Games of Othello are read too."""
 
 import re
 import textwrap
 from collections.abc import Iterator
 
 from analysis.replays.game_records import Turn
-from experiments.formats.records import Played, Start
+from experiments.formats.records import Played, Start, after_recorded
 from experiments.formats.text_files import located
 from search import InputError
 from search.games.boards.chess.notation import ChessNotation
-from search.games.contract import Game
+from search.games.contract import Game, Position
 from search.values import MAX_SCORE, WIN
 
-_PGN_TOKEN = re.compile(
-    r"""\[\s*(?P<tag>\w+)\s*"(?P<value>[^\n]*?)"\s*\]
-    |(?P<comment>\{[^}]*\}|;[^\n]*|^%[^\n]*|\$[0-9]+)
-    |(?P<result>(?<![\w-])(?:1-0|0-1|1/2-1/2|½-½|\*))
+_TOKEN = re.compile(
+    r"""\[\s*(?P<tag>\w[\w+\#=:-]*)\s*"(?P<value>(?:\\.|[^"\\\n])*|[^\n]*?)"\s*\]
+    |(?P<comment>\{[^}]*\}|;[^\n]*|^%[^\n]*|\$[0-9]+|[\ufeff\x1a])
+    |(?P<result>(?:1-0|0-1|1/2-1/2|½-½)(?![\w-])|\*)
+    |(?P<number>(?!0000)[0-9]+(?![\w/-])[\s.…]*|[.…]+)
     |(?P<bracket>[()])
-    |(?P<word>[^\s(){;$\[]+|[{\[])""",
+    |(?P<word>[^\s(){};$\[\].…*]+(?:(?<=e)\.p\.?)?|\S)""",
     re.VERBOSE | re.MULTILINE,
 )
 #: Annotators set these beside a move, with no $ before them.
-_VERDICT_SIGNS = re.compile(r"[-+=/!?±∓∞⩲⩱N]+")
-_ORDINARY_VARIANTS = ("", "standard", "chess", "normal", "from position")
+_ANNOTATION = re.compile(
+    r"[!?]{1,3}|\+{1,2}/?-{1,2}|-{1,2}/?\+{1,2}|\+/?=|=/?[+∞]|[=±∓∞⩲⩱N+]|e\.p\.?"
+)
+_NULL_MOVES = ("--", "Z0", "0000", "@@@@")
+_DISC_COUNTS = re.compile("[0-9]{1,2}-[0-9]{1,2}")  # which end a game of Othello
+_ORDINARY_VARIANTS = ("", "standard", "normal", "from position")
 _PGN_TERMINATIONS = {
     "rules": "normal",
     "adjudicated": "adjudication",
@@ -31,45 +36,90 @@ _PGN_TERMINATIONS = {
 }
 
 
-def read_pgn(text: str, path: str, game: Game, notation: ChessNotation) -> Iterator[Start]:
-    """Yield the last position of each game's main line."""
-    position, origin, nesting, has_moves = game.position(), "", 0, False
-    line, counted_to = 1, 0
-    for token in _PGN_TOKEN.finditer(text):
+def read_pgn(text: str, path: str, game: Game, line: int = 1) -> Iterator[Start]:
+    """Yield the last position of each game's main line. The text starts at this `line`."""
+    record, nesting, counted_to, is_after_move_one = _Record(game), 0, 0, False
+    for token in _TOKEN.finditer(text):
         line, counted_to = line + text.count("\n", counted_to, token.start()), token.start()
-        here = f"{path}:{line}: "
+        here, word = f"{path}:{line}: ", token["word"]
         if token["tag"] and nesting:
             break
         if token["comment"] and re.search(r'\n\[\w+ +"', token["comment"]):
             raise InputError("this { opens a comment that runs into the next game", origin=here)
-        is_first_move = not nesting and re.match(r"1\.(?!\.)", token["word"] or "")
-        if (token["tag"] or is_first_move) and has_moves:  # the last game lacks its result
-            yield Start(origin, position)
-            position, origin, has_moves = game.position(), "", False
         if token["comment"] or (nesting and not token["bracket"]):
             continue
-        origin = origin or here
-        with located(here):
-            if token["bracket"]:
-                nesting += 1 if token["bracket"] == "(" else -1
-                if nesting < 0:
-                    raise InputError("this ) closes no variation")
-            elif token["result"]:
-                yield Start(origin, position)
-                position, origin, has_moves = game.position(), "", False
-            elif token["tag"] == "FEN":
-                position = game.set_up(token["value"])
-            elif token["tag"] == "Variant" and token["value"].lower() not in _ORDINARY_VARIANTS:
-                raise InputError(f"this is a game of {token['value']}, not of chess")
-            elif token["word"] in ("{", "["):
-                raise InputError(f"this {token['word']} opens a comment or tag that does not close")
-            elif token["word"] and not _VERDICT_SIGNS.fullmatch(token["word"]):
-                for name in notation.split(token["word"]):
-                    position, has_moves = game.after_named(position, name), True
+        if token["number"]:
+            is_after_move_one = bool(re.fullmatch(r"1\s*\.?\s*", token["number"]))
+            continue
+        if record.ends_before(token["tag"], word if is_after_move_one else None):
+            yield record.last_position()  # though it lacks its result
+            record = _Record(game)
+        record.origin, is_after_move_one = record.origin or here, False
+        if token["tag"]:
+            record.tags[token["tag"].lower()] = (token["value"], here)
+        elif token["bracket"]:
+            nesting += 1 if token["bracket"] == "(" else -1
+            if nesting < 0:
+                raise InputError("this ) closes no variation", origin=here)
+        elif token["result"] or (game.name == "othello" and _DISC_COUNTS.fullmatch(word)):
+            yield record.last_position()
+            record = _Record(game)
+        else:
+            with located(here):
+                record.read(word)
     if nesting:
-        raise InputError("a variation in this game is never closed", origin=origin)
-    if origin:
-        yield Start(origin, position)
+        raise InputError("a variation in this game is never closed", origin=record.origin)
+    if record.origin:
+        yield record.last_position()
+
+
+class _Record:
+    """One game, as far as it has been read."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._plies, self.origin = game, 0, ""
+        self.tags: dict[str, tuple[str, str]] = {}  # each one's value and origin
+        self._position: Position | None = None
+
+    def ends_before(self, tag: str | None, first_move: str | None) -> bool:
+        """Say whether this tag, or this move after the number 1, belongs to the next game."""
+        if tag:
+            return bool(self._plies) or ("fen" in self.tags and tag.lower() in self.tags)
+        if first_move and self._plies == 1:  # Black's reply may have that number too
+            try:
+                self._after(first_move)
+            except InputError:
+                return True
+        return bool(first_move) and self._plies > 1
+
+    def read(self, word: str) -> None:
+        if word in ("{", "["):
+            raise InputError(f"this {word} opens a comment or tag that does not close")
+        if not _ANNOTATION.fullmatch(word):
+            self._position, self._plies = self._after(word), self._plies + 1
+
+    def last_position(self) -> Start:
+        return Start(self.origin, self._position or self._first_position())
+
+    def _after(self, word: str) -> Position:
+        game, position = self._game, self._position or self._first_position()
+        if word.rstrip("!?") in _NULL_MOVES:
+            return after_recorded(game, position, "pass" if game.name == "othello" else None)
+        for name in game.notation.split(word) or [word]:
+            position = after_recorded(game, position, name)
+        return position
+
+    def _first_position(self) -> Position:
+        game, (variant, origin) = self._game, self.tags.get("variant", ("", ""))
+        if variant.lower() not in (*_ORDINARY_VARIANTS, game.name):
+            raise InputError(f"this is a game of {variant}, not of {game.name}", origin=origin)
+        if "fen" not in self.tags:
+            if (set_up := self.tags.get("setup", ("0", "")))[0] == "1":
+                raise InputError("this game starts from a board, but has no FEN", origin=set_up[1])
+            return game.position()
+        board, origin = self.tags["fen"]
+        with located(origin):
+            return game.set_up(board)
 
 
 def as_pgn(played: Played) -> str:

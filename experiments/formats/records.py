@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from analysis.replays.game_records import GameRecord, Turn
 from analysis.wording import printable
+from search import InputError, make_game
 from search.games.contract import Game, Position
+from search.games.notation import BoardNotation
 
 
 class Start(NamedTuple):
@@ -14,6 +16,26 @@ class Start(NamedTuple):
     origin: str
     position: Position
     best_moves: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()  # on what its record says, and the run does not follow
+
+
+def after_recorded(game: Game, position: Position, name: str | None) -> Position:
+    """Play a move of a recorded game, or with None give the turn to the other side.
+
+    Players go on past a draw that nobody has claimed, and in Go past two passes. No moves of ours
+    lead there, so the result is then a board of its own.
+    """
+    if name and game.legal_moves(position):
+        return game.after_named(position, name)
+    notation = game.notation
+    assert isinstance(notation, BoardNotation)
+    lenient = make_game(game.name, draws=False) if game.draws_by_path else game
+    position = lenient.set_up(notation.write_board(position.state))
+    if name:
+        return game.set_up(notation.write_board(lenient.after_named(position, name).state))
+    if not lenient.rules.can_pass(position.state):
+        raise InputError("a null move cannot be made in check, or once the game is over")
+    return game.set_up(notation.write_board(lenient.rules.pass_turn(position.state)))
 
 
 class Played(NamedTuple):

@@ -1,32 +1,37 @@
 """SGF, for games of Go. Games of Othello can be written too."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from sgfmill import sgf, sgf_grammar
 
-from experiments.formats.records import Played, Start
+from experiments.formats.records import Played, Start, after_recorded
 from experiments.formats.text_files import located
 from search import InputError
 from search.games.boards.go import GoNotation
 from search.games.contract import Game, Position
 
+#: Under these rules, as under ours, the greater area wins.
+_AREA_RULES = re.compile("chin|cn|aga|nz|zealand|goe|ing|tromp|area|french|bga", re.IGNORECASE)
 
-def read_sgf(text: str, path: str, game: Game, notation: GoNotation) -> Iterator[Start]:
+
+def read_sgf(text: str, path: str, game: Game) -> Iterator[Start]:
     """Yield the last position of each game's main line, without any passes that end it."""
-    for line, tree in _sgf_games(text, path):
+    for line, source in sgf_games(text, path):
         with located(origin := f"{path}:{line}: "):
             try:
-                position = _sgf_position(sgf.Sgf_game.from_string(tree), game, notation)
+                tree = sgf.Sgf_game.from_string(source)
+                position = _sgf_position(tree, game)
             except InputError:
                 raise
             except (ValueError, LookupError) as error:
                 raise InputError(f"bad SGF: {str(error) or 'a point is off the board'}") from None
-        yield Start(origin, position)
+        yield Start(origin, position, remarks=tuple(_remarks(tree, game)))
 
 
-def _sgf_games(text: str, path: str) -> Iterator[tuple[int, str]]:
+def sgf_games(text: str, path: str) -> Iterator[tuple[int, str]]:
     """Cut a collection into its games, since sgfmill gives no lines."""
     nesting, start, line, counted_to = 0, 0, 1, 0
     for token in re.finditer(r"\[(?:\\.|[^\]\\])*+\]|[()]", text, re.DOTALL):
@@ -39,7 +44,36 @@ def _sgf_games(text: str, path: str) -> Iterator[tuple[int, str]]:
         raise InputError("this game is never closed", origin=f"{path}:{line}: ")
 
 
-def _sgf_position(tree: Any, game: Game, notation: GoNotation) -> Position:
+def _raw(tree: Any, name: str) -> str:
+    """Return a fact of the game as it is written, since servers write these in many ways."""
+    nodes = (node for node in tree.get_main_sequence() if node.has_property(name))
+    return next((node.get_raw(name).decode(errors="replace").strip() for node in nodes), "")
+
+
+def _number(text: str) -> float | None:
+    return float(text.replace(",", ".")) if re.fullmatch(r"[-+]?\d+([.,]\d*)?", text) else None
+
+
+def _handicap(tree: Any) -> int:
+    """A handicap of 0 or 1 sets up no stones."""
+    return int(stones) if (stones := _number(_raw(tree, "HA")) or 0) >= 2 else 0
+
+
+def _remarks(tree: Any, game: Game) -> Iterator[str]:
+    if (text := _raw(tree, "KM")) and (komi := _number(text)) != game.settings["komi"]:
+        is_usable = komi is not None and abs(komi) <= 200 and not komi % 0.5
+        way_out = f"game.komi={komi:g} would follow the file" if is_usable else "see game.komi"
+        yield f"komi {text[:20]}, but the run has {game.settings['komi']:g}; {way_out}"
+    if (rules := _raw(tree, "RU")) and not _AREA_RULES.match(rules):
+        yield f"the rules {rules[:20]!r}, but plylab scores by area"
+    opening = itertools.takewhile(lambda node: node.get_move()[0] != "w", tree.get_main_sequence())
+    if _handicap(tree) and not any(own.has_setup_stones() or own.get_move()[0] for own in opening):
+        yield "a handicap, but no stones for it, so none were placed"
+
+
+def _sgf_position(tree: Any, game: Game) -> Position:
+    notation = game.notation
+    assert isinstance(notation, GoNotation)
     root, size = tree.get_root(), game.settings["size"]
     if root.has_property("GM") and root.get("GM") != 1:
         raise InputError("this is not a game of Go")
@@ -59,14 +93,17 @@ def _sgf_position(tree: Any, game: Game, notation: GoNotation) -> Position:
         moves += [node.get_move()] if node.get_move()[0] else []
     while moves and moves[-1][1] is None:
         moves.pop()
-    turn = moves[0][0] if moves else turn or ("w" if root.has_property("HA") and stones else "b")
+    turn = moves[0][0] if moves else turn or ("w" if _handicap(tree) and stones else "b")
     rows = ("".join(stones.get((row, col), ".") for col in range(size)) for row in range(size))
     position = game.set_up(f"{'/'.join(reversed(list(rows)))} {'X' if turn == 'b' else 'O'}")
-    for colour, point in moves:
+    for number, (colour, point) in enumerate(moves, 1):
         if (colour == "b") != position.state.black_to_move:
-            raise InputError(f"move {len(position.moves) + 1} is by the side that moved last")
+            # Some servers record the stones of a handicap as moves.
+            if colour != "b" or number > _handicap(tree):
+                raise InputError(f"move {number} is by the side that moved last")
+            position = after_recorded(game, position, None)
         name = "pass" if point is None else notation.name(point[0] * size + point[1])
-        position = game.after_named(position, name)
+        position = after_recorded(game, position, name)
     return position
 
 

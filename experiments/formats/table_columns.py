@@ -6,11 +6,11 @@ Part of a line is never taken for the whole: where two readings fit, the user is
 import functools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from statistics import fmean
 
-from experiments.formats.tables import SPREADSHEET_ERROR, PositionFile, Row
+from experiments.formats.tables import SPREADSHEET_ERROR, Row, TableText
 from experiments.formats.text_files import Text, located
 from search import InputError
 from search.games.contract import Game
@@ -36,23 +36,38 @@ _MOST_HEADINGS = 4
 _ROWS_TO_DECIDE, _COLUMNS_TO_TRY = 200, 20
 
 
-def positions_in(file: PositionFile, game: Game, column: str | None) -> tuple[list[Text], str]:
-    """Return the text of each position, and a few words on where they were found."""
-    tables = [_Table(rows, game) for rows in file.tables(game.notation)]
-    table = next((table for table in tables if table.fitting), tables[0])
-    if not table.rows:
-        return [], ""
-    place = table.only_reading() if column is None else table.column_called(column)
-    texts = []
-    for row in table.rows:
-        with located(row.origin):
-            texts.append(Text.at(row.origin, table.position_of(row, place)))
-    layout = ""
-    if table.width > 1:
-        layout = ", whole lines" if place is None else f", column {place + 1}"
-    if table.headings:
-        layout += f", below the heading {' '.join(table.headings[-1].cells)[:40]!r}"
-    return texts, layout
+class Column:
+    """The column that holds a table's positions. `name` is the user's choice, if any."""
+
+    def __init__(self, text: TableText, game: Game, name: str | None) -> None:
+        tables = {mark: _Table(rows, game) for mark, rows in text.tables(game.notation)}
+        self._delimiter = max(tables, key=lambda mark: bool(tables[mark].fitting))
+        self._table = table = tables[self._delimiter]
+        self._notation, self._place = game.notation, None
+        if table.rows:
+            self._place = table.only_reading() if name is None else table.column_called(name)
+
+    @property
+    def layout(self) -> str:
+        """Say in a few words where the positions were found."""
+        table, layout = self._table, ""
+        if table.width > 1:
+            layout = ", whole lines" if self._place is None else f", column {self._place + 1}"
+        if table.headings:
+            layout += f", below the heading {' '.join(table.headings[-1].cells)[:40]!r}"
+        return layout
+
+    def positions(self, part: TableText | None = None) -> Iterator[Text]:
+        """Yield those of the text that it was found in, or of any other part of that table."""
+        table = self._table
+        rows = table.rows
+        if part:
+            ((_, rows),) = part._replace(delimiter=self._delimiter).tables(self._notation, rows[:5])
+            rows = [row for row in rows if all(row.cells != own.cells for own in table.headings)]
+        for row in rows:
+            with located(row.origin):
+                position = table.position_of(row, self._place)
+            yield Text.at(row.origin, position)
 
 
 class _Table:

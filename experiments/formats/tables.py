@@ -3,16 +3,14 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from experiments.formats.text_files import read_text
 from search import InputError
 from search.games.notation import BoardNotation, CellNames, Notation, OwnNames
 
-MAX_LINES = 100_000
 #: A comma is last, since it may also stand inside a number.
 _DELIMITERS = "\t;,"
 #: A spreadsheet writes these for a formula that failed. They are not comments.
@@ -26,25 +24,26 @@ class Row(NamedTuple):
     is_indented: bool
 
 
-class PositionFile(NamedTuple):
+class TableText(NamedTuple):
     path: Path
     lines: list[str]
     delimiter: str | None  # as a first line of `sep=;` declares it
+    first_line: int
 
     @classmethod
-    def read(cls, path: Path) -> "PositionFile":
-        has_games = path.suffix.lower() in (".pgn", ".sgf")
-        # Their moves are ASCII, whatever the encoding of their players' names.
-        lines = read_text(path.expanduser(), "replace" if has_games else "strict").split("\n")
+    def of(cls, text: str, path: Path, first_line: int = 1) -> "TableText":
+        lines = text.split("\n")
         if declared := re.fullmatch(r'"?sep=(.)"?[ ,;]*', lines[0], re.IGNORECASE):
             lines[0] = ""
-        count = sum(bool(line.partition("#")[0].strip(" \t,;")) for line in lines)
-        if count > MAX_LINES and not has_games:
-            raise InputError(f"{path} has {count:,} positions, over the limit of {MAX_LINES:,}")
-        return cls(path, lines, declared and declared[1])
+        return cls(path, lines, declared and declared[1], first_line)
 
-    def tables(self, notation: Notation) -> Iterator[list[Row]]:
-        """Yield the rows under each delimiter that most lines have, or else under any."""
+    def tables(
+        self, notation: Notation, others: Sequence[Row] = ()
+    ) -> Iterator[tuple[str, list[Row]]]:
+        """Yield the rows under each delimiter that most lines have, or else under any.
+
+        If these lines are a part of a table, `others` has more of its rows.
+        """
         lines = [_without_comment(line, notation) for line in self.lines]
         filled = [line.strip() for line in lines if line.strip(" \t,;")]
         common = [
@@ -53,14 +52,16 @@ class PositionFile(NamedTuple):
             if 2 * sum(delimiter in line for line in filled) >= len(filled)
         ]
         for delimiter in self.delimiter or common or ",":
-            yield _with_empty_board(list(self._rows(lines, delimiter, notation)))
+            rows = _with_empty_board([*others, *self._rows(lines, delimiter, notation)])
+            yield delimiter, rows[len(others) :]
 
     def _rows(self, lines: list[str], delimiter: str, notation: Notation) -> Iterator[Row]:
         ended = (f"{line}\n" for line in lines)
         reader, first = csv.reader(ended, delimiter=delimiter, skipinitialspace=True), 0
         try:
             for cells in reader:
-                origin, own = f"{self.path}:{first + 1}: ", lines[first : reader.line_num]
+                origin = f"{self.path}:{self.first_line + first}: "
+                own = lines[first : reader.line_num]
                 if len(own) > 1 and "".join(own).count('"') % 2:
                     raise InputError("a quote opens here, and is never closed", origin=origin)
                 is_spaced = not re.search(f"[{_DELIMITERS}]", own[0].strip())
@@ -73,7 +74,8 @@ class PositionFile(NamedTuple):
                     yield Row(origin, cells, is_spaced, own[0].startswith(" "))
                 first = reader.line_num
         except csv.Error as error:
-            raise InputError(f"bad CSV: {error}", origin=f"{self.path}:{first + 1}: ") from None
+            origin = f"{self.path}:{self.first_line + first}: "
+            raise InputError(f"bad CSV: {error}", origin=origin) from None
 
 
 def _without_comment(line: str, notation: Notation) -> str:

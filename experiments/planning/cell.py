@@ -13,7 +13,6 @@ from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
 from search.players.game_results import Adjudication
 from search.players.outside.kinds import is_engine, kind_of
-from search.players.outside.uci import plays_by_chance
 from search.plugins.sources import Plugin
 from search.settings import OPEN_SECTIONS, is_timed
 
@@ -56,6 +55,10 @@ def keys_used_by(agent: Agent) -> list[str]:
     """List its parameters and options, and `SEARCHES` unless it is a player."""
     keys = [f"{section}.{name}" for section in OPEN_SECTIONS for name in getattr(agent, section)]
     return keys + ["evaluator"] * bool(agent.evaluator) + [SEARCHES] * (not agent.player)
+
+
+def engine_setup(agent: Agent) -> tuple[str, str]:
+    return str(agent.player), repr(agent.options)
 
 
 class Stage(NamedTuple):
@@ -136,12 +139,15 @@ class Cell:
         return any(agent.player for agent in self.sides.values())
 
     @property
-    def is_repeatable(self) -> bool:
-        """Say whether its trials come out the same again. Only plylab's clock can be replayed."""
+    def engines(self) -> list[tuple[str, str]]:
+        """List the command and the options of each of its engines."""
+        return [engine_setup(agent) for agent in self.sides.values() if is_engine(agent.player)]
+
+    @property
+    def may_repeat(self) -> bool:
+        """Say whether its limits let a trial come out the same again, as a search's clock does."""
         return not any(
-            is_timed(agent)
-            or kind_of(agent.player) == "gtp"
-            or (is_engine(agent.player) and plays_by_chance(agent))
+            is_timed(agent) or kind_of(agent.player) == "gtp"
             for agent in self.sides.values()
             if agent.player
         )

@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
 def estimate(study: Study, cell: Cell) -> Estimate:
     start = cell.position or ""
     if cell.positions is not None:
-        start = study.position_lists[cell.game, cell.positions][0]
+        start = study.starts_of(cell).positions[0] or ""
     game = example_game(cell.game)
     played = game.plies_in(start) if start else cell.opening_plies
     branching = _branching_by_ply(cell.game)[played:]

@@ -2,31 +2,38 @@
 
 import dataclasses
 import shlex
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
-from experiments.planning.cell import Cell
+from experiments.planning.cell import Cell, engine_setup
 from experiments.planning.experiment import Experiment
+from experiments.planning.openings import listed_openings
 from experiments.planning.study import Study
 from experiments.progress import note
-from search import InputError
+from search import Agent, InputError
 from search.players.agent import make_player
-from search.players.outside.engine import Engine
+from search.players.outside.engine import Engine, Introduction
 from search.players.outside.gtp import check_start
 from search.players.outside.kinds import is_engine, kind_of
+from search.players.outside.uci_options import plain
+
+_LIMITS = ("nodes", "depth")
 
 
 def with_engines(experiment: Experiment, trust: bool) -> Experiment:
-    """Return the experiment with the name of each of its engines."""
+    """Return the experiment with what its engines have said of themselves."""
     untrusted = () if trust else experiment.untyped_commands
-    seconds = experiment.resources.hang_seconds
+    met = introduce(experiment.studies, untrusted, experiment.resources.hang_seconds)
     return dataclasses.replace(
-        experiment, engines=introduce(experiment.studies, untrusted, seconds)
+        experiment,
+        engines={command: engine.name for (command, _), engine in met.items()},
+        steady_engines=frozenset(setup for setup, engine in met.items() if not engine.chance),
     )
 
 
 def introduce(
     studies: Iterable[Study], untrusted: Collection[str], hang_seconds: float
-) -> dict[str, str]:
+) -> dict[tuple[str, str], Introduction]:
+    """Start each engine with each of its sets of options."""
     seats = [
         (study, cell, side, str(agent.player))
         for study in studies
@@ -40,27 +47,37 @@ def introduce(
             + "; ".join(map(shlex.quote, commands))
             + ". If you trust that, add --trust"
         )
-    names: dict[str, str] = {}
-    checked = set()
-    for study, cell, side, player in seats:
-        options = repr(cell.sides[side].options)
-        if (setup := (player, options, cell.game, cell.position, cell.positions)) not in checked:
-            checked.add(setup)
-            name = _introduced(study, cell, side, hang_seconds)
-            if (
-                player not in names
-                and name.startswith("GNU Go")
-                and "--chinese-rules" not in player
-            ):
-                note(f"warning: plylab scores by area, so give {name} the flag --chinese-rules")
-            names[player] = name
-    return names
+    met: dict[tuple[str, str], Introduction] = {}
+    checked, remarks = set(), dict[str, None]()
+    # A limit is tried at its highest value, at which an engine's own rounding matters least.
+    seats.sort(key=lambda seat: [-(getattr(seat[1].sides[seat[2]], own) or 0) for own in _LIMITS])
+    for study, cell, side, _ in seats:
+        agent = cell.sides[side]
+        setup, limits = engine_setup(agent), [bool(getattr(agent, own)) for own in _LIMITS]
+        if (case := (setup, *limits, cell.game, cell.position, cell.positions)) not in checked:
+            checked.add(case)
+            met[setup] = _introduced(study, cell, side, hang_seconds)
+            remarks |= dict.fromkeys(_remarks(agent, met[setup]))
+    for remark in remarks:
+        note(remark)
+    return met
 
 
-def _introduced(study: Study, cell: Cell, side: str, hang_seconds: float) -> str:
+def _remarks(agent: Agent, engine: Introduction) -> Iterator[str]:
+    if engine.name.startswith("GNU Go") and "--chinese-rules" not in str(agent.player):
+        yield f"warning: plylab scores by area, so give {engine.name} the flag --chinese-rules"
+    typed = set(map(plain, agent.options))
+    if defaults := [own for own in engine.chance if plain(own.partition("=")[0]) not in typed]:
+        yield (
+            f"note: {engine.name} defaults to {' and '.join(defaults)}, so its games may not "
+            "repeat; its options can change that"
+        )
+
+
+def _introduced(study: Study, cell: Cell, side: str, hang_seconds: float) -> Introduction:
     game, agent = cell.game.build(), cell.sides[side]
-    if kind_of(agent.player) == "gtp":
-        for text in study.position_lists.get((cell.game, cell.positions or ""), [cell.position]):
+    if kind_of(agent.player) == "gtp" and (cell.position or cell.positions):
+        for text in listed_openings(study.position_lists, cell):
             check_start(game, game.position(text or ""))
     engine = make_player(agent, game, hang_seconds=hang_seconds)
     assert isinstance(engine, Engine)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments.machines import usable_cores
+from experiments.planning.cell import Cell
 from experiments.planning.study import Study
 
 
@@ -40,6 +41,12 @@ class Experiment:
     untyped_commands: frozenset[str] = frozenset()
     #: Once they have been asked, this has each engine's name and version, by its command.
     engines: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    #: And these are the commands and options with which an engine's play is known not to vary.
+    steady_engines: frozenset[tuple[str, str]] = frozenset()
+
+    def is_repeatable(self, cell: Cell) -> bool:
+        """Say whether a cell's trials come out the same again."""
+        return cell.may_repeat and self.steady_engines.issuperset(cell.engines)
 
     @property
     def uses_openspiel(self) -> bool:

@@ -107,20 +107,40 @@ def recipe_of(cell: Cell) -> Recipe | None:
     return Recipe(cell.game, cell.opening_plies, game_seed_of(cell), cell.opening_balance)
 
 
+class Excerpt(NamedTuple):
+    """The openings that a run takes from a long book, in each order that its cells use."""
+
+    size: int  # of the book
+    orders: Mapping[str, tuple[str, ...]]  # by `order_name`
+
+
+PositionList = tuple[str, ...] | Excerpt
+
+
+def shuffle_seed(cell: Cell) -> int | None:
+    return game_seed_of(cell) if cell.is_shuffled else None
+
+
+def order_name(seed: int | None) -> str:
+    return "in_order" if seed is None else f"shuffled_{seed}"
+
+
 def listed_openings(
-    position_lists: Mapping[tuple[GameSpec, str], tuple[str, ...]], cell: Cell
+    position_lists: Mapping[tuple[GameSpec, str], PositionList], cell: Cell
 ) -> tuple[str | None, ...]:
     """Return the openings of a cell that has no recipe. None is one of the trial's own tree."""
     if cell.positions is not None:
-        positions = position_lists[cell.game, cell.positions]
-        return _shuffled(positions, game_seed_of(cell)) if cell.is_shuffled else positions
+        positions, seed = position_lists[cell.game, cell.positions], shuffle_seed(cell)
+        if isinstance(positions, Excerpt):
+            return positions.orders[order_name(seed)]
+        return positions if seed is None else shuffled(positions, seed)
     if cell.position is not None or not cell.opening_plies:
         return (cell.position or "",)
     return (None,)
 
 
 @functools.lru_cache(maxsize=64)
-def _shuffled(positions: tuple[str, ...], seed: int) -> tuple[str, ...]:
+def shuffled(positions: tuple[str, ...], seed: int) -> tuple[str, ...]:
     return tuple(sorted(positions, key=lambda position: derive_seed(seed, position)))
 
 

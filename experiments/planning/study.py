@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from analysis.runs.format import TRIAL_KINDS, Layout
 from analysis.stats.sprt import Sprt
 from experiments.planning.cell import Cell, GameSpec
-from experiments.planning.openings import Recipe, listed_openings, recipe_of
+from experiments.planning.openings import Excerpt, PositionList, Recipe, listed_openings, recipe_of
 
 
 class Starts(NamedTuple):
@@ -32,7 +32,7 @@ class Study:
     description: str
     samples: int  # repeats or pairs, in the cells that have most
     cells: tuple[Cell, ...]
-    position_lists: Mapping[tuple[GameSpec, str], tuple[str, ...]]
+    position_lists: Mapping[tuple[GameSpec, str], PositionList]
     #: For each list that is a suite, the moves that solve each of its positions.
     best_moves: Mapping[tuple[GameSpec, str], Mapping[str, tuple[str, ...]]]
     fewer_samples: Mapping[str, int]  # by identity
@@ -68,7 +68,8 @@ class Study:
     @property
     def book_size(self) -> int | None:
         """Count the openings in its longest file of them, if it plays from one."""
-        sizes = map(len, self.position_lists.values())
+        lists = self.position_lists.values()
+        sizes = (own.size if isinstance(own, Excerpt) else len(own) for own in lists)
         return max(sizes, default=None) if self.trial_kind == "match" else None
 
     @property

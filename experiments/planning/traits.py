@@ -19,7 +19,7 @@ def declared_traits() -> Traits:
     }
     return Traits(
         {
-            "algorithms": {name: _of_algorithm(entry) for name, entry in algorithms.items()},
+            "algorithms": {name: _of_algorithm(name, entry) for name, entry in algorithms.items()},
             "chance": {name: entry.chance for name, entry in SETTINGS.items() if entry.chance},
             "evaluators": {name: evaluator.traits for name, evaluator in evaluators.items()},
             "games": {
@@ -30,7 +30,8 @@ def declared_traits() -> Traits:
     )
 
 
-def _of_algorithm(algorithm: Algorithm) -> dict[str, Any]:
+def _of_algorithm(name: str, algorithm: Algorithm) -> dict[str, Any]:
     traits = {"is_player": algorithm is PLAYER, "searches": algorithm.kernel is not None}
+    traits["is_engine"] = name == "engine"
     others = (trait for trait in AlgorithmTraits._fields if trait not in traits)
     return traits | {trait: getattr(algorithm, trait) for trait in others}

@@ -56,6 +56,7 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         "traits": declared_traits().table,
         "counters": list(COUNTERS),
         "sprt_drops_repeats": False,  # as the first release did, which biased the test
+        "takes_engines_word": False,  # as the second did, for depths that they had not finished
     }
 
 

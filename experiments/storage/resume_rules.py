@@ -18,7 +18,8 @@ def obstacle(
         if len(stored) and (now := new.get("engines", {}).get(command, was)) != was:
             return f"{command} was {was} and is now {now}"
     cells = (cell for study in experiment.studies for cell in study.cells)
-    for plugin in (plugin for cell in cells if not cell.is_repeatable for plugin in cell.plugins):
+    unrepeatable = (cell for cell in cells if not experiment.is_repeatable(cell))
+    for plugin in (plugin for cell in unrepeatable for plugin in cell.plugins):
         if len(stored) and old["plugins"].get(plugin.file, plugin.digest) != plugin.digest:
             edit = f"{plugin.file} or its data has been edited"
             return f"{edit}, and its games cannot be played again to compare"

@@ -57,6 +57,7 @@ def opened_for(
                     "choose a new folder with out=..."
                 )
             manifest["earlier"] = check_upgrade(old, manifest, stored.ids)
+            manifest["takes_engines_word"] = old["takes_engines_word"]  # of some of its rows
             manifest["machines"] = [*old["machines"], *manifest["machines"]]
         added = added_later(folder).about(manifest["studies"], manifest["studies"]).fields
         begun = old["studies"] if len(stored.ids) else ()

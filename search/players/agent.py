@@ -2,10 +2,11 @@
 
 import contextlib
 import functools
+import itertools
 import math
 import threading
 import warnings
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from search.algorithms.registry import ALGORITHMS, algorithm_of
@@ -13,6 +14,7 @@ from search.catalog import MAX_SEED, check_rules, is_built_in, make_evaluator
 from search.games.contract import Game
 from search.players.outside.base import OutsidePlayer
 from search.players.outside.class_player import ClassPlayer
+from search.players.outside.engine import Engine
 from search.players.outside.gtp import GtpEngine
 from search.players.outside.kinds import kind_of
 from search.players.outside.uci import UciEngine
@@ -124,3 +126,10 @@ def make_player(
     if not searches(agent):
         return RandomMover(agent, game)
     return Searcher(agent, game, guard=guard, clock_stops=clock_stops, on_depth=on_depth)
+
+
+def seat_together(players: Sequence[Player]) -> None:
+    """Let an engine see the clock of its opponent in a game."""
+    for player, opponent in itertools.permutations(players, 2):
+        if isinstance(player, Engine) and isinstance(opponent, Searcher | OutsidePlayer):
+            player.opponent = opponent

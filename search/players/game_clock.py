@@ -23,14 +23,23 @@ class GameClock:
     @property
     def limit(self) -> float:
         """Return the most that the next move may take."""
-        return max(min(self.a_move * self._overtime, self.left), 0)
+        return max(self._limit_or_debt, 0)
+
+    @property
+    def _limit_or_debt(self) -> float:
+        """A game's clock goes below zero, so that its margin can be spent only once."""
+        return min(self.a_move * self._overtime, self.left)
 
     def charge(self, seconds: float) -> None:
         """Take a move's time off the clock, or raise a `Fault` if it took too long."""
-        if seconds > self.limit + self.margin:
+        if seconds > self._limit_or_debt + self.margin:
             raise self.overrun(f"took {seconds * 1e3:,.1f} ms")
         self.left += self.increment - seconds
 
     def overrun(self, what: str) -> Fault:
-        allowed = f"{self.limit * 1e3:,.6g} ms, and a margin_ms of {self.margin * 1e3:g}"
-        return Fault("timeout", f"it {what}, with {allowed}")
+        allowed = f"{self.limit * 1e3:,.6g} ms"
+        if self.left < 0:
+            allowed = f"its clock already {-self.left * 1e3:,.1f} ms over"
+        return Fault(
+            "timeout", f"it {what}, with {allowed}, and a margin_ms of {self.margin * 1e3:g}"
+        )

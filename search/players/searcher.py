@@ -95,7 +95,7 @@ class Searcher:
         self._game_length = typical_length(game) if self.agent.game_time_ms else 0.0
 
     def start_game(self, seed: int) -> None:
-        self._seed, self._clock = seed, GameClock(self.agent)
+        self._seed, self.clock = seed, GameClock(self.agent)
 
     def choose(self, position: Position) -> Choice:
         """In a finished game there is no move, and the result is the game's."""
@@ -118,7 +118,7 @@ class Searcher:
                     raise
                 self.machinery = self._after_plugin_failure(error, position, moves, key)
         if choice.result and replay_to is None:
-            self._clock.charge(choice.result.seconds)
+            self.clock.charge(choice.result.seconds)
         return choice
 
     def close(self) -> None:
@@ -145,7 +145,7 @@ class Searcher:
         limits = [] if self.agent.time_ms is None else [self.agent.time_ms / 1e3]
         if self.agent.game_time_ms:
             share = share_of_time_left(self.agent.schedule, len(root.moves), self._game_length)
-            left, increment = self._clock.left, self._clock.increment
+            left, increment = self.clock.left, self.clock.increment
             allowed = share * left + (1 - share) * min(increment, left)  # which it then gets back
             limits.append(max(allowed, MIN_TIME_MS / 1e3))
         return min(limits, default=None)

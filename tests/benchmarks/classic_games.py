@@ -14,8 +14,7 @@ import against_openspiel
 import pyspiel
 from measuring import PLYLAB, Row, compared, in_turns, require
 
-from experiments.formats.position_files import starts_in
-from experiments.formats.tables import PositionFile
+from experiments.formats.position_files import PositionFile
 from search import Agent, make_game
 
 ENGINE = {"ordering": "full", "table_mb": 64, "quiescence": 16}
@@ -49,7 +48,7 @@ def speed(suites):
         return
     yield _fforum(suites / "fforum-1-19.obf")
     chess = make_game("chess")
-    starts, _ = starts_in(PositionFile.read(suites / "wacnew.epd"), chess)
+    starts = list(PositionFile(suites / "wacnew.epd").reader(chess).read())
     yield _beside_stockfish(stockfish, chess, [start.position.board for start in starts[::10]])
     agent = Agent(time_ms=1000, **ENGINE)
     solved = sum(agent.search(chess, s.position.board).move in s.best_moves for s in starts)
@@ -97,7 +96,7 @@ def _go_playouts():
 def _fforum(file):
     game, right = make_game("othello", margin=True), 0
     lines = [line for line in file.read_text().splitlines() if line.strip()]
-    for line, start in zip(lines, starts_in(PositionFile.read(file), game)[0], strict=True):
+    for line, start in zip(lines, PositionFile(file).reader(game).read(), strict=True):
         result = Agent(algorithm="solve").search(game, start.position.board)
         margin = max(map(int, re.findall(r":([-+][0-9]+)", line)))
         right += result.value == margin and result.move in start.best_moves

@@ -12,6 +12,8 @@ import pytest
 from analysis import load_run
 from experiments.config.composing.values import players
 from search import Agent, make_game
+from search.games.random_games import random_line
+from search.players.outside.uci_reports import Limits, Reports
 from search.values import WIN
 
 FAKE = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("fake_engine.py"))])
@@ -38,7 +40,8 @@ def test_what_an_engine_is_told_and_what_it_tells(tmp_path, monkeypatch):
     )
     result = agent.search(make_game("chess"), "Nf3 Nf6 Ng1 Ng8")
     assert (result.move, result.depth, result.nodes, result.value) == ("e2e4", 2, 100, 4 - WIN)
-    assert [(step.depth, step.nodes) for step in result.iterations] == [(1, 20), (2, 70)]
+    steps = [(step.depth, step.nodes, step.completed) for step in result.iterations]
+    assert steps == [(1, 20, True), (2, 70, True), (3, 10, False)]
     assert [line for _, line in log() if line != "isready"] == [
         "uci",
         "setoption name Skill Level value 3",
@@ -124,6 +127,15 @@ def test_one_process_plays_every_game_and_only_a_typed_command_starts(plylab):
         ),
         (f"{CHESS} 'agent.player=uci:{FAKE} x' agent.options.Skill_Level=1,21", "from 0 to 20"),
         (f"{CHESS} agent.player=uci:x agent.time_ms=0.5", "whole milliseconds"),
+        (f"{CHESS} 'agent.player=uci:{FAKE} x' agent.options.UCI_Variant=shogi", "plain chess"),
+        (f"{CHESS} 'agent.player=uci:{FAKE} shogi'", "UCI_Variant=shogi is not the plain chess"),
+        (
+            f"game=chess 'agent.player=uci:{FAKE} one_ply' agent.nodes=9,1000",
+            "1,000, it reported 5",
+        ),
+        (f"game=chess 'agent.player=uci:{FAKE} one_ply' agent.depth=9", "4, it reported 1"),
+        (f"game=chess 'agent.player=uci:{FAKE} endless' agent.nodes=9", "still searching at nodes"),
+        (f"game=chess 'agent.player=uci:{FAKE} endless' agent.depth=1", "still searching at depth"),
         ("game=chess agent.player=uci:x", "would search for ever"),
         (f"{GO} agent.player=uci:x agent.depth=1", "uci is for chess"),
         (f"{GO} agent.player=gtp:x agent.nodes=5", "cannot be passed on"),
@@ -136,6 +148,121 @@ def test_it_is_refused_before_the_run(plylab, words, message):
     assert (code, message in err, Path("run").exists()) == (2, True, False), err
 
 
+TWO_PLIES = f"game=chess opening_plies=0 adjudicate.plies=2 pairs=1 {QUICKLY}"
+
+
+def test_an_engine_is_told_both_clocks(plylab):
+    clocks = "agent.game_time_ms=90000 agent.increment_ms=7 opponent.game_time_ms=50000"
+    players = f"'agent.player=uci:{FAKE} x' 'opponent.player=uci:{FAKE} late'"
+    command = TWO_PLIES.replace("opponent=random", players)
+    assert plylab(f"run matches {command} {clocks}").code == 0
+    told = [line for _, line in log() if line.startswith("go")]
+    assert told[0] == "go wtime 90000 btime 50000 winc 7"
+    _, _, whites, *rest = told[-1].split()
+    assert 40_000 < int(whites) <= 49_700
+    assert rest == ["btime", "90000", "binc", "7"]
+
+
+def test_a_process_serves_only_the_limits_that_it_was_first_told(plylab):
+    words = f"{GO} 'agent.player=gtp:{FAKE} x' agent.time_ms=1000,null pairs=1"
+    assert plylab(f"run matches {words} {QUICKLY}").code == 0
+    timed, untimed = (
+        {pid for pid, line in log() if line == command}
+        for command in ("time_left black 1 1", "genmove black")
+    )
+    assert (len(timed), len(untimed - timed)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("limit", "warning"),
+    [
+        ("nodes=100,4000", "at agent.nodes=100 reported 4,096 on average. Those"),
+        ("depth=1,3", "at agent.depth=1 reported 2.0 on average. Those"),
+    ],
+)
+def test_the_report_names_each_limit_that_was_not_kept(plylab, limit, warning):
+    code, out, _ = plylab(f"run matches 'agent.player=uci:{FAKE} coarse' agent.{limit} {TWO_PLIES}")
+    assert (code, warning in " ".join(out.split())) == (0, True), out
+
+
+@pytest.mark.parametrize(
+    ("words", "is_noted", "verdict"),
+    [("", True, "Legal"), ("agent.options.Threads=1", False, "Identical")],
+)
+def test_an_engines_defaults_count_as_options_that_are_set(plylab, words, is_noted, verdict):
+    player = f"'agent.player=uci:{FAKE} threaded' agent.depth=2"
+    assert (
+        "defaults to Threads=2" in plylab(f"run matches {player} {words} {TWO_PLIES}").err
+    ) == is_noted
+    assert verdict in plylab("reproduce run --trust ray.workers=0").out
+    assert "Legal" in plylab("reproduce run").out
+
+
+def test_a_run_that_took_an_engine_at_its_word_reproduces_its_moves_and_nodes(plylab, monkeypatch):
+    with monkeypatch.context() as patch:
+        fields = Reports.fields
+        patch.setattr(Reports, "fields", lambda *given: fields(*given) | {"depth": 3, "value": 7.0})
+        assert (
+            plylab(f"run matches 'agent.player=uci:{FAKE} x' agent.depth=2 {TWO_PLIES}").code == 0
+        )
+    assert "Different" in plylab("reproduce run --trust ray.workers=0").out
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    del manifest["takes_engines_word"]
+    Path("run/manifest.json").write_text(json.dumps(manifest))
+    assert "Identical" in plylab("reproduce run --trust ray.workers=0").out
+
+
+FIRST = "depth 1 score cp 1 nodes 10 time 1 pv a2a3"
+SECOND = "depth 2 score cp 2 nodes 50 time 5 pv e2e4"
+SEVERAL = [SECOND.replace("e2e4", "a2a3"), "multipv 2 " + SECOND.replace("cp 2", "cp -9")]
+
+
+@pytest.mark.parametrize(
+    ("limits", "lines", "expected"),
+    [
+        (Limits(depth=2), [FIRST, SECOND], (2, 2, [True, True])),
+        # The last line was forced out by the limit.
+        (Limits(nodes=50), [FIRST, SECOND], (1, None, [True, False])),
+        (Limits(time_ms=5), [FIRST, SECOND], (1, None, [True, False])),
+        (Limits(has_game_clock=True), [FIRST, SECOND], (1, None, [True, False])),
+        (
+            Limits(nodes=99),
+            [FIRST, SECOND, SECOND.replace("50", "99")],
+            (2, 2, [True, True, False]),
+        ),
+        # An engine that announces its depths has finished one when it announces the next.
+        (Limits(nodes=99), [FIRST, "depth 2", SECOND, "nodes 99"], (1, None, [True, False])),
+        (Limits(nodes=99), [SECOND, "depth 3", "nodes 99"], (2, 2, [True, False])),
+        # It played another move than its best.
+        (Limits(depth=2), SEVERAL[:1], (2, None, [True])),
+        (Limits(depth=2), SEVERAL, (2, -9, [True])),
+        (Limits(depth=2), [], (None, None, [])),
+    ],
+)
+def test_a_row_has_only_a_finished_depth_and_the_played_moves_value(limits, lines, expected):
+    reports = Reports(limits)
+    for line in lines:
+        reports.read(line)
+    row = reports.fields("e2e4", 0.005)
+    assert (
+        row["depth"],
+        row.get("value"),
+        [own.completed for own in row["iterations"]],
+    ) == expected
+    assert sum(own.nodes for own in row["iterations"]) == (row["nodes"] or 0)
+
+
+@needs("stockfish")
+@pytest.mark.slow
+def test_a_depth_that_stockfish_is_said_to_finish_is_what_it_finds_at_that_depth():
+    chess = make_game("chess")
+    for position in map(chess.text_of, random_line(chess, 1)[4:40:3]):
+        cut = Agent(player="uci:stockfish", nodes=4000).search(chess, position)
+        last = [step for step in cut.iterations if step.completed][-1]
+        whole = Agent(player="uci:stockfish", depth=cut.depth).search(chess, position)
+        assert last._replace(seconds=0) == whole.iterations[-1]._replace(seconds=0)
+
+
 def test_a_list_of_players_is_split_only_between_them():
     specs = ["uci:sf --a=1,2", None, "b, (1).py:P", "gtp:'my go' -x", "c.py:Q"]
     assert players("key", ",".join(spec or "null" for spec in specs)) == specs
@@ -146,7 +273,7 @@ def test_an_engine_does_not_outlive_a_killed_run(start, survivors, tmp_path, mon
     monkeypatch.chdir(tmp_path)
     wrapped = shlex.quote(f"uci:sh -c {shlex.quote(f'{FAKE} stalls; true')}")
     driver = start(
-        f"run matches game=chess agent.player={wrapped} agent.depth=1 opponent=random "
+        f"run matches game=chess agent.player={wrapped} agent.time_ms=99000 opponent=random "
         f"ray.workers={workers}"
     )
     pid = driver.wait_until(lambda: next((pid for pid, line in log() if line.startswith("go")), 0))

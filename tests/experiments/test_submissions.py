@@ -163,3 +163,15 @@ def first_only(game, evaluate, state, depth, unused=None):
         claim["id"]: claim["verdict"] for claim in json.loads(Path("run/claims.json").read_text())
     }
     assert verdicts["tree_size"] == "holds"
+
+
+def test_late_moves_within_the_margin_are_counted(plylab):
+    Path("late.py").write_text(agent(f"time.sleep(0.06); {FIRST}"))
+    code, out, _ = plylab(
+        "run tournament game=tictactoe agents.late.player=late.py:P agents.late.time_ms=50 "
+        "agents.late.margin_ms=2000 gauntlet=late pairs=1 ray.workers=0 out=run"
+    )
+    moves = (load_run("run").moves["stop"] == "player").sum()
+    standings = pd.read_csv("run/tables/tournament.1.csv", index_col="name")
+    assert standings["late_moves"].to_dict() == {"late": moves, "random": 0, "greedy": 0}
+    assert (code, "margin_ms=0" in out) == (0, True)

@@ -22,7 +22,7 @@ from experiments.storage.manifest import settings_table
 from search import Agent, InputError
 from search.algorithms.registry import algorithm_of
 from search.games.contract import Game, Position
-from search.players.agent import make_player
+from search.players.agent import make_player, seat_together
 from search.players.judge import Judge
 from search.players.player import Choice, Player
 from search.players.python_games import Seat, play_game
@@ -55,6 +55,7 @@ def play(setup: SingleGame, html: Path | None, delay: float | None) -> None:
         for side, agent in setup.agents.items():
             player = stack.enter_context(contextlib.closing(_player(side, agent, game, record)))
             seats.append(Seat(player, seeds[side]))
+        seat_together([seat.player for seat in seats])
         screen.introduce(record)
         if html:  # on Ctrl-C and on a plug-in's error too
             stack.callback(_save_page, html, record)

@@ -21,9 +21,10 @@ from experiments.config.keys import (
     unknown_key,
 )
 from experiments.config.studies.lineups import Lineup, Sides
+from experiments.config.studies.position_lists import Source, stored_lists
 from experiments.config.studies.roster import Roster
-from experiments.formats.tables import PositionFile
-from experiments.formats.text_files import Text, origin_of
+from experiments.formats.position_files import PositionFile
+from experiments.formats.text_files import Text
 from search import InputError
 from search.validation import Key, one_of
 
@@ -53,7 +54,7 @@ class StudyBuilder:
         sides = [side for side in SIDES if side in self.keys]
         self.lineup: Lineup = Roster(reading) if "agents" in self.keys else Sides(reading, sides)
         self.start, self.starts = self._default_start()
-        self.position_lists: dict[str, PositionFile | list[Text]] = {}
+        self.position_lists: dict[str, Source] = {}
         self.claims: list[str] | None = None  # None: every claim may use its rows
         self.plot: dict[str, Any] = {}
 
@@ -141,14 +142,7 @@ class StudyBuilder:
 
     def _set_start(self, key: str, typed: Any) -> None:
         if key == "positions" and isinstance(typed, dict):  # as a run's config.yaml has them
-            if not typed or not all(isinstance(lines, list) for lines in typed.values()):
-                raise InputError("positions takes a file's name, or a name and a list of positions")
-            self.position_lists = {
-                str(name): [
-                    Text.at(origin_of(line), values.text(key, line) or "") for line in lines
-                ]
-                for name, lines in typed.items()
-            }
+            self.position_lists = stored_lists(typed)
             starts: list[Any] = list(self.position_lists)
         elif key == "opening_plies":
             starts = values.scalars(key, typed, whole=True)
@@ -156,7 +150,7 @@ class StudyBuilder:
             starts = [values.text(key, item) for item in values.axis(key, typed)]
             if key == "positions":
                 self.position_lists = {
-                    name: PositionFile.read(self.reading.path(key, name)) for name in starts if name
+                    name: PositionFile(self.reading.path(key, name)) for name in starts if name
                 }
         if starts != [None]:
             self.start, self.starts = str(key), starts

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
-from analysis.wording import factor_of, plural
+from analysis.wording import factor_of
 from experiments.config.composing import values
 from experiments.config.grid.agents import agent_at
 from experiments.config.grid.points import Alternative, Point, section_of
@@ -12,14 +12,12 @@ from experiments.config.grid.resolution import Resolution, resolved
 from experiments.config.keys import STARTS, game_defaults
 from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.grids import default_in
-from experiments.formats.position_files import start_at, starts_in
-from experiments.formats.tables import PositionFile
-from experiments.formats.text_files import located
+from experiments.config.studies.position_lists import PositionReader, check_unfinished
 from experiments.planning.cell import Cell, GameSpec
-from experiments.planning.openings import random_openings
+from experiments.planning.openings import listed_openings, random_openings, shuffle_seed
 from search import Agent, InputError
 from search.catalog import make_evaluator
-from search.games.contract import Game, Position
+from search.games.contract import Game
 from search.validation import Key
 
 Made = TypeVar("Made")
@@ -31,8 +29,7 @@ class CellMaker:
     def __init__(self, study: str, builder: StudyBuilder) -> None:
         self._study, self._builder = study, builder
         self._made: dict[Hashable, Any] = {}
-        self.position_lists: dict[tuple[GameSpec, str], tuple[str, ...]] = {}
-        self.best_moves: dict[tuple[GameSpec, str], dict[str, tuple[str, ...]]] = {}
+        self.readers: dict[tuple[GameSpec, str], PositionReader] = {}
         self.notes: list[str] = []
 
     def cells_at(self, point: Point) -> Iterator[tuple[Point, Cell]]:
@@ -55,6 +52,16 @@ class CellMaker:
         for agent, opponent, names in pairings:
             yield point, Cell(self._study, spec, agent, opponent, conditions, names)
 
+    def openings_of(self, cell: Cell) -> Iterator[str | None]:
+        """Yield the openings of a cell that has no recipe. A book keeps those that are taken."""
+        if cell.positions is None:
+            yield from listed_openings({}, cell)
+            return
+        for text in self.readers[cell.game, cell.positions].openings(shuffle_seed(cell)):
+            if plies := cell.adjudication.plies:
+                _check_length(plies, cell.game.build().plies_in(text))
+            yield text
+
     def _conditions(self, given: Point, spec: GameSpec, game: Game) -> Point:
         """Check the keys that are neither the game's nor an agent's, and return their columns."""
         builder, conditions = self._builder, {}
@@ -73,9 +80,11 @@ class CellMaker:
             fault = f"=true needs a game that can be solved; give {game.name} a game.height"
             raise InputError(Key("judge"), fault)
         if (plies := conditions.get("adjudicate_plies")) is not None:
-            texts = self.position_lists.get((spec, start), [start])
-            is_drawn = builder.start == "opening_plies"
-            _check_length(plies, start if is_drawn else max(map(game.plies_in, texts)))
+            if builder.start != "positions":
+                is_drawn = builder.start == "opening_plies"
+                _check_length(plies, start if is_drawn else game.plies_in(start))
+            elif not (reader := self.readers[spec, start]).is_book:
+                _check_length(plies, max(map(game.plies_in, reader.whole())))
         if (lead := conditions.get("adjudicate_lead")) is not None:
             _check_lead(game, lead)
         if (balance := conditions.get("opening_balance")) is not None:
@@ -103,11 +112,11 @@ class CellMaker:
     def _start(self, spec: GameSpec, game: Game, start: Any) -> Any:
         start = _checked_start(self._builder, game, start)
         if self._builder.start == "positions":
-            positions, remarks = _positions(self._builder, game, start)
-            self.position_lists[spec, start] = tuple(positions)
-            if best := {text: moves for text, moves in positions.items() if moves}:
-                self.best_moves[spec, start] = best
-            self.notes += remarks
+            builder = self._builder
+            source, column = builder.position_lists[start], builder.value("positions_column")
+            if (spec, start) not in self.readers:
+                reader = PositionReader(start, source, game, column, builder.plays_games)
+                self.readers[spec, start] = reader
         return start
 
 
@@ -140,7 +149,10 @@ def _check_balance(game: Game, plies: int, balance: float) -> None:
 
 def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
     if builder.start == "position":
-        return _canonical(builder, game, game.position("" if start is None else str(start)))
+        position = game.position("" if start is None else str(start))
+        if builder.plays_games:
+            check_unfinished(game, position)
+        return game.text_of(position)
     if builder.start == "opening_plies":
         if next(random_openings(game, start, seed=0), None) is None:
             raise InputError(
@@ -151,45 +163,3 @@ def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
     elif start not in builder.position_lists:
         raise InputError(Key("positions"), " has an empty name among its files")
     return start
-
-
-def _positions(
-    builder: StudyBuilder, game: Game, name: str
-) -> tuple[dict[str, tuple[str, ...]], list[str]]:
-    """Return a list's distinct positions, each with any best moves, and a note if it is a file."""
-    source, layout = builder.position_lists[name], ""
-    if not isinstance(source, PositionFile):
-        starts = [start_at(text, game) for text in source]
-    else:
-        starts, layout = starts_in(source, game, builder.value("positions_column"))
-    if not starts:
-        raise InputError(Key("positions"), f": {name} has no positions; write one a line")
-    distinct: dict[str, tuple[str, ...]] = {}
-    for start in starts:
-        with located(start.origin):
-            text = _canonical(builder, game, start.position)
-        best = () if builder.plays_games else start.best_moves
-        if set(distinct.setdefault(text, best)) != set(best):
-            fault = "an earlier line has this position, with other best moves; keep one"
-            raise InputError(fault, origin=start.origin)
-    if not isinstance(source, PositionFile):
-        return distinct, []
-    count = plural(len(starts), "position")
-    if len(distinct) < len(starts):
-        count += f", {len(distinct):,} of them distinct,"
-    if with_best := sum(map(bool, distinct.values())):
-        layout += f", {with_best:,} with best moves"
-    return distinct, [
-        f"note: read {count} from {name}{layout}; the first is {next(iter(distinct))!r}"
-    ]
-
-
-def _canonical(builder: StudyBuilder, game: Game, position: Position) -> str:
-    text = game.text_of(position)
-    if builder.plays_games and not game.legal_moves(position):
-        before = game.text_of(position._replace(moves=position.moves[:-1]))
-        hint = f"; did you mean {before!r}?" if position.moves else ""
-        raise InputError(
-            Key("position"), f" {text!r} is a finished game, so no match can start there{hint}"
-        )
-    return text

@@ -76,13 +76,13 @@ def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
         description=builder.description,
         samples=most,
         cells=tuple({cell.identity: cell for cell in cells}.values()),  # 2,2,3 is 2,3
-        position_lists=maker.position_lists,
-        best_moves=maker.best_moves,
+        position_lists={key: reader.as_used() for key, reader in maker.readers.items()},
+        best_moves={key: own.suite for key, own in maker.readers.items() if own.suite},
         fewer_samples=fewer,
         claims=None if builder.claims is None else tuple(builder.claims),
         agents=agents,
         baseline=baseline,
-        notes=tuple(maker.notes),
+        notes=(*(note for own in maker.readers.values() for note in own.notes()), *maker.notes),
         is_sampled=builder.is_set("sample"),
         layout=_layout(builder, cells),
         **extra,
@@ -102,6 +102,9 @@ def _cells_and_samples(
         size = max(round(STUDY_KEYS[name].checked(name, point[name]) * scale), 1)
         cells.append(cell)
         samples[cell.identity] = max(size, samples.get(cell.identity, 0))
+    for cell in cells:
+        if cell.positions is not None and maker.readers[cell.game, cell.positions].is_book:
+            list(islice(maker.openings_of(cell), samples[cell.identity]))
     return cells, samples
 
 

@@ -9,6 +9,7 @@ from experiments.config.keys import STARTS, game_defaults
 from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.grids import grids_of, variables_for
 from experiments.formats.epd import as_epd
+from experiments.planning.openings import Excerpt
 from experiments.planning.study import Study
 
 
@@ -67,10 +68,14 @@ def _special_keys(
 def _start(builder: StudyBuilder, study: Study) -> dict[str, Any]:
     if builder.start != "positions":
         return {builder.start: as_written(builder.starts)}
-    lists = {
-        name: [as_epd(text, study.best_moves.get((game, name), {}).get(text, ())) for text in texts]
-        for (game, name), texts in study.position_lists.items()
-    }
+    lists: dict[str, Any] = {}
+    for (game, name), kept in study.position_lists.items():
+        if not isinstance(kept, Excerpt):
+            best_moves = study.best_moves.get((game, name), {})
+            lists[name] = [as_epd(text, best_moves.get(text, ())) for text in kept]
+        elif isinstance(excerpt := lists.setdefault(name, {"size": kept.size}), dict):
+            for order, texts in kept.orders.items():  # several games may share one book
+                excerpt[order] = max(list(texts), excerpt.get(order, []), key=len)
     if not any(cell.is_shuffled for cell in study.cells):
         return {"positions": lists}
     return {"positions": lists, "shuffle_positions": as_written(builder.axes["shuffle_positions"])}

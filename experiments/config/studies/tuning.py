@@ -14,7 +14,7 @@ from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.cells import CellMaker
 from experiments.config.studies.grids import grids_of
 from experiments.planning.cell import Cell, Stage, keys_used_by
-from experiments.planning.openings import drawn_here, listed_openings, recipe_of
+from experiments.planning.openings import drawn_here, recipe_of
 from experiments.planning.search_space import Choices, Draw, Interval, Space, values_of
 from experiments.planning.tuning import PLAYOFF_LENGTH
 from search import InputError
@@ -132,7 +132,7 @@ def _starts(
 def _distinct_openings(maker: CellMaker, cell: Cell) -> Iterator[str | None]:
     """Yield one opening for each board. Seeded trees never run out: each pair has its own."""
     recipe = recipe_of(cell)
-    openings = drawn_here(recipe) if recipe else listed_openings(maker.position_lists, cell)
+    openings = drawn_here(recipe) if recipe else maker.openings_of(cell)
     if cell.game.is_seeded:
         yield from itertools.cycle(openings)
     game, seen = cell.game.build(), set()

@@ -86,9 +86,12 @@ class OutsidePlayer(abc.ABC):
         try:
             yield
         except BaseException:
-            self.process.end()
-            self._process = None
+            self._end_process()
             raise
+
+    def _end_process(self) -> None:
+        self.process.end()
+        self._process = None
 
     def _lines(self, awaited: str, *, on_the_clock: bool = False) -> Iterator[str]:
         """Yield what it writes, until it is too late for the answer that is `awaited`."""

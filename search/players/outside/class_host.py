@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import dataclasses
+import inspect
 import json
 import os
 import pickle
@@ -38,6 +39,14 @@ class Limits:
     seed: int
 
 
+def _is_a_helper(choose: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(choose).bind("self", "game", "state", "limits")
+    except TypeError:
+        return True
+    return False
+
+
 class _Host:
     def start_game(
         self, agent: dict[str, Any], game: str, settings: Mapping[str, Any], seed: int
@@ -53,7 +62,7 @@ class _Host:
         if plugin.folder and str(plugin.folder) not in sys.path:  # for any package beside it
             sys.path.append(str(plugin.folder))
         cls = plugin.load(afresh=True)  # so that not even its module remembers another game
-        if hasattr(cls, "choose"):
+        if hasattr(cls, "choose") and not (hasattr(cls, "get_move") and _is_a_helper(cls.choose)):
             self._player = cls(**self._agent.options)
         elif hasattr(cls, "get_move"):
             self._player = udacity.Adapter(cls, self._agent.options, self._game)

@@ -5,7 +5,9 @@ import os
 import shlex
 import shutil
 from collections.abc import Hashable
+from typing import NamedTuple, Protocol
 
+from search.players.game_clock import GameClock
 from search.players.outside.base import OutsidePlayer
 from search.players.player import Fault
 from search.validation import InputError, Key
@@ -31,21 +33,37 @@ def command_of(player: str) -> list[str]:
     return [os.path.abspath(found), *arguments]  # noqa: PTH100
 
 
+class Introduction(NamedTuple):
+    name: str  # with its version
+    chance: tuple[str, ...]  # such as `Threads=2`, whether that was set or is its default
+
+
+class Opponent(Protocol):
+    clock: GameClock
+
+
 class Engine(OutsidePlayer):
+    opponent: Opponent | None = None  # in a game, if it keeps a clock
+
     @property
     @abc.abstractmethod
     def name(self) -> str:
         """Return its name and version, once a game has been started."""
 
-    def _launch(self) -> tuple[list[str], Hashable]:
-        command = command_of(str(self.agent.player))
-        return command, (str(self.agent.player), *command, repr(self.agent.options))
+    def _examine(self) -> tuple[str, ...]:
+        """Refuse an engine that does not do as it is told. Return its options that bring chance."""
+        return ()
 
-    def introduce(self) -> str:
-        """Start it for a game, and return its name. Refuse one that fails, or lacks an option."""
+    def _launch(self) -> tuple[list[str], Hashable]:
+        """An engine may keep anything that it was told, so only the same player gets it again."""
+        command, game = command_of(str(self.agent.player)), self.game
+        return command, (*command, repr(self.agent), game.name, repr(game.settings))
+
+    def introduce(self) -> Introduction:
+        """Start it for a game. Refuse one that fails, lacks an option, or ignores a limit."""
         try:
             self.start_game(0)
-            return self.name
+            return Introduction(self.name, self._examine())
         except Fault as fault:
             hint = "; GNU Go needs --mode gtp" if str(self.agent.player).endswith("gnugo") else ""
             raise InputError(

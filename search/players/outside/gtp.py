@@ -12,6 +12,7 @@ from search.validation import InputError, Key, nearest
 
 #: With this, an engine captures dead stones before it passes, as scoring the bare board needs.
 _THOROUGH_GENMOVE = "kgs-genmove_cleanup"
+_OTHER = {"black": "white", "white": "black"}
 
 
 class _Identity(NamedTuple):
@@ -83,8 +84,8 @@ class GtpEngine(Engine):
         if self.game.name == "othello" and "pass" in legal:  # it is relayed with the next move
             return self._choice(position, legal["pass"], 0.0)
         commands = self.process.facts.commands
-        if self.clock.left < math.inf and "time_left" in commands:
-            self._ask(f"time_left {colour} {max(int(self.clock.left), 0)} 0")
+        if "time_left" in commands:
+            self._tell_times(colour)
         verb = _THOROUGH_GENMOVE if _THOROUGH_GENMOVE in commands else "genmove"
         began = time.perf_counter()
         name = self._ask(f"{verb} {colour}", on_the_clock=True).lower()
@@ -95,6 +96,14 @@ class GtpEngine(Engine):
             raise self._illegal(repr(name), position)
         self._known = self.game.after(position, legal[name])  # genmove also plays the move
         return self._choice(position, legal[name], seconds)
+
+    def _tell_times(self, colour: str) -> None:
+        if self.agent.time_ms:  # some engines take a move's time from this alone
+            self._ask(f"time_left {colour} {self.agent.time_ms / 1e3:.0f} 1")
+        if self.agent.game_time_ms:
+            for side, player in ((_OTHER[colour], self.opponent), (colour, self)):
+                if player and player.clock.left < math.inf:
+                    self._ask(f"time_left {side} {max(int(player.clock.left), 0)} 0")
 
     def _catch_up(self, position: Position) -> None:
         known = self._known or self._set_up(position)
@@ -114,7 +123,7 @@ class GtpEngine(Engine):
         start, view = self.game.position(position.board), self.game.board
         assert view
         mover = _colour(start.state)
-        colours = {Occupant.MOVER: mover, Occupant.OTHER: "white" if mover == "black" else "black"}
+        colours = {Occupant.MOVER: mover, Occupant.OTHER: _OTHER[mover]}
         for cell in (cell for row in view.cells for cell in row) if position.board else ():
             if colour := colours.get(view.occupant(start.state, cell)):
                 self._ask(f"play {colour} {self.game.notation.names(start.state, [cell])[0]}")

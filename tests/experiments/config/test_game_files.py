@@ -1,11 +1,16 @@
+import itertools
+import random
 from pathlib import Path
 
 import pytest
 
-from search import InputError
+from search import InputError, make_game
+from search.games.random_games import random_line
 
 SCHOLAR = "r1bqkb1r/pppp1ppp/2n2n2/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR w KQkq -"
 ENDING = "4k3/8/8/8/8/8/4P3/4K3 b - - 0 7"
+CHESS960 = "bbqnrkrn/pppppppp/8/8/8/8/PPPPPPPP/BBQNRKRN w KQkq - 0 1"
+AFTER_NULL = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2"
 OBF = "-----OX--XO-----"
 SMALL_OTHELLO = "othello game.rows=4 game.cols=4"
 PGN = f"""\
@@ -34,7 +39,7 @@ SGF = """\
 @pytest.fixture
 def read(files, loaded):
     def positions(name, text, game):
-        files({name: text})
+        Path(name).write_bytes(text.encode(errors="surrogateescape"))
         (study,) = loaded("searches", f"game={game} agent.depth=1 positions={name}").studies
         (texts,) = study.position_lists.values()
         best = next(iter(study.best_moves.values()), {})
@@ -83,6 +88,31 @@ def read(files, loaded):
         ),
         ("a.obf", f"{OBF} X; A2:+2; B1:+6; C4:+0;", SMALL_OTHELLO, {"": ("a2", "b1")}),
         ("a.pgn", "1. e4 e5\n\n1. d4 d5\n", "chess", {"e2e4 e7e5": (), "d2d4 d7d5": ()}),
+        *(
+            ("a.pgn", f"1. e4 {null} 2. d4 *", "chess", {f"{AFTER_NULL} moves d2d4": ()})
+            for null in ("--", "Z0", "1...--", "0000")
+        ),
+        ("a.pgn", "1. e4\n1. d4 1. d5\n1 c4", "chess", {"e2e4": (), "d2d4 d7d5": (), "c2c4": ()}),
+        (
+            "a.pgn",
+            "Nf3 Nf6 Ng1 Ng8 " * 2 + "e4 e5",
+            "chess",
+            {"rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 5 moves e7e5": ()},
+        ),
+        (
+            "a.pgn",
+            '[Event "a"]\n[Result "0-0"]\n1. F5 D6\n2. C3 D3\n\n[Event "b"]\n1. F5 F6 33-31',
+            "othello",
+            {"f5d6c3d3": (), "f5f6": ()},
+        ),
+        ("a.sgf", "(;SZ[3]HA[0]AB[aa]AW[cc])", "go game.size=3", {"X../.../..O X": ()}),
+        (
+            "a.sgf",
+            "(;SZ[3]HA[2];B[aa];B[ca];W[bb];B[ac])",
+            "go game.size=3",
+            {"X../.../... X moves c3 b2 a1": ()},
+        ),
+        ("a.sgf", "(;SZ[3];B[aa];W[];B[];W[bb])", "go game.size=3", {"X../.O./... X": ()}),
         ("a.txt", "f5 d6\nF5F6E6\n", "othello", {"f5d6": (), "f5f6e6": ()}),
         ("a.sgf", SGF, "go game.size=5", {"c3 b4": (), "...../...X./...../.X.../..... O": ()}),
     ],
@@ -105,10 +135,22 @@ def test_each_format_gives_its_positions_and_best_moves(read, name, text, game, 
             "chess",
             "a.pgn:1: .* into the next game",
         ),
-        ("a.pgn", "Nf3 Nf6 Ng1 Ng8 " * 2 + "e4", "chess", "game.draws=false plays on"),
+        ("a.txt", "Nf3 Nf6 Ng1 Ng8 " * 2 + "e4", "chess", "game.draws=false plays on"),
+        ("a.pgn", "1. f3 e5 2. g4 Qh4# 3. e3", "chess", "the game is over"),
+        ("a.pgn", "1. e4 f5 2. Qh5+ -- *", "chess", "a null move cannot be made in check"),
+        *(
+            ("a.pgn", f"1. e4\n{odd} e5", "chess", "a.pgn:2: ")
+            for odd in ["-", "/", "}", "]", "<x>", "$", "1/2"]
+        ),
+        ("a.pgn", '[SetUp "1"]\n1. e4', "chess", "a.pgn:1: .* has no FEN"),
+        ("a.pgn", f'[FEN "{CHESS960}"]\n[Variant "Fischerandom"]\n*', "chess", "of Fischerandom"),
+        ("a.pgn", f'[FEN "{CHESS960}"]\n1. e4', "chess", "a.pgn:1: .* Chess960"),
+        ("a.epd", CHESS960.replace("KQkq", "GEge"), "chess", "Chess960"),
+        ("a.txt", "(;GM[Othello]TY[8]B[f5//0.01];)", "othello", "a.txt is GGF"),
+        ("a.zip", "PK\x03\x04\x00\udcff", "chess", "a.zip is compressed"),
         ("a.epd", f"{ENDING} am Kd8;\n{ENDING} am Kf8;", "chess", "a.epd:2: .* other best moves"),
         ("a.obf", f"{OBF} X; A2:abc; B1:+6;", SMALL_OTHELLO, "a.obf:1: 'A2:abc' must be a move"),
-        ("a.pgn", PGN, "othello", "read for game=chess"),
+        ("a.pgn", PGN, "go", "read for game=chess or othello"),
         ("a.epd", f"{ENDING}\n{SCHOLAR} bm Qa8;", "chess", "a.epd:2: move 1, Qa8"),
         ("a.sgf", SGF, "go", "a.sgf:1: this game is on 5×5, and game.size=9"),
         ("a.sgf", "(;SZ[5])\n(;SZ[5];B[cc];W[cc])", "go game.size=5", "a.sgf:2: move 2, c3"),
@@ -119,6 +161,66 @@ def test_each_format_gives_its_positions_and_best_moves(read, name, text, game, 
 def test_a_fault_is_refused_with_its_line(read, name, text, game, message):
     with pytest.raises(InputError, match=message):
         read(name, text, game)
+
+
+@pytest.mark.parametrize(
+    ("facts", "remark"),
+    [
+        ("KM[0.5]", "game.komi=0.5 would follow"),
+        ("KM[375]", "komi 375, but the run has 7.5"),
+        ("RU[Japanese]", "scores by area"),
+        ("HA[2]", "no stones for it"),
+        ("KM[7.50]RU[Chinese]HA[0]", None),
+    ],
+)
+def test_what_a_record_says_and_the_run_does_not_follow_is_remarked_on(
+    files, loaded, facts, remark
+):
+    files({"a.sgf": f"(;SZ[9]{facts};W[aa])"})
+    (study,) = loaded("searches", "game=go agent.depth=1 positions=a.sgf").studies
+    assert [remark in note for note in study.notes[1:]] == ([True] if remark else [])
+
+
+def _spelt(game, line, chance):
+    """Write a game with each liberty of PGN's import format taken at random."""
+    pick, words = chance.choice, []
+    tags = ['Event "a \\"] b"', 'White "x;{y"', 'Annotator_2 ""']
+    tags += [f'FEN "{line[0].board}"', 'SetUp "1"'] if line[0].board else []
+    chance.shuffle(tags)
+    for tag in tags:
+        name, value = tag.split(" ", 1)
+        words.append(pick(["[{} {}]", "[ {}\t{} ]", "[{}{}]", "[{}\n{}\n]"]).format(name, value))
+    for before, after in itertools.pairwise(line):
+        number = before.state.plies // 2 + 1
+        dots = ["", ".", " .", ". ", "...", ". ...", " . . . ", "…"]
+        move = game.notation.san(before.state, after.moves[-1])
+        move = pick([move, move.rstrip("+#"), move.replace("O", "0"), move.replace("=", "")])
+        if chance.random() < 0.7:
+            move = f"{number}{pick(dots) or ' '}{move}"
+        words.append(move + pick(["", "", "!", "?!", "$14", " $1 $32"]))
+        asides = [
+            "{1-0 ; (}",
+            "; 2. e4 {\n",
+            "\n% 1. a3\n",
+            "(1. a3 {)} (2... --) *)",
+            "{\n[%clk 1]}",
+        ]
+        words += [pick(asides)] if chance.random() < 0.2 else []
+    words.append(pick(["1-0", "0-1", "1/2-1/2", "*"]))
+    return "".join(word + pick([" ", " ", "\n", "\t", "\r\n", "\v"]) for word in words)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_spelling_of_pgn_gives_the_same_boards(read, seed):
+    game, chance, lines = make_game("chess"), random.Random(seed), []
+    for number in range(12):
+        line = random_line(game, 100 * seed + number)
+        first = chance.choice([0, chance.randrange(len(line) - 1)])
+        lines.append([game.set_up(game.notation.write_board(line[first].state))])
+        for position in line[first + 1 : first + chance.choice([2, 3, 8, 60])]:
+            lines[-1].append(game.after(lines[-1][-1], position.moves[-1]))
+    found = read("a.pgn", "".join(_spelt(game, line, chance) for line in lines), "chess")
+    assert list(found) == list(dict.fromkeys(game.text_of(line[-1]) for line in lines))
 
 
 def test_a_players_name_may_be_in_latin_1(files, loaded):

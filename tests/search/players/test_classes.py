@@ -1,5 +1,6 @@
 """A user's class plays from a process of its own, on plylab's game or on Udacity's board."""
 
+import itertools
 import random
 
 import pytest
@@ -84,6 +85,38 @@ def test_an_increment_comes_back_after_each_move():
     clock.charge(0.054)
     with pytest.raises(Fault, match=r"took 30\.0 ms, with 16 ms"):
         clock.charge(0.03)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_games_margin_can_be_spent_only_once(seed):
+    chance = random.Random(seed)
+    increment, margin = chance.choice([0, 5]), chance.choice([0, 50])
+    clock = GameClock(Agent(game_time_ms=100, increment_ms=increment or None, margin_ms=margin))
+    used = 0
+    for moves in itertools.count():
+        used += (taken := chance.uniform(0, 40))
+        if used > 100 + increment * moves + margin:
+            break
+        clock.charge(taken / 1e3)
+    with pytest.raises(Fault, match="took"):
+        clock.charge(taken / 1e3)
+
+
+GET_MOVE = "    def get_move(self, game, time_left): return min(game.get_legal_moves())\n"
+CHOOSE = "    def choose(self, game, state, limits): return game.moves(state)[0]\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "seconds"),
+    [
+        (f"class Node:\n{CHOOSE}class P:\n{GET_MOVE}", 0.15),
+        (f"class Base:\n{GET_MOVE}class P(Base):\n    def choose(self, moves): pass\n", 0.15),
+        (f"class Base:\n{CHOOSE}class P(Base):\n{GET_MOVE}", None),
+    ],
+)
+def test_only_the_players_own_methods_say_whether_it_is_the_courses(tmp_path, source, seconds):
+    (file := tmp_path / "agent.py").write_text(source)
+    assert Agent(player=f"{file}:P").search(GAME, "a1e4").seconds_allowed == seconds
 
 
 def test_our_own_search_spends_its_increment():

@@ -149,13 +149,16 @@ def _pieces(placement: str) -> dict[int, str]:
 
 
 def _castling(rights: str, pieces: dict[int, str]) -> int:
+    if re.fullmatch("[A-Ha-h]{1,4}", rights):
+        raise ValueError(f"its castling rights {rights} are of Chess960, which is not played")
     if not re.fullmatch("-|[KQkq]{1,4}", rights):
         raise ValueError(f"its castling rights must be - or some of KQkq, not {rights}")
     for right in rights.strip("-"):
         if "".join(pieces.get(at, "") for at in _CASTLING[right]) != (
             "RK" if right.isupper() else "rk"
         ):
-            raise ValueError(f"the castling right {right} needs its king and rook at home")
+            fault = f"the castling right {right} needs its king and rook at home"
+            raise ValueError(f"{fault}; Chess960 is not played")
     return squares(_CASTLING[right][0] for right in rights.strip("-"))
 
 
