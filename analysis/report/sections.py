@@ -87,19 +87,17 @@ class SectionWriter:
         return self._pictures[-1]
 
 
-def as_csv(table: pd.DataFrame, verbatim: Container[str] = ()) -> str:
+def as_csv(table: pd.DataFrame, verbatim: Container[object] = ()) -> str:
     """Write CSV.
 
-    Text that starts like a formula gets an apostrophe, or a spreadsheet would run it.
+    Text that starts like a formula gets an apostrophe, or a spreadsheet would run it, unless it
+    is among the `verbatim` texts.
     """
 
     def defused(value: object) -> object:
-        return (
-            f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
-        )
+        is_risky = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
+        return f"'{value}" if is_risky and value not in verbatim else value
 
     texts = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    safe = table.assign(
-        **{name: table[name].astype(object).map(defused) for name in texts if name not in verbatim}
-    )
+    safe = table.assign(**{name: table[name].astype(object).map(defused) for name in texts})
     return str(safe.rename(columns=defused).to_csv(index=False))

@@ -74,8 +74,8 @@ def _as_csv(rows: pd.DataFrame, frame: str) -> bytes:
             joined = rows[name].map(lambda items: " ".join(map(str, items)), "ignore")
             rows = rows.assign(**{name: joined})
     # A board of Othello starts with a dash, and must be read back as it is.
-    is_ours = frame == POSITIONS and all(map(is_built_in, rows["game"].unique()))
-    return as_csv(rows, verbatim=["board"] if is_ours else []).encode()
+    boards = set(rows["board"][[*map(is_built_in, rows["game"])]]) if frame == POSITIONS else ()
+    return as_csv(rows, verbatim=boards).encode()
 
 
 def _default_frame(run: Run, file: Path) -> str:

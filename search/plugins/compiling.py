@@ -151,6 +151,8 @@ def summary(message: str) -> str:
     gist = re.sub(r"plylab_plugin_[0-9a-f]+_[0-9]+[._]?| at 0x[0-9a-f]+", "", gist)[:160]
     place = re.search(r'plugins/[0-9a-f]+/([^"\n]+?\.py)(?:", line | \()([0-9]+)', text)
     gist += f" ({place[1]}:{place[2]})" if place else ""
+    if re.search(r"getitem\((cells|\w*[Mm]oves)", gist):
+        return f"{gist}; to index the moves, make them a list first"
     return f"{gist}; {_FOR_NUMPY}" if _is_about_numpy(gist) else gist
 
 

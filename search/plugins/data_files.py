@@ -53,7 +53,7 @@ def _fitting(patterns: Sequence[str], folder: Path) -> Iterator[str]:
         own.strip("/")
         for own in patterns
         if len(own) <= _LONGEST_NAME and own.strip("*./") and own.isprintable() and ".." not in own
-        if "*" not in own or re.search(r"\.\w+$", own)  # or it is more likely a message
+        if "*" not in own or re.search(r"\.\w+$|^[^*]+/\*$", own)  # or it is more likely a message
     ]
     places = [""]
     for place in places:  # grows as it is read
@@ -135,7 +135,8 @@ def located(path: Any, names: Iterable[str], home: Path) -> Any:
     """Return where to read a file, whatever the working folder is. Anything else is returned."""
     if not isinstance(path, str | PurePath) or len(str(path)) > 16 * _LONGEST_NAME:
         return path
-    if (name := PurePath(path).as_posix()) in names:
+    name = PurePath(path).as_posix()
+    if any(own == name or own.startswith(f"{name}/") for own in names):  # a file, or its folder
         return type(path)(str(home / name))
     whole = Path(os.path.abspath(path))  # noqa: PTH100
     if os.path.isfile(whole) and whole not in [home / own for own in names]:  # noqa: PTH113

@@ -2,18 +2,20 @@
 
 import ast
 import glob
+import re
 from collections.abc import Iterable, Iterator
 
 #: Methods and functions of modules that read the file which is their first argument, or their own.
 _READERS = {
     *("open", "load", "loadtxt", "genfromtxt", "fromfile", "load_file", "load_model"),
     *("read_text", "read_bytes", "read_csv", "read_json", "read_parquet", "read_pickle"),
-    *("exists", "isfile", "is_file"),
+    *("exists", "isfile", "is_file", "iterdir", "listdir", "scandir"),
 }
 _WRITERS = {
     *("save", "savez", "savez_compressed", "savetxt", "tofile", "to_csv", "to_json", "to_parquet"),
     *("write_text", "write_bytes", "touch", "unlink", "remove", "FileHandler", "basicConfig"),
 }
+_LISTERS = {"iterdir", "listdir", "scandir"}
 LOCATE = "plylab_located"
 
 
@@ -26,15 +28,30 @@ def names_read(trees: Iterable[ast.Module], settings: Iterable[tuple[str, str]])
     variables, written = _written(parts)
     named = {text for part in parts for text in _patterns(part)}
     named |= {glob.escape(text) for name, text in settings if name not in variables}
+    if any(_name(part) in _LISTERS for part in parts):  # then any text may name a folder of data
+        named |= {f"{text.rstrip('/')}/*" for text in named - written if text.strip("*./")}
     return sorted(named - written)
 
 
 def _patterns(part: ast.AST) -> Iterator[str]:
     if isinstance(part, ast.Constant) and isinstance(part.value, str):
         yield "*".join(map(glob.escape, part.value.replace("{}", "*").split("*")))
-    elif isinstance(part, ast.JoinedStr):
-        pieces = (getattr(piece, "value", None) for piece in part.values)
-        yield "".join(glob.escape(own) if isinstance(own, str) else "*" for own in pieces)
+    elif isinstance(part, ast.JoinedStr | ast.BinOp):
+        yield re.sub(r"\*+", "*", _joined(part))
+
+
+def _joined(part: ast.AST) -> str:
+    """Return the pattern of a text that is made by an f-string, by `+` or by `%`."""
+    match part:
+        case ast.Constant(str(text)):
+            return glob.escape(text)
+        case ast.JoinedStr(pieces):
+            return "".join(map(_joined, pieces))
+        case ast.BinOp(left, ast.Add(), right):
+            return _joined(left) + _joined(right)
+        case ast.BinOp(left, ast.Mod(), _):
+            return re.sub(r"%[0-9]*[sd]", "*", _joined(left))
+    return "*"
 
 
 def _written(parts: list[ast.AST]) -> tuple[set[str], set[str]]:
@@ -85,6 +102,8 @@ def _name(part: ast.AST) -> str:
 def with_reads_located(tree: ast.Module) -> ast.Module:
     """Have each call that reads a file pass the path through `LOCATE`. This changes the tree."""
     for call in [part for part in ast.walk(tree) if isinstance(part, ast.Call)]:
+        if _name(call.func) in ("njit", "jit"):  # Numba's cache needs a file, and we keep our own
+            call.keywords = [own for own in call.keywords if own.arg != "cache"]
         is_method = isinstance(call.func, ast.Attribute)
         if _name(call.func) in (_READERS if is_method else ["open"]) and not _opens_to_write(call):
             if call.args and not isinstance(call.args[0], ast.Starred):

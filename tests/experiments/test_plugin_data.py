@@ -27,6 +27,10 @@ WAYS = {
     "with_name": 'float(Path(__file__).with_name("w.txt").read_text())',
     "in_a_folder": 'np.loadtxt(Path(__file__).parent / "nets" / f"w_{0 + 1}.txt")',
     "if_it_exists": '(np.loadtxt("nets/w_1.txt") if os.path.exists("nets/w_1.txt") else 0)',
+    "added": 'np.loadtxt("nets/w_" + str(1) + ".txt")',
+    "percent": 'np.loadtxt("nets/w_%d.txt" % 1)',
+    "listed": 'sum(np.loadtxt(own) for own in (Path(__file__).parent / "nets").iterdir())',
+    "by_listdir": 'sum(np.loadtxt(os.path.join("nets", own)) for own in os.listdir("nets"))',
     "globbed": 'sum(np.loadtxt(own) for own in Path(__file__).parent.glob("nets/*.txt"))',
 }
 SEARCHES = "run searches game=isolation_5x5 agent.depth=1 opening_plies=2 repeats=3 ray.workers=0"
@@ -100,6 +104,16 @@ def test_of_large_data_only_the_hash_is_kept(plylab, monkeypatch):
     assert "was too large to save with the run" in plylab("reproduce run --trust").err
     (saved("run") / "w.txt").write_text("1234")
     assert "Identical" in plylab("reproduce run --trust ray.workers=0").out
+
+
+def test_a_marked_evaluator_may_test_cells_and_ask_for_numbas_cache(tmp_path):
+    (file := tmp_path / "net.py").write_text(
+        "import numba, numpy as np\nW = np.arange(9.0) ** 2\n@numba.njit(cache=True)\n"
+        "def score(game, state):\n"
+        "    return W @ np.array([1.0 * (state.other >> cell & 1) for cell in range(9)])\n"
+    )
+    result = Agent(depth=1, evaluator=f"{file}:score").search(make_game("tictactoe"), "c1a1")
+    assert (result.compiled, result.move, result.value) == (True, "b1", -5)
 
 
 EVERY_KIND = """

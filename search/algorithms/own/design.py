@@ -33,6 +33,7 @@ class Design:
         if roles is None:
             return {"TAKES_WINDOW": self.definition.takes_window, "IS_AIDED": self.is_aided}
         return {
+            "MARK": roles.mark,
             "HAS_DEPTH": bool(roles.depth),
             "IS_UNDERSTOOD": roles.is_understood,
             "ODD_SIGN": roles.signs[0],
@@ -67,7 +68,8 @@ def _check(definition: Definition, reading: Reading, agent: Settings, aids: list
         if not reading.can_be_aided:
             way_out = (
                 "search each child by a call of a recursive function that takes the state, the "
-                "depth left, and alpha and beta if it prunes, each as its own argument"
+                "depth left, and alpha and beta if it prunes, each as its own argument, and pass "
+                "on the window that you are given, which a search in MTD(f)'s way does not"
             )
         elif name == "quiescence" and not reading.reaches_depth_0:
             way_out = "it scores its last ply itself, and must call itself at depth 0 instead"

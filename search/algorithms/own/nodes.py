@@ -11,7 +11,9 @@ from typing import Any
 from search.algorithms.own.path import (
     ITSELF,
     add_child,
+    begin_again,
     begin_step,
+    end_again,
     end_step,
     go_back_to,
     go_to_caller,
@@ -27,6 +29,7 @@ _TOO_DEEP = f"its calls are nested more than {MAX_DEPTH} deep"
 # What the function that is called is like: see `Roles`.
 HAS_DEPTH = IS_UNDERSTOOD = TAKES_WINDOW = True
 ODD_SIGN = EVEN_SIGN = 1.0
+MARK = 0
 # What the agent is like.
 IS_AIDED = HAS_QUIESCENCE = False
 
@@ -54,10 +57,17 @@ def call(game: Any, state: Any, depth: Any, alpha: float, beta: float, rest: Any
     if parent + 1 >= MAX_DEPTH or path.repeats >= 2 * MAX_DEPTH:
         raise RecursionError(_TOO_DEEP)
     if move == ITSELF:
-        note_work(game, path.steps[parent])
+        step = path.steps[parent]
+        note_work(game, step)
+        # A second search of a position, as in internal iterative deepening, is a second node.
+        children = begin_again(game, parent) if step.marks & MARK else 0
+        step.marks |= MARK
         path.repeats += 1
         value = function(game, state, depth, alpha, beta, rest)
         path.repeats -= 1
+        if children:
+            is_movers = (ODD_SIGN if parent & 1 else EVEN_SIGN) > 0
+            end_again(game, state, parent, children, value >= beta if is_movers else value <= alpha)
         return value
 
     add_child(game, state, parent, move)
@@ -84,7 +94,7 @@ def node(game: Any, state: Any, key: int, ply: int,
     meter, path = game.meter, game.path
     visit(meter, ply)
     begin_step(path, ply, key, depth if HAS_DEPTH else path.steps[ply - 1].depth - 1, IS_UNDERSTOOD)
-    path.floor, turn = ply, 1.0
+    path.floor, path.steps[ply].marks, turn = ply, MARK, 1.0
     if not IS_UNDERSTOOD:
         refuse_extra_turn(game, state)
     elif game.rules.moved_again(state):  # and the caller takes it that the turn has passed

@@ -9,7 +9,7 @@ from typing import Any
 
 from search.jit.functions import compilable, compiled_as, kept_out_of_line
 from search.jit.structs import Struct
-from search.runtime.meter import forget_cutoffs, visit
+from search.runtime.meter import count_cutoff, forget_cutoffs, visit
 from search.techniques.transposition_table import NO_MOVE
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
@@ -32,6 +32,7 @@ class PathStep(ctypes.Structure):
         ("depth", ctypes.c_double),  # left to search; one less than its parent's, if no call says
         ("has_window", ctypes.c_bool),  # that plylab can see, and so tell a cut-off
         ("children", ctypes.c_int64),  # that have been counted
+        ("marks", ctypes.c_int64),  # of the functions that have been called to search it
         ("made", ctypes.c_int64),
         ("unused", ctypes.c_int64),  # made since a child was last searched or counted
         ("last_key", ctypes.c_int64),  # of the child made last
@@ -72,7 +73,7 @@ class Path(Struct):
 def begin_step(path: Path, ply: int, key: int, depth: float, has_window: bool) -> None:
     step = path.steps[ply]
     step.key, step.depth, step.has_window, step.is_aided = key, depth, has_window, False
-    step.children = step.made = step.unused = step.scored = step.uncounted = 0
+    step.children = step.marks = step.made = step.unused = step.scored = step.uncounted = 0
     step.last_key = ~key
     path.top = ply
 
@@ -203,6 +204,34 @@ def add_child(game: Any, state: Any, ply: int, move: int) -> None:
     _count_child(game.meter, step)
     step.unused = 0
     game.aids.go_down(game, state, ply, move)
+
+
+@compilable
+def begin_again(game: Any, ply: int) -> int:
+    """A function is called a second time on the last step's state. Return the children so far."""
+    kept_out_of_line()
+    step = game.path.steps[ply]
+    if step.uncounted:
+        _settle_scores(game, ply, ITSELF)
+    _count_child(game.meter, step)
+    visit(game.meter, ply)
+    children = step.children
+    step.children = step.scored = 0
+    return int(children)
+
+
+@compilable
+def end_again(game: Any, state: Any, ply: int, children: int, reaches_beta: bool) -> None:
+    kept_out_of_line()
+    go_back_to(game, ply)
+    step = game.path.steps[ply]
+    if step.uncounted:
+        _settle_scores(game, ply, ITSELF)
+    if not step.children:
+        game.meter.guesses += not game.rules.is_over(state)
+    elif reaches_beta:
+        count_cutoff(game.meter, step.children - 1)
+    step.children, step.scored = children, 0
 
 
 @compilable

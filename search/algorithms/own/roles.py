@@ -17,6 +17,7 @@ from search.algorithms.own.recursion import Place
 from search.games.contract import Game
 
 _FIRST_WINDOWS = (WINDOW, (-WINDOW[1], -WINDOW[0]), (-math.inf, math.inf))
+_LAST_BIT = 62
 _AGREEMENT = 0.9  # whole scores can agree by chance
 
 
@@ -34,6 +35,8 @@ class Roles(NamedTuple):
     value_at: int | None = None
     length: int = 0
     result_type: type = tuple
+    #: A bit of its own, if it searches positions and is no helper that works within one.
+    mark: int = 0
 
     @property
     def names(self) -> set[str]:
@@ -82,6 +85,9 @@ def _read(definition: Definition, probe: Probe) -> Reading:
         if above[1] == below[1] and is_changed and is_helper:
             by_place[above[0]] = []
     roles = {place: own for place, own in roles.items() if by_place[place] or place == entry}
+    for number, (place, own) in enumerate(sorted(roles.items())):
+        if place == entry or any(own.state in call.made for call in by_place[place]):
+            roles[place] = own._replace(mark=1 << min(number, _LAST_BIT))
 
     plays = any(call.plays for call in probe.calls)
     depths = [

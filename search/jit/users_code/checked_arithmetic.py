@@ -24,7 +24,7 @@ from numba.core import (
 
 from search.jit import bitboards
 from search.jit.bitboards import BitboardType
-from search.jit.functions import compilable, intrinsic, registered
+from search.jit.functions import compilable, compiled_by_types, intrinsic, registered
 from search.jit.linked_only import LinkedOnly
 from search.jit.users_code.allowed_operations import check_operations
 from search.jit.users_code.checked_stores import CheckStores, store
@@ -393,3 +393,19 @@ class ExactCompiler(LinkedOnly):
         passes.add_pass_after(_CheckOperations, typed_passes.NopythonTypeInference)
         passes.finalize()
         return [passes]
+
+
+def _shift_of_a_set(bits: Any, cell: Any) -> Any:
+    if isinstance(bits, BitboardType) and isinstance(cell, types.Integer):
+        return lambda bits, cell: bitboards.shift_right(bits, cell)
+    return None
+
+
+def _mask_of_a_set(bits: Any, mask: Any) -> Any:
+    is_fit = isinstance(bits, BitboardType) and isinstance(mask, types.Integer)
+    return _bitboard_and if is_fit else None
+
+
+# Code that is marked `@numba.njit` keeps Numba's own operators, and tests a cell with these two.
+compiled_by_types(_shift_of_a_set, {})(operator.rshift)
+compiled_by_types(_mask_of_a_set, {})(operator.and_)

@@ -60,6 +60,19 @@ def passing(game, evaluate, state, depth, alpha, beta):
             break
     return best
 
+def twice(game, evaluate, state, depth, alpha, beta):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    if depth > 1:
+        twice(game, evaluate, state, depth - 2, alpha, beta)
+    best = -math.inf
+    for move in game.moves(state):
+        child = game.play(state, move)
+        best = max(best, -twice(game, evaluate, child, depth - 1, -beta, -max(alpha, best)))
+        if best >= beta:
+            break
+    return best
+
 def for_its_caller(game, evaluate, state, depth):
     if depth <= 0 or game.is_over(state):
         return -evaluate(state)
@@ -131,6 +144,20 @@ def test_a_search_that_is_not_depth_first_is_counted_and_limited_but_not_aided(m
     assert searched(algorithm=algorithm, nodes=50).nodes == 50
     with pytest.raises(InputError, match=r"table_mb=1.0 cannot act on"):
         searched(algorithm=algorithm, depth=4, table_mb=1)
+
+
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_second_search_of_a_position_is_a_second_node(mine, compiled):
+    """The counts are the second release's, which counted each call."""
+    searcher = Searcher(Agent(algorithm=f"{mine}:twice", depth=6), ISOLATION, compiled=compiled)
+    found = search_once(searcher, ISOLATION.position("c3a1"))
+    counts = found.nodes, found.leaves, found.cutoffs, found.first_move_cutoffs
+    assert counts == (
+        571,
+        318,
+        161,
+        72,
+    )
 
 
 def test_values_that_are_not_the_movers_are_refused(mine):
