@@ -97,6 +97,9 @@ def test_the_pages_on_players(plylab, page):
         pytest.skip("needs Debian's stockfish and gnugo")
     for (source,), *_ in blocks("python", [page]):
         Path(re.match(r"# (\S+)", source)[1]).write_text(source)
+    for (source,), *_ in blocks("yaml", [page]):
+        Path("example.yaml").write_text(source)
+        assert plylab("run example.yaml --dry-run").code == 0
     for line in (line for (block,), *_ in blocks("sh", [page]) for line in block.splitlines()):
         smaller = " ray.workers=0 scale=0.1" if " run " in line else ""
         code, out, err = plylab(line.removeprefix("plylab") + smaller)

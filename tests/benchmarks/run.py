@@ -10,6 +10,7 @@ from pathlib import Path
 import against_c
 import against_python
 import against_solver
+import books
 import classic_games
 import driver
 import gomoku
@@ -37,6 +38,7 @@ def main():
         "solver": lambda: against_solver.measure(arguments.pons),
         "rules": classic_games.rules,
         "games": lambda: classic_games.speed(arguments.suites),
+        "books": books.measure,
         "waits": waits.measure,
         "launcher": sweeps.against_launcher,
         "workers": sweeps.on_two_workers,

@@ -163,6 +163,13 @@ def test_an_engine_is_told_both_clocks(plylab):
     assert rest == ["btime", "90000", "binc", "7"]
 
 
+def test_an_untimed_engine_starts_each_game_in_a_new_process(plylab):
+    assert plylab(f"run matches 'agent.player=uci:{FAKE} x' agent.depth=2 {TWO_PLIES}").code == 0
+    pids = [pid for pid, line in log() if line == "ucinewgame"]
+    assert len(set(pids)) == len(pids) >= 2
+    assert not any(psutil.pid_exists(int(pid)) for pid in pids)
+
+
 def test_a_process_serves_only_the_limits_that_it_was_first_told(plylab):
     words = f"{GO} 'agent.player=gtp:{FAKE} x' agent.time_ms=1000,null pairs=1"
     assert plylab(f"run matches {words} {QUICKLY}").code == 0

@@ -51,6 +51,8 @@ class OutsidePlayer(abc.ABC):
 
     def start_game(self, seed: int) -> None:
         self.clock = GameClock(self.agent)
+        if self._process and not self._forgets():
+            self._end_process()
         command, key = self._launch()
         stalled = processes.stalled_starts.setdefault(key, [])
         while len(stalled) < _STALLS_ALLOWED:
@@ -76,9 +78,15 @@ class OutsidePlayer(abc.ABC):
             return self._choose(position)
 
     def close(self) -> None:
-        if self._process:
+        if self._process and self._forgets():
             processes.give_back(self._process)
             self._process = None
+        elif self._process:
+            self._end_process()
+
+    def _forgets(self) -> bool:
+        """Say whether a new game leaves its process as good as a fresh one."""
+        return True
 
     @contextlib.contextmanager
     def _ending_on_fault(self) -> Iterator[None]:

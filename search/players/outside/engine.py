@@ -14,6 +14,7 @@ from search.validation import InputError, Key
 
 #: Debian puts its engines here, which is often not on the PATH.
 _GAMES_FOLDER = "/usr/games"
+_NEEDED_FLAGS = {"gnugo": "--mode gtp", "gnuchess": "--uci"}
 _PLAYER = Key("agent.player")
 
 
@@ -65,7 +66,8 @@ class Engine(OutsidePlayer):
             self.start_game(0)
             return Introduction(self.name, self._examine())
         except Fault as fault:
-            hint = "; GNU Go needs --mode gtp" if str(self.agent.player).endswith("gnugo") else ""
+            flag = _NEEDED_FLAGS.get(str(self.agent.player)[4:].rpartition("/")[2])
+            hint = f"; it needs {flag}" if flag else ""
             raise InputError(
                 _PLAYER, f"={self.agent.player} did not start: {fault}{hint}"
             ) from None

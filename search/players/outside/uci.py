@@ -8,6 +8,7 @@ from search.players.outside.engine import Engine
 from search.players.outside.uci_options import OPTION, Identity, chance_in, plain, settings_of
 from search.players.outside.uci_reports import Limits, Reports
 from search.players.player import Choice, Fault
+from search.settings import is_timed
 from search.validation import InputError, Key
 
 #: Limits are tried here, which is in no book and has no forced line.
@@ -31,6 +32,13 @@ class UciEngine(Engine):
             self.process.facts = identity
         self.process.send("ucinewgame")
         self._wait_until_ready()
+
+    def _forgets(self) -> bool:
+        """Glaurung's and Toga's counts still depend on earlier games after `ucinewgame`.
+
+        That is lost in the noise of a clock, and Stockfish, which is slow to start, clears all.
+        """
+        return is_timed(self.agent) or "Stockfish" in self.name
 
     def _greet(self) -> Identity:
         self.process.send("uci")
