@@ -41,27 +41,31 @@ class Illustrator:
             self._mover = 1 - self._mover
         self._draw()
 
-    def _draw(self) -> None:
-        game, position = self._game, self._position
-        if game.board:
-            self._pictures.append(self._diagram(game.board))
-        elif game.picture:
-            with game.blaming(position):
-                self._pictures.append(game.picture(position.state))
+    def picture_at(self, position: Position, is_same_mover: bool) -> Diagram | str | None:
+        """Draw any position, in which the side to move is the same as in the last, or is not."""
+        if self._game.board:
+            return self._diagram(self._game.board, position, self._mover ^ (not is_same_mover))
+        with self._game.blaming(position):
+            return self._game.picture(position.state) if self._game.picture else None
 
-    def _diagram(self, view: BoardView) -> Diagram:
-        moves, state = self._position.moves, self._position.state
+    def _draw(self) -> None:
+        if (picture := self.picture_at(self._position, is_same_mover=True)) is not None:
+            self._pictures.append(picture)
+
+    @staticmethod
+    def _diagram(view: BoardView, position: Position, mover: int) -> Diagram:
+        moves, state = position.moves, position.state
 
         def mark(cell: int) -> str:
             occupant = view.occupant(state, cell)
             if occupant in (Occupant.EMPTY, Occupant.BLOCKED):
                 return EMPTY if occupant is Occupant.EMPTY else BLOCKED
-            side = self._mover if occupant is Occupant.MOVER else 1 - self._mover
+            side = mover if occupant is Occupant.MOVER else 1 - mover
             if not view.piece:
                 return MARKS[side]
             return view.piece(state, cell).lower() if side else view.piece(state, cell)
 
-        last = view.cell_of(moves[-1]) if moves else None
+        last = view.cell_of(moves[-1]) if moves and moves[-1] >= 0 else None  # or a null move
         places = ((number, row.index(last)) for number, row in enumerate(view.cells) if last in row)
         return Diagram(["".join(map(mark, row)) for row in view.cells], next(places, None))
 

@@ -6,15 +6,19 @@ the algorithms, a trace has every value from the root's view: the root is MAX, a
 
 import dataclasses
 import math
+import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from search.algorithms.extra_turns import KernelFunction
 from search.algorithms.own.path import PASS
 from search.algorithms.registry import ALGORITHMS, algorithm_of
+from search.catalog import make_evaluator
 from search.games.contract import Game, Position
+from search.jit.users_code.ownership import MODULE_PREFIX
 from search.players.player import search_once
 from search.players.searcher import Searcher
+from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.result import SearchResult
 from search.runtime.meter import Meter, best_line
 from search.runtime.utility import utility
@@ -24,6 +28,7 @@ from search.values import INFINITY
 
 VISITED, PRUNED, NOT_REACHED = "visited", "pruned", "not reached"
 
+_MOST_LINES = 100  # at each end of a stretch between two calls
 _NO_TREE = (
     "agent.algorithm can be drawn only if it searches each child by a call of a recursive function"
 )
@@ -31,6 +36,11 @@ _NO_TREE = (
 
 class TooLarge(InputError):
     """The tree has more nodes than may be drawn."""
+
+
+class Line(NamedTuple):
+    file: str  # by which `linecache` knows it
+    number: int
 
 
 @dataclasses.dataclass(eq=False)
@@ -45,6 +55,16 @@ class Node:
     note: str = ""
     on_best_line: bool = False
     children: list["Node"] = dataclasses.field(default_factory=list)  # in the order tried
+    #: For a user's algorithm: the lines that ran here before each child's call, and after the last.
+    lines: dict[int, list[Line]] = dataclasses.field(default_factory=dict)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Say whether it left moves untried because its value had reached the window's far end."""
+        if self.value is None or not self.window or self.fate != VISITED:
+            return False
+        is_outside = self.value >= self.window[1] if self.is_max else self.value <= self.window[0]
+        return is_outside and any(child.fate == PRUNED for child in self.children)
 
     def walk(self, order: str = "pre") -> Iterator["Node"]:
         """Yield the visited nodes. In in-order, a node comes after its first child."""
@@ -63,6 +83,7 @@ class Pass:
 
     depth: int
     root: Node
+    meter: Meter  # which says what a finished game is worth
 
 
 def trace(
@@ -85,10 +106,38 @@ def trace(
     stops = [search_once(Searcher(agent, game), root, seed).nodes] if is_timed(agent) else None
     tracer = _Tracer(game, root, most_nodes)
     searcher = Searcher(agent, game, clock_stops=stops, compiled=False, wrap=tracer.wrap)
-    result = search_once(searcher, root, seed)
+    usual_trace = sys.gettrace()
+    if looks_like_plugin(agent.algorithm):
+        sys.settrace(tracer.follower_of(as_plugin("agent.algorithm", agent.algorithm)))
+    try:
+        result = search_once(searcher, root, seed)
+    finally:
+        sys.settrace(usual_trace)
     if sum(1 for own in tracer.passes for _ in own.root.walk()) != result.nodes:
         raise InputError(_NO_TREE)
     return result, tracer.passes
+
+
+def fill_in(one: Pass, agent: Settings, game: Game, most_nodes: int) -> None:
+    """Add all that the search never visited, down to its depth, with the value of each leaf."""
+    filler = _Tracer(game, one.root.position, most_nodes)
+    evaluator = make_evaluator(game, agent.evaluator, agent.params)
+
+    def fill(node: Node, ply: int) -> None:
+        filler.take_room()
+        sign, state = 1 if node.is_max else -1, node.position.state
+        if node.fate != VISITED and not node.children:
+            if game.rules.is_over(state):
+                node.value = sign * utility(game.rules, one.meter, state, ply) + 0.0
+            elif ply >= one.depth:
+                node.value = sign * evaluator.score(game.rules, state) + 0.0
+            else:
+                node.children = list(filler.children_of(node))
+        for child in node.children:
+            child.fate = child.fate if node.fate == VISITED else node.fate
+            fill(child, ply + 1)
+
+    fill(one.root, 0)
 
 
 class _Tracer:
@@ -122,12 +171,28 @@ class _Tracer:
 
         return traced
 
+    def follower_of(self, algorithm: Plugin) -> Any:
+        """Return a function for `sys.settrace`, which gives each node the lines that run in it."""
+
+        def on_line(frame: Any, event: str, _: Any) -> Any:
+            if event == "line" and self._path:
+                lines = self._path[-1].lines.setdefault(len(self._path[-1].children), [])
+                lines.append(Line(frame.f_code.co_filename, frame.f_lineno))
+                del lines[_MOST_LINES:-_MOST_LINES]
+            return on_line
+
+        def on_call(frame: Any, *_: Any) -> Any:
+            is_users = frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX)
+            return on_line if is_users and algorithm.digest in frame.f_code.co_filename else None
+
+        return on_call
+
     def _node_for(self, state: Any) -> Node:
         if not self._path:
             return Node(self._root, "", is_max=True)
         parent, key = self._path[-1], self._game.rules.key
         same = [
-            child for child in self._children(parent) if key(child.position.state) == key(state)
+            child for child in self.children_of(parent) if key(child.position.state) == key(state)
         ]
         if not same and (passed := self._after_null_move(parent)):
             same = [passed] if key(passed.position.state) == key(state) else []
@@ -145,7 +210,7 @@ class _Tracer:
         passed = Position((*position.moves, PASS), rules.pass_turn(position.state), position.board)
         return Node(passed, "null", not parent.is_max)
 
-    def _children(self, parent: Node) -> Iterator[Node]:
+    def children_of(self, parent: Node) -> Iterator[Node]:
         for name, move in self._game.named_moves(parent.position).items():
             position = self._game.after(parent.position, move)
             yield Node(
@@ -153,11 +218,11 @@ class _Tracer:
             )
 
     def _close(self, node: Node, meter: Meter, hit_table: bool) -> None:
-        self._take_room()
+        self.take_room()
         if node.children or node.value is None:
             tried = {child.move for child in node.children}
             fate = NOT_REACHED if node.value is None else PRUNED
-            skipped = [child for child in self._children(node) if child.move not in tried]
+            skipped = [child for child in self.children_of(node) if child.move not in tried]
             node.children += [self._skipped(child, fate, meter) for child in skipped]
         elif hit_table:
             node.note = "from the table"
@@ -169,22 +234,22 @@ class _Tracer:
 
     def _skipped(self, node: Node, fate: str, meter: Meter) -> Node:
         """It shows what it hides only where that is given: a result, or a tree written by hand."""
-        self._take_room()
+        self.take_room()
         node.fate, rules, state = fate, self._game.rules, node.position.state
         if rules.is_over(state):
             ply = len(node.position.moves) - len(self._root.moves)
             node.value = utility(rules, meter, state, ply) * (1 if node.is_max else -1) + 0.0
         elif self._game.is_written_out:
-            node.children = [self._skipped(child, fate, meter) for child in self._children(node)]
+            node.children = [self._skipped(child, fate, meter) for child in self.children_of(node)]
         return node
 
-    def _take_room(self) -> None:
+    def take_room(self) -> None:
         self._room -= 1
         if self._room < 0:
             raise TooLarge
 
     def _end_pass(self, root: Node, depth: int, meter: Meter) -> None:
-        self.passes.append(Pass(depth, root))
+        self.passes.append(Pass(depth, root, meter))
         if root.value is None or not (
             root.window is None or root.window[0] < root.value < root.window[1]
         ):

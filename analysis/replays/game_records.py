@@ -8,6 +8,7 @@ from analysis.replays.boards import Illustration
 from analysis.replays.value_text import outcome_of, value_text
 
 OPENING = "opening"  # the side of a move that nobody chose
+_OTHER = {"agent": "opponent", "opponent": "agent"}
 _ENDINGS = {
     "guard": "The guard cut the game short.",
     "error": "The game failed: {error}",
@@ -87,6 +88,18 @@ class GameRecord:
         winner = {1.0: "The agent wins", 0.0: "The opponent wins"}.get(self.score, "A draw")
         plies = "1 ply" if len(self.turns) == 1 else f"{len(self.turns)} plies"
         return f"{winner} after {plies}. {self.ending}".strip()
+
+    def with_sides_swapped(self, ending: str) -> "GameRecord":
+        """Return the same game from the other side, whose player is then the agent."""
+        agent, opponent = self.players.values()
+        return GameRecord(
+            self.title,
+            {"agent": opponent, "opponent": agent},
+            self.illustration._replace(marks=self.illustration.marks[::-1]),
+            [dataclasses.replace(turn, side=_OTHER[turn.side]) for turn in self.chosen],
+            None if self.score is None else 1 - self.score,
+            ending,
+        )
 
     def mark_of(self, side: str) -> str:
         return self.illustration.marks[side == "opponent"]

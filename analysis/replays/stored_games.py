@@ -27,6 +27,25 @@ def game_name(trial: str, moved_first: bool) -> str:
     return f"{trial}:{2 - moved_first}"
 
 
+def from_both_sides(games: pd.DataFrame) -> pd.DataFrame:
+    """Return each game twice: as it is, and `is_swapped` so that its opponent is the agent.
+
+    `moved_first` stays as it was, since it names the game.
+    """
+    other = dict(zip(SIDES, reversed(SIDES), strict=True))
+    names = {
+        name: other[side] + name.removeprefix(side)
+        for name in games
+        if (side := name.partition("_")[0]) in SIDES
+    }
+    swapped = games.rename(columns=names).assign(
+        score=1 - games["score"], fault_side=games["fault_side"].astype(object).map(other)
+    )
+    return pd.concat(
+        [games.assign(is_swapped=False), swapped.assign(is_swapped=True)], ignore_index=True
+    )
+
+
 def moves_of(stored: TrialRows, game: Row) -> list[Row]:
     """Return the rows of the moves that were played in one game."""
     return [
@@ -41,19 +60,22 @@ def record_of(
 ) -> GameRecord:
     """Make the record of a stored game. Raise ValueError if its moves are not legal."""
     label = game_labels(pd.DataFrame([game])).iat[0]
+    defaults, traits = factor_defaults(manifest), Traits(manifest["traits"])
+    title = f"{label}, game {game_name(game['trial'], game['moved_first'])}"
+    players = {
+        side: player_text(game, side, defaults, traits.ignored(game, side)) for side in SIDES
+    }
+    return titled_record(title, players, game, moves, illustrate)
+
+
+def titled_record(
+    title: str, players: dict[str, str], game: Row, moves: list[Row], illustrate: Illustrate
+) -> GameRecord:
     illustration = illustrate(game, [move["move"] for move in moves])
     opening = [name for name in (game["opening"] or "").split("/") if name]
-    defaults, traits = factor_defaults(manifest), Traits(manifest["traits"])
-    return GameRecord(
-        title=f"{label}, game {game_name(game['trial'], game['moved_first'])}",
-        players={
-            side: player_text(game, side, defaults, traits.ignored(game, side)) for side in SIDES
-        },
-        illustration=illustration or Illustration(opening),
-        chosen=[Turn.of(move) for move in moves],
-        score=game["score"],
-        ending=ending_text(game),
-    )
+    turns = [Turn.of(move) for move in moves]
+    shown = illustration or Illustration(opening)
+    return GameRecord(title, players, shown, turns, game["score"], ending_text(game))
 
 
 def sample_games(run: RunOnDisk, study: StudyPlan, illustrate: Illustrate) -> Iterator[GameRecord]:

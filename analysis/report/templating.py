@@ -1,5 +1,6 @@
 """Fill in the pages' templates, and escape every value."""
 
+import functools
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -18,6 +19,11 @@ def _without_controls(value: Any) -> Any:
 def render(
     template: str, filters: Mapping[str, Callable[..., Any]] | None = None, /, **content: Any
 ) -> str:
+    templates = _environment(filters) if filters else _plain_environment()
+    return templates.get_template(template).render(content)
+
+
+def _environment(filters: Mapping[str, Callable[..., Any]]) -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -26,5 +32,11 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(filters or {})
-    return templates.get_template(template).render(content)
+    templates.filters.update(filters)
+    return templates
+
+
+@functools.cache
+def _plain_environment() -> jinja2.Environment:
+    """It keeps its compiled templates, since a class has a page for each student."""
+    return _environment({})

@@ -15,6 +15,7 @@ from analysis.claims.verdicts import Claim
 from analysis.replays.stored_games import Illustrate
 from analysis.report import opening
 from analysis.report.data_warnings import data_warnings
+from analysis.report.feedback import write_feedback
 from analysis.report.forfeits import forfeits
 from analysis.report.pages import render_page, swept
 from analysis.report.sections import Exports, Section, SectionWriter
@@ -67,6 +68,7 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
         pa.default_memory_pool().release_unused()  # or the claims' memory would stay with us
         report = _gathered(folder, run, claims, illustrate)
         sections = _saved_sections(writer, run, report, of_claims)
+        write_feedback(folder, run, report.studies.values(), illustrate)
     commands = {claim.id: _command(run, claim) for claim in report.claims}
     verdicts = [
         {name: getattr(claim, name) for name in _IN_JSON}

@@ -21,6 +21,7 @@ PICTURES = "pictures.json"
 PLUGINS = "plugins"
 DAMAGED = "damaged"
 TUNED = "tuned"
+FEEDBACK = "feedback"
 #: Failed trials have shards of their own, so that they can be dropped and tried again.
 FAILED_SUFFIX = "-failed.parquet"
 #: Under this key, the footer of a shard's main file may have the CRC-32 of its detail file.
@@ -29,7 +30,7 @@ DETAIL_CHECKSUM = b"plylab.detail_crc32"
 #: The columns that a reproduction need not match.
 UNREPEATABLE = (
     *("seconds", "seconds_allowed", "seconds_waited"),
-    *("host", "compiled", "why_interpreted", "fault_detail"),
+    *("host", "compiled", "why_interpreted", "fault_detail", "fault_trace"),
 )
 #: Rows from the first release have a gap in these columns.
 ADDED_LATER = ("start_key", "fault_side", "legal_moves")
@@ -143,6 +144,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "fault_side": "text",
         "fault": "text",
         "fault_detail": "text",
+        "fault_trace": "text",
         **_ORIGIN,
     },
     "moves": {
@@ -225,7 +227,7 @@ class DamagedShard(RunFolderError):
 
 def check_no_links(folder: Path) -> None:
     """Refuse a link among the folders that we write to, since it could lead anywhere."""
-    for name in ("figures", "tables", DAMAGED, PLUGINS, TUNED, *COLUMNS):
+    for name in ("figures", "tables", DAMAGED, PLUGINS, TUNED, FEEDBACK, *COLUMNS):
         inner = (
             (own for own in (folder / name).rglob("*") if own.is_dir()) if name == PLUGINS else []
         )

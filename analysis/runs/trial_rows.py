@@ -30,7 +30,7 @@ _ROW_ORDER = {
 }
 
 
-_UNUSED_IN_PAIRS = ("adjudication", "host")
+_UNUSED_IN_PAIRS = ("adjudication", "host", "fault_trace")
 
 Ids = NDArray[np.int64]
 

@@ -79,8 +79,9 @@ class _Model:
         np.add.at(links, (self._opponents, self._agents), 1 - scores)
         #: Whether each agent took points from each other, or from one that did, and so on.
         self.took = np.isfinite(csgraph.shortest_path(links, unweighted=True))
+        self._solver = _Solver(self._agents, self._opponents, len(self.names))
         self._best, self._best_height = self._fit(np.zeros(len(self.names)))
-        _, self._best_curvature = self._derivatives(self._best)
+        _, self._best_information = self._derivatives(self._best)
 
         # Matches share their openings, so what one opening does to all of them is one sample.
         opening, seeds = pd.factorize(pairs["trial_seed"], sort=True)
@@ -94,7 +95,7 @@ class _Model:
 
     def interval(self, contrast: Any, is_open_below: bool, is_open_above: bool) -> Interval:
         """Return the profile likelihood interval, scaled by how much the openings really vary."""
-        response = np.linalg.solve(self._best_curvature, contrast)
+        response = self._solver.solve(self._best_information, contrast[:, None])[:, 0]
         variance = contrast @ response  # if each pair were one game that cannot be drawn
         observed = ((self._pulls @ response) ** 2).sum() / variance
         # As in a match's interval, a few imaginary pairs have the widest spread that there can be.
@@ -129,31 +130,13 @@ class _Model:
         return float(self._points @ gaps - self._weights @ softplus)
 
     def _derivatives(self, strengths: Any) -> tuple[Any, Any]:
-        """Return the slope of the log-likelihood, and the information matrix.
-
-        The constant added to the matrix pins the mean, and changes no difference.
-        """
-        gaps, identity = self._gaps(strengths), np.eye(len(self.names))
-        # This has a row for each match, with 1 for its agent and -1 for its opponent.
-        sides = identity[self._agents] - identity[self._opponents]
-        slope = (self._points - self._weights * special.expit(gaps)) @ sides
-        information = self._weights * special.expit(gaps) * special.expit(-gaps) + 1e-12
-        return slope, (sides.T * information) @ sides + 1
-
-    def _quick_derivatives(self, strengths: Any) -> tuple[Any, Any]:
-        """Return the same but for rounding, in one pass over the matches, for intervals' many fits.
-
-        The ratings do not use it, since their last digit orders the agents whose results are equal.
-        """
-        gaps, size = self._gaps(strengths), len(self.names)
+        """Return the slope of the log-likelihood, and the information in each match."""
+        gaps = self._gaps(strengths)
         odds = np.exp(-np.abs(gaps))  # of the weaker side, and so they never overflow
         favourite = 1 / (1 + odds)
         underdog = odds * favourite
         expected = self._weights * np.where(gaps > 0, favourite, underdog)
-        information = self._weights * favourite * underdog + 1e-12
-        links = np.bincount(self._agents * size + self._opponents, information, size * size)
-        links = links.reshape(size, size) + links.reshape(size, size).T
-        return self._by_agent(self._points - expected), np.diag(links.sum(axis=0)) - links + 1
+        return self._by_agent(self._points - expected), self._weights * favourite * underdog + 1e-12
 
     def _fit(self, strengths: Any, holding: Any = None) -> tuple[Any, float]:
         """Fit by Newton's method, perhaps `holding` one contrast where it starts.
@@ -162,12 +145,11 @@ class _Model:
         """
         height = self._log_likelihood(strengths)
         for _ in range(200):
+            slope, information = self._derivatives(strengths)
             if holding is None:
-                slope, curvature = self._derivatives(strengths)
-                step = np.linalg.solve(curvature, slope)
+                step = self._solver.solve(information, slope[:, None])[:, 0]
             else:
-                slope, curvature = self._quick_derivatives(strengths)
-                step, response = np.linalg.solve(curvature, np.array([slope, holding]).T).T
+                step, response = self._solver.solve(information, np.array([slope, holding]).T).T
                 step = step - response * (holding @ step) / (holding @ response)
             if step @ slope < 1e-10:
                 break
@@ -175,6 +157,38 @@ class _Model:
                 step /= 2
             strengths, height = strengths + step, reached
         return strengths, height
+
+
+class _Solver:
+    """Solve with the information matrix, without making all of it.
+
+    Agents that never meet each other, as a gauntlet's entries, have a diagonal block. Once that is
+    eliminated, only the few hubs are left.
+    """
+
+    def __init__(self, agents: Any, opponents: Any, size: int) -> None:
+        ends, others = np.concatenate([agents, opponents]), np.concatenate([opponents, agents])
+        rank = np.bincount(ends) * size + np.arange(size)
+        self._is_hub = np.bincount(ends, rank[ends] > rank[others], size) > 0
+        self._ends, self._hubs = ends, np.count_nonzero(self._is_hub)
+        self._is_to_hub = self._is_hub[others]
+        column = np.cumsum(self._is_hub) - 1
+        self._cells = (ends * self._hubs + column[others])[self._is_to_hub]
+
+    def solve(self, information: Any, wanted: Any) -> Any:
+        """Each column of `wanted` sums to zero, and its answer is known but for a constant."""
+        is_hub, both = self._is_hub, np.concatenate([information, information])
+        totals = np.bincount(self._ends, both)
+        links = np.bincount(self._cells, both[self._is_to_hub], len(totals) * self._hubs)
+        links = links.reshape(-1, self._hubs)
+        inverse = np.where(is_hub, 0, 1 / totals)[:, None]
+        shares = links * inverse
+        # The constant pins the hubs' mean, and changes no difference.
+        among_hubs = np.diag(totals[is_hub]) - links[is_hub] - shares.T @ links + 1
+        of_hubs = np.linalg.solve(among_hubs, wanted[is_hub] + shares.T @ wanted)
+        answer = wanted * inverse + shares @ of_hubs
+        answer[is_hub] = of_hubs
+        return answer
 
 
 def _root(function: Callable[[float], float], step: float) -> float:

@@ -35,6 +35,7 @@ _RESULT_COLUMNS = [
     *("score", "score_low", "score_high", "elo", "elo_low", "elo_high"),
 ]
 _FOR_SAMPLES = ["trial", "sample", "pair", "opening", "trial_seed", "tree_seed", "start_key"]
+_MOST_COLUMNS = 64
 _SIDES = {"agent": "opponent", "opponent": "agent"}
 
 
@@ -62,11 +63,14 @@ class Event(NamedTuple):
         return self._square(self.results["score"])
 
     def _square(self, values: pd.Series) -> pd.DataFrame:
-        square = self.results.assign(value=values).pivot(
-            index="name", columns="against", values="value"
-        )
-        order = list(self.standings["name"])
-        return square.reindex(index=order, columns=order).rename_axis(
+        """In a long gauntlet, only the agents that met many have a column."""
+        order = columns = list(self.standings["name"])
+        if len(order) > _MOST_COLUMNS:
+            met = self.results["against"].value_counts()
+            columns = [name for name in order if 2 * met.get(name, 0) > met.max()]
+        results = self.results.assign(value=values)[self.results["against"].isin(columns)]
+        square = results.pivot(index="name", columns="against", values="value")
+        return square.reindex(index=order, columns=columns).rename_axis(
             index="agent / opponent", columns=None
         )
 
@@ -117,13 +121,15 @@ def _entries(pairs: pd.DataFrame) -> pd.DataFrame:
             {
                 "name": pairs[f"{side}_name"],
                 "algorithm": pairs[f"{side}_algorithm"].astype("str"),
+                "path": _paths(pairs, side),
                 "cut_short": ended_by(pairs, "guard") > 0,
                 "failed": ended_by(pairs, "error") > 0,
             }
         )
         for side in _SIDES
     )
-    entries = seats.groupby("name").agg({"algorithm": "first", "cut_short": "sum", "failed": "sum"})
+    how = {"algorithm": "first", "path": "first", "cut_short": "sum", "failed": "sum"}
+    entries = seats.groupby("name").agg(how)
     games = faults_in(pairs, "trial", "agent_name", "opponent_name")
     who = games["agent_name"].where(games["fault_side"] == "agent", games["opponent_name"])
     counts = {"at_fault": games["trial"][games["fault"].isna()].groupby(who).nunique()}
@@ -131,6 +137,12 @@ def _entries(pairs: pd.DataFrame) -> pd.DataFrame:
         counts |= {fault: (games["fault"] == fault).groupby(who).sum() for fault in FAULTS}
     counts = {name: own.reindex(entries.index, fill_value=0) for name, own in counts.items()}
     return entries.assign(**counts).reset_index()
+
+
+def _paths(rows: pd.DataFrame, side: str) -> pd.Series:
+    """Return the file of each row's player, where that is a class."""
+    players = rows.get(f"{side}_player", pd.Series(None, rows.index)).astype("string")
+    return players.str.extract(r"^(?!uci:|gtp:)(.*\.py):\w+$")[0]
 
 
 def _efforts(moves: Pieces, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -183,7 +195,7 @@ def _standings(
     counts = results.groupby("name", observed=True)[["wins", "draws", "losses"]].sum()
     counts = counts.reindex(entries["name"], fill_value=0)
     scores, costs = views.groupby("name")["score"].mean(), effort.reindex(entries["name"])
-    late = costs["late"].fillna(0)
+    late, has_paths = costs["late"].fillna(0), entries["path"].notna().any()
     rows: list[dict[str, Any]] = []
     for entry in entries.to_dict("records"):
         name = entry["name"]
@@ -199,8 +211,12 @@ def _standings(
                 "ms_a_move": _per(1e3 * sums["seconds"], sums["count"]),
             }
             | ({"late_moves": int(late[name])} if late.any() else {})
+            | ({"path": entry["path"]} if has_paths else {})
         )
-    return pd.DataFrame(rows).sort_values("elo", ascending=False, kind="stable", ignore_index=True)
+    # Equal results give ratings that differ in their last digits, which must not decide the order.
+    return pd.DataFrame(rows).sort_values(
+        "elo", ascending=False, kind="stable", ignore_index=True, key=lambda elo: elo.round(4)
+    )
 
 
 def _per(amount: float, count: float) -> float:
@@ -212,7 +228,7 @@ def event_charts(stem: str, event: Event) -> list[Chart | HeatMap]:
         return []
     zero = event.baseline or "the mean"
     rated = event.standings.dropna(subset="elo")
-    return [
+    charts: list[Chart | HeatMap] = [
         Chart(
             f"{stem}.elo",
             f"Bradley-Terry Elo on {event.name}, over {zero}, with 95% intervals.{event.left_out}",
@@ -228,3 +244,4 @@ def event_charts(stem: str, event: Event) -> list[Chart | HeatMap]:
             event.scores,
         ),
     ]
+    return charts if len(event.standings) <= _MOST_COLUMNS else charts[:1]

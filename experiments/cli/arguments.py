@@ -40,7 +40,11 @@ examples:
   plylab replay runs/first 5f3a9c:2 --html game.html
 """
 _TREE_HELP = """\
+With no game and no limit, it shows a small tree that the seed draws.
+
 examples:
+  plylab tree seed=7 --html steps.html
+  plylab tree seed=7 --exercise --pdf sheet.pdf
   plylab tree game=tree 'game.leaves=[[3,5],[2,6]]'
   plylab tree game=tictactoe position=a1b1b2c3a3 --svg tree.svg
   plylab tree game=uniform game.branching=2 agent.depth=3 agent.deepening=true --order post
@@ -153,6 +157,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     tree = command("tree", "draw the tree that a small search explores", _TREE_HELP)
     tree.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
     tree.add_argument("--svg", type=Path, metavar="FILE", help="also write it as a drawing")
+    tree.add_argument("--pdf", type=Path, metavar="FILE", help="also write a slide for each pass")
+    tree.add_argument("--html", type=Path, metavar="FILE", help="also write a page that steps")
+    tree.add_argument("--exercise", action="store_true", help="hide the values and the cut-offs")
     tree.add_argument("--order", choices=["pre", "in", "post"], help="list the nodes in this order")
     tree.add_argument(
         "--max-nodes", type=int, default=300, metavar="N", help="refuse a larger tree (300)"

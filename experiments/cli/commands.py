@@ -181,14 +181,15 @@ def _delay(arguments: Namespace) -> float | None:
 
 
 def _tree(arguments: Namespace) -> int:
+    from experiments.cli.trees.command import Wishes, show_tree
     from experiments.cli.watching.screen import check_output
-    from experiments.cli.watching.tree import show_tree
-    from experiments.config.studies.single_trial import load_single_search
 
-    check_output("svg", arguments.svg)
+    files = {flag: getattr(arguments, flag) for flag in ("svg", "pdf", "html")}
+    for flag, path in files.items():
+        check_output(flag, path)
     most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
-    search = load_single_search(arguments.words, arguments.config_dir)
-    show_tree(search, arguments.order, arguments.svg, most_nodes)
+    wishes = Wishes(arguments.order, arguments.exercise, most_nodes, **files)
+    show_tree(arguments.words, arguments.config_dir, wishes)
     return DONE
 
 

@@ -1,15 +1,18 @@
 """Load an experiment: compose it, apply the overrides, and freeze its studies."""
 
+import contextlib
 import hashlib
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from analysis.runs.format import RunFolderError
 from analysis.runs.hypothesis_checks import Subject
+from analysis.runs.manifest import read_manifest
 from analysis.wording import key_of
 from experiments.config.composing import values
 from experiments.config.composing.defaults_lists import Layer
@@ -26,11 +29,11 @@ from experiments.config.studies.expansion import expand
 from experiments.config.studies.hypotheses import Hypotheses
 from experiments.config.studies.plugin_files import data_named_by_settings, saved_plugins
 from experiments.config.studies.serializing import needs_scale, resolved_study
+from experiments.config.studies.submissions import CUT_NAME
 from experiments.formats.text_files import check_size, located, origin_of
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
 from search import InputError
-from search.plugins.data_files import Data
 from search.plugins.sources import reload_data
 from search.result import COUNTERS
 
@@ -62,16 +65,14 @@ def load_experiment(
     elif source is not None:
         (primary, folders), default_name = primary_config(source, folders), Path(source).stem
     jobs = jobs_of(primary, folders, changes)
-    data: dict[str, Data] = {}
-    while True:  # twice, if the grid's settings turn out to name data for its plug-ins
-        surroundings = Surroundings(
-            folders, passed_plugins=passed.plugins, plugin_data=data, trust=trust
-        )
+    learnt: dict[str, Any] = {}
+    while True:  # twice, if the studies turn out to need something of their surroundings
+        surroundings = Surroundings(folders, passed_plugins=passed.plugins, trust=trust, **learnt)
         draft = draft_of(jobs, default_name, surroundings, passed.outside)
         top = {name: _run_value(name, typed) for name, typed in draft.run_keys.items()}
         builders, scale = draft.builders, top["scale"]
         studies = expand(builders, scale)
-        if data or not (data := data_named_by_settings(studies)):
+        if learnt or not (learnt := _learnt_from(studies, _path(top["out"]))):
             break
     folders.notes += _checked_hypotheses(draft.hypotheses, studies)
 
@@ -191,6 +192,19 @@ def _run_value(name: str, typed: Any) -> Any:
     assert key.domain
     with located(origin_of(typed)):
         return key.checked(name, values.of_type(name, typed, key.domain))
+
+
+def _learnt_from(studies: Sequence[Study], out: Path | None) -> dict[str, Any]:
+    """Return the fields of `Surroundings` that only the studies can tell, if any matters."""
+    cut = {name[:CUT_NAME] for study in studies for name in study.agents if len(name) > CUT_NAME}
+    begun = {}
+    if cut and out:
+        with contextlib.suppress(RunFolderError):
+            begun = read_manifest(out)["studies"]
+    names = {name for study in begun.values() for name in study.get("agents", ())}
+    cut -= {name for study in studies for name in study.agents}
+    learnt = {"plugin_data": data_named_by_settings(studies), "cuts_names": bool(cut & names)}
+    return {name: value for name, value in learnt.items() if value}
 
 
 def _path(text: str | None) -> Path | None:

@@ -12,7 +12,7 @@ from search.players.compiled_games import CompiledGames, can_play_compiled
 from search.players.judge import Judge, ValueCheck
 from search.players.player import Choice, Fault, Player
 from search.players.searcher import Searcher
-from search.plugins.sources import Plugin, users_line
+from search.plugins.sources import Plugin, users_line, users_traceback
 from search.validation import PluginError
 
 
@@ -116,7 +116,7 @@ class _Watched(NamedTuple):
             choice = self.player.choose(position)
         except PluginError as error:
             if self.forfeits and not self.game.is_to_blame(error):
-                raise Fault("crash", str(error)) from None
+                raise Fault("crash", str(error), users_traceback(error)) from None
             raise
         except Hung as hang:
             if self.forfeits:

@@ -181,7 +181,7 @@ def _game(trial: Trial, setup: Setup, start: _Start, moved_first: bool) -> tuple
         if not trial.cell.faults_forfeit:
             raise fault
         row["fault_side"] = sides[result.score == 1]
-        row |= {"fault": fault.kind, "fault_detail": str(fault)}
+        row |= {"fault": fault.kind, "fault_detail": str(fault), "fault_trace": fault.trace}
     return row, moves
 
 

@@ -19,7 +19,7 @@ def games_of_pgn(head: str) -> re.Pattern[bytes]:
     if tag := re.search(r'^\[\w+ +"', head, re.MULTILINE):
         first_tag = re.escape(tag[0].encode())
         return re.compile(rb"\n[ \t]*[^\[\s;%%][^\n]*+\n\s*+(?=%b)" % first_tag)
-    return re.compile(rb"(?:-0|-1|-1/2|\*)[ \t\r]*\n\s*+(?=1\.)")
+    return re.compile(rb"(?:-0|-1|-1/2|\*)\s++(?=1\.)")
 
 
 class Entries:

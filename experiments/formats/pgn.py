@@ -28,6 +28,7 @@ _ANNOTATION = re.compile(
 _NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 _DISC_COUNTS = re.compile("[0-9]{1,2}-[0-9]{1,2}")  # which end a game of Othello
 _ORDINARY_VARIANTS = ("", "standard", "normal", "from position")
+_OTHER_NAMES = {"othello": "reversi"}
 _PGN_TERMINATIONS = {
     "rules": "normal",
     "adjudicated": "adjudication",
@@ -111,13 +112,13 @@ class _Record:
 
     def _first_position(self) -> Position:
         game, (variant, origin) = self._game, self.tags.get("variant", ("", ""))
-        if variant.lower() not in (*_ORDINARY_VARIANTS, game.name):
+        if variant.lower() not in (*_ORDINARY_VARIANTS, game.name, _OTHER_NAMES.get(game.name)):
             raise InputError(f"this is a game of {variant}, not of {game.name}", origin=origin)
-        if "fen" not in self.tags:
+        board, origin = self.tags.get("fen", ("", ""))
+        if not board.strip():
             if (set_up := self.tags.get("setup", ("0", "")))[0] == "1":
                 raise InputError("this game starts from a board, but has no FEN", origin=set_up[1])
             return game.position()
-        board, origin = self.tags["fen"]
         with located(origin):
             return game.set_up(board)
 

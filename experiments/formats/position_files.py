@@ -10,7 +10,7 @@ from experiments.formats.entries import LINES, Entries, games_of_pgn
 from experiments.formats.epd import read_epd
 from experiments.formats.pgn import read_pgn
 from experiments.formats.records import Start
-from experiments.formats.sgf import read_sgf, sgf_games
+from experiments.formats.sgf import as_declared, read_sgf, sgf_games
 from experiments.formats.table_columns import Column
 from experiments.formats.tables import TableText
 from experiments.formats.text_files import MAX_FILE_BYTES, Text, located, origin_of, read_text
@@ -55,7 +55,8 @@ class PositionFile:
         if self.bytes <= MAX_FILE_BYTES:
             # Their moves are ASCII, whatever the encoding of their players' names.
             has_games = self._suffix in (".pgn", ".sgf")
-            return read_text(path, "replace" if has_games else "strict").encode()
+            text = read_text(path, "replace" if has_games else "strict")
+            return (as_declared(text, path) if self._suffix == ".sgf" else text).encode()
         try:
             with path.open("rb") as file:
                 data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -1,8 +1,10 @@
 """SGF, for games of Go. Games of Othello can be written too."""
 
+import contextlib
 import itertools
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from sgfmill import sgf, sgf_grammar
@@ -13,8 +15,22 @@ from search import InputError
 from search.games.boards.go import GoNotation
 from search.games.contract import Game, Position
 
+#: Files that name one of these encodings often have letters of its later, wider form.
+_WIDER = {"gb2312": "gb18030", "shift_jis": "cp932"}
 #: Under these rules, as under ours, the greater area wins.
 _AREA_RULES = re.compile("chin|cn|aga|nz|zealand|goe|ing|tromp|area|french|bga", re.IGNORECASE)
+
+
+def as_declared(text: str, path: Path) -> str:
+    """Read again a file that was not UTF-8: in Shift_JIS or GBK, half a letter may be a bracket."""
+    if "\ufffd" not in text:
+        return text
+    if declared := re.search(r"\bCA\s*\[([\w-]+)\]", text):
+        with contextlib.suppress(LookupError, UnicodeError):
+            return path.read_bytes().decode(_WIDER.get(declared[1].lower(), declared[1]))
+    if "\ufffd\\]" in text:
+        raise InputError(f"{path} is in no encoding that it names; save it as UTF-8")
+    return text
 
 
 def read_sgf(text: str, path: str, game: Game) -> Iterator[Start]:

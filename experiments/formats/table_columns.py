@@ -61,6 +61,10 @@ class Column:
         """Yield those of the text that it was found in, or of any other part of that table."""
         table = self._table
         rows = table.rows
+        if part and part.lines[0].count('"') % 2:
+            raise InputError(
+                "a quote is still open here; so long a table needs each row on one line"
+            )
         if part:
             ((_, rows),) = part._replace(delimiter=self._delimiter).tables(self._notation, rows[:5])
             rows = [row for row in rows if all(row.cells != own.cells for own in table.headings)]

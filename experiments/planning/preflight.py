@@ -9,6 +9,7 @@ from experiments.machines import usable_cores, usable_memory
 from experiments.planning.cell import GameSpec
 from experiments.planning.compile_estimates import needs_of
 from experiments.planning.cost_estimates import estimate, example_game
+from experiments.planning.entries import roll_call
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.traits import declared_traits
@@ -28,6 +29,8 @@ def cautions(experiment: Experiment) -> list[str]:
     """Return the notes and warnings that the user should see first, one line each."""
     lines = [*experiment.notes, *(line for study in experiment.studies for line in _about(study))]
     lines += [f"warning: {line}" for agent in _agents(experiment) for line in clock_cautions(agent)]
+    for study in experiment.studies:
+        lines += roll_call(study, experiment.resources.hang_seconds)
     lines += _about_data(experiment)
     workers, cores = experiment.resources.local_workers, usable_cores()
     on_the_wall = any(is_timed(agent) and agent.clock == "wall" for agent in _agents(experiment))

@@ -11,12 +11,12 @@ from search.validation import InputError
 class Fault(InputError):
     """A player has failed. `kind` is `load`, `crash`, `illegal` or `timeout`."""
 
-    def __init__(self, kind: str, detail: str) -> None:
+    def __init__(self, kind: str, detail: str, trace: str | None = None) -> None:
         super().__init__(detail)
-        self.kind = kind
+        self.kind, self.trace = kind, trace  # the traceback through its own code, if it raised
 
-    def __reduce__(self) -> tuple[type, tuple[str, str]]:
-        return Fault, (self.kind, str(self))
+    def __reduce__(self) -> tuple[type, tuple[str, str, str | None]]:
+        return Fault, (self.kind, str(self), self.trace)
 
 
 class Choice(NamedTuple):

@@ -138,6 +138,8 @@ def located(path: Any, names: Iterable[str], home: Path) -> Any:
     name = PurePath(path).as_posix()
     if any(own == name or own.startswith(f"{name}/") for own in names):  # a file, or its folder
         return type(path)(str(home / name))
+    if not os.path.exists(path) and os.path.exists(beside := home / path):  # noqa: PTH110
+        path = type(path)(str(beside))
     whole = Path(os.path.abspath(path))  # noqa: PTH100
     if os.path.isfile(whole) and whole not in [home / own for own in names]:  # noqa: PTH113
         unsaved_reads.add(whole)

@@ -20,6 +20,7 @@ from search.plugins.file_names import LOCATE, names_read, with_reads_located
 from search.validation import InputError, Key, PluginError, nearest
 
 _IMPORT_OF_ERROR = "from search.validation import PluginError"
+_MOST_FRAMES = 30
 _OWN_PACKAGES = ("search", "analysis", "experiments")
 _READ_NOTHING = ("search", "math", "typing", "collections", "dataclasses", "itertools", "enum")
 
@@ -57,7 +58,10 @@ class Plugin(str):
                 text = _read("the player", path)
                 plugin = cls.of_text("the player", spec, path, text, sys.stdlib_module_names)
             except InputError as error:
-                text = f"{_IMPORT_OF_ERROR}\nraise PluginError({str(error)!r})\n"
+                why = str(error)
+                if ".zip/" in file.lower():  # it is unpacked into another folder each time
+                    why = why.replace(str(path.parent), str(Path(file).parent))
+                text = f"{_IMPORT_OF_ERROR}\nraise PluginError({why!r})\n"
                 plugin = cls.of_text(key, spec, path, text)
         return plugin
 
@@ -95,7 +99,9 @@ class Plugin(str):
         texts = [text for _, text in self.sources]
         # `open("name")` looks in the working folder first, and a path from `__file__` never.
         folders = [Path.cwd(), self.folder][:: -1 if "__file__" in "".join(texts) else 1]
-        return find_data(names_read(map(ast.parse, texts), settings), folders)
+        names = names_read(map(ast.parse, texts), settings)
+        # The class of Udacity's course reads this file, and is ours unless the plug-in brings it.
+        return find_data(names + ["data.pickle"] * ("DataPlayer" in "".join(texts)), folders)
 
     def with_data(self, data: Data) -> "Plugin":
         plugin = Plugin(self)
@@ -171,12 +177,30 @@ def as_plugin(key: str, name: str) -> Plugin:
 
 def users_line(error: BaseException) -> str:
     """Quote the last line of the user's own that the error passed through, if there is one."""
-    frames = [
-        (frame.f_code.co_filename, line)
+    frames = _users_frames(error)
+    return f" in {_quoted(frames[-1][0].co_filename, frames[-1][1])}" if frames else ""
+
+
+def users_traceback(error: BaseException) -> str | None:
+    """Write an error's traceback through the user's own files, with no folder in their names."""
+    while not (frames := _users_frames(error)):
+        if error.__cause__ is None:
+            return None
+        error = error.__cause__
+    summaries = [
+        (Path(code.co_filename).name, line, code.co_name, linecache.getline(code.co_filename, line))
+        for code, line in frames[-_MOST_FRAMES:]
+    ]
+    lines = [*traceback.format_list(summaries), *traceback.format_exception_only(error)]
+    return "Traceback (most recent call last):\n" + "".join(line[:500] for line in lines).rstrip()
+
+
+def _users_frames(error: BaseException) -> list[tuple[CodeType, int]]:
+    return [
+        (frame.f_code, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX)
     ]
-    return f" in {_quoted(*frames[-1])}" if frames else ""
 
 
 def raised_in(label: str, error: BaseException) -> PluginError:

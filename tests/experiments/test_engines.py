@@ -243,6 +243,7 @@ SEVERAL = [SECOND.replace("e2e4", "a2a3"), "multipv 2 " + SECOND.replace("cp 2",
         # It played another move than its best.
         (Limits(depth=2), SEVERAL[:1], (2, None, [True])),
         (Limits(depth=2), SEVERAL, (2, -9, [True])),
+        (Limits(depth=2), [SECOND, "depth 2 currmove h2h4 score cp -400"], (2, 2, [True])),
         (Limits(depth=2), [], (None, None, [])),
     ],
 )

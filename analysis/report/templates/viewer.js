@@ -101,6 +101,7 @@ function start(viewer) {
     viewer.dataset.ply = ply;
     part(".position").replaceChildren(position(game, ply));
     part(".status").replaceChildren(...status(game, ply));
+    charts[0].parentElement.hidden = game.turns.every((turn) => turn.depth == null);
     drawChart(charts[0], game.turns, valueScale(game.turns), ply);
     drawChart(charts[1], game.turns, depthScale(game.turns), ply);
     [...part(".moves").children].forEach((button, index) => button.toggleAttribute("aria-current", index + 1 === ply));
@@ -130,7 +131,7 @@ function start(viewer) {
       button.onclick = () => go(index + 1);
       return button;
     }));
-    go(0);
+    go(game.starts_at_end ? Infinity : 0);
   }
 
   const actions = { start: () => go(0), back: () => go(ply - 1), play, next: () => go(ply + 1), end: () => go(Infinity) };

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.replays.game_records import GameRecord
-from analysis.replays.stored_games import Row, game_name, moves_of, record_of
+from analysis.replays.game_records import GameRecord, ending_text
+from analysis.replays.stored_games import Row, from_both_sides, game_name, moves_of, record_of
 from analysis.report.viewer import viewer_page
 from analysis.runs.factors import axes_of, factors_of, labels, plain_rows, with_game_labels
 from analysis.runs.format import CONFIG, RunFolderError
@@ -46,7 +46,11 @@ def replay(
     if every_game.empty:
         raise RunFolderError(f"{folder} holds no games; they come from a match or a tournament")
     names = [word for word in words if "=" not in word]
-    games = filtered(every_game, parse_overrides(word for word in words if "=" in word), "games")
+    wanted = parse_overrides(word for word in words if "=" in word)
+    games = every_game.assign(is_swapped=False)
+    if {"agent.name", "agent_name"} & set(wanted):  # whichever side an entry was given
+        games = from_both_sides(every_game)
+    games = filtered(games, wanted, "games").drop_duplicates(["trial", "moved_first"])
     if names:
         games = pd.concat([_named(games, name) for name in names])
     else:
@@ -55,8 +59,13 @@ def replay(
         return
     if len(games) > GAMES_SHOWN:
         note(f"note: the page has the first {GAMES_SHOWN} of {len(games):,} games")
-    shown = plain_rows(games.head(GAMES_SHOWN))
-    records = [_record(folder, game, moves_of(stored, game), manifest, trust) for game in shown]
+    records, by_name = [], every_game.set_index(["trial", "moved_first"], drop=False)
+    for view in plain_rows(games.head(GAMES_SHOWN)):
+        (game,) = plain_rows(by_name.loc[[(view["trial"], view["moved_first"])]])
+        record = _record(folder, game, moves_of(stored, game), manifest, trust)
+        records.append(
+            record.with_sides_swapped(ending_text(view)) if view["is_swapped"] else record
+        )
     if html:
         save(html, viewer_page(records))
     for record in records if names else []:

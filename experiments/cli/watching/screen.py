@@ -104,6 +104,6 @@ def check_output(flag: str, path: Path | None) -> None:
         raise InputError(f"--{flag} {path} {fault}")
 
 
-def save(path: Path, content: str) -> None:
-    write_atomically(path, content.encode())
+def save(path: Path, content: str | bytes) -> None:
+    write_atomically(path, content.encode() if isinstance(content, str) else content)
     note(f"Wrote {path.absolute()}")

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import glob
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from experiments.config.composing.defaults_lists import Layer
 from experiments.config.composing.folders import SUFFIXES, ConfigFolders
 from experiments.config.composing.jobs import preset
 from experiments.config.grid.scope import Scope
+from experiments.formats.archives import through_zips
 from experiments.formats.text_files import located, origin_of
 from search import InputError
 from search.plugins.data_files import Data
@@ -31,8 +33,15 @@ class Surroundings:
     passed_plugins: Mapping[str, Plugin] = dataclasses.field(default_factory=dict)
     #: By a plug-in's file, all its data, where its settings name more than its source does.
     plugin_data: Mapping[str, Data] = dataclasses.field(default_factory=dict)
+    #: True for a run that was begun when the names of a pattern's entries were cut short.
+    cuts_names: bool = False
     trust: bool = True
     presets_read: list[Layer] = dataclasses.field(default_factory=list)
+
+
+def fixed_part(pattern: str) -> str:
+    """Return the folders with which a pattern starts, up to the first that has a wildcard."""
+    return "".join(re.findall(r"^[^*?[]*/", pattern))
 
 
 class Reading:
@@ -64,10 +73,19 @@ class Reading:
             origin = self.study_origin if typed_key is None else origin_of(typed_key)
             raise error.placed_at(origin) from None
 
+    def _folders_of(self, key: str) -> tuple[Path, ...]:
+        return self._folders or self._key_folders.get(key) or (Path(),)
+
     def path(self, key: str, name: str) -> Path:
         """Return the file that a key names: beside the config that set the key, if one did."""
-        folders = self._folders or self._key_folders.get(key) or (Path(),)
-        paths = [folder / Path(name).expanduser() for folder in folders]
+        folders = self._folders_of(key)
+        paths = [through_zips(folder / Path(name).expanduser()) for folder in folders]
+        return next(filter(os.path.exists, paths), paths[0])
+
+    def folder(self, key: str, name: str) -> Path:
+        """Return the folder that a key names, which may be a zip file."""
+        folders = self._folders_of(key)
+        paths = [through_zips(folder / Path(name).expanduser() / "*").parent for folder in folders]
         return next(filter(os.path.exists, paths), paths[0])
 
     def plugin(self, key: str, spec: str, *, is_player: bool = False) -> Plugin:
@@ -95,9 +113,11 @@ class Reading:
 
     def files_matching(self, key: str, pattern: str) -> list[str]:
         """Return the files that fit a pattern, named from where `path` looks for them."""
-        for folder in self._folders or self._key_folders.get(key) or (Path(),):
-            names = glob.glob(os.path.expanduser(pattern), root_dir=folder, recursive=True)  # noqa: PTH111, PTH207
-            if files := sorted(name for name in names if (folder / name).is_file()):
+        base = fixed_part(pattern := os.path.expanduser(pattern))  # noqa: PTH111
+        for folder in self._folders_of(key):
+            root = through_zips(folder / base / "*").parent
+            names = glob.glob(pattern[len(base) :], root_dir=root, recursive=True)  # noqa: PTH207
+            if files := sorted(base + name for name in names if (root / name).is_file()):
                 return files
         raise InputError(Key(key), f": no file matches {pattern}")
 

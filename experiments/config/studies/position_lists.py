@@ -16,6 +16,7 @@ from experiments.progress import note
 from search import InputError
 from search.games.contract import Game, Position
 from search.validation import Key
+from search.values import DRAW
 
 #: A match reads a list whole if it is no longer than this, and so finds a fault in any line.
 LONGEST_WHOLE_BOOK = 1000
@@ -192,6 +193,8 @@ def check_unfinished(game: Game, position: Position) -> None:
     if not game.legal_moves(position):
         before = game.text_of(position._replace(moves=position.moves[:-1]))
         hint = f"; did you mean {before!r}?" if position.moves else ""
+        if game.draws_by_path and game.rules.final_value(position.state) == DRAW:
+            hint += f"{' ' if hint else '; '}game.draws=false plays on past a draw by rule"
         fault = f" {game.text_of(position)!r} is a finished game, so no match can start there"
         raise InputError(Key("position"), fault + hint)
 

@@ -31,8 +31,9 @@ from search.validation import Key, one_of
 #: For each entry, this has the name and settings of each agent that it stands for.
 Entrants = dict[str, dict[str, dict[str, Any]]]
 
-MAX_AGENTS = 64
-_NAME = re.compile(r"\w[\w-]{0,39}")
+#: So many may all meet each other. Against a gauntlet of a few, there may be far more.
+MAX_AGENTS, MAX_IN_A_GAUNTLET, _MOST_RUNNERS = 64, 1000, 16
+_NAME = re.compile(r"\w[\w-]{0,209}")
 _UNSET = vars(Agent(ties="random"))
 
 
@@ -86,8 +87,9 @@ class Roster:
 
     def pairings(self, point: Point, look_up: LookUp, make_agent: MakeAgent) -> list[Pairing]:
         entrants = self._entrants()
+        written = {key: items for grid in self.inner_grids() for key, items in grid.items()}
         agents = {
-            name: make_agent(f"agents.{entry}", self._resolved(entry, own, look_up))
+            name: make_agent(f"agents.{entry}", self._resolved(entry, own, written, look_up))
             for entry, points in entrants.items()
             for name, own in points.items()
         }
@@ -100,10 +102,9 @@ class Roster:
         entries = (alternatives(f"agents.{name}", [own]) for name, own in self.agents.items())
         return [*self._shared.alternatives()[0], *itertools.chain(*entries)]
 
-    def _resolved(self, entry: str, own: Point, look_up: LookUp) -> Point:
+    def _resolved(self, entry: str, own: Point, written: Grid, look_up: LookUp) -> Point:
         """Resolve an entrant's references. `agent.KEY` is the shared value, or else its own."""
         section = f"agents.{entry}"
-        written = {key: items for grid in self.inner_grids() for key, items in grid.items()}
 
         def otherwise(name: str) -> Any:
             setting = name.removeprefix("agent.")
@@ -161,7 +162,7 @@ class Roster:
         if not is_pattern(typed):
             self._enter(name, self._read(name, _only(f"agents.{name}", typed)))
             return
-        for own, player in entries_of(self._reading, typed, self.agents, MAX_AGENTS).items():
+        for own, player in entries_of(self._reading, typed, self.agents, MAX_IN_A_GAUNTLET).items():
             self._enter(own, self._read(own, {"player": player}))
 
     def _enter(self, name: str, own: Grid) -> None:
@@ -182,17 +183,24 @@ class Roster:
             name: dict(itertools.islice(_named_points(name, grid, self.zips), MAX_AGENTS + 1))
             for name, grid in grids.items()
         }
-        if not 2 <= sum(map(len, entrants.values())) <= MAX_AGENTS:
+        for name in self.gauntlet:
+            one_of("gauntlet", name, entrants, "agent")
+        count, runners = sum(map(len, entrants.values())), len(self._runners(entrants))
+        is_gauntlet = 0 < runners <= _MOST_RUNNERS and count - runners <= MAX_IN_A_GAUNTLET
+        is_whole = all(len(own) <= MAX_AGENTS for own in entrants.values())
+        if not (2 <= count <= MAX_AGENTS or (count > MAX_AGENTS and is_gauntlet and is_whole)):
             raise InputError(
                 Key("agents"),
                 f" must name from 2 to {MAX_AGENTS} agents, as in "
-                "agents: {shallow: {depth: 2}, deep: {depth: 6}}",
+                "agents: {shallow: {depth: 2}, deep: {depth: 6}}; or up to "
+                f"{MAX_IN_A_GAUNTLET:,}, beside a gauntlet of at most {_MOST_RUNNERS}",
             )
-        for name in self.gauntlet:
-            one_of("gauntlet", name, entrants, "agent")
         if self.baseline is not None:
             one_of("baseline", self.baseline, entrants, "agent")
         return entrants
+
+    def _runners(self, entrants: Entrants) -> list[str]:
+        return [name for entry in dict.fromkeys(self.gauntlet) for name in entrants[entry]]
 
     def _meetings(self, entrants: Entrants) -> list[tuple[str, str]]:
         """List who meets whom.
@@ -200,8 +208,7 @@ class Roster:
         The later entry is the agent, so a new entry changes no other match.
         """
         names = [name for entry in entrants.values() for name in entry]
-        runners = [name for entry in dict.fromkeys(self.gauntlet) for name in entrants[entry]]
-        if not runners:
+        if not (runners := self._runners(entrants)):
             return [(later, earlier) for earlier, later in itertools.combinations(names, 2)]
         if len(runners) == len(names):
             raise InputError(

@@ -1,17 +1,22 @@
 """Turn a pattern such as `submissions/*.py:Class` into a tournament's entries, one a file."""
 
+import glob
+import itertools
 import os
 import re
+import unicodedata
 from collections.abc import Container
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from experiments.config.composing import values
-from experiments.config.grid.reading import Reading
+from experiments.config.grid.reading import Reading, fixed_part
 from search import InputError
 from search.validation import Key
 
-_LONGEST_NAME = 36  # which leaves room for a number
+#: The second release cut a name to so many characters. Now it need only fit a file's name.
+CUT_NAME, _LONGEST_NAME_BYTES = 36, 200
+_FILES_SHOWN = 4
 _KEY = Key("agents")
 _FUNCTION_IN_ONE_FILE = re.compile(r"[^*?\[]+\.py:[a-z_]\w*")  # an evaluator, in the wrong place
 
@@ -27,10 +32,12 @@ def is_pattern(typed: Any) -> bool:
 def entries_of(reading: Reading, typed: Any, taken: Container[str], most: int) -> dict[str, str]:
     """Return each file's player, under a name that is not `taken`."""
     players: dict[str, str] = {}
+    patterns = []
     for spec in values.players(_KEY, typed):
         pattern, _, cls = spec.rpartition(":")
         if not (pattern and cls):
             raise InputError(_KEY, f"={spec} must name the class, as in submissions/*.py:Class")
+        patterns.append(pattern)
         for file in reading.files_matching(_KEY, pattern):
             if "${" in file:
                 raise InputError(
@@ -40,14 +47,47 @@ def entries_of(reading: Reading, typed: Any, taken: Container[str], most: int) -
                 players[file] = f"{file}:{cls}"
     if len(players) > most:
         raise InputError(_KEY, f": {len(players):,} files match, and the limit is {most} agents")
+    reading.surroundings.folders.notes += _misses(reading, patterns, list(players))
     entries: dict[str, str] = {}
     for words, player in zip(_telling_parts(list(players)), players.values(), strict=True):
-        name = first = re.sub(r"[^\w-]+", "_", words).lstrip("-")[:_LONGEST_NAME] or "entry"
+        name = first = _name_from(words, reading.surroundings.cuts_names) or "entry"
         number = 1
         while name in entries or name in taken:
             name = f"{first}_{(number := number + 1)}"
         entries[name] = player
     return entries
+
+
+def _name_from(words: str, is_cut: bool) -> str:
+    name = re.sub(r"[^\w-]+", "_", words if is_cut else unicodedata.normalize("NFC", words))
+    name = name.lstrip("-")
+    return (
+        name[:CUT_NAME] if is_cut else name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+    )
+
+
+def _misses(reading: Reading, patterns: list[str], files: list[str]) -> list[str]:
+    """Warn of each folder or file, among the submissions, in which nothing was entered."""
+    used = {path for file in files for path in (PurePath(file), *PurePath(file).parents)}
+    lines = []
+    for base in dict.fromkeys(fixed_part(own) for own in patterns if glob.has_magic(own)):
+        shown = PurePath(os.path.expanduser(base))  # noqa: PTH111
+        folder = reading.folder(_KEY, base)
+        while len(inner := _visible(folder)) == 1 and inner[0].is_dir():  # one that wraps them all
+            folder, shown = inner[0], shown / inner[0].name
+        for path in (path for path in inner if shown / path.name not in used):
+            inside = filter(Path.is_file, itertools.islice(path.rglob("[!.]*"), 99))
+            held = [str(own.relative_to(path)) for own in inside]
+            held = sorted(held, key=lambda name: (not name.endswith(".py"), name))[:_FILES_SHOWN]
+            what = f", which has {', '.join(held) or 'no file'}" if path.is_dir() else ""
+            # The working folder has much else, so there only what is like the entries counts.
+            if base or (path.is_dir() and PurePath(files[0]).parent != shown):
+                lines.append(f"warning: nothing was entered from {shown / path.name}{what}")
+    return lines
+
+
+def _visible(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
 
 
 def _telling_parts(files: list[str]) -> list[str]:

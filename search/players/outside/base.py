@@ -65,7 +65,7 @@ class OutsidePlayer(abc.ABC):
                 if was_used:  # its last game may be to blame
                     continue
                 stalled += [fault] if fault.kind == "timeout" else []
-                raise Fault("load", str(fault)) from None
+                raise Fault("load", str(fault), fault.trace) from None
             stalled.clear()
             return
         raise Fault("load", str(stalled[-1]))

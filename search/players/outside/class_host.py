@@ -18,9 +18,10 @@ import numpy as np
 
 from search.catalog import make_game
 from search.games.contract import Position
-from search.players.outside import udacity
+from search.players.outside import udacity, udacity_actions
 from search.players.outside.counted_game import CountedGame
-from search.plugins.sources import Plugin, raised_in
+from search.plugins.data_files import unsaved_reads
+from search.plugins.sources import Plugin, raised_in, users_traceback
 from search.settings import Settings
 from search.validation import InputError, PluginError
 
@@ -58,18 +59,23 @@ class _Host:
         assert isinstance(plugin, Plugin)
         random.seed(seed)
         np.random.seed(seed % 2**32)
+        unsaved_reads.clear()
         udacity.offer_board()
+        udacity_actions.offer_state(plugin)
         if plugin.folder and str(plugin.folder) not in sys.path:  # for any package beside it
             sys.path.append(str(plugin.folder))
         cls = plugin.load(afresh=True)  # so that not even its module remembers another game
-        if hasattr(cls, "choose") and not (hasattr(cls, "get_move") and _is_a_helper(cls.choose)):
+        is_from_a_course = hasattr(cls, "get_move") or hasattr(cls, "get_action")
+        if hasattr(cls, "choose") and not (is_from_a_course and _is_a_helper(cls.choose)):
             self._player = cls(**self._agent.options)
         elif hasattr(cls, "get_move"):
             self._player = udacity.Adapter(cls, self._agent.options, self._game)
+        elif hasattr(cls, "get_action"):
+            self._player = udacity_actions.Adapter(cls, self._agent.options, self._game)
         else:
-            methods = "choose(game, state, limits), or get_move(game, time_left)"
+            methods = "choose(game, state, limits), get_move(game, time_left) or get_action(state)"
             raise InputError(f"{plugin} must be a class with the method {methods}")
-        return {}
+        return {"unsaved": sorted(map(str, unsaved_reads))}
 
     def choose(
         self, board: str, moves: tuple[int, ...], seconds: float, seed: int
@@ -110,9 +116,13 @@ class _Host:
             game = getattr(self, "_game", None)
             if isinstance(error, PluginError) and game and game.is_to_blame(error):
                 return {"game_error": error.parts}
-            return {"error": str(error)[:_LONGEST_MESSAGE]}
+            return _failure(str(error), error) | {"kind": getattr(error, "kind", "crash")}
         except BaseException as error:
-            return {"error": str(raised_in("it", error))[:_LONGEST_MESSAGE]}
+            return _failure(str(raised_in("it", error)), error)
+
+
+def _failure(message: str, error: BaseException) -> dict[str, Any]:
+    return {"error": message[:_LONGEST_MESSAGE], "trace": users_traceback(error)}
 
 
 def serve() -> None:

@@ -4,11 +4,13 @@ import base64
 import json
 import pickle
 from collections.abc import Hashable
+from pathlib import Path
 from typing import Any
 
 from search.games.contract import Position
 from search.players.outside.base import OutsidePlayer
 from search.players.player import Choice, Fault, seed_at
+from search.plugins.data_files import unsaved_reads
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.validation import PluginError
 
@@ -21,9 +23,10 @@ class ClassPlayer(OutsidePlayer):
         self._seed, name = seed, self.game.name
         name = as_plugin("game", name) if looks_like_plugin(name) else name
         assert isinstance(self.agent.player, Plugin)
-        self._ask(
+        reply = self._ask(
             "sign of having loaded", "start_game", vars(self.agent), name, self.game.settings, seed
         )
+        unsaved_reads.update(Path(str(path)) for path in reply.get("unsaved", ()))
         self.process.facts = "it has loaded"
 
     def _choose(self, position: Position) -> Choice:
@@ -45,5 +48,6 @@ class ClassPlayer(OutsidePlayer):
         if "game_error" in reply:
             raise PluginError(*reply["game_error"])
         if "error" in reply:
-            raise Fault("crash", reply["error"])
+            kind = "timeout" if reply.get("kind") == "timeout" else "crash"
+            raise Fault(kind, str(reply["error"]), reply.get("trace") and str(reply["trace"]))
         return reply

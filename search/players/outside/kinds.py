@@ -101,6 +101,7 @@ def _is_from_the_course(plugin: Plugin) -> bool:
         ]
 
     chooses = arguments_of("choose", (part for cls in lineage for part in cls.body))
-    return bool(arguments_of("get_move", parts)) and not any(
+    has_entry = arguments_of("get_move", parts) or arguments_of("get_action", parts)
+    return bool(has_entry) and not any(
         own.vararg or len(own.args) - len(own.defaults) <= 4 <= len(own.args) for own in chooses
     )

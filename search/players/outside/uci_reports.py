@@ -42,7 +42,8 @@ class Reports:
         found = {name: int(number) for name, number in numbers}
         self.nodes, self.depth = found.get("nodes", self.nodes), found.get("depth", self.depth)
         pv = re.search(r"\bpv((?: [a-h][1-8][a-h][1-8][qrbn]?)+)", text)
-        score = {} if "bound" in text else _score(found)
+        is_about_one_move = "currmove" in text and not pv
+        score = {} if "bound" in text or is_about_one_move else _score(found)
         where = self.depth, found.get("nodes"), found.get("time", 0), found.get("multipv", 1)
         is_progress = "depth" in found and not found.keys() & {"cp", "mate"}
         self._infos.append(_Info(*where, score, pv[1].split() if pv else [], is_progress))
@@ -58,8 +59,9 @@ class Reports:
         limits, finished = self._limits, self._finished(seconds)
         depth = max(filter(None, finished), default=None if self.depth is None else 0)
         told: dict[str, Any] = {"depth": depth, "nodes": self.nodes}
+        has_lines = any(info.line for info in self._infos)
         for info in finished.get(depth, []):
-            if info.line[:1] == [move] or (not info.line and info.rank == 1):
+            if info.line[:1] == [move] or (not has_lines and info.rank == 1):
                 told = {"depth": depth, "nodes": self.nodes, "pv": info.line, **info.score}
         reached = {
             "proven": "outcome" in told,

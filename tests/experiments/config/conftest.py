@@ -42,7 +42,7 @@ def loaded(tmp_path):
         alone = tmp_path / ".alone"
         for name, text in {"config.yaml": experiment.config, **experiment.plugin_files}.items():
             (alone / name).parent.mkdir(parents=True, exist_ok=True)
-            (alone / name).write_text(text)
+            (alone / name).write_bytes(text)
         again = load_experiment(alone / "config.yaml")
         assert again.config == experiment.config
         for one, other in zip(experiment.studies, again.studies, strict=True):

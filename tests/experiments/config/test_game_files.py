@@ -223,6 +223,17 @@ def test_every_spelling_of_pgn_gives_the_same_boards(read, seed):
     assert list(found) == list(dict.fromkeys(game.text_of(line[-1]) for line in lines))
 
 
+@pytest.mark.parametrize(("encoding", "letters"), [("Shift_JIS", "可能"), ("GBK", "乗乚")])
+def test_half_a_letter_is_no_bracket(read, encoding, letters):
+    data = f"(;CA[{encoding}]SZ[5];B[bb]C[{letters}];W[cc]C[{letters[::-1]}];B[dd])".encode(
+        encoding
+    )
+    text = data.decode(errors="surrogateescape")
+    assert list(read("a.sgf", text, "go game.size=5")) == ["b4 c3 d2"]
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read("a.sgf", text.replace("CA", "GN"), "go game.size=5")
+
+
 def test_a_players_name_may_be_in_latin_1(files, loaded):
     Path("a.pgn").write_bytes('[White "Müller"]\n\n1. e4 *'.encode("latin-1"))
     assert (

@@ -154,7 +154,7 @@ def test_any_other_change_is_refused_by_name_and_harms_nothing(plylab, contents)
     assert "positions have changed" in refusal()
     Path("start.txt").write_text("a1\nb2\n")
     Path("mine.py").write_text("def score(game, state):\n    return 1\n")
-    assert "mine.py or its data has been edited" in refusal()
+    assert "mine.py has been edited" in refusal()
 
 
 def test_a_shuffled_file_cannot_grow_and_is_told_why(plylab):

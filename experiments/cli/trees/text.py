@@ -26,12 +26,14 @@ def level_of(node: Node) -> str:
 
 
 def window_of(node: Node) -> list[str]:
+    return window_text(*node.window) if node.window else []
+
+
+def window_text(low: float, high: float) -> list[str]:
     """Write alpha and beta. A null window's ends are too close to show, so the higher gets a +."""
-    if not node.window:
-        return []
-    alpha, beta = map(value_text, node.window)
-    if math.nextafter(node.window[0], math.inf) == node.window[1]:
-        alpha = value_text(round(node.window[0], 300))  # the float next to 0 is 0
+    alpha, beta = value_text(low), value_text(high)
+    if math.nextafter(low, math.inf) == high:
+        alpha = value_text(round(low, 300))  # the float next to 0 is 0
         beta = f"{alpha}+"
     return [f"{ALPHA}={alpha}", f"β={beta}"]
 
@@ -57,6 +59,14 @@ def print_passes(passes: list[Pass], order: str | None, screen: Screen) -> None:
             screen.say(("  ".join(texts), style))
         screen.say()
     screen.say((f"{KEY}; {WINDOW_KEY}." if passes[0].root.window else f"{KEY}.", "dim"))
+
+
+def print_blank(root: Node, screen: Screen) -> None:
+    """Print an exercise: the whole tree, with only its leaves' values."""
+    rows = list(_branches(root, "", ""))
+    width = max(len(name) for name, _ in rows)
+    for name, node in rows:
+        screen.say(f"{name:<{width}}  {level_of(node) if node.children else value_of(node)}")
 
 
 def _columns(node: Node) -> list[str]:

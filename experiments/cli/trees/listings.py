@@ -1,0 +1,97 @@
+"""The code that a page shows beside a search, and the lines of it that each step runs."""
+
+import ast
+import linecache
+from typing import Protocol
+
+from experiments.cli.trees.steps import CUT, ENTER, LEAF, RETURN, UPDATE, Step
+from experiments.cli.trees.text import ALPHA
+from search.tracing import Line, Pass
+
+_NARROW = "narrow"
+
+
+class Listing(Protocol):
+    title: str
+    lines: list[str]
+
+    def running(self, step: Step) -> list[int]:
+        """Return the places in `lines` of those that this step runs."""
+
+
+class Textbook:
+    """A built-in search, written with a function for each side, as the page's values are."""
+
+    def __init__(self, name: str, prunes: bool, has_null_windows: bool) -> None:
+        self.title, self.lines = name, list[str]()
+        self._places: dict[tuple[bool, str], list[int]] = {}
+        for is_max in (True, False):
+            for kind, text in _function(is_max, prunes, has_null_windows):
+                self._places.setdefault((is_max, kind), []).append(len(self.lines))
+                self.lines.append(text)
+
+    def running(self, step: Step) -> list[int]:
+        kinds = [step.kind, *[_NARROW] * step.has_narrowed]
+        return [place for kind in kinds for place in self._places.get((step.node.is_max, kind), [])]
+
+
+def _function(is_max: bool, prunes: bool, has_null_windows: bool) -> list[tuple[str, str]]:
+    own, other = ("max", "min") if is_max else ("min", "max")
+    window = f", {ALPHA}, β" if prunes else ""
+    near, far, reaches = (ALPHA, "β", "≥") if is_max else ("β", ALPHA, "≤")
+    search = [f"v = {other}_value(child{window})"]
+    if has_null_windows:
+        search = [
+            f"v = {other}_value(child, a null window at {near})",
+            f"if first or {ALPHA} < v < β: {search[0]}",
+        ]
+    return [
+        (ENTER, f"def {own}_value(node{window}):"),
+        (LEAF, "  if node is a leaf: return its value"),
+        (ENTER, f"  best = {'-∞' if is_max else '+∞'}"),
+        ("", "  for child in node's children:"),
+        *((UPDATE, f"    {line}") for line in [*search, f"best = {own}(best, v)"]),
+        *[(CUT, f"    if best {reaches} {far}: break")] * prunes,
+        *[(_NARROW, f"    {near} = {own}({near}, best)")] * prunes,
+        (RETURN, "  return best"),
+        *[("", "")] * is_max,
+    ]
+
+
+class UsersCode:
+    """The functions of a user's algorithm that ran, as its file has them."""
+
+    def __init__(self, name: str, passes: list[Pass]) -> None:
+        nodes = (node for one in passes for node in one.root.walk())
+        ran = {line for node in nodes for lines in node.lines.values() for line in lines}
+        shown = sorted({own for file in {line.file for line in ran} for own in _around(file, ran)})
+        self.title, self._places = name, {line: place for place, line in enumerate(shown)}
+        self.lines = [linecache.getline(*line).rstrip().expandtabs(4) for line in shown]
+
+    def running(self, step: Step) -> list[int]:
+        lines = step.node.lines.get(step.tried, [])
+        if step.kind == RETURN:
+            lines = lines[-1:]
+        elif step.kind in (UPDATE, CUT):
+            # These run from the child's call down to where the loop starts again, or is left.
+            after = step.node.lines.get(step.tried - 1, [])[-1:]
+            for line in lines:
+                if after and line < after[-1]:
+                    break
+                after.append(line)
+            has_left = bool(lines) and after[-1] == lines[-1]
+            after = after[:-1] if has_left and len(after) > 1 else after
+            lines = after[-2:] if step.kind == CUT else after
+        return sorted({self._places[line] for line in lines if line in self._places})
+
+
+def _around(file: str, ran: set[Line]) -> list[Line]:
+    """List the lines of each function or class at the top of a file, of which any ran."""
+    parts = ast.parse("".join(linecache.getlines(file))).body
+    spans = (range(part.lineno, (part.end_lineno or 0) + 1) for part in parts)
+    return [
+        Line(file, number)
+        for span in spans
+        if any(Line(file, number) in ran for number in span)
+        for number in span
+    ]
