@@ -23,6 +23,7 @@ from experiments.cli.printing import print_table
 _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
 _WIDEST = 100
 _MOST_ROWS, _MOST_NEAR_MISSES = 24, 2
+_MOST_STANDINGS = 64
 
 
 def print_report(report: Report) -> None:
@@ -124,11 +125,11 @@ def _print_event(study: str, event: Event) -> None:
     if event.left_out:
         shown[4:4] = [column for column in FAULT_COLUMNS if event.standings[column].any()]
     shown += [fault for fault in (*FAULTS, "late_moves") if fault in event.standings]
-    text = as_text(event.standings[shown])
+    text = as_text(event.standings[shown], _MOST_STANDINGS)
     heads, rows = list(text.heads), text.rows
     if event.baseline:
         direct = event.against_baseline()
-        elos = as_text(direct[interval_columns(direct, "elo")]).rows
+        elos = as_text(direct[interval_columns(direct, "elo")], len(direct)).rows
         said = {
             name: f"{word}, {elo}"
             for name, word, (elo,) in zip(direct["name"], direct["verdict"], elos, strict=True)
@@ -137,3 +138,5 @@ def _print_event(study: str, event: Event) -> None:
         rows = [(*row, said.get(row[0], "")) for row in rows]
     print("\n" + printable(f"{study}: {event.name}"))
     print_table(heads, rows)
+    if text.total > len(rows):
+        print(f"These are the first {len(rows)} of {text.total:,}. The run's tables have them all.")

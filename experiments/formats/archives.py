@@ -1,5 +1,6 @@
 """A path may lead into a zip file, which is then unpacked for as long as this process lasts."""
 
+import atexit
 import functools
 import shutil
 import tempfile
@@ -28,6 +29,7 @@ def through_zips(path: Path) -> Path:
 @functools.cache
 def _unpacked(archive: Path, *version: int) -> tempfile.TemporaryDirectory[str]:
     folder = tempfile.TemporaryDirectory(prefix="plylab-zip-")
+    atexit.register(folder.cleanup)
     try:
         room = _unpack(archive, Path(folder.name), (MAX_UNPACKED_BYTES, MAX_FILES))
         # A course's website packs the students' own zip files. Each becomes a folder of its name.

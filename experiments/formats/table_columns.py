@@ -62,9 +62,7 @@ class Column:
         table = self._table
         rows = table.rows
         if part and part.lines[0].count('"') % 2:
-            raise InputError(
-                "a quote is still open here; so long a table needs each row on one line"
-            )
+            raise InputError("a quote is still open here; a long table needs each row on one line")
         if part:
             ((_, rows),) = part._replace(delimiter=self._delimiter).tables(self._notation, rows[:5])
             rows = [row for row in rows if all(row.cells != own.cells for own in table.headings)]

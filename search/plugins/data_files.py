@@ -1,5 +1,6 @@
 """The files that a plug-in reads travel with it, to the workers and into the run's folder."""
 
+import atexit
 import dataclasses
 import functools
 import glob
@@ -113,6 +114,7 @@ def home_of(data: Data, folder: Path) -> Path:
 def _unpacked(data: Data) -> tempfile.TemporaryDirectory[str]:
     """The folder lasts as long as this process does."""
     folder = tempfile.TemporaryDirectory(prefix="plylab-data-")
+    atexit.register(folder.cleanup)
     for file in data:
         (path := Path(folder.name, file.name)).parent.mkdir(parents=True, exist_ok=True)
         if file.content is not None:

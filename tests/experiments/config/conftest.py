@@ -40,7 +40,10 @@ def loaded(tmp_path):
             source, words.split() if isinstance(words, str) else words, **options
         )
         alone = tmp_path / ".alone"
-        for name, text in {"config.yaml": experiment.config, **experiment.plugin_files}.items():
+        for name, text in {
+            "config.yaml": experiment.config.encode(),
+            **experiment.plugin_files,
+        }.items():
             (alone / name).parent.mkdir(parents=True, exist_ok=True)
             (alone / name).write_bytes(text)
         again = load_experiment(alone / "config.yaml")

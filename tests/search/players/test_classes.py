@@ -10,6 +10,7 @@ from search.games.random_games import random_line
 from search.players.agent import make_player
 from search.players.game_clock import GameClock
 from search.players.outside.udacity import Adapter, Board
+from search.players.outside.udacity_actions import Isolation
 from search.players.player import Fault
 from search.players.python_games import Seat, play_game
 
@@ -177,3 +178,17 @@ def test_an_agent_of_udacitys_course(tmp_path):
     assert (best.move, worst.move, best.nodes) == ("c3", "d2", 4)
     with pytest.raises(InputError, match=r"AlphaBetaPlayer agent\.options\.score_fn=custom_score"):
         Agent(evaluator=f"{file}:custom_score", depth=1).search(GAME)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_later_courses_state_follows_our_game(seed):
+    game, theirs = make_game("isolation", rows=9, cols=11), Isolation()
+    line = random_line(game, seed)
+    for before, after in itertools.pairwise(line):
+        at = theirs.locs[theirs.player()] or 0
+        cells = {divmod(at + action, 13): action for action in theirs.actions()}
+        assert set(cells) == {divmod(move, 11) for move in game.legal_moves(before)}
+        if theirs.terminal_test():
+            assert (after is line[-1], theirs.utility(theirs.player())) == (True, float("inf"))
+        theirs = theirs.result(cells[divmod(after.moves[-1], 11)])
+    assert theirs.utility(theirs.player()) == -theirs.utility(1 - theirs.player()) == -float("inf")
