@@ -28,7 +28,7 @@ def as_declared(text: str, path: Path) -> str:
     if declared := re.search(r"\bCA\s*\[([\w-]+)\]", text):
         with contextlib.suppress(LookupError, UnicodeError):
             return path.read_bytes().decode(_WIDER.get(declared[1].lower(), declared[1]))
-    if "\ufffd\\]" in text:
+    if re.search(r"[^\x00-\x7f]\\]", text):
         raise InputError(f"{path} is in no encoding that it names; save it as UTF-8")
     return text
 

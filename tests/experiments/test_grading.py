@@ -190,7 +190,7 @@ def test_an_agent_of_udacitys_course_since_2018_plays_until_it_is_stopped(plylab
     Path("ana/mine.py").write_text(SINCE_2018)
     Path("ana/data.pickle").write_bytes(pickle.dumps({"book": 1}))
     words = "run matches opening_plies=0 pairs=1 opponent=random ray.workers=0 agent.margin_ms=2000"
-    on_its_board = f"{words} game=isolation_11x9 agent.time_ms=60 agent.clock=cpu"
+    on_its_board = f"{words} game.rows=9 game.cols=11 agent.time_ms=60 agent.clock=cpu"
     assert plylab(f"{on_its_board} agent.player=ana/mine.py:P out=a").code == 0
     run = load_run("a")
     assert set(run.games["ending"]) == {"rules"}, run.games["fault_detail"].tolist()
@@ -198,5 +198,5 @@ def test_an_agent_of_udacitys_course_since_2018_plays_until_it_is_stopped(plylab
     assert plylab(f"{on_its_board} agent.player=ana/mine.py:Silent out=b").code == 0
     assert set(load_run("b").games["fault"]) == {"timeout"}
     out = plylab(f"{words} game=isolation agent.player=ana/mine.py:P out=c").out
-    assert "game=isolation_11x9" in out
+    assert "game.rows=9" in out
     assert set(load_run("c").games["agent_time_ms"]) == {150}

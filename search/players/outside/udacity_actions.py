@@ -144,7 +144,9 @@ class Adapter:
 
     def __init__(self, cls: type, options: Mapping[str, Any], game: Game) -> None:
         if (game.name, dict(game.settings)) != ("isolation", {"rows": _ROWS, "cols": _COLS}):
-            raise InputError("a class with get_action plays only game=isolation_11x9")
+            raise InputError(
+                "a class with get_action needs game=isolation game.rows=9 game.cols=11"
+            )
         self._agents = [cls(player_id=side, **options) for side in (0, 1)]
 
     def choose(self, game: Any, state: Any, limits: Any) -> Any:
