@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from search.algorithms.extra_turns import KernelFunction
+from search.algorithms.own.definition import definition_of
 from search.algorithms.own.path import PASS
+from search.algorithms.own.roles import reading_of
 from search.algorithms.registry import ALGORITHMS, algorithm_of
 from search.catalog import make_evaluator
 from search.games.contract import Game, Position
@@ -104,6 +106,8 @@ def trace(
         raise InputError(f"position {game.text_of(root)!r} is a finished game, with no tree")
     # The interpreter is slow, so a clock is first run at full speed, and its count replayed.
     stops = [search_once(Searcher(agent, game), root, seed).nodes] if is_timed(agent) else None
+    if looks_like_plugin(agent.algorithm):
+        _check_values_are_known(agent, game)
     tracer = _Tracer(game, root, most_nodes)
     searcher = Searcher(agent, game, clock_stops=stops, compiled=False, wrap=tracer.wrap)
     usual_trace = sys.gettrace()
@@ -116,6 +120,16 @@ def trace(
     if sum(1 for own in tracer.passes for _ in own.root.walk()) != result.nodes:
         raise InputError(_NO_TREE)
     return result, tracer.passes
+
+
+def _check_values_are_known(agent: Settings, game: Game) -> None:
+    definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
+    reading = reading_of(definition, agent.options, game)
+    if not all(roles.is_understood for roles in reading.roles.values()):
+        raise InputError(
+            f"the {definition.label} cannot be drawn, since plylab cannot tell its window, or "
+            "whose side its values are for; pass alpha and beta on as two arguments"
+        )
 
 
 def fill_in(one: Pass, agent: Settings, game: Game, most_nodes: int) -> None:

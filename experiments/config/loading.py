@@ -1,6 +1,5 @@
 """Load an experiment: compose it, apply the overrides, and freeze its studies."""
 
-import contextlib
 import hashlib
 import re
 import shlex
@@ -10,9 +9,7 @@ from typing import Any
 
 import yaml
 
-from analysis.runs.format import RunFolderError
 from analysis.runs.hypothesis_checks import Subject
-from analysis.runs.manifest import read_manifest
 from analysis.wording import key_of
 from experiments.config.composing import values
 from experiments.config.composing.defaults_lists import Layer
@@ -29,7 +26,7 @@ from experiments.config.studies.expansion import expand
 from experiments.config.studies.hypotheses import Hypotheses
 from experiments.config.studies.plugin_files import data_named_by_settings, saved_plugins
 from experiments.config.studies.serializing import needs_scale, resolved_study
-from experiments.config.studies.submissions import CUT_NAME
+from experiments.config.studies.submissions import names_in_use
 from experiments.formats.text_files import check_size, located, origin_of
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
@@ -91,7 +88,9 @@ def load_experiment(
     digest = hashlib.sha256((config := _as_yaml(resolved)).encode()).hexdigest()[:8]
     if draft.hypotheses.fields or any(study.plot for study in studies):
         for study in (study for study in studies if study.plot):
-            plain[study.name]["plot"] = {place: key_of(name) for place, name in study.plot.items()}
+            plain[study.name]["plot"] = study.plot | {
+                place: key_of(name) for place, name in study.layout.columns.items()
+            }
         hypotheses = {"hypotheses": draft.hypotheses.fields} if draft.hypotheses.fields else {}
         config = _as_yaml(resolved | hypotheses)
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
@@ -196,14 +195,10 @@ def _run_value(name: str, typed: Any) -> Any:
 
 def _learnt_from(studies: Sequence[Study], out: Path | None) -> dict[str, Any]:
     """Return the fields of `Surroundings` that only the studies can tell, if any matters."""
-    cut = {name[:CUT_NAME] for study in studies for name in study.agents if len(name) > CUT_NAME}
-    begun = {}
-    if cut and out:
-        with contextlib.suppress(RunFolderError):
-            begun = read_manifest(out)["studies"]
-    names = {name for study in begun.values() for name in study.get("agents", ())}
-    cut -= {name for study in studies for name in study.agents}
-    learnt = {"plugin_data": data_named_by_settings(studies), "cuts_names": bool(cut & names)}
+    learnt = {
+        "plugin_data": data_named_by_settings(studies),
+        "entry_names": names_in_use(studies, out),
+    }
     return {name: value for name, value in learnt.items() if value}
 
 

@@ -187,6 +187,8 @@ def users_traceback(error: BaseException) -> str | None:
         if error.__cause__ is None:
             return None
         error = error.__cause__
+    if isinstance(error, PluginError) and len(frames) == 1:  # which stands for a syntax error
+        return None
     summaries = [
         (Path(code.co_filename).name, line, code.co_name, linecache.getline(code.co_filename, line))
         for code, line in frames[-_MOST_FRAMES:]

@@ -73,7 +73,7 @@ def test_a_zip_file_is_graded(plylab, browser_page):
     code, _, err = plylab(f"{command} ray.workers=0 out=run")
     assert (code, re.findall(r"entered from (\S+),", err)) == (0, ["class.zip/hw/Fay_6"]), err
     standings = pd.read_csv("run/tables/tournament.1.csv", index_col="name").drop("ref")
-    assert standings["path"][f"{JOSE}_agent".replace(" ", "_")] == f"class.zip/hw/{JOSE}/agent.py"
+    assert standings["path"][JOSE.replace(" ", "_")] == f"class.zip/hw/{JOSE}/agent.py"
     pages = {file.stem: file for file in Path("run/feedback").absolute().iterdir()}
     assert set(pages) == set(standings.index)
     assert len(pages) == 5
@@ -93,7 +93,7 @@ def test_a_zip_file_is_graded(plylab, browser_page):
         listed = plylab(f"replay run agent.name={name} score=1").out.splitlines()[1:]
         assert len(listed) == sum(scores == 1)
 
-    page = browser_page(pages["Di_4_agent"], 390)
+    page = browser_page(pages["Di_4"], 390)
     trace = page.inner_text("pre")
     assert re.findall(r'"agent.py", line (\d), in (\w+)', trace) == [
         ("4", "choose"),
@@ -137,10 +137,22 @@ def test_a_run_that_was_begun_with_names_cut_short_keeps_them(plylab, monkeypatc
         WORDS.replace("agents.ref", "'agents=class/*.py:P' agents.ref") + " ray.workers=0 out=run"
     )
     with monkeypatch.context() as patch:
-        patch.setattr(submissions, "_LONGEST_NAME_BYTES", submissions.CUT_NAME)
+        patch.setattr(submissions, "_LONGEST_NAME_BYTES", 36)
         assert plylab(command).code == 0
     assert plylab(f"{command} pairs=3").code == 0
     assert set(load_run("run").games["opponent_name"]) == {"x" * 36}
+
+
+def test_a_late_submission_renames_nobody_and_a_second_file_is_remarked_on(plylab):
+    command = WORDS.replace("agents.ref", "'agents=class/*/agent*.py:P' agents.ref")
+    for names in (["ana/agent.py", "bo/agent.py"], ["bo/agent (1).py"]):
+        for name in names:
+            Path("class", name).parent.mkdir(parents=True, exist_ok=True)
+            Path("class", name).write_text(FIRST)
+        code, _, err = plylab(f"{command} ray.workers=0 out=run")
+        assert code == 0, err
+    assert "2 files were entered from bo" in err
+    assert {file.stem for file in Path("run/feedback").iterdir()} == {"ana", "bo", "bo_agent_1_"}
 
 
 def test_a_gauntlet_may_have_a_thousand_entries(tmp_path):
@@ -163,7 +175,11 @@ def test_a_long_gauntlet_has_standings_and_a_page_for_everyone(plylab):
 
 SINCE_2018 = """
 from isolation.isolation import _WIDTH, Action
-from sample_players import DataPlayer
+from sample_players import DataPlayer, GreedyPlayer, MinimaxPlayer, RandomPlayer
+
+class Mixed(MinimaxPlayer):
+    def get_action(self, state):
+        [RandomPlayer, GreedyPlayer, MinimaxPlayer][state.ply_count % 3].get_action(self, state)
 
 class P(DataPlayer):
     def get_action(self, state):
@@ -175,7 +191,7 @@ class P(DataPlayer):
         while True:
             try:
                 sum(range(100))
-            except Exception:
+            except:
                 pass
 
 class Silent(DataPlayer):
@@ -195,6 +211,10 @@ def test_an_agent_of_udacitys_course_since_2018_plays_until_it_is_stopped(plylab
     run = load_run("a")
     assert set(run.games["ending"]) == {"rules"}, run.games["fault_detail"].tolist()
     assert run.moves["move"].iat[0] == "k9"
+    assert (
+        plylab(f"{on_its_board} agent.time_ms=900 agent.player=ana/mine.py:Mixed out=d").code == 0
+    )
+    assert set(load_run("d").games["ending"]) == {"rules"}
     assert plylab(f"{on_its_board} agent.player=ana/mine.py:Silent out=b").code == 0
     assert set(load_run("b").games["fault"]) == {"timeout"}
     out = plylab(f"{words} game=isolation agent.player=ana/mine.py:P out=c").out

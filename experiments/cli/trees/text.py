@@ -30,11 +30,11 @@ def window_of(node: Node) -> list[str]:
 
 
 def window_text(low: float, high: float) -> list[str]:
-    """Write alpha and beta. A null window's ends are too close to show, so the higher gets a +."""
+    """Write alpha and beta. A null window's other end is too close to show, and gets a + or a -."""
     alpha, beta = value_text(low), value_text(high)
     if math.nextafter(low, math.inf) == high:
-        alpha = value_text(round(low, 300))  # the float next to 0 is 0
-        beta = f"{alpha}+"
+        is_above_low = len(repr(abs(low))) <= len(repr(abs(high)))  # the plainer end is a value
+        alpha, beta = (alpha, f"{alpha}+") if is_above_low else (f"{beta}-", beta)
     return [f"{ALPHA}={alpha}", f"β={beta}"]
 
 

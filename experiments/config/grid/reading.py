@@ -33,8 +33,8 @@ class Surroundings:
     passed_plugins: Mapping[str, Plugin] = dataclasses.field(default_factory=dict)
     #: By a plug-in's file, all its data, where its settings name more than its source does.
     plugin_data: Mapping[str, Data] = dataclasses.field(default_factory=dict)
-    #: True for a run that was begun when the names of a pattern's entries were cut short.
-    cuts_names: bool = False
+    #: By its player, the name that an entry already has in the run's folder.
+    entry_names: Mapping[str, str] = dataclasses.field(default_factory=dict)
     trust: bool = True
     presets_read: list[Layer] = dataclasses.field(default_factory=list)
 

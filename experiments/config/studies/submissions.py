@@ -5,17 +5,22 @@ import itertools
 import os
 import re
 import unicodedata
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Iterable
 from pathlib import Path, PurePath
 from typing import Any
 
+import yaml
+
+from analysis.runs.format import CONFIG
 from experiments.config.composing import values
 from experiments.config.grid.reading import Reading, fixed_part
+from experiments.formats.text_files import read_text
+from experiments.planning.study import Study
 from search import InputError
 from search.validation import Key
 
-#: The second release cut a name to so many characters. Now it need only fit a file's name.
-CUT_NAME, _LONGEST_NAME_BYTES = 36, 200
+_LONGEST_NAME_BYTES = 200  # so that it fits in a file's name
 _FILES_SHOWN = 4
 _KEY = Key("agents")
 _FUNCTION_IN_ONE_FILE = re.compile(r"[^*?\[]+\.py:[a-z_]\w*")  # an evaluator, in the wrong place
@@ -47,23 +52,64 @@ def entries_of(reading: Reading, typed: Any, taken: Container[str], most: int) -
                 players[file] = f"{file}:{cls}"
     if len(players) > most:
         raise InputError(_KEY, f": {len(players):,} files match, and the limit is {most} agents")
-    reading.surroundings.folders.notes += _misses(reading, patterns, list(players))
+    files, known = list(players), reading.surroundings.entry_names
+    reading.surroundings.folders.notes += [*_misses(reading, patterns, files), *_doubles(files)]
     entries: dict[str, str] = {}
-    for words, player in zip(_telling_parts(list(players)), players.values(), strict=True):
-        name = first = _name_from(words, reading.surroundings.cuts_names) or "entry"
+    used = set(known.values())
+    for words, player in zip(_telling_parts(files), players.values(), strict=True):
+        name = first = _name_from(words) or "entry"
         number = 1
-        while name in entries or name in taken:
+        while name in used or name in taken:
             name = f"{first}_{(number := number + 1)}"
+        used.add(name := known.get(player, name))
         entries[name] = player
     return entries
 
 
-def _name_from(words: str, is_cut: bool) -> str:
-    name = re.sub(r"[^\w-]+", "_", words if is_cut else unicodedata.normalize("NFC", words))
-    name = name.lstrip("-")
-    return (
-        name[:CUT_NAME] if is_cut else name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
-    )
+def names_in_use(studies: Iterable[Study], out: Path | None) -> dict[str, str]:
+    """Return the names in a run's folder, by player, if this config would give any another.
+
+    A name depends on the other files, so a late submission could change it.
+    """
+    now = {
+        (str(agent.player), name)
+        for study in studies
+        for cell in study.cells
+        for name, agent in zip(cell.names, cell.sides.values(), strict=False)
+        if agent.player
+    }
+    if not (now and out and (out / CONFIG).is_file()):
+        return {}
+    try:
+        stored = yaml.safe_load(read_text(out / CONFIG))["studies"].values()
+        entries = (entry for study in stored for entry in study.get("agents", {}).items())
+        known = {own["player"]: str(name) for name, own in entries if list(own) == ["player"]}
+    except (yaml.YAMLError, LookupError, TypeError, AttributeError):  # resuming will say so
+        return {}
+    return known if any(known.get(player, name) != name for player, name in now) else {}
+
+
+def _name_from(words: str) -> str:
+    name = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", words)).lstrip("-")
+    return name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+
+
+def _owners(files: list[str]) -> list[str]:
+    """Return, for each file, the first part of its path that is not common to them all."""
+    paths = [PurePath(file).with_suffix("").parts for file in files]
+    start = len(os.path.commonprefix([parts[:-1] for parts in paths]))  # noqa: RUF071
+    return [parts[start].removesuffix(".zip") for parts in paths]
+
+
+def _doubles(files: list[str]) -> list[str]:
+    counts = Counter(_owners(files)) if files else Counter()
+    if 2 * len(counts) < len(files):  # then they are groups, and no authors
+        return []
+    return [
+        f"warning: {count} files were entered from {own}"
+        for own, count in counts.items()
+        if count > 1
+    ]
 
 
 def _misses(reading: Reading, patterns: list[str], files: list[str]) -> list[str]:
@@ -93,6 +139,13 @@ def _visible(folder: Path) -> list[Path]:
 def _telling_parts(files: list[str]) -> list[str]:
     """Name each file by its stem; or where stems repeat, by the folders that tell them apart."""
     stems = [PurePath(file).stem for file in files]
+    if any(".zip/" in file.lower() for file in files):  # in which each student has a part
+        owners = _owners(files)
+        counts = Counter(owners)
+        return [
+            own if counts[own] == 1 else f"{own}_{stem}"
+            for own, stem in zip(owners, stems, strict=True)
+        ]
     if len(set(stems)) == len(stems):
         return stems
     paths = [PurePath(file).with_suffix("").parts for file in files]

@@ -221,12 +221,12 @@ def _links(calls: list[Seen], roles: Mapping[Place, Roles]) -> Iterator[tuple[_S
 
 
 def _relation(caller: Seen, callees: list[Seen], above: Roles, below: Roles) -> int:
-    """A callee shares an end of its caller's window, or else one of them gives it its value."""
+    """A callee gives its caller its value, or else shares an end of its window."""
     ends = {caller.arguments[name] for name in above.window} & {*WINDOW, -WINDOW[0], -WINDOW[1]}
     passed = {call.arguments[name] for call in callees for name in below.window}
     returned = {_value(call, below.value_at) for call in callees}
     value = _value(caller, above.value_at)
-    for own, theirs in ((ends, passed), ({value} - {None}, returned)):
+    for own, theirs in (({value} - {None}, returned), (ends, passed)):
         is_same, is_opposite = (any(sign * end in theirs for end in own) for sign in (1, -1))
         if is_same != is_opposite:
             return 1 if is_same else -1

@@ -4,13 +4,14 @@ Such an agent puts better and better actions on a queue until it is stopped. A c
 along rows of 13, of which the last 2 are off the board. The names are the course's.
 """
 
-import contextlib
 import copy
 import enum
 import math
 import pickle
+import random
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -92,13 +93,49 @@ class StopSearch(Exception):
 
 
 class _Interrupted(BaseException):
-    """It stops an agent between two calls of `put`, and no `except Exception` holds it up."""
+    """It stops an agent between two calls of `put`, and no `except` holds it up."""
 
 
 class BasePlayer:
     def __init__(self, player_id: int) -> None:
         self.player_id = player_id
         self.timer = self.queue = self.context = self.data = None
+
+
+class RandomPlayer(BasePlayer):
+    def get_action(self: Any, state: Isolation) -> None:
+        self.queue.put(random.choice(state.actions()))
+
+
+class GreedyPlayer(BasePlayer):
+    def get_action(self: Any, state: Isolation) -> None:
+        self.queue.put(max(state.actions(), key=lambda own: self.score(state.result(own))))
+
+    def score(self, state: Isolation) -> float:
+        return len(state.liberties(state.locs[self.player_id]))
+
+
+class MinimaxPlayer(BasePlayer):
+    """It opens at random, and then looks three plies ahead."""
+
+    def get_action(self: Any, state: Isolation) -> None:
+        is_opening = state.ply_count < 2
+        self.queue.put(random.choice(state.actions()) if is_opening else self.minimax(state, 3))
+
+    def minimax(self, state: Isolation, depth: int) -> Any:
+        def worth(own: Isolation, plies: int) -> float:
+            if own.terminal_test():
+                return own.utility(self.player_id)
+            if plies <= 0:
+                return self.score(own)
+            best = max if own.player() == self.player_id else min
+            return best(worth(own.result(action), plies - 1) for action in own.actions())
+
+        return max(state.actions(), key=lambda action: worth(state.result(action), depth - 1))
+
+    def score(self, state: Isolation) -> float:
+        first, second = (len(state.liberties(cell)) for cell in state.locs)
+        return second - first if self.player_id else first - second
 
 
 def offer_state(plugin: Plugin) -> None:
@@ -115,7 +152,8 @@ def offer_state(plugin: Plugin) -> None:
     constants = {"_BLANK_BOARD": _BLANK_BOARD, "_ACTIONSET": set(_ACTIONS)}
     vars(sys.modules["isolation"]).update(sizes | classes | constants)
     sys.modules["sample_players"] = module = ModuleType("sample_players")
-    vars(module).update(BasePlayer=BasePlayer, DataPlayer=DataPlayer)
+    players = (BasePlayer, DataPlayer, RandomPlayer, GreedyPlayer, MinimaxPlayer)
+    vars(module).update({cls.__name__: cls for cls in players})
 
 
 class _Queue:
@@ -167,26 +205,32 @@ class Adapter:
 
 def _last_action(agent: Any, state: Isolation, ms_left: Callable[[], float]) -> tuple[Any, Any]:
     agent.queue = queue = _Queue(agent, lambda: ms_left() <= _MS_TO_STOP)
-    is_running = True
 
-    def interrupt(*_: object) -> None:
-        nonlocal is_running
-        if is_running and ms_left() <= _MS_TO_STOP:
-            is_running = False
+    def stop_at_next_line(frame: Any, event: str, _: Any) -> Any:
+        if event == "line":
+            raise _Interrupted
+        return stop_at_next_line
+
+    def interrupt(_: int, at: Any) -> None:
+        stack = [frame for frame, _ in traceback.walk_stack(at)]
+        codes = [frame.f_code for frame in stack]
+        is_in_agent = _last_action.__code__ in codes[1:] and codes[0] is not interrupt.__code__
+        if is_in_agent and ms_left() <= _MS_TO_STOP:
+            sys.settrace(lambda *_: None)  # so that even a bare `except` cannot go on
+            for frame in stack[: codes.index(_last_action.__code__)]:
+                frame.f_trace = stop_at_next_line
             raise _Interrupted
 
     signal.signal(signal.SIGALRM, interrupt)
     try:
-        with contextlib.suppress(StopSearch):
-            if ms_left() < math.inf:  # on a CPU clock the first alarm may be early, so it repeats
-                signal.setitimer(signal.ITIMER_REAL, max(ms_left() - _MS_TO_STOP, 0.1) / 1e3, 1e-3)
-            agent.get_action(state)
-        is_running = False
-    except _Interrupted:
+        if ms_left() < math.inf:  # on a CPU clock the first alarm may be early, so it repeats
+            signal.setitimer(signal.ITIMER_REAL, max(ms_left() - _MS_TO_STOP, 0.1) / 1e3, 1e-3)
+        agent.get_action(state)
+    except (StopSearch, _Interrupted):
         pass
     finally:
-        is_running = False
         signal.setitimer(signal.ITIMER_REAL, 0)
+        sys.settrace(None)
     if queue.last is None:
         raise Fault("timeout", "it put no action on its queue in time")
     return queue.last

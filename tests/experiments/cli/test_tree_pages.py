@@ -78,6 +78,17 @@ def test_the_steps_are_those_of_an_independent_alpha_beta(plylab, algorithm):
         assert steps == list(textbook(tree))
 
 
+def test_a_null_window_lies_below_a_min_nodes_beta(plylab):
+    out = plylab("tree game=tree game.leaves=[[[4],[4,9]]] agent.algorithm=pvs").out
+    assert re.search("=4- +β=4 *\n", out), out
+
+
+def test_a_student_who_forgets_to_turn_the_window_sees_their_own_values(plylab):
+    Path("mine.py").write_text(STUDENTS.replace("-beta, -alpha", "alpha, beta"))
+    out = plylab("tree game=tree game.leaves=[[[4,2]]] agent.algorithm=mine.py:search").out
+    assert re.findall(r"M[AI][XN] +(\S+)", out) == ["4", "4", "4"]
+
+
 def test_each_seed_has_its_own_small_tree_with_a_cut_off():
     trees = [json.loads(leaves_for(seed)) for seed in range(100)]
     assert len(set(map(str, trees))) == 100
