@@ -29,7 +29,7 @@ from analysis.runs.layouts import read_layout
 from analysis.runs.loading import Run, in_one_piece
 from analysis.runs.users_rows import tidied, with_plain_index
 from analysis.stats.matches import pairs_of
-from analysis.tables.summaries import cell_table
+from analysis.tables.summaries import cell_table, interval_columns
 from analysis.tables.tournaments import Event, event_charts, events
 from analysis.traits import Traits
 
@@ -62,7 +62,11 @@ def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[
 
 
 def summarize(rows: pd.DataFrame) -> pd.DataFrame:
-    """Summarise any rows of `run.searches` or `run.games`: a row a cell, with 95% intervals."""
+    """Summarise any rows of `run.searches` or `run.games`, with a row for each cell.
+
+    The settings that vary come first, and then the result: the score and Elo, or the nodes and
+    time. A column that ends in `_low` or `_high` is an end of a 95% interval.
+    """
     if not isinstance(rows, pd.DataFrame) or "trial_seed" not in rows:
         raise ValueError("give rows of run.searches or run.games, with all their columns")
     traits, rows = _traits(rows), tidied(rows)
@@ -72,7 +76,23 @@ def summarize(rows: pd.DataFrame) -> pd.DataFrame:
         cell_table(own, counters).assign(study=name)
         for name, own in rows.groupby("study", observed=True)
     ]
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    if not tables:
+        return pd.DataFrame()
+    table = pd.concat(tables, ignore_index=True)
+    results = ["score", "elo"] if "score" in table else ["nodes", "seconds", "depth"]
+    first = [
+        *["study"] * (len(tables) > 1),
+        *(name for name in factors_of(table) if table[name].nunique(dropna=False) > 1),
+        *interval_columns(table, *results, "mistake_rate", "solved"),
+    ]
+    return table[list(dict.fromkeys([*first, *table]))]
+
+
+class _Figures(list[Figure]):
+    """A list that a notebook shows as its figures."""
+
+    def _repr_html_(self) -> str:
+        return notebook_html(figures=self)
 
 
 def _traits(rows: pd.DataFrame) -> Traits:
@@ -122,7 +142,7 @@ def plot(
         )
     ]
     if ax is None:
-        return list(map(draw, charts))
+        return _Figures(map(draw, charts))
     if col or row:
         raise ValueError(
             "ax is one panel, so it cannot go with col or row; filter the rows instead"
@@ -136,7 +156,11 @@ def plot(
 
 
 class Tournament:
-    """This rates one board's tournament from its rows of `run.games`. `moves` is `run.moves`."""
+    """The ratings of a tournament on one board, from its rows of `run.games` and `run.moves`.
+
+    It has the frames `standings`, `results` and `cross_table`, and `figures()`. Elo is counted from
+    the `baseline`, or else from the mean.
+    """
 
     def __init__(
         self, games: pd.DataFrame, moves: pd.DataFrame, baseline: str | None = None

@@ -14,11 +14,13 @@ if TYPE_CHECKING:
 _MOST_ROWS = 70
 
 
-def notebook_html(heading: str, table: pd.DataFrame, figures: Iterable["Figure"] = ()) -> str:
-    parts = [
-        f"<p><strong>{html.escape(heading)}</strong></p>",
-        table.to_html(index=False, border=0, max_rows=_MOST_ROWS, float_format="{:,.4g}".format),
-    ]
+def notebook_html(
+    heading: str = "", table: pd.DataFrame | None = None, figures: Iterable["Figure"] = ()
+) -> str:
+    parts = [f"<p><strong>{html.escape(heading)}</strong></p>"] if heading else []
+    if table is not None:
+        digits = "{:,.4g}".format
+        parts.append(table.to_html(index=False, border=0, max_rows=_MOST_ROWS, float_format=digits))
     for figure in figures:
         figure.savefig(content := io.BytesIO(), format="png", dpi=100)
         data = base64.b64encode(content.getvalue()).decode()

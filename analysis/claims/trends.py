@@ -1,6 +1,6 @@
 """Check the claims that a score rises with one of the agent's limits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -149,6 +149,7 @@ def rising_score(
             for found, own in zip(trends, tables, strict=True)
             if found.name not in idle
         ],
+        gist="" if steps else _gist(trends, idle, varied, tests),
         summary=_summary(statement, acting, varied),
         why_inconclusive=_on_average(run, acting, varied)
         if parts[0].verdict == INCONCLUSIVE
@@ -196,16 +197,42 @@ def _part(
     verdicts = [rises(found.score, NO_EFFECT / np.ptp(found.steps), tests) for found in trends]
     if len(series) > 1:
         name = weakest.name.removeprefix(f"{game}, ")
-        count = f"holds in {verdicts.count(HOLDS)} of {len(trends)} series"
-        if len(trends) < len(series):
-            count += f", and the limit cannot act in {len(series) - len(trends)} more"
-        measurement = f"{count}; the weakest is {name}, {measurement}"
+        count = _in_how_many(verdicts.count(HOLDS), len(trends), len(series) - len(trends))
+        measurement = f"{count}; the gain is least clear with {name}, {measurement}"
     if (verdict := all_of(verdicts)) == INCONCLUSIVE:
         if average := _on_average(run, trends, varied):
             measurement += f"; {average}"
         if not weakest.score.has_voids:
             measurement += "; more pairs may decide it"
     return Part(game, verdict, measurement, sum(len(found.series.rows) for found in trends))
+
+
+def _in_how_many(clear: int, acting: int, idle: int) -> str:
+    count = f"in {clear} of {plural(acting, 'setting')}"
+    if clear == acting:
+        count = {1: "in the one setting", 2: "in both settings"}.get(
+            acting, f"in all {acting} settings"
+        )
+    others = f" where the limit mattered (in {idle} more, it did not)" if idle else ""
+    return f"the score clearly rises {count}{others}"
+
+
+def _gist(every: list[Trend], idle_names: Container[str], varied: VariedLimit, tests: int) -> str:
+    """Say how much the limit buys, and in how many of the deciding settings that is clear."""
+    every = [found for found in every if found.game == "incremental"] or every
+    trends = [found for found in every if found.name not in idle_names]
+    if not trends or any(found.score.has_voids for found in trends):
+        return ""
+    if not (idle := len(every) - len(trends)) and len(trends) == 1:
+        (only_one,) = trends
+        elo = f"{spoken(only_one.elo, '+z.0f')} Elo" if only_one.elo else only_one.gain
+        levelling = only_one.levelling(varied.step_name)
+        return f"each {varied.step_name} gives {elo}" + f"; {levelling}" * bool(levelling)
+    clear = [rises(own.score, NO_EFFECT / np.ptp(own.steps), tests) == HOLDS for own in trends]
+    gains = sorted(found.elo.estimate for found in trends if found.elo)
+    ends = " to ".join(dict.fromkeys(f"{gain:+z.0f}" for gain in gains[:1] + gains[-1:]))
+    size = f", by {ends} Elo a {varied.step_name}" if len(gains) == len(trends) else ""
+    return _in_how_many(sum(clear), len(trends), idle) + size
 
 
 def _on_average(run: Run, trends: list[Trend], varied: VariedLimit) -> str:
@@ -222,7 +249,7 @@ def _on_average(run: Run, trends: list[Trend], varied: VariedLimit) -> str:
     if (gain := pooled.raw.weighted_sum(weights)).at_worst.low <= 0:
         return ""
     return (
-        f"on average over {len(trends)} series the score does rise, by {spoken(gain, '+.3f')} a "
+        f"on average over {len(trends)} settings the score does rise, by {spoken(gain, '+.3f')} a "
         f"{varied.step_name}, but the claim needs a clear rise in each"
     )
 

@@ -10,12 +10,13 @@ from analysis.figures.charts import Chart, readable
 from analysis.figures.drawing import draw
 from analysis.notebook_html import notebook_html
 from analysis.stats.intervals import Interval, interval_text, simultaneous
-from analysis.wording import left_out_note, listed
+from analysis.wording import left_out_note, listed, plural
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
 #: A share of the nodes too small to matter.
 NO_SAVING = 0.01
 SAMPLES_TO_FAIL = 20
+_NOT_RUN = "not run"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,9 +28,19 @@ class Part:
     measurement: str
     samples: int
 
+    @property
+    def has_run(self) -> bool:
+        return not self.measurement.startswith(_NOT_RUN)
+
 
 @dataclasses.dataclass(frozen=True)
 class Claim:
+    """A claim or a hypothesis, with its verdict: `holds`, `fails` or `inconclusive`.
+
+    `parts` has the verdict and the measurement in each setting, `table` the numbers behind them,
+    and `figures()` the figures.
+    """
+
     id: str
     statement: str
     prediction: str
@@ -45,6 +56,8 @@ class Claim:
     summary: str = ""
     #: If it is inconclusive, this squares that with a finding that seems to say more.
     why_inconclusive: str = ""
+    #: The terminal gives this after the statement, if the first part's own text is too long.
+    gist: str = ""
     #: For a user's hypothesis: was it stated before its study had any rows?
     stated_before_rows: bool | None = None
 
@@ -89,6 +102,15 @@ class Claim:
             for text in (self.parts[0].scope, listed(exceptions))
         )
         return f"{self.verdict} {own}; {contrast} {others}"
+
+    @property
+    def evidence(self) -> str:
+        """Say in one sentence what decided the verdict."""
+        first = self.parts[0]
+        where = "" if first.scope.startswith("every ") else f"On {first.scope}, "
+        where = where.replace("On with", "With")
+        text = self.gist or (where + first.measurement)
+        return f"{text[0].upper()}{text[1:]}.{self.left_out}"
 
     def figures(self) -> list[Figure]:
         return [draw(readable(chart)) for chart in self.charts if not chart.points.empty]
@@ -150,7 +172,7 @@ def needing_samples(part: Part) -> Part:
 
 def not_run(scope: str, needed: str) -> Part:
     """Stand in for the part that a claim is about, so that no other part gives its verdict."""
-    return Part(scope, INCONCLUSIVE, f"not run; it needs {needed}", 0)
+    return Part(scope, INCONCLUSIVE, f"{_NOT_RUN}; it needs {needed}", 0)
 
 
 def overall(scope: str, parts: list[Part]) -> list[Part]:
@@ -163,7 +185,13 @@ def overall(scope: str, parts: list[Part]) -> list[Part]:
     verdict = all_of(part.verdict for part in parts)
     deciding = next(part for part in parts if part.verdict == verdict)
     holding = sum(part.verdict == HOLDS for part in parts)
-    measurement = f"holds in {holding} of {len(parts)}; {deciding.scope}: {deciding.measurement}"
+    all_of_them = plural(len(parts), scope.removeprefix("every "))
+    count = {
+        HOLDS: f"true in all {all_of_them}, such as".replace("all 2 ", "both "),
+        FAILS: f"clear in {holding} of {all_of_them}, and false for",
+        INCONCLUSIVE: f"clear in {holding} of {all_of_them}, and not for",
+    }[verdict]
+    measurement = f"{count} {deciding.scope}: {deciding.measurement}"
     return [Part(scope, verdict, measurement, sum(part.samples for part in parts)), *parts]
 
 

@@ -38,6 +38,9 @@ class Chart:
     panel_order: tuple[str, ...] = ()
     panel_columns: int = 0
     omitted: str = ""  # what was left out to keep it readable
+    theory: str = "theory"  # in the legend, with its formula if it has one
+    title: str = ""  # above it, if the user gave one
+    is_sideways: bool = False  # a row for each category, with `y` across
 
     def replaced(self, **changes: Any) -> "Chart":
         return dataclasses.replace(self, **changes)
@@ -68,7 +71,7 @@ def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
         return dataclasses.replace(
             chart, points=chart.points.rename(index=printable, columns=printable)
         )
-    points, omitted = chart.points, []
+    points, omitted = _without_empty_panels(chart.points), []
     limits = {"series": MAX_SERIES, "panel": MAX_PANELS, "x": MAX_CATEGORIES}
     if chart.panel_order:
         del limits["panel"]
@@ -87,3 +90,10 @@ def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
     shown = f"Shows {' and '.join(omitted)}"
     caption = f"{chart.caption} {shown}; the table has them all."
     return chart.replaced(points=points, caption=caption, omitted=f"({shown})")
+
+
+def _without_empty_panels(points: pd.DataFrame) -> pd.DataFrame:
+    has_mark = points.filter(["y", "cut_at", "predicted"]).notna().any(axis=1)
+    if "panel" not in points or not has_mark.any():
+        return points
+    return points[points["panel"].isin(points["panel"][has_mark])]

@@ -1,8 +1,12 @@
 """Draw charts as Matplotlib figures."""
 
+import contextlib
 import io
+import itertools
 import math
 import textwrap
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import matplotlib as mpl
@@ -15,7 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from analysis.figures.charts import Chart, HeatMap
-from analysis.figures.labelling import as_text, format_x, format_y, legend_keys
+from analysis.figures.labelling import as_text, format_ratios, format_x, format_y, legend_keys
 from analysis.figures.looks import REPORT, Look, users_look
 from analysis.figures.palette import GREY, colours
 
@@ -37,6 +41,17 @@ class _StyledFigure(Figure):
         return content.getvalue()
 
 
+@contextlib.contextmanager
+def _with_any_letters() -> Iterator[None]:
+    """A name may have letters that the font lacks. They show as boxes, and the table has them."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing from|Matplotlib currently does not support"
+        )
+        yield
+
+
+@_with_any_letters()
 def render(chart: Chart | HeatMap) -> dict[str, bytes]:
     """Return the chart as `png` and as `svg`."""
     files, figure = {}, draw(chart, REPORT)
@@ -52,6 +67,7 @@ def render(chart: Chart | HeatMap) -> dict[str, bytes]:
     return files
 
 
+@_with_any_letters()
 def render_pdf(chart: Chart | HeatMap, look: Look) -> bytes:
     draw(chart, look).savefig(
         content := io.BytesIO(), format="pdf", metadata={"CreationDate": None}
@@ -67,6 +83,8 @@ def draw(chart: Chart | HeatMap, look: Look | None = None) -> Figure:
         figure.look = look
         if isinstance(chart, HeatMap):
             _draw_heat_map(figure, chart, look)
+        elif chart.is_sideways:
+            _draw_sideways(figure, chart, look)
         else:
             _draw_points(figure, chart, look)
         return figure
@@ -79,7 +97,9 @@ def draw_into(axes: Axes, chart: Chart) -> None:
     _draw_panel(axes, chart, points, points, styles, columns=1)
     format_y(axes, chart, points)
     axes.set(xlabel=as_text(chart.x_title), ylabel=as_text(chart.y_title))
-    if keys := legend_keys(points, styles):
+    if chart.title:
+        axes.set_title(as_text(chart.title))
+    if keys := legend_keys(points, styles, chart.theory):
         axes.legend(handles=keys, title=_legend_title(chart))
 
 
@@ -107,6 +127,27 @@ def _draw_heat_map(figure: Figure, chart: HeatMap, look: Look) -> None:
     axes.set_yticks(middles, list(map(as_text, scores.index)), verticalalignment="center")
 
 
+def _draw_sideways(figure: Figure, chart: Chart, look: Look) -> None:
+    """Draw a row for each estimate. An open end runs to the edge, and sets no scale."""
+    points, (width, height) = _filled(chart), look.size
+    figure.set_size_inches(width, min(height * (0.2 + 0.07 * len(points)), look.most_height))
+    axes, rows = figure.subplots(), np.arange(len(points))
+    (colour,) = colours([""], False, False).values()
+    axes.axvline(chart.references[0], color=GREY, linestyle=":", linewidth=1.2)
+    ends = [points[end].fillna(points["y"]) for end in ("low", "high")]
+    axes.hlines(rows, *ends, color=colour)
+    axes.scatter(points["y"], rows, color=colour, zorder=3)
+    if chart.log_y:
+        format_ratios(axes)
+    edges = axes.set_xlim(axes.get_xlim())
+    for column, edge, start in zip(("open_below", "open_above"), edges, ends, strict=True):
+        starts = start.fillna(ends[0]).fillna(ends[1])[points[column]]
+        axes.hlines(rows[points[column]], starts, edge, color=colour, linestyle=":")
+    axes.set_yticks(rows, [as_text(textwrap.fill(name, 44)) for name in points["x"]])
+    axes.set(ylim=(len(points) - 0.5, -0.5), xlabel=as_text(chart.y_title))
+    axes.grid(False, axis="y")
+
+
 def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
     points = _filled(chart)
     panels = list(chart.panel_order or points["panel"].unique())
@@ -121,15 +162,18 @@ def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
         axes.set_title(as_text(title), fontsize="medium")
     for axes in all_axes:  # once all is drawn, since the panels share this axis
         format_y(axes, chart, points)
-    for axes in all_axes[len(panels) :]:
-        axes.remove()
+    for axes, panel in itertools.zip_longest(all_axes, panels):
+        if not (points["panel"] == panel).any():
+            axes.remove()
+    if chart.title:
+        figure.suptitle(as_text(chart.title))
     if len(panels) == 1:
         all_axes[0].set(xlabel=as_text(chart.x_title), ylabel=as_text(chart.y_title))
     else:
         size = mpl.rcParams["axes.labelsize"]
         figure.supxlabel(as_text(chart.x_title), fontsize=size)
         figure.supylabel(as_text(chart.y_title), fontsize=size)
-    keys = legend_keys(points, styles)
+    keys = legend_keys(points, styles, chart.theory)
     if keys or chart.omitted:
         title = _legend_title(chart)
         figure.legend(handles=keys, title=title, loc="outside right center", frameon=False)

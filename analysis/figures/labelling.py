@@ -78,6 +78,19 @@ def format_x(
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
 
 
+def format_ratios(axes: Axes) -> None:
+    """Put ratios across, on a logarithmic scale."""
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    subs = (1,) if high / low > 300 else (1, 2, 5) if high / low > 4 else range(1, 10)
+    is_narrow = high / low < 2
+    axes.xaxis.set_major_locator(
+        ticker.MaxNLocator(6) if is_narrow else ticker.LogLocator(subs=subs)
+    )
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    axes.xaxis.set_major_formatter(lambda value, _: f"×{_plain(value)}")
+
+
 def _wrapped(text: str, width: int) -> str:
     """Wrap the text after a space or a +, and never inside a word."""
     spaced = re.sub(r"(?<=\w)\+", "+\t", text)
@@ -103,7 +116,9 @@ def _plain(value: float, _: object = None) -> str:
     return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
 
 
-def legend_keys(points: pd.DataFrame, styles: dict[str, tuple[Any, str]]) -> list[Line2D]:
+def legend_keys(
+    points: pd.DataFrame, styles: dict[str, tuple[Any, str]], theory: str
+) -> list[Line2D]:
     def key(label: str, **style: Any) -> Line2D:
         return Line2D([], [], label=as_text(_wrapped(label, 26)), **{"linestyle": "", **style})
 
@@ -121,7 +136,7 @@ def legend_keys(points: pd.DataFrame, styles: dict[str, tuple[Any, str]]) -> lis
         if name
     ]
     if points.loc[measured, "predicted"].notna().any():
-        keys.append(key("theory", color=GREY, linestyle="--"))
+        keys.append(key(theory, color=GREY, linestyle="--"))
     if points["cut_at"].notna().any():
         keys.append(key("cut short: at least this", color=GREY, marker="^", fillstyle="none"))
     return keys

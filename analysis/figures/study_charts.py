@@ -79,12 +79,18 @@ def study_charts(
     if table.empty:
         return []
     table = without_twins(table, traits)
-    chosen = [name for name in layout if name and name != "game" and name in table]
+    chosen = [name for name in layout.columns.values() if name != "game" and name in table]
     table = with_game_labels(table).assign(**table[chosen])
     # What a stranger's manifest names, or a key that is unset in every cell, may not be there.
-    layout = Layout(*(name if name in table else None for name in layout))
+    absent = [place for place, name in layout.columns.items() if name not in table]
+    layout = layout._replace(**dict.fromkeys(absent))
     measures = [layout.y] if layout.y else _default_measures(kind, table, layout)
-    return [_measure_chart(study, table, measure, layout, one_panel) for measure in measures]
+    charts = [
+        _measure_chart(study, table, measure, layout, one_panel, traits) for measure in measures
+    ]
+    given = {"title": layout.title, "x_title": layout.xlabel, "y_title": layout.ylabel}
+    words = {part: text for part, text in given.items() if text}
+    return [chart.replaced(**words) for chart in charts[:1]] + charts[1:]
 
 
 def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[str]:
@@ -103,7 +109,7 @@ def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[st
 
 
 def _measure_chart(
-    study: str, table: pd.DataFrame, measure: str, layout: Layout, one_panel: bool
+    study: str, table: pd.DataFrame, measure: str, layout: Layout, one_panel: bool, traits: Traits
 ) -> Chart:
     stem, caption, style = _MEASURES.get(measure, (measure, f"Each cell's {title(measure)}", {}))
     caption += ", with its 95% interval." if f"{measure}_low" in table else "."
@@ -117,11 +123,25 @@ def _measure_chart(
     theory = f"predicted_{measure}"
     if theory in table and table[theory].notna().any():
         caption += " The theory is dashed."
+        style = style | {"theory": _formulas(table.dropna(subset=theory), measure, traits)}
     name = f"{study}.{stem}"
     chart = grid_chart(name, caption, table, measure, layout, theory, one_panel, **style)
     if f"{measure}_void_low" in table:
         note += " A bar does not allow for those; the table does."
     return chart.replaced(caption=chart.caption + note)
+
+
+def _formulas(cells: pd.DataFrame, measure: str, traits: Traits) -> str:
+    """Give the legend of the theory's lines through these cells."""
+    is_full_width = cells["agent_algorithm"].isin(traits.full_width)
+    formulas = []
+    if is_full_width.any():
+        formulas.append("1 + b + … + b^d" if measure == "nodes" else "b^d")
+        if cells["agent_deepening"][is_full_width].any():
+            formulas[-1] += " for each pass"
+    if not is_full_width.all():
+        formulas.append("with pruning, from about 2b^(d/2) to b^d leaves, by the order of moves")
+    return f"theory: {'; '.join(formulas)}"
 
 
 def _ranked(table: pd.DataFrame, layout: Layout) -> list[str]:
@@ -133,7 +153,7 @@ def _ranked(table: pd.DataFrame, layout: Layout) -> list[str]:
 
 def _across(table: pd.DataFrame, layout: Layout) -> str:
     others = _ranked(table, layout)
-    in_order = [axis for axis in study_axes(table, filter(None, layout)) if axis in others]
+    in_order = [axis for axis in study_axes(table, layout.columns.values()) if axis in others]
     scales = [axis for axis in preferring(_BEST_ACROSS, in_order) if is_scale(table[axis])]
     scales.sort(key=lambda axis: table[axis].nunique() <= MAX_SERIES)  # too many to be series
     return next(iter([*scales, *(axis for axis in others if axis != "run"), *others]), "game")

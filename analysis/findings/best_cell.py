@@ -29,7 +29,8 @@ def best_cell(measured: Measured) -> Finding | None:
         cells = cells[tasks == tasks[sizes == sizes.max()].max()]
         where = f" at {overrides_of(cells.iloc[0], task)}" if task else ""
         axes = [axis for axis in axes if axis not in task]
-    if len(cells) < 3:  # of two, the effect has said it all
+    # Of two cells the effect has said it all, and on a ladder of limits the last is no pick.
+    if len(cells) < 3 or set(axes) <= set(LIMITS):
         return None
     sign = 1 if measured.measure in ("score", "depth", "solved") else -1
     order = np.argsort(-sign * measured.raw.means[cells.index], kind="stable")

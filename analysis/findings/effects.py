@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.findings.changes import Change, change_between, columns_of, sentence
+from analysis.findings.effect_steps import Step, remarks_on, steps_chart, steps_table
 from analysis.findings.finding import MEASURE_NAMES, Finding
 from analysis.runs.axes import entangled, linked_to, varying
 from analysis.runs.factors import (
@@ -101,6 +102,7 @@ def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> F
     measures = list(map(_with_whole_agents, measures))
     main, headlines, rows = measures[0], [], []
     sentences: list[str] = []
+    steps: list[Step] = []
     axes = main.axes([section for section in SIDES if section in main.cells])
     for axis in (axis for axis in axes if axis not in skipped):
         others = [other for other in axes if other != axis]
@@ -111,7 +113,9 @@ def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> F
             continue
         told = _told(effects, is_quantity := is_scale(main.cells[axis].dropna()))
         texts = [_sentence(main, axis, first, effect) for effect in told]
-        texts[-1] += _levelling(main, axis, others) if is_quantity else ""
+        texts[-1] += (levelling := _levelling(main, axis, others) if is_quantity else "")
+        steps += [_as_step(main, axis, first, effect) for effect in told]
+        steps[-1] = steps[-1]._replace(remark=levelling.strip())
         sentences += texts
         headlines.append(
             max(zip((effect.changes[0].strength for effect in told), texts, strict=True))
@@ -135,7 +139,18 @@ def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> F
         pd.DataFrame(rows),
         _METHOD,
         headlines=[text for _, text in sorted(headlines, reverse=True)],
+        brief=steps_table(steps),
+        remarks=list(remarks_on(steps)),
+        chart=steps_chart(steps),
     )
+
+
+def _as_step(main: Measured, axis: str, first: Any, effect: Effect) -> Step:
+    in_all = int(_cells_at(main, axis, first).sum())
+    scope = f"in {effect.cells} of its {in_all} cells" if effect.cells < in_all else ""
+    linked = [key_of(name) + how for name, how in effect.linked.items()]
+    change = f"{short_label(first)} → {short_label(effect.level)}"
+    return Step(key_of(axis), change, effect.changes, linked, scope)
 
 
 def _effects(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from analysis.figures.charts import Chart
+
 MEASURE_NAMES = {
     "seconds": "time",
     "depth": "depth reached",
@@ -24,3 +26,12 @@ class Finding:
     needs_table: bool = False
     #: A report's opening takes these of the sentences; by default, the first.
     headlines: Sequence[str] = ()
+    #: What the terminal shows in place of the sentences: a small table, and remarks on it.
+    brief: pd.DataFrame | None = None
+    remarks: Sequence[str] = ()
+    chart: Chart | None = None
+
+    @property
+    def is_worth_showing(self) -> bool:
+        """Any other has only a table to save."""
+        return bool(self.sentences) or self.needs_table

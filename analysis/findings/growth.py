@@ -16,7 +16,7 @@ from analysis.tables.slopes import Growth, fit_growth, series_along
 from analysis.tables.summaries import interval_of, with_interval
 
 DEPTH = "agent_depth"
-_MOST_SERIES = 500
+_MOST_SERIES, _MOST_IN_BRIEF = 500, 12
 #: Steps to odd and to even depths that differ by less are not worth a word.
 _UNEVEN = 1.1
 _METHOD = (
@@ -47,7 +47,28 @@ def growth_with_depth(nodes: Measured) -> Finding | None:
     sentences = [_one_series(*fits[0]) if len(fits) == 1 else _range(table)]
     if next(series, None):
         sentences.append(f"Only the first {_MOST_SERIES} series were fitted.")
-    return Finding("growth", "Growth with depth", sentences, table, _METHOD, len(fits) > 1)
+    deeper = "The shallower depths are left out of each fit."
+    remarks = [deeper] * any(
+        growth.levels.min() > nodes.cells[DEPTH].min() for _, growth, _ in fits
+    )
+    if len(fits) == 1 or len(fits) > _MOST_IN_BRIEF:
+        return Finding(
+            "growth", "Growth with depth", sentences + remarks, table, _METHOD, len(fits) > 1
+        )
+    brief = table.drop(columns=["to_odd", "to_even"], errors="ignore")
+    brief["series"] = brief["series"].str.replace(r"\b(agent|game)\.", "", regex=True)
+    remarks = ["Growth is the factor by which one more ply multiplies the nodes.", *remarks]
+    return Finding(
+        "growth",
+        "Growth with depth",
+        sentences,
+        table,
+        _METHOD,
+        True,
+        (),
+        brief,
+        [" ".join(remarks)],
+    )
 
 
 def _predicted_base(nodes: Measured, growth: Growth) -> float:

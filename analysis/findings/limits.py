@@ -14,7 +14,7 @@ from analysis.runs.manifest import StudyPlan
 from analysis.tables.search_counts import search_counts
 from analysis.tables.summaries import completed, left_out
 
-_STOPS = {"depth": "its depth", "nodes": "its node limit", "time": "time"}
+_STOPS = {"depth": "the depth limit", "nodes": "the node limit", "time": "the clock"}
 _SHARES = [f"by_{stop}" for stop in _STOPS]
 _METHOD = (
     "The shares are of all the searches, whatever the other axes. Those that ended by themselves "
@@ -44,11 +44,10 @@ def binding_limits(run: Run, study: StudyPlan) -> Finding | None:
             or left_out(run.rows_of(study))["cut_short"]
         ):
             return None
-        sentences = ["Every search reached its depth, unless the game's result was proven sooner."]
+        sentences = []  # only depth was limited, which needs no word
     else:
-        sentences = [
-            _sentence(own) for _, own in table.dropna(subset="depth_reached").groupby("side")
-        ]
+        sides = table[~is_simple].dropna(subset="depth_reached").groupby("side")
+        sentences = [_sentence(own) for _, own in sides]
     shown = table.drop(columns=["side", "depth_limit"])
     unused = [name for name in _SHARES if not shown[name].any()]
     # With one kind of limit, a table of searches has the same depths.
@@ -97,16 +96,14 @@ def _sentence(agents: pd.DataFrame) -> str:
     shortfall = agents["depth_limit"].astype(float) - agents["depth_reached"]
     if shortfall.max() >= 0.5:
         agent = agents.loc[shortfall.idxmax()]
-        return f"{_stopped(agent)}, not {agent['depth_limit']:g}."
+        stop = max(("nodes", "time"), key=lambda name: agent[f"by_{name}"])
+        share, reached, wanted = agent[[f"by_{stop}", "depth_reached", "depth_limit"]]
+        return (
+            f"With {agent['limits']}, {_STOPS[stop]} ended {share:.0%} of the searches early, "
+            f"so the mean depth was {reached:.1f}, not {wanted:g}."
+        )
     ends = dict.fromkeys([agents["depth_reached"].idxmin(), agents["depth_reached"].idxmax()])
-    return " ".join(f"{_stopped(agents.loc[end])}." for end in ends)
-
-
-def _stopped(agent: pd.Series) -> str:
-    stop = max(_STOPS, key=lambda name: agent[f"by_{name}"])
-    share = agent[f"by_{stop}"]
-    depth = agent["depth_reached"]
-    ending = (
-        f"{_STOPS[stop]} ended {share:.0%} of the searches" if share else "no limit was reached"
+    depths = (
+        f"{own.depth_reached:.1f} with {own.limits}" for own in agents.loc[[*ends]].itertuples()
     )
-    return f"At {agent['limits']}, {ending}, and unproven ones reached depth {depth:.1f}"
+    return f"The mean depth reached was {', and '.join(depths)}."

@@ -36,6 +36,7 @@ _MOST_SENTENCES, _FEW_CLAIMS = 9, 3
 class Sentence(NamedTuple):
     text: str
     anchor: str
+    said: str = ""  # the sentence of a study that it quotes, which that need not repeat
 
 
 def heading(name: str) -> str:
@@ -77,7 +78,7 @@ def opening_sentences(
         return [*(Sentence(text, f"study-{name}") for text in texts), *found][:_MOST_SENTENCES]
     each = 1 if len(found) + len(own) > 4 else 2
     found += [
-        Sentence(f"{heading(name)}: {text}", f"study-{name}")
+        Sentence(f"{heading(name)}: {text}", f"study-{name}", text)
         for name, study in own.items()
         for text in list(_of_study(study))[:each]
     ]
@@ -114,4 +115,5 @@ def opening_figures(
     others = [figure for own in (*studies, *claims.values()) for figure in own.figures[:1]]
     if len(textbook) == len(_LEADING_FIGURES):
         return textbook
-    return chosen[:2] or others[:1]
+    effects = [f for own in studies[:1] for f in own.figures if f.stem.endswith(".effects")]
+    return chosen[:2] or [*effects, *others[:1]]

@@ -28,6 +28,7 @@ def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **cont
         defaults |= factor_defaults(manifest)
     filters: dict[str, Callable[..., Any]] = {
         "as_text": as_text,
+        "unsaid": functools.partial(_unsaid, set()),
         "formula": _formula,
         "swept": functools.partial(swept, counters),
         "fixed": functools.partial(_fixed, defaults),
@@ -37,6 +38,13 @@ def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **cont
         "base64": lambda content: base64.b64encode(content).decode(),
     }
     return templating.render(template, filters, **content)
+
+
+def _unsaid(said: set[str], sentences: Iterable[str]) -> list[str]:
+    """Keep those that the page has not had yet."""
+    new = [own for own in dict.fromkeys(sentences) if own and own not in said]
+    said.update(new)
+    return new
 
 
 def _formula(text: str) -> Markup:

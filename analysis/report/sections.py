@@ -10,8 +10,16 @@ import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, readable
 from analysis.figures.studio import Studio
-from analysis.report.latex import as_latex
+from analysis.report.latex import as_latex, escaped
 from analysis.runs.format import write_atomically
+
+_HEADINGS = {
+    "grid": "The result in each setting.",
+    "effects": "The effect of changing each setting, all else equal.",
+    "growth": "The factor by which one more ply multiplies the nodes.",
+    "limits": "What stopped the searches.",
+    "cross_table": "Each row's wins, draws and losses against each column.",
+}
 
 
 @dataclasses.dataclass
@@ -65,26 +73,38 @@ class SectionWriter:
         charts: Sequence[Chart | HeatMap],
         more_tables: Mapping[str, pd.DataFrame] | None = None,
         shown: pd.DataFrame | None = None,
+        caption: str = "",
     ) -> Section:
         """`shown` is the part of the table that is fit to print, if that is not all of it."""
         figures = [self._figure(readable(chart)) for chart in charts if not chart.points.empty]
         more = {
-            title: self.table(f"{name}.{title}", rows)
+            title: self.table(f"{name}.{title}", rows, caption=f"{_heading(title)} {caption}")
             for title, rows in (more_tables or {}).items()
         }
-        return Section(self.table(name, table, shown), figures, more)
+        return Section(self.table(name, table, shown, caption), figures, more)
 
-    def table(self, name: str, rows: pd.DataFrame, shown: pd.DataFrame | None = None) -> SavedTable:
+    def table(
+        self, name: str, rows: pd.DataFrame, shown: pd.DataFrame | None = None, caption: str = ""
+    ) -> SavedTable:
         write_atomically(self.folder / (csv := f"tables/{name}.csv"), as_csv(rows).encode())
         if self.exports.latex and not rows.empty:
-            latex = as_latex(rows if shown is None else shown)
+            caption = caption or _heading(name.rpartition(".")[2])
+            latex = as_latex(rows if shown is None else shown, caption.strip())
             write_atomically(self.folder / f"tables/{name}.tex", latex.encode())
         return SavedTable(rows, csv)
+
+    def paragraph(self, name: str, text: str) -> None:
+        if self.exports.latex and text:
+            write_atomically(self.folder / f"{name}.tex", f"{escaped(text)}\n".encode())
 
     def _figure(self, chart: Chart | HeatMap) -> Picture:
         self._studio.order(chart)
         self._pictures.append(Picture(f"figures/{chart.name}", chart.caption))
         return self._pictures[-1]
+
+
+def _heading(name: str) -> str:
+    return _HEADINGS.get(name) or f"{name.replace('_', ' ').capitalize()}."
 
 
 def as_csv(table: pd.DataFrame, verbatim: Container[object] = ()) -> str:

@@ -15,6 +15,7 @@ from analysis.findings.predictions import with_predictions
 from analysis.findings.tuning import TuningResults
 from analysis.replays.game_records import GameRecord
 from analysis.replays.stored_games import Illustrate, sample_games
+from analysis.report.set_up import methods_of, set_up_of
 from analysis.runs.format import TUNED
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan
@@ -37,6 +38,8 @@ class StudyResults:
     events: list[Event] = dataclasses.field(default_factory=list)
     decisions: list[Decision] = dataclasses.field(default_factory=list)
     samples: list[GameRecord] = dataclasses.field(default_factory=list)
+    set_up: str = ""  # what was run, in a sentence
+    methods: str = ""
     preset: str | None = None  # the path, in the run folder, of an agent that the study found
 
     @property
@@ -104,7 +107,16 @@ def _games(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResu
         charts=[ratio_chart(plan.name, decided)] if decided else [],
         has_own_answer=plan.is_adaptive,
         decisions=decided,
-        samples=list(sample_games(run, plan, illustrate)),
+        samples=[own for own in sample_games(run, plan, illustrate) if own.illustration.pictures],
+    )
+
+
+def results_of(run: RunOnDisk, plan: StudyPlan, illustrate: Illustrate) -> StudyResults:
+    results = STUDY_KINDS[plan.kind](run, plan, illustrate)
+    return dataclasses.replace(
+        results,
+        set_up=set_up_of(run, plan, results.table),
+        methods=methods_of(run, plan, results.table),
     )
 
 

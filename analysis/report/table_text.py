@@ -7,11 +7,17 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.runs.factors import factors_of, value_label
+from analysis.runs.format import FAULTS
 from analysis.stats.intervals import interval_text
 from analysis.tables.summaries import INTERVAL_ENDS, interval_columns, interval_of
 from analysis.wording import printable
 
 MAX_ROWS = 300
+#: One of these is left out if it is zero or empty in every row.
+_COUNTS = {
+    *("draws", "failed", "cut_short", "at_fault", "adjudicated", "forfeits", "forfeit_wins"),
+    *(*FAULTS, "depth", "by_depth", "by_nodes", "by_time"),
+}
 
 
 class TableText(NamedTuple):
@@ -33,7 +39,7 @@ def as_text(table: pd.DataFrame, most_rows: int = MAX_ROWS) -> TableText:
     factors = [name for name in factors_of(table) if name != "positions" or not is_counted]
     ends = {f"{name}_{end}" for name in shown for end in INTERVAL_ENDS}
     for name in shown:
-        if name in ends:
+        if name in ends or (name in _COUNTS and not table[name].fillna(0).any()):
             continue
         head = printable(name).replace("_", " ").replace("nelo", "normalised elo")
         if f"{name}_low" in shown:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from analysis.claims import check_claims, studies_for
-from analysis.claims.near_misses import claims_fed, near_misses
+from analysis.claims.feeding import claims_fed
 from analysis.claims.verdicts import Claim
 from analysis.replays.stored_games import Illustrate
 from analysis.report import opening
@@ -19,13 +19,14 @@ from analysis.report.feedback import write_feedback
 from analysis.report.forfeits import forfeits
 from analysis.report.pages import render_page, swept
 from analysis.report.sections import Exports, Section, SectionWriter
-from analysis.report.study_kinds import STUDY_KINDS, StudyResults
+from analysis.report.study_kinds import StudyResults, results_of
 from analysis.report.viewer import viewer_data
 from analysis.runs.format import CLAIMS, CONFIG, REPORT, Layout, check_no_links, write_atomically
 from analysis.runs.loading import Run, RunOnDisk
 from analysis.tables.search_costs import overshoot
 from analysis.tables.summaries import coverage, failures
 from analysis.tables.tournaments import Event, event_charts
+from analysis.wording import listed, plural
 
 _IN_JSON = (
     *("id", "verdict", "verdict_text", "statement", "prediction", "rule"),
@@ -42,7 +43,6 @@ class Report:
     studies: dict[str, StudyResults]
     #: These studies are there for a claim or a hypothesis, which gives their answer.
     evidence: list[str]
-    near_misses: dict[str, list[str]]  # by study
     coverage: pd.DataFrame
     warnings: list[str]
 
@@ -51,8 +51,23 @@ class Report:
         return {name: study for name, study in self.studies.items() if name not in self.evidence}
 
     @property
-    def lacks_a_claim(self) -> bool:
-        return not (self.claims or any(study.has_own_answer for study in self.studies.values()))
+    def shown_claims(self) -> list[Claim]:
+        """Leave out a claim whose own setting was not run, unless a study asked for it."""
+        asked = {name for own in self.studies.values() for name in own.plan.named_claims or ()}
+        return [claim for claim in self.claims if claim.parts[0].has_run or claim.id in asked]
+
+    @property
+    def set_up(self) -> str:
+        """Say what was run, in a sentence."""
+        first, *others = self.studies.values()
+        if not others:
+            return first.set_up
+        done = {"search": 0, "match": 0}
+        for study, trials in zip(self.studies.values(), self.coverage["done"], strict=True):
+            done[study.plan.trial_kind] += int(trials)
+        counts = [(done["search"], "search"), (2 * done["match"], "game")]
+        size = listed(plural(*count) for count in counts if count[0])
+        return f"{len(self.studies)} studies ran {size}."
 
 
 def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: int) -> Report:
@@ -62,7 +77,13 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
     with SectionWriter(folder, exports, cores) as writer:
         claims = check_claims(run)
         of_claims = {  # whose figures are drawn while the studies are summed up
-            claim.id: writer.save(f"claim.{claim.id}", claim.table, claim.charts, claim.more_tables)
+            claim.id: writer.save(
+                f"claim.{claim.id}",
+                claim.table,
+                claim.charts,
+                claim.more_tables,
+                caption=claim.statement,
+            )
             for claim in claims
         }
         pa.default_memory_pool().release_unused()  # or the claims' memory would stay with us
@@ -85,7 +106,9 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
         heading=opening.heading,
         anchor=opening.claim_anchor,
         sentences=opening.opening_sentences(
-            report.claims, report.own_studies, len(report.studies) == len(report.own_studies) == 1
+            report.shown_claims,
+            report.own_studies,
+            len(report.studies) == len(report.own_studies) == 1,
         ),
         samples={name: list(map(viewer_data, own.samples)) for name, own in report.studies.items()},
         errors=failures(run),
@@ -98,18 +121,11 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
 
 def _gathered(folder: Path, run: RunOnDisk, claims: list[Claim], illustrate: Illustrate) -> Report:
     covered = coverage(run)
-    studies = {
-        name: STUDY_KINDS[plan.kind](run, plan, illustrate) for name, plan in run.studies.items()
-    }
+    studies = {name: results_of(run, plan, illustrate) for name, plan in run.studies.items()}
     applied = {claim.id for claim in claims}
     evidence = [name for name, study in studies.items() if _is_evidence(run, study, applied)]
-    missed = {
-        name: near_misses(run, study.plan, study.table, applied)
-        for name, study in studies.items()
-        if not (study.has_own_answer or name in evidence)
-    }
     warnings = data_warnings(run, covered, {name: study.table for name, study in studies.items()})
-    return Report(folder / REPORT, claims, studies, evidence, missed, covered, warnings)
+    return Report(folder / REPORT, claims, studies, evidence, covered, warnings)
 
 
 def _is_evidence(run: Run, study: StudyResults, applied: set[str]) -> bool:
@@ -131,6 +147,7 @@ def _saved_sections(
         ]
         for name, study in report.studies.items()
     }
+    claims_shown = {claim.id: claims[claim.id] for claim in report.shown_claims}
     hypotheses = [claim.id for claim in report.claims if claim.stated_before_rows is not None]
     own = [section for name in report.own_studies for section in (*events[name], studies[name])]
     late = overshoot(run)
@@ -140,7 +157,7 @@ def _saved_sections(
         "claim_sections": claims,
         "study_sections": studies,
         "event_sections": events,
-        "leading_figures": opening.opening_figures(claims, hypotheses, own),
+        "leading_figures": opening.opening_figures(claims_shown, hypotheses, own),
         "overshoot": writer.table("run.overshoot", late) if len(late) else None,
     }
 
@@ -150,17 +167,26 @@ def _study_section(writer: SectionWriter, run: Run, report: Report, name: str) -
     # A claim draws the figures of the studies that name it, unless the user laid one out.
     is_drawn = not (name in report.evidence and study.plan.named_claims)
     charts = study.charts if is_drawn or study.plan.layout != Layout() else []
+    if charts:
+        effects = (finding.chart for finding in study.findings if finding.chart)
+        charts = [*charts, *(chart.replaced(name=f"{name}.{chart.name}") for chart in effects)]
     tables = {finding.name: finding.table for finding in study.findings if len(finding.table)}
-    return writer.save(
-        name, study.table, charts, tables, swept(run.manifest["counters"], study.table)
-    )
+    shown = swept(run.manifest["counters"], study.table)
+    writer.paragraph(f"{name}.methods", study.methods)
+    return writer.save(name, study.table, charts, tables, shown, study.set_up)
 
 
 def _event_section(writer: SectionWriter, stem: str, event: Event) -> Section:
     more = {"cross_table": event.cross_table.reset_index()}
     if event.baseline:
         more = {"against_baseline": event.against_baseline(), **more}
-    return writer.save(stem, event.standings, event_charts(stem, event), more)
+    return writer.save(
+        stem,
+        event.standings,
+        event_charts(stem, event),
+        more,
+        caption=f"A tournament on {event.name}.",
+    )
 
 
 def _config_text(path: Path) -> str:

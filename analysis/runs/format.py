@@ -179,13 +179,25 @@ PLOTTED = {
 
 
 class Layout(NamedTuple):
-    """The columns that a user chose for a figure. plylab chooses those that are None."""
+    """The columns and labels that a user chose for a figure. plylab chooses those that are None."""
 
     x: str | None = None
     y: str | None = None
     hue: str | None = None
     col: str | None = None
     row: str | None = None
+    title: str | None = None
+    xlabel: str | None = None
+    ylabel: str | None = None
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """Return the column that was chosen for each place, if one was."""
+        return {place: own for place, own in self._asdict().items() if own and place not in LABELS}
+
+
+#: These parts of a layout are the user's own words.
+LABELS = ("title", "xlabel", "ylabel")
 
 
 class Frames(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from analysis.runs.format import Layout
-from analysis.wording import did_you_mean, factor_of, key_of
+from analysis.runs.format import LABELS, Layout
+from analysis.wording import did_you_mean, factor_of, key_of, printable
 
 
 def read_layout(
@@ -12,11 +12,15 @@ def read_layout(
 ) -> Layout:
     """Each factor may be given as its key or its column. Raise ValueError if one is not there."""
     columns: dict[str, str] = {}
+    labels: dict[str, str] = {}
     for place, name in ((place, name) for place, name in chosen.items() if name is not None):
         if place not in Layout._fields:
             raise ValueError(f"{place} is no part of a plot; {did_you_mean(place, Layout._fields)}")
         if not isinstance(name, str):
             raise ValueError(f"{place} takes one name, as in x: agent.depth")
+        if place in LABELS:
+            labels[str(place)] = printable(name)
+            continue
         column = factor_of(name)
         if place == "y" and column not in measures:
             raise ValueError(
@@ -28,4 +32,4 @@ def read_layout(
         if column in columns.values():
             raise ValueError(f"{name} has two places in the plot; give it one")
         columns[str(place)] = column
-    return Layout(**columns)
+    return Layout(**columns, **labels)

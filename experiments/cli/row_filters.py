@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.wording import setting_text
+from analysis.wording import listed, setting_text
 from experiments.config.composing import values
 from search import InputError
 from search.validation import nearest
@@ -25,7 +25,7 @@ def filtered(rows: pd.DataFrame, wanted: Mapping[str, Any], frame: str) -> pd.Da
         ]
         chosen = rows[column].isin(levels) | (rows[column].isna() & (None in levels))
         if not chosen.any():
-            held = ", ".join(map(setting_text, rows[column].dropna().unique().tolist()[:8]))
+            held = listed(map(setting_text, rows[column].dropna().unique().tolist()), most=20)
             raise InputError(f"no {noun} has {key}={typed}; there is {held or 'none'}")
         rows = rows[chosen]
     return rows

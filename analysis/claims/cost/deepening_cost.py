@@ -158,6 +158,7 @@ def _chart(table: pd.DataFrame) -> Chart:
         "The cost of all passes over that of the last, and its limit b/(b − 1). Any bars are "
         "95% intervals.",
         points,
+        theory="theory: b/(b − 1)",
         x_title="last depth d (plies)",
         y_title="all passes / last pass",
         series_title="branching b",

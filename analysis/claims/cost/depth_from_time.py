@@ -154,6 +154,7 @@ def _chart(table: pd.DataFrame) -> Chart:
         "The mean depth completed, with its 95% interval. Minimax's dashed line is the depth "
         "predicted from its measured rate.",
         pd.concat([points_of(table, "time_ms", "depth"), textbook]),
+        theory="theory: the deepest d whose passes fit in rate × T nodes",
         x_title="time limit T (ms)",
         y_title="depth (plies)",
         series_title="algorithm",

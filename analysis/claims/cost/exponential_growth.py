@@ -28,7 +28,7 @@ from analysis.stats.intervals import Interval, simultaneous, slope_weights
 from analysis.tables.measures import Measured
 from analysis.tables.slopes import Growth, fit_growth
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
-from analysis.wording import plural
+from analysis.wording import listed, plural
 
 TOLERANCE = 0.01
 #: On a real game the nodes may stray so far from an exponential, while they grow so many times.
@@ -48,7 +48,7 @@ def check(run: Run) -> Claim | None:
     parts, fits = [], []
     if not on_games(rows, *run.traits.regular_trees).empty:
         fits = _fit_trees(run, on_games(done, *run.traits.regular_trees))
-        parts.append(_trees_part(fits))
+        parts.append(_trees_part(fits, on_games(done, *run.traits.regular_trees)["game_branching"]))
     for scope, searches in by_board(run, rows):
         if (tree := RealTree.of(run, searches)) and tree.growth:
             fitted = _fit_board(scope, tree, tree.growth)
@@ -103,16 +103,18 @@ def _fit_trees(run: Run, rows: pd.DataFrame) -> list[dict[str, Any]]:
     return fits
 
 
-def _trees_part(fits: list[dict[str, Any]]) -> Part:
+def _trees_part(fits: list[dict[str, Any]], branchings: pd.Series) -> Part:
     if not fits:
         return Part(_TREES, INCONCLUSIVE, "no tree is deep enough at two depths", 0)
     worst = max(fits, key=lambda fit: abs(fit["base"] / fit["b"] - 1))
+    shallow = [f"{b:g}" for b in sorted(set(branchings.dropna()) - {fit["b"] for fit in fits})]
     base = spoken(interval_of(worst, "base"), ".4f")
     return Part(
         _TREES,
         all_of(fit["verdict"] for fit in fits),
-        f"the fitted base is {base} at b = {worst['b']:g}"
-        + (f", the furthest from b of {len(fits)}" if len(fits) > 1 else ""),
+        f"each ply multiplies the nodes by {base} at b = {worst['b']:g}"
+        + (", and by a factor closer still to b for the other trees" if len(fits) > 1 else "")
+        + (f"; those with b = {listed(shallow)} were too shallow to fit" if shallow else ""),
         sum(fit["searches"] for fit in fits),
     )
 
@@ -178,6 +180,7 @@ def _chart(table: pd.DataFrame) -> Chart:
         log_x=True,
         log_y=True,
         shared_theory=True,
+        theory="theory: base = b",
     )
 
 
@@ -201,6 +204,7 @@ def _games_chart(run: Run, minimax: pd.DataFrame, fits: pd.DataFrame) -> list[Ch
         "line is b^d, and alpha-beta's is 2 b^(d/2), which only a perfect order of moves reaches."
     )
     style: dict[str, Any] = {"log_x": True, "log_y": True, "shared_theory": True}
+    style["theory"] = "theory: b^d; with pruning, at best 2b^(d/2)"
     chart = Chart(
         "exponential_growth.games",
         caption,

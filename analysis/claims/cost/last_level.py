@@ -138,6 +138,7 @@ def _charts(table: pd.DataFrame) -> list[Chart]:
             "The share of nodes on the last level of a uniform tree. The dashed line is "
             "(b − 1)/b, and the dotted one a half.",
             points_of(trees, "b", "share"),
+            theory="theory: (b − 1)/b",
             x_title="branching factor b",
             log_x=True,
             **style,

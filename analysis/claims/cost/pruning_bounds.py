@@ -160,6 +160,7 @@ def _chart(table: pd.DataFrame) -> Chart:
         points_of(table, "d", "leaves").assign(
             series=table["order"], panel=[f"b = {b}" for b in table["b"]]
         ),
+        theory="theory: b^d at worst; at best about 2b^(d/2)",
         x_title="depth d (plies)",
         y_title="leaves",
         series_title="move order",

@@ -74,6 +74,7 @@ def _chart(table: pd.DataFrame, cut_short: pd.DataFrame) -> Chart:
         "Nodes visited by minimax, on a logarithmic scale, where b^d is a straight line. The "
         "dashed lines are the theory's, S(d) = 1 + b + … + b^d.",
         points.assign(series=[f"{b:g}" for b in points["b"]]),
+        theory="theory: 1 + b + … + b^d",
         x_title="depth d (plies)",
         y_title="nodes",
         series_title="branching b",

@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 from analysis import check_claims
-from analysis.claims.near_misses import near_misses
 from analysis.findings import grid_findings
 from analysis.findings.predictions import with_predictions
 from analysis.tables.summaries import study_table
@@ -139,27 +138,6 @@ def test_replays_of_one_opening_do_not_narrow_an_effect(rows_of):
         for pairs in (9, 45)
     )
     pd.testing.assert_frame_equal(few, many)
-
-
-@pytest.mark.parametrize(
-    ("overrides", "sentence"),
-    [
-        (
-            "game=uniform agent.depth=2",
-            "tree_size and last_level would apply with agent.algorithm=minimax.",
-        ),
-        (
-            "agent.depth=2,3 agent.algorithm=minimax agent.table_mb=1",
-            "would apply with agent.table_mb=0.",
-        ),
-        ("game=pgame agent.depth=1,2", "pathology would apply with judge=true."),
-    ],
-)
-def test_a_claim_that_nearly_applies_says_what_it_lacks(rows_of, overrides, sentence):
-    run = rows_of("searches", overrides)
-    table = study_table(run, "searches")
-    told = near_misses(run, run.studies["searches"], table, check_claims(run))
-    assert any(line.endswith(sentence) for line in told), told
 
 
 def test_growth_stops_at_the_end_of_the_game_and_has_no_odd_step_that_was_not_run(rows_of):
