@@ -124,8 +124,9 @@ def plot(
 ) -> list[Figure]:
     """Return the figures of each study among these rows of `run.searches` or `run.games`.
 
-    `y` is a column of `summarize`, and `x`, `hue`, `col` and `row` are factors. With `ax`, the main
-    figure of one study is drawn there.
+    `y` is a column of `summarize`, such as `"elo"`. `x`, `hue`, `col` and `row` are settings that
+    vary, such as `"agent.depth"`: they run across, and make the series and the panels. With `ax`,
+    the main figure of one study is drawn there.
     """
     table, traits = summarize(rows), _traits(rows)
     kind = trial_kind_of([*rows, *rows.index.names])
@@ -182,6 +183,7 @@ class Tournament:
         self.cross_table = self._event.cross_table
 
     def figures(self) -> list[Figure]:
+        """Return the tournament's figures, as the report draws them."""
         return [draw(readable(chart)) for chart in event_charts("", self._event)]
 
     def _repr_html_(self) -> str:

@@ -45,7 +45,11 @@ def run(
     """Run an experiment, write its report, and return the run folder.
 
     The experiment is a name, a file, a dict or a DictConfig; by default, the quickstart.
-    An engine that a file names is started only on `trust`.
+    `overrides` is a list as on the command line, such as `["agent.depth=2,4"]`, or a dict of dotted
+    keys. `config_dir` holds presets of your own. With `report=False` only the rows are stored. An
+    engine that a file names is started only with `trust=True`.
+
+    The same call again resumes an unfinished run, and plays nothing twice.
     """
     folders = [config_dir] if isinstance(config_dir, str | Path) else config_dir or ()
     loaded = load_experiment(experiment, overrides, config_dirs=folders)

@@ -22,7 +22,12 @@ def _counter() -> Any:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """The choice and the cost of one search. docs/search.md defines each field."""
+    """The choice and the cost of one search, as `Agent.search` returns it.
+
+    `move` is the move chosen, `value` its worth to the side to move, and `pv` the line of play that
+    is expected. `depth`, `nodes`, `leaves` and `seconds` are the cost, and `stop` says what ended
+    the search. The manual's page "Search" defines every field.
+    """
 
     move: str | None
     value: float | None

@@ -41,6 +41,7 @@ _MILLISECONDS = real_numbers(MIN_TIME_MS, MAX_TIME_MS)
 
 
 class Setting(NamedTuple):
+    help: str
     domain: Domain
     #: The textbook search has this value. None means that the setting is unset.
     default: Any
@@ -55,41 +56,120 @@ class Setting(NamedTuple):
     chance: tuple[str, ...] | bool = False
 
 
-def _setting(domain: Domain, default: Any = None, *, implied: bool = False, **traits: Any) -> Any:
+def _setting(
+    help: str, domain: Domain, default: Any = None, *, implied: bool = False, **traits: Any
+) -> Any:
     """Declare a setting. An `implied` one is None until the others decide it, or it is given."""
-    entry = Setting(domain, default, **traits)
+    entry = Setting(help, domain, default, **traits)
     return dataclasses.field(default=None if implied else default, metadata={"setting": entry})
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Settings:
-    algorithm: str = _setting(_NAME, "alphabeta", changes_value=True)
-    depth: int | None = _setting(whole_numbers(1, MAX_DEPTH), changes_value=True)
-    nodes: int | None = _setting(whole_numbers(1, MAX_NODES))
-    time_ms: float | None = _setting(_MILLISECONDS, chance=True)
-    deepening: bool | None = _setting(_SWITCH, False, implied=True)  # by a node or time limit
-    clock: str = _setting(words(CLOCKS), "cpu", implied=True)  # a `player` is on the wall clock
-    evaluator: str | None = _setting(_NAME, changes_value=True)  # None: the game's first
+    algorithm: str = _setting(
+        "The search, by name or as FILE.py:function", _NAME, "alphabeta", changes_value=True
+    )
+    depth: int | None = _setting(
+        "Plies to look ahead", whole_numbers(1, MAX_DEPTH), changes_value=True
+    )
+    nodes: int | None = _setting("Stop at exactly this many nodes", whole_numbers(1, MAX_NODES))
+    time_ms: float | None = _setting(
+        "Stop after this many milliseconds", _MILLISECONDS, chance=True
+    )
+    deepening: bool | None = _setting(
+        "Search to depth 1, 2, ... in turn; on if there is a node or time limit",
+        _SWITCH,
+        False,
+        implied=True,
+    )
+    clock: str = _setting(
+        "cpu is the thread's own time; wall is real time, and a player's default",
+        words(CLOCKS),
+        "cpu",
+        implied=True,
+    )
+    evaluator: str | None = _setting(
+        "The guess at a position's value; by default, the game's first", _NAME, changes_value=True
+    )
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
-    utility: str = _setting(words(PLY_PENALTIES), "distance", changes_value=True)
-    ties: str = _setting(words(("first", "random")), "first", chance=("random",))
+    utility: str = _setting(
+        "distance prefers fast wins and slow losses; flat has all wins alike",
+        words(PLY_PENALTIES),
+        "distance",
+        changes_value=True,
+    )
+    ties: str = _setting(
+        "Take the first of equal moves, or a random one, as matches do by default",
+        words(("first", "random")),
+        "first",
+        chance=("random",),
+    )
     ordering: str | None = _setting(
-        Domain("text", canonical), "none", implied=True, needs_aids=True, chance=("shuffled",)
+        "Which moves to try first: none, full, or names joined by +",
+        Domain("text", canonical),
+        "none",
+        implied=True,
+        needs_aids=True,
+        chance=("shuffled",),
     )
     table_mb: float | None = _setting(
-        real_numbers(0, MAX_TABLE_MB), 0.0, implied=True, needs_aids=True
+        "The size of the transposition table",
+        real_numbers(0, MAX_TABLE_MB),
+        0.0,
+        implied=True,
+        needs_aids=True,
     )
-    aspiration: float = _setting(real_numbers(0, MAX_SCORE), 0.0, needs_deepening=True)
-    quiescence: int = _setting(whole_numbers(0, MAX_DEPTH), 0, changes_value=True, needs_aids=True)
-    settle: int | None = _setting(whole_numbers(2, MAX_DEPTH), needs_deepening=True)
-    extra_depth: int = _setting(whole_numbers(0, MAX_DEPTH), 0, needs_deepening=True)
-    overtime: float = _setting(real_numbers(1, 1000), 1.0, needs_deepening=True)
-    game_time_ms: float | None = _setting(_MILLISECONDS, chance=True)
-    schedule: str = _setting(words(SCHEDULES), "even")
-    exploration: float = _setting(real_numbers(0, 1000), math.sqrt(2), changes_value=True)
-    increment_ms: float | None = _setting(real_numbers(0, MAX_TIME_MS))
-    margin_ms: float | None = _setting(real_numbers(0, MAX_TIME_MS))
-    player: str | None = _setting(_NAME, changes_value=True)
+    aspiration: float = _setting(
+        "First search within this much of the last depth's value",
+        real_numbers(0, MAX_SCORE),
+        0.0,
+        needs_deepening=True,
+    )
+    quiescence: int = _setting(
+        "Search an unquiet leaf up to this many plies further",
+        whole_numbers(0, MAX_DEPTH),
+        0,
+        changes_value=True,
+        needs_aids=True,
+    )
+    settle: int | None = _setting(
+        "Stop deepening once the best move has been the same for this many depths",
+        whole_numbers(2, MAX_DEPTH),
+        needs_deepening=True,
+    )
+    extra_depth: int = _setting(
+        "Go up to this many plies past the depth, while the best move changes",
+        whole_numbers(0, MAX_DEPTH),
+        0,
+        needs_deepening=True,
+    )
+    overtime: float = _setting(
+        "Multiply the node and time limits by this, while the best move changes",
+        real_numbers(1, 1000),
+        1.0,
+        needs_deepening=True,
+    )
+    game_time_ms: float | None = _setting("The time for the whole game", _MILLISECONDS, chance=True)
+    schedule: str = _setting(
+        "When a game's time is spent: even, early, middle or late", words(SCHEDULES), "even"
+    )
+    exploration: float = _setting(
+        "The constant of exploration in MCTS",
+        real_numbers(0, 1000),
+        math.sqrt(2),
+        changes_value=True,
+    )
+    increment_ms: float | None = _setting(
+        "What each move adds to the game's time", real_numbers(0, MAX_TIME_MS)
+    )
+    margin_ms: float | None = _setting(
+        "How late a move may come before it is a fault", real_numbers(0, MAX_TIME_MS)
+    )
+    player: str | None = _setting(
+        "FILE.py:Class, uci:COMMAND or gtp:COMMAND moves in place of a search",
+        _NAME,
+        changes_value=True,
+    )
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:

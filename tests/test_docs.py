@@ -1,11 +1,16 @@
 """The manual's examples work."""
 
+import os
 import re
 import runpy
 import shlex
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+import yaml
 
 from analysis import load_run
 from analysis.runs.format import CLAIM_IDS
@@ -13,7 +18,7 @@ from experiments.execution import executors
 from search import Agent, make_game
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 TUTORIAL = ROOT / "docs/tutorial.md"
@@ -41,7 +46,7 @@ def test_commands(plylab, block):
         assert (code, bool(out)) == (0, True), err
 
 
-@pytest.mark.parametrize("block", blocks("yaml"))
+@pytest.mark.parametrize("block", [block for block in blocks("yaml") if block.id != "gallery"])
 @pytest.mark.slow
 def test_experiment_files(plylab, block):
     Path("example.yaml").write_text(block)
@@ -156,3 +161,69 @@ def test_the_claims_page_lists_every_claim():
 def test_the_files_that_a_page_names_exist(page):
     named = re.findall(r"`((?:analysis|conf|experiments|search|tests)/[\w./-]*)`", page.read_text())
     assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_the_reference_pages_are_up_to_date():
+    """If this fails, run `python tools/reference.py`."""
+    for path, text in runpy.run_path(str(ROOT / "tools/reference.py"))["pages"]().items():
+        assert path.read_text() == text
+
+
+def test_the_version_is_the_same_everywhere():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == version
+    assert re.search(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.M)[1] == version
+
+
+GALLERY = runpy.run_path(str(ROOT / "tools/gallery.py"))
+
+
+def test_the_gallery_has_one_figure_for_each_experiment():
+    figures = sorted(file.name for file in (ROOT / "docs/gallery").iterdir())
+    assert sorted(GALLERY["examples"]()) == figures
+    assert len(figures) == len(blocks("yaml", [GALLERY["PAGE"]]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("figure", GALLERY["examples"]())
+def test_the_gallery_can_be_made_again(figure, tmp_path):
+    GALLERY["make"](figure, tmp_path, ["scale=0.05", "ray.workers=0"])
+    assert (tmp_path / figure).read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_the_notebook_runs_and_shows_its_figures(tmp_path):
+    """It runs in an IPython of its own, which keeps each cell's source as Jupyter's does."""
+    program = """
+import json, sys
+from IPython.core.interactiveshell import InteractiveShell
+from experiments.execution import executors
+
+executors.OnRay = lambda *_: executors.InProcess()
+shell = InteractiveShell.instance()
+for cell in json.load(open(sys.argv[1], encoding="utf-8"))["cells"]:
+    if cell["cell_type"] == "code":
+        outcome = shell.run_cell("".join(cell["source"]), store_history=True)
+        outcome.raise_error()
+        html = shell.display_formatter.format(outcome.result)[0].get("text/html", "")
+        print("figure:", "<img" in html or "<svg" in html)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program, ROOT / "docs/example.ipynb"],
+        cwd=tmp_path,
+        env=os.environ | {"IPYTHONDIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.count("figure: True") == 2
+    assert "depth_wins: holds" in done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs/findings.md"], ids=["1", "2"])
+def test_the_output_that_a_page_shows_is_real(plylab, page):
+    command, shown = re.search(
+        r"```sh\nplylab (run [^\n]*)\n```\s+```text\n(.*?)Report: ", page.read_text(), re.DOTALL
+    ).groups()
+    assert shown in plylab(f"{command} ray.workers=0").out

@@ -189,6 +189,9 @@ def load_run(
 ) -> Run:
     """Return the rows of the run in `folder`, and warn if it is unfinished or damaged.
 
+    The result has a `manifest` and four pandas frames: `searches`, with their `iterations`, and
+    `games`, with their `moves`.
+
     With `studies`, it is as if the run had no others. With `columns`, each frame has `study`,
     `trial` and those named, and a name like `moves.nodes` is for that frame alone. `iterations`
     and `moves` are then left empty unless a column of their own is named.

@@ -72,7 +72,7 @@ STUDY_KEYS = {
         in_single_trials=True),
     "agent": ConfigKey("A preset or its file; agent.* are its settings", in_single_trials=True),
     "opponent": ConfigKey(
-        "The same, for the other side", kinds=("match", "tune"), in_single_trials=True),
+        "The other side, given as an agent is", kinds=("match", "tune"), in_single_trials=True),
     "agents": ConfigKey("The entries by name, or a pattern of files", kinds=("tournament",)),
     "gauntlet": ConfigKey(
         "The entries that meet all the others, in place of a round robin", kinds=("tournament",)),

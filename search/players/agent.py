@@ -43,14 +43,22 @@ class InterpretedWarning(UserWarning):
 
 @dataclass(frozen=True, kw_only=True)
 class Agent(Settings):
-    """These settings define a search. The first limit reached ends it, or else the game's end."""
+    """A way to choose moves, such as `Agent(algorithm="minimax", depth=4)`.
+
+    Each argument is a config's key `agent.NAME`. The first of `depth`, `nodes` and `time_ms` to be
+    reached ends a search. With none of them, it goes on to the end of the game.
+    """
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_against_algorithm(self)
 
     def search(self, game: Game, position: str = "", *, seed: int = 0) -> SearchResult:
-        """Choose a move. `seed` drives every random choice."""
+        """Choose a move for the side whose turn it is, and return it with its value and cost.
+
+        `position` is the moves played so far, such as `"a1b1"`, or a board such as a FEN. By
+        default it is the start of the game. `seed` drives every random choice.
+        """
         if not isinstance(game, Game):
             raise InputError(Key("game"), f"={game!r} must come from make_game")
         seed = whole_number("seed", seed, 0, MAX_SEED)

@@ -10,6 +10,7 @@ from analysis.claims.selections import (
     on_games,
 )
 from analysis.claims.verdicts import (
+    HOLDS,
     INCONCLUSIVE,
     Claim,
     Part,
@@ -44,8 +45,10 @@ def check(run: Run) -> Claim | None:
     cells = [_cell(part) for _, part in groups(done, ["game_branching", "depth"])]
     table = pd.DataFrame(cells)
     deepest = list({cell["b"]: cell for cell in cells if cell["b"] > 1}.values())
+    in_nodes = _nodes_part(done, deepest)
     return Claim(
         id="deepening_cost",
+        gist=_node_ratios(deepest) if in_nodes.verdict == HOLDS else "",
         statement="Iterative deepening costs the same order as one search to its last depth.",
         prediction="nodes = S(1) + … + S(d), and nodes / S(d) → b/(b − 1)",
         rule=(
@@ -56,7 +59,7 @@ def check(run: Run) -> Claim | None:
             f"{TIME_TOLERANCE:.0%}, where the last pass has {MIN_TIMED_NODES:,} nodes or more; it "
             "fails if its 95% interval is wholly outside that."
         ),
-        parts=[_nodes_part(done, deepest), *_time_part(deepest)],
+        parts=[in_nodes, *_time_part(deepest)],
         table=table,
         charts=[_chart(table[table["b"] > 1])] if deepest else [],
         left_out_counts=left_out(rows),
@@ -104,19 +107,25 @@ def _nodes_part(rows: pd.DataFrame, deepest: list[dict[str, Any]]) -> Part:
         return nodes == sum(predicted) and list(by_ply) == predicted
 
     columns = (rows[name] for name in ("game_branching", "depth", "nodes", "nodes_by_ply"))
-    exact = identity("uniform trees, in nodes", map(is_exact, *columns), "totals are exact")
+    exact = identity(
+        "uniform trees, in nodes", map(is_exact, *columns), "totals equal the theory's"
+    )
     deep = [cell for cell in deepest if _is_near_its_limit(cell)]
     limits = [
         within(Interval(*[cell["node_ratio"] / cell["limit"]] * 3), NODE_TOLERANCE) for cell in deep
     ]
-    ends = dict.fromkeys(
-        f"{cell['node_ratio']:.3f} at b = {cell['b']}" for cell in deep[:1] + deep[-1:]
-    )
-    ratios = (
-        f"the ratio is {' and '.join(ends)}" if deep else "no tree is deep enough for the limit"
-    )
+    ratios = _node_ratios(deepest) or "no tree is deep enough for the limit"
     verdict = all_of([exact.verdict, *limits])
     return Part(exact.scope, verdict, f"{exact.measurement}; {ratios}", exact.samples)
+
+
+def _node_ratios(deepest: list[dict[str, Any]]) -> str:
+    """Give the cost beside one search, on the narrowest and the widest tree that is deep enough."""
+    deep = [cell for cell in deepest if _is_near_its_limit(cell)]
+    ends = dict.fromkeys(
+        f"×{cell['node_ratio']:.3f} at b = {cell['b']}" for cell in deep[:1] + deep[-1:]
+    )
+    return f"its nodes are {' and '.join(ends)}" if deep else ""
 
 
 def _time_part(deepest: list[dict[str, Any]]) -> list[Part]:

@@ -49,6 +49,7 @@ def check(run: Run) -> Claim | None:
     if not on_games(rows, *run.traits.regular_trees).empty:
         fits = _fit_trees(run, on_games(done, *run.traits.regular_trees))
         parts.append(_trees_part(fits, on_games(done, *run.traits.regular_trees)["game_branching"]))
+    trees = list(fits)
     for scope, searches in by_board(run, rows):
         if (tree := RealTree.of(run, searches)) and tree.growth:
             fitted = _fit_board(scope, tree, tree.growth)
@@ -59,8 +60,13 @@ def check(run: Run) -> Claim | None:
     if parts[0].scope != _TREES:
         parts.insert(0, not_run(_TREES, "minimax at two depths on game=uniform"))
     table = pd.DataFrame(fits)
+    gist = ""
+    if parts[0].verdict == HOLDS and len(trees) > 1:
+        error = max(abs(fit["base"] / fit["b"] - 1) for fit in trees)
+        gist = f"on {len(trees)} uniform trees, each ply multiplies them by b, within {error:.3%}"
     return Claim(
         id="exponential_growth",
+        gist=gist,
         statement="Minimax's nodes grow exponentially with depth.",
         prediction="nodes ∝ b^d, where b is the branching factor",
         rule=(

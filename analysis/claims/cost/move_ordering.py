@@ -148,7 +148,7 @@ def _part(ladder: pd.DataFrame, tests: int) -> Part:
     best = min(interval_of(rung, "ratio") for _, rung in ladder.iterrows())
     measurement = (
         f"the weakest ordering leaves {spoken(max(acting), '.3f')} of the nodes, and the best "
-        f"rung {spoken(best, '.3f')}, over {plural(positions, 'position')} at depth "
+        f"combination {spoken(best, '.3f')}, over {plural(positions, 'position')} at depth "
         f"{ladder['d'].iat[0]}"
     )
     if idle:

@@ -73,6 +73,9 @@ def check(run: Run) -> Claim | None:
     table = pd.DataFrame(cells)
     return Claim(
         id="pruning_bounds",
+        gist=f"all {len(inside):,} searches lie within the theory's bounds"
+        if parts[0].verdict == HOLDS
+        else "",
         statement="The order of moves decides how much alpha-beta prunes.",
         prediction="b^(⌈d/2⌉) + b^(⌊d/2⌋) − 1 ≤ leaves ≤ b^d",
         rule=(

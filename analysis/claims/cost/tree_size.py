@@ -39,7 +39,7 @@ def check(run: Run) -> Claim | None:
     table = pd.DataFrame(cells, columns=["b", "d", "searches", "nodes", "predicted", "equal"])
     span = f"b = {table['b'].min()} to {table['b'].max()}, d up to {table['d'].max()}"
     exact = identity(
-        "uniform trees", done["is_equal"], f"searches visit exactly S(d) nodes, {span}"
+        "uniform trees", done["is_equal"], f"searches visit exactly 1 + b + … + b^d nodes, {span}"
     )
     return Claim(
         id="tree_size",
