@@ -30,7 +30,7 @@ def _name(change: Change) -> str:
 def _text(change: Change, size: Interval) -> str:
     if change.measured.is_cost:
         style = ",.0f" if size.estimate >= 100 else "#.3g"
-        return "×" + interval_text(size, lambda value: format(value, style))
+        return "×" + interval_text(size, lambda value: format(value, style).removesuffix("."))
     style = "+z.3f" if change.measured.is_share else "+z,.2f"
     return interval_text(size, lambda value: format(value, style))
 
@@ -75,7 +75,7 @@ def remarks_on(steps: Sequence[Step]) -> Iterator[str]:
                 for where, part in change.extremes
             )
             yield (
-                f"* {step.change} depends on {listed(map(key_of, change.depends_on))}: "
+                f"* {setting} {step.change} depends on {listed(map(key_of, change.depends_on))}: "
                 f"{_name(change)} {parts}."
             )
 

@@ -149,7 +149,7 @@ def _print_finding(finding: Finding, with_table: bool, follows_a_table: bool = F
 def _print_aligned(text: TableText) -> None:
     """Set numbers flush right. A first column that is too wide takes a line of its own."""
     heads = [re.sub("^(agent|game) ", "", head).replace("elo", "Elo") for head in text.heads]
-    rows = [heads, *([printable(cell) for cell in row] for row in text.rows)]
+    rows = [heads, *([printable(cell).replace("−", "-") for cell in row] for row in text.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lead = 0  # so many columns go on a line above
     while 2 + sum(widths[lead:]) + 2 * len(widths[lead + 1 :]) > _WIDEST and lead < 2:

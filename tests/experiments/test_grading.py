@@ -206,7 +206,9 @@ def test_an_agent_of_udacitys_course_since_2018_plays_until_it_is_stopped(plylab
     Path("ana/mine.py").write_text(SINCE_2018)
     Path("ana/data.pickle").write_bytes(pickle.dumps({"book": 1}))
     words = "run matches opening_plies=0 pairs=1 opponent=random ray.workers=0 agent.margin_ms=2000"
-    on_its_board = f"{words} game.rows=9 game.cols=11 agent.time_ms=60 agent.clock=cpu"
+    on_its_board = (
+        f"{words} game=isolation game.rows=9 game.cols=11 agent.time_ms=60 agent.clock=cpu"
+    )
     assert plylab(f"{on_its_board} agent.player=ana/mine.py:P out=a").code == 0
     run = load_run("a")
     assert set(run.games["ending"]) == {"rules"}, run.games["fault_detail"].tolist()

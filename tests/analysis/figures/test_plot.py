@@ -26,7 +26,8 @@ def test_each_part_goes_where_it_is_told_and_no_cell_is_pooled(rows):
     assert titles == [f"{name}, depth {d}" for name in ("alphabeta", "minimax") for d in (1, 2)]
     assert figure.axes[0].get_subplotspec().get_geometry()[:2] == (2, 2)
     assert (figure.get_supxlabel(), figure.get_supylabel()) == ("branching factor", "leaves")
-    assert [text.get_text() for text in figure.legends[0].texts] == ["best", "random", "theory"]
+    *orders, theory = (text.get_text() for text in figure.legends[0].texts)
+    assert (orders, theory.partition(";")[0]) == (["best", "random"], "theory: b^d")
     assert sum(map(points_in, figure.axes)) == 24
 
 
@@ -81,7 +82,7 @@ def test_a_study_chooses_its_figure_and_the_report_exports_it(plylab):
         assert b"/MediaBox [ 0 0 " + box in content
         assert b"/Type3" not in content
     lines = (folder / "tables/s.grid.tex").read_text().splitlines()
-    assert lines[2] == r"agent depth & agent ties & nodes (95\%) & ms \\"
-    assert len(lines) == 10
+    assert lines[3] == r"agent depth & agent ties & nodes (95\%) & ms \\"
+    assert sum(line.endswith(r"\\") for line in lines) == 5
     refusal = plylab("run a.yaml plot.hue=agent.tie").err
     assert "did you mean agent.ties?" in refusal

@@ -49,15 +49,15 @@ def test_the_limit_that_really_stopped_an_agent_is_told(mixed):
         (moves["stop"] == "nodes").mean(),
     )
     assert findings_of(mixed)["limits"].sentences[0] == (
-        f"At agent.depth=6 agent.nodes=8, its node limit ended {share:.0%} of the searches, and "
-        f"unproven ones reached depth {depth:.1f}, not 6."
+        f"With agent.depth=6 agent.nodes=8, the node limit ended {share:.0%} of the searches "
+        f"early, so the mean depth was {depth:.1f}, not 6."
     )
 
 
 def test_a_claim_applies_in_the_slices_where_its_limit_can_act(mixed, rows_of):
     (part,) = check_claims(mixed)["depth_wins"].parts
     assert part.verdict == "holds"
-    assert part.measurement.startswith("holds in 2 of 2 series, and the limit cannot act in 2 more")
+    assert "both settings where the limit mattered (in 2 more, it did not)" in part.measurement
     assert "against alphabeta (depth=2" in part.measurement
     grid = "agent.algorithm=minimax agent.depth=2,5 agent.nodes=100,1e6 agent.deepening=true"
     claim = check_claims(rows_of("searches", f"game=uniform game.branching=3 {grid}"))[

@@ -108,7 +108,7 @@ def test_an_average_whose_parts_disagree_comes_with_them_and_squares_with_the_cl
     (opening,) = opening_sentences([check_claims(run)["depth_wins"]], {}, False)
     slope = (scores[4] - scores[2]).mean() / 2
     assert (
-        f"is inconclusive: on average over 2 series the score does rise, by {slope:+.3f}"
+        f"is inconclusive: on average over 2 settings the score does rise, by {slope:+.3f}"
         in opening.text
     )
 

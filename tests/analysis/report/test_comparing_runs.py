@@ -99,7 +99,7 @@ def test_run_is_an_axis_like_any_other(plylab):
     ratio = {"study": "matches", "measure": "nodes", "of": {"run": "b"}, "to": {"run": "a"}}
     claims = check_claims(both, {"same": ratio | {"at_least": 0.99, "at_most": 1.01}})
     assert (claims["same"].verdict, claims["same"].table["ratio"].tolist()) == ("holds", [1, 1])
-    assert "2 of 2 series" in claims["depth_wins"].parts[0].measurement
+    assert "rises in both settings" in claims["depth_wins"].parts[0].measurement
     assert list(load_run(["a", "b"], columns=["score"]).games) == ["run", "study", "trial", "score"]
     with pytest.raises(ValueError, match="named twice"):
         load_run(["a", "./a"])

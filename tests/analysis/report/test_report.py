@@ -87,13 +87,6 @@ def test_a_plugin_games_boards_are_kept_for_a_report_that_runs_no_code(plylab):
         assert ("heap IIIII" in Path("a/report.html").read_text()) == (step != 1)
 
 
-def test_no_sentence_in_the_terminal_is_too_long_to_read(plylab):
-    grid = "game=incremental game.branching=2,4 agent.depth=1,3 agent.nodes=9,99 opponent.depth=1"
-    lines = plylab(f"run matches {grid} pairs=3 ray.workers=0 out=a").out.splitlines()
-    assert len(lines) > 20
-    assert max(len(line) for line in lines if not line.startswith("Report:")) <= 100
-
-
 @pytest.mark.slow
 def test_the_page_is_self_contained_and_its_figures_are_saved(quickstart):
     page = (quickstart / "report.html").read_text()

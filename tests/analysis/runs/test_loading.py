@@ -83,7 +83,9 @@ def test_a_new_counter_reaches_the_tables_through_the_manifest(tmp_path):
     assert "reductions" in run.moves
     assert "reductions" in study_table(run, "cost")
     pd.testing.assert_frame_equal(
-        summarize(run.searches.assign(mine=1)).drop(columns="study"), study_table(run, "cost")
+        summarize(run.searches.assign(mine=1)).drop(columns="study"),
+        study_table(run, "cost"),
+        check_like=True,
     )
 
 

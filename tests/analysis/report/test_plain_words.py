@@ -1,0 +1,82 @@
+"""A result can be read as it stands, and taken to a paper."""
+
+import collections
+import html
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analysis import load_run, plot, summarize
+from analysis.report.latex import as_latex
+
+GRID = "game=incremental game.branching=2,4 agent.depth=1,3 agent.nodes=9,99 opponent.depth=1"
+
+
+def test_a_study_says_its_set_up_and_answer_in_few_short_lines(plylab):
+    labels = "'plot.title=$5 a <ply>' plot.xlabel=across plot.ylabel=up"
+    said = plylab(f"run matches {GRID} {labels} pairs=5 ray.workers=0 out=a").out
+    *lines, _ = said.splitlines()
+    assert len(lines) <= 25
+    assert max(map(len, lines)) <= 88
+    set_up = " ".join(said.partition("\n\n")[0].split())
+    assert "played alpha-beta (depth 1; evaluator sum) on incremental" in set_up
+    assert set_up.endswith("8 settings, 5 pairs of games each.")
+
+    games = load_run("a").games
+    by_depth = games.groupby("agent_depth")["score"].mean()
+    assert re.search(r"agent.depth +1 → 3 +(\S+)", said)[1] == f"{by_depth[3] - by_depth[1]:+.3f}"
+
+    page = html.unescape(Path("a/report.html").read_text())
+    assert set_up in page
+    paragraphs = re.findall(
+        r"<(?:p|li)>(.*?)</(?:p|li)>", re.sub("<a .*?</a>", "", page), re.DOTALL
+    )
+    sentences = [one for text in paragraphs for one in re.split(r"(?<=\.)\s+", text.strip())]
+    assert len(sentences) > 10
+    assert [one for one, times in collections.Counter(sentences).items() if times > 1] == []
+    drawn = html.unescape(Path("a/figures/matches.score.svg").read_text())
+    assert all(label in drawn for label in ("5 a <ply>", "across", "up"))
+
+    table = summarize(games)
+    assert set(table.columns[:3]) == {"game_branching", "agent_depth", "agent_nodes"}
+    assert list(table.columns[3:6]) == ["score", "score_low", "score_high"]
+    assert "<img" in plot(games)._repr_html_()
+
+
+def test_the_methods_spell_out_the_defaults(plylab):
+    plylab(
+        "run matches game=incremental agent.depth=2 opponent.depth=1 "
+        "pairs=4 seed=7 out=a ray.workers=0"
+    )
+    assert plylab("report a --latex").code == 0
+    methods = " ".join(Path("a/matches.methods.tex").read_text().split())
+    for fact in ("height 20", "evaluator sum", "2 random plies", "seed 7", "4 pairs", "plylab 0."):
+        assert fact in methods
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_table_compiles_and_fits_a_page_whatever_its_names(tmp_path):
+    names = ["a_b & 50%", r"\input{x} #1 $", "[x]", "*", "Zoë Łukasz", "李雷", "~^<>|", "🙂\n"]
+    wide = {f"a rather long heading {index}": 1.5 for index in range(12)}
+    table = pd.DataFrame({"name": names * 12, **wide})
+    (tmp_path / "long.tex").write_text(as_latex(table, " ".join(names)))
+    (tmp_path / "short.tex").write_text(as_latex(table.head(3), "Left to the user"))
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{long}"
+        r"\begin{table}\caption{Mine}\input{short}\end{table}\end{document}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    assert done.returncode == 0, done.stdout
+    assert not re.search("Overfull|too large", done.stdout), done.stdout
+    assert (tmp_path / "paper.aux").read_text().count("{table}") == 4
