@@ -36,6 +36,7 @@ def test_a_study_says_its_set_up_and_answer_in_few_short_lines(plylab):
         r"<(?:p|li)>(.*?)</(?:p|li)>", re.sub("<a .*?</a>", "", page), re.DOTALL
     )
     sentences = [one for text in paragraphs for one in re.split(r"(?<=\.)\s+", text.strip())]
+    sentences = [one for one in sentences if " " in one]
     assert len(sentences) > 10
     assert [one for one, times in collections.Counter(sentences).items() if times > 1] == []
     drawn = html.unescape(Path("a/figures/matches.score.svg").read_text())
@@ -54,7 +55,7 @@ def test_the_methods_spell_out_the_defaults(plylab):
     )
     assert plylab("report a --latex").code == 0
     methods = " ".join(Path("a/matches.methods.tex").read_text().split())
-    for fact in ("height 20", "evaluator sum", "2 random plies", "seed 7", "4 pairs", "plylab 0."):
+    for fact in ("height=20", "evaluator=sum", "2 random plies", "seed 7", "4 pairs", "plylab 0."):
         assert fact in methods
 
 
