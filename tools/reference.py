@@ -25,7 +25,7 @@ _NOT_CALLED = ("InputError", "SearchResult")
 
 def pages() -> dict[Path, str]:
     written = {"api.md": _api_page(), "keys.md": _keys_page()}
-    return {DOCS / name: "\n\n".join([_NOTICE, *parts]) + "\n" for name, parts in written.items()}
+    return {DOCS / name: "\n\n".join([*parts, _NOTICE]) + "\n" for name, parts in written.items()}
 
 
 def _api_page() -> Iterator[str]:

@@ -11,12 +11,14 @@ import pandas as pd
 import pytest
 
 from analysis import load_run, plot, summarize
+from analysis.figures.drawing import render
 from analysis.report.latex import as_latex
 
 GRID = "game=incremental game.branching=2,4 agent.depth=1,3 agent.nodes=9,99 opponent.depth=1"
 
 
-def test_a_study_says_its_set_up_and_answer_in_few_short_lines(plylab):
+def test_a_study_says_its_set_up_and_answer_in_few_short_lines(plylab, monkeypatch):
+    monkeypatch.setattr("analysis.figures.drawing.render", render)  # the real one, for its text
     labels = "'plot.title=$5 a <ply>' plot.xlabel=across plot.ylabel=up"
     said = plylab(f"run matches {GRID} {labels} pairs=5 ray.workers=0 out=a").out
     *lines, _ = said.splitlines()
