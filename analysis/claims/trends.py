@@ -231,7 +231,8 @@ def _gist(every: list[Trend], idle_names: Container[str], varied: VariedLimit, t
     clear = [rises(own.score, NO_EFFECT / np.ptp(own.steps), tests) == HOLDS for own in trends]
     gains = sorted(found.elo.estimate for found in trends if found.elo)
     ends = " to ".join(dict.fromkeys(f"{gain:+z.0f}" for gain in gains[:1] + gains[-1:]))
-    size = f", by {ends} Elo a {varied.step_name}" if len(gains) == len(trends) else ""
+    link = ", by" if all(clear) else "; the estimates are"
+    size = f"{link} {ends} Elo a {varied.step_name}" if len(gains) == len(trends) else ""
     return _in_how_many(sum(clear), len(trends), idle) + size
 
 

@@ -87,8 +87,11 @@ def _disagreement(
     if low <= 0 <= high:
         return 0, change
     cells, is_compared = measured.cells, first > 0
-    linked = (linked_to(cells[is_compared], axis, others) for axis in axes)
-    axes = list(dict.fromkeys(itertools.chain(axes, *linked)))
+    compared = cells[is_compared]
+    linked = itertools.chain(*(linked_to(compared, axis, others) for axis in axes))
+    # A part is named only by settings that have one value throughout it.
+    values = compared.groupby(part[is_compared]).nunique(dropna=False).max()
+    axes = list(dict.fromkeys([*axes, *(name for name in linked if values[name] == 1)]))
     extremes = [
         (
             overrides_of(cells[is_compared & (part == end)].iloc[0], axes),

@@ -46,8 +46,8 @@ def steps_table(steps: Sequence[Step]) -> pd.DataFrame:
             mark = " *" if change.depends_on else ""
             text = _text(change, change.size)
             if is_in_elo and change.elo:  # whose interval says the same
-                row["score"] = text.partition(" (")[0]
-                row["Elo (95%)"] = interval_text(change.elo, lambda elo: f"{elo:+z.0f}") + mark
+                row["score gain"] = text.partition(" (")[0]
+                row["Elo gain (95%)"] = interval_text(change.elo, lambda elo: f"{elo:+z.0f}") + mark
             else:
                 row[f"{_name(change)} (95%)"] = text + mark
         rows.append(row)
@@ -60,7 +60,10 @@ def remarks_on(steps: Sequence[Step]) -> Iterator[str]:
         own = [step for step in steps if step.setting == setting]
         for step in own:
             if step.linked:
-                yield f"{setting} {step.change} comes with {listed(step.linked, most=20)}."
+                yield (
+                    f"{setting} {step.change} also changes {listed(step.linked, most=20)}, "
+                    "so the effect is of them together."
+                )
             if step.scope:
                 yield f"{setting} {step.change} could be compared only {step.scope}."
             if step.remark:
@@ -81,8 +84,11 @@ def remarks_on(steps: Sequence[Step]) -> Iterator[str]:
 
 
 def _short(where: str, change: Change) -> str:
-    """The sentence has just named the setting, if there is only one."""
-    return where.rpartition("=")[2] if len(change.depends_on) == 1 else where
+    """The sentence has just named the setting in full, if there is only one."""
+    if len(change.depends_on) > 1:
+        return where
+    key, _, value = where.partition("=")
+    return f"{key.rpartition('.')[2]} {value}" if value else where
 
 
 def steps_chart(steps: Sequence[Step]) -> Chart:
@@ -96,7 +102,7 @@ def steps_chart(steps: Sequence[Step]) -> Chart:
     ]
     points = pd.DataFrame([size.at_worst[:3] for size in sizes], columns=["y", "low", "high"])
     what = "Elo" if is_in_elo else _name(main[0])
-    caption = "What each change of a setting does, all else equal, with its 95% interval."
+    caption = "What each change of a setting does, averaged over the others, with its 95% interval."
     if any(name.endswith("*") for name in names):
         caption += " A star marks one that depends on another setting, or changes along with one."
     return Chart(

@@ -81,11 +81,16 @@ def _with_whole_agents(measured: Measured) -> Measured:
             continue
         keys = list(dict.fromkeys([*axes, *varying(design[axes].join(_following(design, axes)))]))
         wholes = plain_rows(cells[keys])
-        names = [f"({overrides_of(whole, keys).replace(f'{section}.', '')})" for whole in wholes]
+        names = [_whole_name(whole, section) for whole in wholes]
         ranks = [[_rank(value, measured.traits) for value in whole.values()] for whole in wholes]
         order = dict.fromkeys(name for _, name in sorted(zip(ranks, names, strict=True)))
         cells = cells.drop(columns=keys).assign(**{section: pd.Categorical(names, list(order))})
     return measured.with_cells(cells)
+
+
+def _whole_name(whole: dict[str, Any], section: str) -> str:
+    given = [name for name, value in whole.items() if value is not None]
+    return f"({overrides_of(whole, given or whole).replace(f'{section}.', '')})"
 
 
 def _following(design: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
@@ -106,10 +111,8 @@ def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> F
     axes = main.axes([section for section in SIDES if section in main.cells])
     for axis in (axis for axis in axes if axis not in skipped):
         others = [other for other in axes if other != axis]
-        # That a wider tree costs more at a greater depth is no news.
-        telling = [name for name in others if not (name in skipped and axis == "game_branching")]
         first, *later = _levels(main, axis)
-        if not (effects := list(_effects(measures, axis, first, later, others, telling))):
+        if not (effects := list(_effects(measures, axis, first, later, others))):
             continue
         told = _told(effects, is_quantity := is_scale(main.cells[axis].dropna()))
         texts = [_sentence(main, axis, first, effect) for effect in told]
@@ -159,7 +162,6 @@ def _effects(
     first: Any,
     later: list[Any],
     others: list[str],
-    telling: list[str],
 ) -> Iterator[Effect]:
     for level in later:
         matched = [
@@ -169,7 +171,7 @@ def _effects(
         if not (weights := matched[0][1]):
             continue
         changes = [
-            change_between(own, sides[0], sides[1], telling) for own, sides in matched if sides
+            change_between(own, sides[0], sides[1], others) for own, sides in matched if sides
         ]
         linked = linked_to(measures[0].cells[np.any(weights, axis=0)], axis, others)
         steps = {name: _step(measures[0].cells[name], weights) for name in linked}

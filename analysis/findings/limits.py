@@ -99,11 +99,11 @@ def _sentence(agents: pd.DataFrame) -> str:
         stop = max(("nodes", "time"), key=lambda name: agent[f"by_{name}"])
         share, reached, wanted = agent[[f"by_{stop}", "depth_reached", "depth_limit"]]
         return (
-            f"With {agent['limits']}, {_STOPS[stop]} ended {share:.0%} of the searches early, "
-            f"so the mean depth was {reached:.1f}, not {wanted:g}."
+            f"With {agent['limits']}, {_STOPS[stop]} ended {share:.0%} of the searches early. "
+            f"Those that found no proof reached a mean depth of {reached:.1f}, not {wanted:g}."
         )
     ends = dict.fromkeys([agents["depth_reached"].idxmin(), agents["depth_reached"].idxmax()])
     depths = (
         f"{own.depth_reached:.1f} with {own.limits}" for own in agents.loc[[*ends]].itertuples()
     )
-    return f"The mean depth reached was {', and '.join(depths)}."
+    return f"Searches that found no proof reached a mean depth of {', and '.join(depths)}."

@@ -1,14 +1,24 @@
 """Say what a study ran: in a sentence, and in a paragraph of methods for a paper."""
 
+import collections
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from analysis.runs.factors import factors_of, game_labels, plain_rows, short_label, title
+from analysis.runs.axes import entangled, linked_to, study_axes
+from analysis.runs.factors import (
+    factors_of,
+    game_labels,
+    groups,
+    plain_rows,
+    short_label,
+    title,
+    with_game_labels,
+)
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan, factor_defaults
-from analysis.wording import ALGORITHM_TITLES, key_of, listed, plural
+from analysis.wording import ALGORITHM_TITLES, SIDES, key_of, listed, plural
 
 _TITLES = {"alphabeta": "alpha-beta", "mcts": "MCTS", "random": "random play", **ALGORITHM_TITLES}
 #: A sentence leaves these out unless they vary, and the methods have them.
@@ -38,6 +48,10 @@ def _values(column: pd.Series) -> str:
     return f"{words[0]} to {short_label(levels[-1])}" if is_number else f"{len(words)} values"
 
 
+def _most_named(in_full: bool) -> int:
+    return _MOST_ENTRIES if in_full else _MOST_VALUES
+
+
 def _name(cells: pd.DataFrame, section: str) -> str:
     if section == "game":
         return _values(game_labels(cells))
@@ -49,14 +63,20 @@ def _name(cells: pd.DataFrame, section: str) -> str:
 
 def _described(run: Run, cells: pd.DataFrame, section: str, in_full: bool) -> str:
     """Name a side or the game, with its settings: all that act, or only those worth a word."""
+    own, some_of = factors_of(cells, section), ""
+    if section != "game" and entangled(cells, section):  # whole agents, which form no grid
+        if (count := len(cells[own].drop_duplicates())) <= _most_named(in_full):
+            agents = (_described(run, one, section, in_full) for _, one in groups(cells, own))
+            return " or ".join(dict.fromkeys(agents))
+        some_of = f"one of {count:,} variants of "
     defaults, settings = factor_defaults(run.manifest), []
     examples = plain_rows(cells.drop_duplicates(["game", *cells.filter(like="_algorithm")]))
     ignored = [set(run.traits.ignored(cell, section)) for cell in examples]
-    for factor in factors_of(cells, section):
+    for factor in own:
         column, key = cells[factor], key_of(factor).partition(".")[2]
         if not key or key in _IN_A_NAME or column.isna().all():
             continue
-        if all(factor in own for own in ignored):
+        if all(factor in names for names in ignored):
             continue
         if section == "game" or key.startswith(("params.", "options.")):
             column = column.dropna()  # where it is another game's or evaluator's
@@ -68,7 +88,39 @@ def _described(run: Run, cells: pd.DataFrame, section: str, in_full: bool) -> st
         elif key != "name" and (not is_usual or (column.nunique() > 1 and key != "clock")):
             word, _, unit = title(factor.replace("opponent_", "agent_", 1)).partition(" (")
             settings.append(f"{word} {_values(column)}{' ms' * (unit == 'ms)')}")
-    return _name(cells, section) + (f" ({'; '.join(settings)})" if settings else "")
+    return some_of + _name(cells, section) + (f" ({'; '.join(settings)})" if settings else "")
+
+
+def _links(cells: pd.DataFrame, in_full: bool) -> Iterator[str]:
+    """Say which settings change together, since lists of their values would suggest a grid."""
+    cells = with_game_labels(cells)
+    whole = [side for side in SIDES if f"{side}_algorithm" in cells and entangled(cells, side)]
+    for axis in (axes := study_axes(cells)):
+        section = axis.partition("_")[0]
+        linked = [
+            name
+            for name in linked_to(cells, axis, axes)
+            if not (section in whole and name.startswith(section))
+            and (in_full or (axis != "game" and not name.endswith(_DETAILS)))
+        ]
+        if linked:
+            steps = cells[[axis, *linked]].drop_duplicates().sort_values(axis)
+            values = (f"({', '.join(map(short_label, row.values()))})" for row in plain_rows(steps))
+            keys = listed(map(key_of, steps), most=20)
+            met = listed(values, most=_most_named(in_full))
+            yield f"The keys {keys} changed together, as {met}."
+
+
+def _format_of(cells: pd.DataFrame) -> str:
+    """Say who met whom in a tournament."""
+    met = collections.defaultdict(set)
+    for first, second in zip(cells["agent_name"], cells["opponent_name"], strict=True):
+        met[first].add(second)
+        met[second].add(first)
+    hosts = [name for name, others in met.items() if len(others) == len(met) - 1]
+    if len(hosts) == len(met):
+        return "Each agent met every other."
+    return f"Only {listed(hosts)} met every other agent." if hosts else "Not all agents met."
 
 
 def _count(column: pd.Series, noun: str) -> str:
@@ -90,15 +142,20 @@ def set_up_of(run: Run, study: StudyPlan, cells: pd.DataFrame) -> str:
         return ""
     game, each = _described(run, cells, "game", False), " each" * (len(cells) > 1)
     size = f"{plural(len(cells), 'setting')}, " * (len(cells) > 1)
+    is_grid = not (study.is_sampled or study.tuning or _is_tournament(cells))
+    links = "".join(f" {link}" for link in _links(cells, False)) if is_grid else ""
     if study.trial_kind == "search":
-        agent = _described(run, cells, "agent", False)
-        return f"Searches by {agent}, on {game}: {size}{_count(cells['boards'], 'position')}{each}."
+        agent, positions = (
+            _described(run, cells, "agent", False),
+            _count(cells["boards"], "position"),
+        )
+        return f"Searches by {agent}, on {game}: {size}{positions}{each}.{links}"
     pairs = f"{_count(cells['pairs'], 'pair')} of games{each}"
     if _is_tournament(cells):
         agents, matches = plural(len(_entries(cells)), "agent"), plural(len(cells), "match")
-        return f"A tournament of {agents} on {game}: {matches}, {pairs}."
+        return f"A tournament of {agents} on {game}: {matches}, {pairs}. {_format_of(cells)}"
     agent, opponent = (_described(run, cells, side, False) for side in ("agent", "opponent"))
-    return f"The agent, {agent}, played {opponent} on {game}: {size}{pairs}."
+    return f"The agent, {agent}, played {opponent} on {game}: {size}{pairs}.{links}"
 
 
 def methods_of(run: Run, study: StudyPlan, cells: pd.DataFrame) -> str:
@@ -108,10 +165,16 @@ def methods_of(run: Run, study: StudyPlan, cells: pd.DataFrame) -> str:
 def _methods(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[str]:
     yield f"The game was {_described(run, cells, 'game', True)}."
     if _is_tournament(cells):
+        yield f"It was a tournament. {_format_of(cells)}"
         yield from _of_entries(run, cells)
     else:
         for side in ("agent", "opponent")[: 1 + (study.trial_kind == "match")]:
             yield f"The {side} was {_described(run, cells, side, True)}."
+        if study.is_sampled:
+            yield f"Of these, {plural(len(cells), 'combination')} were drawn at random."
+        elif len(cells) > 1 and not study.tuning:
+            yield from _links(cells, True)
+            yield f"That made {len(cells):,} settings."
     yield f"{_openings(cells)}, under seed {_values(cells['seed'])}."
     if study.trial_kind == "match":
         pairs = _count(cells["pairs"], "pair")
@@ -127,7 +190,8 @@ def _methods(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[str]:
         yield f"{plural(void, 'trial')} failed or met the guard; estimates are of the others."
     if test := study.sprt:
         bounds = ", ".join(f"{name}={value:g}" for name, value in test._asdict().items())
-        yield f"A sequential probability ratio test ({bounds}) ended each match."
+        yield f"A sequential probability ratio test ({bounds}) ended each match,"
+        yield f"which could have had up to {plural(study.samples, 'pair')}."
     if study.tuning:
         yield f"The settings were chosen by a tuning of {study.tuning.candidates} candidates."
     yield _INTERVALS[study.trial_kind]
@@ -159,5 +223,6 @@ def _openings(cells: pd.DataFrame) -> str:
             is_shuffled
         )
     if has("opening_plies") and cells["opening_plies"].any():
-        return f"Each position was reached by {_values(cells['opening_plies'])} random plies"
+        plies = _values(cells["opening_plies"])
+        return f"Each position was reached by {plies} random {'ply' if plies == '1' else 'plies'}"
     return f"Play began at {_values(cells['position']) if has('position') else 'the start'}"

@@ -54,7 +54,9 @@ def varying(table: pd.DataFrame) -> list[str]:
     """Return the axes of cells with game labels, and then all that changes with them."""
     axes = study_axes(table)
     linked = (name for axis in axes for name in linked_to(table, axis, axes))
-    return list(dict.fromkeys([*axes, *linked]))
+    # A limit may follow from several axes at once, and a cell without it would look unlimited.
+    limits = (name for name in table.filter(LIMITS) if table[name].nunique(dropna=False) > 1)
+    return list(dict.fromkeys([*axes, *linked, *limits]))
 
 
 def entangled(table: pd.DataFrame, section: str) -> list[str]:

@@ -1,9 +1,11 @@
 """Print a report's verdicts and findings, in lines short enough to read."""
 
+import math
 import re
 import shlex
 import shutil
 import textwrap
+from typing import Any
 
 from rich.console import Console
 from rich.text import Text
@@ -23,7 +25,7 @@ from experiments.cli.printing import print_table
 _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
 _WIDEST = 88
 #: Beside its effects, a grid shows each cell if it has so few; or with one axis, so many.
-_FEW_CELLS, _CELLS_OF_A_LADDER, _MOST_ROWS = 4, 12, 24
+_FEW_CELLS, _CELLS_OF_A_LADDER, _MOST_ROWS = 6, 12, 24
 _MOST_STANDINGS = 64
 
 
@@ -162,7 +164,7 @@ def _print_aligned(text: TableText) -> None:
             for cell, width, is_number, head in zip(row, widths, text.numeric, heads, strict=True)
         ]
         if any(row[:lead]):
-            print("  " + " ".join(filter(None, row[:lead])))
+            _say(" ".join(filter(None, row[:lead])))
         print(("  " + "    " * bool(lead) + "  ".join(cells[lead:])).rstrip())
 
 
@@ -177,8 +179,8 @@ def _print_event(event: Event, is_named: bool) -> None:
         direct = event.against_baseline()
         elos = as_text(direct[interval_columns(direct, "elo")], len(direct)).rows
         said = {
-            name: f"{word}, {elo}"
-            for name, word, (elo,) in zip(direct["name"], direct["verdict"], elos, strict=True)
+            match["name"]: _one_sided(match) or f"{match['verdict']}, {elo}"
+            for match, (elo,) in zip(direct.to_dict("records"), elos, strict=True)
         }
         heads.append(f"its match with {event.baseline}")
         rows = [(*row, said.get(row[0], "")) for row in rows]
@@ -187,5 +189,15 @@ def _print_event(event: Event, is_named: bool) -> None:
         _say(f"On {event.name}:", indent="")
     _print_aligned(TableText(heads, [*text.numeric, False][: len(heads)], rows, text.total))
     _say(f"Elo is counted from {event.baseline or 'the mean of all'}.")
+    if event.standings[["elo_low", "elo_high"]].abs().eq(math.inf).any(axis=None):
+        _say("∞ means that the games set no bound, as when one side won them all.")
     if text.total > len(rows):
         print(f"These are the first {len(rows)} of {text.total:,}. The run's tables have them all.")
+
+
+def _one_sided(match: dict[str, Any]) -> str:
+    """Say so if one side won every game, and yet they are too few for a verdict."""
+    wins, losses = match["wins"], match["losses"]
+    if match["verdict"] in ("stronger", "weaker") or match["draws"] or bool(wins) == bool(losses):
+        return ""
+    return f"{'won' if wins else 'lost'} all {wins + losses:,}, too few to judge"

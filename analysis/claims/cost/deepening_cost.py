@@ -123,9 +123,10 @@ def _node_ratios(deepest: list[dict[str, Any]]) -> str:
     """Give the cost beside one search, on the narrowest and the widest tree that is deep enough."""
     deep = [cell for cell in deepest if _is_near_its_limit(cell)]
     ends = dict.fromkeys(
-        f"×{cell['node_ratio']:.3f} at b = {cell['b']}" for cell in deep[:1] + deep[-1:]
+        f"{cell['node_ratio']:.3f} times as much at b = {cell['b']}"
+        for cell in deep[:1] + deep[-1:]
     )
-    return f"its nodes are {' and '.join(ends)}" if deep else ""
+    return f"it costs {' and '.join(ends)}" if deep else ""
 
 
 def _time_part(deepest: list[dict[str, Any]]) -> list[Part]:

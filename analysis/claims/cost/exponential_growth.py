@@ -62,7 +62,7 @@ def check(run: Run) -> Claim | None:
     table = pd.DataFrame(fits)
     gist = ""
     if parts[0].verdict == HOLDS and len(trees) > 1:
-        error = max(abs(fit["base"] / fit["b"] - 1) for fit in trees)
+        error = max(1e-5, *(abs(fit["base"] / fit["b"] - 1) for fit in trees))
         gist = f"on {len(trees)} uniform trees, each ply multiplies them by b, within {error:.3%}"
     return Claim(
         id="exponential_growth",
@@ -120,7 +120,7 @@ def _trees_part(fits: list[dict[str, Any]], branchings: pd.Series) -> Part:
         all_of(fit["verdict"] for fit in fits),
         f"each ply multiplies the nodes by {base} at b = {worst['b']:g}"
         + (", and by a factor closer still to b for the other trees" if len(fits) > 1 else "")
-        + (f"; those with b = {listed(shallow)} were too shallow to fit" if shallow else ""),
+        + (f"; those with b = {listed(shallow)} were too shallow to test" if shallow else ""),
         sum(fit["searches"] for fit in fits),
     )
 

@@ -109,7 +109,7 @@ def _trees_part(cells: list[dict[str, Any]]) -> Part:
         all_of(
             within(interval_of(cell, "share").over(cell["predicted"]), TOLERANCE) for cell in cells
         ),
-        f"the share is {' and '.join(ends)}, which is (b − 1)/b to within {worst:.3%}",
+        f"the share is {' and '.join(ends)}, which is (b − 1)/b to within {max(worst, 1e-5):.3%}",
         sum(cell["searches"] for cell in cells),
     )
 

@@ -73,7 +73,7 @@ def check(run: Run) -> Claim | None:
     table = pd.DataFrame(cells)
     return Claim(
         id="pruning_bounds",
-        gist=f"all {len(inside):,} searches lie within the theory's bounds"
+        gist=f"all {len(inside):,} searches lie between the theory's best and worst case"
         if parts[0].verdict == HOLDS
         else "",
         statement="The order of moves decides how much alpha-beta prunes.",

@@ -50,7 +50,7 @@ def test_the_limit_that_really_stopped_an_agent_is_told(mixed):
     )
     assert findings_of(mixed)["limits"].sentences[0] == (
         f"With agent.depth=6 agent.nodes=8, the node limit ended {share:.0%} of the searches "
-        f"early, so the mean depth was {depth:.1f}, not 6."
+        f"early. Those that found no proof reached a mean depth of {depth:.1f}, not 6."
     )
 
 

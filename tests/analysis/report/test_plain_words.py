@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -83,3 +84,39 @@ def test_a_table_compiles_and_fits_a_page_whatever_its_names(tmp_path):
     assert done.returncode == 0, done.stdout
     assert not re.search("Overfull|too large", done.stdout), done.stdout
     assert (tmp_path / "paper.aux").read_text().count("{table}") == 4
+
+
+def test_linked_keys_and_whole_agents_are_not_described_as_a_grid(plylab):
+    Path("a.yaml").write_text("""
+studies:
+  zipped: {kind: match, game: incremental, agent: {depth: [1, 2, 4]}, opponent: {depth: [4, 2, 1]},
+           zip: [agent.depth, opponent.depth], pairs: 2}
+  whole: {kind: match, game: incremental, opponent: {depth: 2}, pairs: 2,
+          agent: [{depth: 3}, {nodes: 100}, {depth: 1, utility: flat}, random]}
+  cup: {kind: tournament, game: incremental, gauntlet: c, pairs: 2,
+        agents: {a: {depth: 1}, b: {depth: 2}, c: {depth: 3}}}
+""")
+    plylab("run a.yaml ray.workers=0 out=a")
+    said = " ".join(plylab("report a --latex").out.split())
+    methods = {
+        name: Path(f"a/{name}.methods.tex").read_text() for name in ("zipped", "whole", "cup")
+    }
+    for text in (said, methods["zipped"]):
+        assert (
+            "agent.depth and opponent.depth changed together, as (1, 4), (2, 2) and (4, 1)" in text
+        )
+    assert "alpha-beta (node limit 100; evaluator sum) or " in said
+    assert methods["whole"].count("alpha-beta (") == 4
+    assert "agent_nodes" in pd.read_csv("a/tables/whole.grid.csv")
+    assert "Only c met every other agent." in said
+    assert "Only c met every other agent." in methods["cup"]
+
+
+def test_the_parts_of_an_average_are_given_for_the_cells_that_they_name(plylab):
+    grid = "game=uniform game.branching=2,4 agent.algorithm=minimax,alphabeta agent.depth=1,3,5"
+    said = " ".join(plylab(f"run searches {grid} repeats=6 ray.workers=0 out=a").out.split())
+    logs = load_run("a").searches.assign(log=lambda rows: np.log(rows["nodes"]))
+    by_depth = logs.pivot_table("log", "agent_depth", "game_branching")
+    shallow, _, deep = np.exp(by_depth[4] - by_depth[2])
+    parts = f"nodes ×{shallow:#.3g} at depth 1, but ×{deep:#.3g} at depth 5."
+    assert f"* game.branching 2 → 4 depends on agent.depth: {parts}" in said
