@@ -142,6 +142,7 @@ def test_a_saved_config_has_the_same_cells(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_the_report_compares_an_algorithm_with_minimax_and_no_claim_takes_it(plylab):
     Path("mine.py").write_text("""
 def first_only(game, evaluate, state, depth, unused=None):

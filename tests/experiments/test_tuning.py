@@ -86,6 +86,7 @@ def test_parameters_that_do_nothing_seldom_show_a_gain(tmp_path):
     assert sum(text.startswith("No clear gain") for text in answers) >= 38
 
 
+@pytest.mark.slow
 def test_it_resumes_goes_on_and_reproduces(plylab, assert_same_rows):
     whole, broken = tuned("whole"), tuned("broken", candidates=9)
     games = load_run(whole).games

@@ -248,6 +248,7 @@ def test_move_ordering(rows_of):
     assert parts(hardly_less, "move_ordering")[0] == "fails"
 
 
+@pytest.mark.slow
 def test_deepening_with_pruning(rows_of):
     run = rows_of(
         "searches",
@@ -328,6 +329,7 @@ def test_evaluator_speed(rows_of, noise, verdict):
     assert parts(run, "evaluator_speed") == [verdict]
 
 
+@pytest.mark.slow
 def test_quiescence(rows_of):
     run = rows_of(
         "quiescence",

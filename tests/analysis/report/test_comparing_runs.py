@@ -39,6 +39,7 @@ def test_a_change_is_named_and_measured_in_each_shared_cell_and_overall(plylab):
     assert "Over the 2 shared cells" in Path("runs/a-vs-b/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_runs_are_paired_only_where_they_share_positions(plylab):
     for name, change in {"a": "", "b": "agent.ordering=static", "c": "seed=1"}.items():
         plylab(f"{SEARCH} {change} out={name}")
@@ -53,6 +54,7 @@ def test_runs_are_paired_only_where_they_share_positions(plylab):
     assert "agent.depth from 3,4 to 5,6. The runs share no cell" in said
 
 
+@pytest.mark.slow
 def test_a_lone_shared_cell_is_named_and_so_is_a_lack_of_any(plylab):
     plylab(f"{MATCH} agent.depth=1,3 out=a")
     plylab(f"{MATCH} agent.depth=3,4 out=b")

@@ -66,6 +66,7 @@ def test_the_page_is_short_opens_with_two_figures_and_unfolds_by_its_links(
     page.wait_for_selector("#time_wins[open] img")
 
 
+@pytest.mark.slow
 def test_a_plugin_games_boards_are_kept_for_a_report_that_runs_no_code(plylab):
     Path("sticks.py").write_text(
         "class Sticks:\n"

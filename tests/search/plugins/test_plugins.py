@@ -185,6 +185,7 @@ def test_a_plugin_that_cannot_be_loaded(tmp_path, monkeypatch, source, spec, mes
         search(ISOLATION, depth=1, evaluator=spec)
 
 
+@pytest.mark.slow
 def test_a_game_with_no_evaluator_of_its_own_compiles():
     game = make_game(f"{PLUGINS}:Long")
     assert search(game, depth=3).compiled
