@@ -222,7 +222,8 @@ for cell in json.load(open(sys.argv[1], encoding="utf-8"))["cells"]:
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs/findings.md"], ids=["1", "2"])
-def test_the_output_that_a_page_shows_is_real(plylab, page):
+def test_the_output_that_a_page_shows_is_real(plylab, page, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
     command, shown = re.search(
         r"```sh\nplylab (run [^\n]*)\n```\s+```text\n(.*?)Report: ", page.read_text(), re.DOTALL
     ).groups()

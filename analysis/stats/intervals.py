@@ -117,7 +117,9 @@ def interval_text(interval: Interval, digits: Callable[[float], str], label: str
 
     estimate, low, high, *with_voids = interval
     text, notes = "", []
-    if math.isinf(estimate):  # one side won every game
+    if math.isinf(estimate) and (low, high) == (-math.inf, math.inf):  # too few games for a bound
+        text = "unknown"
+    elif math.isinf(estimate):  # one side won every game
         text = f"> {digits(low)}" if estimate > 0 else f"< {digits(high)}"
     elif low < high:  # exact counts have no spread to measure
         notes.append(label + span(low, high))

@@ -23,6 +23,7 @@ from analysis.runs.loading import Run
 from analysis.stats.elo import elo
 from analysis.tables.measures import Measured
 from analysis.tables.summaries import left_out
+from analysis.wording import plural
 
 
 class _Contest(NamedTuple):
@@ -117,7 +118,7 @@ def _part(scope: str, series: Measured, ratios: pd.Series) -> Part:
         return Part(scope, INCONCLUSIVE, measurement, len(series.rows))
     measurement = (
         f"at equal cost, score {spoken(score, '.3f')}, Elo {spoken(score.map(elo), '+.0f')}, "
-        f"over {series.raw.samples.min():,} pairs a cell"
+        f"over {plural(int(series.raw.samples.min()), 'pair')} a cell"
     )
     return Part(scope, above(score, 0.5, NO_EFFECT), measurement, len(series.rows))
 

@@ -134,10 +134,12 @@ def stated(folder):
 @pytest.mark.slow
 def test_hypotheses_join_a_finished_run_which_says_when_each_was_stated(plylab):
     Path("a.yaml").write_text(FILE + EARLY)
-    assert "early  holds, stated before the run" in plylab("run a.yaml ray.workers=0").out
+    assert "early  holds: " in plylab("run a.yaml ray.workers=0").out
     (folder,) = Path("runs").iterdir()
     Path("a.yaml").write_text(FILE + EARLY.replace("{", "{statement: Reworded., ") + LATE)
-    assert "4 of them done before" in plylab("run a.yaml ray.workers=0").err
+    _, out, err = plylab("run a.yaml ray.workers=0")
+    assert "4 of them done before" in err
+    assert out.count("stated after rows existed") == 1
     assert stated(folder) == {"early": True, "late": False}
 
     Path("more.yaml").write_text("hypotheses:\n  added: {study: s, measure: nodes, at_most: 1}")

@@ -19,6 +19,7 @@ GRID = "game=incremental game.branching=2,4 agent.depth=1,3 agent.nodes=9,99 opp
 
 
 def test_a_study_says_its_set_up_and_answer_in_few_short_lines(plylab, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
     monkeypatch.setattr("analysis.figures.drawing.render", render)  # the real one, for its text
     labels = "'plot.title=$5 a <ply>' plot.xlabel=across plot.ylabel=up"
     said = plylab(f"run matches {GRID} {labels} pairs=5 ray.workers=0 out=a").out
