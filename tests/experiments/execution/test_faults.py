@@ -47,7 +47,9 @@ def test_trials_that_raise_crash_or_hang_are_isolated_and_reported(start, tmp_pa
     acts = "agent.params.act=raise,crash,behave,hang,spin,thrive"
     driver = start(f"{UNRULY} {acts} guard.hang_seconds=2 ray.workers=2")
     assert driver.finish()[0] == 1
-    assert driver.results.read_text().startswith("Failed: 4 of 6 trials")  # and no notice of Ray's
+    said = driver.results.read_text()
+    assert said.startswith("Searches by alpha-beta")  # and no notice of Ray's
+    assert "\nFailed: 4 of 6 trials" in said
     errors = load_run(tmp_path / "a").searches.set_index("agent_params_act")["error"]
     assert errors[["behave", "thrive"]].isna().all()
     assert "KeyError: 'oops' in plugins.py" in errors["raise"]
