@@ -93,7 +93,7 @@ def test_one_override_enters_a_users_evaluator(plylab):
     direct = pd.read_csv("a/tables/isolation.1.against_baseline.csv").set_index("name").loc["mine"]
     games = load_run("a").games.query("agent_name == 'mine' and opponent_name == 'improved'")
     assert direct["score"] == pytest.approx(games["score"].mean())
-    (line,) = (line for line in out.splitlines() if line.startswith("mine "))
+    (line,) = (line for line in out.splitlines() if line.startswith("  mine "))
     assert direct["verdict"] in line
     assert Path("a/figures/isolation.1.scores.svg").exists()
     assert plylab("reproduce a --trust --sample 40 ray.workers=0").code == 0
