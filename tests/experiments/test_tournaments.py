@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -93,7 +94,7 @@ def test_one_override_enters_a_users_evaluator(plylab):
     direct = pd.read_csv("a/tables/isolation.1.against_baseline.csv").set_index("name").loc["mine"]
     games = load_run("a").games.query("agent_name == 'mine' and opponent_name == 'improved'")
     assert direct["score"] == pytest.approx(games["score"].mean())
-    (line,) = (line for line in out.splitlines() if line.startswith("  mine "))
+    (line,) = re.findall(r"^  mine\s+(.*)", out, re.MULTILINE)  # a wide row takes two lines
     assert direct["verdict"] in line
     assert Path("a/figures/isolation.1.scores.svg").exists()
     assert plylab("reproduce a --trust --sample 40 ray.workers=0").code == 0
