@@ -23,7 +23,7 @@ from analysis.wording import ALGORITHM_TITLES, SIDES, key_of, listed, plural
 _TITLES = {"alphabeta": "alpha-beta", "mcts": "MCTS", "random": "random play", **ALGORITHM_TITLES}
 #: A sentence leaves these out unless they vary, and the methods have them.
 _DETAILS = ("ties", "clock", "deepening", "name")
-_IN_A_NAME = ("algorithm", "player", "rows", "cols", "k", "spec", "leaves")
+_IN_A_NAME = ("name", "algorithm", "player", "rows", "cols", "k", "spec", "leaves")
 _MOST_VALUES, _MOST_ENTRIES = 4, 12
 _INTERVALS = {
     "match": (
@@ -83,9 +83,9 @@ def _described(run: Run, cells: pd.DataFrame, section: str, in_full: bool) -> st
         is_usual = key in _DETAILS or column.isin([defaults.get(factor)]).all()
         is_usual |= key.startswith("params.") and column.isin([0]).all()
         is_usual |= len(column) < len(cells)  # it is one game's or evaluator's alone
-        if in_full and key != "name":
+        if in_full:
             settings.append(f"{key}={_values(column)}")
-        elif key != "name" and (not is_usual or (column.nunique() > 1 and key != "clock")):
+        elif not is_usual or (column.nunique() > 1 and key != "clock"):
             word, _, unit = title(factor.replace("opponent_", "agent_", 1)).partition(" (")
             settings.append(f"{word} {_values(column)}{' ms' * (unit == 'ms)')}")
     return some_of + _name(cells, section) + (f" ({'; '.join(settings)})" if settings else "")

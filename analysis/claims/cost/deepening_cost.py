@@ -45,10 +45,11 @@ def check(run: Run) -> Claim | None:
     cells = [_cell(part) for _, part in groups(done, ["game_branching", "depth"])]
     table = pd.DataFrame(cells)
     deepest = list({cell["b"]: cell for cell in cells if cell["b"] > 1}.values())
-    in_nodes = _nodes_part(done, deepest)
+    deep = [cell for cell in deepest if _is_near_its_limit(cell)]
+    in_nodes = _nodes_part(done, deep)
     return Claim(
         id="deepening_cost",
-        gist=_node_ratios(deepest) if in_nodes.verdict == HOLDS else "",
+        gist=_node_ratios(deep) if in_nodes.verdict == HOLDS else "",
         statement="Iterative deepening costs the same order as one search to its last depth.",
         prediction="nodes = S(1) + … + S(d), and nodes / S(d) → b/(b − 1)",
         rule=(
@@ -101,7 +102,7 @@ def _is_near_its_limit(cell: dict[str, Any]) -> bool:
     return bool(abs(ratio / cell["limit"] - 1) <= 0.8 * NODE_TOLERANCE)
 
 
-def _nodes_part(rows: pd.DataFrame, deepest: list[dict[str, Any]]) -> Part:
+def _nodes_part(rows: pd.DataFrame, deep: list[dict[str, Any]]) -> Part:
     def is_exact(b: int, d: int, nodes: int, by_ply: Any) -> bool:
         predicted = theory.deepening_nodes_by_ply(b, d)
         return nodes == sum(predicted) and list(by_ply) == predicted
@@ -110,18 +111,16 @@ def _nodes_part(rows: pd.DataFrame, deepest: list[dict[str, Any]]) -> Part:
     exact = identity(
         "uniform trees, in nodes", map(is_exact, *columns), "totals equal the theory's"
     )
-    deep = [cell for cell in deepest if _is_near_its_limit(cell)]
     limits = [
         within(Interval(*[cell["node_ratio"] / cell["limit"]] * 3), NODE_TOLERANCE) for cell in deep
     ]
-    ratios = _node_ratios(deepest) or "no tree is deep enough for the limit"
+    ratios = _node_ratios(deep) or "no tree is deep enough for the limit"
     verdict = all_of([exact.verdict, *limits])
     return Part(exact.scope, verdict, f"{exact.measurement}; {ratios}", exact.samples)
 
 
-def _node_ratios(deepest: list[dict[str, Any]]) -> str:
+def _node_ratios(deep: list[dict[str, Any]]) -> str:
     """Give the cost beside one search, on the narrowest and the widest tree that is deep enough."""
-    deep = [cell for cell in deepest if _is_near_its_limit(cell)]
     ends = dict.fromkeys(
         f"{cell['node_ratio']:.3f} times as much at b = {cell['b']}"
         for cell in deep[:1] + deep[-1:]
