@@ -1,9 +1,9 @@
 """The games, the evaluators and the compiled game-tree search."""
 
+from search.agents.agent import Agent
 from search.catalog import make_game
 from search.conformance import check_game
 from search.games.boards.cell_sets import cells, count
-from search.players.agent import Agent
 from search.result import SearchResult
 from search.validation import InputError
 

@@ -1,4 +1,4 @@
-"""The catalog finds games and evaluators by name.
+"""The catalog finds games, evaluators and algorithms by name, built in or the user's.
 
 A builder's keyword arguments are its settings.
 """
@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from search.algorithms.registry import ALGORITHMS, OWN_ALGORITHM, PLAYER, Algorithm
 from search.games.boards.chess.game import chess
 from search.games.boards.connect4 import connect4
 from search.games.boards.go import go
@@ -23,11 +24,14 @@ from search.games.trees.explicit import tree
 from search.games.trees.incremental import incremental
 from search.games.trees.pgame import pgame
 from search.games.trees.uniform import uniform
-from search.jit.users_code.ownership import signature_of
 from search.plugins import adapters
+from search.plugins.algorithms.definition import definition_of
+from search.plugins.algorithms.kernel import OwnKernel
 from search.plugins.definitions import plugin_from
+from search.plugins.jit.ownership import signature_of
 from search.plugins.purity import check_pure
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
+from search.settings import IN_A_NODE, Settings, in_use
 from search.validation import InputError, Key, nearest, one_of, whole_number
 
 MAX_SEED = 2**53 - 1
@@ -143,6 +147,21 @@ def _plugin_evaluator(plugin: Plugin) -> Callable[..., Evaluator]:
             *(Key("agent.player"), f"={file}:{cls} ", Key("agent.options.score_fn"), f"={name}"),
         )
     return adapters.evaluator_builder(f"evaluator {plugin}", plugin.load())
+
+
+def algorithm_of(agent: Settings) -> Algorithm:
+    """Return the agent's algorithm, built in or the user's own. A `player` runs no kernel."""
+    if agent.player:
+        return PLAYER
+    if not looks_like_plugin(agent.algorithm):
+        return ALGORITHMS[one_of("agent.algorithm", agent.algorithm, ALGORITHMS, "algorithm")]
+    definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
+    return dataclasses.replace(OWN_ALGORITHM, bind=functools.partial(OwnKernel, definition))
+
+
+def is_aided(agent: Settings) -> bool:
+    """Say whether the agent's kernel is compiled with the aids."""
+    return algorithm_of(agent).needs_aids or bool(in_use(agent, IN_A_NODE))
 
 
 def _with_defaults(

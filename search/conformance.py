@@ -4,12 +4,12 @@ import dataclasses
 import warnings
 from collections.abc import Iterator
 
+from search.agents.agent import Agent
+from search.agents.searcher import Searcher
 from search.catalog import make_evaluator
 from search.games.contract import Game, Position, has_whole_scores
 from search.games.random_games import random_line
-from search.players.agent import Agent
 from search.players.player import search_once
-from search.players.searcher import Searcher
 from search.validation import InputError
 from search.values import DRAW, LOSS, MAX_BRANCHING, MAX_DEPTH, MAX_SCORE, WIN
 

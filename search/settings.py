@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from search.jit.system import CLOCKS
-from search.plugins.definitions import plugin_from
 from search.runtime.time_allocation import SCHEDULES
 from search.runtime.utility import PLY_PENALTIES
 from search.techniques.move_ordering import canonical
@@ -36,7 +35,7 @@ def _checked_switch(key: str, value: Any) -> Any:
 
 _SWITCH = Domain("bool", _checked_switch)
 #: A name is checked where it is looked up.
-_NAME = Domain("text", lambda key, name: plugin_from(key, name) if callable(name) else name)
+_NAME = Domain("text", lambda key, name: name)
 _MILLISECONDS = real_numbers(MIN_TIME_MS, MAX_TIME_MS)
 
 
@@ -184,6 +183,8 @@ class Settings:
             object.__setattr__(self, name, dict(section))
 
 
+#: Each of these may name a plug-in.
+PLUGIN_SETTINGS = ("evaluator", "algorithm", "player")
 #: The keys under these are declared by an evaluator, and by an algorithm or a player.
 OPEN_SECTIONS = ("params", "options")
 SETTINGS: dict[str, Setting] = {

@@ -10,16 +10,16 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from search.agents.searcher import Searcher
 from search.algorithms.extra_turns import KernelFunction
-from search.algorithms.own.definition import definition_of
-from search.algorithms.own.path import PASS
-from search.algorithms.own.roles import reading_of
-from search.algorithms.registry import ALGORITHMS, algorithm_of
-from search.catalog import make_evaluator
+from search.algorithms.registry import ALGORITHMS
+from search.catalog import algorithm_of, make_evaluator
 from search.games.contract import Game, Position
-from search.jit.users_code.ownership import MODULE_PREFIX
 from search.players.player import search_once
-from search.players.searcher import Searcher
+from search.plugins.algorithms.definition import definition_of
+from search.plugins.algorithms.path import PASS
+from search.plugins.algorithms.roles import reading_of
+from search.plugins.jit.ownership import MODULE_PREFIX
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.result import SearchResult
 from search.runtime.meter import Meter, best_line

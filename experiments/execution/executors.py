@@ -20,7 +20,7 @@ from experiments.machines import installation, note_if_untested
 from experiments.planning.experiment import Experiment
 from experiments.progress import note
 from search import InputError
-from search.players.outside import processes
+from search.players import processes
 
 #: This returns None if there is nothing to do until another job has been handed in.
 NextJob = Callable[[], Job | None]

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from analysis.runs.format import own_columns
 from analysis.wording import SIDES
+from search.agents.judge import Judgement
 from search.games.contract import Game
 from search.players.compiled_seats import MoveRecord
-from search.players.judge import Judgement
 from search.result import COUNTERS
 from search.runtime.budget import STOPS
 

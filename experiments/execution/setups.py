@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 from experiments.execution.watchdog import Hung
 from experiments.planning.cell import Cell
 from experiments.planning.trial_plan import Trial
+from search.agents.agent import make_player, seat_together
+from search.agents.compiled_games import CompiledGames, can_play_compiled
+from search.agents.judge import Judge, ValueCheck
+from search.agents.searcher import Searcher
 from search.catalog import is_built_in
 from search.games.contract import Game, Position
-from search.players.agent import make_player, seat_together
-from search.players.compiled_games import CompiledGames, can_play_compiled
-from search.players.judge import Judge, ValueCheck
 from search.players.player import Choice, Fault, Player
-from search.players.searcher import Searcher
 from search.plugins.sources import Plugin, users_line, users_traceback
 from search.validation import PluginError
 

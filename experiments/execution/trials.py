@@ -14,12 +14,12 @@ from experiments.execution.watchdog import Hung
 from experiments.planning.openings import random_openings
 from experiments.planning.trial_plan import Trial, side_seeds
 from search import InputError
+from search.agents.compiled_games import CompiledGames
+from search.agents.judge import ValueCheck
 from search.catalog import is_built_in
 from search.games.contract import Game, Position
 from search.hashing import scramble
-from search.players.compiled_games import CompiledGames
 from search.players.game_results import GameResult
-from search.players.judge import ValueCheck
 from search.players.player import Choice, Fault
 from search.players.python_games import Seat, play_game
 from search.players.seed_texts import LONGEST_OPENING

@@ -18,7 +18,7 @@ from experiments.planning.cell import Cell
 from experiments.planning.traits import declared_traits
 from experiments.planning.trial_plan import Assignment, Trial
 from search.algorithms.bound_kernel import progress
-from search.players.outside import processes
+from search.players import processes
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
 SLICE_SECONDS = 2.0

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from analysis.wording import SIDES
 from search import Agent, make_game
+from search.agents.player_kinds import is_engine, kind_of
 from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
 from search.players.game_results import Adjudication
-from search.players.outside.kinds import is_engine, kind_of
 from search.plugins.sources import Plugin
 from search.settings import OPEN_SECTIONS, is_timed
 

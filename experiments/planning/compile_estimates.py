@@ -6,7 +6,7 @@ from typing import NamedTuple
 from experiments.planning.cell import Cell, GameSpec
 from experiments.planning.cost_estimates import example_game
 from search import Agent
-from search.algorithms.registry import algorithm_of, is_aided
+from search.catalog import algorithm_of, is_aided
 from search.jit.kernel_cache import CacheFile
 from search.jit.signatures import argument_types
 from search.plugins.sources import Plugin

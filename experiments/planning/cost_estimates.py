@@ -10,7 +10,7 @@ from typing import NamedTuple
 from experiments.planning.cell import Cell, GameSpec
 from experiments.planning.study import Study
 from search import Agent
-from search.algorithms.registry import algorithm_of
+from search.catalog import algorithm_of
 from search.games.contract import Game
 from search.games.random_games import random_line
 from search.settings import has_budget

@@ -10,11 +10,11 @@ from experiments.planning.openings import listed_openings
 from experiments.planning.study import Study
 from experiments.progress import note
 from search import Agent, InputError
-from search.players.agent import make_player
-from search.players.outside.engine import Engine, Introduction
-from search.players.outside.gtp import check_start
-from search.players.outside.kinds import is_engine, kind_of
-from search.players.outside.uci_options import plain
+from search.agents.agent import make_player
+from search.agents.player_kinds import is_engine, kind_of
+from search.engines.engine import Engine, Introduction
+from search.engines.gtp import check_start
+from search.engines.uci_options import plain
 
 _LIMITS = ("nodes", "depth")
 

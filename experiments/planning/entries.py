@@ -7,8 +7,8 @@ from analysis.wording import plural
 from experiments.planning.cell import Cell
 from experiments.planning.study import Study
 from search import Agent
-from search.players.agent import make_player
-from search.players.outside import processes
+from search.agents.agent import make_player
+from search.players import processes
 from search.players.player import Fault
 from search.plugins.sources import Plugin
 

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from experiments.planning.cell import Cell, GameSpec
+from search.agents.searcher import Searcher
 from search.games.contract import Game
 from search.hashing import derive_seed
 from search.players.player import search_once
-from search.players.searcher import Searcher
 from search.settings import Settings
 
 #: After this many dead ends and transpositions in a row, the openings count as run out.

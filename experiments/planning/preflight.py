@@ -14,9 +14,9 @@ from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.traits import declared_traits
 from search import Agent, InputError
+from search.agents.agent import clock_cautions, searches
+from search.agents.searcher import Searcher
 from search.catalog import make_evaluator
-from search.players.agent import clock_cautions, searches
-from search.players.searcher import Searcher
 from search.plugins.compiling import why_not_compilable
 from search.plugins.data_files import MAX_DATA_BYTES, unsaved_reads
 from search.plugins.sources import looks_like_plugin

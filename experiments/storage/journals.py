@@ -12,7 +12,7 @@ from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.tuning import Finals, Journal, TuningStudy
 from search import Agent, InputError
-from search.players.resolving import with_implied
+from search.agents.resolving import with_implied
 from search.plugins.sources import Plugin
 
 

@@ -9,9 +9,8 @@ from search.algorithms.leaf_scoring import with_leaves_in_line
 from search.games.contract import Evaluator, Game, Position, has_whole_scores
 from search.jit.kernels import compile_kernel, recursing_through
 from search.jit.signatures import FLOAT, INTEGER, argument_types
+from search.jit.status import NotCompilable
 from search.jit.system import CLOCKS
-from search.plugins.compilable_copies import NotCompilable
-from search.plugins.compiling import compile_with_plugins, is_plugged_in
 from search.runtime.meter import LimitReached, Meter, best_line, start_counting
 from search.runtime.utility import PLY_PENALTIES
 from search.settings import Settings
@@ -92,7 +91,6 @@ class BoundKernel:
         # A kernel with a memory of its own never calls itself.
         self._wraps = wraps_for(game, kernel.takes_window) if memory is None else ()
         self.in_integers = False
-        self._state_type = None
         self._arguments = (game.rules, evaluator, self.aids, self.meter)
         self._last_arguments = () if memory is None else (memory,)
 
@@ -121,39 +119,36 @@ class BoundKernel:
 
     def _compiled(self, kernel: Kernel) -> KernelFunction:
         rules, evaluator, aids, meter = self._arguments
-
-        def signature(rules: Any, evaluator: Any) -> Any:
-            types = argument_types(
-                (rules, evaluator, aids, meter, self.game.start, 0, 0, *self._last_arguments)
-            )
-            is_whole = has_whole_scores(type(rules), type(evaluator))
-            value = INTEGER if is_whole else FLOAT
-            window = (value, value) if kernel.takes_window else ()
-            return value(*types[:7], *window, *types[7:])
-
         # With aids, or in a heavy game, a node costs too much for its call to matter.
         is_light = isinstance(aids, NoAids) and rules.moves_are_cheap()
         unrolled = kernel.unrolled_plies if is_light else 0
         wraps = self._wraps
         if kernel.has_plain_leaves and isinstance(aids, Aids) and not wraps:
             wraps = (with_leaves_in_line,)
-        if is_plugged_in(rules) or is_plugged_in(evaluator):
-            function, rules, evaluator = compile_with_plugins(
-                kernel.function, self.game, evaluator, signature, unrolled, wraps
-            )
-            types = signature(rules, evaluator)
-        else:
-            types = signature(rules, evaluator)
-            function = compile_kernel(kernel.function, types, unrolled=unrolled, wraps=wraps)
+        rules, evaluator = self._compilable(rules, evaluator)
+        before = argument_types((rules, evaluator, aids, meter, self.game.start, 0, 0))
+        value = INTEGER if has_whole_scores(type(rules), type(evaluator)) else FLOAT
+        window = (value, value) if kernel.takes_window else ()
+        types = value(*before, *window, *argument_types(self._last_arguments))
+        function = self._machine_code(kernel.function, types, unrolled, wraps)
         self._arguments = (rules, evaluator, aids, meter)
-        self._state_type = types.args[4] if is_plugged_in(self.game.rules) else None
         self.in_integers = types.return_type == INTEGER
         return function
 
+    def _compilable(self, rules: Any, evaluator: Evaluator) -> tuple[Any, Any]:
+        return rules, evaluator
+
+    def _machine_code(
+        self, function: KernelFunction, signature: Any, unrolled: int, wraps: tuple[Wrap, ...]
+    ) -> KernelFunction:
+        return compile_kernel(function, signature, unrolled=unrolled, wraps=wraps)
+
+    def name_on_disk(self, types: Any) -> str:
+        """Name these types as any other process would."""
+        return str(types)
+
     def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
         """Forget every earlier search."""
-        if self._state_type is not None and argument_types((root.state,))[0] != self._state_type:
-            raise TypeError("the state has changed its shape")  # the kernel would misread it
         show_progress_of(self.meter)
         start_counting(self.meter)
         self.set_root_moves(root_moves)

@@ -14,7 +14,6 @@ from search.jit.functions import compiled_as
 from search.jit.kernels import compile_kernel
 from search.jit.signatures import INTEGER, NOTHING, argument_types, is_allocated
 from search.jit.stored_calls import store_arguments, store_state
-from search.jit.users_code.fingerprints import portable
 from search.runtime.budget import DEPTH, INTERRUPTED, limit_reached, seconds_used, start_clock
 from search.runtime.meter import LimitReached, Meter
 from search.settings import Settings
@@ -90,7 +89,7 @@ class Deepener:
         self.can_be_stored = not any(map(is_allocated, types))
         # It runs none of a plug-in's code, so it depends on the layout of the types alone.
         self._enter = compile_kernel(
-            _enter, types, fingerprint=portable(str(types)), allocates=not self.can_be_stored
+            _enter, types, fingerprint=kernel.name_on_disk(types), allocates=not self.can_be_stored
         )
 
     def store(self) -> None:

@@ -1,19 +1,14 @@
 """One entry for each value of `agent.algorithm`. Other code asks for its traits."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from search.algorithms import mcts, negamax, solver
 from search.algorithms.bound_kernel import BoundKernel, Kernel
 from search.algorithms.driver import Driver
-from search.algorithms.own.definition import definition_of
-from search.algorithms.own.kernel import OwnKernel
 from search.games.contract import Game
-from search.plugins.sources import as_plugin, looks_like_plugin
-from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings, in_use
-from search.validation import one_of
+from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -24,7 +19,7 @@ class Algorithm:
     #: It runs the root of an algorithm that does not deepen.
     drive: Driver | None = None
     null_windows: bool = False  # at each depth, it closes in on the value by MTD(f)
-    bind: Callable[..., BoundKernel] = BoundKernel
+    bind: Callable[..., BoundKernel] | None = None  # if it needs a way of its own
     #: It makes the memory that the kernel takes as its last argument.
     new_memory: Callable[[Settings], Any] | None = None
     #: These replace the defaults of the implied settings.
@@ -110,18 +105,3 @@ ALGORITHMS = {
 #: What any algorithm of a user's is like, and any class or engine.
 OWN_ALGORITHM = Algorithm(kernel=ALGORITHMS["alphabeta"].kernel, uses_chance=None)
 PLAYER = Algorithm(kernel=None, uses_chance=None, ignores=())
-
-
-def algorithm_of(agent: Settings) -> Algorithm:
-    """Return the agent's algorithm, built in or the user's own. A `player` runs no kernel."""
-    if agent.player:
-        return PLAYER
-    if not looks_like_plugin(agent.algorithm):
-        return ALGORITHMS[one_of("agent.algorithm", agent.algorithm, ALGORITHMS, "algorithm")]
-    definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
-    return dataclasses.replace(OWN_ALGORITHM, bind=functools.partial(OwnKernel, definition))
-
-
-def is_aided(agent: Settings) -> bool:
-    """Say whether the agent's kernel is compiled with the aids."""
-    return algorithm_of(agent).needs_aids or bool(in_use(agent, IN_A_NODE))

@@ -270,6 +270,9 @@ class Game:
         is_always_quiet = type(self.rules).is_quiet is Hooks.is_quiet and not self.stand_pat
         return ("quiescence",) if is_always_quiet else ()
 
+    def default_evaluator(self) -> Evaluator:
+        return next(iter(self.evaluators.values()))()
+
     def value_of_move(self, child: Any, value: float) -> float:
         """Turn a value for the side to move in `child` into one for the side that moved there."""
         return value if self.rules.moved_again(child) else -value

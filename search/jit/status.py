@@ -7,6 +7,10 @@ import numba
 from numba.core import event
 
 
+class NotCompilable(Exception):
+    """It says in one line why a search must run interpreted."""
+
+
 def is_switched_off() -> bool:
     return bool(numba.config.DISABLE_JIT)
 

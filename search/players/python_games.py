@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from search.catalog import make_evaluator
 from search.games.contract import Game, Position
 from search.players.game_results import Adjudication, GameResult, limits_of, result_at
 from search.players.player import Choice, Fault, Player
@@ -31,7 +30,7 @@ def play_game(
     A player that raises a `Fault` forfeits.
     """
     table = _Table(game, opening, seats, on_choice)
-    evaluator = make_evaluator(game, None, {}) if adjudication.lead else None
+    evaluator = game.default_evaluator() if adjudication.lead else None
     try:
         table.start_game()
         limits = limits_of(adjudication)

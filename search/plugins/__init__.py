@@ -1,1 +1,1 @@
-"""Plug-ins are the user's own games and evaluators, named as `FILE.py:name`."""
+"""Plug-ins are the user's own games, evaluators, algorithms and players: `FILE.py:name`."""

@@ -13,7 +13,7 @@ from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks, 
 from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
-from search.jit.users_code.ownership import signature_of, unmarked
+from search.plugins.jit.ownership import signature_of, unmarked
 from search.plugins.sources import Plugin, raised_in, returned_by
 from search.validation import InputError, Key, PluginError
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN

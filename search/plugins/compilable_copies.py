@@ -11,14 +11,11 @@ from search.games.state_keys import state_key
 from search.jit import signatures
 from search.jit.functions import callable_as_method, compilable, compiled_by_types
 from search.jit.signatures import argument_types
-from search.jit.users_code.copies import compilable_copy, frozen, gives_integers, is_typed
-from search.jit.users_code.ownership import is_users, signature_of, unmarked
+from search.jit.status import NotCompilable
 from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
+from search.plugins.jit.copies import compilable_copy, frozen, gives_integers, is_typed
+from search.plugins.jit.ownership import is_users, signature_of, unmarked
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
-
-
-class NotCompilable(Exception):
-    """It says in one line why a plug-in must run interpreted."""
 
 
 def compilable_rules(rules: PluginRules, start: Any) -> Any:

@@ -4,21 +4,23 @@ import builtins
 import math
 import re
 import warnings
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from search.games.contract import Evaluator, Game
+from search.algorithms.bound_kernel import BoundKernel
+from search.algorithms.extra_turns import KernelFunction, Wrap
+from search.games.contract import Evaluator, Game, Position
 from search.games.random_games import random_line
 from search.hashing import scramble
 from search.jit.kernels import compile_kernel
 from search.jit.signatures import argument_types, type_of
-from search.jit.users_code.fingerprints import fingerprint
+from search.jit.status import NotCompilable
 from search.plugins.adapters import PluginEvaluator, PluginRules
-from search.plugins.compilable_copies import NotCompilable, compilable_evaluator, compilable_rules
+from search.plugins.compilable_copies import compilable_evaluator, compilable_rules
 from search.plugins.file_names import LOCATE
+from search.plugins.jit.fingerprints import fingerprint, portable
 from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
@@ -30,21 +32,29 @@ def is_plugged_in(part: object) -> bool:
     return isinstance(part, PluginRules | PluginEvaluator)
 
 
-def compile_with_plugins(
-    algorithm: Callable[..., float],
-    game: Game,
-    evaluator: Evaluator,
-    signature_for: Any,
-    unrolled: int,
-    wraps: tuple[Any, ...],
-) -> tuple[Callable[..., float], Any, Any]:
-    """Return the kernel, and the rules and evaluator to call it with."""
-    rules, scorer = checked_copies(game, evaluator)
-    return (
-        _kernel(algorithm, signature_for(rules, scorer), game, evaluator, unrolled, wraps),
-        rules,
-        scorer,
-    )
+class PluginKernel(BoundKernel):
+    """A kernel whose rules or evaluator may be the user's. It compiles checked copies of them."""
+
+    def _compilable(self, rules: Any, evaluator: Evaluator) -> tuple[Any, Any]:
+        return checked_copies(self.game, evaluator)
+
+    def _machine_code(
+        self, function: KernelFunction, signature: Any, unrolled: int, wraps: tuple[Wrap, ...]
+    ) -> KernelFunction:
+        rules, evaluator, *_ = self._arguments
+        if not (is_plugged_in(rules) or is_plugged_in(evaluator)):
+            return super()._machine_code(function, signature, unrolled, wraps)
+        return _kernel(function, signature, self.game, evaluator, unrolled, wraps)
+
+    def name_on_disk(self, types: Any) -> str:
+        return portable(str(types))
+
+    def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
+        if self.meter.compiled and is_plugged_in(self.game.rules):
+            state, start = argument_types((root.state, self.game.start))
+            if state != start:
+                raise TypeError("the state has changed its shape")  # the kernel would misread it
+        super().reset(root, root_moves, seed)
 
 
 def checked_copies(game: Game, evaluator: Evaluator) -> tuple[Any, Any]:
@@ -108,10 +118,12 @@ def _kernel(
     evaluator: Evaluator,
     unrolled: int = 0,
     wraps: tuple[Any, ...] = (),
-) -> Any:
+) -> KernelFunction:
     # A plug-in's lists of moves cost far more than calls do.
     allocates = is_plugged_in(game.rules)
-    kernel = _kernel_or_reason(algorithm, signature, allocates, 0 if allocates else unrolled, wraps)
+    kernel: KernelFunction | str = _kernel_or_reason(
+        algorithm, signature, allocates, 0 if allocates else unrolled, wraps
+    )
     if isinstance(kernel, str):
         raise NotCompilable(f"{_label(game, evaluator)}: Numba cannot compile it: {kernel}")
     return kernel

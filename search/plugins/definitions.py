@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from search.jit.users_code.ownership import unmarked
+from search.plugins.jit.ownership import unmarked
 from search.plugins.literals import literal
 from search.plugins.sources import Plugin
 from search.validation import InputError, Key

@@ -14,9 +14,9 @@ from pathlib import Path
 from types import CodeType, MappingProxyType, ModuleType
 from typing import Any
 
-from search.jit.users_code.ownership import MODULE_PREFIX, is_users, unmarked
 from search.plugins.data_files import Data, find_data, home_of, located, saved_data, unsaved_reads
 from search.plugins.file_names import LOCATE, names_read, with_reads_located
+from search.plugins.jit.ownership import MODULE_PREFIX, is_users, unmarked
 from search.validation import InputError, Key, PluginError, nearest
 
 _IMPORT_OF_ERROR = "from search.validation import PluginError"

@@ -12,8 +12,8 @@ import pytest
 from analysis import load_run
 from experiments.config.composing.values import players
 from search import Agent, make_game
+from search.engines.uci_reports import Limits, Reports
 from search.games.random_games import random_line
-from search.players.outside.uci_reports import Limits, Reports
 from search.values import WIN
 
 FAKE = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("fake_engine.py"))])

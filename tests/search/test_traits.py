@@ -7,13 +7,13 @@ import pytest
 from experiments.planning.cell import agent_factors
 from experiments.planning.traits import declared_traits
 from search import Agent, make_game
+from search.agents.resolving import resolved
+from search.agents.searcher import Searcher
 from search.algorithms.registry import ALGORITHMS
 from search.catalog import GAMES, is_built_in
 from search.games.random_games import random_line
 from search.players.player import search_once
 from search.players.random_mover import RandomMover
-from search.players.resolving import resolved
-from search.players.searcher import Searcher
 from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS
 
 GAME = make_game("isolation", rows=4, cols=4)

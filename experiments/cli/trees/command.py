@@ -18,7 +18,7 @@ from experiments.config.studies.single_trial import SingleSearch, load_single_se
 from experiments.illustration import Illustrator
 from experiments.progress import note
 from search import Agent, InputError
-from search.algorithms.registry import algorithm_of
+from search.catalog import algorithm_of
 from search.games.notation import BoardNotation
 from search.plugins.sources import looks_like_plugin
 from search.settings import is_timed

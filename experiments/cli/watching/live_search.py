@@ -8,7 +8,7 @@ from analysis.replays.value_text import value_text
 from experiments.cli.watching.screen import Screen
 from experiments.config.studies.single_trial import SingleSearch
 from experiments.progress import note
-from search.players.agent import clock_cautions, make_player
+from search.agents.agent import clock_cautions, make_player
 from search.players.player import search_once
 from search.result import Iteration
 

@@ -20,13 +20,13 @@ from experiments.planning.trial_plan import side_seeds
 from experiments.progress import note
 from experiments.storage.manifest import settings_table
 from search import Agent, InputError
-from search.algorithms.registry import algorithm_of
+from search.agents.agent import make_player, seat_together
+from search.agents.judge import Judge
+from search.agents.searcher import Searcher
+from search.catalog import algorithm_of
 from search.games.contract import Game, Position
-from search.players.agent import make_player, seat_together
-from search.players.judge import Judge
 from search.players.player import Choice, Player
 from search.players.python_games import Seat, play_game
-from search.players.searcher import Searcher
 from search.settings import has_budget
 from search.validation import PluginError
 

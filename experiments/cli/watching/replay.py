@@ -26,8 +26,8 @@ from experiments.planning.cell import agent_factors
 from experiments.planning.trial_plan import side_seeds
 from experiments.progress import note
 from search import Agent, InputError, make_game
+from search.agents.resolving import with_implied
 from search.games.contract import Game
-from search.players.resolving import with_implied
 from search.plugins.sources import looks_like_plugin
 
 #: A terminal lists this many games, and a page holds this many. A pipe gets them all.

@@ -14,7 +14,8 @@ from experiments.config.grid.reading import Reading
 from experiments.config.keys import AGENT_KEYS, HUMAN, unknown_key
 from experiments.planning.cell import SEARCHES
 from search import Agent, InputError
-from search.algorithms.own.definition import definition_of
+from search.agents.player_kinds import is_engine, unused_settings
+from search.agents.resolving import resolved
 from search.catalog import (
     defaults_of,
     evaluator_builder,
@@ -23,13 +24,10 @@ from search.catalog import (
     takes_any_setting,
 )
 from search.games.contract import Game
-from search.players.outside.kinds import is_engine, unused_settings
-from search.players.resolving import resolved
+from search.plugins.algorithms.definition import definition_of
 from search.plugins.sources import Plugin, looks_like_plugin
-from search.settings import OPEN_SECTIONS, SETTINGS, Settings
+from search.settings import OPEN_SECTIONS, PLUGIN_SETTINGS, SETTINGS, Settings
 from search.validation import Key, nearest
-
-_PLUGIN_KEYS = ("evaluator", "algorithm", "player")
 
 
 def read_agent(reading: Reading, side: str, item: Any) -> Grid:
@@ -67,7 +65,7 @@ def set_in_agents(reading: Reading, grids: list[Grid], side: str, setting: str, 
         else:
             is_whole = setting in SETTINGS and SETTINGS[setting].domain.type == "int"
             items = values.scalars(key, typed, whole=is_whole)
-        if setting in _PLUGIN_KEYS:
+        if setting in PLUGIN_SETTINGS:
             items = [_with_source(reading, key, item) for item in items]
         for grid in grids:
             grid[str(setting)] = items
@@ -90,7 +88,7 @@ def agent_at(reading: Reading, section: str, point: dict[str, Any], game: Game, 
     """
     # A reference may have spelt out a plug-in's name, which needs trust like any other.
     plugins = {
-        key: _with_source(reading, f"{section}.{key}", point.get(key)) for key in _PLUGIN_KEYS
+        key: _with_source(reading, f"{section}.{key}", point.get(key)) for key in PLUGIN_SETTINGS
     }
     try:
         return _agent(point | plugins, game, ties)

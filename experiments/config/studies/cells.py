@@ -16,7 +16,6 @@ from experiments.config.studies.position_lists import PositionReader, check_unfi
 from experiments.planning.cell import Cell, GameSpec
 from experiments.planning.openings import listed_openings, random_openings, shuffle_seed
 from search import Agent, InputError
-from search.catalog import make_evaluator
 from search.games.contract import Game
 from search.validation import Key
 
@@ -133,7 +132,7 @@ def _check_length(plies: int, longest_opening: int) -> None:
 
 
 def _check_lead(game: Game, lead: float) -> None:
-    if lead <= (at_start := abs(make_evaluator(game, None, {}).score(game.rules, game.start))):
+    if lead <= (at_start := abs(game.default_evaluator().score(game.rules, game.start))):
         fault = f"={lead:g} must be over {at_start:g}, the lead with which the game starts"
         raise InputError(Key("adjudicate.lead"), fault)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from experiments.config.composing.defaults_lists import Layer
 from experiments.planning.cell import Cell
-from search.players.outside.kinds import is_engine
+from search.agents.player_kinds import is_engine
 
 
 def untyped_commands(cells: Iterable[Cell], typed: Any, layers: Iterable[Layer]) -> frozenset[str]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import pytest
 
 from search import Agent, InputError, make_game
+from search.agents.searcher import Searcher
 from search.games.boards.cell_sets import count
 from search.games.contract import evaluator
 from search.players.player import search_once
-from search.players.searcher import Searcher
 from search.values import WIN
 
 TICTACTOE = make_game("tictactoe")

@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from search import Agent, make_game
+from search.agents.judge import Judge
+from search.agents.searcher import Searcher
 from search.algorithms.registry import ALGORITHMS
 from search.catalog import make_evaluator
 from search.games.random_games import random_line
-from search.players.judge import Judge
 from search.players.player import search_once
-from search.players.searcher import Searcher
 from search.techniques.move_ordering import ORDERINGS
 from search.values import MAX_SCORE, WIN
 

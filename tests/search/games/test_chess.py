@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from search import Agent, InputError, make_game
+from search.agents.searcher import Searcher
 from search.catalog import make_evaluator
 from search.games.random_games import random_line
 from search.players.player import search_once
-from search.players.searcher import Searcher
 from search.values import WIN
 
 PERFT = json.loads((Path(__file__).parents[2] / "data/chess_perft.json").read_text())["positions"]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import pytest
 
 from search import Agent, InputError, check_game, make_game
+from search.agents.judge import Judge
 from search.games.contract import Game, evaluator, game_rules, zero
 from search.games.notation import ChildNumbers
 from search.jit.functions import compilable
-from search.players.judge import Judge
 from search.values import LOSS, WIN
 
 pytestmark = pytest.mark.usefixtures("quick_compiling")

@@ -3,8 +3,8 @@
 import pytest
 
 from search import Agent, make_game
+from search.agents.searcher import Searcher
 from search.games.random_games import random_line
-from search.players.searcher import Searcher
 
 SHAPES = [(15, 15, 5), (16, 16, 16), (9, 9, 1), (16, 5, 6), (5, 16, 2), (9, 1, 3), (8, 2, 2)]
 

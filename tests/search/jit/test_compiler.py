@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 import search
 from search import Agent, make_game
+from search.agents.searcher import Searcher
 from search.games.random_games import random_line
 from search.jit.kernels import compile_kernel
 from search.jit.system import WALL_CLOCK
 from search.players.player import search_once
-from search.players.searcher import Searcher
 from search.runtime import meter, stopwatch
 
 SEARCH = "from search import *; print(Agent(depth=1).search(make_game('isolation'), 'd4a1').value)"
@@ -67,7 +67,7 @@ for game, depth in [
     print(Agent(depth=depth, ties="random").search(game).depth)
 
 from search.players.player import search_once
-from search.players.searcher import Searcher
+from search.agents.searcher import Searcher
 game = make_game("isolation", rows=16, cols=16)
 off_the_board = game.position()._replace(state=game.start._replace(other=257))
 with pytest.raises(IndexError):

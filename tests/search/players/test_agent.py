@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from search import Agent, InputError, make_game
+from search.agents.searcher import Searcher
 from search.catalog import make_evaluator
 from search.players.player import search_once
-from search.players.searcher import Searcher
 from search.values import WIN
 
 

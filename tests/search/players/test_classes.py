@@ -6,13 +6,13 @@ import random
 import pytest
 
 from search import Agent, InputError, make_game
+from search.agents.agent import make_player
 from search.games.random_games import random_line
-from search.players.agent import make_player
 from search.players.game_clock import GameClock
-from search.players.outside.udacity import Adapter, Board
-from search.players.outside.udacity_actions import Isolation
 from search.players.player import Fault
 from search.players.python_games import Seat, play_game
+from search.plugins.classes.udacity import Adapter, Board
+from search.plugins.classes.udacity_actions import Isolation
 
 GAME = make_game("isolation", rows=4, cols=5)
 

@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from search import Agent, make_game
+from search.agents.agent import make_player
+from search.agents.compiled_games import CompiledGames, can_play_compiled
 from search.games.contract import Position
 from search.jit.kernels import compile_kernel
 from search.jit.signatures import argument_types
 from search.players import seed_texts
-from search.players.agent import make_player
-from search.players.compiled_games import CompiledGames, can_play_compiled
 from search.players.compiled_seats import MoveRecord, ScoreSheet
 from search.players.game_results import Adjudication
 from search.players.player import seed_at

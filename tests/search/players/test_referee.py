@@ -1,5 +1,5 @@
 from search import Agent, make_game
-from search.players.agent import make_player
+from search.agents.agent import make_player
 from search.players.player import Choice
 from search.players.python_games import Seat, play_game
 

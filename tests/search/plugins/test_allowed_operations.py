@@ -11,9 +11,9 @@ import pytest
 from numba.core.errors import TypingError
 
 from search.jit.bitboards import Bitboard
-from search.jit.users_code import allowed_operations as allowed
-from search.jit.users_code.copies import compiled_exactly
-from search.jit.users_code.ownership import MODULE_PREFIX
+from search.plugins.jit import allowed_operations as allowed
+from search.plugins.jit.copies import compiled_exactly
+from search.plugins.jit.ownership import MODULE_PREFIX
 
 CHANCE = random.Random(0)
 EDGES = [0, 1, 2, 3, 7, 10, 62, 63, 64, 2**31, 2**53, 2**53 + 1, 2**62, 2**63 - 1]

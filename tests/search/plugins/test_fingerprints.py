@@ -6,8 +6,8 @@ from types import ModuleType
 import numpy as np
 import pytest
 
-from search.jit.users_code.fingerprints import fingerprint
-from search.jit.users_code.ownership import MODULE_PREFIX
+from search.plugins.jit.fingerprints import fingerprint
+from search.plugins.jit.ownership import MODULE_PREFIX
 
 
 def function_of(source, generation=0, **values):

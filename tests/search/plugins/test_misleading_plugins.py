@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from search import Agent, InputError, make_game
-from search.players.agent import InterpretedWarning
+from search.agents.agent import InterpretedWarning
 from search.runtime import clock_faults
 
 PLUGINS = Path(__file__).parents[2] / "data" / "plugins"
@@ -30,7 +30,7 @@ def test_round_to_places_is_pythons():
         assert agent.search(make_game("isolation"), "c5b6").value == -0.037
 
 
-@pytest.mark.filterwarnings("ignore::search.players.agent.InterpretedWarning")
+@pytest.mark.filterwarnings("ignore::search.agents.agent.InterpretedWarning")
 def test_a_list_with_attributes_is_solved_rightly():
     game = make_game(f"{PLUGINS}/list_subclass.py:Fib", stones=5)
     result = Agent(algorithm="solve").search(game)

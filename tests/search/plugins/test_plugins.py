@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from search import Agent, InputError, check_game, make_game
+from search.agents.searcher import Searcher
 from search.players.player import search_once
-from search.players.searcher import Searcher
 
 pytestmark = pytest.mark.usefixtures("quick_compiling")
 

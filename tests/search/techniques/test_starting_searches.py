@@ -6,8 +6,8 @@ import numba
 import pytest
 
 from search import Agent, make_game
+from search.agents.searcher import Searcher
 from search.jit.structs import Struct
-from search.players.searcher import Searcher
 from search.techniques import transposition_table
 from search.techniques.move_ordering import HISTORY, KILLERS
 from search.techniques.node_hooks import Aids, NoAids

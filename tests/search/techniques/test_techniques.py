@@ -6,7 +6,7 @@ import itertools
 import pytest
 
 from search import Agent, InputError, make_game
-from search.players.searcher import Searcher
+from search.agents.searcher import Searcher
 from search.runtime.time_allocation import SCHEDULES, share_of_time_left
 from search.techniques.move_ordering import ORDERINGS
 

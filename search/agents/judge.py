@@ -1,0 +1,90 @@
+"""The judge holds a move against the solved game, and a value against minimax's."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from search.agents.searcher import Searcher
+from search.games.contract import Game, Position
+from search.players.player import search_once
+from search.plugins.algorithms.definition import definition_of
+from search.plugins.algorithms.roles import reading_of
+from search.plugins.sources import as_plugin
+from search.result import SearchResult
+from search.runtime.utility import further
+from search.settings import Settings
+from search.values import MAX_SCORE
+
+#: Checking a value may take this many nodes for each of the search's own, and at least so many.
+_CHECK_A_NODE, _LEAST_CHECK = 1000, 10**5
+_SAME_TREE = ("evaluator", "params", "utility", "quiescence")
+
+
+class Judgement(NamedTuple):
+    """These are for the side that moved. What the guard kept from being solved is None."""
+
+    true_value: float | None
+    true_outcome: str | None
+    true_plies_to_end: int | None
+    move_value: float | None  # the true value of the move that was made
+    mistake: bool | None  # did it worsen the outcome? A slower win is no mistake
+
+
+class Judge:
+    def __init__(self, game: Game, guard: int | None) -> None:
+        self._game = game
+        self.solver = Searcher(Settings(algorithm="solve"), game, guard=guard)
+        self._solved: dict[int, SearchResult] = {}  # a game meets each position twice
+
+    def judge(self, position: Position, move: int | None) -> Judgement:
+        truth, move_value, mistake = self._solve(position), None, None
+        if move is not None and truth.value is not None:
+            child = self._game.after(position, move)
+            if (reply := self._solve(child).value) is not None:
+                move_value = further(self._game.value_of_move(child.state, reply), 1) + 0.0
+                mistake = _worth(move_value) < _worth(truth.value)
+        return Judgement(truth.value, truth.outcome, truth.plies_to_end, move_value, mistake)
+
+    def _solve(self, position: Position) -> SearchResult:
+        key = self._game.rules.key(position.state)
+        if key not in self._solved:
+            self._solved[key] = search_once(self.solver, position)
+        return self._solved[key]
+
+
+def _worth(value: float) -> float:
+    """Make all wins worth the same, and all losses."""
+    return min(max(value, -2 * MAX_SCORE), 2 * MAX_SCORE)
+
+
+class ValueCheck:
+    """It finds minimax's value at the depth that another agent's search reached."""
+
+    def __init__(self, agent: Settings, game: Game) -> None:
+        self._agent, self._game = agent, game
+        self._searchers: dict[int | None, Searcher] = {}  # by depth
+
+    @cached_property
+    def _goes_past_depth(self) -> bool:
+        """Such an algorithm, as one with its own quiescence, need not give minimax's value."""
+        agent = self._agent
+        definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
+        return reading_of(definition, agent.options, self._game).goes_past_depth
+
+    def minimax_value(self, position: Position, depth: int, nodes: int) -> float | None:
+        """Return None if that would cost too much more than the search's own `nodes`."""
+        agent = self._agent
+        if self._goes_past_depth:
+            return None
+        limit = depth if agent.deepening else agent.depth
+        if not (searcher := self._searchers.get(limit)):
+            same = {name: getattr(agent, name) for name in _SAME_TREE}
+            searcher = Searcher(
+                Settings(depth=limit, ordering="killers+static", **same), self._game
+            )
+        searcher.guard = max(_LEAST_CHECK, _CHECK_A_NODE * nodes)
+        value = search_once(searcher, position).value
+        # An interpreted evaluator may have a memory, which must not reach the next check.
+        self._searchers.pop(limit, None)
+        if not searcher.why_interpreted:
+            self._searchers[limit] = searcher
+        return value

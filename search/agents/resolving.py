@@ -1,0 +1,78 @@
+"""Check an agent's settings against its algorithm and its game, and complete them."""
+
+import dataclasses
+from typing import Any, TypeVar
+
+from search.agents.player_kinds import check_player, fitted_to_game
+from search.catalog import algorithm_of
+from search.games.contract import Game
+from search.plugins.algorithms.definition import definition_of
+from search.plugins.sources import as_plugin, looks_like_plugin
+from search.settings import BETWEEN_DEPTHS, SETTINGS, Settings, has_budget, in_use
+from search.validation import InputError, Key
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+_ALGORITHM, _DEPTH = Key("agent.algorithm"), Key("agent.depth")
+_NODES_OR_TIME = (Key("agent.nodes"), " or ", Key("agent.time_ms"))
+
+
+def check_against_algorithm(agent: Settings) -> None:
+    if agent.increment_ms and not agent.game_time_ms:
+        fault = " is added to a clock for the game; set "
+        raise InputError(Key("agent.increment_ms"), fault, Key("agent.game_time_ms"))
+    if agent.player is not None:
+        check_player(agent)
+        return
+    algorithm = algorithm_of(agent)
+    if looks_like_plugin(agent.algorithm):
+        _check_own(agent)
+    elif agent.options:
+        fault = f" is for your own algorithm, or a player; {agent.algorithm} has no options"
+        raise InputError(Key(f"agent.options.{next(iter(agent.options))}"), fault)
+    if algorithm.needs_limit and not has_budget(agent):
+        raise InputError(_ALGORITHM, f"={agent.algorithm} never ends; set ", *_NODES_OR_TIME)
+    if algorithm.deepens and agent.deepening is None and not has_budget(agent):
+        for name in in_use(agent, BETWEEN_DEPTHS):
+            fault = " works between depths; set "
+            raise InputError(Key(f"agent.{name}"), fault, Key("agent.deepening"), "=true")
+
+
+def _check_own(agent: Settings) -> None:
+    definition = definition_of(as_plugin(_ALGORITHM, agent.algorithm))
+    definition.options(agent.options)
+    if agent.aspiration and not definition.takes_window:
+        fault = f"={agent.aspiration} cannot be added to the {definition.label}; drop it"
+        raise InputError(Key("agent.aspiration"), fault)
+
+
+def with_implied(agent: AnySettings) -> AnySettings:
+    """Fill in the settings that were left for the algorithm and the limits to decide."""
+    algorithm = algorithm_of(agent)
+    deepening = has_budget(agent) if agent.deepening is None else bool(agent.deepening)
+    implied: dict[str, Any] = {
+        name: algorithm.defaults.get(name, setting.default)
+        for name, setting in SETTINGS.items()
+        if getattr(agent, name) is None
+    }
+    implied["deepening"] = deepening and algorithm.deepens
+    if all(getattr(agent, name) == value for name, value in implied.items()):
+        return agent
+    return dataclasses.replace(agent, **implied)
+
+
+def resolved(agent: AnySettings, game: Game) -> AnySettings:
+    """Return the agent with its implied settings, or refuse one that would never finish."""
+    agent, algorithm = with_implied(agent), algorithm_of(agent)
+    if agent.player:
+        return fitted_to_game(agent, game)
+    if game.ends or algorithm.kernel is None:
+        return agent
+    if algorithm.needs_end:
+        raise InputError(f"{game.name} has no end to solve without {game.to_make_it_end}; set that")
+    if agent.depth is None and not (has_budget(agent) and agent.deepening):
+        limits = (_DEPTH,) if has_budget(agent) else (_DEPTH, ", ", *_NODES_OR_TIME)
+        raise InputError(
+            f"{game.name} has no end without {game.to_make_it_end}; set that, or ", *limits
+        )
+    return agent

@@ -1,0 +1,238 @@
+"""A searcher is the player that runs one of the algorithms, under its limits."""
+
+import gc
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from search.agents.resolving import resolved
+from search.algorithms.bound_kernel import BoundKernel
+from search.algorithms.deepener import Deepener
+from search.algorithms.driver import Answer, Root
+from search.algorithms.extra_turns import Wrap
+from search.catalog import algorithm_of, is_aided, make_evaluator
+from search.games.contract import Game, Position
+from search.hashing import scramble, shuffled
+from search.players.game_clock import GameClock
+from search.players.player import Choice, seed_at
+from search.players.results import choice_after_search, choice_without_search, iterations_of
+from search.plugins.adapters import exercise
+from search.plugins.compiling import PluginKernel, is_plugged_in
+from search.plugins.sources import looks_like_plugin
+from search.result import Iteration
+from search.runtime.budget import (
+    INTERRUPTED,
+    limit_reached,
+    paused,
+    seconds_used,
+    set_limits,
+    start_clock,
+    watch_for_waits,
+)
+from search.runtime.meter import NO_LIMIT, LimitReached, Meter
+from search.runtime.time_allocation import share_of_time_left, typical_length
+from search.settings import MIN_TIME_MS, Settings, has_budget
+from search.techniques.move_ordering import flags_of
+from search.validation import InputError, PluginError
+
+#: A watcher is told of each completed depth and its best line.
+OnDepth = Callable[[Iteration, list[str]], None]
+
+
+class Machinery(NamedTuple):
+    kernel: BoundKernel
+    deepener: Deepener | None  # if its algorithm deepens
+
+
+class Searcher:
+    """It does the set-up once, off the clock, for any number of searches, one at a time.
+
+    `guard` stops a search that has no node or time limit of its own. `clock_stops` stand in for
+    the clock: they are the node counts at which it stopped this player's searches before. With
+    `on_depth` someone is watching, and their Ctrl-C gives the best move so far. `wrap` is for
+    tracing.
+    """
+
+    def __init__(
+        self,
+        agent: Settings,
+        game: Game,
+        *,
+        guard: int | None = None,
+        clock_stops: Iterable[int] | None = None,
+        on_depth: OnDepth | None = None,
+        compiled: bool = True,
+        wrap: Wrap | None = None,
+    ) -> None:
+        agent = resolved(agent, game)
+        if adapt := algorithm_of(agent).adapt:
+            agent = adapt(agent, game)
+        self.agent, self.game, self.guard = agent, game, guard
+        self._clock_stops = None if clock_stops is None else iter(clock_stops)
+        self._on_depth, self._wrap = on_depth, wrap
+        self._algorithm = algorithm = algorithm_of(agent)
+        self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
+        self._is_own = looks_like_plugin(agent.algorithm)
+        self._has_plugins = self._is_own or any(map(is_plugged_in, (game.rules, self._evaluator)))
+        self._memory = algorithm.new_memory(agent) if algorithm.new_memory else None
+        self._game_length = typical_length(game) if agent.game_time_ms else 0.0
+        self._aided = is_aided(agent)
+        self.machinery = self._bound(self._aided, None if compiled else "it was asked for")
+        self.start_game(0)
+
+    @property
+    def why_interpreted(self) -> str | None:
+        return self.machinery.kernel.why_interpreted
+
+    @property
+    def is_replaying(self) -> bool:
+        return self._clock_stops is not None
+
+    def move_to(self, game: Game) -> None:
+        """Play on another of a built-in game's seeded trees."""
+        self.game = game
+        self.machinery.kernel.move_to(game)
+        self._game_length = typical_length(game) if self.agent.game_time_ms else 0.0
+
+    def start_game(self, seed: int) -> None:
+        self._seed, self.clock = seed, GameClock(self.agent)
+
+    def choose(self, position: Position) -> Choice:
+        """In a finished game there is no move, and the result is the game's."""
+        # A replay that outlasts its record has gone astray, and may as well end soon.
+        replay_to = None if self._clock_stops is None else next(self._clock_stops, 1)
+        moves = self.game.legal_moves(position)
+        key = seed_at(position, self._seed) if self._aided or self.agent.ties == "random" else 0
+        if not moves:
+            return choice_without_search(
+                self.game, self.agent, position, None, self.why_interpreted
+            )
+        if self.agent.ties == "random":
+            moves = shuffled(moves, key)
+        while True:
+            try:
+                choice = self._run(self.machinery, position, moves, key, replay_to, self._on_depth)
+                break
+            except Exception as error:
+                if not self._has_plugins:
+                    raise
+                self.machinery = self._after_plugin_failure(error, position, moves, key)
+        if choice.result and replay_to is None:
+            self.clock.charge(choice.result.seconds)
+        return choice
+
+    def close(self) -> None:
+        """Its memory goes when it does, so there is nothing to give back."""
+
+    def _bound(self, aided: bool, why_interpreted: str | None) -> Machinery:
+        assert self._algorithm.kernel, "make_player gives the others a player of their own"
+        bind = self._algorithm.bind or (PluginKernel if self._has_plugins else BoundKernel)
+        kernel = bind(
+            self._algorithm.kernel,
+            self.game,
+            self._evaluator,
+            self.agent,
+            aided=aided,
+            ordering=flags_of(str(self.agent.ordering), self._algorithm.full_ordering, self.game),
+            memory=self._memory,
+            why_interpreted=why_interpreted,
+            wrap=self._wrap,
+        )
+        if not self._algorithm.deepens:
+            return Machinery(kernel, None)
+        return Machinery(kernel, Deepener(kernel, self.agent, self._algorithm.null_windows))
+
+    def _seconds_allowed(self, root: Position) -> float | None:
+        limits = [] if self.agent.time_ms is None else [self.agent.time_ms / 1e3]
+        if self.agent.game_time_ms:
+            share = share_of_time_left(self.agent.schedule, len(root.moves), self._game_length)
+            left, increment = self.clock.left, self.clock.increment
+            allowed = share * left + (1 - share) * min(increment, left)  # which it then gets back
+            limits.append(max(allowed, MIN_TIME_MS / 1e3))
+        return min(limits, default=None)
+
+    def _run(
+        self,
+        machinery: Machinery,
+        root: Position,
+        moves: list[int],
+        key: int,
+        replay_to: int | None,
+        on_depth: OnDepth | None = None,
+    ) -> Choice:
+        (kernel, deepener), allowed = machinery, self._seconds_allowed(root)
+        meter = kernel.meter
+        kernel.reset(root, moves, scramble(key))
+        self.set_limits(meter, allowed, replay_to)
+        may_wait = self._has_plugins and not meter.compiled and self.agent.clock == "cpu"
+        waits = watch_for_waits(meter, allowed) if may_wait else None
+
+        def show_depth(found: Answer) -> None:
+            assert on_depth
+            with paused(meter, waits):
+                on_depth(
+                    iterations_of(found, self.game, root)[-1],
+                    self.game.names(root.state, found.line),
+                )
+
+        if deepener:
+            found = deepener.search(root.state, show_depth if on_depth else None)
+        else:
+            found = self._drive(kernel, Root(root.state, moves), is_watched=bool(on_depth))
+        if found.stop == INTERRUPTED:
+            found.line = found.line or kernel.best_line[:1]
+        waited = waits.seconds() if waits else None
+        return choice_after_search(kernel, self.agent, root, moves[0], found, allowed, waited)
+
+    def set_limits(self, meter: Meter, seconds: float | None, replay_to: int | None) -> None:
+        guard = None if has_budget(self.agent) else self.guard
+        set_limits(meter, self.agent.nodes, seconds, guard, replay_to)
+
+    def _drive(self, kernel: BoundKernel, root: Root, is_watched: bool) -> Answer:
+        assert self._algorithm.drive
+        found, meter = Answer(), kernel.meter
+        # A collection could eat a whole short limit. Only interpreted code can make cycles.
+        if is_held := meter.compiled and gc.isenabled():
+            gc.disable()
+        start_clock(meter)
+        try:
+            self._algorithm.drive(kernel, self.agent, root, found)
+        except LimitReached:
+            found.stop = limit_reached(meter)
+        except KeyboardInterrupt:
+            if not is_watched:
+                raise
+            found.stop = INTERRUPTED
+        finally:
+            found.seconds = seconds_used(meter)
+            if is_held:
+                gc.enable()
+        return found
+
+    def _after_plugin_failure(
+        self, error: Exception, root: Position, moves: list[int], key: int
+    ) -> Machinery:
+        """Raise the plug-in's error with its position, or else fall back to the interpreter.
+
+        Compiled code says little when it fails. So the interpreter is asked.
+        """
+        if isinstance(error, InputError) and not isinstance(error, PluginError):
+            raise error
+        position = root if self._is_own else self._where_it_failed(root, moves, key)
+        exercise(self.game, self._evaluator, position, with_children=self._aided)
+        text = self.game.text_of(position)
+        if self.why_interpreted:
+            raise error.at(text) if isinstance(error, PluginError) else error
+        reason = f"at position {text!r}, compiled code would differ: {error}"
+        return self._bound(self._aided, reason)
+
+    def _where_it_failed(self, root: Position, moves: list[int], key: int) -> Position:
+        """An aided search visits the same nodes, and keeps its path."""
+        tracker, position = self._bound(True, self.why_interpreted), root
+        try:
+            self._run(
+                tracker, root, moves, key, min(self.machinery.kernel.meter.nodes + 2000, NO_LIMIT)
+            )
+        except Exception:
+            for move in tracker.kernel.path if tracker.kernel.meter.nodes else []:
+                position = self.game.after(position, move)
+        return position

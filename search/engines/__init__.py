@@ -1,0 +1,1 @@
+"""Other programs play through UCI or GTP."""

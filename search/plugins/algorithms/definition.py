@@ -1,0 +1,80 @@
+"""Check a user's algorithm, and tell its arguments apart."""
+
+import dataclasses
+import inspect
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from search.plugins.algorithms.recursion import Call, Place, place_of
+from search.plugins.jit.ownership import signature_of, unmarked
+from search.plugins.sources import Plugin
+from search.validation import InputError, Key, nearest
+
+WINDOW = ("alpha", "beta")
+_FIRST_ARGUMENTS = 4  # game, evaluate, state and depth
+_PLACES = {"game": 0, "evaluate": 1, "state": 2, "depth": 3, "alpha": 4, "beta": 5}
+_Parameter = inspect.Parameter
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Definition:
+    plugin: Plugin
+    function: Any
+    takes_window: bool
+    defaults: Mapping[str, Any]  # of its options, in order
+    first_arguments: tuple[str, ...]  # those before its options
+    place: Place
+
+    @property
+    def label(self) -> str:
+        return f"algorithm {self.plugin}"
+
+    def options(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the value of each option, in order."""
+        for name in (name for name in given if name not in self.defaults):
+            way_out = (
+                f"did you mean {nearest(name, self.defaults)}?" if self.defaults else "drop it"
+            )
+            fault = f": the {self.label} has no such argument; {way_out}"
+            raise InputError(Key(f"agent.options.{name}"), fault)
+        options = {**self.defaults, **given}
+        for name in (name for name, value in options.items() if value is _Parameter.empty):
+            fault = f": the {self.label} has no default for this; set it"
+            raise InputError(Key(f"agent.options.{name}"), fault)
+        return options
+
+    def options_for(self, call: Call, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the agent's options that a call of the algorithm has left out."""
+        if call.place != self.place:
+            return {}
+        return {
+            name: value
+            for name, value in given.items()
+            if name in call.left_out or name not in call.arguments
+        }
+
+
+@lru_cache(maxsize=256)
+def definition_of(plugin: Plugin) -> Definition:
+    function = unmarked(plugin.load())
+    is_function = inspect.isfunction(inspect.unwrap(function))
+    named = list(signature_of(function).parameters.values()) if is_function else []
+    is_variadic = any(own.kind in (own.VAR_POSITIONAL, own.VAR_KEYWORD) for own in named)
+    positional = [own for own in named if own.kind != own.KEYWORD_ONLY]
+    is_disordered = any(_PLACES.get(own.name, place) != place for place, own in enumerate(named))
+    if len(positional) < _FIRST_ARGUMENTS or is_variadic or is_disordered:
+        hint = f"; for a class, set agent.player={plugin}" if inspect.isclass(function) else ""
+        raise InputError(
+            Key("agent.algorithm"),
+            f"={plugin} must be a function of (game, evaluate, state, depth), then of "
+            f"(alpha, beta) if it prunes, then of any named options{hint}",
+        )
+    window = positional[_FIRST_ARGUMENTS : _FIRST_ARGUMENTS + len(WINDOW)]
+    takes_window = tuple(own.name for own in window) == WINDOW or (
+        [own.default for own in window] == [_Parameter.empty] * len(WINDOW)
+    )
+    count = _FIRST_ARGUMENTS + takes_window * len(WINDOW)
+    defaults = {own.name: own.default for own in named[count:]}
+    first = tuple(own.name for own in named[:count])
+    return Definition(plugin, function, takes_window, defaults, first, place_of(function))

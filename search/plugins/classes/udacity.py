@@ -1,0 +1,209 @@
+"""Isolation agents written for Udacity's AI course play through this form of that course's board.
+
+A move is `(row, column)`, from 0, and a player is the agent's own object. Agents read even the
+board's private attributes, so those have the course's names and layout too.
+"""
+
+import numbers
+import random
+import sys
+import time
+from collections.abc import Mapping
+from operator import attrgetter
+from types import ModuleType
+from typing import Any
+
+from search.games.contract import Game
+from search.plugins.jit.ownership import signature_of
+from search.validation import InputError
+
+Square = tuple[int, int]
+
+_KNIGHTS_JUMPS = [
+    (up, along) for up in (-2, -1, 1, 2) for along in (-2, -1, 1, 2) if abs(up * along) == 2
+]
+
+
+class Board:
+    BLANK, NOT_MOVED = 0, None
+    moves_applied = 0  # on all boards
+
+    def __init__(self, player_1: Any, player_2: Any, width: int = 7, height: int = 7) -> None:
+        self.width, self.height, self.move_count = width, height, 0
+        self._player_1 = self._active_player = player_1
+        self._player_2 = self._inactive_player = player_2
+        # The cells come a column at a time. Then whose turn it is, and where players 2 and 1 are.
+        self._board_state: list[Any] = [self.BLANK] * (width * height) + [0, None, None]
+
+    @property
+    def active_player(self) -> Any:
+        return self._active_player
+
+    @property
+    def inactive_player(self) -> Any:
+        return self._inactive_player
+
+    def hash(self) -> int:
+        return hash(str(self._board_state))
+
+    def get_opponent(self, player: Any) -> Any:
+        return self._player_2 if self._place_of(player) == -1 else self._player_1
+
+    def get_player_location(self, player: Any) -> Square | None:
+        index = self._board_state[self._place_of(player)]
+        return None if index is None else (index % self.height, index // self.height)
+
+    def get_blank_spaces(self) -> list[Square]:
+        squares = ((row, col) for col in range(self.width) for row in range(self.height))
+        return [
+            square for square, mark in zip(squares, self._board_state, strict=False) if not mark
+        ]
+
+    def move_is_legal(self, move: Square) -> bool:
+        """As in the course, this asks only whether the cell is on the board, and free."""
+        row, col = move
+        is_on_board = 0 <= row < self.height and 0 <= col < self.width
+        return is_on_board and not self._board_state[row + col * self.height]
+
+    def get_legal_moves(self, player: Any = None) -> list[Square]:
+        return self.__get_moves(
+            self.get_player_location(self._active_player if player is None else player)
+        )
+
+    def __get_moves(self, at: Square | None) -> list[Square]:
+        if at is None:
+            return self.get_blank_spaces()
+        reached = [(at[0] + up, at[1] + along) for up, along in _KNIGHTS_JUMPS]
+        moves = list(filter(self.move_is_legal, reached))
+        random.shuffle(moves)
+        return moves
+
+    def copy(self) -> "Board":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _board_state=self._board_state[:])
+        return twin
+
+    def apply_move(self, move: Square) -> None:
+        index, marks = move[0] + move[1] * self.height, self._board_state
+        marks[self._place_of(self._active_player)], marks[index] = index, 1
+        marks[-3] = 1 - marks[-3]
+        self._active_player, self._inactive_player = self._inactive_player, self._active_player
+        self.move_count += 1
+        Board.moves_applied += 1
+
+    def forecast_move(self, move: Square) -> "Board":
+        (child := self.copy()).apply_move(move)
+        return child
+
+    def is_winner(self, player: Any) -> bool:
+        return bool(player == self._inactive_player and not self.get_legal_moves())
+
+    def is_loser(self, player: Any) -> bool:
+        return bool(player == self._active_player and not self.get_legal_moves())
+
+    def utility(self, player: Any) -> float:
+        if self.get_legal_moves():
+            return 0.0
+        return float("-inf" if player == self._active_player else "inf")
+
+    def to_string(self, symbols: Any = ("1", "2")) -> str:
+        marks = {self._board_state[-1]: symbols[0], self._board_state[-2]: symbols[1]}
+        return "".join(
+            " | ".join(
+                marks.get(index, "-" if self._board_state[index] else " ")
+                for index in range(row, self.width * self.height, self.height)
+            )
+            + "\n"
+            for row in range(self.height)
+        )
+
+    def play(self, time_limit: float = 150) -> tuple[Any, list[list[int]], str]:
+        """Let the board's own players finish the game. Return the winner, the moves and why."""
+        history: list[list[int]] = []
+        while legal := self.get_legal_moves():
+            deadline = time.perf_counter() * 1e3 + time_limit
+
+            def time_left(deadline: float = deadline) -> float:
+                return deadline - time.perf_counter() * 1e3
+
+            move = self._active_player.get_move(self.copy(), time_left)
+            if time_left() < 0 or move not in legal:
+                return self._inactive_player, history, "timeout" if time_left() < 0 else "forfeit"
+            history.append(list(move))
+            self.apply_move(move)
+        return self._inactive_player, history, "illegal move"
+
+    # An early form of the course had these names.
+    print_board, __get_moves__ = to_string, __get_moves
+    __active_player__, __inactive_player__ = active_player, inactive_player
+    __player_1__, __player_2__ = (
+        property(attrgetter("_player_1")),
+        property(attrgetter("_player_2")),
+    )
+
+    @property
+    def __player_symbols__(self) -> dict[Any, int]:
+        return {self.BLANK: self.BLANK, self._player_1: 1, self._player_2: 2}
+
+    @property
+    def __last_player_move__(self) -> dict[Any, Square | None]:
+        return {own: self.get_player_location(own) for own in (self._player_1, self._player_2)}
+
+    @property
+    def __board_state__(self) -> list[list[int]]:
+        return [self._board_state[row : -3 : self.height] for row in range(self.height)]
+
+    def _place_of(self, player: Any) -> int:
+        if player == self._player_1:
+            return -1
+        if player == self._player_2:
+            return -2
+        raise RuntimeError(f"{player!r} is not a player of this game")
+
+
+def offer_board() -> None:
+    """Let an agent's file say `from isolation import Board`."""
+    module = ModuleType("isolation")
+    vars(module).update(Board=Board, isolation=module, TIME_LIMIT_MILLIS=150)
+    sys.modules["isolation"] = sys.modules["isolation.isolation"] = module
+
+
+class Adapter:
+    """It makes the course's `get_move` a `choose`."""
+
+    def __init__(self, cls: type, options: Mapping[str, Any], game: Game) -> None:
+        if game.name != "isolation":
+            raise InputError(f"a class with get_move plays isolation, not {game.name}")
+        self._rows, self._cols = game.settings["rows"], game.settings["cols"]
+        if isinstance(name := options.get("score_fn"), str):
+            if not callable(score := vars(sys.modules[cls.__module__]).get(name)):
+                raise InputError(f"score_fn={name} is not a function in the agent's file")
+            options = {**options, "score_fn": score}
+        self._agent = cls(**options)
+        self._opponent = type("Opponent", (), {})()
+        # An early form of the course passed the legal moves too.
+        self._takes_moves = "legal_moves" in signature_of(self._agent.get_move).parameters
+
+    def choose(self, game: Any, state: Any, limits: Any) -> Any:
+        board, Board.moves_applied = self._board(state), 0
+        legal = board.get_legal_moves()
+        arguments = [list(legal)] if self._takes_moves else []
+        move = self._agent.get_move(board, *arguments, limits.time_left_ms)
+        game.plays = Board.moves_applied
+        if isinstance(move, tuple | list) and all(isinstance(part, numbers.Real) for part in move):
+            return int(move[0] * self._cols + move[1]) if tuple(move) in legal else move
+        return [move] if isinstance(move, numbers.Integral | str) else move  # no cell's number
+
+    def _board(self, state: Any) -> Board:
+        size = self._rows * self._cols
+        plies, players = size - state.free.bit_count(), [self._agent, self._opponent]
+        first, second = reversed(players) if plies % 2 else players
+        board = Board(first, second, self._cols, self._rows)
+        indexes = [cell // self._cols + cell % self._cols * self._rows for cell in range(size)]
+        for cell, index in enumerate(indexes):
+            board._board_state[index] = int(not state.free >> cell & 1)
+        for player, cell in zip(players, (state.mover, state.other), strict=True):
+            board._board_state[board._place_of(player)] = indexes[cell] if cell < size else None
+        board._active_player, board._inactive_player = players
+        board.move_count, board._board_state[-3] = plies, plies % 2
+        return board

@@ -1,0 +1,411 @@
+"""Under this compiler, code computes what Python would, or else raises.
+
+Compiled integers wrap, and compiled floats carry on with NaN where Python raises. This rewrites a
+plug-in's arithmetic so that any such step raises instead, and the interpreter can take over.
+"""
+
+import math
+import operator
+from types import ModuleType
+from typing import Any
+
+from llvmlite import ir as llvm
+from numba import extending, types
+from numba.core import (
+    cgutils,
+    compiler,
+    compiler_machinery,
+    errors,
+    ir,
+    ir_utils,
+    typed_passes,
+    untyped_passes,
+)
+
+from search.jit import bitboards
+from search.jit.bitboards import BitboardType
+from search.jit.functions import compilable, compiled_by_types, intrinsic, registered
+from search.jit.linked_only import LinkedOnly
+from search.plugins.jit.allowed_operations import check_operations
+from search.plugins.jit.checked_stores import CheckStores, store
+from search.plugins.jit.ownership import is_users
+
+_TOO_LARGE = "an integer does not fit in 64 bits"
+_EXACT_IN_FLOAT = 2**53
+#: Compiled, these turn even an integer into a float first.
+_THROUGH_FLOATS = (round, math.ceil, math.floor, math.trunc)
+
+
+def _with_overflow_check(instruction: str) -> Any:
+    def define(_: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            result = getattr(builder, instruction)(*args)
+            with cgutils.if_unlikely(builder, builder.extract_value(result, 1)):
+                context.call_conv.return_user_exc(builder, OverflowError, (_TOO_LARGE,))
+            return builder.extract_value(result, 0)
+
+        return types.int64(types.int64, types.int64), generate
+
+    return intrinsic(define)
+
+
+_add, _sub, _mul = map(
+    _with_overflow_check, [f"s{operation}_with_overflow" for operation in ("add", "sub", "mul")]
+)
+
+
+def _power(base: int, exponent: int) -> int:
+    if not 0 <= exponent <= 4096:
+        raise OverflowError("a whole number's power is negative or huge")
+    result = 1
+    for _ in range(exponent):
+        result = _mul(result, base)
+    return result
+
+
+def _shift_left(value: int, distance: int) -> int:
+    if not 0 <= distance < 63:
+        raise OverflowError(_TOO_LARGE)
+    return int(_mul(value, 1 << distance))
+
+
+def _shift_right(value: int, distance: int) -> int:
+    if distance < 0:
+        raise ValueError("negative shift count")
+    return value >> min(distance, 63)
+
+
+def _floor_divide(left: int, right: int) -> int:
+    return int(_sub(0, left)) if right == -1 else left // right
+
+
+def _bitboard_and(bits: Any, mask: int) -> int:
+    if mask < 0:
+        raise OverflowError(_TOO_LARGE)
+    return int(bitboards.low_word(bits)) & mask
+
+
+_ON_INTEGERS: dict[Any, Any] = {
+    operator.add: lambda left, right: _add(left, right),
+    operator.sub: lambda left, right: _sub(left, right),
+    operator.mul: lambda left, right: _mul(left, right),
+    operator.pow: _power,
+    operator.lshift: _shift_left,
+    operator.rshift: _shift_right,
+    operator.floordiv: _floor_divide,
+}
+
+
+@compilable
+def _finite(value: Any) -> Any:
+    if not abs(value) < math.inf:
+        raise FloatingPointError("a number is NaN or infinite")
+    return value
+
+
+@compilable
+def _not_nan(value: Any) -> Any:
+    if value != value:
+        raise FloatingPointError("a number is NaN")
+    return value
+
+
+@compilable
+def _exact_float(value: Any) -> Any:
+    """Python compares and divides whole numbers exactly, where compiled code converts them."""
+    if not -_EXACT_IN_FLOAT <= value <= _EXACT_IN_FLOAT:
+        raise OverflowError("an integer is too large to be exact as a float")
+    return value
+
+
+@intrinsic
+def _c_pow(_: Any, base: Any, exponent: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        double = args[0].type
+        power = cgutils.get_or_insert_function(
+            builder.module, llvm.FunctionType(double, [double, double]), "pow"
+        )
+        power.attributes.add("nobuiltin")  # or LLVM swaps in forms that round otherwise
+        return builder.call(power, args)
+
+    return types.float64(types.float64, types.float64), generate
+
+
+@compilable
+def _float_power(base: Any, exponent: Any) -> Any:
+    return _finite(_c_pow(base, exponent))
+
+
+def _refuse_narrow_numbers(*operands: Any) -> None:
+    for operand in operands:
+        number = types.unliteral(operand)
+        if isinstance(number, types.Number | types.Array) and number not in (
+            types.int64,
+            types.float64,
+        ):
+            raise errors.TypingError(f"arithmetic on {number} may overflow unseen")
+
+
+def _exact_operator(usual: Any, plain: Any) -> Any:
+    """Make a checked operator.
+
+    `usual` may be the in-place form of `plain`, which differs for a list.
+    """
+
+    def exact(left: Any, right: Any) -> Any:
+        raise NotImplementedError("for compiled code only")
+
+    def choose(left: Any, right: Any) -> Any:
+        _refuse_narrow_numbers(left, right)
+        whole = [isinstance(operand, types.Integer | types.Boolean) for operand in (left, right)]
+        if all(whole) and plain in _ON_INTEGERS:
+            return _ON_INTEGERS[plain]
+        if isinstance(left, BitboardType) and whole[1] and plain is operator.rshift:
+            return lambda left, right: bitboards.shift_right(left, right)
+        if isinstance(left, BitboardType) and whole[1] and plain is operator.and_:
+            return _bitboard_and
+        if all(whole) and plain is operator.truediv:
+            return lambda left, right: _exact_float(left) / _exact_float(right)
+        if plain is operator.pow:
+            return lambda left, right: _float_power(left, right)
+        if isinstance(left, types.Float) or isinstance(right, types.Float):
+            if plain in (operator.add, operator.sub, operator.mul):  # as in `sign * math.inf`
+                return lambda left, right: _not_nan(plain(left, right))
+            return lambda left, right: _finite(plain(left, right))
+        return lambda left, right: usual(left, right)
+
+    extending.overload(exact, strict=False, jit_options={"forceinline": True})(choose)
+    return exact
+
+
+_OPERATORS = {
+    usual: _exact_operator(usual, getattr(operator, f"__{name}__"))
+    for name in (
+        "add",
+        "sub",
+        "mul",
+        "pow",
+        "lshift",
+        "rshift",
+        "floordiv",
+        "truediv",
+        "mod",
+        "and",
+    )
+    for usual in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__"))
+}
+
+
+@compilable
+def _order_of(bits: Any, number: int) -> int:
+    """Return the sign of `bits - number`."""
+    if number == 0:
+        return int(bool(bits))
+    if bitboards.shift_right(bits, 63):
+        return 1
+    low = bitboards.low_word(bits)
+    return int(low > number) - int(low < number)
+
+
+def _exact_comparison(compare: Any) -> Any:
+    def exact(left: Any, right: Any) -> Any:
+        raise NotImplementedError("for compiled code only")
+
+    def choose(left: Any, right: Any) -> Any:
+        if {left, right} & {types.float32, types.uint64}:
+            _refuse_narrow_numbers(left, right)
+        if isinstance(left, BitboardType) and isinstance(right, types.Integer):
+            return lambda left, right: compare(_order_of(left, right), 0)
+        if isinstance(left, types.Integer) and isinstance(right, BitboardType):
+            return lambda left, right: compare(0, _order_of(right, left))
+        if isinstance(left, types.Integer) and isinstance(right, types.Float):
+            return lambda left, right: compare(_exact_float(left), right)
+        if isinstance(left, types.Float) and isinstance(right, types.Integer):
+            return lambda left, right: compare(left, _exact_float(right))
+        return lambda left, right: compare(left, right)
+
+    extending.overload(exact, strict=False, jit_options={"forceinline": True})(choose)
+    return exact
+
+
+_OPERATORS |= {
+    compare: _exact_comparison(compare)
+    for compare in (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt)
+}
+
+
+def _negated(value: Any) -> Any:
+    raise NotImplementedError("for compiled code only")
+
+
+@registered(extending.overload(_negated, strict=False, jit_options={"forceinline": True}))
+def _choose_negation(value: Any) -> Any:
+    _refuse_narrow_numbers(value)
+    return (
+        (lambda value: -value) if isinstance(value, types.Float) else lambda value: _sub(0, value)
+    )
+
+
+def _exact_sum(items: Any) -> Any:
+    raise NotImplementedError("for compiled code only")
+
+
+@registered(extending.overload(_exact_sum, strict=False))
+def _choose_sum(items: Any) -> Any:
+    if not isinstance(getattr(items, "dtype", None), types.Integer | types.Boolean):
+        raise errors.TypingError("Python's sum of floats rounds otherwise; add them in a loop")
+    _refuse_narrow_numbers(items.dtype)
+
+    def total(items: Any) -> int:
+        result = 0
+        for item in items:
+            result = _add(result, item)
+        return result
+
+    return total
+
+
+@compilable
+def _check_float(value: float) -> None:
+    if not abs(value) < _EXACT_IN_FLOAT and abs(value) != math.inf:
+        raise FloatingPointError("a number is NaN, or too large to be exact")
+
+
+@compilable
+def _check_integer(value: int) -> None:
+    if value == -(2**63):  # which `abs` leaves negative
+        raise OverflowError(_TOO_LARGE)
+
+
+def _checked_number(value: Any, may_be_infinite: Any) -> None:
+    raise NotImplementedError("for compiled code only")
+
+
+@registered(extending.overload(_checked_number, strict=False, jit_options={"forceinline": True}))
+def _choose_check(value: Any, may_be_infinite: Any) -> Any:
+    def check_float(value: float, may_be_infinite: bool) -> None:
+        _check_float(value if may_be_infinite else _finite(value))
+
+    if isinstance(value, types.Float):
+        return check_float
+    if value == types.int64:
+        return lambda value, may_be_infinite: _check_integer(value)
+    return lambda value, may_be_infinite: None
+
+
+@registered(compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False))
+class _CheckArithmetic(compiler_machinery.FunctionPass):  # type: ignore[misc]
+    _name = "plylab_check_arithmetic"
+
+    def __init__(self) -> None:
+        compiler_machinery.FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        named: dict[str, Any] = {}  # the variables that hold a global, or one's attribute
+        for block in state.func_ir.blocks.values():
+            block.body = [new for old in block.body for new in _rewritten(old, block.scope, named)]
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
+def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
+    if not isinstance(statement, ir.Assign):
+        return [statement]
+    value, target, place = statement.value, statement.target, statement.loc
+    statements: list[Any] = []
+
+    def variable(content: Any) -> Any:
+        statements.append(ir.Assign(content, scope.redefine("$exact", place), place))
+        return statements[-1].target
+
+    def call(function: Any, *arguments: Any) -> Any:
+        return ir.Expr.call(
+            variable(ir.Global(function.__name__, function, place)), arguments, (), place
+        )
+
+    kind = getattr(value, "op", None) if isinstance(value, ir.Expr) else None
+    if isinstance(value, ir.Global | ir.FreeVar):
+        if value.value is sum:
+            statement.value = ir.Global("sum", _exact_sum, place)
+        elif value.value is math.pow:
+            statement.value = ir.Global("pow", _float_power, place)
+        else:
+            named[target.name] = _vetted(value.name, value.value)
+    elif isinstance(value, ir.Var) and value.name in named:
+        named[target.name] = named[value.name]
+    elif isinstance(value, ir.Const):
+        _vetted("a constant", value.value)
+    elif kind == "getattr":
+        owner = named.get(value.value.name)
+        if owner is math and value.attr == "pow":
+            statement.value = ir.Global("pow", _float_power, place)
+        elif isinstance(owner, ModuleType):
+            named[target.name] = _vetted(value.attr, getattr(owner, value.attr, None))
+    elif kind in ("binop", "inplace_binop") and value.fn in _OPERATORS:
+        statement.value = call(_OPERATORS[value.fn], value.lhs, value.rhs)
+    elif kind == "unary" and value.fn is operator.neg:
+        statement.value = call(_negated, value.value)
+    elif (
+        kind == "call"
+        and not is_users(callee := named.get(value.func.name))
+        and callee is not store
+    ):
+        lenient = variable(
+            ir.Const(any(callee is function for function in (float, max, min, abs)), place)
+        )
+        for argument in value.args:
+            variable(call(_checked_number, argument, lenient))
+            if any(callee is function for function in _THROUGH_FLOATS):
+                variable(call(_exact_float, argument))
+        statements.append(statement)
+        variable(call(_checked_number, target, lenient))
+        return statements
+    return [*statements, statement]
+
+
+def _vetted(name: str, value: Any) -> Any:
+    if isinstance(value, float) and math.isnan(value):
+        raise errors.TypingError(f"`{name}` would not act as it does in Python")
+    if type(value) is int and not -(2**63) <= value < 2**63:
+        raise errors.TypingError(_TOO_LARGE)
+    return value
+
+
+@registered(compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True))
+class _CheckOperations(compiler_machinery.AnalysisPass):  # type: ignore[misc]
+    _name = "plylab_check_operations"
+
+    def __init__(self) -> None:
+        compiler_machinery.AnalysisPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        ands = [_OPERATORS[usual] for usual in (operator.and_, operator.iand)]
+        signs = (operator.add, operator.iadd, operator.sub, operator.isub)
+        check_operations(state, ands, [_OPERATORS[usual] for usual in signs])
+        return False
+
+
+class ExactCompiler(LinkedOnly):
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(CheckStores, untyped_passes.WithLifting)
+        passes.add_pass_after(_CheckArithmetic, untyped_passes.InlineClosureLikes)
+        passes.add_pass_after(_CheckOperations, typed_passes.NopythonTypeInference)
+        passes.finalize()
+        return [passes]
+
+
+def _shift_of_a_set(bits: Any, cell: Any) -> Any:
+    if isinstance(bits, BitboardType) and isinstance(cell, types.Integer):
+        return lambda bits, cell: bitboards.shift_right(bits, cell)
+    return None
+
+
+def _mask_of_a_set(bits: Any, mask: Any) -> Any:
+    is_fit = isinstance(bits, BitboardType) and isinstance(mask, types.Integer)
+    return _bitboard_and if is_fit else None
+
+
+# Code that is marked `@numba.njit` keeps Numba's own operators, and tests a cell with these two.
+compiled_by_types(_shift_of_a_set, {})(operator.rshift)
+compiled_by_types(_mask_of_a_set, {})(operator.and_)

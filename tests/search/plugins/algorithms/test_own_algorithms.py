@@ -1,0 +1,216 @@
+"""A user's algorithm is counted as a built-in one is, and means the same compiled."""
+
+import sys
+
+import pytest
+
+from search import Agent, InputError, make_game
+from search.agents.searcher import Searcher
+from search.players.player import search_once
+from search.tracing import trace
+
+SOURCE = """
+import math
+
+def alphabeta(game, evaluate, state, depth, alpha, beta):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    best = -math.inf
+    for move in game.moves(state):
+        child = game.play(state, move)
+        best = max(best, -alphabeta(game, evaluate, child, depth - 1, -beta, -max(alpha, best)))
+        if best >= beta:
+            break
+    return best
+
+def minimax(game, evaluate, state, depth):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    return max(-minimax(game, evaluate, game.play(state, m), depth - 1) for m in game.moves(state))
+
+def beam(game, evaluate, state, depth, *, width=2, bonus=0.0):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state) + bonus
+    best = -math.inf
+    for move in game.ordered_moves(state)[:width]:
+        best = max(best, -beam(game, evaluate, game.play(state, move), depth - 1, bonus=bonus))
+    return best
+
+def frontier(game, evaluate, state, depth, again=True):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    if again:
+        return frontier(game, evaluate, state, depth, False)
+    best = -math.inf
+    for move in game.moves(state):
+        child = game.play(state, move)
+        value = evaluate(child) if depth == 1 else frontier(game, evaluate, child, depth - 1)
+        best = max(best, -value)
+    return best
+
+def remembers(game, evaluate, state, depth, table={}):
+    return table.setdefault(game.key(state), evaluate(state))
+
+def disordered(game, evaluate, state, alpha, beta, depth):
+    return 0
+
+def forgets(game, evaluate, state, depth):
+    evaluate(state)
+
+def cheats(game, evaluate, state, depth):
+    return -cheats(game, evaluate, game.play(state, 0), depth - 1) if depth > 0 else 0
+
+def endless(game, evaluate, state, depth):
+    return endless(game, evaluate, state, depth)
+
+def swallows(game, evaluate, state, depth):
+    try:
+        children = [game.play(state, move) for move in game.moves(state)] if depth > 0 else []
+        return max(-swallows(game, evaluate, child, depth - 1) for child in children)
+    except Exception:
+        return evaluate(state)
+"""
+COMPARED = ("move", "value", "depth", "nodes", "leaves", "nodes_by_ply", "cutoffs", "stop")
+ISOLATION = make_game("isolation", rows=5, cols=5)
+
+
+@pytest.fixture(scope="module")
+def mine(tmp_path_factory):
+    (file := tmp_path_factory.mktemp("own") / "mine.py").write_text(SOURCE)
+    return file
+
+
+def searched(game, position, compiled=False, **settings):
+    searcher = Searcher(Agent(**settings), game, compiled=compiled)
+    return search_once(searcher, game.position(position), seed=3)
+
+
+def counts(result):
+    return {name: getattr(result, name) for name in (*COMPARED, "first_move_cutoffs")}
+
+
+@pytest.mark.parametrize("name", ["alphabeta", "minimax"])
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"depth": 4},
+        {"nodes": 700},
+        {"depth": 4, "ordering": "static"},
+        {"depth": 3, "ties": "random"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize(
+    ("game", "position"),
+    [(ISOLATION, "c3a1"), (make_game("tictactoe"), "a1b1b2c3"), (make_game("othello"), "f5")],
+    ids=["isolation", "tictactoe", "othello"],
+)
+def test_the_textbooks_function_gives_the_built_in_counts(mine, name, limits, game, position):
+    own = searched(game, position, algorithm=f"{mine}:{name}", **limits)
+    assert counts(own) == counts(searched(game, position, algorithm=name, **limits))
+
+
+@pytest.mark.parametrize("depth", [2, 3, 4])
+def test_it_may_score_children_itself_and_search_its_own_state_again(mine, depth):
+    game, settings = make_game("openspiel", spec="mancala"), {"depth": depth, "evaluator": "random"}
+    assert (
+        searched(game, "", algorithm=f"{mine}:frontier", **settings).value
+        == searched(game, "", **settings).value
+    )
+
+
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_only_a_move_makes_a_win_further(mine, compiled):
+    game, algorithm = make_game("tictactoe"), f"{mine}:frontier"
+    for position, depth, plies in [("a1a2c3a3", 2, 1), ("b2a2a1c3b1", 2, 2), ("b2a2", 6, 5)]:
+        result = searched(game, position, compiled, algorithm=algorithm, depth=depth)
+        assert (result.plies_to_end, result.compiled) == (plies, compiled)
+
+
+def test_a_table_in_a_default_argument_is_no_other_agents(mine):
+    for evaluator in ("open", "center"):
+        settings = {"depth": 1, "evaluator": evaluator}
+        own = searched(ISOLATION, "c3a1", algorithm=f"{mine}:remembers", **settings)
+        assert own.value == searched(ISOLATION, "c3a1", **settings).value
+
+
+def test_arguments_in_another_order_are_refused(mine):
+    with pytest.raises(InputError, match="must be a function of"):
+        Agent(algorithm=f"{mine}:disordered")
+
+
+def test_extra_turns_need_no_care(mine):
+    game = make_game("openspiel", spec="mancala")
+    own = searched(game, "", algorithm=f"{mine}:alphabeta", depth=4, evaluator="random")
+    assert counts(own) == counts(searched(game, "", depth=4, evaluator="random"))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("alphabeta", {"nodes": 5000, "aspiration": 1}),
+        pytest.param("alphabeta", {"depth": 7, "ordering": "static"}, marks=pytest.mark.slow),
+        pytest.param("beam", {"depth": 9, "options": {"width": 3}}, marks=pytest.mark.slow),
+    ],
+)
+def test_compiled_is_interpreted(mine, name, settings):
+    compiled, plain = (
+        searched(ISOLATION, "c3a1", is_compiled, algorithm=f"{mine}:{name}", **settings)
+        for is_compiled in (True, False)
+    )
+    assert (compiled.why_interpreted, counts(compiled)) == (None, counts(plain))
+
+
+def test_an_option_reaches_the_calls_that_leave_it_out(mine):
+    game = make_game("uniform", branching=5)
+    result = searched(game, "", algorithm=f"{mine}:beam", depth=3, options={"width": 3})
+    assert result.nodes_by_ply == [1, 5, 15, 45]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("forgets", "returned None, not a number"),
+        ("cheats", r"game.play was given 0.*mine.py:\d+"),
+        ("endless", "RecursionError"),
+    ],
+)
+def test_a_fault_is_named(mine, name, message):
+    with pytest.raises(InputError, match=f"algorithm .*{name}.*{message}.*at position 'c3a1'"):
+        searched(ISOLATION, "c3a1", algorithm=f"{mine}:{name}", depth=3)
+
+
+def test_catching_every_exception_does_not_defeat_a_limit(mine):
+    own = searched(ISOLATION, "c3a1", algorithm=f"{mine}:swallows", nodes=30)
+    built_in = searched(ISOLATION, "c3a1", algorithm="minimax", nodes=30)
+    assert (own.depth, own.value, own.nodes) == (built_in.depth, built_in.value, 30)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"options": {"widht": 1}}, "did you mean width"),
+        ({"aspiration": 1, "nodes": 9}, "aspiration"),
+    ],
+)
+def test_what_it_cannot_use_is_refused(mine, settings, message):
+    with pytest.raises(InputError, match=message):
+        Agent(algorithm=f"{mine}:beam", **settings)
+
+
+def test_its_tree_is_the_built_in_ones(mine):
+    def nodes(algorithm):
+        _, (only,) = trace(Agent(algorithm=algorithm, depth=3), ISOLATION, root, 0, 1000)
+        return [(node.position.moves, node.value, node.window) for node in only.root.walk()]
+
+    root = ISOLATION.position("c3a1")
+    assert nodes(f"{mine}:alphabeta") == nodes("alphabeta")
+
+
+def test_annotations_do_not_keep_it_from_compiling(tmp_path):
+    state = "Undefined" if sys.version_info >= (3, 14) else "tuple"
+    annotated = f"state: {state}, depth: int, alpha: float, beta: float) -> float:"
+    (tmp_path / "typed.py").write_text(SOURCE.replace("state, depth, alpha, beta):", annotated, 1))
+    result = Agent(algorithm=f"{tmp_path}/typed.py:alphabeta", depth=4).search(ISOLATION, "c3a1")
+    assert result.compiled
+    assert result.nodes == Agent(depth=4).search(ISOLATION, "c3a1").nodes
