@@ -6,16 +6,18 @@ import os
 import platform
 import re
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
 from experiments.progress import note
+from search.engines.engine import command_of
 from search.jit.kernel_cache import source_hash
+from search.plugins.bundles import hash_of
 from search.runtime.clock_faults import cpu_tick_ms
 
 #: With `search`, the modules that decide what a trial's rows are.
@@ -31,6 +33,7 @@ _TRIAL_MODULES = (
 )
 #: plylab uses private names of these libraries.
 NEWEST_TESTED = {"numba": (0, 68), "ray": (2, 61)}
+_version = cache(metadata.version)
 _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
 
@@ -53,11 +56,36 @@ def library_versions(extras: Iterable[str]) -> dict[str, str]:
     return {"python": platform.python_version(), **versions}
 
 
-@cache
-def installation(with_openspiel: bool) -> str:
+class Needs(NamedTuple):
+    """What a run needs of each machine, beside plylab."""
+
+    libraries: tuple[str, ...]
+    engines: tuple[
+        tuple[str, tuple[str, ...]], ...
+    ]  # each command, with the files that it is told of
+
+
+def engine_hashes(needs: Needs) -> dict[str, str]:
+    """Return the hash of each engine's program, and of each file that it is told of, by name."""
+    hashes = {}
+    for command, files in needs.engines:
+        hashes[command] = hash_of(Path(command_of(command)[0]))
+        hashes |= {file: hash_of(Path(file)) for file in filter(os.path.isfile, files)}
+    return hashes
+
+
+def installation(needs: Needs) -> dict[str, str]:
     """Describe what must be the same on every node of a cluster."""
-    rules = f" and OpenSpiel {metadata.version('open_spiel')}" if with_openspiel else ""
-    return f"code {code_hash()}{rules}"
+    versions = {library: _version(library) for library in needs.libraries}
+    return {"search code": code_hash(), **versions, **engine_hashes(needs)}
+
+
+def mismatch(ours: Mapping[str, str], theirs: Mapping[str, str]) -> str:
+    return "; ".join(
+        f"{name} is {theirs.get(name, 'missing')[:16]} there and {own[:16]} here"
+        for name, own in ours.items()
+        if theirs.get(name) != own
+    )
 
 
 @cache

@@ -13,17 +13,18 @@ from analysis.runs.differences import SHOWN, Difference, differences
 from analysis.runs.format import CONFIG
 from analysis.runs.loading import Run, read_run
 from analysis.runs.manifest import read_manifest
+from analysis.wording import plural
 from experiments.config.composing.overrides import parse_overrides
 from experiments.config.keys import RESOURCE_KEYS
 from experiments.config.loading import load_experiment
 from experiments.execution.executors import executor
-from experiments.machines import code_hash
+from experiments.machines import code_hash, engine_hashes
 from experiments.planning.engines import with_engines
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import check_memory
 from experiments.planning.trial_plan import Trial, trials_of
 from experiments.progress import note
-from experiments.rerunning import run_again, unrepeatable_forfeits
+from experiments.rerunning import past_node_limits, run_again, unrepeatable_forfeits
 from experiments.rule_checks import breaches
 from experiments.storage.journals import with_journals
 from search import InputError
@@ -65,7 +66,12 @@ def reproduce(
     ids = pd.concat([original.searches["trial"], original.games["trial"]]).unique().tolist()
     chosen = set(random.sample(ids, sample) if sample and sample < len(ids) else ids)
     experiment = _with_steady_engines(experiment, manifest, trust)
-    by_rules = _unrepeatable(experiment, unrepeatable_forfeits(original), chosen)
+    if over_limit := past_node_limits(original):
+        note(
+            f"note: in {plural(len(over_limit), 'trial')} a class passed its node limit, which the "
+            "release that made the run allowed. That is now a fault, so they are not played again"
+        )
+    by_rules = _unrepeatable(experiment, unrepeatable_forfeits(original) | over_limit, chosen)
     breached = list(breaches(original, by_rules))
     exact = chosen - {trial.id for trial in by_rules}
     differing, first = _run_and_compare(experiment, original, exact) if exact else (set(), [])
@@ -107,6 +113,9 @@ def _with_steady_engines(
     for command, name in asked.engines.items():
         if (was := manifest.get("engines", {}).get(command)) != name:
             note(f"note: {command} was {was}, and here is {name}")
+    for file, now in engine_hashes(asked.needs).items():
+        if manifest["engine_hashes"].get(file, now) != now:
+            note(f"note: by its hash, {file} is not the one that made the run")
     return dataclasses.replace(asked, studies=experiment.studies)
 
 

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
+import pandas as pd
+
 from analysis.runs.factors import is_timed
 from analysis.runs.format import MANIFEST
 from analysis.runs.loading import Run, read_run
@@ -71,14 +73,28 @@ def unrepeatable_forfeits(run: Run) -> set[str]:
     return set(games.loc[games["fault"].notna() & is_on_the_clock, "trial"])
 
 
+def past_node_limits(run: Run) -> set[str]:
+    """Return the trials in which a class passed its node limit, as it could until 0.2.0."""
+    trials: set[str] = set()
+    for side, rows in _by_side(run):
+        is_over = rows[f"{side}_algorithm"].isin(["class"]) & (
+            rows["nodes"] > rows[f"{side}_nodes"]
+        )
+        trials.update(rows.loc[is_over.fillna(False), "trial"])
+    return trials
+
+
+def _by_side(run: Run) -> list[tuple[str, pd.DataFrame]]:
+    """Return the searches and the moves, with the side that made them."""
+    moves = ((side, run.moves[run.moves["side"] == side]) for side in SIDES)
+    return [(side, rows) for side, rows in (("agent", run.searches), *moves) if len(rows)]
+
+
 def _clock_stops(run: Run) -> dict[str, dict[str, tuple[int, ...]]]:
     """For each trial and each of its timed sides, list the node counts at which searches ended."""
     stops: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
-    by_side = [("agent", run.searches)]
-    by_side += [(side, run.moves[run.moves["side"] == side]) for side in SIDES]
-    for side, rows in by_side:
-        if not rows.empty:
-            timed = rows.loc[is_timed(rows, side), ["trial", "nodes"]].dropna()
-            for trial, nodes in timed.groupby("trial")["nodes"]:
-                stops[trial][side] = tuple(nodes.tolist())
+    for side, rows in _by_side(run):
+        timed = rows.loc[is_timed(rows, side), ["trial", "nodes"]].dropna()
+        for trial, nodes in timed.groupby("trial")["nodes"]:
+            stops[trial][side] = tuple(nodes.tolist())
     return stops

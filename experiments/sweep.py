@@ -46,13 +46,13 @@ def run(
 
     The experiment is a name, a file, a dict or a DictConfig; by default, the quickstart.
     `overrides` is a list as on the command line, such as `["agent.depth=2,4"]`, or a dict of dotted
-    keys. `config_dir` holds presets of your own. With `report=False` only the rows are stored. An
-    engine that a file names is started only with `trust=True`.
+    keys. `config_dir` holds presets of your own. With `report=False` only the rows are stored. Code
+    from a run folder, and an engine that a file names, run only with `trust=True`.
 
     The same call again resumes an unfinished run, and plays nothing twice.
     """
     folders = [config_dir] if isinstance(config_dir, str | Path) else config_dir or ()
-    loaded = load_experiment(experiment, overrides, config_dirs=folders)
+    loaded = load_experiment(experiment, overrides, config_dirs=folders, trust=trust)
     has_troubles = sweep(loaded, trust)
     if report or has_troubles:
         for warning in _report_warnings(loaded) if report else _failures(loaded.out):
@@ -93,7 +93,7 @@ def sweep(experiment: Experiment, trust: bool = False) -> bool:
             experiment,
             workers.machines,
             functools.partial(survey_on, workers),
-            functools.partial(check_upgrade, experiment, workers),
+            functools.partial(check_upgrade, workers),
         ) as (manifest, stored),
     ):
         plan = plural(total, "trial")

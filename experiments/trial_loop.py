@@ -33,7 +33,8 @@ def run_trials(
     Say whether any trial failed, was cut short or was forfeited.
     """
     # On Ctrl-C too the writes are finished, before Ray takes its time to stop.
-    with contextlib.closing(ShardWriter(folder)) as writer:
+    # The path is absolute, since a plug-in in this process has a working folder of its own.
+    with contextlib.closing(ShardWriter(folder.absolute())) as writer:
         store, merges = ShardStore(writer, stored.sound), Chores()
         batches = Batches(sources, drawing, manifest, hang_seconds, store.add)
         workload, compiling = batches.workload, batches.compiling
@@ -66,4 +67,5 @@ def run_trials(
             show()
         while queue_merges(is_last=True):
             list(workers.run(merges.take))
+        store.delete_litter()
     return workload.has_troubles

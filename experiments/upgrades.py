@@ -1,8 +1,7 @@
-"""A run resumes under other code only if a sample of its trials comes out the same again."""
+"""A run resumes under another plylab or library only if a sample of it comes out the same."""
 
 import itertools
 import random
-import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.trial_plan import trials_of
 from experiments.progress import note
+from experiments.storage.run_folder import refusal
 from experiments.storage.stored_trials import TrialIds
 from search import InputError
 
@@ -31,14 +31,14 @@ Manifest = Mapping[str, Any]
 
 
 def check_upgrade(
-    experiment: Experiment, workers: Executor, old: Manifest, new: Manifest, stored: TrialIds
+    workers: Executor, experiment: Experiment, old: Manifest, new: Manifest, stored: TrialIds
 ) -> list[dict[str, Any]]:
     """Return the manifest's list of earlier versions, or refuse to mix rows that differ."""
     earlier, changes = list(old["earlier"]), _changes(old, new)
-    # A plug-in is always checked, since it may read data that has changed.
+    # A plug-in is always checked, since it may depend on more than its files.
     if not (changes or new["plugins"]) or not len(stored):
         return earlier
-    cause = " and ".join(changes) or "a plug-in may read data"
+    cause = " and ".join(changes) or "a plug-in may depend on its environment"
     speed = _compare_sample(experiment, workers, stored, cause)
     if not changes:
         return earlier
@@ -50,15 +50,10 @@ def check_upgrade(
 
 def _changes(old: Manifest, new: Manifest) -> list[str]:
     changes = ["plylab's code has changed"] if old["code"] != new["code"] else []
-    changes += [
+    return changes + [
         f"{library} went from {version} to {new['versions'][library]}"
         for library, version in old["versions"].items()
         if new["versions"].get(library, version) != version
-    ]
-    return changes + [
-        f"the plug-in {file} has been edited"
-        for file, digest in old["plugins"].items()
-        if new["plugins"].get(file, digest) != digest
     ]
 
 
@@ -125,12 +120,9 @@ def _within_budget(seconds: "pd.Series") -> set[str]:
 def _refusal(
     experiment: Experiment, cause: str, differing: int, checked: int, first: "Difference"
 ) -> InputError:
-    names = (f"{experiment.out.resolve().name}-{number}" for number in itertools.count(2))
-    fresh = next(path for name in names if not (path := experiment.out.parent / name).exists())
-    again = shlex.join([*experiment.command, f"out={fresh}"])
-    return InputError(
-        f"out: {experiment.out} cannot be resumed: {cause}, and {differing} of "
-        f"{plural(checked, 'stored trial')} came out otherwise. In {first.table} {first.row}, "
-        f"{first.column or 'there'} was {first.stored} and is now {first.again}. The folder is "
-        f"unchanged. Start a fresh one: {again}"
+    return refusal(
+        experiment,
+        f"{cause}, and {differing} of {plural(checked, 'stored trial')} came out otherwise. In "
+        f"{first.table} {first.row}, {first.column or 'there'} was {first.stored} and is now "
+        f"{first.again}",
     )

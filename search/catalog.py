@@ -135,8 +135,7 @@ _plugin_game = lru_cache(maxsize=256)(adapters.game_builder)
 
 @lru_cache(maxsize=256)
 def _plugin_evaluator(plugin: Plugin) -> Callable[..., Evaluator]:
-    file, _, name = plugin.rpartition(":")
-    text = plugin.sources[0][1]
+    file, name, text = plugin.file, plugin.name, plugin.code.source.decode(errors="replace")
     is_for_a_player = re.search(rf"def {name}\(\s*game\b[^,]*,\s*player\b", text)
     if is_for_a_player and re.search(r"\.(get_legal_moves|get_player_location|is_loser)\b", text):
         cls = next(reversed(re.findall(r"^class (\w*Player)\b", text, re.MULTILINE)), "CLASS")
@@ -146,7 +145,7 @@ def _plugin_evaluator(plugin: Plugin) -> Callable[..., Evaluator]:
             "agent; enter it as ",
             *(Key("agent.player"), f"={file}:{cls} ", Key("agent.options.score_fn"), f"={name}"),
         )
-    return adapters.evaluator_builder(f"evaluator {plugin}", plugin.load())
+    return adapters.evaluator_builder(plugin.label(f"evaluator {plugin}"), plugin.load())
 
 
 def algorithm_of(agent: Settings) -> Algorithm:

@@ -19,7 +19,7 @@ from search.players.player import search_once
 from search.plugins.algorithms.definition import definition_of
 from search.plugins.algorithms.path import PASS
 from search.plugins.algorithms.roles import reading_of
-from search.plugins.jit.ownership import MODULE_PREFIX
+from search.plugins.modules import package_prefix
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.result import SearchResult
 from search.runtime.meter import Meter, best_line
@@ -187,6 +187,7 @@ class _Tracer:
 
     def follower_of(self, algorithm: Plugin) -> Any:
         """Return a function for `sys.settrace`, which gives each node the lines that run in it."""
+        package = package_prefix(algorithm.code.source)
 
         def on_line(frame: Any, event: str, _: Any) -> Any:
             if event == "line" and self._path:
@@ -196,8 +197,7 @@ class _Tracer:
             return on_line
 
         def on_call(frame: Any, *_: Any) -> Any:
-            is_users = frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX)
-            return on_line if is_users and algorithm.digest in frame.f_code.co_filename else None
+            return on_line if frame.f_globals.get("__name__", "").startswith(package) else None
 
         return on_call
 

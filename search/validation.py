@@ -4,6 +4,7 @@ import difflib
 import functools
 import numbers
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 
@@ -47,6 +48,17 @@ class PluginError(InputError):
 
     def at(self, position: str) -> "PluginError":
         return PluginError(*self.parts, f", at position {position!r}", origin=self.origin)
+
+
+def user_path(text: str | Path) -> Path:
+    """Return a path as the user typed it, with any `~` spelt out."""
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        way_out = f"did you mean ~/{str(text)[1:]}, or ./{text}?"
+        raise InputError(
+            f"{text} starts in the home of a user who does not exist; {way_out}"
+        ) from None
 
 
 def nearest(word: object, valid: Iterable[str]) -> str:

@@ -40,6 +40,10 @@ def version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iter
                 for name, digest in manifest["plugins"].items()
             },
             **manifest.get("engines", {}),
+            **{
+                f"the hash of {name}": str(own)[:8]
+                for name, own in manifest["engine_hashes"].items()
+            },
             "the CPU": listed(sorted({machine["cpu"] for machine in manifest["machines"]})),
         }
 

@@ -17,10 +17,17 @@ from analysis.findings.finding import Finding
 from analysis.findings.predictions import with_predictions
 from analysis.findings.tuning import TuningResults
 from analysis.report.data_warnings import data_warnings
+from analysis.report.outputs import Outputs
 from analysis.report.pages import render_page, swept
 from analysis.report.sections import Exports, SectionWriter
 from analysis.runs.factors import factors_of
-from analysis.runs.format import REPORT, RunFolderError, check_no_links, write_atomically
+from analysis.runs.format import (
+    REPORT,
+    RunFolderError,
+    check_no_links,
+    check_output_path,
+    write_atomically,
+)
 from analysis.runs.joining import joined_rows, run_names
 from analysis.runs.loading import Run, RunOnDisk
 from analysis.runs.manifest import factor_defaults
@@ -49,6 +56,7 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     out = out or Path("runs") / re.sub(r"[^\w-]+", "_", "-vs-".join(names))[:200]
     if out.exists() and not (out / _MARKER).exists() and (out.is_file() or any(out.iterdir())):
         raise RunFolderError(f"{out} is not a comparison, and is not empty; choose another --out")
+    check_output_path(out)
     check_no_links(out)
 
     claims: dict[str, dict[str, Claim]] = {}
@@ -78,13 +86,13 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     write_atomically(
         out / _MARKER, json.dumps({"runs": names, "verdicts": verdicts}, indent=2).encode()
     )
-    sections = {}
+    outputs, sections = Outputs(out, (study for study, _ in studies)), {}
     for (study, kind), parts in studies.items():
         label = study if study not in sections else f"{study}-{kind}"
         table = _interleaved([part for part in parts if not part.empty] or parts)
         charts = study_charts(label, kind, with_predictions(table, run.traits), run.traits)
         shown = swept(manifests[names[0]]["counters"], table)
-        with SectionWriter(out, exports) as writer:
+        with SectionWriter(outputs, exports) as writer:
             sections[label] = writer.save(label, table, charts, shown=shown)
     first, *later = names
     notes = [
@@ -102,7 +110,7 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         for study, finding in found:
             label = f"{study}.difference" + (f".{number}" if len(later) > 1 else "")
             differences[label] = finding
-            saved[label] = SectionWriter(out, exports).table(label, finding.table)
+            saved[label] = SectionWriter(outputs, exports).table(label, finding.table)
     html = render_page(
         "comparison.html",
         manifests.values(),
@@ -116,6 +124,7 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         warnings=warnings,
     )
     write_atomically(out / REPORT, html.encode())
+    outputs.finish()
     return Comparison(
         out / REPORT, names, claims, tunings, notes, differences, warnings, any_failed
     )

@@ -10,11 +10,12 @@ import pandas as pd
 
 from analysis.replays.game_records import GameRecord, ending_text
 from analysis.replays.stored_games import Illustrate, Row, from_both_sides, titled_record
+from analysis.report.outputs import Outputs
 from analysis.report.study_kinds import StudyResults
 from analysis.report.templating import render
 from analysis.report.viewer import viewer_data
 from analysis.runs.factors import plain_rows
-from analysis.runs.format import FEEDBACK, write_atomically
+from analysis.runs.format import FEEDBACK
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.trial_rows import TrialRows
 from analysis.tables.tournaments import Event
@@ -28,7 +29,11 @@ _OF_A_MOVE += ["true_value", "move_value"]
 
 
 def write_feedback(
-    folder: Path, run: RunOnDisk, studies: Iterable[StudyResults], illustrate: Illustrate
+    outputs: Outputs,
+    folder: Path,
+    run: RunOnDisk,
+    studies: Iterable[StudyResults],
+    illustrate: Illustrate,
 ) -> None:
     parts: dict[str, list[_Tournament]] = defaultdict(list)
     for study in studies:
@@ -44,7 +49,7 @@ def write_feedback(
         taken.add(stem.casefold())
         sections = [tournament.section_for(name) for tournament in own]
         page = render("feedback.html", name=name, run=run.manifest["name"], sections=sections)
-        write_atomically(folder / FEEDBACK / f"{stem}.html", page.encode())
+        outputs.write(f"{FEEDBACK}/{stem}.html", page.encode())
 
 
 class _Tournament:

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 from collections.abc import Container, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from analysis.figures.charts import Chart, HeatMap, readable
 from analysis.figures.studio import Studio
 from analysis.report.latex import as_latex, escaped
-from analysis.runs.format import write_atomically
+from analysis.report.outputs import Outputs
 
 _HEADINGS = {
     "grid": "The result in each setting.",
@@ -50,8 +49,8 @@ class Exports(NamedTuple):
 class SectionWriter:
     """The figures are drawn on so many cores, and are saved when its `with` block ends."""
 
-    def __init__(self, folder: Path, exports: Exports, cores: int = 1) -> None:
-        self.folder, self.exports = folder, exports
+    def __init__(self, outputs: Outputs, exports: Exports, cores: int = 1) -> None:
+        self._outputs, self.exports = outputs, exports
         self._studio = Studio(exports.pdf_sizes, cores)
         self._pictures: list[Picture] = []
 
@@ -64,7 +63,7 @@ class SectionWriter:
         for picture, files in zip(self._pictures, drawn, strict=False):
             picture.svg = files["svg"]
             for suffix, content in files.items():
-                write_atomically(self.folder / f"{picture.stem}.{suffix}", content)
+                self._outputs.write(f"{picture.stem}.{suffix}", content)
 
     def save(
         self,
@@ -86,16 +85,16 @@ class SectionWriter:
     def table(
         self, name: str, rows: pd.DataFrame, shown: pd.DataFrame | None = None, caption: str = ""
     ) -> SavedTable:
-        write_atomically(self.folder / (csv := f"tables/{name}.csv"), as_csv(rows).encode())
+        self._outputs.write((csv := f"tables/{name}.csv"), as_csv(rows).encode())
         if self.exports.latex and not rows.empty:
             caption = caption or _heading(name.rpartition(".")[2])
             latex = as_latex(rows if shown is None else shown, caption.strip())
-            write_atomically(self.folder / f"tables/{name}.tex", latex.encode())
+            self._outputs.write(f"tables/{name}.tex", latex.encode())
         return SavedTable(rows, csv)
 
     def paragraph(self, name: str, text: str) -> None:
         if self.exports.latex and text:
-            write_atomically(self.folder / f"{name}.tex", f"{escaped(text)}\n".encode())
+            self._outputs.write(f"{name}.tex", f"{escaped(text)}\n".encode())
 
     def _figure(self, chart: Chart | HeatMap) -> Picture:
         self._studio.order(chart)

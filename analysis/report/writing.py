@@ -17,6 +17,7 @@ from analysis.report import opening
 from analysis.report.data_warnings import data_warnings
 from analysis.report.feedback import write_feedback
 from analysis.report.forfeits import forfeits
+from analysis.report.outputs import Outputs
 from analysis.report.pages import render_page, swept
 from analysis.report.sections import Exports, Section, SectionWriter
 from analysis.report.study_kinds import StudyResults, results_of
@@ -74,7 +75,8 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
     """Write the report into the run folder. `illustrate` draws its sample games."""
     run = RunOnDisk(folder)
     check_no_links(folder)
-    with SectionWriter(folder, exports, cores) as writer:
+    outputs = Outputs(folder, run.studies)
+    with SectionWriter(outputs, exports, cores) as writer:
         claims = check_claims(run)
         of_claims = {  # whose figures are drawn while the studies are summed up
             claim.id: writer.save(
@@ -89,7 +91,7 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
         pa.default_memory_pool().release_unused()  # or the claims' memory would stay with us
         report = _gathered(folder, run, claims, illustrate)
         sections = _saved_sections(writer, run, report, of_claims)
-        write_feedback(folder, run, report.studies.values(), illustrate)
+        write_feedback(outputs, folder, run, report.studies.values(), illustrate)
     commands = {claim.id: _command(run, claim) for claim in report.claims}
     verdicts = [
         {name: getattr(claim, name) for name in _IN_JSON}
@@ -116,6 +118,7 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
         **sections,
     )
     write_atomically(report.path, html.encode())
+    outputs.finish()
     return report
 
 

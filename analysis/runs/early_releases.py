@@ -7,6 +7,8 @@ This is a record of those runs, and never changes. A later run's manifest has it
 import math
 from typing import Any
 
+#: The third release listed a plug-in's data in this file, beside its copy.
+DATA_INDEX = "plylab-data.json"
 COUNTERS = [
     "cutoffs",
     "first_move_cutoffs",
@@ -102,5 +104,5 @@ def completed(manifest: dict[str, Any]) -> dict[str, Any]:
         for name, study in manifest["studies"].items()
     }
     absent = {"settings": SETTINGS, "counters": COUNTERS, "sprt_drops_repeats": True, "earlier": []}
-    absent["takes_engines_word"] = True
+    absent |= {"takes_engines_word": True, "plugin_files": {}, "engine_hashes": {}}
     return {**absent, "traits": TRAITS, **manifest, "studies": studies}

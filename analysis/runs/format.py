@@ -164,6 +164,8 @@ COLUMNS: dict[str, dict[str, str]] = {
     },
 }
 
+_FOLDERS = ("figures", "tables", DAMAGED, PLUGINS, TUNED, FEEDBACK, *COLUMNS)
+
 #: A hypothesis or a finding can be about these, and about a search's counters. A match's nodes,
 #: seconds and depth are the agent's, a move.
 MEASURES = {
@@ -237,9 +239,27 @@ class DamagedShard(RunFolderError):
         self.path = path
 
 
+def run_around(path: Path) -> Path | None:
+    """Return the run folder in which a path lies, if any."""
+    for folder in Path(os.path.realpath(path)).parents:
+        if all(map(os.path.isfile, (folder / MANIFEST, folder / CONFIG))):
+            return folder
+    return None
+
+
+def check_output_path(path: Path) -> None:
+    """Refuse to write where a run keeps its own files. Any other name there is the user's."""
+    if run := run_around(path):
+        first = path.resolve().relative_to(run).parts[0].lower()
+        if first in (CONFIG, MANIFEST, CLAIMS, REPORT, HYPOTHESES, PICTURES, *_FOLDERS):
+            raise RunFolderError(
+                f"{path} is among the run's own files; choose a path outside {run}"
+            )
+
+
 def check_no_links(folder: Path) -> None:
     """Refuse a link among the folders that we write to, since it could lead anywhere."""
-    for name in ("figures", "tables", DAMAGED, PLUGINS, TUNED, FEEDBACK, *COLUMNS):
+    for name in _FOLDERS:
         inner = (
             (own for own in (folder / name).rglob("*") if own.is_dir()) if name == PLUGINS else []
         )

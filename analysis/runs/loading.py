@@ -200,7 +200,7 @@ def load_run(
     """
     is_one = isinstance(folder, str | os.PathLike)
     folders: Any = [folder] if is_one else folder
-    paths = [Path(own).expanduser() for own in folders]
+    paths = [Path(os.path.expanduser(own)) for own in folders]  # noqa: PTH111
     if not paths:
         raise ValueError("give a run's folder, or a list of one or more")
     names = run_names(paths)

@@ -180,6 +180,8 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
         return False
     hypotheses = [found.study in manifest["studies"] for found, _ in hypotheses_of(manifest)]
     mappings += [isinstance(manifest.get(key, {}), dict) for key in ("hypotheses_seen", "engines")]
+    mappings += [isinstance(manifest["engine_hashes"], dict)]
+    mappings += [_is_sound_record(**record) for record in manifest["plugin_files"].values()]
     return bool(studies) and all(
         [
             *studies,
@@ -194,6 +196,13 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
             *mappings,
         ]
     )
+
+
+def _is_sound_record(
+    entry: Any, sha256: Any, not_saved: Any, libraries: Any, is_submission: Any
+) -> bool:
+    texts = [entry, sha256[entry], *sha256.values(), *not_saved.values(), *libraries]
+    return all(isinstance(text, str) for text in texts) and isinstance(is_submission, bool)
 
 
 def _is_sound_setting(type: str, default: Any, changes_value: Any, **_: Any) -> bool:

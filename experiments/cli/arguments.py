@@ -165,11 +165,15 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "--max-nodes", type=int, default=300, metavar="N", help="refuse a larger tree (300)"
     )
 
-    for parser in (run, search, play):
-        parser.add_argument("--trust", action="store_true", help="start engines that a file names")
-
     check = command("check", "check that a game keeps the contract")
     check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="as in game=my_game.py:Nim")
+
+    for parser in (run, search, play, tree, check):
+        parser.add_argument(
+            "--trust",
+            action="store_true",
+            help="run a run folder's code, and engines that a file names",
+        )
 
     listing = command("list", "list the experiments, games, evaluators and keys")
     for parser in (run, search, play, tree, check, listing):

@@ -54,17 +54,14 @@ def _run(arguments: Namespace) -> int:
     if named and arguments.config_name:
         raise InputError(f"{words[0]} and --config-name each name the experiment; keep one")
     source = words[0] if named else arguments.config_name
-    experiment = load_experiment(source, words[named:], config_dirs=arguments.config_dir)
     if arguments.cfg or arguments.info:
-        from experiments.cli.printing import print_config_files
+        from experiments.cli.config_text import print_config
 
-        if arguments.info:
-            print_config_files(experiment)
-        if arguments.cfg:
-            print(experiment.config, end="")
-        for line in experiment.notes:
-            note(line)
+        print_config(source, words[named:], arguments.config_dir, arguments.info, arguments.cfg)
         return DONE
+    experiment = load_experiment(
+        source, words[named:], config_dirs=arguments.config_dir, trust=arguments.trust
+    )
     if arguments.dry_run:
         from experiments.cli.printing import print_plan
         from experiments.planning.engines import with_engines
@@ -106,7 +103,7 @@ def _report(arguments: Namespace) -> int:
 
         (folder,) = arguments.runs
         update_hypotheses(folder, arguments.hypotheses)
-        studies = load_experiment(folder / CONFIG).studies if arguments.trust else ()
+        studies = load_experiment(folder / CONFIG, trust=True).studies if arguments.trust else ()
         return _write_report(folder, studies, exports)
     if arguments.hypotheses:
         raise InputError("--hypotheses is for one run; add them to each, and then compare")
@@ -189,14 +186,14 @@ def _tree(arguments: Namespace) -> int:
         check_output(flag, path)
     most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
     wishes = Wishes(arguments.order, arguments.exercise, most_nodes, **files)
-    show_tree(arguments.words, arguments.config_dir, wishes)
+    show_tree(arguments.words, arguments.config_dir, wishes, arguments.trust)
     return DONE
 
 
 def _check(arguments: Namespace) -> int:
     from experiments.config.studies.single_trial import load_game
 
-    game = load_game(arguments.words, arguments.config_dir)
+    game = load_game(arguments.words, arguments.config_dir, arguments.trust)
     faults = check_game(game)
     print("\n".join(map(printable, faults or [f"{game.name} keeps the contract"])))
     return FAILED if faults else DONE

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.replays.stored_games import Row, game_name, record_of
 from analysis.report.sections import as_csv
 from analysis.runs.factors import plain_rows
-from analysis.runs.format import COLUMNS, RunFolderError, write_atomically
+from analysis.runs.format import COLUMNS, RunFolderError, check_output_path, write_atomically
 from analysis.runs.loading import Run, incompleteness, read_run
 from analysis.wording import plural
 from experiments.cli.row_filters import filtered
@@ -39,6 +39,7 @@ def export(folder: Path, file: Path, words: list[str], frame: str | None) -> Non
         raise InputError(f"--frame is for CSV and Parquet; a {suffix} file holds games")
     if file.is_dir() or not file.parent.is_dir():
         raise InputError(f"{file} must be a file, in a folder that exists")
+    check_output_path(file)
     run, wanted = read_run(folder), parse_overrides(words)
     for gap in incompleteness(run):
         note(gap)

@@ -44,13 +44,6 @@ def settings_text(defaults: Mapping[str, Any]) -> str:
     return " ".join(text.replace(" ", "").replace("(", "[").replace(")", "]") for text in texts)
 
 
-def print_config_files(experiment: Experiment) -> None:
-    """List the files in the order of their merging, and then the presets that studies name."""
-    print_table(
-        ["file", "fills"], [(file, key or "the top") for file, key in experiment.config_files]
-    )
-
-
 def print_plan(experiment: Experiment) -> None:
     workers = max(experiment.resources.local_workers, 1)
     rows, doomed, total_seconds = [], [], 0.0

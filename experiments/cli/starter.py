@@ -5,13 +5,14 @@ from pathlib import Path
 
 from experiments.config.composing.folders import CONF
 from search import InputError
+from search.validation import user_path
 
 _TEMPLATE = CONF / "starter"
 
 
 def write_project(folder: Path) -> list[str]:
     """Write the project, and return the lines that say what was written and how to run it."""
-    folder = folder.expanduser()
+    folder = user_path(folder)
     sources = sorted([*_TEMPLATE.glob("*/*.yaml"), *_TEMPLATE.glob("*.py")])
     targets = {folder / source.relative_to(_TEMPLATE): source for source in sources}
     if taken := [target for target in targets if target.exists() or target.is_symlink()]:

@@ -151,6 +151,7 @@ RUN_KEYS = {
     "description": ConfigKey("A line for the report", _TEXT, ""),
     "out": ConfigKey("The run folder; by default, runs/NAME-HASH", _TEXT),
     "scale": ConfigKey("Multiplies every study's sample", real_numbers(1e-6, 10**6), 1),
+    "files": ConfigKey("Further files, folders or patterns that the plug-ins need"),
     **RESOURCE_KEYS,
 }
 # fmt: on

@@ -5,49 +5,61 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
+from analysis.runs.format import PLUGINS
 from analysis.runs.hypothesis_checks import Subject
 from analysis.wording import key_of
 from experiments.config.composing import values
 from experiments.config.composing.defaults_lists import Layer
 from experiments.config.composing.folders import CONF, ConfigFile, ConfigFolders
-from experiments.config.composing.jobs import jobs_of, primary_config
+from experiments.config.composing.jobs import Job, jobs_of, primary_config
 from experiments.config.composing.overrides import parse_overrides
 from experiments.config.composing.python_values import PythonValues
 from experiments.config.composing.yaml_trees import check_items
+from experiments.config.grid.plugins import PluginReader
 from experiments.config.grid.reading import Surroundings
 from experiments.config.keys import RUN_KEYS
-from experiments.config.studies.drafts import draft_of
+from experiments.config.studies.drafts import Draft, draft_of
 from experiments.config.studies.engine_commands import untyped_commands
 from experiments.config.studies.expansion import expand
 from experiments.config.studies.hypotheses import Hypotheses
-from experiments.config.studies.plugin_files import data_named_by_settings, saved_plugins
+from experiments.config.studies.plugin_files import add_listed_files
 from experiments.config.studies.serializing import needs_scale, resolved_study
 from experiments.config.studies.submissions import names_in_use
 from experiments.formats.text_files import check_size, located, origin_of
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
+from experiments.planning.trying import bundles_of
 from search import InputError
-from search.plugins.sources import reload_data
+from search.plugins.scratch import Gathering
 from search.result import COUNTERS
+from search.validation import user_path
 
 #: An experiment is given by its name, by its file, or as its keys.
 Source = str | Path | Mapping[str, Any] | None
 Overrides = Iterable[str] | Mapping[str, Any]
 
 
-def load_experiment(
-    source: Source,
-    overrides: Overrides = (),
-    *,
-    config_dirs: Iterable[str | Path] = (),
-    trust: bool = True,
-) -> Experiment:
-    """Return the experiment. Its plug-ins are loaded only on `trust`."""
-    reload_data()
+class Composed(NamedTuple):
+    """An experiment's files, merged, before anything that they name has been read."""
+
+    jobs: list[Job]
+    folders: ConfigFolders
+    default_name: str
+    changes: dict[str, Any]
+    passed: PythonValues
+    typed: list[Any]  # all that came from no file
+    command: tuple[str, ...]
+
+    @property
+    def layers(self) -> list[Layer]:
+        return [layer for job in self.jobs for layer in job.layers]
+
+
+def compose(source: Source, overrides: Overrides, config_dirs: Iterable[str | Path]) -> Composed:
     passed, folders = PythonValues(), ConfigFolders(config_dirs)
     words = [] if isinstance(overrides, Mapping | str) else list(overrides)
     if isinstance(overrides, Mapping):
@@ -61,16 +73,66 @@ def load_experiment(
         primary, default_name = ConfigFile(None, None, passed.config(source)), "experiment"
     elif source is not None:
         (primary, folders), default_name = primary_config(source, folders), Path(source).stem
-    jobs = jobs_of(primary, folders, changes)
-    learnt: dict[str, Any] = {}
-    while True:  # twice, if the studies turn out to need something of their surroundings
-        surroundings = Surroundings(folders, passed_plugins=passed.plugins, trust=trust, **learnt)
-        draft = draft_of(jobs, default_name, surroundings, passed.outside)
-        top = {name: _run_value(name, typed) for name, typed in draft.run_keys.items()}
-        builders, scale = draft.builders, top["scale"]
-        studies = expand(builders, scale)
-        if learnt or not (learnt := _learnt_from(studies, _path(top["out"]))):
-            break
+    is_typed = not isinstance(source, Mapping) and not isinstance(overrides, Mapping)
+    return Composed(
+        jobs_of(primary, folders, changes),
+        folders,
+        default_name,
+        changes,
+        passed,
+        [changes, primary.content if primary and not primary.path else None],
+        _command(source, words, folders) if is_typed else (),
+    )
+
+
+def load_experiment(
+    source: Source,
+    overrides: Overrides = (),
+    *,
+    config_dirs: Iterable[str | Path] = (),
+    trust: bool = False,
+) -> Experiment:
+    """Return the experiment. Code from a run folder is loaded only on `trust`."""
+    composed = compose(source, overrides, config_dirs)
+    plugins = PluginReader(trust, is_for_a_run=True, passed=composed.passed.plugins)
+    return experiment_of(composed, plugins)
+
+
+def _expanded(
+    composed: Composed, surroundings: Surroundings
+) -> tuple[Draft, dict[str, Any], tuple[Study, ...]]:
+    draft = draft_of(composed.jobs, composed.default_name, surroundings, composed.passed.outside)
+    top = {
+        name: _run_value(name, typed) for name, typed in draft.run_keys.items() if name != "files"
+    }
+    return draft, top, expand(draft.builders, top["scale"])
+
+
+def _bundle_plugins(
+    plugins: PluginReader, draft: Draft, studies: Sequence[Study], hang_seconds: float
+) -> bool:
+    """Find the files of each plug-in that has no bundle yet. Say whether there was any."""
+    gatherings = {file: code for file, code in plugins.codes.items() if isinstance(code, Gathering)}
+    for key in (key for key in draft.run_keys if key == "files"):  # which knows its file and line
+        add_listed_files(key, draft.run_keys[key], gatherings.values())
+    if gatherings:
+        cells = (cell for study in studies for cell in study.cells)
+        plugins.codes |= bundles_of(gatherings, cells, hang_seconds)
+    return bool(gatherings)
+
+
+def experiment_of(composed: Composed, plugins: PluginReader) -> Experiment:
+    folders, changes, default_name = composed.folders, composed.changes, composed.default_name
+    surroundings = Surroundings(folders, plugins=plugins)
+    draft, top, studies = _expanded(composed, surroundings)
+    # Only the studies say how to try the plug-ins, and which entries the run's folder knows.
+    surroundings.entry_names = names_in_use(studies, _path(top["out"]))
+    if (
+        _bundle_plugins(plugins, draft, studies, top["guard.hang_seconds"])
+        or surroundings.entry_names
+    ):
+        draft, top, studies = _expanded(composed, surroundings)
+    builders, scale = draft.builders, top["scale"]
     folders.notes += _checked_hypotheses(draft.hypotheses, studies)
 
     name, description = top["name"] or default_name, top["description"] or ""
@@ -78,12 +140,15 @@ def load_experiment(
     plain = {
         study.name: resolved_study(builders[study.name], study, is_scaled) for study in studies
     }
-    saved, files = saved_plugins(studies)
+    cells = [cell for study in studies for cell in study.cells]
+    bundles = {plugin.file: plugin.bundle for cell in cells for plugin in cell.plugins}
     resolved: dict[str, Any] = {"name": name, "description": description, "studies": plain}
     if not is_scaled and scale != 1:
         resolved["scale"] = scale
-    if saved:
-        resolved["plugins"] = saved
+    if bundles:  # a copy's path has its hash, so an edit is a change of config
+        resolved["plugins"] = {
+            file: f"{PLUGINS}/{own.digest}/{own.entry}" for file, own in bundles.items()
+        }
     # Neither hypotheses nor plots change a row, so adding one finds the same folder again.
     digest = hashlib.sha256((config := _as_yaml(resolved)).encode()).hexdigest()[:8]
     if draft.hypotheses.fields or any(study.plot for study in studies):
@@ -95,27 +160,22 @@ def load_experiment(
         config = _as_yaml(resolved | hypotheses)
     default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
     out = _path(top["out"]) or default_out
-    layers = [*(layer for job in jobs for layer in job.layers), *surroundings.presets_read]
+    layers = [*composed.layers, *surroundings.presets_read]
     is_packaged = all(layer.file.is_packaged for layer in layers)
-    is_typed = not isinstance(source, Mapping) and not isinstance(overrides, Mapping)
     return Experiment(
         name,
         description,
         studies,
-        files,
+        bundles,
         config,
         out,
         _resources(top),
-        _claim_commands(studies, changes, scale) if is_packaged and is_typed else {},
-        _command(source, words, folders) if is_typed else (),
-        config_files=tuple(dict.fromkeys(_described(layers))),
+        _claim_commands(studies, changes, scale) if is_packaged and composed.command else {},
+        composed.command,
+        config_files=config_files(layers),
         notes=tuple(dict.fromkeys(folders.notes)),
         hypotheses=draft.hypotheses.fields,
-        untyped_commands=untyped_commands(
-            (cell for study in studies for cell in study.cells),
-            [changes, primary.content if primary and not primary.path else None],
-            layers,
-        ),
+        untyped_commands=untyped_commands(cells, composed.typed, layers),
     )
 
 
@@ -159,12 +219,14 @@ def _name_of(experiments: Any, folders: ConfigFolders) -> str:
     return "+".join(Path(str(name)).stem for name in chosen)
 
 
-def _described(layers: Iterable[Layer]) -> Iterable[tuple[str, str]]:
-    for file, package in layers:
-        if file.path and file.is_packaged:
-            yield f"(plylab) {file.path.relative_to(CONF)}", package
-        elif file.path:
-            yield str(file.path), package
+def config_files(layers: Iterable[Layer]) -> tuple[tuple[str, str], ...]:
+    """Name each file, and the key that it fills."""
+    named = (
+        (f"(plylab) {file.path.relative_to(CONF)}" if file.is_packaged else str(file.path), package)
+        for file, package in layers
+        if file.path
+    )
+    return tuple(dict.fromkeys(named))
 
 
 def _command(source: Any, overrides: list[str], folders: ConfigFolders) -> tuple[str, ...]:
@@ -193,15 +255,6 @@ def _run_value(name: str, typed: Any) -> Any:
         return key.checked(name, values.of_type(name, typed, key.domain))
 
 
-def _learnt_from(studies: Sequence[Study], out: Path | None) -> dict[str, Any]:
-    """Return the fields of `Surroundings` that only the studies can tell, if any matters."""
-    learnt = {
-        "plugin_data": data_named_by_settings(studies),
-        "entry_names": names_in_use(studies, out),
-    }
-    return {name: value for name, value in learnt.items() if value}
-
-
 def _path(text: str | None) -> Path | None:
     """Read as it stands, since Hydra's grammar has no place for accents or `=`."""
     if text is None:
@@ -210,7 +263,7 @@ def _path(text: str | None) -> Path | None:
         text = text[1:-1]
     if not text.strip():
         raise InputError("out is empty; name a folder, as in out=runs/first")
-    return Path(text).expanduser()
+    return user_path(text)
 
 
 def _resources(top: Mapping[str, Any]) -> Resources:

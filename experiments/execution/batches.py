@@ -14,10 +14,11 @@ from experiments.execution.workload import Workload
 from experiments.formats.shard_bytes import Shard
 from experiments.planning.trial_plan import Span
 from experiments.planning.trial_sources import Played, Skipped, TrialSource
+from experiments.progress import note
 
 #: A batch that may have killed its worker is cut into so many, until a trial runs alone.
 _PARTS_OF_A_SUSPECT = 32
-_MOST_SPANS = 500
+_MOST_SPANS, _FILES_NAMED = 500, 5
 _DIED = "its worker died each time: a crash, a lack of memory, or a hang in compiled code"
 
 
@@ -40,6 +41,7 @@ class Batches:
         self._ready: deque[Span] = deque()
         self._alone: deque[list[Span]] = deque()  # batches that go as they are
         self._deaths: Counter[tuple[str, int]] = Counter()
+        self._writers: set[str] = set()  # the plug-ins that are known to write files
         # One trial of every cell comes first, so that the time left is soon a measured one.
         for source in sources:
             for span in itertools.islice(self._offered_by(source), len(source.study.cells)):
@@ -109,6 +111,13 @@ class Batches:
 
     def _hand_in(self, spans: list[Span], returns: Returns) -> None:
         """Take the rows of a batch's first trials, and the rest undone."""
+        for plugin in {plugin for plugin, _ in returns.written} - self._writers:
+            self._writers.add(plugin)
+            names = sorted(name for own, name in returns.written if own == plugin)
+            note(
+                f"warning: {plugin} wrote {', '.join(names[:_FILES_NAMED])} in its scratch folder, "
+                "which is thrown away; to keep a file, write it to an absolute path"
+            )
         played = []
         for span, tally in zip(spans, returns.tallies, strict=True):
             if tally.trials:

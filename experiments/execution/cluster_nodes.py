@@ -3,7 +3,9 @@
 from typing import Any
 
 from experiments.execution.ray_setup import RayError
-from experiments.machines import installation
+from experiments.machines import installation, mismatch
+from experiments.planning.experiment import Experiment
+from experiments.planning.preflight import check_room
 from experiments.progress import note
 from search import InputError
 
@@ -11,14 +13,15 @@ _PROBE_SECONDS = 300
 
 
 class Cluster:
-    def __init__(self, ray: Any, address: str, with_openspiel: bool) -> None:
-        self._ray, self._address, self._with_openspiel = ray, address, with_openspiel
+    def __init__(self, ray: Any, experiment: Experiment) -> None:
+        self._ray, self._experiment, self._address = ray, experiment, experiment.resources.address
+        self._needs = experiment.needs
         self._checked: set[str] = set()
         self.machines: list[dict[str, Any]] = []
         self.cores: int | None = None
 
     def take_census(self) -> int:
-        """Count the cores, and refuse any new node on which plylab is missing or differs."""
+        """Count the cores, and refuse any new node that lacks anything, or has another version."""
         nodes = [
             node for node in self._ray.nodes() if node["Alive"] and node["Resources"].get("CPU")
         ]
@@ -36,35 +39,42 @@ class Cluster:
     def _probe(self, node: dict[str, Any]) -> Any:
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-        def probe(with_openspiel: bool) -> tuple[str, Any]:  # nested, so that it travels by value
+        def probe(libraries: Any, engines: Any) -> Any:  # nested, so that it travels by value
             try:
                 from experiments.execution.import_guard import keep_own_packages_first
 
                 keep_own_packages_first()
                 from experiments import machines
 
-                return machines.installation(with_openspiel), machines.this_machine()
+                installed = machines.installation(machines.Needs(libraries, engines))
+                return installed, machines.this_machine(), machines.usable_memory()
             except Exception as error:
-                return f"no usable plylab ({error})", None
+                return str(error)
 
         pin = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
-        return self._ray.remote(num_cpus=0, scheduling_strategy=pin)(probe).remote(
-            self._with_openspiel
-        )
+        return self._ray.remote(num_cpus=0, scheduling_strategy=pin)(probe).remote(*self._needs)
 
     def _check(self, node: dict[str, Any], probe: Any) -> None:
         try:
-            theirs, machine = self._ray.get(probe, timeout=_PROBE_SECONDS)
+            found = self._ray.get(probe, timeout=_PROBE_SECONDS)
         except self._ray.exceptions.GetTimeoutError as error:
             raise RayError(f"a node of the cluster at {self._address} does not answer") from error
         except (
             self._ray.exceptions.RayError
         ):  # it may have left; if not, the next census asks again
             return
-        if theirs != (ours := installation(self._with_openspiel)):
-            raise InputError(
-                f"ray.address={self._address}: node {node['NodeManagerHostname']} has {theirs}, "
-                f"and this plylab has {ours}; install the same on every node"
-            )
+        where = f"ray.address={self._address}: on node {node['NodeManagerHostname']}"
+        if isinstance(found, str):
+            raise InputError(f"{where}, {found}; install the same on every node")
+        theirs, machine, memory = found
+        if difference := mismatch(installation(self._needs), theirs):
+            raise InputError(f"{where}, {difference}; install the same on every node")
+        cores = int(node["Resources"]["CPU"])
+        check_room(
+            self._experiment,
+            min(cores, self._experiment.resources.workers or cores),
+            memory,
+            f"node {machine['host']}",
+        )
         self._checked.add(node["NodeID"])
-        self.machines.append(machine)
+        self.machines.append(machine | {"installed": theirs})

@@ -3,9 +3,10 @@
 import contextlib
 import functools
 import pickle
+import socket
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from experiments.execution.import_guard import work
 from experiments.execution.jobs import Job
 from experiments.execution.memory_pressure import MemoryPressure
 from experiments.execution.ray_setup import NotStarted, RayError, joined_ray, local_ray
-from experiments.machines import installation, note_if_untested
+from experiments.machines import Needs, installation, mismatch, note_if_untested
 from experiments.planning.experiment import Experiment
 from experiments.progress import note
 from search import InputError
@@ -48,7 +49,8 @@ class OnRay:
 
     def __init__(self, experiment: Experiment, stack: contextlib.ExitStack) -> None:
         self._resources = resources = experiment.resources
-        self._stack, self._with_openspiel = stack, experiment.uses_openspiel
+        self._stack, self._needs = stack, experiment.needs
+        self._installation = installation(self._needs)
         self._ray: Any = None
         self._has_given_up = False
         self._cluster: Cluster | None = None
@@ -58,7 +60,7 @@ class OnRay:
         self.where = f"on {plural(self.workers, 'Ray worker')}"
         if resources.address:
             self._ray = stack.enter_context(joined_ray(resources.address))
-            self._cluster = Cluster(self._ray, resources.address, self._with_openspiel)
+            self._cluster = Cluster(self._ray, experiment)
             self.machines = self._cluster.machines
             self._count_workers()
             cores = min(self.workers, self._cluster.cores or 0)
@@ -91,12 +93,11 @@ class OnRay:
     def _run_on_ray(self, job: Job | None, next_job: NextJob) -> Iterator[None]:
         ray, running = self._ray, dict[Any, Job]()
         task = ray.remote(num_cpus=1, max_retries=0)(work)  # we retry, to find the trial at fault
-        ours = installation(self._with_openspiel)
         folder = None if self._cluster else Path.cwd()
         self._stack.callback(_cancel, ray, running)
         while job or running:
             if job:
-                call = functools.partial(_run_checked, ours, self._with_openspiel, job.call)
+                call = functools.partial(_run_checked, self._installation, self._needs, job.call)
                 running[task.remote(pickle.dumps(call), folder)] = job
             else:
                 if ray.wait(list(running), timeout=_WAIT_SECONDS)[0]:
@@ -152,10 +153,10 @@ def executor(experiment: Experiment) -> Iterator[Executor]:
         yield InProcess() if resources.workers == 0 else OnRay(experiment, stack)
 
 
-def _run_checked(drivers: str, with_openspiel: bool, call: Callable[[], Any]) -> Any:
-    # A node may have joined since the last census, or the code been edited during the run.
-    if (own := installation(with_openspiel)) != drivers:
-        raise RayError(f"a worker's plylab differs from the driver's: it has {own}, not {drivers}")
+def _run_checked(drivers: Mapping[str, str], needs: Needs, call: Callable[[], Any]) -> Any:
+    # A node may have joined since the last census, or a program been rebuilt during the run.
+    if difference := mismatch(drivers, installation(needs)):
+        raise RayError(f"a worker on {socket.gethostname()} differs from the driver: {difference}")
     watchdog.may_end_process = True
     try:
         return call()

@@ -12,7 +12,8 @@ from search.agents.searcher import Searcher
 from search.catalog import is_built_in
 from search.games.contract import Game, Position
 from search.players.player import Choice, Fault, Player
-from search.plugins.sources import Plugin, users_line, users_traceback
+from search.plugins.errors import users_line, users_traceback
+from search.plugins.sources import Plugin
 from search.validation import PluginError
 
 

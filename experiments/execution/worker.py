@@ -19,6 +19,7 @@ from experiments.planning.traits import declared_traits
 from experiments.planning.trial_plan import Assignment, Trial
 from search.algorithms.bound_kernel import progress
 from search.players import processes
+from search.plugins.sources import files_written_by
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
 SLICE_SECONDS = 2.0
@@ -48,6 +49,8 @@ class Tally:
 class Returns(NamedTuple):
     tallies: list[Tally]  # for each assignment
     shards: list[Shard]
+    #: The user's own plug-ins that wrote in their scratch folders, each with the file's name.
+    written: frozenset[tuple[str, str]] = frozenset()
 
 
 def run_batch(batch: Batch) -> Returns:
@@ -63,7 +66,8 @@ def run_batch(batch: Batch) -> Returns:
                 setups.close()
             if time.monotonic() > deadline:
                 break
-    return rows.finish()
+    plugins = {plugin for own in batch.assignments for plugin in own.span.cell.plugins}
+    return rows.finish()._replace(written=files_written_by(plugins))
 
 
 def given_up(batch: Batch, error: str) -> Returns:

@@ -17,6 +17,7 @@ from experiments.formats.text_files import MAX_FILE_BYTES, Text, located, origin
 from search import InputError
 from search.games.contract import Game
 from search.games.notation import BoardNotation
+from search.validation import user_path
 
 #: A file with more, or one past the limit for any text, is read by its entries and never whole.
 MAX_POSITIONS = 100_000
@@ -33,7 +34,7 @@ _UNREAD = {
 
 class PositionFile:
     def __init__(self, path: Path) -> None:
-        self.path, self._suffix, whole = path, path.suffix.lower(), path.expanduser()
+        self.path, self._suffix, whole = path, path.suffix.lower(), user_path(path)
         self.bytes = whole.stat().st_size if whole.is_file() else 0
         if self.bytes > MAX_BOOK_BYTES:
             raise self.past_limit(f"is larger than {MAX_BOOK_BYTES >> 30} GB")

@@ -48,7 +48,7 @@ def needs_of(cell: Cell) -> set[Need]:
 @cache
 def _kernel(spec: GameSpec, agent: Agent) -> Need:
     code = [
-        own.digest + own if isinstance(own, Plugin) else own
+        own.bundle.digest + own if isinstance(own, Plugin) else own
         for own in (agent.algorithm, agent.evaluator)
     ]
     kinds = [type(value).__name__ for value in (*agent.params.values(), *agent.options.values())]
@@ -59,6 +59,6 @@ def _kernel(spec: GameSpec, agent: Agent) -> Need:
 @cache
 def _game_type(spec: GameSpec) -> str:
     if isinstance(spec.name, Plugin):
-        return spec.name.digest + spec.name
+        return spec.name.bundle.digest + spec.name
     game = example_game(spec)
     return str(argument_types((game.rules, game.start)))

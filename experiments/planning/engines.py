@@ -1,8 +1,11 @@
 """Start each engine once before a run, so that a missing one or a bad option costs nothing."""
 
+import contextlib
 import dataclasses
+import os
 import shlex
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 
 from experiments.planning.cell import Cell, engine_setup
 from experiments.planning.experiment import Experiment
@@ -22,12 +25,32 @@ _LIMITS = ("nodes", "depth")
 def with_engines(experiment: Experiment, trust: bool) -> Experiment:
     """Return the experiment with what its engines have said of themselves."""
     untrusted = () if trust else experiment.untyped_commands
+    files_before = _files_named(experiment)
     met = introduce(experiment.studies, untrusted, experiment.resources.hang_seconds)
+    unchanged = sorted(files_before & _files_named(experiment))  # as against a log
     return dataclasses.replace(
         experiment,
         engines={command: engine.name for (command, _), engine in met.items()},
+        engine_files={
+            command: tuple(file for own, file, _ in unchanged if own == command)
+            for command, _ in met
+        },
         steady_engines=frozenset(setup for setup, engine in met.items() if not engine.chance),
     )
+
+
+def _files_named(experiment: Experiment) -> set[tuple[str, str, int]]:
+    """Return each engine's command with a file that it or an option names, and that file's time."""
+    cells = (cell for study in experiment.studies for cell in study.cells if cell.engines)
+    words: set[tuple[str, str]] = set()
+    for agent in (
+        agent for cell in cells for agent in cell.sides.values() if is_engine(agent.player)
+    ):
+        with contextlib.suppress(ValueError):  # starting it will say what is wrong
+            for word in (*shlex.split(str(agent.player))[1:], *map(str, agent.options.values())):
+                words |= {(str(agent.player), part) for part in (word, word.partition("=")[2])}
+    files = ((command, file) for command, file in words if os.path.isfile(file))  # noqa: PTH113
+    return {(command, file, Path(file).stat().st_mtime_ns) for command, file in files}
 
 
 def introduce(

@@ -3,16 +3,19 @@
 import contextlib
 from collections.abc import Iterator
 
-from analysis.wording import plural
+from analysis.wording import listed, plural
 from experiments.planning.cell import Cell
 from experiments.planning.study import Study
+from experiments.planning.trying import SECONDS_TO_LOAD
 from search import Agent
 from search.agents.agent import make_player
 from search.players import processes
 from search.players.player import Fault
+from search.plugins.bundles import Bundle
+from search.plugins.folders import Unavailable
 from search.plugins.sources import Plugin
 
-_SECONDS_TO_LOAD = 10
+_FILES_NAMED = 6
 
 
 def roll_call(study: Study, hang_seconds: float) -> Iterator[str]:
@@ -28,17 +31,31 @@ def roll_call(study: Study, hang_seconds: float) -> Iterator[str]:
     yield f"Entered in {study.name}, {plural(len(names), 'file')}:"
     width, failures = max(map(len, names)), []
     for name in names:
-        yield f"  {name:<{width}}  {str(entries[name][0].player).rpartition(':')[0]}"
-        if fault := _load_fault(*entries[name], min(hang_seconds, _SECONDS_TO_LOAD)):
+        player = entries[name][0].player
+        assert isinstance(player, Plugin)
+        others = beside(player.bundle)
+        yield f"  {name:<{width}}  {player.file}{f', with {others}' if others else ''}"
+        if fault := _load_fault(*entries[name], min(hang_seconds, SECONDS_TO_LOAD)):
             failures.append(f"warning: {name} failed to load: {fault}")
     yield from failures
 
 
-def _load_fault(agent: Agent, cell: Cell, seconds: float) -> Fault | None:
+def beside(bundle: Bundle) -> str:
+    """Name the files that are saved with a plug-in's own. The run's manifest has them all."""
+    names = sorted(set(bundle.saved_files) - {bundle.entry})
+    shown = names if len(names) <= _FILES_NAMED + 1 else names[:_FILES_NAMED]
+    return (
+        listed([*shown, f"{len(names) - len(shown):,} more"] if names != shown else shown)
+        if names
+        else ""
+    )
+
+
+def _load_fault(agent: Agent, cell: Cell, seconds: float) -> Exception | None:
     with contextlib.closing(make_player(agent, cell.game.build(), hang_seconds=seconds)) as player:
         try:
             player.start_game(0)
-        except Fault as fault:
+        except (Fault, Unavailable) as fault:
             return fault
         finally:
             processes.stalled_starts.clear()  # its games may wait for longer

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments.machines import usable_cores
+from experiments.machines import Needs, usable_cores
 from experiments.planning.cell import Cell
 from experiments.planning.study import Study
+from search.plugins.bundles import Bundle
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Experiment:
     name: str
     description: str
     studies: tuple[Study, ...]
-    plugin_files: Mapping[str, bytes]  # the content of each, by its path in the run folder
+    bundles: Mapping[str, Bundle]  # by the file of each plug-in
     config: str  # YAML that gives the same studies anywhere
     out: Path
     resources: Resources
@@ -41,6 +42,8 @@ class Experiment:
     untyped_commands: frozenset[str] = frozenset()
     #: Once they have been asked, this has each engine's name and version, by its command.
     engines: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    #: By its command too, the files that an engine is told of and does not write.
+    engine_files: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
     #: And these are the commands and options with which an engine's play is known not to vary.
     steady_engines: frozenset[tuple[str, str]] = frozenset()
 
@@ -51,6 +54,11 @@ class Experiment:
     @property
     def uses_openspiel(self) -> bool:
         return any(cell.game.name == "openspiel" for study in self.studies for cell in study.cells)
+
+    @property
+    def needs(self) -> Needs:
+        libraries = ("numba", "numpy", *["open_spiel"] * self.uses_openspiel)
+        return Needs(libraries, tuple(self.engine_files.items()))
 
     @property
     def extras(self) -> list[str]:

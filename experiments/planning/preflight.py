@@ -9,7 +9,7 @@ from experiments.machines import usable_cores, usable_memory
 from experiments.planning.cell import GameSpec
 from experiments.planning.compile_estimates import needs_of
 from experiments.planning.cost_estimates import estimate, example_game
-from experiments.planning.entries import roll_call
+from experiments.planning.entries import beside, roll_call
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.traits import declared_traits
@@ -17,8 +17,8 @@ from search import Agent, InputError
 from search.agents.agent import clock_cautions, searches
 from search.agents.searcher import Searcher
 from search.catalog import make_evaluator
+from search.plugins.bundles import MAX_DATA_BYTES
 from search.plugins.compiling import why_not_compilable
-from search.plugins.data_files import MAX_DATA_BYTES, unsaved_reads
 from search.plugins.sources import looks_like_plugin
 from search.settings import is_timed
 
@@ -54,13 +54,17 @@ def plugins_to_compile(experiment: Experiment) -> int:
 
 def check_memory(experiment: Experiment) -> None:
     """Refuse what this machine cannot hold, before it starts to swap."""
-    workers = max(experiment.resources.local_workers, 1)
+    if not experiment.resources.address:  # a cluster's nodes are asked as they join
+        workers = max(experiment.resources.local_workers, 1)
+        check_room(experiment, workers, usable_memory(), "this machine, container or job")
+
+
+def check_room(experiment: Experiment, workers: int, memory: int, whose: str) -> None:
     table_mb = max(agent.table_mb or 0 for agent in _agents(experiment))
-    memory_mb = usable_memory() / 2**20
-    if not experiment.resources.address and workers * (table_mb + _WORKER_MB) > memory_mb:
+    if workers * (table_mb + _WORKER_MB) > memory / 2**20:
         raise InputError(
             f"ray.workers={workers} with agent.table_mb={table_mb:g} needs more than the "
-            f"{memory_mb:,.0f} MB that this machine, container or job has; lower one of them"
+            f"{memory / 2**20:,.0f} MB that {whose} has; lower one of them"
         )
 
 
@@ -74,18 +78,18 @@ def _agents(experiment: Experiment) -> Iterator[Agent]:
 
 
 def _about_data(experiment: Experiment) -> Iterator[str]:
-    cells = (cell for study in experiment.studies for cell in study.cells)
-    for plugin in (plugins := dict.fromkeys(own for cell in cells for own in cell.plugins)):
-        for file in (file for file in plugin.data if file.content is None):
-            yield (
-                f"note: {plugin.file} has over {MAX_DATA_BYTES >> 20} MB of data, so the run keeps "
-                f"only the hash of {file.name}; that file must travel separately"
+    for file, bundle in experiment.bundles.items():
+        if not bundle.is_submission:  # which the roll call names
+            yield f"Saved with the run: {file}" + (
+                f", with {beside(bundle)}" if beside(bundle) else ""
             )
-    for path in sorted(unsaved_reads - {file.origin for own in plugins for file in own.data}):
-        yield (
-            f"warning: a plug-in reads {path}, which is not saved with the run; put it beside the "
-            "plug-in, and give its name in quotes there"
-        )
+        for name in (name for name, own in bundle.files.items() if own.content is None):
+            why = f"has over {MAX_DATA_BYTES >> 20} MB of data"
+            why = "reads a file outside its folder" if name.startswith("/") else why
+            yield (
+                f"note: {file} {why}, so the run keeps only the hash of {name}; that file must "
+                "travel separately"
+            )
 
 
 def _about(study: Study) -> Iterator[str]:

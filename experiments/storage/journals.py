@@ -73,4 +73,4 @@ def _as_preset(agent: Agent) -> dict[str, Any]:
 
 
 def _saved_copy(plugin: Plugin) -> str:
-    return f"../{PLUGINS}/{plugin.digest}/{plugin.sources[0][0]}:{plugin.rpartition(':')[2]}"
+    return f"../{PLUGINS}/{plugin.bundle.digest}/{plugin.bundle.entry}:{plugin.name}"

@@ -6,7 +6,7 @@ from typing import Any
 from analysis.runs.format import FORMAT, FRAMES, STUDY_FACTORS
 from analysis.wording import SIDES, factor_of, key_of
 from experiments.config.keys import STARTS, STUDY_KEYS
-from experiments.machines import code_hash, library_versions, this_machine
+from experiments.machines import code_hash, engine_hashes, library_versions, this_machine
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.traits import declared_traits
@@ -24,12 +24,10 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         "code": code_hash(),
         "versions": library_versions(experiment.extras),
         "earlier": [],
-        "plugins": {
-            plugin.file: plugin.digest
-            for study in experiment.studies
-            for plugin in {plugin for cell in study.cells for plugin in cell.plugins}
-        },
+        "plugins": {file: bundle.digest for file, bundle in experiment.bundles.items()},
+        "plugin_files": {bundle.digest: bundle.record for bundle in experiment.bundles.values()},
         **({"engines": dict(experiment.engines)} if experiment.engines else {}),
+        "engine_hashes": engine_hashes(experiment.needs),
         "machines": [this_machine()],
         "studies": {
             study.name: {
@@ -39,8 +37,8 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
                 "cells": len(study.cells),
                 "samples": study.samples,
                 "trials": study.trial_count,
-                "cell_ids": " ".join(_short_hash(cell.identity) for cell in study.cells),
-                "positions": _short_hash(
+                "cell_ids": " ".join(short_hash(cell.identity) for cell in study.cells),
+                "positions": short_hash(
                     repr([*study.position_lists.values(), *study.best_moves.values()])
                 ),
                 **_optional_keys(study),
@@ -83,7 +81,7 @@ def _optional_keys(study: Study) -> dict[str, Any]:
         "agents": list(study.agents) or None,
         "baseline": study.baseline,
         "book_size": study.book_size,
-        "fewer_samples": {_short_hash(cell): size for cell, size in study.fewer_samples.items()}
+        "fewer_samples": {short_hash(cell): size for cell, size in study.fewer_samples.items()}
         or None,
         "sampled": study.is_sampled or None,
         "plot": study.plot or None,
@@ -92,7 +90,7 @@ def _optional_keys(study: Study) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value is not None}
 
 
-def _short_hash(text: str) -> str:
+def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 

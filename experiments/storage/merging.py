@@ -14,7 +14,6 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from analysis.runs.format import FRAMES
@@ -28,18 +27,8 @@ LARGE_ROWS = 50_000
 #: Small ones are merged as soon as there are so many, or they have so many rows together.
 MOST_PIECES, _MERGED_ROWS = 64, 150_000
 #: A file of any other name is not ours to delete.
-_OUR_NAME = re.compile(r"[0-9]+\.parquet")
-_OUR_LITTER = re.compile(r"\.?[0-9]+(-failed)?\.parquet(\.part)?")
-
-
-class _Layout(NamedTuple):
-    """Rows are copied as they are stored, so only shards with the same columns are merged.
-
-    Those from before a run gained a factor, or a newer plylab gave it a column, have others.
-    """
-
-    kind: str
-    columns: str
+_OUR_NAME = re.compile(r"[0-9]+(-[0-9a-f]{8})?\.parquet")
+_OUR_LITTER = re.compile(r"\.?[0-9]+(-[0-9a-f]{8})?(-failed)?\.parquet(\.part)?")
 
 
 class Merge(NamedTuple):
@@ -53,36 +42,31 @@ class ShardStore:
     def __init__(self, writer: ShardWriter, sound: Mapping[str, Mapping[str, TrialIds]]) -> None:
         """`sound` has the trials of each undamaged shard that is there already, by kind."""
         self._writer, self._can_merge = writer, True
-        self._small: dict[_Layout, dict[str, int]] = defaultdict(dict)  # each one's rows
-        self._new_layouts: dict[str, _Layout] = {}
+        self._small: dict[str, dict[str, int]] = defaultdict(dict)  # by kind, each one's rows
+        self._first_litter = self._litter()
         with self._merging():
             for kind, trials in sound.items():
-                self._delete_litter(kind)
                 self._adopt(kind, trials)
 
     def add(self, shard: Shard) -> None:
         if shard.has_failed or shard.rows >= LARGE_ROWS:
             self._writer.write(shard, _check)
             return
-        if shard.kind not in self._new_layouts:
-            footers = [pq.read_metadata(pa.py_buffer(own)) for own in (shard.main, shard.detail)]
-            self._new_layouts[shard.kind] = _layout(shard.kind, footers)
-        layout = self._new_layouts[shard.kind]
-        self._writer.write(shard, functools.partial(self._note_written, layout, shard.rows))
+        self._writer.write(shard, functools.partial(self._note_written, shard.kind, shard.rows))
 
     def merges_due(self, *, is_last: bool = False) -> list[Merge]:
         """Return those that are worth a worker's while; or at the end of a run, any."""
         merges = []
         with self._merging():
-            for layout, small in self._small.items():
+            for kind, small in self._small.items():
                 while self._can_merge and len(names := _group(small, is_last)) > 1:
-                    merges.append(self._merge(layout, {name: small.pop(name) for name in names}))
+                    merges.append(self._merge(kind, {name: small.pop(name) for name in names}))
         return merges
 
-    def _merge(self, layout: _Layout, rows: Mapping[str, int]) -> Merge:
+    def _merge(self, kind: str, rows: Mapping[str, int]) -> Merge:
         def read(name: str) -> Shard:
-            main, detail = (path.read_bytes() for path in self._writer.files(layout.kind, name))
-            return Shard(layout.kind, False, main, detail, rows[name])
+            main, detail = (path.read_bytes() for path in self._writer.files(kind, name))
+            return Shard(kind, False, main, detail, rows[name])
 
         def hand_in(shard: Shard | None) -> None:
             if shard:  # or else one was damaged meanwhile, and the next run will deal with it
@@ -90,14 +74,14 @@ class ShardStore:
 
         def written(total: int, write: Future[str]) -> None:
             with self._merging():
-                self._note_written(layout, total, write)
+                self._note_written(kind, total, write)
 
         return Merge(functools.partial(merged, list(map(read, rows))), hand_in)
 
-    def _note_written(self, layout: _Layout, rows: int, write: Future[str]) -> None:
+    def _note_written(self, kind: str, rows: int, write: Future[str]) -> None:
         name = write.result()
         if rows < LARGE_ROWS:
-            self._small[layout][name] = rows
+            self._small[kind][name] = rows
 
     @contextlib.contextmanager
     def _merging(self) -> Iterator[None]:
@@ -109,18 +93,18 @@ class ShardStore:
             self._can_merge = False
 
     def _adopt(self, kind: str, trials: Mapping[str, TrialIds]) -> None:
-        small: dict[str, tuple[_Layout, int]] = {}
+        small: dict[str, int] = {}
         for name in filter(_OUR_NAME.fullmatch, trials):
-            footers = list(map(pq.read_metadata, self._writer.files(kind, name)))
+            footers = map(pq.read_metadata, self._writer.files(kind, name))
             if (rows := sum(footer.num_rows for footer in footers)) < LARGE_ROWS:
-                small[name] = _layout(kind, footers), rows
+                small[name] = rows
         if len(shared := TrialIds.in_several(trials.values())):
             trials = self._without_copies(kind, dict(trials), shared)
             shared = TrialIds.in_several(trials.values())
         # No trial may be twice in one shard, so one that shares a trial is left as it is.
-        for name, (layout, rows) in small.items():
+        for name, rows in small.items():
             if name in trials and not trials[name].overlaps(shared):
-                self._small[layout][name] = rows
+                self._small[kind][name] = rows
 
     def _without_copies(
         self, kind: str, trials: dict[str, TrialIds], shared: TrialIds
@@ -141,25 +125,25 @@ class ShardStore:
                     sync_listing(path.parent)
         return trials
 
-    def _delete_litter(self, kind: str) -> None:
-        """Delete half-written files, and detail files whose main file a crash left missing."""
-        main, detail = (self._writer.folder / frame for frame in FRAMES[kind])
-        paths: list[Path] = [*main.glob(".*.part"), *detail.glob("*")]
-        for path in paths:
-            is_draft = path.suffix == ".part"
-            if _OUR_LITTER.fullmatch(path.name) and (
-                is_draft or not os.path.lexists(main / path.name)
-            ):
+    def _litter(self) -> set[Path]:
+        """Find half-written files, and detail files whose main file a crash left missing."""
+        litter = set()
+        for frames in FRAMES.values():
+            main, detail = (self._writer.folder / frame for frame in frames)
+            for path in (*main.glob(".*.part"), *detail.glob("*")):
+                is_unfinished = path.suffix == ".part" or not os.path.lexists(main / path.name)
+                litter |= {path} if is_unfinished and _OUR_LITTER.fullmatch(path.name) else set()
+        return litter
+
+    def delete_litter(self) -> None:
+        """Delete what has lain there all through this run, and so is no other writer's work."""
+        with self._merging():
+            for path in self._first_litter & self._litter():
                 path.unlink()
 
 
 def _check(write: Future[str]) -> None:
     write.result()
-
-
-def _layout(kind: str, footers: list[pq.FileMetaData]) -> _Layout:
-    schemas = (footer.schema.to_arrow_schema() for footer in footers)
-    return _Layout(kind, str([list(schema) for schema in schemas]))
 
 
 def _group(small: Mapping[str, int], is_last: bool) -> list[str]:

@@ -17,12 +17,9 @@ def obstacle(
     for command, was in old.get("engines", {}).items():
         if len(stored) and (now := new.get("engines", {}).get(command, was)) != was:
             return f"{command} was {was} and is now {now}"
-    cells = (cell for study in experiment.studies for cell in study.cells)
-    unrepeatable = (cell for cell in cells if not experiment.is_repeatable(cell))
-    for plugin in (plugin for cell in unrepeatable for plugin in cell.plugins):
-        if len(stored) and old["plugins"].get(plugin.file, plugin.digest) != plugin.digest:
-            edit = f"{plugin.file} or its data has been edited"
-            return f"{edit}, and its games cannot be played again to compare"
+    for file, was in old["engine_hashes"].items():
+        if len(stored) and new["engine_hashes"].get(file, was) != was:
+            return f"{file} has changed since, by its hash"
     if _plans(old) == _plans(new):
         return None
     for name, study in (studies := old["studies"].items()):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,15 +26,28 @@ class ShardWriter:
         self.folder = folder
         names = (name for kind in FRAMES for name in shard_names(folder, kind))
         self._last_number = max((int(re.split("[^0-9]", name)[0]) for name in names), default=0)
+        #: No other writer gives a shard the same name, even where the folder's lock fails.
+        self._mark = secrets.token_hex(4)
         self._threads = ThreadPoolExecutor(_THREADS)
         self._writes: deque[tuple[Future[str], Then]] = deque()
 
     def write(self, shard: Shard, then: Then, replacing: Iterable[str] = ()) -> None:
         """Start to write it. Once that has ended, a later `settle` gives `then` its outcome."""
-        self._last_number += 1  # so that no name which a reader has seen gets other rows
-        name = f"{self._last_number:06}{FAILED_SUFFIX if shard.has_failed else '.parquet'}"
-        self._writes.append((self._threads.submit(self._write, name, shard, list(replacing)), then))
+        write = self._threads.submit(self._write, self._new_name(shard), shard, list(replacing))
+        self._writes.append((write, then))
         self.settle(_MOST_WRITES_WAITING)
+
+    def write_now(self, shard: Shard, replacing: list[str]) -> str:
+        return self._write(self._new_name(shard), shard, replacing)
+
+    def _new_name(self, shard: Shard) -> str:
+        self._last_number += 1
+        ending = FAILED_SUFFIX if shard.has_failed else ".parquet"
+        return f"{self._last_number:06}-{self._mark}{ending}"
+
+    def delete(self, kind: str, name: str) -> None:
+        for path in self.files(kind, name):
+            path.unlink(missing_ok=True)
 
     def settle(self, may_wait: int = 0) -> None:
         """Wait until no more than so many writes are unfinished."""
@@ -55,8 +69,7 @@ class ShardWriter:
             if replaced:
                 sync_listing(path.parent)
         for old in replaced:
-            for path in self.files(shard.kind, old):
-                path.unlink()
+            self.delete(shard.kind, old)
         return name
 
 

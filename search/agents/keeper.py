@@ -14,22 +14,27 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
+import psutil
+
 from search import catalog
 from search.plugins.classes.class_host import serve
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def keep(descriptor: int) -> None:
     requests = Connection(descriptor)
     children: set[int] = set()
     carrier = socket.socket(fileno=os.dup(descriptor))
+    _on_linux(_PR_SET_CHILD_SUBREAPER, 1)  # so that a player's orphans come here, to be ended
     try:
         while True:
             verb, *arguments = requests.recv()
             if verb == "end":
                 children.discard(*arguments)
-                requests.send(_end(*arguments))
+                code = _end(*arguments)
+                _end_orphans(children)
+                requests.send(code)
                 continue
             _, streams, _, _ = socket.recv_fds(carrier, 1, 3)
             if not (child := os.fork()):
@@ -45,6 +50,18 @@ def keep(descriptor: int) -> None:
     finally:
         for child in children:
             _end(child)
+        _end_orphans(set())
+
+
+def _on_linux(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+
+
+def _end_orphans(players: set[int]) -> None:
+    while orphans := {child.pid for child in psutil.Process().children()} - players:
+        for orphan in orphans:
+            _end(orphan)
 
 
 def _end(child: int) -> int:
@@ -61,8 +78,10 @@ def _become_player(
     """Run an engine's command, or with none, serve a class."""
     try:
         os.setpgid(0, 0)
-        if sys.platform == "linux":  # in case the keeper is killed too
-            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        _on_linux(_PR_SET_PDEATHSIG, signal.SIGKILL)  # in case the keeper is killed too
+        _on_linux(
+            _PR_SET_CHILD_SUBREAPER, 1
+        )  # so that all it starts is stopped and charged with it
         for standard, stream in enumerate(streams):
             os.dup2(stream, standard)
             os.close(stream)

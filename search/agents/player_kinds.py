@@ -1,12 +1,11 @@
 """Tell the kinds of `agent.player` apart, and refuse settings that suit none."""
 
-import ast
 import dataclasses
-from collections.abc import Iterable
 from typing import TypeVar
 
 from search.games.contract import Game
-from search.plugins.sources import Plugin, looks_like_plugin
+from search.plugins.classes.udacity import is_from_the_course
+from search.plugins.sources import Plugin, looks_like_plugin, read_plugin
 from search.settings import SETTINGS, Settings, in_use, is_timed
 from search.validation import InputError, Key
 
@@ -79,29 +78,7 @@ def fitted_to_game(agent: AnySettings, game: Game) -> AnySettings:
         return agent
     plugin = agent.player
     if not isinstance(plugin, Plugin):
-        plugin = Plugin.read(_PLAYER, str(plugin), is_player=True)
-    is_udacitys = game.name == "isolation" and _is_from_the_course(plugin)
+        plugin = read_plugin(_PLAYER, str(plugin), is_player=True)
+    is_udacitys = game.name == "isolation" and is_from_the_course(plugin)
     time_ms = UDACITY_MS if is_udacitys and not is_timed(agent) else agent.time_ms
     return dataclasses.replace(agent, player=plugin, time_ms=time_ms)
-
-
-def _is_from_the_course(plugin: Plugin) -> bool:
-    """Its files are only read, since running them here could end this process."""
-    parts = [part for _, text in plugin.sources for part in ast.walk(ast.parse(text))]
-    classes = [part for part in parts if isinstance(part, ast.ClassDef)]
-    names = [plugin.rpartition(":")[2]]
-    for name in names:  # grows by the bases of each class
-        bases = (base for cls in classes if cls.name == name for base in cls.bases)
-        names += {ast.unparse(base).rpartition(".")[2] for base in bases} - set(names)
-    lineage = [cls for cls in classes if cls.name in names] or classes
-
-    def arguments_of(method: str, among: Iterable[ast.AST]) -> list[ast.arguments]:
-        return [
-            own.args for own in among if isinstance(own, ast.FunctionDef) and own.name == method
-        ]
-
-    chooses = arguments_of("choose", (part for cls in lineage for part in cls.body))
-    has_entry = arguments_of("get_move", parts) or arguments_of("get_action", parts)
-    return bool(has_entry) and not any(
-        own.vararg or len(own.args) - len(own.defaults) <= 4 <= len(own.args) for own in chooses
-    )

@@ -1,8 +1,9 @@
 """A searcher is the player that runs one of the algorithms, under its limits."""
 
+import contextlib
 import gc
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from search.agents.resolving import resolved
 from search.algorithms.bound_kernel import BoundKernel
@@ -72,7 +73,9 @@ class Searcher:
         self._algorithm = algorithm = algorithm_of(agent)
         self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
         self._is_own = looks_like_plugin(agent.algorithm)
-        self._has_plugins = self._is_own or any(map(is_plugged_in, (game.rules, self._evaluator)))
+        plugged_in: list[Any] = list(filter(is_plugged_in, (game.rules, self._evaluator)))
+        self._has_plugins = self._is_own or bool(plugged_in)
+        self._folder = plugged_in[0].label.folder if plugged_in else None
         self._memory = algorithm.new_memory(agent) if algorithm.new_memory else None
         self._game_length = typical_length(game) if agent.game_time_ms else 0.0
         self._aided = is_aided(agent)
@@ -174,10 +177,12 @@ class Searcher:
                     self.game.names(root.state, found.line),
                 )
 
-        if deepener:
-            found = deepener.search(root.state, show_depth if on_depth else None)
-        else:
-            found = self._drive(kernel, Root(root.state, moves), is_watched=bool(on_depth))
+        # Each call of a plug-in would otherwise enter its folder, which costs more than most do.
+        with self._folder if self._folder and not meter.compiled else contextlib.nullcontext():
+            if deepener:
+                found = deepener.search(root.state, show_depth if on_depth else None)
+            else:
+                found = self._drive(kernel, Root(root.state, moves), is_watched=bool(on_depth))
         if found.stop == INTERRUPTED:
             found.line = found.line or kernel.best_line[:1]
         waited = waits.seconds() if waits else None

@@ -18,7 +18,7 @@ from search.settings import Settings
 #: Past its limit and margin, a move is awaited for this long, so as to say how late it was.
 _GRACE_SECONDS = 0.5
 #: On a busy machine, a second on the CPU clock may take this many on the wall.
-_CPU_PATIENCE = 10
+CPU_PATIENCE = 10
 #: A player that hangs at so many starts in a row is not waited for again.
 _STALLS_ALLOWED = 2
 
@@ -59,7 +59,7 @@ class OutsidePlayer(abc.ABC):
             self._process = self._process or processes.take(command, key)
             self._process.echo, was_used = self._echo, self._process.facts is not None
             try:
-                with self._ending_on_fault():
+                with self._its_turn():
                     self._new_game(seed)
             except Fault as fault:
                 if was_used:  # its last game may be to blame
@@ -74,7 +74,7 @@ class OutsidePlayer(abc.ABC):
         """In a finished game there is no move, and the result is the game's."""
         if not self.game.legal_moves(position):
             return choice_without_search(self.game, self.agent, position, None, None)
-        with self._ending_on_fault():
+        with self._its_turn():
             return self._choose(position)
 
     def close(self) -> None:
@@ -89,13 +89,14 @@ class OutsidePlayer(abc.ABC):
         return True
 
     @contextlib.contextmanager
-    def _ending_on_fault(self) -> Iterator[None]:
-        """After any fault or interruption, a late answer could be taken for the next one."""
+    def _its_turn(self) -> Iterator[None]:
+        """It gets no CPU afterwards. After a fault, a late answer could be taken for the next."""
         try:
             yield
         except BaseException:
             self._end_process()
             raise
+        self.process.pause()
 
     def _end_process(self) -> None:
         self.process.end()
@@ -107,7 +108,9 @@ class OutsidePlayer(abc.ABC):
         seconds = self._hang_seconds
         if is_timed:
             seconds = self.clock.limit + self.clock.margin + _GRACE_SECONDS
-            seconds *= _CPU_PATIENCE if self.agent.clock == "cpu" else 1
+            seconds *= CPU_PATIENCE if self.agent.clock == "cpu" else 1
+        elif awaited == "move" and self.clock.limit < math.inf:
+            seconds += CPU_PATIENCE * self.clock.limit
         deadline = time.monotonic() + seconds
         try:
             while True:

@@ -89,6 +89,8 @@ class Process:
         global _keeper
         self.key, self.echo, self.is_alive = key, False, True
         self.facts: Any = None  # what its player has learnt of it
+        self.children: list[int] = []  # it may have started them outside its process group
+        self._is_paused = False
         (their_input, self._input), (self._output, their_output) = os.pipe(), os.pipe()
         self._errors, their_errors = os.pipe()
         theirs = [their_input, their_output, their_errors]
@@ -112,6 +114,18 @@ class Process:
         """Send a line. What does not fit in the pipe goes while the answer is awaited."""
         self._unsent += line.encode() + b"\n"
         self._flush()
+        if self._is_paused:
+            self._signal(signal.SIGCONT)
+
+    def pause(self) -> None:
+        """Stop it, and all that it has started, until it is next sent a line."""
+        self._signal(signal.SIGSTOP)
+
+    def _signal(self, number: int) -> None:
+        self._is_paused = number == signal.SIGSTOP
+        for target in (-self.pid, *self.children):
+            with contextlib.suppress(OSError):  # it has ended, which reading will find
+                os.kill(target, number)
 
     def read_line(self, deadline: float) -> str:
         """Raise TimeoutError at the `deadline`, and a `Fault` if the process has ended."""

@@ -13,8 +13,10 @@ from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks, 
 from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
+from search.plugins.errors import Label, raised_in, returned_by
+from search.plugins.folders import Unavailable
 from search.plugins.jit.ownership import signature_of, unmarked
-from search.plugins.sources import Plugin, raised_in, returned_by
+from search.plugins.sources import Plugin
 from search.validation import InputError, Key, PluginError
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
 
@@ -24,14 +26,16 @@ MOVE_NUMBERS = 2**30
 _PLAYS_WATCHED = 200
 
 
-def _call(label: str, function: Any, *arguments: Any) -> Any:
+def _call(label: Label, function: Any, *arguments: Any) -> Any:
     try:
-        return function(*arguments)
+        return label.folder.call(function, *arguments)
+    except Unavailable:
+        raise
     except (Exception, SystemExit) as error:
         raise raised_in(label, error) from error
 
 
-def _checked(label: str, function: Any, arguments: Any, is_valid: Any, wanted: str) -> Any:
+def _checked(label: Label, function: Any, arguments: Any, is_valid: Any, wanted: str) -> Any:
     result = _call(label, function, *arguments)
     if not is_valid(result):
         fault = f"returned {reprlib.repr(result)}, not {wanted},"
@@ -52,7 +56,7 @@ def _is_flag(value: Any) -> bool:
 
 
 class PluginEvaluator:
-    def __init__(self, label: str, function: Any, params: Mapping[str, Any]) -> None:
+    def __init__(self, label: Label, function: Any, params: Mapping[str, Any]) -> None:
         self.label, self.function, self.params = label, function, dict(params)
         #: Compiled, a function marked `@numba.njit` has Numba's meaning, and not Python's.
         self.is_marked = unmarked(function) is not function
@@ -63,7 +67,7 @@ class PluginEvaluator:
         return float(_checked(self.label, self._bound, seen, _is_score, "a number within ±1e12"))
 
 
-def evaluator_builder(label: str, function: Any) -> Callable[..., Evaluator]:
+def evaluator_builder(label: Label, function: Any) -> Callable[..., Evaluator]:
     """Return a builder whose signature is the function's, less `game` and `state`."""
     try:
         signature = signature_of(function)
@@ -87,7 +91,7 @@ def evaluator_builder(label: str, function: Any) -> Callable[..., Evaluator]:
 
 @with_hooks
 class PluginRules:
-    def __init__(self, label: str, inner: Any, rebuild: Callable[..., Game]) -> None:
+    def __init__(self, label: Label, inner: Any, rebuild: Callable[..., Game]) -> None:
         self.label, self.inner, self.rebuild = label, inner, rebuild
         self._moves_by_number: dict[int, Any] = {}
         self._names: dict[int, str] = {}  # a match names every legal move of every turn
@@ -205,7 +209,7 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
             f"={plugin} must be a class with the methods {', '.join(REQUIRED_METHODS)}; "
             f"it lacks {', '.join(missing) or 'a class statement'}",
         )
-    label, has_extra_turns = f"game {plugin}", hasattr(cls, "moved_again")
+    label, has_extra_turns = plugin.label(f"game {plugin}"), hasattr(cls, "moved_again")
     if has_extra_turns and hasattr(cls, "safe_moves"):
         raise InputError(f"{label} has moved_again, and safe_moves needs turns that alternate")
     adapter = _RulesWithExtraTurns if has_extra_turns else PluginRules

@@ -2,6 +2,7 @@
 
 import collections
 import inspect
+import re
 from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -55,7 +56,7 @@ def _object_class(cls: type, fields: tuple[str, ...]) -> Any:
 
     Its name has the hash of its source, through its module.
     """
-    copy = collections.namedtuple(f"{cls.__module__}_{cls.__name__}", fields)  # type: ignore[misc]
+    copy = collections.namedtuple(re.sub(r"\W", "_", f"{cls.__module__}_{cls.__name__}"), fields)  # type: ignore[misc]
     for name in dir(cls):
         method = inspect.getattr_static(cls, name)
         if isinstance(method, FunctionType) and is_users(method) and not name.startswith("__"):

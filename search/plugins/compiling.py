@@ -19,7 +19,6 @@ from search.jit.signatures import argument_types, type_of
 from search.jit.status import NotCompilable
 from search.plugins.adapters import PluginEvaluator, PluginRules
 from search.plugins.compilable_copies import compilable_evaluator, compilable_rules
-from search.plugins.file_names import LOCATE
 from search.plugins.jit.fingerprints import fingerprint, portable
 from search.validation import PluginError
 
@@ -156,11 +155,13 @@ def summary(message: str) -> str:
     complaint = re.split(r"\w+Error: |Failed in .* pipeline \(step: .*\)", text)[-1]
     lines = [line.strip() for line in complaint.splitlines() if line.strip()] or [text]
     gist = lines[0]
-    if LOCATE in complaint:
+    if re.search(r"\b(open|loadtxt|load|read_text|read_bytes)\b", gist):
         return "it reads a file in each call; read it once, at the top of your file"
     if gist.startswith("No implementation") and len(lines) > 1:
         gist = "no compiled form of " + lines[1].removeprefix(">>> ")
-    gist = re.sub(r"plylab_plugin_[0-9a-f]+_[0-9]+[._]?| at 0x[0-9a-f]+", "", gist)[:160]
+    gist = re.sub(r"plylab_plugin_[0-9a-f]+(\.[^.\s]+\.|_[^_\s]+_)?| at 0x[0-9a-f]+", "", gist)[
+        :160
+    ]
     place = re.search(r'plugins/[0-9a-f]+/([^"\n]+?\.py)(?:", line | \()([0-9]+)', text)
     gist += f" ({place[1]}:{place[2]})" if place else ""
     if re.search(r"getitem\((cells|\w*[Mm]oves)", gist):

@@ -8,18 +8,17 @@ import inspect
 import linecache
 import symtable
 import sys
-import sysconfig
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from search.plugins.bundles import is_installed
 from search.plugins.jit.ownership import unmarked
 from search.plugins.literals import literal
-from search.plugins.sources import Plugin
+from search.plugins.sources import Plugin, in_place
 from search.validation import InputError, Key
 
-_INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 _MAX_CHARACTERS = 2**22
 
 
@@ -36,7 +35,9 @@ def plugin_from(key: str, definition: Any) -> Plugin:
             raise _NoSource("it is no function or class; give the function, and set its params")
         file = _File()
         file.bind(name, definition)
-        plugin = Plugin.of_text(key, f"{name}.py:{name}", file.folder / f"{name}.py", file.text())
+        plugin = Plugin.of(
+            f"{name}.py:{name}", in_place(file.folder / f"{name}.py", file.text().encode())
+        )
         file.check_against(vars(sys.modules[plugin.load().__module__]))
     except _NoSource as reason:
         raise InputError(Key(key), f": {name} cannot be saved with its results: {reason}") from None
@@ -49,7 +50,7 @@ class _File:
         self._defined: dict[str, Any] = {}
         self._imports: list[str] = []
         self._statements: list[str] = []
-        self.folder = Path("/dev/null")  # where the user's modules lie, once one is imported
+        self.folder = Path.cwd()  # where the user's modules lie
 
     def text(self) -> str:
         parts = ["\n".join(sorted(set(self._imports))), *self._statements]
@@ -66,7 +67,8 @@ class _File:
         self._bound[name] = value
         if inspect.ismodule(value):
             if not _is_installed(value) and value.__file__:
-                self.folder = Path(value.__file__).parent
+                levels = value.__name__.count(".") + hasattr(value, "__path__")
+                self.folder = Path(value.__file__).parents[levels]
             self._imports.append(_as(f"import {value.__name__}", value.__name__, name))
         elif origin := _importable(value):
             self._imports.append(_as("from {} import {}".format(*origin), origin[1], name))
@@ -127,12 +129,12 @@ def _is_definition(value: Any) -> bool:
 
 
 def _is_installed(module: Any) -> bool:
-    """Say whether any worker can import the module. A package is taken to be installed."""
+    """Say whether any worker can import the module."""
     if module.__name__ == "__main__" or module.__name__ not in sys.modules:
         return False
     if not (file := getattr(module, "__file__", None)):
         return module.__name__ in sys.builtin_module_names
-    return any(map(Path(file).is_relative_to, _INSTALLED)) or module.__name__.startswith("search")
+    return is_installed(file)
 
 
 def _importable(value: Any) -> tuple[str, str] | None:

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 from analysis import load_run
+from experiments.config.loading import load_experiment
 from search import Agent, make_game
 from search.catalog import make_evaluator
-from search.plugins import data_files
-from search.plugins.sources import Plugin
+from search.plugins import bundles
 
 IMPORTS = "import json, os\nfrom pathlib import Path\nimport numpy as np\n"
 SCORE = "def score(game, state, source=None):\n    return str(state) and {} * state.mover\n"
@@ -54,11 +54,17 @@ def saved(run):
 def test_however_it_is_read_data_travels_with_the_plugin(tmp_path, monkeypatch, way, is_lazy):
     monkeypatch.chdir(tmp_path)
     project(SCORE.format(WAYS[way]) if is_lazy else f"W = {WAYS[way]}\n" + SCORE.format("W"))
-    sent = pickle.dumps(Plugin.read("agent.evaluator", "mine/own.py:score"))
-    shutil.rmtree("mine")
-    Path("w.txt").write_text("1000")  # which is not the one that was sent
     game = make_game("isolation")
     state = game.position("b1c4").state
+    in_place = make_evaluator(game, "mine/own.py:score", {})
+    assert (in_place.score(game.rules, state), Path.cwd()) == (7 * state.mover, tmp_path)
+
+    (study,) = load_experiment(
+        "searches", ["game=isolation", "agent.evaluator=mine/own.py:score"]
+    ).studies
+    sent = pickle.dumps(study.cells[0].agent.evaluator)
+    shutil.rmtree("mine")
+    Path("w.txt").write_text("1000")  # which is not the one that was sent
     assert make_evaluator(game, pickle.loads(sent), {}).score(game.rules, state) == 7 * state.mover
 
 
@@ -94,7 +100,7 @@ def test_data_that_is_not_saved_draws_a_warning(plylab):
 
 
 def test_of_large_data_only_the_hash_is_kept(plylab, monkeypatch):
-    monkeypatch.setattr(data_files, "MAX_DATA_BYTES", 3)
+    monkeypatch.setattr(bundles, "MAX_DATA_BYTES", 3)
     project(f"W = {WAYS['join']}\n" + SCORE.format("W"), weight=1234)
     err = plylab(f"{SEARCHES} agent.evaluator=mine/own.py:score out=run").err
     assert "w.txt; that file must travel separately" in err

@@ -43,10 +43,10 @@ class Wishes(NamedTuple):
     html: Path | None
 
 
-def show_tree(words: list[str], config_dirs: Iterable[Path], wishes: Wishes) -> None:
+def show_tree(words: list[str], config_dirs: Iterable[Path], wishes: Wishes, trust: bool) -> None:
     if wishes.is_exercise and wishes.order:
         raise InputError("--order would give the answers of --exercise away; drop one")
-    search, title = _search_of(words, config_dirs, wishes.is_exercise)
+    search, title = _search_of(words, config_dirs, wishes.is_exercise, trust)
     game, root = search.game, search.game.position(search.position)
     with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print
         if (passes := _passes(search, search.agent, wishes)) is None:
@@ -79,14 +79,17 @@ def show_tree(words: list[str], config_dirs: Iterable[Path], wishes: Wishes) -> 
 
 
 def _search_of(
-    words: list[str], config_dirs: Iterable[Path], is_exercise: bool
+    words: list[str], config_dirs: Iterable[Path], is_exercise: bool, trust: bool
 ) -> tuple[SingleSearch, str]:
     """Return the search, and a title that gives none of its answers away."""
-    search, keys = load_single_search(words, config_dirs), list(parse_overrides(words))
+    search, keys = load_single_search(words, config_dirs, trust), list(parse_overrides(words))
     where = " ".join([search.game.name, search.position]).strip()
     if wants_a_seeds_tree(keys):
         tree = ["game=tree", f"game.leaves={leaves_for(search.seed)}"]
-        search, where = load_single_search([*tree, *words], config_dirs), f"tree {search.seed}"
+        search, where = (
+            load_single_search([*tree, *words], config_dirs, trust),
+            f"tree {search.seed}",
+        )
     elif is_exercise and search.game.is_written_out and "seed" in keys:
         raise InputError("seed does not change a tree that is written out; drop it, or else game")
     return search, f"{search.agent.algorithm} on {where}"

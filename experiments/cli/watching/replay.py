@@ -149,7 +149,7 @@ def _rules_of(folder: Path, game: Row, trust: bool) -> Game | None:
     from experiments.config.loading import load_experiment
 
     return planned_game(
-        load_experiment(folder / CONFIG, [f"studies={game['study']}"]).studies, game
+        load_experiment(folder / CONFIG, [f"studies={game['study']}"], trust=True).studies, game
     )
 
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from analysis.replays.boards import BLOCKED, EMPTY, MARKS, Illustration
 from analysis.replays.game_records import GameRecord, Turn
-from analysis.runs.format import write_atomically
+from analysis.runs.format import check_output_path, write_atomically
 from analysis.wording import printable
 from experiments.progress import note
 from search import InputError
@@ -99,6 +99,7 @@ def check_output(flag: str, path: Path | None) -> None:
         return
     if path.suffix.lower() != f".{flag}":
         raise InputError(f"--{flag} {path} must end in .{flag}")
+    check_output_path(path)
     if path.is_dir() or not path.parent.is_dir():
         fault = "is a folder" if path.is_dir() else f"is in no folder: make {path.parent} first"
         raise InputError(f"--{flag} {path} {fault}")

@@ -11,6 +11,7 @@ from experiments.config.keys import is_own_key
 from experiments.formats.text_files import read_text
 from search import InputError
 from search.catalog import GAMES
+from search.validation import user_path
 
 CONF = Path(__file__).parents[3] / "conf"
 #: Each of these groups fills the key of its name. `opponent` has the files of `agent`.
@@ -63,7 +64,7 @@ class ConfigFolders:
     """
 
     def __init__(self, given: Iterable[str | Path] = (), beside: Iterable[Path] = ()) -> None:
-        self.given, self.beside = [Path(folder).expanduser() for folder in given], list(beside)
+        self.given, self.beside = [user_path(folder) for folder in given], list(beside)
         for folder in self.given:
             if not folder.is_dir():
                 raise InputError(f"--config-dir {folder}: there is no such folder")

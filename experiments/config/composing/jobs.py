@@ -25,7 +25,7 @@ from experiments.config.composing.yaml_trees import dotted
 from experiments.formats.text_files import located, origin_of
 from search import InputError
 from search.plugins.sources import looks_like_plugin
-from search.validation import one_of
+from search.validation import one_of, user_path
 
 MAX_JOBS = 1000
 #: Hydra would take these for the other side's preset, but they copy its keys in each cell.
@@ -45,7 +45,7 @@ def primary_config(source: str | Path, folders: ConfigFolders) -> tuple[ConfigFi
     """Return the experiment with this name or in this file, and the folders for its defaults."""
     if isinstance(source, str) and (path := folders.find("", source)):
         return read_config(path, group_of(path)), folders
-    path = Path(source).expanduser()
+    path = user_path(source)
     if not (path.suffix or path.is_file() or len(path.parts) > 1):
         names = [*folders.options("experiment"), *folders.own("")]
         names += [file.name for file in Path().glob("*.y*ml")]
@@ -136,7 +136,7 @@ class _Composer:
             return ConfigFile(None, None, item)
         if group == "game" and looks_like_plugin(item):
             return ConfigFile(None, None, {"name": item})
-        if str(item).endswith(SUFFIXES) and (path := Path(item).expanduser()).is_file():
+        if str(item).endswith(SUFFIXES) and (path := user_path(item)).is_file():
             return read_config(path, group)
         return str(item)
 

@@ -16,7 +16,7 @@ from experiments.config.composing.yaml_trees import MAX_YAML_NESTING, check_item
 from experiments.config.keys import is_own_key
 from search import Agent, InputError
 from search.plugins.definitions import plugin_from
-from search.plugins.sources import Plugin
+from search.plugins.sources import Plugin, in_place
 
 
 class PythonValues:
@@ -83,7 +83,8 @@ class PythonValues:
         """Name the plug-in. Two different ones that share a name are numbered."""
         first = definition if isinstance(definition, Plugin) else plugin_from(key, definition)
         plugin, number = first, 1
-        while self.plugins.setdefault(str(plugin), plugin).sources != plugin.sources:
+        while self.plugins.setdefault(str(plugin), plugin).code.source != plugin.code.source:
             number += 1
-            plugin = first.in_file(f"{first.file.removesuffix('.py')}_{number}.py")
+            path = first.folder.path.with_stem(f"{first.folder.path.stem}_{number}")
+            plugin = Plugin.of(f"{path.name}:{first.name}", in_place(path, first.code.source))
         return str(plugin)

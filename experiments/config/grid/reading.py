@@ -9,16 +9,18 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from analysis.runs.format import run_around
 from experiments.config.composing.defaults_lists import Layer
 from experiments.config.composing.folders import SUFFIXES, ConfigFolders
 from experiments.config.composing.jobs import preset
+from experiments.config.grid.plugins import PluginReader
 from experiments.config.grid.scope import Scope
 from experiments.formats.archives import through_zips
 from experiments.formats.text_files import located, origin_of
 from search import InputError
-from search.plugins.data_files import Data
+from search.plugins.bundles import is_clutter
 from search.plugins.sources import Plugin
-from search.validation import Key
+from search.validation import Key, user_path
 
 
 @dataclasses.dataclass
@@ -29,13 +31,9 @@ class Surroundings:
     scope: Scope = dataclasses.field(default_factory=lambda: Scope({}))
     #: Where a run keeps its copy of each plug-in's file.
     saved_plugins: Mapping[str, Path] = dataclasses.field(default_factory=dict)
-    #: The functions and classes that were passed from Python, by the name that each was given.
-    passed_plugins: Mapping[str, Plugin] = dataclasses.field(default_factory=dict)
-    #: By a plug-in's file, all its data, where its settings name more than its source does.
-    plugin_data: Mapping[str, Data] = dataclasses.field(default_factory=dict)
+    plugins: PluginReader = dataclasses.field(default_factory=PluginReader)
     #: By its player, the name that an entry already has in the run's folder.
     entry_names: Mapping[str, str] = dataclasses.field(default_factory=dict)
-    trust: bool = True
     presets_read: list[Layer] = dataclasses.field(default_factory=list)
 
 
@@ -79,44 +77,38 @@ class Reading:
     def path(self, key: str, name: str) -> Path:
         """Return the file that a key names: beside the config that set the key, if one did."""
         folders = self._folders_of(key)
-        paths = [through_zips(folder / Path(name).expanduser()) for folder in folders]
+        paths = [through_zips(folder / user_path(name)) for folder in folders]
         return next(filter(os.path.exists, paths), paths[0])
 
     def folder(self, key: str, name: str) -> Path:
         """Return the folder that a key names, which may be a zip file."""
         folders = self._folders_of(key)
-        paths = [through_zips(folder / Path(name).expanduser() / "*").parent for folder in folders]
+        paths = [through_zips(folder / user_path(name) / "*").parent for folder in folders]
         return next(filter(os.path.exists, paths), paths[0])
 
     def plugin(self, key: str, spec: str, *, is_player: bool = False) -> Plugin:
-        plugin = self._plugin(key, spec, is_player)
-        data = self.surroundings.plugin_data.get(plugin.file)
-        return plugin if data is None else plugin.with_data(data)
-
-    def _plugin(self, key: str, spec: str, is_player: bool) -> Plugin:
-        if spec in self.surroundings.passed_plugins:
-            return self.surroundings.passed_plugins[spec]
-        if not self.surroundings.trust:
-            raise InputError(
-                Key(key),
-                f"={spec} is code from the run's author; read it in the run's plugins folder, "
-                "and add --trust to run it",
-            )
-        file = spec.rpartition(":")[0]
+        file, named_in = spec.rpartition(":")[0], self._folders or self._key_folders.get(key, ())
         path = self.surroundings.saved_plugins.get(file) or self.path(key, file)
-        plugin = Plugin.read(key, str(spec), path, is_player=is_player)
-        if file in self.surroundings.saved_plugins:
-            if not plugin.is_saved:  # the run kept no data, so any is where it was
-                plugin.data, plugin.is_saved = (), True
-            plugin.folder = Path(file).expanduser().parent.absolute()
-        return plugin
+        is_from_a_run = any(run_around(folder / "*") for folder in named_in[:1])
+        return self.surroundings.plugins.read(
+            key,
+            spec,
+            path,
+            is_player=is_player,
+            is_from_a_run=is_from_a_run or file in self.surroundings.saved_plugins,
+        )
 
     def files_matching(self, key: str, pattern: str) -> list[str]:
         """Return the files that fit a pattern, named from where `path` looks for them."""
-        base = fixed_part(pattern := os.path.expanduser(pattern))  # noqa: PTH111
+        base = fixed_part(pattern := str(user_path(pattern)) if pattern[:1] == "~" else pattern)
         for folder in self._folders_of(key):
             root = through_zips(folder / base / "*").parent
             names = glob.glob(pattern[len(base) :], root_dir=root, recursive=True)  # noqa: PTH207
+            names = [
+                name
+                for name in names
+                if not any(is_clutter(root / part) for part in Path(name).parents[:-1])
+            ]
             if files := sorted(base + name for name in names if (root / name).is_file()):
                 return files
         raise InputError(Key(key), f": no file matches {pattern}")

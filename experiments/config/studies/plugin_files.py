@@ -1,50 +1,50 @@
-"""The files that a run keeps for its plug-ins: their source and their data."""
+"""The key `files` lists what plug-ins need beyond the files that they are seen to use."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+import glob
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
 from typing import Any
 
-from analysis.runs.format import PLUGINS
-from experiments.planning.study import Study
+from experiments.config.composing import values
+from experiments.formats.text_files import located, origin_of
 from search import InputError
-from search.plugins.data_files import Data, files_to_save
-from search.plugins.sources import Plugin
+from search.plugins.bundles import files_under
+from search.plugins.scratch import Gathering
+from search.validation import Key, user_path
 
 
-def data_named_by_settings(studies: Iterable[Study]) -> dict[str, Data]:
-    """Return the data of each file whose settings add to it, as `params.weights=new.npy` does."""
-    plugins: dict[str, Plugin] = {}
-    texts: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    for cell in (cell for study in studies for cell in study.cells if cell.plugins):
-        owners: list[tuple[Any, Any]] = [(cell.game.name, cell.game.settings)]
-        for agent in cell.sides.values():
-            owners += [
-                (agent.evaluator, agent.params),
-                (agent.player or agent.algorithm, agent.options),
-            ]
-        for plugin, settings in owners:
-            if isinstance(plugin, Plugin):
-                plugins[plugin.file] = plugin
-                texts[plugin.file] |= {
-                    own for own in dict(settings).items() if isinstance(own[1], str)
-                }
-    found = {file: plugins[file].find_data(texts[file]) for file in plugins if texts[file]}
-    return {file: data for file, data in found.items() if data != plugins[file].data}
+def add_listed_files(key: str, typed: Any, gatherings: Collection[Gathering]) -> None:
+    """Give each plug-in these files, under the names by which it could open them."""
+    for item in filter(None, values.axis(key, typed)):
+        with located(origin_of(key)):
+            pattern = user_path(values.text(key, item) or "")
+            paths = list(_matching(pattern, getattr(key, "folders", ()) or (Path(),)))
+            if not paths:
+                raise InputError(Key(key), f": no file matches {item}")
+            for path in paths:
+                takers = [own for own in gatherings if _give(own, path, pattern.is_absolute())]
+                if not takers:
+                    fault = f": no plug-in can take {item}; a submission sees only its own folder"
+                    raise InputError(Key(key), fault)
 
 
-def saved_plugins(studies: Iterable[Study]) -> tuple[dict[str, str], dict[str, bytes]]:
-    """Return where the run folder keeps each plug-in, and all the files to put there.
+def _matching(pattern: Path, folders: Collection[Path]) -> Iterator[Path]:
+    for folder in folders:
+        matches = glob.glob(str(pattern), root_dir=folder, recursive=True)  # noqa: PTH207
+        found = [folder / name for name in ([pattern] if (folder / pattern).exists() else matches)]
+        for path in map(Path, map(os.path.abspath, found)):
+            yield from [path] if path.is_file() else (own for _, own in files_under(path))
+        if found:
+            return
 
-    The path has a hash of the text and the data, so an edit to either is a change of config.
-    """
-    saved: dict[str, str] = {}
-    files: dict[str, bytes] = {}
-    for plugin in dict.fromkeys(
-        plugin for study in studies for c in study.cells for plugin in c.plugins
-    ):
-        home = f"{PLUGINS}/{plugin.digest}"
-        if saved.setdefault(plugin.file, path := f"{home}/{plugin.sources[0][0]}") != path:
-            raise InputError(f"{plugin.file} names two different files; give one by a longer path")
-        own = {name: text.encode() for name, text in plugin.sources} | files_to_save(plugin.data)
-        files |= {f"{home}/{name}": content for name, content in own.items()}
-    return saved, files
+
+def _give(gathering: Gathering, path: Path, is_absolute: bool) -> bool:
+    around = [folder for folder in gathering.origins if path.is_relative_to(folder)]
+    if gathering.is_submission and not around:
+        return False
+    for folder in around or ([] if is_absolute else gathering.origins[-1:]):
+        gathering.add(os.path.relpath(path, folder))
+    if is_absolute:
+        gathering.add(str(path))
+    return True

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from analysis.wording import SIDES, key_of
 from experiments.config.composing.folders import ConfigFolders
 from experiments.config.composing.overrides import parse_overrides
+from experiments.config.grid.plugins import PluginReader
 from experiments.config.grid.reading import Reading, Surroundings
 from experiments.config.grid.scope import Scope
 from experiments.config.keys import HUMAN, RUN_KEYS, STUDY_KEYS, entry_name
@@ -43,7 +44,9 @@ def load_single_search(
     overrides: Iterable[str], config_dirs: Iterable[Path] = (), trust: bool = False
 ) -> SingleSearch:
     changes = parse_overrides(overrides)
-    cell, game, position = _one_cell(_builder("search", changes, config_dirs), changes, trust)
+    cell, game, position = _one_cell(
+        _builder("search", changes, config_dirs, trust), changes, trust
+    )
     return SingleSearch(game, position, cell.agent, cell.seed)
 
 
@@ -52,7 +55,7 @@ def load_single_game(
 ) -> SingleGame:
     """Read it as a match, but by default from the start of the game, and judged."""
     changes, people = parse_overrides(overrides), set()
-    builder = _builder("match", changes, config_dirs)
+    builder = _builder("match", changes, config_dirs, trust)
     for side in SIDES:
         for key in [key for key in (side, f"{side}.algorithm") if changes.get(key) == HUMAN]:
             del changes[key]
@@ -64,8 +67,13 @@ def load_single_game(
     return SingleGame(game, position, agents, cell.seed, cell.judge)
 
 
-def _builder(kind: str, changes: dict[str, Any], config_dirs: Iterable[Path]) -> StudyBuilder:
-    return StudyBuilder(kind, Reading(Surroundings(ConfigFolders(config_dirs), Scope(changes))))
+def _builder(
+    kind: str, changes: dict[str, Any], config_dirs: Iterable[Path], trust: bool
+) -> StudyBuilder:
+    surroundings = Surroundings(
+        ConfigFolders(config_dirs), Scope(changes), plugins=PluginReader(trust)
+    )
+    return StudyBuilder(kind, Reading(surroundings))
 
 
 def _apply(builder: StudyBuilder, changes: dict[str, Any]) -> None:
@@ -111,9 +119,11 @@ def _one_cell(
     return cell, game, position
 
 
-def load_game(overrides: Iterable[str], config_dirs: Iterable[Path] = ()) -> Game:
+def load_game(
+    overrides: Iterable[str], config_dirs: Iterable[Path] = (), trust: bool = False
+) -> Game:
     changes = parse_overrides(overrides)
-    builder = _builder("search", changes, config_dirs)
+    builder = _builder("search", changes, config_dirs, trust)
     if "game" not in changes or any(key.partition(".")[0] != "game" for key in changes):
         raise InputError("give a game and its settings alone, as in game=my_game.py:Nim")
     _apply(builder, changes)

@@ -18,7 +18,7 @@ from experiments.config.grid.reading import Reading, fixed_part
 from experiments.formats.text_files import read_text
 from experiments.planning.study import Study
 from search import InputError
-from search.validation import Key
+from search.validation import Key, user_path
 
 _LONGEST_NAME_BYTES = 200  # so that it fits in a file's name
 _FILES_SHOWN = 4
@@ -43,7 +43,10 @@ def entries_of(reading: Reading, typed: Any, taken: Container[str], most: int) -
         if not (pattern and cls):
             raise InputError(_KEY, f"={spec} must name the class, as in submissions/*.py:Class")
         patterns.append(pattern)
-        for file in reading.files_matching(_KEY, pattern):
+        matches = reading.files_matching(_KEY, pattern)
+        if glob.has_magic(pattern):
+            reading.surroundings.plugins.submissions |= _folder_levels(pattern, matches)
+        for file in matches:
             if "${" in file:
                 raise InputError(
                     _KEY, f": the name of {file} would be read as a reference; rename it"
@@ -64,6 +67,25 @@ def entries_of(reading: Reading, typed: Any, taken: Container[str], most: int) -
         used.add(name := known.get(player, name))
         entries[name] = player
     return entries
+
+
+def _folder_levels(pattern: str, files: list[str]) -> dict[str, int]:
+    """Say how far above each file the folder lies that the first wildcard matches; 0 for none."""
+    parts = PurePath(user_path(pattern)).parts
+    first = next(place for place, part in enumerate(parts) if glob.has_magic(part))
+    if parts[first] != "**":
+        return {file: len(PurePath(file).parts) - 1 - first for file in files}
+    # That matches folders at any depth. A student's is the largest that has no other entry.
+    entries = Counter(folder for file in files for folder in PurePath(file).parents)
+    levels = {}
+    for file in files:
+        folders = PurePath(file).parents[: len(PurePath(file).parts) - 1 - first]
+        if len(files) == 1:
+            levels[file] = len(folders[:1])
+        else:
+            own = [folder for folder in folders if entries[folder] == 1]
+            levels[file] = len(own or [one for one in folders[:1] if entries[one] < len(files)])
+    return levels
 
 
 def names_in_use(studies: Iterable[Study], out: Path | None) -> dict[str, str]:
@@ -117,7 +139,7 @@ def _misses(reading: Reading, patterns: list[str], files: list[str]) -> list[str
     used = {path for file in files for path in (PurePath(file), *PurePath(file).parents)}
     lines = []
     for base in dict.fromkeys(fixed_part(own) for own in patterns if glob.has_magic(own)):
-        shown = PurePath(os.path.expanduser(base))  # noqa: PTH111
+        shown = PurePath(user_path(base))
         folder = reading.folder(_KEY, base)
         while len(inner := _visible(folder)) == 1 and inner[0].is_dir():  # one that wraps them all
             folder, shown = inner[0], shown / inner[0].name

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from search.plugins.algorithms.recursion import Call, Place, place_of
+from search.plugins.errors import Label
 from search.plugins.jit.ownership import signature_of, unmarked
 from search.plugins.sources import Plugin
 from search.validation import InputError, Key, nearest
@@ -27,8 +28,8 @@ class Definition:
     place: Place
 
     @property
-    def label(self) -> str:
-        return f"algorithm {self.plugin}"
+    def label(self) -> Label:
+        return self.plugin.label(f"algorithm {self.plugin}")
 
     def options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Return the value of each option, in order."""

@@ -13,7 +13,7 @@ from search.plugins.algorithms.nodes import call, linked, node, root
 from search.plugins.algorithms.recursion import Call, load_watched
 from search.plugins.algorithms.roles import Roles
 from search.plugins.algorithms.views import CANNOT_PASS, Evaluate
-from search.plugins.sources import raised_in
+from search.plugins.errors import raised_in
 from search.runtime.meter import LimitReached, visit
 from search.validation import InputError, PluginError
 from search.values import INFINITY

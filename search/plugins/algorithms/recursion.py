@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from search.plugins.jit.ownership import signature_of, unmarked
 from search.plugins.jit.source import first_line
-from search.plugins.sources import Edit, Plugin
+from search.plugins.modules import Edit, file_of
+from search.plugins.sources import Plugin
 
 _MARK = "plylab_recursive"
 _NUMBAS = ("njit", "numba.njit", "nb.njit")
@@ -38,14 +39,14 @@ Handler = Callable[[Call], Any]
 
 def place_of(function: Any) -> Place:
     code = inspect.unwrap(unmarked(function)).__code__
-    return Place(Path(code.co_filename).name, code.co_firstlineno)
+    return Place(file_of(code), code.co_firstlineno)
 
 
 @functools.lru_cache(maxsize=256)
 def recursive_places(plugin: Plugin) -> frozenset[Place]:
     """A function is recursive if the names that it uses lead back to it."""
-    owners = {"self", "cls", *(file.removesuffix(".py") for file, _ in plugin.sources)}
-    trees = {file: ast.parse(text) for file, text in plugin.sources}
+    trees = {file: ast.parse(source) for file, source in plugin.loaded_sources().items()}
+    owners = {"self", "cls", *(Path(file).stem for file in trees)}
     aliases = {
         part.asname: part.name
         for tree in trees.values()
@@ -83,7 +84,7 @@ def _names_used(function: ast.FunctionDef, owners: set[str]) -> set[str]:
     return names | {
         part.attr
         for part in parts
-        if isinstance(part, ast.Attribute) and getattr(part.value, "id", None) in owners
+        if isinstance(part, ast.Attribute) and ast.unparse(part.value).rpartition(".")[2] in owners
     }
 
 
@@ -115,8 +116,9 @@ def load_watched(plugin: Plugin, handler: Handler) -> Any:
             return functools.partial(watched, place)
         return functools.partial(_compiled_once(plugin).setdefault, place)
 
-    function = plugin.load_edited(_marking(plugin), {_MARK: mark})
-    return function if function in watchers else watched(entry, function)
+    function = plugin.load_afresh(edit=_marking(plugin), names={_MARK: mark})
+    function = function if function in watchers else watched(entry, function)
+    return functools.partial(plugin.folder.call, function)
 
 
 @functools.lru_cache(maxsize=256)

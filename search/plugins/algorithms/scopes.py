@@ -4,13 +4,13 @@ import ast
 import inspect
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
 from search.plugins.algorithms.recursion import Place, own_parts
 from search.plugins.jit.ownership import is_users, signature_of
 from search.plugins.jit.source import Simplifier, first_line, outer_names, tree_of, variables_in
+from search.plugins.modules import file_of
 
 MISSING = inspect.Parameter.empty
 
@@ -28,7 +28,7 @@ class Scope:
     def __init__(self, function: FunctionType, tree: ast.FunctionDef, outer: "Scope | None"):
         self.function, self.tree, self.outer = function, tree, outer
         self.level: int = outer.level + 1 if outer else 0
-        self.place = Place(Path(function.__code__.co_filename).name, first_line(tree))
+        self.place = Place(file_of(function.__code__), first_line(tree))
         self._parts = list(own_parts(tree))
         self.variables = {part.arg for part in self._parts if isinstance(part, ast.arg)}
         self._names = [part for part in self._parts if isinstance(part, ast.Name)]

@@ -5,6 +5,8 @@ import contextlib
 import dataclasses
 import inspect
 import json
+import math
+import multiprocessing
 import os
 import pickle
 import random
@@ -17,15 +19,19 @@ from typing import Any, Protocol
 import numpy as np
 
 from search.games.contract import Evaluator, Game, Position
-from search.plugins.classes import udacity, udacity_actions
+from search.plugins.classes import udacity, udacity_actions, udacity_turns
 from search.plugins.classes.counted_game import CountedGame
-from search.plugins.data_files import unsaved_reads
-from search.plugins.sources import Plugin, raised_in, users_traceback
+from search.plugins.classes.cpu_clock import CpuClock, descendants
+from search.plugins.classes.failures import failure_of
+from search.plugins.classes.udacity import is_from_the_course
+from search.plugins.folders import Folder
+from search.plugins.scratch import Scratch
+from search.plugins.sources import Plugin, check_syntax
 from search.settings import Settings
-from search.validation import InputError, PluginError
+from search.validation import InputError
 
-_CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
-_LONGEST_MESSAGE = 500
+#: The files beside a player may be its rivals', or the course's own, so none stands in for these.
+_RESERVED = frozenset(sys.stdlib_module_names)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Limits:
     depth: int | None
     nodes: int | None
     time_left_ms: Callable[[], float]
+    nodes_left: Callable[[], float]
     increment_ms: float
     seed: int
 
@@ -59,57 +66,81 @@ class Catalog(Protocol):
 
 class _Host:
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+        self._catalog, self._cpu_clock = catalog, CpuClock()
+        self._stay, self._working = contextlib.ExitStack(), os.getcwd()  # noqa: PTH109
 
     def start_game(
         self, agent: dict[str, Any], game: str, settings: Mapping[str, Any], seed: int
     ) -> dict[str, Any]:
-        self._agent, self._game = Settings(**agent), self._catalog.make_game(game, **settings)
+        self._agent, catalog, plugin = Settings(**agent), self._catalog, agent["player"]
+        self._move_into(plugin.folder)
+        self._game = catalog.make_game(game, **settings)
         self._position = self._game.position()
         self._counted = CountedGame(
             self._game,
-            lambda: self._catalog.make_evaluator(self._game, agent["evaluator"], agent["params"]),
+            lambda: catalog.make_evaluator(self._game, agent["evaluator"], agent["params"]),
         )
-        plugin: Any = self._agent.player
-        assert isinstance(plugin, Plugin)
+        self._counted.most_plays = (self._agent.nodes or math.inf) - 1  # the root is a node too
         random.seed(seed)
         np.random.seed(seed % 2**32)
-        unsaved_reads.clear()
+        self._player = self._player_of(plugin)
+        return {"cuts_itself_off": isinstance(self._player, udacity_turns.Adapter)}
+
+    def _move_into(self, folder: Folder) -> None:
+        self._stay.close()
+        self._folder = folder
+        self._stay.enter_context(folder)
+        if isinstance(folder, Scratch):
+            os.environ["PWD"] = str(folder.home)
+            sys.path[:] = [entry for entry in sys.path if entry != self._working]
+
+    def _player_of(self, plugin: Plugin) -> Any:
         udacity.offer_board()
-        udacity_actions.offer_state(plugin)
-        if plugin.folder and str(plugin.folder) not in sys.path:  # for any package beside it
-            sys.path.append(str(plugin.folder))
-        cls = plugin.load(afresh=True)  # so that not even its module remembers another game
+        udacity_actions.offer_state(self._folder)
+        check_syntax("the player", plugin.file, plugin.code.source)
+        # It loads afresh, so that not even its module remembers another game.
+        cls = plugin.load_afresh(
+            _RESERVED | ({"isolation"} if is_from_the_course(plugin) else set())
+        )
         is_from_a_course = hasattr(cls, "get_move") or hasattr(cls, "get_action")
         if hasattr(cls, "choose") and not (is_from_a_course and _is_a_helper(cls.choose)):
-            self._player = cls(**self._agent.options)
-        elif hasattr(cls, "get_move"):
-            self._player = udacity.Adapter(cls, self._agent.options, self._game)
-        elif hasattr(cls, "get_action"):
-            self._player = udacity_actions.Adapter(cls, self._agent.options, self._game)
-        else:
-            methods = "choose(game, state, limits), get_move(game, time_left) or get_action(state)"
-            raise InputError(f"{plugin} must be a class with the method {methods}")
-        return {"unsaved": sorted(map(str, unsaved_reads))}
+            return cls(**self._agent.options)
+        if hasattr(cls, "get_move"):
+            return udacity.Adapter(cls, self._agent.options, self._game)
+        if hasattr(cls, "get_action"):
+            return udacity_turns.Adapter(cls, self._agent, self._game, self._folder)
+        methods = "choose(game, state, limits), get_move(game, time_left) or get_action(state)"
+        raise InputError(f"{plugin} must be a class with the method {methods}")
 
     def choose(
         self, board: str, moves: tuple[int, ...], seconds: float, seed: int
     ) -> dict[str, Any]:
-        position, agent, now = self._reached(board, moves), self._agent, _CLOCKS[self._agent.clock]
+        position, agent, counted = self._reached(board, moves), self._agent, self._counted
         named = self._game.named_moves(position)  # before the player can change the state
+        now = self._cpu_clock if agent.clock == "cpu" else time.perf_counter
 
-        def time_left_ms() -> float:
-            return (seconds - (now() - began)) * 1e3
+        def exactly_now() -> float:
+            if agent.clock == "cpu":
+                self._cpu_clock.count_children()
+            return now()
 
-        limits = Limits(agent.depth, agent.nodes, time_left_ms, agent.increment_ms or 0.0, seed)
-        self._counted.plays, began = 0, now()
-        answer = self._player.choose(self._counted, position.state, limits)
-        taken = now() - began
+        limits = Limits(
+            depth=agent.depth,
+            nodes=agent.nodes,
+            time_left_ms=lambda: (seconds - (now() - began)) * 1e3,
+            nodes_left=lambda: counted.most_plays - counted.plays,
+            increment_ms=agent.increment_ms or 0.0,
+            seed=seed,
+        )
+        counted.plays, began = 0, exactly_now()
+        answer = self._player.choose(counted, position.state, limits)
+        taken = max(exactly_now() - began, 0.0)
+        counted.check_nodes()  # it may have caught the fault
         return {
-            "move": self._counted.move_meant_by(answer, named),
+            "move": counted.move_meant_by(answer, named),
             "shown": reprlib.repr(answer),
             "seconds": taken,
-            "nodes": self._counted.plays + 1,
+            "nodes": counted.plays + 1,
         }
 
     def _reached(self, board: str, moves: tuple[int, ...]) -> Position:
@@ -128,18 +159,12 @@ class _Host:
 
     def answer(self, verb: str, *arguments: Any) -> dict[str, Any]:
         try:
-            return dict(getattr(self, verb)(*arguments))
-        except InputError as error:
-            game = getattr(self, "_game", None)
-            if isinstance(error, PluginError) and game and game.is_to_blame(error):
-                return {"game_error": error.parts}
-            return _failure(str(error), error) | {"kind": getattr(error, "kind", "crash")}
+            reply = dict(getattr(self, verb)(*arguments))
+            self._folder.check()
         except BaseException as error:
-            return _failure(str(raised_in("it", error)), error)
-
-
-def _failure(message: str, error: BaseException) -> dict[str, Any]:
-    return {"error": message[:_LONGEST_MESSAGE], "trace": users_traceback(error)}
+            return failure_of(error, self._folder, getattr(self, "_game", None))
+        children = [child.pid for child in descendants()]
+        return reply | {"children": children, "threads": len(sys._current_frames())}
 
 
 def serve(catalog: Catalog) -> None:
@@ -147,6 +172,7 @@ def serve(catalog: Catalog) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    multiprocessing.set_start_method("fork", force=True)  # no other could find a private module
     host, pid = _Host(catalog), os.getpid()
     for line in requests:
         reply = host.answer(*pickle.loads(base64.b64decode(line)))

@@ -4,17 +4,20 @@ A move is `(row, column)`, from 0, and a player is the agent's own object. Agent
 board's private attributes, so those have the course's names and layout too.
 """
 
+import ast
 import numbers
 import random
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
 from search.games.contract import Game
+from search.plugins.bundles import parts_of
 from search.plugins.jit.ownership import signature_of
+from search.plugins.sources import Plugin
 from search.validation import InputError
 
 Square = tuple[int, int]
@@ -159,6 +162,28 @@ class Board:
         if player == self._player_2:
             return -2
         raise RuntimeError(f"{player!r} is not a player of this game")
+
+
+def is_from_the_course(plugin: Plugin) -> bool:
+    """Its files are only read, since running them here could end this process."""
+    parts = [part for source in plugin.sources().values() for part in parts_of(source)]
+    classes = [part for part in parts if isinstance(part, ast.ClassDef)]
+    names = [plugin.rpartition(":")[2]]
+    for name in names:  # grows by the bases of each class
+        bases = (base for cls in classes if cls.name == name for base in cls.bases)
+        names += {ast.unparse(base).rpartition(".")[2] for base in bases} - set(names)
+    lineage = [cls for cls in classes if cls.name in names] or classes
+
+    def arguments_of(method: str, among: Iterable[ast.AST]) -> list[ast.arguments]:
+        return [
+            own.args for own in among if isinstance(own, ast.FunctionDef) and own.name == method
+        ]
+
+    chooses = arguments_of("choose", (part for cls in lineage for part in cls.body))
+    has_entry = arguments_of("get_move", parts) or arguments_of("get_action", parts)
+    return bool(has_entry) and not any(
+        own.vararg or len(own.args) - len(own.defaults) <= 4 <= len(own.args) for own in chooses
+    )
 
 
 def offer_board() -> None:

@@ -131,7 +131,7 @@ WITH_PLUGINS = """
 import os, sys
 from search import Agent, make_game
 from search.jit.kernel_cache import NotOnDisk, only_from_disk
-from search.plugins.sources import reload_data
+from search.plugins import sources
 
 def search():
     if sys.argv[1] == "game":
@@ -143,7 +143,7 @@ def search():
 
 for data in sys.argv[2:]:
     os.environ["MOVE"], os.environ["BONUS"] = data.split(",")
-    reload_data()
+    sources._in_place.clear()  # so that it runs afresh
     try:
         with only_from_disk():
             print("loaded", *search())

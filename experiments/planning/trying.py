@@ -1,0 +1,182 @@
+"""Try each plug-in once before a run, to see which files it imports and opens.
+
+That happens in another process, and a fault there is ignored: the trials will meet it again.
+"""
+
+import contextlib
+import dataclasses
+import functools
+import math
+import multiprocessing
+import os
+import signal
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+from experiments.planning.cell import Cell, GameSpec
+from search import Agent, InputError
+from search.agents.agent import make_player
+from search.agents.searcher import Searcher
+from search.catalog import make_evaluator
+from search.games.contract import Game, Position
+from search.games.random_games import random_positions
+from search.players import processes
+from search.players.player import search_once
+from search.plugins.adapters import exercise
+from search.plugins.bundles import Bundle
+from search.plugins.scratch import Gathering, names_within
+from search.plugins.sources import Plugin
+
+SECONDS_TO_LOAD = 10
+#: The functions share so much time, beyond one position each. A player gets as much to itself.
+_SECONDS_TO_TRY = 1.0
+_PLAYERS_POSITIONS, _PLAYERS_MS, _NODES = 4, 50, 100
+
+
+class Use(NamedTuple):
+    """An agent at a game. Those that differ only in limits are taken to need the same files."""
+
+    game: GameSpec
+    agent: Agent
+
+    @property
+    def name(self) -> str:
+        return repr([self.game, *self.plugins_and_settings[1:]])
+
+    @property
+    def plugins_and_settings(self) -> list[tuple[Any, Mapping[str, Any]]]:
+        agent = self.agent
+        return [
+            (self.game.name, dict(self.game.settings)),
+            (agent.evaluator, agent.params),
+            (agent.player or agent.algorithm, agent.options),
+        ]
+
+    def begin(self) -> bool:
+        """Lay what its plug-ins fetch from now on to this use. Say if any is being gathered."""
+        is_gathering = False
+        for plugin, settings in self.plugins_and_settings:
+            if isinstance(plugin, Plugin) and isinstance(plugin.code, Gathering):
+                plugin.code.use, is_gathering = self.name, True
+                for value in (value for value in settings.values() if isinstance(value, str)):
+                    plugin.code.add(value)
+        return is_gathering
+
+
+def uses_in(cells: Iterable[Cell]) -> dict[str, Use]:
+    uses = (
+        Use(cell.game, agent) for cell in cells if cell.plugins for agent in cell.sides.values()
+    )
+    return {use.name: use for use in uses}
+
+
+def bundles_of(
+    gatherings: Mapping[str, Gathering], cells: Iterable[Cell], hang_seconds: float
+) -> dict[str, Bundle]:
+    """Try the plug-ins as these cells use them, and return the bundle of each file."""
+    uses = [use for use in uses_in(cells).values() if use.begin()]
+    _try_functions(
+        [use for use in uses if not use.agent.player], min(hang_seconds, SECONDS_TO_LOAD)
+    )
+    for use in (use for use in uses if use.agent.player):
+        _try_player(use, hang_seconds)
+    processes.end_all()
+    within: Any = functools.cache(names_within)  # a class's single files all lie in one folder
+    bundles = {file: own.bundle(within(tuple(own.origins))) for file, own in gatherings.items()}
+    for gathering in gatherings.values():
+        gathering.remove()
+    return bundles
+
+
+def _positions(game: Game) -> list[Position]:
+    """Return those of a random game, the opening's first, and then back from the end."""
+    line: list[Position] = []
+    with contextlib.suppress(InputError):
+        for position in random_positions(game, 0):
+            line.append(position)
+    return line[:1] + line[:0:-1]
+
+
+def _until(seconds: float, positions: Sequence[Position]) -> Iterator[Position]:
+    deadline = time.monotonic() + seconds
+    return (own for place, own in enumerate(positions) if not place or time.monotonic() < deadline)
+
+
+def _try_player(use: Use, hang_seconds: float) -> None:
+    use.begin()
+    game, player = use.game.build(), use.agent.player
+    limits = {"time_ms": _PLAYERS_MS, "margin_ms": 1e3 * _SECONDS_TO_TRY, "clock": "wall"}
+    agent = dataclasses.replace(use.agent, game_time_ms=None, increment_ms=None, **limits)  # type: ignore[arg-type]
+    if (
+        isinstance(player, Plugin) and player.code.is_submission
+    ):  # one of many, any of which may hang
+        hang_seconds = min(hang_seconds, SECONDS_TO_LOAD)
+    line = sorted(filter(game.legal_moves, _positions(game)), key=lambda own: len(own.moves))
+    spread = line[:-1][:: max(math.ceil(len(line) / (_PLAYERS_POSITIONS - 1)), 1)] + line[-1:]
+    with (
+        contextlib.suppress(InputError),
+        contextlib.closing(make_player(agent, game, hang_seconds=hang_seconds)) as tried,
+    ):
+        tried.start_game(0)
+        for position in _until(_SECONDS_TO_TRY, spread):
+            tried.choose(position)
+
+
+def _try_functions(uses: list[Use], patience: float) -> None:
+    """One process tries them all. If one crashes or hangs, another goes on with the next."""
+    seconds_each = _SECONDS_TO_TRY / max(len(uses), 1)
+    while uses:
+        receiver, sender = multiprocessing.Pipe(duplex=False)
+        with warnings.catch_warnings(action="ignore"):  # of threads, whose locks it outwaits
+            if not (child := os.fork()):
+                _try_in_child(uses, seconds_each, patience, sender)
+        sender.close()
+        try:
+            with receiver, contextlib.suppress(EOFError):
+                while uses and receiver.poll(patience + seconds_each):
+                    uses = uses[receiver.recv() :]
+        finally:
+            for target in (child, -child):
+                with contextlib.suppress(OSError):
+                    os.kill(target, signal.SIGKILL)
+            os.waitpid(child, 0)
+        uses = uses[1:]
+
+
+def _try_in_child(uses: list[Use], seconds: float, patience: float, done: Connection) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        for stream in range(3):
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        with (
+            Path(os.devnull).open("w") as null,
+            contextlib.redirect_stdout(null),
+            contextlib.redirect_stderr(null),
+        ):
+            for use in uses:
+                signal.alarm(math.ceil(2 * patience + seconds))  # in case the parent is killed
+                with contextlib.suppress(Exception):
+                    _try_search(use, seconds)
+                done.send(1)
+    finally:
+        os._exit(0)
+
+
+def _try_search(use: Use, seconds: float) -> None:
+    use.begin()
+    game, agent, searcher = use.game.build(), use.agent, None
+    evaluator = make_evaluator(game, agent.evaluator, agent.params)
+    if isinstance(agent.algorithm, Plugin):
+        searcher = Searcher(dataclasses.replace(agent, nodes=_NODES), game, compiled=False)
+    for position in _until(seconds, _positions(game)):
+        with contextlib.suppress(InputError):
+            exercise(game, evaluator, position, with_children=False)
+            if searcher:
+                search_once(searcher, position)
+            if game.picture:
+                game.picture(position.state)
