@@ -46,8 +46,8 @@ def run(
 
     The experiment is a name, a file, a dict or a DictConfig; by default, the quickstart.
     `overrides` is a list as on the command line, such as `["agent.depth=2,4"]`, or a dict of dotted
-    keys. `config_dir` holds presets of your own. With `report=False` only the rows are stored. Code
-    from a run folder, and an engine that a file names, run only with `trust=True`.
+    keys. `config_dir` holds presets of your own. With `report=False` only the rows are stored.
+    Code from a run folder, and an engine that a file names, run only with `trust=True`.
 
     The same call again resumes an unfinished run, and plays nothing twice.
     """

@@ -40,7 +40,7 @@ def test_every_algorithm_technique_game_and_kind_of_study(rows_of, name):
 def test_a_command_finds_the_folder_that_it_made(command, folder, monkeypatch):
     monkeypatch.chdir(DATA)
     source, *overrides = command.split()
-    assert load_experiment(source, overrides).out.name == folder
+    assert load_experiment(source, overrides, trust=True).out.name == folder
 
 
 def test_a_run_of_the_second_release_opens_whole():
@@ -60,7 +60,7 @@ def test_a_run_of_the_second_release_reports_reproduces_and_grows(plylab):
     before = load_run("run")
     assert plylab("report run").code == 0
     assert plylab("reproduce run --trust ray.workers=0").code == 0
-    assert plylab("run run/config.yaml studies.own.pairs=5 ray.workers=0 out=run").code == 0
+    assert plylab("run run/config.yaml studies.own.pairs=5 --trust ray.workers=0 out=run").code == 0
     after = load_run("run")
     assert after.trials_done == before.trials_done + 4
     assert set(before.games["trial"]) < set(after.games["trial"])

@@ -201,5 +201,6 @@ def _command(run: Run, claim: Claim) -> str:
     """Return one that runs the claim's studies again. If it names the config, it runs in RUN."""
     studies = studies_for(run, claim.id)
     some = [f"studies={','.join(studies)}"] if len(studies) < len(run.studies) else []
-    from_config = shlex.join(["plylab", "run", CONFIG, *some, "out=again"])
+    trust = ["--trust"] if run.manifest["plugins"] or run.manifest.get("engines") else []
+    from_config = shlex.join(["plylab", "run", CONFIG, *some, "out=again", *trust])
     return str(run.manifest.get("commands", {}).get(claim.id, from_config))

@@ -12,20 +12,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from analysis.runs.encoding import without_runs
 from analysis.runs.shards import ShardReader
 from analysis.runs.trial_ids import id_numbers
 from analysis.wording import SIDES
 from experiments.formats.shard_bytes import ShardEncoder
 from experiments.storage.shard_writer import ShardWriter
 from experiments.storage.stored_trials import Stored, TrialIds
+from search.settings import PLUGIN_SETTINGS
 
-_PLAYERS = [f"{side}_player" for side in SIDES]
+_PLUGIN_COLUMNS = ["game", *(f"{side}_{name}" for side in SIDES for name in PLUGIN_SETTINGS)]
 
 
 def rewrite_shards(
     folder: Path, manifest: Mapping[str, Any], stored: Stored, without: Collection[str] = ()
 ) -> Stored:
-    """Give each shard the manifest's columns, and drop the trials of the players `without`.
+    """Give each shard the manifest's columns, and drop the trials of the plug-ins `without`.
 
     Other tools take a folder's columns and their types from its first file.
     """
@@ -50,21 +52,21 @@ def _needs_rewriting(reader: ShardReader, files: list[Path], without: Collection
     for file, schema in zip(files, reader.schemas.values(), strict=True):
         if not pq.read_schema(file).equals(schema):
             return True
-    columns = [name for name in _PLAYERS if name in reader.schemas[reader.frames.main].names]
+    columns = [name for name in _PLUGIN_COLUMNS if name in reader.schemas[reader.frames.main].names]
     if not (without and columns):
         return False
-    players = reader.read(reader.frames.main, files[0].name, columns)
-    return len(_kept(players, without)) < len(players)
+    rows = reader.read(reader.frames.main, files[0].name, columns)
+    return len(_kept(rows, without)) < len(rows)
 
 
 def _rows(reader: ShardReader, frame: str, name: str, without: Collection[str]) -> pa.Table:
     schema = reader.schemas[frame]
-    rows = _kept(reader.read(frame, name, schema.names), without)
-    return rows.cast(schema)
+    columns = map(without_runs, reader.read(frame, name, schema.names).columns)
+    return _kept(pa.table(list(columns), schema.names).cast(schema), without)
 
 
 def _kept(rows: pa.Table, without: Collection[str]) -> pa.Table:
-    for column in (name for name in _PLAYERS if name in rows.column_names):
+    for column in (name for name in _PLUGIN_COLUMNS if name in rows.column_names):
         is_dropped = pc.is_in(rows[column].cast(pa.string()), pa.array(list(without), pa.string()))
         rows = rows.filter(pc.invert(is_dropped))
     return rows

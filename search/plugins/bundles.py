@@ -161,8 +161,9 @@ def is_clutter(path: Path) -> bool:
     """Say whether it is a cache, a tool's own folder, a virtual environment or a run."""
     if path.name in _CLUTTER or is_installed(f"{path}/"):
         return True
-    marks = (path / mark for mark in ("pyvenv.cfg", "conda-meta", "claims.json"))
-    return path.is_dir() and (path.name.startswith(".") or any(map(os.path.exists, marks)))
+    marks = (["pyvenv.cfg"], ["conda-meta"], ["manifest.json", "config.yaml"])
+    is_marked = (all(os.path.exists(path / name) for name in names) for names in marks)  # noqa: PTH110
+    return path.is_dir() and (path.name.startswith(".") or any(is_marked))
 
 
 def is_installed(path: object) -> bool:

@@ -1,12 +1,17 @@
 import contextlib
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import psutil
 import pytest
+
+from experiments.execution.ray_setup import configured_ray
 
 
 class Driver:
@@ -92,3 +97,21 @@ def contents():
     return lambda folder: {
         file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()
     }
+
+
+@pytest.fixture
+def cluster(monkeypatch, request):
+    """A Ray cluster on loopback, and a function that adds a node to it."""
+    temp = tempfile.mkdtemp(dir="/tmp")
+    monkeypatch.setenv("RAY_TMPDIR", temp)
+    with configured_ray(loopback=True, private=True), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        from ray.cluster_utils import Cluster
+
+        nodes, common = Cluster(), {"resources": {"TPU": 0}, "object_store_memory": 100 * 2**20}
+        try:
+            nodes.add_node(num_cpus=getattr(request, "param", 1), include_dashboard=False, **common)
+            yield nodes, lambda: nodes.add_node(num_cpus=1, **common)
+        finally:
+            nodes.shutdown()
+            shutil.rmtree(temp, ignore_errors=True)

@@ -319,3 +319,14 @@ def test_a_gtp_engine_beats_random_play(plylab, words):
     assert load_run("run").games[["ending", "score"]].to_numpy().tolist() == 4 * [["rules", 1]]
     assert "Legal" in plylab("reproduce run").out
     assert plylab("export run games.sgf").code == 0
+
+
+def test_a_changed_program_of_the_same_name_adds_no_rows(plylab):
+    shutil.copy(Path(__file__).with_name("fake_engine.py"), "engine.py")
+    engine = shlex.quote(f"gtp:{sys.executable} -S engine.py passes engine.log")
+    command = f"run matches {GO} agent.player={engine} {QUICKLY}"
+    assert plylab(f"{command} pairs=1").code == plylab(f"{command} pairs=2").code == 0
+    with Path("engine.py").open("a") as file:
+        file.write("REBUILT = True\n")
+    code, _, err = plylab(f"{command} pairs=3")
+    assert (code, "engine.py has changed" in err) == (2, True)

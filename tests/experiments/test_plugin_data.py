@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from analysis import load_run
+from experiments import run
 from experiments.config.loading import load_experiment
 from search import Agent, make_game
 from search.catalog import make_evaluator
@@ -44,8 +45,8 @@ def project(source, weight=7):
     Path("mine/own.py").write_text(IMPORTS + source)
 
 
-def saved(run):
-    (home,) = Path(run, "plugins").iterdir()
+def saved(folder):
+    (home,) = Path(folder, "plugins").iterdir()
     return home
 
 
@@ -89,14 +90,17 @@ def test_a_file_that_it_writes_is_no_data(plylab):
     project(log + SCORE.format(1))
     for _ in range(2):
         assert plylab(f"{SEARCHES} agent.evaluator=mine/own.py:score").code == 0
-    (run,) = Path("runs").iterdir()
-    assert [file.name for file in saved(run).iterdir()] == ["own.py"]
+    (folder,) = Path("runs").iterdir()
+    assert [file.name for file in saved(folder).iterdir()] == ["own.py"]
 
 
-def test_data_that_is_not_saved_draws_a_warning(plylab):
+def test_a_file_at_an_absolute_path_is_known_by_its_hash(plylab):
     project(f"W = np.loadtxt({os.path.abspath('mine/w.txt')!r})\n" + SCORE.format("W"))  # noqa: PTH100
-    err = plylab(f"{SEARCHES} agent.evaluator=mine/own.py:score").err
-    assert "w.txt, which is not saved with the run" in err
+    command = f"{SEARCHES} agent.evaluator=mine/own.py:score out=run"
+    assert "w.txt; that file must travel separately" in plylab(command).err
+    Path("mine/w.txt").write_text("8")
+    assert "w.txt, which mine/own.py uses, has been edited" in plylab(f"{command} repeats=4").err
+    assert plylab("reproduce run --trust").code == 2
 
 
 def test_of_large_data_only_the_hash_is_kept(plylab, monkeypatch):
@@ -107,7 +111,7 @@ def test_of_large_data_only_the_hash_is_kept(plylab, monkeypatch):
     assert not (saved("run") / "w.txt").exists()
     assert "Identical" in plylab("reproduce run --trust ray.workers=0").out
     Path("mine/w.txt").write_text("4321")
-    assert "was too large to save with the run" in plylab("reproduce run --trust").err
+    assert "was not saved with the run" in plylab("reproduce run --trust").err
     (saved("run") / "w.txt").write_text("1234")
     assert "Identical" in plylab("reproduce run --trust ray.workers=0").out
 
@@ -194,11 +198,132 @@ def test_from_self_play_to_a_fitted_evaluator_that_reproduces_alone(plylab, monk
 
     sides = "agent.evaluator=lab/fitted.py:score opponent.evaluator=zero"
     assert plylab(f"{match} {sides} pairs=30 ray.workers=2 out=match").code == 0
-    run = load_run("match")
-    assert run.moves["compiled"].all()
-    assert run.games["score"].mean() > 0.7
+    rows = load_run("match")
+    assert rows.moves["compiled"].all()
+    assert rows.games["score"].mean() > 0.7
     for folder in ("lab", "self"):
         shutil.rmtree(folder)
     shutil.move("match", "kept")
     code, out, err = plylab("reproduce kept --trust ray.workers=2")
     assert (code, "Identical" in out) == (0, True), err
+
+
+def own_files(folder):
+    (record,) = load_run(folder).manifest["plugin_files"].values()
+    return sorted(record["sha256"])
+
+
+@pytest.mark.filterwarnings("ignore:running interpreted")
+def test_only_what_it_uses_is_saved_and_its_own_folder_comes_first(plylab):
+    dead = 'def unused():\n    return open("grades.csv"), Path().glob("*.csv")\n'
+    listing = "NAMES = [name for name in os.listdir() if os.path.isfile(name)]\n"
+    imports = "from shared.scale import BY\n"
+    project(imports + dead + f"W = BY * {WAYS['open']}\n" + listing + SCORE.format("W"))
+    Path("shared").mkdir()
+    for name, text in {
+        "grades.csv": "secret",
+        "w.txt": "1000",
+        "shared/scale.py": "BY = 2",
+    }.items():
+        Path(name).write_text(text)
+    code, _, err = plylab(f"{SEARCHES} agent.evaluator=mine/own.py:score out=run")
+    assert (code, own_files("run")) == (0, ["own.py", "shared/scale.py", "w.txt"])
+    assert "Saved with the run: mine/own.py, with shared/scale.py and w.txt" in err
+    game = make_game("isolation", rows=5, cols=5)
+    for row in load_run("run").searches.itertuples():
+        assert row.value == -14 * game.position(row.position).state.other
+        assert (
+            Agent(depth=1, evaluator="mine/own.py:score").search(game, row.position).value
+            == row.value
+        )
+
+
+#: Each reads `rare.txt`, which lies beside it, only in the position a1c3.
+LATE_READS = {
+    "open": 'W = float(open("rare.txt").read())',
+    "caught": 'try: W = float(open("rare.txt").read())\n        except: W = 0',
+    "if_it_exists": 'W = +np.loadtxt("rare.txt") if os.path.exists("rare.txt") else 0',
+    "listed": 'W = sum(np.loadtxt(name) for name in os.listdir() if name == "rare.txt")',
+    "import": "try: from rare import W\n        except ImportError: W = 0",
+    "in_c": 'W = read_in_c("rare.txt")',
+}
+IN_C = """
+import ctypes
+def read_in_c(name):
+    libc, room = ctypes.CDLL(None), ctypes.create_string_buffer(9)
+    if (file := libc.open(name.encode(), 0)) < 0:
+        raise RuntimeError(f"cannot load the model {name}")
+    libc.read(file, room, 8)
+    return float(room.value)
+"""
+
+
+@pytest.mark.parametrize("way", LATE_READS)
+@pytest.mark.parametrize("kind", ["evaluator", "player"])
+def test_a_file_that_was_missed_fails_loudly_and_can_be_listed(kind, way, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    body = f"    W = 1\n    if str(state[1:]) == '(0, 12)':\n        {LATE_READS[way]}\n"
+    project(
+        f"{IN_C}\ndef evaluator(game, state):\n{body}    return W\n"
+        "class player:\n    def choose(self, game, state, limits):\n"
+        "        return game.moves(state)[int(evaluator(game, state)) % 2]\n"
+    )
+    Path("mine/rare.txt").write_text("4")
+    Path("mine/rare.py").write_text("W = 4")
+    where = {"evaluator": "position=a1 agent.depth=1", "player": "position=a1c3"}[kind]
+    words = f"game=isolation_5x5 {where} agent.{kind}=mine/own.py:{kind} ray.workers=0".split()
+    (error,) = load_run(run("searches", words, report=False)).searches["error"]
+    assert re.search(r"not seen to open rare\.(txt|py) .* the key `files`", error)
+    listed = load_run(
+        run(
+            "searches",
+            [*words, "files=mine/rare." + ("py" if way == "import" else "t*")],
+            report=False,
+        )
+    ).searches
+    assert listed["error"].isna().all()
+
+
+def test_what_it_writes_is_announced_and_never_lands_in_the_users_folder(plylab, contents):
+    project('open("w.txt", "w").write("0")\n' + SCORE.format(1))
+    before = contents("mine")
+    code, _, err = plylab(f"{SEARCHES} agent.evaluator=mine/own.py:score")
+    assert (code, err.count("mine/own.py wrote w.txt"), contents("mine")) == (0, 1, before)
+
+
+def test_a_run_grows_past_comments_and_new_cells_files_but_past_no_other_edit(plylab):
+    rare = "def never_called(): return {}\n"
+    project(rare.format(1) + SCORE.format('np.loadtxt(f"nets/w_{source}.txt")'))
+    Path("mine/nets/w_2.txt").write_text("-1")
+    command = f"{SEARCHES} agent.evaluator=mine/own.py:score out=run agent.params.source=1"
+    assert plylab(command).code == 0
+    source = Path("mine/own.py").read_text()
+    Path("mine/own.py").write_text(f"# Mine.\n\n{source}")
+    code, _, err = plylab(f"{command},2")
+    assert (code, "3 of them done before" in err) == (0, True), err
+    assert own_files("run") == ["nets/w_1.txt", "nets/w_2.txt", "own.py"]
+    Path("mine/own.py").write_text(source.replace(rare.format(1), rare.format(2)))
+    code, _, err = plylab(f"{command},2 repeats=4")
+    assert (code, "mine/own.py has been edited" in err) == (2, True)
+
+
+def test_a_runs_code_runs_only_on_trust_and_never_to_show_a_config(plylab, tmp_path):
+    mark = tmp_path / "ran"
+    Path("mine").mkdir()
+    Path("mine/w.txt").write_text("5")
+    Path("mine/own.py").write_text(f"{IMPORTS}open({str(mark)!r}, 'w')\n{EVERY_KIND}")
+    assert plylab("run searches game=mine/own.py:Heap ray.workers=0 out=run").code == 0
+    game = f"game={saved('run')}/own.py:Heap"
+    mark.unlink()
+    for command in ["run run/config.yaml", "run searches game=mine/own.py:Heap"]:
+        for flag in ("--cfg job", "--info"):
+            assert plylab(f"{command} {flag}").code == 0
+    for command in [
+        *("run run/config.yaml out=again", "run run/config.yaml --dry-run", "reproduce run"),
+        *(f"{name} {game}" for name in ("run searches", "search", "play", "tree", "check")),
+    ]:
+        code, _, err = plylab(command)
+        assert (code, "--trust" in err) == (2, True), command
+    assert not mark.exists()
+    assert plylab(f"tree {game} --trust").code == 0
+    assert mark.exists()

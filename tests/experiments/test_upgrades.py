@@ -56,7 +56,7 @@ def test_a_change_of_data_is_refused_with_a_command_that_works(plylab):
     Path("weights.json").write_text('{"w": -1}')
     refusal = plylab(command)
     assert refusal.code == 2
-    assert "and is now" in refusal.err
+    assert "weights.json, which reads_a_file.py uses, has been edited" in refusal.err
     assert files_in("run") == before
     fresh = shlex.split(refusal.err.rpartition("fresh one: ")[2])
     assert plylab(shlex.join(fresh[1:])).code == 0
@@ -80,7 +80,9 @@ def test_openspiels_version_is_recorded(plylab):
 def test_a_run_of_the_first_release_resumes_and_widens(plylab):
     shutil.copytree(DATA / "run-format-1", "run")
     before = load_run("run")
-    outcome = plylab(f"run {DATA / 'run-format-1' / 'config.yaml'} scale=2 ray.workers=0 out=run")
+    outcome = plylab(
+        f"run {DATA / 'run-format-1' / 'config.yaml'} scale=2 --trust ray.workers=0 out=run"
+    )
     assert outcome.code == 0
     assert f"{before.trials_done} of them done before" in outcome.err
     after = load_run("run")

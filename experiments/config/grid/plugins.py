@@ -41,7 +41,7 @@ class PluginReader:
     ) -> Plugin:
         """`is_from_a_run` says that a file in a run folder named it."""
         file, passed = file_in(key, spec), self.passed.get(spec)
-        path = passed.folder.path if passed else Path(os.path.abspath(path))  # noqa: PTH100
+        as_typed, path = path, passed.folder.path if passed else Path(os.path.abspath(path))  # noqa: PTH100
         if not self.may_run_code:
             raise WouldRunCode
         if self._paths.setdefault(file, path) != path:
@@ -57,7 +57,7 @@ class PluginReader:
             if run and path.resolve().is_relative_to(run / PLUGINS):
                 self.codes[file] = self._saved(key, file, run, path.resolve())
             else:
-                source = passed.code.source if passed else read_source(key, path, is_player)
+                source = passed.code.source if passed else read_source(key, as_typed, is_player)
                 self.codes[file] = self._own(file, path, source)
         return Plugin.of(str(spec), self.codes[file])
 

@@ -42,6 +42,10 @@ def fixed_part(pattern: str) -> str:
     return "".join(re.findall(r"^[^*?[]*/", pattern))
 
 
+def _lies_in_clutter(root: Path, name: str) -> bool:
+    return any(is_clutter(root / folder) for folder in Path(name).parents[:-1])
+
+
 class Reading:
     def __init__(self, surroundings: Surroundings | None = None) -> None:
         self.surroundings = surroundings or Surroundings()
@@ -104,11 +108,8 @@ class Reading:
         for folder in self._folders_of(key):
             root = through_zips(folder / base / "*").parent
             names = glob.glob(pattern[len(base) :], root_dir=root, recursive=True)  # noqa: PTH207
-            names = [
-                name
-                for name in names
-                if not any(is_clutter(root / part) for part in Path(name).parents[:-1])
-            ]
+            if "**" in pattern:  # which would find the files of a student's virtual environment
+                names = [name for name in names if not _lies_in_clutter(root, name)]
             if files := sorted(base + name for name in names if (root / name).is_file()):
                 return files
         raise InputError(Key(key), f": no file matches {pattern}")

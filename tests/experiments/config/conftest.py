@@ -42,11 +42,15 @@ def loaded(tmp_path):
         alone = tmp_path / ".alone"
         for name, text in {
             "config.yaml": experiment.config.encode(),
-            **experiment.plugin_files,
+            **{
+                f"plugins/{bundle.digest}/{name}": content
+                for bundle in experiment.bundles.values()
+                for name, content in bundle.saved_files.items()
+            },
         }.items():
             (alone / name).parent.mkdir(parents=True, exist_ok=True)
             (alone / name).write_bytes(text)
-        again = load_experiment(alone / "config.yaml")
+        again = load_experiment(alone / "config.yaml", trust=True)
         assert again.config == experiment.config
         for one, other in zip(experiment.studies, again.studies, strict=True):
             assert sizes(one) == sizes(other)

@@ -3,8 +3,6 @@
 import contextlib
 import os
 import shutil
-import tempfile
-import warnings
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +13,6 @@ import experiments
 from analysis import load_run
 from experiments.execution import memory_pressure
 from experiments.execution.memory_pressure import MemoryPressure
-from experiments.execution.ray_setup import configured_ray
 from search import make_game
 
 PLUGINS = Path(__file__).parents[2] / "data/plugins.py"
@@ -76,24 +73,6 @@ def test_a_run_in_which_all_fails_stops_early_and_tries_again_later(plylab):
 def test_one_failing_cell_does_not_stop_the_others(plylab):
     code, out, _ = plylab(f"{UNRULY} agent.params.act=raise,behave repeats=50 ray.workers=0")
     assert (code, "Failed: 50 of 100" in out, "Unfinished" in out) == (1, True, False)
-
-
-@pytest.fixture
-def cluster(monkeypatch, request):
-    """A Ray cluster on loopback, and a function that adds a node to it."""
-    temp = tempfile.mkdtemp(dir="/tmp")
-    monkeypatch.setenv("RAY_TMPDIR", temp)
-    with configured_ray(loopback=True, private=True), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        from ray.cluster_utils import Cluster
-
-        nodes, common = Cluster(), {"resources": {"TPU": 0}, "object_store_memory": 100 * 2**20}
-        try:
-            nodes.add_node(num_cpus=getattr(request, "param", 1), include_dashboard=False, **common)
-            yield nodes, lambda: nodes.add_node(num_cpus=1, **common)
-        finally:
-            nodes.shutdown()
-            shutil.rmtree(temp, ignore_errors=True)
 
 
 @pytest.mark.slow

@@ -27,6 +27,17 @@ def is_free(port):
     return False
 
 
+def job_environment(job_id, nodes):
+    path = [ROOT / "tests/data/slurm", Path(sys.executable).parent, os.environ["PATH"]]
+    return os.environ | {
+        "PATH": os.pathsep.join(map(str, path)),
+        "SLURM_JOB_ID": str(job_id),
+        "SLURM_JOB_NUM_NODES": str(nodes),
+        "SLURM_CPUS_PER_TASK": "1",
+        "SLURMD_NODENAME": "first",
+    }
+
+
 def addresses_of(process):
     with contextlib.suppress(psutil.Error):
         for connection in (getattr(process, "net_connections", None) or process.connections)():
@@ -46,14 +57,7 @@ def test_a_job_runs_its_sweep_on_every_node_and_leaves_nothing_running(
     overrides, release = held_sweep
     job_id = next(number for number in range(4000, 5000) if is_free(20_000 + number))
     (tmp_path / "job.sh").write_text(script)
-    path = [ROOT / "tests/data/slurm", Path(sys.executable).parent, os.environ["PATH"]]
-    environment = os.environ | {
-        "PATH": os.pathsep.join(map(str, path)),
-        "SLURM_JOB_ID": str(job_id),
-        "SLURM_JOB_NUM_NODES": str(nodes),
-        "SLURM_CPUS_PER_TASK": "1",
-        "SLURMD_NODENAME": "first",
-    }
+    environment = job_environment(job_id, nodes)
     words = ["bash", "job.sh", "searches", *overrides.split(), "out=run"]
     log, family, addresses = tmp_path / "log", set(), set()
     with (
@@ -76,3 +80,27 @@ def test_a_job_runs_its_sweep_on_every_node_and_leaves_nothing_running(
     assert len(load_run(tmp_path / "run").searches) == 3000
     assert {address.is_loopback for address in addresses} == {True}
     assert not survivors(family)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("trouble", "message"),
+    [
+        ({"TEST_ADDRESSES": "::1 127.0.1.1"}, "no address but"),
+        ({"TEST_NODES_FAIL": "1"}, "could not join"),
+    ],
+    ids=["loopback", "node"],
+)
+def test_a_job_stops_if_its_nodes_cannot_join(trouble, message, tmp_path, held_sweep):
+    job_id = next(number for number in range(5000, 6000) if is_free(20_000 + number))
+    words = ["bash", "-c", SCRIPTS[1], "job", "searches", *held_sweep[0].split()]
+    done = subprocess.run(
+        words,
+        cwd=tmp_path,
+        env=job_environment(job_id, 2) | trouble,
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )
+    shutil.rmtree(f"/tmp/ray-{job_id}", ignore_errors=True)
+    assert (done.returncode, message in done.stderr) == (1, True), done.stderr

@@ -148,7 +148,7 @@ def test_a_run_keeps_its_plugins_and_an_edit_makes_a_new_run(plylab, assert_same
     runs = {load_run(folder).searches["value"].iat[0]: folder for folder in Path("runs").iterdir()}
     assert set(runs) == {1.5, 3}
     Path("é a.py").unlink()
-    assert plylab(f"run {runs[1.5]}/config.yaml out=again ray.workers=0").code == 0
+    assert plylab(f"run {runs[1.5]}/config.yaml out=again --trust ray.workers=0").code == 0
     assert_same_rows(load_run("again"), load_run(runs[1.5]))
 
 

@@ -1,19 +1,23 @@
 """Finished work is never lost, and never counted twice."""
 
 import errno
+import fcntl
 import os
 import shutil
 import signal
+import stat
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from analysis import load_run
 from analysis.runs.loading import read_run
 from experiments import resuming, run, surveying
-from experiments.execution import worker
+from experiments.execution import batches, worker
 from experiments.storage import merging
+from experiments.storage.run_folder import locked
 
 SMALL = "game=isolation_5x5 opening_plies=2 ray.workers=0"
 
@@ -102,11 +106,11 @@ def test_a_full_disk_loses_nothing(
 def test_a_damaged_shard_is_named_and_run_again(plylab, assert_same_rows, many_shards, table, harm):
     command = f"run searches {SMALL} agent.depth=3 repeats=3 out=a"
     plylab(command)
-    whole, shard = load_run("a"), Path("a") / table / "000002.parquet"
+    whole, shard = load_run("a"), Path("a") / table / shards("a")[1].name
     data = bytearray(shard.read_bytes())
     data[data.index(whole.searches["trial"].iat[1].encode()) + 3] ^= 1
     shard.write_bytes(data if harm == "flipped" else data[: len(data) // 2])
-    with pytest.warns(UserWarning, match=f"Damaged, and left out: {table}/000002.parquet"):
+    with pytest.warns(UserWarning, match=f"Damaged, and left out: {table}/{shard.name}"):
         assert len(load_run("a").searches) == 2
     code, _, err = plylab(command)
     assert (code, str(shard) in err, "2 of them done before" in err) == (0, True, True)
@@ -188,3 +192,87 @@ def test_workers_survey_a_large_run_and_find_its_trials(
     code, _, err = plylab(f"{command} ray.workers=1")
     assert (code, "10 of them done before" in err, err.count("is damaged")) == (0, True, 2)
     assert_same_rows(load_run("a"), whole)
+
+
+def test_a_second_writer_that_no_lock_stops_destroys_nothing(
+    plylab, many_shards, monkeypatch, rows_of, assert_same_rows
+):
+    overrides, run_batch = f"{SMALL} agent.depth=3", worker.run_batch
+    monkeypatch.setattr(fcntl, "flock", lambda *_: None)  # as on a host with locks of its own
+    monkeypatch.setattr(merging, "LARGE_ROWS", 4)
+
+    def meanwhile(batch):
+        monkeypatch.setattr(batches, "run_batch", run_batch)
+        run("searches", [*overrides.split(), "repeats=9", "out=a"], report=False)
+        return run_batch(batch)
+
+    monkeypatch.setattr(batches, "run_batch", meanwhile)
+    run("searches", [*overrides.split(), "repeats=5", "out=a"], report=False)
+    assert_same_rows(load_run("a"), rows_of("searches", f"{overrides} repeats=9"))
+
+
+def test_the_lock_is_on_a_file_that_is_open_for_writing(tmp_path, monkeypatch):
+    """Only such a lock reaches the other hosts of NFS or Lustre."""
+    locks = []
+    monkeypatch.setattr(
+        fcntl,
+        "flock",
+        lambda handle, _: locks.append(
+            (os.fstat(handle).st_mode, fcntl.fcntl(handle, fcntl.F_GETFL))
+        ),
+    )
+    with locked(tmp_path):
+        ((mode, flags),) = locks
+    assert (stat.S_ISREG(mode), flags & os.O_ACCMODE, list(tmp_path.iterdir())) == (
+        True,
+        os.O_RDWR,
+        [],
+    )
+
+
+def test_other_tools_read_a_grown_runs_folders_whole(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text("def score(game, state, w=1): return len(str(state)) * w")
+    words = [
+        *SMALL.split(),
+        "agent.depth=1",
+        "agent.evaluator=mine.py:score",
+        "opponent=greedy",
+        "pairs=2",
+        "out=a",
+    ]
+    for more in (
+        ["agent.params.w=1"],
+        ["agent.params.w=1,1.6", "game=isolation_5x5,tictactoe", "adjudicate.plies=null,6"],
+    ):
+        run("matches", [*words, *more], report=False)
+    for frame in ("games", "moves"):
+        assert len({pq.read_schema(file) for file in Path("a", frame).iterdir()}) == 1
+        rows, ours = pd.read_parquet(f"a/{frame}"), load_run("a")[frame]
+        assert (list(rows), len(rows)) == (list(ours), len(ours))
+        assert set(rows["agent_params_w"]) == {1, 1.6}
+
+
+def test_a_report_leaves_nothing_stale_and_no_option_overwrites_a_runs_files(plylab, contents):
+    plylab(f"run matches {SMALL} agent.depth=1,2 opponent=greedy pairs=3 out=a")
+    Path("a/figures/matches.mine.png").write_text("the user's own")
+    plain = set(contents("a"))
+    assert plylab("report a --latex").code == 0
+    assert Path("a/tables/matches.tex") in set(contents("a")) - plain
+    assert plylab("report a").code == 0
+    assert set(before := contents("a")) == plain
+    for command in [
+        "tree --html a/report.html",
+        "replay a --html a/tables/../report.html",
+        "export a a/tables/matches.csv",
+        f"export a {next(Path('a/games').iterdir())}",
+        "run searches out=a/games/more",
+        "report a a --out a/feedback",
+        "tree --html a/config.yaml",
+        "run searches out=~runs/x",
+        "run ~runs/x.yaml",
+        "run searches positions=~runs/x",
+        "search agent.evaluator=~runs/x.py:f",
+    ]:
+        assert (plylab(command).code, contents("a") == before) == (2, True), command
+    assert plylab("export a a/games.csv").code == 0
