@@ -12,19 +12,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis import claims
-from analysis.claims.hypotheses import judge, stored_subject
+from analysis.claims.forms import judge, stored_subject
 from analysis.claims.verdicts import Claim
 from analysis.figures.charts import readable
 from analysis.figures.drawing import draw, draw_into
 from analysis.figures.study_charts import study_charts
 from analysis.findings.predictions import with_predictions
+from analysis.hypotheses.checks import check_hypothesis, check_study
+from analysis.hypotheses.reading import read_hypothesis
 from analysis.notebook_html import notebook_html
 from analysis.report.table_text import as_text
 from analysis.runs import early_releases
 from analysis.runs.factors import factors_of
-from analysis.runs.format import COLUMNS, PLOTTED, trial_kind_of
-from analysis.runs.hypotheses import read_hypothesis
-from analysis.runs.hypothesis_checks import check_hypothesis, check_study
+from analysis.runs.format import COLUMNS, trial_kind_of
 from analysis.runs.layouts import read_layout
 from analysis.runs.loading import Run, in_one_piece
 from analysis.runs.users_rows import tidied, with_plain_index
@@ -32,6 +32,7 @@ from analysis.stats.matches import pairs_of
 from analysis.tables.summaries import cell_table, interval_columns
 from analysis.tables.tournaments import Event, event_charts, events
 from analysis.traits import Traits
+from analysis.vocabulary import PLOTTED
 
 
 def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[str, Claim]:

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from analysis import load_run
-from analysis.runs.format import CLAIM_IDS
+from analysis.vocabulary import CLAIM_IDS
 from experiments.execution import executors
 from search import Agent, make_game
 

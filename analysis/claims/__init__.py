@@ -2,12 +2,12 @@
 
 import importlib
 
-from analysis.claims.hypotheses import judge
+from analysis.claims.forms import judge
 from analysis.claims.selections import without_idle_budgets
 from analysis.claims.verdicts import Claim
-from analysis.runs.format import CLAIM_FAMILIES, CLAIM_IDS
 from analysis.runs.loading import Run
 from analysis.runs.manifest import hypotheses_of
+from analysis.vocabulary import CLAIM_FAMILIES, CLAIM_IDS
 
 #: These are about node and time limits, and so must see them even where they never acted.
 _ABOUT_BUDGETS = ("depth_from_time", "limits_cause_mistakes")

@@ -58,6 +58,8 @@ class HeatMap:
 def points_of(table: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
     """Take a chart's points from a table whose intervals are named like `y_low` and `y_high`."""
     ends = {end: table[f"{y}_{end}"] for end in ("low", "high") if f"{y}_{end}" in table}
+    if f"{y}_void_low" in table:  # a bar allows for the void trials, as a verdict does
+        ends = {end: table[f"{y}_void_{end}"].fillna(plain) for end, plain in ends.items()}
     return table.filter(["series", "panel", "predicted"]).assign(x=table[x], y=table[y], **ends)
 
 

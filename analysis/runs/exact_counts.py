@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.runs import early_releases
-from analysis.runs.factors import factors_of, plain_rows
+from analysis.runs.factors import NO_BUDGETS, factors_of, plain_rows, ran_out
 from analysis.traits import Cell, Traits
 
 #: These may have any value. Any other setting, even one added later, must be at its default or off.
@@ -26,6 +26,8 @@ def is_plain(cell: Cell) -> bool:
 def has_one_count(searches: pd.DataFrame, traits: Traits) -> Any:
     """Say of each search whether any other of its cell would give the same counts."""
     cells = plain_rows(searches[[*factors_of(searches), "tree_seed"]])
+    for cell, has_run_out in zip(cells, ran_out(searches), strict=True):
+        cell |= {} if has_run_out else NO_BUDGETS
     return np.array([_has_one_count(cell, traits) for cell in cells], bool)
 
 
@@ -34,9 +36,6 @@ def _has_one_count(cell: Cell, traits: Traits) -> bool:
     if cell["tree_seed"] is None:
         return is_steady and cell.get("positions") is None and not cell.get("opening_plies")
     if cell["game"] not in traits.regular_trees or cell["judge"] or not is_plain(cell):
-        return False
-    # Each tree has other values. These say where a game is won, and so where deepening ends.
-    if cell["agent_deepening"] and cell.get("game_height"):
         return False
     return cell["agent_algorithm"] in traits.full_width or (
         is_steady

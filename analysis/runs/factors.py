@@ -8,12 +8,16 @@ import pandas as pd
 
 from analysis.runs.compact import is_stored_once, taken, varies
 from analysis.runs.format import STUDY_FACTORS
+from analysis.vocabulary import MOVE_COSTS
 from analysis.wording import SIDES, key_of, printable
 
 _SECTIONS = ("game", "agent", "opponent")
 _OTHERS = ("run", *STUDY_FACTORS)
 #: A game's label has these in it.
 BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
+
+#: A cell with these has no limit on nodes or time.
+NO_BUDGETS = dict.fromkeys(("agent_nodes", "agent_time_ms", "agent_game_time_ms"))
 
 _TITLES = {
     "agent_depth": "depth (plies)",
@@ -34,6 +38,7 @@ def factors_of(rows: pd.DataFrame, *sections: str) -> list[str]:
         name
         for name in rows.columns
         if name.partition("_")[0] in (sections or _SECTIONS) or (not sections and name in _OTHERS)
+        if not name.startswith(MOVE_COSTS)
     ]
 
 
@@ -201,3 +206,8 @@ def has_budget(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
 
 def is_timed(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
     return rows[f"{side}_time_ms"].notna() | rows[f"{side}_game_time_ms"].notna()
+
+
+def ran_out(searches: pd.DataFrame) -> pd.Series:
+    """Say which searches a node or time limit ended."""
+    return searches["stop"].isin(["nodes", "time"])

@@ -5,7 +5,6 @@ raise FORMAT with a tested migration for anything more.
 """
 
 import os
-import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +32,7 @@ UNREPEATABLE = (
     *("host", "compiled", "why_interpreted", "fault_detail", "fault_trace"),
 )
 #: Rows from the first release have a gap in these columns.
-ADDED_LATER = ("start_key", "fault_side", "legal_moves")
+ADDED_LATER = ("start_key", "fault_side", "legal_moves", "last_pass_nodes", "completed_nodes")
 #: A side forfeits a game in one of these ways.
 FAULTS = ("load", "crash", "illegal", "timeout")
 #: A user must be told of a trial that has one of these as its `stop` or its `ending`.
@@ -46,36 +45,6 @@ STUDY_FACTORS = (
     *("adjudicate_plies", "adjudicate_lead", "opening_balance", "on_fault"),
     *("stage", "candidate", "opening_plies", "seed", "judge", "guard_nodes", "finals_after"),
 )
-
-_COST_CLAIMS = (
-    "tree_size",
-    "exponential_growth",
-    "last_level",
-    "deepening_cost",
-    "depth_from_time",
-    "pruning_exact",
-    "pruning_bounds",
-    "move_ordering",
-    "deepening_with_pruning",
-)
-_STRENGTH_CLAIMS = (
-    "perfect_play_draws",
-    "limits_cause_mistakes",
-    "depth_wins",
-    "time_wins",
-    "time_beats_fixed_depth",
-    "evaluator_accuracy",
-    "evaluator_speed",
-    "quiescence",
-    "pathology",
-)
-#: The claims are in the report's order. Each is a module in its family's folder of
-#: `analysis/claims`, and a packaged experiment.
-CLAIM_FAMILIES = dict.fromkeys(_COST_CLAIMS, "cost") | dict.fromkeys(_STRENGTH_CLAIMS, "strength")
-CLAIM_IDS = tuple(CLAIM_FAMILIES)
-
-#: A study's name is also a file name.
-STUDY_NAME = re.compile(r"\w[\w-]{0,79}")
 
 _TRIAL = {"study": "text", "trial": "text"}
 _ORIGIN = {
@@ -161,23 +130,12 @@ COLUMNS: dict[str, dict[str, str]] = {
         "seconds": "float",
         "stop": "text",
         **_HOW_SEARCHED,
+        "last_pass_nodes": "int",  # of the deepest pass that was completed
+        "completed_nodes": "int",  # of all the passes that were
     },
 }
 
 _FOLDERS = ("figures", "tables", DAMAGED, PLUGINS, TUNED, FEEDBACK, *COLUMNS)
-
-#: A hypothesis or a finding can be about these, and about a search's counters. A match's nodes,
-#: seconds and depth are the agent's, a move.
-MEASURES = {
-    "search": ("nodes", "leaves", "seconds", "depth", "mistake", "solved"),
-    "match": ("score", "elo", "draws", "plies", "nodes", "seconds", "depth", "legal_moves"),
-}
-SHARES = ("score", "draws", "mistake", "solved")
-#: A study's figure can show any of these columns of its table, or a search's counters.
-PLOTTED = {
-    "search": ("nodes", "leaves", "depth", "seconds", "mistake_rate", "solved"),
-    "match": ("score", "elo", "nelo", "wins", "draws", "losses", "mistake_rate"),
-}
 
 
 class Layout(NamedTuple):

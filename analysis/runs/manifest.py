@@ -5,22 +5,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from analysis.hypotheses.reading import MAX_HYPOTHESES, Hypothesis, read_hypothesis
 from analysis.runs import early_releases
 from analysis.runs.format import (
-    CLAIM_IDS,
     COLUMNS,
     FACTOR_TYPES,
     FORMAT,
     FRAMES,
     MANIFEST,
-    STUDY_NAME,
     TRIAL_KINDS,
     Layout,
     RunFolderError,
 )
-from analysis.runs.hypotheses import MAX_HYPOTHESES, Hypothesis, read_hypothesis
 from analysis.stats.sprt import Sprt
 from analysis.traits import Traits
+from analysis.vocabulary import CLAIM_IDS, STUDY_NAME
 
 _PYTHON_TYPES = {"text": str, "int": int, "float": float, "bool": bool}
 

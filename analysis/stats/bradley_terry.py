@@ -15,6 +15,7 @@ from analysis.stats.intervals import PADDING, Interval, t_quantile
 
 #: Each agent is given one drawn game, spread over its matches. It keeps every rating finite.
 PRIOR_PAIRS = 0.5
+_COLUMNS = ["agent_name", "opponent_name", "score", "sample", "trial_seed"]
 #: So far from its estimate, at odds of 1,000 to 1, an interval's end says nothing and is open.
 _FURTHEST_END = 1200 / ELO_A_LOGIT
 
@@ -22,24 +23,33 @@ _FURTHEST_END = 1200 / ELO_A_LOGIT
 def ratings(pairs: pd.DataFrame, baseline: str | None = None) -> dict[str, Interval]:
     """Return each agent's Elo over the baseline, or else over the mean, with its 95% interval.
 
-    `pairs` has `agent_name`, `opponent_name`, `score`, `sample` and `trial_seed`. An agent that no
-    chain of matches links to the baseline, or else to the largest group, has no rating.
+    `pairs` has `agent_name`, `opponent_name`, `score`, `sample` and `trial_seed`. A void pair has
+    no score. An agent that no chain of matches links to the baseline, or else to the largest
+    group, has no rating.
     """
-    pairs = _connected(pairs.astype({"agent_name": "str", "opponent_name": "str"}), baseline)
-    if pairs.empty:
+    pairs = pairs[_COLUMNS].astype({"agent_name": "str", "opponent_name": "str"})
+    scored = _connected(pairs.dropna(subset="score"), baseline)
+    if scored.empty:
         return {}
-    model = _Model(pairs)
+    model = _Model(scored)
+    is_rated = pairs[["agent_name", "opponent_name"]].isin(model.names).all(axis=1)
+    void = pairs[pairs["score"].isna() & is_rated]
     zero = (
         np.array([name == baseline for name in model.names]) if baseline else 1 / len(model.names)
     )
     found = {}
-    for place, (name, own) in enumerate(zip(model.names, np.eye(len(model.names)), strict=True)):
-        # Only the prior keeps an agent's rating from falling, if it took no point from those that
-        # set the zero, by any chain of matches; or from rising, if it gave them none.
-        others = np.flatnonzero(zero * (1 - own))
-        is_open = (not links[others].any() for links in (model.took[place], model.took[:, place]))
-        found[name] = (
-            model.interval(own - zero, *is_open) if len(others) else Interval(0.0, 0.0, 0.0)
+    for place, name in enumerate(model.names):
+        found[name] = rating = model.rating(place, zero)
+        if not len(void) or not (sways := model.sways(place, zero, void)).any():
+            continue
+        worst, best = (
+            _Model(pd.concat([scored, void.assign(score=1.0 * wins)[sways != 0]])).rating(
+                place, zero
+            )
+            for wins in (sways < 0, sways > 0)
+        )
+        found[name] = rating._replace(
+            void_low=min(worst.low, rating.low), void_high=max(best.high, rating.high)
         )
     return found
 
@@ -78,7 +88,7 @@ class _Model:
         np.add.at(links, (self._agents, self._opponents), scores)
         np.add.at(links, (self._opponents, self._agents), 1 - scores)
         #: Whether each agent took points from each other, or from one that did, and so on.
-        self.took = np.isfinite(csgraph.shortest_path(links, unweighted=True))
+        self._took = np.isfinite(csgraph.shortest_path(links, unweighted=True))
         self._solver = _Solver(self._agents, self._opponents, len(self.names))
         self._best, self._best_height = self._fit(np.zeros(len(self.names)))
         _, self._best_information = self._derivatives(self._best)
@@ -93,7 +103,26 @@ class _Model:
         self._pulls = np.array([self._by_agent(own) for own in surprises])
         self._quantile = t_quantile(max(distinct.max() - 1, 1))
 
-    def interval(self, contrast: Any, is_open_below: bool, is_open_above: bool) -> Interval:
+    def rating(self, place: int, zero: Any) -> Interval:
+        """Return one agent's Elo. `zero` weighs the agents that it is counted from."""
+        own = np.arange(len(self.names)) == place
+        if not len(others := np.flatnonzero(zero * ~own)):
+            return Interval(0.0, 0.0, 0.0)
+        # Only the prior keeps an agent's rating from falling, if it took no point from those that
+        # set the zero, by any chain of matches; or from rising, if it gave them none.
+        is_open = (not links[others].any() for links in (self._took[place], self._took[:, place]))
+        return self._interval(1.0 * own - zero, *is_open)
+
+    def sways(self, place: int, zero: Any, pairs: pd.DataFrame) -> Any:
+        """Say if a win for each pair's agent would raise this rating (1), lower it (−1) or not."""
+        contrast = 1.0 * (np.arange(len(self.names)) == place) - zero
+        response = self._solver.solve(self._best_information, contrast[:, None])[:, 0]
+        ours, theirs = (
+            response[pd.Index(self.names).get_indexer(pairs[name])] for name in _COLUMNS[:2]
+        )
+        return np.sign((ours - theirs).round(9))
+
+    def _interval(self, contrast: Any, is_open_below: bool, is_open_above: bool) -> Interval:
         """Return the profile likelihood interval, scaled by how much the openings really vary."""
         response = self._solver.solve(self._best_information, contrast[:, None])[:, 0]
         variance = contrast @ response  # if each pair were one game that cannot be drawn

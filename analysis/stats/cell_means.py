@@ -9,7 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.stats.elo import elo
-from analysis.stats.intervals import PADDING, Interval, padded_interval, students_interval
+from analysis.stats.intervals import (
+    PADDING,
+    Interval,
+    for_a_cost,
+    padded_interval,
+    students_interval,
+)
 
 #: Each cell of a grid has one of these.
 Weights = NDArray[np.float64]
@@ -34,9 +40,10 @@ class CellMeans:
         is_exact: Any,
         *,
         are_shares: bool = False,
+        are_costs: bool = False,
     ) -> None:
         self._given = cells, blocks, values, sizes
-        self._are_shares, cell_count = are_shares, len(is_exact)
+        self._are_shares, self._are_costs, cell_count = are_shares, are_costs, len(is_exact)
         is_void = np.isnan(values)
         self.voids = np.bincount(cells[is_void], minlength=cell_count)
         order: Any = slice(None)  # which copies nothing
@@ -76,16 +83,20 @@ class CellMeans:
             each = padded_interval(self.means, self.variances, self.samples)
         else:
             each = students_interval(self.means, *self._moments, self.samples)
+            each = for_a_cost(each) if self._are_costs else each
         each = Interval(*(np.where(self._is_exact, self.means, end) for end in each[:3]))
         low: Any = -math.inf
         high: Any = math.inf
         if self._are_shares and self.voids.any():
             low = np.fmin(self._filled(0).each.low, each.low)
             high = np.fmax(self._filled(1).each.high, each.high)
-        return Interval(*each[:3], *(np.where(self.voids, end, np.nan) for end in (low, high)))
+        with_voids = (np.where(self.voids, end, np.nan) for end in (low, high))
+        return Interval._make(
+            [*each[:3], *with_voids, np.where(self._is_exact, np.inf, self.samples)]
+        )
 
     def mean(self, cell: int = 0) -> Interval:
-        return self.each.map(lambda values: float(values[cell]))
+        return Interval._make(float(values[cell]) for values in self.each)
 
     def weighted_sum(self, weights: Weights, confidence: float = 0.95) -> Interval:
         if list(weights[weights != 0]) == [1] and confidence == 0.95:
@@ -157,7 +168,7 @@ class CellMeans:
         reaches = np.sort(coefficients[:, None] * (elo(ends) - elo(means)[:, None]))
         below, above = pairing * np.sqrt((reaches**2).sum(axis=0))
         estimate = float(coefficients @ elo(means))
-        return Interval(estimate, estimate - below, estimate + above)
+        return Interval(estimate, estimate - below, estimate + above, samples=linear.samples)
 
     def _with_voids(self, weights: Weights, sum_of: Callable[["CellMeans"], Interval]) -> Interval:
         """Trials fail for a reason, so the void ones may all have gone one way.

@@ -19,18 +19,16 @@ def elo(score: Any) -> Any:
 def normalised_elo(score: Interval, variance: Any, samples: Any) -> Interval:
     """Return the score's lead over a half, in units of a pair's own spread, on Elo's scale.
 
-    Unlike Elo, it says how many games a test needs whatever the share of draws. The interval is
-    the score's, over the spread of the padded samples.
+    Unlike Elo, it says how many games a test needs whatever the share of draws. The spread is
+    itself unsure, so each end is the score's over whichever spread puts it furthest out: the one
+    measured, or that of the padded samples.
     """
 
     def scaled(value: Any, spread: Any) -> Any:
         with np.errstate(divide="ignore", invalid="ignore"):  # every pair may have had one score
             return np.where(value == 0.5, 0.0, (value - 0.5) * ELO_A_LOGIT * np.sqrt(2 / spread))
 
-    estimate, (_, spread) = (
-        scaled(score.estimate, variance),
-        padded(score.estimate, variance, samples),
-    )
-    low = np.where(samples, np.fmin(scaled(score.low, spread), estimate), -np.inf)
-    high = np.where(samples, np.fmax(scaled(score.high, spread), estimate), np.inf)
-    return Interval(estimate, low, high)
+    spreads = variance, padded(score.estimate, variance, samples)[1]
+    low = np.where(samples, np.fmin(*(scaled(score.low, own) for own in spreads)), -np.inf)
+    high = np.where(samples, np.fmax(*(scaled(score.high, own) for own in spreads)), np.inf)
+    return Interval(scaled(score.estimate, variance), low, high)

@@ -1,4 +1,4 @@
-"""An estimate with its 95% interval, and the two formulas that give one."""
+"""An estimate with its 95% interval, and the formulas that give one."""
 
 import math
 from collections.abc import Callable
@@ -22,6 +22,8 @@ class Interval(NamedTuple):
     #: The ends had the void trials all gone the worst way, or the best. NaN if none was void.
     void_low: Any = math.nan
     void_high: Any = math.nan
+    #: The fewest samples in any cell that it rests on. An exact count is as good as endless ones.
+    samples: Any = math.inf
 
     @property
     def has_voids(self) -> bool:
@@ -32,12 +34,12 @@ class Interval(NamedTuple):
         """Return the interval that holds whatever the void trials gave. Verdicts rest on it."""
         if not self.has_voids:
             return self
-        return Interval(self.estimate, self.void_low, self.void_high)
+        return Interval(self.estimate, self.void_low, self.void_high, samples=self.samples)
 
     def map(self, rising: Callable[[Any], Any]) -> "Interval":
         """Put it on another scale."""
         with np.errstate(over="ignore"):
-            return Interval(*map(rising, self))
+            return Interval._make([*map(rising, self[:-1]), self.samples])
 
     def shifted(self, by: float) -> "Interval":
         return self.map(lambda value: value + by)
@@ -48,11 +50,12 @@ class Interval(NamedTuple):
     def clipped(self, least: float, most: float) -> "Interval":
         return self.map(lambda value: np.clip(value, least, most))
 
-    def stretched(self, factor: float) -> "Interval":
+    def stretched(self, factor: Any) -> "Interval":
         return self.map(lambda end: self.estimate + factor * (end - self.estimate))
 
     def negated(self) -> "Interval":
-        return Interval(-self.estimate, -self.high, -self.low, -self.void_high, -self.void_low)
+        ends = -self.high, -self.low, -self.void_high, -self.void_low
+        return Interval(-self.estimate, *ends, self.samples)
 
 
 def t_quantile(degrees_of_freedom: Any, confidence: float = 0.95) -> Any:
@@ -72,7 +75,19 @@ def students_interval(
         margin = np.where(samples > 1, quantile * np.sqrt(variance), np.inf)
         skew = np.nan_to_num(np.divide(third_moment, variance) * (2 * quantile**2 + 1) / 6)
     low, high = estimate - margin + np.minimum(skew, 0), estimate + margin + np.maximum(skew, 0)
-    return Interval(estimate, low, high)
+    return Interval(estimate, low, high, samples=samples)
+
+
+def for_a_cost(mean: Interval) -> Interval:
+    """Raise the upper end of a mean cost, whose spread grows in step with it.
+
+    Samples that miss the costly positions understate both. So the end is the greatest mean from
+    which the estimate lies within the same share of it. If no mean is ruled out, it is open.
+    """
+    with np.errstate(invalid="ignore", divide="ignore"):
+        reach = np.divide(mean.high - mean.estimate, mean.estimate)
+        high = np.where(reach >= 1, np.inf, np.divide(mean.estimate, 1 - reach))
+    return mean._replace(high=np.fmax(high, mean.high))
 
 
 def padded(mean: Any, variance: Any, samples: Any, padding: float = PADDING) -> tuple[Any, Any]:
@@ -88,12 +103,13 @@ def padded_interval(mean: Any, variance: Any, samples: Any, padding: float = PAD
     margin = Z_95 * np.sqrt(spread / (samples + 2 * padding))
     margin = np.where(samples > 0, margin, 1)
     low, high = np.fmin(centre - margin, mean), np.fmax(centre + margin, mean)
-    return Interval(mean, low, high).clipped(0, 1)
+    return Interval(mean, low, high, samples=samples).clipped(0, 1)
 
 
 def simultaneous(interval: Interval, among: int) -> Interval:
     """Widen a 95% interval, so that so many of them all cover together 95% of the time."""
-    return interval.stretched(float(special.ndtri(1 - 0.025 / max(among, 1)) / Z_95))
+    freedom = np.clip(interval.samples - 1, 1, 1e9)
+    return interval.stretched(t_quantile(freedom, 1 - 0.05 / max(among, 1)) / t_quantile(freedom))
 
 
 def slope_weights(levels: Any) -> Any:
@@ -115,7 +131,7 @@ def interval_text(interval: Interval, digits: Callable[[float], str], label: str
         )
         return " to ".join(ends)
 
-    estimate, low, high, *with_voids = interval
+    estimate, low, high, *with_voids, _ = interval
     text, notes = "", []
     if math.isinf(estimate) and (low, high) == (-math.inf, math.inf):  # too few games for a bound
         text = "unknown"
@@ -127,3 +143,8 @@ def interval_text(interval: Interval, digits: Callable[[float], str], label: str
         reach = "anything" if is_unbounded(*with_voids) else span(*with_voids)
         notes.append(f"void trials could make it {reach}")
     return (text or digits(estimate)) + (f" ({'; '.join(notes)})" if notes else "")
+
+
+def spoken(interval: Interval, style: str) -> str:
+    """Write an estimate with its interval, as in `+41 (95%: +30 to +52)`."""
+    return interval_text(interval, lambda value: format(value, style), "95%: ")

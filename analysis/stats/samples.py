@@ -56,6 +56,7 @@ class Samples:
         values: Any,
         *,
         are_shares: bool = False,
+        are_costs: bool = False,
         is_exact: Any = False,
         also_void: Any = False,
     ) -> CellMeans:
@@ -82,6 +83,7 @@ class Samples:
             trials.astype(np.int32) if self._are_pairs else np.broadcast_to(1, len(values)),
             np.broadcast_to(is_exact, self._cell_count),
             are_shares=are_shares,
+            are_costs=are_costs,
         )
 
 

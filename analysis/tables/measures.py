@@ -19,20 +19,21 @@ from analysis.runs.factors import (
     group_numbers,
     is_moot_if_unset,
 )
-from analysis.runs.format import SHARES, trial_kind_of
+from analysis.runs.format import trial_kind_of
 from analysis.runs.loading import Run
 from analysis.runs.twins import without_twins
 from analysis.stats.cell_means import CellMeans, Weights
 from analysis.stats.elo import elo
 from analysis.stats.intervals import Interval
 from analysis.stats.samples import Samples, is_void
-from analysis.tables.move_sums import by_trial
-from analysis.tables.search_costs import EFFORT_COLUMNS, effort_terms
+from analysis.tables.move_sums import by_trial, moves_of
+from analysis.tables.search_costs import move_costs
 from analysis.tables.summaries import is_unjudged, with_given_positions, with_interval
 from analysis.traits import Traits
+from analysis.vocabulary import MOVE_COSTS, SHARES
 
 #: These span decades, so two cells are compared by a ratio, not by a difference.
-COSTS = ("nodes", "leaves", "seconds")
+COSTS = ("nodes", "leaves", "seconds", *(name for name in MOVE_COSTS if "depth" not in name))
 #: A study may have a million searches, so only these columns are copied with the factors.
 _FOR_SAMPLES = ("trial", "stop", "depth", "tree_seed", "start_key")
 
@@ -63,6 +64,7 @@ class Measured:
         return Samples(self.trials, self.trials["cell"]).means(
             self.trials[self.measure],
             are_shares=self.is_share,
+            are_costs=self.measure in COSTS,
             is_exact=self._is_exact,
             also_void=self.trials["is_void"],
         )
@@ -208,23 +210,21 @@ def measured(
         return None
     trials = trials_of(rows, run.traits, names := [measure, *also])
     if trial_kind_of(rows) == "match":
-        trials = trials.assign(**_from_moves(run, trials, names))
+        trials = with_move_measures(run, trials, names)
     return gathered(trials, measure, pooled_factors(trials), run.traits)
 
 
-def _from_moves(run: Run, pairs: pd.DataFrame, measures: list[str]) -> dict[str, pd.Series]:
-    """Return those of the measures that come from the pairs' moves."""
-    found = {}
+def with_move_measures(run: Run, pairs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
+    """Add those of the measures that come from the pairs' moves. A plain cost is the agent's."""
     if "legal_moves" in measures:
 
         def terms(moves: pd.DataFrame) -> dict[str, Any]:
             return {"legal": moves["legal_moves"], "known": moves["legal_moves"].notna()}
 
         sums = by_trial(run, pairs, ["legal_moves"], terms)
-        found["legal_moves"] = sums["legal"] / sums["known"]
-    if costs := [name for name in measures if name in ("nodes", "seconds", "depth")]:
-        effort = by_trial(run, pairs, EFFORT_COLUMNS, effort_terms, "agent")
-        for name in costs:
-            total, count = ("plies", "unproven") if name == "depth" else (name, "count")
-            found[name] = effort[total] / effort[count]
-    return found
+        pairs = pairs.assign(legal_moves=sums["legal"] / sums["known"])
+    columns = {name: f"{name.removesuffix('_per_move')}_per_move" for name in measures}
+    if wanted := {name: column for name, column in columns.items() if column in MOVE_COSTS}:
+        costs = move_costs(moves_of(run), pairs, np.arange(len(pairs))).set_axis(pairs.index)
+        pairs = pairs.assign(**{name: costs[column] for name, column in wanted.items()})
+    return pairs

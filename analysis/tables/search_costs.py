@@ -11,6 +11,7 @@ from analysis.runs.compact import only
 from analysis.runs.factors import is_timed
 from analysis.runs.loading import Run
 from analysis.tables.move_sums import Pieces, moves_in_groups, sums_by
+from analysis.vocabulary import MOVE_COSTS
 from analysis.wording import SIDES
 
 EFFORT_COLUMNS = ("nodes", "seconds", "depth", "stop")
@@ -47,6 +48,18 @@ def efforts(moves: Pieces, trials: pd.Series, group: Any = 0) -> dict[str, pd.Da
         own = sums[sums["side"] == side].reindex(range(groups + 1), columns=columns).astype(float)
         tables[side] = own.assign(depth=own["plies"] / own["unproven"].replace(0, np.nan))
     return tables
+
+
+def move_costs(moves: Pieces, pairs: pd.DataFrame, group: Any) -> pd.DataFrame:
+    """Return what a move cost each side in each group of pairs. Void pairs are left out."""
+    is_scored = pairs["score"].notna().to_numpy()
+    sides = efforts(moves, pairs["trial"][is_scored], np.asarray(group)[is_scored]).values()
+    means = (
+        mean
+        for own in sides
+        for mean in (own["nodes"] / own["count"], own["depth"], own["seconds"] / own["count"])
+    )
+    return pd.DataFrame(dict(zip(MOVE_COSTS, means, strict=True))).reindex(range(np.max(group) + 1))
 
 
 def overshoot(run: Run) -> pd.DataFrame:

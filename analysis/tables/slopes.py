@@ -1,7 +1,7 @@
 """Fit the growth or the slope of a series: the cells that differ in one number."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +10,12 @@ import pandas as pd
 from analysis.runs.factors import factors_of, groups, is_scale, steps_of
 from analysis.runs.format import trial_kind_of
 from analysis.stats.cell_means import Weights
-from analysis.stats.intervals import Interval, slope_weights, t_quantile
+from analysis.stats.intervals import Interval, simultaneous, slope_weights, t_quantile
 from analysis.tables.measures import Measured
 
 _FEWEST_DEPTHS = 4
+#: No one base describes counts that clearly lie further than this share from the best fit.
+MOST_MISFIT = 0.05
 
 
 class Growth(NamedTuple):
@@ -23,6 +25,13 @@ class Growth(NamedTuple):
     #: The mean factors of a step to an odd and to an even depth, where they really go by turns.
     by_parity: tuple[float, float] | None
     samples: int
+    #: Where no exponential fits, the factor for one step between each level and the next.
+    steps: Sequence[Interval] = ()
+
+    @property
+    def factors(self) -> Sequence[Interval]:
+        """Return the base, or else the steps."""
+        return self.steps or [self.base]
 
     @property
     def span(self) -> str:
@@ -70,7 +79,30 @@ def fit_growth(measured: Measured, levels: pd.Series) -> Growth | None:
     if odd is not None and is_unbroken and len(bends) > 1 and (bends[1:] * bends[:-1] < 0).all():
         factor = float(np.exp(odd @ logs))
         by_parity = base.estimate * factor, base.estimate / factor
-    return Growth(base, levels, slope, by_parity, measured.samples_in(np.sum(cells, axis=0)))
+    growth = Growth(base, levels, slope, by_parity, measured.samples_in(np.sum(cells, axis=0)))
+    misfit = worst_misfit(measured, levels, has_parity)
+    if not simultaneous(misfit, len(levels)).low > math.log1p(MOST_MISFIT):
+        return growth
+    stride = 2 if by_parity else 1  # steps that go by turns are taken two at a time
+    steps = (
+        measured.raw.sum_of_logs(
+            [cells[at - stride], cells[at]], np.array([-1, 1]) / (places[at] - places[at - stride])
+        )
+        for at in range(stride, len(cells))
+    )
+    return growth._replace(by_parity=None, steps=[step.map(np.exp) for step in steps if step])
+
+
+def worst_misfit(measured: Measured, levels: pd.Series, has_parity: bool = False) -> Interval:
+    """Return the logarithm of the factor by which a mean lies furthest from an exponential."""
+    places, cells = levels.to_numpy(), [measured.evenly([cell]) for cell in levels.index]
+    terms = np.column_stack(
+        [np.ones_like(places), places - places.mean(), has_parity * (places % 2)]
+    )
+    residuals = (np.eye(len(places)) - terms @ np.linalg.pinv(terms)).round(9)
+    misfits = (measured.raw.sum_of_logs(cells, own) for own in residuals if own.any())
+    worst = max(filter(None, misfits), key=lambda own: abs(own.estimate), default=Interval(0, 0, 0))
+    return worst if worst.estimate > 0 else worst.negated()
 
 
 class Term(NamedTuple):

@@ -17,9 +17,11 @@ from analysis.stats.intervals import Interval
 from analysis.stats.matches import distinct_by, each_game, ended_by, game_records, sequential_test
 from analysis.stats.samples import VOID_STOPS, Samples, start_numbers
 from analysis.stats.sprt import Sprt
-from analysis.tables.move_sums import by_trial
+from analysis.tables.move_sums import Pieces, by_trial, moves_of
+from analysis.tables.search_costs import move_costs
+from analysis.vocabulary import MOVE_COSTS
 
-INTERVAL_ENDS = Interval._fields[1:]
+INTERVAL_ENDS = Interval._fields[1:-1]
 _FOR_COVERAGE = ["study", "trial", "pair", "stop", "ending", "ending_2"]
 
 
@@ -34,9 +36,10 @@ def with_interval(name: str, interval: Interval) -> dict[str, Any]:
     return {name: interval.estimate} | {f"{name}_{end}": getattr(interval, end) for end in kept}
 
 
-def interval_of(row: Any, name: str) -> Interval:
+def interval_of(row: Any, name: str, samples: float = math.inf) -> Interval:
     """Read back an interval that `with_interval` wrote into a row."""
-    return Interval(row[name], *(row.get(f"{name}_{end}", math.nan) for end in INTERVAL_ENDS))
+    ends = (row.get(f"{name}_{end}", math.nan) for end in INTERVAL_ENDS)
+    return Interval._make([row[name], *ends, samples])
 
 
 def interval_columns(table: pd.DataFrame, *names: str) -> list[str]:
@@ -58,7 +61,9 @@ def study_table(run: Run, study: str) -> pd.DataFrame:
             return {"judged": moves["mistake"].notna(), "mistakes": moves["mistake"]}
 
         judged = by_trial(run.of_studies([study]), rows, ["mistake"], terms, "agent")
-    return cell_table(rows, run.manifest["counters"], judged, plan.sprt)
+    return cell_table(
+        rows, run.manifest["counters"], judged, plan.sprt, moves_of(run.of_studies([study]))
+    )
 
 
 def cell_table(
@@ -66,10 +71,12 @@ def cell_table(
     counters: Sequence[str],
     judged: pd.DataFrame | None = None,
     test: Sprt | None = None,
+    moves: Pieces | None = None,
 ) -> pd.DataFrame:
     """Return a row for each cell of these searches or pairs.
 
-    `judged` counts, for each pair, the agent's moves that were `judged` and its `mistakes`.
+    `judged` counts, for each pair, the agent's moves that were `judged` and its `mistakes`. With
+    their `moves`, matches get what a move costs.
     """
     if rows.empty:
         return pd.DataFrame()
@@ -83,6 +90,11 @@ def cell_table(
     if kind == "search":
         return factors.join(_search_cells(rows, cell, counters))
     table = pd.DataFrame(_match_cells(rows, cell.to_numpy(), judged, test))
+    if moves:
+        table = table.join(move_costs(moves, rows, cell))
+        table = table[
+            list(dict.fromkeys([*table.loc[:, :"nelo"].columns[:-1], *MOVE_COSTS, *table]))
+        ]
     counts = list(table.filter(like="forfeit"))
     return factors.join(table.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int)))
 
@@ -99,9 +111,11 @@ def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) 
     samples = Samples(rows, cell)
 
     def with_ends(column: str, least: int) -> dict[str, Any]:
-        means = samples.means(rows[column])
-        ends = (np.where(means.samples > 1, end, np.nan) for end in means.each[1:3])
-        return with_interval(column, Interval(means.means, *ends).clipped(least, math.inf))
+        means = samples.means(rows[column], are_costs=column == "nodes")
+        low, high = (np.where(means.samples > 1, end, np.nan) for end in means.each[1:3])
+        return with_interval(
+            column, means.each._replace(low=low, high=high).clipped(least, math.inf)
+        )
 
     table = pd.DataFrame(
         {

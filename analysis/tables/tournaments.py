@@ -98,7 +98,7 @@ def events(pairs: pd.DataFrame, moves: Pieces, baseline: str | None) -> Iterator
     names = labels(settings, list(dict.fromkeys(["game", *axes_of(settings, shared)])))
     for name, (_, played) in zip(names, found, strict=True):
         scored, views = only(played, played["score"].notna()), _from_both_sides(played)
-        results, ratings = _results(views), bradley_terry.ratings(scored, baseline)
+        results, ratings = _results(views), bradley_terry.ratings(played, baseline)
         # The matches share their openings, so each opening is one sample of them all.
         openings = only(scored, ~scored.duplicated(["agent_name", "opponent_name", "sample"]))
         openings = openings.assign(sample=openings["trial_seed"])

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from analysis.hypotheses.checks import Subject
 from analysis.runs.format import PLUGINS
-from analysis.runs.hypothesis_checks import Subject
 from analysis.wording import key_of
 from experiments.config.composing import values
 from experiments.config.composing.defaults_lists import Layer

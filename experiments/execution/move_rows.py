@@ -46,6 +46,12 @@ def unpacked(records: bytes) -> Any:
 
 def move_row(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Pick a move's row from all that is known of it. Its checks are left out unless it has any."""
+    passes = [own.nodes for own in fields["iterations"] if own.completed]
+    fields = {
+        **fields,
+        "last_pass_nodes": passes[-1] if passes else None,
+        "completed_nodes": sum(passes) if passes else None,
+    }
     return {name: fields[name] for name in MOVE_COLUMNS if name in fields or name not in _CHECKS}
 
 
@@ -66,6 +72,7 @@ def move_columns(pairs: Sequence[tuple[int, PackedMoves]], game: Game) -> dict[s
     columns = {
         **{name: records[name] for name in RECORD.names or ()},
         **dict(zip(COUNTERS, map(_known, records["counters"].T), strict=True)),
+        **{name: _known(records[name]) for name in ("last_pass_nodes", "completed_nodes")},
         "pair": np.repeat([number for number, _ in pairs], lengths[::2] + lengths[1::2]),
         "moved_first": moved_first,
         "side": Names(SIDES, ((records["seat"] == 0) != moved_first).view(np.int8)),

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import yaml
 
-from analysis.claims.hypotheses import stored_subject
+from analysis.claims.forms import stored_subject
+from analysis.hypotheses.reading import MAX_HYPOTHESES
 from analysis.runs.format import CONFIG, HYPOTHESES, MANIFEST, write_atomically
-from analysis.runs.hypotheses import MAX_HYPOTHESES
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import read_manifest
 from experiments.config.studies.hypotheses import Hypotheses

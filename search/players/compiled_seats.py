@@ -22,7 +22,7 @@ from search.values import MAX_BRANCHING
 
 
 class MoveRecord(ctypes.Structure):
-    """A float that is missing is NaN."""
+    """A float that is missing is NaN, and a count is negative."""
 
     _fields_ = (
         *(
@@ -30,7 +30,7 @@ class MoveRecord(ctypes.Structure):
             for name in ("ply", "seat", "legal_moves", "move", "depth", "nodes")
         ),
         *((name, ctypes.c_double) for name in ("value", "seconds", "seconds_allowed")),
-        ("stop", ctypes.c_int64),
+        *((name, ctypes.c_int64) for name in ("stop", "last_pass_nodes", "completed_nodes")),
         ("counters", ctypes.c_int64 * len(COUNTERS)),
     )
 
@@ -93,6 +93,7 @@ def take_turn(
     record.ply, record.seat, record.legal_moves = text.moves, mover, legal_moves
     record.move, record.value = meter.root_moves[0], math.nan
     record.depth, record.nodes, record.seconds, record.stop = 0, 1, 0.0, DEPTH
+    record.last_pass_nodes = record.completed_nodes = -1
     if options.searches:
         if plan.is_aided:
             aids.start_search(techniques, scramble(key))
@@ -113,6 +114,9 @@ def _write_down(record: MoveRecord, seat: CompiledSeat, has_winner: bool) -> Non
     record.depth, record.nodes, record.seconds = plan.depth, meter.nodes, plan.seconds
     if plan.depth:
         record.move, record.value = plan.line[0], plan.value
+        earlier = plan.steps[plan.depth - 1].nodes if plan.depth > plan.first_depth else 0
+        record.completed_nodes = plan.steps[plan.depth].nodes
+        record.last_pass_nodes = record.completed_nodes - earlier
     if plan.exact and not options.deepens:
         record.depth = longest_line(meter, plan.value, plan.depth)
     record.stop = final_stop(plan.stop, record.value, plan.exact, has_winner)

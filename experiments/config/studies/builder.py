@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from analysis.runs.format import CLAIM_IDS, TRIAL_KINDS
+from analysis.runs.format import TRIAL_KINDS
 from analysis.stats.sprt import Sprt
+from analysis.vocabulary import CLAIM_IDS
 from analysis.wording import SIDES
 from experiments.config.composing import values
 from experiments.config.composing.yaml_trees import dotted

@@ -8,7 +8,7 @@ from typing import Any
 
 from omegaconf import MISSING
 
-from analysis.runs.format import STUDY_NAME
+from analysis.vocabulary import STUDY_NAME
 from experiments.config.composing import values
 from experiments.config.composing.jobs import Job
 from experiments.config.composing.overrides import check_one_start, in_order, kept_studies

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from analysis.runs.format import PLOTTED, TRIAL_KINDS, Layout
+from analysis.runs.format import TRIAL_KINDS, Layout
 from analysis.runs.layouts import read_layout
 from analysis.stats.playoff import TUNING
+from analysis.vocabulary import PLOTTED
 from analysis.wording import plural
 from experiments.config.grid.points import Point, all_points, count_points, drawn_points
 from experiments.config.keys import MAX_TRIALS, STUDY_KEYS

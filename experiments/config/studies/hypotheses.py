@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from analysis.runs.hypotheses import MAX_HYPOTHESES, SELECTORS, HypothesisError, read_hypothesis
-from analysis.runs.hypothesis_checks import Subject, check_hypothesis, check_study
+from analysis.hypotheses.checks import Subject, check_hypothesis, check_study
+from analysis.hypotheses.reading import MAX_HYPOTHESES, SELECTORS, HypothesisError, read_hypothesis
 from experiments.config.composing import values
 from experiments.config.composing.yaml_trees import dotted, parse_yaml
 from experiments.formats.text_files import located, origin_of, read_text

@@ -8,7 +8,7 @@ import shlex
 import pytest
 
 from analysis import check_claims, load_run, plot, summarize
-from analysis.runs.format import CLAIM_IDS
+from analysis.vocabulary import CLAIM_IDS
 from experiments import run
 from experiments.config.composing.folders import packaged
 from experiments.config.loading import load_experiment

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from analysis.runs.format import CLAIM_IDS, SHARES, STUDY_NAME
-from analysis.runs.formulas import Formula
+from analysis.hypotheses.formulas import Formula
+from analysis.vocabulary import CLAIM_IDS, SHARES, STUDY_NAME
 from analysis.wording import did_you_mean, factor_of, key_of, setting_text
 
 MAX_HYPOTHESES = 100

@@ -3,11 +3,11 @@
 import pandas as pd
 
 from analysis.claims.equalities import with_prediction
-from analysis.claims.hypotheses.assessments import CAUTION, Assessment, between, cautious, combined
+from analysis.claims.forms.assessments import CAUTION, Assessment, between, cautious, combined
 from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Part, identity, spoken
 from analysis.figures.study_charts import grid_chart
+from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import overrides_of
-from analysis.runs.hypotheses import Hypothesis
 from analysis.tables.measures import Measured
 from analysis.tables.summaries import interval_of
 

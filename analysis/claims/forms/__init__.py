@@ -4,16 +4,16 @@ import dataclasses
 
 import pandas as pd
 
-from analysis.claims.hypotheses.assessments import Assessment, with_published
-from analysis.claims.hypotheses.bounds import judge_bounds
-from analysis.claims.hypotheses.equals import judge_equality
-from analysis.claims.hypotheses.grows import judge_growth
-from analysis.claims.hypotheses.moves_with import judge_direction
+from analysis.claims.forms.assessments import Assessment, with_published
+from analysis.claims.forms.bounds import judge_bounds
+from analysis.claims.forms.equals import judge_equality
+from analysis.claims.forms.grows import judge_growth
+from analysis.claims.forms.moves_with import judge_direction
 from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Claim, Part
+from analysis.hypotheses.checks import Cell, Subject, check_hypothesis, selects
+from analysis.hypotheses.reading import Hypothesis, HypothesisError, selector_text
 from analysis.runs.compact import only
 from analysis.runs.factors import factors_of, first_of_each, group_numbers, plain_rows
-from analysis.runs.hypotheses import Hypothesis, HypothesisError, selector_text
-from analysis.runs.hypothesis_checks import Cell, Subject, check_hypothesis, selects
 from analysis.runs.loading import Run
 from analysis.tables.measures import Measured, measured
 from analysis.tables.summaries import left_out, with_given_positions

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.assessments import (
+from analysis.claims.forms.assessments import (
     CAUTION,
     Assessment,
     cautious,
@@ -18,9 +18,9 @@ from analysis.claims.trends import Trend
 from analysis.claims.verdicts import FAILS, INCONCLUSIVE, NO_SAVING, Part, rises, spoken
 from analysis.figures.charts import Chart
 from analysis.figures.study_charts import grid_chart
+from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import overrides_of, steps_of
 from analysis.runs.format import Layout
-from analysis.runs.hypotheses import Hypothesis
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval, slope_weights
 from analysis.tables.measures import Measured

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from analysis.runs.format import MEASURES
-from analysis.runs.hypotheses import SELECTORS, Hypothesis, HypothesisError, Selector
+from analysis.hypotheses.reading import SELECTORS, Hypothesis, HypothesisError, Selector
+from analysis.vocabulary import MEASURES
 from analysis.wording import did_you_mean, key_of, listed, setting_text
 
 Cell = Mapping[str, Any]

@@ -8,8 +8,8 @@ import pandas as pd
 
 from analysis.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, SAMPLES_TO_FAIL, Part, overall
 from analysis.figures.charts import Chart
+from analysis.hypotheses.reading import Published
 from analysis.runs.axes import linked_to
-from analysis.runs.hypotheses import Published
 from analysis.stats.intervals import Interval, simultaneous
 from analysis.wording import key_of, listed
 

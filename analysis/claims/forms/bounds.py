@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.assessments import (
+from analysis.claims.forms.assessments import (
     CAUTION,
     Assessment,
     between,
@@ -17,9 +17,9 @@ from analysis.claims.hypotheses.assessments import (
 )
 from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
 from analysis.figures.charts import Chart, points_of
+from analysis.hypotheses.checks import selects
+from analysis.hypotheses.reading import Hypothesis, selector_text
 from analysis.runs.factors import groups, overrides_of, plain_rows, title
-from analysis.runs.hypotheses import Hypothesis, selector_text
-from analysis.runs.hypothesis_checks import selects
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval
 from analysis.tables.measures import Measured

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from analysis.claims.hypotheses.assessments import (
+from analysis.claims.forms.assessments import (
     CAUTION,
     Assessment,
     between,
@@ -15,8 +15,8 @@ from analysis.claims.hypotheses.assessments import (
 )
 from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
 from analysis.figures.charts import Chart, points_of
+from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import overrides_of, plain_rows, title
-from analysis.runs.hypotheses import Hypothesis
 from analysis.tables.measures import Measured
 from analysis.tables.slopes import Growth, fit_growth, series_along
 from analysis.tables.summaries import with_interval

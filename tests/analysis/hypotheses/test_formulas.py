@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from analysis.runs.formulas import Formula
+from analysis.hypotheses.formulas import Formula
 
 ROW = {"b": np.int64(35), "agent_depth": 13, "gap": None, "name": "3"}
 

@@ -1,0 +1,1 @@
+"""The terms in which a hypothesis is stated. `analysis.claims` judges it."""
