@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 
 from analysis import claims
 from analysis.claims.forms import judge, stored_subject
-from analysis.claims.verdicts import Claim
 from analysis.figures.charts import readable
 from analysis.figures.drawing import draw, draw_into
 from analysis.figures.study_charts import study_charts
@@ -21,6 +20,7 @@ from analysis.findings.predictions import with_predictions
 from analysis.hypotheses.checks import check_hypothesis, check_study
 from analysis.hypotheses.reading import read_hypothesis
 from analysis.notebook_html import notebook_html
+from analysis.report.claims.claim import Claim
 from analysis.report.table_text import as_text
 from analysis.runs import early_releases
 from analysis.runs.factors import factors_of
@@ -32,7 +32,7 @@ from analysis.stats.matches import pairs_of
 from analysis.tables.summaries import cell_table, interval_columns
 from analysis.tables.tournaments import Event, event_charts, events
 from analysis.traits import Traits
-from analysis.vocabulary import PLOTTED
+from analysis.vocabulary import MOVE_COSTS, PLOTTED
 
 
 def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[str, Claim]:
@@ -53,28 +53,30 @@ def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[
         iterations=with_plain_index(run.iterations),
         moves=with_plain_index(run.moves),
     )
-    found = {claim.id: claim for claim in claims.check_claims(run)}
+    found = {outcome.id: Claim(outcome) for outcome in claims.check_claims(run)}
     for name, fields in (hypotheses or {}).items():
         hypothesis = read_hypothesis(name, fields)
         check_study(hypothesis, run.studies)
         check_hypothesis(hypothesis, stored_subject(run, hypothesis.study))
-        found[name] = judge(run, hypothesis, stated_before_rows=False)
+        found[name] = Claim(judge(run, hypothesis, stated_before_rows=False))
     return found
 
 
-def summarize(rows: pd.DataFrame) -> pd.DataFrame:
+def summarize(rows: pd.DataFrame, moves: pd.DataFrame | None = None) -> pd.DataFrame:
     """Summarise any rows of `run.searches` or `run.games`, with a row for each cell.
 
     The settings that vary come first, and then the result: the score and Elo, or the nodes and
-    time. A column that ends in `_low` or `_high` is an end of a 95% interval.
+    time. A column that ends in `_low` or `_high` is an end of a 95% interval. With `run.moves`,
+    games get each side's nodes, depth and seconds for a move.
     """
     if not isinstance(rows, pd.DataFrame) or "trial_seed" not in rows:
         raise ValueError("give rows of run.searches or run.games, with all their columns")
     traits, rows = _traits(rows), tidied(rows)
     counters = _counters(rows)
     rows = pairs_of(rows, traits) if trial_kind_of(rows) == "match" else rows
+    pieces = None if moves is None else functools.partial(in_one_piece, with_plain_index(moves))
     tables = [
-        cell_table(own, counters).assign(study=name)
+        cell_table(own, counters, moves=pieces).assign(study=name)
         for name, own in rows.groupby("study", observed=True)
     ]
     if not tables:
@@ -115,26 +117,34 @@ def _counters(rows: pd.DataFrame) -> list[str]:
 
 def plot(
     rows: pd.DataFrame,
+    moves: pd.DataFrame | None = None,
     *,
     x: str | None = None,
     y: str | None = None,
     hue: str | None = None,
     col: str | None = None,
     row: str | None = None,
+    title: str | None = None,
+    legend: str | None = None,
     ax: Axes | None = None,
 ) -> list[Figure]:
     """Return the figures of each study among these rows of `run.searches` or `run.games`.
 
     `y` is a column of `summarize`, such as `"elo"`. `x`, `hue`, `col` and `row` are settings that
     vary, such as `"agent.depth"`: they run across, and make the series and the panels. With `ax`,
-    the main figure of one study is drawn there.
+    the main figure of one study is drawn there. With `run.moves`, games also have their strength
+    drawn against their cost, and `y` can be a cost, such as `"nodes_per_move"`.
+
+    `legend` is `"right"`, `"below"`, `"none"`, or a place inside: `"best"`, `"upper left"`, ...
     """
-    table, traits = summarize(rows), _traits(rows)
+    table, traits = summarize(rows, moves), _traits(rows)
     kind = trial_kind_of([*rows, *rows.index.names])
     if table.empty:
         return []
     measures = [name for name in (*PLOTTED[kind], *_counters(rows)) if name in table]
-    chosen = {"x": x, "y": y, "hue": hue, "col": col, "row": row}
+    chosen = {"x": x, "y": y, "hue": hue, "col": col, "row": row, "title": title, "legend": legend}
+    if y in MOVE_COSTS and kind == "match" and moves is None:
+        raise ValueError(f"y={y} needs the moves too, as in plot(run.games, run.moves, y={y!r})")
     layout = read_layout(chosen, factors_of(table), measures)
     charts = [
         readable(chart)

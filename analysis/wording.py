@@ -13,7 +13,7 @@ ALWAYS_NAMED = ("algorithm", "ties")
 
 def plural(count: int, noun: str) -> str:
     """Write a count as in `1 trial` or `2,000 trials`."""
-    ending = "es" if noun.endswith(("ch", "ss")) else "s"
+    ending = "es" if noun.endswith(("ch", "ss")) else "" if noun.endswith("s") else "s"
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}{ending}"
 
 

@@ -1,14 +1,17 @@
 """A claim names the families of algorithms, and the settings, that it is about.
 
-Every other setting must be at its default, so a new one changes no verdict until a claim asks.
+Every other setting must be at its default, or be one that the algorithm or the game ignores. So
+a new one changes no verdict until a claim asks.
 """
 
 from collections.abc import Collection, Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.runs.compact import only
+from analysis.runs.factors import first_of_each, group_numbers, plain_rows
 from analysis.runs.loading import Run
 from analysis.runs.manifest import factor_defaults
 
@@ -36,9 +39,18 @@ def meets(
     chosen = rows[f"{side}_algorithm"].isin(algorithms)
     fixed = fixed_factors(run, free, side)
     for factor in rows.columns.intersection(list(fixed)):
-        is_unset = rows[factor].isna()
-        chosen &= is_unset if fixed[factor] is None else is_unset | (rows[factor] == fixed[factor])
+        is_usual = rows[factor].isna()
+        if fixed[factor] is not None:
+            is_usual |= rows[factor] == fixed[factor]
+        if not is_usual.all():
+            chosen &= is_usual | _is_ignored(run, rows, factor, side)
     return chosen.astype(bool)
+
+
+def _is_ignored(run: Run, rows: pd.DataFrame, factor: str, side: str) -> Any:
+    kind = group_numbers(rows, who := ["game", f"{side}_algorithm"]).to_numpy()
+    cells = plain_rows(first_of_each(rows[who], kind))
+    return np.array([factor in run.traits.ignored(cell, side) for cell in cells])[kind]
 
 
 def fixed_factors(run: Run, free: Iterable[str], side: str = "agent") -> dict[str, Any]:

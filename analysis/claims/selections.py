@@ -11,6 +11,7 @@ import pandas as pd
 from analysis.claims.requirements import LIMITS, fixed_factors, meets, requiring
 from analysis.runs.compact import only, varies
 from analysis.runs.factors import (
+    NO_BUDGETS,
     axes_of,
     factors_of,
     first_of_each,
@@ -19,6 +20,7 @@ from analysis.runs.factors import (
     has_budget,
     labels,
     plain_rows,
+    ran_out,
     with_game_labels,
 )
 from analysis.runs.loading import Run
@@ -26,7 +28,7 @@ from analysis.runs.manifest import factor_defaults
 from analysis.runs.twins import without_twins
 from analysis.stats.samples import VOID_STOPS, start_numbers
 from analysis.tables.summaries import completed, is_unjudged, left_out
-from analysis.wording import player_text
+from analysis.wording import listed, player_text
 
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
 ASYMPTOTIC_SIZE = 1000
@@ -53,8 +55,17 @@ def depth_limited(
         & (rows["agent_deepening"] == deepening)
         & ~(rows["depth"].isin([0]) & (rows["stop"] != "guard"))  # the game was over already
     )
-    kept = [name for name in factors_of(rows) if name not in fixed_factors(run, free)]
-    return without_copies(run, only(rows[[*kept, *_FOR_COUNTING]], chosen.astype(bool)))
+    return for_counting(run, chosen, free)
+
+
+def for_counting(run: Run, chosen: pd.Series, free: Iterable[str]) -> pd.DataFrame:
+    """Return the chosen searches, each once, without the settings that are not free."""
+    rows, fixed = run.searches, fixed_factors(run, free)
+    kept = rows.columns.intersection([*factors_of(rows), *_FOR_COUNTING]).difference(fixed, False)
+    rows = without_copies(run, only(rows[kept], chosen.astype(bool)))
+    if any(varies(run.searches[name]) for name in run.searches.filter(fixed)):
+        rows = only(rows, ~rows.duplicated([*factors_of(rows), "trial_seed"]))  # they were twins
+    return rows
 
 
 def without_idle_budgets(searches: pd.DataFrame) -> pd.DataFrame:
@@ -65,17 +76,17 @@ def without_idle_budgets(searches: pd.DataFrame) -> pd.DataFrame:
     ):
         return searches
     cell = group_numbers(searches, [name for name in factors_of(searches) if name != "position"])
-    ran_out = searches["stop"].isin(["nodes", "time"]).groupby(cell).transform("any")
-    budgets = [f"agent_{limit}" for limit in LIMITS if limit != "depth"]
-    rows = searches.assign(**{name: searches[name].mask(is_mixed & ~ran_out) for name in budgets})
+    has_run_out = ran_out(searches).groupby(cell).transform("any")
+    is_idle = is_mixed & ~has_run_out
+    rows = searches.assign(**{name: searches[name].mask(is_idle) for name in NO_BUDGETS})
     # Two idle limits gave the same searches twice, and they are one sample.
     same = ["study", *factors_of(rows), "trial_seed"]
     return only(rows, ~rows.duplicated(same))
 
 
-def minimax_counts(run: Run, *, deepening: bool) -> pd.DataFrame:
-    """Return minimax's searches in any move order, since it visits every node in all of them."""
-    return depth_limited(run, run.traits.full_width, deepening=deepening, free=["ordering"])
+def minimax_counts(run: Run) -> pd.DataFrame:
+    """Return minimax's searches in one pass, in any move order, since it visits every node."""
+    return depth_limited(run, run.traits.full_width, deepening=False, free=["ordering"])
 
 
 def without_copies(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
@@ -103,6 +114,10 @@ def by_board(run: Run, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]
         names = _names(pd.DataFrame([game for game, _ in found]))
         for name, (_, own) in zip(names, found, strict=True):
             yield name, own
+
+
+def trees_named(rows: pd.DataFrame) -> str:
+    return f"{listed(sorted(map(str, rows['game'].unique())))} trees"
 
 
 def is_asymptotic(b: int, d: int) -> bool:

@@ -12,9 +12,6 @@ from analysis.tables.move_sums import moves_of
 from analysis.tables.search_costs import efforts
 from analysis.tables.summaries import score_and_elo
 
-#: A difference in a share too small to matter. In a score it is about 3.5 Elo.
-NO_EFFECT = 0.005
-
 
 def series_of(run: Run, trials: pd.DataFrame, measure: str, factor: str) -> Measured | None:
     """Gather a measure at each level of a factor, from the lowest up, if two have a value."""

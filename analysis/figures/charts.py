@@ -16,8 +16,8 @@ class Chart:
     """`points` has the columns `x` and `y`, and any of these:
 
     `low`, `high`, `x_low`, `x_high`: intervals. `predicted`: the theory. `cut_at`: where a guard
-    stopped a search. `series`, `panel`: names, drawn in their order of appearance. An `x` of text
-    is a category.
+    stopped a search. `series`, `panel`: names, drawn in their order of appearance. `label`: text
+    beside a point. An `x` of text is a category.
     """
 
     name: str
@@ -40,6 +40,7 @@ class Chart:
     omitted: str = ""  # what was left out to keep it readable
     theory: str = "theory"  # in the legend, with its formula if it has one
     title: str = ""  # above it, if the user gave one
+    legend: str = "right"  # its place
     is_sideways: bool = False  # a row for each category, with `y` across
 
     def replaced(self, **changes: Any) -> "Chart":
@@ -91,7 +92,9 @@ def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
         return chart.replaced(points=points)
     shown = f"Shows {' and '.join(omitted)}"
     caption = f"{chart.caption} {shown}; the table has them all."
-    return chart.replaced(points=points, caption=caption, omitted=f"({shown})")
+    return chart.replaced(
+        points=points, caption=caption, omitted=f"{chart.omitted} ({shown})".strip()
+    )
 
 
 def _without_empty_panels(points: pd.DataFrame) -> pd.DataFrame:

@@ -19,7 +19,14 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from analysis.figures.charts import Chart, HeatMap
-from analysis.figures.labelling import as_text, format_ratios, format_x, format_y, legend_keys
+from analysis.figures.labelling import (
+    as_text,
+    format_ratios,
+    format_x,
+    format_y,
+    label_points,
+    legend_keys,
+)
 from analysis.figures.looks import REPORT, Look, users_look
 from analysis.figures.palette import GREY, colours
 
@@ -99,8 +106,13 @@ def draw_into(axes: Axes, chart: Chart) -> None:
     axes.set(xlabel=as_text(chart.x_title), ylabel=as_text(chart.y_title))
     if chart.title:
         axes.set_title(as_text(chart.title))
-    if keys := legend_keys(points, styles, chart.theory):
-        axes.legend(handles=keys, title=_legend_title(chart))
+    if (keys := legend_keys(points, styles, chart.theory)) and chart.legend != "none":
+        places: dict[str, dict[str, Any]] = {
+            "right": {"loc": "center left", "bbox_to_anchor": (1, 0.5)},
+            "below": {"loc": "upper center", "bbox_to_anchor": (0.5, -0.2), "ncols": 3},
+        }
+        place = places.get(chart.legend, {"loc": chart.legend})
+        axes.legend(handles=keys, title=_legend_title(chart), **place)
 
 
 def _draw_heat_map(figure: Figure, chart: HeatMap, look: Look) -> None:
@@ -158,8 +170,7 @@ def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
     styles = _styles(chart, points)
     for axes, panel in zip(all_axes, panels, strict=False):
         _draw_panel(axes, chart, points, points[points["panel"] == panel], styles, columns)
-        title = "\n".join(textwrap.wrap(panel, 90 // min(columns, 3)))
-        axes.set_title(as_text(title), fontsize="medium")
+        axes.set_title(as_text(_panel_title(panel, figure, columns)), fontsize="medium")
     for axes in all_axes:  # once all is drawn, since the panels share this axis
         format_y(axes, chart, points)
     for axes, panel in itertools.zip_longest(all_axes, panels):
@@ -171,12 +182,30 @@ def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
         all_axes[0].set(xlabel=as_text(chart.x_title), ylabel=as_text(chart.y_title))
     else:
         size = mpl.rcParams["axes.labelsize"]
-        figure.supxlabel(as_text(chart.x_title), fontsize=size)
+        if chart.legend == "below":  # where a label of the whole figure would lie under it
+            for axes in figure.axes[-columns:]:
+                axes.set_xlabel(as_text(chart.x_title))
+        else:
+            figure.supxlabel(as_text(chart.x_title), fontsize=size)
         figure.supylabel(as_text(chart.y_title), fontsize=size)
     keys = legend_keys(points, styles, chart.theory)
-    if keys or chart.omitted:
-        title = _legend_title(chart)
-        figure.legend(handles=keys, title=title, loc="outside right center", frameon=False)
+    if not (keys or chart.omitted) or chart.legend == "none":
+        return
+    style: dict[str, Any] = {"handles": keys, "title": _legend_title(chart)}
+    if chart.legend == "right":
+        figure.legend(loc="outside right center", frameon=False, **style)
+    elif chart.legend == "below":
+        figure.legend(loc="outside lower center", ncols=min(len(keys), 4), frameon=False, **style)
+    else:
+        figure.axes[0].legend(**style | {"loc": chart.legend})
+
+
+def _panel_title(name: str, figure: Figure, columns: int) -> str:
+    """Give each setting a line, if they would not fit the panel's width together."""
+    letter = 0.62 * mpl.rcParams["font.size"] / 72  # in inches, at the most
+    width = max(int(0.62 * figure.get_figwidth() / columns / letter), 8)
+    lines = [name] if len(name) <= width else name.split(", ")
+    return "\n".join(textwrap.fill(line, width) for line in lines)
 
 
 def _legend_title(chart: Chart) -> str:
@@ -216,6 +245,8 @@ def _draw_panel(
         joined = not (categories or chart.shared_theory or chart.is_scattered)
         line = line.assign(predicted=math.nan) if chart.shared_theory else line
         _draw_series(axes, line.sort_values("x"), *style, joined)
+    if "label" in shown:
+        label_points(axes, shown)
     format_x(axes, chart, shown, categories, crowded=columns > 1)
 
 

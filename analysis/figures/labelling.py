@@ -1,5 +1,6 @@
 """Give a chart's axes their scales and ticks, and its series their legend."""
 
+import itertools
 import math
 import re
 import textwrap
@@ -10,10 +11,13 @@ import numpy as np
 import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
+from matplotlib.text import Annotation
 
 from analysis.figures.charts import Chart
 from analysis.figures.palette import GREY
+from analysis.wording import printable
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -63,7 +67,9 @@ def format_x(
         axes.xaxis.set_major_formatter(_plain)
     if not len(levels):
         return
-    is_measured = chart.x_reference is not None or points["x_low"].notna().any()
+    is_measured = (
+        chart.x_reference is not None or points["x_low"].notna().any() or "label" in points
+    )
     if (
         not is_measured
         and len(levels) <= (6 if crowded else 10)
@@ -72,10 +78,50 @@ def format_x(
         axes.set_xticks(levels, [_plain(level) for level in levels])
     elif chart.log_x:
         span = levels.max() / levels.min()
-        subs = (1,) if span > 300 else (1, 2, 5) if span > 4 else (1, 1.5, 2, 3, 5, 7)
-        axes.xaxis.set_major_locator(ticker.LogLocator(subs=subs))
+        subs = (
+            (1,)
+            if span > (12 if crowded else 300)
+            else (1, 2, 5)
+            if span > 4 or crowded
+            else (1, 1.5, 2, 3, 5, 7)
+        )
+        axes.xaxis.set_major_locator(
+            ticker.LogLocator(subs=subs, numticks=4 if crowded and len(subs) == 1 else None)
+        )
     elif (levels % 1 == 0).all():
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
+
+
+class _PointLabel(Annotation):
+    """It is drawn only if it lies clear of the labels before it, whatever the figure's size."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        assert self.axes
+        self.set_visible(True)
+        box = self.get_window_extent(renderer)
+        before = itertools.takewhile(lambda text: text is not self, self.axes.texts)
+        others = [
+            text.get_window_extent(renderer)
+            for text in before
+            if text.get_visible() and text.get_text()
+        ]
+        self.set_visible(
+            self.axes.bbox.contains(*box.max) and not box.padded(1).count_overlaps(others)
+        )
+        super().draw(renderer)
+
+
+def label_points(axes: Axes, points: pd.DataFrame) -> None:
+    axes.margins(0.1)
+    for point in points.dropna(subset=["x", "y"]).itertuples():
+        style: dict[str, Any] = {
+            "textcoords": "offset points",
+            "fontsize": "x-small",
+            "color": GREY,
+        }
+        label = _PointLabel(as_text(printable(point.label)), (point.x, point.y), (4, 3), **style)
+        label.set_in_layout(False)
+        axes.add_artist(label)
 
 
 def format_ratios(axes: Axes) -> None:

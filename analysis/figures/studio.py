@@ -4,13 +4,14 @@
 """
 
 import contextlib
+import functools
 import os
 import pickle
 import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import IO
 
 from analysis.figures import drawing
@@ -46,17 +47,17 @@ class Studio:
             thread.start()
             self._helpers.append((process, thread))
 
-    def collect(self) -> list[Files]:
-        """Return the files of each chart, in the order of their ordering."""
+    def collect(self) -> list[Callable[[], Files]]:
+        """Return what gives each chart's files, in their order. It raises if the chart does."""
         with contextlib.suppress(queue.Empty):
             while (place := self._waiting.get_nowait()) is not None:
-                self._drawn[place] = _files_of(self._charts[place], self._pdf_sizes)
+                with contextlib.suppress(Exception):  # it is met again when the files are asked for
+                    self._drawn[place] = self._files(place)
         self._await_helpers()
-        # If a helper failed at one, its error is met again here.
-        return [
-            self._drawn.get(place) or _files_of(chart, self._pdf_sizes)
-            for place, chart in enumerate(self._charts)
-        ]
+        return [functools.partial(self._files, place) for place in range(len(self._charts))]
+
+    def _files(self, place: int) -> Files:
+        return self._drawn.get(place) or _files_of(self._charts[place], self._pdf_sizes)
 
     def _await_helpers(self) -> None:
         for _ in self._helpers:

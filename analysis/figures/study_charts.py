@@ -5,9 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.figures.charts import MAX_SERIES, Chart
-from analysis.runs.axes import LIMITS, linked_to, preferring, study_axes
+from analysis.figures.charts import MAX_SERIES, Chart, points_of
+from analysis.figures.many_axes import simplified
+from analysis.runs.axes import LIMITS, linked_to, preferring, ranges_along, study_axes
 from analysis.runs.factors import (
+    factors_of,
     has_budget,
     is_scale,
     labels,
@@ -50,6 +52,15 @@ _MEASURES: dict[str, tuple[str, str, dict[str, Any]]] = {
         "The agent's normalised Elo",
         {"y_title": "normalised Elo", "references": (0,)},
     ),
+    **{
+        f"{prefix}{cost}_per_move": (
+            f"{prefix}{cost}_per_move",
+            f"The {side}'s mean {cost} for a move",
+            {"y_title": f"{side}'s {cost} a move", "log_y": cost != "depth"},
+        )
+        for side, prefix in (("agent", ""), ("opponent", "opponent_"))
+        for cost in ("nodes", "depth", "seconds")
+    },
     "nodes": ("nodes", "Mean nodes a search", {"log_y": True}),
     "leaves": ("leaves", "Mean leaves a search", {"log_y": True}),
     "seconds": ("seconds", "Mean seconds a search", {"log_y": True}),
@@ -90,7 +101,32 @@ def study_charts(
     ]
     given = {"title": layout.title, "x_title": layout.xlabel, "y_title": layout.ylabel}
     words = {part: text for part, text in given.items() if text}
+    if "nodes_per_move" in table and len(table) > 1 and not (layout.y or one_panel):
+        charts += _strength_by_cost(study, table, layout)
+    charts = [
+        chart.replaced(legend=layout.legend or ("best" if one_panel else "right"))
+        for chart in charts
+    ]
     return [chart.replaced(**words) for chart in charts[:1]] + charts[1:]
+
+
+def _strength_by_cost(study: str, table: pd.DataFrame, layout: Layout) -> list[Chart]:
+    """Draw what each axis buys. An engine may tell no nodes, and then its cost is time."""
+    cost = "nodes" if (table["nodes_per_move"].dropna() > 1).any() else "seconds"
+    if (table := table[table[f"{cost}_per_move"] > 0]).empty:
+        return []
+    caption = f"The agent's Elo, with its 95% interval, against its mean {cost} for a move."
+    chart = grid_chart(
+        f"{study}.strength_by_cost",
+        caption,
+        table,
+        "elo",
+        layout,
+        cost=f"{cost}_per_move",
+        y_title="Elo",
+        references=(0,),
+    )
+    return [chart.replaced(x_title=f"{cost} a move", log_x=True)]
 
 
 def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[str]:
@@ -101,8 +137,14 @@ def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[st
     else:
         wanted = {
             "solved": "solved" in table,
-            "nodes": not has_budget(table).all() or table["depth"].isna().all(),
-            "depth": has_budget(table).any() and table["depth"].notna().any(),
+            "nodes": not has_budget(table).all()
+            or table["agent_depth"].notna().any()
+            or table["depth"].isna().all(),
+            "depth": (
+                has_budget(table)
+                & (table["depth"] != table["agent_depth"]).fillna(True)
+                & table["depth"].notna()
+            ).any(),
         }
     wanted["mistake_rate"] = "mistake_rate" in table
     return [measure for measure, is_wanted in wanted.items() if is_wanted]
@@ -127,7 +169,7 @@ def _measure_chart(
     name = f"{study}.{stem}"
     chart = grid_chart(name, caption, table, measure, layout, theory, one_panel, **style)
     if f"{measure}_void_low" in table:
-        note += " A bar does not allow for those; the table does."
+        note += " A bar allows for whatever those would have given."
     return chart.replaced(caption=chart.caption + note)
 
 
@@ -153,6 +195,9 @@ def _ranked(table: pd.DataFrame, layout: Layout) -> list[str]:
 
 def _across(table: pd.DataFrame, layout: Layout) -> str:
     others = _ranked(table, layout)
+    if "y" in table:  # an axis that does nothing would draw flat lines
+        ranges = ranges_along(table, study_axes(table, layout.columns.values()), table["y"])
+        others = [axis for axis in others if axis not in ranges or ranges[axis].any()] or others
     in_order = [axis for axis in study_axes(table, layout.columns.values()) if axis in others]
     scales = [axis for axis in preferring(_BEST_ACROSS, in_order) if is_scale(table[axis])]
     scales.sort(key=lambda axis: table[axis].nunique() <= MAX_SERIES)  # too many to be series
@@ -167,14 +212,25 @@ def grid_chart(
     layout: Layout = _AUTOMATIC,
     predicted: str = "",
     one_panel: bool = False,
+    cost: str = "",
     **style: Any,
 ) -> Chart:
-    """Run one axis across, make series of a second, and panels of the rest. Nothing is pooled.
+    """Run one axis across, make series of the one that matters most, and panels of the rest.
 
-    Where the user chose the panels, the axes that are left all become series.
+    Where the user chose the panels, the axes that are left all become series. With a `cost`, that
+    column runs across, and each point is marked with its value of the first axis.
     """
+    marks = points_of(table, measure, measure).filter(["y", "low", "high"])
+    marks = marks.assign(predicted=table.get(predicted), cut_at=table.get("cut_at"))
+    marks = marks.reindex(columns=["y", "low", "high", "predicted", "cut_at"]).astype(float)
+    table = table[[*factors_of(table), *filter(None, [cost])]].join(marks)
     across = layout.x or _across(table, layout)
-    rest = _ranked(table, layout._replace(x=across))
+    rest, note = _ranked(table, layout._replace(x=across)), ""
+    if not (layout.row or layout.col or one_panel):
+        placed = [across, *filter(None, [layout.hue])]
+        table, rest, note = simplified(table, rest, placed, style.get("log_y", False), cost)
+    if note:
+        caption += f" {note[0].upper()}{note[1:]}; the table has every cell."
     series, panels = [*filter(None, [layout.hue]), *rest], [*filter(None, (layout.row, layout.col))]
     if not (panels or one_panel):
         series, panels = series[:1], series[1:]
@@ -202,19 +258,14 @@ def grid_chart(
         if series
         else []
     )
-    gaps = pd.Series(float("nan"), table.index)
-    points = pd.DataFrame(
-        {
-            "x": x,
-            "y": table[measure],
-            "low": table.get(f"{measure}_low", gaps).where(table[measure].notna()),
-            "high": table.get(f"{measure}_high", gaps),
-            "predicted": table.get(predicted, gaps),
-            "cut_at": table.get("cut_at", gaps),
-            "series": _names(table, series),
-            "panel": labels(table, panels),
-        }
+    points = table[list(marks)].assign(
+        x=x, series=_names(table, series), panel=labels(table, panels)
     )
+    points["low"] = points["low"].where(points["y"].notna())
+    if cost:
+        points = points.assign(x=table[cost], label=_names(table, [across]))
+        caption += f" Each point is marked with its {title(across)}."
+        is_scattered |= not is_quantity
     spans_decades = is_quantity and x.min() > 0 and x.max() >= 16 * x.min()
     style = {"y_title": title(measure), **style, **_panel_grid(table, layout)}
     return Chart(
@@ -226,6 +277,7 @@ def grid_chart(
         log_x=bool(spans_decades) and not across.endswith("depth"),
         ordered_series=len(series) == 1 and is_scale(table[series[0]]),
         is_scattered=is_scattered,
+        omitted=f"({note})" if note else "",
         **style,
     )
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.claims.verdicts import spoken
-from analysis.findings.finding import MEASURE_NAMES, Finding
+from analysis.facts import fact
+from analysis.findings.finding import Finding
 from analysis.runs.axes import LIMITS, varying
 from analysis.runs.factors import group_numbers, overrides_of
 from analysis.stats.intervals import simultaneous
@@ -11,12 +11,6 @@ from analysis.tables.measures import Measured
 
 #: A larger grid's best cell is compared with only so many of the next best.
 _MOST_RIVALS = 500
-_BETTER = {
-    "score": "highest score",
-    "depth": "greatest depth",
-    "nodes": "fewest nodes",
-    "solved": "most solved",
-}
 
 
 def best_cell(measured: Measured) -> Finding | None:
@@ -27,7 +21,7 @@ def best_cell(measured: Measured) -> Finding | None:
         tasks = group_numbers(cells, task)
         sizes = tasks.map(tasks.value_counts())
         cells = cells[tasks == tasks[sizes == sizes.max()].max()]
-        where = f" at {overrides_of(cells.iloc[0], task)}" if task else ""
+        where = overrides_of(cells.iloc[0], task)
         axes = [axis for axis in axes if axis not in task]
     # Of two cells the effect has said it all, and on a ladder of limits the last is no pick.
     if len(cells) < 3 or set(axes) <= set(LIMITS):
@@ -41,17 +35,8 @@ def best_cell(measured: Measured) -> Finding | None:
     )
     close = sum(simultaneous(lead.at_worst, len(cells) - 1).low <= 0 for lead in leads)
     mean = measured.shown(measured.raw.weighted_sum(alone), measured.measure)
-    style = ".3f" if measured.is_share else ",.0f" if measured.is_cost else ".2f"
-    what = _BETTER.get(measured.measure) or f"lowest {MEASURE_NAMES[measured.measure]}"
-    named = varying(cells)
-    sentence = (
-        f"Of {len(cells):,} cells{where}, {overrides_of(cells.loc[best], named)} has the {what}: "
-        f"{spoken(mean, style)}."
+    cell = overrides_of(cells.loc[best], varying(cells))
+    numbers = {"cells": len(cells), "mean": mean, "close": close, "are_more": close == _MOST_RIVALS}
+    return Finding(
+        "best", [fact("best", measure=measured.measure, cell=cell, task=where, **numbers)]
     )
-    if mean.low < mean.high:
-        count = f"At least {close:,}" if close == _MOST_RIVALS else f"{close:,}"
-        sentence += (
-            f" {count} of the others cannot be told from it." if close else " Its lead is clear."
-        )
-        sentence += " Picking the best flatters it, so measure it again with another seed."
-    return Finding("best", "The best cell", [sentence])

@@ -1,12 +1,14 @@
 """Compare one study in two runs: what was changed, and what that did in each cell and overall."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from analysis.findings.changes import change_between, columns_of, sentence
+from analysis.claims.rules import NO_SAVING
+from analysis.facts import Fact, fact
+from analysis.findings.changes import Change, change_between, columns_of
 from analysis.findings.finding import Finding
 from analysis.runs.axes import linked_to
 from analysis.runs.factors import (
@@ -19,40 +21,10 @@ from analysis.runs.factors import (
 from analysis.stats.samples import start_numbers
 from analysis.tables.measures import Measured, gathered, pooled_factors, trials_of
 from analysis.traits import Traits
-from analysis.wording import SIDES, key_of, listed, plural
+from analysis.wording import SIDES, key_of
 
-_METHOD = (
-    "A cell is compared with the one in the other run that has the same values of the axes. "
-    "Openings and positions that both runs have are paired, which narrows an interval."
-)
-_UNCHANGED = "The settings are the same."
-
-
-def version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
-    """Name what differs between two manifests, beside their studies."""
-
-    def facts(manifest: Mapping[str, Any]) -> dict[str, Any]:
-        return {
-            **manifest["versions"],
-            "search code": manifest["code"],
-            **{
-                f"{name}, or a file that it imports,": str(digest)[:8]
-                for name, digest in manifest["plugins"].items()
-            },
-            **manifest.get("engines", {}),
-            **{
-                f"the hash of {name}": str(own)[:8]
-                for name, own in manifest["engine_hashes"].items()
-            },
-            "the CPU": listed(sorted({machine["cpu"] for machine in manifest["machines"]})),
-        }
-
-    was, now = facts(before), facts(after)
-    return (
-        f"{name} from {was[name]} to {now[name]}"
-        for name in was
-        if now.get(name, was[name]) != was[name]
-    )
+#: Times differ by this share from one run to the next, which no interval covers.
+_DRIFT_IN_TIME = 0.1
 
 
 def difference(
@@ -63,30 +35,30 @@ def difference(
     trials = trials_of(_in_order_of_names(rows) if is_tournament else rows, traits, measures)
     found = (gathered(trials, name, pooled_factors(trials), traits) for name in measures)
     gathered_measures = [own for own in found if own]
-    sentences, table = list(_changed_settings(trials, runs)), pd.DataFrame()
-    if gathered_measures:
-        table = _by_cell(gathered_measures, runs)
+    changed = list(_changed_settings(trials, runs))
+    table = _by_cell(gathered_measures, runs) if gathered_measures else pd.DataFrame()
+    facts = [fact("changed", keys=changed)]
     if table.empty:
-        sentences.append("The runs share no cell that has results, so nothing is compared.")
+        facts.append(fact("no_shared_cell"))
     elif not is_tournament:  # one entry's gain is another's loss
-        sentences.append(_overall(gathered_measures, runs, is_changed=sentences != [_UNCHANGED]))
+        facts += _overall(gathered_measures, runs, bool(changed))
     if gathered_measures and (lost := gathered_measures[0].lost_cells):
-        sentences.append(f"Void trials left {plural(lost, 'cell')} with nothing to compare.")
+        facts.append(fact("lost_cells", cells=lost))
     if len(table):
         starts = start_numbers(trials).groupby(trials["run"]).agg(set)
-        shared = len(set.intersection(*starts))
-        noun = "opening" if "pair" in trials else "position"
-        sentences.append(
-            f"The runs share {plural(shared, noun)}, which are paired."
-            if shared
-            else f"The runs share no {noun}, so nothing is paired; the same seed would pair them."
-        )
-    return Finding(
-        "difference", "The difference", sentences, table, _METHOD, len(table) > 1 or is_tournament
-    )
+        shared, noun = len(set.intersection(*starts)), "opening" if "pair" in trials else "position"
+        facts.append(fact("paired" if shared else "unpaired", shared=shared, noun=noun))
+    return Finding("difference", facts, table, len(table) > 1 or is_tournament)
 
 
-def _changed_settings(trials: pd.DataFrame, runs: tuple[str, str]) -> Iterator[str]:
+class ChangedKey(NamedTuple):
+    factor: str
+    was: list[Any]
+    now: list[Any]
+    entry: str = ""  # of a tournament
+
+
+def _changed_settings(trials: pd.DataFrame, runs: tuple[str, str]) -> Iterator[ChangedKey]:
     cells = with_game_labels(trials[factors_of(trials)].drop_duplicates())
     if "agent_name" not in cells or cells["agent_name"].hasnans:
         changes = list(_changes(cells, runs))
@@ -98,19 +70,19 @@ def _changed_settings(trials: pd.DataFrame, runs: tuple[str, str]) -> Iterator[s
         changes = [*_changes(shared, runs), *_changes(entries[["run", "agent_name"]], runs)]
         for name, own in entries.groupby("agent_name", observed=True):
             changes += [
-                f"in {name}, {text}" for text in _changes(own, runs) if own["run"].nunique() > 1
+                key._replace(entry=name) for key in _changes(own, runs) if own["run"].nunique() > 1
             ]
-    yield f"Changed: {'; '.join(changes)}." if changes else _UNCHANGED
+    yield from changes
 
 
-def _changes(cells: pd.DataFrame, runs: tuple[str, str]) -> Iterator[str]:
+def _changes(cells: pd.DataFrame, runs: tuple[str, str]) -> Iterator[ChangedKey]:
     for factor in (name for name in cells if name != "run"):
         was, now = (
-            ",".join(map(short_label, sorted(own.dropna().unique()) + [None] * own.hasnans))
+            sorted(own.dropna().unique()) + [None] * own.hasnans
             for own in (cells.loc[cells["run"] == run, factor] for run in runs)
         )
         if was != now:
-            yield f"{key_of(factor)} from {_shortened(was)} to {_shortened(now)}"
+            yield ChangedKey(factor, was, now)
 
 
 def _with_sides_swapped(rows: pd.DataFrame) -> pd.DataFrame:
@@ -130,10 +102,6 @@ def _in_order_of_names(pairs: pd.DataFrame) -> pd.DataFrame:
     turned = _with_sides_swapped(pairs[is_turned])
     turned = turned.assign(score=1 - turned["score"])
     return pd.concat([own for own in (pairs[~is_turned], turned) if len(own)]).sort_index()
-
-
-def _shortened(values: str) -> str:
-    return values if len(values) < 60 else f"{values[:50]}..."
 
 
 def _sides(measured: Measured, runs: tuple[str, str]) -> tuple[list[str], Any, list[Any]]:
@@ -174,16 +142,28 @@ def _by_cell(measures: list[Measured], runs: tuple[str, str]) -> pd.DataFrame:
     )
 
 
-def _overall(measures: list[Measured], runs: tuple[str, str], is_changed: bool) -> str:
+def _overall(measures: list[Measured], runs: tuple[str, str], is_changed: bool) -> list[Fact]:
     changes, subjects = [], []
     for measured in measures:
         others, _, (before, after) = _sides(measured, runs)
-        if not (cells := before.sum()):
+        if not (cells := int(before.sum())):
             continue
         changes.append(change_between(measured, before / cells, after / cells, others))
-        where = overrides_of(measured.cells[before].iloc[0], others)
-        subject = f"In the one shared cell, {where}" if where else "Overall"
-        subject = f"Over the {cells:,} shared cells" if cells > 1 else subject
         is_alike = is_changed and not linked_to(measured.cells[before | after], "run", others)
-        subjects.append(f"{subject}, in which no setting differs" if is_alike else subject)
-    return sentence(subjects[0], changes)
+        where = overrides_of(measured.cells[before].iloc[0], others)
+        subjects.append({"cells": cells, "cell": where, "is_alike": is_alike})
+    directions = {change.measured.measure: _direction(change) for change in changes}
+    mixed = changes[0].depends_on
+    return [
+        fact("overall", changes=changes, **subjects[0]),
+        fact("mattered", directions=directions, runs=runs, depends_on=list(mixed)),
+    ]
+
+
+def _direction(change: Change) -> int:
+    """Return 1 or −1 if the measure clearly rose or fell, by enough to matter; or else 0."""
+    _, low, high, *_ = change.size.at_worst
+    if not change.measured.is_cost:
+        return int(low > 0) - int(high < 0)
+    least = 1 + (_DRIFT_IN_TIME if "seconds" in change.measured.measure else NO_SAVING)
+    return int(low > least) - int(high < 1 / least)

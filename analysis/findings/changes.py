@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.claims.verdicts import spoken
-from analysis.findings.finding import MEASURE_NAMES
 from analysis.runs.axes import linked_to
 from analysis.runs.factors import group_numbers, overrides_of
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval, simultaneous
 from analysis.tables.measures import Measured
 from analysis.tables.summaries import with_interval
-from analysis.wording import key_of, listed
+from analysis.vocabulary import MOVE_COSTS
+from analysis.wording import key_of
 
 #: Parts disagree if they clearly differ by at least this, and by a third of the greater.
 _LEAST_SHARE, _LEAST_RATIO, _LEAST_PLIES = 0.05, 1.25, 0.5
@@ -28,17 +27,6 @@ class Change(NamedTuple):
     #: If it is an average of parts that disagree: their axes, and the two that lie furthest apart.
     depends_on: Sequence[str] = ()
     extremes: Sequence[tuple[str, "Change"]] = ()
-
-    @property
-    def text(self) -> str:
-        """Write `nodes ×0.42 (95%: 0.4 to 0.44)` or `score +0.120 (95%: ...), or +85 Elo`."""
-        name = MEASURE_NAMES.get(self.measured.measure, self.measured.measure)
-        if self.measured.is_cost:
-            text = f"{name} ×{spoken(self.size, ',.0f' if self.size.estimate >= 100 else '#.3g')}"
-        else:
-            text = f"{name} {spoken(self.size, '+z.3f' if self.measured.is_share else '+z,.2f')}"
-        text += f", or {self.elo.estimate:+z.0f} Elo" if self.elo and not self.elo.has_voids else ""
-        return text + (" on average" if self.depends_on else "")
 
     @property
     def strength(self) -> float:
@@ -59,6 +47,8 @@ def change_between(
     if measured.measure == "score":
         elo = measured.raw.sum_of_elos([first, second], [-1, 1])
     change = Change(measured, measured.change(second - first), elo)
+    if measured.measure in MOVE_COSTS[1:]:  # these are given only as averages
+        return change
     # Axes may also act only together, which shows in single cells alone.
     splits = [[axis] for axis in others] + ([list(others)] if len(others) > 1 else [])
     found = [_disagreement(change, first, second, axes, others) for axes in splits]
@@ -100,15 +90,6 @@ def _disagreement(
         for end, own in zip(ends, weights, strict=True)
     ]
     return np.ptp(sizes), change._replace(depends_on=axes, extremes=extremes)
-
-
-def sentence(subject: str, changes: Sequence[Change], scope: str = "") -> str:
-    """Tell the changes in each measure, and the parts of the first whose parts disagree."""
-    text = f"{subject}: {', and '.join(change.text for change in changes)}{scope}."
-    if not (mixed := next((change for change in changes if change.depends_on), None)):
-        return text
-    parts = ", but ".join(f"{part.text} at {where}" for where, part in mixed.extremes)
-    return f"{text} It depends on {listed(map(key_of, mixed.depends_on))}: {parts}."
 
 
 def columns_of(changes: Sequence[Change]) -> dict[str, object]:

@@ -1,14 +1,14 @@
 """An axis's effect is how a measure changes from one of its values to another, all else equal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from analysis.findings.changes import Change, change_between, columns_of, sentence
-from analysis.findings.effect_steps import Step, remarks_on, steps_chart, steps_table
-from analysis.findings.finding import MEASURE_NAMES, Finding
+from analysis.facts import fact
+from analysis.findings.changes import Change, change_between, columns_of
+from analysis.findings.finding import Finding
 from analysis.runs.axes import entangled, linked_to, varying
 from analysis.runs.factors import (
     BOARD_FACTORS,
@@ -22,24 +22,27 @@ from analysis.runs.factors import (
 from analysis.stats.cell_means import Weights
 from analysis.stats.levelling import levelling_off
 from analysis.tables.measures import Measured
-from analysis.tables.slopes import adjusted_terms
+from analysis.tables.slopes import Term, adjusted_terms
 from analysis.traits import Traits
-from analysis.wording import SIDES, key_of, listed
+from analysis.wording import SIDES, key_of
 
 MOST_LEVELS = 40
 _MOST_SPOKEN = 4
-_METHOD = (
-    "Each value is compared with the lowest or plainest, in the cells that are alike in every "
-    "other axis, and those are averaged. A ratio is a geometric mean, of paired positions where "
-    "the game is the same. The intervals allow for the openings and positions that cells share."
-)
 
 
 class Effect(NamedTuple):
+    """One axis goes from its `first` value to this `level`."""
+
+    axis: str
+    first: Any
     level: Any
     changes: list[Change]  # in each measure, the main one first
-    cells: int
-    linked: dict[str, str]  # the other factors that change in this step, and how
+    cells: int  # that could be compared
+    all_cells: int
+    #: The other factors that change in this step, with their two values if they have just those.
+    linked: dict[str, tuple[Any, Any] | None]
+    is_idle: bool = False  # the axis changes no result in any cell
+    levels_off_at: Any = None
 
 
 def _rank(level: Any, traits: Traits) -> tuple[Any, ...]:
@@ -102,27 +105,24 @@ def _following(design: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
     return others.loc[:, is_one.all()]
 
 
-def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> Finding | None:
-    """The first measure is the study's main one. The `skipped` axes are told elsewhere."""
+def axis_effects(measures: Sequence[Measured]) -> Finding | None:
+    """The first measure is the study's main one."""
     measures = list(map(_with_whole_agents, measures))
-    main, headlines, rows = measures[0], [], []
-    sentences: list[str] = []
-    steps: list[Step] = []
+    main, told, rows = measures[0], [], []
     axes = main.axes([section for section in SIDES if section in main.cells])
-    for axis in (axis for axis in axes if axis not in skipped):
+    counts = [own for own in measures if "seconds" not in own.measure] or measures
+    idle = set(axes).intersection(*(own.idle_axes(axes) for own in counts))
+    for axis in axes:
         others = [other for other in axes if other != axis]
         first, *later = _levels(main, axis)
         if not (effects := list(_effects(measures, axis, first, later, others))):
             continue
-        told = _told(effects, is_quantity := is_scale(main.cells[axis].dropna()))
-        texts = [_sentence(main, axis, first, effect) for effect in told]
-        texts[-1] += (levelling := _levelling(main, axis, others) if is_quantity else "")
-        steps += [_as_step(main, axis, first, effect) for effect in told]
-        steps[-1] = steps[-1]._replace(remark=levelling.strip())
-        sentences += texts
-        headlines.append(
-            max(zip((effect.changes[0].strength for effect in told), texts, strict=True))
-        )
+        if axis in idle and not any(own.changes[0].size.has_voids for own in effects):
+            told.append(effects[-1]._replace(is_idle=True))
+        else:
+            told += _told(effects, is_quantity := is_scale(main.cells[axis].dropna()))
+            if is_quantity:
+                told[-1] = told[-1]._replace(levels_off_at=_levelling(main, axis, others))
         rows += [
             {
                 "axis": key_of(axis),
@@ -133,27 +133,8 @@ def axis_effects(measures: Sequence[Measured], skipped: Sequence[str] = ()) -> F
             | ({"along_with": " ".join(map(key_of, effect.linked))} if effect.linked else {})
             for effect in effects
         ]
-    if not rows:
-        return None
-    return Finding(
-        "effects",
-        "What each axis does",
-        sentences,
-        pd.DataFrame(rows),
-        _METHOD,
-        headlines=[text for _, text in sorted(headlines, reverse=True)],
-        brief=steps_table(steps),
-        remarks=list(remarks_on(steps)),
-        chart=steps_chart(steps),
-    )
-
-
-def _as_step(main: Measured, axis: str, first: Any, effect: Effect) -> Step:
-    in_all = int(_cells_at(main, axis, first).sum())
-    scope = f"in {effect.cells} of its {in_all} cells" if effect.cells < in_all else ""
-    linked = [key_of(name) + how for name, how in effect.linked.items()]
-    change = f"{short_label(first)} → {short_label(effect.level)}"
-    return Step(key_of(axis), change, effect.changes, linked, scope)
+    facts = [fact("effect", effect=effect) for effect in told]
+    return Finding("effects", facts, pd.DataFrame(rows)) if rows else None
 
 
 def _effects(
@@ -175,15 +156,13 @@ def _effects(
         ]
         linked = linked_to(measures[0].cells[np.any(weights, axis=0)], axis, others)
         steps = {name: _step(measures[0].cells[name], weights) for name in linked}
-        yield Effect(level, changes, int(np.count_nonzero(weights[0])), steps)
+        cells = int(np.count_nonzero(weights[0])), int(_cells_at(measures[0], axis, first).sum())
+        yield Effect(axis, first, level, changes, *cells, steps)
 
 
-def _step(factor: pd.Series, sides: list[Weights]) -> str:
-    """Write ` from 1 to 2`, if the factor has one value on each side."""
+def _step(factor: pd.Series, sides: list[Weights]) -> tuple[Any, Any] | None:
     was, now = (factor[side > 0].unique() for side in sides)
-    return (
-        f" from {short_label(was[0])} to {short_label(now[0])}" if len(was) == len(now) == 1 else ""
-    )
+    return (was[0], now[0]) if len(was) == len(now) == 1 else None
 
 
 def _told(effects: list[Effect], is_quantity: bool) -> list[Effect]:
@@ -196,57 +175,38 @@ def _told(effects: list[Effect], is_quantity: bool) -> list[Effect]:
     return [effects[place] for place in sorted(places)]
 
 
-def _sentence(main: Measured, axis: str, first: Any, effect: Effect) -> str:
-    step = f"from {short_label(first)} to {short_label(effect.level)}"
-    in_all = int(_cells_at(main, axis, first).sum())
-    scope = f", in {effect.cells} of its {in_all} cells" if effect.cells < in_all else ""
-    linked = _with_it(key_of(name) + how for name, how in effect.linked.items())
-    return sentence(f"{key_of(axis)} {step}{linked}", effect.changes, scope)
-
-
-def _with_it(changes: Iterable[str]) -> str:
-    return f", and with it {text}" if (text := listed(changes, most=20)) else ""
-
-
-def _levelling(main: Measured, axis: str, others: list[str]) -> str:
+def _levelling(main: Measured, axis: str, others: list[str]) -> Any:
     levels = [level for level in _levels(main, axis) if level is not None]
     if not (groups := main.matched([_cells_at(main, axis, level) for level in levels], others)):
-        return ""
+        return None
     weights = np.array(groups)
     found = levelling_off(
         steps_of(axis, levels)[0], lambda own: main.scaled.weighted_sum(own @ weights)
     )
-    name = MEASURE_NAMES.get(main.measure, main.measure)
-    return (
-        f" The change in {name} levels off from {short_label(levels[found.place])}."
-        if found
-        else ""
-    )
+    return levels[found.place] if found else None
 
 
 def sampled_effects(measures: Sequence[Measured]) -> Finding | None:
     """Give the slopes of one linear fit, for cells that were drawn at random."""
-    sentences: dict[str, list[str]] = {}
-    rows: dict[str, dict[str, Any]] = {}
+    found: dict[tuple[str, Any], tuple[Term, list[Change]]] = {}
     for measured in measures:
         for term in adjusted_terms(measured):
-            change = f"{short_label(term.value)} in place of {short_label(term.against)}"
-            change = f"each {term.step}" if term.step else change
             slope = term.slope(measured)
-            effect = Change(measured, slope.map(np.exp) if measured.is_cost else slope)
-            name = f"{key_of(term.factor)}{_with_it(map(key_of, term.linked))}: {change}"
-            sentences.setdefault(name, []).append(effect.text)
-            rows.setdefault(name, {"axis": key_of(term.factor), "change": change})
-            rows[name] |= effect.columns
-            if term.linked:
-                rows[name]["along_with"] = " ".join(map(key_of, term.linked))
-    if not rows:
-        return None
-    return Finding(
-        "effects",
-        "What each axis does",
-        [f"{name} gives {' and '.join(texts)}." for name, texts in sentences.items()],
-        pd.DataFrame(rows.values()),
-        "The cells were drawn at random, so these are the slopes of one linear fit to them all. A "
-        "slope near none may hide a peak, which the figure would show.",
+            _, changes = found.setdefault((term.factor, term.value), (term, []))
+            changes.append(Change(measured, slope.map(np.exp) if measured.is_cost else slope))
+    table = pd.DataFrame(
+        {"axis": key_of(term.factor), "change": _change_in(term), **columns_of(changes)}
+        | ({"along_with": " ".join(map(key_of, term.linked))} if term.linked else {})
+        for term, changes in found.values()
     )
+    facts = [
+        fact("slope", term=term, change=_change_in(term), changes=changes)
+        for term, changes in found.values()
+    ]
+    return Finding("effects", facts, table) if found else None
+
+
+def _change_in(term: Term) -> str:
+    if term.step:
+        return f"each {term.step}"
+    return f"{short_label(term.value)} in place of {short_label(term.against)}"

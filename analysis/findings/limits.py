@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import LIMITS
+from analysis.facts import Fact, fact
 from analysis.findings.finding import Finding
 from analysis.runs.factors import axes_of, groups, overrides_of
 from analysis.runs.loading import Run
@@ -14,12 +15,8 @@ from analysis.runs.manifest import StudyPlan
 from analysis.tables.search_counts import search_counts
 from analysis.tables.summaries import completed, left_out
 
-_STOPS = {"depth": "the depth limit", "nodes": "the node limit", "time": "the clock"}
+_STOPS = ("depth", "nodes", "time")
 _SHARES = [f"by_{stop}" for stop in _STOPS]
-_METHOD = (
-    "The shares are of all the searches, whatever the other axes. Those that ended by themselves "
-    "mostly found a proof. The mean depth leaves the proofs out, since they say nothing of a limit."
-)
 
 
 def binding_limits(run: Run, study: StudyPlan) -> Finding | None:
@@ -44,21 +41,19 @@ def binding_limits(run: Run, study: StudyPlan) -> Finding | None:
             or left_out(run.rows_of(study))["cut_short"]
         ):
             return None
-        sentences = []  # only depth was limited, which needs no word
+        facts = []  # only depth was limited, which needs no word
     else:
         sides = table[~is_simple].dropna(subset="depth_reached").groupby("side")
-        sentences = [_sentence(own) for _, own in sides]
+        facts = [_fact(own) for _, own in sides]
     shown = table.drop(columns=["side", "depth_limit"])
     unused = [name for name in _SHARES if not shown[name].any()]
     # With one kind of limit, a table of searches has the same depths.
     is_news = study.trial_kind == "match" or (table[_SHARES] > 0).any().sum() > 1
-    needs_table = is_news and (~is_simple).sum() > 1 and len(table) > len(sentences)
+    needs_table = is_news and (~is_simple).sum() > 1 and len(table) > len(facts)
     return Finding(
         "limits",
-        "What stopped the searches",
-        sentences,
+        facts,
         shown.drop(columns=unused),
-        _METHOD,
         needs_table,
     )
 
@@ -91,19 +86,12 @@ def _by_limits(counts: pd.DataFrame, side: str) -> Iterator[dict[str, Any]]:
         }
 
 
-def _sentence(agents: pd.DataFrame) -> str:
-    """Speak of the agent that fell furthest short of its depth, or else of the two extremes."""
+def _fact(agents: pd.DataFrame) -> Fact:
+    """Pick the agent that fell furthest short of its depth, or else the two extremes."""
     shortfall = agents["depth_limit"].astype(float) - agents["depth_reached"]
     if shortfall.max() >= 0.5:
         agent = agents.loc[shortfall.idxmax()]
         stop = max(("nodes", "time"), key=lambda name: agent[f"by_{name}"])
-        share, reached, wanted = agent[[f"by_{stop}", "depth_reached", "depth_limit"]]
-        return (
-            f"With {agent['limits']}, {_STOPS[stop]} ended {share:.0%} of the searches early. "
-            f"Those that found no proof reached a mean depth of {reached:.1f}, not {wanted:g}."
-        )
+        return fact(f"short_by_{stop}", **agent)
     ends = dict.fromkeys([agents["depth_reached"].idxmin(), agents["depth_reached"].idxmax()])
-    depths = (
-        f"{own.depth_reached:.1f} with {own.limits}" for own in agents.loc[[*ends]].itertuples()
-    )
-    return f"Searches that found no proof reached a mean depth of {', and '.join(depths)}."
+    return fact("depths", ends=agents.loc[[*ends]])

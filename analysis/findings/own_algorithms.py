@@ -5,22 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims.verdicts import spoken
+from analysis.facts import fact
 from analysis.findings.finding import Finding
 from analysis.runs.compact import only
 from analysis.runs.factors import axes_of, factors_of, groups, overrides_of
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
 from analysis.stats.samples import mean_of, start_numbers
-from analysis.tables.summaries import interval_of, with_interval
-from analysis.wording import SIDES, plural
+from analysis.tables.summaries import with_interval
+from analysis.wording import SIDES
 
-_METHOD = (
-    "Plain alpha-beta searches the same position again, to the same depth with the same evaluator "
-    "and quiescence. In a match, each side's first move of each game is checked. A check is given "
-    "up at 1,000 times the search's nodes, and an algorithm that looks past its depth has none."
-)
-_MOST_SENTENCES = 4
+_MOST_TOTALS = 4
 
 
 def differences_from_minimax(run: Run, study: StudyPlan) -> Finding | None:
@@ -36,11 +31,11 @@ def differences_from_minimax(run: Run, study: StudyPlan) -> Finding | None:
     who = ["agent_algorithm", *searches.filter(like="agent_options_")]
     axes = axes_of(searches, [*who, *factors_of(searches, "game", "agent")])
     table = pd.DataFrame(_by_cell(searches, list(dict.fromkeys(["agent_algorithm", *axes]))))
-    totals = list(_by_cell(searches, ["agent_algorithm"]))[:_MOST_SENTENCES]
-    sentences = list(map(_sentence, totals))
-    title = "How often its value differs from minimax's"
+    totals = list(_by_cell(searches, ["agent_algorithm"]))[:_MOST_TOTALS]
     needs_table = len(table) > len(totals) and bool(table["differing"].any())
-    return Finding("against_minimax", title, sentences, table, _METHOD, needs_table)
+    return Finding(
+        "against_minimax", [fact("values_checked", total=own) for own in totals], table, needs_table
+    )
 
 
 def _is_own(run: Run, rows: pd.DataFrame, side: str) -> pd.Series:
@@ -78,19 +73,3 @@ def _by_cell(searches: pd.DataFrame, factors: list[str]) -> Iterator[dict[str, A
             **with_interval("share", mean_of(checked, differs, are_shares=True)),
             "unchecked": len(own) - len(checked),
         }
-
-
-def _sentence(total: dict[str, Any]) -> str:
-    if not total["checked"]:
-        cause = "it looks past its depth, or a check would cost too much"
-        return f"The values of {total['algorithm']} were not checked: {cause}."
-    searches = plural(total["checked"], "search")
-    text = f"{total['algorithm']} found minimax's value in all {searches} checked."
-    if total["differing"]:
-        text = (
-            f"The value of {total['algorithm']} differs from minimax's in {total['differing']:,} "
-            f"of {searches}, or {spoken(interval_of(total, 'share'), '.1%')} by position."
-        )
-    return text + f" {total['unchecked']:,} more were too costly to check." * bool(
-        total["unchecked"]
-    )

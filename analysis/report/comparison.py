@@ -3,23 +3,25 @@
 import dataclasses
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from analysis.claims import check_claims
-from analysis.claims.verdicts import Claim
 from analysis.figures.study_charts import study_charts
 from analysis.findings import measures_to_compare
-from analysis.findings.between_runs import difference, version_changes
-from analysis.findings.finding import Finding
+from analysis.findings.between_runs import difference
 from analysis.findings.predictions import with_predictions
 from analysis.findings.tuning import TuningResults
+from analysis.report.claims.claim import Claim
 from analysis.report.data_warnings import data_warnings
+from analysis.report.faults import Faults
+from analysis.report.findings.passages import Passage
 from analysis.report.outputs import Outputs
 from analysis.report.pages import render_page, swept
 from analysis.report.sections import Exports, SectionWriter
+from analysis.report.writing import judged_claims
 from analysis.runs.factors import factors_of
 from analysis.runs.format import (
     REPORT,
@@ -32,7 +34,9 @@ from analysis.runs.joining import joined_rows, run_names
 from analysis.runs.loading import Run, RunOnDisk
 from analysis.runs.manifest import factor_defaults
 from analysis.runs.users_rows import with_plain_index
+from analysis.tables.measures import with_move_measures
 from analysis.tables.summaries import coverage, study_table
+from analysis.wording import listed
 
 _MARKER = "comparison.json"
 _STREAK = "A sequential test stops on a streak, so its score leans the way that it stopped."
@@ -45,7 +49,7 @@ class Comparison:
     claims: dict[str, dict[str, Claim]]  # by id, then by run
     tunings: dict[str, dict[str, list[str]]]  # their answers, by study, then by run
     notes: list[str]  # on the versions that differ, and on runs that share no study
-    differences: dict[str, Finding]  # by the name of the table
+    differences: dict[str, Passage]  # by the name of the table
     warnings: list[str]
     any_failed: bool
 
@@ -63,21 +67,24 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     studies: dict[tuple[str, str], list[pd.DataFrame]] = {}
     tunings: dict[str, dict[str, list[str]]] = {}
     runs: dict[str, Run] = {}
-    manifests, warnings, any_failed = {}, [], False
+    manifests, warnings, any_failed, faults = {}, [], False, Faults()
     for name, folder in zip(names, folders, strict=True):
         runs[name] = run = RunOnDisk(folder)
         manifests[name], covered = run.manifest, coverage(run)
         tables = {study: study_table(run, study) for study in run.studies}
-        warnings += [f"{name}: {warning}" for warning in data_warnings(run, covered, tables)]
+        warnings += [
+            f"{name}: {warning}" for warning in data_warnings(run, covered, tables, faults)
+        ]
         any_failed |= bool(covered["failed"].any())
-        for claim in check_claims(run):
+        for claim in judged_claims(run, faults):
             claims.setdefault(claim.id, {})[name] = claim
         for study, table in tables.items():
             plan = run.studies[study]
             if plan.has_fixed_cells:
                 studies.setdefault((study, plan.trial_kind), []).append(table.assign(run=name))
             elif not table.empty:  # its cells are its own, so only its answer compares
-                tunings.setdefault(study, {})[name] = TuningResults(run, plan, table).sentences
+                answer = Passage(TuningResults(run, plan, table).finding())
+                tunings.setdefault(study, {})[name] = answer.sentences
 
     verdicts = {
         claim_id: {run: claim.verdict for run, claim in by.items()}
@@ -92,13 +99,13 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         table = _interleaved([part for part in parts if not part.empty] or parts)
         charts = study_charts(label, kind, with_predictions(table, run.traits), run.traits)
         shown = swept(manifests[names[0]]["counters"], table)
-        with SectionWriter(outputs, exports) as writer:
+        with SectionWriter(outputs, exports, faults) as writer:
             sections[label] = writer.save(label, table, charts, shown=shown)
     first, *later = names
     notes = [
         f"From {first} to {name}: {'; '.join(changes)}."
         for name in later
-        if (changes := list(version_changes(manifests[first], manifests[name])))
+        if (changes := list(_version_changes(manifests[first], manifests[name])))
     ]
     differences, saved = {}, {}
     for number, name in enumerate(later, 2):
@@ -110,7 +117,8 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         for study, finding in found:
             label = f"{study}.difference" + (f".{number}" if len(later) > 1 else "")
             differences[label] = finding
-            saved[label] = SectionWriter(outputs, exports).table(label, finding.table)
+            saved[label] = SectionWriter(outputs, exports, faults).table(label, finding.table)
+    warnings += faults.warnings
     html = render_page(
         "comparison.html",
         manifests.values(),
@@ -130,7 +138,7 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     )
 
 
-def _differences(runs: dict[str, Run]) -> Iterator[tuple[str, Finding]]:
+def _differences(runs: dict[str, Run]) -> Iterator[tuple[str, Passage]]:
     """Compare the studies of one name in two runs; or their only ones, whatever the names."""
     (first, before), (second, after) = runs.items()
     alike = [(name, name) for name in before.studies if name in after.studies]
@@ -147,15 +155,45 @@ def _differences(runs: dict[str, Run]) -> Iterator[tuple[str, Finding]]:
             measures_to_compare(study_table(run, name))
             for run, name in zip(runs.values(), names, strict=True)
         )
-        finding = difference(
-            with_plain_index(joined_rows(frames, defaults)),
-            (first, second),
-            [measure for measure in ours if measure in theirs] or ours,
-            after.traits,
-        )
-        sentences = [*finding.sentences, *[_STREAK] * any(plan.is_adaptive for plan in plans)]
-        title = f"{names[1]}, from {first} to {second}"
-        yield names[1], dataclasses.replace(finding, title=title, sentences=sentences)
+        measures = [measure for measure in ours if measure in theirs] or ours
+        if plans[0].kind == "tournament":  # whose entries sit on either side
+            measures = ["score"]
+        elif plans[0].trial_kind == "match":
+            frames = {
+                name: with_move_measures(runs[name], own, measures) for name, own in frames.items()
+            }
+        rows = with_plain_index(joined_rows(frames, defaults))
+        passage = Passage(difference(rows, (first, second), measures, after.traits))
+        passage.sentences += [_STREAK] * any(plan.is_adaptive for plan in plans)
+        passage.title = f"{names[1]}, from {first} to {second}"
+        yield names[1], passage
+
+
+def _version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
+    """Name what differs between two manifests, beside their studies."""
+
+    def facts(manifest: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            **manifest["versions"],
+            "search code": manifest["code"],
+            **{
+                f"{name}, or a file that it imports,": str(digest)[:8]
+                for name, digest in manifest["plugins"].items()
+            },
+            **manifest.get("engines", {}),
+            **{
+                f"the hash of {name}": str(own)[:8]
+                for name, own in manifest["engine_hashes"].items()
+            },
+            "the CPU": listed(sorted({machine["cpu"] for machine in manifest["machines"]})),
+        }
+
+    was, now = facts(before), facts(after)
+    return (
+        f"{name} from {was[name]} to {now[name]}"
+        for name in was
+        if now.get(name, was[name]) != was[name]
+    )
 
 
 def _interleaved(tables: list[pd.DataFrame]) -> pd.DataFrame:

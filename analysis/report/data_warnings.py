@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from analysis.report.faults import Faults
 from analysis.report.forfeits import forfeit_warnings
 from analysis.report.limit_warnings import clock_warnings, idle_limits
 from analysis.report.player_limits import player_limits
@@ -20,21 +21,27 @@ from analysis.wording import book_use, limit_nodes_instead, plural
 _NAMED = 3
 
 
-def data_warnings(run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> list[str]:
-    return [
-        *missing_trials(run, coverage),
-        *forfeit_warnings(run),
-        *_unjudged(run),
-        *_stopped_by_the_old_test(run),
-        *_twins(run, tables),
-        *_short_of_openings(tables),
-        *_partly_used_books(run, tables),
-        *idle_limits(run),
-        *unfilled_limits(run),
-        *player_limits(run),
-        *_interpreted(run),
-        *clock_warnings(run),
-    ]
+def data_warnings(
+    run: Run, coverage: pd.DataFrame, tables: dict[str, pd.DataFrame], faults: Faults
+) -> list[str]:
+    warnings: list[str] = []
+    for found in (
+        missing_trials(run, coverage),
+        forfeit_warnings(run),
+        _unjudged(run),
+        _stopped_by_the_old_test(run),
+        _twins(run, tables),
+        _short_of_openings(tables),
+        _partly_used_books(run, tables),
+        idle_limits(run),
+        unfilled_limits(run),
+        player_limits(run),
+        _interpreted(run),
+        clock_warnings(run),
+    ):
+        with faults.making("a check of the rows"):
+            warnings += found  # which only now does its work
+    return warnings
 
 
 def missing_trials(run: Run, coverage: pd.DataFrame) -> Iterator[str]:

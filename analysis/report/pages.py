@@ -9,13 +9,14 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup, escape
 
-from analysis.claims.verdicts import spoken
 from analysis.report import templating
 from analysis.report.glossary import Glossary
+from analysis.report.sections import as_csv
 from analysis.report.table_text import as_text
 from analysis.runs.axes import varying
 from analysis.runs.factors import factors_of, labels, with_game_labels
 from analysis.runs.manifest import factor_defaults
+from analysis.stats.intervals import spoken
 from analysis.wording import ALWAYS_NAMED
 
 
@@ -28,6 +29,7 @@ def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **cont
         defaults |= factor_defaults(manifest)
     filters: dict[str, Callable[..., Any]] = {
         "as_text": as_text,
+        "as_csv": lambda table: as_csv(table).encode(),
         "unsaid": functools.partial(_unsaid, set()),
         "formula": _formula,
         "swept": functools.partial(swept, counters),

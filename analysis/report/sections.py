@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, readable
 from analysis.figures.studio import Studio
+from analysis.report.faults import Faults
 from analysis.report.latex import as_latex, escaped
 from analysis.report.outputs import Outputs
 
@@ -30,7 +31,8 @@ class Picture:
 
 class SavedTable(NamedTuple):
     rows: pd.DataFrame
-    csv: str
+    csv: str  # the file's name
+    content: bytes
 
 
 class Section(NamedTuple):
@@ -49,8 +51,8 @@ class Exports(NamedTuple):
 class SectionWriter:
     """The figures are drawn on so many cores, and are saved when its `with` block ends."""
 
-    def __init__(self, outputs: Outputs, exports: Exports, cores: int = 1) -> None:
-        self._outputs, self.exports = outputs, exports
+    def __init__(self, outputs: Outputs, exports: Exports, faults: Faults, cores: int = 1) -> None:
+        self._outputs, self.exports, self._faults = outputs, exports, faults
         self._studio = Studio(exports.pdf_sizes, cores)
         self._pictures: list[Picture] = []
 
@@ -60,10 +62,12 @@ class SectionWriter:
     def __exit__(self, error_type: type | None, *_: object) -> None:
         with contextlib.closing(self._studio):
             drawn = [] if error_type else self._studio.collect()
-        for picture, files in zip(self._pictures, drawn, strict=False):
-            picture.svg = files["svg"]
-            for suffix, content in files.items():
-                self._outputs.write(f"{picture.stem}.{suffix}", content)
+        for picture, files_of in zip(self._pictures, drawn, strict=False):
+            with self._faults.making(f"the figure {picture.stem}"):
+                files = files_of()
+                picture.svg = files["svg"]
+                for suffix, content in files.items():
+                    self._outputs.write(f"{picture.stem}.{suffix}", content)
 
     def save(
         self,
@@ -85,12 +89,12 @@ class SectionWriter:
     def table(
         self, name: str, rows: pd.DataFrame, shown: pd.DataFrame | None = None, caption: str = ""
     ) -> SavedTable:
-        self._outputs.write((csv := f"tables/{name}.csv"), as_csv(rows).encode())
+        self._outputs.write((csv := f"tables/{name}.csv"), content := as_csv(rows).encode())
         if self.exports.latex and not rows.empty:
             caption = caption or _heading(name.rpartition(".")[2])
             latex = as_latex(rows if shown is None else shown, caption.strip())
             self._outputs.write(f"tables/{name}.tex", latex.encode())
-        return SavedTable(rows, csv)
+        return SavedTable(rows, csv, content)
 
     def paragraph(self, name: str, text: str) -> None:
         if self.exports.latex and text:

@@ -1,7 +1,7 @@
 """Say what a study ran: in a sentence, and in a paragraph of methods for a paper."""
 
-import collections
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from analysis.runs.factors import (
     factors_of,
     game_labels,
     groups,
+    is_timed,
     plain_rows,
     short_label,
     title,
@@ -18,24 +19,33 @@ from analysis.runs.factors import (
 )
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan, factor_defaults
-from analysis.wording import ALGORITHM_TITLES, SIDES, key_of, listed, plural
+from analysis.tables.tournaments import hosts_of
+from analysis.wording import ALGORITHM_TITLES, SIDES, factor_of, key_of, listed, plural
 
 _TITLES = {"alphabeta": "alpha-beta", "mcts": "MCTS", "random": "random play", **ALGORITHM_TITLES}
 #: A sentence leaves these out unless they vary, and the methods have them.
 _DETAILS = ("ties", "clock", "deepening", "name")
 _IN_A_NAME = ("name", "algorithm", "player", "rows", "cols", "k", "spec", "leaves")
+_OF_THE_CLOCK, _OFF_BY_DEFAULT = ("clock", "margin_ms"), ("overtime", "schedule")
 _MOST_VALUES, _MOST_ENTRIES = 4, 12
 _INTERVALS = {
     "match": (
         "A pair of games is one sample, scored from 0 to 1, and pairs that only replay another "
         "count once. A score's 95% interval is the normal one, with 1.92 samples added at 0 and at "
-        "1, and Elo is −400 log10(1/s − 1) for a mean score s."
+        "1, and Elo is −400 log10(1/s − 1) for a mean score s. A cost a move is the mean over the "
+        "moves of those pairs, and a depth leaves out the moves that a proof ended."
     ),
     "search": (
         "A position is one sample, and its repeats are averaged. A mean's 95% interval is "
-        "Student's, corrected for skew, and a ratio is a geometric mean over paired positions."
+        "Student's, corrected for skew. For nodes, an upper end that lies a share r above the "
+        "mean is raised to the mean over 1 − r. A ratio is a geometric mean over paired positions."
     ),
 }
+_RATINGS = (
+    "Ratings are Bradley-Terry estimates, with a draw as half a win. Each agent is given one "
+    "imaginary drawn game, spread over its matches. The intervals are from the profile likelihood, "
+    "scaled by how much the results vary between openings."
+)
 
 
 def _values(column: pd.Series) -> str:
@@ -84,11 +94,21 @@ def _described(run: Run, cells: pd.DataFrame, section: str, in_full: bool) -> st
         is_usual |= key.startswith("params.") and column.isin([0]).all()
         is_usual |= len(column) < len(cells)  # it is one game's or evaluator's alone
         if in_full:
-            settings.append(f"{key}={_values(column)}")
+            if not _played_no_part(cells, section, key, column.isin([defaults.get(factor)]).all()):
+                settings.append(f"{key}={_values(column)}")
         elif not is_usual or (column.nunique() > 1 and key != "clock"):
             word, _, unit = title(factor.replace("opponent_", "agent_", 1)).partition(" (")
             settings.append(f"{word} {_values(column)}{' ms' * (unit == 'ms)')}")
     return some_of + _name(cells, section) + (f" ({'; '.join(settings)})" if settings else "")
+
+
+def _played_no_part(cells: pd.DataFrame, section: str, key: str, is_default: bool) -> bool:
+    """Say whether a setting is left switched off, or is about a time limit that there is not."""
+    if section == "game" or not is_default:
+        return False
+    if key in _OF_THE_CLOCK:
+        return not is_timed(cells, section).any()
+    return key in _OFF_BY_DEFAULT or not cells[factor_of(f"{section}.{key}")].any()
 
 
 def _links(cells: pd.DataFrame, in_full: bool) -> Iterator[str]:
@@ -113,14 +133,15 @@ def _links(cells: pd.DataFrame, in_full: bool) -> Iterator[str]:
 
 def _format_of(cells: pd.DataFrame) -> str:
     """Say who met whom in a tournament."""
-    met = collections.defaultdict(set)
-    for first, second in zip(cells["agent_name"], cells["opponent_name"], strict=True):
-        met[first].add(second)
-        met[second].add(first)
-    hosts = [name for name, others in met.items() if len(others) == len(met) - 1]
-    if len(hosts) == len(met):
-        return "Each agent met every other."
-    return f"Only {listed(hosts)} met every other agent." if hosts else "Not all agents met."
+    if hosts := hosts_of(cells):
+        entries = len(_entries(cells)) - len(hosts)
+        return (
+            f"A gauntlet of {entries:,} {'entry' if entries == 1 else 'entries'} against "
+            f"{listed(hosts)}"
+        )
+    agents = len(_entries(cells))
+    is_whole = len(cells[["agent_name", "opponent_name"]].drop_duplicates()) >= math.comb(agents, 2)
+    return f"A {'round-robin ' * is_whole}tournament of {plural(agents, 'agent')}"
 
 
 def _count(column: pd.Series, noun: str) -> str:
@@ -136,12 +157,16 @@ def _is_tournament(cells: pd.DataFrame) -> bool:
     return "agent_name" in cells and bool(cells["agent_name"].notna().all())
 
 
-def set_up_of(run: Run, study: StudyPlan, cells: pd.DataFrame) -> str:
-    """`cells` has a row for each of the study's that has run."""
+def set_up_of(run: Run, study: StudyPlan, cells: pd.DataFrame, untold: Collection[str] = ()) -> str:
+    """`cells` has a row for each of the study's that has run. The `untold` axes are left out."""
     if cells.empty:
         return ""
+    if hidden := [
+        name for name in untold if name in cells and not name.endswith(("game", *_IN_A_NAME))
+    ]:
+        cells = cells.assign(**dict.fromkeys([*hidden, *cells.filter(like="deepening")]))
     game, each = _described(run, cells, "game", False), " each" * (len(cells) > 1)
-    size = f"{plural(len(cells), 'setting')}, " * (len(cells) > 1)
+    size = f"{plural(len(cells), 'cell')}, " * (len(cells) > 1)
     is_grid = not (study.is_sampled or study.tuning or _is_tournament(cells))
     links = "".join(f" {link}" for link in _links(cells, False)) if is_grid else ""
     if study.trial_kind == "search":
@@ -152,8 +177,7 @@ def set_up_of(run: Run, study: StudyPlan, cells: pd.DataFrame) -> str:
         return f"Searches by {agent}, on {game}: {size}{positions}{each}.{links}"
     pairs = f"{_count(cells['pairs'], 'pair')} of games{each}"
     if _is_tournament(cells):
-        agents, matches = plural(len(_entries(cells)), "agent"), plural(len(cells), "match")
-        return f"A tournament of {agents} on {game}: {matches}, {pairs}. {_format_of(cells)}"
+        return f"{_format_of(cells)}, on {game}: {plural(len(cells), 'match')}, {pairs}."
     agent, opponent = (_described(run, cells, side, False) for side in ("agent", "opponent"))
     return f"The agent, {agent}, played {opponent} on {game}: {size}{pairs}.{links}"
 
@@ -165,7 +189,7 @@ def methods_of(run: Run, study: StudyPlan, cells: pd.DataFrame) -> str:
 def _methods(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[str]:
     yield f"The game was {_described(run, cells, 'game', True)}."
     if _is_tournament(cells):
-        yield f"It was a tournament. {_format_of(cells)}"
+        yield f"{_format_of(cells)} was played."
         yield from _of_entries(run, cells)
     else:
         for side in ("agent", "opponent")[: 1 + (study.trial_kind == "match")]:
@@ -174,14 +198,15 @@ def _methods(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[str]:
             yield f"Of these, {plural(len(cells), 'combination')} were drawn at random."
         elif len(cells) > 1 and not study.tuning:
             yield from _links(cells, True)
-            yield f"That made {len(cells):,} settings."
+            yield f"That made {len(cells):,} cells."
     yield f"{_openings(cells)}, under seed {_values(cells['seed'])}."
     if study.trial_kind == "match":
         pairs = _count(cells["pairs"], "pair")
-        yield f"Each setting had {pairs} of games, with the sides swapped within a pair."
+        yield f"Each cell had {pairs} of games, with the sides swapped within a pair."
     else:
-        yield f"Each setting had {_count(cells['boards'], 'distinct position')}."
-    others = [name for name in cells if name.startswith(("adjudicate_", "guard_", "opening_bal"))]
+        yield f"Each cell had {_count(cells['boards'], 'distinct position')}."
+    others = [name for name in cells if name.startswith(("adjudicate_", "opening_balance"))]
+    others += ["guard_nodes"] * bool(cells["cut_short"].any())
     if rules := [
         f"{key_of(own)}={_values(cells[own])}" for own in others if cells[own].notna().any()
     ]:
@@ -196,12 +221,35 @@ def _methods(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[str]:
         yield f"The settings were chosen by a tuning of {study.tuning.candidates} candidates."
     yield _INTERVALS[study.trial_kind]
     if _is_tournament(cells):
-        yield "Ratings are Bradley-Terry estimates, with profile likelihood intervals."
+        yield _RATINGS
+    yield from _own_code(run, cells)
     versions: dict[str, Any] = run.manifest["versions"]
     software = [f"{name} {version}" for name, version in versions.items()]
     software += run.manifest.get("engines", {}).values()
     processors = dict.fromkeys(str(machine["cpu"]) for machine in run.manifest["machines"])
     yield f"The software was {listed(software, most=20)}, on {listed(processors)}."
+
+
+def _own_code(run: Run, cells: pd.DataFrame) -> Iterator[str]:
+    """Give the hash of each of the user's files that this study ran."""
+    names = {
+        str(value).rpartition(":")[0]
+        for name in factors_of(cells)
+        for value in cells[name].unique()
+    }
+    manifest, hashes = run.manifest, {}
+    for file, digest in manifest["plugins"].items():
+        if file in names:  # this hash covers the files that it imports or reads too
+            hashes[file] = str(digest)
+    commands = set(cells.filter(like="_player").to_numpy(object, na_value=None).flat)
+    hashes |= {
+        command: f"SHA-256 {digest}"
+        for command, digest in manifest["engine_hashes"].items()
+        if command in commands
+    }
+    if hashes:
+        code = listed((f"{name} ({digest})" for name, digest in hashes.items()), _MOST_ENTRIES)
+        yield f"The code that is not plylab's, with its hashes, was {code}."
 
 
 def _of_entries(run: Run, cells: pd.DataFrame) -> Iterator[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.runs.factors import factors_of, group_numbers
 from analysis.runs.loading import Run
 from analysis.tables.search_counts import search_counts
-from analysis.wording import listed
+from analysis.wording import listed, plural
 
 #: A limit is not filled if it buys less than this share of the node rate of a longer one.
 _LEAST_SHARE_OF_RATE = 0.25
@@ -19,10 +19,16 @@ def unfilled_limits(run: Run) -> Iterator[str]:
     if (counts := search_counts(run)).empty:
         return
     timed = counts["agent_time_ms"].notna() & ~counts["agent_algorithm"].isin(run.traits.players)
+    # Without deepening there is no answer until the one pass ends, however well it fills the time.
+    is_one_pass = ~counts["agent_deepening"].astype(bool) & counts["agent_algorithm"].isin(
+        run.traits.depth_first
+    )
     for name in run.studies:
+        in_study = timed & (counts["study"] == name)
+        yield from _unfinished_passes(name, counts[in_study & is_one_pass])
         keys = [
             f"{side}.time_ms={limit:g}"
-            for side, own in counts[timed & (counts["study"] == name)].groupby("side")
+            for side, own in counts[in_study & ~is_one_pass].groupby("side")
             for limit in _unfilled(own)
         ]
         if keys:
@@ -31,6 +37,15 @@ def unfilled_limits(run: Run) -> Iterator[str]:
                 "on this machine, so those rows largely measure what it costs to start and stop "
                 "one. Raise the limit, or limit nodes."
             )
+
+
+def _unfinished_passes(study: str, counts: pd.DataFrame) -> Iterator[str]:
+    for side, own in counts[counts["stop"] == "time"].groupby("side"):
+        limits = listed(f"{limit:g}" for limit in sorted(own["agent_time_ms"].unique()))
+        yield (
+            f"No answer in {study}: {plural(int(own['count'].sum()), 'search')} did not finish one "
+            f"pass in {limits} ms. With {side}.deepening=true each would have a move."
+        )
 
 
 def _unfilled(counts: pd.DataFrame) -> list[float]:

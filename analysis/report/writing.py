@@ -9,16 +9,20 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from analysis.claims import check_claims, studies_for
-from analysis.claims.feeding import claims_fed
-from analysis.claims.verdicts import Claim
+from analysis.claims import checks_of, studies_for
+from analysis.claims.advice import missing
 from analysis.replays.stored_games import Illustrate
 from analysis.report import opening
+from analysis.report.claims.claim import Claim
+from analysis.report.claims.clauses import CLAUSES
 from analysis.report.data_warnings import data_warnings
+from analysis.report.faults import Faults
 from analysis.report.feedback import write_feedback
+from analysis.report.findings.effects import effects_chart
 from analysis.report.forfeits import forfeits
 from analysis.report.outputs import Outputs
 from analysis.report.pages import render_page, swept
+from analysis.report.phrasing import clauses
 from analysis.report.sections import Exports, Section, SectionWriter
 from analysis.report.study_kinds import StudyResults, results_of
 from analysis.report.viewer import viewer_data
@@ -46,6 +50,7 @@ class Report:
     evidence: list[str]
     coverage: pd.DataFrame
     warnings: list[str]
+    advice: str  # what to add, if the sweep nearly supports a claim
 
     @property
     def own_studies(self) -> dict[str, StudyResults]:
@@ -53,9 +58,13 @@ class Report:
 
     @property
     def shown_claims(self) -> list[Claim]:
-        """Leave out a claim whose own setting was not run, unless a study asked for it."""
+        """List the theory's claims, and then the user's hypotheses.
+
+        A claim whose own setting was not run is left out, unless a study asked for it.
+        """
         asked = {name for own in self.studies.values() for name in own.plan.named_claims or ()}
-        return [claim for claim in self.claims if claim.parts[0].has_run or claim.id in asked]
+        shown = [own for own in self.claims if own.outcome.checks[0].has_run or own.id in asked]
+        return sorted(shown, key=lambda claim: bool(claim.outcome.hypothesis))
 
     @property
     def set_up(self) -> str:
@@ -76,26 +85,26 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
     run = RunOnDisk(folder)
     check_no_links(folder)
     outputs = Outputs(folder, run.studies)
-    with SectionWriter(outputs, exports, cores) as writer:
-        claims = check_claims(run)
-        of_claims = {  # whose figures are drawn while the studies are summed up
-            claim.id: writer.save(
-                f"claim.{claim.id}",
-                claim.table,
-                claim.charts,
-                claim.more_tables,
-                caption=claim.statement,
+    faults, claims, of_claims = Faults(), [], {}
+    with SectionWriter(outputs, exports, faults, cores) as writer:
+        for claim in judged_claims(run, faults):
+            charts = []
+            with faults.making(f"the figures of {claim.id}"):
+                charts = claim.charts  # which are drawn while the studies are summed up
+            claims.append(claim)
+            of_claims[claim.id] = writer.save(
+                f"claim.{claim.id}", claim.table, charts, claim.more_tables, caption=claim.statement
             )
-            for claim in claims
-        }
         pa.default_memory_pool().release_unused()  # or the claims' memory would stay with us
-        report = _gathered(folder, run, claims, illustrate)
+        report = _gathered(folder, run, claims, illustrate, faults)
         sections = _saved_sections(writer, run, report, of_claims)
-        write_feedback(outputs, folder, run, report.studies.values(), illustrate)
+        with faults.making("the pages of feedback"):
+            write_feedback(outputs, folder, run, report.studies.values(), illustrate)
+    report.warnings.extend(faults.warnings)
     commands = {claim.id: _command(run, claim) for claim in report.claims}
     verdicts = [
         {name: getattr(claim, name) for name in _IN_JSON}
-        | {"command": commands[claim.id], "parts": list(map(dataclasses.asdict, claim.parts))}
+        | {"command": commands[claim.id], "parts": claim.parts_in_words}
         for claim in report.claims
     ]
     write_atomically(folder / CLAIMS, json.dumps(verdicts, indent=2, allow_nan=False).encode())
@@ -105,7 +114,8 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
         run=run,
         report=report,
         commands=commands,
-        heading=opening.heading,
+        lead_of=opening.lead_of,
+        trust=_trust(run),
         anchor=opening.claim_anchor,
         sentences=opening.opening_sentences(
             report.shown_claims,
@@ -122,20 +132,44 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
     return report
 
 
-def _gathered(folder: Path, run: RunOnDisk, claims: list[Claim], illustrate: Illustrate) -> Report:
+def judged_claims(run: Run, faults: Faults) -> list[Claim]:
+    claims = []
+    for claim_id, judge in checks_of(run).items():
+        with faults.making(f"the verdict on {claim_id}"):
+            if outcome := judge():
+                claims.append(Claim(outcome))
+    return claims
+
+
+def _gathered(
+    folder: Path, run: RunOnDisk, claims: list[Claim], illustrate: Illustrate, faults: Faults
+) -> Report:
     covered = coverage(run)
-    studies = {name: results_of(run, plan, illustrate) for name, plan in run.studies.items()}
-    applied = {claim.id for claim in claims}
-    evidence = [name for name, study in studies.items() if _is_evidence(run, study, applied)]
-    warnings = data_warnings(run, covered, {name: study.table for name, study in studies.items()})
-    return Report(folder / REPORT, claims, studies, evidence, covered, warnings)
+    studies = {
+        name: results_of(run, plan, illustrate, faults) for name, plan in run.studies.items()
+    }
+    evidence = [name for name, study in studies.items() if _is_evidence(run, study, claims)]
+    warnings = data_warnings(
+        run, covered, {name: own.table for name, own in studies.items()}, faults
+    )
+    judged = {claim.id for claim in claims if claim.outcome.checks[0].has_run}
+    lacking = (
+        missing(study.table, judged, run.traits)
+        for study in studies.values()
+        if study.plan.named_claims is None and not study.has_own_answer
+    )
+    advice = clauses(list(filter(None, lacking))[:1], CLAUSES)
+    return Report(folder / REPORT, claims, studies, evidence, covered, warnings, advice)
 
 
-def _is_evidence(run: Run, study: StudyResults, applied: set[str]) -> bool:
-    fed = list(study.plan.named_claims or ())
-    if len(run.studies) > _FEW_STUDIES:
-        fed += claims_fed(run, study.plan, study.table)
-    return not study.has_own_answer and not applied.isdisjoint(fed)
+def _is_evidence(run: Run, study: StudyResults, claims: list[Claim]) -> bool:
+    def is_fed(claim: Claim) -> bool:
+        outcome = claim.outcome
+        is_used = study.plan.name in outcome.studies and outcome.checks[0].has_run
+        return is_used and not outcome.hypothesis and len(run.studies) > _FEW_STUDIES
+
+    named = study.plan.named_claims or ()
+    return not study.has_own_answer and any(own.id in named or is_fed(own) for own in claims)
 
 
 def _saved_sections(
@@ -171,7 +205,7 @@ def _study_section(writer: SectionWriter, run: Run, report: Report, name: str) -
     is_drawn = not (name in report.evidence and study.plan.named_claims)
     charts = study.charts if is_drawn or study.plan.layout != Layout() else []
     if charts:
-        effects = (finding.chart for finding in study.findings if finding.chart)
+        effects = (effects_chart(own.effects) for own in study.findings if own.effects)
         charts = [*charts, *(chart.replaced(name=f"{name}.{chart.name}") for chart in effects)]
     tables = {finding.name: finding.table for finding in study.findings if len(finding.table)}
     shown = swept(run.manifest["counters"], study.table)
@@ -188,7 +222,7 @@ def _event_section(writer: SectionWriter, stem: str, event: Event) -> Section:
         event.standings,
         event_charts(stem, event),
         more,
-        caption=f"A tournament on {event.name}.",
+        caption=f"A {'gauntlet' if event.hosts else 'tournament'} on {event.name}.",
     )
 
 
@@ -197,10 +231,13 @@ def _config_text(path: Path) -> str:
     return path.read_text("utf-8", "replace") if path.is_file() and not path.is_symlink() else ""
 
 
+def _trust(run: Run) -> str:
+    return " --trust" * bool(run.manifest["plugins"] or run.manifest.get("engines"))
+
+
 def _command(run: Run, claim: Claim) -> str:
     """Return one that runs the claim's studies again. If it names the config, it runs in RUN."""
     studies = studies_for(run, claim.id)
     some = [f"studies={','.join(studies)}"] if len(studies) < len(run.studies) else []
-    trust = ["--trust"] if run.manifest["plugins"] or run.manifest.get("engines") else []
-    from_config = shlex.join(["plylab", "run", CONFIG, *some, "out=again", *trust])
+    from_config = shlex.join(["plylab", "run", CONFIG, *some, "out=again"]) + _trust(run)
     return str(run.manifest.get("commands", {}).get(claim.id, from_config))

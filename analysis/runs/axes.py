@@ -1,5 +1,6 @@
 """The axes of a grid are the factors that tell its cells apart. Others may move with them."""
 
+import math
 from collections.abc import Iterable
 
 import pandas as pd
@@ -48,6 +49,17 @@ def linked_to(table: pd.DataFrame, axis: str, axes: Iterable[str]) -> list[str]:
 
     hidden = (axis, *others, "seed", *(BOARD_FACTORS if "game" in (axis, *others) else ()))
     return [name for name in factors_of(table) if name not in hidden and changes(table[name])]
+
+
+def ranges_along(cells: pd.DataFrame, axes: list[str], values: pd.Series) -> dict[str, pd.Series]:
+    """For each axis, return how far the cells' values range in each slice that has several."""
+    ranges = {}
+    for axis in axes:
+        slices = values.groupby(group_numbers(cells, [name for name in axes if name != axis]))
+        has_gap = slices.count().between(1, slices.size() - 1)  # a value against none is a change
+        own = (slices.max() - slices.min()).fillna(0).mask(has_gap, math.inf)
+        ranges[axis] = own[slices.size() > 1]
+    return ranges
 
 
 def varying(table: pd.DataFrame) -> list[str]:

@@ -149,6 +149,7 @@ class Layout(NamedTuple):
     title: str | None = None
     xlabel: str | None = None
     ylabel: str | None = None
+    legend: str | None = None
 
     @property
     def columns(self) -> dict[str, str]:
@@ -156,8 +157,18 @@ class Layout(NamedTuple):
         return {place: own for place, own in self._asdict().items() if own and place not in LABELS}
 
 
-#: These parts of a layout are the user's own words.
-LABELS = ("title", "xlabel", "ylabel")
+#: These parts of a layout name no column.
+LABELS = ("title", "xlabel", "ylabel", "legend")
+LEGEND_PLACES = (
+    "right",
+    "below",
+    "none",
+    "best",
+    "upper left",
+    "upper right",
+    "lower left",
+    "lower right",
+)
 
 
 class Frames(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from analysis.runs.format import LABELS, Layout
+from analysis.runs.format import LABELS, LEGEND_PLACES, Layout
 from analysis.wording import did_you_mean, factor_of, key_of, printable
 
 
@@ -18,6 +18,8 @@ def read_layout(
             raise ValueError(f"{place} is no part of a plot; {did_you_mean(place, Layout._fields)}")
         if not isinstance(name, str):
             raise ValueError(f"{place} takes one name, as in x: agent.depth")
+        if place == "legend" and name not in LEGEND_PLACES:
+            raise ValueError(f"legend={name} is no place; choose from {', '.join(LEGEND_PLACES)}")
         if place in LABELS:
             labels[str(place)] = printable(name)
             continue

@@ -118,18 +118,19 @@ def slope_weights(levels: Any) -> Any:
     return centred / (centred @ centred)
 
 
+def span_text(low: float, high: float, digits: Callable[[float], str]) -> str:
+    ends = (
+        "−∞" if end == -math.inf else "+∞" if end == math.inf else digits(end)
+        for end in (low, high)
+    )
+    return " to ".join(ends)
+
+
 def interval_text(interval: Interval, digits: Callable[[float], str], label: str = "") -> str:
     """Write an estimate, its interval, and how far void trials could move it."""
 
     def is_unbounded(low: float, high: float) -> bool:
         return high == math.inf and low in (0, -math.inf)  # a ratio's open end is 0
-
-    def span(low: float, high: float) -> str:
-        ends = (
-            "−∞" if end == -math.inf else "+∞" if end == math.inf else digits(end)
-            for end in (low, high)
-        )
-        return " to ".join(ends)
 
     estimate, low, high, *with_voids, _ = interval
     text, notes = "", []
@@ -138,9 +139,13 @@ def interval_text(interval: Interval, digits: Callable[[float], str], label: str
     elif math.isinf(estimate):  # one side won every game
         text = f"> {digits(low)}" if estimate > 0 else f"< {digits(high)}"
     elif low < high:  # exact counts have no spread to measure
-        notes.append(label + span(low, high))
+        notes.append(label + span_text(low, high, digits))
     if interval.has_voids:
-        reach = "anything" if is_unbounded(*with_voids) else span(*with_voids)
+        reach = (
+            "anything"
+            if is_unbounded(*with_voids)
+            else span_text(with_voids[0], with_voids[1], digits)
+        )
         notes.append(f"void trials could make it {reach}")
     return (text or digits(estimate)) + (f" ({'; '.join(notes)})" if notes else "")
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.axes import study_axes
+from analysis.runs.axes import ranges_along, study_axes
 from analysis.runs.compact import only
 from analysis.runs.exact_counts import has_one_count
 from analysis.runs.factors import (
@@ -108,6 +108,12 @@ class Measured:
         hidden = [name for name in BOARD_FACTORS if name not in first]
         return study_axes(self.cells.drop(columns=hidden, errors="ignore"), first)
 
+    def idle_axes(self, axes: Sequence[str]) -> list[str]:
+        """Return those along which no cell's mean changes at all."""
+        present = [axis for axis in axes if axis in self.cells]
+        ranges = ranges_along(self.cells, present, pd.Series(self.raw.means))
+        return [axis for axis, own in ranges.items() if len(own) and not own.any()]
+
     def weighing(self, cells: Iterable[int], weights: Any) -> Weights:
         """Give these cells these weights, and the others none."""
         every = np.zeros(len(self.cells))
@@ -152,11 +158,11 @@ class Measured:
 
 
 def gathered(
-    trials: pd.DataFrame, measure: str, by: Sequence[str], traits: Traits
+    trials: pd.DataFrame, measure: str, by: Sequence[str], traits: Traits, *, is_exact: Any = False
 ) -> Measured | None:
     """Gather a column of searches or pairs, in the cells that these columns tell apart.
 
-    Return None if no cell has a value.
+    Return None if no cell has a value. `is_exact` is for counts that are known to have no chance.
     """
     if trials.empty:
         return None
@@ -175,8 +181,7 @@ def gathered(
     trials = only(trials.assign(is_void=is_lost), is_kept)
     trials = trials.assign(cell=pd.factorize(cell[is_kept], sort=True)[0].astype(np.int32))
     firsts = first_of_each(trials, trials["cell"])
-    is_exact: Any = False
-    if trial_kind_of(trials) == "search" and measure != "seconds":
+    if not is_exact and trial_kind_of(trials) == "search" and measure != "seconds":
         is_exact = has_one_count(firsts, traits)
     return Measured(measure, _cells(firsts, by), traits, design, lost_cells, trials, is_exact)
 
@@ -212,6 +217,16 @@ def measured(
     if trial_kind_of(rows) == "match":
         trials = with_move_measures(run, trials, names)
     return gathered(trials, measure, pooled_factors(trials), run.traits)
+
+
+def each_measured(run: Run, rows: pd.DataFrame, measures: Sequence[str]) -> list[Measured]:
+    """Gather those of the measures that have any value. A match's moves are read once for all."""
+    if trial_kind_of(rows) == "match":
+        pairs = with_move_measures(run, trials_of(rows, run.traits), measures)
+        found = (gathered(pairs, name, pooled_factors(pairs), run.traits) for name in measures)
+    else:
+        found = (measured(run, rows, name) for name in measures)
+    return [own for own in found if own]
 
 
 def with_move_measures(run: Run, pairs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from analysis.facts import Fact, fact
 from analysis.runs.factors import factors_of, groups, is_scale, steps_of
 from analysis.runs.format import trial_kind_of
 from analysis.stats.cell_means import Weights
@@ -32,6 +33,16 @@ class Growth(NamedTuple):
     def factors(self) -> Sequence[Interval]:
         """Return the base, or else the steps."""
         return self.steps or [self.base]
+
+    @property
+    def shown_base(self) -> Interval:
+        return Interval(math.nan, math.nan, math.nan) if self.steps else self.base
+
+    @property
+    def fact(self) -> Fact:
+        if self.steps:
+            return fact("steps", steps=[step.estimate for step in self.steps], span=self.span)
+        return fact("base", base=self.base, span=self.span)
 
     @property
     def span(self) -> str:

@@ -1,5 +1,6 @@
 """A tournament's standings, cross-table and figures."""
 
+import collections
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -49,6 +50,14 @@ class Event(NamedTuple):
     plies: Interval
     baseline: str | None
     left_out: str  # a sentence that counts the pairs that failed or were cut short, if any
+    hosts: list[str]  # if it is a gauntlet
+
+    @property
+    def leaders(self) -> list[str]:
+        """Name the entry that is rated highest, and then those whose intervals overlap its own."""
+        ranked = self.standings.dropna(subset="rank")
+        ends = ranked.filter(["elo_low", "elo_high", "elo_void_low", "elo_void_high"])
+        return list(ranked["name"][ends.max(axis=1) >= ends.head(1).min(axis=None)])
 
     @property
     def cross_table(self) -> pd.DataFrame:
@@ -103,15 +112,30 @@ def events(pairs: pd.DataFrame, moves: Pieces, baseline: str | None) -> Iterator
         openings = only(scored, ~scored.duplicated(["agent_name", "opponent_name", "sample"]))
         openings = openings.assign(sample=openings["trial_seed"])
         first, second = each_game(openings, "score")
+        standings = _standings(_entries(played), views, results, ratings, _efforts(moves, scored))
+        hosts = hosts_of(played)
+        entered = standings["elo"].round(4).mask(standings["name"].isin(hosts))
+        ranks = entered.rank(method="min", ascending=False).astype("Int64")
         yield Event(
             name,
-            _standings(_entries(played), views, results, ratings, _efforts(moves, scored)),
+            standings.assign(rank=ranks)[["rank", *standings]],
             results,
             mean_of(openings, (first + 1 - second) / 2, are_shares=True),
             mean_of(openings, openings["plies"]),
             baseline,
             left_out_note(**left_out(played)),
+            hosts,
         )
+
+
+def hosts_of(matches: pd.DataFrame) -> list[str]:
+    """Name the agents that all the others had to meet, if those did not meet each other."""
+    met = collections.defaultdict(set)
+    for first, second in matches[["agent_name", "opponent_name"]].drop_duplicates().to_numpy():
+        met[first].add(second)
+        met[second].add(first)
+    hosts = [name for name, others in met.items() if len(others) == len(met) - 1]
+    return hosts if len(hosts) < len(met) else []
 
 
 def _entries(pairs: pd.DataFrame) -> pd.DataFrame:

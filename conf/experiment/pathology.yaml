@@ -6,34 +6,16 @@ studies:
     description: The first move at each depth, judged against the solved tree.
     kind: search
     claims: pathology
-    game: &tall {name: pgame, branching: 2, height: 11}
+    game: {name: pgame, branching: 2, height: 11}
     agent: {depth: "range(1,10)"}
     judge: true
-    repeats: 30000
-
-  pearls_game_solved:
-    description: Both first moves, solved, to find the trees in which the choice matters.
-    kind: search
-    claims: pathology
-    game: *tall
-    agent: {algorithm: solve}
-    position: [1, 2]
     repeats: 30000
 
   related_leaves:
     description: The same shape of tree, with leaves that resemble their neighbours.
     kind: search
     claims: pathology
-    game: &related {name: incremental, branching: 2, height: 11}
+    game: {name: incremental, branching: 2, height: 11}
     agent: {depth: "range(1,10)"}
     judge: true
-    repeats: 4000
-
-  related_leaves_solved:
-    description: Both first moves, solved.
-    kind: search
-    claims: pathology
-    game: *related
-    agent: {algorithm: solve}
-    position: [1, 2]
     repeats: 4000

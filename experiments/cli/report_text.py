@@ -1,62 +1,88 @@
-"""Print a report's verdicts and findings, in lines short enough to read."""
+"""Print a report's verdicts and findings, on one screen. The report has the rest."""
 
 import math
 import re
 import shlex
 import shutil
 import textwrap
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
+import pandas as pd
 from rich.console import Console
 from rich.text import Text
 
-from analysis.claims.verdicts import INCONCLUSIVE, Claim
-from analysis.findings.finding import Finding
+from analysis.report.claims.claim import Claim
 from analysis.report.comparison import Comparison
+from analysis.report.findings.effects import cautions_on, effects_table, remarks_on, strongest
+from analysis.report.opening import lead_of
 from analysis.report.study_kinds import StudyResults
 from analysis.report.table_text import TableText, as_text
 from analysis.report.writing import Report
 from analysis.runs.format import FAULTS
 from analysis.tables.summaries import interval_columns
 from analysis.tables.tournaments import FAULT_COLUMNS, Event
-from analysis.wording import printable
+from analysis.vocabulary import MOVE_COSTS
+from analysis.wording import listed, printable
 from experiments.cli.printing import print_table
 
 _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
-_WIDEST = 88
-#: Beside its effects, a grid shows each cell if it has so few; or with one axis, so many.
-_FEW_CELLS, _CELLS_OF_A_LADDER, _MOST_ROWS = 6, 12, 24
-_MOST_STANDINGS = 64
+_WIDEST, _SCREEN_LINES = 100, 24
+#: A claim's label has its own column up to this width. A longer one takes a line.
+_WIDEST_LABEL = 32
+_MOST_ROWS, _MOST_STANDINGS = 24, 64
+#: While the screen has room, these are given in full, in this order.
+_BY_WORTH = ("growth", "limits", "effects", "set-up", "grid", "remarks", "table")
+
+
+class _Block(NamedTuple):
+    lines: Sequence[str]
+    in_full: Sequence[str] = ()  # which take their place, if there is room
+    worth: str = _BY_WORTH[-1]
 
 
 def print_report(report: Report) -> None:
-    """Say what was run, then the answer, and then the verdicts. The report has the rest."""
-    is_one_study = len(report.studies) == 1
-    _say(report.set_up, indent="")
-    for name, study in report.own_studies.items():
-        if not is_one_study:
-            print()
-            _say(f"{name}: {study.set_up}", indent="")
-        _print_study(study)
+    """Say what was run, then the verdicts, and then what each axis does."""
+    blocks, studies = [], report.own_studies
+    if len(report.studies) == 1:
+        blocks.append(_set_up("", *report.studies.values()))
+    elif len(studies) < len(report.studies):
+        blocks.append(_Block(_wrapped(report.set_up, "")))
+    if verdicts := [*_verdict_lines(report.shown_claims), *_wrapped(report.advice)]:
+        blocks.append(_Block(["", *verdicts]))
+    for name, study in studies.items():
+        if len(report.studies) > 1:
+            blocks += [_Block([""]), _set_up(f"{name}: ", study)]
+        blocks += _study_blocks(study, is_spaced=len(report.studies) == 1)
         if study.preset:
             override = shlex.quote(f"agent={report.path.parent / study.preset}")
-            print(printable(f"  To use the winner: {override}"))
-    if report.warnings:
-        print()
-    for warning in report.warnings:
-        _say(warning, indent="")
-    if claims := report.shown_claims:
-        print()
-    for claim in claims:
-        _print_claim(claim)
-    if any(re.search(r"\bb = ", claim.evidence) for claim in claims):
-        print("(b is the number of moves in each position, and d the depth.)")
-    print(f"\nReport: {report.path.absolute()}")
+            blocks.append(_Block([printable(f"  To use the winner: {override}")]))
+    warnings = [line for warning in report.warnings for line in _wrapped(warning, "")]
+    blocks.append(_Block(["", *warnings, f"Report: {report.path.absolute()}"]))
+    text = Text("\n".join(_fitted(blocks)).strip("\n"))
+    for verdict, style in _VERDICT_STYLES.items():
+        text.highlight_regex(rf"(?m)^  {verdict}(?=  )", style)
+    Console().print(text, soft_wrap=True)
+
+
+def _fitted(blocks: list[_Block]) -> Iterator[str]:
+    room = _SCREEN_LINES - sum(len(block.lines) for block in blocks)
+    for place in sorted(range(len(blocks)), key=lambda at: _BY_WORTH.index(blocks[at].worth)):
+        lines, in_full, _ = blocks[place]
+        if in_full and len(in_full) - len(lines) <= max(room, 0):
+            blocks[place], room = _Block(in_full), room - len(in_full) + len(lines)
+    return (line for block in blocks for line in block.lines)
+
+
+def _set_up(name: str, study: StudyResults) -> _Block:
+    return _Block(
+        _wrapped(name + study.short_set_up, ""), _wrapped(name + study.set_up, ""), "set-up"
+    )
 
 
 def print_comparison(comparison: Comparison) -> None:
     for warning in comparison.warnings:
-        _say(warning, indent="")
+        _print(_wrapped(warning, ""))
     rows = [
         [claim_id, *(by_run[name].verdict if name in by_run else "-" for name in comparison.names)]
         for claim_id, by_run in comparison.claims.items()
@@ -64,10 +90,12 @@ def print_comparison(comparison: Comparison) -> None:
     if rows:
         print_table(["claim", *comparison.names], rows)
     for sentence in comparison.notes:
-        _say(sentence, indent="")
+        _print(_wrapped(sentence, ""))
     for finding in comparison.differences.values():
         print("\n" + printable(f"{finding.title}:"))
-        _print_finding(finding, with_table=True)
+        _print(_said(finding.sentences))
+        if finding.needs_table and len(finding.table) <= _MOST_ROWS:
+            _print(["", *_aligned(as_text(_main_columns(finding.table)))])
     for study, by_run in comparison.tunings.items():
         for name, sentences in by_run.items():
             print(printable(f"{study} in {name}:"))
@@ -75,80 +103,92 @@ def print_comparison(comparison: Comparison) -> None:
     print(f"\nReport: {comparison.path.absolute()}")
 
 
-def _lines(text: str, indent: str) -> str:
+def _main_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Of a move's costs, keep only the agent's nodes."""
+    return table.drop(columns=[name for name in table if name.startswith(MOVE_COSTS[1:])])
+
+
+def _print(lines: Iterable[str]) -> None:
+    print("\n".join(lines))
+
+
+def _width() -> int:
+    return min(shutil.get_terminal_size((_WIDEST, _SCREEN_LINES)).columns, _WIDEST)
+
+
+def _wrapped(text: str, indent: str = "  ", hanging: str = "") -> list[str]:
     glue = "\N{NO-BREAK SPACE}"  # an interval stays on one line
     text = re.sub(r" \(95%: [^()]*\)", lambda found: found[0].replace(" ", glue), printable(text))
-    return textwrap.fill(
+    lines = textwrap.wrap(
         text,
-        min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST),
+        _width(),
         initial_indent=indent,
-        subsequent_indent=indent + "  ",
+        subsequent_indent=hanging or indent + "  ",
         break_long_words=False,
         break_on_hyphens=False,
-    ).replace(glue, " ")
+    )
+    return [line.replace(glue, " ") for line in lines]
 
 
-def _say(text: str, indent: str = "  ") -> None:
-    print(_lines(text, indent))
+def _said(sentences: Iterable[str]) -> list[str]:
+    return [line for sentence in sentences for line in _wrapped(sentence)]
 
 
-def _print_claim(claim: Claim) -> None:
-    when = ", stated after rows existed" if claim.stated_before_rows is False else ""
-    text = f'{claim.id}  {claim.verdict_text}{when}: "{claim.statement}" {claim.evidence}'
-    if claim.verdict == INCONCLUSIVE and claim.gist and (why := claim.why_inconclusive):
-        text += f" {why[0].upper()}{why[1:]}."
-    lines, start = Text(_lines(text, "")), len(claim.id) + 2
-    lines.stylize(_VERDICT_STYLES[claim.verdict], start, start + len(claim.verdict))
-    Console().print(lines, soft_wrap=True)
-    first, *others = claim.parts
-    for part in others:
-        differs = part.scope == "on average" and part.verdict != first.verdict
-        if differs or not first.samples:  # the first then says too little
-            _say(f"{part.verdict}, {part.scope}: {part.measurement}")
+def _verdict_lines(claims: Sequence[Claim]) -> Iterator[str]:
+    verdicts = max((len(claim.verdict) for claim in claims), default=0) + 2
+    labels = (
+        max((len(own.label) for own in claims if len(own.label) <= _WIDEST_LABEL), default=0) + 2
+    )
+    for claim in claims:
+        start, text = f"  {claim.verdict:{verdicts}}", claim.gist
+        text += f"; it fails on {listed(claim.exceptions, most=3)}" * bool(claim.exceptions)
+        text += "; stated after rows existed" * (claim.stated_before_rows is False)
+        text += f".{claim.left_out}" * bool(claim.left_out)
+        under = " " * (len(start) + 2)
+        if len(claim.label) > _WIDEST_LABEL:
+            yield from _wrapped(claim.label, start, under)
+            yield from _wrapped(text, under, under)
+        else:
+            yield from _wrapped(text, start + printable(claim.label).ljust(labels), under)
+        first, *others = claim.parts
+        for part in others:
+            differs = part.scope == "on average" and part.verdict != first.verdict
+            if differs or not first.samples:  # the first then says too little
+                yield from _wrapped(f"{part.verdict}, {part.scope}: {part.measurement}", under)
 
 
-def _print_study(study: StudyResults) -> None:
+def _study_blocks(study: StudyResults, is_spaced: bool) -> Iterator[_Block]:
+    gap = [""] * is_spaced
     for event in study.events:
-        _print_event(event, is_named=len(study.events) > 1)
-    for test in study.decisions:
-        print()
-        _say(f"SPRT, {test.match}: {test.word}. {test.sentence}")
-    findings = {finding.name: finding for finding in study.findings}
-    if effects := findings.get("effects"):
-        is_ladder = effects.table["axis"].nunique() == 1 and "growth" not in findings
-        cells = findings.get("grid")
-        if cells and len(cells.table) > (_CELLS_OF_A_LADDER if is_ladder else _FEW_CELLS):
-            del findings["grid"]
-        if not study.plan.is_sampled:  # whose answer that is
-            findings.pop("best", None)
-    elif "growth" in findings and len(study.table) > _CELLS_OF_A_LADDER:
-        findings.pop("grid", None)
-    has_table = True
-    for finding in findings.values():
-        has_table = _print_finding(finding, finding.name != "limits", has_table) or (
-            has_table and not finding.sentences
-        )
-    if study.findings and study.left_out:
-        _say(study.left_out)
+        yield _Block(["", *_event_lines(event, is_named=len(study.events) > 1)])
+    for decision in study.decisions:
+        yield _Block(["", *_wrapped(f"SPRT, {decision}")])
+    found = {finding.name: finding for finding in study.findings}
+    has_effects = "effects" in found and bool(found["effects"].effects)
+    for name in sorted(found, key=lambda name: name not in ("grid", "effects")):
+        finding, sentences = found[name], _said(found[name].sentences)
+        table = []
+        if finding.needs_table and len(finding.table) <= _MOST_ROWS and name != "limits":
+            table = [*gap, *_aligned(as_text(finding.table))]
+        if effects := finding.effects:
+            short, full = (
+                [*gap, *_aligned(effects_table(own)), *_said(cautions_on(own))]
+                for own in (strongest(effects), effects)
+            )
+            yield _Block(short, full, "effects")
+            yield _Block([], _said(remarks_on(effects)), "remarks")
+        elif name == "grid":
+            yield _Block([] if "effects" in found else table, table, name)
+        elif name in ("growth", "limits"):
+            yield _Block([], sentences, name)
+            yield _Block([], table)
+        elif name != "best" or not has_effects:
+            yield _Block([*table, *gap, *sentences])
+    if study.findings:
+        yield _Block(_wrapped(study.left_out))
 
 
-def _print_finding(finding: Finding, with_table: bool, follows_a_table: bool = False) -> bool:
-    """Say whether it ended with a table."""
-    table, sentences = finding.brief, finding.remarks
-    if table is None:
-        is_shown = with_table and finding.needs_table and len(finding.table) <= _MOST_ROWS
-        table, sentences = finding.table if is_shown else None, finding.sentences
-    if table is not None:
-        print()
-        _print_aligned(as_text(table))
-    if sentences and (table is not None or follows_a_table):
-        print()
-    for sentence in sentences:
-        _say(sentence)
-    return table is not None and not sentences
-
-
-def _print_aligned(text: TableText) -> None:
+def _aligned(text: TableText) -> Iterator[str]:
     """Set numbers flush right. A first column that is too wide takes a line of its own."""
     heads = [re.sub("^(agent|game) ", "", head).replace("elo", "Elo") for head in text.heads]
     rows = [heads, *([printable(cell).replace("−", "-") for cell in row] for row in text.rows)]
@@ -158,20 +198,21 @@ def _print_aligned(text: TableText) -> None:
         if text.numeric[lead] or lead + 1 == len(widths):
             break
         lead += 1
-    for row in rows:
+    for row in filter(any, rows):
         cells = [
             cell.rjust(width) if is_number and "(" not in head else cell.ljust(width)
             for cell, width, is_number, head in zip(row, widths, text.numeric, heads, strict=True)
         ]
-        if any(row[:lead]):
-            _say(" ".join(filter(None, row[:lead])))
-        print(("  " + "    " * bool(lead) + "  ".join(cells[lead:])).rstrip())
+        yield from _wrapped(" ".join(filter(None, row[:lead])))
+        yield ("  " + "    " * bool(lead) + "  ".join(cells[lead:])).rstrip()
 
 
-def _print_event(event: Event, is_named: bool) -> None:
-    shown = ["name", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "depth"]
-    if event.left_out:
-        shown[4:4] = [column for column in FAULT_COLUMNS if event.standings[column].any()]
+def _event_lines(event: Event, is_named: bool) -> Iterator[str]:
+    shown = ["rank", "name", *interval_columns(event.standings, "elo")]
+    shown += [
+        column for column in FAULT_COLUMNS if event.left_out and event.standings[column].any()
+    ]
+    shown += ["wins", "draws", "losses", "depth"]
     shown += [fault for fault in (*FAULTS, "late_moves") if fault in event.standings]
     text = as_text(event.standings[shown], _MOST_STANDINGS)
     heads, rows = list(text.heads), text.rows
@@ -183,16 +224,17 @@ def _print_event(event: Event, is_named: bool) -> None:
             for match, (elo,) in zip(direct.to_dict("records"), elos, strict=True)
         }
         heads.append(f"its match with {event.baseline}")
-        rows = [(*row, said.get(row[0], "")) for row in rows]
-    print()
+        rows = [(*row, said.get(row[1], "")) for row in rows]
     if is_named:
-        _say(f"On {event.name}:", indent="")
-    _print_aligned(TableText(heads, [*text.numeric, False][: len(heads)], rows, text.total))
-    _say(f"Elo is counted from {event.baseline or 'the mean of all'}.")
+        yield from _wrapped(f"On {event.name}:", "")
+    yield from _aligned(TableText(heads, [*text.numeric, False][: len(heads)], rows, text.total))
+    yield from _said(
+        [lead_of(event), f"Elo is counted from {event.baseline or 'the mean of all'}."]
+    )
     if event.standings[["elo_low", "elo_high"]].abs().eq(math.inf).any(axis=None):
-        _say("∞ means that the games set no bound, as when one side won them all.")
+        yield "  ∞ means that the games set no bound, as when one side won them all."
     if text.total > len(rows):
-        print(f"These are the first {len(rows)} of {text.total:,}. The run's tables have them all.")
+        yield f"These are the first {len(rows)} of {text.total:,}. The run's tables have them all."
 
 
 def _one_sided(match: dict[str, Any]) -> str:

@@ -1,25 +1,23 @@
 """What the early depths teach the ordering can save more than they cost."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from analysis.claims.outcomes import Check, Outcome, studies_in
 from analysis.claims.requirements import TECHNIQUES, requiring
-from analysis.claims.selections import on_shared_boards, settings, without_proofs
-from analysis.claims.series import series_of
-from analysis.claims.verdicts import (
+from analysis.claims.rules import (
     FAILS,
     HOLDS,
     INCONCLUSIVE,
     NO_SAVING,
-    Claim,
-    Part,
     below,
-    needing_samples,
-    spoken,
 )
-from analysis.figures.charts import Chart, points_of
+from analysis.claims.selections import on_shared_boards, settings, without_proofs
+from analysis.claims.series import series_of
+from analysis.facts import fact
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval, simultaneous
 from analysis.tables.measures import Measured
@@ -44,7 +42,7 @@ class _Cell(NamedTuple):
         return int(self.nodes.raw.samples.min())
 
 
-def check(run: Run) -> Claim | None:
+def check(run: Run) -> Outcome | None:
     rows = run.searches
     if rows.empty or (rows["agent_ordering"] == "none").all():
         return None
@@ -59,35 +57,24 @@ def check(run: Run) -> Claim | None:
     if not ordered:
         return None
     games = list(dict.fromkeys(cell.game for cell in ordered))
-    parts = [_part(game, [cell for cell in ordered if cell.game == game]) for game in games]
-    anywhere = _part("with ordering", ordered)
+    checks = [_check(game, [cell for cell in ordered if cell.game == game]) for game in games]
+    anywhere = _check("ordered searches", ordered)
     if anywhere.verdict == FAILS:  # some settings cannot show that it never pays
-        reason = f"{anywhere.measurement}; it may pay at greater depths, or in other games"
-        anywhere = Part(anywhere.scope, INCONCLUSIVE, reason, anywhere.samples)
-    parts = (
+        anywhere = dataclasses.replace(anywhere.adding(fact("may_pay")), verdict=INCONCLUSIVE)
+    checks = (
         [anywhere]
-        if len(games) == 1 and anywhere.verdict == parts[0].verdict
-        else [anywhere, *parts]
+        if len(games) == 1 and anywhere.verdict == checks[0].verdict
+        else [anywhere, *checks]
     )
     if plain := [cell for cell in deepest if not cell.is_ordered]:
-        parts.append(_part("without ordering", plain))
+        checks.append(_check("unordered searches", plain))
     table = pd.DataFrame(map(_row, cells))
-    return Claim(
+    return Outcome(
         id="deepening_with_pruning",
-        statement="With move ordering, deepening can cost less than one search to its last depth.",
-        prediction="nodes of depths 1 to d < nodes of depth d alone",
-        rule=(
-            "Each position is searched with and without deepening, under the same ordering and "
-            "table, and is left out if either search ends in a proof. A ratio is the geometric "
-            "mean over positions. Holds if, at the greatest depth, some setting's simultaneous "
-            "(Bonferroni, 95%) interval is below 1. It fails for a game if every one there is "
-            f"above 1, or within {NO_SAVING:.0%} of it; the claim itself, which says only that "
-            "deepening can pay, is then inconclusive."
-        ),
-        parts=parts,
+        checks=checks,
         table=table,
-        charts=[_chart(table)],
         left_out_counts=left_out(rows),
+        studies=studies_in(*(cell.nodes.trials for cell in cells)),
     )
 
 
@@ -103,16 +90,14 @@ def _cells(run: Run, rows: pd.DataFrame) -> Iterator[_Cell]:
                 yield _Cell(name, same["game"].iat[0], is_ordered, int(depth), nodes)
 
 
-def _part(scope: str, cells: list[_Cell]) -> Part:
+def _check(scope: str, cells: list[_Cell]) -> Check:
+    # Any one of them could make it hold, so each interval is widened for that.
     verdicts = [below(simultaneous(cell.ratio, len(cells)), 1, NO_SAVING) for cell in cells]
     verdict = HOLDS if HOLDS in verdicts else FAILS if set(verdicts) == {FAILS} else INCONCLUSIVE
     best = min(cells, key=lambda cell: cell.ratio.estimate)
-    measurement = (
-        f"deepening is cheaper in {verdicts.count(HOLDS)} of {len(cells)} settings; the lowest "
-        f"ratio is {spoken(best.ratio, '.2f')}, over {best.positions:,} positions at depth "
-        f"{best.depth} of {best.name}"
-    )
-    return needing_samples(Part(scope, verdict, measurement, sum(cell.positions for cell in cells)))
+    counts = {"cheaper": verdicts.count(HOLDS), "settings": len(cells), "positions": best.positions}
+    found = fact("deepening_pays", ratio=best.ratio, depth=best.depth, series=best.name, **counts)
+    return Check(scope, verdict, sum(cell.positions for cell in cells), [found])
 
 
 def _row(cell: _Cell) -> dict[str, Any]:
@@ -125,15 +110,3 @@ def _row(cell: _Cell) -> dict[str, Any]:
         "nodes_deepening": cell.nodes.raw.means[1],
         **with_interval("ratio", cell.ratio),
     }
-
-
-def _chart(table: pd.DataFrame) -> Chart:
-    return Chart(
-        "deepening_with_pruning",
-        "Nodes with deepening over nodes without, with 95% intervals. Below the dotted line "
-        "deepening is the cheaper.",
-        points_of(table, "d", "ratio").assign(panel=table["game"]),
-        x_title="last depth d (plies)",
-        y_title="deepening / one search",
-        references=(1,),
-    )

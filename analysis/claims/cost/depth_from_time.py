@@ -7,17 +7,14 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims import theory
+from analysis.claims.outcomes import Check, Outcome, not_run, studies_in
 from analysis.claims.requirements import requiring
-from analysis.claims.selections import minimax_counts, on_games
-from analysis.claims.verdicts import (
+from analysis.claims.rules import (
     FAILS,
     HOLDS,
-    Claim,
-    Part,
-    not_run,
-    spoken,
 )
-from analysis.figures.charts import Chart, points_of
+from analysis.claims.selections import minimax_counts, on_games
+from analysis.facts import Fact, fact
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
 from analysis.stats.samples import mean_of
@@ -31,8 +28,8 @@ TEXTBOOK_RATE = 1e9
 _SAME_WORK = ["game_branching", "game_order", "agent_evaluator", "agent_ordering", "agent_clock"]
 
 
-def check(run: Run) -> Claim | None:
-    calibrating = on_games(minimax_counts(run, deepening=False), "uniform")
+def check(run: Run) -> Outcome | None:
+    calibrating = on_games(minimax_counts(run), "uniform")
     if calibrating.empty:
         return None
     # A finished game and the evaluator's guess are different work, so no tree may end.
@@ -60,8 +57,8 @@ def check(run: Run) -> Claim | None:
     if table.empty or (minimax := table[table["algorithm"].isin(run.traits.full_width)]).empty:
         return None
     is_long = table["time_ms"] >= LONG_MS
-    parts = [
-        _prediction_part(scope, cells)
+    checks = [
+        _prediction_check(scope, cells)
         for scope, cells in [
             (f"minimax, {LONG_MS:g} ms or more", minimax[is_long[minimax.index]]),
             (f"minimax, under {LONG_MS:g} ms", minimax[~is_long[minimax.index]]),
@@ -69,27 +66,16 @@ def check(run: Run) -> Claim | None:
         if len(cells)
     ]
     if not is_long[minimax.index].any():
-        parts.insert(0, not_run(f"minimax, {LONG_MS:g} ms or more", "a longer agent.time_ms"))
+        checks.insert(0, not_run(f"minimax, {LONG_MS:g} ms or more", "a longer agent.time_ms"))
     pruned = table[is_long & table["algorithm"].isin(run.traits.plain_pruning)]
-    return Claim(
+    return Outcome(
         id="depth_from_time",
-        statement="A search's node rate and its time limit say how deep it gets.",
-        prediction="d < log(rate × T) / log b",
-        rule=(
-            "Each b has its rate from separate fixed-depth searches. The predicted depth is the "
-            "greatest d for which S(1) + … + S(d) ≤ rate × T. Holds if in every cell the median "
-            "depth completed is within one ply of that, and fails otherwise. "
-            f"Limits under {LONG_MS:g} ms are judged apart, since the theory has no term for the "
-            "microseconds that each depth takes to start."
-        ),
-        parts=parts,
+        checks=checks,
         table=table,
-        charts=[_chart(table)],
         left_out_counts=left_out_counts,
-        findings=[
-            f"Minimax ran at {minimax['rate'].min() / 1e6:,.0f} to "
-            f"{minimax['rate'].max() / 1e6:,.0f} million nodes a second, beside the textbook's "
-            f"{TEXTBOOK_RATE / 1e6:,.0f} million.",
+        studies=studies_in(fixed, timed),
+        notes=[
+            fact("node_rates", millions=list(minimax["rate"] / 1e6), textbook=TEXTBOOK_RATE / 1e6),
             *(_gain_by_pruning(cells) for _, cells in pruned.groupby("b")),
         ],
     )
@@ -116,48 +102,18 @@ def _cells(run: Run, timed: pd.DataFrame, rates: dict[Any, float]) -> Iterator[d
             }
 
 
-def _prediction_part(scope: str, cells: pd.DataFrame) -> Part:
+def _prediction_check(scope: str, cells: pd.DataFrame) -> Check:
     gaps = cells["median_depth"] - cells["predicted"]
     right = gaps.abs() <= 1
-    measurement = (
-        f"of {len(cells)} cells, {right.sum()} are within a ply, {(gaps == 0).sum()} exact, and "
-        f"{(cells['median_depth'] < cells['bound']).sum()} below the bound"
-    )
-    if not right.all():
-        worst = cells.loc[gaps[~right].abs().idxmax()]
-        measurement += (
-            f"; at worst, depth {worst['median_depth']:g} for {worst['predicted']:g} predicted, at "
-            f"b = {worst['b']} and {worst['time_ms']:g} ms"
-        )
     searches = int(cells["searches"].sum())
-    measurement += f", from {searches:,} searches"
-    return Part(scope, HOLDS if right.all() else FAILS, measurement, searches)
+    counts = {"within": int(right.sum()), "exact": int((gaps == 0).sum()), "cells": len(cells)}
+    facts = [fact("depths_predicted", **counts)]
+    if not right.all():
+        facts.append(fact("worst_depth", **cells.loc[gaps.abs().idxmax()]))
+    return Check(scope, HOLDS if right.all() else FAILS, searches, facts)
 
 
-def _gain_by_pruning(cells: pd.DataFrame) -> str:
+def _gain_by_pruning(cells: pd.DataFrame) -> Fact:
     longest = cells.loc[cells["time_ms"].idxmax()]
-    depth = interval_of(longest, "depth")
-    return (
-        f"In {longest['time_ms']:g} ms at b = {longest['b']}, alpha-beta completes depth "
-        f"{spoken(depth, '.1f')}: {depth.estimate - longest['bound']:+.1f} on minimax's bound."
-    )
-
-
-def _chart(table: pd.DataFrame) -> Chart:
-    table = table.assign(series=table["algorithm"], panel=[f"b = {b}" for b in table["b"]])
-    textbook = table.drop_duplicates(["b", "time_ms"])
-    textbook = textbook[["panel"]].assign(
-        x=textbook["time_ms"], predicted=textbook["textbook_bound"], series="bound at 10⁹ nodes/s"
-    )
-    return Chart(
-        "depth_from_time",
-        "The mean depth completed, with its 95% interval. Minimax's dashed line is the depth "
-        "predicted from its measured rate.",
-        pd.concat([points_of(table, "time_ms", "depth"), textbook]),
-        theory="theory: the deepest d whose passes fit in rate × T nodes",
-        x_title="time limit T (ms)",
-        y_title="depth (plies)",
-        series_title="algorithm",
-        log_x=True,
-        y_range=(-1, table[["depth", "textbook_bound"]].max(axis=None) + 2),
-    )
+    depth, where = interval_of(longest, "depth"), longest[["time_ms", "b"]]
+    return fact("gain_by_pruning", depth=depth, gain=depth.estimate - longest["bound"], **where)

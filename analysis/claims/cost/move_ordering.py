@@ -5,34 +5,29 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.claims.outcomes import Check, Outcome, identity, overall, studies_in
 from analysis.claims.requirements import TECHNIQUES, requiring
-from analysis.claims.selections import on_shared_boards, settings
-from analysis.claims.verdicts import (
+from analysis.claims.rules import (
     INCONCLUSIVE,
     NO_SAVING,
-    Claim,
-    Part,
     all_of,
     below,
-    identity,
-    needing_samples,
-    overall,
-    spoken,
 )
-from analysis.figures.charts import Chart, points_of
+from analysis.claims.selections import on_shared_boards, settings
+from analysis.facts import fact
 from analysis.runs.loading import Run
 from analysis.stats.samples import mean_of, start_numbers
 from analysis.tables.measures import gathered
 from analysis.tables.summaries import completed, interval_of, left_out, with_interval
 from analysis.traits import Traits
-from analysis.wording import ALGORITHM_TITLES, plural
+from analysis.wording import ALGORITHM_TITLES
 
 _RUNG = ["agent_algorithm", "agent_table_mb", "agent_ordering"]
 
 Rung = tuple[str, float, str]
 
 
-def check(run: Run) -> Claim | None:
+def check(run: Run) -> Outcome | None:
     rows = run.searches
     if rows.empty or rows["agent_ordering"].nunique() < 2:
         return None
@@ -51,21 +46,11 @@ def check(run: Run) -> Claim | None:
         return None
     table = pd.concat(ladders, ignore_index=True).drop(columns=["by_order_alone", "is_idle"])
     tests = sum(int(ladder["by_order_alone"].sum()) for ladder in ladders)
-    parts = overall("every game", [_part(ladder, tests) for ladder in ladders])
-    return Claim(
+    checks = overall("game", [_check(ladder, tests) for ladder in ladders])
+    return Outcome(
         id="move_ordering",
-        statement="Trying the likeliest moves first makes pruning cheaper.",
-        prediction="nodes with ordering < nodes without",
-        rule=(
-            "Every rung searches the same positions, to the greatest depth run. A ratio is the "
-            "geometric mean of a rung's nodes over plain alpha-beta's. Holds if its 95% interval "
-            "is below 1 for every rung that adds ordering alone; fails if for one it is above 1, "
-            f"or within {NO_SAVING:.0%} of it. A rung that cannot act is named and left out, and "
-            "any with a table or another algorithm is only shown. Minimax prunes nothing, so its "
-            "counts must be equal in any order."
-        ),
-        parts=parts
-        + _minimax_part(
+        checks=checks
+        + _minimax_check(
             run,
             requiring(
                 run,
@@ -75,8 +60,8 @@ def check(run: Run) -> Claim | None:
             ),
         ),
         table=table,
-        charts=_charts(table),
         left_out_counts=left_out(rows),
+        studies=studies_in(rows[rows["agent_ordering"] != "none"]),
     )
 
 
@@ -138,54 +123,24 @@ def _can_foresee(rung: Rung, game: str, traits: Traits) -> bool:
     return game != "uniform" and bool(_aids(rung) & {"evaluator", "previous", "full"})
 
 
-def _part(ladder: pd.DataFrame, tests: int) -> Part:
+def _check(ladder: pd.DataFrame, tests: int) -> Check:
     scope, positions = ladder["scope"].iat[0], int(ladder["positions"].iat[0])
     ordered = ladder[ladder["by_order_alone"]]
-    idle = ", ".join(ordered.loc[ordered["is_idle"], "agent_ordering"])
-    acting = [interval_of(rung, "ratio") for _, rung in ordered[~ordered["is_idle"]].iterrows()]
-    if not acting:
-        return Part(scope, INCONCLUSIVE, f"no ordering could act here: {idle}", positions)
+    idle = list(ordered.loc[ordered["is_idle"], "agent_ordering"])
+    facts = [fact("idle_orderings", idle=idle)] if idle else []
+    rungs = ordered[~ordered["is_idle"]].iterrows()
+    if not (acting := [interval_of(rung, "ratio", positions) for _, rung in rungs]):
+        return Check(scope, INCONCLUSIVE, positions, facts)
     best = min(interval_of(rung, "ratio") for _, rung in ladder.iterrows())
-    measurement = (
-        f"the weakest ordering leaves {spoken(max(acting), '.3f')} of the nodes, and the best "
-        f"combination {spoken(best, '.3f')}, over {plural(positions, 'position')} at depth "
-        f"{ladder['d'].iat[0]}"
-    )
-    if idle:
-        measurement += f"; left out, as unable to act here: {idle}"
+    where = {"positions": positions, "depth": ladder["d"].iat[0]}
+    found = fact("ordered_nodes", weakest=max(acting), best=best, **where)
     verdict = all_of(below(ratio, 1, NO_SAVING, tests) for ratio in acting)
-    return needing_samples(Part(scope, verdict, measurement, positions))
+    return Check(scope, verdict, positions, [found, *facts])
 
 
-def _minimax_part(run: Run, rows: pd.DataFrame) -> list[Part]:
+def _minimax_check(run: Run, rows: pd.DataFrame) -> list[Check]:
     equal: list[bool] = []
     for _, same in settings(run, rows, _RUNG):
         by_board = same.groupby(start_numbers(same))
         equal += list((by_board["nodes"].nunique() == 1)[by_board["agent_ordering"].nunique() > 1])
-    what = "positions take the same nodes in any order"
-    return [identity("minimax saves nothing", equal, what)] if equal else []
-
-
-def _charts(table: pd.DataFrame) -> list[Chart]:
-    table = table.assign(series=table["scope"] + ", depth " + table["d"].astype(str))
-    return [
-        Chart(
-            "move_ordering",
-            "Nodes as a share of plain alpha-beta's on the same positions, with 95% intervals. A "
-            "rung marked + keeps all that the one before it has.",
-            points_of(table, "rung", "ratio"),
-            x_title="rung",
-            y_title="nodes / plain alpha-beta's",
-            log_y=True,
-            references=(1,),
-        ),
-        Chart(
-            "move_ordering.cutoffs",
-            "The share of cut-offs that the first move made, with its 95% interval. In a perfect "
-            "order, on the dotted line, all would.",
-            points_of(table, "rung", "first_move_cutoffs"),
-            x_title="rung",
-            y_title="cut-offs on the first move",
-            references=(1,),
-        ),
-    ]
+    return [identity("minimax saves nothing", equal, "same_in_any_order")] if equal else []

@@ -6,16 +6,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims import theory
-from analysis.claims.selections import depth_limited, on_games
-from analysis.claims.verdicts import (
+from analysis.claims.outcomes import Check, Outcome, identity, studies_in
+from analysis.claims.rules import (
     FAILS,
     HOLDS,
     INCONCLUSIVE,
-    Claim,
-    Part,
-    identity,
 )
-from analysis.figures.charts import Chart, points_of
+from analysis.claims.selections import depth_limited, on_games
+from analysis.facts import fact
 from analysis.runs.compact import only
 from analysis.runs.factors import groups
 from analysis.runs.loading import Run
@@ -31,6 +29,7 @@ _COLUMNS = [
     "game_branching",
     "game_order",
     "agent_depth",
+    "study",
     "trial",
     "tree_seed",
     "start_key",
@@ -41,7 +40,7 @@ _COLUMNS = [
 ]
 
 
-def check(run: Run) -> Claim | None:
+def check(run: Run) -> Outcome | None:
     rows = on_games(depth_limited(run, run.traits.plain_pruning, deepening=False), "uniform")
     if rows.empty:
         return None
@@ -61,33 +60,18 @@ def check(run: Run) -> Claim | None:
         for part, cell in zip(samples, cells, strict=True)
         for is_inside in _inside(part, cell)
     ]
-    what = "searches lie within the bounds"
-    orders = {cell["order"] for cell in cells}
-    if built := [order for order in ("best", "worst") if order in orders]:
-        what += f", and on {'them' if len(built) > 1 else 'one'} in {' and '.join(built)} order"
-    parts = [identity("uniform trees", inside, what)]
+    checks = [identity("uniform trees", inside, "within_bounds")]
     if (rows["game_order"] == "random").any():
-        parts.append(
+        checks.append(
             _expectation([sample for sample in samples if _is_fair_sample(sample, cut_short)])
         )
     table = pd.DataFrame(cells)
-    return Claim(
+    return Outcome(
         id="pruning_bounds",
-        gist=f"all {len(inside):,} searches lie between the theory's best and worst case"
-        if parts[0].verdict == HOLDS
-        else "",
-        statement="The order of moves decides how much alpha-beta prunes.",
-        prediction="b^(⌈d/2⌉) + b^(⌊d/2⌋) − 1 ≤ leaves ≤ b^d",
-        rule=(
-            "Holds if every search is within the bounds, on the lower one in best order and on the "
-            "upper one in worst order. In random order, holds if the exact expectation lies in "
-            f"every cell's simultaneous (Bonferroni, {CONFIDENCE:.0%}) interval; a cell needs "
-            f"{MIN_TREES} trees, none of them cut short."
-        ),
-        parts=parts,
+        checks=checks,
         table=table,
-        charts=[_chart(table)] if cells else [],
         left_out_counts=left_out(rows),
+        studies=studies_in(rows),
     )
 
 
@@ -135,10 +119,10 @@ def _is_fair_sample(rows: pd.DataFrame, cut_short: pd.DataFrame) -> bool:
     return first["game_order"] == "random" and _trees(rows) >= MIN_TREES and not lost.any()
 
 
-def _expectation(samples: list[pd.DataFrame]) -> Part:
+def _expectation(samples: list[pd.DataFrame]) -> Check:
     scope = "random order"
     if not samples:
-        return Part(scope, INCONCLUSIVE, f"no cell has {MIN_TREES} trees, none cut short", 0)
+        return Check(scope, INCONCLUSIVE, 0, [fact("too_few_trees", trees=MIN_TREES)])
     covered = 0
     for rows in samples:
         mean = _leaves(rows).weighted_sum(np.ones(1), 1 - (1 - CONFIDENCE) / len(samples))
@@ -148,24 +132,5 @@ def _expectation(samples: list[pd.DataFrame]) -> Part:
         slack = expected * _INTEGRATION_ERROR
         covered += mean.low - slack <= expected <= mean.high + slack
     trees = sum(_trees(rows) for rows in samples)
-    measurement = (
-        f"the exact expectation is in {covered} of {len(samples)} simultaneous {CONFIDENCE:.0%} "
-        f"intervals, from {trees:,} searches"
-    )
-    return Part(scope, HOLDS if covered == len(samples) else FAILS, measurement, trees)
-
-
-def _chart(table: pd.DataFrame) -> Chart:
-    return Chart(
-        "pruning_bounds",
-        "Mean leaves scored by alpha-beta, with 95% intervals. The dashed lines are the theory's "
-        "for each order of moves.",
-        points_of(table, "d", "leaves").assign(
-            series=table["order"], panel=[f"b = {b}" for b in table["b"]]
-        ),
-        theory="theory: b^d at worst; at best about 2b^(d/2)",
-        x_title="depth d (plies)",
-        y_title="leaves",
-        series_title="move order",
-        log_y=True,
-    )
+    found = fact("expectation", covered=int(covered), cells=len(samples), confidence=CONFIDENCE)
+    return Check(scope, HOLDS if covered == len(samples) else FAILS, trees, [found])

@@ -2,25 +2,20 @@
 
 import pandas as pd
 
+from analysis.claims.outcomes import Outcome, identity
 from analysis.claims.requirements import requiring, value_preserving_settings
 from analysis.claims.selections import without_copies
-from analysis.claims.verdicts import (
-    Claim,
-    identity,
-)
-from analysis.figures.charts import Chart
 from analysis.runs.compact import only
 from analysis.runs.factors import factors_of, game_labels, groups
 from analysis.runs.loading import Run
 from analysis.tables.summaries import completed, left_out
-from analysis.wording import plural
 
 #: These decide a value, so the two searches of a pair must share them.
 _SHARED = ("evaluator", "utility", "quiescence")
 _TO_THE_END = -1
 
 
-def check(run: Run) -> Claim | None:
+def check(run: Run) -> Outcome | None:
     if run.searches.empty or not run.searches["agent_algorithm"].isin(run.traits.full_width).any():
         return None
     # The claim is that nothing else changes a value, so all that is said not to is put to the test.
@@ -48,21 +43,12 @@ def check(run: Run) -> Claim | None:
         }
         for cell, part in groups(pairs, ["scope"])
     )
-    what = f"paired values are equal, on {plural(len(table), 'game')}"
-    return Claim(
+    return Outcome(
         id="pruning_exact",
-        statement="Pruning never changes the value.",
-        prediction="alpha-beta's value = minimax's value",
-        rule=(
-            "Each search by alpha-beta, PVS or MTD(f) is paired with a minimax search of the same "
-            "position, depth and evaluator. Holds if every pair has the same value. Fails if any "
-            "does not. In chess, searches with a table are left out, since it may miss a draw."
-        ),
-        parts=[identity("every game", pairs["equal"], what)],
+        checks=[identity("every game", pairs["equal"], "equal_values", games=len(table))],
         table=table,
-        charts=[_chart(table)],
         left_out_counts=left_out(rows),
-        summary=f"Pruning never changed a position's value, in {plural(len(pairs), 'search')}.",
+        studies={*pairs["study"].unique(), *pairs["study_minimax"].unique()},
     )
 
 
@@ -77,11 +63,11 @@ def _paired(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
         *(name for name in rows if name.startswith("agent_params_")),
         *("position", "tree_seed", "horizon"),
     ]
-    rows = rows[[*same, "value", "nodes", "agent_algorithm", "agent_deepening"]]
+    rows = rows[[*same, "study", "value", "nodes", "agent_algorithm", "agent_deepening"]]
     minimax = rows[rows["agent_algorithm"].isin(run.traits.full_width)].sort_values(
         "agent_deepening"
     )
-    twins = minimax.drop_duplicates([*same, "value"])[[*same, "value", "nodes", "agent_deepening"]]
+    twins = minimax.drop_duplicates([*same, "value"]).drop(columns="agent_algorithm")
     pruned = rows[rows["agent_algorithm"].isin(run.traits.pruning)]
     return pruned.merge(twins, on=same, suffixes=("", "_minimax"))
 
@@ -89,17 +75,3 @@ def _paired(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
 def _share_of_nodes(pairs: pd.DataFrame) -> float:
     single = pairs[~(pairs["agent_deepening"] | pairs["agent_deepening_minimax"]).astype(bool)]
     return single["nodes"].sum() / single["nodes_minimax"].sum() if len(single) else float("nan")
-
-
-def _chart(table: pd.DataFrame) -> Chart:
-    equal = {"y": table["equal"] / table["searches"], "predicted": 1.0, "series": "equal values"}
-    nodes = {"y": table["share_of_nodes"], "series": "nodes visited, of minimax's"}
-    return Chart(
-        "pruning_exact",
-        "The share of paired searches with equal values, and the share of minimax's nodes that "
-        "the pruning searches needed for them.",
-        pd.concat(pd.DataFrame({"x": table["game"], **series}) for series in (equal, nodes)),
-        x_title="game",
-        y_title="share",
-        y_range=(-0.03, 1.05),
-    )

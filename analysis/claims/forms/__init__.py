@@ -1,23 +1,23 @@
-"""Judge a user's hypothesis, which becomes a claim like any of plylab's own."""
+"""Judge a user's hypothesis, by the forms that the built-in claims use too."""
 
 import dataclasses
 
 import pandas as pd
 
-from analysis.claims.forms.assessments import Assessment, with_published
 from analysis.claims.forms.bounds import judge_bounds
 from analysis.claims.forms.equals import judge_equality
 from analysis.claims.forms.grows import judge_growth
 from analysis.claims.forms.moves_with import judge_direction
-from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Claim, Part
+from analysis.claims.outcomes import Check, Outcome
+from analysis.claims.rules import HOLDS, INCONCLUSIVE
+from analysis.facts import fact
 from analysis.hypotheses.checks import Cell, Subject, check_hypothesis, selects
-from analysis.hypotheses.reading import Hypothesis, HypothesisError, selector_text
+from analysis.hypotheses.reading import Hypothesis, HypothesisError
 from analysis.runs.compact import only
 from analysis.runs.factors import factors_of, first_of_each, group_numbers, plain_rows
 from analysis.runs.loading import Run
 from analysis.tables.measures import Measured, measured
 from analysis.tables.summaries import left_out, with_given_positions
-from analysis.wording import plural
 
 
 def stored_subject(run: Run, study: str) -> Subject:
@@ -36,27 +36,15 @@ def _subject(run: Run, study: str) -> tuple[Subject, pd.Series]:
     return Subject(plan.trial_kind, cells, run.manifest["counters"], plan.is_adaptive), numbers
 
 
-def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Claim:
+def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Outcome:
     subject, numbers = _subject(run, hypothesis.study)
     chosen = [number for number, cell in enumerate(subject.cells) if _is_wanted(hypothesis, cell)]
     rows = only(run.rows_of(run.studies[hypothesis.study]), numbers.isin(chosen))
-    assessment = _assessment(run, hypothesis, subject, rows)
-    charts = [with_published(chart, hypothesis.published) for chart in assessment.charts[:1]]
-    reason = "too few of its cells have completed trials, and differ in nothing else"
-    first, *others = assessment.parts or [Part(hypothesis.study, INCONCLUSIVE, reason, 0)]
-    first = dataclasses.replace(
-        first, measurement="; ".join([first.measurement, *assessment.linked])
-    )
-    return Claim(
-        id=hypothesis.name,
-        statement=hypothesis.statement or assessment.statement,
-        prediction=assessment.prediction,
-        rule=assessment.rule,
-        parts=[first, *others],
-        table=assessment.table,
-        charts=[*charts, *assessment.charts[1:]],
+    return dataclasses.replace(
+        _outcome(run, hypothesis, subject, rows),
         left_out_counts=left_out(rows),
-        findings=[*assessment.findings, *_where(hypothesis), *_published(hypothesis)],
+        studies=[hypothesis.study],
+        hypothesis=hypothesis,
         stated_before_rows=stated_before_rows,
     )
 
@@ -67,26 +55,24 @@ def _is_wanted(hypothesis: Hypothesis, cell: Cell) -> bool:
     return is_compared and selects(hypothesis.where, cell)
 
 
-def _assessment(
-    run: Run, hypothesis: Hypothesis, subject: Subject, rows: pd.DataFrame
-) -> Assessment:
-    reason = "no trial completed, or the guard stopped a search in every cell"
+def _outcome(run: Run, hypothesis: Hypothesis, subject: Subject, rows: pd.DataFrame) -> Outcome:
+    reason = fact("no_value")
     try:
         if subject.cells:
             check_hypothesis(hypothesis, subject)
         measure = "score" if hypothesis.measure == "elo" else hypothesis.measure
         also = hypothesis.formula.columns if hypothesis.formula else []
-        values = measured(run, rows, measure, also)
-        if values and (assessment := _of_its_form(hypothesis, values, run)):
-            return _doubting_lost_cells(hypothesis, assessment, values)
+        if values := measured(run, rows, measure, also):
+            if (outcome := _of_its_form(hypothesis, values, run)) and outcome.checks:
+                return _doubting_lost_cells(hypothesis, outcome, values)
+            reason = fact("too_few_cells")
     except HypothesisError as error:  # as in a run that is unfinished, or changed by an override
-        reason = error.fault
-    part = Part(hypothesis.study, INCONCLUSIVE, reason, 0)
-    statement = f"A hypothesis on {hypothesis.measure} in {hypothesis.study}."
-    return Assessment(statement, "", "It could not be judged.", [part], pd.DataFrame(), [])
+        reason = fact("does_not_fit", fault=error.fault)
+    unjudged = Check(hypothesis.study, INCONCLUSIVE, 0, [reason])
+    return Outcome(hypothesis.name, [unjudged], pd.DataFrame())
 
 
-def _of_its_form(hypothesis: Hypothesis, values: Measured, run: Run) -> Assessment | None:
+def _of_its_form(hypothesis: Hypothesis, values: Measured, run: Run) -> Outcome | None:
     if hypothesis.form == "equals":
         return judge_equality(hypothesis, values)
     if hypothesis.form == "grows_with":
@@ -98,35 +84,13 @@ def _of_its_form(hypothesis: Hypothesis, values: Measured, run: Run) -> Assessme
     return judge_direction(hypothesis, values, run.studies[hypothesis.study].is_sampled)
 
 
-def _doubting_lost_cells(hypothesis: Hypothesis, found: Assessment, values: Measured) -> Assessment:
+def _doubting_lost_cells(hypothesis: Hypothesis, found: Outcome, values: Measured) -> Outcome:
     """A cell that void trials left with no value might refute what holds, or turn a slope round."""
     is_identity = hypothesis.form == "equals" and not hypothesis.tolerance
-    if not (values.lost_cells and found.parts) or is_identity:
+    first, *others = found.checks
+    could_turn = first.verdict == HOLDS or hypothesis.form in ("rises_with", "falls_with")
+    if is_identity or not (values.lost_cells and could_turn):
         return found
-    first, *others = found.parts
-    if first.verdict != HOLDS and hypothesis.form not in ("rises_with", "falls_with"):
-        return found
-    doubt = (
-        f"but void trials left {plural(values.lost_cells, 'cell')} with no value, which could "
-        "overturn it; leave such cells out by `where`"
-    )
-    first = Part(first.scope, INCONCLUSIVE, f"{first.measurement}; {doubt}", first.samples)
-    return found._replace(parts=[first, *others])
-
-
-def _where(hypothesis: Hypothesis) -> list[str]:
-    return (
-        [f"It is about the cells with {selector_text(hypothesis.where)}."]
-        if hypothesis.where
-        else []
-    )
-
-
-def _published(hypothesis: Hypothesis) -> list[str]:
-    if not (published := hypothesis.published):
-        return []
-    figures = (
-        f"{value:g} at {level}" if level else f"{value:g}"
-        for level, value in published.values.items()
-    )
-    return [f"Published, by {published.source}: {', '.join(figures)}."]
+    first = first.adding(fact("lost_cells", cells=values.lost_cells))
+    checks = [dataclasses.replace(first, verdict=INCONCLUSIVE), *others]
+    return dataclasses.replace(found, checks=checks)

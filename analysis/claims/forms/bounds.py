@@ -1,30 +1,23 @@
 """The hypothesis that a measure, or its ratio between two kinds of cell, keeps within bounds."""
 
-import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from analysis.claims.forms.assessments import (
-    CAUTION,
-    Assessment,
-    between,
-    cautious,
-    combined,
-    linked_note,
-)
-from analysis.claims.verdicts import INCONCLUSIVE, Part, spoken
-from analysis.figures.charts import Chart, points_of
+from analysis.claims.forms.links import links_of, with_links
+from analysis.claims.outcomes import Check, Outcome, overall
+from analysis.claims.rules import INCONCLUSIVE, between
+from analysis.facts import fact
 from analysis.hypotheses.checks import selects
-from analysis.hypotheses.reading import Hypothesis, selector_text
-from analysis.runs.factors import groups, overrides_of, plain_rows, title
+from analysis.hypotheses.reading import Hypothesis
+from analysis.runs.factors import groups, overrides_of, plain_rows
 from analysis.stats.cell_means import Weights
+from analysis.stats.elo import elo
 from analysis.stats.intervals import Interval
 from analysis.tables.measures import Measured
 from analysis.tables.summaries import with_interval
-from analysis.wording import factor_of, plural
 
 
 class _Case(NamedTuple):
@@ -32,69 +25,24 @@ class _Case(NamedTuple):
     sides: list[Weights]  # those of one cell; or of `of`, `to` and any `saving_on`
 
 
-def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Assessment:
-    is_ratio, least, most = bool(hypothesis.of), hypothesis.at_least, hypothesis.at_most
+def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
+    is_ratio = bool(hypothesis.of)
     cases = list(_ratios(hypothesis, measured) if is_ratio else _cells(hypothesis, measured))
-    judged = [found for case in cases if (found := _judged(hypothesis, measured, case, len(cases)))]
-    parts, column = [part for part, _ in judged], "ratio" if is_ratio else hypothesis.measure
+    checks = [_check(hypothesis, measured, case, len(cases)) for case in cases]
+    column = "ratio" if is_ratio else hypothesis.measure
     table = pd.DataFrame(
-        {"cells": part.scope, **with_interval(column, value), "samples": part.samples}
-        | {"verdict": part.verdict}
-        for part, value in judged
+        {"cells": check.scope, **with_interval(column, check.numbers["value"])}
+        | {"samples": check.samples, "verdict": check.verdict}
+        for check in checks
+        if check.samples
     )
-    judged_names = {part.scope for part in parts}
-    unjudged = (case.name for case in cases if case.name not in judged_names)
-    parts += [Part(name, INCONCLUSIVE, "the ratio has no value", 0) for name in unjudged]
-    if len(parts) > 1:
+    average = None
+    if len(cases) > 1:
         mean = _Case("on average", list(np.mean([case.sides for case in cases], axis=0)))
-        average = _judged(hypothesis, measured, mean, 1)
-        parts = combined(parts, "cell", average[0] if average else None)
-    subject = hypothesis.measure
-    if is_ratio:
-        sides = " to ".join(map(selector_text, (hypothesis.of, hypothesis.to)))
-        subject = f"the ratio of {subject} at {sides}"
-    if hypothesis.saving_on:
-        subject = f"{subject}, in what each saves on {selector_text(hypothesis.saving_on)},"
-    ends = {"at least": least, "at most": most}
-    bounds = " and ".join(f"{word} {end:g}" for word, end in ends.items() if math.isfinite(end))
-    method = (
-        "A ratio of costs is a geometric mean, of paired positions where the game is the same. "
-    )
-    return Assessment(
-        f"In {hypothesis.study}, {subject} is {bounds}.",
-        f"{column} is {bounds}",
-        (method if is_ratio and measured.is_cost and not hypothesis.saving_on else "")
-        + "Holds if in every cell the 95% interval keeps within the bounds. Fails if in one it is "
-        "wholly outside." + CAUTION,
-        parts,
-        table,
-        [_chart(hypothesis, subject, table, column)] if judged else [],
-        _also_differing(hypothesis, measured) if is_ratio else [],
-    )
-
-
-def _also_differing(hypothesis: Hypothesis, measured: Measured) -> list[str]:
-    keys = [*hypothesis.of, *hypothesis.to, *hypothesis.saving_on]
-    others = [*keys, *(axis for axis in measured.axes(keys) if axis not in keys)]
-    notes = (
-        note for key in dict.fromkeys(keys) for note in linked_note(measured.cells, key, others)
-    )
-    return list(notes)
-
-
-def _chart(hypothesis: Hypothesis, subject: str, table: pd.DataFrame, column: str) -> Chart:
-    points, x_title = points_of(table, "cells", column), ""
-    parts = table["cells"].str.extract(r"^([\w.]+)=(\S+)$")
-    if parts[0].nunique(dropna=False) == 1 and parts[0].notna().all():  # one key tells them apart
-        points["x"], x_title = parts[1], title(factor_of(parts[0].iat[0]))
-    return Chart(
-        f"claim.{hypothesis.name}",
-        f"This is {subject.rstrip(',')}, with its 95% interval. A bound is dotted.",
-        points,
-        x_title,
-        title(column),
-        references=tuple(filter(math.isfinite, (hypothesis.at_least, hypothesis.at_most))),
-    )
+        average = _check(hypothesis, measured, mean, 1)
+    keys = list(dict.fromkeys([*hypothesis.of, *hypothesis.to, *hypothesis.saving_on]))
+    links = links_of(measured.cells, keys, list(dict.fromkeys([*keys, *measured.axes(keys)])))
+    return Outcome(hypothesis.name, with_links(overall("cell", checks, average), links), table)
 
 
 def _cells(hypothesis: Hypothesis, measured: Measured) -> Iterator[_Case]:
@@ -138,20 +86,22 @@ def _estimate(measured: Measured, sides: list[Weights]) -> Interval | None:
     return error.shifted(share - error.estimate)
 
 
-def _judged(
-    hypothesis: Hypothesis, measured: Measured, case: _Case, tests: int
-) -> tuple[Part, Interval] | None:
-    used = np.sum(case.sides, axis=0)
-    samples = measured.samples_in(used)
+def _check(hypothesis: Hypothesis, measured: Measured, case: _Case, tests: int) -> Check:
     if not (value := _estimate(measured, case.sides)):
-        return None
-    widened = cautious(value, samples, tests, measured.raw.is_exact(used))
-    if len(case.sides) == 1:
-        value, widened = (measured.shown(own, hypothesis.measure) for own in (value, widened))
-    elif len(case.sides) == 2:
-        value, widened = value.map(np.exp), widened.map(np.exp)
-    verdict = between(value, widened, hypothesis.at_least, hypothesis.at_most)
-    what = hypothesis.measure if len(case.sides) == 1 else "a ratio of"
-    style = ",.0f" if abs(value.estimate) >= 100 else ".3g"
-    measurement = f"{what} {spoken(value, style)}, over {plural(samples, 'sample')}"
-    return Part(case.name, verdict, measurement, samples), value
+        return Check(case.name, INCONCLUSIVE, 0, [fact("no_ratio")])
+
+    def in_its_units(number: float) -> Any:
+        if len(case.sides) > 1:
+            return np.exp(number) if len(case.sides) == 2 else number
+        number = np.clip(number, 0, 1) if measured.is_share else number
+        return elo(number) if hypothesis.measure == "elo" else number
+
+    samples = measured.samples_in(np.sum(case.sides, axis=0))
+    verdict = between(value, hypothesis.at_least, hypothesis.at_most, tests, in_its_units)
+    found = fact(
+        "ratio" if hypothesis.of else "mean",
+        measure=hypothesis.measure,
+        value=value.map(in_its_units),
+        samples=samples,
+    )
+    return Check(case.name, verdict, samples, [found])

@@ -1,21 +1,23 @@
 """The hypothesis that a measure equals a formula: in every trial, or else on average."""
 
+import math
+from fractions import Fraction
+
 import pandas as pd
 
-from analysis.claims.equalities import with_prediction
-from analysis.claims.forms.assessments import CAUTION, Assessment, between, cautious, combined
-from analysis.claims.verdicts import HOLDS, INCONCLUSIVE, Part, identity, spoken
-from analysis.figures.study_charts import grid_chart
+from analysis.claims.outcomes import Check, Outcome, identity, overall
+from analysis.claims.rules import INCONCLUSIVE, all_of, near
+from analysis.facts import fact
 from analysis.hypotheses.reading import Hypothesis
-from analysis.runs.factors import overrides_of
+from analysis.runs.factors import group_numbers, overrides_of, plain_rows
 from analysis.tables.measures import Measured
-from analysis.tables.summaries import interval_of
+
+#: A number that is not whole may differ by this share, which rounding explains.
+_ROUNDING = 1e-9
 
 
-def judge_equality(hypothesis: Hypothesis, measured: Measured) -> Assessment:
-    formula, measure, tolerance = hypothesis.formula, measured.measure, hypothesis.tolerance
-    assert formula
-    rows = with_prediction(measured.rows, measure, formula.columns, formula.value)
+def judge_equality(hypothesis: Hypothesis, measured: Measured) -> Outcome:
+    rows, measure = with_prediction(measured.rows, hypothesis), measured.measure
     cells, axes = rows.groupby("cell"), measured.axes()
     table = (
         measured.cells[axes]
@@ -23,59 +25,58 @@ def judge_equality(hypothesis: Hypothesis, measured: Measured) -> Assessment:
         .join(measured.cell_intervals(measure))
         .assign(predicted=cells["predicted"].mean())
     )
-    if tolerance:
-        parts = [_near(measured, cell, row, tolerance) for cell, row in table.iterrows()]
-        table["verdict"] = [part.verdict for part in parts]
-        parts = combined(parts, "cell")
-        rule = (
-            f"Holds if in every cell the 95% interval of the mean is within {tolerance:.3g} of the "
-            "formula's value, as a share of it. Fails if in one it is wholly outside." + CAUTION
-        )
+    if tolerance := hypothesis.tolerance:
+        checks = [_near(measured, cell, row, tolerance) for cell, row in table.iterrows()]
+        table["verdict"] = [check.verdict for check in checks]
     else:
         table["equal"] = cells["is_equal"].sum()
-        parts = [_exactly(rows, measured)]
-        rule = "Holds if every completed trial equals the formula. Fails if any does not."
-    chart = grid_chart(
-        f"claim.{hypothesis.name}",
-        f"The mean of {measure}, with its 95% interval. The formula is dashed.",
-        measured.cells.assign(**table.drop(columns=axes)),
-        measure,
-        predicted="predicted",
-        log_y=measured.is_cost,
+        checks = [_exactly(rows, measured)]
+    plotted = {"cells": measured.cells.assign(**table.drop(columns=axes))}
+    return Outcome(hypothesis.name, overall("cell", checks), table, plotted=plotted)
+
+
+def with_prediction(rows: pd.DataFrame, hypothesis: Hypothesis) -> pd.DataFrame:
+    """Add the formula's value as `predicted`, and whether the measure `is_equal` to it."""
+    formula, measure = hypothesis.formula, hypothesis.measure
+    assert formula
+    same = list(dict.fromkeys([*formula.columns, measure]))
+    kinds = group_numbers(rows, same)
+    firsts = kinds.drop_duplicates()
+    predicted, is_equal = {}, {}
+    for kind, row in zip(firsts, plain_rows(rows.loc[firsts.index, same]), strict=True):
+        value = formula.value(row)
+        predicted[kind] = math.nan if value is None else float(min(value, Fraction(1e308)))
+        is_equal[kind] = value is not None and _is_equal(row[measure], value)
+    return rows.assign(
+        predicted=kinds.map(predicted).astype(float), is_equal=kinds.map(is_equal).astype(bool)
     )
-    sign = f"is within {tolerance * 100:.3g}% of" if tolerance else "equals"
-    statement = f"In {hypothesis.study}, {measure} {sign} {formula.text}."
-    prediction = f"{measure} {'≈' if tolerance else '='} {formula.text}"
-    return Assessment(statement, prediction, rule, parts, table, [chart])
 
 
-def _exactly(rows: pd.DataFrame, measured: Measured) -> Part:
+def _is_equal(measured: float, predicted: Fraction) -> bool:
+    if isinstance(measured, int) and predicted.denominator == 1:
+        return measured == predicted
+    return math.isclose(measured, predicted, rel_tol=_ROUNDING)
+
+
+def _exactly(rows: pd.DataFrame, measured: Measured) -> Check:
     defined = rows[rows["predicted"].notna()]
-    part = identity("every trial", defined["is_equal"], "trials equal the formula")
-    verdict, measurement = part.verdict, part.measurement if len(defined) else ""
+    check = identity("every trial", defined["is_equal"], "equal_trials")
     if len(unequal := defined[~defined["is_equal"]]):
         first = unequal.iloc[0]
-        where = overrides_of(measured.cells.loc[first["cell"]], measured.axes())
-        measurement += (
-            f"; the first that does not has {first[measured.measure]:,.10g} for "
-            f"{first['predicted']:,.10g}" + (f", at {where}" if where else "")
-        )
-    if undefined := len(rows) - len(defined):
-        verdict = INCONCLUSIVE if verdict == HOLDS else verdict
-        measurement += (
-            f"; the formula has no value in {undefined:,} trials, as with an unset column, a "
-            "division by zero or a huge number"
-        )
-    return Part(part.scope, verdict, measurement.removeprefix("; "), part.samples)
+        cell = overrides_of(measured.cells.loc[first["cell"]], measured.axes())
+        values = {"value": first[measured.measure], "predicted": first["predicted"]}
+        check = check.adding(fact("first_unequal", cell=cell or "the one cell", **values))
+    if not (undefined := len(rows) - len(defined)):
+        return check
+    facts = [*(check.facts if len(defined) else []), fact("undefined", trials=undefined)]
+    return Check(check.scope, all_of([check.verdict, INCONCLUSIVE]), check.samples, facts)
 
 
-def _near(measured: Measured, cell: int, row: pd.Series, tolerance: float) -> Part:
+def _near(measured: Measured, cell: int, row: pd.Series, tolerance: float) -> Check:
     name = overrides_of(row, measured.axes()) or "the one cell"
-    mean, weights = interval_of(row, measured.measure), measured.evenly([cell])
-    samples = measured.samples_in(weights)
+    mean = measured.shown(measured.raw.mean(cell), measured.measure)
+    samples = int(measured.raw.samples[cell])
     if pd.isna(predicted := row["predicted"]):
-        return Part(name, INCONCLUSIVE, "the formula has no value", samples)
-    widened = cautious(mean, samples, len(measured.cells), measured.raw.is_exact(weights))
-    slack = tolerance * abs(predicted)
-    verdict = between(mean, widened, predicted - slack, predicted + slack)
-    return Part(name, verdict, f"{spoken(mean, ',.5g')} against {predicted:,.5g}", samples)
+        return Check(name, INCONCLUSIVE, samples, [fact("undefined", trials=row["trials"])])
+    verdict = near(mean, predicted, tolerance, len(measured.cells))
+    return Check(name, verdict, samples, [fact("near", mean=mean, predicted=predicted)])

@@ -1,136 +1,146 @@
-"""The hypothesis that a measure rises, or falls, along an axis."""
+"""The hypothesis that a measure rises, or falls, along an axis. This is the one trend test."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from analysis.claims.forms.assessments import (
-    CAUTION,
-    Assessment,
-    cautious,
-    combined,
-    linked_note,
+from analysis.claims.forms.links import links_of, with_links
+from analysis.claims.outcomes import Check, Outcome, overall
+from analysis.claims.rules import (
+    NO_EFFECT,
+    NO_SAVING,
+    rises,
 )
-from analysis.claims.series import NO_EFFECT
-from analysis.claims.trends import Trend
-from analysis.claims.verdicts import FAILS, INCONCLUSIVE, NO_SAVING, Part, rises, spoken
-from analysis.figures.charts import Chart
-from analysis.figures.study_charts import grid_chart
+from analysis.facts import Fact, fact
 from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import overrides_of, steps_of
-from analysis.runs.format import Layout
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval, slope_weights
+from analysis.stats.levelling import levelling_off
 from analysis.tables.measures import Measured
 from analysis.tables.slopes import adjusted_terms, series_along
 from analysis.tables.summaries import with_interval
-from analysis.wording import key_of, listed
+from analysis.vocabulary import SHARES
 
 #: This change is too small to matter in a measure that is neither a share nor a cost.
 _NO_CHANGE = 0.01
 
 
-class _Slope(NamedTuple):
+class Trend(NamedTuple):
+    """The least-squares slope of a measure, along one series or on average over several."""
+
     name: str
+    measured: Measured
     weights: Weights
-    span: float  # from the lowest level to the highest, in steps
-    gain: Interval
-    trend: Trend | None = None  # of a score, which has its Elo too
+    gain: Interval  # for one step; of a cost, in its logarithm
+    step: str  # such as `ply`
+    places: Any  # of the levels, counted in steps
+    levels: pd.Series | None = None  # by cell, if it is one series
 
-
-def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool) -> Assessment:
-    axis = hypothesis.axis
-    assert axis
-    others = [other for other in measured.axes([axis]) if other != axis]
-    levels = np.unique(measured.cells[axis].dropna().astype(float))
-    places, step = steps_of(axis, levels, by_spread=not is_sampled)
-    steps = pd.Series(places, levels)
-    if is_sampled:
-        terms = [term for term in adjusted_terms(measured) if term.factor == axis]
-        linked = [
-            f"{key_of(axis)} changes together with {listed(map(key_of, term.linked))}"
-            for term in terms
-            if term.linked
-        ]
-        slopes = [
-            _Slope("all cells", term.weights, np.ptp(places), term.slope(measured))
-            for term in terms
-        ]
-    else:
-        slopes = list(_slopes(hypothesis, measured, others, steps))
-        linked = linked_note(measured.cells.dropna(subset=axis), axis, others)
-    judged = [_judged(hypothesis, measured, slope, step, len(slopes)) for slope in slopes]
-    parts = [part for part, _ in judged]
-    if len(slopes) > 1:
-        weights = np.mean([slope.weights for slope in slopes], axis=0)
-        span = max(slope.span for slope in slopes)
-        average = _Slope("on average", weights, span, measured.scaled.weighted_sum(weights))
-        parts = combined(parts, "series", _judged(hypothesis, measured, average, step, 1)[0])
-    direction, key = hypothesis.form.removesuffix("_with"), key_of(axis)
-    side = "above" if direction == "rises" else "below"
-    return Assessment(
-        f"In {hypothesis.study}, {hypothesis.measure} {direction} with {key}.",
-        f"{hypothesis.measure} {direction} with {key}",
-        f"Each series of cells gives a least-squares slope, a {step}. Holds if the 95% interval of "
-        f"every slope is {side} zero. Fails if one is on the other side, or if its whole change is "
-        f"within {_margin(measured):g} of none." + CAUTION,
-        parts,
-        pd.DataFrame(row for _, row in judged),
-        [_chart(hypothesis, measured)],
-        linked,
-        [
-            f"{slope.name}: {slope.trend.levelling(step)}."
-            for slope in slopes
-            if slope.trend and slope.trend.levelling(step)
-        ],
-    )
-
-
-def _slopes(
-    hypothesis: Hypothesis, measured: Measured, others: list[str], steps: pd.Series
-) -> Iterator[_Slope]:
-    axis = str(hypothesis.axis)
-    for fixed, levels in series_along(measured, axis, others):
-        places, name = steps[levels].to_numpy(), overrides_of(fixed, others) or hypothesis.study
+    @classmethod
+    def along(cls, name: str, measured: Measured, levels: pd.Series) -> "Trend":
+        axis = str(levels.name)
+        every = np.unique(measured.cells[axis].dropna().astype(float))
+        scale, step = steps_of(axis, every)
+        places = scale[every.searchsorted(levels.to_numpy(float))]
         weights = measured.weighing(levels.index, slope_weights(places))
-        trend = Trend.of(name, measured, levels, places) if measured.measure == "score" else None
         gain = measured.scaled.weighted_sum(weights)
-        yield _Slope(name, weights, np.ptp(places), gain, trend)
+        return cls(name, measured, weights, gain, step, places, levels)
+
+    @property
+    def elo(self) -> Interval | None:
+        has_elo = self.measured.measure == "score" and self.levels is not None
+        return self.measured.elo_change(self.weights) if has_elo else None
+
+    def sum_of_elos(self, weights: Any) -> Interval | None:
+        """`weights` has one for each level."""
+        assert self.levels is not None
+        return self.measured.elo_change(self.measured.weighing(self.levels.index, weights))
+
+    def check(self, hypothesis: Hypothesis, among: int) -> Check:
+        effect = self.gain if hypothesis.form == "rises_with" else self.gain.negated()
+        measured = self.measured
+        verdict = rises(
+            effect, margin_of(measured.measure, measured.is_cost) / np.ptp(self.places), among
+        )
+        samples = measured.samples_in(self.weights)
+        numbers = {"measure": measured.measure, "step": self.step, "samples": samples}
+        if measured.is_cost:
+            found = fact("factor_a_step", factor=self.gain.map(np.exp), **numbers)
+        elif rating := self.elo:
+            found = fact("elo_a_step", slope=self.gain, elo=rating, **numbers)
+        else:
+            found = fact("change_a_step", slope=self.gain, **numbers)
+        return Check(self.name, verdict, samples, [found])
+
+    @property
+    def levelling(self) -> list[Fact]:
+        """Find where a gain in Elo levels off, if it clearly does."""
+        if self.levels is None or self.measured.measure != "score":
+            return []
+        if not (found := levelling_off(self.places, self.sum_of_elos)):
+            return []
+        where = {
+            "series": self.name,
+            "axis": self.levels.name,
+            "level": self.levels.iat[found.place],
+        }
+        return [
+            fact(
+                "levels_off",
+                step=self.step,
+                before=found.before.estimate,
+                after=found.after,
+                **where,
+            )
+        ]
 
 
-def _margin(measured: Measured) -> float:
-    return NO_EFFECT if measured.is_share else NO_SAVING if measured.is_cost else _NO_CHANGE
+def margin_of(measure: str, is_cost: bool) -> float:
+    """Return the change, over a whole range, that is too small to matter."""
+    return NO_EFFECT if measure in SHARES else NO_SAVING if is_cost else _NO_CHANGE
 
 
-def _judged(
-    hypothesis: Hypothesis, measured: Measured, slope: _Slope, step: str, tests: int
-) -> tuple[Part, dict[str, object]]:
-    gain = slope.gain
-    effect = gain if hypothesis.form == "rises_with" else gain.negated()
-    samples, margin = measured.samples_in(slope.weights), _margin(measured) / slope.span
-    verdict = rises(effect, margin, tests)
-    widened = cautious(effect, samples, tests, measured.raw.is_exact(slope.weights))
-    if verdict == FAILS and rises(widened, margin) != FAILS:
-        verdict = INCONCLUSIVE
-    if measured.is_cost:
-        gain = gain.map(np.exp)
-        text = f"{measured.measure} ×{spoken(gain, '.4g')}"
+def on_average(trends: Sequence[Trend]) -> Trend:
+    """Average the trends of several series of one grid."""
+    widest = max(trends, key=lambda trend: np.ptp(trend.places))
+    weights = np.mean([trend.weights for trend in trends], axis=0)
+    gain = widest.measured.scaled.weighted_sum(weights)
+    return widest._replace(name="on average", weights=weights, gain=gain, levels=None)
+
+
+def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool) -> Outcome:
+    axis = str(hypothesis.axis)
+    cells = measured.cells.dropna(subset=axis)
+    others = [other for other in measured.axes([axis]) if other != axis]
+    if is_sampled:  # the cells form no series, so one fit takes them all
+        places, step = steps_of(axis, np.unique(cells[axis].astype(float)), by_spread=False)
+        terms = [term for term in adjusted_terms(measured) if term.factor == axis]
+        trends = [
+            Trend("all cells", measured, term.weights, term.slope(measured), step, places)
+            for term in terms
+        ]
+        links = [fact("linked", axis=axis, linked=list(own.linked)) for own in terms if own.linked]
     else:
-        text = slope.trend.gain if slope.trend else f"{measured.measure} {spoken(gain, '+z.3g')}"
-    row = {"series": slope.name, **with_interval("factor" if measured.is_cost else "slope", gain)}
-    part = Part(slope.name, verdict, f"{text} a {step}, over {samples:,} samples a cell", samples)
-    return part, row | {"samples": samples, "verdict": verdict}
-
-
-def _chart(hypothesis: Hypothesis, measured: Measured) -> Chart:
-    table = measured.cells.join(measured.cell_intervals(hypothesis.measure))
-    return grid_chart(
-        f"claim.{hypothesis.name}",
-        f"The mean of {hypothesis.measure}, with its 95% interval.",
-        table[table[hypothesis.axis].notna()],
-        hypothesis.measure,
-        Layout(x=hypothesis.axis),
-        log_y=measured.is_cost,
+        trends = [
+            Trend.along(overrides_of(fixed, others) or hypothesis.study, measured, levels)
+            for fixed, levels in series_along(measured, axis, others)
+        ]
+        links = links_of(cells, [axis], others)
+    checks = [trend.check(hypothesis, len(trends)) for trend in trends]
+    column = "factor" if measured.is_cost else "slope"
+    table = pd.DataFrame(
+        {"series": check.scope, **with_interval(column, check.numbers[column])}
+        | {"samples": check.samples, "verdict": check.verdict}
+        for check in checks
+    )
+    average = on_average(trends).check(hypothesis, 1) if len(trends) > 1 else None
+    return Outcome(
+        hypothesis.name,
+        with_links(overall("series", checks, average), links),
+        table,
+        notes=[found for trend in trends for found in trend.levelling],
+        plotted={"cells": cells.join(measured.cell_intervals(hypothesis.measure))},
     )

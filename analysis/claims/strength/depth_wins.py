@@ -1,39 +1,29 @@
 """Deeper search wins more."""
 
 import numpy as np
-import pandas as pd
 
-from analysis.claims.trends import Trend, VariedLimit, rising_score
-from analysis.claims.verdicts import Claim, spoken
+from analysis.claims.outcomes import Outcome
+from analysis.claims.rising_scores import Series, rising_score
+from analysis.facts import Fact, fact
 from analysis.runs.loading import Run
-from analysis.stats.intervals import Interval
 
 
-def check(run: Run) -> Claim | None:
-    varied = VariedLimit("depth", np.asarray, "ply", "depth")
-    return rising_score(run, varied, "depth_wins", "Deeper search wins more.", _shape)
+def check(run: Run) -> Outcome | None:
+    return rising_score(run, "depth_wins", _shape)
 
 
-def _shape(trend: Trend, _: pd.DataFrame) -> str:
-    """Describe a fit of Elo to a parabola in the depth, with a step between odd and even depths."""
-    depths = trend.steps
+def _shape(series: Series) -> list[Fact]:
+    """Fit Elo to a parabola in the depth, with a step between odd and even depths."""
+    depths, found = series.trend.places, []
     terms = np.column_stack([np.ones_like(depths), depths, depths**2 / 2, depths % 2])
     if np.linalg.matrix_rank(terms) < terms.shape[1]:
-        return ""
-    bend, odd = map(trend.elo_change, np.linalg.pinv(terms)[2:])
-    if not (bend and odd):
-        return ""
-    if bend.at_worst.high < 0:
-        returns = f"Returns diminish: each ply gains {_size(bend)} Elo less than the one before."
-    elif bend.at_worst.low > 0:
-        returns = f"Returns grow: each ply gains {_size(bend)} Elo more than the one before."
-    else:
-        returns = "It is not clear that returns change with depth."
-    if odd.at_worst.low <= 0 <= odd.at_worst.high:
-        return f"{returns} Odd and even depths do not clearly differ."
-    better = "Odd" if odd.low > 0 else "Even"
-    return f"{returns} {better} depths do better, by {_size(odd)} Elo."
-
-
-def _size(effect: Interval) -> str:
-    return spoken(effect if effect.estimate > 0 else effect.negated(), ".0f")
+        return []
+    kinds = [("returns_grow", "returns_diminish"), ("odd_depths_better", "even_depths_better")]
+    for weights, both in zip(np.linalg.pinv(terms)[2:], kinds, strict=True):
+        if effect := series.trend.sum_of_elos(weights):
+            found += [
+                fact(kind, series=series.trend.name, elo=size)
+                for kind, size in zip(both, (effect, effect.negated()), strict=True)
+                if size.at_worst.low > 0
+            ]
+    return found

@@ -5,28 +5,23 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from analysis.claims.outcomes import Check, Outcome, overall, studies_in
 from analysis.claims.requirements import ACCELERATORS, LIMITS, PACING
-from analysis.claims.selections import judged, limited_by, on_shared_boards, settings
-from analysis.claims.series import NO_EFFECT, series_of
-from analysis.claims.verdicts import (
+from analysis.claims.rules import (
     FAILS,
     INCONCLUSIVE,
-    Claim,
-    Part,
+    NO_EFFECT,
     all_of,
-    overall,
     rises,
-    spoken,
 )
-from analysis.figures.charts import Chart, points_of
-from analysis.runs.factors import title
+from analysis.claims.selections import judged, limited_by, on_shared_boards, settings
+from analysis.claims.series import series_of
+from analysis.facts import fact
 from analysis.runs.loading import Run
 from analysis.tables.measures import Measured
 
-_UNITS = {"depth": "depth {:g}", "nodes": "{:,.0f} nodes", "time_ms": "{:g} ms"}
 
-
-def check(run: Run) -> Claim | None:
+def check(run: Run) -> Outcome | None:
     free = [*LIMITS, *ACCELERATORS, *PACING, "quiescence", "extra_depth"]
     rows, left_out_counts = judged(run, run.searches, free)
     if rows.empty:
@@ -40,7 +35,7 @@ def check(run: Run) -> Claim | None:
     if not found:
         return None
     tests = sum(len(ladders) for _, ladders, _ in found)
-    parts = [_part(name, ladders, unlimited, tests) for name, ladders, unlimited in found]
+    checks = [_check(name, ladders, unlimited, tests) for name, ladders, unlimited in found]
     table = pd.concat(
         pd.DataFrame(
             {"scope": name, "limit": limit, **ladder.cells, "positions": ladder.raw.samples}
@@ -48,35 +43,25 @@ def check(run: Run) -> Claim | None:
         for name, ladders, _ in found
         for limit, ladder in ladders.items()
     ).reset_index(drop=True)
-    return Claim(
+    return Outcome(
         id="limits_cause_mistakes",
-        statement="Under a limit, a player starts to make mistakes.",
-        prediction="no mistakes with no limit, and more under a tight one",
-        rule=(
-            "A mistake is a move that worsens the solved outcome. For each kind of limit, the "
-            "tightest and the loosest (or none) are compared on the same positions. Holds if the "
-            "95% interval of the extra mistakes is above zero for every kind. Fails if for one it "
-            f"is below zero or within ±{NO_EFFECT}, or if a search with no limit makes a mistake."
-        ),
-        parts=overall("every game", parts),
+        checks=overall("game", checks),
         table=table,
         left_out_counts=left_out_counts,
-        charts=[
-            _chart(limit, own) for limit in _UNITS if len(own := table[table["limit"] == limit])
-        ],
+        studies=studies_in(*(own.trials for _, ladders, _ in found for own in ladders.values())),
     )
 
 
 def _ladders(run: Run, rows: pd.DataFrame) -> Iterator[tuple[str, Measured]]:
     """For each kind of limit, yield the mistakes at each level. No limit is an infinite one."""
-    for limit in _UNITS:
+    for limit in ("depth", "nodes", "time_ms"):
         chosen = rows[limited_by(rows, "agent", limit) | limited_by(rows, "agent")]
         chosen = chosen.assign(level=chosen[f"agent_{limit}"].astype(float).fillna(math.inf))
         if ladder := series_of(run, on_shared_boards(chosen, ["level"]), "mistake", "level"):
             yield limit, ladder
 
 
-def _part(name: str, ladders: dict[str, Measured], unlimited: pd.DataFrame, tests: int) -> Part:
+def _check(name: str, ladders: dict[str, Measured], unlimited: pd.DataFrame, tests: int) -> Check:
     extra = [ladder.change(ladder.between(-1, 0)) for ladder in ladders.values()]
     # Limits so loose that none costs a move say nothing of what a tight one does.
     can_act = [ladder.raw.means.any() for ladder in ladders.values()]
@@ -84,31 +69,16 @@ def _part(name: str, ladders: dict[str, Measured], unlimited: pd.DataFrame, test
         rises(gap, NO_EFFECT, tests) if acts else INCONCLUSIVE
         for gap, acts in zip(extra, can_act, strict=True)
     )
-    phrases = [
-        f"{spoken(ladder.raw.mean(0), '.1%')} "
-        f"at {_UNITS[limit].format(ladder.cells['level'].iat[0])}"
-        for limit, ladder in ladders.items()
+    facts = [
+        fact(
+            "tightest", rate=own.raw.mean(0), axis=f"agent_{limit}", level=own.cells["level"].iat[0]
+        )
+        for limit, own in ladders.items()
     ]
-    positions = int(min(ladder.raw.samples.min() for ladder in ladders.values()))
-    measurement = f"mistakes in {', '.join(phrases)}, over {positions:,} positions"
     if not all(can_act):
-        measurement += "; the tightest limit is too loose to cost a move"
+        facts.append(fact("too_loose"))
     if len(unlimited):
         blunders = int(unlimited["mistake"].sum())
-        measurement += f"; {blunders:,} in {len(unlimited):,} searches with no limit"
+        facts.append(fact("unlimited", mistakes=blunders, searches=len(unlimited)))
         verdict = FAILS if blunders else verdict
-    return Part(name, verdict, measurement, positions)
-
-
-def _chart(limit: str, cells: pd.DataFrame) -> Chart:
-    cells = cells[cells["level"] < math.inf]
-    return Chart(
-        f"limits_cause_mistakes.{limit}",
-        "The share of moves that worsen the solved outcome, with its 95% interval. The dotted "
-        "line is perfect play.",
-        points_of(cells, "level", "mistake_rate").assign(series=cells["scope"]),
-        x_title=title(f"agent_{limit}"),
-        y_title="mistakes a move",
-        log_x=limit != "depth",
-        references=(0,),
-    )
+    return Check(name, verdict, int(min(own.raw.samples.min() for own in ladders.values())), facts)

@@ -5,13 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.claims.outcomes import Outcome, identity, studies_in
 from analysis.claims.requirements import ACCELERATORS, meets
 from analysis.claims.selections import on_games, without_copies
-from analysis.claims.verdicts import (
-    Claim,
-    identity,
-)
-from analysis.figures.charts import Chart, points_of
 from analysis.runs.loading import Run
 from analysis.stats.matches import each_game, ended_by
 from analysis.stats.samples import mean_of
@@ -21,7 +17,7 @@ _LONGEST_GAME = 9
 _PERFECT, _RANDOM = "perfect", "random"
 
 
-def check(run: Run) -> Claim | None:
+def check(run: Run) -> Outcome | None:
     pairs = on_games(run.pairs, "tictactoe")
     if pairs.empty:
         return None
@@ -40,25 +36,18 @@ def check(run: Run) -> Claim | None:
         _ended(by_players.get(f"{_PERFECT} against {other}", pairs.head(0)))
         for other in (_PERFECT, _RANDOM)
     )
-    what = f"games are drawn, {mirror['moves'].nunique():,} of them distinct"
-    parts = [identity("two unlimited players", mirror["score"] == 0.5, what)]
+    distinct = mirror["moves"].nunique()
+    checks = [identity("two unlimited players", mirror["score"] == 0.5, "drawn", distinct=distinct)]
     if len(uneven):
-        what = f"games are not lost, and {(uneven['score'] == 1).mean():.1%} are won"
-        parts.append(identity("against a random player", uneven["score"] > 0, what))
+        won = (uneven["score"] == 1).mean()
+        checks.append(identity("a random opponent", uneven["score"] > 0, "not_lost", won=won))
     table = pd.DataFrame(_row(*item) for item in by_players.items() if len(_ended(item[1])))
-    return Claim(
+    return Outcome(
         id="perfect_play_draws",
-        statement="Two players who search tic-tac-toe to its end always draw.",
-        prediction="every game is drawn, and none is lost to a random player",
-        rule=(
-            "The games start from the empty board. Holds if every game between two players with "
-            "no limit is drawn, and fails if one is not. Against a random player, fails if one is "
-            "lost."
-        ),
-        parts=parts,
+        checks=checks,
         table=table,
-        charts=[_chart(table)] if len(table) else [],
         left_out_counts=left_out(pairs),
+        studies=studies_in(pairs),
     )
 
 
@@ -91,25 +80,3 @@ def _row(players: str, pairs: pd.DataFrame) -> dict[str, Any]:
         shares = (pairs[["score_1", "score_2"]] == score).mean(axis=1)
         row |= with_interval(name, mean_of(pairs, shares, are_shares=True))
     return row
-
-
-def _chart(table: pd.DataFrame) -> Chart:
-    predicted = {
-        "won": {f"{_PERFECT} against {_PERFECT}": 0},
-        "drawn": {f"{_PERFECT} against {_PERFECT}": 1},
-        "lost": {f"{_PERFECT} against {_PERFECT}": 0, f"{_PERFECT} against {_RANDOM}": 0},
-    }
-    return Chart(
-        "perfect_play_draws",
-        "How the games ended for the player named first, with 95% intervals. Each player moves "
-        "first in half of them.",
-        pd.concat(
-            points_of(table, "players", name).assign(
-                series=name, predicted=table["players"].map(expected)
-            )
-            for name, expected in predicted.items()
-        ),
-        x_title="players",
-        y_title="share of games",
-        y_range=(-0.05, 1.05),
-    )

@@ -7,23 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.claims.outcomes import Check, Outcome, overall, studies_in
 from analysis.claims.requirements import ACCELERATORS, TECHNIQUES, requiring
-from analysis.claims.selections import alike_but_for, judged, limited_by, settings, without_proofs
-from analysis.claims.series import NO_EFFECT, strengths
-from analysis.claims.verdicts import (
+from analysis.claims.rules import (
     INCONCLUSIVE,
+    NO_EFFECT,
     NO_SAVING,
-    Claim,
-    Part,
     above,
     all_of,
     below,
-    needing_samples,
-    overall,
     rises,
-    spoken,
 )
-from analysis.figures.charts import Chart, points_of
+from analysis.claims.selections import alike_but_for, judged, limited_by, settings, without_proofs
+from analysis.claims.series import strengths
+from analysis.facts import fact
 from analysis.runs.factors import value_label
 from analysis.runs.loading import Run
 from analysis.stats.samples import is_void, mean_of
@@ -41,12 +38,12 @@ _REMEDIES = {
 _STATES = ("settled", "unsettled")
 
 
-def check(run: Run) -> Claim | None:
+def check(run: Run) -> Outcome | None:
     rows, unjudged = judged(run, run.searches, ["depth", "quiescence", *ACCELERATORS])
     if rows.empty:
         return None
     rows = rows[limited_by(rows, "agent", "depth") & rows["agent_deepening"].astype(bool)]
-    parts, mistakes, changes = [], [], []
+    checks, mistakes, changes = [], [], []
     found = settings(run, without_proofs(rows[rows["agent_depth"] > 1]), [])
     for name, same in found:
         if (done := same[~is_void(same)]).empty:
@@ -63,31 +60,21 @@ def check(run: Run) -> Claim | None:
         by_state += [same[is_void(same)].assign(state=state) for state in _STATES]
         searches = pd.concat([own for own in by_state if len(own)], ignore_index=True)
         if rates := gathered(searches, "mistake", ["state"], run.traits):
-            parts.append(_trust(name, rates, len(found)))
+            checks.append(_trust(name, rates, len(found)))
             cells = pd.DataFrame({"scope": name, **rates.cells, "positions": rates.raw.samples})
             mistakes.append(cells.join(rates.cell_intervals("mistake_rate")))
-    if not parts:
+    if not checks:
         return None
     table, by_depth = pd.concat(mistakes, ignore_index=True), pd.DataFrame(changes)
     tried = {key: games for key in _REMEDIES if len(games := _games_with(run, key))}
     remedies = pd.DataFrame(match for key in tried for match in _matches(run, key, tried[key]))
     left_out_counts = sum((Counter(left_out(games)) for games in tried.values()), Counter(unjudged))
-    return Claim(
+    return Outcome(
         id="quiescence",
-        statement="A best move that keeps changing with depth calls for deeper search.",
-        prediction="mistakes when the last depth changed the move > mistakes when it did not",
-        rule=(
-            "A position is unsettled if the last depth changed the best move. Searches that end "
-            "in a proof are left out. Holds if, in every game, the 95% interval of the extra "
-            "mistakes in unsettled positions is above zero; fails if in one it is below, or within "
-            f"±{NO_EFFECT}. Each remedy then meets the same agent without it, and is judged in the "
-            "same way by its score or by its nodes. Those matches are not at equal cost: the "
-            "figure shows what each costs."
-        ),
-        parts=overall("every game", parts) + list(_remedy_parts(remedies)),
+        checks=overall("game", checks) + list(_remedy_checks(remedies)),
         table=table,
         left_out_counts=left_out_counts,
-        charts=_charts(table, by_depth, remedies),
+        studies=studies_in(rows, *tried.values()),
         more_tables={"changes": by_depth} | ({"remedies": remedies} if len(remedies) else {}),
     )
 
@@ -98,18 +85,15 @@ def _changes(iterations: pd.DataFrame) -> pd.DataFrame:
     return (moves != moves.shift(axis=1)).iloc[:, 1:]
 
 
-def _trust(name: str, rates: Measured, tests: int) -> Part:
+def _trust(name: str, rates: Measured, tests: int) -> Check:
     positions = int(rates.raw.samples.sum())
     if len(rates.cells) < 2:
-        return Part(
-            name, INCONCLUSIVE, f"every position is {rates.cells['state'].iat[0]}", positions
+        return Check(
+            name, INCONCLUSIVE, positions, [fact("one_state", state=rates.cells["state"].iat[0])]
         )
-    extra, means, samples = rates.change(rates.between(0, 1)), rates.raw.means, rates.raw.samples
-    measurement = (
-        f"mistakes in {means[1]:.1%} of {samples[1]:,} unsettled positions and {means[0]:.1%} of "
-        f"{samples[0]:,} settled, a difference of {spoken(extra, '+.1%')}"
-    )
-    return Part(name, rises(extra, NO_EFFECT, tests), measurement, positions)
+    extra, (settled, unsettled) = rates.change(rates.between(0, 1)), rates.raw.means
+    found = fact("riskier", settled=settled, unsettled=unsettled, extra=extra)
+    return Check(name, rises(extra, NO_EFFECT, tests), positions, [found])
 
 
 def _games_with(run: Run, key: str) -> pd.DataFrame:
@@ -159,70 +143,23 @@ def _matches(run: Run, key: str, games: pd.DataFrame) -> Iterator[dict[str, Any]
             )
 
 
-def _remedy_parts(remedies: pd.DataFrame) -> Iterator[Part]:
+def _remedy_checks(remedies: pd.DataFrame) -> Iterator[Check]:
     for key, scope in _REMEDIES.items():
         if not (rows := [match for match in remedies.to_dict("records") if match["remedy"] == key]):
             continue
-        idle = ", ".join(
-            f"{match['scope']} {match['setting']}" for match in rows if not match["acted"]
-        )
+        idle = [f"{match['scope']} {match['setting']}" for match in rows if not match["acted"]]
+        facts = [fact("idle_remedies", idle=idle)] if idle else []
         if not (rows := [match for match in rows if match["acted"]]):
-            yield Part(scope, INCONCLUSIVE, f"it never came into play: {idle}", 0)
+            yield Check(scope, INCONCLUSIVE, 0, facts)
             continue
         if key == "settle":
-            verdicts = [
-                below(interval_of(match, "cost_ratio"), 1, NO_SAVING, len(rows)) for match in rows
-            ]
+            ratios = (interval_of(match, "cost_ratio", match["pairs"]) for match in rows)
+            verdicts = [below(ratio, 1, NO_SAVING, len(rows)) for ratio in ratios]
             weakest = max(rows, key=lambda match: match["cost_ratio_high"])
         else:
-            verdicts = [
-                above(interval_of(match, "score"), 0.5, NO_EFFECT, len(rows)) for match in rows
-            ]
+            scores = (interval_of(match, "score", match["pairs"]) for match in rows)
+            verdicts = [above(score, 0.5, NO_EFFECT, len(rows)) for score in scores]
             weakest = min(rows, key=lambda match: match["score_low"])
-        measurement = (
-            f"weakest of {len(rows)} ({weakest['scope']}, {weakest['setting']}): Elo "
-            f"{spoken(interval_of(weakest, 'elo'), '+.0f')} for "
-            f"{spoken(interval_of(weakest, 'cost_ratio'), '.2f')} times the nodes, over "
-            f"{weakest['pairs']:,} pairs"
-        )
-        if idle:
-            measurement += f"; left out, as it never came into play: {idle}"
-        pairs = sum(match["pairs"] for match in rows)
-        yield needing_samples(Part(scope, all_of(verdicts), measurement, pairs))
-
-
-def _charts(table: pd.DataFrame, by_depth: pd.DataFrame, remedies: pd.DataFrame) -> list[Chart]:
-    charts = [
-        Chart(
-            "quiescence",
-            "The share of moves that worsen the solved outcome, with its 95% interval.",
-            points_of(table, "scope", "mistake_rate").assign(series=table["state"]),
-            x_title="game",
-            y_title="mistakes a move",
-            references=(0,),
-        ),
-        Chart(
-            "quiescence.changes",
-            "How often each depth changes the best move, with the 95% interval.",
-            points_of(by_depth, "d", "changed").assign(series=by_depth["scope"]),
-            x_title="depth (plies)",
-            y_title="share of positions",
-            references=(0,),
-        ),
-    ]
-    if len(remedies):
-        points = points_of(remedies, "cost_ratio", "elo")
-        charts.append(
-            Chart(
-                "quiescence.remedies",
-                "What each remedy gains and costs against the same agent without it, with 95% "
-                "intervals.",
-                points.assign(series=remedies["setting"], panel=remedies["scope"]),
-                x_title="nodes a game, over the opponent's",
-                y_title="Elo",
-                log_x=True,
-                references=(0,),
-                x_reference=1,
-            )
-        )
-    return charts
+        sizes = {name: interval_of(weakest, name) for name in ("elo", "cost_ratio")}
+        found = fact("weakest_remedy", **weakest | sizes, matches=len(rows))
+        yield Check(scope, all_of(verdicts), sum(match["pairs"] for match in rows), [found, *facts])

@@ -1,23 +1,19 @@
 """More time wins more."""
 
-import numpy as np
-import pandas as pd
-
-from analysis.claims.trends import Trend, VariedLimit, rising_score
-from analysis.claims.verdicts import Claim
+from analysis.claims.outcomes import Outcome
+from analysis.claims.rising_scores import Series, rising_score
+from analysis.facts import Fact, fact
 from analysis.runs.loading import Run
 
 
-def check(run: Run) -> Claim | None:
-    varied = VariedLimit("time_ms", np.log2, "doubling", "time limit")
-    return rising_score(run, varied, "time_wins", "More time wins more.", _depths)
+def check(run: Run) -> Outcome | None:
+    return rising_score(run, "time_wins", _depths)
 
 
-def _depths(_: Trend, cells: pd.DataFrame) -> str:
-    ends = cells[["depth_reached", "agent_time_ms"]].dropna().to_numpy(float)
-    if len(ends) < 2:
-        return ""
-    (first, shortest), (last, longest) = ends[0], ends[-1]
-    return (
-        f"The mean depth goes from {first:.1f} at {shortest:g} ms to {last:.1f} at {longest:g} ms."
-    )
+def _depths(series: Series) -> list[Fact]:
+    known = series.trend.measured.cells.assign(depth=series.depths).dropna()
+    if len(known) < 2:
+        return []
+    (shortest, first), (longest, last) = known.to_numpy(float)[[0, -1]]
+    ends = {"first": first, "shortest": shortest, "last": last, "longest": longest}
+    return [fact("depths_reached", series=series.trend.name, **ends)]

@@ -1,0 +1,1 @@
+"""Put the outcomes of claims and hypotheses into words and figures."""

@@ -1,0 +1,1 @@
+"""Put a study's findings into words and figures."""
