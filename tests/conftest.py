@@ -13,7 +13,10 @@ from hypothesis import HealthCheck, settings
 from analysis import load_run
 from analysis.figures.drawing import draw
 from analysis.figures.looks import REPORT
+from analysis.findings import grid_finders
+from analysis.report.findings.passages import Passage
 from analysis.runs.format import COLUMNS
+from analysis.tables.summaries import study_table
 from experiments.cli import main
 from experiments.config.loading import load_experiment
 from experiments.sweep import sweep
@@ -33,6 +36,26 @@ settings.load_profile("seeded")
 
 # Compiling makes millions of objects, which Python would otherwise look through far too often.
 gc.set_threshold(50_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def strict_reports():
+    """A fault in a part of a report fails the test, where a user would get the rest."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("analysis.report.faults._TOLERATED", ())
+        yield
+
+
+@pytest.fixture(scope="session")
+def findings_of():
+    """Returns the findings of a run's only study, by name, with their words."""
+
+    def find(run):
+        (study,) = run.studies.values()
+        found = (find() for find in grid_finders(run, study, study_table(run, study.name)).values())
+        return {finding.name: Passage(finding) for finding in found if finding}
+
+    return find
 
 
 @pytest.fixture

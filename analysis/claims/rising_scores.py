@@ -3,6 +3,7 @@
 The opponent is fixed; or else, in a ladder, each limit plays another, as depth d plays d − 1.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -143,20 +144,30 @@ def _on_average(trends: list[Trend], hypothesis: Hypothesis) -> list[Fact]:
 def _gist(deciding: list[Series], hypothesis: Hypothesis, tests: int) -> list[Fact]:
     """Give what the limit buys, and in how many of the deciding series that is clear."""
     trends = [series.trend for series in deciding]
-    elos = [rating for trend in trends if (rating := trend.elo) and not rating.has_voids]
-    if len(elos) < len(trends):
+    if any(trend.gain.has_voids for trend in trends):
         return []
     if len(trends) == 1:
-        return [fact("elo_gain", elo=elos[0], step=trends[0].step)]
+        return [fact("elo_gain", elo=elo, step=trends[0].step)] if (elo := trends[0].elo) else []
     is_clear = pd.Series([trend.check(hypothesis, tests).verdict == HOLDS for trend in trends])
-    numbers = {"clear": int(is_clear.sum()), "acting": len(trends), "step": trends[0].step}
-    gist = [fact("elo_gains", elos=[rating.estimate for rating in elos], **numbers)]
+    gist = [fact("clear_in", clear=int(is_clear.sum()), acting=len(trends))]
+    # A series in which one side won every game has no Elo.
+    elos = [elo.estimate for trend in itertools.compress(trends, is_clear) if (elo := trend.elo)]
+    if elos and len(elos) == is_clear.sum():
+        gist = [fact("clear_by", elos=elos, step=trends[0].step, **gist[0].numbers)]
     cells = pd.concat([trend.measured.rows.head(1) for trend in trends], ignore_index=True)
-    for name in factors_of(cells) if is_clear.any() else []:  # one value may explain all the rest
-        unclear = cells.loc[~is_clear, name]
-        if unclear.nunique(dropna=False) == 1 and not cells.loc[is_clear, name].isin(unclear).any():
-            return [*gist, fact("unclear_at", cell=overrides_of({name: unclear.iat[0]}, [name]))]
-    return gist
+    never = [  # the values at which it is clear in no series
+        (int(size), overrides_of({name: value}, [name]))
+        for name in factors_of(cells)
+        for value, (size, clear) in is_clear.groupby(cells[name], observed=True)
+        .agg([("size"), ("sum")])
+        .iterrows()
+        if not clear and size > 1 and name != hypothesis.axis
+    ]
+    return (
+        [*gist, fact(("unclear_at"), cell=max(never, key=lambda own: own[0])[1])]
+        if never and is_clear.any()
+        else gist
+    )
 
 
 def _cells(name: str, scores: Measured) -> pd.DataFrame:

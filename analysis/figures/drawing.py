@@ -166,7 +166,9 @@ def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
     columns = chart.panel_columns or (2 if len(panels) == 4 else min(len(panels), 3))
     rows = math.ceil(len(panels) / columns)
     figure.set_size_inches(look.size_of(rows, columns))
-    all_axes = list(figure.subplots(rows, columns, squeeze=False, sharey=True).flat)
+    all_axes = list(
+        figure.subplots(rows, columns, squeeze=False, sharey=True, sharex="label" in points).flat
+    )
     styles = _styles(chart, points)
     for axes, panel in zip(all_axes, panels, strict=False):
         _draw_panel(axes, chart, points, points[points["panel"] == panel], styles, columns)
@@ -247,7 +249,7 @@ def _draw_panel(
         _draw_series(axes, line.sort_values("x"), *style, joined)
     if "label" in shown:
         label_points(axes, shown)
-    format_x(axes, chart, shown, categories, crowded=columns > 1)
+    format_x(axes, chart, points if "label" in points else shown, categories, crowded=columns > 1)
 
 
 def _filled(chart: Chart) -> pd.DataFrame:

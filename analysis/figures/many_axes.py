@@ -49,7 +49,8 @@ def simplified(
         merged = {name: same[name].transform(how) for name, how in _HOW_MERGED.items()}
         merged |= {cost: same[cost].transform("mean")} if cost else {}
         cells = cells.assign(**merged)[same.cumcount() == 0].drop(columns=idle)
-        notes.append(f"merged, as of little or no effect: {listed(map(title, idle), most=9)}")
+        names = (title(axis).partition(" (")[0] for axis in idle)
+        notes.append(f"pooled over {listed(names, most=9)}, of little or no effect")
     held = []
     while len(axes) > 2 and group_numbers(cells, axes[1:]).nunique() > MOST_PANELS:
         # The value that has the most theory to show is kept, or else the first.

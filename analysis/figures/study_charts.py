@@ -233,7 +233,11 @@ def grid_chart(
         caption += f" {note[0].upper()}{note[1:]}; the table has every cell."
     series, panels = [*filter(None, [layout.hue]), *rest], [*filter(None, (layout.row, layout.col))]
     if not (panels or one_panel):
-        series, panels = series[:1], series[1:]
+        # The axis with the most values runs along a row of panels.
+        series, panels = (
+            series[:1],
+            sorted(series[1:], key=lambda axis: table[axis].nunique(dropna=False)),
+        )
     is_quantity, is_scattered = is_scale(table[across]), False
     linked = linked_to(table, across, [*series, *panels])
     for other in linked if is_quantity else []:

@@ -58,12 +58,16 @@ def measures_to_compare(table: pd.DataFrame) -> list[str]:
     """Choose what to compare, the main measure first. What a limit fixes is no result."""
     if "score" in table:
         return ["score", *MOVE_COSTS]
-    is_budgeted = has_budget(table)
+    is_cut = has_budget(table) & (table["depth"] != table["agent_depth"]).fillna(True)
+    has_depths = table["agent_depth"].notna().all()  # then the cost is the main result
     chosen = {
         "solved": "solved" in table,
         "mistake": "mistake_rate" in table and table["mistake_rate"].notna().all(),
-        "depth": is_budgeted.any(),
+        "depth": is_cut.any() and not has_depths,
         "nodes": not table["agent_nodes"].notna().all() or table["agent_depth"].notna().any(),
         "seconds": not is_timed(table).all() or table["agent_depth"].notna().any(),
     }
-    return [name for name, is_chosen in chosen.items() if is_chosen]
+    names = [name for name, is_chosen in chosen.items() if is_chosen]
+    if is_cut.any() and has_depths:
+        names.insert(-1, "depth")
+    return names

@@ -33,7 +33,7 @@ def best_cell(measured: Measured) -> Finding | None:
     leads = (
         measured.scaled.weighted_sum(sign * (alone - measured.evenly([rival]))) for rival in rivals
     )
-    close = sum(simultaneous(lead.at_worst, len(cells) - 1).low <= 0 for lead in leads)
+    close = sum(bool(simultaneous(lead.at_worst, len(cells) - 1).low <= 0) for lead in leads)
     mean = measured.shown(measured.raw.weighted_sum(alone), measured.measure)
     cell = overrides_of(cells.loc[best], varying(cells))
     numbers = {"cells": len(cells), "mean": mean, "close": close, "are_more": close == _MOST_RIVALS}

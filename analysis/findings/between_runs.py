@@ -151,7 +151,7 @@ def _overall(measures: list[Measured], runs: tuple[str, str], is_changed: bool) 
         changes.append(change_between(measured, before / cells, after / cells, others))
         is_alike = is_changed and not linked_to(measured.cells[before | after], "run", others)
         where = overrides_of(measured.cells[before].iloc[0], others)
-        subjects.append({"cells": cells, "cell": where, "is_alike": is_alike})
+        subjects.append({"cells": cells, "cell": where, "is_alike": bool(is_alike)})
     directions = {change.measured.measure: _direction(change) for change in changes}
     mixed = changes[0].depends_on
     return [

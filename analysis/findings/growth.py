@@ -4,6 +4,7 @@ import itertools
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.facts import fact
@@ -41,11 +42,7 @@ def growth_with_depth(nodes: Measured) -> Finding | None:
     table = pd.DataFrame(_row(**fit.numbers) for fit in fits).dropna(axis=1, how="all")
     facts = fits
     if len(fits) > 1:
-        rates = [
-            (factor.estimate, fit.numbers["series"])
-            for fit in fits
-            for factor in fit.numbers["growth"].factors
-        ]
+        rates = [(own["growth"].factors[-1].estimate, own["series"]) for _, own in fits]
         facts = [fact("growths", series=len(fits), slowest=min(rates), fastest=max(rates))]
     if len(series) > _MOST_SERIES:
         facts.append(fact("first_series", series=_MOST_SERIES))
@@ -56,7 +53,13 @@ def _predicted_base(nodes: Measured, growth: Growth) -> float:
     cells = plain_rows(nodes.cells.loc[growth.levels.index])
     if not all(counts := [predicted_counts(cell | NO_BUDGETS, nodes.traits) for cell in cells]):
         return math.nan
-    return growth.base_of([own[0] for own in counts if own])
+    sizes = [own[0] for own in counts if own]
+    if growth.steps:  # then it is for the deepest step
+        back = len(sizes) - len(growth.steps)
+        return float(
+            (sizes[-1] / sizes[-1 - back]) ** (1 / np.ptp(growth.levels.iloc[-1 - back :]))
+        )
+    return growth.base_of(sizes)
 
 
 def _row(series: str, growth: Growth, predicted: float) -> dict[str, Any]:

@@ -34,10 +34,7 @@ def idle_limits(run: Run) -> Iterator[str]:
             idle = [f"{who}.{limit}={value_label(value)}" for who, value in binds.index[~binds]]
             if idle:
                 listed = ", ".join([*idle[:_NAMED], "..."] if len(idle) > _NAMED else idle)
-                yield (
-                    f"Never reached in {name}: {listed}. Another limit, or a proof, ended each of "
-                    "those searches first."
-                )
+                yield f"Never reached in {name}: {listed}. Another limit or a proof came first."
 
 
 def clock_warnings(run: Run) -> Iterator[str]:

@@ -44,7 +44,7 @@ def _unfinished_passes(study: str, counts: pd.DataFrame) -> Iterator[str]:
         limits = listed(f"{limit:g}" for limit in sorted(own["agent_time_ms"].unique()))
         yield (
             f"No answer in {study}: {plural(int(own['count'].sum()), 'search')} did not finish one "
-            f"pass in {limits} ms. With {side}.deepening=true each would have a move."
+            f"pass in {limits} ms. Try {side}.deepening=true."
         )
 
 

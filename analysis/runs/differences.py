@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.runs.format import ADDED_LATER, COLUMNS, UNREPEATABLE
 from analysis.runs.loading import Run
+from analysis.wording import setting_text
 
 SHOWN = 10
 #: With `trial`, these name a row.
@@ -98,6 +99,8 @@ def _in_table(
         if column in ADDED_LATER:
             unequal &= was.notna()
         unequal[~missing] = was[~missing].to_numpy(object) != now[~missing].to_numpy(object)
+        if column not in COLUMNS[table] and unequal.any():  # a factor turns to text as it grows
+            unequal &= was.astype(object).map(setting_text) != now.astype(object).map(setting_text)
         examples = [
             Difference(table, named(index), column, str(was[index]), str(now[index]))
             for index in shared[unequal][:SHOWN]

@@ -198,9 +198,9 @@ def _is_sound(manifest: dict[str, Any]) -> bool:
 
 
 def _is_sound_record(
-    entry: Any, sha256: Any, not_saved: Any, libraries: Any, is_submission: Any
+    entry: Any, sha256: Any, not_saved: Any, libraries: Any, listed: Any, is_submission: Any
 ) -> bool:
-    texts = [entry, sha256[entry], *sha256.values(), *not_saved.values(), *libraries]
+    texts = [entry, sha256[entry], *sha256.values(), *not_saved.values(), *libraries, *listed]
     return all(isinstance(text, str) for text in texts) and isinstance(is_submission, bool)
 
 

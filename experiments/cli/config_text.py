@@ -8,6 +8,7 @@ import yaml
 
 from experiments.cli.printing import print_table
 from experiments.config.grid.plugins import PluginReader, WouldRunCode
+from experiments.config.grid.reading import Surroundings
 from experiments.config.loading import compose, config_files, experiment_of
 from experiments.progress import note
 
@@ -16,11 +17,13 @@ def print_config(
     source: str | None, words: list[str], config_dirs: Iterable[Path], info: bool, cfg: bool
 ) -> None:
     composed = compose(source, words, config_dirs)
+    surroundings = Surroundings(composed.folders, plugins=PluginReader(may_run_code=False))
     try:
-        experiment = experiment_of(composed, PluginReader(may_run_code=False))
+        experiment = experiment_of(composed, surroundings)
         files, config, notes = experiment.config_files, experiment.config, list(experiment.notes)
     except WouldRunCode:  # only the plug-in could say what its settings and their defaults are
-        files, notes = config_files(composed.layers), composed.folders.notes
+        files = config_files([*composed.layers, *surroundings.presets_read])
+        notes = composed.folders.notes
         jobs = (json.loads(json.dumps(job.top | job.overrides)) for job in composed.jobs)
         config = yaml.safe_dump_all(jobs, sort_keys=False, allow_unicode=True)
         notes.append("note: no plug-in was run, so the config is as composed; --dry-run checks it")

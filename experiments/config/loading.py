@@ -19,14 +19,14 @@ from experiments.config.composing.jobs import Job, jobs_of, primary_config
 from experiments.config.composing.overrides import parse_overrides
 from experiments.config.composing.python_values import PythonValues
 from experiments.config.composing.yaml_trees import check_items
-from experiments.config.grid.plugins import PluginReader
+from experiments.config.grid.plugins import PluginReader, WouldRunCode
 from experiments.config.grid.reading import Surroundings
 from experiments.config.keys import RUN_KEYS
 from experiments.config.studies.drafts import Draft, draft_of
 from experiments.config.studies.engine_commands import untyped_commands
 from experiments.config.studies.expansion import expand
 from experiments.config.studies.hypotheses import Hypotheses
-from experiments.config.studies.plugin_files import add_listed_files
+from experiments.config.studies.plugin_files import check_taken
 from experiments.config.studies.serializing import needs_scale, resolved_study
 from experiments.config.studies.submissions import names_in_use
 from experiments.formats.text_files import check_size, located, origin_of
@@ -95,7 +95,7 @@ def load_experiment(
     """Return the experiment. Code from a run folder is loaded only on `trust`."""
     composed = compose(source, overrides, config_dirs)
     plugins = PluginReader(trust, is_for_a_run=True, passed=composed.passed.plugins)
-    return experiment_of(composed, plugins)
+    return experiment_of(composed, Surroundings(composed.folders, plugins=plugins))
 
 
 def _expanded(
@@ -108,29 +108,25 @@ def _expanded(
     return draft, top, expand(draft.builders, top["scale"])
 
 
-def _bundle_plugins(
-    plugins: PluginReader, draft: Draft, studies: Sequence[Study], hang_seconds: float
-) -> bool:
+def _bundle_plugins(plugins: PluginReader, studies: Sequence[Study], hang_seconds: float) -> bool:
     """Find the files of each plug-in that has no bundle yet. Say whether there was any."""
     gatherings = {file: code for file, code in plugins.codes.items() if isinstance(code, Gathering)}
-    for key in (key for key in draft.run_keys if key == "files"):  # which knows its file and line
-        add_listed_files(key, draft.run_keys[key], gatherings.values())
+    if gatherings or not plugins.codes:  # a run's copies have their files already
+        check_taken(plugins.listed, gatherings.values())
     if gatherings:
         cells = (cell for study in studies for cell in study.cells)
         plugins.codes |= bundles_of(gatherings, cells, hang_seconds)
     return bool(gatherings)
 
 
-def experiment_of(composed: Composed, plugins: PluginReader) -> Experiment:
+def experiment_of(composed: Composed, surroundings: Surroundings) -> Experiment:
     folders, changes, default_name = composed.folders, composed.changes, composed.default_name
-    surroundings = Surroundings(folders, plugins=plugins)
     draft, top, studies = _expanded(composed, surroundings)
+    if (plugins := surroundings.plugins).codes and not plugins.may_run_code:
+        raise WouldRunCode
     # Only the studies say how to try the plug-ins, and which entries the run's folder knows.
     surroundings.entry_names = names_in_use(studies, _path(top["out"]))
-    if (
-        _bundle_plugins(plugins, draft, studies, top["guard.hang_seconds"])
-        or surroundings.entry_names
-    ):
+    if _bundle_plugins(plugins, studies, top["guard.hang_seconds"]) or surroundings.entry_names:
         draft, top, studies = _expanded(composed, surroundings)
     builders, scale = draft.builders, top["scale"]
     folders.notes += _checked_hypotheses(draft.hypotheses, studies)

@@ -61,6 +61,10 @@ def _change(
         # A new value of an axis may bring a file of its own, which no stored trial could have read.
         if name not in bundle.needed_by or old_uses.intersection(bundle.needed_by[name]):
             return Change(f"{file} now also uses {name}", bundle.is_submission)
+    for name in sorted(set(record.get("listed", bundle.listed)) ^ set(bundle.listed)):
+        return Change(
+            (f"{file} lists a folder, in which {name} has come or gone"), bundle.is_submission
+        )
     for library in sorted(set(record["libraries"]) - set(bundle.libraries)):
         return Change(f"{file} imports {library}, which is no longer installed", False)
     for library in sorted(set(bundle.libraries) - set(record["libraries"])):

@@ -9,6 +9,8 @@ from experiments.planning.experiment import Experiment
 from experiments.planning.trial_plan import trials_of
 from experiments.storage.stored_trials import TrialIds
 
+_MOST_LISTED = 8
+
 
 def obstacle(
     experiment: Experiment, new: Mapping[str, Any], old: Mapping[str, Any], stored: TrialIds
@@ -87,6 +89,11 @@ def _lost_value(experiment: Experiment, name: str) -> str:
     for factor in factors_of(table):
         was, is_now = _levels(before, factor), _levels(now, factor)
         if not set(was) <= set(is_now):
+            if len(was) > _MOST_LISTED:  # the values that they share would hide the rest
+                was, is_now = (
+                    [own for own in was if own not in is_now],
+                    [own for own in is_now if own not in was] or [("gone")],
+                )
             change = f"{key_of(factor)} was {_listed(was)} and is now {_listed(is_now)}"
             return f"in the study {name}, {change}"
     return f"the study {name} has cells that this config does not"
@@ -100,4 +107,4 @@ def _levels(cells: Iterable[Mapping[str, Any]], factor: str) -> list[str]:
 
 
 def _listed(levels: list[str]) -> str:
-    return ",".join(levels if len(levels) <= 8 else [*levels[:7], "..."])
+    return ",".join(levels if len(levels) <= _MOST_LISTED else [*levels[: _MOST_LISTED - 1], "..."])

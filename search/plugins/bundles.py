@@ -54,6 +54,8 @@ class Bundle:
     is_submission: bool = False
     #: The installed libraries that it imports, which every machine must therefore have.
     libraries: tuple[str, ...] = ()
+    #: The names that it saw in the folders that it listed, which may decide what it does.
+    listed: tuple[str, ...] = ()
     #: The files that lay within its reach and are not here, as seen from its own folder.
     left_out: frozenset[str] = frozenset()
     #: When it was tried. A file that is newer may be its own output.
@@ -70,6 +72,7 @@ class Bundle:
     def digest(self) -> str:
         names = sorted(self.files, key=lambda name: (name != self.entry, name[-3:] != ".py", name))
         parts = tuple((name, _text_or_hash(name, self.files[name])) for name in names)
+        parts += tuple((name, "") for name in self.listed)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
     @property
@@ -91,6 +94,7 @@ class Bundle:
             "not_saved": {name: str(file.origin) for name, file in files if file.content is None},
             "is_submission": self.is_submission,
             "libraries": list(self.libraries),
+            "listed": list(self.listed),
         }
 
 
@@ -140,7 +144,8 @@ def read_saved(folder: Path, record: Mapping[str, Any]) -> Bundle:
         else:
             why = "was not saved with the run" if origin else "is missing or has been changed"
             raise InputError(f"{name} {why}; put the one whose SHA-256 is {sha256} at {places[0]}")
-    return Bundle(record["entry"], files, record["is_submission"], tuple(record["libraries"]))
+    libraries, listed = tuple(record["libraries"]), tuple(record["listed"])
+    return Bundle(record["entry"], files, record["is_submission"], libraries, listed)
 
 
 def files_under(folder: Path) -> Iterator[tuple[str, Path]]:

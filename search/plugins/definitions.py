@@ -106,12 +106,26 @@ class _File:
         self._statements.append(source.rstrip())
 
     def check_against(self, loaded: dict[str, Any]) -> None:
+        for name, module in self._bound.items():
+            if inspect.ismodule(module) and not _is_installed(module):
+                self._check_unchanged(name, vars(module), vars(loaded[name.partition(".")[0]]))
         for name, definition in self._defined.items():
             if _constants(definition) != _constants(_unwrapped(loaded[name])):
                 raise _NoSource(
                     f"the source of {name}, or a value that it took when it was defined, has "
                     "changed since; define it again. If a default argument came from a loop's "
                     "variable, sweep that parameter by agent.params instead"
+                )
+
+    def _check_unchanged(self, module: str, live: dict[str, Any], afresh: dict[str, Any]) -> None:
+        """A module of the user's is imported again, so what the script set on it would be lost."""
+        text = self.text()
+        for key, value in live.items():
+            is_setting = isinstance(value, int | float | str | tuple) or f"{module}.{key}" in text
+            if is_setting and key[0] != "_" and literal(value) != literal(afresh.get(key, self)):
+                raise _NoSource(
+                    f"{module}.{key} is not what importing {module} gives; make it a parameter, "
+                    "and set that by agent.params"
                 )
 
 

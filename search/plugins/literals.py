@@ -26,7 +26,7 @@ def _written(value: Any) -> str:
     if isinstance(value, np.bool_ | np.integer | np.floating):
         return f'numpy.dtype("{value.dtype}").type({_written(value.item())})'
     if isinstance(value, Path):
-        return f"pathlib.Path({str(value.absolute())!r})"
+        return f"pathlib.Path({str(value)!r})"
     if kind is dict:
         pairs = (f"{_written(key)}: {_written(item)}" for key, item in value.items())
         return f"{{{', '.join(pairs)}}}"

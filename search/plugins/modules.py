@@ -129,6 +129,16 @@ class Package:
     def create_module(self, spec: Any) -> None:
         """Python makes it."""
 
+    def get_data(self, path: str) -> bytes:
+        """`pkgutil` reads a package's data by this."""
+        return Path(path).read_bytes()
+
+    def get_resource_reader(self, name: str) -> Any:
+        """And `importlib.resources` by this."""
+        return importlib.machinery.SourceFileLoader(
+            name, str(sys.modules[name].__file__)
+        ).get_resource_reader(name)
+
     def exec_module(self, module: ModuleType) -> None:
         path, name = Path(str(module.__file__)), module.__name__.partition(".")[2]
         if path == self.folder.path:
@@ -191,6 +201,8 @@ class _Finder:
 
     def create_module(self, spec: Any) -> None:
         """Python makes one, which is then replaced."""
+
+    get_data = Package.get_data
 
     def exec_module(self, module: Any) -> None:
         name, package = module.__name__, module.__spec__.loader_state

@@ -153,7 +153,7 @@ class Gathering(Scratch):
         #: Which of its settings it is being tried with; None while it is only loaded.
         self.use: str | None = None
         self._notes, self._began = self.root / "notes", time.time()
-        self._noted: set[tuple[str | None, Path]] = set()
+        self._noted: set[tuple[str | None, Path, Path | None]] = set()
         self.path.write_bytes(source)
         self._notes.touch()
 
@@ -166,6 +166,17 @@ class Gathering(Scratch):
             map(os.path.isfile, self._origins_of(path := Path(os.path.normpath(self.home / name))))
         ):
             self._supply(path)
+
+    def take(self, path: Path, is_absolute: bool) -> bool:
+        """Add a user's file under each name by which the plug-in could open it, if it may."""
+        around = [folder for folder in self.origins if path.is_relative_to(folder)]
+        if self.is_submission and not around:
+            return False
+        for folder in around or ([] if is_absolute else self.origins[-1:]):
+            self.add(os.path.relpath(path, folder))
+        if is_absolute:
+            self.add(str(path))
+        return True
 
     def _origins_of(self, path: Path) -> list[Path]:
         name = os.path.relpath(path, self.home)
@@ -192,32 +203,34 @@ class Gathering(Scratch):
     def _listing(self, folder: Path) -> Iterator[tuple[str, Path | None]]:
         for origin in filter(os.path.isdir, self._origins_of(folder)):
             self._supply(folder)
-            yield from (
-                (path.name + "/" * path.is_dir(), path)
-                for path in origin.iterdir()
-                if path.exists()
-            )
+            for path in filter(os.path.exists, origin.iterdir()):
+                if path.is_file() and not path.name.startswith("."):
+                    self._note(folder / path.name, None)
+                yield path.name + "/" * path.is_dir(), path
 
     def _before_reading_outside(self, path: Path) -> None:
         self._note(path, path)
 
-    def _note(self, path: Path, origin: Path) -> None:
-        if (self.use, path) not in self._noted:
-            self._noted.add((self.use, path))
+    def _note(self, path: Path, origin: Path | None) -> None:
+        """With no `origin`, only its name was seen."""
+        if (self.use, path, origin) not in self._noted:
+            self._noted.add((self.use, path, origin))
             with self._notes.open("a") as notes:
-                print(json.dumps([self.use, str(path), str(origin)]), file=notes)
+                print(json.dumps([self.use, str(path), origin and str(origin)]), file=notes)
 
     def advice(self, error: BaseException) -> str:
         for name in _named_in(error, names_within(self.origins)):
             if not (self.home / name).is_file() or _is_stand_in(self.home / name):
                 return f"; {_way_out(name)}"
-        return ""
+        return super().advice(error) if isinstance(error, ModuleNotFoundError) else ""
 
     def bundle(self, within_reach: frozenset[str]) -> Bundle:
         """Return all that was fetched, which is then read afresh from where it lay."""
         origins: dict[Path, Path] = {}
         uses: dict[Path, set[str | None]] = {}
-        for use, inner, origin in map(json.loads, self._notes.read_text().splitlines()):
+        notes = list(map(json.loads, self._notes.read_text().splitlines()))
+        listed = {os.path.relpath(inner, self.home) for _, inner, origin in notes if not origin}
+        for use, inner, origin in (note for note in notes if note[2]):
             is_output = inner == origin and not _is_older(Path(origin), self._began)
             if not is_output:
                 origins[Path(inner)] = Path(origin)
@@ -240,6 +253,7 @@ class Gathering(Scratch):
             files,
             self.is_submission,
             bundles.libraries_of(files),
+            tuple(sorted(listed)),
             within_reach,
             self._began,
             {name: used for path, name in names.items() if (used := set(filter(None, uses[path])))},
@@ -278,7 +292,7 @@ class Copy(Scratch):
         # It lies some levels down, so that even a path with `..` stays in the scratch folder.
         super().__init__(PurePath("_/_/_", bundle.entry), bundle.source, bundle.is_submission)
         self._shown, self._top, self.libraries = shown, self.root / "_/_/_", bundle.libraries
-        self._left_out, self._tried_at = bundle.left_out, bundle.tried_at
+        self._left_out, self._tried_at = bundle.left_out.union(bundle.listed), bundle.tried_at
         self._paths = {self._top / name for name in bundle.files}
         self._made_at = int(time.time()) - 60  # a file of any other time has been written
         for name, file in bundle.files.items():

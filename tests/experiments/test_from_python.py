@@ -1,4 +1,5 @@
 import functools
+import importlib
 import json
 import math
 import subprocess
@@ -69,10 +70,8 @@ def test_two_functions_of_one_name_stay_apart():
     (loaded,) = load_experiment(study(agent={"evaluator": scores, "depth": 2})).studies
     found = [(cell.agent.evaluator, cell.agent.search(game).value) for cell in loaded.cells]
     assert found == [("score.py:score", 1), ("score_2.py:score", 2)]
-    assert (
-        load_experiment(study(agent=Agent(evaluator=scores[0], depth=2))).studies[0].cells
-        == loaded.cells[:1]
-    )
+    (again,) = load_experiment(study(agent=Agent(evaluator=scores[0], depth=2))).studies[0].cells
+    assert again.identity == loaded.cells[0].identity
 
 
 @pytest.mark.parametrize(
@@ -187,3 +186,18 @@ def test_a_function_from_a_hydra_program_runs_on_ray(tmp_path, hydra_main):
     )
     assert (done.returncode, done.stdout.count("the script ran")) == (0, 1), done.stderr
     assert load_run(tmp_path / "run").searches["value"].tolist() == [2]
+
+
+def test_a_value_that_a_script_sets_on_its_own_module_is_not_silently_lost(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "own_weights.py").write_text("K = 2\n")
+    own_weights = importlib.import_module("own_weights")
+
+    def weighted(game, state):
+        return own_weights.K
+
+    game = make_game("tictactoe")
+    assert Agent(evaluator=weighted, depth=1).search(game).value == -2
+    own_weights.K = 3
+    with pytest.raises(InputError, match=r"own_weights\.K is not what importing"):
+        Agent(evaluator=weighted, depth=1).search(game)

@@ -1,9 +1,9 @@
 """A plug-in's data is saved with its run, which then reproduces from its folder alone."""
 
-import os
 import pickle
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -95,7 +95,7 @@ def test_a_file_that_it_writes_is_no_data(plylab):
 
 
 def test_a_file_at_an_absolute_path_is_known_by_its_hash(plylab):
-    project(f"W = np.loadtxt({os.path.abspath('mine/w.txt')!r})\n" + SCORE.format("W"))  # noqa: PTH100
+    project(f"W = np.loadtxt({str(Path('mine/w.txt').absolute())!r})\n" + SCORE.format("W"))
     command = f"{SEARCHES} agent.evaluator=mine/own.py:score out=run"
     assert "w.txt; that file must travel separately" in plylab(command).err
     Path("mine/w.txt").write_text("8")
@@ -327,3 +327,50 @@ def test_a_runs_code_runs_only_on_trust_and_never_to_show_a_config(plylab, tmp_p
     assert not mark.exists()
     assert plylab(f"tree {game} --trust").code == 0
     assert mark.exists()
+
+
+def test_the_names_in_a_folder_that_it_lists_are_part_of_the_run(plylab, tmp_path, monkeypatch):
+    project('V = len(os.listdir("nets"))\n' + SCORE.format("V"))
+    Path("mine/nets/w_2.txt").write_text("private")
+    command = f"{SEARCHES} agent.evaluator=mine/own.py:score out=a"
+    assert plylab(command).code == 0
+    assert not list(saved("a").rglob("w_2.txt"))
+    Path("mine/nets/w_3.txt").touch()
+    assert "nets/w_3.txt has come or gone" in plylab(command).err
+    shutil.rmtree("mine")
+    assert plylab("reproduce a --trust ray.workers=0").code == 0
+
+
+@pytest.mark.parametrize(
+    ("source", "listed"),
+    [
+        ("import pyarrow as pa\nV = float(pa.OSFile('w.txt').read())", "mine/w.txt"),
+        ("import sys\nsys.path.append('vendor.zip')\nfrom zipped import V", "mine/vendor.zip"),
+        ("import pkgutil\nV = float(pkgutil.get_data('nets', 'w_1.txt'))", "null"),
+        (
+            (
+                "from importlib.resources import files\nV = float((files('nets') / "
+                "'w_1.txt').read_text())"
+            ),
+            ("null"),
+        ),
+    ],
+    ids=["by_c_code", "from_a_zip", "pkgutil", "resources"],
+)
+def test_data_that_is_read_as_it_loads(plylab, source, listed):
+    project(f"{source}\n{SCORE.format('V')}")
+    Path("mine/nets/__init__.py").touch()
+    with zipfile.ZipFile("mine/vendor.zip", "w") as vendor:
+        vendor.writestr("zipped.py", "V = 7.0")
+    outcome = plylab(f"{SEARCHES} agent.evaluator=mine/own.py:score files={listed} out=a")
+    assert outcome.code == 0, outcome.err
+    assert set(load_run("a").searches["value"].abs()) == {7}
+
+
+def test_an_axis_of_numbers_may_grow_by_a_word(plylab):
+    project(SCORE.format(1))
+    for values in ("0.5,1", "0.5,1,auto"):
+        outcome = plylab(
+            f"{SEARCHES} agent.evaluator=mine/own.py:score agent.params.source={values} out=a"
+        )
+        assert outcome.code == 0, outcome.err

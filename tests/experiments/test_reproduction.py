@@ -88,12 +88,11 @@ def test_an_invented_trial_is_found_and_a_changed_timing_is_not(plylab):
 @pytest.mark.slow
 def test_someone_elses_plugin_runs_only_on_trust(plylab):
     Path("theirs.py").write_text(
-        "open('ran', 'w').close()\n\ndef score(game, state):\n    return 0\n"
+        f"open({str(Path('ran').absolute())!r}, 'w').close()\n\ndef score(game, state):\n    "
+        "return 0\n"
     )
     plylab(f"{SMALL} agent.evaluator=theirs.py:score out=a")
     Path("ran").unlink()
-    (copy,) = Path("a/plugins").rglob("theirs.py")
-    copy.write_text(copy.read_text() + "# not yet loaded in this process\n")
     load_run("a")
     assert plylab("report a").code == 0
     code, _, err = plylab("reproduce a ray.workers=0")

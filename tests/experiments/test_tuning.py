@@ -71,7 +71,9 @@ def test_it_finds_the_known_best_weights(tmp_path, names, candidates, tolerance)
     assert answer(folder).startswith("The gain is +")
     # The preset finds the run's own copy of the plug-in.
     (tmp_path / "made_up.py").unlink()
-    later = load_experiment("matches", ["game=incremental", f"agent={folder}/tuned/s.yaml"])
+    later = load_experiment(
+        ("matches"), [("game=incremental"), (f"agent={folder}/tuned/s.yaml")], trust=True
+    )
     assert later.studies[0].cells[0].agent.params == found
 
 

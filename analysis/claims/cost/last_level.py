@@ -83,20 +83,20 @@ def _tree_cells(scope: str, rows: pd.DataFrame) -> list[dict[str, Any]]:
     return [
         _cell(scope, b, same[same["depth"] == same["depth"].max()])
         for b, same in rows.groupby("game_branching")
-        if b > 1 and is_asymptotic(b, same["depth"].max())
+        if b > 1
     ]
 
 
 def _trees_check(scope: str, cells: list[dict[str, Any]]) -> Check:
-    if not cells:
+    if not (deep := [cell for cell in cells if is_asymptotic(cell["b"], cell["d"])]):
         return Check(scope, INCONCLUSIVE, 0, [fact("no_deep_tree")])
     verdict = all_of(
-        near(interval_of(cell, "share"), cell["predicted"], TOLERANCE) for cell in cells
+        near(interval_of(cell, ("share")), cell[("predicted")], TOLERANCE) for cell in deep
     )
     table = pd.DataFrame(cells)
     shown = telling(table, table["share"] / table["predicted"] - 1)
     found = fact("last_shares", shares=list(shown["share"]), b=list(shown["b"]))
-    return Check(scope, verdict, int(table["searches"].sum()), [found])
+    return Check(scope, verdict, sum(cell["searches"] for cell in deep), [found])
 
 
 def _board_check(cell: dict[str, Any]) -> Check:

@@ -39,7 +39,7 @@ _OF_HYPOTHESES = {
     "no_ratio": "the ratio has no value",
 }
 _OF_COST = {
-    "full_trees": "{equal:,} of {total:,} passes visit exactly 1 + b + … + b^d",
+    "full_trees": "1 + b + … + b^d in {equal:,} of {total:,} passes",
     "bases": "{bases:×.2f} a ply, at b = {b:g}",
     "too_shallow": "at b = {shallow:g} a test needs greater depths",
     "shape_untested": "it takes {depths} depths and a {rise}-fold rise to test the shape",
@@ -53,7 +53,7 @@ _OF_COST = {
     "last_shares": "{shares:.1%} of them, at b = {b:g}",
     "last_share": "{share:.1%} of the nodes are at depth {depth}, over {positions:#position}",
     "deepening_totals": "{equal:,} of {total:,} totals equal the theory's",
-    "deepening_ratios": "{ratios:×.2f} of its last pass, at b = {b:g}",
+    "deepening_ratios": "{ratios:×.2f} its last pass, at b = {b:g}",
     "misplaced_nodes": "in {searches:#search} the nodes on each ply are not the theory's",
     "too_short_to_time": "no search is long enough to time",
     "time_ratio": "at worst, the ratio is {ratio:.2f} against {limit:.2f}, at b = {b}",
@@ -90,8 +90,9 @@ _OF_COST = {
 }
 _OF_RISING_SCORES = {
     "elo_gain": "{elo:+z.0f} Elo a {step}",
-    "elo_gains": "{elos:..+z.0f} Elo a {step}, clear in {clear} of {acting} series",
-    "unclear_at": "not at {cell}",
+    "clear_in": "a clear gain in {clear} of {acting} series",
+    "clear_by": "{elos:..+z.0f} Elo a {step}, clear in {clear} of {acting} series",
+    "unclear_at": "in none at {cell}",
     "least_clear": "clear in {clear} of {acting} series, and least so with {weakest}: ",
     "opponent": "the opponent is {opponent}",
     "idle_series": "in {idle} more series the limit did not matter",

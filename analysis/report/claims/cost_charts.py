@@ -100,7 +100,7 @@ def _deepening_cost(table: pd.DataFrame) -> Chart:
         [
             common.assign(y=table["node_ratio"], panel="in nodes"),
             common.rename(columns=in_time).assign(panel="in time")[
-                table["time_ratio"].notna()
+                table["time_ratio"].notna().to_numpy()
                 & [
                     theory.tree_size(b, d) >= deepening_cost.MIN_TIMED_NODES
                     for b, d in table[["b", "d"]].to_numpy()

@@ -68,7 +68,7 @@ TEXTS = {
     ),
     "last_level": ClaimText(
         title="The last level",
-        label="Most nodes are on the last level",
+        label="Most nodes are leaves",
         statement=("Most of the nodes that minimax visits are on the last level."),
         prediction=(
             "share on the last level → (b − 1)/b on uniform trees, and over ½ on real games"

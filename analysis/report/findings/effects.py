@@ -1,5 +1,6 @@
 """A study's effects: as sentences, as one small table, and as one figure."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -115,7 +116,9 @@ def effects_table(effects: Sequence[Effect]) -> TableText:
             return filled("{value:{form}}", value=value, form=form)
 
         _, low, high, *_ = size.at_worst
-        ends = "exact" if low == high else span_text(low, high, digits).replace("×", "")
+        ends = span_text(low, high, digits).replace("×", "")
+        if low == high:  # samples may all agree, though there is chance in them
+            ends = "exact" if size.samples == math.inf else "no spread"
         remark = f"depends on {listed(map(_axis_name, first.depends_on), most=2)}" * bool(
             first.depends_on
         )

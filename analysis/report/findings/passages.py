@@ -21,7 +21,8 @@ _METHODS = {
         "Growth is the base of an exponential fitted to mean nodes, over the deeper half of the "
         "depths and at least four. Steps to odd and to even depths are told apart where four "
         "depths or more show them going by turns. The theory, where it has a formula, is fitted "
-        "over the same depths. Where no exponential fits, each step is given."
+        "over the same depths. Where no exponential fits, each step is given, and the theory is "
+        "for the last."
     ),
     "effects": (
         "Each value is compared with the lowest or plainest, in the cells that are alike in "

@@ -10,7 +10,7 @@ from analysis.facts import Fact
 from analysis.findings.between_runs import ChangedKey
 from analysis.findings.changes import Change
 from analysis.report.findings.effects import changes_sentence, effect_sentence, slope_sentence
-from analysis.report.phrasing import filled, measure_name
+from analysis.report.phrasing import filled, measure_name, short_number
 from analysis.runs.factors import short_label
 from analysis.stats.intervals import Interval, spoken
 from analysis.tables.slopes import Growth
@@ -60,12 +60,11 @@ def _costs(cell: pd.Series) -> str:
     sides = []
     for side, prefix in {"agent": "", "opponent": "opponent_"}.items():
         nodes, depth, seconds = (cell[prefix + name] for name in MOVE_COSTS[:3])
-        costs = [f"{nodes:,.0f} nodes"] * pd.notna(nodes) + [f"{1e3 * seconds:,.3g} ms"] * pd.notna(
-            seconds
-        )
-        sides += [f"the {side} {listed(costs)}" + f", at depth {depth:.1f}" * (depth > 0)] * bool(
-            costs
-        )
+        amounts = {"nodes": nodes, "ms": 1e3 * seconds}
+        costs = [f"{short_number(own)} {unit}" for unit, own in amounts.items() if pd.notna(own)]
+        sides += [
+            (f"the {side} {listed(costs)}") + (f", at depth {depth:.1f}") * bool(depth > 0)
+        ] * bool(costs)
     return f" A move costs {'; and '.join(sides)}." if sides else ""
 
 
@@ -190,7 +189,7 @@ _SENTENCES: dict[str, str | Callable[..., str]] = {
     "best": _best,
     "growth": _growth,
     "growths": (
-        "In {series} series, the growth of nodes a ply runs from {slowest[0]:×.2f} at "
+        "In {series} series, growth a ply at the greater depths runs from {slowest[0]:×.2f} at "
         "{slowest[1]} to {fastest[0]:×.2f} at {fastest[1]}."
     ),
     "first_series": "Only the first {series} series were fitted.",

@@ -4,6 +4,7 @@ import dataclasses
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from analysis.runs.early_releases import DATA_INDEX
 from analysis.runs.format import PLUGINS, run_around
@@ -16,8 +17,22 @@ from search.plugins.sources import Plugin, file_in, in_place, read_source
 from search.validation import Key, user_path
 
 
-class WouldRunCode(Exception):
-    """The config names a plug-in, and none may be run."""
+class WouldRunCode(BaseException):
+    """The config names a plug-in, and none may be run. That is no error of the plug-in's."""
+
+
+class _Sealed(Folder):
+    def __enter__(self) -> None:
+        raise WouldRunCode
+
+
+class ListedFile(NamedTuple):
+    """A file that the key `files` matches."""
+
+    path: Path
+    is_absolute: bool
+    key: str
+    pattern: str
 
 
 @dataclasses.dataclass
@@ -30,6 +45,7 @@ class PluginReader:
     passed: Mapping[str, Plugin] = dataclasses.field(default_factory=dict)
     #: By its file, how many levels above that a submission's folder is; 0 if it has none.
     submissions: dict[str, int] = dataclasses.field(default_factory=dict)
+    listed: list[ListedFile] = dataclasses.field(default_factory=list)
     codes: dict[str, Folder | Bundle] = dataclasses.field(default_factory=dict)  # by file
     _paths: dict[str, Path] = dataclasses.field(default_factory=dict)
     _records: dict[Path, Mapping[str, Mapping[str, object]]] = dataclasses.field(
@@ -43,7 +59,7 @@ class PluginReader:
         file, passed = file_in(key, spec), self.passed.get(spec)
         as_typed, path = path, passed.folder.path if passed else Path(os.path.abspath(path))  # noqa: PTH100
         if not self.may_run_code:
-            raise WouldRunCode
+            return Plugin.of(str(spec), self.codes.setdefault(file, _Sealed(path, b"")))
         if self._paths.setdefault(file, path) != path:
             raise InputError(f"{file} names two different files; give one by a longer path")
         if file not in self.codes:
@@ -59,6 +75,9 @@ class PluginReader:
             else:
                 source = passed.code.source if passed else read_source(key, as_typed, is_player)
                 self.codes[file] = self._own(file, path, source)
+            if isinstance(code := self.codes[file], Gathering):  # before it is first loaded
+                for listed in self.listed:
+                    code.take(listed.path, listed.is_absolute)
         return Plugin.of(str(spec), self.codes[file])
 
     def _own(self, file: str, path: Path, source: bytes) -> Folder | Bundle:

@@ -26,6 +26,7 @@ from experiments.config.keys import (
 from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.hypotheses import Hypotheses, is_hypothesis_key
 from experiments.config.studies.overriding import apply_overrides, check_variables
+from experiments.config.studies.plugin_files import listed_files
 from experiments.formats.text_files import located, origin_of
 from search import InputError
 from search.validation import nearest, one_of
@@ -61,6 +62,7 @@ def draft_of(
             if key not in RUN_KEYS and not is_hypothesis_key(key)
         }
         _add_run_keys(draft, top | job.overrides, scope, len(jobs))
+        surroundings.plugins.listed = list(listed_files(draft.run_keys))
         defaults = {
             key: scope.prepared(key, typed)
             for key, typed in top.items()

@@ -2,11 +2,12 @@
 
 import glob
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from experiments.config.composing import values
+from experiments.config.grid.plugins import ListedFile
 from experiments.formats.text_files import located, origin_of
 from search import InputError
 from search.plugins.bundles import files_under
@@ -14,19 +15,23 @@ from search.plugins.scratch import Gathering
 from search.validation import Key, user_path
 
 
-def add_listed_files(key: str, typed: Any, gatherings: Collection[Gathering]) -> None:
-    """Give each plug-in these files, under the names by which it could open them."""
-    for item in filter(None, values.axis(key, typed)):
-        with located(origin_of(key)):
-            pattern = user_path(values.text(key, item) or "")
-            paths = list(_matching(pattern, getattr(key, "folders", ()) or (Path(),)))
-            if not paths:
-                raise InputError(Key(key), f": no file matches {item}")
-            for path in paths:
-                takers = [own for own in gatherings if _give(own, path, pattern.is_absolute())]
-                if not takers:
-                    fault = f": no plug-in can take {item}; a submission sees only its own folder"
-                    raise InputError(Key(key), fault)
+def listed_files(run_keys: Mapping[str, Any]) -> Iterator[ListedFile]:
+    for key in (key for key in run_keys if key == "files"):  # which knows its file and line
+        for item in filter(None, values.axis(key, run_keys[key])):
+            with located(origin_of(key)):
+                pattern = user_path(values.text(key, item) or "")
+                paths = list(_matching(pattern, getattr(key, "folders", ()) or (Path(),)))
+                if not paths:
+                    raise InputError(Key(key), f": no file matches {item}")
+            yield from (ListedFile(path, pattern.is_absolute(), key, str(item)) for path in paths)
+
+
+def check_taken(files: Iterable[ListedFile], gatherings: Collection[Gathering]) -> None:
+    for path, is_absolute, key, item in files:
+        if not any(own.take(path, is_absolute) for own in gatherings):
+            with located(origin_of(key)):
+                fault = f": no plug-in can take {item}; a submission sees only its own folder"
+                raise InputError(Key(key), fault)
 
 
 def _matching(pattern: Path, folders: Collection[Path]) -> Iterator[Path]:
@@ -37,14 +42,3 @@ def _matching(pattern: Path, folders: Collection[Path]) -> Iterator[Path]:
             yield from [path] if path.is_file() else (own for _, own in files_under(path))
         if found:
             return
-
-
-def _give(gathering: Gathering, path: Path, is_absolute: bool) -> bool:
-    around = [folder for folder in gathering.origins if path.is_relative_to(folder)]
-    if gathering.is_submission and not around:
-        return False
-    for folder in around or ([] if is_absolute else gathering.origins[-1:]):
-        gathering.add(os.path.relpath(path, folder))
-    if is_absolute:
-        gathering.add(str(path))
-    return True

@@ -34,7 +34,7 @@ def depths(rows_of):
 
 
 def parts(run, claim_id):
-    return [part.verdict for part in checked(run, claim_id).parts]
+    return [own.verdict for own in checked(run, claim_id).checks]
 
 
 def checked(run, claim_id):
@@ -72,7 +72,9 @@ def test_tree_size_on_a_tree_that_ends_before_the_depth_limit(rows_of):
 
 def test_exponential_growth(minimax):
     assert parts(minimax, "exponential_growth") == ["holds"]
-    faster = altered(minimax, nodes=lambda rows: rows["nodes"] * 1.02 ** rows["depth"])
+    faster = minimax
+    for table in ("searches", "iterations"):
+        faster = altered(faster, table, nodes=lambda rows: rows["nodes"] * 1.02 ** rows["depth"])
     assert parts(faster, "exponential_growth") == ["fails"]
     shallow = dataclasses.replace(minimax, searches=minimax.searches.query("depth < 3"))
     assert parts(shallow, "exponential_growth") == ["inconclusive"]
@@ -85,9 +87,9 @@ def test_exponential_growth_on_a_board(rows_of):
     )
     claim, _ = check_claims(run)
     assert claim.table["base"].iat[0] == pytest.approx(np.sqrt(396_076 / 2956), rel=1e-3)
-    assert [part.verdict for part in claim.parts] == ["inconclusive", "holds"]
-    assert claim.parts[0].measurement.startswith("not run")  # it is about uniform trees
-    assert "finished games" not in claim.parts[1].measurement
+    assert [part.verdict for part in claim.checks] == ["inconclusive", "holds"]
+    assert not claim.checks[0].has_run  # it is about uniform trees
+    assert "finished" not in claim.checks[1].numbers
     assert claim.table["b"].iat[0] == checked(run, "last_level").table["b"].iat[0]
     bent = altered(run, nodes=lambda rows: rows["nodes"] * np.where(rows["depth"] == 4, 2, 1))
     assert parts(bent, "exponential_growth")[1] == "inconclusive"  # on three positions
@@ -102,8 +104,8 @@ def test_growth_is_exponential_though_finished_games_lower_its_base(rows_of):
     grid = "agent.algorithm=minimax agent.depth=range(4,8) opening_plies=12 repeats=5"
     claim = checked(rows_of("searches", f"game=connect4 {grid}"), "exponential_growth")
     assert claim.table["base"].iat[0] < 0.99 * claim.table["b"].iat[0]
-    assert claim.parts[1].verdict == "holds"
-    assert "finished games" in claim.parts[1].measurement
+    assert claim.checks[1].verdict == "holds"
+    assert claim.checks[1].numbers["finished"] > 0
     to_the_end = rows_of("searches", "agent.algorithm=minimax agent.depth=range(1,10)")
     assert parts(to_the_end, "exponential_growth")[1] == "fails"
 
@@ -162,8 +164,9 @@ def test_searches_cut_short_are_counted_and_kept_out(rows_of):
         "game=uniform agent.algorithm=minimax,alphabeta agent.depth=6 guard.nodes=550 repeats=80",
     )
     claims = {claim.id: claim for claim in check_claims(run)}
-    assert (claims["tree_size"].verdict, claims["tree_size"].cut_short) == ("inconclusive", 80)
-    assert 0 < claims["pruning_bounds"].cut_short < 50
+    assert claims["tree_size"].verdict == "inconclusive"
+    assert claims["tree_size"].left_out_counts["cut_short"] == 80
+    assert 0 < claims["pruning_bounds"].left_out_counts["cut_short"] < 50
     assert parts(run, "pruning_bounds") == ["holds", "inconclusive"]
 
 
@@ -191,7 +194,7 @@ def test_a_trial_in_two_studies_counts_once(rows_of, tmp_path):
     study = "{kind: search, game: uniform, agent: {algorithm: minimax, depth: 3}, repeats: 4}"
     (tmp_path / "twice.yaml").write_text(f"studies: {{a: {study}, b: {study}}}")
     claim, _ = check_claims(rows_of(tmp_path / "twice.yaml"))
-    assert claim.parts[0].samples == 4
+    assert claim.checks[0].samples == 4
 
 
 def test_a_study_that_names_its_claims_feeds_no_other(rows_of, tmp_path):
@@ -201,7 +204,8 @@ def test_a_study_that_names_its_claims_feeds_no_other(rows_of, tmp_path):
         f"c: {{{study}, claims: [], seed: 2}}}}"
     )
     samples = {
-        claim.id: claim.parts[0].samples for claim in check_claims(rows_of(tmp_path / "named.yaml"))
+        claim.id: claim.checks[0].samples
+        for claim in check_claims(rows_of(tmp_path / "named.yaml"))
     }
     assert samples == {"tree_size": 3, "last_level": 2}
 
@@ -211,7 +215,7 @@ def test_last_level(minimax, rows_of):
     thin = altered(minimax, nodes=lambda rows: rows["nodes"] * 1.03)
     assert parts(thin, "last_level") == ["fails"]
     tictactoe = checked(rows_of("searches", "agent.algorithm=minimax"), "last_level")
-    assert [part.verdict for part in tictactoe.parts] == ["inconclusive", "fails"]
+    assert [part.verdict for part in tictactoe.checks] == ["inconclusive", "fails"]
     assert tictactoe.table["share"].iat[0] == 127_872 / 549_946
 
 
@@ -343,20 +347,10 @@ def test_quiescence(rows_of):
     assert parts(wasteful, "quiescence")[3] == "fails"
 
 
-def test_pathology(rows_of):
-    run = rows_of(
-        "pathology",
-        "studies=related_leaves,related_leaves_solved "
-        "studies.related_leaves.agent.depth=1,9 repeats=300",
-    )
+def test_pathology_has_the_mistake_rates_of_the_studys_table(rows_of):
+    run = rows_of("pathology", "studies=related_leaves agent.depth=1,9 repeats=300")
     claim = checked(run, "pathology")
-    outcomes = np.sign(
-        run.searches.query("position != ''").pivot(
-            index="tree_seed", columns="position", values="value"
-        )
-    )
-    assert (claim.parts[1].verdict, claim.parts[1].samples) == (
-        "holds",
-        (outcomes["1"] != outcomes["2"]).sum(),
-    )
+    rates = run.searches.groupby("agent_depth")["mistake"].mean()
+    assert (claim.checks[1].verdict, claim.checks[1].samples) == ("holds", 300)
+    assert list(claim.table["mistake_rate"]) == pytest.approx(list(rates))
     assert parts(altered(run, mistake=~run.searches["mistake"]), "pathology")[1] == "fails"

@@ -134,7 +134,7 @@ def stated(folder):
 @pytest.mark.slow
 def test_hypotheses_join_a_finished_run_which_says_when_each_was_stated(plylab):
     Path("a.yaml").write_text(FILE + EARLY)
-    assert "early  holds: " in plylab("run a.yaml ray.workers=0").out
+    assert "holds  early: " in plylab("run a.yaml ray.workers=0").out
     (folder,) = Path("runs").iterdir()
     Path("a.yaml").write_text(FILE + EARLY.replace("{", "{statement: Reworded., ") + LATE)
     _, out, err = plylab("run a.yaml ray.workers=0")
@@ -143,7 +143,7 @@ def test_hypotheses_join_a_finished_run_which_says_when_each_was_stated(plylab):
     assert stated(folder) == {"early": True, "late": False}
 
     Path("more.yaml").write_text("hypotheses:\n  added: {study: s, measure: nodes, at_most: 1}")
-    assert "added  fails" in plylab(f"report {folder} --hypotheses more.yaml").out
+    assert "fails  added: " in plylab(f"report {folder} --hypotheses more.yaml").out
     Path("a.yaml").write_text(FILE + EARLY.replace("rises", "falls"))
     plylab("run a.yaml ray.workers=0")
     assert stated(folder) == {"early": False, "added": False}

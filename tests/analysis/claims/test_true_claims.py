@@ -1,7 +1,6 @@
-"""A true claim does not fail for want of data, and no sentence speaks of rows that did not run."""
+"""A true claim does not fail for want of data, and gives no number for rows that did not run."""
 
-import re
-
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -50,15 +49,8 @@ def test_on_any_small_grid(rows_of, experiment):
     run = rows_of(*experiment)
     for claim in check_claims(run):
         assert claim.verdict != "fails", claim
-        said = " ".join(
-            f"{part.scope} {part.measurement}"
-            for part in claim.parts
-            if not part.measurement.startswith("not run")
-        )
-        for order in re.findall(r"\b(best|worst|random)\b(?= order| and \w+ order)", said):
-            assert order in set(run.searches["game_order"]), claim
-        for branching in re.findall(r"\bb = ([0-9]+)", said):
-            assert int(branching) in set(run.searches["game_branching"]), claim
+        for branching in (b for own in claim.checks for b in np.ravel(own.numbers.get("b", []))):
+            assert branching in set(run.searches["game_branching"]), claim
 
 
 def test_too_few_pairs_are_inconclusive(rows_of):
@@ -70,13 +62,7 @@ def test_a_rung_that_cannot_act_is_named_and_left_out(rows_of):
     words = "opening_plies=4 repeats=20 agent.depth=6 agent.ordering=none,previous,static,full"
     claim = check("move_ordering", rows_of("searches", f"game=connect4 {words}"))
     assert claim.verdict == "holds"
-    assert "previous" in repr(claim) + " ".join(claim.findings)
-
-
-def test_an_order_that_did_not_run_is_not_spoken_of(rows_of):
-    claims = check_claims(rows_of("searches", "game=uniform agent.depth=2 repeats=3"))
-    assert claims
-    assert "best and worst order" not in repr(claims)
+    assert claim.checks[0].numbers["idle"] == ["previous"]
 
 
 def test_a_verdict_comes_only_from_the_part_that_the_claim_is_about(rows_of, tmp_path):

@@ -4,14 +4,8 @@ import pytest
 from scipy import stats
 
 from analysis import check_claims
-from analysis.findings import grid_findings
 from analysis.findings.predictions import with_predictions
 from analysis.tables.summaries import study_table
-
-
-def findings_of(run):
-    (study,) = run.studies.values()
-    return {found.name: found for found in grid_findings(run, study, study_table(run, study.name))}
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +14,7 @@ def mixed(rows_of):
     return rows_of("matches", f"game=incremental game.branching=3 {grid} pairs=30")
 
 
-def test_an_effect_is_the_difference_of_means_with_an_interval_over_openings(mixed):
+def test_an_effect_is_the_difference_of_means_with_an_interval_over_openings(mixed, findings_of):
     by_opening = mixed.games.pivot_table("score", "pair", "agent_depth")
     effect = findings_of(mixed)["effects"].table.query("axis == 'agent.depth'").iloc[-1]
     paired = stats.ttest_rel(by_opening[6], by_opening[1]).confidence_interval()
@@ -28,7 +22,7 @@ def test_an_effect_is_the_difference_of_means_with_an_interval_over_openings(mix
     assert paired.low - 0.03 < effect["score_change_low"] < paired.low
 
 
-def test_a_strong_interaction_and_the_best_cell_are_named(mixed):
+def test_a_strong_interaction_and_the_best_cell_are_named(mixed, findings_of):
     found = findings_of(mixed)
     (told,) = (text for text in found["effects"].sentences if "agent.depth from 1 to 6" in text)
     assert "on average. It depends on agent.nodes: " in told
@@ -42,7 +36,7 @@ def test_a_strong_interaction_and_the_best_cell_are_named(mixed):
     assert "flatters" in best
 
 
-def test_the_limit_that_really_stopped_an_agent_is_told(mixed):
+def test_the_limit_that_really_stopped_an_agent_is_told(mixed, findings_of):
     moves = mixed.moves.query("side == 'agent' and agent_depth == 6 and agent_nodes == 8")
     depth, share = (
         moves.query("stop != 'proven'")["depth"].mean(),
@@ -57,23 +51,23 @@ def test_the_limit_that_really_stopped_an_agent_is_told(mixed):
 def test_a_claim_applies_in_the_slices_where_its_limit_can_act(mixed, rows_of):
     (part,) = check_claims(mixed)["depth_wins"].parts
     assert part.verdict == "holds"
-    assert "both settings where the limit mattered (in 2 more, it did not)" in part.measurement
-    assert "against alphabeta (depth=2" in part.measurement
+    assert [part.numbers[name] for name in ("clear", "acting", "idle")] == [2, 2, 2]
+    assert part.numbers["opponent"].startswith("alphabeta (depth=2")
     grid = "agent.algorithm=minimax agent.depth=2,5 agent.nodes=100,1e6 agent.deepening=true"
     claim = check_claims(rows_of("searches", f"game=uniform game.branching=3 {grid}"))[
         "deepening_cost"
     ]
-    assert (claim.verdict, claim.table["searches"].tolist()) == ("holds", [1, 1])
+    assert (claim.verdict, claim.table["d"].tolist()) == ("holds", [2, 3, 5])
 
 
-def test_a_plain_match_gives_its_score(rows_of):
+def test_a_plain_match_gives_its_score(rows_of, findings_of):
     run = rows_of("matches", "agent.depth=3 opponent=random pairs=20")
     (sentence,) = findings_of(run)["result"].sentences
     assert sentence.startswith(f"The agent scores {run.games['score'].mean():.3f} (95%: ")
-    assert sentence.endswith("The agent is stronger.")
+    assert "The agent is stronger. A move costs the agent " in sentence
 
 
-def test_growth_tells_odd_depths_from_even_and_ratios_are_paired(rows_of):
+def test_growth_tells_odd_depths_from_even_and_ratios_are_paired(rows_of, findings_of):
     grid = "agent.depth=range(1,9) agent.ordering=none,static opening_plies=4 repeats=8"
     run = rows_of("searches", f"game=connect4 {grid}")
     found, rows = findings_of(run), run.searches.astype({"nodes": float})
@@ -86,7 +80,7 @@ def test_growth_tells_odd_depths_from_even_and_ratios_are_paired(rows_of):
     )
     by_position = (logs["static"] - logs["none"]).groupby("position").mean()
     low, high = np.exp(stats.ttest_1samp(by_position, 0).confidence_interval())
-    effect = found["effects"].table.iloc[0]
+    effect = found["effects"].table.query("axis == 'agent.ordering'").iloc[0]
     assert effect["nodes_ratio"] == pytest.approx(np.exp(by_position.mean()))
     assert pytest.approx(0) in (effect["nodes_ratio_low"] - low, effect["nodes_ratio_high"] - high)
 
@@ -113,14 +107,14 @@ def test_the_theory_matches_the_counts_wherever_it_is_drawn(rows_of):
     )
 
 
-def test_a_cell_that_the_guard_cut_short_is_compared_with_none(rows_of):
+def test_a_cell_that_the_guard_cut_short_is_compared_with_none(rows_of, findings_of):
     grid = "game.branching=2,3,9 agent.depth=4 guard.nodes=2000 repeats=20"
     run = rows_of("searches", f"game=uniform {grid}")
     assert 0 < (run.searches["stop"] == "guard").sum() < 20
     assert findings_of(run)["effects"].table["value"].tolist() == ["3"]
 
 
-def test_drawn_cells_get_the_slopes_of_one_fit(rows_of):
+def test_drawn_cells_get_the_slopes_of_one_fit(rows_of, findings_of):
     drawn = "agent.params.noise=interval(0,2) opponent.params.noise=interval(0,2) sample=12"
     run = rows_of("matches", f"game=incremental agent.depth=1 opponent.depth=1 {drawn} pairs=10")
     cells = run.games.groupby(["agent_params_noise", "opponent_params_noise"])["score"].mean()
@@ -131,7 +125,7 @@ def test_drawn_cells_get_the_slopes_of_one_fit(rows_of):
     assert list(table["score_change"]) == pytest.approx(list(slopes))
 
 
-def test_replays_of_one_opening_do_not_narrow_an_effect(rows_of):
+def test_replays_of_one_opening_do_not_narrow_an_effect(rows_of, findings_of):
     grid = "agent.depth=1,3 opponent.depth=2 agent.ties=first opponent.ties=first opening_plies=1"
     few, many = (
         findings_of(rows_of("matches", f"{grid} pairs={pairs}"))["effects"].table
@@ -140,7 +134,9 @@ def test_replays_of_one_opening_do_not_narrow_an_effect(rows_of):
     pd.testing.assert_frame_equal(few, many)
 
 
-def test_growth_stops_at_the_end_of_the_game_and_has_no_odd_step_that_was_not_run(rows_of):
+def test_growth_stops_at_the_end_of_the_game_and_has_no_odd_step_that_was_not_run(
+    rows_of, findings_of
+):
     run = rows_of(
         "searches", "agent.depth=1,2,4,9 agent.algorithm=minimax opening_plies=3 repeats=5"
     )
@@ -149,7 +145,7 @@ def test_growth_stops_at_the_end_of_the_game_and_has_no_odd_step_that_was_not_ru
     assert "to_odd" not in table
 
 
-def test_an_effect_allows_for_the_pairs_that_the_guard_cut_short(rows_of):
+def test_an_effect_allows_for_the_pairs_that_the_guard_cut_short(rows_of, findings_of):
     run = rows_of(
         "matches", "game=isolation_5x5 agent.depth=3,5,9 opponent.depth=2 guard.nodes=1500 pairs=20"
     )
@@ -159,7 +155,7 @@ def test_an_effect_allows_for_the_pairs_that_the_guard_cut_short(rows_of):
     assert "limits" not in found
 
 
-def test_the_slope_of_drawn_cells_is_as_unsure_as_their_scatter(rows_of):
+def test_the_slope_of_drawn_cells_is_as_unsure_as_their_scatter(rows_of, findings_of):
     drawn = "game.branching=int(interval(2,8)) agent.depth=int(interval(1,6)) sample=12"
     effects = findings_of(rows_of("searches", f"game=uniform agent.algorithm=minimax {drawn}"))[
         "effects"

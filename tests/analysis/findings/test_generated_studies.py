@@ -2,15 +2,12 @@
 
 import dataclasses
 import random
-import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.findings import grid_findings
 from analysis.runs.factors import factors_of
-from analysis.tables.summaries import study_table
 from analysis.wording import factor_of
 
 SETTINGS = {"depth": [1, 2, 3], "ties": ["first", "random"], "params.noise": [0, 1, 3]}
@@ -111,10 +108,10 @@ def check_slopes(cells, table, column, is_ratio):
 @pytest.mark.parametrize(
     "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 4))]
 )
-def test_each_effect_is_what_plain_pandas_gives(rows_of, shape, kind, seed):
+def test_each_effect_is_what_plain_pandas_gives(rows_of, findings_of, shape, kind, seed):
     chance = random.Random(f"{shape} {kind} {seed}")
     run = spoiled(rows_of({"studies": {"s": study_of(shape, kind, chance)}}), shape, chance)
-    found = {own.name: own for own in grid_findings(run, run.studies["s"], study_table(run, "s"))}
+    found = findings_of(run)
     table, cells = found["effects"].table, cell_means(run)
     column = "nodes_ratio" if kind == "search" else "score_change"
     if shape == "sample":
@@ -126,10 +123,5 @@ def test_each_effect_is_what_plain_pandas_gives(rows_of, shape, kind, seed):
             np.exp(effect) if kind == "search" else effect, abs=1e-9
         )
         assert pd.notna(row.get(f"{column}_void_low")) <= (shape == "void")
-    printed = [
-        re.search(r"(?:score |nodes ×)([-+\d.,]+)", text)[1] for text in found["effects"].sentences
-    ]
-    for number in printed:
-        assert np.isclose(
-            table[column], float(number.replace(",", "").rstrip(".")), 6e-3, 6e-4
-        ).any()
+    for effect in found["effects"].effects:
+        assert np.isclose(table[column], effect.changes[0].size.estimate).any()

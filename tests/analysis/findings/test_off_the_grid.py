@@ -8,9 +8,7 @@ import numpy as np
 import pytest
 
 from analysis import Tournament, check_claims, plot
-from analysis.findings import grid_findings
 from analysis.findings.tuning import TuningResults
-from analysis.report.opening import opening_sentences
 from analysis.report.pages import swept
 from analysis.report.unfilled_limits import unfilled_limits
 from analysis.runs.twins import without_twins
@@ -19,24 +17,21 @@ from analysis.tables.summaries import study_table
 CASES = Path(__file__).parents[2] / "data/cases"
 
 
-def findings_of(run):
-    (study,) = run.studies.values()
-    return {found.name: found for found in grid_findings(run, study, study_table(run, study.name))}
-
-
-def test_a_claim_a_finding_and_a_hypothesis_give_one_growth_and_curvature_is_not_parity(rows_of):
+def test_a_claim_a_finding_and_a_hypothesis_give_no_base_where_none_fits(rows_of, findings_of):
     run = rows_of("searches", "game=tictactoe agent.algorithm=minimax agent.depth=range(1,10)")
     growth = {"study": "searches", "measure": "nodes", "grows_with": "agent.depth", "base": 2}
     claims, finding = check_claims(run, {"mine": growth}), findings_of(run)["growth"]
-    base = np.exp(np.polyfit(range(5, 10), np.log(run.searches["nodes"][4:].to_numpy(float)), 1)[0])
-    tables = claims["exponential_growth"].table, claims["mine"].table
-    assert [finding.table["growth"].item(), *(table["base"].item() for table in tables)] == (
-        pytest.approx([base] * 3)
-    )
+    steps = np.exp(np.diff(np.log(run.searches["nodes"][4:].to_numpy(float))))
+    assert claims["mine"].parts[0].numbers["steps"] == pytest.approx(steps)
+    assert claims["exponential_growth"].parts[1].numbers["steps"] == pytest.approx(steps)
+    assert finding.table["steps"].item() == " ".join(f"{step:.2f}" for step in steps)
+    assert claims["mine"].verdict == "fails"
+    assert claims["mine"].table["base"].isna().all()
+    assert "growth" not in finding.table
     assert "odd" not in finding.sentences[0]
 
 
-def test_settings_that_change_together_are_named_together(rows_of):
+def test_settings_that_change_together_are_named_together(rows_of, findings_of):
     run = rows_of(CASES / "linked_text.yaml")
     ratio = {"of": {"agent.algorithm": "pvs"}, "to": {"agent.algorithm": "alphabeta"}}
     claim = check_claims(run, {"mine": {"study": "s", "measure": "nodes", "at_least": 1, **ratio}})
@@ -50,7 +45,7 @@ def test_settings_that_change_together_are_named_together(rows_of):
     )
     assert found["effects"].table["along_with"].item() == "agent.ordering"
     assert "agent_ordering" in {*found["grid"].table} & {*swept([], study_table(run, "s"))}
-    assert "changes together with agent.ordering" in claim["mine"].parts[0].measurement
+    assert claim["mine"].parts[0].numbers["linked"] == ["agent_ordering"]
     (figure,) = plot(run.searches)
     assert "static" in figure.axes[0].get_xticklabels()[0].get_text()
 
@@ -62,7 +57,7 @@ def test_a_count_is_exact_only_if_nothing_in_it_is_random(rows_of, seed):
     assert "fails" not in (claims["cap"].verdict, claims["growth"].verdict)
 
 
-def test_no_verdict_or_effect_stands_that_void_pairs_could_overturn(rows_of):
+def test_no_verdict_or_effect_stands_that_void_pairs_could_overturn(rows_of, findings_of):
     run = rows_of(CASES / "void.yaml")
     claim = check_claims(run)["offset_matters"]
     assert (claim.verdict, claim.failed) == ("inconclusive", 273)
@@ -91,12 +86,13 @@ def test_a_failed_search_could_have_cost_anything(rows_of):
 
 def test_no_gain_stands_that_void_pairs_could_overturn(rows_of):
     run = rows_of(CASES / "void_tune.yaml", "studies.control.pairs=40")
-    answer = TuningResults(run, run.studies["t"], study_table(run, "t")).sentences[0]
-    assert answer.startswith("No clear gain")
-    assert "void trials could make it" in answer
+    answer, *_ = TuningResults(run, run.studies["t"], study_table(run, "t")).finding().facts
+    assert (answer.kind, answer.numbers["elo"].has_voids) == ("no_clear_gain", True)
 
 
-def test_an_average_whose_parts_disagree_comes_with_them_and_squares_with_the_claim(rows_of):
+def test_an_average_whose_parts_disagree_comes_with_them_and_squares_with_the_claim(
+    rows_of, findings_of
+):
     grid = "game.branching=4 agent.depth=2,4 agent.evaluator=sum,random opponent.depth=3"
     run = rows_of("matches", f"game=incremental {grid} pairs=150")
     (told,) = (text for text in findings_of(run)["effects"].sentences if "depth from" in text)
@@ -105,15 +101,13 @@ def test_an_average_whose_parts_disagree_comes_with_them_and_squares_with_the_cl
         assert re.search(
             rf"{re.escape(f'{gain:+.3f}')} \([^)]*\) at agent.evaluator={evaluator}", told
         )
-    (opening,) = opening_sentences([check_claims(run)["depth_wins"]], {}, False)
-    slope = (scores[4] - scores[2]).mean() / 2
-    assert (
-        f"is inconclusive: on average over 2 settings the score does rise, by {slope:+.3f}"
-        in opening.text
-    )
+    claim = check_claims(run)["depth_wins"]
+    average = claim.parts[0].numbers["average"]
+    assert (claim.verdict, average.low > 0) == ("inconclusive", True)
+    assert average.estimate == pytest.approx((scores[4] - scores[2]).mean() / 2)
 
 
-def test_agents_that_form_no_grid_are_compared_whole(rows_of, tmp_path):
+def test_agents_that_form_no_grid_are_compared_whole(rows_of, tmp_path, findings_of):
     (tmp_path / "mine.py").write_text("""
 def narrow(game, evaluate, state, depth, width=2):
     if depth <= 0 or game.is_over(state):
@@ -169,7 +163,9 @@ def test_an_end_that_the_games_cannot_fix_is_open_and_sets_no_scale(rows_of, pai
         "agent.algorithm=mcts agent.nodes=30 agent.table_mb=0,1 agent.ordering=none,static",
     ],
 )
-def test_cells_that_differ_in_an_ignored_setting_are_known_to_be_the_same(rows_of, words):
+def test_cells_that_differ_in_an_ignored_setting_are_known_to_be_the_same(
+    rows_of, words, findings_of
+):
     run = rows_of("searches", f"{words} opening_plies=4 repeats=3")
     assert len(without_twins(run.searches, run.traits)) == 3
     assert "effects" not in findings_of(run)

@@ -35,6 +35,7 @@ def test_a_change_is_named_and_measured_in_each_shared_cell_and_overall(plylab):
     paired = stats.ttest_1samp(gains[2], 0).confidence_interval()
     assert paired.low - 0.02 < table.loc[2, "score_change_low"] < paired.low  # it is padded
     assert f"Over the 2 shared cells: score {gains.mean(axis=None):+.3f}" in said
+    assert "So in b the agent is stronger and does not clearly need more or fewer nodes" in said
     assert "The runs share 60 openings, which are paired." in said
     assert "Over the 2 shared cells" in Path("runs/a-vs-b/report.html").read_text()
 
@@ -49,6 +50,7 @@ def test_runs_are_paired_only_where_they_share_positions(plylab):
     logs = np.log(rows["nodes"].astype(float)).groupby(rows["run"]).mean()
     ratio = np.exp(logs["b"] - logs["a"])
     assert f"ordering from none to static. Over the 2 shared cells: nodes ×{ratio:#.3g}" in said
+    assert "So in b the agent needs fewer nodes" in said
     assert "Changed: seed from 0 to 1." in said
     assert "The runs share no position, so nothing is paired" in said
     assert "agent.depth from 3,4 to 5,6. The runs share no cell" in said
@@ -101,7 +103,7 @@ def test_run_is_an_axis_like_any_other(plylab):
     ratio = {"study": "matches", "measure": "nodes", "of": {"run": "b"}, "to": {"run": "a"}}
     claims = check_claims(both, {"same": ratio | {"at_least": 0.99, "at_most": 1.01}})
     assert (claims["same"].verdict, claims["same"].table["ratio"].tolist()) == ("holds", [1, 1])
-    assert "rises in both settings" in claims["depth_wins"].parts[0].measurement
+    assert claims["depth_wins"].verdict == "holds"
     assert list(load_run(["a", "b"], columns=["score"]).games) == ["run", "study", "trial", "score"]
     with pytest.raises(ValueError, match="named twice"):
         load_run(["a", "./a"])

@@ -14,6 +14,7 @@ import pytest
 from analysis import load_run, plot, summarize
 from analysis.figures.drawing import render
 from analysis.report.latex import as_latex
+from analysis.stats.elo import elo
 
 GRID = "game=incremental game.branching=2,4 agent.depth=1,3 agent.nodes=9,99 opponent.depth=1"
 
@@ -24,15 +25,15 @@ def test_a_study_says_its_set_up_and_answer_in_few_short_lines(plylab, monkeypat
     labels = "'plot.title=$5 a <ply>' plot.xlabel=across plot.ylabel=up"
     said = plylab(f"run matches {GRID} {labels} pairs=5 ray.workers=0 out=a").out
     *lines, _ = said.splitlines()
-    assert len(lines) <= 25
-    assert max(map(len, lines)) <= 88
+    assert len(lines) <= 23
+    assert max(map(len, lines)) <= 100
     set_up = " ".join(said.partition("\n\n")[0].split())
     assert "played alpha-beta (depth 1; evaluator sum) on incremental" in set_up
-    assert set_up.endswith("8 settings, 5 pairs of games each.")
+    assert set_up.endswith("8 cells, 5 pairs of games each.")
 
     games = load_run("a").games
     by_depth = games.groupby("agent_depth")["score"].mean()
-    assert re.search(r"agent.depth +1 → 3 +(\S+)", said)[1] == f"{by_depth[3] - by_depth[1]:+.3f}"
+    assert re.search(r"depth +1 → 3 +\S+ +(\S+)", said)[1] == f"{elo(by_depth).diff()[3]:+.0f}"
 
     page = html.unescape(Path("a/report.html").read_text())
     assert set_up in page
@@ -52,7 +53,7 @@ def test_a_study_says_its_set_up_and_answer_in_few_short_lines(plylab, monkeypat
     assert "<img" in plot(games)._repr_html_()
 
 
-def test_the_methods_spell_out_the_defaults(plylab):
+def test_the_methods_spell_out_the_defaults_that_played_a_part(plylab):
     plylab(
         "run matches game=incremental agent.depth=2 opponent.depth=1 "
         "pairs=4 seed=7 out=a ray.workers=0"
@@ -61,6 +62,7 @@ def test_the_methods_spell_out_the_defaults(plylab):
     methods = " ".join(Path("a/matches.methods.tex").read_text().split())
     for fact in ("height=20", "evaluator=sum", "2 random plies", "seed 7", "4 pairs", "plylab 0."):
         assert fact in methods
+    assert not re.search("clock|guard|overtime|settle|schedule|table", methods)
 
 
 @pytest.mark.slow
@@ -109,8 +111,9 @@ studies:
     assert "alpha-beta (node limit 100; evaluator sum) or " in said
     assert methods["whole"].count("alpha-beta (") == 4
     assert "agent_nodes" in pd.read_csv("a/tables/whole.grid.csv")
-    assert "Only c met every other agent." in said
-    assert "Only c met every other agent." in methods["cup"]
+    for text in (said, methods["cup"]):
+        assert "A gauntlet of 2 entries against c" in text
+    assert "one imaginary drawn game" in methods["cup"]
 
 
 def test_the_parts_of_an_average_are_given_for_the_cells_that_they_name(plylab):
@@ -119,5 +122,9 @@ def test_the_parts_of_an_average_are_given_for_the_cells_that_they_name(plylab):
     logs = load_run("a").searches.assign(log=lambda rows: np.log(rows["nodes"]))
     by_depth = logs.pivot_table("log", "agent_depth", "game_branching")
     shallow, _, deep = np.exp(by_depth[4] - by_depth[2])
-    parts = f"nodes ×{shallow:#.3g} at depth 1, but ×{deep:#.3g} at depth 5."
-    assert f"* game.branching 2 → 4 depends on agent.depth: {parts}" in said
+    page = html.unescape(Path("a/report.html").read_text())
+    assert re.search(r"branching 2 → 4 .* depends on depth", said)
+    assert re.search(
+        rf"It depends on agent.depth: nodes ×{shallow:#.3g} [^,]*depth=1, but nodes ×{deep:#.3g} ",
+        page,
+    )

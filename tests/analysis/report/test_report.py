@@ -95,7 +95,7 @@ def test_the_page_is_self_contained_and_its_figures_are_saved(quickstart):
     assert {
         link[:5] if link[0] != "#" else "#" for link in re.findall(r'(?:src|href)="([^"]+)', page)
     } == {"data:", "#"}
-    assert not re.search(r"\b(nan|NaN|None|&lt;NA)\b", re.sub(r'src="[^"]+"', "", page))
+    assert not re.search(r"\b(nan|NaN|None|&lt;NA)\b", re.sub(r'"data:[^"]+"', "", page))
     figures = quickstart / "figures"
     assert (
         page.count("<img")

@@ -38,7 +38,7 @@ def test_all_gives_every_claim_a_verdict_and_no_trial_fails(everything, claims):
     assert rows.searches["error"].isna().all()
     assert rows.games["error"].isna().all()
     page = re.sub(
-        r'src="[^"]+"|(?s:<script.*?</script>)', "", (everything / "report.html").read_text()
+        r'"data:[^"]+"|(?s:<script.*?</script>)', "", (everything / "report.html").read_text()
     )
     assert not re.search(r"\b(nan|NaN|None|inf|&lt;NA)\b", page)
 
@@ -67,7 +67,7 @@ def test_a_claims_command_plans_just_its_trials(everything, claims, monkeypatch)
     _, _, name, *overrides = shlex.split(claims[-1]["command"])
     again = load_experiment(name, overrides)
     assert cells(again, "pathology") == cells(load_experiment("all", SMOKE), "pathology")
-    assert len(again.studies) == 4
+    assert len(again.studies) == 2
 
 
 def test_a_notebook_gets_the_reports_numbers_and_figures(everything, claims):

@@ -94,7 +94,7 @@ def test_a_preset_is_named_globbed_or_given_by_path_and_finds_its_own_files(file
         loaded("matches", "opponent=glob(str*)", config_dirs=["conf"]),
     ):
         assert cells(experiment, "opponent_nodes", "opponent_evaluator") == [(30, "own.py:score")]
-        assert list(experiment.plugin_files.values()) == [SCORE.format(1).encode()]
+        assert [own.source for own in experiment.bundles.values()] == [SCORE.format(1).encode()]
         assert ("conf/agent/base.yaml", "opponent") in [
             (str(Path(file).absolute().relative_to(Path.cwd())), key)
             for file, key in experiment.config_files

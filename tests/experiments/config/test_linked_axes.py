@@ -147,9 +147,9 @@ def test_a_fault_names_its_line(files, loaded, lines, message):
 
 
 def test_a_reference_cannot_bring_in_a_plugin_without_trust(files):
-    files({"e.py": "raise SystemExit('it ran')"})
+    files({"r/e.py": "raise SystemExit('it ran')", "r/manifest.json": "", "r/config.yaml": ""})
     with pytest.raises(InputError, match="--trust"):
-        load_experiment("searches", ["end=py", "agent.evaluator='e.${end}:score'"], trust=False)
+        load_experiment("searches", ["end=py", "agent.evaluator='r/e.${end}:score'"], trust=False)
 
 
 @pytest.mark.parametrize(

@@ -228,7 +228,7 @@ def test_a_column_that_this_release_does_not_know_is_kept(folder, assert_whole):
         pq.write_table(rows.append_column("later", pa.array([1, 2])), folder / "games" / name)
     merge_shards(folder)
     stored = [pq.read_table(folder / "games" / name) for name in names(folder, "games")]
-    assert sorted("later" in rows.column_names for rows in stored) == [False, True]
+    assert sum(len(rows) for rows in stored if "later" in rows.column_names) == 4
     assert_whole(load_run(folder))
 
 
