@@ -140,7 +140,7 @@ def test_the_tutorial_from_start_to_end(plylab):
     assert "Why? plylab search" in "".join(
         plylab(f"replay runs/match {line.split()[0]}").out for line in lost.splitlines()[1:6]
     )
-    assert re.search(r"depth_wins +holds", sweep)
+    assert re.search(r"holds +Deeper search wins more", sweep)
     assert all(Path(name).exists() for name in ("tree.svg", "game.html", "lost.html"))
 
 
@@ -227,4 +227,10 @@ def test_the_output_that_a_page_shows_is_real(plylab, page, monkeypatch):
     command, shown = re.search(
         r"```sh\nplylab (run [^\n]*)\n```\s+```text\n(.*?)Report: ", page.read_text(), re.DOTALL
     ).groups()
-    assert shown in plylab(f"{command} ray.workers=0").out
+    out = plylab(f"{command} ray.workers=0").out
+    if "time_ms" not in command:
+        assert shown in out
+        return
+    # Only what a clock cannot change is compared: the verdicts on cost, and each row's axis.
+    steady = r"holds +(Minimax|Nodes|Deepening)|^  (\w+)  +\S+ → "
+    assert re.findall(steady, shown, re.M) == re.findall(steady, out, re.M) != []

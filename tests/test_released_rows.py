@@ -64,3 +64,15 @@ def test_a_run_of_the_second_release_reports_reproduces_and_grows(plylab):
     after = load_run("run")
     assert after.trials_done == before.trials_done + 4
     assert set(before.games["trial"]) < set(after.games["trial"])
+
+
+@pytest.mark.slow
+def test_a_run_of_the_third_release_opens_reports_and_reproduces(plylab):
+    shutil.copytree(DATA / "run-third-release", "run")
+    run = load_run("run")
+    assert run.trials_done == run.trials_planned == 20
+    assert run.moves["last_pass_nodes"].isna().all()
+    claims = check_claims(run)
+    assert {claims[name].verdict for name in ("exact", "tree_size", "deepening_cost")} == {"holds"}
+    assert plylab("report run").code == 0
+    assert plylab("reproduce run --trust ray.workers=0").code == 0

@@ -195,6 +195,9 @@ def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
         return
     style: dict[str, Any] = {"handles": keys, "title": _legend_title(chart)}
     if chart.legend == "right":
+        lines = "\n".join([style["title"], *(str(key.get_label()) for key in keys)]).count("\n") + 2
+        inches = (1.25 * lines + 0.5 * len(keys)) * mpl.rcParams["font.size"] / 72
+        figure.set_figheight(max(figure.get_figheight(), inches))
         figure.legend(loc="outside right center", frameon=False, **style)
     elif chart.legend == "below":
         figure.legend(loc="outside lower center", ncols=min(len(keys), 4), frameon=False, **style)

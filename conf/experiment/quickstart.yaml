@@ -2,14 +2,6 @@
 # plylab run
 description: What search costs, and what depth, time and a better evaluator buy.
 studies:
-  evaluators:
-    description: Each evaluator against improved, at equal depth.
-    kind: match
-    game: [isolation_5x5, isolation]
-    agent: {depth: 4, evaluator: [zero, center, open, improved, aggressive]}
-    opponent: {depth: 4, evaluator: improved}
-    pairs: 500
-
   minimax_cost:
     description: Minimax on uniform trees, in one pass and by iterative deepening.
     kind: search
@@ -76,6 +68,14 @@ studies:
     agent: {time_ms: [0.0125, 0.02, 0.032, 0.05, 0.08, 0.125, 0.2, 0.32]}
     opponent: {time_ms: 0.05}
     pairs: 300
+
+  evaluators:
+    description: Each evaluator against improved, at equal depth.
+    kind: match
+    game: [isolation_5x5, isolation]
+    agent: {depth: 4, evaluator: [zero, center, open, improved, aggressive]}
+    opponent: {depth: 4, evaluator: improved}
+    pairs: 500
 
 hypotheses:
   evaluators_help:

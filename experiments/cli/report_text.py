@@ -4,6 +4,7 @@ import math
 import re
 import shlex
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import pandas as pd
 from rich.console import Console
 from rich.text import Text
 
+from analysis.findings.effects import Effect
 from analysis.report.claims.claim import Claim
 from analysis.report.comparison import Comparison
 from analysis.report.findings.effects import cautions_on, effects_table, remarks_on, strongest
@@ -30,9 +32,10 @@ _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
 _WIDEST, _SCREEN_LINES = 100, 24
 #: A claim's label has its own column up to this width. A longer one takes a line.
 _WIDEST_LABEL = 32
+_LONGEST_GIST = 130  # on a screen that is full
 _MOST_ROWS, _MOST_STANDINGS = 24, 64
 #: While the screen has room, these are given in full, in this order.
-_BY_WORTH = ("growth", "limits", "effects", "set-up", "grid", "remarks", "table")
+_BY_WORTH = ("verdicts", "growth", "limits", "effects", "set-up", "grid", "remarks", "table")
 
 
 class _Block(NamedTuple):
@@ -48,8 +51,12 @@ def print_report(report: Report) -> None:
         blocks.append(_set_up("", *report.studies.values()))
     elif len(studies) < len(report.studies):
         blocks.append(_Block(_wrapped(report.set_up, "")))
-    if verdicts := [*_verdict_lines(report.shown_claims), *_wrapped(report.advice)]:
-        blocks.append(_Block(["", *verdicts]))
+    short, full = (
+        [*_verdict_lines(report.shown_claims, longest), *_wrapped(report.advice)]
+        for longest in (_LONGEST_GIST, sys.maxsize)
+    )
+    if full:
+        blocks.append(_Block(["", *short], ["", *full], "verdicts"))
     for name, study in studies.items():
         if len(report.studies) > 1:
             blocks += [_Block([""]), _set_up(f"{name}: ", study)]
@@ -134,13 +141,16 @@ def _said(sentences: Iterable[str]) -> list[str]:
     return [line for sentence in sentences for line in _wrapped(sentence)]
 
 
-def _verdict_lines(claims: Sequence[Claim]) -> Iterator[str]:
+def _verdict_lines(claims: Sequence[Claim], longest: int) -> Iterator[str]:
     verdicts = max((len(claim.verdict) for claim in claims), default=0) + 2
     labels = (
         max((len(own.label) for own in claims if len(own.label) <= _WIDEST_LABEL), default=0) + 2
     )
     for claim in claims:
-        start, text = f"  {claim.verdict:{verdicts}}", claim.gist
+        start, text = (
+            f"  {claim.verdict:{verdicts}}",
+            textwrap.shorten(claim.gist, longest, placeholder=" ..."),
+        )
         text += f"; it fails on {listed(claim.exceptions, most=3)}" * bool(claim.exceptions)
         text += "; stated after rows existed" * (claim.stated_before_rows is False)
         text += f".{claim.left_out}" * bool(claim.left_out)
@@ -172,7 +182,7 @@ def _study_blocks(study: StudyResults, is_spaced: bool) -> Iterator[_Block]:
             table = [*gap, *_aligned(as_text(finding.table))]
         if effects := finding.effects:
             short, full = (
-                [*gap, *_aligned(effects_table(own)), *_said(cautions_on(own))]
+                [*gap, *_aligned(_narrow_enough(own)), *_said(cautions_on(own))]
                 for own in (strongest(effects), effects)
             )
             yield _Block(short, full, "effects")
@@ -186,6 +196,12 @@ def _study_blocks(study: StudyResults, is_spaced: bool) -> Iterator[_Block]:
             yield _Block([*table, *gap, *sentences])
     if study.findings:
         yield _Block(_wrapped(study.left_out))
+
+
+def _narrow_enough(effects: Sequence[Effect]) -> TableText:
+    wide = effects_table(effects, most_others=2)
+    widths = [max(map(len, column)) + 2 for column in zip(wide.heads, *wide.rows, strict=True)]
+    return wide if sum(widths) <= _WIDEST else effects_table(effects, most_others=1)
 
 
 def _aligned(text: TableText) -> Iterator[str]:

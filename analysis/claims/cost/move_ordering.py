@@ -8,13 +8,14 @@ import pandas as pd
 from analysis.claims.outcomes import Check, Outcome, identity, overall, studies_in
 from analysis.claims.requirements import TECHNIQUES, requiring
 from analysis.claims.rules import (
+    HOLDS,
     INCONCLUSIVE,
     NO_SAVING,
     all_of,
     below,
 )
 from analysis.claims.selections import on_shared_boards, settings
-from analysis.facts import fact
+from analysis.facts import Fact, fact
 from analysis.runs.loading import Run
 from analysis.stats.samples import mean_of, start_numbers
 from analysis.tables.measures import gathered
@@ -46,7 +47,7 @@ def check(run: Run) -> Outcome | None:
         return None
     table = pd.concat(ladders, ignore_index=True).drop(columns=["by_order_alone", "is_idle"])
     tests = sum(int(ladder["by_order_alone"].sum()) for ladder in ladders)
-    checks = overall("game", [_check(ladder, tests) for ladder in ladders])
+    checks = overall("setting", each := [_check(ladder, tests) for ladder in ladders])
     return Outcome(
         id="move_ordering",
         checks=checks
@@ -60,6 +61,7 @@ def check(run: Run) -> Outcome | None:
             ),
         ),
         table=table,
+        gist=_gist(each),
         left_out_counts=left_out(rows),
         studies=studies_in(rows[rows["agent_ordering"] != "none"]),
     )
@@ -136,6 +138,15 @@ def _check(ladder: pd.DataFrame, tests: int) -> Check:
     found = fact("ordered_nodes", weakest=max(acting), best=best, **where)
     verdict = all_of(below(ratio, 1, NO_SAVING, tests) for ratio in acting)
     return Check(scope, verdict, positions, [found, *facts])
+
+
+def _gist(checks: list[Check]) -> list[Fact]:
+    if not (
+        ratios := [own.numbers["weakest"].estimate for own in checks if "weakest" in own.numbers]
+    ):
+        return []
+    clear = sum(check.verdict == HOLDS for check in checks)
+    return [fact("orderings", ratios=ratios, clear=clear, settings=len(checks))]
 
 
 def _minimax_check(run: Run, rows: pd.DataFrame) -> list[Check]:

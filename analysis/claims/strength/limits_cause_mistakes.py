@@ -45,7 +45,7 @@ def check(run: Run) -> Outcome | None:
     ).reset_index(drop=True)
     return Outcome(
         id="limits_cause_mistakes",
-        checks=overall("game", checks),
+        checks=overall("setting", checks),
         table=table,
         left_out_counts=left_out_counts,
         studies=studies_in(*(own.trials for _, ladders, _ in found for own in ladders.values())),

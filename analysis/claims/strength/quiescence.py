@@ -71,7 +71,7 @@ def check(run: Run) -> Outcome | None:
     left_out_counts = sum((Counter(left_out(games)) for games in tried.values()), Counter(unjudged))
     return Outcome(
         id="quiescence",
-        checks=overall("game", checks) + list(_remedy_checks(remedies)),
+        checks=overall("setting", checks) + list(_remedy_checks(remedies)),
         table=table,
         left_out_counts=left_out_counts,
         studies=studies_in(rows, *tried.values()),

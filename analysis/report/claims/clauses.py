@@ -41,7 +41,7 @@ _OF_HYPOTHESES = {
 _OF_COST = {
     "full_trees": "1 + b + … + b^d in {equal:,} of {total:,} passes",
     "bases": "{bases:×.2f} a ply, at b = {b:g}",
-    "too_shallow": "at b = {shallow:g} a test needs greater depths",
+    "too_shallow": "to test b = {shallow:g}, add greater depths",
     "shape_untested": "it takes {depths} depths and a {rise}-fold rise to test the shape",
     "misfit": "the nodes stray from an exponential by {misfit:.0%} at most",
     "legal_moves": "there are {legal_moves:.2f} legal moves, from {positions:#position}",
@@ -80,6 +80,7 @@ _OF_COST = {
         "the weakest ordering leaves {weakest:.3f} of the nodes, and the best combination "
         "{best:.3f}, over {positions:#position} at depth {depth}"
     ),
+    "orderings": "the weakest leaves {ratios:..×.2f}, clear in {clear} of {settings:#setting}",
     "idle_orderings": "left out, as unable to act here: {idle}",
     "same_in_any_order": "{equal:,} of {total:,} positions take the same nodes in any order",
     "deepening_pays": (

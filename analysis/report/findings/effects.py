@@ -96,12 +96,12 @@ def _step(effect: Effect) -> str:
     return f"{short_label(effect.first)} → {short_label(effect.level)}"
 
 
-def effects_table(effects: Sequence[Effect]) -> TableText:
+def effects_table(effects: Sequence[Effect], most_others: int) -> TableText:
     """Give each step's cost, and then its change in the main measure, with the interval."""
     acting = [effect for effect in effects if not effect.is_idle]
     is_in_elo = all((elo := effect.changes[0].elo) and not elo.has_voids for effect in acting)
     main, *others = (change.measured.measure for change in effects[0].changes)
-    others = others[:1] if main == "score" else others[:2]
+    others = others[: min(most_others, 1) if main == "score" else most_others]
     heads = ["", "", *map(measure_name, others), "Elo" if is_in_elo else measure_name(main)]
     rows = []
     for effect in effects:

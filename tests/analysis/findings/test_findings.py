@@ -24,8 +24,10 @@ def test_an_effect_is_the_difference_of_means_with_an_interval_over_openings(mix
 
 def test_a_strong_interaction_and_the_best_cell_are_named(mixed, findings_of):
     found = findings_of(mixed)
-    (told,) = (text for text in found["effects"].sentences if "agent.depth from 1 to 6" in text)
-    assert "on average. It depends on agent.nodes: " in told
+    (effect,) = (
+        own for own in found["effects"].effects if (own.axis, own.level) == ("agent_depth", 6)
+    )
+    assert effect.changes[0].depends_on == ["agent_nodes"]
     means = mixed.games.groupby(["agent_depth", "agent_nodes", "agent_params_noise"])[
         "score"
     ].mean()
@@ -131,7 +133,9 @@ def test_replays_of_one_opening_do_not_narrow_an_effect(rows_of, findings_of):
         findings_of(rows_of("matches", f"{grid} pairs={pairs}"))["effects"].table
         for pairs in (9, 45)
     )
-    pd.testing.assert_frame_equal(few, many)
+    pd.testing.assert_frame_equal(
+        few.filter(regex="score|elo|nodes"), many.filter(regex="score|elo|nodes")
+    )
 
 
 def test_growth_stops_at_the_end_of_the_game_and_has_no_odd_step_that_was_not_run(

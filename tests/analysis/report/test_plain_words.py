@@ -104,11 +104,10 @@ studies:
     methods = {
         name: Path(f"a/{name}.methods.tex").read_text() for name in ("zipped", "whole", "cup")
     }
-    for text in (said, methods["zipped"]):
-        assert (
-            "agent.depth and opponent.depth changed together, as (1, 4), (2, 2) and (4, 1)" in text
-        )
-    assert "alpha-beta (node limit 100; evaluator sum) or " in said
+    assert "also changes opponent.depth from 4 to " in said
+    together = "agent.depth and opponent.depth changed together, as (1, 4), (2, 2) and (4, 1)"
+    assert together in methods["zipped"]
+    assert "alpha-beta (node limit 100; evaluator sum) or " in Path("a/report.html").read_text()
     assert methods["whole"].count("alpha-beta (") == 4
     assert "agent_nodes" in pd.read_csv("a/tables/whole.grid.csv")
     for text in (said, methods["cup"]):

@@ -131,8 +131,8 @@ def test_win_rates_by_evaluator_have_intervals(quickstart):
             "searches",
             "game=uniform,mnk game.branching=2,3 agent.depth=1,2",
             "depth (plies)",
-            "branching factor",
-            2,
+            "game",
+            3,
         ),
         ("matches", "agent.evaluator=zero,open_lines agent.depth=1 pairs=2", "evaluator", "", 1),
         (
@@ -150,7 +150,7 @@ def test_any_study_gets_a_figure_from_its_axes(
 ):
     rows = rows_of(experiment, overrides)
     table = study_table(rows, experiment)
-    (chart,) = study_charts(
+    chart, *_ = study_charts(
         experiment, rows.manifest["studies"][experiment]["kind"], table, rows.traits
     )
     assert (chart.x_title, chart.series_title, len(draw(chart).axes)) == (

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from analysis.stats.cell_means import CellMeans
-from analysis.stats.elo import elo
-from analysis.stats.intervals import Interval, slope_weights
+from analysis.stats.elo import elo, normalised_elo
+from analysis.stats.intervals import Interval, simultaneous, slope_weights, students_interval
 from analysis.stats.levelling import levelling_off
 
 
@@ -110,3 +110,32 @@ def test_a_difference_in_elo_is_covered_and_agrees_with_the_score_near_a_clean_s
             if means.weighted_sum(np.array([-1.0, 1])).high < -0.1:
                 assert rating.high < 0
     assert np.mean(covered) >= 0.94
+
+
+@pytest.mark.parametrize("samples", [3, 5, 10, 40])
+def test_twenty_tests_of_no_effect_err_together_one_time_in_twenty(samples):
+    values = np.random.default_rng(samples).normal(size=(4000, 20, samples))
+    variances = values.var(axis=2, ddof=1) / samples
+    each = simultaneous(students_interval(values.mean(axis=2), variances, 0, samples), 20)
+    assert ((each.low > 0) | (each.high < 0)).any(axis=1).mean() == pytest.approx(0.05, abs=0.012)
+
+
+@pytest.mark.parametrize("samples", [2, 3, 5, 10, 20, 100])
+@pytest.mark.parametrize("skew", [0.3, 1, 2])
+def test_a_mean_cost_is_covered_at_any_size(samples, skew):
+    nodes = np.random.default_rng(samples).lognormal(5, skew, (samples, 3000))
+    means, truth = means_of(nodes, are_costs=True).each, np.exp(5 + skew**2 / 2)
+    assert np.mean((means.low <= truth) & (truth <= means.high)) >= 0.93
+
+
+@pytest.mark.parametrize("pairs", [5, 40, 200])
+def test_normalised_elo_lies_inside_its_interval_which_covers_the_truth(pairs):
+    chance, scores = np.random.default_rng(pairs), np.linspace(0, 1, 5)
+    for odds in chance.dirichlet([0.7] * 5, size=10):
+        means = means_of(chance.choice(scores, (pairs, 400), p=odds), are_shares=True)
+        found = normalised_elo(means.each, means.variances, means.samples)
+        spread = odds @ scores**2 - (odds @ scores) ** 2
+        truth = (odds @ scores - 0.5) / np.sqrt(2 * spread) * 800 / np.log(10)
+        is_finite = np.isfinite(found.estimate)
+        assert ((found.low < found.estimate) & (found.estimate < found.high))[is_finite].all()
+        assert np.mean((found.low <= truth) & (truth <= found.high)) >= 0.92

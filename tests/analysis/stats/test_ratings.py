@@ -132,3 +132,21 @@ def test_a_decision_says_whether_void_pairs_could_overturn_it():
     doubtful.take(void * 40 + won)
     assert (clean.decision, clean.voids_could_overturn) == (STRONGER, False)
     assert (doubtful.decision, doubtful.voids_could_overturn) == (STRONGER, True)
+
+
+@pytest.mark.parametrize("baseline", [None, "a"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rating_allows_for_whatever_the_void_pairs_gave(seed, baseline):
+    chance = np.random.default_rng(seed)
+    pairs = pd.DataFrame(
+        {"agent_name": first, "opponent_name": second, "sample": pair, "trial_seed": pair}
+        for first, second in itertools.combinations("abcd", 2)
+        for pair in range(12)
+    ).assign(score=chance.integers(0, 5, 72) / 4)
+    void = chance.choice(72, 4, replace=False)
+    found = ratings(pairs.assign(score=pairs["score"].mask(pairs.index.isin(void))), baseline)
+    for results in itertools.product([0.0, 1.0], repeat=4):
+        pairs.loc[void, "score"] = results
+        for name, rating in ratings(pairs, baseline).items():
+            _, low, high, *_ = found[name].at_worst
+            assert low - 5 <= rating.low <= rating.high <= high + 5
