@@ -135,7 +135,9 @@ STUDY_KEYS = {
     "zip": ConfigKey("Keys that take their values in step", kinds=(*_GRIDS, "tournament")),
     "sample": ConfigKey(
         "Draw this many cells of the grid", whole_numbers(1, MAX_CELLS), kinds=_GRIDS),
-    "plot": ConfigKey("The figure's x, y, hue, col, row, title, xlabel, ylabel and legend", kinds=_GRIDS),
+    "plot": ConfigKey((
+        "The figure's x, y, hue, col, row, title, xlabel, ylabel and legend"
+    ), kinds=_GRIDS),
 }
 #: These say where trials run, and change no row.
 RESOURCE_KEYS = {
