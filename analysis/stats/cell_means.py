@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stats.elo import elo
+from analysis.stats.elo import elo, normalised_elo
 from analysis.stats.intervals import (
     PADDING,
     Interval,
@@ -72,6 +72,17 @@ class CellMeans:
     def of_logarithms(self) -> "CellMeans":
         cells, blocks, values, sizes = self._given
         return CellMeans(cells, blocks, np.log(values), sizes, self._is_exact)
+
+    def normalised_elo(self) -> Interval:
+        """Return that of each cell of scores."""
+        cells, _, values, sizes = self._given
+        weights = np.where(np.isnan(values), 0, sizes)
+        totals = np.where(self.samples > 0, np.bincount(cells, weights, len(self.means)), np.nan)
+        moments = [
+            np.bincount(cells, weights * np.nan_to_num(values) ** power, len(self.means)) / totals
+            for power in range(1, 5)
+        ]
+        return normalised_elo(moments, self.samples)
 
     def is_exact(self, weights: Weights) -> bool:
         return bool(self._is_exact[weights != 0].all())

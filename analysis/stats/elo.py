@@ -1,12 +1,13 @@
 """Put a score on Elo's scale."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from analysis.stats.intervals import Interval, padded
+from analysis.stats.intervals import PADDING, Interval, t_quantile
 
 ELO_A_LOGIT = 400 / math.log(10)
 
@@ -16,27 +17,30 @@ def elo(score: Any) -> Any:
     return ELO_A_LOGIT * special.logit(score)
 
 
-def normalised_elo(score: Interval, variance: Any, samples: Any) -> Interval:
+def normalised_elo(moments: Sequence[Any], samples: Any) -> Interval:
     """Return the score's lead over a half, in units of a pair's own spread, on Elo's scale.
 
-    Unlike Elo, it says how many games a test needs whatever the share of draws. The spread is
-    itself unsure, so each end is the score's over whichever spread puts it further out: that of the
-    padded samples, or the least that the samples allow at that score.
+    Unlike Elo, it says how many games a test needs whatever the share of draws. `moments` are the
+    means of the first four powers of a pair's score. The interval spans that of the samples as they
+    are, and that of the padded samples.
     """
+    total = samples + 2 * PADDING
+    plain = _lead(moments, samples)
+    padded = _lead([(samples * np.nan_to_num(own) + PADDING) / total for own in moments], total)
+    low = np.where(samples, np.fmin(np.fmin(plain.low, plain.estimate), padded.low), -np.inf)
+    high = np.where(samples, np.fmax(np.fmax(plain.high, plain.estimate), padded.high), np.inf)
+    return Interval(plain.estimate, low, high).map(lambda lead: lead * ELO_A_LOGIT * math.sqrt(2))
 
-    def scaled(value: Any, spread: Any) -> Any:
-        with np.errstate(divide="ignore", invalid="ignore"):  # every pair may have had one score
-            return np.where(value == 0.5, 0.0, (value - 0.5) * ELO_A_LOGIT * np.sqrt(2 / spread))
 
-    def at(end: Any) -> tuple[Any, Any]:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            # A score nearer to 0 or 1 leaves less room for spread.
-            room = np.divide(end * (1 - end), score.estimate * (1 - score.estimate))
-            least = variance * room * samples / special.chdtri(samples - 1, 0.16)
-        return scaled(end, padded(score.estimate, variance, samples)[1]), scaled(
-            end, np.nan_to_num(least)
+def _lead(moments: Sequence[Any], samples: Any) -> Interval:
+    """The spread is itself unsure, which the delta method allows for by the skew and kurtosis."""
+    mean, second, third, fourth = moments
+    variance = np.maximum(second - mean**2, 0).round(14)
+    with np.errstate(divide="ignore", invalid="ignore"):  # every pair may have had one score
+        lead = np.where(mean == 0.5, 0.0, (mean - 0.5) / np.sqrt(variance))
+        skew = (third - 3 * mean * second + 2 * mean**3) / variance**1.5
+        kurtosis = (fourth - 4 * mean * third + 6 * mean**2 * second - 3 * mean**4) / variance**2
+        margin = t_quantile(samples - 1) * np.sqrt(
+            (1 - lead * skew + lead**2 * (kurtosis - 1) / 4) / samples
         )
-
-    low = np.where(samples, np.fmin(*at(score.low)), -np.inf)
-    high = np.where(samples, np.fmax(*at(score.high)), np.inf)
-    return Interval(scaled(score.estimate, variance), low, high)
+        return Interval(lead, lead - margin, lead + margin)

@@ -12,7 +12,7 @@ from analysis.runs.factors import factors_of, first_of_each, group_numbers
 from analysis.runs.format import trial_kind_of
 from analysis.runs.loading import Run
 from analysis.stats.cell_means import CellMeans
-from analysis.stats.elo import elo, normalised_elo
+from analysis.stats.elo import elo
 from analysis.stats.intervals import Interval
 from analysis.stats.matches import distinct_by, each_game, ended_by, game_records, sequential_test
 from analysis.stats.samples import VOID_STOPS, Samples, start_numbers
@@ -176,7 +176,7 @@ def _match_cells(
             "draws": games_scoring(0.5),
             "losses": games_scoring(0),
             **score_and_elo(means.each),
-            **with_interval("nelo", normalised_elo(means.each, means.variances, means.samples)),
+            **with_interval("nelo", means.normalised_elo()),
             "openings": openings,
             "distinct_pairs": records,
             "samples": means.samples,

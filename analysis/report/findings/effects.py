@@ -92,6 +92,10 @@ def _axis_name(axis: str) -> str:
     return key_of(axis).removeprefix("agent.").removeprefix("game.")
 
 
+def _one_name(axes: Sequence[str]) -> str:
+    return listed(map(_axis_name, axes)) if len(axes) < 2 else "other axes"
+
+
 def _step(effect: Effect) -> str:
     return f"{short_label(effect.first)} → {short_label(effect.level)}"
 
@@ -119,9 +123,7 @@ def effects_table(effects: Sequence[Effect], most_others: int) -> TableText:
         ends = span_text(low, high, digits).replace("×", "")
         if low == high:  # samples may all agree, though there is chance in them
             ends = "exact" if size.samples == math.inf else "no spread"
-        remark = f"depends on {listed(map(_axis_name, first.depends_on), most=2)}" * bool(
-            first.depends_on
-        )
+        remark = f"depends on {_one_name(first.depends_on)}" * bool(first.depends_on)
         remark = "allowing for void trials" if size.has_voids else remark
         rows.append(
             (*row, *(sizes.get(name, "–") for name in others), digits(size.estimate), ends, remark)

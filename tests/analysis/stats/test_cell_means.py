@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from analysis.stats.cell_means import CellMeans
-from analysis.stats.elo import elo, normalised_elo
+from analysis.stats.elo import elo
 from analysis.stats.intervals import Interval, simultaneous, slope_weights, students_interval
 from analysis.stats.levelling import levelling_off
 
@@ -133,7 +133,7 @@ def test_normalised_elo_lies_inside_its_interval_which_covers_the_truth(pairs):
     chance, scores = np.random.default_rng(pairs), np.linspace(0, 1, 5)
     for odds in chance.dirichlet([0.7] * 5, size=10):
         means = means_of(chance.choice(scores, (pairs, 400), p=odds), are_shares=True)
-        found = normalised_elo(means.each, means.variances, means.samples)
+        found = means.normalised_elo()
         spread = odds @ scores**2 - (odds @ scores) ** 2
         truth = (odds @ scores - 0.5) / np.sqrt(2 * spread) * 800 / np.log(10)
         is_finite = np.isfinite(found.estimate)
