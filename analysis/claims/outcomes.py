@@ -10,6 +10,8 @@ from analysis.claims.rules import FAILS, HOLDS, INCONCLUSIVE, all_of
 from analysis.facts import Fact, fact
 from analysis.hypotheses.reading import Hypothesis
 
+#: This is the scope of a check on all the series together, which decides no verdict.
+AVERAGE = "on average"
 _MOST_CHECKS = 12
 _WORST_FIRST = [FAILS, INCONCLUSIVE, HOLDS]
 
@@ -23,6 +25,7 @@ class Check:
     samples: int
     facts: Sequence[Fact]
     has_run: bool = True
+    is_overall: bool = False  # it sums up the checks after it
 
     @property
     def numbers(self) -> dict[str, Any]:
@@ -86,7 +89,7 @@ def overall(noun: str, checks: list[Check], average: Check | None = None) -> lis
         f"overall_{verdict}", holding=holding, checks=len(checks), noun=noun, scope=deciding.scope
     )
     samples = sum(check.samples for check in checks)
-    whole = Check(f"every {noun}", verdict, samples, [count, *deciding.facts])
+    whole = Check(f"every {noun}", verdict, samples, [count, *deciding.facts], is_overall=True)
     if len(checks) > _MOST_CHECKS:
         checks = sorted(checks, key=lambda check: _WORST_FIRST.index(check.verdict))[:_MOST_CHECKS]
     return [whole, *filter(None, [average]), *checks]

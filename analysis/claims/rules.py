@@ -8,6 +8,8 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+
 from analysis.stats.intervals import Interval, simultaneous
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
@@ -62,3 +64,8 @@ def below(value: Interval, level: float, margin: float, among: int = 1) -> str:
 def all_of(verdicts: Iterable[str]) -> str:
     seen = set(verdicts)
     return FAILS if FAILS in seen else HOLDS if seen == {HOLDS} else INCONCLUSIVE
+
+
+def distinct(values: Iterable[Interval | None]) -> int:
+    """Count some tests. An axis that does nothing repeats one, which makes no further test."""
+    return len({tuple(np.round(value[:3], 10)) for value in values if value})

@@ -179,7 +179,7 @@ def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
         if not (points["panel"] == panel).any():
             axes.remove()
     if chart.title:
-        figure.suptitle(as_text(chart.title))
+        figure.suptitle(as_text(chart.title), wrap=True)
     if len(panels) == 1:
         all_axes[0].set(xlabel=as_text(chart.x_title), ylabel=as_text(chart.y_title))
     else:
@@ -215,7 +215,7 @@ def _panel_title(name: str, figure: Figure, columns: int) -> str:
 
 def _legend_title(chart: Chart) -> str:
     lines = (textwrap.fill(text, 26) for text in (chart.omitted, chart.series_title) if text)
-    return as_text("\n".join(lines))
+    return as_text("\n\n".join(lines))
 
 
 def _styles(chart: Chart, points: pd.DataFrame) -> dict[str, tuple[Any, str]]:

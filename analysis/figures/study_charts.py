@@ -126,7 +126,7 @@ def _strength_by_cost(study: str, table: pd.DataFrame, layout: Layout) -> list[C
         y_title="Elo",
         references=(0,),
     )
-    return [chart.replaced(x_title=f"{cost} a move", log_x=True)]
+    return [chart.replaced(x_title=f"{cost} a move, with each point's {chart.x_title}", log_x=True)]
 
 
 def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[str]:

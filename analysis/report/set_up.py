@@ -41,6 +41,11 @@ _INTERVALS = {
         "mean is raised to the mean over 1 − r. A ratio is a geometric mean over paired positions."
     ),
 }
+_EFFECTS = (
+    "An effect compares two values of one key, on average over the cells that are alike in the "
+    "others: a cost by the ratio of geometric means, and all else by a difference. Its interval "
+    "is Student's, from each sample's own difference; a share's also has the added samples."
+)
 _RATINGS = (
     "Ratings are Bradley-Terry estimates, with a draw as half a win. Each agent is given one "
     "imaginary drawn game, spread over its matches. The intervals are from the profile likelihood, "
@@ -222,6 +227,8 @@ def _methods(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[str]:
     yield _INTERVALS[study.trial_kind]
     if _is_tournament(cells):
         yield _RATINGS
+    elif len(cells) > 1 and not (study.is_adaptive or study.is_sampled):
+        yield _EFFECTS
     yield from _own_code(run, cells)
     versions: dict[str, Any] = run.manifest["versions"]
     software = [f"{name} {version}" for name, version in versions.items()]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.runs import early_releases
-from analysis.runs.factors import NO_BUDGETS, factors_of, plain_rows, ran_out
+from analysis.runs.factors import NO_BUDGETS, factors_of, plain_rows
 from analysis.traits import Cell, Traits
 
 #: These may have any value. Any other setting, even one added later, must be at its default or off.
@@ -26,8 +26,9 @@ def is_plain(cell: Cell) -> bool:
 def has_one_count(searches: pd.DataFrame, traits: Traits) -> Any:
     """Say of each search whether any other of its cell would give the same counts."""
     cells = plain_rows(searches[[*factors_of(searches), "tree_seed"]])
-    for cell, has_run_out in zip(cells, ran_out(searches), strict=True):
-        cell |= {} if has_run_out else NO_BUDGETS
+    # A node limit always ends a search at the same node, and a time limit matters only if it does.
+    for cell, is_timed_out in zip(cells, searches["stop"].isin(["time"]), strict=True):
+        cell |= {} if is_timed_out else NO_BUDGETS
     return np.array([_has_one_count(cell, traits) for cell in cells], bool)
 
 

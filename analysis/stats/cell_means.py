@@ -142,7 +142,11 @@ class CellMeans:
         if self._are_shares:  # these are padded instead, or a cell of all wins would seem certain
             means = self.means[used]
             padding = PADDING * (means**2 + (1 - means) ** 2) / (samples + 2 * PADDING) ** 2
-            variance, third_moment = variance + weights[used] ** 2 @ padding, 0
+            # Cells with the same results share their padding, or an idle axis would shrink it.
+            results = [means, self.variances[used], samples, weights[used] > 0]
+            twin = np.unique(np.round(results, 12), axis=1, return_inverse=True)[1].ravel()
+            shared = np.bincount(twin, weights[used] * np.sqrt(padding))
+            variance, third_moment = variance + shared @ shared, 0
         interval = students_interval(estimate, variance, third_moment, samples.min(), confidence)
         return interval.map(float)
 

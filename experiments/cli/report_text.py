@@ -13,6 +13,8 @@ import pandas as pd
 from rich.console import Console
 from rich.text import Text
 
+from analysis.claims.outcomes import AVERAGE
+from analysis.claims.rules import FAILS
 from analysis.findings.effects import Effect
 from analysis.report.claims.claim import Claim
 from analysis.report.comparison import Comparison
@@ -25,7 +27,7 @@ from analysis.runs.format import FAULTS
 from analysis.tables.summaries import interval_columns
 from analysis.tables.tournaments import FAULT_COLUMNS, Event
 from analysis.vocabulary import MOVE_COSTS
-from analysis.wording import listed, printable
+from analysis.wording import listed, plural, printable
 from experiments.cli.printing import print_table
 
 _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
@@ -111,8 +113,10 @@ def print_comparison(comparison: Comparison) -> None:
 
 
 def _main_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Of a move's costs, keep only the agent's nodes."""
-    return table.drop(columns=[name for name in table if name.startswith(MOVE_COSTS[1:])])
+    """Of a move's costs keep only the agent's nodes, and give a change in strength only once."""
+    has_elo = "elo_change" in table and bool(table["elo_change"].notna().all())
+    dropped = (*MOVE_COSTS[1:], *["score_change"] * has_elo)
+    return table.drop(columns=[name for name in table if name.startswith(dropped)])
 
 
 def _print(lines: Iterable[str]) -> None:
@@ -147,10 +151,9 @@ def _verdict_lines(claims: Sequence[Claim], longest: int) -> Iterator[str]:
         max((len(own.label) for own in claims if len(own.label) <= _WIDEST_LABEL), default=0) + 2
     )
     for claim in claims:
-        start, text = (
-            f"  {claim.verdict:{verdicts}}",
-            textwrap.shorten(claim.gist, longest, placeholder=" ..."),
-        )
+        start, text = f"  {claim.verdict:{verdicts}}", claim.gist
+        if claim.verdict != FAILS:  # whose evidence is never cut
+            text = textwrap.shorten(text, longest, placeholder=" ...")
         text += f"; it fails on {listed(claim.exceptions, most=3)}" * bool(claim.exceptions)
         text += "; stated after rows existed" * (claim.stated_before_rows is False)
         text += f".{claim.left_out}" * bool(claim.left_out)
@@ -162,7 +165,7 @@ def _verdict_lines(claims: Sequence[Claim], longest: int) -> Iterator[str]:
             yield from _wrapped(text, start + printable(claim.label).ljust(labels), under)
         first, *others = claim.parts
         for part in others:
-            differs = part.scope == "on average" and part.verdict != first.verdict
+            differs = part.scope == AVERAGE and part.verdict != first.verdict
             if differs or not first.samples:  # the first then says too little
                 yield from _wrapped(f"{part.verdict}, {part.scope}: {part.measurement}", under)
 
@@ -185,6 +188,10 @@ def _study_blocks(study: StudyResults, is_spaced: bool) -> Iterator[_Block]:
                 [*gap, *_aligned(_narrow_enough(own)), *_said(cautions_on(own))]
                 for own in (strongest(effects), effects)
             )
+            # A quantity's other steps lie between its ends, but a name that is left out is missed.
+            names = (own for own in effects if isinstance(own.level, str))
+            if hidden := sum(not any(own is one for one in strongest(effects)) for own in names):
+                short.append(f"  The report has {plural(hidden, 'more value')}.")
             yield _Block(short, full, "effects")
             yield _Block([], _said(remarks_on(effects)), "remarks")
         elif name == "grid":

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -53,18 +54,26 @@ def check(run: Run) -> Outcome | None:
     table = table.join(pd.DataFrame(with_interval("time_ratio", ratio) for ratio in ratios))
     in_nodes = _in_nodes(f"{passes.scope}, in nodes", counts, deepest, whole)
     shown = telling(deepest, deepest["node_ratio"] / deepest["limit"] - 1)
-    gist = fact("deepening_ratios", ratios=list(shown["node_ratio"]), b=list(shown["b"]))
+    gist = [fact("deepening_ratios", ratios=list(shown["node_ratio"]), b=list(shown["b"]))]
+    if shallow := [cell.b for cell in deepest.itertuples() if not _nears_its_limit(cell)]:
+        gist.append(fact("too_shallow", shallow=shallow))
     return Outcome(
         "deepening_cost",
         [
-            in_nodes.adding(gist) if len(shown) else in_nodes,
+            in_nodes.adding(*gist) if len(shown) else in_nodes,
             *_in_time(f"{passes.scope}, in time", times),
         ],
         table,
         left_out(searches) if len(searches) else {},
         passes.studies,
-        gist=[gist] if in_nodes.verdict == HOLDS else [],
+        gist=gist if in_nodes.verdict == HOLDS else [],
     )
+
+
+def _nears_its_limit(cell: Any) -> bool:
+    """Say whether the exact totals themselves come well within the tolerance at this depth."""
+    exact = cell.predicted / theory.tree_size(cell.b, cell.d)
+    return bool(abs(exact / cell.limit - 1) <= 0.8 * NODE_TOLERANCE)
 
 
 def _in_nodes(
@@ -72,10 +81,8 @@ def _in_nodes(
 ) -> Check:
     check = identity(scope, counts["is_equal"], "deepening_totals", counts["count"].to_numpy())
     verdicts = [check.verdict]
-    for cell in deepest.itertuples():
-        exact = cell.predicted / theory.tree_size(cell.b, cell.d)
-        if abs(exact / cell.limit - 1) <= 0.8 * NODE_TOLERANCE:  # or even exact counts would fail
-            verdicts.append(near(Interval(*[cell.node_ratio] * 3), cell.limit, NODE_TOLERANCE))
+    for cell in filter(_nears_its_limit, deepest.itertuples()):
+        verdicts.append(near(Interval(*[cell.node_ratio] * 3), cell.limit, NODE_TOLERANCE))
     rows = whole.reindex(columns=[*SHAPE, "nodes", "nodes_by_ply"]).itertuples(index=False)
     if misplaced := sum(
         nodes != sum(by_ply) or list(by_ply) != theory.deepening_nodes_by_ply(b, d)

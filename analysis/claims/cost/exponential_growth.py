@@ -100,7 +100,7 @@ def _on_trees(run: Run, passes: Passes) -> tuple[Check | None, list[dict[str, An
         facts.append(fact("too_shallow", shallow=shallow))
     verdict = all_of(check.verdict for check in tested)
     check = Check(passes.scope, verdict, sum(check.samples for check in tested), facts)
-    return check, fits, facts[:1] if tested else facts
+    return check, fits, facts
 
 
 def _on_a_board(scope: str, tree: RealTree, growth: Growth) -> Check:

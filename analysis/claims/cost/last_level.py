@@ -96,7 +96,9 @@ def _trees_check(scope: str, cells: list[dict[str, Any]]) -> Check:
     table = pd.DataFrame(cells)
     shown = telling(table, table["share"] / table["predicted"] - 1)
     found = fact("last_shares", shares=list(shown["share"]), b=list(shown["b"]))
-    return Check(scope, verdict, sum(cell["searches"] for cell in deep), [found])
+    shallow = [cell["b"] for cell in cells if cell not in deep]
+    facts = [found, *[fact("too_shallow", shallow=shallow)] * bool(shallow)]
+    return Check(scope, verdict, sum(cell["searches"] for cell in deep), facts)
 
 
 def _board_check(cell: dict[str, Any]) -> Check:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.forms.links import links_of, with_links
-from analysis.claims.outcomes import Check, Outcome, overall
-from analysis.claims.rules import INCONCLUSIVE, between
+from analysis.claims.outcomes import AVERAGE, Check, Outcome, overall
+from analysis.claims.rules import INCONCLUSIVE, between, distinct
 from analysis.facts import fact
 from analysis.hypotheses.checks import selects
 from analysis.hypotheses.reading import Hypothesis
@@ -28,7 +28,11 @@ class _Case(NamedTuple):
 def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
     is_ratio = bool(hypothesis.of)
     cases = list(_ratios(hypothesis, measured) if is_ratio else _cells(hypothesis, measured))
-    checks = [_check(hypothesis, measured, case, len(cases)) for case in cases]
+    values = [_estimate(measured, case.sides) for case in cases]
+    tests = distinct(values)
+    checks = [
+        _check(hypothesis, measured, *each, tests) for each in zip(cases, values, strict=True)
+    ]
     column = "ratio" if is_ratio else hypothesis.measure
     table = pd.DataFrame(
         {"cells": check.scope, **with_interval(column, check.numbers["value"])}
@@ -38,8 +42,8 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
     )
     average = None
     if len(cases) > 1:
-        mean = _Case("on average", list(np.mean([case.sides for case in cases], axis=0)))
-        average = _check(hypothesis, measured, mean, 1)
+        mean = _Case(AVERAGE, list(np.mean([case.sides for case in cases], axis=0)))
+        average = _check(hypothesis, measured, mean, _estimate(measured, mean.sides), 1)
     keys = list(dict.fromkeys([*hypothesis.of, *hypothesis.to, *hypothesis.saving_on]))
     links = links_of(measured.cells, keys, list(dict.fromkeys([*keys, *measured.axes(keys)])))
     return Outcome(hypothesis.name, with_links(overall("cell", checks, average), links), table)
@@ -86,8 +90,10 @@ def _estimate(measured: Measured, sides: list[Weights]) -> Interval | None:
     return error.shifted(share - error.estimate)
 
 
-def _check(hypothesis: Hypothesis, measured: Measured, case: _Case, tests: int) -> Check:
-    if not (value := _estimate(measured, case.sides)):
+def _check(
+    hypothesis: Hypothesis, measured: Measured, case: _Case, value: Interval | None, tests: int
+) -> Check:
+    if not value:
         return Check(case.name, INCONCLUSIVE, 0, [fact("no_ratio")])
 
     def in_its_units(number: float) -> Any:

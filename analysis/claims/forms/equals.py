@@ -6,7 +6,7 @@ from fractions import Fraction
 import pandas as pd
 
 from analysis.claims.outcomes import Check, Outcome, identity, overall
-from analysis.claims.rules import INCONCLUSIVE, all_of, near
+from analysis.claims.rules import INCONCLUSIVE, all_of, distinct, near
 from analysis.facts import fact
 from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import group_numbers, overrides_of, plain_rows
@@ -26,7 +26,8 @@ def judge_equality(hypothesis: Hypothesis, measured: Measured) -> Outcome:
         .assign(predicted=cells["predicted"].mean())
     )
     if tolerance := hypothesis.tolerance:
-        checks = [_near(measured, cell, row, tolerance) for cell, row in table.iterrows()]
+        tests = distinct(map(measured.raw.mean, table.index))
+        checks = [_near(measured, cell, row, tolerance, tests) for cell, row in table.iterrows()]
         table["verdict"] = [check.verdict for check in checks]
     else:
         table["equal"] = cells["is_equal"].sum()
@@ -72,11 +73,11 @@ def _exactly(rows: pd.DataFrame, measured: Measured) -> Check:
     return Check(check.scope, all_of([check.verdict, INCONCLUSIVE]), check.samples, facts)
 
 
-def _near(measured: Measured, cell: int, row: pd.Series, tolerance: float) -> Check:
+def _near(measured: Measured, cell: int, row: pd.Series, tolerance: float, tests: int) -> Check:
     name = overrides_of(row, measured.axes()) or "the one cell"
     mean = measured.shown(measured.raw.mean(cell), measured.measure)
     samples = int(measured.raw.samples[cell])
     if pd.isna(predicted := row["predicted"]):
         return Check(name, INCONCLUSIVE, samples, [fact("undefined", trials=row["trials"])])
-    verdict = near(mean, predicted, tolerance, len(measured.cells))
+    verdict = near(mean, predicted, tolerance, tests)
     return Check(name, verdict, samples, [fact("near", mean=mean, predicted=predicted)])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.claims.forms.links import links_of, with_links
 from analysis.claims.outcomes import Check, Outcome, overall
-from analysis.claims.rules import INCONCLUSIVE, all_of, near
+from analysis.claims.rules import INCONCLUSIVE, all_of, distinct, near
 from analysis.facts import fact
 from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import overrides_of, plain_rows
@@ -26,11 +26,11 @@ def judge_growth(hypothesis: Hypothesis, measured: Measured) -> Outcome | None:
         for fixed, levels in series_along(measured, axis, others)
         if (growth := fit_growth(measured, levels))
     ]
-    checks, rows, means = [], [], []
+    tests, checks, rows, means = distinct(growth.base for *_, growth in fits), [], [], []
     for name, levels, growth in fits:
         cells = measured.cells.loc[levels.index]
         checks.append(
-            check := check_growth(name or hypothesis.study, hypothesis, cells, growth, len(fits))
+            check := check_growth(name or hypothesis.study, hypothesis, cells, growth, tests)
         )
         base = check.numbers.get("predicted", math.nan)
         fitted = {"fitted_from": growth.levels.iat[0], "fitted_to": growth.levels.iat[-1]}

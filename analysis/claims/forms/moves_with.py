@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.forms.links import links_of, with_links
-from analysis.claims.outcomes import Check, Outcome, overall
+from analysis.claims.outcomes import AVERAGE, Check, Outcome, overall
 from analysis.claims.rules import (
     NO_EFFECT,
     NO_SAVING,
+    distinct,
     rises,
 )
 from analysis.facts import Fact, fact
@@ -108,7 +109,7 @@ def on_average(trends: Sequence[Trend]) -> Trend:
     widest = max(trends, key=lambda trend: np.ptp(trend.places))
     weights = np.mean([trend.weights for trend in trends], axis=0)
     gain = widest.measured.scaled.weighted_sum(weights)
-    return widest._replace(name="on average", weights=weights, gain=gain, levels=None)
+    return widest._replace(name=AVERAGE, weights=weights, gain=gain, levels=None)
 
 
 def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool) -> Outcome:
@@ -129,7 +130,8 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
             for fixed, levels in series_along(measured, axis, others)
         ]
         links = links_of(cells, [axis], others)
-    checks = [trend.check(hypothesis, len(trends)) for trend in trends]
+    tests = distinct(trend.gain for trend in trends)
+    checks = [trend.check(hypothesis, tests) for trend in trends]
     column = "factor" if measured.is_cost else "slope"
     table = pd.DataFrame(
         {"series": check.scope, **with_interval(column, check.numbers[column])}

@@ -10,7 +10,7 @@ import yaml
 from matplotlib.figure import Figure
 
 from analysis.claims.as_hypotheses import FIELDS
-from analysis.claims.outcomes import Outcome
+from analysis.claims.outcomes import AVERAGE, Outcome
 from analysis.claims.rules import FAILS, HOLDS
 from analysis.figures.charts import Chart, readable
 from analysis.figures.drawing import draw
@@ -55,13 +55,19 @@ class Claim:
         ]
         #: This says in a line what decided the verdict.
         self.gist = clauses(outcome.gist, CLAUSES) or self.parts[0].measurement
+        if not (outcome.gist or outcome.checks[0].is_overall or len(self.parts) == 1):
+            self.gist += f" ({self.parts[0].scope})"
         self.findings = [f"{clauses([note], CLAUSES)}." for note in outcome.notes]
         self.findings += notes_on(hypothesis) if hypothesis else []
         self.cut_short = outcome.left_out_counts.get("cut_short", 0)
         self.failed = outcome.left_out_counts.get("failed", 0)
         self.left_out = left_out_note(self.cut_short, self.failed)
         #: These are the other settings in which the claim fails, though it does not in its own.
-        self.exceptions = [own.scope for own in self.parts if own.verdict == FAILS != self.verdict]
+        self.exceptions = [
+            own.scope
+            for own in self.parts
+            if own.verdict == FAILS != self.verdict and own.scope != AVERAGE
+        ]
 
     @property
     def verdict_text(self) -> str:
@@ -76,7 +82,7 @@ class Claim:
         """Return a built-in claim's keys, to copy under `hypotheses`, if it has that form."""
         if self.outcome.hypothesis or self.id not in FIELDS:
             return ""
-        fields = {"study": min(self.outcome.studies, default="STUDY"), **FIELDS[self.id]}
+        fields = {"study": "STUDY", **FIELDS[self.id]}
         return str(
             yaml.safe_dump(fields, default_flow_style=True, sort_keys=False, width=999)
         ).strip()

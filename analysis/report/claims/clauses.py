@@ -41,7 +41,7 @@ _OF_HYPOTHESES = {
 _OF_COST = {
     "full_trees": "1 + b + … + b^d in {equal:,} of {total:,} passes",
     "bases": "{bases:×.2f} a ply, at b = {b:g}",
-    "too_shallow": "to test b = {shallow:g}, add greater depths",
+    "too_shallow": "it takes greater depths to test the limit at b = {shallow:g}",
     "shape_untested": "it takes {depths} depths and a {rise}-fold rise to test the shape",
     "misfit": "the nodes stray from an exponential by {misfit:.0%} at most",
     "legal_moves": "there are {legal_moves:.2f} legal moves, from {positions:#position}",

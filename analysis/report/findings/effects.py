@@ -76,6 +76,20 @@ def effect_sentence(effect: Effect) -> str:
     return f"{text} The change in {name} levels off from {short_label(effect.levels_off_at)}."
 
 
+def effect_headline(effect: Effect) -> str:
+    """Give only the main measure and a move's cost, if nothing else must be said with them."""
+    main, *others = effect.changes
+    if effect.is_idle or effect.linked or _scope(effect) or main.size.has_voids:
+        return effect_sentence(effect)
+    size = f"{measure_name(main.measured.measure)} {_number(main, main.size)}"
+    size = filled("{elo:+z.0f} Elo", elo=main.elo) if main.elo else size
+    costs = (own for own in others if own.measured.measure == "nodes_per_move")
+    size += "".join(f", for {_number(own, own.size.estimate)} the nodes a move" for own in costs)
+    mixed = f" That is an average, and depends on {listed(map(key_of, main.depends_on))}."
+    subject = f"{key_of(effect.axis)} {_from_to(effect.first, effect.level)}"
+    return f"{subject} gives {size}." + mixed * bool(main.depends_on)
+
+
 def slope_sentence(term: Term, change: str, changes: Sequence[Change]) -> str:
     linked = f", and with it {listed(map(key_of, term.linked), most=20)}" * bool(term.linked)
     return changes_sentence(f"{key_of(term.factor)}{linked}, {change}", changes)

@@ -2,7 +2,7 @@
 
 from analysis.findings.effects import Effect
 from analysis.findings.finding import Finding
-from analysis.report.findings.effects import effect_sentence, strongest
+from analysis.report.findings.effects import effect_headline, strongest
 from analysis.report.findings.sentences import sentence_of
 
 _TITLES = {
@@ -72,7 +72,7 @@ class Passage:
         """Return the sentences for a report's opening."""
         effects = sorted(strongest(self.effects), key=lambda own: -own.changes[0].strength)
         return (
-            list(map(effect_sentence, effects)) or self.sentences[: 1 + (self.name == "validation")]
+            list(map(effect_headline, effects)) or self.sentences[: 1 + (self.name == "validation")]
         )
 
     @property

@@ -75,7 +75,10 @@ def test_each_sides_cost_is_in_the_table_the_effects_and_the_figures(matches, fi
     effects = findings_of(matches)["effects"].table
     assert {"nodes_per_move_ratio", "opponent_depth_per_move_change"} <= set(effects)
     _, by_cost = plot(matches.games, matches.moves)
-    assert (by_cost.get_supxlabel(), by_cost.get_supylabel()) == ("nodes a move", "Elo")
+    assert (by_cost.get_supxlabel(), by_cost.get_supylabel()) == (
+        "nodes a move, with each point's depth (plies)",
+        "Elo",
+    )
     (figure,) = plot(matches.games, matches.moves, y="nodes_per_move", title="Mine", legend="none")
     assert (figure.get_suptitle(), figure.legends) == ("Mine", [])
     with pytest.raises(ValueError, match="needs the moves too"):
@@ -137,6 +140,7 @@ def test_a_claim_can_be_copied_as_a_hypothesis(rows_of, claim_id):
     }.get(claim_id, minimax)
     run = rows_of(experiment, words)
     copied = {"mine": yaml.safe_load(check_claims(run)[claim_id].as_hypothesis)}
+    (copied["mine"]["study"],) = run.studies
     claims = check_claims(run, copied)
     assert claims["mine"].verdict == claims[claim_id].verdict != "inconclusive"
 
@@ -202,3 +206,20 @@ def test_each_table_and_figure_downloads_from_the_page_alone(plylab, browser_pag
             assert (content[1:4], len(content) > 10_000) == (b"PNG", True)
         elif name != "coverage.csv":
             assert content == next(Path("a").glob(f"*/{name}")).read_bytes()
+
+
+def test_an_axis_that_does_nothing_changes_no_interval_and_no_hypothesis(rows_of, findings_of):
+    sweep = (
+        "game=incremental game.height=8 game.branching=2,4 agent.depth=1,3 opponent.depth=2 "
+        "pairs=25"
+    )
+    falling = {"mine": {"study": "matches", "measure": "score", "falls_with": "agent.depth"}}
+    found = []
+    for limits in ("1e6", "1e6,2e6,3e6,4e6"):
+        run = rows_of("matches", f"{sweep} agent.nodes={limits}")
+        effects = findings_of(run)["effects"].table.query("axis != 'agent.nodes'")
+        claim = check_claims(run, falling)["mine"]
+        found.append((effects.filter(regex="score|elo").to_numpy(), claim.verdict))
+    (few, verdict), (many, other) = found
+    assert many == pytest.approx(few)
+    assert other == verdict
