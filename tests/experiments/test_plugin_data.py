@@ -358,7 +358,7 @@ def test_the_names_in_a_folder_that_it_lists_are_part_of_the_run(plylab, tmp_pat
     ids=["by_c_code", "from_a_zip", "pkgutil", "resources"],
 )
 def test_data_that_is_read_as_it_loads(plylab, source, listed):
-    project(f"{source}\n{SCORE.format('V')}")
+    project(f"{source}\ndef score(game, state):\n    return V\n")
     Path("mine/nets/__init__.py").touch()
     with zipfile.ZipFile("mine/vendor.zip", "w") as vendor:
         vendor.writestr("zipped.py", "V = 7.0")
