@@ -9,6 +9,7 @@ import yaml
 
 from analysis import load_run
 from analysis.findings.tuning import TuningResults
+from analysis.report.findings.passages import Passage
 from analysis.tables.summaries import study_table
 from experiments import run
 from experiments.config.loading import load_experiment
@@ -45,7 +46,8 @@ def tuned(folder, *words, **changes):
 
 def answer(folder):
     loaded = load_run(folder)
-    return " ".join(TuningResults(loaded, loaded.studies["s"], study_table(loaded, "s")).sentences)
+    tuning = TuningResults(loaded, loaded.studies["s"], study_table(loaded, "s"))
+    return " ".join(Passage(tuning.finding()).sentences)
 
 
 @pytest.mark.slow

@@ -17,7 +17,7 @@ def test_a_suite_is_solved_by_depth_and_reproduces(plylab):
     Path("a.epd").write_text(f"{FORK} bm Nc7+;\n{MATE} bm Ra8#;\n")
     words = "game=chess agent.depth=1,3 agent.ordering=full positions=a.epd ray.workers=0"
     said = plylab(f"run searches {words} out=a").out
-    assert re.search(r"share solved.*\n.*1 → 3 +\+0\.500", said), said
+    assert re.search(r"share solved.*\n.*1 → 3 .* \+0\.500", said), said
     assert load_run("a").searches["solved"].tolist() == [True, False, True, True]
     assert pd.read_csv("a/tables/searches.csv")["solved"].tolist() == [0.5, 1]
     assert Path("a/figures/searches.solved.svg").exists()

@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -143,7 +144,7 @@ def test_a_run_ends_with_its_verdicts_and_report(plylab):
     folder = Path("my runs/é=1")
     assert code == 0
     assert "Cut short by guard.nodes: 1 of 4" in out
-    assert "\ntree_size  holds: " in out
+    assert re.search(r"holds +Minimax visits every node", out)
     assert out.splitlines()[-1] == f"Report: {folder.absolute()}/report.html"
     assert list(load_run(folder).searches["stop"]) == ["depth", "depth", "depth", "guard"]
 

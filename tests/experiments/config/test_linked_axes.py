@@ -220,4 +220,4 @@ def test_cells_that_are_the_same_are_named_and_counted_once(plylab):
     said = plylab(
         "run matches agent.depth=1,3 opponent=random agent.exploration=1,2 pairs=20 ray.workers=0"
     )
-    assert ("depth_wins" in said.out, "both settings" in said.out) == (True, False)
+    assert ("Deeper search wins more" in said.out, " series" in said.out) == (True, False)
