@@ -231,7 +231,7 @@ def _aligned(text: TableText) -> Iterator[str]:
 
 
 def _event_lines(event: Event, is_named: bool) -> Iterator[str]:
-    shown = ["rank", "name", *interval_columns(event.standings, "elo")]
+    shown = ["name", "rank", *interval_columns(event.standings, "elo")]
     shown += [
         column for column in FAULT_COLUMNS if event.left_out and event.standings[column].any()
     ]
@@ -247,7 +247,7 @@ def _event_lines(event: Event, is_named: bool) -> Iterator[str]:
             for match, (elo,) in zip(direct.to_dict("records"), elos, strict=True)
         }
         heads.append(f"its match with {event.baseline}")
-        rows = [(*row, said.get(row[1], "")) for row in rows]
+        rows = [(*row, said.get(row[0], "")) for row in rows]
     if is_named:
         yield from _wrapped(f"On {event.name}:", "")
     yield from _aligned(TableText(heads, [*text.numeric, False][: len(heads)], rows, text.total))

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -134,16 +135,16 @@ def stated(folder):
 @pytest.mark.slow
 def test_hypotheses_join_a_finished_run_which_says_when_each_was_stated(plylab):
     Path("a.yaml").write_text(FILE + EARLY)
-    assert "holds  early: " in plylab("run a.yaml ray.workers=0").out
+    assert re.search("holds +early: ", plylab("run a.yaml ray.workers=0").out)
     (folder,) = Path("runs").iterdir()
     Path("a.yaml").write_text(FILE + EARLY.replace("{", "{statement: Reworded., ") + LATE)
     _, out, err = plylab("run a.yaml ray.workers=0")
     assert "4 of them done before" in err
-    assert out.count("stated after rows existed") == 1
+    assert " ".join(out.split()).count("stated after rows existed") == 1
     assert stated(folder) == {"early": True, "late": False}
 
     Path("more.yaml").write_text("hypotheses:\n  added: {study: s, measure: nodes, at_most: 1}")
-    assert "fails  added: " in plylab(f"report {folder} --hypotheses more.yaml").out
+    assert re.search("fails +added: ", plylab(f"report {folder} --hypotheses more.yaml").out)
     Path("a.yaml").write_text(FILE + EARLY.replace("rises", "falls"))
     plylab("run a.yaml ray.workers=0")
     assert stated(folder) == {"early": False, "added": False}

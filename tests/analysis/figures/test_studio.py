@@ -33,5 +33,7 @@ def test_a_helper_changes_no_figure_and_leaves_no_process(monkeypatch, is_killed
     ((helper, _),) = shared._helpers
     if is_killed:
         helper.kill()
-    assert shared.collect() == ordered(cores=1).collect()
+    assert [files() for files in shared.collect()] == [
+        files() for files in ordered(cores=1).collect()
+    ]
     assert helper.poll() is not None
