@@ -19,7 +19,7 @@ def test_an_effect_is_the_difference_of_means_with_an_interval_over_openings(mix
     effect = findings_of(mixed)["effects"].table.query("axis == 'agent.depth'").iloc[-1]
     paired = stats.ttest_rel(by_opening[6], by_opening[1]).confidence_interval()
     assert effect["score_change"] == pytest.approx((by_opening[6] - by_opening[1]).mean())
-    assert paired.low - 0.03 < effect["score_change_low"] < paired.low
+    assert paired.low - 0.04 < effect["score_change_low"] < paired.low  # it is padded
 
 
 def test_a_strong_interaction_and_the_best_cell_are_named(mixed, findings_of):

@@ -247,7 +247,7 @@ def test_other_tools_read_a_grown_runs_folders_whole(tmp_path, monkeypatch):
     ):
         run("matches", [*words, *more], report=False)
     for frame in ("games", "moves"):
-        assert len({pq.read_schema(file) for file in Path("a", frame).iterdir()}) == 1
+        assert len({tuple(pq.read_schema(file)) for file in Path("a", frame).iterdir()}) == 1
         rows, ours = pd.read_parquet(f"a/{frame}"), load_run("a")[frame]
         assert (list(rows), len(rows)) == (list(ours), len(ours))
         assert set(rows["agent_params_w"]) == {1, 1.6}
