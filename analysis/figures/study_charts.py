@@ -13,6 +13,7 @@ from analysis.runs.factors import (
     has_budget,
     is_scale,
     labels,
+    reached_depth_limit,
     short_label,
     title,
     value_label,
@@ -141,9 +142,7 @@ def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[st
             or table["agent_depth"].notna().any()
             or table["depth"].isna().all(),
             "depth": (
-                has_budget(table)
-                & (table["depth"] != table["agent_depth"]).fillna(True)
-                & table["depth"].notna()
+                has_budget(table) & ~reached_depth_limit(table) & table["depth"].notna()
             ).any(),
         }
     wanted["mistake_rate"] = "mistake_rate" in table

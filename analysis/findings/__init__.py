@@ -12,7 +12,7 @@ from analysis.findings.finding import Finding
 from analysis.findings.growth import growth_with_depth
 from analysis.findings.limits import binding_limits
 from analysis.findings.own_algorithms import differences_from_minimax
-from analysis.runs.factors import has_budget, is_timed
+from analysis.runs.factors import has_budget, is_timed, reached_depth_limit
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
 from analysis.tables.measures import Measured, each_measured
@@ -58,7 +58,7 @@ def measures_to_compare(table: pd.DataFrame) -> list[str]:
     """Choose what to compare, the main measure first. What a limit fixes is no result."""
     if "score" in table:
         return ["score", *MOVE_COSTS]
-    is_cut = has_budget(table) & (table["depth"] != table["agent_depth"]).fillna(True)
+    is_cut = has_budget(table) & ~reached_depth_limit(table)
     has_depths = table["agent_depth"].notna().all()  # then the cost is the main result
     chosen = {
         "solved": "solved" in table,

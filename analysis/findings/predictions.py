@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.claims import theory
 from analysis.runs.exact_counts import is_plain
-from analysis.runs.factors import NO_BUDGETS, factors_of, plain_rows
+from analysis.runs.factors import NO_BUDGETS, factors_of, plain_rows, reached_depth_limit
 from analysis.traits import Traits
 
 #: Beyond this, the expectation's integral takes over a second, or a count overflows.
@@ -19,7 +19,7 @@ def with_predictions(table: pd.DataFrame, traits: Traits) -> pd.DataFrame:
     """Add `predicted_nodes` and `predicted_leaves` to a table of searches."""
     if "game_branching" not in table or "nodes" not in table:
         return table
-    is_whole = (table["depth"] == table["agent_depth"]).fillna(False)  # no other limit ended any
+    is_whole = reached_depth_limit(table)  # no other limit ended any
     counts = [
         predicted_counts(cell | NO_BUDGETS if whole else cell, traits)
         for cell, whole in zip(plain_rows(table[factors_of(table)]), is_whole, strict=True)

@@ -211,3 +211,8 @@ def is_timed(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
 def ran_out(searches: pd.DataFrame) -> pd.Series:
     """Say which searches a node or time limit ended."""
     return searches["stop"].isin(["nodes", "time"])
+
+
+def reached_depth_limit(cells: pd.DataFrame) -> pd.Series:
+    """Say in which cells of a study's table the mean depth is the limit on depth."""
+    return (cells["depth"] == cells["agent_depth"]).fillna(False).astype(bool)

@@ -84,9 +84,6 @@ class CellMeans:
         ]
         return normalised_elo(moments, self.samples)
 
-    def is_exact(self, weights: Weights) -> bool:
-        return bool(self._is_exact[weights != 0].all())
-
     @cached_property
     def each(self) -> Interval:
         """Return the mean of every cell at once, as arrays."""

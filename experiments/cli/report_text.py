@@ -184,13 +184,14 @@ def _study_blocks(study: StudyResults, is_spaced: bool) -> Iterator[_Block]:
         if finding.needs_table and len(finding.table) <= _MOST_ROWS and name != "limits":
             table = [*gap, *_aligned(as_text(finding.table))]
         if effects := finding.effects:
+            main_steps = strongest(effects)
             short, full = (
                 [*gap, *_aligned(_narrow_enough(own)), *_said(cautions_on(own))]
-                for own in (strongest(effects), effects)
+                for own in (main_steps, effects)
             )
             # A quantity's other steps lie between its ends, but a name that is left out is missed.
             names = (own for own in effects if isinstance(own.level, str))
-            if hidden := sum(not any(own is one for one in strongest(effects)) for own in names):
+            if hidden := sum(not any(own is one for one in main_steps) for own in names):
                 short.append(f"  The report has {plural(hidden, 'more value')}.")
             yield _Block(short, full, "effects")
             yield _Block([], _said(remarks_on(effects)), "remarks")
