@@ -15,14 +15,14 @@ import socket
 import subprocess
 import sys
 import tempfile
-import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 from experiments.execution import ray_cleanup
+from experiments.execution.signals import handling, putting_off_signals
 from experiments.machines import NEWEST_TESTED
 from experiments.progress import note
 from search import InputError
@@ -67,7 +67,7 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
     with contextlib.ExitStack() as undo:
         undo.enter_context(mock.patch.dict(os.environ, environment))
         import ray
-        from ray._private import node, ray_constants
+        from ray._private import node, ray_constants, utils
 
         patches: list[tuple[Any, str, Any]] = [
             # The API server makes the metadata probe, and no setting stops it.
@@ -80,6 +80,12 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
             if not hasattr(owner, name):
                 raise RayError(f"Ray {ray.__version__} cannot be kept on loopback; {_WAY_OUT}")
             undo.enter_context(mock.patch.object(owner, name, value))
+        # Its two handlers of SIGTERM end the driver at once, and its unwritten rows with it.
+        for owner, name, value in [
+            (utils, "set_sigterm_handler", lambda handler: None),
+            (ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True),
+        ]:
+            undo.enter_context(mock.patch.object(owner, name, value, create=True))
         if not ray.is_initialized():  # it remembers the token, or lack of one, of its last cluster
             importlib.import_module(
                 "ray._raylet"
@@ -123,12 +129,14 @@ def _started(ray: Any, workers: int) -> contextlib.ExitStack:
             "object_store_memory": _OBJECT_STORE_BYTES,
             "_temp_dir": str(temp),
         }
-        with _noticing_a_dead_raylet(ray):
+        with putting_off_signals() as let_through, _noticing_a_dead_raylet(ray, let_through):
             stack.enter_context(_connected(ray, temp, options))
         return stack.pop_all()
 
 
-def _noticing_a_dead_raylet(ray: Any) -> contextlib.AbstractContextManager[Any]:
+def _noticing_a_dead_raylet(
+    ray: Any, let_signals_through: Callable[[], None]
+) -> contextlib.AbstractContextManager[Any]:
     """On a busy machine the raylet can die as it starts. Ray would wait minutes for it."""
     node_class, wait = ray._private.node.Node, getattr(ray._private.services, "wait_for_node", None)
     start = getattr(node_class, "start_ray_processes", None)
@@ -141,6 +149,7 @@ def _noticing_a_dead_raylet(ray: Any) -> contextlib.AbstractContextManager[Any]:
             with contextlib.suppress(TimeoutError):
                 wait(node.gcs_address, node.plasma_store_socket_name, timeout=1)
                 return
+            let_signals_through()
             if "raylet" in dict(node.dead_processes()):
                 raise RayError("its raylet died")
         raise RayError("its raylet does not answer")
@@ -181,13 +190,12 @@ def _connected(ray: Any, temp: Path, options: dict[str, Any]) -> Iterator[None]:
     # Workers import from the driver's folder first, where a user may have a search.py.
     (empty := temp / ray_cleanup.WORKING_FOLDER).mkdir()
     try:
-        # Ray installs a SIGTERM handler that aborts the driver, and its unwritten rows with it.
-        with contextlib.chdir(empty), _restoring(signal.SIGTERM), warnings.catch_warnings():
+        with contextlib.chdir(empty), handling(signal.SIGTERM), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
         yield
     finally:
-        with _restoring(signal.SIGINT, meanwhile=signal.SIG_IGN), warnings.catch_warnings():
+        with handling(signal.SIGINT, signal.SIG_IGN), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # it leaves files for the collector to close
             ray.shutdown()
 
@@ -205,16 +213,3 @@ def _short_temp_folder() -> Iterator[Path]:
     ]  # -P: its own folder is not a path
     with subprocess.Popen(script, stdin=subprocess.PIPE, start_new_session=True):
         yield folder
-
-
-@contextlib.contextmanager
-def _restoring(number: int, meanwhile: Any = None) -> Iterator[None]:
-    handler = signal.getsignal(number)
-    may_set = handler is not None and threading.current_thread() is threading.main_thread()
-    if may_set and meanwhile is not None:
-        signal.signal(number, meanwhile)
-    try:
-        yield
-    finally:
-        if may_set:
-            signal.signal(number, handler)
