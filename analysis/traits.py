@@ -84,6 +84,8 @@ class Traits:
         #: These take their strength from their limits.
         self.limited = [*self.depth_first, *self.algorithms(needs_limit=True)]
         self.random_movers = self.algorithms(searches=False, is_player=False)
+        own = self.algorithms(searches=True, deepens=False)
+        self.whole_searches = [name for name in own if ".py:" in name]
         self.players = self.algorithms(is_player=True)
         self.regular_trees = self.games(is_regular=True)
 
@@ -111,7 +113,7 @@ class Traits:
 
     def chance_factors(self, sides: Iterable[str] = SIDES) -> list[str]:
         """List the factors that `uses_chance` reads."""
-        names = ("algorithm", "evaluator", *self._chance)
+        names = ("algorithm", "evaluator", "policy", *self._chance)
         return [f"{side}_{name}" for side in sides for name in names]
 
     def uses_chance(self, cell: Cell, sides: Iterable[str] = SIDES) -> bool | None:
@@ -131,6 +133,8 @@ class Traits:
             is_chosen = words is True or set(str(value).split("+")) & set(words or ())
             if value is not None and is_chosen:
                 return True
+        if cell.get(f"{side}_policy") and "policy" not in algorithm.ignores:
+            return None  # it has no playouts
         is_built_in = cell[f"{side}_evaluator"] in self._evaluators
         if not (is_built_in or algorithm.uses_chance):
             return None

@@ -24,7 +24,12 @@ from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import check_memory
 from experiments.planning.trial_plan import Trial, trials_of
 from experiments.progress import note
-from experiments.rerunning import past_node_limits, run_again, unrepeatable_forfeits
+from experiments.rerunning import (
+    counted_otherwise,
+    past_node_limits,
+    run_again,
+    unrepeatable_forfeits,
+)
 from experiments.rule_checks import breaches
 from experiments.storage.journals import with_journals
 from search import InputError
@@ -41,6 +46,8 @@ class Reproduction:
     first_differences: list[Difference]
     #: By study, so many of the trials checked cannot be repeated, and were held to the rules.
     by_rules: Mapping[str, int]
+    #: So many more differ for each of these reasons, which the changelog gives.
+    redefined: Mapping[str, int]
 
 
 def reproduce(
@@ -74,14 +81,16 @@ def reproduce(
     by_rules = _unrepeatable(experiment, unrepeatable_forfeits(original) | over_limit, chosen)
     breached = list(breaches(original, by_rules))
     exact = chosen - {trial.id for trial in by_rules}
-    differing, first = _run_and_compare(experiment, original, exact) if exact else (set(), [])
+    differing, first, redefined = (
+        _run_and_compare(experiment, original, exact) if exact else (set(), [], {})
+    )
     differing |= {trial for trial, _ in breached}
     first = [*first, *(difference for _, difference in breached)][:SHOWN]
     planned = sum(study.trial_count for study in experiment.studies)
     planned -= sum(study.trials for study in original.studies.values()) - original.trials_planned
     studies = Counter(trial.cell.study for trial in by_rules)
     return Reproduction(
-        planned, len(ids), len(chosen), original.damaged, len(differing), first, studies
+        planned, len(ids), len(chosen), original.damaged, len(differing), first, studies, redefined
     )
 
 
@@ -121,13 +130,18 @@ def _with_steady_engines(
 
 def _run_and_compare(
     experiment: Experiment, original: Run, trials: set[str]
-) -> tuple[set[str], list[Difference]]:
+) -> tuple[set[str], list[Difference], dict[str, int]]:
     with executor(experiment) as workers:
         note(f"{experiment.name}: running {len(trials):,} trials again, {workers.where}")
         again = run_again(experiment, original, trials, workers)
     for detail in sorted(_load_faults(again) - _load_faults(original))[:SHOWN]:
         note(f"note: a player does not load as it did, and may lack a file of its own: {detail}")
-    return differences(original, again, trials)
+    (differing, first), redefined = differences(original, again, trials), {}
+    for reason, affected in counted_otherwise(original).items():
+        if excused := differing & affected:
+            redefined[reason] = len(excused)
+            differing, first = differences(original, again, differing - excused)
+    return differing, first, redefined
 
 
 def _load_faults(run: Run) -> set[str]:

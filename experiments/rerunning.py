@@ -23,6 +23,11 @@ from experiments.resuming import locate
 from experiments.storage.manifest import new_manifest
 from experiments.storage.stored_trials import Stored, TrialIds
 from experiments.trial_loop import run_trials
+from search.plugins.sources import looks_like_plugin
+from search.runtime.budget import ClockStop
+
+WORK_LIMIT = "a node limit now counts ordering_scores too"
+OWN_COUNTS = "a user's algorithm now has a node for each game.play, and a leaf for each evaluate"
 
 
 def run_again(
@@ -84,17 +89,34 @@ def past_node_limits(run: Run) -> set[str]:
     return trials
 
 
+def counted_otherwise(run: Run) -> dict[str, set[str]]:
+    """For each count that was redefined after a run was made, return the trials that have it."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for side, rows in _by_side(run) if run.manifest["limits_nodes_alone"] else ():
+        has_scores = rows[f"{side}_nodes"].notna() & (rows["ordering_scores"] > 0).fillna(False)
+        found[WORK_LIMIT].update(rows.loc[has_scores, "trial"])
+        algorithms = rows[f"{side}_algorithm"]
+        is_own = algorithms.isin([name for name in algorithms.unique() if looks_like_plugin(name)])
+        found[OWN_COUNTS].update(rows.loc[is_own, "trial"])
+    return found
+
+
 def _by_side(run: Run) -> list[tuple[str, pd.DataFrame]]:
     """Return the searches and the moves, with the side that made them."""
     moves = ((side, run.moves[run.moves["side"] == side]) for side in SIDES)
     return [(side, rows) for side, rows in (("agent", run.searches), *moves) if len(rows)]
 
 
-def _clock_stops(run: Run) -> dict[str, dict[str, tuple[int, ...]]]:
-    """For each trial and each of its timed sides, list the node counts at which searches ended."""
-    stops: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
+def _clock_stops(run: Run) -> dict[str, dict[str, tuple[ClockStop, ...]]]:
+    """For each trial and each of its timed sides, say what the clock did to its searches."""
+    stops: dict[str, dict[str, tuple[ClockStop, ...]]] = defaultdict(dict)
     for side, rows in _by_side(run):
-        timed = rows.loc[is_timed(rows, side), ["trial", "nodes"]].dropna()
-        for trial, nodes in timed.groupby("trial")["nodes"]:
-            stops[trial][side] = tuple(nodes.tolist())
+        timed = rows[is_timed(rows, side) & rows["nodes"].notna()]
+        columns = (timed[name].tolist() for name in ("nodes", "seconds_allowed", "clock_marks"))
+        each = [
+            ClockStop(nodes, seconds, json.loads(marks) if isinstance(marks, str) else ())
+            for nodes, seconds, marks in zip(*columns, strict=True)
+        ]
+        for trial, places in timed.groupby("trial", observed=True).indices.items():
+            stops[trial][side] = tuple(each[place] for place in places)
     return stops

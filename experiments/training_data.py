@@ -13,12 +13,15 @@ from search.games.notation import BoardNotation
 
 _GAME = ["trial", "moved_first"]
 _COLUMNS = ["ply", "side", "board", "move", "value", "depth", "result", "ending"]
+_OF_MCTS = ["visits", "mean_values"]
 
 
 def positions_of(games: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each move of each game that has a result, with the settings that vary."""
     games = games[games["score"].notna()]
-    turns = moves.loc[moves["move"].notna(), [*_GAME, "ply", "side", "move", "value", "depth"]]
+    of_mcts = _OF_MCTS if moves["visits"].notna().any() else []
+    of_a_turn = [*_GAME, "ply", "side", "move", "value", "depth", *of_mcts]
+    turns = moves.loc[moves["move"].notna(), of_a_turn]
     varying = [name for name in factors_of(games) if games[name].nunique(dropna=False) > 1]
     seeds = ["tree_seed"] if games["tree_seed"].notna().any() else []
     about = list(dict.fromkeys(["study", "game", *varying, *seeds, *_GAME]))
@@ -29,7 +32,8 @@ def positions_of(games: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
     played = rows.groupby(_GAME, sort=False, observed=True)["move"]
     boards = [board for game, names in played for board in _boards(by_game[game], list(names))]
     result = rows["score"].where(rows["side"] == "agent", 1 - rows["score"])
-    return rows.assign(board=pd.array(boards, dtype="string"), result=result)[about + _COLUMNS]
+    rows = rows.assign(board=pd.array(boards, dtype="string"), result=result)
+    return rows[about + _COLUMNS + of_mcts]
 
 
 def _boards(row: Mapping[str, Any], names: Sequence[str]) -> Iterator[str]:

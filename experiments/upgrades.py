@@ -39,6 +39,8 @@ def check_upgrade(
     if not (changes or new["plugins"]) or not len(stored):
         return earlier
     cause = " and ".join(changes) or "a plug-in may depend on its environment"
+    if old["limits_nodes_alone"]:
+        _check_limits_mean_the_same(experiment)
     speed = _compare_sample(experiment, workers, stored, cause)
     if not changes:
         return earlier
@@ -46,6 +48,18 @@ def check_upgrade(
         earlier.append({key: old[key] for key in ("code", "versions", "plugins")})
         earlier[-1]["trials"] = trials
     return [*earlier[:-1], earlier[-1] | {"speed": speed}]
+
+
+def _check_limits_mean_the_same(experiment: Experiment) -> None:
+    """A sample could miss the cells whose node limit has changed its meaning."""
+    from analysis.runs.loading import read_run
+    from experiments.rerunning import WORK_LIMIT, counted_otherwise
+
+    cells = (cell for study in experiment.studies for cell in study.cells)
+    agents = (agent for cell in cells for agent in cell.sides.values())
+    may_differ = any(agent.nodes and "evaluator" in str(agent.ordering) for agent in agents)
+    if may_differ and counted_otherwise(read_run(experiment.out))[WORK_LIMIT]:
+        raise refusal(experiment, WORK_LIMIT)
 
 
 def _changes(old: Manifest, new: Manifest) -> list[str]:

@@ -6,5 +6,15 @@ from search.conformance import check_game
 from search.games.boards.cell_sets import cells, count
 from search.result import SearchResult
 from search.validation import InputError
+from search.values import WIN
 
-__all__ = ["Agent", "InputError", "SearchResult", "cells", "check_game", "count", "make_game"]
+__all__ = [
+    "WIN",
+    "Agent",
+    "InputError",
+    "SearchResult",
+    "cells",
+    "check_game",
+    "count",
+    "make_game",
+]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from search.algorithms.registry import ALGORITHMS, OWN_ALGORITHM, PLAYER, Algorithm
+from search.algorithms.registry import ALGORITHMS, PLAYER, Algorithm
 from search.games.boards.chess.game import chess
 from search.games.boards.connect4 import connect4
 from search.games.boards.go import go
@@ -26,9 +26,10 @@ from search.games.trees.pgame import pgame
 from search.games.trees.uniform import uniform
 from search.plugins import adapters
 from search.plugins.algorithms.definition import definition_of
-from search.plugins.algorithms.kernel import OwnKernel
+from search.plugins.algorithms.kernel import algorithm_from
 from search.plugins.definitions import plugin_from
 from search.plugins.jit.ownership import signature_of
+from search.plugins.policies import PolicyKernel, policy_builder
 from search.plugins.purity import check_pure
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.settings import IN_A_NODE, Settings, in_use
@@ -152,10 +153,18 @@ def algorithm_of(agent: Settings) -> Algorithm:
     """Return the agent's algorithm, built in or the user's own. A `player` runs no kernel."""
     if agent.player:
         return PLAYER
-    if not looks_like_plugin(agent.algorithm):
-        return ALGORITHMS[one_of("agent.algorithm", agent.algorithm, ALGORITHMS, "algorithm")]
-    definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
-    return dataclasses.replace(OWN_ALGORITHM, bind=functools.partial(OwnKernel, definition))
+    if looks_like_plugin(agent.algorithm):
+        return algorithm_from(definition_of(as_plugin("agent.algorithm", agent.algorithm)))
+    algorithm = ALGORITHMS[one_of("agent.algorithm", agent.algorithm, ALGORITHMS, "algorithm")]
+    if agent.policy and "policy" not in algorithm.ignores:
+        return dataclasses.replace(algorithm, bind=PolicyKernel)
+    return algorithm
+
+
+def check_policy(agent: Settings) -> None:
+    """Refuse a policy that cannot be loaded, or options that it lacks."""
+    builder = policy_builder(as_plugin("agent.policy", str(agent.policy)))
+    _with_defaults(builder, agent.options, "agent.options", f"the policy {agent.policy}")
 
 
 def is_aided(agent: Settings) -> bool:

@@ -56,6 +56,10 @@ class SearchResult:
     move_changes: int = _counter()
     seconds_allowed: float | None = field(default=None, repr=False)
     seconds_waited: float | None = field(default=None, repr=False, compare=False)
+    # Of MCTS: each root move's name, with its visits and with its mean result for the side to move.
+    visits: dict[str, int] | None = field(default=None, repr=False)
+    mean_values: dict[str, float] | None = field(default=None, repr=False)
+    clock_marks: list[int] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def of(cls, counters: Iterable[tuple[str, int]], **others: Any) -> "SearchResult":

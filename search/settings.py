@@ -16,6 +16,7 @@ from search.validation import (
     Domain,
     InputError,
     Key,
+    number,
     real_numbers,
     whole_numbers,
     words,
@@ -31,6 +32,12 @@ def _checked_switch(key: str, value: Any) -> Any:
     if value not in (True, False):
         raise InputError(Key(key), f"={value!r} must be true or false")
     return value
+
+
+def _checked_guess(key: str, value: Any) -> float:
+    if str(value) in ("inf", "+inf", "-inf"):  # which YAML takes for words
+        return float(value)
+    return number(key, value, -MAX_SCORE, MAX_SCORE)
 
 
 _SWITCH = Domain("bool", _checked_switch)
@@ -71,7 +78,10 @@ class Settings:
     depth: int | None = _setting(
         "Plies to look ahead", whole_numbers(1, MAX_DEPTH), changes_value=True
     )
-    nodes: int | None = _setting("Stop at exactly this many nodes", whole_numbers(1, MAX_NODES))
+    nodes: int | None = _setting(
+        "Stop at this many nodes, counting the positions scored for ordering too",
+        whole_numbers(1, MAX_NODES),
+    )
     time_ms: float | None = _setting(
         "Stop after this many milliseconds", _MILLISECONDS, chance=True
     )
@@ -169,6 +179,21 @@ class Settings:
         _NAME,
         changes_value=True,
     )
+    playouts: int | None = _setting(
+        "Stop MCTS after this many playouts", whole_numbers(1, MAX_NODES), changes_value=True
+    )
+    policy: str | None = _setting(
+        "FILE.py:function gives MCTS its priors; the evaluator then stands in for playouts",
+        _NAME,
+        changes_value=True,
+    )
+    proofs: bool = _setting(
+        "MCTS backs up proven wins and losses", _SWITCH, False, changes_value=True
+    )
+    first_guess: float | None = _setting(
+        "Where mtdf starts at each depth: inf makes it SSS*, and -inf DUAL*",
+        Domain("float", _checked_guess),
+    )
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
@@ -184,8 +209,8 @@ class Settings:
 
 
 #: Each of these may name a plug-in.
-PLUGIN_SETTINGS = ("evaluator", "algorithm", "player")
-#: The keys under these are declared by an evaluator, and by an algorithm or a player.
+PLUGIN_SETTINGS = ("evaluator", "algorithm", "player", "policy")
+#: The keys under these are declared by an evaluator, and by an algorithm, a player or a policy.
 OPEN_SECTIONS = ("params", "options")
 SETTINGS: dict[str, Setting] = {
     field.name: field.metadata["setting"]

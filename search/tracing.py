@@ -17,27 +17,22 @@ from search.catalog import algorithm_of, make_evaluator
 from search.games.contract import Game, Position
 from search.players.player import search_once
 from search.plugins.algorithms.definition import definition_of
-from search.plugins.algorithms.path import PASS
-from search.plugins.algorithms.roles import reading_of
+from search.plugins.algorithms.ledger import PASS
+from search.plugins.algorithms.shapes import shapes_or_reason
+from search.plugins.algorithms.showing import TooLarge
 from search.plugins.modules import package_prefix
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.result import SearchResult
+from search.runtime.budget import ClockStop
 from search.runtime.meter import Meter, best_line
 from search.runtime.utility import utility
 from search.settings import Settings, is_timed
-from search.validation import InputError
+from search.validation import InputError, PluginError
 from search.values import INFINITY
 
 VISITED, PRUNED, NOT_REACHED = "visited", "pruned", "not reached"
 
 _MOST_LINES = 100  # at each end of a stretch between two calls
-_NO_TREE = (
-    "agent.algorithm can be drawn only if it searches each child by a call of a recursive function"
-)
-
-
-class TooLarge(InputError):
-    """The tree has more nodes than may be drawn."""
 
 
 class Line(NamedTuple):
@@ -105,9 +100,11 @@ def trace(
     if not game.legal_moves(root):
         raise InputError(f"position {game.text_of(root)!r} is a finished game, with no tree")
     # The interpreter is slow, so a clock is first run at full speed, and its count replayed.
-    stops = [search_once(Searcher(agent, game), root, seed).nodes] if is_timed(agent) else None
     if looks_like_plugin(agent.algorithm):
-        _check_values_are_known(agent, game)
+        _check_shape(agent, game)
+    stops = None
+    if is_timed(agent):
+        stops = [ClockStop(search_once(Searcher(agent, game), root, seed).nodes)]
     tracer = _Tracer(game, root, most_nodes)
     searcher = Searcher(agent, game, clock_stops=stops, compiled=False, wrap=tracer.wrap)
     usual_trace = sys.gettrace()
@@ -117,19 +114,13 @@ def trace(
         result = search_once(searcher, root, seed)
     finally:
         sys.settrace(usual_trace)
-    if sum(1 for own in tracer.passes for _ in own.root.walk()) != result.nodes:
-        raise InputError(_NO_TREE)
     return result, tracer.passes
 
 
-def _check_values_are_known(agent: Settings, game: Game) -> None:
+def _check_shape(agent: Settings, game: Game) -> None:
     definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
-    reading = reading_of(definition, agent.options, game)
-    if not all(roles.is_understood for roles in reading.roles.values()):
-        raise InputError(
-            f"the {definition.label} cannot be drawn, since plylab cannot tell its window, or "
-            "whose side its values are for; pass alpha and beta on as two arguments"
-        )
+    if isinstance(reason := shapes_or_reason(definition, game.extra_turns), str):
+        raise InputError(f"the {definition.label} cannot be drawn: {reason}")
 
 
 def fill_in(one: Pass, agent: Settings, game: Game, most_nodes: int) -> None:
@@ -167,7 +158,7 @@ class _Tracer:
             sign = -1 if self._path and self._path[-1].is_max else 1
             node = self._node_for(state)
             if window:
-                alpha, beta = sorted(_unbounded(sign * bound) for bound in window)
+                alpha, beta = (_unbounded(sign * bound) for bound in window[::sign])
                 node.window = alpha, beta
             nodes, hits, parents = meter.nodes, meter.table_hits, self._path[-1:]
             self._path.append(node)
@@ -211,7 +202,9 @@ class _Tracer:
         if not same and (passed := self._after_null_move(parent)):
             same = [passed] if key(passed.position.state) == key(state) else []
         if not same:
-            raise InputError(_NO_TREE)
+            raise PluginError(
+                "the algorithm", " cannot be drawn: it searches a state that is no child"
+            )
         tried = [child.move for child in parent.children]
         node = next((child for child in same if child.move not in tried), same[-1])
         node.note = "searched again" if node.move in tried else ""

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from search.jit.functions import compiled_as
+from search.jit.functions import compilable, compiled_as
 
 WIN = 10**15
 LOSS = -WIN
@@ -21,6 +21,12 @@ MAX_DEPTH = 256
 MAX_BRANCHING = 1000
 #: Best lines, the transposition table and the MCTS tree keep a move in 32 bits, with a sign.
 MAX_MOVE_NUMBERS = 2**31
+
+
+@compilable
+def is_win_or_loss(value: float) -> bool:
+    """Say whether a value is one of a finished game's. A user's code may return any number."""
+    return WIN - 4 * MAX_DEPTH <= abs(value) <= WIN and value % 1 == 0
 
 
 @compiled_as(lambda value: value + 1 if isinstance(value, int) else np.nextafter(value, math.inf))

@@ -63,8 +63,8 @@ class Turn:
             "value": value_text(self.value, self.is_proven),
             "nodes": f"{self.nodes:,}",
         }
-        if self.depth is None:  # a player may tell its nodes alone
-            facts = {"nodes": facts["nodes"]}
+        if self.depth is None:  # a player or a whole search has none, and may have no value
+            facts = {name: facts[name] for name in ["value"] * (self.value is not None) + ["nodes"]}
         return facts | ({"line": " ".join(self.line)} if self.line else {})
 
 

@@ -3,6 +3,12 @@
 import math
 
 _WIN, _MAX_SCORE = 10**15, 10**12  # the scale of the stored values
+_MOST_PLIES = 1024
+
+
+def is_win_or_loss(value: float) -> bool:
+    """A user's algorithm may return any number, and only a finished game's is a win or a loss."""
+    return 0 <= _WIN - abs(value) <= _MOST_PLIES and value % 1 == 0
 
 
 def value_text(value: float | None, is_proven: bool = False) -> str:
@@ -11,7 +17,7 @@ def value_text(value: float | None, is_proven: bool = False) -> str:
         return "-"
     if math.isinf(value):
         return "+∞" if value > 0 else "-∞"
-    if abs(value) > _MAX_SCORE:
+    if is_win_or_loss(value):
         plies = round(_WIN - abs(value))
         return f"{outcome_of(value)} in {plies}" if plies > 0 else outcome_of(value)
     if is_proven:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.report.faults import Faults
 from analysis.report.forfeits import forfeit_warnings
-from analysis.report.limit_warnings import clock_warnings, idle_limits
+from analysis.report.limit_warnings import clock_warnings, idle_limits, unreported_moves
 from analysis.report.player_limits import player_limits
 from analysis.report.unfilled_limits import unfilled_limits
 from analysis.runs.factors import factors_of, groups, is_timed, plain_rows
@@ -34,6 +34,7 @@ def data_warnings(
         _short_of_openings(tables),
         _partly_used_books(run, tables),
         idle_limits(run),
+        unreported_moves(run),
         unfilled_limits(run),
         player_limits(run),
         _interpreted(run),

@@ -12,6 +12,7 @@ from analysis.wording import plural
 
 #: A search that one of these limits ended has this `stop`.
 _STOPS = {"depth": "depth", "nodes": "nodes", "time_ms": "time", "game_time_ms": "time"}
+_STOPS |= {"playouts": "playouts"}
 _NAMED = 6
 #: A clock must tick this many times within a limit, to measure it.
 TICKS_A_LIMIT = 10
@@ -24,17 +25,37 @@ def idle_limits(run: Run) -> Iterator[str]:
         counts = by_study[name]
         names = counts.get("agent_name", pd.Series(None, counts.index))
         owner = counts["side"].where(names.isna(), "agents." + names.astype("str"))
-        for limit, stop in _STOPS.items():
+        for limit, stop in (own for own in _STOPS.items() if f"agent_{own[0]}" in counts):
             # Random play ignores limits, outsiders keep their own, and MCTS stops at no depth.
             without_stops = run.traits.algorithms(searches=False)
             without_stops += run.traits.algorithms(needs_limit=True) if limit == "depth" else []
+            without_stops += run.traits.whole_searches  # which may heed a limit, and return in time
             level = counts[f"agent_{limit}"].astype(float)
             level = level.mask(counts["agent_algorithm"].isin(without_stops))
+            if limit == "playouts":
+                level = level.where(
+                    counts["agent_algorithm"].isin(run.traits.algorithms(needs_limit=True))
+                )
             binds = (counts["stop"] == stop).groupby([owner, level]).any()
             idle = [f"{who}.{limit}={value_label(value)}" for who, value in binds.index[~binds]]
             if idle:
                 listed = ", ".join([*idle[:_NAMED], "..."] if len(idle) > _NAMED else idle)
                 yield f"Never reached in {name}: {listed}. Another limit or a proof came first."
+
+
+def unreported_moves(run: Run) -> Iterator[str]:
+    """Name each whole search that a limit stopped before it had any move to play."""
+    if (counts := search_counts(run)).empty:
+        return
+    whole = counts[counts["agent_algorithm"].isin(run.traits.whole_searches)]
+    stopped = whole[(whole["depth"] == 0) & whole["stop"].isin(["nodes", "time"])]
+    for name, searches in stopped.groupby("agent_algorithm")["count"].sum().items():
+        total = whole.loc[whole["agent_algorithm"] == name, "count"].sum()
+        yield (
+            f"No move: a limit stopped {name} before it had reported one in {searches:,.0f} of "
+            f"{total:,.0f} searches, so the first legal move was played. Call game.report(move, "
+            "value) as it goes."
+        )
 
 
 def clock_warnings(run: Run) -> Iterator[str]:

@@ -105,4 +105,5 @@ def completed(manifest: dict[str, Any]) -> dict[str, Any]:
     }
     absent = {"settings": SETTINGS, "counters": COUNTERS, "sprt_drops_repeats": True, "earlier": []}
     absent |= {"takes_engines_word": True, "plugin_files": {}, "engine_hashes": {}}
+    absent |= {"limits_nodes_alone": True}
     return {**absent, "traits": TRAITS, **manifest, "studies": studies}

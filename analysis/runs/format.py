@@ -29,10 +29,13 @@ DETAIL_CHECKSUM = b"plylab.detail_crc32"
 #: The columns that a reproduction need not match.
 UNREPEATABLE = (
     *("seconds", "seconds_allowed", "seconds_waited"),
-    *("host", "compiled", "why_interpreted", "fault_detail", "fault_trace"),
+    *("host", "compiled", "why_interpreted", "fault_detail", "fault_trace", "clock_marks"),
 )
-#: Rows from the first release have a gap in these columns.
-ADDED_LATER = ("start_key", "fault_side", "legal_moves", "last_pass_nodes", "completed_nodes")
+#: Rows from an earlier release may have a gap in these columns.
+ADDED_LATER = (
+    *("start_key", "fault_side", "legal_moves", "last_pass_nodes", "completed_nodes"),
+    *("leaves", "visits", "mean_values", "minimax_value"),
+)
 #: A side forfeits a game in one of these ways.
 FAULTS = ("load", "crash", "illegal", "timeout")
 #: A user must be told of a trial that has one of these as its `stop` or its `ending`.
@@ -65,6 +68,9 @@ _HOW_SEARCHED = {
     "move_value": "float",
     "mistake": "bool",
     "minimax_value": "float",
+    "visits": "text",  # this and the next are JSON, by each root move's name
+    "mean_values": "text",
+    "clock_marks": "text",  # JSON, from which a whole search's clock is replayed
 }
 
 #: These are each frame's own columns and their types. The manifest lists the rest: the factors,
@@ -127,6 +133,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "value": "float",
         "depth": "int",
         "nodes": "int",
+        "leaves": "int",
         "seconds": "float",
         "stop": "text",
         **_HOW_SEARCHED,

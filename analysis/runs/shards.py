@@ -37,7 +37,7 @@ _REPETITIVE = (
     *("study", "stop", "error", "why_interpreted", "side", "move", "host", "seconds_allowed"),
     *("outcome", "plies_to_end", "true_outcome", "true_value", "true_plies_to_end", "move_value"),
     *("fault_side", "seconds_waited", "adjudication", "fault", "fault_detail", "minimax_value"),
-    "fault_trace",
+    *("fault_trace", "visits", "mean_values", "clock_marks"),
     *("tree_seed", "ending", "mistake", "compiled", "solved"),
 )
 

@@ -3,10 +3,11 @@
 Results go to standard output, and all else to standard error.
 """
 
+import contextlib
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -137,12 +138,24 @@ def _write_report(
     return FAILED if report.coverage["failed"].any() else DONE
 
 
+@contextlib.contextmanager
+def _guarded(words: list[str]) -> Iterator[list[str]]:
+    """Guard a command that runs no sweep against hangs, and yield the words that it is to read."""
+    from experiments.config.composing.overrides import parse_overrides
+    from experiments.config.loading import PATIENCE, patience_in
+    from experiments.watchdog import watching_users_code
+
+    with watching_users_code(patience_in(parse_overrides(words))):
+        yield [word for word in words if word.partition("=")[0] != PATIENCE]
+
+
 def _search(arguments: Namespace) -> int:
     from experiments.cli.watching.live_search import show_search
     from experiments.config.studies.single_trial import load_single_search
 
-    search = load_single_search(arguments.words, arguments.config_dir, arguments.trust)
-    return DONE if show_search(search, arguments.json) else INTERRUPTED
+    with _guarded(arguments.words) as words:
+        search = load_single_search(words, arguments.config_dir, arguments.trust)
+        return DONE if show_search(search, arguments.json) else INTERRUPTED
 
 
 def _play(arguments: Namespace) -> int:
@@ -151,8 +164,9 @@ def _play(arguments: Namespace) -> int:
     from experiments.config.studies.single_trial import load_single_game
 
     check_output("html", arguments.html)
-    setup = load_single_game(arguments.words, arguments.config_dir, arguments.trust)
-    play(setup, arguments.html, _delay(arguments))
+    with _guarded(arguments.words) as words:
+        setup = load_single_game(words, arguments.config_dir, arguments.trust)
+        play(setup, arguments.html, _delay(arguments))
     return DONE
 
 
@@ -186,15 +200,17 @@ def _tree(arguments: Namespace) -> int:
         check_output(flag, path)
     most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
     wishes = Wishes(arguments.order, arguments.exercise, most_nodes, **files)
-    show_tree(arguments.words, arguments.config_dir, wishes, arguments.trust)
+    with _guarded(arguments.words) as words:
+        show_tree(words, arguments.config_dir, wishes, arguments.trust)
     return DONE
 
 
 def _check(arguments: Namespace) -> int:
     from experiments.config.studies.single_trial import load_game
 
-    game = load_game(arguments.words, arguments.config_dir, arguments.trust)
-    faults = check_game(game)
+    with _guarded(arguments.words) as words:
+        game = load_game(words, arguments.config_dir, arguments.trust)
+        faults = check_game(game)
     print("\n".join(map(printable, faults or [f"{game.name} keeps the contract"])))
     return FAILED if faults else DONE
 

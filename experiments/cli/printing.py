@@ -82,16 +82,22 @@ def print_search(fields: Mapping[str, Any]) -> None:
     def shown(value: Any) -> str:
         if isinstance(value, list):
             return " ".join(map(shown, value)) or "-"
+        if isinstance(value, dict):
+            return " ".join(
+                f"{name}:{own:.3g}" if own % 1 else f"{name}:{own:.0f}"
+                for name, own in value.items()
+            )
         if isinstance(value, bool):
             return str(value).lower()
         if isinstance(value, int | float):
             return f"{value:,.15g}" if abs(value) < 1e15 else f"{value:,.0f}"
         return value or "-"
 
-    idle = {name for name in (*COUNTERS, "seconds_allowed", "seconds_waited") if not fields[name]}
+    optional = (*COUNTERS, "seconds_allowed", "seconds_waited", "visits", "mean_values")
+    idle = {name for name in optional if not fields[name]}
     if fields["compiled"] is None:  # a class or an engine tells only some of these
         idle |= {name for name, value in fields.items() if value in (None, [])}
-    hidden = {"iterations", "why_interpreted", *idle}
+    hidden = {"iterations", "why_interpreted", "clock_marks", *idle}
     print_table(
         ["", ""], [(name, shown(value)) for name, value in fields.items() if name not in hidden]
     )
@@ -111,11 +117,13 @@ def print_reproduction(outcome: Reproduction) -> None:
             f"{printable(studies)}. "
             "Those are checked against the rules."
         )
+    for reason, trials in outcome.redefined.items():
+        print(f"Redefined, as the changelog says: {plural(trials, 'trial')}, since {reason}.")
     if outcome.differing:
         print_table(["table", "row", "column", "stored", "again"], outcome.first_differences)
         print(f"\nDifferent: {outcome.differing:,} of {outcome.checked:,} trials{sample}.")
         return
-    if exact := outcome.checked - by_rules:
+    if exact := outcome.checked - by_rules - sum(outcome.redefined.values()):
         print(f"Identical, timings and hosts aside: {exact:,} trials{sample}.")
     if by_rules:
         print(f"Legal, and scored by the rules: {by_rules:,} trials{sample}.")

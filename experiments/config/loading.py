@@ -30,17 +30,20 @@ from experiments.config.studies.plugin_files import check_taken
 from experiments.config.studies.serializing import needs_scale, resolved_study
 from experiments.config.studies.submissions import names_in_use
 from experiments.formats.text_files import check_size, located, origin_of
+from experiments.planning.cell import counters_of
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
 from experiments.planning.trying import bundles_of
+from experiments.watchdog import watching_users_code
 from search import InputError
 from search.plugins.scratch import Gathering
-from search.result import COUNTERS
 from search.validation import user_path
 
 #: An experiment is given by its name, by its file, or as its keys.
 Source = str | Path | Mapping[str, Any] | None
 Overrides = Iterable[str] | Mapping[str, Any]
+
+PATIENCE = "guard.hang_seconds"
 
 
 class Composed(NamedTuple):
@@ -98,14 +101,22 @@ def load_experiment(
     return experiment_of(composed, Surroundings(composed.folders, plugins=plugins))
 
 
+def patience_in(changes: Mapping[str, Any]) -> float:
+    return float(_run_value(PATIENCE, changes.get(PATIENCE, RUN_KEYS[PATIENCE].default)))
+
+
 def _expanded(
     composed: Composed, surroundings: Surroundings
 ) -> tuple[Draft, dict[str, Any], tuple[Study, ...]]:
-    draft = draft_of(composed.jobs, composed.default_name, surroundings, composed.passed.outside)
+    with watching_users_code(patience_in(composed.changes)):  # a file's own is not yet read
+        draft = draft_of(
+            composed.jobs, composed.default_name, surroundings, composed.passed.outside
+        )
     top = {
         name: _run_value(name, typed) for name, typed in draft.run_keys.items() if name != "files"
     }
-    return draft, top, expand(draft.builders, top["scale"])
+    with watching_users_code(top[PATIENCE]):
+        return draft, top, expand(draft.builders, top["scale"])
 
 
 def _bundle_plugins(plugins: PluginReader, studies: Sequence[Study], hang_seconds: float) -> bool:
@@ -126,7 +137,7 @@ def experiment_of(composed: Composed, surroundings: Surroundings) -> Experiment:
         raise WouldRunCode
     # Only the studies say how to try the plug-ins, and which entries the run's folder knows.
     surroundings.entry_names = names_in_use(studies, _path(top["out"]))
-    if _bundle_plugins(plugins, studies, top["guard.hang_seconds"]) or surroundings.entry_names:
+    if _bundle_plugins(plugins, studies, top[PATIENCE]) or surroundings.entry_names:
         draft, top, studies = _expanded(composed, surroundings)
     builders, scale = draft.builders, top["scale"]
     folders.notes += _checked_hypotheses(draft.hypotheses, studies)
@@ -194,7 +205,7 @@ def _checked_hypotheses(hypotheses: Hypotheses, studies: Iterable[Study]) -> Ite
             try:
                 hypotheses.check(
                     name,
-                    Subject(study.trial_kind, cells, COUNTERS, study.is_adaptive),
+                    Subject(study.trial_kind, cells, counters_of(study.cells), study.is_adaptive),
                 )
             except InputError as error:
                 if name not in hypotheses.packaged:
@@ -266,4 +277,4 @@ def _resources(top: Mapping[str, Any]) -> Resources:
     workers, address = top["ray.workers"], top["ray.address"]
     if address is not None and (workers == 0 or not address):
         raise InputError("ray.address needs a value, and ray.workers above 0; drop one of them")
-    return Resources(workers, address, top["guard.hang_seconds"])
+    return Resources(workers, address, top[PATIENCE])

@@ -95,7 +95,7 @@ def _table_of_records(columns: Columns, results: Sequence[tuple[Trial, PackedMov
     pairs = [(trial.number, packed) for trial, packed in results]
     moves = move_columns(pairs, trials[0].cell.game.build())
     counts = np.array([packed.rows for _, packed in results], np.int64)
-    return _table(columns, trials, counts, moves.__getitem__)
+    return _table(columns, trials, counts, moves.get)
 
 
 def _table(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.wording import plural
-from experiments.execution import watchdog
+from experiments import watchdog
 from experiments.execution.cluster_nodes import Cluster
 from experiments.execution.import_guard import work
 from experiments.execution.jobs import Job

@@ -14,6 +14,7 @@ from analysis.wording import SIDES
 from search.agents.judge import Judgement
 from search.games.contract import Game
 from search.players.compiled_seats import MoveRecord
+from search.plugins.tallies import PREFIX as TALLY
 from search.result import COUNTERS
 from search.runtime.budget import STOPS
 
@@ -24,6 +25,8 @@ MOVE_COLUMNS = tuple(
 )
 #: These are empty unless a move was judged, or its value checked.
 _CHECKS = dict.fromkeys((*Judgement._fields, "minimax_value"))
+#: A row has these fields of a result as text.
+AS_JSON = ("visits", "mean_values", "clock_marks")
 
 
 class PackedGame(NamedTuple):
@@ -52,7 +55,8 @@ def move_row(fields: Mapping[str, Any]) -> dict[str, Any]:
         "last_pass_nodes": passes[-1] if passes else None,
         "completed_nodes": sum(passes) if passes else None,
     }
-    return {name: fields[name] for name in MOVE_COLUMNS if name in fields or name not in _CHECKS}
+    row = {name: fields[name] for name in MOVE_COLUMNS if name in fields or name not in _CHECKS}
+    return row | {name: count for name, count in fields.items() if name.startswith(TALLY)}
 
 
 class Names(NamedTuple):
@@ -80,7 +84,7 @@ def move_columns(pairs: Sequence[tuple[int, PackedMoves]], game: Game) -> dict[s
         "stop": Names(STOPS, records["stop"]),
         "compiled": np.ones(len(records), bool),
         "why_interpreted": None,
-        "seconds_waited": None,
+        **dict.fromkeys(("seconds_waited", *AS_JSON)),
         **_CHECKS,
         "minimax_value": _minimax_values(games, lengths),
     }

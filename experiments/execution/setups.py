@@ -2,17 +2,17 @@
 
 from typing import Any, NamedTuple
 
-from experiments.execution.watchdog import Hung
 from experiments.planning.cell import Cell
 from experiments.planning.trial_plan import Trial
+from experiments.watchdog import Hung, hang_text
 from search.agents.agent import make_player, seat_together
 from search.agents.compiled_games import CompiledGames, can_play_compiled
 from search.agents.judge import Judge, ValueCheck
 from search.agents.searcher import Searcher
-from search.catalog import is_built_in
+from search.catalog import algorithm_of, is_built_in
 from search.games.contract import Game, Position
 from search.players.player import Choice, Fault, Player
-from search.plugins.errors import users_line, users_traceback
+from search.plugins.errors import users_traceback
 from search.plugins.sources import Plugin
 from search.validation import PluginError
 
@@ -23,7 +23,7 @@ class Setup(NamedTuple):
     game: Game
     players: dict[str, "_Watched"]  # by side
     judge: Judge | None
-    checks: dict[str, ValueCheck]  # for each side that has an algorithm of the user's
+    checks: dict[str, ValueCheck]  # for each side that has a recursive function of the user's
     compiled_games: CompiledGames | None  # if the players can play whole games compiled
 
 
@@ -94,7 +94,11 @@ class Setups:
 
 def _checks(cell: Cell, game: Game) -> dict[str, ValueCheck]:
     sides = cell.sides.items() if cell.plugins else ()
-    return {side: ValueCheck(own, game) for side, own in sides if isinstance(own.algorithm, Plugin)}
+    return {
+        side: ValueCheck(own, game)
+        for side, own in sides
+        if isinstance(own.algorithm, Plugin) and algorithm_of(own).deepens
+    }
 
 
 class _Watched(NamedTuple):
@@ -128,7 +132,3 @@ class _Watched(NamedTuple):
 
     def close(self) -> None:
         self.player.close()
-
-
-def hang_text(hang: Hung) -> str:
-    return f"it hung, with {hang}{users_line(hang)}; see guard.hang_seconds"

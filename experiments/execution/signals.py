@@ -36,7 +36,7 @@ def putting_off_signals() -> Iterator[Callable[[], None]]:
     One that lands in Ray's native code as it connects can hang or crash this process.
     """
     usual = {number: own for number in _ENDING if callable(own := signal.getsignal(number))}
-    kept: list[signal.Signals] = []
+    kept: list[Any] = []
 
     def let_through() -> None:
         kept.extend(signal.sigwait([own]) for own in usual.keys() & signal.sigpending())

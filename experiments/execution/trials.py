@@ -1,6 +1,7 @@
 """Run one trial, and turn what its players do into rows."""
 
 import functools
+import json
 import math
 import socket
 import time
@@ -8,11 +9,11 @@ import traceback
 from typing import NamedTuple
 
 from experiments.execution.columns import Detail, Finished, Row
-from experiments.execution.move_rows import PackedGame, PackedMoves, move_row, unpacked
-from experiments.execution.setups import Setup, Setups, hang_text
-from experiments.execution.watchdog import Hung
+from experiments.execution.move_rows import AS_JSON, PackedGame, PackedMoves, move_row, unpacked
+from experiments.execution.setups import Setup, Setups
 from experiments.planning.openings import random_openings
 from experiments.planning.trial_plan import Trial, side_seeds
+from experiments.watchdog import Hung, hang_text
 from search import InputError
 from search.agents.compiled_games import CompiledGames
 from search.agents.judge import ValueCheck
@@ -97,6 +98,8 @@ def _fields(setup: Setup, position: Position, choice: Choice) -> Row:
         raise InputError("the engine resigned, and gave no move")
     # Naming them all raises if the row's name could mean two moves.
     fields = vars(choice.result) | {"legal_moves": len(setup.game.named_moves(position))}
+    for name in (name for name in AS_JSON if fields[name] is not None):
+        fields[name] = json.dumps(fields[name], separators=(",", ":"), ensure_ascii=False)
     if setup.judge is None or choice.result.stop == "guard":
         return fields
     return fields | setup.judge.judge(position, choice.move)._asdict()

@@ -12,11 +12,11 @@ from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_key, pair_sam
 from experiments.execution.columns import Finished, Result, tables_of
 from experiments.execution.setups import Setups
 from experiments.execution.trials import failed, run_trial
-from experiments.execution.watchdog import watching
 from experiments.formats.shard_bytes import Shard, ShardEncoder
 from experiments.planning.cell import Cell
 from experiments.planning.traits import declared_traits
 from experiments.planning.trial_plan import Assignment, Trial
+from experiments.watchdog import watching
 from search.algorithms.bound_kernel import progress
 from search.players import processes
 from search.plugins.sources import files_written_by

@@ -10,7 +10,7 @@ from experiments.formats.text_files import located
 from search import InputError
 from search.games.boards.chess.notation import ChessNotation
 from search.games.contract import Game, Position
-from search.values import MAX_SCORE, WIN
+from search.values import WIN, is_win_or_loss
 
 _TOKEN = re.compile(
     r"""\[\s*(?P<tag>\w[\w+\#=:-]*)\s*"(?P<value>(?:\\.|[^"\\\n])*|[^\n]*?)"\s*\]
@@ -154,6 +154,6 @@ def _pgn_comment(turn: Turn) -> str:
     if turn.nodes is None or turn.value is None:
         return ""
     value = f"{turn.value / 100:+z.2f}"
-    if abs(turn.value) > MAX_SCORE:
+    if is_win_or_loss(turn.value):
         value = f"{'+' if turn.value > 0 else '-'}M{WIN - abs(turn.value):.0f}"
-    return f"{value}/{turn.depth} {turn.nodes} nodes"
+    return f"{value}/{turn.depth or 0} {turn.nodes} nodes"

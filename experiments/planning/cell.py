@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -14,7 +14,9 @@ from search.catalog import defaults_of, game_builder
 from search.games.contract import Game
 from search.players.game_results import Adjudication
 from search.plugins.sources import Plugin
-from search.settings import OPEN_SECTIONS, is_timed
+from search.plugins.tallies import PREFIX, tallies_of
+from search.result import COUNTERS
+from search.settings import OPEN_SECTIONS, PLUGIN_SETTINGS, is_timed
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,7 +56,8 @@ def agent_factors(side: str, agent: Agent) -> dict[str, Any]:
 def keys_used_by(agent: Agent) -> list[str]:
     """List its parameters and options, and `SEARCHES` unless it is a player."""
     keys = [f"{section}.{name}" for section in OPEN_SECTIONS for name in getattr(agent, section)]
-    return keys + ["evaluator"] * bool(agent.evaluator) + [SEARCHES] * (not agent.player)
+    keys += [name for name in ("evaluator", "playouts") if getattr(agent, name)]
+    return keys + [SEARCHES] * (not agent.player)
 
 
 def engine_setup(agent: Agent) -> tuple[str, str]:
@@ -128,7 +131,7 @@ class Cell:
 
     @cached_property
     def plugins(self) -> list[Plugin]:
-        own = ((agent.evaluator, agent.algorithm, agent.player) for agent in self.sides.values())
+        own = ([getattr(agent, name) for name in PLUGIN_SETTINGS] for agent in self.sides.values())
         names = itertools.chain([self.game.name], *own)
         return [name for name in names if isinstance(name, Plugin)]
 
@@ -192,3 +195,15 @@ class Cell:
             and not (value is False and name in self.conditions)
         }
         return json.dumps([self.study, factors], sort_keys=True)
+
+
+def counters_of(cells: Iterable[Cell]) -> list[str]:
+    """List plylab's own counters, and then those that the cells' algorithms and players keep."""
+    agents = {agent for cell in cells if cell.plugins for agent in cell.sides.values()}
+    names = {
+        PREFIX + name
+        for agent in agents
+        if isinstance(own := agent.player or agent.algorithm, Plugin)
+        for name in tallies_of(own, not agent.player)
+    }
+    return [*COUNTERS, *sorted(names)]

@@ -49,7 +49,7 @@ def needs_of(cell: Cell) -> set[Need]:
 def _kernel(spec: GameSpec, agent: Agent) -> Need:
     code = [
         own.bundle.digest + own if isinstance(own, Plugin) else own
-        for own in (agent.algorithm, agent.evaluator)
+        for own in (agent.algorithm, agent.evaluator, agent.policy)
     ]
     kinds = [type(value).__name__ for value in (*agent.params.values(), *agent.options.values())]
     name = repr([_game_type(spec), code, is_aided(agent), kinds])

@@ -20,6 +20,7 @@ NODES_PER_SECOND, INTERPRETED_NODES_PER_SECOND = 1e8, 1e5
 SECONDS_PER_SEARCH, SECONDS_PER_TURN, SECONDS_PER_TRIAL = 4e-5, 2e-6, 1e-4
 _SECONDS_A_PLAYERS_MOVE = 0.005
 _SAMPLE_GAMES = 24
+_NODES_OF_A_WHOLE_SEARCH = 10**5
 #: Alpha-beta visits about b^(3d/4) nodes when moves come in random order.
 _PRUNING_EXPONENT = {"best": 0.5, "random": 0.77, "worst": 1.0}
 
@@ -64,7 +65,9 @@ def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
     if algorithm.kernel is None:
         return 1
     if algorithm.needs_limit:
-        return math.inf
+        return (agent.playouts or math.inf) * (len(branching) + 1.0)
+    if algorithm.bind and not algorithm.deepens:  # a whole search, which may end by itself
+        return math.inf if has_budget(agent) else _NODES_OF_A_WHOLE_SEARCH
     order = "best" if agent.ordering != "none" else dict(game.settings).get("order", "random")
     exponent = _PRUNING_EXPONENT.get(order, 0.77) if algorithm.prunes else 1.0
     level = total = 1.0

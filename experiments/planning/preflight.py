@@ -12,14 +12,14 @@ from experiments.planning.cost_estimates import estimate, example_game
 from experiments.planning.entries import beside, roll_call
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
-from experiments.planning.traits import declared_traits
+from experiments.planning.traits import traits_for
+from experiments.watchdog import watching_users_code
 from search import Agent, InputError
 from search.agents.agent import clock_cautions, searches
 from search.agents.searcher import Searcher
-from search.catalog import make_evaluator
+from search.catalog import algorithm_of, make_evaluator
 from search.plugins.bundles import MAX_DATA_BYTES
 from search.plugins.compiling import why_not_compilable
-from search.plugins.sources import looks_like_plugin
 from search.settings import is_timed
 
 _WORKER_MB = 150
@@ -27,7 +27,8 @@ _WORKER_MB = 150
 
 def cautions(experiment: Experiment) -> list[str]:
     """Return the notes and warnings that the user should see first, one line each."""
-    lines = [*experiment.notes, *(line for study in experiment.studies for line in _about(study))]
+    with watching_users_code(experiment.resources.hang_seconds):
+        lines = [*experiment.notes, *(own for study in experiment.studies for own in _about(study))]
     lines += [f"warning: {line}" for agent in _agents(experiment) for line in clock_cautions(agent)]
     for study in experiment.studies:
         lines += roll_call(study, experiment.resources.hang_seconds)
@@ -94,7 +95,7 @@ def _about_data(experiment: Experiment) -> Iterator[str]:
 
 def _about(study: Study) -> Iterator[str]:
     yield from study.notes
-    twins = twin_remarks((cell.factors for cell in study.cells), declared_traits())
+    twins = twin_remarks((cell.factors for cell in study.cells), traits_for(study.cells))
     yield from (f"note: in {study.name}, {remark}" for remark in twins)
     if study.book_size and study.samples < study.book_size:
         is_shuffled = all(cell.is_shuffled for cell in study.cells)
@@ -123,6 +124,6 @@ def _about(study: Study) -> Iterator[str]:
 @cache
 def _why_interpreted(spec: GameSpec, agent: Agent) -> str | None:
     game = example_game(spec)
-    if looks_like_plugin(agent.algorithm):
+    if algorithm_of(agent).bind:
         return Searcher(agent, game).why_interpreted
     return why_not_compilable(game, make_evaluator(game, agent.evaluator, agent.params))

@@ -1,12 +1,14 @@
 """Gather what the algorithms, settings, evaluators and games declare, for the manifest."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from analysis.traits import OWN, AlgorithmTraits, GameTraits, Traits
+from experiments.planning.cell import Cell
 from search import make_game
 from search.algorithms.registry import ALGORITHMS, OWN_ALGORITHM, PLAYER, Algorithm
-from search.catalog import GAMES, is_built_in, make_evaluator
+from search.catalog import GAMES, algorithm_of, is_built_in, make_evaluator
 from search.settings import SETTINGS
 
 
@@ -28,6 +30,19 @@ def declared_traits() -> Traits:
             },
         }
     )
+
+
+def traits_for(cells: Iterable[Cell]) -> Traits:
+    """Add each whole search of the user's, which is unlike any other function of theirs."""
+    agents = (agent for cell in cells if cell.plugins for agent in cell.sides.values())
+    own = {agent.algorithm: algorithm_of(agent) for agent in agents if not agent.player}
+    table = declared_traits().table
+    whole = {
+        str(name): _of_algorithm(name, entry)
+        for name, entry in own.items()
+        if name not in ALGORITHMS and not entry.deepens
+    }
+    return Traits({**table, "algorithms": {**table["algorithms"], **whole}})
 
 
 def _of_algorithm(name: str, algorithm: Algorithm) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from experiments.planning.cell import Cell
 from experiments.planning.openings import drawn_here, game_seed_of
 from experiments.planning.study import Starts, Study
 from search.hashing import derive_seed
+from search.runtime.budget import ClockStop
 
-#: To replay a timed side: the node count at which each of its searches ended.
-ClockStops = Mapping[str, tuple[int, ...]]
+#: To replay a timed side: what the clock did to each of its searches.
+ClockStops = Mapping[str, tuple[ClockStop, ...]]
 
 
 class Trial(NamedTuple):

@@ -21,7 +21,7 @@ from experiments.planning.cell import Cell, GameSpec
 from search import Agent, InputError
 from search.agents.agent import make_player
 from search.agents.searcher import Searcher
-from search.catalog import make_evaluator
+from search.catalog import algorithm_of, make_evaluator
 from search.games.contract import Game, Position
 from search.games.random_games import random_positions
 from search.players import processes
@@ -54,6 +54,7 @@ class Use(NamedTuple):
             (self.game.name, dict(self.game.settings)),
             (agent.evaluator, agent.params),
             (agent.player or agent.algorithm, agent.options),
+            *[(agent.policy, agent.options)] * bool(agent.policy),
         ]
 
     def begin(self) -> bool:
@@ -171,7 +172,7 @@ def _try_search(use: Use, seconds: float) -> None:
     use.begin()
     game, agent, searcher = use.game.build(), use.agent, None
     evaluator = make_evaluator(game, agent.evaluator, agent.params)
-    if isinstance(agent.algorithm, Plugin):
+    if algorithm_of(agent).bind:
         searcher = Searcher(dataclasses.replace(agent, nodes=_NODES), game, compiled=False)
     for position in _until(seconds, _positions(game)):
         with contextlib.suppress(InputError):

@@ -7,16 +7,17 @@ from analysis.runs.format import FORMAT, FRAMES, STUDY_FACTORS
 from analysis.wording import SIDES, factor_of, key_of
 from experiments.config.keys import STARTS, STUDY_KEYS
 from experiments.machines import code_hash, engine_hashes, library_versions, this_machine
+from experiments.planning.cell import counters_of
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
-from experiments.planning.traits import declared_traits
-from search.result import COUNTERS
+from experiments.planning.traits import traits_for
 from search.settings import SETTINGS
 
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
 
 
 def new_manifest(experiment: Experiment) -> dict[str, Any]:
+    cells = [cell for study in experiment.studies for cell in study.cells]
     return {
         "format": FORMAT,
         "name": experiment.name,
@@ -51,10 +52,11 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
             for kind in FRAMES
         },
         "settings": settings_table(),
-        "traits": declared_traits().table,
-        "counters": list(COUNTERS),
+        "traits": traits_for(cells).table,
+        "counters": counters_of(cells),
         "sprt_drops_repeats": False,  # as the first release did, which biased the test
         "takes_engines_word": False,  # as the second did, for depths that they had not finished
+        "limits_nodes_alone": False,  # as the first three did, with no charge for ordering
     }
 
 

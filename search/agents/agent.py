@@ -8,6 +8,7 @@ import threading
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from search.agents.player_kinds import kind_of
 from search.agents.resolving import check_against_algorithm, resolved
@@ -23,8 +24,9 @@ from search.players.player import Player, search_once
 from search.players.random_mover import RandomMover
 from search.plugins.classes.class_player import ClassPlayer
 from search.plugins.definitions import plugin_from
-from search.plugins.sources import looks_like_plugin
+from search.plugins.sources import as_plugin, looks_like_plugin
 from search.result import SearchResult
+from search.runtime.budget import ClockStop
 from search.runtime.clock_faults import TICKS_A_LIMIT, cpu_tick_ms
 from search.settings import PLUGIN_SETTINGS, Settings, is_timed
 from search.validation import InputError, Key, whole_number
@@ -34,8 +36,8 @@ OUTSIDE_PLAYERS: dict[str, type[OutsidePlayer]] = {
     "uci": UciEngine,
     "gtp": GtpEngine,
 }
-#: These hold no memory of their own, and no file of the user's that may have been edited.
-_REUSABLE = [name for name, algorithm in ALGORITHMS.items() if not algorithm.new_memory]
+#: These may grow a large tree, which is not kept from one search to the next.
+_GROW = [name for name, algorithm in ALGORITHMS.items() if algorithm.new_memory]
 
 
 class InterpretedWarning(UserWarning):
@@ -57,27 +59,30 @@ class Agent(Settings):
         super().__post_init__()
         check_against_algorithm(self)
 
-    def search(self, game: Game, position: str = "", *, seed: int = 0) -> SearchResult:
+    def search(
+        self, game: Game, position: str = "", *, state: Any = None, seed: int = 0
+    ) -> SearchResult:
         """Choose a move for the side whose turn it is, and return it with its value and cost.
 
         `position` is the moves played so far, such as `"a1b1"`, or a board such as a FEN. By
-        default it is the start of the game. `seed` drives every random choice.
+        default it is the start of the game. In its place you may give a `state` that came from
+        this game's `start` and `play`, but not to a class or an engine. `seed` drives every
+        random choice.
         """
         if not isinstance(game, Game):
             raise InputError(Key("game"), f"={game!r} must come from make_game")
         seed = whole_number("seed", seed, 0, MAX_SEED)
-        root = game.position(position)
-        if (
-            not is_built_in(game.name)
-            or self.player
-            or looks_like_plugin(self.evaluator)
-            or self.algorithm not in _REUSABLE
-        ):
+        if state is not None and (position or self.player):
+            fault = (
+                "a player needs the moves that led there" if self.player else "it has a position"
+            )
+            raise InputError(f"this search cannot be given a state, since {fault}; drop state=")
+        root = game.position(position) if state is None else game.position_at(state)
+        if player := _reusable_player(self, game):
+            result = search_once(player, root, seed)
+        else:
             with contextlib.closing(_checked_player(self, game)) as player:
                 result = search_once(player, root, seed)
-        else:
-            known = (repr(self.params), threading.get_ident())
-            result = search_once(_kept_player(self, game, known), root, seed)
         if result.why_interpreted and not game.why_interpreted:
             message = f"running interpreted: {result.why_interpreted}"
             warnings.warn(message, InterpretedWarning, stacklevel=2)
@@ -87,14 +92,29 @@ class Agent(Settings):
 
 
 def _checked_player(agent: Agent, game: Game) -> Player:
-    if algorithm_of(agent).adapt or not searches(agent):
+    if algorithm_of(agent).needs_end or not searches(agent):
         make_evaluator(game, agent.evaluator, agent.params)  # wrong is wrong, used or not
     return make_player(agent, game, echo=True)
 
 
+def _reusable_player(agent: Agent, game: Game) -> Player | None:
+    """Setting up takes longer than a small search. A thread's players share its workspace."""
+    if agent.player or game.why_not_compilable or (agent.algorithm in _GROW and not agent.playouts):
+        return None
+    names = (getattr(agent, name) for name in PLUGIN_SETTINGS)
+    # A file that has been edited since gets a new token.
+    files = [as_plugin("agent", name).code.token for name in names if looks_like_plugin(name)]
+    setup = (repr(agent.params), repr(agent.options), threading.get_ident(), *files)
+    player = _kept_player(agent, game, setup)
+    if isinstance(player, Searcher) and (files or not is_built_in(game.name)):
+        if player.why_interpreted and player.has_searched:  # and so it may remember something
+            return None
+        player.machinery.kernel.forget()
+    return player
+
+
 @functools.lru_cache(maxsize=16)
 def _kept_player(agent: Agent, game: Game, _: Hashable) -> Player:
-    """Setting up takes longer than a small search. A thread's players share its workspace."""
     return _checked_player(agent, game)
 
 
@@ -125,7 +145,7 @@ def make_player(
     game: Game,
     *,
     guard: int | None = None,
-    clock_stops: Iterable[int] | None = None,
+    clock_stops: Iterable[ClockStop] | None = None,
     on_depth: OnDepth | None = None,
     hang_seconds: float = math.inf,
     echo: bool = False,

@@ -43,7 +43,7 @@ def _can_sit(player: Player) -> bool:
     if not isinstance(player, Searcher):
         return isinstance(player, RandomMover)
     agent, deepener = player.agent, player.machinery.deepener
-    if player.why_interpreted or player.is_replaying:
+    if player.why_interpreted or player.is_replaying or not player.machinery.kernel.runs_alone:
         return False
     has_game_clock = agent.game_time_ms is not None or agent.margin_ms is not None
     return deepener is not None and deepener.can_be_stored and not has_game_clock

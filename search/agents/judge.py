@@ -1,14 +1,11 @@
 """The judge holds a move against the solved game, and a value against minimax's."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 from search.agents.searcher import Searcher
+from search.catalog import algorithm_of
 from search.games.contract import Game, Position
 from search.players.player import search_once
-from search.plugins.algorithms.definition import definition_of
-from search.plugins.algorithms.roles import reading_of
-from search.plugins.sources import as_plugin
 from search.result import SearchResult
 from search.runtime.utility import further
 from search.settings import Settings
@@ -60,21 +57,13 @@ class ValueCheck:
     """It finds minimax's value at the depth that another agent's search reached."""
 
     def __init__(self, agent: Settings, game: Game) -> None:
-        self._agent, self._game = agent, game
+        adapt = algorithm_of(agent).adapt
+        self._agent, self._game = adapt(agent, game) if adapt else agent, game
         self._searchers: dict[int | None, Searcher] = {}  # by depth
-
-    @cached_property
-    def _goes_past_depth(self) -> bool:
-        """Such an algorithm, as one with its own quiescence, need not give minimax's value."""
-        agent = self._agent
-        definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
-        return reading_of(definition, agent.options, self._game).goes_past_depth
 
     def minimax_value(self, position: Position, depth: int, nodes: int) -> float | None:
         """Return None if that would cost too much more than the search's own `nodes`."""
         agent = self._agent
-        if self._goes_past_depth:
-            return None
         limit = depth if agent.deepening else agent.depth
         if not (searcher := self._searchers.get(limit)):
             same = {name: getattr(agent, name) for name in _SAME_TREE}

@@ -34,7 +34,7 @@ def kind_of(player: object) -> str:
 
 def unused_settings(player: object) -> list[str]:
     """List the settings that only plylab's own search has a use for, as against this player."""
-    usable = (*_FOR_ALL, "clock", *(() if is_engine(player) else ("evaluator",)))
+    usable = (*_FOR_ALL, "clock", *(() if is_engine(player) else ("evaluator", "playouts")))
     return [name for name in SETTINGS if name not in usable]
 
 

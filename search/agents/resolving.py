@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any, TypeVar
 
 from search.agents.player_kinds import check_player, fitted_to_game
-from search.catalog import algorithm_of
+from search.catalog import algorithm_of, check_policy
 from search.games.contract import Game
 from search.plugins.algorithms.definition import definition_of
 from search.plugins.sources import as_plugin, looks_like_plugin
@@ -27,11 +27,14 @@ def check_against_algorithm(agent: Settings) -> None:
     algorithm = algorithm_of(agent)
     if looks_like_plugin(agent.algorithm):
         _check_own(agent)
+    elif agent.policy:
+        check_policy(agent)
     elif agent.options:
         fault = f" is for your own algorithm, or a player; {agent.algorithm} has no options"
         raise InputError(Key(f"agent.options.{next(iter(agent.options))}"), fault)
-    if algorithm.needs_limit and not has_budget(agent):
-        raise InputError(_ALGORITHM, f"={agent.algorithm} never ends; set ", *_NODES_OR_TIME)
+    if algorithm.needs_limit and not (has_budget(agent) or agent.playouts):
+        limits = (Key("agent.playouts"), ", ", *_NODES_OR_TIME)
+        raise InputError(_ALGORITHM, f"={agent.algorithm} never ends; set ", *limits)
     if algorithm.deepens and agent.deepening is None and not has_budget(agent):
         for name in in_use(agent, BETWEEN_DEPTHS):
             fault = " works between depths; set "
@@ -41,9 +44,12 @@ def check_against_algorithm(agent: Settings) -> None:
 def _check_own(agent: Settings) -> None:
     definition = definition_of(as_plugin(_ALGORITHM, agent.algorithm))
     definition.options(agent.options)
-    if agent.aspiration and not definition.takes_window:
-        fault = f"={agent.aspiration} cannot be added to the {definition.label}; drop it"
-        raise InputError(Key("agent.aspiration"), fault)
+    unfit = (
+        BETWEEN_DEPTHS if definition.is_whole else ["aspiration"] * (not definition.takes_window)
+    )
+    for name in in_use(agent, unfit):
+        fault = f"={getattr(agent, name)} cannot be added to the {definition.label}; drop it"
+        raise InputError(Key(f"agent.{name}"), fault)
 
 
 def with_implied(agent: AnySettings) -> AnySettings:
@@ -70,7 +76,11 @@ def resolved(agent: AnySettings, game: Game) -> AnySettings:
         return agent
     if algorithm.needs_end:
         raise InputError(f"{game.name} has no end to solve without {game.to_make_it_end}; set that")
-    if agent.depth is None and not (has_budget(agent) and agent.deepening):
+    # A playout would never end, but a policy needs none, and a whole search is its author's affair.
+    is_limited = bool(agent.deepening) and has_budget(agent)
+    if algorithm.bind and not algorithm.deepens:
+        is_limited = has_budget(agent) or bool(agent.playouts)
+    if agent.depth is None and not is_limited:
         limits = (_DEPTH,) if has_budget(agent) else (_DEPTH, ", ", *_NODES_OR_TIME)
         raise InputError(
             f"{game.name} has no end without {game.to_make_it_end}; set that, or ", *limits

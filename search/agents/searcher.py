@@ -17,11 +17,12 @@ from search.players.game_clock import GameClock
 from search.players.player import Choice, seed_at
 from search.players.results import choice_after_search, choice_without_search, iterations_of
 from search.plugins.adapters import exercise
-from search.plugins.compiling import PluginKernel, is_plugged_in
+from search.plugins.compiling import PluginKernel, difference_at, is_plugged_in
 from search.plugins.sources import looks_like_plugin
 from search.result import Iteration
 from search.runtime.budget import (
     INTERRUPTED,
+    ClockStop,
     limit_reached,
     paused,
     seconds_used,
@@ -48,7 +49,7 @@ class Searcher:
     """It does the set-up once, off the clock, for any number of searches, one at a time.
 
     `guard` stops a search that has no node or time limit of its own. `clock_stops` stand in for
-    the clock: they are the node counts at which it stopped this player's searches before. With
+    the clock: they say what it did to each of this player's searches before. With
     `on_depth` someone is watching, and their Ctrl-C gives the best move so far. `wrap` is for
     tracing.
     """
@@ -59,7 +60,7 @@ class Searcher:
         game: Game,
         *,
         guard: int | None = None,
-        clock_stops: Iterable[int] | None = None,
+        clock_stops: Iterable[ClockStop] | None = None,
         on_depth: OnDepth | None = None,
         compiled: bool = True,
         wrap: Wrap | None = None,
@@ -74,12 +75,13 @@ class Searcher:
         self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
         self._is_own = looks_like_plugin(agent.algorithm)
         plugged_in: list[Any] = list(filter(is_plugged_in, (game.rules, self._evaluator)))
-        self._has_plugins = self._is_own or bool(plugged_in)
+        self._has_plugins = bool(algorithm.bind or plugged_in)
         self._folder = plugged_in[0].label.folder if plugged_in else None
         self._memory = algorithm.new_memory(agent) if algorithm.new_memory else None
         self._game_length = typical_length(game) if agent.game_time_ms else 0.0
         self._aided = is_aided(agent)
         self.machinery = self._bound(self._aided, None if compiled else "it was asked for")
+        self.has_searched = False
         self.start_game(0)
 
     @property
@@ -102,24 +104,26 @@ class Searcher:
     def choose(self, position: Position) -> Choice:
         """In a finished game there is no move, and the result is the game's."""
         # A replay that outlasts its record has gone astray, and may as well end soon.
-        replay_to = None if self._clock_stops is None else next(self._clock_stops, 1)
+        replay = None if self._clock_stops is None else next(self._clock_stops, ClockStop(1))
         moves = self.game.legal_moves(position)
-        key = seed_at(position, self._seed) if self._aided or self.agent.ties == "random" else 0
+        needs_seed = self._aided or self._is_own or self.agent.ties == "random"
+        key = seed_at(position, self._seed) if needs_seed else 0
         if not moves:
             return choice_without_search(
                 self.game, self.agent, position, None, self.why_interpreted
             )
-        if self.agent.ties == "random":
+        if self.agent.ties == "random" and "ties" not in self._algorithm.ignores:
             moves = shuffled(moves, key)
+        self.has_searched = True
         while True:
             try:
-                choice = self._run(self.machinery, position, moves, key, replay_to, self._on_depth)
+                choice = self._run(self.machinery, position, moves, key, replay, self._on_depth)
                 break
             except Exception as error:
                 if not self._has_plugins:
                     raise
                 self.machinery = self._after_plugin_failure(error, position, moves, key)
-        if choice.result and replay_to is None:
+        if choice.result and replay is None:
             self.clock.charge(choice.result.seconds)
         return choice
 
@@ -159,13 +163,14 @@ class Searcher:
         root: Position,
         moves: list[int],
         key: int,
-        replay_to: int | None,
+        replay: ClockStop | None,
         on_depth: OnDepth | None = None,
     ) -> Choice:
         (kernel, deepener), allowed = machinery, self._seconds_allowed(root)
         meter = kernel.meter
         kernel.reset(root, moves, scramble(key))
-        self.set_limits(meter, allowed, replay_to)
+        self.set_limits(meter, allowed, replay.nodes if replay else None)
+        kernel.set_clock(allowed, replay)
         may_wait = self._has_plugins and not meter.compiled and self.agent.clock == "cpu"
         waits = watch_for_waits(meter, allowed) if may_wait else None
 
@@ -189,7 +194,8 @@ class Searcher:
         return choice_after_search(kernel, self.agent, root, moves[0], found, allowed, waited)
 
     def set_limits(self, meter: Meter, seconds: float | None, replay_to: int | None) -> None:
-        guard = None if has_budget(self.agent) else self.guard
+        has_playouts = self._algorithm.needs_limit and self.agent.playouts
+        guard = None if has_budget(self.agent) or has_playouts else self.guard
         set_limits(meter, self.agent.nodes, seconds, guard, replay_to)
 
     def _drive(self, kernel: BoundKernel, root: Root, is_watched: bool) -> Answer:
@@ -227,16 +233,14 @@ class Searcher:
         text = self.game.text_of(position)
         if self.why_interpreted:
             raise error.at(text) if isinstance(error, PluginError) else error
-        reason = f"at position {text!r}, compiled code would differ: {error}"
-        return self._bound(self._aided, reason)
+        return self._bound(self._aided, difference_at(text, error))
 
     def _where_it_failed(self, root: Position, moves: list[int], key: int) -> Position:
         """An aided search visits the same nodes, and keeps its path."""
         tracker, position = self._bound(True, self.why_interpreted), root
         try:
-            self._run(
-                tracker, root, moves, key, min(self.machinery.kernel.meter.nodes + 2000, NO_LIMIT)
-            )
+            nodes = min(self.machinery.kernel.meter.nodes + 2000, NO_LIMIT)
+            self._run(tracker, root, moves, key, ClockStop(nodes))
         except Exception:
             for move in tracker.kernel.path if tracker.kernel.meter.nodes else []:
                 position = self.game.after(position, move)

@@ -11,6 +11,7 @@ from search.jit.kernels import compile_kernel, recursing_through
 from search.jit.signatures import FLOAT, INTEGER, argument_types
 from search.jit.status import NotCompilable
 from search.jit.system import CLOCKS
+from search.runtime.budget import ClockStop
 from search.runtime.meter import LimitReached, Meter, best_line, start_counting
 from search.runtime.utility import PLY_PENALTIES
 from search.settings import Settings
@@ -67,6 +68,9 @@ class BoundKernel:
     Passing `why_interpreted` asks for the interpreter, which makes each call of the kernel through
     `wrap`, if that is given.
     """
+
+    #: False if each search needs Python before or after it, and so cannot be in a compiled game.
+    runs_alone = True
 
     def __init__(
         self,
@@ -156,6 +160,13 @@ class BoundKernel:
 
     def forget(self) -> None:
         """Start a trial. Only a user's algorithm keeps anything from one search to the next."""
+
+    def set_clock(self, seconds_allowed: float | None, replay: ClockStop | None) -> None:
+        """Only a user's whole search reads the clock, and so must be told of it."""
+
+    def told(self) -> dict[str, Any]:
+        """Return the fields of the last search's result that are not as a built-in search has."""
+        return {}
 
     def move_to(self, game: Game) -> None:
         """Search another of a built-in game's seeded trees."""

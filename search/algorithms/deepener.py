@@ -19,7 +19,7 @@ from search.runtime.meter import LimitReached, Meter
 from search.settings import Settings
 from search.techniques.node_hooks import Aids, AnyAids
 from search.techniques.workspace import own_workspace
-from search.values import MAX_DEPTH
+from search.values import INFINITY, MAX_DEPTH
 
 
 @compiled_as(
@@ -66,6 +66,8 @@ class Deepener:
             settle=agent.settle or 0,
             overtime=agent.overtime,
             aspiration=agent.aspiration if kernel.takes_window else 0,
+            first_guess=min(max(agent.first_guess or 0.0, -INFINITY), INFINITY),
+            has_first_guess=agent.first_guess is not None,
             null_windows=null_windows,
             is_aided=isinstance(kernel.aids, Aids),
             in_integers=kernel.in_integers,
@@ -126,6 +128,4 @@ class Deepener:
             iterations.append((depth, abandoned, None, None, plan.seconds - seconds, False))
         value = plan.value if plan.depth else None
         line = plan.line[: plan.line_length]
-        return Answer(
-            line, value, plan.depth, plan.exact, plan.stop, None, plan.seconds, iterations
-        )
+        return Answer(line, value, plan.depth, plan.exact, plan.stop, plan.seconds, iterations)

@@ -12,7 +12,7 @@ from search.algorithms.root_windows import aspiration, mtdf
 from search.runtime.budget import SETTLED, stretch
 from search.runtime.meter import Meter
 from search.techniques.node_hooks import AnyAids
-from search.values import INFINITY, MAX_SCORE
+from search.values import INFINITY, is_win_or_loss
 
 
 def iterative_deepening(plan: Plan, meter: Meter, aids: AnyAids) -> None:
@@ -26,8 +26,7 @@ def iterative_deepening(plan: Plan, meter: Meter, aids: AnyAids) -> None:
             value = search_root(plan, meter, depth, -INFINITY, INFINITY)
         move_changed = keep_answer(plan, meter, depth, value)
 
-        is_win_or_loss = abs(value) > MAX_SCORE
-        if is_win_or_loss or plan.exact:  # no deeper search could change the result
+        if is_win_or_loss(value) or plan.exact:  # no deeper search could change the result
             break
         if depth >= plan.depth_limit and not move_changed:  # `extra_depth` lets it go on
             break

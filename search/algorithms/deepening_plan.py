@@ -32,6 +32,8 @@ class Plan(Struct):
         ("settle", ctypes.c_int64),  # 0: never
         ("overtime", ctypes.c_double),
         ("aspiration", ctypes.c_double),  # 0: none
+        ("first_guess", ctypes.c_double),
+        ("has_first_guess", ctypes.c_bool),
         ("null_windows", ctypes.c_bool),
         ("is_aided", ctypes.c_bool),
         ("in_integers", ctypes.c_bool),

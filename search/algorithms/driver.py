@@ -25,10 +25,11 @@ class Answer:
     depth: int = 0
     exact: bool = False  # did no value rest on the evaluator?
     stop: int = DEPTH
-    leaves: int | None = None  # None: the nodes that were neither expanded nor found in the table
     seconds: float = 0.0
     #: Each has the fields of an `Iteration`, with its move as a number.
     iterations: list[tuple[Any, ...]] = dataclasses.field(default_factory=list)
+    #: These fields of the result are the driver's to tell, in place of the usual ones.
+    told: dict[str, Any] = dataclasses.field(default_factory=dict)
 
 
 Driver = Callable[[BoundKernel, Settings, Root, Answer], None]

@@ -1,67 +1,97 @@
-"""Monte Carlo tree search: plain UCT, with random playouts."""
+"""Monte Carlo tree search: plain UCT with random playouts, or with a policy, PUCT."""
 
 import ctypes
 import math
 import mmap
-from typing import Any
+from typing import Any, NamedTuple
 
 from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.driver import Answer, Root
 from search.games.contract import UNKNOWN_LENGTH, Evaluator, Rules
 from search.hashing import scramble
-from search.jit.functions import compilable
+from search.jit.functions import compilable, compilable_methods
 from search.jit.structs import Struct
-from search.runtime.meter import Meter, visit
+from search.runtime.budget import PLAYOUTS
+from search.runtime.meter import NO_LIMIT, Meter, visit
 from search.settings import Settings
 from search.techniques.node_hooks import Aids
 from search.techniques.workspace import Workspace
-from search.values import MAX_DEPTH
+from search.values import MAX_DEPTH, WIN
 
 #: Once the tree has this many nodes it stops growing, and playouts start from its leaves.
 MAX_TREE_NODES = 2**22
+_WON, _LOST = 1, -1
 
 
 class TreeNode(ctypes.Structure):
+    """Its reward and its proof are for the side that made `move`."""
+
     _fields_ = (
         ("move", ctypes.c_int32),
         ("child_count", ctypes.c_int32),
-        ("first_child", ctypes.c_int64),
+        ("first_child", ctypes.c_int32),
+        ("proof", ctypes.c_int32),  # 0 if it has none
         ("visits", ctypes.c_int64),
-        ("reward", ctypes.c_double),  # for the side that made `move`: 1 a win, 0.5 a draw
+        ("reward", ctypes.c_double),  # 1 a win, 0.5 a draw
     )
 
 
 class SearchTree(Struct):
     _fields_ = (
         ("nodes", ctypes.POINTER(TreeNode)),
+        ("priors", ctypes.POINTER(ctypes.c_double)),  # of each node, under a policy
         ("size", ctypes.c_int64),
         ("exploration", ctypes.c_double),
+        ("most_playouts", ctypes.c_int64),
+        ("proves", ctypes.c_bool),
         ("path", ctypes.c_int64 * (MAX_DEPTH + 1)),
     )
 
 
-def new_tree(agent: Settings) -> SearchTree:
-    pages = mmap.mmap(-1, MAX_TREE_NODES * ctypes.sizeof(TreeNode), flags=mmap.MAP_PRIVATE)
-    nodes = (TreeNode * MAX_TREE_NODES).from_buffer(pages)
-    return SearchTree(nodes=nodes, exploration=agent.exploration)
+@compilable_methods
+class NoPolicy(NamedTuple):
+    def is_given(self) -> bool:
+        return False
+
+    def priors(self, game: Rules, state: Any) -> Any:
+        """A policy returns a weight for each of the state's moves, in their natural order."""
+        return range(0)
+
+
+def new_memory(agent: Settings) -> tuple[SearchTree, NoPolicy]:
+    def untouched(item: Any) -> Any:
+        pages = mmap.mmap(-1, MAX_TREE_NODES * ctypes.sizeof(item), flags=mmap.MAP_PRIVATE)
+        return (item * MAX_TREE_NODES).from_buffer(pages)
+
+    tree = SearchTree(
+        nodes=untouched(TreeNode),
+        priors=untouched(ctypes.c_double),
+        exploration=agent.exploration,
+        most_playouts=agent.playouts or NO_LIMIT,
+        proves=agent.proofs,
+    )
+    return tree, NoPolicy()
 
 
 # fmt: off
 def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
-         root: Any, _ply: int, horizon: int, tree: SearchTree) -> float:
+         root: Any, _ply: int, horizon: int, memory: tuple[SearchTree, Any]) -> float:
     """Grow the tree until a limit is reached. At `horizon`, the evaluator's sign names a winner."""
     # fmt: on
-    frames = aids.space.frames
+    (tree, policy), frames = memory, aids.space.frames
     tree.size = 1
     _reset(tree.nodes[0], 0)
-    while True:
+    while meter.playouts < tree.most_playouts and not tree.nodes[0].proof:
         # Select: go down the tree to a node that has had no playout.
         state, ply, side, node = root, 0, 0, tree.nodes[0]
         _enter(aids.space, meter, ply)
         while ply < min(horizon, MAX_DEPTH) and (node.visits or ply == 0):
-            if game.is_over(state) or not _expand(game, meter, tree, node, state, ply):
+            if game.is_over(state) or not _expand(game, policy, meter, tree, node, state, ply):
                 break
-            tree.path[ply] = _choose(tree, node, _random(aids.space, node.child_count))
+            if policy.is_given():  # option
+                tree.path[ply] = _by_puct(tree, node)
+            else:
+                tree.path[ply] = _by_ucb1(tree, node, _random(aids.space, node.child_count))
             node = tree.nodes[tree.path[ply]]
             frames[ply].move, frames[ply].side = node.move, side
             state, ply = game.play(state, node.move), ply + 1
@@ -70,7 +100,7 @@ def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
 
         # Simulate: play at random to the end.
         in_tree = ply
-        while ply < horizon and not game.is_over(state):
+        while ply < horizon and not (policy.is_given() or game.is_over(state)):
             aids.space.chance += 1
             move = game.playout_move(state, scramble(aids.space.chance))
             frames[min(ply, MAX_DEPTH)].move = move
@@ -79,6 +109,8 @@ def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
             _enter(aids.space, meter, ply)
         value = game.final_value(state) if game.is_over(state) else evaluator.score(game, state)
         reward = 1.0 if value > 0 else 0.0 if value < 0 else 0.5
+        if policy.is_given() and abs(value) < 1 and not game.is_over(state):  # option
+            reward = (1 + value) / 2
 
         # Back up.
         meter.playouts += 1
@@ -87,8 +119,9 @@ def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
             node = tree.nodes[tree.path[step]]
             node.visits += 1
             node.reward += reward if frames[step].side == side else 1 - reward
-        if meter.playouts < 0:  # never: a limit ends the search, but the compiler needs a way out
-            return 0
+        if tree.proves and ply == in_tree and abs(value) == WIN:  # option
+            _back_up_proof(tree, frames, in_tree, side if value > 0 else 1 - side)
+    return 0
 
 
 @compilable
@@ -99,11 +132,13 @@ def _enter(space: Workspace, meter: Meter, ply: int) -> None:
 
 @compilable
 def _reset(node: TreeNode, move: int) -> None:
-    node.move, node.child_count, node.visits, node.reward = move, 0, 0, 0.0
+    node.move, node.child_count, node.proof, node.visits, node.reward = move, 0, 0, 0, 0.0
 
 
 @compilable
-def _expand(game: Rules, meter: Meter, tree: SearchTree, node: Any, state: Any, ply: int) -> bool:
+def _expand(
+    game: Rules, policy: Any, meter: Meter, tree: SearchTree, node: Any, state: Any, ply: int
+) -> bool:
     """Give the node its children if it has none. False if there is no room."""
     if not node.child_count:
         moves: Any = game.moves(state)
@@ -113,13 +148,28 @@ def _expand(game: Rules, meter: Meter, tree: SearchTree, node: Any, state: Any, 
         for rank, move in enumerate(moves):
             _reset(tree.nodes[tree.size + rank], move if ply else meter.root_moves[rank])
         tree.size += len(moves)
+        if policy.is_given():
+            _set_priors(tree, node, moves, policy.priors(game, state))
     return True
 
 
 @compilable
-def _choose(tree: SearchTree, parent: TreeNode, start: int) -> int:
-    """Return an untried child, looking from `start` on; else the one with the highest UCB1 bound.
-    """
+def _set_priors(tree: SearchTree, parent: TreeNode, moves: Any, weights: Any) -> None:
+    total, least = 0.0, 0.0
+    for weight in weights:
+        total, least = total + weight, min(least, weight)
+    if len(weights) != len(moves) or least < 0 or not 0 < total < math.inf:
+        raise ValueError("the priors are not a weight for each move")
+    for rank, (move, weight) in enumerate(zip(moves, weights)):  # noqa: B905
+        index = parent.first_child + rank
+        while tree.nodes[index].move != move:  # the root's may be shuffled
+            index = parent.first_child + (index + 1 - parent.first_child) % parent.child_count
+        tree.priors[index] = weight / total
+
+
+@compilable
+def _by_ucb1(tree: SearchTree, parent: TreeNode, start: int) -> int:
+    """Return an untried child, looking from `start` on; else the one with the highest bound."""
     best, best_bound, log_visits = 0, -1.0, math.log(max(parent.visits, 1))
     for offset in range(parent.child_count):
         index: int = parent.first_child + (start + offset) % parent.child_count
@@ -128,9 +178,40 @@ def _choose(tree: SearchTree, parent: TreeNode, start: int) -> int:
             return index
         doubt = math.sqrt(log_visits / child.visits)
         bound = child.reward / child.visits + tree.exploration * doubt
-        if bound > best_bound:
+        if bound > best_bound and child.proof != _LOST:
             best, best_bound = index, bound
     return best
+
+
+@compilable
+def _by_puct(tree: SearchTree, parent: TreeNode) -> int:
+    """Choose as AlphaZero does, on its scale from -1 to 1. An untried move counts as a draw."""
+    best, best_bound, reach = 0, -math.inf, tree.exploration * math.sqrt(max(parent.visits, 1))
+    for index in range(parent.first_child, parent.first_child + parent.child_count):
+        child = tree.nodes[index]
+        mean = _mean_value(child) if child.visits else 0.0
+        bound = mean + reach * tree.priors[index] / (1 + child.visits)
+        if bound > best_bound and child.proof != _LOST:
+            best, best_bound = index, bound
+    return best
+
+
+@compilable
+def _mean_value(node: TreeNode) -> float:
+    return float(2 * node.reward / node.visits - 1)
+
+
+@compilable
+def _back_up_proof(tree: SearchTree, frames: Any, plies: int, winner: int) -> None:
+    """A position is won if one move wins it, and lost if every move loses (Winands, 2008)."""
+    for ply in range(plies - 1, -1, -1):
+        tree.nodes[tree.path[ply]].proof = _WON if frames[ply].side == winner else _LOST
+        if frames[ply].side != winner:
+            parent = tree.nodes[tree.path[ply - 1] if ply else 0]
+            for index in range(parent.first_child, parent.first_child + parent.child_count):
+                if tree.nodes[index].proof != _LOST:
+                    return
+    tree.nodes[0].proof = _LOST if winner == 0 else _WON
 
 
 @compilable
@@ -141,21 +222,40 @@ def _random(space: Workspace, below: int) -> int:
 
 def grow_tree(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -> None:
     """Run the kernel until a limit ends it, and then read the answer off its tree."""
+    tree = kernel.memory[0]
     try:
         kernel.search(root.state, agent.depth or UNKNOWN_LENGTH, 0, 0)
+        found.stop = PLAYOUTS
     finally:
-        found.value, found.line = _most_visited_line(kernel.memory)
-        found.depth, found.leaves = len(found.line), kernel.meter.playouts
+        line = _best_line(tree)
+        found.line, found.depth = [node.move for node in line], len(line)
+        moves = sorted(_children(tree, tree.nodes[0]), key=_merit, reverse=True)
+        if line:
+            found.value = float(line[0].proof * WIN or _mean_value(line[0]))
+        elif moves:  # untried, and so no proven loss
+            found.line = [moves[0].move] if moves[-1].proof else []
+        named = {kernel.game.names(root.state, [node.move])[0]: node for node in moves}
+        found.told = {
+            "leaves": kernel.meter.playouts,
+            "visits": {name: node.visits for name, node in named.items()},
+            "mean_values": {name: _mean_value(node) for name, node in named.items() if node.visits},
+        }
 
 
-def _most_visited_line(tree: SearchTree) -> tuple[float | None, list[int]]:
-    """Return the first move's mean result, from -1 to 1, and the line."""
+def _children(tree: SearchTree, node: TreeNode) -> list[TreeNode]:
+    return list(tree.nodes[node.first_child : node.first_child + node.child_count])
+
+
+def _merit(node: TreeNode) -> tuple[int, int, float]:
+    return node.proof, node.visits, node.reward
+
+
+def _best_line(tree: SearchTree) -> list[TreeNode]:
     line: list[TreeNode] = []
     node = tree.nodes[0]
-    while children := tree.nodes[node.first_child : node.first_child + node.child_count]:
-        node = max(children, key=lambda child: (child.visits, child.reward))
+    while children := _children(tree, node):
+        node = max(children, key=_merit)
         if not node.visits:
             break
         line.append(node)
-    value = 2 * line[0].reward / line[0].visits - 1 if line else None
-    return value, [node.move for node in line]
+    return line

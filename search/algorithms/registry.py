@@ -10,6 +10,10 @@ from search.algorithms.driver import Driver
 from search.games.contract import Game
 from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings
 
+_FOR_MCTS = ("exploration", "playouts", "policy", "proofs")
+#: No depth-first search has a use for these, but for `mtdf`, which has one for the last.
+_FOR_OTHERS = (*_FOR_MCTS, "first_guess")
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Algorithm:
@@ -30,14 +34,14 @@ class Algorithm:
     adapt: Callable[[Settings, Game], Settings] | None = None
     #: It finds minimax's value. The property tests hold every such algorithm to that.
     is_exact: bool = False
-    needs_limit: bool = False  # on nodes or time, since it never ends by itself
+    needs_limit: bool = False  # on nodes, time or playouts, since it never ends by itself
     needs_end: bool = False  # of the game, to which it always searches
     needs_aids: bool = False  # even with no technique on, since it uses their workspace
     #: Its nodes follow the textbook's formulas for a search that does, or does not, prune.
     is_textbook: bool = False
     uses_chance: bool | None = False  # None: nobody knows, since the code is a user's
     #: These settings change none of its rows. The tests hold it to that.
-    ignores: tuple[str, ...] = ("exploration",)
+    ignores: tuple[str, ...] = _FOR_OTHERS
 
     @property
     def deepens(self) -> bool:
@@ -47,6 +51,11 @@ class Algorithm:
     @property
     def prunes(self) -> bool:
         return self.kernel is not None and self.kernel.takes_window
+
+
+def with_flat_utility(agent: Settings, game: Game) -> Settings:
+    """This is for a search that cannot tell how far off a win is."""
+    return dataclasses.replace(agent, utility="flat")
 
 
 ALGORITHMS = {
@@ -61,7 +70,7 @@ ALGORITHMS = {
         kernel=Kernel(negamax.minimax, unrolled_plies=3),
         is_exact=True,
         is_textbook=True,
-        ignores=("exploration", "aspiration"),
+        ignores=(*_FOR_OTHERS, "aspiration"),
     ),
     "pvs": Algorithm(
         # It calls itself twice, so each unrolled ply doubles its code.
@@ -74,7 +83,7 @@ ALGORITHMS = {
         defaults={"table_mb": 16.0},
         is_exact=True,
         needs_aids=True,
-        ignores=("exploration", "aspiration"),
+        ignores=(*_FOR_MCTS, "aspiration"),
     ),
     "solve": Algorithm(
         kernel=Kernel(solver.prove, takes_window=True),
@@ -85,16 +94,17 @@ ALGORITHMS = {
         is_exact=True,
         needs_end=True,
         needs_aids=True,
-        ignores=("exploration", "depth", "quiescence", *BETWEEN_DEPTHS),
+        ignores=(*_FOR_OTHERS, "depth", "quiescence", *BETWEEN_DEPTHS),
     ),
     "mcts": Algorithm(
         kernel=Kernel(mcts.mcts),
         drive=mcts.grow_tree,
-        new_memory=mcts.new_tree,
+        new_memory=mcts.new_memory,
+        adapt=with_flat_utility,
         needs_limit=True,
         needs_aids=True,
         uses_chance=True,
-        ignores=("utility", *IN_A_NODE, *BETWEEN_DEPTHS),
+        ignores=("utility", "first_guess", *IN_A_NODE, *BETWEEN_DEPTHS),
     ),
     "random": Algorithm(
         kernel=None,
@@ -102,6 +112,9 @@ ALGORITHMS = {
         ignores=tuple(name for name in SETTINGS if name not in ("algorithm", "player", "utility")),
     ),
 }
-#: What any algorithm of a user's is like, and any class or engine.
+#: What a user's recursive function is like, and a whole search, and any class or engine.
 OWN_ALGORITHM = Algorithm(kernel=ALGORITHMS["alphabeta"].kernel, uses_chance=None)
+WHOLE_SEARCH = dataclasses.replace(
+    OWN_ALGORITHM, ignores=("exploration", "policy", "proofs", "first_guess", "utility", "ties")
+)
 PLAYER = Algorithm(kernel=None, uses_chance=None, ignores=())

@@ -20,7 +20,7 @@ def aspiration(plan: Plan, meter: Meter, depth: int) -> float:
     beta = max(guess + plan.aspiration, just_above(guess))
     while True:
         value = search_root(plan, meter, depth, alpha, beta)
-        if alpha < value < beta:
+        if alpha < value < beta or abs(value) == _UNBOUNDED:  # as a user's code may return
             return value
         alpha, beta = (-_UNBOUNDED, beta) if value <= alpha else (alpha, _UNBOUNDED)
 
@@ -28,7 +28,8 @@ def aspiration(plan: Plan, meter: Meter, depth: int) -> float:
 @compilable
 def mtdf(plan: Plan, meter: Meter, aids: AnyAids, depth: int) -> float:
     """Close in on the value with null windows alone. They give a best move, but no line."""
-    lower, upper, value, move = -_UNBOUNDED, _UNBOUNDED, float(plan.value), -1
+    lower, upper, move = -_UNBOUNDED, _UNBOUNDED, -1
+    value = float(plan.first_guess if plan.has_first_guess else plan.value)
     while lower < upper:
         alpha, beta = (value, just_above(value)) if value == lower else (_just_below(value), value)
         value = search_root(plan, meter, depth, alpha, beta)

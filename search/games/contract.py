@@ -1,5 +1,6 @@
 """The contract says what a game and an evaluator must provide, and what they may declare."""
 
+import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -88,6 +89,21 @@ class Hooks:
     def as_users_see(self: Any, state: Any) -> tuple[Any, Any]:
         """Return the `game` and `state` that a plug-in evaluator is given."""
         return self, state
+
+    def users_move(self: Any, move: int) -> Any:
+        """Return a move as a user's algorithm, player or script has it."""
+        return move
+
+    def users_moves(self: Any, state: Any) -> Any:
+        return self.moves(state)
+
+    def number_of(self: Any, state: Any, users_move: Any) -> int:
+        """Turn a user's legal move back into its number."""
+        return int(users_move)
+
+    def with_users_moves(self: Any) -> Any:
+        """Return the `game` that a policy is given, whose `moves` and `play` are the user's."""
+        return self
 
 
 class Rules(Protocol):
@@ -270,6 +286,27 @@ class Game:
         is_always_quiet = type(self.rules).is_quiet is Hooks.is_quiet and not self.stand_pat
         return ("quiescence",) if is_always_quiet else ()
 
+    def moves(self, state: Any) -> list[Any]:
+        """Return the legal moves as a list, which is empty if the game is over."""
+        return [] if self.rules.is_over(state) else list(self.rules.users_moves(state))
+
+    def play(self, state: Any, move: Any) -> Any:
+        """Return the state after one of `moves(state)`."""
+        if move not in (legal := self.moves(state)):
+            raise InputError(f"game.play was given {move!r}, not one of {reprlib.repr(legal)}")
+        return self.rules.play(state, self.rules.number_of(state, move))
+
+    def is_over(self, state: Any) -> bool:
+        """Say whether the game has ended."""
+        return bool(self.rules.is_over(state))
+
+    def result(self, state: Any) -> int:
+        """Return a finished game's result for the side to move: 1, 0 or -1."""
+        if not self.rules.is_over(state):
+            raise InputError("game.result was given an unfinished game; ask game.is_over first")
+        value = self.rules.final_value(state)
+        return int(value > 0) - int(value < 0)
+
     def default_evaluator(self) -> Evaluator:
         return next(iter(self.evaluators.values()))()
 
@@ -301,6 +338,23 @@ class Game:
             except InputError as error:
                 raise InputError(Key("position"), f" {text!r}: ", *error.parts) from None
         return position
+
+    def position_at(self, state: Any) -> Position:
+        """Return a position for a script's own state. Compiled code trusts it, so it is checked."""
+        try:
+            is_ours = _is_like(state, self.start)
+            if is_ours and self.board and not self.rules.is_over(state):  # of this size?
+                self.default_evaluator().score(self.rules, state)
+                is_ours = max(self.rules.moves(state)) < self.move_numbers
+            board = f"the state with the key {self.rules.key(state)}"
+        except (TypeError, IndexError, AttributeError):
+            is_ours = False
+        if not is_ours:
+            raise InputError(
+                f"state={reprlib.repr(state)} is not one of this {self.name}'s; make it by the "
+                "game's own start and play"
+            )
+        return Position((), state, board)
 
     def plies_in(self, text: str) -> int:
         """Count the moves in a position that plylab wrote, without playing them."""
@@ -430,6 +484,15 @@ class _Blame(NamedTuple):
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if isinstance(error, PluginError):
             raise error.at(self.game.text_of(self.position)) from error.__cause__
+
+
+def _is_like(state: Any, start: Any) -> bool:
+    """A built-in game's state is a number, or a named tuple of numbers and of such tuples."""
+    if isinstance(start, int):
+        return isinstance(state, int)
+    if not hasattr(start, "_fields"):
+        return not isinstance(state, Position)
+    return type(state) is type(start)
 
 
 def _abridged(names: list[str]) -> str:

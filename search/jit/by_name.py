@@ -1,7 +1,7 @@
 """Let compiled functions call each other in a circle, which Numba cannot type.
 
-Such a call names a symbol, and is known to give a float. So its callee need not be compiled yet.
-The kernel then defines each symbol that was named, which may name more.
+Such a call names a symbol, and is told the type of its result. So its callee need not be compiled
+yet. The kernel then defines each symbol that was named, which may name more.
 """
 
 import secrets
@@ -11,12 +11,15 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, errors
+from numba.core.typeconv import Conversion
+from numba.core.typing import Signature
 
 from search.jit.function_pointers import pass_on_error
 from search.jit.functions import intrinsic
 
 #: A function that wraps an argument anew in each call would have no end of types.
 _MOST_SIGNATURES = 16
+_LOSSLESS = (Conversion.exact, Conversion.promote, Conversion.safe)
 
 
 class Circle:
@@ -26,9 +29,11 @@ class Circle:
         self._sole_pointers = sole_pointers
         self._token = secrets.token_hex(8)  # symbols are shared by all the code in a process
         self._wanted: list[tuple[Any, tuple[Any, ...]]] = []
+        self._results: dict[Any, Any] = {}
 
-    def caller(self, callee: Callable[..., Any]) -> Callable[..., Any]:
+    def caller(self, callee: Callable[..., Any], result_type: Any) -> Callable[..., Any]:
         """Return what calls a compilable function on a tuple of arguments."""
+        self._results[callee] = result_type
 
         def define(_: Any, arguments: Any) -> Any:
             kinds = tuple(map(types.unliteral, arguments))
@@ -37,12 +42,12 @@ class Circle:
                 function = self._declared(context, builder.module, callee, kinds)
                 values = cgutils.unpack_tuple(builder, args[0])
                 status, result = context.call_conv.call_function(
-                    builder, function, types.float64, kinds, values
+                    builder, function, result_type, kinds, values
                 )
                 pass_on_error(context, builder, status)
                 return result
 
-            return types.float64(types.Tuple(kinds)), generate
+            return Signature(result_type, (types.Tuple(kinds),), None), generate
 
         return intrinsic(define)
 
@@ -52,7 +57,7 @@ class Circle:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             for callee, kinds in self._wanted:  # grows as it is read
                 function = self._declared(context, builder.module, callee, kinds)
-                _define(context, function, callee, kinds)
+                _define(context, function, callee, kinds, self._results[callee])
                 for pointer in context.call_conv.get_arguments(function)[: self._sole_pointers]:
                     pointer.add_attribute("noalias")
             return context.get_dummy_value()
@@ -62,24 +67,29 @@ class Circle:
     def _declared(self, context: Any, module: Any, callee: Any, kinds: tuple[Any, ...]) -> Any:
         if (callee, kinds) not in self._wanted:
             if sum(own is callee for own, _ in self._wanted) == _MOST_SIGNATURES:
-                raise RuntimeError("the types of its arguments change with each call")
+                raise RuntimeError(
+                    "the types of its arguments change with each call; keep each to one"
+                )
             self._wanted.append((callee, kinds))
         name = f"plylab_{self._token}_{self._wanted.index((callee, kinds))}"
-        function_type = context.call_conv.get_function_type(types.float64, kinds)
+        function_type = context.call_conv.get_function_type(self._results[callee], kinds)
         return cgutils.get_or_insert_function(module, function_type, name)
 
 
-def _define(context: Any, function: Any, callee: Any, kinds: tuple[Any, ...]) -> None:
+def _define(context: Any, function: Any, callee: Any, kinds: tuple[Any, ...], wanted: Any) -> None:
     callee_type = context.typing_context.resolve_value_type(callee)
     try:
         signature = callee_type.get_call_type(context.typing_context, kinds, {})
     except errors.NumbaError as error:
         raise RuntimeError(str(error)) from None
+    if context.typing_context.can_convert(signature.return_type, wanted) not in _LOSSLESS:
+        raise RuntimeError(
+            f"a recursive function returns {signature.return_type}; return numbers, in a tuple "
+            "that is written out if there are several"
+        )
     convention, builder = context.call_conv, ir.IRBuilder(function.append_basic_block())
     convention.decorate_function(function, [f"a{n}" for n in range(len(kinds))], kinds)
     call = context.get_function(callee_type, signature)
     context.add_linking_libs(getattr(call, "libs", ()))
     result = call(builder, convention.decode_arguments(builder, kinds, function))
-    convention.return_value(
-        builder, context.cast(builder, result, signature.return_type, types.float64)
-    )
+    convention.return_value(builder, context.cast(builder, result, signature.return_type, wanted))

@@ -6,7 +6,9 @@ Numba would generate that code, and then generate it again inside each caller.
 from typing import Any
 
 from llvmlite import binding
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, typed_passes
+
+from search.jit.freeing import FreeOnError
 
 _ENVIRONMENT = "_ZN08NumbaEnv"  # how Numba names the variable for a function's Python objects
 
@@ -33,3 +35,12 @@ class LinkedOnly(compiler.Compiler):  # type: ignore[misc]
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.state.library = _Library(self.state.targetctx)
+
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        manager.passes = [
+            (FreeOnError if own is typed_passes.NativeLowering else own, text)
+            for own, text in manager.passes
+        ]
+        manager.finalize()
+        return [manager]

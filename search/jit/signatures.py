@@ -15,6 +15,7 @@ from search.jit.structs import Struct
 CompiledType: TypeAlias = Any
 
 INTEGER, FLOAT, NOTHING = types.int64, types.float64, types.none
+INTEGER_OR_NONE = types.Optional(INTEGER)
 
 _types_by_shape: dict[Any, tuple[Any, ...]] = {}
 
@@ -55,6 +56,10 @@ def is_same_type(one: CompiledType, other: CompiledType) -> bool:
 
 def is_tuple(kind: CompiledType) -> bool:
     return isinstance(kind, types.BaseTuple)
+
+
+def tuple_of(kinds: list[CompiledType]) -> CompiledType:
+    return types.Tuple(kinds)
 
 
 def is_uniform_tuple(kind: CompiledType) -> bool:

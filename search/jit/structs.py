@@ -272,6 +272,18 @@ def highest_below(numbers: Any, count: int, limit: int) -> int:
     return int(max(filter(limit.__gt__, numbers[:count])))
 
 
+def _count_in_a_loop(numbers: Any, count: int, limit: int) -> int:
+    above = 0
+    for index in range(count):
+        above += numbers[index] > limit
+    return above
+
+
+@compiled_as(_count_in_a_loop, {"forceinline": True, "boundscheck": False})
+def count_above(numbers: Any, count: int, limit: int) -> int:
+    return sum(map(limit.__lt__, numbers[:count]))
+
+
 @intrinsic
 def _as_pointer(_: Any, array: Any) -> Any:
     return types.voidptr(array), lambda context, builder, signature, args: args[0]

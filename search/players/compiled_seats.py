@@ -15,7 +15,7 @@ from search.players.referee import MAX_TURNS, NO_MOVE
 from search.players.seed_texts import SeedText, add_move, seed_now
 from search.result import COUNTERS
 from search.runtime.budget import DEPTH, GUARD
-from search.runtime.meter import Meter, copy_counters, start_counting
+from search.runtime.meter import Meter, copy_counters, leaves_of, start_counting
 from search.techniques.node_hooks import Aids
 from search.techniques.workspace import Techniques
 from search.values import MAX_BRANCHING
@@ -27,7 +27,7 @@ class MoveRecord(ctypes.Structure):
     _fields_ = (
         *(
             (name, ctypes.c_int64)
-            for name in ("ply", "seat", "legal_moves", "move", "depth", "nodes")
+            for name in ("ply", "seat", "legal_moves", "move", "depth", "nodes", "leaves")
         ),
         *((name, ctypes.c_double) for name in ("value", "seconds", "seconds_allowed")),
         *((name, ctypes.c_int64) for name in ("stop", "last_pass_nodes", "completed_nodes")),
@@ -93,7 +93,7 @@ def take_turn(
     record.ply, record.seat, record.legal_moves = text.moves, mover, legal_moves
     record.move, record.value = meter.root_moves[0], math.nan
     record.depth, record.nodes, record.seconds, record.stop = 0, 1, 0.0, DEPTH
-    record.last_pass_nodes = record.completed_nodes = -1
+    record.leaves, record.last_pass_nodes, record.completed_nodes = 0, -1, -1
     if options.searches:
         if plan.is_aided:
             aids.start_search(techniques, scramble(key))
@@ -112,6 +112,7 @@ def take_turn(
 def _write_down(record: MoveRecord, seat: CompiledSeat, has_winner: bool) -> None:
     options, plan, meter, _ = seat
     record.depth, record.nodes, record.seconds = plan.depth, meter.nodes, plan.seconds
+    record.leaves = leaves_of(meter)
     if plan.depth:
         record.move, record.value = plan.line[0], plan.value
         earlier = plan.steps[plan.depth - 1].nodes if plan.depth > plan.first_depth else 0

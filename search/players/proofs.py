@@ -3,14 +3,14 @@
 from search.jit.functions import compilable
 from search.runtime.budget import EXHAUSTED, PROVEN
 from search.runtime.meter import Meter
-from search.values import MAX_DEPTH, MAX_SCORE, WIN
+from search.values import DRAW, MAX_DEPTH, WIN, is_win_or_loss
 
 UNKNOWN_DISTANCE = -1
 
 
 @compilable
 def distance_to_end(value: float, exact: bool, depth: int, counts_distance: bool) -> int:
-    if not (counts_distance and abs(value) > MAX_SCORE):
+    if not (counts_distance and is_win_or_loss(value)):
         return UNKNOWN_DISTANCE
     distance = round(WIN - abs(value))
     # Found by an extension, a win is real, but a faster one may lie just out of sight.
@@ -28,6 +28,6 @@ def longest_line(meter: Meter, value: float, depth: int) -> int:
 
 @compilable
 def final_stop(stop: int, value: float, exact: bool, has_winner: bool) -> int:
-    if abs(value) > MAX_SCORE or (exact and has_winner):
+    if is_win_or_loss(value) or (exact and has_winner and value == DRAW):
         return PROVEN
     return EXHAUSTED if exact else stop

@@ -10,6 +10,7 @@ from search.players.player import Choice
 from search.players.proofs import UNKNOWN_DISTANCE, distance_to_end, final_stop, longest_line
 from search.result import COUNTERS, Iteration, SearchResult
 from search.runtime.budget import GUARD, PROVEN, STOPS
+from search.runtime.meter import leaves_of
 from search.settings import Settings
 from search.values import MAX_SCORE
 
@@ -36,9 +37,6 @@ def choice_after_search(
     if found.exact and not agent.deepening:
         depth = longest_line(meter, found.value or 0.0, depth)
         iterations = [step._replace(depth=depth) for step in iterations]
-    leaves = (
-        meter.nodes - meter.expanded - meter.table_hits if found.leaves is None else found.leaves
-    )
     counts = _counters_of(meter)
     if meter.cutoffs < 0:
         counts = tuple(None if count < 0 else count for count in counts)
@@ -52,7 +50,7 @@ def choice_after_search(
         plies_to_end=plies_to_end,
         depth=depth,
         nodes=meter.nodes,
-        leaves=leaves,
+        leaves=leaves_of(meter),
         nodes_by_ply=by_ply,
         pv=names if found.line else [],
         seconds=found.seconds,
@@ -63,6 +61,7 @@ def choice_after_search(
         seconds_allowed=seconds_allowed,
         seconds_waited=seconds_waited,
     )
+    vars(result).update(kernel.told(), **found.told)
     return Choice(None if stop == GUARD else line[0], result)
 
 

@@ -35,7 +35,7 @@ def _call(label: Label, function: Any, *arguments: Any) -> Any:
         raise raised_in(label, error) from error
 
 
-def _checked(label: Label, function: Any, arguments: Any, is_valid: Any, wanted: str) -> Any:
+def checked_call(label: Label, function: Any, arguments: Any, is_valid: Any, wanted: str) -> Any:
     result = _call(label, function, *arguments)
     if not is_valid(result):
         fault = f"returned {reprlib.repr(result)}, not {wanted},"
@@ -60,14 +60,16 @@ class PluginEvaluator:
         self.label, self.function, self.params = label, function, dict(params)
         #: Compiled, a function marked `@numba.njit` has Numba's meaning, and not Python's.
         self.is_marked = unmarked(function) is not function
-        self._bound = functools.partial(unmarked(function), **params)
+        self.bound = functools.partial(unmarked(function), **params)
 
     def score(self, game: Any, state: Any) -> float:
         seen = game.as_users_see(state)
-        return float(_checked(self.label, self._bound, seen, _is_score, "a number within ±1e12"))
+        return float(checked_call(self.label, self.bound, seen, _is_score, "a number within ±1e12"))
 
 
-def evaluator_builder(label: Label, function: Any) -> Callable[..., Evaluator]:
+def evaluator_builder(
+    label: Label, function: Any, adapter: type[PluginEvaluator] = PluginEvaluator
+) -> Callable[..., Evaluator]:
     """Return a builder whose signature is the function's, less `game` and `state`."""
     try:
         signature = signature_of(function)
@@ -78,7 +80,7 @@ def evaluator_builder(label: Label, function: Any) -> Callable[..., Evaluator]:
         raise InputError(f"{label} must be a function of (game, state)") from None
 
     def build(**params: Any) -> Evaluator:
-        return PluginEvaluator(label, function, params)
+        return adapter(label, function, params)
 
     rest = [
         parameter
@@ -109,14 +111,16 @@ class PluginRules:
         self._plays += 1
         before = self.key(state) if self._plays <= _PLAYS_WATCHED else None
         arguments = state, self.users_move(move)
-        child = _checked(self.label, self.inner.play, arguments, _is_state, "a state")
+        child = checked_call(self.label, self.inner.play, arguments, _is_state, "a state")
         if before is not None and self.key(state) != before:
             fault = "changed its state in place, and must return a new one,"
             raise returned_by(self.label, self.inner.play, arguments, fault)
         return child
 
     def is_over(self, state: Any) -> bool:
-        return bool(_checked(self.label, self.inner.is_over, [state], _is_flag, "True or False"))
+        return bool(
+            checked_call(self.label, self.inner.is_over, [state], _is_flag, "True or False")
+        )
 
     def final_value(self, state: Any) -> int:
         def is_result(value: Any) -> bool:
@@ -124,7 +128,9 @@ class PluginRules:
                 _is_score(value) and not isinstance(value, bool | np.bool_) and value in (-1, 0, 1)
             )
 
-        return WIN * int(_checked(self.label, self.inner.result, [state], is_result, "1, 0 or -1"))
+        return WIN * int(
+            checked_call(self.label, self.inner.result, [state], is_result, "1, 0 or -1")
+        )
 
     def key(self, state: Any) -> int:
         return int(_call(self.label, state_key, state))
@@ -132,21 +138,27 @@ class PluginRules:
     def is_quiet(self, state: Any) -> bool:
         if not hasattr(self.inner, "is_quiet"):
             return True
-        return bool(_checked(self.label, self.inner.is_quiet, [state], _is_flag, "True or False"))
+        return bool(
+            checked_call(self.label, self.inner.is_quiet, [state], _is_flag, "True or False")
+        )
 
     def can_pass(self, state: Any) -> bool:
         if not (hasattr(self.inner, "can_pass") and hasattr(self.inner, "pass_turn")):
             return False
-        return bool(_checked(self.label, self.inner.can_pass, [state], _is_flag, "True or False"))
+        return bool(
+            checked_call(self.label, self.inner.can_pass, [state], _is_flag, "True or False")
+        )
 
     def pass_turn(self, state: Any) -> Any:
-        return _checked(self.label, self.inner.pass_turn, [state], _is_state, "a state")
+        return checked_call(self.label, self.inner.pass_turn, [state], _is_state, "a state")
 
     def priority(self, state: Any, move: int) -> float:
         if not hasattr(self.inner, "priority"):
             return 0
         arguments = state, self.users_move(move)
-        return float(_checked(self.label, self.inner.priority, arguments, _is_score, "a number"))
+        return float(
+            checked_call(self.label, self.inner.priority, arguments, _is_score, "a number")
+        )
 
     def safe_moves(self, state: Any) -> Sequence[int]:
         if not hasattr(self.inner, "safe_moves"):
@@ -172,8 +184,14 @@ class PluginRules:
     def users_move(self, number: int) -> Any:
         return number if number < MOVE_NUMBERS else self._moves_by_number[number]
 
+    def users_moves(self, state: Any) -> list[Any]:
+        return list(map(self.users_move, self.moves(state)))
+
+    def number_of(self, state: Any, users_move: Any) -> int:
+        return self.move_number(users_move)
+
     def _listed(self, method: Any, state: Any) -> list[int]:
-        moves = _checked(self.label, method, [state], np.iterable, "a list of moves")
+        moves = checked_call(self.label, method, [state], np.iterable, "a list of moves")
         if isinstance(moves, set | frozenset):  # whose order differs from one process to the next
             moves = sorted(moves, key=repr)
         moves = _call(self.label, list, moves)
@@ -195,7 +213,7 @@ class _RulesWithExtraTurns(PluginRules):
 
     def moved_again(self, state: Any) -> bool:
         return bool(
-            _checked(self.label, self.inner.moved_again, [state], _is_flag, "True or False")
+            checked_call(self.label, self.inner.moved_again, [state], _is_flag, "True or False")
         )
 
 
@@ -219,7 +237,7 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
         own = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
         return Game(
             rules=rules,
-            start=_checked(label, rules.inner.start, [], _is_state, "a state"),
+            start=checked_call(label, rules.inner.start, [], _is_state, "a state"),
             notation=OwnNames(rules.names),
             evaluators={**own, "zero": zero},
             move_numbers=2 * MOVE_NUMBERS,

@@ -25,7 +25,8 @@ def compilable_rules(rules: PluginRules, start: Any) -> Any:
     except ValueError:
         plain = False
     if not plain:
-        raise NotCompilable(f"{rules.label}: its state is not 64-bit integers, or tuples of them")
+        fault = "its state is not 64-bit integers, or tuples of them; make it so"
+        raise NotCompilable(f"{rules.label}: {fault}")
     cls: Any = type(rules.inner)
     names = [name for name in dir(rules.inner) if not name.startswith("_")]
     members = {name: inspect.getattr_static(rules.inner, name) for name in names}
@@ -37,17 +38,25 @@ def compilable_evaluator(
     evaluator: PluginEvaluator, rules: Any, start: Any, of_plugin_game: bool
 ) -> Any:
     """Copy an evaluator. `rules` are a copy too for a plug-in game, and else the built-in ones."""
+    function, params = evaluator.function, plain_params(evaluator)
+    arguments = argument_types((rules.inner if of_plugin_game else rules, start, *params))
+    return _evaluator_class(function, of_plugin_game, gives_integers(function, arguments))(params)
+
+
+def plain_params(evaluator: PluginEvaluator) -> tuple[Any, ...]:
+    """Return the arguments after `game` and `state`, if compiled code can take them."""
     function = evaluator.function
     variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
     if not isinstance(unmarked(function), FunctionType) or function.__code__.co_flags & variadic:
-        raise NotCompilable(f"{evaluator.label}: it is not a plain function of named arguments")
+        fault = "it is not a plain function of named arguments; write it with def, and no * or **"
+        raise NotCompilable(f"{evaluator.label}: {fault}")
     given = signature_of(function).bind(None, None, **evaluator.params)
     given.apply_defaults()
     params = tuple(map(frozen, given.arguments.values()))[2:]
     if not is_typed(params):
-        raise NotCompilable(f"{evaluator.label}: a parameter is not a 64-bit number or a word")
-    arguments = argument_types((rules.inner if of_plugin_game else rules, start, *params))
-    return _evaluator_class(function, of_plugin_game, gives_integers(function, arguments))(params)
+        fault = "a parameter is not a 64-bit number or a word; give it one of those"
+        raise NotCompilable(f"{evaluator.label}: {fault}")
+    return params
 
 
 @cache

@@ -1,6 +1,7 @@
 """Compile a kernel around plug-ins. It is kept on disk under their fingerprint."""
 
 import builtins
+import contextlib
 import math
 import re
 import warnings
@@ -24,6 +25,24 @@ from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
 _FOR_NUMPY = "do NumPy's work in a function of its own, marked @numba.njit"
+_IN_GENERAL = 'see the manual\'s "Compiled or interpreted" for what to write in its place'
+#: What to change, for the complaints that match each pattern.
+_ADVICE = {
+    "too large|not fit|negative or huge": "keep its numbers under 2^53, as by a cap on any bound",
+    "NaN|infinite": "keep infinity out of its arithmetic, as by a large number in its place",
+    "unify|heterogeneous|Cannot cast|cannot be stored": (
+        "keep each variable and each list to one type, with a list for each field of a node"
+    ),
+    "type of variable|[Ii]mprecise": "give an empty list its first item where it is made",
+    "build_map|build_set|Dict|Set": "use lists or NumPy arrays in place of dicts and sets",
+    "[Rr]andom|choice|shuffle": "in an algorithm, draw by game.random(n)",
+    r"getitem\(.*float64\)": "wrap the index in int()",
+    "`(any|all|try)`|yield|generator": "write that as a plain loop",
+    "`print`|'sleep'|'time'": "drop that call",
+    "'(name|settings)'": "pass what it needs of game.name or game.settings as an option",
+}
+#: So many are taken from a random game. One that has no end is cut short at so many plies.
+_SAMPLE_POSITIONS, _ENDLESS_PLIES = 4, 6
 _differences: dict[Any, str | None] = {}
 
 
@@ -43,7 +62,7 @@ class PluginKernel(BoundKernel):
         rules, evaluator, *_ = self._arguments
         if not (is_plugged_in(rules) or is_plugged_in(evaluator)):
             return super()._machine_code(function, signature, unrolled, wraps)
-        return _kernel(function, signature, self.game, evaluator, unrolled, wraps)
+        return plugin_kernel(function, signature, self.game, evaluator, unrolled, wraps)
 
     def name_on_disk(self, types: Any) -> str:
         return portable(str(types))
@@ -106,25 +125,29 @@ def _copies_and_probe(game: Game, evaluator: Evaluator) -> tuple[Any, Any, Any]:
     return (
         rules,
         scorer,
-        _kernel(observe, argument_types((rules, scorer, game.start)), game, evaluator),
+        plugin_kernel(observe, argument_types((rules, scorer, game.start)), game, evaluator),
     )
 
 
-def _kernel(
+def plugin_kernel(
     algorithm: Any,
     signature: Any,
     game: Game,
     evaluator: Evaluator,
     unrolled: int = 0,
     wraps: tuple[Any, ...] = (),
+    others: tuple[Any, ...] = (),
 ) -> KernelFunction:
+    """`others` are any further plug-ins that it calls, which may make lists."""
     # A plug-in's lists of moves cost far more than calls do.
-    allocates = is_plugged_in(game.rules)
+    allocates = bool(others) or is_plugged_in(game.rules)
     kernel: KernelFunction | str = _kernel_or_reason(
         algorithm, signature, allocates, 0 if allocates else unrolled, wraps
     )
     if isinstance(kernel, str):
-        raise NotCompilable(f"{_label(game, evaluator)}: Numba cannot compile it: {kernel}")
+        raise NotCompilable(
+            f"{_label(game, evaluator, *others)}: Numba cannot compile it: {kernel}"
+        )
     return kernel
 
 
@@ -157,6 +180,8 @@ def summary(message: str) -> str:
     gist = lines[0]
     if re.search(r"\b(open|loadtxt|load|read_text|read_bytes)\b", gist):
         return "it reads a file in each call; read it once, at the top of your file"
+    if gist.startswith("Poison type"):
+        gist = "a list is heterogeneous"
     if gist.startswith("No implementation") and len(lines) > 1:
         gist = "no compiled form of " + lines[1].removeprefix(">>> ")
     gist = re.sub(r"plylab_plugin_[0-9a-f]+(\.[^.\s]+\.|_[^_\s]+_)?| at 0x[0-9a-f]+", "", gist)[
@@ -166,7 +191,32 @@ def summary(message: str) -> str:
     gist += f" ({place[1]}:{place[2]})" if place else ""
     if re.search(r"getitem\((cells|\w*[Mm]oves)", gist):
         return f"{gist}; to index the moves, make them a list first"
-    return f"{gist}; {_FOR_NUMPY}" if _is_about_numpy(gist) else gist
+    return f"{gist}; {_FOR_NUMPY}" if _is_about_numpy(gist) else _with_advice(gist)
+
+
+def _with_advice(complaint: str) -> str:
+    """plylab's own complaints have their advice already, after a semicolon."""
+    if "; " in complaint:
+        return complaint
+    known = (advice for cause, advice in _ADVICE.items() if re.search(cause, complaint))
+    return f"{complaint}; {next(known, _IN_GENERAL)}"
+
+
+def difference_at(position: str, error: object = None) -> str:
+    """Say why compiled code is given up, which has raised this error or else answered otherwise."""
+    text = f"at position {position!r}, compiled code would differ"
+    if error:
+        return f"{text}: {_with_advice(str(error))}"
+    return f"{text}; keep its numbers under 2^53, and what it remembers in NumPy arrays"
+
+
+def sample_positions(game: Game) -> list[Position]:
+    """Return a few unfinished positions of a random game, the latest first."""
+    line = [game.position()]
+    with contextlib.suppress(PluginError):  # a search that comes this way will report it
+        line = random_line(game, 0)[:-1]
+    line = line if game.ends else line[:_ENDLESS_PLIES]
+    return line[:: -max(len(line) // _SAMPLE_POSITIONS, 1)]
 
 
 def _is_about_numpy(complaint: str) -> bool:
@@ -194,16 +244,16 @@ def _first_difference(game: Game, evaluator: Evaluator, probe: Any) -> str | Non
                     type_of(position.state) != type_of(game.start)
                 )
                 found = None if is_misshapen else probe(position.state)
-                cause = ""
+                cause = None
             except Exception as error:
-                found, cause = None, f": {error}"
+                found, cause = None, error
             if found and expected and getattr(evaluator, "is_marked", False):
                 found = (expected[0], found[1])
             if found != expected:
-                return f"at position {game.text_of(position)!r}, compiled code would differ{cause}"
+                return difference_at(game.text_of(position), cause)
     return None
 
 
-def _label(game: Game, evaluator: Any) -> str:
-    parts = [part.label for part in (game.rules, evaluator) if is_plugged_in(part)]
+def _label(game: Game, *others: Any) -> str:
+    parts = [part.label for part in (game.rules, *others) if hasattr(part, "label")]
     return " with ".join(dict.fromkeys(parts))

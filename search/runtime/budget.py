@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from search.jit.functions import compilable
 from search.runtime import stopwatch
@@ -10,8 +11,20 @@ from search.runtime.clock_faults import WaitWatch
 from search.runtime.meter import NO_LIMIT, Meter
 
 #: A search ends for one of these reasons. Compiled code knows each by its place.
-STOPS = ("depth", "nodes", "time", "guard", "settled", "proven", "exhausted", "interrupted")
-DEPTH, NODES, TIME, GUARD, SETTLED, PROVEN, EXHAUSTED, INTERRUPTED = range(len(STOPS))
+STOPS = (
+    *("depth", "nodes", "time", "guard", "settled", "proven", "exhausted", "interrupted"),
+    *("playouts", "returned"),
+)
+DEPTH, NODES, TIME, GUARD, SETTLED, PROVEN, EXHAUSTED, INTERRUPTED, PLAYOUTS, RETURNED = range(10)
+
+
+class ClockStop(NamedTuple):
+    """What the clock did to a search. It stands in for the clock when that search is replayed."""
+
+    nodes: int
+    #: Only a whole search can read the clock. `limits.py` explains the marks.
+    seconds_allowed: float | None = None
+    marks: Sequence[int] = ()
 
 
 def set_limits(
@@ -39,7 +52,9 @@ def start_clock(meter: Meter) -> None:
 def stretch(meter: Meter, factor: float) -> None:
     """Allow this multiple of the limits, from the start of the search."""
     nodes, allowed, watch = meter.nodes_allowed, meter.ns_allowed, meter.stopwatch
-    meter.own_limit = meter.guard if nodes == NO_LIMIT else int(nodes * factor)
+    meter.own_limit = meter.guard
+    if nodes != NO_LIMIT:
+        meter.own_limit = int(nodes * factor) - meter.ordering_scores
     meter.node_limit = min(meter.own_limit, meter.replay_to)
     meter.deadline = meter.started + (allowed if allowed == NO_LIMIT else int(allowed * factor))
     meter.wall_deadline = watch.read_at + (meter.deadline - watch.time)

@@ -31,6 +31,7 @@ class Meter(Struct):
     _fields_ = (
         ("nodes", ctypes.c_int64),
         ("expanded", ctypes.c_int64),  # nodes that are not leaves
+        ("scored", ctypes.c_int64),  # by a user's algorithm
         ("guesses", ctypes.c_int64),  # rises whenever a value rests on the evaluator
         *((name, ctypes.c_int64) for name in COUNTERS),
         ("ply_penalty", ctypes.c_int64),  # what a win loses for each ply of distance
@@ -38,7 +39,7 @@ class Meter(Struct):
         ("ns_allowed", ctypes.c_int64),
         ("guard", ctypes.c_int64),
         ("replay_to", ctypes.c_int64),
-        ("own_limit", ctypes.c_int64),  # of nodes, by the agent's limit or else the guard
+        ("own_limit", ctypes.c_int64),  # of nodes: what the agent's limit leaves, or the guard
         ("node_limit", ctypes.c_int64),
         ("stopwatch", Stopwatch),
         ("started", ctypes.c_int64),  # by the stopwatch, in nanoseconds
@@ -49,6 +50,7 @@ class Meter(Struct):
         ("polled_at", ctypes.c_int64),  # on the wall clock
         ("next_poll", ctypes.c_int64),
         ("compiled", ctypes.c_bool),
+        ("counts_scores", ctypes.c_bool),  # in `scored`; or else a node with no child is scored
         ("quiescence_at", ctypes.c_int64),  # the built-in search, for a user's algorithm to call
         ("bulk_depth", ctypes.c_int64),  # 1 while leaves may be counted in bulk, else 0
         ("next_signal_check", ctypes.c_int64),  # on the wall clock
@@ -125,6 +127,37 @@ def poll(meter: Meter) -> None:
     meter.bulk_depth = meter.compiled and meter.nodes < bulk_limit
     limit = bulk_limit if meter.bulk_depth else meter.node_limit
     meter.next_poll = min(meter.nodes + meter.poll_interval, limit)
+
+
+@compilable
+def count_ordering_score(meter: Meter) -> None:
+    """A node limit is a budget of work, so a position scored for ordering costs it a node."""
+    meter.ordering_scores += 1
+    if meter.nodes_allowed != NO_LIMIT:
+        meter.own_limit -= 1
+        meter.node_limit = min(meter.node_limit, meter.own_limit)
+        meter.next_poll = min(meter.next_poll, meter.node_limit)
+
+
+@compilable
+def leaves_of(meter: Meter) -> int:
+    """Return how many positions were scored."""
+    childless = meter.nodes - meter.expanded - meter.table_hits
+    return int(meter.scored if meter.counts_scores else childless)
+
+
+@compilable
+def hand_over_counting(meter: Meter, ply: int) -> None:
+    """A user's algorithm leaves a node to a built-in search, which will count it again."""
+    meter.nodes -= 1
+    meter.nodes_by_ply[ply] -= 1
+    meter.counts_scores, meter.expanded = False, meter.nodes - meter.table_hits - meter.scored
+
+
+@compilable
+def take_back_counting(meter: Meter) -> None:
+    meter.scored = leaves_of(meter)
+    meter.counts_scores = True
 
 
 @compilable

@@ -12,8 +12,8 @@ from typing import Any
 from search.games.contract import Evaluator, Game, Rules
 from search.hashing import scramble
 from search.jit.functions import compilable, kept_out_of_line
-from search.jit.structs import fill, highest_below
-from search.runtime.meter import Meter
+from search.jit.structs import count_above, fill, highest_below
+from search.runtime.meter import Meter, count_ordering_score
 from search.runtime.utility import utility
 from search.techniques.transposition_table import NO_MOVE
 from search.techniques.workspace import HISTORY_SLOTS, Frame, Workspace
@@ -138,10 +138,9 @@ def pick(space: Workspace, frame: Frame, rank: int) -> int:
 @compilable
 def copy_in_order(space: Workspace, frame: Frame, moves: Any, first: int) -> None:
     """Write all the moves into an array, from `first` on. It does not go with `pick`."""
-    standing = frame.highest
-    for rank in range(frame.count):
-        if rank:
-            standing = highest_below(frame.standings, frame.count, standing)
+    for place in range(frame.count):
+        standing = frame.standings[place]
+        rank = count_above(frame.standings, frame.count, standing)  # no two are equal
         moves[first + rank] = _move_of(space, frame, standing)
 
 
@@ -229,7 +228,7 @@ def _rank_by_all(
 
 @compilable
 def _shallow_value(game: Rules, evaluator: Evaluator, meter: Meter, child: Any, ply: int) -> float:
-    meter.ordering_scores += 1
+    count_ordering_score(meter)
     value = (
         utility(game, meter, child, ply) if game.is_over(child) else evaluator.score(game, child)
     )

@@ -95,7 +95,7 @@ def _shares(cell: pd.Series) -> str:
 
 def _values_checked(total: dict[str, Any]) -> str:
     if not total["checked"]:
-        cause = "it looks past its depth, or a check would cost too much"
+        cause = "a check would cost too much"
         return f"The values of {total['algorithm']} were not checked: {cause}."
     searches = plural(total["checked"], "search")
     text = f"{total['algorithm']} found minimax's value in all {searches} checked."

@@ -20,9 +20,10 @@ from experiments.progress import note
 from search import Agent, InputError
 from search.catalog import algorithm_of
 from search.games.notation import BoardNotation
+from search.plugins.algorithms.showing import TooLarge
 from search.plugins.sources import looks_like_plugin
 from search.settings import is_timed
-from search.tracing import Node, Pass, TooLarge, fill_in, trace
+from search.tracing import Node, Pass, fill_in, trace
 from search.values import MAX_DEPTH
 
 _KEY = [

@@ -38,6 +38,10 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
         note(f"note: ran interpreted: {result.why_interpreted}")
     for caution in clock_cautions(agent, result.seconds_waited):
         note(f"warning: {caution}")
+    if result.stop in ("nodes", "time") and not (result.pv or result.iterations):
+        note(
+            f"warning: the limit came before any move was reported; {result.move} is just the first"
+        )
     if result.stop == "interrupted":
         for step in result.iterations:  # Ctrl-C may come between a depth's end and its row
             if step.depth == result.depth > depths_shown[-1]:

@@ -158,6 +158,8 @@ def _search_command(game: Row, move: Row, position: str, defaults: Mapping[str, 
     seed = side_seeds(game["trial_seed"])[move["side"]]
     if game["tree_seed"] not in (None, seed):  # one seed makes both a search's tree and its ties
         return ""
+    if move["clock_marks"]:  # it went by the clock, for which no node limit can stand
+        return ""
     prefix = f"{move['side']}_"
     agent = {
         f"agent_{factor.removeprefix(prefix)}": value
@@ -168,12 +170,13 @@ def _search_command(game: Row, move: Row, position: str, defaults: Mapping[str, 
         agent |= dict.fromkeys(
             ["agent_time_ms", "agent_game_time_ms", "agent_overtime", "agent_increment_ms"]
         )
-        agent["agent_nodes"] = move["nodes"]
+        agent["agent_nodes"] = move["nodes"] + move["ordering_scores"]  # as a node limit counts
     # A user's algorithm implies what the default one does, and its file must not be run here.
     algorithm = (
         Agent.algorithm if looks_like_plugin(agent["agent_algorithm"]) else agent["agent_algorithm"]
     )
-    bare = with_implied(Agent(algorithm=algorithm, nodes=agent["agent_nodes"]))
+    limits = {"nodes": agent["agent_nodes"], "playouts": agent.get("agent_playouts")}
+    bare = with_implied(Agent(algorithm=algorithm, **limits))
     implied = agent_factors("agent", bare)
     factors = {
         factor: value for factor, value in game.items() if factor.partition("_")[0] == "game"

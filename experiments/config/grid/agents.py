@@ -25,6 +25,7 @@ from search.catalog import (
 )
 from search.games.contract import Game
 from search.plugins.algorithms.definition import definition_of
+from search.plugins.policies import policy_builder
 from search.plugins.sources import Plugin, looks_like_plugin
 from search.settings import OPEN_SECTIONS, PLUGIN_SETTINGS, SETTINGS, Settings
 from search.validation import Key, nearest
@@ -113,6 +114,8 @@ def _agent(point: dict[str, Any], game: Game, ties: str) -> Agent:
         fields["options"] = options
     elif isinstance(fields.get("algorithm"), Plugin):
         fields["options"] = _taken(options, definition_of(fields["algorithm"]).defaults)
+    elif isinstance(fields.get("policy"), Plugin):
+        fields["options"] = _taken(options, defaults_of(policy_builder(fields["policy"])))
     if "evaluator" in fields or "player" not in fields:
         fields["evaluator"] = evaluator_name(game, fields.get("evaluator"))
         builder, params = evaluator_builder(game, fields["evaluator"]), section_of(given, "params")
@@ -134,6 +137,6 @@ def unused_keys(grid: Grid, used: Container[str]) -> Iterator[tuple[str, str]]:
         if key.startswith("params.") and key not in used:
             yield key, "is not a parameter of any evaluator chosen"
         elif key.startswith("options.") and key not in used and items != [None]:
-            yield key, "is not an option of any algorithm or player chosen"
+            yield key, "is not an option of any algorithm, player or policy chosen"
         elif key in idle and key not in used and set(items) - {None, SETTINGS[key].default}:
             yield key, "is for plylab's own search, not for a player"

@@ -1,6 +1,6 @@
 """Multiply each study's keys out into cells, and freeze the study."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -15,11 +15,10 @@ from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.cells import CellMaker
 from experiments.config.studies.grids import axes_by_grid, check_cell_count, grids_of
 from experiments.config.studies.tuning import tuning_fields
-from experiments.planning.cell import Cell
+from experiments.planning.cell import Cell, counters_of
 from experiments.planning.study import SequentialStudy, Study
 from experiments.planning.tuning import TuningStudy
 from search import InputError
-from search.result import COUNTERS
 from search.validation import Key
 
 _DRAWS_A_CELL = 10
@@ -109,12 +108,12 @@ def _cells_and_samples(
     return cells, samples
 
 
-def _layout(builder: StudyBuilder, cells: Iterable[Cell]) -> Layout:
+def _layout(builder: StudyBuilder, cells: Sequence[Cell]) -> Layout:
     if not builder.plot:
         return Layout()
     factors = list(dict.fromkeys(factor for cell in cells for factor in cell.factors))
     measures = [*PLOTTED[TRIAL_KINDS[builder.kind]]]
-    measures += () if builder.plays_games else COUNTERS
+    measures += () if builder.plays_games else counters_of(cells)
     if not any(builder.axes["judge"]):
         measures.remove("mistake_rate")
     try:

@@ -13,12 +13,22 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from search.games.board_view import BoardView, stone_on
-from search.games.boards.cell_sets import carried, cells, count, folded, lowered, raised, toggle
+from search.games.boards.cell_sets import (
+    carried,
+    cells,
+    count,
+    folded,
+    lowered,
+    lowest,
+    raised,
+    toggle,
+    with_low_bits,
+)
 from search.games.boards.geometry import MAX_SIDE, parries
 from search.games.contract import Game, evaluator, game_rules, zero
 from search.games.notation import ColumnNumbers
 from search.jit.bitboards import Bitboard
-from search.jit.functions import compilable
+from search.jit.functions import compilable, compilable_methods
 from search.jit.lookup_tables import LookupTable
 from search.validation import whole_number
 from search.values import DRAW, LOSS
@@ -54,6 +64,7 @@ class Connect4(NamedTuple):
     board: int  # the set of all real cells
     bottom_row: int
     lines_through: LookupTable[int]  # for each cell, how many lines of four it lies on
+    column_of: LookupTable[int]  # each cell's, from 1
 
     def moves(self, state: Connect4State) -> Iterable[int]:
         return cells(self.playable(state))
@@ -96,6 +107,22 @@ class Connect4(NamedTuple):
     def plies_left(self, state: Connect4State) -> int:
         return count(self.board ^ state.mover ^ state.other)
 
+    def users_move(self, move: int) -> int:
+        return self.column_of[move]
+
+    def users_moves(self, state: Connect4State) -> Iterable[int]:
+        columns = 0
+        for cell in cells(self.playable(state)):
+            columns |= 1 << self.column_of[cell]
+        return cells(with_low_bits(self.board ^ self.board, columns))
+
+    def number_of(self, state: Connect4State, column: int) -> int:
+        foot = (int(column) - 1) * self.height
+        return foot + lowest(lowered(self.playable(state), foot))
+
+    def with_users_moves(self) -> "ByColumns":
+        return ByColumns(*self)
+
     def playable(self, state: Connect4State) -> int:
         """Return the lowest empty cell of each column that has one."""
         return carried(state.mover | state.other, self.bottom_row) & self.board
@@ -111,6 +138,15 @@ class Connect4(NamedTuple):
         found |= _fourth_cells(stones, self.height)
         found |= _fourth_cells(stones, self.height - 1) | _fourth_cells(stones, self.height + 1)
         return found & self.board & ~(state.mover | state.other | stones)
+
+
+@compilable_methods
+class ByColumns(Connect4):
+    __slots__ = ()
+    moves = Connect4.users_moves
+
+    def play(self, state: Connect4State, move: int) -> Connect4State:
+        return Connect4State(state.other, toggle(state.mover, self.number_of(state, move)))
 
 
 @evaluator(scores=int)
@@ -146,6 +182,7 @@ def connect4(rows: int = 6, cols: int = 7) -> Game:
             board=Bitboard.of(board, size),
             bottom_row=Bitboard.of(range(0, size, height), size),
             lines_through=LookupTable(sum(cell in line for line in lines) for cell in range(size)),
+            column_of=LookupTable(cell // height + 1 for cell in range(size)),
         ),
         start=Connect4State(nowhere, nowhere),
         notation=ColumnNumbers(height, "" if cols <= 9 else "/"),

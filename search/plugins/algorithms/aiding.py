@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from search.algorithms.extra_turns import extended
 from search.jit.functions import compilable, compilable_methods
-from search.plugins.algorithms.path import PathStep
+from search.plugins.algorithms.ledger import REMEMBERED, AidedNode
 from search.runtime.meter import end_line, follow_if
 from search.techniques.move_ordering import follow_path
 from search.techniques.node_hooks import UNKNOWN, Aids
@@ -20,13 +20,13 @@ from search.values import MAX_DEPTH
 
 @compilable_methods
 class Unaided(NamedTuple):
-    def go_down(self, game: Any, child: Any, ply: int, move: int) -> None:
+    def note_play(self, game: Any, child: Any, move: int) -> None:
         pass
+
+    def go_down(self, game: Any, child: Any) -> int:
+        return NO_MOVE
 
     def note_value(self, game: Any, ply: int, move: int, value: float) -> None:
-        pass
-
-    def note_leaf(self, game: Any, ply: int, move: int, value: float) -> None:
         pass
 
     def extended(self, game: Any, state: Any, ply: int, depth: Any) -> Any:
@@ -39,32 +39,36 @@ class Unaided(NamedTuple):
     def remember(self, game: Any, state: Any, ply: int, value: float) -> None:
         pass
 
+    def has_line(self, game: Any, first_move: int) -> bool:
+        return False
+
 
 @compilable_methods
 class Aided(NamedTuple):
     hooks: Aids
 
-    def go_down(self, game: Any, child: Any, ply: int, move: int) -> None:
-        """The code is about to search this move of the node at `ply`."""
-        step, space = game.path.steps[ply], self.hooks.space
-        if step.is_aided and move != step.move:
-            _weigh_last_move(self.hooks, game.meter, step, ply)
-        if ply < MAX_DEPTH:
-            space.frames[ply].move = move
-            follow_path(game.rules, space, child, ply + 1)
-            end_line(game.meter, ply + 1)
+    def note_play(self, game: Any, child: Any, move: int) -> None:
+        """The code may make all its children first, so each is known again by its key."""
+        node, slot = game.ledger.nodes[game.ledger.ply], game.ledger.plays & (REMEMBERED - 1)
+        node.keys[slot], node.moves[slot] = game.rules.key(child), move
+
+    def go_down(self, game: Any, child: Any) -> int:
+        """The code is about to search a child. Return the move that made it."""
+        ply, space = game.ledger.ply, self.hooks.space
+        node = game.ledger.nodes[ply]
+        move = _move_to(node, game.ledger.plays, game.rules.key(child))
+        if node.is_open and move != node.move:
+            _weigh_last_move(self.hooks, game.meter, node, ply)
+        space.frames[ply].move = move
+        follow_path(game.rules, space, child, ply + 1)
+        end_line(game.meter, ply + 1)
+        game.ledger.nodes[ply + 1].is_open = False
+        return move
 
     def note_value(self, game: Any, ply: int, move: int, value: float) -> None:
         """A move's last value is the one that counts, since it may be searched again."""
-        step = game.path.steps[ply]
-        step.move, step.value = move, value
-
-    def note_leaf(self, game: Any, ply: int, move: int, value: float) -> None:
-        step = game.path.steps[ply]
-        if step.is_aided:
-            _weigh_last_move(self.hooks, game.meter, step, ply)
-            end_line(game.meter, ply + 1)
-            step.move, step.value = move, value
+        node = game.ledger.nodes[ply]
+        node.move, node.value = move, value
 
     def extended(self, game: Any, state: Any, ply: int, depth: Any) -> Any:
         return extended(game.rules, self.hooks, game.meter, state, ply, depth)
@@ -74,30 +78,40 @@ class Aided(NamedTuple):
         """Return what the table knows, if that settles the node."""
         if depth < 1 or depth != int(depth) or depth > MAX_DEPTH or game.rules.is_over(state):
             return 1.0 * UNKNOWN
-        step = game.path.steps[ply]
-        step.is_aided, step.arranged = True, -1
-        step.alpha, step.beta, step.move = alpha, beta, NO_MOVE
+        node = game.ledger.nodes[ply]
+        node.key, node.is_open, node.depth = game.rules.key(state), True, int(depth)
+        node.alpha, node.beta, node.move, node.arranged = alpha, beta, NO_MOVE, -1
         return 1.0 * self.hooks.recall(game.rules, game.meter, state, ply, int(depth), alpha, beta)
 
     def remember(self, game: Any, state: Any, ply: int, value: float) -> None:
-        step = game.path.steps[ply]
-        if not step.is_aided:
+        node = game.ledger.nodes[ply]
+        if not node.is_open:
             return
-        depth = int(step.depth)
-        if step.move >= 0 and min(step.value, value) >= step.beta:
-            self.hooks.note_cutoff(game.rules, state, ply, depth, step.move)
-        _weigh_last_move(self.hooks, game.meter, step, ply)
-        if ply and value != step.alpha:  # no line leads to this value
+        if node.move >= 0 and min(node.value, value) >= node.beta:
+            self.hooks.note_cutoff(game.rules, state, ply, node.depth, node.move)
+        _weigh_last_move(self.hooks, game.meter, node, ply)
+        if ply and value != node.alpha:  # no line leads to this value
             end_line(game.meter, ply)
-        self.hooks.remember(game.meter, ply, depth, value, step.beta)
+        self.hooks.remember(game.meter, ply, node.depth, value, node.beta)
+
+    def has_line(self, game: Any, first_move: int) -> bool:
+        return bool(game.meter.lines[game.meter.line_of[0]] == first_move)
 
 # fmt: on
 
 
 @compilable
-def _weigh_last_move(hooks: Aids, meter: Any, step: PathStep, ply: int) -> None:
-    if step.move >= 0 and step.alpha < step.value < step.beta:
-        step.alpha = step.value
-        hooks.note_best(ply, step.move)
-        follow_if(True, meter, ply, step.move)
-    step.move = NO_MOVE
+def _move_to(node: AidedNode, plays: int, key: int) -> int:
+    for made in range(plays - 1, max(plays - REMEMBERED, 0) - 1, -1):
+        if node.keys[made & (REMEMBERED - 1)] == key:
+            return int(node.moves[made & (REMEMBERED - 1)])
+    return NO_MOVE
+
+
+@compilable
+def _weigh_last_move(hooks: Aids, meter: Any, node: AidedNode, ply: int) -> None:
+    if node.move >= 0 and node.alpha < node.value < node.beta:
+        node.alpha = node.value
+        hooks.note_best(ply, node.move)
+        follow_if(True, meter, ply, node.move)
+    node.move = NO_MOVE

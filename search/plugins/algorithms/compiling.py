@@ -1,22 +1,28 @@
-"""Compile a user's rewritten algorithm, with each of its recursive calls through `nodes.call`."""
+"""Compile a user's rewritten algorithm, with each of its recursive calls through `nodes.py`."""
 
 import math
 import warnings
 from functools import cache
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple, cast
 
 from search.algorithms.extra_turns import KernelFunction, Wrap
 from search.jit.by_name import Circle
 from search.jit.function_pointers import call_at
-from search.jit.functions import compilable, compilable_with_arrays, compiled_by_types
+from search.jit.functions import (
+    compilable,
+    compilable_apart,
+    compilable_with_arrays,
+    compiled_by_types,
+)
 from search.jit.kernels import compile_kernel
-from search.jit.signatures import class_of
+from search.jit.signatures import FLOAT, INTEGER_OR_NONE, NOTHING, class_of, tuple_of
 from search.jit.structs import array_reader
-from search.plugins.algorithms import rewriting
+from search.plugins.algorithms import game_calls, ledger, rewriting
 from search.plugins.algorithms.aiding import Aided, Unaided
 from search.plugins.algorithms.design import Design
-from search.plugins.algorithms.nodes import call, linked, node, root
+from search.plugins.algorithms.limits import Limits, limits_of
+from search.plugins.algorithms.nodes import call, linked, nested, node
 from search.plugins.algorithms.rewriting import Program, Rewritten
 from search.plugins.algorithms.scopes import Unfit
 from search.plugins.algorithms.views import Evaluate, GameView
@@ -33,6 +39,7 @@ class Quiescence(NamedTuple):
 
     wraps: tuple[Wrap, ...] = ()
     in_integers: bool = False
+    allocates: bool = False  # as a plug-in game's lists of moves do
 
 
 class Compiled(NamedTuple):
@@ -49,9 +56,15 @@ def compiled_or_reason(
         program = Program(design, given)
     except Unfit as reason:
         return str(reason)
-    functions = [(own.code, own.constants, repr(own.roles)) for own in program.functions]
+    functions = [(*own[:3], repr(own[3:])) for own in program.functions]
     layouts = [(array.shape, array.dtype.str) for array in program.arrays]
-    traits = (design.definition.takes_window, design.view, design.has_quiescence, *quiescence)
+    traits = (
+        design.definition.takes_window,
+        design.returns_move,
+        design.view,
+        design.has_quiescence,
+        *quiescence,
+    )
     known_as = fingerprint((*functions, *layouts, traits, signature))
     try:
         with warnings.catch_warnings():
@@ -65,51 +78,98 @@ def compiled_or_reason(
 
 class _Linker:
     def __init__(self, design: Design, program: Program, quiescence: Quiescence) -> None:
-        self._design, self._circle = design, Circle(sole_pointers=2)  # the meter and the path
+        self._design, self._circle = design, Circle(sole_pointers=2)  # the meter and the ledger
         self._quiescence = _quiescence(quiescence)
         self._names = {
             "__name__": MODULE_PREFIX,
             rewriting.PACK: _pack,
             rewriting.UNPACK: _unpack,
             rewriting.EVALUATE: _evaluate,
+            rewriting.LIMITS: limits_of,
+            **game_calls.NAMES,
             **NAMES,
         }
         for slot, array in enumerate(program.arrays):
             self._names[rewriting.array_name(slot)] = _array(slot, array)
-        bodies = [self._body(function) for function in program.functions]
+        self._functions: list[FunctionType] = []
         self._callees = {
-            rewriting.function_name(number): self._caller(body, own) if own.roles else body
-            for number, (body, own) in enumerate(zip(bodies, program.functions, strict=True))
+            rewriting.function_name(number): self._caller(own)
+            for number, own in enumerate(program.functions)
         }
-        for body in bodies:
-            body.__globals__.update(self._callees)
+        for function in self._functions:
+            function.__globals__.update(self._callees)
 
     def kernel(self) -> Any:
         first = self._callees[rewriting.function_name(0)]
-        search = compilable_with_arrays(linked(root, function=first, **self._design.constants()))
+        search = compilable_with_arrays(self._design.root(first))
         aids_with = _aided if self._design.is_aided else _unaided
         names = {"view": self._design.view, "define_callees": self._circle.definer()}
         return linked(_kernel, search=search, aids_with=aids_with, **names)
 
-    def _body(self, function: Rewritten) -> FunctionType:
-        return compiled_exactly(FunctionType(function.code, self._names | dict(function.constants)))
+    def _made(self, code: CodeType, names: dict[str, Any]) -> FunctionType:
+        self._functions.append(compiled_exactly(FunctionType(code, self._names | names)))
+        return self._functions[-1]
 
-    def _caller(self, body: FunctionType, function: Rewritten) -> Any:
-        """Return what the user's code calls in place of a recursive function."""
-        names = self._design.constants(function.roles)
-        counted = compilable_with_arrays(linked(node, function=body, **names))
-        names |= {"function": self._by_name(body), "in_node": self._by_name(counted)}
-        step_down = compilable(linked(call, quiescence=self._quiescence, **names))
+    def _caller(self, function: Rewritten) -> Any:
+        """Return what the user's code calls in place of one of its functions."""
+        body = self._made(function.code, constants := dict(function.constants))
+        if not function.head:
+            return body
+        call_with = self._circle.caller(body, _result_type(function.results))
+        by_name = compilable_with_arrays(_as_users(lambda *arguments: call_with(arguments)))
+        whole = self._made(function.head, constants | {rewriting.BODY: by_name})
+        if not function.shape:
+            return _nested(whole)
+        returns_move = len(function.results) > 1
+        value_of = _keeping_the_move(whole) if returns_move else whole
+        names = self._design.constants(function.shape)
+        in_node = compilable_with_arrays(linked(node, function=value_of, **names))
+        names |= {"in_node": in_node, "quiescence": self._quiescence}
+        step_down, stay = compilable_with_arrays(linked(call, **names)), _nested(value_of)
 
+        # fmt: off
+        @compilable_with_arrays
         @_as_users
-        def caller(game: Any, state: Any, depth: Any, alpha: Any, beta: Any, rest: Any) -> Any:
+        def for_a_value(game: Any, is_own_state: bool, state: Any,
+                        depth: Any, alpha: Any, beta: Any, rest: Any) -> Any:
+            if is_own_state or not game.ledger.plays:
+                return float(stay(game, state, depth, float(alpha), float(beta), rest))
             return step_down(game, state, depth, float(alpha), float(beta), rest)
+        # fmt: on
 
-        return compilable(caller)
+        return _with_the_move(for_a_value) if returns_move else for_a_value
 
-    def _by_name(self, callee: Any) -> Any:
-        call_with = self._circle.caller(callee)
-        return compilable_with_arrays(lambda *arguments: call_with(arguments))
+
+def _nested(function: Any) -> Any:
+    return compilable_with_arrays(_as_users(linked(nested, function=function)))
+
+
+def _result_type(results: tuple[bool, ...]) -> Any:
+    kinds = [INTEGER_OR_NONE if is_a_move else FLOAT for is_a_move in results]
+    return tuple_of(kinds) if len(kinds) > 1 else FLOAT if kinds else NOTHING
+
+
+def _keeping_the_move(body: Any) -> Any:
+    """`nodes.py` deals in values alone, so a move waits in the ledger."""
+
+    def value_of(game: Any, state: Any, depth: Any, alpha: Any, beta: Any, rest: Any) -> float:
+        value, move = body(game, state, depth, alpha, beta, rest)
+        game.ledger.returned_move = (
+            ledger.NOTHING if move is None else move | 0
+        )  # | refuses a float
+        return float(value)
+
+    return compilable_with_arrays(value_of)
+
+
+def _with_the_move(for_a_value: Any) -> Any:
+    def for_a_pair(game: Any, *arguments: Any) -> Any:
+        game.ledger.returned_move = ledger.NOTHING  # in case a technique answers
+        value = for_a_value(game, *arguments)
+        move = game.ledger.returned_move
+        return value, None if move == ledger.NOTHING else move
+
+    return compilable_with_arrays(_as_users(for_a_pair))
 
 
 def _as_users(function: Any) -> Any:
@@ -128,10 +188,10 @@ def _evaluate(game: Any) -> Evaluate:
 
 def _array(slot: int, like: Any) -> Any:
     at = array_reader(like)
-    return compilable_with_arrays(lambda game: at(game.path.arrays[slot]))
+    return compilable_with_arrays(lambda game: at(game.ledger.arrays[slot]))
 
 
-# Every call has the game already. So as arguments, the user's own two are only these marks.
+# Every call has the game already. So as arguments, the user's own three are only these marks.
 class _TheGame(NamedTuple):
     pass
 
@@ -140,7 +200,13 @@ class _TheEvaluate(NamedTuple):
     pass
 
 
+class _TheLimits(NamedTuple):
+    pass
+
+
 def _packed(value: Any) -> Any:
+    if issubclass(class_of(value), Limits):
+        return lambda value: _TheLimits()
     if issubclass(class_of(value), GameView):
         return lambda value: _TheGame()
     return (lambda value: _TheEvaluate()) if class_of(value) is Evaluate else lambda value: value
@@ -150,6 +216,7 @@ def _unpacked(game: Any, value: Any) -> Any:
     bodies: Any = {
         _TheGame: lambda game, value: game,
         _TheEvaluate: lambda game, value: _evaluate(game),
+        _TheLimits: lambda game, value: limits_of(game),
     }
     return bodies.get(class_of(value), lambda game, value: value)
 
@@ -167,8 +234,8 @@ view = define_callees = aids_with = search = cast(Any, None)
 def _kernel(rules: Any, evaluator: Any, hooks: Any, meter: Any, state: Any,
             ply: int, depth: int, alpha: float, beta: float, memory: Any) -> Any:
     define_callees()
-    path, options = memory
-    game = view(meter, path, rules, evaluator, aids_with(hooks), options)
+    own_ledger, options, limits = memory
+    game = view(meter, own_ledger, rules, evaluator, aids_with(hooks), options, limits)
     return search(game, state, depth, alpha, beta)
 
 
@@ -186,10 +253,17 @@ def _quiescence(how: Quiescence) -> Any:
         search = compilable(wrap(search))
     low, high = (math.floor, math.ceil) if how.in_integers else (float, float)
 
-    def quiescence(game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
-        first = (game.rules, game.evaluator, game.aids.hooks, game.meter)
+    def in_its_window(rules: Any, evaluator: Any, hooks: Any, meter: Any,
+                      state: Any, ply: int, alpha: float, beta: float) -> float:
         alpha, beta = _bounded(alpha), _bounded(beta)
-        return float(search(*first, state, ply, 0, low(alpha), high(beta)))
+        return float(search(rules, evaluator, hooks, meter, state, ply, 0, low(alpha), high(beta)))
+
+    # Apart from the user's code, it needs none of the checks on indexes that such code gets.
+    apart = (compilable if how.allocates else compilable_apart)(in_its_window)
+
+    def quiescence(game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
+        hooks = game.aids.hooks
+        return apart(game.rules, game.evaluator, hooks, game.meter, state, ply, alpha, beta)
 
     return compilable(quiescence)
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from search.plugins.algorithms.recursion import Call, Place, place_of
+from search.plugins.algorithms.functions import Place, functions_of, place_of
+from search.plugins.algorithms.watching import Call
 from search.plugins.errors import Label
 from search.plugins.jit.ownership import signature_of, unmarked
 from search.plugins.sources import Plugin
@@ -15,6 +16,7 @@ from search.validation import InputError, Key, nearest
 WINDOW = ("alpha", "beta")
 _FIRST_ARGUMENTS = 4  # game, evaluate, state and depth
 _PLACES = {"game": 0, "evaluate": 1, "state": 2, "depth": 3, "alpha": 4, "beta": 5}
+_PLACES_IN_A_WHOLE = {"game": 0, "state": 1, "limits": 2}
 _Parameter = inspect.Parameter
 
 
@@ -22,6 +24,7 @@ _Parameter = inspect.Parameter
 class Definition:
     plugin: Plugin
     function: Any
+    is_whole: bool  # a search from the root, which returns a move
     takes_window: bool
     defaults: Mapping[str, Any]  # of its options, in order
     first_arguments: tuple[str, ...]  # those before its options
@@ -30,6 +33,16 @@ class Definition:
     @property
     def label(self) -> Label:
         return self.plugin.label(f"algorithm {self.plugin}")
+
+    @property
+    def first_line(self) -> str:
+        """Quote its `def`, for a message that says what to change there."""
+        names = ", ".join([*self.first_arguments, *self.defaults])
+        return f"`def {self.plugin.name}({names})` ({self.place.file}:{self.place.line})"
+
+    def uses(self, attribute: str) -> bool:
+        """Say whether its files name this attribute, such as a method of `game`."""
+        return any(attribute in own.attributes for own in functions_of(self.plugin).values())
 
     def options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Return the value of each option, in order."""
@@ -63,19 +76,29 @@ def definition_of(plugin: Plugin) -> Definition:
     named = list(signature_of(function).parameters.values()) if is_function else []
     is_variadic = any(own.kind in (own.VAR_POSITIONAL, own.VAR_KEYWORD) for own in named)
     positional = [own for own in named if own.kind != own.KEYWORD_ONLY]
-    is_disordered = any(_PLACES.get(own.name, place) != place for place, own in enumerate(named))
-    if len(positional) < _FIRST_ARGUMENTS or is_variadic or is_disordered:
+    is_whole = _is_whole(positional)
+    places = _PLACES_IN_A_WHOLE if is_whole else _PLACES
+    is_disordered = any(places.get(own.name, place) != place for place, own in enumerate(named))
+    if not (is_whole or len(positional) >= _FIRST_ARGUMENTS) or is_variadic or is_disordered:
         hint = f"; for a class, set agent.player={plugin}" if inspect.isclass(function) else ""
         raise InputError(
             Key("agent.algorithm"),
-            f"={plugin} must be a function of (game, evaluate, state, depth), then of "
-            f"(alpha, beta) if it prunes, then of any named options{hint}",
+            f"={plugin} must be a function of (game, evaluate, state, depth), then of (alpha, "
+            f"beta) if it prunes; or of (game, state, limits). Any named options come last{hint}",
         )
     window = positional[_FIRST_ARGUMENTS : _FIRST_ARGUMENTS + len(WINDOW)]
-    takes_window = tuple(own.name for own in window) == WINDOW or (
-        [own.default for own in window] == [_Parameter.empty] * len(WINDOW)
+    takes_window = not is_whole and (
+        tuple(own.name for own in window) == WINDOW
+        or [own.default for own in window] == [_Parameter.empty] * len(WINDOW)
     )
-    count = _FIRST_ARGUMENTS + takes_window * len(WINDOW)
+    count = len(_PLACES_IN_A_WHOLE) if is_whole else _FIRST_ARGUMENTS + takes_window * len(WINDOW)
     defaults = {own.name: own.default for own in named[count:]}
     first = tuple(own.name for own in named[:count])
-    return Definition(plugin, function, takes_window, defaults, first, place_of(function))
+    return Definition(plugin, function, is_whole, takes_window, defaults, first, place_of(function))
+
+
+def _is_whole(positional: list[inspect.Parameter]) -> bool:
+    names = [own.name for own in positional]
+    if "evaluate" in names or len(names) < len(_PLACES_IN_A_WHOLE):
+        return False
+    return len(names) == len(_PLACES_IN_A_WHOLE) or names[2].lstrip("_") == "limits"

@@ -4,10 +4,11 @@ import dataclasses
 from typing import Any
 
 from search.games.contract import Game
+from search.plugins.algorithms import nodes
 from search.plugins.algorithms.aiding import Aided, Unaided
 from search.plugins.algorithms.definition import Definition
-from search.plugins.algorithms.recursion import Place
-from search.plugins.algorithms.roles import Reading, Roles, reading_of
+from search.plugins.algorithms.functions import Place, functions_of
+from search.plugins.algorithms.shapes import Shape, shapes_or_reason
 from search.plugins.algorithms.views import AidedGameView, GameView, OrderedGameView
 from search.settings import IN_A_NODE, Settings, in_use
 from search.validation import InputError, Key
@@ -16,64 +17,74 @@ from search.validation import InputError, Key
 @dataclasses.dataclass(frozen=True)
 class Design:
     definition: Definition
-    roles: tuple[tuple[Place, Roles], ...]
-    is_depth_first: bool
-    view: type[GameView]
-    has_quiescence: bool
+    shapes: tuple[tuple[Place, Shape], ...] = ()  # none, if plylab cannot follow its calls
+    returns_move: bool = False  # beside its value, and so is given the root
+    view: type[GameView] = GameView
+    has_quiescence: bool = False
 
     @property
     def is_aided(self) -> bool:
         return self.view is AidedGameView
 
+    @property
+    def has_the_root(self) -> bool:
+        return self.returns_move or self.definition.is_whole
+
     def aids(self, hooks: Any) -> Aided | Unaided:
         return Aided(hooks) if self.is_aided else Unaided()
 
-    def constants(self, roles: Roles | None = None) -> dict[str, Any]:
-        """Return the names in capitals of `nodes.py`: for the root, or for a function's calls."""
-        if roles is None:
-            return {"TAKES_WINDOW": self.definition.takes_window, "IS_AIDED": self.is_aided}
+    def root(self, function: Any) -> Any:
+        """Return what makes a pass from the root, by calls of this function."""
+        search = nodes.given_root if self.returns_move else nodes.root
+        return nodes.linked(
+            nodes.whole_search if self.definition.is_whole else search,
+            function=function,
+            HAS_WINDOW=self.definition.takes_window,
+            IS_FOLLOWED=bool(self.shapes),
+            IS_AIDED=self.is_aided,
+        )
+
+    def constants(self, shape: Shape) -> dict[str, Any]:
+        """Return the names in capitals of `nodes.py`, for the calls of one function."""
         return {
-            "MARK": roles.mark,
-            "HAS_DEPTH": bool(roles.depth),
-            "IS_UNDERSTOOD": roles.is_understood,
-            "ODD_SIGN": roles.signs[0],
-            "EVEN_SIGN": roles.signs[1],
+            "HAS_DEPTH": bool(shape.depth),
+            "HAS_WINDOW": bool(shape.window),
+            "SIGN": shape.sign,
             "HAS_QUIESCENCE": self.has_quiescence,
         }
 
 
-def design_of(definition: Definition, agent: Settings, game: Game) -> Design:
-    """Refuse an agent whose techniques could not act on the algorithm as it is written."""
-    reading = reading_of(definition, agent.options, game)
+def design_of(definition: Definition, agent: Settings, game: Game, returns_move: bool) -> Design:
+    """Refuse an agent or a game that needs more of the algorithm than its shape tells."""
+    shapes = shapes_or_reason(definition, game.extra_turns)
     # `static` alone needs nothing of the code, and finds no best line.
     aids = [name for name in in_use(agent, IN_A_NODE) if getattr(agent, name) != "static"]
-    _check(definition, reading, agent, [name for name in aids if name not in game.ignores])
-    view = GameView if agent.ordering == "none" else OrderedGameView
+    why_not = shapes if isinstance(shapes, str) else None
+    if not (isinstance(shapes, str) or any(own.depth for own in _recursive(definition, shapes))):
+        why_not = "no recursive function of its has an argument `depth` that counts down; give one"
+    for name in (name for name in aids if why_not and name not in game.ignores):
+        fault = f"={getattr(agent, name)} cannot act on the {definition.label}: {why_not}"
+        raise InputError(Key(f"agent.{name}"), fault)
+    takes_care = definition.is_whole or definition.uses("moved_again")
+    if isinstance(shapes, str) and game.extra_turns and not takes_care:
+        raise InputError(
+            f"in {game.name} a side may move again, which the {definition.label} does not allow "
+            f"for; ask game.moved_again(child), or leave it to plylab: {shapes}"
+        )
+    is_ordered = agent.ordering != "none" or (returns_move and agent.ties == "random")
     return Design(
         definition,
-        tuple(sorted(reading.roles.items())),
-        reading.is_depth_first,
-        AidedGameView if aids and reading.can_be_aided else view,
+        () if isinstance(shapes, str) else tuple(sorted(shapes.items())),
+        returns_move,
+        AidedGameView if aids and not why_not else OrderedGameView if is_ordered else GameView,
         bool(agent.quiescence) and "quiescence" not in game.ignores,
     )
 
 
-def _check(definition: Definition, reading: Reading, agent: Settings, aids: list[str]) -> None:
-    if not reading.is_for_the_mover:
-        raise InputError(
-            f"the {definition.label} returns minus evaluate(state) at depth 0; it must return "
-            "the value for the side to move in the state that it is given"
-        )
-    for name in aids:
-        if not reading.can_be_aided:
-            way_out = (
-                "search each child by a call of a recursive function that takes the state, the "
-                "depth left, and alpha and beta if it prunes, each as its own argument, and pass "
-                "on the window that you are given, which a search in MTD(f)'s way does not"
-            )
-        elif name == "quiescence" and not reading.reaches_depth_0:
-            way_out = "it scores its last ply itself, and must call itself at depth 0 instead"
-        else:
-            continue
-        fault = f"={getattr(agent, name)} cannot act on the {definition.label}: {way_out}"
-        raise InputError(Key(f"agent.{name}"), fault)
+def _recursive(definition: Definition, shapes: Any) -> list[Shape]:
+    """Leave out a function that only starts the others."""
+    return [
+        shape
+        for place, shape in shapes.items()
+        if place != definition.place or functions_of(definition.plugin)[place].is_recursive
+    ]

@@ -1,46 +1,29 @@
 """Run a user's algorithm as plain Python, and check all that it does."""
 
+import contextlib
 import numbers
+import random
 import reprlib
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from search.algorithms.extra_turns import KernelFunction, Wrap
-from search.plugins.algorithms.any_order import AnyOrderGame
+from search.games.contract import Game
+from search.plugins.algorithms.checked_game import CheckedGame
 from search.plugins.algorithms.design import Design
-from search.plugins.algorithms.nodes import call, linked, node, root
-from search.plugins.algorithms.recursion import Call, load_watched
-from search.plugins.algorithms.roles import Roles
-from search.plugins.algorithms.views import CANNOT_PASS, Evaluate
+from search.plugins.algorithms.functions import functions_of
+from search.plugins.algorithms.limits import limits_of
+from search.plugins.algorithms.nodes import call, linked, node
+from search.plugins.algorithms.shapes import Shape
+from search.plugins.algorithms.showing import Showing, TooLarge
+from search.plugins.algorithms.watching import Call, load_watched
 from search.plugins.errors import raised_in
-from search.runtime.meter import LimitReached, visit
-from search.validation import InputError, PluginError
+from search.plugins.tallies import tallies_of
+from search.runtime.meter import LimitReached
+from search.validation import PluginError
 from search.values import INFINITY
-
-_NOT_CALLED = object()
-
-
-class _WithLegalMoves:
-    """An illegal move would give a state that no game can reach, and no error."""
-
-    def __init__(self, game: Any) -> None:
-        self._game, self._rules = game, game.rules
-        for name in ("meter", "path", "aids", "moves", "is_over"):  # the rest are seldom asked for
-            setattr(self, name, getattr(game, name))
-
-    def play(self, state: Any, move: int) -> Any:
-        if self._rules.is_over(state) or move not in self._rules.moves(state):
-            raise ValueError(f"game.play was given {move!r}, which is not among game.moves(state)")
-        return self._game.play(state, move)
-
-    def pass_turn(self, state: Any) -> Any:
-        if not self._rules.can_pass(state):
-            raise ValueError(CANNOT_PASS)
-        return self._game.pass_turn(state)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._game, name)
 
 
 class Interpreted:
@@ -52,136 +35,137 @@ class Interpreted:
     def __init__(
         self,
         design: Design,
+        game: Game,
         options: Mapping[str, Any],
-        built_in: KernelFunction | None,
-        wrap: Wrap | None,
+        built_in: KernelFunction | None = None,
+        wrap: Wrap | None = None,
     ) -> None:
-        self._design, self._options, self._built_in = design, options, built_in
-        self._tracer = _Tracer(wrap) if wrap else None
-        self._game: Any = None  # the files may call their functions as they are loaded
-        roles = dict(design.roles) if design.is_depth_first else {}
-        self._calls = {place: (own, self._linked_call(own)) for place, own in roles.items()}
-        self._function = load_watched(design.definition.plugin, self._handle)
-        self._root = linked(root, function=self._first_call, **design.constants())
+        self._design, self._game, self._options, self._built_in = design, game, options, built_in
+        self._definition = definition = design.definition
+        self._showing = Showing(wrap) if wrap else None
+        self._functions = functions_of(definition.plugin)
+        self._tallies = tallies_of(definition.plugin, True)
+        self._states: list[Any] = []  # on the path. The files may make calls as they are loaded
+        self._calls = {place: (own, self._linked_call(own)) for place, own in design.shapes}
+        watched = {definition.place, *self._calls}
+        self._function = load_watched(definition.plugin, watched, self._handle)
+        self._root = design.root(self._first_call)
 
     def __call__(self, *arguments: Any) -> float:
-        rules, evaluator, hooks, meter, state, _, depth, alpha, beta, (path, _) = arguments
-        design = self._design
-        view = design.view(meter, path, rules, evaluator, design.aids(hooks), ())
-        self._game, self._evaluate, path.watcher = view, Evaluate(view, evaluator), self._tracer
-        if not design.is_depth_first:
-            self._game = AnyOrderGame(view, state)
-            self._evaluate = self._game.evaluate
-        self._users_game = _WithLegalMoves(self._game)
+        rules, evaluator, hooks, meter, state, _, depth, alpha, beta, memory = arguments
+        design, (ledger, _, limits) = self._design, memory
+        self._view = view = design.view(
+            meter, ledger, rules, evaluator, design.aids(hooks), (), limits
+        )
+        self._users_game = self.users_game(view, state)
+        self._states = [state]
 
         def search() -> float:
-            return float(self._root(self._game, state, depth, alpha, beta))
+            return float(self._root(view, state, depth, alpha, beta))
 
         try:
-            window = (alpha, beta) if design.definition.takes_window else ()
-            value = (
-                self._tracer.show(view, state, depth, window, search) if self._tracer else search()
-            )
-        except (LimitReached, InputError):
+            with _seeded(ledger.seed + meter.passes):
+                window = (alpha, beta) if self._definition.takes_window else ()
+                shown = self._showing
+                value = shown.show(view, state, depth, window, search) if shown else search()
+        except (LimitReached, PluginError, TooLarge):
             raise
         except (Exception, SystemExit) as error:
-            raise raised_in(design.definition.label, error) from error
+            raise raised_in(self._definition.label, error) from error
         if meter.is_stopped[0]:  # and the algorithm caught the exception
             raise LimitReached
         return value
 
-    def _first_call(self, game: Any, state: Any, depth: int, *window: float) -> float:
-        window = window if self._design.definition.takes_window else ()
-        first = (self._users_game, self._evaluate, state, depth, *window)
-        return self._number(self._function(*first, **self._options))
+    def users_game(self, view: Any, root: Any) -> CheckedGame:
+        game = CheckedGame(self._game, view, root, self._tallies)
+        return self._showing.watching(game) if self._showing else game
+
+    def around(self, in_node: Any, shape: Shape) -> Any:
+        return self._showing.around(in_node, shape) if self._showing else in_node
+
+    def result_for(self, state: Any, depth: int, *window: float) -> Any:
+        game = self._users_game
+        if self._definition.is_whole:
+            return self._function(game, state, limits_of(self._view), **self._options)
+        window = window if self._definition.takes_window else ()
+        return self._function(game, game.evaluate, state, depth, *window, **self._options)
+
+    def _first_call(self, view: Any, state: Any, depth: int, *window: float) -> float:
+        result = self.result_for(state, depth, *window)
+        if not self._design.has_the_root:
+            return self._number(result)
+        value, move = (0.0, result) if self._definition.is_whole else self._pair(result)
+        if view.meter.is_stopped[0]:
+            raise LimitReached
+        try:
+            if move is None and self._definition.is_whole:
+                raise ValueError("returned None; a whole search returns its move")
+            view.choose(self._users_game.at_root(move, "returned"))
+        except ValueError as error:
+            raise PluginError(self._definition.label, f" {error}") from None
+        return value
 
     def _handle(self, made: Call) -> Any:
-        arguments = made.arguments | self._design.definition.options_for(made, self._options)
-        known = self._calls.get(made.place) if self._game else None
+        arguments = made.arguments | self._definition.options_for(made, self._options)
+        known = self._calls.get(made.place) if self._states else None
         if not known or not arguments.keys() >= known[0].names:
             return made.make(arguments)
-        roles, linked_call = known
-        results: list[Any] = [_NOT_CALLED]
+        shape, linked_call = known
+        state = arguments[shape.state]
+        if state is self._states[-1] or not self._view.ledger.plays:  # so it is the same node
+            return made.make(arguments)
+        # If a technique answers, there is no move.
+        moves: list[Any] = [None] * bool(self._functions[made.place].tuples_returned)
 
         def function(depth: Any, *window: float) -> float:
-            given = {roles.depth: depth} if roles.depth else {}
-            results[0] = made.make(
-                arguments | given | dict(zip(roles.window, window, strict=False))
-            )
-            if not roles.is_understood:
-                return 0.0
-            return self._number(
-                results[0] if roles.value_at is None else results[0][roles.value_at]
-            )
+            given = {shape.depth: depth} if shape.depth else {}
+            result = made.make(arguments | given | dict(zip(shape.window, window, strict=False)))
+            moves[:] = result[1:] if isinstance(result, tuple) else ()
+            return self._pair(result[:2])[0] if moves else self._number(result)
 
-        window = [arguments[name] for name in roles.window] or [-INFINITY, INFINITY]
-        depth = arguments[roles.depth] if roles.depth else 0
-        value = linked_call(self._game, arguments[roles.state], depth, *window, function)
-        if not roles.is_understood:
-            return results[0]
-        return value if roles.value_at is None else _with_value(results[0], roles, value)
+        window = [arguments[name] for name in shape.window] or [-INFINITY, INFINITY]
+        depth = arguments[shape.depth] if shape.depth else 0
+        self._states.append(state)
+        try:
+            value = linked_call(self._view, state, depth, *window, function)
+        finally:
+            self._states.pop()
+        return (value, *moves) if moves else value
 
-    def _linked_call(self, roles: Roles) -> Any:
-        names = self._design.constants(roles)
+    def _linked_call(self, shape: Shape) -> Any:
+        names = self._design.constants(shape)
         names["function"] = lambda game, state, depth, alpha, beta, own: own(depth, alpha, beta)
-        in_node = linked(node, **names)
-        if self._tracer:
-            in_node = self._tracer.around(in_node, roles)
+        in_node = self.around(linked(node, **names), shape)
         return linked(call, in_node=in_node, quiescence=self._quiescence, **names)
 
     def _quiescence(self, game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
         assert self._built_in
+        if self._showing:
+            self._showing.note_searched(state)
         first = (game.rules, game.evaluator, game.aids.hooks, game.meter)
         return self._built_in(*first, state, ply, 0, alpha, beta)
 
+    def _pair(self, result: Any) -> tuple[float, Any]:
+        if not isinstance(result, tuple) or len(result) != 2 or isinstance(result[1], float):
+            fault = f" returned {reprlib.repr(result)}, not (value, move)"
+            raise PluginError(self._definition.label, fault)
+        return self._number(result[0]), result[1]
+
     def _number(self, value: Any) -> float:
         if not isinstance(value, numbers.Real) or value != value:
-            label = self._design.definition.label
-            raise PluginError(label, f" returned {reprlib.repr(value)}, not a number")
+            fault = f" returned {reprlib.repr(value)}, not a number"
+            raise PluginError(self._definition.label, fault)
         return float(value)
 
 
-def _with_value(result: Any, roles: Roles, value: float) -> Any:
-    """Put a value in the tuple that a function returns. If the aids answered, it has no move."""
-    parts = [None] * roles.length if result is _NOT_CALLED else list(result)
-    parts[roles.value_at or 0] = value
-    return getattr(roles.result_type, "_make", tuple)(parts)
-
-
-class _Tracer:
-    """It shows each node to `wrap`, as a call of a built-in kernel."""
-
-    def __init__(self, wrap: Wrap) -> None:
-        self._wrap = wrap
-        self._leaves: dict[int, list[tuple[Any, float]]] = defaultdict(list)  # scored, by ply
-
-    def show(
-        self, game: Any, state: Any, depth: int, window: Any, search: Callable[[], float]
-    ) -> float:
-        kernel = self._wrap(lambda *_: search())
-        return kernel(game.rules, None, None, game.meter, state, None, depth, *window)
-
-    def around(self, in_node: Any, roles: Roles) -> Any:
-        def shown(game: Any, state: Any, key: int, ply: int, depth: int, *rest: Any) -> float:
-            window = rest[:2] if roles.window else ()
-            self._leaves[ply + 1].clear()
-            return self.show(
-                game, state, depth, window, lambda: in_node(game, state, key, ply, depth, *rest)
-            )
-
-        return shown
-
-    def keep_leaf(self, ply: int, state: Any, value: float) -> None:
-        self._leaves[ply].append((state, value))
-
-    def visit_leaf(self, game: Any, ply: int, index: int) -> None:
-        if len(self._leaves[ply]) < -index:  # the code scored it in a way of its own
-            visit(game.meter, ply)
-            return
-        state, value = self._leaves[ply][index]
-
-        def search() -> float:
-            visit(game.meter, ply)
-            return value
-
-        self.show(game, state, 0, (), search)
+@contextlib.contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Seed Python's and NumPy's own generators for a search, and then give them back."""
+    before = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(before[0])
+        np.random.set_state(before[1])

@@ -1,36 +1,67 @@
 """Bind a user's algorithm to a game, and compile it if that changes nothing it does."""
 
-import contextlib
+import dataclasses
+import functools
+import math
 from typing import Any
 
 import numpy as np
 
 from search.algorithms.bound_kernel import BoundKernel, Kernel
+from search.algorithms.driver import Answer, Root
 from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
+from search.algorithms.registry import OWN_ALGORITHM, WHOLE_SEARCH, Algorithm, with_flat_utility
 from search.games.contract import Evaluator, Game, Position
-from search.games.random_games import random_line
 from search.jit.function_pointers import ADDRESSES
 from search.jit.signatures import FLOAT, argument_types
 from search.jit.status import NotCompilable
 from search.plugins.algorithms.compiling import Quiescence, compiled_or_reason
 from search.plugins.algorithms.definition import Definition
-from search.plugins.algorithms.design import design_of
+from search.plugins.algorithms.design import Design, design_of
 from search.plugins.algorithms.interpreting import Interpreted
-from search.plugins.algorithms.path import Path
-from search.plugins.compiling import PluginKernel, checked_copies
+from search.plugins.algorithms.ledger import CLOCK_STEPS, Ledger
+from search.plugins.algorithms.limits import is_idle
+from search.plugins.algorithms.sampling import Sampler
+from search.plugins.algorithms.shapes import shapes_or_reason
+from search.plugins.compiling import PluginKernel, checked_copies, is_plugged_in
 from search.plugins.jit.copies import frozen, is_typed
-from search.runtime.budget import set_limits, start_clock
+from search.plugins.self_checking import SelfCheckingKernel
+from search.plugins.tallies import PREFIX, tallies_of
+from search.runtime.budget import EXHAUSTED, RETURNED, ClockStop
 from search.runtime.meter import LimitReached
 from search.settings import Settings
-from search.validation import PluginError
+from search.techniques.transposition_table import NO_MOVE
 from search.values import INFINITY
 
-_SAMPLE_POSITIONS, _SAMPLE_NODES, _SAMPLE_DEPTH = 4, 1500, 12
-_ANY_ORDER = "it comes back to positions that it has left; only a depth-first search compiles"
-_differences: dict[Any, str | None] = {}
+_SAMPLE_DEPTH = 12
+_designs: dict[Any, Design] = {}
 
 
-class OwnKernel(PluginKernel):
+@functools.lru_cache(maxsize=256)
+def algorithm_from(definition: Definition) -> Algorithm:
+    def adapt(agent: Settings, game: Game) -> Settings:
+        is_followed = not isinstance(shapes_or_reason(definition, game.extra_turns), str)
+        return agent if is_followed else with_flat_utility(agent, game)
+
+    own: dict[str, Any] = {"bind": functools.partial(OwnKernel, definition), "adapt": adapt}
+    if definition.is_whole:
+        return dataclasses.replace(WHOLE_SEARCH, drive=_drive, **own)
+    return dataclasses.replace(OWN_ALGORITHM, **own)
+
+
+def _design(definition: Definition, agent: Settings, game: Game, evaluator: Evaluator) -> Design:
+    setup = (definition, agent, game.name, repr([agent, {**game.settings, "seed": 0}]))
+    if setup not in _designs:
+        sampler = Sampler(definition, game, evaluator, agent.options)
+        returns_move = not definition.is_whole and sampler.returns_move()
+        design = design_of(definition, agent, game, returns_move)
+        if design.has_quiescence:
+            sampler.check_leaves(design, agent.quiescence)
+        _designs[setup] = design
+    return _designs[setup]
+
+
+class OwnKernel(SelfCheckingKernel):
     """`kernel` is the built-in search, which answers for quiescence."""
 
     def __init__(
@@ -46,31 +77,57 @@ class OwnKernel(PluginKernel):
         wrap: Wrap | None = None,
         **_: Any,
     ) -> None:
-        self._design = design_of(definition, settings, game)
-        self._evaluator, self._ordering = evaluator, ordering
-        self._path = Path(is_shuffled=settings.ties == "random", has_extra_turns=game.extra_turns)
+        self._design = design = _design(definition, settings, game, evaluator)
+        self._evaluator, self._ordering, self.label = evaluator, ordering, definition.label
+        self.ledger = Ledger(
+            is_whole=definition.is_whole,
+            is_shuffled=settings.ties == "random" and not definition.is_whole,
+            is_static=settings.ordering != "none",
+            turns_values=bool(design.shapes),
+        )
+        self._tallies = tallies_of(definition.plugin, True)
+        self.runs_alone = not (self._tallies or definition.uses("random"))
         self._options = {name: settings.options[name] for name in sorted(settings.options)}
         self._arrays: list[tuple[np.ndarray, np.ndarray]] = []  # each in use, and as it starts
+        limits = (settings.depth, settings.nodes, settings.playouts, settings.increment_ms or 0.0)
+        options = frozen(list(self._options.values()))
         super().__init__(
             kernel,
             game,
             evaluator,
             settings,
-            aided=self._design.is_aided,
+            aided=design.is_aided,
             ordering=ordering,
-            memory=(self._path, frozen(list(self._options.values()))),
+            memory=(self.ledger, options, limits if definition.is_whole else ()),
             why_interpreted=why_interpreted,
             wrap=wrap,
         )
-        if not self.why_interpreted and (difference := self._difference(kernel)):
-            self.why_interpreted, self.meter.compiled = f"{definition.label}: {difference}", False
-            self._arguments = (game.rules, evaluator, *self._arguments[2:])
-            self.function = self._interpreted(kernel, wrap)
         self.forget()
 
     def forget(self) -> None:
         for array, at_first in self._arrays:
             np.copyto(array, at_first)
+
+    def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
+        super().reset(root, root_moves, seed)
+        ledger = self.ledger
+        ledger.chance, ledger.seed, ledger.root_move = seed, seed % 2**32, NO_MOVE
+        ledger.tallies[: len(self._tallies)] = [0] * len(self._tallies)
+        if ledger.is_whole:
+            self.set_clock(self._settings.time_ms and self._settings.time_ms / 1e3, None)
+
+    def set_clock(self, seconds_allowed: float | None, replay: ClockStop | None) -> None:
+        if not (ledger := self.ledger).is_whole:
+            return
+        seconds, marks = replay[1:] if replay else (seconds_allowed, ())
+        ledger.ms_allowed, ledger.reported_value = 1e3 * (seconds or math.inf), math.nan
+        ledger.looks = ledger.idle_looks = ledger.nodes_at_look = ledger.steps_gone = 0
+        ledger.clock_marks[:] = [*marks, *[0] * CLOCK_STEPS][:CLOCK_STEPS]
+
+    def told(self) -> dict[str, Any]:
+        names = [PREFIX + name for name in self._tallies]
+        told: dict[str, Any] = dict(zip(names, self.ledger.tallies, strict=False))
+        return told if self._design.shapes else told | {"nodes_by_ply": []}
 
     def _built_in(self, kernel: Kernel, **how: Any) -> BoundKernel:
         arguments = (kernel, self.game, self._evaluator, self._settings)
@@ -79,69 +136,63 @@ class OwnKernel(PluginKernel):
     def _interpreted(self, kernel: Kernel, outer_wrap: Wrap | None) -> KernelFunction:
         quiescence = None
         if self._design.has_quiescence:
-            quiescence = self._built_in(
-                kernel, why_interpreted="to match", wrap=outer_wrap
-            ).function
-        return Interpreted(self._design, self._options, quiescence, outer_wrap)
+            built_in = self._built_in(kernel, why_interpreted="to match", wrap=outer_wrap)
+            quiescence = built_in.function
+        return Interpreted(self._design, self.game, self._options, quiescence, outer_wrap)
 
     def _compiled(self, kernel: Kernel) -> KernelFunction:
-        design, game, label = self._design, self.game, self._design.definition.label
-        if not design.is_depth_first:
-            raise NotCompilable(f"{label}: {_ANY_ORDER}")
+        design, game = self._design, self.game
         if not is_typed(self.memory[1]):
-            raise NotCompilable(f"{label}: an option is not a 64-bit number or a word")
+            fault = "an option is not a 64-bit number or a word; give it one of those"
+            raise NotCompilable(f"{self.label}: {fault}")
         arguments = (*checked_copies(game, self._evaluator), *self._arguments[2:])
         quiescence = Quiescence()
         if design.has_quiescence:
             if (built_in := self._built_in(kernel)).why_interpreted:
                 raise NotCompilable(built_in.why_interpreted)
             self.meter.quiescence_at = ADDRESSES[built_in.function]
-            quiescence = Quiescence(wraps_for(game, True), built_in.in_integers)
+            quiescence = Quiescence(
+                wraps_for(game, True), built_in.in_integers, is_plugged_in(game.rules)
+            )
         types = argument_types((*arguments, game.start, 0, 0, 0.0, 0.0, self.memory))
         found = compiled_or_reason(design, tuple(self._options), quiescence, FLOAT(*types))
         if isinstance(found, str):
-            raise NotCompilable(f"{label}: {found}")
+            raise NotCompilable(f"{self.label}: {found}")
         self._arrays = [(array.copy(), array) for array in found.arrays]
-        self._path.arrays[: len(found.arrays)] = [own.ctypes.data for own, _ in self._arrays]
+        self.ledger.arrays[: len(found.arrays)] = [own.ctypes.data for own, _ in self._arrays]
         self._arguments = arguments
         return found.kernel
 
-    def _difference(self, kernel: Kernel) -> str | None:
-        """Compare it with the interpreter, on the positions of a random game."""
-        game, agent = self.game, self._settings
-        known = [agent.options, agent.params, {**game.settings, "seed": 0}, self._ordering]
-        if (setup := (self.function, repr(known))) not in _differences:
-            plain = OwnKernel(
-                *(self._design.definition, kernel, game, self._evaluator, agent),
-                ordering=self._ordering,
-                why_interpreted="to compare",
-            )
-            line: list[Position] = []
-            with contextlib.suppress(PluginError):  # a search that comes this way will report it
-                line = random_line(game, 0)[:-1]
-            sample = line[:: -max(len(line) // _SAMPLE_POSITIONS, 1)]
-            differing = (own for own in sample if _answers(self, own) != _answers(plain, own))
-            _differences[setup] = next(
-                (
-                    f"at position {game.text_of(own)!r}, compiled code would differ"
-                    for own in differing
-                ),
-                None,
-            )
-        return _differences[setup]
+    def _twin(self, kernel: Kernel) -> "OwnKernel":
+        first = (self._design.definition, kernel, self.game, self._evaluator, self._settings)
+        return OwnKernel(*first, ordering=self._ordering, why_interpreted="to compare")
+
+    def _sample_search(self, state: Any, answers: list[Any]) -> None:
+        ledger = self.ledger
+        try:
+            for depth in range(1, 2 if ledger.is_whole else _SAMPLE_DEPTH + 1):
+                value = self.search(state, depth, -INFINITY, INFINITY)
+                answers.append((value, self.meter.nodes, self.best_line[:1]))
+        finally:
+            answers.append((self.told(), ledger.root_move, repr(ledger.reported_value)))
 
 
-def _answers(kernel: BoundKernel, position: Position) -> list[Any]:
-    answers: list[Any] = []
+def _drive(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -> None:
+    """Run a whole search. If a limit stops it, its answer is what it has last reported."""
+    assert isinstance(kernel, OwnKernel)
+    ledger = kernel.ledger
     try:
-        kernel.reset(position, kernel.game.legal_moves(position), 0)
-        set_limits(kernel.meter, _SAMPLE_NODES)
-        start_clock(kernel.meter)
-        for depth in range(1, _SAMPLE_DEPTH + 1):
-            value = kernel.search(position.state, depth, -INFINITY, INFINITY)
-            answers.append((value, kernel.meter.nodes))
+        kernel.search(root.state, 0, -INFINITY, INFINITY)
+        found.stop = RETURNED
+        if ledger.root_move == NO_MOVE:
+            raise ValueError("it returned no move")
     except LimitReached:
-        pass
-    except Exception:
-        answers.append("an error")
-    return answers
+        if not is_idle(ledger):
+            raise
+        found.stop = EXHAUSTED
+    finally:
+        if ledger.root_move != NO_MOVE:
+            found.line, found.told["depth"] = [ledger.root_move], None
+            if not math.isnan(value := ledger.reported_value):
+                found.value = min(max(value, -1.0 * INFINITY), 1.0 * INFINITY) + 0.0
+        found.told["clock_marks"] = ledger.clock_marks[: ledger.steps_gone] or None

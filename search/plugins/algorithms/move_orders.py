@@ -1,13 +1,13 @@
 """List a state's moves in order, for a user's code.
 
-Compiled, the list is a slice of the path's memory, since to allocate costs more than a node.
+Compiled, the list is a slice of the ledger's memory, since to allocate costs more than a node.
 """
 
 from typing import Any
 
 from search.jit.functions import compilable, compiled_as, kept_out_of_line
 from search.jit.structs import as_array
-from search.plugins.algorithms.path import MOVES_ROOM, Path
+from search.plugins.algorithms.ledger import MOVES_ROOM, Ledger
 from search.techniques.move_ordering import STATIC, arrange, copy_in_order
 from search.values import MAX_BRANCHING
 
@@ -22,55 +22,70 @@ def _promise(rules: Any, state: Any, move: int) -> float:
 
 
 @compilable
-def _room(path: Path) -> int:
-    if path.moves_kept > MOVES_ROOM - MAX_BRANCHING:
+def _room(ledger: Ledger) -> int:
+    if ledger.moves_kept > MOVES_ROOM - MAX_BRANCHING:
         raise MemoryError("too many lists of moves are in use")
-    return int(path.moves_kept)
+    return int(ledger.moves_kept)
 
 
-def _kept_slice(path: Path, count: int) -> Any:
-    path.moves_kept += count
-    return as_array(path.moves, MOVES_ROOM)[path.moves_kept - count : path.moves_kept]
+def _kept_slice(rules: Any, ledger: Ledger, count: int) -> Any:
+    first, ledger.moves_kept = ledger.moves_kept, ledger.moves_kept + count
+    for place in range(first, first + count):
+        ledger.moves[place] = rules.users_move(ledger.moves[place])
+    return as_array(ledger.moves, MOVES_ROOM)[first : first + count]
 
 
 @compiled_as(_kept_slice)
-def _listed(path: Path, count: int) -> Any:
-    """Return the moves that were just written in the path's room."""
-    return path.moves[path.moves_kept : path.moves_kept + count]
+def _listed(rules: Any, ledger: Ledger, count: int) -> Any:
+    """Return the moves that were just written in the ledger's room, as the user has them."""
+    return list(map(rules.users_move, ledger.moves[ledger.moves_kept : ledger.moves_kept + count]))
 
 
-def _sorted_by_insertion(rules: Any, state: Any, path: Path, is_static: bool) -> Any:
-    first, count = _room(path), 0
+def _sorted_by_insertion(rules: Any, state: Any, ledger: Ledger, is_static: bool) -> Any:
+    first, count = _room(ledger), 0
     for move in rules.moves(state):
         own, place = _promise(rules, state, move) if is_static else 0.0, count
-        while place > 0 and path.promises[place - 1] < own:
-            path.promises[place] = path.promises[place - 1]
-            path.moves[first + place] = path.moves[first + place - 1]
+        while place > 0 and ledger.promises[place - 1] < own:
+            ledger.promises[place] = ledger.promises[place - 1]
+            ledger.moves[first + place] = ledger.moves[first + place - 1]
             place -= 1
-        path.promises[place], path.moves[first + place] = own, move
+        ledger.promises[place], ledger.moves[first + place] = own, move
         count += 1
-    return _listed(path, count)
+    return _listed(rules, ledger, count)
 
 
 @compiled_as(_sorted_by_insertion)
-def best_first(rules: Any, state: Any, path: Any, is_static: bool) -> list[int]:
+def best_first(rules: Any, state: Any, ledger: Any, is_static: bool) -> list[int]:
     """Return the moves in the game's `static` order, or else in their natural one."""
     if not is_static:
-        return list(rules.moves(state))
-    return sorted(rules.moves(state), key=lambda move: -_promise(rules, state, move))
+        return list(rules.users_moves(state))
+    moves = sorted(rules.moves(state), key=lambda move: -_promise(rules, state, move))
+    return list(map(rules.users_move, moves))
+
+
+@compilable
+def as_the_agent_would(game: Any, state: Any, is_static: bool) -> Any:
+    """At the root, ties are broken by a shuffle, which any other order would undo."""
+    ledger, rules = game.ledger, game.rules
+    if not (ledger.is_shuffled and ledger.ply == 0 and rules.key(state) == ledger.root_key):
+        return best_first(rules, state, ledger, is_static or ledger.is_static)
+    first, count = _room(ledger), ledger.root_count
+    for rank in range(count):
+        ledger.moves[first + rank] = game.meter.root_moves[rank]
+    return _listed(rules, ledger, count)
 
 
 @compilable
 def by_the_aids(game: Any, state: Any, more_flags: int) -> Any:
-    """Order the moves of the innermost call's node as the agent would. Others have no aids."""
+    """Order the moves of the node being searched as the agent would. Other states have no aids."""
     kept_out_of_line()
-    path, space, ply = game.path, game.aids.hooks.space, game.path.floor
-    step, usual = path.steps[ply], space.ordering
-    if not step.is_aided or step.key != game.rules.key(state):
-        return best_first(game.rules, state, path, (usual | more_flags) & STATIC != 0)
-    if step.arranged != usual | more_flags:
-        step.arranged = space.ordering = usual | more_flags
+    ledger, space, ply = game.ledger, game.aids.hooks.space, game.ledger.ply
+    node, usual = ledger.nodes[ply], space.ordering
+    if not node.is_open or node.key != game.rules.key(state):
+        return best_first(game.rules, state, ledger, (usual | more_flags) & STATIC != 0)
+    if node.arranged != usual | more_flags:
+        node.arranged = space.ordering = usual | more_flags
         arrange(game.rules, game.evaluator, space, game.meter, state, ply, game.rules.moves(state))
         space.ordering = usual
-    copy_in_order(space, space.frames[ply], path.moves, _room(path))
-    return _listed(path, space.frames[ply].count)
+    copy_in_order(space, space.frames[ply], ledger.moves, _room(ledger))
+    return _listed(game.rules, ledger, space.frames[ply].count)

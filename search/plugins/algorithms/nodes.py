@@ -1,4 +1,4 @@
-"""Each call of a user's recursive function goes through `call`, and `root` makes the first ones.
+"""The root's calls of a user's algorithm, and its calls of itself if it has a known shape.
 
 They run compiled and interpreted. `linked` gives a copy of one the names that stand in capitals
 here, and the functions that it calls.
@@ -8,30 +8,30 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-from search.plugins.algorithms.path import (
-    ITSELF,
-    add_child,
-    begin_again,
-    begin_step,
-    end_again,
-    end_step,
-    go_back_to,
-    go_to_caller,
-    note_work,
-    refuse_extra_turn,
+from search.jit.functions import compilable
+from search.runtime.meter import (
+    count_cutoff,
+    end_line,
+    forget_cutoffs,
+    hand_over_counting,
+    last_move,
+    take_back_counting,
+    visit,
 )
-from search.runtime.meter import count_cutoff, last_move, visit
 from search.techniques.node_hooks import UNKNOWN
-from search.values import INFINITY, MAX_DEPTH, WIN
+from search.techniques.transposition_table import NO_MOVE
+from search.values import INFINITY, MAX_DEPTH
 
-_TOO_DEEP = f"its calls are nested more than {MAX_DEPTH} deep"
+_MOST_NESTING = 3 * MAX_DEPTH
+_TOO_DEEP = f"it searches more than {MAX_DEPTH} plies deep"
+_ENDLESS = f"its calls are nested more than {_MOST_NESTING} deep"
+_NO_MOVE = "it returned None as the root's move; return (value, move) with its best move"
 
-# What the function that is called is like: see `Roles`.
-HAS_DEPTH = IS_UNDERSTOOD = TAKES_WINDOW = True
-ODD_SIGN = EVEN_SIGN = 1.0
-MARK = 0
-# What the agent is like.
-IS_AIDED = HAS_QUIESCENCE = False
+# What the function that is called is like: see `Shape`.
+HAS_DEPTH = HAS_WINDOW = True
+SIGN = 1.0
+# What the algorithm and the agent are like.
+IS_FOLLOWED = IS_AIDED = HAS_QUIESCENCE = False
 
 
 def _unlinked(*arguments: Any) -> float:
@@ -46,103 +46,149 @@ def linked(caller: Callable[..., float], **names: Any) -> Any:
     return FunctionType(caller.__code__, caller.__globals__ | names)
 
 
+def nested(game: Any, *arguments: Any) -> Any:
+    """Make a recursive call that is no step down the tree. Compiled code has no limit on those."""
+    ledger = game.ledger
+    if ledger.nesting == _MOST_NESTING:
+        raise RecursionError(_ENDLESS)
+    ledger.nesting, moves_kept = ledger.nesting + 1, ledger.moves_kept
+    result = function(game, *arguments)
+    ledger.nesting, ledger.moves_kept = ledger.nesting - 1, moves_kept
+    return result
+
+
 # fmt: off
 
 
 def call(game: Any, state: Any, depth: Any, alpha: float, beta: float, rest: Any) -> float:
-    """Take a step down the path, unless the code only hands on the state that it is at."""
-    path, key = game.path, game.rules.key(state)
-    parent, move = go_to_caller(game, key)
-    floor, moves_kept = path.floor, path.moves_kept
-    if parent + 1 >= MAX_DEPTH or path.repeats >= 2 * MAX_DEPTH:
+    """Step down to a child, which `game.play` has counted already."""
+    ledger = game.ledger
+    parent, plays, searched = ledger.ply, ledger.plays, ledger.searched
+    key, moves_kept = ledger.key, ledger.moves_kept
+    if parent + 1 >= MAX_DEPTH:
         raise RecursionError(_TOO_DEEP)
-    if move == ITSELF:
-        step = path.steps[parent]
-        note_work(game, step)
-        # A second search of a position, as in internal iterative deepening, is a second node.
-        children = begin_again(game, parent) if step.marks & MARK else 0
-        step.marks |= MARK
-        path.repeats += 1
-        value = function(game, state, depth, alpha, beta, rest)
-        path.repeats -= 1
-        if children:
-            is_movers = (ODD_SIGN if parent & 1 else EVEN_SIGN) > 0
-            end_again(game, state, parent, children, value >= beta if is_movers else value <= alpha)
-        return value
-
-    add_child(game, state, parent, move)
-    ply = parent + 1
-    sign = ODD_SIGN if ply & 1 else EVEN_SIGN
-    if sign < 0:  # as in min_value, whose values are for its caller
+    move = game.aids.go_down(game, state)
+    if SIGN < 0:  # min_value has its caller's view
         alpha, beta = -beta, -alpha
-    is_ours = HAS_QUIESCENCE and HAS_DEPTH and IS_UNDERSTOOD
-    if is_ours:
-        depth = game.aids.extended(game, state, ply, max(depth, 0))
-    if is_ours and depth <= 0:
-        value = quiescence(game, state, ply, alpha, beta)
+    if HAS_QUIESCENCE and HAS_DEPTH:
+        depth = game.aids.extended(game, state, parent + 1, max(depth, 0))
+    if HAS_QUIESCENCE and HAS_DEPTH and depth <= 0:
+        hand_over_counting(game.meter, parent + 1)
+        value = quiescence(game, state, parent + 1, alpha, beta)
+        take_back_counting(game.meter)
     else:
-        value = in_node(game, state, key, ply, depth, alpha, beta, rest)
-    path.top, path.floor, path.moves_kept = parent, floor, moves_kept
-    if IS_UNDERSTOOD:
-        game.aids.note_value(game, parent, move, -value)
-    return sign * value
+        value = in_node(game, state, parent + 1, depth, alpha, beta, rest)
+    ledger.ply, ledger.plays, ledger.searched = parent, plays, min(searched + 1, plays)
+    ledger.key, ledger.moves_kept = key, moves_kept
+    game.aids.note_value(game, parent, move, -value)
+    return SIGN * value
 
 
-def node(game: Any, state: Any, key: int, ply: int,
+def node(game: Any, state: Any, ply: int,
          depth: Any, alpha: float, beta: float, rest: Any) -> float:
-    """Count one node, and have the user's function search it. Its values are as negamax has."""
-    meter, path = game.meter, game.path
-    visit(meter, ply)
-    begin_step(path, ply, key, depth if HAS_DEPTH else path.steps[ply - 1].depth - 1, IS_UNDERSTOOD)
-    path.floor, path.steps[ply].marks, turn = ply, MARK, 1.0
-    if not IS_UNDERSTOOD:
-        refuse_extra_turn(game, state)
-    elif game.rules.moved_again(state):  # and the caller takes it that the turn has passed
+    """Have the user's function search one node. Its values are as negamax has them."""
+    ledger, turn = game.ledger, 1.0
+    _begin(game, state, ply)
+    if game.rules.moved_again(state):  # and the caller takes it that the turn has passed
         turn, alpha, beta = -1.0, -beta, -alpha
-    if HAS_DEPTH and IS_UNDERSTOOD:
+    if HAS_DEPTH:
         known = game.aids.recall(game, state, ply, depth, alpha, beta)
         if known != UNKNOWN:
             return float(turn * known)
-
-    sign = ODD_SIGN if ply & 1 else EVEN_SIGN
-    low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
-    value = sign * function(game, state, depth, low, high, rest)
-
-    go_back_to(game, ply)
-    end_step(game, ply)
-    if not path.steps[ply].children:
-        meter.guesses += not game.rules.is_over(state)  # whether or not it asked the evaluator
-    elif value >= beta:
-        count_cutoff(meter, path.steps[ply].children - 1)
+    low, high = (alpha, beta) if SIGN > 0 else (-beta, -alpha)
+    value = SIGN * function(game, state, depth, low, high, rest)
+    if ledger.plays:
+        _end(game, HAS_WINDOW and value >= beta)
+    else:
+        game.meter.guesses += not game.rules.is_over(state)  # whether or not it asked the evaluator
     game.aids.remember(game, state, ply, value)
     return turn * value
 
 
 def root(game: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
-    """Search the root as alpha-beta does, since an algorithm returns a value and no move."""
-    meter, path = game.meter, game.path
-    path.floor = path.repeats = path.moves_kept = 0
-    visit(meter, 0)
-    begin_step(path, 0, game.rules.key(state), depth, True)
-    meter.expanded += 1
-    path.steps[0].children = 1  # so that it is not expanded twice
-    if not TAKES_WINDOW:
+    """Search the root as alpha-beta does, for a function that returns a value and no move."""
+    meter, best, best_move = game.meter, 0.0, 0
+    if not HAS_WINDOW:
         alpha, beta = -1.0 * INFINITY, 1.0 * INFINITY
-    game.aids.recall(game, state, 0, depth, alpha, beta)
-    best = 0.0
-    for rank, move in enumerate(game.moves(state)):
-        move = meter.root_moves[rank] if path.is_shuffled and not IS_AIDED else move
-        value = -function(game, game.play(state, move), depth - 1, -beta, -alpha)
+    _begin_pass(game, state, depth, alpha, beta, IS_FOLLOWED)
+    for rank, move in enumerate(game.unlisted_moves(state)):
+        if game.ledger.is_shuffled and not IS_AIDED:
+            move = game.rules.users_move(meter.root_moves[rank])
+        child = game.play(state, move)
+        if not IS_FOLLOWED and game.rules.moved_again(child):
+            value = function(game, child, depth - 1, alpha, beta)
+        else:
+            value = -function(game, child, depth - 1, -beta, -alpha)
         if rank == 0 or value > best:
-            best = value
-            if not IS_AIDED:  # which find the whole line
-                last_move(meter, 0, move)
-        if value >= beta:
-            count_cutoff(meter, rank)
-            break
-        if TAKES_WINDOW:
+            best, best_move = value, game.rules.number_of(state, move)
+        if HAS_WINDOW:
+            if value >= beta:
+                count_cutoff(meter, rank)
+                break
             alpha = max(alpha, value)
-    if abs(best) > WIN:
-        raise ValueError("the root's value is infinite; a node that is no leaf must try a move")
-    game.aids.remember(game, state, 0, best)
-    return best
+    return _end_pass(game, state, best, best_move)
+
+
+def given_root(game: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
+    """Hand the root to a function that returns a value and a move."""
+    if not HAS_WINDOW:
+        alpha, beta = -1.0 * INFINITY, 1.0 * INFINITY
+    _begin_pass(game, state, depth, alpha, beta, IS_FOLLOWED)
+    value = function(game, state, depth, alpha, beta)
+    if IS_FOLLOWED:
+        _end(game, HAS_WINDOW and value >= beta)
+    move = game.ledger.root_move
+    if move == NO_MOVE:
+        if alpha < value < beta:
+            raise ValueError(_NO_MOVE)
+        move = game.meter.root_moves[0]  # none is inside the window, which will be widened
+    return _end_pass(game, state, value, move)
+
+
+def whole_search(game: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
+    _begin_pass(game, state, depth, alpha, beta, False)
+    return function(game, state, depth, alpha, beta)
+
+# fmt: on
+
+
+@compilable
+def _begin(game: Any, state: Any, ply: int) -> None:
+    ledger = game.ledger
+    ledger.ply, ledger.plays, ledger.searched = ply, 0, 0
+    ledger.key = game.rules.key(state) if game.rules.moved_again(state) else 0
+
+
+@compilable
+def _end(game: Any, is_cut_off: bool) -> None:
+    ledger = game.ledger
+    game.meter.guesses += ledger.searched < ledger.plays  # it has judged a child in its own way
+    if is_cut_off:
+        count_cutoff(game.meter, (ledger.searched or ledger.plays) - 1)
+
+
+@compilable
+def _begin_pass(
+    game: Any, state: Any, depth: int, alpha: float, beta: float, is_followed: bool
+) -> None:
+    ledger, meter = game.ledger, game.meter
+    if not is_followed:
+        forget_cutoffs(meter)
+        meter.guesses += 1  # nothing shows that it saw every line to its end
+    meter.counts_scores = True
+    visit(meter, 0)
+    end_line(meter, 0)
+    ledger.nesting = ledger.moves_kept = 0
+    ledger.root_key, ledger.root_count = game.rules.key(state), len(game.rules.moves(state))
+    _begin(game, state, 0)
+    game.aids.recall(game, state, 0, depth, alpha, beta)
+
+
+@compilable
+def _end_pass(game: Any, state: Any, value: float, move: int) -> float:
+    """Only the aids find more of the best line than its first move."""
+    value = min(max(value, -1.0 * INFINITY), 1.0 * INFINITY)
+    game.aids.remember(game, state, 0, value)
+    if not game.aids.has_line(game, move):
+        last_move(game.meter, 0, move)
+    return value

@@ -1,7 +1,8 @@
 """Rewrite a user's algorithm, and all that it calls, as plain functions that can be compiled.
 
 Each takes plylab's game first, and then all of its arguments in order. An inner function takes the
-outer variables that it uses as well. One whose calls are nodes has the arguments of `nodes.call`.
+outer variables that it uses as well. A recursive one has them in one tuple, after any that
+`nodes.call` needs.
 """
 
 import ast
@@ -13,17 +14,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from search.plugins.algorithms.design import Design
-from search.plugins.algorithms.path import MOST_ARRAYS
-from search.plugins.algorithms.recursion import place_of, recursive_places
-from search.plugins.algorithms.roles import Roles
+from search.plugins.algorithms.functions import Function, Place, functions_of, place_of
+from search.plugins.algorithms.game_calls import GameCalls
+from search.plugins.algorithms.ledger import MOST_ARRAYS
 from search.plugins.algorithms.scopes import MISSING, Scope, Unfit
+from search.plugins.algorithms.shapes import Shape
 from search.plugins.jit.copies import compilable_copy
 from search.plugins.jit.ownership import is_users, unmarked
-from search.plugins.jit.source import code_of
+from search.plugins.jit.source import TURNS, code_of, statement
 from search.values import INFINITY
 
 #: The rewritten code calls these, and a `function_name` or an `array_name`, which it does not hold.
-PACK, UNPACK, EVALUATE = "plylab_pack", "plylab_unpack", "plylab_evaluate"
+PACK, UNPACK, EVALUATE, LIMITS = "plylab_pack", "plylab_unpack", "plylab_evaluate", "plylab_limits"
+BODY = "plylab_body"
 _GAME, _REST = "plylab_game", "plylab_rest"
 _SPARE_NAMES = ("plylab_depth", "plylab_alpha", "plylab_beta")
 
@@ -38,9 +41,13 @@ def array_name(number: int) -> str:
 
 class Rewritten(NamedTuple):
     code: CodeType
+    #: If it is called by name, this comes first: any test for a leaf, and then a call of `BODY`.
+    head: CodeType | None
     constants: tuple[tuple[str, Any], ...]
     calls: tuple[int, ...]  # the number of the function in each of its calls
-    roles: Roles | None  # if its calls are nodes
+    shape: Shape | None  # if its calls are steps down the tree
+    #: For each number that it returns, whether that is a move or None. One alone is no tuple.
+    results: tuple[bool, ...]
 
 
 class Program:
@@ -51,15 +58,13 @@ class Program:
 
     def __init__(self, design: Design, given: Sequence[str]) -> None:
         definition = design.definition
-        self.given, self.roles = list(given), dict(design.roles)
-        self.entry, self.recursive = definition.place, recursive_places(definition.plugin)
+        self.design, self.given, self.shapes = design, list(given), dict(design.shapes)
+        self.entry, self.sources = definition.place, functions_of(definition.plugin)
         self.arrays: list[np.ndarray] = []
         self._scopes: dict[FunctionType, Scope | None] = {}
-        window = ", alpha, beta" * definition.takes_window
-        first: Any = ast.parse(
-            "def first(state, depth, alpha, beta):\n"
-            f"    return algorithm({_GAME}, {EVALUATE}({_GAME}), state, depth{window})"
-        ).body[0]
+        first: Any = ast.parse(f"def first(state, depth, alpha, beta): {_first_call(design)}").body[
+            0
+        ]
         names = {"algorithm": definition.function}
         model = FunctionType((lambda state, depth, alpha, beta: 0).__code__, names)
         self._numbered = [Scope(model, first, None)]
@@ -70,9 +75,12 @@ class Program:
         for number in range(len(self.functions)):
             self._check_circles(number, ())
 
+    def is_recursive(self, place: Place) -> bool:
+        return place in self.sources and self.sources[place].is_recursive
+
     def scope_of(self, value: Any) -> Scope | None:
         """Return the scope of a function that must be rewritten. Numba's own are left alone."""
-        if unmarked(value) is not value and place_of(value) in self.recursive:
+        if unmarked(value) is not value and self.is_recursive(place_of(value)):
             value = unmarked(value)
         if isinstance(value, FunctionType) and is_users(value):
             if value not in self._scopes:
@@ -102,15 +110,49 @@ class Program:
                 raise Unfit(entry, entry.tree, fault)
 
     def _check_circles(self, number: int, callers: tuple[int, ...]) -> None:
-        """A circle of calls compiles only through a function whose calls are nodes."""
+        """A circle of calls compiles only through a function that is called by name."""
         for callee in set(self.functions[number].calls):
-            if self.functions[callee].roles:
+            if self.functions[callee].head:
                 continue
             if callee in (*callers, number):
                 scope = self._numbered[callee]
-                fault = f"{scope.tree.name} calls itself, but on no child; write it as a loop"
+                fault = f"{scope.tree.name} calls itself under another name; call it by its own"
                 raise Unfit(scope, scope.tree, fault)
             self._check_circles(callee, (*callers, number))
+
+
+def _first_call(design: Design) -> str:
+    if design.definition.is_whole:
+        return f"{_GAME}.choose(algorithm({_GAME}, state, {LIMITS}({_GAME}))); return 0.0"
+    window = ", alpha, beta" * design.definition.takes_window
+    call = f"algorithm({_GAME}, {EVALUATE}({_GAME}), state, depth{window})"
+    if design.returns_move:
+        return f"value, move = {call}; {_GAME}.choose(move); return float(value)"
+    return f"return {call}"
+
+
+def _taken_leaf_test(tree: ast.FunctionDef) -> list[ast.stmt]:
+    """Take a first `if ...: return ...` out of a function. Most nodes then cost no call."""
+    for place, first in enumerate(tree.body[:-1]):
+        text = ast.unparse(first)
+        if isinstance(first, ast.Expr | ast.Assign) and text.startswith(('"', "'", TURNS)):
+            continue  # its docstring, or plylab's own count of its loops
+        is_plain = ":=" not in text and function_name(0)[:-1] not in text
+        match first:
+            case ast.If(_, [ast.Return()], []) if is_plain:
+                return [tree.body.pop(place)]
+        break
+    return []
+
+
+def _results(source: Function, returns_move: bool) -> tuple[bool, ...]:
+    """Compiled code must be told what a recursive function returns before it has seen that."""
+    if not source.tuples_returned:
+        return (False,) * any(ast.unparse(own) != "None" for own in source.results)
+    if returns_move:
+        return False, True
+    columns = zip(*(own.elts for own in source.tuples_returned), strict=False)
+    return tuple("None" in map(ast.unparse, column) for column in columns)
 
 
 def _arrays_in(value: Any) -> Iterator[np.ndarray]:
@@ -141,25 +183,30 @@ class _Rewriter(ast.NodeTransformer):
         self._calls: list[int] = []
 
     def rewritten(self) -> Rewritten:
-        scope, roles = self._scope, self._program.roles.get(self._scope.place)
-        tree = copy.deepcopy(scope.tree)
+        scope, program = self._scope, self._program
+        shape, is_recursive = program.shapes.get(scope.place), program.is_recursive(scope.place)
+        tree = GameCalls(program.design, scope, is_recursive).rewritten()
         tree.body = [self.visit(statement) for statement in tree.body]
         names = [*scope.signature.parameters, *(scope.spelling(*own) for own in scope.captured)]
-        if roles:
-            if roles.value_at is not None:
-                fault = (
-                    f"{tree.name} returns a tuple; return the value alone, as plylab finds the move"
-                )
-                raise Unfit(scope, tree, fault)
-            rest = [name for name in names if name not in roles.names]
-            lines = [f"{name} = {UNPACK}({_GAME}, {_REST}[{n}])" for n, name in enumerate(rest)]
-            tree.body[:0] = [
-                ast.increment_lineno(ast.parse(line), tree.lineno - 1).body[0] for line in lines
+        file, head, results = scope.function.__code__.co_filename, None, ()
+        if shape or is_recursive:
+            rest = [name for name in names if not (shape and name in shape.names)]
+            unpacking = [
+                statement(f"{name} = {UNPACK}({_GAME}, {_REST}[{place}])", tree)
+                for place, name in enumerate(rest)
             ]
-            depth, alpha, beta = _SPARE_NAMES
-            names = [roles.state, roles.depth or depth, *(roles.window or (alpha, beta)), _REST]
-        code = code_of(tree, [_GAME, *names], scope.function.__code__.co_filename)
-        return Rewritten(code, tuple(self._constants.items()), tuple(self._calls), roles)
+            names = [_REST]
+            if shape:
+                depth, alpha, beta = _SPARE_NAMES
+                names[:0] = [shape.state, shape.depth or depth, *(shape.window or (alpha, beta))]
+            first, leaf_test = copy.copy(tree), _taken_leaf_test(tree)
+            go_on = statement(f"return {BODY}({', '.join([_GAME, *names])})", tree)
+            first.body, tree.body = [*unpacking, *leaf_test, go_on], unpacking + tree.body
+            head = code_of(first, [_GAME, *names], file)
+            returns_move = bool(shape) or scope.place == program.entry
+            results = _results(program.sources[scope.place], returns_move)
+        code, constants = code_of(tree, [_GAME, *names], file), tuple(self._constants.items())
+        return Rewritten(code, head, constants, tuple(self._calls), shape, results)
 
     def visit_FunctionDef(self, inner: ast.FunctionDef) -> ast.AST:
         return ast.copy_location(ast.Pass(), inner)
@@ -171,17 +218,24 @@ class _Rewriter(ast.NodeTransformer):
         for variable in callee.captured:
             given[callee.spelling(*variable)] = _load(self._scope.spelling(*variable))
         arguments = list(given.values())
-        if roles := self._program.roles.get(callee.place):
-            rest = [_call(PACK, own) for name, own in given.items() if name not in roles.names]
-            window = [given[name] for name in roles.window]
-            arguments = [
-                given[roles.state],
-                given[roles.depth] if roles.depth else ast.Constant(0),
+        shape = self._program.shapes.get(callee.place)
+        if shape or self._program.is_recursive(callee.place):
+            rest = (own for name, own in given.items() if not (shape and name in shape.names))
+            arguments = [ast.Tuple([_call(PACK, own) for own in rest], ast.Load())]
+        if shape:
+            window = [given[name] for name in shape.window]
+            arguments[:0] = [
+                ast.Constant(self._is_own_state(given[shape.state])),
+                given[shape.state],
+                given[shape.depth] if shape.depth else ast.Constant(0),
                 *(window or [ast.Constant(-INFINITY), ast.Constant(INFINITY)]),
-                ast.Tuple(list(rest), ast.Load()),
             ]
         self._calls.append(number := self._program.number_of(callee))
         return ast.copy_location(_call(function_name(number), _load(_GAME), *arguments), call)
+
+    def _is_own_state(self, state: ast.expr) -> bool:
+        shape = self._program.shapes.get(self._scope.place)
+        return bool(shape and isinstance(state, ast.Name) and state.id == shape.state)
 
     def _arguments(self, call: ast.Call, callee: Scope) -> dict[str, ast.expr]:
         """Return all of a call's arguments, in their order."""
@@ -224,7 +278,7 @@ class _Rewriter(ast.NodeTransformer):
         if self._program.scope_of(value):
             raise Unfit(self._scope, part, f"it passes {name} about; call it by its name")
         if isinstance(value, dict | set):
-            fault = f"{name} is a {type(value).__name__}; use a NumPy array, or agent.table_mb"
+            fault = f"{name} is a {type(value).__name__}; use a NumPy array"
             raise Unfit(self._scope, part, fault)
         if isinstance(value, type) and is_users(value) and not issubclass(value, tuple | Exception):
             raise Unfit(self._scope, part, f"{name} is a class; write its methods as functions")

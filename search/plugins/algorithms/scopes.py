@@ -7,7 +7,7 @@ from itertools import chain
 from types import FunctionType, ModuleType
 from typing import Any
 
-from search.plugins.algorithms.recursion import Place, own_parts
+from search.plugins.algorithms.functions import Place, own_parts
 from search.plugins.jit.ownership import is_users, signature_of
 from search.plugins.jit.source import Simplifier, first_line, outer_names, tree_of, variables_in
 from search.plugins.modules import file_of

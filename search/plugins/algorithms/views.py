@@ -1,36 +1,96 @@
-"""The `game` and the `evaluate` that a user's algorithm is given."""
+"""The `game` and the `evaluate` that a user's algorithm is given, compiled or not."""
 
+import math
 from typing import Any, NamedTuple
 
+from search.hashing import scramble
 from search.jit.callable_tuples import compilable_call
-from search.jit.functions import compilable_methods
-from search.plugins.algorithms.move_orders import best_first, by_the_aids
-from search.plugins.algorithms.path import ITSELF, PASS, locate, note_play, note_score
+from search.jit.functions import compilable, compilable_methods
+from search.plugins.algorithms.ledger import PASS
+from search.plugins.algorithms.limits import stop_if_due
+from search.plugins.algorithms.move_orders import as_the_agent_would, best_first, by_the_aids
+from search.runtime.meter import visit
 from search.runtime.utility import utility
 from search.techniques.move_ordering import STATIC
 from search.techniques.transposition_table import NO_MOVE
 
 CANNOT_PASS = "game.pass_turn was given a state in which game.can_pass is false"
+MOST_CHOICES = 2**31
+BAD_CHOICES = f"game.random needs a whole number from 1 to {MOST_CHOICES:,}"
+_NO_MOVES = "it asks for the moves of a finished game; ask game.is_over first"
+_NOT_AT_ROOT = "its move is not one of the root's"
+_NO_RESULT = "game.result was given an unfinished game; ask game.is_over first"
+
+
+@compilable
+def random_below(chance: int, choices: int) -> int:
+    if not 1 <= choices <= MOST_CHOICES:
+        raise ValueError(BAD_CHOICES)
+    return ((scramble(chance) >> 31) * choices) >> 31
+
+
+@compilable
+def _count_child(game: Any, child: Any, move: int) -> None:
+    ledger = game.ledger
+    visit(game.meter, ledger.ply + 1)
+    game.aids.note_play(game, child, move)
+    ledger.plays += 1
+
+
+@compilable
+def _number_at_root(game: Any, move: Any) -> int:
+    if move is None:
+        return NO_MOVE
+    for rank in range(game.ledger.root_count):
+        if game.rules.users_move(game.meter.root_moves[rank]) == move:
+            return int(game.meter.root_moves[rank])
+    raise ValueError(_NOT_AT_ROOT)
 
 
 @compilable_methods
 class GameView(NamedTuple):
     meter: Any
-    path: Any
+    ledger: Any
     rules: Any
     evaluator: Any
     aids: Any
     options: tuple[Any, ...]
+    limits: tuple[Any, ...]  # the agent's, for a whole search
+
+    def unlisted_moves(self, state: Any) -> Any:
+        """Return an unfinished game's moves. To make a list of them costs more than a node."""
+        return self.rules.users_moves(state)
+
+    def unlisted_ordered_moves(self, state: Any) -> Any:
+        return best_first(self.rules, state, self.ledger, True)
+
+    def each_move(self, state: Any) -> Any:
+        if self.rules.is_over(state):
+            raise ValueError(_NO_MOVES)
+        return self.unlisted_moves(state)
+
+    def each_ordered_move(self, state: Any) -> Any:
+        if self.rules.is_over(state):
+            raise ValueError(_NO_MOVES)
+        return self.unlisted_ordered_moves(state)
 
     def moves(self, state: Any) -> Any:
-        return self.rules.moves(state)
+        """An empty list is a slice of another, which tells the compiler its type."""
+        kept = self.ledger.moves_kept
+        moves = [0][:0] if self.rules.is_over(state) else list(self.unlisted_moves(state))
+        self.ledger.moves_kept = kept
+        return moves
 
     def ordered_moves(self, state: Any) -> Any:
-        return best_first(self.rules, state, self.path, True)
+        kept = self.ledger.moves_kept
+        moves = [0][:0] if self.rules.is_over(state) else list(self.unlisted_ordered_moves(state))
+        self.ledger.moves_kept = kept
+        return moves
 
-    def play(self, state: Any, move: int) -> Any:
-        child = self.rules.play(state, move)
-        note_play(self, state, move, child)
+    def play(self, state: Any, move: Any) -> Any:
+        number = self.rules.number_of(state, move)
+        child = self.rules.play(state, number)
+        _count_child(self, child, number)
         return child
 
     def can_pass(self, state: Any) -> Any:
@@ -40,57 +100,93 @@ class GameView(NamedTuple):
         if not self.rules.can_pass(state):
             raise ValueError(CANNOT_PASS)
         child = self.rules.pass_turn(state)
-        note_play(self, state, PASS, child)
+        _count_child(self, child, PASS)
         return child
 
     def is_over(self, state: Any) -> Any:
         return self.rules.is_over(state)
 
+    def result(self, state: Any) -> int:
+        if not self.rules.is_over(state):
+            raise ValueError(_NO_RESULT)
+        value = self.rules.final_value(state)
+        return int(value > 0) - int(value < 0)
+
+    def evaluate(self, state: Any) -> float:
+        meter, ledger, rules = self.meter, self.ledger, self.rules
+        meter.scored += 1
+        if rules.is_over(state):  # if the node has played, this is a child, and not the node itself
+            ledger.searched = min(ledger.searched + 1, ledger.plays)
+            value = 1.0 * utility(rules, meter, state, ledger.ply + (ledger.plays > 0))
+        else:
+            meter.guesses += 1
+            value = 1.0 * self.evaluator.score(rules, state)
+        if rules.moved_again(state) and ledger.turns_values and rules.key(state) != ledger.key:
+            value = -value  # the code takes it that the turn has passed
+        return float(value)
+
+    def moved_again(self, state: Any) -> Any:
+        return self.rules.moved_again(state)
+
     def is_quiet(self, state: Any) -> Any:
         return self.rules.is_quiet(state)
 
-    def is_urgent(self, state: Any, move: int) -> Any:
-        return self.rules.is_urgent(state, move)
+    def is_urgent(self, state: Any, move: Any) -> Any:
+        return self.rules.is_urgent(state, self.rules.number_of(state, move))
 
     def key(self, state: Any) -> Any:
         return self.rules.key(state)
 
+    def random(self, choices: int) -> int:
+        self.ledger.chance += 1
+        return random_below(self.ledger.chance, choices)
 
+    def tally(self, slot: int, amount: int) -> None:
+        self.ledger.tallies[slot] += amount
+
+    def report(self, move: Any, value: float | None) -> None:
+        """Deepening keeps the best move of a recursive function, so it has no need of this."""
+        ledger = self.ledger
+        if ledger.is_whole:
+            ledger.root_move = _number_at_root(self, move)
+            ledger.reported_value = math.nan if value is None else value
+            stop_if_due(self.meter, ledger)
+
+    def choose(self, move: Any) -> None:
+        """Take the move that the algorithm has returned. A value stands only for its own move."""
+        ledger, number = self.ledger, _number_at_root(self, move)
+        if number != ledger.root_move:
+            ledger.root_move, ledger.reported_value = number, math.nan
+
+
+@compilable_methods
 class OrderedGameView(GameView):
-    """Under `agent.ordering=static`, any algorithm gets its moves in the game's order."""
+    """Any algorithm can have `static` ordering, and a shuffled root."""
 
     __slots__ = ()
-    moves = GameView.ordered_moves
+
+    def unlisted_moves(self, state: Any) -> Any:
+        return as_the_agent_would(self, state, False)
+
+    def unlisted_ordered_moves(self, state: Any) -> Any:
+        return as_the_agent_would(self, state, True)
 
 
 @compilable_methods
 class AidedGameView(GameView):
     __slots__ = ()
 
-    def moves(self, state: Any) -> Any:
+    def unlisted_moves(self, state: Any) -> Any:
         return by_the_aids(self, state, 0)
 
-    def ordered_moves(self, state: Any) -> Any:
+    def unlisted_ordered_moves(self, state: Any) -> Any:
         return by_the_aids(self, state, STATIC)
 
 
 @compilable_call
 class Evaluate(NamedTuple):
     game: Any
-    evaluator: Any
+    evaluator: Any  # a second field keeps Numba from taking this for a tuple of games
 
     def __call__(self, state: Any) -> float:
-        game = self.game
-        ply, move = locate(game.path, game.rules.key(state), True)
-        if game.rules.is_over(state):
-            value = 1.0 * utility(game.rules, game.meter, state, ply + (move != ITSELF))
-        else:
-            game.meter.guesses += 1
-            value = 1.0 * self.evaluator.score(game.rules, state)
-        if move in (ITSELF, NO_MOVE):
-            return float(value)
-        if game.rules.moved_again(state):  # and the code takes it that the turn has passed
-            value = -value
-        if ply >= game.path.floor:
-            note_score(game, state, ply, move, -value)
-        return float(value)
+        return float(self.game.evaluate(state))

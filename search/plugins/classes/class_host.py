@@ -20,7 +20,7 @@ import numpy as np
 
 from search.games.contract import Evaluator, Game, Position
 from search.plugins.classes import udacity, udacity_actions, udacity_turns
-from search.plugins.classes.counted_game import CountedGame
+from search.plugins.classes.counted_game import CountedGame, Stopped
 from search.plugins.classes.cpu_clock import CpuClock, descendants
 from search.plugins.classes.failures import failure_of
 from search.plugins.classes.udacity import is_from_the_course
@@ -32,6 +32,7 @@ from search.validation import InputError
 
 #: The files beside a player may be its rivals', or the course's own, so none stands in for these.
 _RESERVED = frozenset(sys.stdlib_module_names)
+_ADAPTERS = (udacity.Adapter, udacity_turns.Adapter)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Limits:
 
     depth: int | None
     nodes: int | None
+    playouts: int | None
     time_left_ms: Callable[[], float]
     nodes_left: Callable[[], float]
     increment_ms: float
@@ -70,7 +72,12 @@ class _Host:
         self._stay, self._working = contextlib.ExitStack(), os.getcwd()  # noqa: PTH109
 
     def start_game(
-        self, agent: dict[str, Any], game: str, settings: Mapping[str, Any], seed: int
+        self,
+        agent: dict[str, Any],
+        game: str,
+        settings: Mapping[str, Any],
+        seed: int,
+        tallies: tuple[str, ...] | None,
     ) -> dict[str, Any]:
         self._agent, catalog, plugin = Settings(**agent), self._catalog, agent["player"]
         self._move_into(plugin.folder)
@@ -79,6 +86,7 @@ class _Host:
         self._counted = CountedGame(
             self._game,
             lambda: catalog.make_evaluator(self._game, agent["evaluator"], agent["params"]),
+            tallies,
         )
         self._counted.most_plays = (self._agent.nodes or math.inf) - 1  # the root is a node too
         random.seed(seed)
@@ -127,17 +135,29 @@ class _Host:
         limits = Limits(
             depth=agent.depth,
             nodes=agent.nodes,
+            playouts=agent.playouts,
             time_left_ms=lambda: (seconds - (now() - began)) * 1e3,
             nodes_left=lambda: counted.most_plays - counted.plays,
             increment_ms=agent.increment_ms or 0.0,
             seed=seed,
         )
-        counted.plays, began = 0, exactly_now()
-        answer = self._player.choose(counted, position.state, limits)
+        counted.begin_move(seed, limits.time_left_ms)
+        answer, began = None, exactly_now()
+        try:
+            answer = self._player.choose(counted, position.state, limits)
+        except Stopped:
+            answer = counted.reported and counted.reported[0]
         taken = max(exactly_now() - began, 0.0)
         counted.check_nodes()  # it may have caught the fault
+        move, (reported, value) = (
+            counted.move_meant_by(answer, named),
+            counted.reported or (None, None),
+        )
         return {
-            "move": counted.move_meant_by(answer, named),
+            "move": move,
+            "value": value if counted.move_meant_by(reported, named) == move else None,
+            "leaves": None if isinstance(self._player, _ADAPTERS) else counted.leaves,
+            "tallies": counted.tallies,
             "shown": reprlib.repr(answer),
             "seconds": taken,
             "nodes": counted.plays + 1,

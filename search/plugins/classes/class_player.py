@@ -13,6 +13,7 @@ from search.plugins.bundles import Bundle
 from search.plugins.folders import Unavailable
 from search.plugins.scratch import Copy
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
+from search.plugins.tallies import PREFIX, tallies_of
 from search.validation import PluginError
 
 
@@ -33,13 +34,20 @@ class ClassPlayer(OutsidePlayer):
         self._seed, player, agent = seed, self.agent.player, vars(self.agent)
         assert isinstance(player, Plugin)
         self._drop_copy()
+        self._tallies = tallies_of(player) if isinstance(player.code, Bundle) else None
         if isinstance(player.code, Bundle):
             self._copy = Copy(player.code, player.file)
             player = Plugin.of(player, self._copy)
         agent = agent | {"player": player, "evaluator": _with_folder(agent["evaluator"])}
         game = _with_folder(self.game.name)
         reply = self._ask(
-            "sign of having loaded", "start_game", agent, game, self.game.settings, seed
+            "sign of having loaded",
+            "start_game",
+            agent,
+            game,
+            self.game.settings,
+            seed,
+            self._tallies,
         )
         self._cuts_itself_off = bool(reply["cuts_itself_off"])
         self.process.facts = "it has loaded"
@@ -63,7 +71,10 @@ class ClassPlayer(OutsidePlayer):
         if reply["move"] not in self.game.legal_moves(position):
             self.clock.charge(seconds)  # an agent that is out of time may return anything
             raise self._illegal(reply["shown"], position)
-        return self._choice(position, reply["move"], seconds, nodes=reply["nodes"])
+        told = {name: reply[name] for name in ("nodes", "leaves", "value")}
+        choice = self._choice(position, reply["move"], seconds, **told)
+        vars(choice.result).update({PREFIX + name: own for name, own in reply["tallies"].items()})
+        return choice
 
     def _ask(self, awaited: str, *request: Any) -> dict[str, Any]:
         """The answer is JSON, since unpickling would run the player's code in this process."""

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,33 +13,45 @@ from search.games.state_keys import state_key
 from search.players.player import Fault
 from search.plugins.adapters import PluginRules
 from search.plugins.algorithms.move_orders import best_first
-from search.plugins.algorithms.views import CANNOT_PASS
+from search.plugins.algorithms.views import CANNOT_PASS, random_below
+from search.plugins.tallies import PREFIX, UNWRITTEN
+from search.plugins.users_game import UsersGame, checked_value
 
 
-class CountedGame:
-    """In a plug-in's game, a move is what its own `moves` gives. In Connect Four it is a column.
+class Stopped(BaseException):
+    """A limit ends the move of a player that has reported one."""
 
-    In any other game it is the number that the rules have for it.
-    """
 
-    def __init__(self, game: Game, make_evaluator: Callable[[], Evaluator]) -> None:
-        self._game, self._rules, self._make_evaluator = game, game.rules, make_evaluator
+class CountedGame(UsersGame):
+    """`tallies` has the names that a run has columns for. Outside a run, any will do."""
+
+    def __init__(
+        self,
+        game: Game,
+        make_evaluator: Callable[[], Evaluator],
+        tallies: Collection[str] | None = None,
+    ) -> None:
+        super().__init__(game)
+        self._make_evaluator, self._allowed_tallies = make_evaluator, tallies
         self._plugin = game.rules if isinstance(game.rules, PluginRules) else None
         self.has_immutable_states = not (self._plugin or game.why_not_compilable)
         self._has_columns = isinstance(game.notation, ColumnNumbers)
-        self.settings, self.plays, self.most_plays = dict(game.settings), 0, math.inf
+        self.most_plays = math.inf
+        self.begin_move(0, lambda: math.inf)
 
-    def moves(self, state: Any) -> list[Any]:
-        return [] if self.is_over(state) else self._users(self._rules.moves(state))
+    def begin_move(self, seed: int, time_left_ms: Callable[[], float]) -> None:
+        self.plays, self.leaves, self._chance, self._time_left_ms = 0, 0, seed, time_left_ms
+        self.tallies: dict[str, int] = dict.fromkeys(self._allowed_tallies or (), 0)
+        self.reported: tuple[Any, float | None] | None = None
 
     def ordered_moves(self, state: Any) -> list[Any]:
-        if self.is_over(state):
-            return []
-        return self._users(best_first(self._rules, state, None, True))
+        return [] if self.is_over(state) else best_first(self._rules, state, None, True)
 
     def play(self, state: Any, move: Any) -> Any:
         self._count_node()
-        return self._rules.play(state, self._number(state, move))
+        if self._has_columns and move not in (columns := self._rules.users_moves(state)):
+            raise ValueError(f"{move!r} is not among the columns with room, {columns}")
+        return self._rules.play(state, self._rules.number_of(state, move))
 
     def can_pass(self, *state: Any) -> Any:
         return self._own_or_usual("can_pass")(*state)
@@ -52,32 +64,27 @@ class CountedGame:
         self._count_node()
         return self._own_or_usual("pass_turn")(*state)
 
-    def is_over(self, state: Any) -> bool:
-        return bool(self._rules.is_over(state))
-
-    def result(self, state: Any) -> int:
-        value = self._rules.final_value(state)
-        return int((value > 0) - (value < 0))
-
     def evaluate(self, state: Any) -> float:
+        self.leaves += 1
         if self.is_over(state):
             return float(self._rules.final_value(state))
         return float(self._evaluator.score(self._rules, state))
 
-    def moved_again(self, state: Any) -> bool:
-        return bool(self._rules.moved_again(state))
+    def random(self, choices: int) -> int:
+        self._chance += 1
+        return random_below(self._chance, choices.__index__())
 
-    def key(self, state: Any) -> int:
-        return int(self._rules.key(state))
+    def tally(self, name: str, amount: int = 1) -> None:
+        if name not in self.tallies and (
+            self._allowed_tallies is not None or not f"{PREFIX}{name}".isidentifier()
+        ):
+            raise ValueError(UNWRITTEN)
+        self.tallies[name] = self.tallies.get(name, 0) + amount.__index__()
 
-    def name(self, state: Any, move: Any) -> str:
-        return self._game.notation.names(state, [self._number(state, move)])[0]
-
-    def __getattr__(self, helper: str) -> Any:
-        """It also has the helpers that an evaluator's `game` has."""
-        if helper.startswith("_"):
-            raise AttributeError(helper)
-        return getattr(self._plugin.inner if self._plugin else self._rules, helper)
+    def report(self, move: Any, value: float | None = None) -> None:
+        self.reported = None if move is None else (move, checked_value(value))
+        if self.reported and self._time_left_ms() <= 0:
+            raise Stopped
 
     def move_meant_by(self, answer: Any, legal: Mapping[str, int]) -> int | None:
         """Return the number of a legal move, given the move itself or its name."""
@@ -101,22 +108,11 @@ class CountedGame:
         return getattr(self._plugin and self._plugin.inner, name, getattr(self._rules, name))
 
     def _count_node(self) -> None:
+        if self.reported and (self.plays >= self.most_plays or self._time_left_ms() <= 0):
+            raise Stopped
         self.plays += 1
         self.check_nodes()
 
     def check_nodes(self) -> None:
         if self.plays > self.most_plays:
             raise Fault("timeout", f"it passed its limit of {self.most_plays + 1:,} nodes")
-
-    def _users(self, moves: Any) -> list[Any]:
-        if self._has_columns:
-            return list(map(int, self._game.names(None, list(moves))))
-        return list(map(self._plugin.users_move, moves) if self._plugin else moves)
-
-    def _number(self, state: Any, move: Any) -> int:
-        if not self._has_columns:
-            return self._plugin.move_number(move) if self._plugin else int(move)
-        cells = list(self._rules.moves(state))
-        if move not in (columns := self._users(cells)):
-            raise ValueError(f"{move!r} is not among the columns with room, {columns}")
-        return int(cells[columns.index(move)])

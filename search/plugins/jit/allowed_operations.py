@@ -23,10 +23,11 @@ _ONE_NUMBER = (
 )
 #: The most arguments of each. `round(x, n)` is missing, since Numba rounds it otherwise.
 FUNCTIONS: dict[Any, float] = {
-    **dict.fromkeys([*_ONE_NUMBER, len, list, sorted], 1),
+    **dict.fromkeys([*_ONE_NUMBER, len, list, sorted, np.argmax, np.argmin], 1),
     **dict.fromkeys([divmod, enumerate, math.gcd], 2),
     **dict.fromkeys([max, min, range, slice, zip], math.inf),
 }
+ARRAY_MAKERS = (np.zeros, np.ones, np.full, np.empty)
 LIST_METHODS = ("append", "count", "extend", "index", "insert", "pop", "reverse", "sort")
 #: Arithmetic is not here: checked_arithmetic.py has replaced it with calls of its own.
 OPERATORS = (
@@ -103,7 +104,7 @@ def _call_fault(call: Any, type_of: Any) -> str | None:
     kind, callee = type_of[call.func.name], _callee(call, type_of)
     if isinstance(kind, types.NamedTupleClass | types.ExceptionClass | types.Dispatcher):
         return None  # by `@numba.njit`, the user has chosen Numba's meaning
-    if callee is np.zeros:  # the way to make what such a function takes
+    if any(callee is maker for maker in ARRAY_MAKERS):
         return None
     callee = getattr(kind, "instance_class", callee)  # such as an algorithm's `evaluate`
     if is_users(callee) or str(getattr(callee, "__module__", "")).startswith("search."):

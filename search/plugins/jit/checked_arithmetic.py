@@ -9,11 +9,11 @@ import operator
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 from llvmlite import ir as llvm
 from numba import extending, types
 from numba.core import (
     cgutils,
-    compiler,
     compiler_machinery,
     errors,
     ir,
@@ -34,6 +34,8 @@ _TOO_LARGE = "an integer does not fit in 64 bits"
 _EXACT_IN_FLOAT = 2**53
 #: Compiled, these turn even an integer into a float first.
 _THROUGH_FLOATS = (round, math.ceil, math.floor, math.trunc)
+#: This stands for any method. Those of a list or a `game` only hand numbers on.
+_METHOD = object()
 
 
 def _with_overflow_check(instruction: str) -> Any:
@@ -146,6 +148,11 @@ def _refuse_narrow_numbers(*operands: Any) -> None:
             raise errors.TypingError(f"arithmetic on {number} may overflow unseen")
 
 
+def _unless_none(kind: Any) -> Any:
+    """Compiled code raises on arithmetic with None, so the other type decides."""
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
 def _exact_operator(usual: Any, plain: Any) -> Any:
     """Make a checked operator.
 
@@ -156,6 +163,7 @@ def _exact_operator(usual: Any, plain: Any) -> Any:
         raise NotImplementedError("for compiled code only")
 
     def choose(left: Any, right: Any) -> Any:
+        left, right = _unless_none(left), _unless_none(right)
         _refuse_narrow_numbers(left, right)
         whole = [isinstance(operand, types.Integer | types.Boolean) for operand in (left, right)]
         if all(whole) and plain in _ON_INTEGERS:
@@ -293,6 +301,36 @@ def _choose_check(value: Any, may_be_infinite: Any) -> Any:
     return lambda value, may_be_infinite: None
 
 
+def _exact_extreme(choose: Any) -> Any:
+    """A search takes the higher or lower of two floats at each node, and that needs few checks."""
+
+    def of_floats(left: float, right: float) -> float:
+        return choose(_not_nan(left), _not_nan(right))  # type: ignore[no-any-return]
+
+    def of_any(left: Any, right: Any) -> Any:
+        _checked_number(left, True)
+        _checked_number(right, True)
+        _checked_number(result := choose(left, right), True)
+        return result
+
+    def by_types(left: Any, right: Any) -> Any:
+        _refuse_narrow_numbers(
+            *(own for own in (left, right) if own in (types.float32, types.uint64))
+        )
+        return of_floats if left == right == types.float64 else of_any
+
+    return compiled_by_types(by_types)(lambda left, right: choose(left, right))
+
+
+_EXTREMES = {max: _exact_extreme(max), min: _exact_extreme(min)}
+
+
+def _extreme_called(call: Any, named: dict[str, Any]) -> Any:
+    callee, is_plain = named.get(call.func.name), not (call.kws or call.vararg)
+    is_extreme = callee is max or callee is min
+    return _EXTREMES[callee] if is_extreme and is_plain and len(call.args) == 2 else None
+
+
 @registered(compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False))
 class _CheckArithmetic(compiler_machinery.FunctionPass):  # type: ignore[misc]
     _name = "plylab_check_arithmetic"
@@ -341,18 +379,22 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
             statement.value = ir.Global("pow", _float_power, place)
         elif isinstance(owner, ModuleType):
             named[target.name] = _vetted(value.attr, getattr(owner, value.attr, None))
+        else:
+            named[target.name] = _METHOD
     elif kind in ("binop", "inplace_binop") and value.fn in _OPERATORS:
         statement.value = call(_OPERATORS[value.fn], value.lhs, value.rhs)
     elif kind == "unary" and value.fn is operator.neg:
         statement.value = call(_negated, value.value)
+    elif kind == "call" and (extreme := _extreme_called(value, named)):
+        statement.value = call(extreme, *value.args)
     elif (
         kind == "call"
         and not is_users(callee := named.get(value.func.name))
         and callee is not store
+        and callee is not _METHOD
     ):
-        lenient = variable(
-            ir.Const(any(callee is function for function in (float, max, min, abs)), place)
-        )
+        is_lenient = any(callee is function for function in (float, max, min, abs, np.full))
+        lenient = variable(ir.Const(is_lenient, place))
         for argument in value.args:
             variable(call(_checked_number, argument, lenient))
             if any(callee is function for function in _THROUGH_FLOATS):
@@ -387,7 +429,7 @@ class _CheckOperations(compiler_machinery.AnalysisPass):  # type: ignore[misc]
 
 class ExactCompiler(LinkedOnly):
     def define_pipelines(self) -> list[Any]:
-        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        (passes,) = super().define_pipelines()
         passes.add_pass_after(CheckStores, untyped_passes.WithLifting)
         passes.add_pass_after(_CheckArithmetic, untyped_passes.InlineClosureLikes)
         passes.add_pass_after(_CheckOperations, typed_passes.NopythonTypeInference)
@@ -409,3 +451,11 @@ def _mask_of_a_set(bits: Any, mask: Any) -> Any:
 # Code that is marked `@numba.njit` keeps Numba's own operators, and tests a cell with these two.
 compiled_by_types(_shift_of_a_set, {})(operator.rshift)
 compiled_by_types(_mask_of_a_set, {})(operator.and_)
+
+
+def _truth_of_a_number_or_none(value: Any) -> Any:
+    is_fit = isinstance(value, types.Optional) and isinstance(value.type, types.Number)
+    return (lambda value: value is not None and value + 0 != 0) if is_fit else None
+
+
+compiled_by_types(_truth_of_a_number_or_none, {})(operator.truth)

@@ -6,10 +6,13 @@ from collections.abc import Container
 from types import CodeType, FunctionType
 from typing import Any
 
-from search.jit.functions import compiled_as
+from search.jit.functions import compilable, compilable_with_arrays, compiled_as
+from search.jit.system import handle_signals
 
 _TAKE_ALL_ITEMS = ("sum", "max", "min", "sorted", "list")
-_SORT = "plylab_in_order_of_keys"
+_SORT, _BEST, _TURN = "plylab_in_order_of_keys", "plylab_best_by_key", "plylab_next_turn"
+TURNS = "plylab_turns"
+_TURNS_BETWEEN_SIGNAL_CHECKS = 2**14
 
 
 def first_line(definition: ast.FunctionDef) -> int:
@@ -44,6 +47,7 @@ def outer_names(function: FunctionType) -> dict[str, Any]:
 class Simplifier(ast.NodeTransformer):
     """A generator that is read to its end becomes a list, and a sort by `key` a sort of pairs.
 
+    Each loop that may be endless now and then lets Ctrl-C and the guard against hangs act.
     The result may use the `NAMES`. `taken` has the names that are not Python's own in this code.
     """
 
@@ -54,28 +58,55 @@ class Simplifier(ast.NodeTransformer):
     def visit_Call(self, call: ast.Call) -> ast.AST:
         self.generic_visit(call)
         name = getattr(call.func, "id", None)
-        if name not in _TAKE_ALL_ITEMS or name in self._taken or len(call.args) != 1:
+        if name not in (*_TAKE_ALL_ITEMS, "reversed") or name in self._taken or len(call.args) != 1:
             return call
+        if name == "reversed":
+            backwards: Any = statement("[item for item in items][::-1]", call).value
+            backwards.value.generators[0].iter, self.has_changed = call.args[0], True
+            return backwards  # type: ignore[no-any-return]
         if isinstance(items := call.args[0], ast.GeneratorExp):
             call.args, self.has_changed = [ast.ListComp(items.elt, items.generators)], True
+        if name in ("min", "max") and [own.arg for own in call.keywords] == ["key"]:
+            return self._by_key(_BEST, call.args[0], call, ast.Constant(name == "max")) or call
         return (name == "sorted" and self._sorted(call.args[0], call)) or call
 
-    def visit_Expr(self, statement: ast.Expr) -> ast.AST:
-        self.generic_visit(statement)
-        match statement.value:
+    def visit_FunctionDef(self, function: ast.FunctionDef) -> ast.AST:
+        self.generic_visit(function)
+        if any(isinstance(part, ast.Name) and part.id == _TURN for part in ast.walk(function)):
+            function.body.insert(0, statement(f"{TURNS} = 0", function))
+        return function
+
+    def visit_While(self, loop: ast.While | ast.For) -> ast.AST:
+        self.generic_visit(loop)
+        if isinstance(loop, ast.While) or ast.unparse(loop.iter).startswith("range("):
+            loop.body.insert(0, statement(f"{TURNS} = {_TURN}({TURNS})", loop))
+            self.has_changed = True
+        return loop
+
+    def visit_For(self, loop: ast.For) -> ast.AST:
+        return self.visit_While(loop)
+
+    def visit_Expr(self, line: ast.Expr) -> ast.AST:
+        self.generic_visit(line)
+        match line.value:
             case ast.Call(ast.Attribute(ast.Name(name) as items, "sort"), []) as call:
                 if ordered := self._sorted(items, call):
                     whole = ast.Subscript(ast.Name(name, ast.Load()), ast.Slice(), ast.Store())
-                    return ast.copy_location(ast.Assign([whole], ordered), statement)
-        return statement
+                    return ast.copy_location(ast.Assign([whole], ordered), line)
+        return line
 
     def _sorted(self, items: ast.expr, call: ast.Call) -> ast.expr | None:
         named = {keyword.arg: keyword.value for keyword in call.keywords}
         if not named or not named.keys() <= {"key", "reverse"}:
             return None
+        return self._by_key(_SORT, items, call, named.get("reverse", ast.Constant(False)))
+
+    def _by_key(
+        self, name: str, items: ast.expr, call: ast.Call, is_reversed: ast.expr
+    ) -> ast.expr | None:
         variable = "plylab_item"
         key: ast.expr = ast.Name(variable, ast.Load())
-        match named.get("key"):
+        match next((own.value for own in call.keywords if own.arg == "key"), None):
             case ast.Lambda(ast.arguments([], [argument], None, [], [], None, []), body):
                 variable, key = argument.arg, body
             case ast.Name() | ast.Attribute() as function:
@@ -86,9 +117,28 @@ class Simplifier(ast.NodeTransformer):
         pairs = ast.ListComp(
             pair, [ast.comprehension(ast.Name(variable, ast.Store()), items, [], 0)]
         )
-        arguments = [pairs, named.get("reverse", ast.Constant(False))]
+        arguments = [pairs, is_reversed]
         self.has_changed = True
-        return ast.copy_location(ast.Call(ast.Name(_SORT, ast.Load()), arguments, []), call)
+        return ast.copy_location(ast.Call(ast.Name(name, ast.Load()), arguments, []), call)
+
+
+def statement(text: str, near: ast.stmt | ast.expr) -> Any:
+    return ast.increment_lineno(ast.parse(text), near.lineno - 1).body[0]
+
+
+def _best_by_key(pairs: list[tuple[Any, Any]], is_highest: bool) -> Any:
+    best = pairs[0]
+    for own in pairs:
+        if own[0] > best[0] if is_highest else own[0] < best[0]:
+            best = own
+    return best[1]
+
+
+def _next_turn(turns: int) -> int:
+    if turns < _TURNS_BETWEEN_SIGNAL_CHECKS:
+        return turns + 1
+    handle_signals()
+    return 0
 
 
 def _in_order_of_keys(pairs: list[tuple[Any, Any]], is_reversed: bool) -> list[Any]:
@@ -104,7 +154,11 @@ def _in_order_of_keys(pairs: list[tuple[Any, Any]], is_reversed: bool) -> list[A
     return [item for _, item in pairs]
 
 
-NAMES = {_SORT: compiled_as(_in_order_of_keys, {"_nrt": True})(_in_order_of_keys)}
+NAMES = {
+    _SORT: compiled_as(_in_order_of_keys, {"_nrt": True})(_in_order_of_keys),
+    _BEST: compilable_with_arrays(_best_by_key),
+    _TURN: compilable(_next_turn),
+}
 
 
 def variables_in(tree: ast.AST) -> set[str]:

@@ -6,7 +6,7 @@ import threading
 import numba
 import pytest
 
-from experiments.execution.watchdog import watching
+from experiments.watchdog import watching
 from search.jit import kernel_cache
 from search.jit.kernels import compile_kernel
 from search.jit.signatures import INTEGER

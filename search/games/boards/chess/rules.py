@@ -30,7 +30,7 @@ from search.games.boards.chess.moves import (
 from search.games.contract import game_rules
 from search.hashing import scramble
 from search.jit.bitboards import Bitboard
-from search.jit.functions import compilable
+from search.jit.functions import compilable, compilable_apart, kept_out_of_line
 from search.jit.lookup_tables import LookupTable
 from search.values import DRAW, LOSS
 
@@ -95,6 +95,12 @@ def state_of(board: Board, clock: int, plies: int, trail: int, draws: bool) -> C
     return ChessState(board, checkers, clock, plies, trail, ending, False)
 
 
+@compilable_apart
+def _has_unquiet_move(board: Board) -> bool:
+    kept_out_of_line()
+    return len(legal_moves(board, NOWHERE, True)) > 0
+
+
 @game_rules(scores=int)
 class Chess(NamedTuple):
     draws: bool  # by repetition, fifty moves and insufficient material
@@ -142,8 +148,8 @@ class Chess(NamedTuple):
         return scramble(key ^ folded(board.queens | board.kings))
 
     def is_quiet(self, state: ChessState) -> bool:
-        """Listing the unquiet moves is the cheapest test, and a search lists them anyway."""
-        return False
+        """Quiescence asks only in check or of unquiet moves alone, and so never lists them."""
+        return not (state.unquiet_only or bool(state.checkers) or _has_unquiet_move(state.board))
 
     def must_move(self, state: ChessState) -> bool:
         return bool(state.checkers)

@@ -1,27 +1,20 @@
-"""Find the recursive functions in a user's files, and load the files with their calls in view."""
+"""Load a user's files afresh, with the calls of some of their functions in view."""
 
 import ast
 import functools
 import inspect
-from collections.abc import Callable, Collection, Iterator
-from pathlib import Path
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
+from search.plugins.algorithms.functions import Place, functions_of, place_of
 from search.plugins.jit.ownership import signature_of, unmarked
 from search.plugins.jit.source import first_line
-from search.plugins.modules import Edit, file_of
+from search.plugins.modules import Edit
 from search.plugins.sources import Plugin
 
 _MARK = "plylab_recursive"
 _NUMBAS = ("njit", "numba.njit", "nb.njit")
 _DESCRIPTORS = ("staticmethod", "classmethod", "property")
-
-
-class Place(NamedTuple):
-    """Where a function is defined."""
-
-    file: str
-    line: int
 
 
 Arguments = dict[str, Any]
@@ -37,82 +30,28 @@ class Call(NamedTuple):
 Handler = Callable[[Call], Any]
 
 
-def place_of(function: Any) -> Place:
-    code = inspect.unwrap(unmarked(function)).__code__
-    return Place(file_of(code), code.co_firstlineno)
+def _is_recursive(plugin: Plugin, place: Place) -> bool:
+    function = functions_of(plugin).get(place)
+    return bool(function and function.is_recursive)
 
 
-@functools.lru_cache(maxsize=256)
-def recursive_places(plugin: Plugin) -> frozenset[Place]:
-    """A function is recursive if the names that it uses lead back to it."""
-    trees = {file: ast.parse(source) for file, source in plugin.loaded_sources().items()}
-    owners = {"self", "cls", *(Path(file).stem for file in trees)}
-    aliases = {
-        part.asname: part.name
-        for tree in trees.values()
-        for part in ast.walk(tree)
-        if isinstance(part, ast.alias) and part.asname
-    }
-    owners |= {alias for alias, name in aliases.items() if name in owners}
-    functions = {
-        Place(file, first_line(part)): part
-        for file, tree in trees.items()
-        for part in ast.walk(tree)
-        if isinstance(part, ast.FunctionDef)
-    }
-    uses = {}
-    for place, function in functions.items():
-        names = {aliases.get(name, name) for name in _names_used(function, owners)}
-        uses[place] = {other for other, callee in functions.items() if callee.name in names}
-
-    def leads_back(start: Place) -> bool:
-        reached = list(uses[start])
-        for place in reached:  # grows as it is read
-            reached += uses[place].difference(reached)
-        return start in reached
-
-    return frozenset(filter(leads_back, functions))
-
-
-def _names_used(function: ast.FunctionDef, owners: set[str]) -> set[str]:
-    parts = list(own_parts(function))
-    variables = {part.arg for part in parts if isinstance(part, ast.arg)}
-    variables |= {
-        part.id for part in parts if isinstance(part, ast.Name) and type(part.ctx) is ast.Store
-    }
-    names = {part.id for part in parts if isinstance(part, ast.Name)} - variables
-    return names | {
-        part.attr
-        for part in parts
-        if isinstance(part, ast.Attribute) and ast.unparse(part.value).rpartition(".")[2] in owners
-    }
-
-
-def own_parts(node: ast.AST) -> Iterator[ast.AST]:
-    """Walk a function, but not the functions that it defines."""
-    for part in ast.iter_child_nodes(node):
-        if not isinstance(part, ast.FunctionDef):
-            yield part
-            yield from own_parts(part)
-
-
-def load_watched(plugin: Plugin, handler: Handler) -> Any:
+def load_watched(plugin: Plugin, places: Collection[Place], handler: Handler) -> Any:
     """Run a fresh copy of the files, and return the plug-in's function.
 
-    Its calls go through the handler, as do those of any recursive function.
+    The calls of those at these places go through the handler. Any but that one is recursive.
     """
     entry = place_of(plugin.load())
     watchers = set()
 
     def watched(place: Place, function: Any) -> Any:
         function = unmarked(function)  # Numba's calls could not be seen
-        if inspect.isgeneratorfunction(function):
+        if place not in places or inspect.isgeneratorfunction(function):
             return function
         watchers.add(watcher := _watcher(place, function, handler))
         return watcher
 
     def mark(file: str, line: int) -> Callable[[Any], Any]:
-        if (place := Place(file, line)) in recursive_places(plugin):
+        if _is_recursive(plugin, place := Place(file, line)):
             return functools.partial(watched, place)
         return functools.partial(_compiled_once(plugin).setdefault, place)
 
@@ -133,7 +72,7 @@ def _marking(plugin: Plugin) -> Edit:
         for part in (part for part in ast.walk(tree) if isinstance(part, ast.FunctionDef)):
             decorators = [ast.unparse(own).partition("(")[0] for own in part.decorator_list]
             is_compiled = part in tree.body and any(own in _NUMBAS for own in decorators[:1])
-            if (file, line := first_line(part)) in recursive_places(plugin) or is_compiled:
+            if _is_recursive(plugin, Place(file, line := first_line(part))) or is_compiled:
                 mark = ast.parse(f"{_MARK}({file!r}, {line})", mode="eval").body
                 is_method = any(own in _DESCRIPTORS for own in decorators)
                 part.decorator_list.insert(is_method, ast.increment_lineno(mark, line - 1))

@@ -5,12 +5,18 @@ import faulthandler
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from search import InputError
+from search.algorithms import bound_kernel
 from search.jit.status import watching_compiler
+from search.plugins.errors import users_line
+from search.plugins.jit.ownership import MODULE_PREFIX
 
 _TICKS = 20
+_CALL_COMPILED_CODE = ("search.algorithms.", "search.plugins.compiling")
 #: How much longer a hang in compiled code, which sees no signal, may last before its worker ends.
 _GRACE_SECONDS = 5
 #: Only a worker may be ended, and never the driver.
@@ -59,3 +65,30 @@ def watching(progress: Callable[[], object], seconds: float) -> Iterator[None]:
             if may_end_process:
                 faulthandler.cancel_dump_traceback_later()
             signal.signal(signal.SIGUSR2, usual_handler)
+
+
+def hang_text(hang: Hung) -> str:
+    return f"it hung, with {hang}{users_line(hang)}; see guard.hang_seconds"
+
+
+@contextlib.contextmanager
+def watching_users_code(seconds: float) -> Iterator[None]:
+    """Guard work that is no trial, and so may well wait for a person or a file without progress."""
+    main = threading.get_ident()
+
+    def call_under_way() -> object:
+        frames = [frame for frame, _ in traceback.walk_stack(sys._current_frames()[main])]
+        modules = [frame.f_globals.get("__name__", "") for frame in frames]
+        own = [
+            frame
+            for frame, name in zip(frames, modules, strict=True)
+            if name.startswith(MODULE_PREFIX)
+        ]
+        is_compiled = modules[0].startswith(_CALL_COMPILED_CODE)
+        return own[-1] if own else frames[0] if is_compiled else object()
+
+    try:
+        with watching(lambda: (call_under_way(), bound_kernel.progress()), seconds):
+            yield
+    except Hung as hang:
+        raise InputError(f"a plug-in was given up: {hang_text(hang)}") from None

@@ -1,0 +1,118 @@
+"""The one `game` that a user's algorithm and a user's player are given."""
+
+import abc
+import numbers
+from typing import Any
+
+from search.games.contract import Game
+from search.plugins.adapters import PluginRules
+from search.values import INFINITY
+
+
+class UsersGame(abc.ABC):
+    """A move is a column from 1 in Connect Four, and in your own game what its `moves` gives.
+
+    In any other game it is a whole number. `game.settings` has the game's settings. `game` also has
+    the helpers that an evaluator's has.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._rules, self.settings = game, game.rules, dict(game.settings)
+
+    def moves(self, state: Any) -> list[Any]:
+        """Return the legal moves as a list, which is empty if the game is over."""
+        return self._game.moves(state)
+
+    @abc.abstractmethod
+    def ordered_moves(self, state: Any) -> list[Any]:
+        """Return the same, with the game's own guess at the best first: its `static` order."""
+
+    @abc.abstractmethod
+    def play(self, state: Any, move: Any) -> Any:
+        """Return the state after a legal move. Each call is a node."""
+
+    def can_pass(self, state: Any) -> bool:
+        """Say whether the side to move may give up its turn, for a null move.
+
+        It may not when in check, in a finished game, in a synthetic tree or in an OpenSpiel game.
+        In your own game it may only if you define both `can_pass` and `pass_turn`.
+        """
+        return bool(self._rules.can_pass(state))
+
+    @abc.abstractmethod
+    def pass_turn(self, state: Any) -> Any:
+        """Return the state after giving up the turn. Each call is a node."""
+
+    def is_over(self, state: Any) -> bool:
+        """Say whether the game has ended."""
+        return bool(self._rules.is_over(state))
+
+    def result(self, state: Any) -> int:
+        """Return a finished game's result for the side to move: 1, 0 or -1."""
+        return self._game.result(state)
+
+    @abc.abstractmethod
+    def evaluate(self, state: Any) -> float:
+        """Return the score of `agent.evaluator` for the side to move, or a finished game's value.
+
+        A win is worth `search.WIN`, less its distance where plylab knows that. Each call is a leaf.
+        """
+
+    def moved_again(self, state: Any) -> bool:
+        """Say whether the side to move also made the last move."""
+        return bool(self._rules.moved_again(state))
+
+    def is_quiet(self, state: Any) -> bool:
+        """Return False if a threat stands or a move is forced, so the score cannot be trusted.
+
+        In chess that is when the side to move is in check, or has an urgent move.
+        """
+        return bool(self._rules.is_quiet(state))
+
+    def is_urgent(self, state: Any, move: Any) -> bool:
+        """Say whether `static` ordering tries the move even before the killer moves.
+
+        In chess this is true of a capture, unless it takes a cheaper piece that is defended, and
+        of any other move that promotes to a queen. In the other games it is always false.
+        """
+        return bool(self._rules.is_urgent(state, self._rules.number_of(state, move)))
+
+    def key(self, state: Any) -> int:
+        """Return a hash of the position."""
+        return int(self._rules.key(state))
+
+    def name(self, state: Any, move: Any) -> str:
+        """Return a move's name, as results give it."""
+        return self._game.notation.names(state, [self._rules.number_of(state, move)])[0]
+
+    @abc.abstractmethod
+    def random(self, choices: int) -> int:
+        """Return a whole number from 0 to `choices - 1`, drawn from the search's seed."""
+
+    @abc.abstractmethod
+    def tally(self, name: str, amount: int = 1) -> None:
+        """Add to a counter of your own, which is `tally_NAME` in the result and in a run's rows."""
+
+    @abc.abstractmethod
+    def report(self, move: Any, value: float | None = None) -> None:
+        """Tell plylab the best move so far, and its value. It is played if a limit stops you.
+
+        In a recursive function this does nothing, since deepening keeps the best move.
+        """
+
+    def __getattr__(self, helper: str) -> Any:
+        if helper.startswith("_"):
+            raise AttributeError(helper)
+        rules = self._rules
+        return getattr(rules.inner if isinstance(rules, PluginRules) else rules, helper)
+
+
+METHODS = tuple(name for name in vars(UsersGame) if not name.startswith("_"))
+
+
+def checked_value(value: Any) -> float | None:
+    if value is None:
+        return None
+    if not isinstance(value, numbers.Real) or value != value:
+        raise ValueError(f"game.report was given the value {value!r}, which is not a number")
+    return min(max(float(value), -1.0 * INFINITY), 1.0 * INFINITY)
