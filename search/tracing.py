@@ -235,7 +235,9 @@ class _Tracer:
             node.note = "from the table"
         if node.value is not None and node.window and (node.children or hit_table):
             alpha, beta = node.window
-            node.relation = "≤" if node.value <= alpha else "≥" if node.value >= beta else "="
+            # A faulty window may be inside out, and then a cut-off decides.
+            bounds = ["≤"] * (node.value <= alpha) + ["≥"] * (node.value >= beta)
+            node.relation = bounds[-1 if node.is_max else 0] if bounds else "="
             if _is_proven(node):
                 node.relation = "="
 

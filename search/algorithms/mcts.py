@@ -234,7 +234,11 @@ def grow_tree(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -
             found.value = float(line[0].proof * WIN or _mean_value(line[0]))
         elif moves:  # untried, and so no proven loss
             found.line = [moves[0].move] if moves[-1].proof else []
-        named = {kernel.game.names(root.state, [node.move])[0]: node for node in moves}
+        by_move, game = {node.move: node for node in moves}, kernel.game
+        named = {
+            game.names(root.state, [move])[0]: by_move[move]
+            for move in (game.rules.moves(root.state) if moves else ())
+        }
         found.told = {
             "leaves": kernel.meter.playouts,
             "visits": {name: node.visits for name, node in named.items()},

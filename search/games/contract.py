@@ -86,6 +86,10 @@ class Hooks:
         """Return a hash that is equal for states that show the same board, whatever led there."""
         return self.key(state)  # type: ignore[no-any-return]
 
+    def sibling_key(self: Any, state: Any) -> int:
+        """Return a hash that need only tell the children of one state apart."""
+        return self.key(state)  # type: ignore[no-any-return]
+
     def as_users_see(self: Any, state: Any) -> tuple[Any, Any]:
         """Return the `game` and `state` that a plug-in evaluator is given."""
         return self, state
@@ -291,9 +295,12 @@ class Game:
         return [] if self.rules.is_over(state) else list(self.rules.users_moves(state))
 
     def play(self, state: Any, move: Any) -> Any:
-        """Return the state after one of `moves(state)`."""
+        """Return the state after one of `moves(state)`, or after the move of this name."""
         if move not in (legal := self.moves(state)):
-            raise InputError(f"game.play was given {move!r}, not one of {reprlib.repr(legal)}")
+            named = {self.names(state, [self.rules.number_of(state, own)])[0]: own for own in legal}
+            if not isinstance(move, str) or move not in named:
+                raise InputError(f"game.play was given {move!r}, not one of {reprlib.repr(legal)}")
+            move = named[move]
         return self.rules.play(state, self.rules.number_of(state, move))
 
     def is_over(self, state: Any) -> bool:
@@ -306,6 +313,10 @@ class Game:
             raise InputError("game.result was given an unfinished game; ask game.is_over first")
         value = self.rules.final_value(state)
         return int(value > 0) - int(value < 0)
+
+    def key(self, state: Any) -> int:
+        """Return a hash of the position, the same that an algorithm or an evaluator gets."""
+        return int(self.rules.key(state))
 
     def default_evaluator(self) -> Evaluator:
         return next(iter(self.evaluators.values()))()

@@ -56,6 +56,11 @@ def compilable_with_arrays(function: Function) -> Function:
     return compiled_as(function, _INLINED | {"_nrt": True})(function)
 
 
+def compilable_unchecked(function: Function) -> Function:
+    """Do the same for one that checks no index and holds no list, even within code that does."""
+    return compiled_as(function, _INLINED | {"_nrt": False})(function)
+
+
 def compilable_apart(function: Function) -> Function:
     """Do the same for a large function, which is then compiled once and not into each caller."""
     return compiled_as(function, _HELPER | {"_nrt": False})(function)

@@ -10,7 +10,12 @@ from typing import Any, NamedTuple
 from search.games import contract
 from search.games.state_keys import state_key
 from search.jit import signatures
-from search.jit.functions import callable_as_method, compilable, compiled_by_types
+from search.jit.functions import (
+    callable_as_method,
+    compilable,
+    compilable_unchecked,
+    compiled_by_types,
+)
 from search.jit.signatures import argument_types
 from search.jit.status import NotCompilable
 from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
@@ -196,3 +201,22 @@ def _rules_class(cls: type) -> Any:
     if not (hasattr(cls, "can_pass") and hasattr(cls, "pass_turn")):
         del CompiledRules.can_pass, CompiledRules.pass_turn
     return contract.game_rules(scores=int)(CompiledRules)
+
+
+def unchecked_in_built_in_games(function: Any) -> Any:
+    """Compile plylab's own work within a user's algorithm, which takes the rules first.
+
+    It needs no checks on indexes. Those go with the counting of references, which the lists of a
+    plug-in's game do need.
+    """
+    copies = (
+        FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+        for _ in range(2)
+    )
+    checked, unchecked = compilable(next(copies)), compilable_unchecked(next(copies))
+
+    def by_rules(rules: Any, *_: Any) -> Any:
+        chosen = checked if "inner" in rules.fields else unchecked
+        return lambda *arguments: chosen(*arguments)
+
+    return compiled_by_types(by_rules)(function)

@@ -50,13 +50,13 @@ class Aided(NamedTuple):
     def note_play(self, game: Any, child: Any, move: int) -> None:
         """The code may make all its children first, so each is known again by its key."""
         node, slot = game.ledger.nodes[game.ledger.ply], game.ledger.plays & (REMEMBERED - 1)
-        node.keys[slot], node.moves[slot] = game.rules.key(child), move
+        node.keys[slot], node.moves[slot] = game.rules.sibling_key(child), move
 
     def go_down(self, game: Any, child: Any) -> int:
         """The code is about to search a child. Return the move that made it."""
         ply, space = game.ledger.ply, self.hooks.space
         node = game.ledger.nodes[ply]
-        move = _move_to(node, game.ledger.plays, game.rules.key(child))
+        move = _move_to(node, game.ledger.plays, game.rules.sibling_key(child))
         if node.is_open and move != node.move:
             _weigh_last_move(self.hooks, game.meter, node, ply)
         space.frames[ply].move = move

@@ -11,7 +11,6 @@ from search.jit.by_name import Circle
 from search.jit.function_pointers import call_at
 from search.jit.functions import (
     compilable,
-    compilable_apart,
     compilable_with_arrays,
     compiled_by_types,
 )
@@ -26,6 +25,7 @@ from search.plugins.algorithms.nodes import call, linked, nested, node
 from search.plugins.algorithms.rewriting import Program, Rewritten
 from search.plugins.algorithms.scopes import Unfit
 from search.plugins.algorithms.views import Evaluate, GameView
+from search.plugins.compilable_copies import unchecked_in_built_in_games
 from search.plugins.compiling import summary
 from search.plugins.jit.copies import compiled_exactly
 from search.plugins.jit.fingerprints import fingerprint
@@ -39,7 +39,6 @@ class Quiescence(NamedTuple):
 
     wraps: tuple[Wrap, ...] = ()
     in_integers: bool = False
-    allocates: bool = False  # as a plug-in game's lists of moves do
 
 
 class Compiled(NamedTuple):
@@ -258,12 +257,11 @@ def _quiescence(how: Quiescence) -> Any:
         alpha, beta = _bounded(alpha), _bounded(beta)
         return float(search(rules, evaluator, hooks, meter, state, ply, 0, low(alpha), high(beta)))
 
-    # Apart from the user's code, it needs none of the checks on indexes that such code gets.
-    apart = (compilable if how.allocates else compilable_apart)(in_its_window)
+    entry = unchecked_in_built_in_games(in_its_window)
 
     def quiescence(game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
         hooks = game.aids.hooks
-        return apart(game.rules, game.evaluator, hooks, game.meter, state, ply, alpha, beta)
+        return entry(game.rules, game.evaluator, hooks, game.meter, state, ply, alpha, beta)
 
     return compilable(quiescence)
 

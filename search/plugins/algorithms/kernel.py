@@ -23,7 +23,7 @@ from search.plugins.algorithms.ledger import CLOCK_STEPS, Ledger
 from search.plugins.algorithms.limits import is_idle
 from search.plugins.algorithms.sampling import Sampler
 from search.plugins.algorithms.shapes import shapes_or_reason
-from search.plugins.compiling import PluginKernel, checked_copies, is_plugged_in
+from search.plugins.compiling import PluginKernel, checked_copies
 from search.plugins.jit.copies import frozen, is_typed
 from search.plugins.self_checking import SelfCheckingKernel
 from search.plugins.tallies import PREFIX, tallies_of
@@ -151,9 +151,7 @@ class OwnKernel(SelfCheckingKernel):
             if (built_in := self._built_in(kernel)).why_interpreted:
                 raise NotCompilable(built_in.why_interpreted)
             self.meter.quiescence_at = ADDRESSES[built_in.function]
-            quiescence = Quiescence(
-                wraps_for(game, True), built_in.in_integers, is_plugged_in(game.rules)
-            )
+            quiescence = Quiescence(wraps_for(game, True), built_in.in_integers)
         types = argument_types((*arguments, game.start, 0, 0, 0.0, 0.0, self.memory))
         found = compiled_or_reason(design, tuple(self._options), quiescence, FLOAT(*types))
         if isinstance(found, str):

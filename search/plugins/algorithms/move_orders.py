@@ -8,6 +8,7 @@ from typing import Any
 from search.jit.functions import compilable, compiled_as, kept_out_of_line
 from search.jit.structs import as_array
 from search.plugins.algorithms.ledger import MOVES_ROOM, Ledger
+from search.plugins.compilable_copies import unchecked_in_built_in_games
 from search.techniques.move_ordering import STATIC, arrange, copy_in_order
 from search.values import MAX_BRANCHING
 
@@ -83,9 +84,18 @@ def by_the_aids(game: Any, state: Any, more_flags: int) -> Any:
     node, usual = ledger.nodes[ply], space.ordering
     if not node.is_open or node.key != game.rules.key(state):
         return best_first(game.rules, state, ledger, (usual | more_flags) & STATIC != 0)
-    if node.arranged != usual | more_flags:
-        node.arranged = space.ordering = usual | more_flags
-        arrange(game.rules, game.evaluator, space, game.meter, state, ply, game.rules.moves(state))
+    _write_in_order(game.rules, game, state, usual | more_flags)
+    return _listed(game.rules, ledger, space.frames[ply].count)
+
+
+def _arrange_and_write(rules: Any, game: Any, state: Any, flags: int) -> None:
+    ledger, space, ply = game.ledger, game.aids.hooks.space, game.ledger.ply
+    node, usual = ledger.nodes[ply], space.ordering
+    if node.arranged != flags:
+        node.arranged = space.ordering = flags
+        arrange(rules, game.evaluator, space, game.meter, state, ply, rules.moves(state))
         space.ordering = usual
     copy_in_order(space, space.frames[ply], ledger.moves, _room(ledger))
-    return _listed(game.rules, ledger, space.frames[ply].count)
+
+
+_write_in_order = unchecked_in_built_in_games(_arrange_and_write)

@@ -147,6 +147,15 @@ class Chess(NamedTuple):
         key = scramble(key ^ folded(board.bishops | board.rooks))
         return scramble(key ^ folded(board.queens | board.kings))
 
+    def sibling_key(self, state: ChessState) -> int:
+        """They differ in the squares of the side that moved, or in what a pawn has become."""
+        board = state.board
+        promoted = (
+            folded(board.queens | board.rooks) >> 1,
+            folded(board.queens | board.knights) >> 2,
+        )
+        return folded(board.other) ^ scramble(promoted[0] ^ promoted[1])
+
     def is_quiet(self, state: ChessState) -> bool:
         """Quiescence asks only in check or of unquiet moves alone, and so never lists them."""
         return not (state.unquiet_only or bool(state.checkers) or _has_unquiet_move(state.board))
