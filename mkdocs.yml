@@ -38,6 +38,7 @@ nav:
       - python.md
       - writing-an-evaluator.md
       - writing-an-algorithm.md
+      - writing-a-whole-search.md
       - writing-a-game.md
       - tuning.md
       - engines.md
@@ -49,6 +50,7 @@ nav:
       - api.md
       - search.md
       - techniques.md
+      - mcts.md
       - games.md
       - game-files.md
       - runs.md

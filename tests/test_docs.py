@@ -1,5 +1,6 @@
 """The manual's examples work."""
 
+import json
 import os
 import re
 import runpy
@@ -9,6 +10,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -23,7 +25,10 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 
 TUTORIAL = ROOT / "docs/tutorial.md"
 PLUGIN_PAGES = [page for page in PAGES if page.stem in ("writing-a-game", "writing-an-evaluator")]
-PLAYER_PAGES = [ROOT / f"docs/{name}.md" for name in ("writing-an-algorithm", "players", "engines")]
+PLAYER_PAGES = [
+    ROOT / f"docs/{name}.md"
+    for name in ("writing-an-algorithm", "writing-a-whole-search", "mcts", "players", "engines")
+]
 
 
 def blocks(language, pages=None):
@@ -234,3 +239,20 @@ def test_the_output_that_a_page_shows_is_real(plylab, page, monkeypatch):
     # Only what a clock cannot change is compared: the verdicts on cost, and each row's axis.
     steady = r"holds +(Minimax|Nodes|Deepening)|^  (\w+)  +\S+ → "
     assert re.findall(steady, shown, re.M) == re.findall(steady, out, re.M) != []
+
+
+@pytest.mark.slow
+def test_the_learner_beats_plain_mcts_at_equal_playouts(plylab):
+    page = ROOT / "docs/mcts.md"
+    for (source,), *_ in blocks("python", [page]):
+        Path(re.match(r"# (\S+)", source)[1]).write_text(source.replace("range(4)", "range(2)"))
+    runpy.run_path("train.py")
+    match = re.search(r"^\$ plylab (run .*)", page.read_text(), re.M)[1]
+    assert plylab(f"{match} ray.workers=0 out=run").code == 0
+    run = load_run("run")
+    assert run.games["score"].mean() > 0.65
+    assert (run.moves["compiled"].all(), set(run.moves["playouts"])) == (True, {20})
+    assert plylab("export run positions.parquet").code == 0
+    visits = pd.read_parquet("positions.parquet")["visits"]
+    assert {sum(json.loads(own).values()) for own in visits} == {20}
+    assert "Identical" in plylab("reproduce run --trust --sample 20 ray.workers=0").out

@@ -14,6 +14,8 @@ import pytest
 
 from analysis import check_claims, load_run
 from experiments.config.loading import load_experiment
+from search.agents import searcher
+from search.runtime import budget
 
 DATA = Path(__file__).parent / "data"
 
@@ -29,7 +31,20 @@ def digests(run, columns):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["wide_run", "wide_run_2"])
-def test_every_algorithm_technique_game_and_kind_of_study(rows_of, name):
+def test_every_algorithm_technique_game_and_kind_of_study(rows_of, name, monkeypatch):
+    """Since `wide_run`, a node limit has come to count ordering too. Here it counts nodes alone."""
+    usual = searcher.Searcher.set_limits
+
+    def by_nodes_alone(self, meter, seconds, replay_to):
+        usual(self, meter, seconds, replay_to)
+        if self.agent.nodes and self.agent.ordering == "evaluator":
+            meter.nodes_allowed, meter.replay_to = 10**9, self.agent.nodes
+
+    def limit_reached(meter):
+        return budget.NODES if meter.nodes == meter.replay_to else budget.limit_reached(meter)
+
+    monkeypatch.setattr(searcher.Searcher, "set_limits", by_nodes_alone)
+    monkeypatch.setattr(searcher, "limit_reached", limit_reached)
     released = json.loads((DATA / f"{name}.json").read_text())
     assert digests(rows_of(DATA / f"{name}.yaml"), released["columns"]) == released["digests"]
 
@@ -76,3 +91,15 @@ def test_a_run_of_the_third_release_opens_reports_and_reproduces(plylab):
     assert {claims[name].verdict for name in ("exact", "tree_size", "deepening_cost")} == {"holds"}
     assert plylab("report run").code == 0
     assert plylab("reproduce run --trust ray.workers=0").code == 0
+
+
+@pytest.mark.slow
+def test_counts_that_were_redefined_are_named_and_never_mixed(plylab):
+    shutil.copytree(DATA / "run-third-release-counts", "run")
+    code, out, _ = plylab("reproduce run --trust ray.workers=0")
+    assert (code, "Different" in out) == (0, False)
+    assert "4 trials, since a node limit now counts ordering_scores" in out
+    assert "4 trials, since a user's algorithm now has a node for each game.play" in out
+    assert "Identical, timings and hosts aside: 8 trials" in out
+    code, _, err = plylab("run run/config.yaml repeats=5 --trust ray.workers=0 out=run")
+    assert (code, "a node limit now counts" in err) == (2, True)

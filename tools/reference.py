@@ -13,6 +13,8 @@ import search
 from analysis.wording import SIDES, setting_text
 from experiments.config.keys import KINDS, RUN_KEYS, STUDY_KEYS, ConfigKey, game_defaults
 from search.catalog import GAMES
+from search.games.contract import Game
+from search.plugins.users_game import METHODS, UsersGame
 from search.settings import SETTINGS
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -21,6 +23,7 @@ _NOTICE = "<!-- tools/reference.py makes this page from the code. -->"
 _METHODS = {"Agent": ["search"], "Tournament": ["figures"]}
 #: Users get these from plylab, and never make one.
 _NOT_CALLED = ("InputError", "SearchResult")
+_CONSTANTS = {"WIN": "A won game is worth this, 10^15, to the winner."}
 
 
 def pages() -> dict[Path, str]:
@@ -35,10 +38,24 @@ def _api_page() -> Iterator[str]:
         yield f"## {package.__name__}"
         yield inspect.getdoc(package) or ""
         for name in sorted(package.__all__, key=str.lower):
-            thing = getattr(package, name)
+            if not callable(thing := getattr(package, name)):
+                yield from (f"### {package.__name__}.{name}", _CONSTANTS[name])
+                continue
             yield from _entry(f"{package.__name__}.{name}", thing)
             for method in _METHODS.get(name, []):
                 yield from _entry(f"{name}.{method}", getattr(thing, method))
+    yield "## A game in a script"
+    yield "What `make_game` returns has `start`, the first state, and these methods."
+    yield _methods(Game, ["moves", "play", "is_over", "result", "key"])
+    yield "## The game of an algorithm or a player"
+    yield " ".join((inspect.getdoc(UsersGame) or "").split())
+    yield _methods(UsersGame, METHODS)
+
+
+def _methods(cls: type, names: Iterable[str]) -> str:
+    methods = [getattr(cls, name) for name in names]
+    rows = ([f"`game.{_call(own)}`", " ".join(inspect.getdoc(own).split())] for own in methods)
+    return _table(["Method", "Does"], rows)
 
 
 def _entry(name: str, thing: Any) -> Iterator[str]:
@@ -70,7 +87,7 @@ def _keys_page() -> Iterator[str]:
     yield (
         "`opponent.*` and a tournament's `agents.NAME.*` take the same. Each can be an axis. "
         "`agent.params.*` are the evaluator's parameters, and `agent.options.*` are those of a "
-        "player or of your own algorithm. [Search](search.md#agents) and "
+        "player, or of your own algorithm or policy. [Search](search.md#agents) and "
         "[Techniques](techniques.md) explain them."
     )
     yield _table(

@@ -65,7 +65,7 @@ def joined(firsts: pd.DataFrame, seconds: pd.DataFrame, traits: Traits) -> pd.Da
 
 
 def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
-    columns = traits.chance_factors()
+    columns = [name for name in traits.chance_factors() if name in pairs]  # old runs lack some
     cell = pairs.groupby(columns, dropna=False, observed=True, sort=False).ngroup()
     firsts = pairs[columns].iloc[np.flatnonzero(~cell.duplicated())].astype(object)
     chance = list(map(traits.uses_chance, firsts.where(firsts.notna(), None).to_dict("records")))

@@ -58,6 +58,17 @@ studies:
     opening_plies: 16
     repeats: 100
 
+  best_first:
+    description: SSS*, DUAL* and MTD(f), which differ only in where they start, beside alpha-beta.
+    kind: search
+    claims: []
+    game: [chess, othello]
+    agent:
+      - &remembering {algorithm: alphabeta, depth: 6, deepening: true, ordering: full, table_mb: 64}
+      - {<<: *remembering, algorithm: mtdf, first_guess: [null, inf, -inf]}
+    opening_plies: 16
+    repeats: 60
+
   random_leaves:
     description: Leaves scored at random, against a search as deep with zero at its leaves.
     kind: match
@@ -136,6 +147,14 @@ hypotheses:
     to: {agent.algorithm: pvs}
     at_least: 0.8
     at_most: 1
+  sss_against_alphabeta:
+    statement: With the same table and ordering, SSS* scores about as many leaves as alpha-beta, as Plaat and others (1996) found.
+    study: best_first
+    measure: leaves
+    of: {agent.algorithm: mtdf, agent.first_guess: inf}
+    to: {agent.algorithm: alphabeta, agent.first_guess: null}
+    at_least: 0.8
+    at_most: 1.25
   random_leaves_gain_with_depth:
     statement: With leaves scored at random, deeper search still plays better, as Beal and Smith (1994) found.
     study: random_leaves

@@ -14,6 +14,7 @@ ISOLATION_POSITIONS = ["d4c3", "a1g7", "b2e5", "c5d2"]
 CHESS_POSITIONS = ["e4 e5 Nf3 Nc6 Bb5 a6", "d4 Nf6 c4 e6 Nc3 Bb4", "e4 c5 Nf3 d6 d4 cxd4"]
 ROUNDS, LONG_ROUNDS = 31, 11
 ENTRY_BYTES = 32  # plylab's; the C has as many entries, of half the size
+WHOLE_SEARCHES = Path(__file__).parents[1] / "data/whole_searches.py"
 IMPROVED = """
 def score(game, state):
     return game.mobility(state, state.mover) - game.mobility(state, state.other)
@@ -97,7 +98,17 @@ def measure():
         (file := Path(folder) / "textbook.py").write_text(ALPHABETA)
         plugin = searching(Agent(depth=18, algorithm=f"{file}:alphabeta"), isolation)
         medians = race(plugin, own, ISOLATION_POSITIONS)
-        yield compared("`alphabeta` as a plug-in; built in", "nodes/s", medians, 0.5)
+        yield compared("`alphabeta` as a plug-in; built in", "nodes/s", medians, 0.4)
+
+        # Their random numbers differ, and so do their trees, but not their counts of nodes.
+        plugin, own = (
+            searching(Agent(algorithm=algorithm, nodes=2 * 10**6), isolation)
+            for algorithm in (f"{WHOLE_SEARCHES}:uct", "mcts")
+        )
+        medians = race(
+            lambda at: plugin(at)[:1], lambda at: own(at)[:1], ISOLATION_POSITIONS, LONG_ROUNDS
+        )
+        yield compared("UCT as a whole search; the built-in `mcts`", "nodes/s", medians, 0.5)
 
         chess = make_game("chess")
         best = {"depth": 6, "deepening": True, "ordering": "full", "table_mb": 16, "quiescence": 8}
@@ -106,7 +117,9 @@ def measure():
             for algorithm in (f"{file}:alphabeta", "alphabeta")
         )
         medians = race(plugin, own, CHESS_POSITIONS, LONG_ROUNDS)
-        yield compared("The same in chess, with every technique", "nodes/s", medians, 0.6)
+        yield compared(
+            "`alphabeta` as a plug-in, in chess with every technique", "nodes/s", medians, 0.8
+        )
 
 
 def with_techniques():

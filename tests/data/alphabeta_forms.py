@@ -73,6 +73,44 @@ def inner_pair(game, evaluate, state, depth, alpha, beta):
     return mine(state, depth, alpha, beta)
 
 
+def textbook_pair(game, evaluate, state, depth, alpha, beta):
+    def max_value(state, depth, alpha, beta):
+        if depth == 0 or game.is_over(state):
+            return evaluate(state)
+        top = -inf
+        for move in game.moves(state):
+            top = max(top, min_value(game.play(state, move), depth - 1, max(alpha, top), beta))
+            if top >= beta:
+                break
+        return top
+
+    def min_value(state, depth, alpha, beta):
+        if depth == 0 or game.is_over(state):
+            return -evaluate(state)
+        bottom = inf
+        for move in game.moves(state):
+            bottom = min(bottom, max_value(game.play(state, move), depth - 1, alpha, min(beta, bottom)))
+            if bottom <= alpha:
+                break
+        return bottom
+
+    return max_value(state, depth, alpha, beta)
+
+
+def value_and_move(game, evaluate, state, depth, alpha=-inf, beta=inf):
+    return _value_and_move(game, evaluate, state, depth, alpha, beta)
+
+
+def decision(game, evaluate, state, depth):
+    """Its root is a function of its own, as in Russell and Norvig."""
+    best, choice = -inf, None
+    for move in game.moves(state):
+        value = -negamax(game, evaluate, game.play(state, move), depth - 1, -inf, -best)
+        if value > best:
+            best, choice = value, move
+    return best, choice
+
+
 def colour(game, evaluate, state, depth, alpha, beta, *, sign=1):
     if depth == 0 or game.is_over(state):
         return sign * evaluate(state)
@@ -218,9 +256,6 @@ def scoring_its_leaves(game, evaluate, state, depth, alpha, beta):
     return best
 
 
-# These cannot be compiled.
-
-
 def with_its_move(game, evaluate, state, depth, alpha, beta):
     return _value_and_move(game, evaluate, state, depth, alpha, beta)[0]
 
@@ -237,6 +272,9 @@ def _value_and_move(game, evaluate, state, depth, alpha, beta):
         if best >= beta:
             break
     return best, choice
+
+
+# These cannot be compiled.
 
 
 class _Searcher:

@@ -1,6 +1,7 @@
 """What algorithms, settings and games declare about themselves is true."""
 
 import dataclasses
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,7 @@ from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS
 
 GAME = make_game("isolation", rows=4, cols=4)
 POSITIONS = [position for seed in range(4) for position in random_line(GAME, seed)[2:6]]
+FOR_SOME = ("exploration", "playouts", "policy", "first_guess")
 OTHER_VALUES = {
     "depth": 1,
     "nodes": 20,
@@ -38,6 +40,10 @@ OTHER_VALUES = {
     "schedule": "late",
     "exploration": 0.1,
     "margin_ms": 1e6,
+    "playouts": 3,
+    "policy": f"{Path(__file__).parents[1]}/data/whole_searches.py:first_moves_first",
+    "proofs": True,
+    "first_guess": 40,
 }
 
 
@@ -55,7 +61,7 @@ def test_an_algorithm_ignores_what_it_says_and_no_other_technique(name):
     # Some settings act only where the node limit ends a search, and others where the depth does.
     bases = [Agent(algorithm=name, depth=4, nodes=nodes, deepening=True) for nodes in (25, 100)]
     ignores, before = ALGORITHMS[name].ignores, list(map(results, bases))
-    for setting in dict.fromkeys([*ignores, *IN_A_NODE, *BETWEEN_DEPTHS, "depth", "exploration"]):
+    for setting in dict.fromkeys([*ignores, *IN_A_NODE, *BETWEEN_DEPTHS, "depth", *FOR_SOME]):
         if setting != "increment_ms":  # which cannot be set alone
             change = {setting: OTHER_VALUES[setting]}
             changed = [results(dataclasses.replace(base, **change)) for base in bases]

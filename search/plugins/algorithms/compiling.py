@@ -261,7 +261,7 @@ def _quiescence(how: Quiescence) -> Any:
 
     def quiescence(game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
         hooks = game.aids.hooks
-        return entry(game.rules, game.evaluator, hooks, game.meter, state, ply, alpha, beta)
+        return float(entry(game.rules, game.evaluator, hooks, game.meter, state, ply, alpha, beta))
 
     return compilable(quiescence)
 

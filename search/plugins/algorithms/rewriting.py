@@ -188,7 +188,8 @@ class _Rewriter(ast.NodeTransformer):
         tree = GameCalls(program.design, scope, is_recursive).rewritten()
         tree.body = [self.visit(statement) for statement in tree.body]
         names = [*scope.signature.parameters, *(scope.spelling(*own) for own in scope.captured)]
-        file, head, results = scope.function.__code__.co_filename, None, ()
+        file, head = scope.function.__code__.co_filename, None
+        results: tuple[bool, ...] = ()
         if shape or is_recursive:
             rest = [name for name in names if not (shape and name in shape.names)]
             unpacking = [

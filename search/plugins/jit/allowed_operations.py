@@ -27,7 +27,7 @@ FUNCTIONS: dict[Any, float] = {
     **dict.fromkeys([divmod, enumerate, math.gcd], 2),
     **dict.fromkeys([max, min, range, slice, zip], math.inf),
 }
-ARRAY_MAKERS = (np.zeros, np.ones, np.full, np.empty)
+ARRAY_MAKERS = (np.zeros, np.ones, np.full)
 LIST_METHODS = ("append", "count", "extend", "index", "insert", "pop", "reverse", "sort")
 #: Arithmetic is not here: checked_arithmetic.py has replaced it with calls of its own.
 OPERATORS = (

@@ -310,7 +310,8 @@ def _exact_extreme(choose: Any) -> Any:
     def of_any(left: Any, right: Any) -> Any:
         _checked_number(left, True)
         _checked_number(right, True)
-        _checked_number(result := choose(left, right), True)
+        result = choose(left, right)
+        _checked_number(result, True)
         return result
 
     def by_types(left: Any, right: Any) -> Any:
@@ -322,7 +323,7 @@ def _exact_extreme(choose: Any) -> Any:
     return compiled_by_types(by_types)(lambda left, right: choose(left, right))
 
 
-_EXTREMES = {max: _exact_extreme(max), min: _exact_extreme(min)}
+_EXTREMES: dict[Any, Any] = {max: _exact_extreme(max), min: _exact_extreme(min)}
 
 
 def _extreme_called(call: Any, named: dict[str, Any]) -> Any:

@@ -126,3 +126,29 @@ def test_positions_may_have_capitals_and_spaces():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("name", ["tictactoe", "connect4", "isolation"])
+def test_a_script_plays_by_states_as_it_would_by_text(name):
+    game, agent, names = make_game(name), Agent(depth=2), []
+    state = game.start
+    while not game.is_over(state):
+        by_text = agent.search(game, game.notation.separator.join(names))
+        by_state = agent.search(game, state=state)
+        assert (by_state.pv, by_state.nodes) == (by_text.pv, by_text.nodes)
+        children = [game.play(state, move) for move in game.moves(state)]
+        state = game.play(state, by_state.move)
+        assert state in children
+        names.append(by_state.move)
+    assert (game.moves(state), game.result(state) in (0, -1)) == ([], True)
+
+
+def test_a_state_or_a_move_that_is_not_the_games_is_refused():
+    small, large = make_game("tictactoe"), make_game("mnk", rows=6, cols=6)
+    for state in (large.start, make_game("connect4").start, small.position(), "a1", 3):
+        with pytest.raises(InputError, match="is not one of this tictactoe's"):
+            Agent(depth=1).search(small, state=state)
+    with pytest.raises(InputError, match="needs the moves"):
+        Agent(player="uci:none", depth=1).search(small, state=small.start)
+    with pytest.raises(InputError, match="was given 'a1'"):
+        small.play(small.play(small.start, "a1"), "a1")

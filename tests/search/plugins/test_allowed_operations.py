@@ -29,7 +29,7 @@ NUMBERS = {
 OF_ONE = [
     f"{'math.' if function.__module__ == 'math' else ''}{function.__name__}(a)"
     for function, most in allowed.FUNCTIONS.items()
-    if most == 1 and function not in (len, list, sorted)
+    if most == 1 and function not in (len, list, sorted, np.argmax, np.argmin)
 ]
 OF_ONE += ["-a", "not a", "a ** 2", "a ** 3", "a ** 0.5", "2.0 ** a", "10.0 ** a", "a / 3"]
 ARITHMETIC = [f"a {sign} b" for sign in "+ - * / // % ** < <= == != >= >".split()]  # noqa: SIM905
@@ -50,6 +50,7 @@ ON_INTEGERS = [
     *("[1, 2, 3][a]", "[1, 2, 3][a:b]", "(1, 2, 3)[a]", "(a, b) < (b, a)", "[a] + [b] * 2"),
     *("c.append(a) or c", "c.count(a)", "c.extend([a, b]) or c", "c.index(a)", "c.pop(a)"),
     *("c.insert(a, b) or c", "c.reverse() or c", "c.sort() or c"),
+    *(f"np.{name}(np.full(3, a) if b else np.ones(2, np.int64))" for name in ("argmax", "argmin")),
 ]
 CASES = [
     *itertools.product(OF_ONE, ["ib", "fb"]),

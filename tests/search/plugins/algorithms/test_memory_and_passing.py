@@ -1,12 +1,13 @@
 """A user's algorithm may keep arrays, call its own quiescence, and pass."""
 
+import math
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from analysis import load_run
 from search import Agent, InputError, make_game
-from search.agents.judge import ValueCheck
 from search.agents.searcher import Searcher
 from search.games.random_games import random_line
 from search.players.player import search_once
@@ -126,8 +127,7 @@ def test_each_trial_starts_with_fresh_arrays(mine, plylab, kind):
     ("name", "advice"),
     [
         ("with_views", "two of its arrays share their memory"),
-        ("with_a_dict", "SEEN is a dict; use a NumPy array, or agent.table_mb"),
-        ("by_levels", "only a depth-first search compiles"),
+        ("with_a_dict", "SEEN is a dict; use a NumPy array"),
     ],
 )
 def test_what_cannot_compile_is_told_why(mine, name, advice):
@@ -140,42 +140,47 @@ def test_a_search_that_is_not_depth_first_is_counted_and_limited_but_not_aided(m
 
     root, algorithm = ISOLATION.position("c3a1"), f"{mine}:by_levels"
     own, minimax = searched(algorithm=algorithm, depth=4), searched(algorithm="minimax", depth=4)
-    assert (own.nodes_by_ply, own.cutoffs) == (minimax.nodes_by_ply, None)
+    assert (own.nodes, own.nodes_by_ply, own.cutoffs) == (minimax.nodes, [], None)
     assert searched(algorithm=algorithm, nodes=50).nodes == 50
     with pytest.raises(InputError, match=r"table_mb=1.0 cannot act on"):
         searched(algorithm=algorithm, depth=4, table_mb=1)
 
 
 @pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_a_second_search_of_a_position_is_a_second_node(mine, compiled):
-    """The counts are the second release's, which counted each call."""
+def test_a_second_search_of_a_position_adds_only_its_own_plays(mine, compiled):
     searcher = Searcher(Agent(algorithm=f"{mine}:twice", depth=6), ISOLATION, compiled=compiled)
-    found = search_once(searcher, ISOLATION.position("c3a1"))
-    counts = found.nodes, found.leaves, found.cutoffs, found.first_move_cutoffs
-    assert counts == (
-        571,
-        318,
-        161,
-        72,
-    )
+    found = search_once(searcher, root := ISOLATION.position("c3a1"))
+    calls = Counter()
+
+    class Plain:
+        moves, is_over = ISOLATION.moves, ISOLATION.is_over
+
+        def play(self, state, move):
+            calls["play"] += 1
+            return ISOLATION.play(state, move)
+
+    def evaluate(state):
+        calls["evaluate"] += 1
+        if ISOLATION.is_over(state):
+            return state.free.bit_count() * -1 - 1000  # a later loss is better
+        return ISOLATION.default_evaluator().score(ISOLATION.rules, state)
+
+    names, best = {}, -math.inf
+    exec(SOURCE, names)
+    for move in ISOLATION.moves(root.state):
+        child = Plain().play(root.state, move)
+        best = max(best, -names["twice"](Plain(), evaluate, child, 5, -math.inf, -best))
+    assert (found.value, found.nodes, found.leaves) == (best, calls["play"] + 1, calls["evaluate"])
 
 
 def test_values_that_are_not_the_movers_are_refused(mine):
-    with pytest.raises(InputError, match="must return the value for the side to move"):
+    with pytest.raises(InputError, match="has its value the other way round"):
         Agent(algorithm=f"{mine}:for_its_caller", depth=2, table_mb=1).search(ISOLATION)
 
 
-def test_one_with_its_own_quiescence_is_not_held_to_minimax(mine):
-    root = ISOLATION.position("c3a1")
-    checks = {
-        name: ValueCheck(Agent(algorithm=f"{mine}:{name}", depth=3), ISOLATION)
-        for name in ("passing", "learning")
-    }
-    assert checks["passing"].minimax_value(root, 3, 100) is None
-    assert (
-        checks["learning"].minimax_value(root, 3, 100)
-        == Agent(depth=3).search(ISOLATION, "c3a1").value
-    )
+def test_our_quiescence_never_takes_the_place_of_its_own(mine):
+    with pytest.raises(InputError, match=r"at depth 0 it returns .* where evaluate gives"):
+        Agent(algorithm=f"{mine}:passing", depth=3, quiescence=2).search(ISOLATION)
 
 
 def test_a_null_move_is_drawn_and_a_search_with_no_calls_is_not(mine):
@@ -184,7 +189,7 @@ def test_a_null_move_is_drawn_and_a_search_with_no_calls_is_not(mine):
     moves = [node.move for node in only.root.walk()]
     assert (len(moves), "null" in moves) == (result.nodes, True)
     forms = Path(__file__).parents[3] / "data/alphabeta_forms.py"
-    with pytest.raises(InputError, match="can be drawn only if"):
+    with pytest.raises(InputError, match="cannot be drawn: with_a_stack"):
         trace(Agent(algorithm=f"{forms}:with_a_stack", depth=4), ISOLATION, root, 0, 9999)
 
 

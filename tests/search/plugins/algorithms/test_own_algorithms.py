@@ -1,5 +1,6 @@
 """A user's algorithm is counted as a built-in one is, and means the same compiled."""
 
+import math
 import sys
 
 import pytest
@@ -62,6 +63,39 @@ def cheats(game, evaluate, state, depth):
 
 def endless(game, evaluate, state, depth):
     return endless(game, evaluate, state, depth)
+
+def tested(game, evaluate, state, depth, bound):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    best = -math.inf
+    for move in game.moves(state):
+        best = max(best, -tested(game, evaluate, game.play(state, move), depth - 1, 1 - bound))
+        if best >= bound:
+            break
+    return best
+
+def by_tests(game, evaluate, state, depth):
+    bound = 100
+    while (value := tested(game, evaluate, state, depth, bound)) < bound:
+        bound = value
+    return value
+
+def starts_a_window(game, evaluate, state, depth):
+    return alphabeta(game, evaluate, state, depth, -math.inf, math.inf)
+
+def capped(game, evaluate, state, depth, scale=1.0, cap=math.inf):
+    if depth <= 0 or game.is_over(state):
+        return min(max(evaluate(state) * scale, -cap), cap)
+    return max(-capped(game, evaluate, game.play(state, m), depth - 1) for m in game.moves(state))
+
+def swapped(game, evaluate, state, depth, alpha, beta):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    child = game.play(state, game.moves(state)[0])
+    return -swapped(game, evaluate, child, depth - 1, -alpha, -beta)
+
+def move_first(game, evaluate, state, depth):
+    return game.moves(state)[0], evaluate(state)
 
 def swallows(game, evaluate, state, depth):
     try:
@@ -139,12 +173,6 @@ def test_arguments_in_another_order_are_refused(mine):
         Agent(algorithm=f"{mine}:disordered")
 
 
-def test_extra_turns_need_no_care(mine):
-    game = make_game("openspiel", spec="mancala")
-    own = searched(game, "", algorithm=f"{mine}:alphabeta", depth=4, evaluator="random")
-    assert counts(own) == counts(searched(game, "", depth=4, evaluator="random"))
-
-
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
@@ -172,6 +200,7 @@ def test_an_option_reaches_the_calls_that_leave_it_out(mine):
     [
         ("forgets", "returned None, not a number"),
         ("cheats", r"game.play was given 0.*mine.py:\d+"),
+        ("move_first", r"not \(value, move\)"),
         ("endless", "RecursionError"),
     ],
 )
@@ -214,3 +243,35 @@ def test_annotations_do_not_keep_it_from_compiling(tmp_path):
     result = Agent(algorithm=f"{tmp_path}/typed.py:alphabeta", depth=4).search(ISOLATION, "c3a1")
     assert result.compiled
     assert result.nodes == Agent(depth=4).search(ISOLATION, "c3a1").nodes
+
+
+@pytest.mark.parametrize(
+    ("name", "sign"), [("by_tests", "plays a move twice"), ("starts_a_window", "has a window")]
+)
+def test_a_function_that_needs_the_root_is_refused_with_its_line(mine, name, sign):
+    line = SOURCE.splitlines().index(f"def {name}(game, evaluate, state, depth):") + 1
+    with pytest.raises(InputError, match=rf"{sign}.*mine.py:{line}\).*return \(value, move\)"):
+        searched(ISOLATION, "c3a1", algorithm=f"{mine}:{name}", depth=3)
+
+
+@pytest.mark.parametrize(
+    ("options", "value"),
+    [({"cap": 5e4}, -5e4), ({"scale": 1.5}, 1.5 * (4 - 1e15)), ({"scale": 1e300}, -2e15)],
+)
+def test_only_our_own_values_are_proofs(mine, options, value):
+    game, algorithm = make_game("tictactoe"), f"{mine}:capped"
+    result = searched(game, "a1b1b2", algorithm=algorithm, depth=6, options=options)
+    assert (result.value, result.outcome, result.plies_to_end) == (value, None, None)
+    assert searched(game, "a1b1b2", algorithm=algorithm, depth=6).outcome == "loss"
+    assert searched(game, "b2a1c3", algorithm=algorithm, depth=6).outcome == "draw"
+
+
+def test_quiescence_needs_calls_at_depth_0(mine):
+    with pytest.raises(InputError, match="must call itself at depth 0"):
+        searched(ISOLATION, "c3a1", algorithm=f"{mine}:frontier", depth=3, quiescence=2)
+
+
+def test_a_window_is_drawn_as_it_was_received(mine):
+    game = make_game("uniform", branching=2)
+    _, (only,) = trace(Agent(algorithm=f"{mine}:swapped", depth=2), game, game.position(), 0, 99)
+    assert only.root.children[0].children[0].window == (math.inf, -math.inf)
