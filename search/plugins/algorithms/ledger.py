@@ -38,6 +38,7 @@ class Ledger(Struct):
         ("ply", ctypes.c_int64),
         ("plays", ctypes.c_int64),
         ("searched", ctypes.c_int64),  # of those children, by a call or as a finished game
+        ("has_called", ctypes.c_bool),  # on any of them
         ("key", ctypes.c_int64),  # if its side has moved again
         ("moves_kept", ctypes.c_int64),  # in `moves`, for the calls that have not yet returned
         ("nesting", ctypes.c_int64),  # of the recursive calls that are no step down the tree

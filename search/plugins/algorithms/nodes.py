@@ -79,7 +79,7 @@ def call(game: Any, state: Any, depth: Any, alpha: float, beta: float, rest: Any
     else:
         value = in_node(game, state, parent + 1, depth, alpha, beta, rest)
     ledger.ply, ledger.plays, ledger.searched = parent, plays, min(searched + 1, plays)
-    ledger.key, ledger.moves_kept = key, moves_kept
+    ledger.key, ledger.moves_kept, ledger.has_called = key, moves_kept, True
     game.aids.note_value(game, parent, move, -value)
     return SIGN * value
 
@@ -155,7 +155,7 @@ def whole_search(game: Any, state: Any, depth: int, alpha: float, beta: float) -
 @compilable
 def _begin(game: Any, state: Any, ply: int) -> None:
     ledger = game.ledger
-    ledger.ply, ledger.plays, ledger.searched = ply, 0, 0
+    ledger.ply, ledger.plays, ledger.searched, ledger.has_called = ply, 0, 0, False
     ledger.key = game.rules.key(state) if game.rules.moved_again(state) else 0
 
 
@@ -164,7 +164,7 @@ def _end(game: Any, is_cut_off: bool) -> None:
     ledger = game.ledger
     game.meter.guesses += ledger.searched < ledger.plays  # it has judged a child in its own way
     if is_cut_off:
-        count_cutoff(game.meter, (ledger.searched or ledger.plays) - 1)
+        count_cutoff(game.meter, (ledger.searched if ledger.has_called else ledger.plays) - 1)
 
 
 @compilable

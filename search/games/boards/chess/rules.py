@@ -150,11 +150,8 @@ class Chess(NamedTuple):
     def sibling_key(self, state: ChessState) -> int:
         """They differ in the squares of the side that moved, or in what a pawn has become."""
         board = state.board
-        promoted = (
-            folded(board.queens | board.rooks) >> 1,
-            folded(board.queens | board.knights) >> 2,
-        )
-        return folded(board.other) ^ scramble(promoted[0] ^ promoted[1])
+        kinds = 64 * count(board.queens | board.rooks) + count(board.queens | board.knights)
+        return folded(board.other) ^ scramble(kinds)
 
     def is_quiet(self, state: ChessState) -> bool:
         """Quiescence asks only in check or of unquiet moves alone, and so never lists them."""

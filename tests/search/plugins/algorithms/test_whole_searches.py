@@ -229,11 +229,12 @@ def test_a_hang_in_compiled_code_ends(plylab, command):
 
 
 @pytest.mark.parametrize("command", ["search", "tree", "run searches ray.workers=0"])
-@pytest.mark.parametrize("is_loading", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("is_loading", [False, True])
+@pytest.mark.slow
 def test_a_hang_before_any_trial_ends_with_its_line(plylab, command, is_loading):
     loop = "def search(game, evaluate, state, depth):\n    while True: pass\n"
     Path("loops.py").write_text(loop + "search(0, 0, 0, 0)" * is_loading)
-    keys = "agent.algorithm=loops.py:search agent.depth=2 guard.hang_seconds=0.3"
+    keys = "agent.algorithm=loops.py:search agent.depth=2 guard.hang_seconds=1"
     if command == "tree" and not is_loading:
         Path("loops.py").write_text(
             loop + "    return -search(game, evaluate, game.play(state, 0), 1)"
