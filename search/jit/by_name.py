@@ -92,4 +92,5 @@ def _define(context: Any, function: Any, callee: Any, kinds: tuple[Any, ...], wa
     call = context.get_function(callee_type, signature)
     context.add_linking_libs(getattr(call, "libs", ()))
     result = call(builder, convention.decode_arguments(builder, kinds, function))
-    convention.return_value(builder, context.cast(builder, result, signature.return_type, wanted))
+    result = context.cast(builder, result, signature.return_type, wanted)
+    convention.return_value(builder, context.get_return_value(builder, wanted, result))

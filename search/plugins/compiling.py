@@ -33,6 +33,7 @@ _ADVICE = {
     "unify|heterogeneous|Cannot cast|cannot be stored": (
         "keep each variable and each list to one type, with a list for each field of a node"
     ),
+    r"Type of variable '\$": "write each := as a statement of its own",
     "type of variable|[Ii]mprecise": "give an empty list its first item where it is made",
     "build_map|build_set|Dict|Set": "use lists or NumPy arrays in place of dicts and sets",
     "[Rr]andom|choice|shuffle": "in an algorithm, draw by game.random(n)",

@@ -85,8 +85,8 @@ def solver(game, state, limits):
 def by_the_clock(game, state, limits):
     """Its count depends on every reading of the clock."""
     moves, rounds = game.moves(state), 0
-    while (left := limits.time_left_ms()) > 0:
-        game.tally("micros", int(1000 * left))
+    while limits.time_left_ms() > 0:
+        game.tally("micros", int(1000 * limits.time_left_ms()))
         rounds += game.random(2)
     game.play(state, moves[0])
     return moves[rounds % len(moves)]

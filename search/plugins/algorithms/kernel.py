@@ -34,6 +34,7 @@ from search.techniques.transposition_table import NO_MOVE
 from search.values import INFINITY
 
 _SAMPLE_DEPTH = 12
+_LOOKS_A_STEP = 10  # of the made-up clock of a sample, which both kernels must read alike
 _designs: dict[Any, Design] = {}
 
 
@@ -113,8 +114,6 @@ class OwnKernel(SelfCheckingKernel):
         ledger = self.ledger
         ledger.chance, ledger.seed, ledger.root_move = seed, seed % 2**32, NO_MOVE
         ledger.tallies[: len(self._tallies)] = [0] * len(self._tallies)
-        if ledger.is_whole:
-            self.set_clock(self._settings.time_ms and self._settings.time_ms / 1e3, None)
 
     def set_clock(self, seconds_allowed: float | None, replay: ClockStop | None) -> None:
         if not (ledger := self.ledger).is_whole:
@@ -166,7 +165,10 @@ class OwnKernel(SelfCheckingKernel):
         return OwnKernel(*first, ordering=self._ordering, why_interpreted="to compare")
 
     def _sample_search(self, state: Any, answers: list[Any]) -> None:
-        ledger = self.ledger
+        ledger, agent = self.ledger, self._settings
+        limit_ms = agent.time_ms or agent.game_time_ms
+        marks = range(_LOOKS_A_STEP, _LOOKS_A_STEP * (CLOCK_STEPS + 1), _LOOKS_A_STEP)
+        self.set_clock(None, ClockStop(0, limit_ms / 1e3, marks) if limit_ms else None)
         try:
             for depth in range(1, 2 if ledger.is_whole else _SAMPLE_DEPTH + 1):
                 value = self.search(state, depth, -INFINITY, INFINITY)

@@ -454,9 +454,16 @@ compiled_by_types(_shift_of_a_set, {})(operator.rshift)
 compiled_by_types(_mask_of_a_set, {})(operator.and_)
 
 
-def _truth_of_a_number_or_none(value: Any) -> Any:
-    is_fit = isinstance(value, types.Optional) and isinstance(value.type, types.Number)
-    return (lambda value: value is not None and value + 0 != 0) if is_fit else None
+def _is_true(value: Any) -> bool:
+    return value is not None and value + 0 != 0
 
 
-compiled_by_types(_truth_of_a_number_or_none, {})(operator.truth)
+# Numba cannot take the truth of a number that may be None, as in `limits.nodes or 1000`.
+compiled_by_types(lambda value: _is_true if isinstance(value, types.Optional) else None, {})(
+    operator.truth
+)
+
+
+@registered(extending.lower_builtin(bool, types.Optional))
+def _lower_truth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return context.compile_internal(builder, _is_true, signature, args)

@@ -136,4 +136,6 @@ def test_in_chess_with_every_technique(form, compiled):
     fields = (*FIELDS, *CUTOFFS, "pv", "table_hits", "extensions")
     positions = 30 if compiled else 3
     for own, built_in in compared(GAMES["chess"], form, compiled, settings, fields, positions):
+        # The built-in counts an extension just before the node that its limit forbids.
+        assert built_in.pop("extensions") - own.pop("extensions") in (0, 1)
         assert own == built_in
