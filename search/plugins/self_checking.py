@@ -35,7 +35,8 @@ class SelfCheckingKernel(PluginKernel, abc.ABC):
         """Search until a limit stops it, and add to the answers all that was found."""
 
     def _difference(self, kernel: Kernel) -> str | None:
-        setup = (self.function, repr([self._settings, {**self.game.settings, "seed": 0}]))
+        agent, game = self._settings, {**self.game.settings, "seed": 0}
+        setup = (self.function, repr([agent.options, agent.params, agent.ordering, game]))
         if setup not in _differences:
             twin, _differences[setup] = self._twin(kernel), None
             try:

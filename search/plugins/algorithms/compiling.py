@@ -153,9 +153,8 @@ def _keeping_the_move(body: Any) -> Any:
 
     def value_of(game: Any, state: Any, depth: Any, alpha: Any, beta: Any, rest: Any) -> float:
         value, move = body(game, state, depth, alpha, beta, rest)
-        game.ledger.returned_move = (
-            ledger.NOTHING if move is None else move | 0
-        )  # | refuses a float
+        # `|` refuses a float, which the ledger would round.
+        game.ledger.returned_move = ledger.NOTHING if move is None else move | 0
         return float(value)
 
     return compilable_with_arrays(value_of)

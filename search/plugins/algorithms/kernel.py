@@ -35,7 +35,9 @@ from search.values import INFINITY
 
 _SAMPLE_DEPTH = 12
 _LOOKS_A_STEP = 10  # of the made-up clock of a sample, which both kernels must read alike
-_designs: dict[Any, Design] = {}
+#: What sampling has found, by the algorithm, its options and the game.
+_return_moves: dict[Any, bool] = {}
+_with_plain_leaves: set[Any] = set()
 
 
 @functools.lru_cache(maxsize=256)
@@ -51,15 +53,15 @@ def algorithm_from(definition: Definition) -> Algorithm:
 
 
 def _design(definition: Definition, agent: Settings, game: Game, evaluator: Evaluator) -> Design:
-    setup = (definition, agent, game.name, repr([agent, {**game.settings, "seed": 0}]))
-    if setup not in _designs:
-        sampler = Sampler(definition, game, evaluator, agent.options)
-        returns_move = not definition.is_whole and sampler.returns_move()
-        design = design_of(definition, agent, game, returns_move)
-        if design.has_quiescence:
-            sampler.check_leaves(design, agent.quiescence)
-        _designs[setup] = design
-    return _designs[setup]
+    sampler = Sampler(definition, game, evaluator, agent.options)
+    setup = (definition, game.name, repr([agent.options, {**game.settings, "seed": 0}]))
+    if setup not in _return_moves:
+        _return_moves[setup] = not definition.is_whole and sampler.returns_move()
+    design = design_of(definition, agent, game, _return_moves[setup])
+    if design.has_quiescence and setup not in _with_plain_leaves:
+        sampler.check_leaves(design, agent.quiescence)
+        _with_plain_leaves.add(setup)
+    return design
 
 
 class OwnKernel(SelfCheckingKernel):
