@@ -29,6 +29,12 @@ def is_win_or_loss(value: float) -> bool:
     return WIN - 4 * MAX_DEPTH <= abs(value) <= WIN and value % 1 == 0
 
 
+@compilable
+def within_range(value: float) -> float:
+    """A user's code may give an infinite value, which no window or row has room for."""
+    return min(max(1.0 * value, -1.0 * INFINITY), 1.0 * INFINITY)
+
+
 @compiled_as(lambda value: value + 1 if isinstance(value, int) else np.nextafter(value, math.inf))
 def just_above(value: float) -> float:
     """Return the far side of a null window. No value that a search can return lies in between."""

@@ -47,8 +47,9 @@ def _check_own(agent: Settings) -> None:
     unfit = (
         BETWEEN_DEPTHS if definition.is_whole else ["aspiration"] * (not definition.takes_window)
     )
+    why = "which plylab does not deepen" if definition.is_whole else "which has no alpha and beta"
     for name in in_use(agent, unfit):
-        fault = f"={getattr(agent, name)} cannot be added to the {definition.label}; drop it"
+        fault = f"={getattr(agent, name)} cannot be added to the {definition.label}, {why}; drop it"
         raise InputError(Key(f"agent.{name}"), fault)
 
 

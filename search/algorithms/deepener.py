@@ -19,7 +19,7 @@ from search.runtime.meter import LimitReached, Meter
 from search.settings import Settings
 from search.techniques.node_hooks import Aids, AnyAids
 from search.techniques.workspace import own_workspace
-from search.values import INFINITY, MAX_DEPTH
+from search.values import MAX_DEPTH, within_range
 
 
 @compiled_as(
@@ -66,7 +66,7 @@ class Deepener:
             settle=agent.settle or 0,
             overtime=agent.overtime,
             aspiration=agent.aspiration if kernel.takes_window else 0,
-            first_guess=min(max(agent.first_guess or 0.0, -INFINITY), INFINITY),
+            first_guess=within_range(agent.first_guess or 0.0),
             has_first_guess=agent.first_guess is not None,
             null_windows=null_windows,
             is_aided=isinstance(kernel.aids, Aids),

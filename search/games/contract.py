@@ -315,7 +315,7 @@ class Game:
         return int(value > 0) - int(value < 0)
 
     def key(self, state: Any) -> int:
-        """Return a hash of the position, the same that an algorithm or an evaluator gets."""
+        """Return the position's hash, as an algorithm has it, or a built-in game's evaluator."""
         return int(self.rules.key(state))
 
     def default_evaluator(self) -> Evaluator:

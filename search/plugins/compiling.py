@@ -25,7 +25,7 @@ from search.validation import PluginError
 
 _SAMPLE_GAMES, _SAMPLES_A_GAME = 4, 16
 _FOR_NUMPY = "do NumPy's work in a function of its own, marked @numba.njit"
-_IN_GENERAL = 'see the manual\'s "Compiled or interpreted" for what to write in its place'
+_IN_GENERAL = "keep that line to numbers, lists and plain loops"
 #: What to change, for the complaints that match each pattern.
 _ADVICE = {
     "too large|not fit|negative or huge": "keep its numbers under 2^53, as by a cap on any bound",
@@ -39,6 +39,8 @@ _ADVICE = {
     "[Rr]andom|choice|shuffle": "in an algorithm, draw by game.random(n)",
     r"getitem\(.*float64\)": "wrap the index in int()",
     "`(any|all|try)`|yield|generator": "write that as a plain loop",
+    "heap": "keep a plain list, and take the best of it by min with a key",
+    "moves are not": "number the moves from 0, and name them by move_name",
     "`print`|'sleep'|'time'": "drop that call",
     "'(name|settings)'": "pass what it needs of game.name or game.settings as an option",
 }

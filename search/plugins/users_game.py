@@ -4,9 +4,11 @@ import abc
 import numbers
 from typing import Any
 
+import numpy as np
+
 from search.games.contract import Game
 from search.plugins.adapters import PluginRules
-from search.values import INFINITY
+from search.values import within_range
 
 
 class UsersGame(abc.ABC):
@@ -91,7 +93,7 @@ class UsersGame(abc.ABC):
 
     @abc.abstractmethod
     def tally(self, name: str, amount: int = 1) -> None:
-        """Add to a counter of your own, which is `tally_NAME` in the result and in a run's rows."""
+        """Add a whole number to your own counter, which is `tally_NAME` in results and rows."""
 
     @abc.abstractmethod
     def report(self, move: Any, value: float | None = None) -> None:
@@ -110,9 +112,15 @@ class UsersGame(abc.ABC):
 METHODS = tuple(name for name in vars(UsersGame) if not name.startswith("_"))
 
 
+def checked_amount(amount: Any) -> int:
+    if not isinstance(amount, numbers.Integral | np.bool_):
+        raise TypeError(f"game.tally was given the amount {amount!r}, which is not a whole number")
+    return int(amount)
+
+
 def checked_value(value: Any) -> float | None:
     if value is None:
         return None
     if not isinstance(value, numbers.Real) or value != value:
         raise ValueError(f"game.report was given the value {value!r}, which is not a number")
-    return min(max(float(value), -1.0 * INFINITY), 1.0 * INFINITY)
+    return within_range(float(value))

@@ -8,7 +8,7 @@ from typing import Any
 from search.games.contract import Game
 from search.plugins.algorithms.views import BAD_CHOICES, GameView
 from search.plugins.tallies import UNWRITTEN
-from search.plugins.users_game import UsersGame, checked_value
+from search.plugins.users_game import UsersGame, checked_amount, checked_value
 
 
 class CheckedGame(UsersGame):
@@ -34,6 +34,9 @@ class CheckedGame(UsersGame):
     def evaluate(self, state: Any) -> float:
         return self._view.evaluate(state)
 
+    def result(self, state: Any) -> int:
+        return self._view.result(state)
+
     def random(self, choices: int) -> int:
         if not isinstance(choices, numbers.Integral):
             raise TypeError(BAD_CHOICES)
@@ -42,7 +45,7 @@ class CheckedGame(UsersGame):
     def tally(self, name: str, amount: int = 1) -> None:
         if name not in self._tallies:
             raise ValueError(UNWRITTEN)
-        self._view.tally(self._tallies.index(name), amount.__index__())
+        self._view.tally(self._tallies.index(name), checked_amount(amount))
 
     def report(self, move: Any, value: float | None = None) -> None:
         if self._view.ledger.is_whole:

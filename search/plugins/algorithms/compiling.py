@@ -31,7 +31,7 @@ from search.plugins.jit.copies import compiled_exactly
 from search.plugins.jit.fingerprints import fingerprint
 from search.plugins.jit.ownership import MODULE_PREFIX
 from search.plugins.jit.source import NAMES
-from search.values import INFINITY
+from search.values import within_range
 
 
 class Quiescence(NamedTuple):
@@ -253,7 +253,7 @@ def _quiescence(how: Quiescence) -> Any:
 
     def in_its_window(rules: Any, evaluator: Any, hooks: Any, meter: Any,
                       state: Any, ply: int, alpha: float, beta: float) -> float:
-        alpha, beta = _bounded(alpha), _bounded(beta)
+        alpha, beta = within_range(alpha), within_range(beta)
         return float(search(rules, evaluator, hooks, meter, state, ply, 0, low(alpha), high(beta)))
 
     entry = unchecked_in_built_in_games(in_its_window)
@@ -263,8 +263,3 @@ def _quiescence(how: Quiescence) -> Any:
         return float(entry(game.rules, game.evaluator, hooks, game.meter, state, ply, alpha, beta))
 
     return compilable(quiescence)
-
-
-@compilable
-def _bounded(bound: float) -> float:
-    return min(max(bound, -1.0 * INFINITY), 1.0 * INFINITY)

@@ -44,6 +44,12 @@ class Definition:
         """Say whether its files name this attribute, such as a method of `game`."""
         return any(attribute in own.attributes for own in functions_of(self.plugin).values())
 
+    def reaches(self, attribute: str) -> bool:
+        """Say whether it, or a function that it is seen to lead to, names this attribute."""
+        entry = functions_of(self.plugin).get(self.place)
+        used = [entry, *entry.reached] if entry else []
+        return any(attribute in own.attributes for own in used)
+
     def options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Return the value of each option, in order."""
         for name in (name for name in given if name not in self.defaults):

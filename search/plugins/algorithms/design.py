@@ -65,7 +65,7 @@ def design_of(definition: Definition, agent: Settings, game: Game, returns_move:
     for name in (name for name in aids if why_not and name not in game.ignores):
         fault = f"={getattr(agent, name)} cannot act on the {definition.label}: {why_not}"
         raise InputError(Key(f"agent.{name}"), fault)
-    takes_care = definition.is_whole or definition.uses("moved_again")
+    takes_care = definition.is_whole or definition.reaches("moved_again")
     if isinstance(shapes, str) and game.extra_turns and not takes_care:
         raise InputError(
             f"in {game.name} a side may move again, which the {definition.label} does not allow "

@@ -115,6 +115,7 @@ class OwnKernel(SelfCheckingKernel):
         super().reset(root, root_moves, seed)
         ledger = self.ledger
         ledger.chance, ledger.seed, ledger.root_move = seed, seed % 2**32, NO_MOVE
+        ledger.has_our_wins = ledger.has_own_wins = False
         ledger.tallies[: len(self._tallies)] = [0] * len(self._tallies)
 
     def set_clock(self, seconds_allowed: float | None, replay: ClockStop | None) -> None:
@@ -128,6 +129,8 @@ class OwnKernel(SelfCheckingKernel):
     def told(self) -> dict[str, Any]:
         names = [PREFIX + name for name in self._tallies]
         told: dict[str, Any] = dict(zip(names, self.ledger.tallies, strict=False))
+        if self.ledger.has_own_wins or not self.ledger.has_our_wins:
+            told["plies_to_end"] = None
         return told if self._design.shapes else told | {"nodes_by_ply": []}
 
     def _built_in(self, kernel: Kernel, **how: Any) -> BoundKernel:
@@ -196,5 +199,5 @@ def _drive(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -> N
         if ledger.root_move != NO_MOVE:
             found.line, found.told["depth"] = [ledger.root_move], None
             if not math.isnan(value := ledger.reported_value):
-                found.value = min(max(value, -1.0 * INFINITY), 1.0 * INFINITY) + 0.0
+                found.value = value + 0.0
         found.told["clock_marks"] = ledger.clock_marks[: ledger.steps_gone] or None

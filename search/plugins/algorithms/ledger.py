@@ -44,6 +44,9 @@ class Ledger(Struct):
         ("nesting", ctypes.c_int64),  # of the recursive calls that are no step down the tree
         ("returned_move", ctypes.c_int64),  # by the last call, as the user's code has it
         ("turns_values", ctypes.c_bool),  # round, where a side moves again
+        # A win's value tells its distance only if plylab alone has given such values.
+        ("has_our_wins", ctypes.c_bool),
+        ("has_own_wins", ctypes.c_bool),
         ("is_shuffled", ctypes.c_bool),  # so the root takes its moves from the meter
         ("root_key", ctypes.c_int64),
         ("root_count", ctypes.c_int64),  # of its moves

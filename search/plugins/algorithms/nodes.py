@@ -18,9 +18,10 @@ from search.runtime.meter import (
     take_back_counting,
     visit,
 )
+from search.runtime.utility import utility
 from search.techniques.node_hooks import UNKNOWN
 from search.techniques.transposition_table import NO_MOVE
-from search.values import INFINITY, MAX_DEPTH
+from search.values import INFINITY, MAX_DEPTH, within_range
 
 _MOST_NESTING = 3 * MAX_DEPTH
 _TOO_DEEP = f"it searches more than {MAX_DEPTH} plies deep"
@@ -76,6 +77,7 @@ def call(game: Any, state: Any, depth: Any, alpha: float, beta: float, rest: Any
         hand_over_counting(game.meter, parent + 1)
         value = quiescence(game, state, parent + 1, alpha, beta)
         take_back_counting(game.meter)
+        ledger.has_our_wins = True
     else:
         value = in_node(game, state, parent + 1, depth, alpha, beta, rest)
     ledger.ply, ledger.plays, ledger.searched = parent, plays, min(searched + 1, plays)
@@ -99,8 +101,10 @@ def node(game: Any, state: Any, ply: int,
     value = SIGN * function(game, state, depth, low, high, rest)
     if ledger.plays:
         _end(game, HAS_WINDOW and value >= beta)
-    else:
-        game.meter.guesses += not game.rules.is_over(state)  # whether or not it asked the evaluator
+    elif not game.rules.is_over(state):
+        game.meter.guesses += 1  # whether or not it asked the evaluator
+    elif value != utility(game.rules, game.meter, state, ply) and alpha != value != beta:
+        ledger.has_own_wins = True
     game.aids.remember(game, state, ply, value)
     return turn * value
 
@@ -187,7 +191,7 @@ def _begin_pass(
 @compilable
 def _end_pass(game: Any, state: Any, value: float, move: int) -> float:
     """Only the aids find more of the best line than its first move."""
-    value = min(max(value, -1.0 * INFINITY), 1.0 * INFINITY)
+    value = within_range(value)
     game.aids.remember(game, state, 0, value)
     if not game.aids.has_line(game, move):
         last_move(game.meter, 0, move)

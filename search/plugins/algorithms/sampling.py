@@ -38,16 +38,24 @@ class Sampler:
     def returns_move(self) -> bool:
         """Say whether it returns a pair. If not, refuse a function that needs the root."""
         results: list[Any] = []
+        are_moves: list[bool] = []
 
         class Noting(Interpreted):
-            def result_for(self, *arguments: Any) -> Any:
-                results.append(result := super().result_for(*arguments))
+            def result_for(kernel, state: Any, *others: Any) -> Any:
+                results.append(result := super().result_for(state, *others))
+                # A value that came from `evaluate` is a float.
+                are_moves.append(not isinstance(result, float) and result in self.game.moves(state))
                 return result
 
         kernel = Noting(Design(self.definition, returns_move=True), self.game, self.options)
         for _ in self._tries(kernel, [1], _NODES_FOR_A_RESULT):
-            if results:
+            if not all(are_moves):
                 break
+        if len(are_moves) > 1 and all(are_moves) and len(set(map(repr, results))) > 1:
+            raise InputError(
+                f"the {self.definition.label} returns a move alone. Change "
+                f"{self.definition.first_line}: return (value, move)"
+            )
         if results and isinstance(results[0], tuple):
             return True
         if results and not self.definition.takes_window:

@@ -46,7 +46,7 @@ def shapes_or_reason(definition: Definition, has_extra_turns: bool) -> Mapping[P
     if not (entry := functions_of(definition.plugin).get(definition.place)):
         return f"it is not defined by `def`; {_WAY_OUT}"
     used = list(dict.fromkeys([entry, *entry.reached]))
-    if has_extra_turns and any("moved_again" in own.attributes for own in used):
+    if has_extra_turns and definition.reaches("moved_again"):
         return "it deals with extra turns itself; drop game.moved_again, and plylab will"
     state, depth, *window = definition.first_arguments[2:]
     shapes = {entry: Shape(state, depth, tuple(window))}

@@ -13,6 +13,7 @@ from search.runtime.meter import visit
 from search.runtime.utility import utility
 from search.techniques.move_ordering import STATIC
 from search.techniques.transposition_table import NO_MOVE
+from search.values import within_range
 
 CANNOT_PASS = "game.pass_turn was given a state in which game.can_pass is false"
 MOST_CHOICES = 2**31
@@ -35,6 +36,14 @@ def _count_child(game: Any, child: Any, move: int) -> None:
     visit(game.meter, ledger.ply + 1)
     game.aids.note_play(game, child, move)
     ledger.plays += 1
+
+
+@compilable
+def _as_if_turns_alternate(game: Any, state: Any, value: float) -> float:
+    """Code that plylab follows takes it that the turn has passed in each child."""
+    rules, ledger = game.rules, game.ledger
+    is_turned = rules.moved_again(state) and ledger.turns_values and rules.key(state) != ledger.key
+    return -value if is_turned else value
 
 
 @compilable
@@ -109,21 +118,21 @@ class GameView(NamedTuple):
     def result(self, state: Any) -> int:
         if not self.rules.is_over(state):
             raise ValueError(_NO_RESULT)
-        value = self.rules.final_value(state)
+        self.ledger.has_own_wins = True
+        value = _as_if_turns_alternate(self, state, 1.0 * self.rules.final_value(state))
         return int(value > 0) - int(value < 0)
 
     def evaluate(self, state: Any) -> float:
         meter, ledger, rules = self.meter, self.ledger, self.rules
         meter.scored += 1
         if rules.is_over(state):  # if the node has played, this is a child, and not the node itself
+            ledger.has_our_wins = True
             ledger.searched = min(ledger.searched + 1, ledger.plays)
             value = 1.0 * utility(rules, meter, state, ledger.ply + (ledger.plays > 0))
         else:
             meter.guesses += 1
             value = 1.0 * self.evaluator.score(rules, state)
-        if rules.moved_again(state) and ledger.turns_values and rules.key(state) != ledger.key:
-            value = -value  # the code takes it that the turn has passed
-        return float(value)
+        return _as_if_turns_alternate(self, state, value)
 
     def moved_again(self, state: Any) -> Any:
         return self.rules.moved_again(state)
@@ -142,14 +151,14 @@ class GameView(NamedTuple):
         return random_below(self.ledger.chance, choices)
 
     def tally(self, slot: int, amount: int) -> None:
-        self.ledger.tallies[slot] += amount
+        self.ledger.tallies[slot] += amount | 0  # which refuses a float
 
     def report(self, move: Any, value: float | None) -> None:
         """Deepening keeps the best move of a recursive function, so it has no need of this."""
         ledger = self.ledger
         if ledger.is_whole:
             ledger.root_move = _number_at_root(self, move)
-            ledger.reported_value = math.nan if value is None else value
+            ledger.reported_value = math.nan if value is None else within_range(value)
             stop_if_due(self.meter, ledger)
 
     def choose(self, move: Any) -> None:

@@ -15,7 +15,7 @@ from search.plugins.adapters import PluginRules
 from search.plugins.algorithms.move_orders import best_first
 from search.plugins.algorithms.views import CANNOT_PASS, random_below
 from search.plugins.tallies import PREFIX, UNWRITTEN
-from search.plugins.users_game import UsersGame, checked_value
+from search.plugins.users_game import UsersGame, checked_amount, checked_value
 
 
 class Stopped(BaseException):
@@ -79,7 +79,7 @@ class CountedGame(UsersGame):
             self._allowed_tallies is not None or not f"{PREFIX}{name}".isidentifier()
         ):
             raise ValueError(UNWRITTEN)
-        self.tallies[name] = self.tallies.get(name, 0) + amount.__index__()
+        self.tallies[name] = self.tallies.get(name, 0) + checked_amount(amount)
 
     def report(self, move: Any, value: float | None = None) -> None:
         self.reported = None if move is None else (move, checked_value(value))

@@ -145,7 +145,8 @@ def _refuse_narrow_numbers(*operands: Any) -> None:
             types.int64,
             types.float64,
         ):
-            raise errors.TypingError(f"arithmetic on {number} may overflow unseen")
+            fault = "is not checked" if isinstance(number, types.Array) else "may overflow unseen"
+            raise errors.TypingError(f"arithmetic on {number} {fault}")
 
 
 def _unless_none(kind: Any) -> Any:

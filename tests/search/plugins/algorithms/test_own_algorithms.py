@@ -7,6 +7,7 @@ import pytest
 
 from search import Agent, InputError, make_game
 from search.agents.searcher import Searcher
+from search.games.random_games import random_line
 from search.players.player import search_once
 from search.tracing import trace
 
@@ -93,6 +94,36 @@ def swapped(game, evaluate, state, depth, alpha, beta):
         return evaluate(state)
     child = game.play(state, game.moves(state)[0])
     return -swapped(game, evaluate, child, depth - 1, -alpha, -beta)
+
+def move_alone(game, evaluate, state, depth):
+    return min(game.moves(state), key=lambda move: evaluate(game.play(state, move)))
+
+def sees_ends(game, evaluate, state, depth):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    best = -math.inf
+    for move in game.moves(state):
+        child = game.play(state, move)
+        if game.is_over(child):
+            best = max(best, -game.result(child) * 1e15)
+        else:
+            best = max(best, -sees_ends(game, evaluate, child, depth - 1))
+    return best
+
+def hurries(game, evaluate, state, depth):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state) - depth * game.is_over(state)
+    return max(-hurries(game, evaluate, game.play(state, m), depth - 1) for m in game.moves(state))
+
+def flagged(game, evaluate, state, depth, is_max=True):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state) * (1 if is_max else -1)
+    children = [game.play(state, move) for move in game.moves(state)]
+    values = [flagged(game, evaluate, child, depth - 1, not is_max) for child in children]
+    return max(values) if is_max else min(values)
+
+def never_called(game, state):
+    return game.moved_again(state)
 
 def move_first(game, evaluate, state, depth):
     return game.moves(state)[0], evaluate(state)
@@ -275,3 +306,24 @@ def test_a_window_is_drawn_as_it_was_received(mine):
     game = make_game("uniform", branching=2)
     _, (only,) = trace(Agent(algorithm=f"{mine}:swapped", depth=2), game, game.position(), 0, 99)
     assert only.root.children[0].children[0].window == (math.inf, -math.inf)
+
+
+def test_a_move_alone_is_not_taken_for_a_value(mine):
+    with pytest.raises(InputError, match="returns a move alone"):
+        searched(ISOLATION, "c3a1", algorithm=f"{mine}:move_alone", depth=2)
+
+
+@pytest.mark.parametrize("name", ["sees_ends", "hurries"])
+def test_a_win_of_its_own_making_has_no_distance(mine, name):
+    result = searched(make_game("tictactoe"), "b2a2a1c3b1", algorithm=f"{mine}:{name}", depth=3)
+    assert (result.outcome, result.plies_to_end) == ("loss", None)
+
+
+def test_extra_turns_reach_a_result_too_and_only_its_own_code_can_take_them_over(mine):
+    game = make_game("openspiel", spec="dots_and_boxes")
+    for position in (line[-4] for line in (random_line(game, seed) for seed in range(8))):
+        text, settings = game.text_of(position), {"depth": 3, "utility": "flat"}
+        own = searched(game, text, algorithm=f"{mine}:sees_ends", **settings)
+        assert own.value == searched(game, text, **settings).value
+    with pytest.raises(InputError, match="a side may move again"):
+        searched(game, "", algorithm=f"{mine}:flagged", depth=2)
