@@ -39,7 +39,7 @@ class Ledger(Struct):
         ("plays", ctypes.c_int64),
         ("searched", ctypes.c_int64),  # of those children, by a call or as a finished game
         ("has_called", ctypes.c_bool),  # on any of them
-        ("key", ctypes.c_int64),  # if its side has moved again
+        ("key", ctypes.c_int64),  # with its ply, of the last on the path that has moved again
         ("moves_kept", ctypes.c_int64),  # in `moves`, for the calls that have not yet returned
         ("nesting", ctypes.c_int64),  # of the recursive calls that are no step down the tree
         ("returned_move", ctypes.c_int64),  # by the last call, as the user's code has it

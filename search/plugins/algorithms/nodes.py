@@ -81,7 +81,9 @@ def call(game: Any, state: Any, depth: Any, alpha: float, beta: float, rest: Any
     else:
         value = in_node(game, state, parent + 1, depth, alpha, beta, rest)
     ledger.ply, ledger.plays, ledger.searched = parent, plays, min(searched + 1, plays)
-    ledger.key, ledger.moves_kept, ledger.has_called = key, moves_kept, True
+    ledger.moves_kept, ledger.has_called = moves_kept, True
+    if game.rules.moved_again(state):
+        ledger.key = key
     game.aids.note_value(game, parent, move, -value)
     return SIGN * value
 
@@ -160,7 +162,8 @@ def whole_search(game: Any, state: Any, depth: int, alpha: float, beta: float) -
 def _begin(game: Any, state: Any, ply: int) -> None:
     ledger = game.ledger
     ledger.ply, ledger.plays, ledger.searched, ledger.has_called = ply, 0, 0, False
-    ledger.key = game.rules.key(state) if game.rules.moved_again(state) else 0
+    if game.rules.moved_again(state):
+        ledger.key = game.rules.key(state) ^ ply
 
 
 @compilable

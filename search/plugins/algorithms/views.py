@@ -42,8 +42,10 @@ def _count_child(game: Any, child: Any, move: int) -> None:
 def _as_if_turns_alternate(game: Any, state: Any, value: float) -> float:
     """Code that plylab follows takes it that the turn has passed in each child."""
     rules, ledger = game.rules, game.ledger
-    is_turned = rules.moved_again(state) and ledger.turns_values and rules.key(state) != ledger.key
-    return -value if is_turned else value
+    if rules.moved_again(state) and ledger.turns_values:
+        is_own_state = rules.key(state) ^ ledger.ply == ledger.key
+        return value if is_own_state else -value
+    return value
 
 
 @compilable

@@ -302,11 +302,23 @@ def _choose_check(value: Any, may_be_infinite: Any) -> Any:
     return lambda value, may_be_infinite: None
 
 
+def _unless_a_plugins(callee: Any, value: Any, may_be_infinite: Any) -> Any:
+    """A tuple that is called is an algorithm's `evaluate`, whose scores have been checked."""
+    if isinstance(callee, types.BaseTuple):
+        return lambda callee, value, may_be_infinite: None
+    return lambda callee, value, may_be_infinite: _checked_number(value, may_be_infinite)
+
+
+_checked_result = compiled_by_types(_unless_a_plugins)(lambda callee, value, may_be_infinite: None)
+
+
 def _exact_extreme(choose: Any) -> Any:
     """A search takes the higher or lower of two floats at each node, and that needs few checks."""
 
     def of_floats(left: float, right: float) -> float:
-        return choose(_not_nan(left), _not_nan(right))  # type: ignore[no-any-return]
+        if not (left == left) & (right == right):  # one test, and so one branch
+            raise FloatingPointError("a number is NaN")
+        return choose(left, right)  # type: ignore[no-any-return]
 
     def of_any(left: Any, right: Any) -> Any:
         _checked_number(left, True)
@@ -402,7 +414,7 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
             if any(callee is function for function in _THROUGH_FLOATS):
                 variable(call(_exact_float, argument))
         statements.append(statement)
-        variable(call(_checked_number, target, lenient))
+        variable(call(_checked_result, value.func, target, lenient))
         return statements
     return [*statements, statement]
 
