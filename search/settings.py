@@ -35,8 +35,8 @@ def _checked_switch(key: str, value: Any) -> Any:
 
 
 def _checked_guess(key: str, value: Any) -> float:
-    if str(value) in ("inf", "+inf", "-inf"):  # which YAML takes for words
-        return float(value)
+    if (word := str(value).lower().replace(".", "")) in ("inf", "+inf", "-inf"):  # YAML's is .inf
+        return float(word)
     if not isinstance(value, int | float) or value != value:
         raise InputError(Key(key), f"={value!r} must be a number, inf or -inf")
     return number(key, value, -MAX_SCORE, MAX_SCORE)

@@ -1,5 +1,6 @@
 """A hypothesis must fit its study: it may name only measures, keys and values that are there."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -76,6 +77,11 @@ def _faults(hypothesis: Hypothesis, study: Subject) -> Iterator[tuple[str, str]]
         if len(levels) < 2 or any(isinstance(level, str) for level in levels):
             fault = f"{key_of(axis)} must have two numbers or more, and has {_values(cells, axis)}"
             yield hypothesis.form, fault
+        if levels & {math.inf, -math.inf}:
+            yield (
+                hypothesis.form,
+                f"no trend runs to an infinite {key_of(axis)}; leave it out by where",
+            )
     if hypothesis.formula:
         is_equality = hypothesis.form == "equals"
         known = [*factors, *(name for name in measures if is_equality and name != "elo")]

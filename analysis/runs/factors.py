@@ -161,7 +161,9 @@ def short_label(value: Any) -> str:
     """Write a value for a sentence, which has no room for all the digits of a drawn number."""
     if pd.isna(value):
         return "null"
-    return value_label(float(f"{value:.4g}") if isinstance(value, float) and value % 1 else value)
+    return value_label(
+        float(f"{value:.4g}") if isinstance(value, float) and not value.is_integer() else value
+    )
 
 
 def is_moot_if_unset(factor: str) -> bool:
@@ -180,9 +182,9 @@ def plain_rows(rows: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def is_scale(column: pd.Series) -> bool:
-    """Say whether a factor is a quantity, which every row has."""
+    """Say whether a factor is a quantity, which every row has, and none as infinite."""
     is_number = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
-    return is_number and column.name != "seed" and bool(column.notna().all())
+    return is_number and column.name != "seed" and bool(np.isfinite(column.astype(float)).all())
 
 
 def steps_of(factor: str, levels: Any, by_spread: bool = True) -> tuple[Any, str]:
@@ -193,7 +195,7 @@ def steps_of(factor: str, levels: Any, by_spread: bool = True) -> tuple[Any, str
     levels = np.asarray(levels, dtype=float)
     if factor.endswith("_depth"):
         return levels, "ply"
-    is_budget = factor.endswith(("_time_ms", "_nodes"))
+    is_budget = factor.endswith(("_time_ms", "_nodes", "_playouts"))
     if levels.min() > 0 and (is_budget or (by_spread and levels.max() >= 16 * levels.min())):
         return np.log2(levels), "doubling"
     return levels, "unit"

@@ -86,3 +86,9 @@ def test_a_study_chooses_its_figure_and_the_report_exports_it(plylab):
     assert sum(line.endswith(r"\\") for line in lines) == 5
     refusal = plylab("run a.yaml plot.hue=agent.tie").err
     assert "did you mean agent.ties?" in refusal
+
+
+def test_an_infinite_setting_is_drawn_as_a_category(rows_of):
+    keys = "game=uniform agent.algorithm=mtdf agent.depth=2 agent.first_guess=-inf,0,inf repeats=3"
+    (figure,) = plot(rows_of("searches", keys).searches, x="agent.first_guess", y="nodes")
+    assert len(figure.axes[0].get_xticklabels()) == 3
