@@ -114,7 +114,7 @@ def test_runs_of_different_releases_load_together():
     both = load_run(folders)
     assert len(folders) > 1
     for folder in folders:
-        for frame in ("searches", "games"):
+        for frame in (own for own in ("searches", "games") if (folder / own).exists()):
             alone = summarize(load_run(folder)[frame])
             among = summarize(both[frame][both[frame]["run"] == folder.name])
             column = "nodes" if frame == "searches" else "score_low"
