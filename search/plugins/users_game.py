@@ -51,7 +51,8 @@ class UsersGame(abc.ABC):
 
     def result(self, state: Any) -> int:
         """Return a finished game's result for the side to move: 1, 0 or -1."""
-        return self._game.result(state)
+        value = self._rules.final_value(state)
+        return int(value > 0) - int(value < 0)
 
     @abc.abstractmethod
     def evaluate(self, state: Any) -> float:
