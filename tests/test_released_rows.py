@@ -31,8 +31,17 @@ def digests(run, columns):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["wide_run", "wide_run_2"])
-def test_every_algorithm_technique_game_and_kind_of_study(rows_of, name, monkeypatch):
-    """Since `wide_run`, a node limit has come to count ordering too. Here it counts nodes alone."""
+def test_every_algorithm_technique_game_and_kind_of_study(rows_of, name, monkeypatch, tmp_path):
+    """Two counts have been redefined since, and each is given its old meaning here.
+
+    A node limit counts nodes alone. And a child that is searched twice is played twice, as the
+    changelog advises.
+    """
+    for file in DATA.glob("*.*"):
+        shutil.copy(file, tmp_path)
+    again = "                continue\n            child = game.play(state, move)\n"
+    own_code = (DATA / "own_code.py").read_text().replace("                continue\n", again)
+    (tmp_path / "own_code.py").write_text(own_code)
     usual = searcher.Searcher.set_limits
 
     def by_nodes_alone(self, meter, seconds, replay_to):
@@ -46,7 +55,7 @@ def test_every_algorithm_technique_game_and_kind_of_study(rows_of, name, monkeyp
     monkeypatch.setattr(searcher.Searcher, "set_limits", by_nodes_alone)
     monkeypatch.setattr(searcher, "limit_reached", limit_reached)
     released = json.loads((DATA / f"{name}.json").read_text())
-    assert digests(rows_of(DATA / f"{name}.yaml"), released["columns"]) == released["digests"]
+    assert digests(rows_of(tmp_path / f"{name}.yaml"), released["columns"]) == released["digests"]
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
     with contextlib.ExitStack() as undo:
         undo.enter_context(mock.patch.dict(os.environ, environment))
         import ray
-        from ray._private import node, ray_constants, utils
+        from ray._private import node, ray_constants
 
         patches: list[tuple[Any, str, Any]] = [
             # The API server makes the metadata probe, and no setting stops it.
@@ -80,12 +80,6 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
             if not hasattr(owner, name):
                 raise RayError(f"Ray {ray.__version__} cannot be kept on loopback; {_WAY_OUT}")
             undo.enter_context(mock.patch.object(owner, name, value))
-        # Its two handlers of SIGTERM end the driver at once, and its unwritten rows with it.
-        for owner, name, value in [
-            (utils, "set_sigterm_handler", lambda handler: None),
-            (ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True),
-        ]:
-            undo.enter_context(mock.patch.object(owner, name, value, create=True))
         if not ray.is_initialized():  # it remembers the token, or lack of one, of its last cluster
             importlib.import_module(
                 "ray._raylet"
@@ -190,7 +184,7 @@ def _connected(ray: Any, temp: Path, options: dict[str, Any]) -> Iterator[None]:
     # Workers import from the driver's folder first, where a user may have a search.py.
     (empty := temp / ray_cleanup.WORKING_FOLDER).mkdir()
     try:
-        with contextlib.chdir(empty), handling(signal.SIGTERM), warnings.catch_warnings():
+        with contextlib.chdir(empty), _keeping_our_sigterm(ray), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
         yield
@@ -198,6 +192,18 @@ def _connected(ray: Any, temp: Path, options: dict[str, Any]) -> Iterator[None]:
         with handling(signal.SIGINT, signal.SIG_IGN), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # it leaves files for the collector to close
             ray.shutdown()
+
+
+@contextlib.contextmanager
+def _keeping_our_sigterm(ray: Any) -> Iterator[None]:
+    """Ray's two handlers end the driver at once, and its unwritten rows with it."""
+    utils, constants = ray._private.utils, ray._private.ray_constants
+    with (
+        handling(signal.SIGTERM),  # in case a newer Ray has other names
+        mock.patch.object(utils, "set_sigterm_handler", create=True),
+        mock.patch.object(constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True, create=True),
+    ):
+        yield
 
 
 @contextlib.contextmanager

@@ -100,6 +100,8 @@ class _Reader:
     def _scalar(self, event: Any, origin: str) -> Text | None:
         if not event.style and event.value in ("", "~", "null", "Null", "NULL"):
             return None
+        if not event.style and event.value.lower() in (".inf", "+.inf", "-.inf"):
+            return Text.at(origin, event.value.lower().replace(".", ""), self._folders)
         return Text.at(origin, event.value, self._folders)
 
     @staticmethod

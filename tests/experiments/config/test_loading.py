@@ -266,3 +266,9 @@ def test_too_many_positions_are_refused(load, tmp_path):
     (tmp_path / "p.txt").write_text("a1\n" * 100_001)
     with pytest.raises(InputError, match="over the limit of 100,000"):
         load("studies: {a: {kind: search, positions: p.txt}}")
+
+
+@pytest.mark.parametrize(("yaml_word", "ours"), [(".inf", "inf"), ("-.Inf", "-inf")])
+def test_infinity_may_be_written_as_yaml_writes_it(load, yaml_word, ours):
+    study = "studies: {a: {kind: search, agent: {algorithm: mtdf, first_guess: %s}}}"
+    assert load(study % yaml_word).studies == load(study % ours).studies
