@@ -80,10 +80,11 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
             if not hasattr(owner, name):
                 raise RayError(f"Ray {ray.__version__} cannot be kept on loopback; {_WAY_OUT}")
             undo.enter_context(mock.patch.object(owner, name, value))
-        if not ray.is_initialized():  # it remembers the token, or lack of one, of its last cluster
-            importlib.import_module(
-                "ray._raylet"
-            ).AuthenticationTokenLoader.instance().reset_cache()
+        if not ray.is_initialized():
+            # It remembers the RAY_AUTH_MODE that it was imported under, and its last token.
+            native = importlib.import_module("ray._raylet")
+            native.Config.initialize("")
+            native.AuthenticationTokenLoader.instance().reset_cache()
         yield ray
 
 

@@ -79,6 +79,19 @@ def test_ray_stays_on_loopback_and_leaves_nothing_behind(monkeypatch, tmp_path, 
     assert not set(os.environ) - set(environment) & {"RAY_AUTH_TOKEN", "RAY_AUTH_MODE"}
 
 
+def test_ray_starts_in_a_program_that_imported_it_first():
+    program = (
+        "import ray\n"
+        "from experiments.execution.ray_setup import local_ray\n"
+        "with local_ray(1):\n"
+        "    print(ray.get(ray.remote(lambda: 6 * 7).remote()))\n"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    )
+    assert done.stdout.split()[-1] == "42"
+
+
 def test_a_ray_that_cannot_be_kept_on_loopback_is_not_started(monkeypatch):
     import ray
 
