@@ -39,7 +39,9 @@ def putting_off_signals() -> Iterator[Callable[[], None]]:
     kept: list[Any] = []
 
     def let_through() -> None:
-        kept.extend(signal.sigwait([own]) for own in usual.keys() & signal.sigpending())
+        # Not `sigwait`, which would never return if another thread took the signal first.
+        held = signal.pthread_sigmask(signal.SIG_UNBLOCK, usual)
+        signal.pthread_sigmask(signal.SIG_SETMASK, held)
         while kept:
             usual[number := kept.pop()](number, None)
 

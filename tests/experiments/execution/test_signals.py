@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -15,7 +16,7 @@ def test_a_signal_is_put_off_and_never_lost(number, lets_through):
 
     def work():
         with putting_off_signals() as let_through:
-            os.kill(os.getpid(), number)
+            signal.raise_signal(number)
             steps.append("sent")
             while lets_through:
                 let_through()
@@ -25,6 +26,25 @@ def test_a_signal_is_put_off_and_never_lost(number, lets_through):
         work()
     assert steps == (["sent"] if lets_through else ["sent", "ended"])
     assert number not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
+
+
+def test_a_signal_that_another_thread_may_take_is_let_through_once():
+    def work():
+        with putting_off_signals() as let_through:
+            os.kill(os.getpid(), signal.SIGTERM)
+            while True:
+                let_through()
+
+    is_over = threading.Event()
+    (bystander := threading.Thread(target=is_over.wait)).start()
+    try:
+        for _ in range(2000):
+            with handling(signal.SIGTERM, signal.default_int_handler):  # noqa: SIM117
+                with pytest.raises(KeyboardInterrupt):
+                    work()
+    finally:
+        is_over.set()
+        bystander.join()
 
 
 def test_a_process_that_is_started_meanwhile_can_be_ended():
