@@ -1,6 +1,7 @@
 """A sweep runs an experiment's trials into its folder, and then writes the report."""
 
 import functools
+import importlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ _SOURCES: dict[type[Study], Callable[[Any, DoneBefore], TrialSource]] = {
     SequentialStudy: SequentialSource,
     TuningStudy: Tuner,
 }
+#: These are imported while the trials run, each in a few tenths of a second.
+_FOR_THE_REPORT = ("pandas", "experiments.reporting", "analysis.figures.drawing")
 
 
 def run(
@@ -53,7 +56,7 @@ def run(
     """
     folders = [config_dir] if isinstance(config_dir, str | Path) else config_dir or ()
     loaded = load_experiment(experiment, overrides, config_dirs=folders, trust=trust)
-    has_troubles = sweep(loaded, trust)
+    has_troubles = sweep(loaded, trust, is_to_report=report)
     if report or has_troubles:
         for warning in _report_warnings(loaded) if report else _failures(loaded.out):
             note(warning)
@@ -77,7 +80,7 @@ def _report_warnings(experiment: Experiment) -> list[str]:
     return report_on(experiment.out, experiment.studies).warnings
 
 
-def sweep(experiment: Experiment, trust: bool = False) -> bool:
+def sweep(experiment: Experiment, trust: bool = False, *, is_to_report: bool = False) -> bool:
     """Run the trials that the run folder does not hold yet.
 
     Say whether any of its trials failed, was cut short or was forfeited.
@@ -87,8 +90,9 @@ def sweep(experiment: Experiment, trust: bool = False) -> bool:
         import_optuna()
     experiment = with_journals(with_engines(experiment, trust), experiment.out)
     total = sum(study.trial_count for study in experiment.studies)
+    imports = (functools.partial(importlib.import_module, name) for name in _FOR_THE_REPORT)
     with (
-        executor(experiment) as workers,
+        executor(experiment, imports if is_to_report else ()) as workers,
         opened_for(
             experiment,
             workers.machines,

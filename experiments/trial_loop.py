@@ -53,7 +53,7 @@ def run_trials(
         with progress_bar(total) as update:
 
             def show() -> None:
-                seconds = (workload.seconds_left + compiling.seconds_left) / workers.workers
+                seconds = batches.seconds_left / workers.workers
                 update(min(workload.trials_left, total), seconds, len(compiling.pending))
 
             if compiling.pending:

@@ -16,7 +16,6 @@ import yaml
 
 from analysis import load_run
 from analysis.vocabulary import CLAIM_IDS
-from experiments.execution import executors
 from search import Agent, make_game
 
 ROOT = Path(__file__).parents[1]
@@ -63,7 +62,6 @@ def test_experiment_files(plylab, block):
 @pytest.mark.slow
 def test_programs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(executors, "OnRay", lambda *_: executors.InProcess())
     Path("program.py").write_text(block)
     names = runpy.run_path(str(tmp_path / "program.py"))
     assert names["result"].nodes > 1 if "result" in names else names["frames"].manifest["studies"]
@@ -202,9 +200,7 @@ def test_the_notebook_runs_and_shows_its_figures(tmp_path):
     program = """
 import json, sys
 from IPython.core.interactiveshell import InteractiveShell
-from experiments.execution import executors
 
-executors.OnRay = lambda *_: executors.InProcess()
 shell = InteractiveShell.instance()
 for cell in json.load(open(sys.argv[1], encoding="utf-8"))["cells"]:
     if cell["cell_type"] == "code":

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from analysis.runs.format import CONFIG, RunFolderError
 from analysis.wording import printable
 from experiments.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED
-from experiments.execution.ray_setup import RayError
+from experiments.execution.children import WorkerError
 from experiments.progress import note
 from search import InputError, check_game
 from search.validation import number, whole_number
@@ -41,7 +41,7 @@ def dispatch(command: str, arguments: Namespace) -> int:
         }[command](arguments)
     except BrokenPipeError:
         raise
-    except (InputError, RunFolderError, RayError, OSError) as error:
+    except (InputError, RunFolderError, WorkerError, OSError) as error:
         print("plylab:", printable(str(error)), file=sys.stderr)
         return BAD_INPUT if isinstance(error, ValueError) else FAILED
 
@@ -82,13 +82,13 @@ def _run(arguments: Namespace) -> int:
 
     way_on = f"finished trials are kept in {experiment.out}; run the same command again to resume"
     try:
-        sweep(experiment, arguments.trust)
+        sweep(experiment, arguments.trust, is_to_report=True)
         return _write_report(experiment.out, experiment.studies)
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"; {way_on}") from None
     except BrokenPipeError:
         raise
-    except (OSError, RayError) as error:  # such as a full disk
+    except (OSError, WorkerError) as error:  # such as a full disk
         raise OSError(f"{error}; {way_on}") from None
 
 

@@ -64,7 +64,12 @@ class Batches:
             functools.partial(run_batch, batch),
             functools.partial(self._hand_in, spans),
             functools.partial(self._hand_back, spans),
+            seconds_left=self.seconds_left,
         )
+
+    @property
+    def seconds_left(self) -> float:
+        return self.workload.seconds_left + self.compiling.seconds_left
 
     def _next_batch(self, workers: int) -> list[Span]:
         batch: list[Span] = []

@@ -22,6 +22,7 @@ from typing import Any
 from unittest import mock
 
 from experiments.execution import ray_cleanup
+from experiments.execution.children import WorkerError
 from experiments.execution.signals import handling, putting_off_signals
 from experiments.machines import NEWEST_TESTED
 from experiments.progress import note
@@ -50,7 +51,7 @@ _LOOPBACK_HOST = re.compile(r"localhost|127(\.[0-9]+){3}|::1")
 _WAY_OUT = "install ray=={}.{}.*, or set ray.workers=0".format(*NEWEST_TESTED["ray"])
 
 
-class RayError(RuntimeError):
+class RayError(WorkerError):
     """Ray cannot be started safely, or has failed."""
 
 

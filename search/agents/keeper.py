@@ -5,7 +5,6 @@ plylab imported, so a clean process for a class costs only a fork.
 """
 
 import contextlib
-import ctypes
 import os
 import signal
 import socket
@@ -17,16 +16,15 @@ from typing import NoReturn
 import psutil
 
 from search import catalog
+from search.players.processes import adopt_orphans, end_with_parent
 from search.plugins.classes.class_host import serve
-
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def keep(descriptor: int) -> None:
     requests = Connection(descriptor)
     children: set[int] = set()
     carrier = socket.socket(fileno=os.dup(descriptor))
-    _on_linux(_PR_SET_CHILD_SUBREAPER, 1)  # so that a player's orphans come here, to be ended
+    adopt_orphans()  # so that a player's orphans come here, to be ended
     try:
         while True:
             verb, *arguments = requests.recv()
@@ -53,11 +51,6 @@ def keep(descriptor: int) -> None:
         _end_orphans(set())
 
 
-def _on_linux(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
-
-
 def _end_orphans(players: set[int]) -> None:
     while orphans := {child.pid for child in psutil.Process().children()} - players:
         for orphan in orphans:
@@ -78,10 +71,8 @@ def _become_player(
     """Run an engine's command, or with none, serve a class."""
     try:
         os.setpgid(0, 0)
-        _on_linux(_PR_SET_PDEATHSIG, signal.SIGKILL)  # in case the keeper is killed too
-        _on_linux(
-            _PR_SET_CHILD_SUBREAPER, 1
-        )  # so that all it starts is stopped and charged with it
+        end_with_parent()  # in case the keeper is killed too
+        adopt_orphans()  # so that all it starts is stopped and charged with it
         for standard, stream in enumerate(streams):
             os.dup2(stream, standard)
             os.close(stream)

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import ctypes
 import os
 import selectors
 import signal
@@ -23,9 +24,25 @@ _KEEPER = (
 _LONGEST_LINE, _TAIL_BYTES, _CHUNK_BYTES = 2**20, 400, 2**16
 _SECONDS_A_BEAT, _SECONDS_TO_EXIT = 0.25, 0.05
 _MOST_IDLE = 4
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 #: It rises while a wait goes on, to show a watchdog that the wait is no hang.
 heartbeats = 0
+
+
+def end_with_parent() -> None:
+    """Have this process killed when its parent ends, however that ends."""
+    _on_linux(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def adopt_orphans() -> None:
+    """Become the parent of any descendant whose own parent ends."""
+    _on_linux(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def _on_linux(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 class _Keeper:

@@ -19,7 +19,7 @@ from measuring import Row
 from experiments.config.loading import load_experiment
 from experiments.execution import worker
 from experiments.execution.drawing import Drawing
-from experiments.execution.executors import OnRay
+from experiments.execution.on_ray import OnRay
 from experiments.formats.shard_bytes import merged
 from experiments.planning.trial_plan import Span, assignment
 from experiments.planning.trial_sources import DoneBefore, whole_grid
@@ -117,9 +117,9 @@ def measure(sizes=(256, 512)):
         experiment = load_experiment("matches", [*MATCH.split(), f"pairs={pairs}"])
         manifest = new_manifest(experiment)
         with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as stack:
-            folder, executor = Path(scratch), OnRay(experiment, stack)
             ray = StandInRay(workers, real_shards(experiment, manifest))
-            executor._ray, executor.workers = ray, workers
+            folder, executor = Path(scratch), OnRay(ray, experiment, stack)
+            executor.workers = workers
             sources = [whole_grid(experiment.studies[0], DoneBefore({}, None))]
             options = {"total": 8 * pairs, "hang_seconds": 60}
             run_trials(sources, executor, Drawing(), folder, manifest, Stored(), **options)

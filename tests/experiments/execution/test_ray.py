@@ -171,7 +171,7 @@ def killing_raylets(monkeypatch, count):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
-@pytest.mark.parametrize(("deaths", "said"), [(1, "trying again"), (3, "going on in this process")])
+@pytest.mark.parametrize(("deaths", "said"), [(1, "trying again"), (3, "going on without it")])
 def test_a_raylet_that_dies_as_it_starts_is_noticed_and_costs_no_row(
     deaths, said, monkeypatch, capsys, rows_of, assert_same_rows
 ):
