@@ -1,8 +1,9 @@
 """Write a run's report, with what only `experiments` can give it: games' rules."""
 
 import contextlib
+import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from analysis.replays.boards import Illustration
@@ -10,14 +11,20 @@ from analysis.replays.stored_games import Row
 from analysis.replays.stored_pictures import StoredPictures
 from analysis.report.sections import Exports
 from analysis.report.writing import Report, write_report
+from experiments.execution.children import Helpers
 from experiments.illustration import illustrate, illustrate_built_in, planned_game
 from experiments.machines import usable_cores
 from experiments.planning.study import Study
 from search import InputError
 
+_MOST_HELPERS = 5  # each needs about 100 MB
+
 
 def report_on(
-    folder: Path, studies: Sequence[Study] = (), exports: Exports | None = None
+    folder: Path,
+    studies: Sequence[Study] = (),
+    exports: Exports | None = None,
+    on_answer: Callable[[Report], None] = lambda report: None,
 ) -> Report:
     """Only the games of these `studies` are run to draw them: the user has loaded them already."""
     stored = StoredPictures(folder)
@@ -31,6 +38,14 @@ def report_on(
                 stored.put(row, moves, found := illustrate(game, row, moves))
         return found
 
-    report = write_report(folder, draw, exports or Exports(), usable_cores())
+    count = min(usable_cores() - 1, _MOST_HELPERS)
+    with Helpers(count) if count else contextlib.nullcontext() as helpers:
+        if helpers:
+            helpers.submit(_import_drawing)
+        report = write_report(folder, draw, exports or Exports(), helpers, on_answer)
     stored.save()
     return report
+
+
+def _import_drawing() -> None:
+    importlib.import_module("analysis.figures.drawing")

@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+_Chances = NDArray[np.float64]
+
 
 def tree_size(b: int, d: int) -> int:
     """Return S(d) = 1 + b + ... + b^d, exactly, however large."""
@@ -34,19 +36,22 @@ def expected_leaves(b: int, d: int) -> float:
     alpha_under, beta_over = np.ones_like(below), np.ones_like(below)
     for ply in reversed(range(d)):
         if ply % 2 == 0:
-            alpha_under *= _geometric_sum(below, b)
-            below = below**b
+            choices, below = _geometric_sum(below, b)
+            alpha_under *= choices
         else:
-            beta_over *= _geometric_sum(1 - below, b)
-            below = 1 - (1 - below) ** b
+            choices, above = _geometric_sum(1 - below, b)
+            beta_over *= choices
+            below = 1 - above
     return float(beta_over[0] + np.trapezoid(beta_over, alpha_under))
 
 
-def _geometric_sum(ratio: NDArray[np.float64], terms: int) -> NDArray[np.float64]:
-    total = np.ones_like(ratio)
+def _geometric_sum(ratio: _Chances, terms: int) -> tuple[_Chances, _Chances]:
+    """Return the sum of so many terms from 1 on, and the term that would come next."""
+    total, term = np.ones_like(ratio), ratio.copy()
     for _ in range(terms - 1):
-        total = 1 + ratio * total
-    return total
+        total += term
+        term *= ratio
+    return total, term
 
 
 def deepest_within(b: int, nodes: float) -> int:

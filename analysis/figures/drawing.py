@@ -6,13 +6,12 @@ import itertools
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -27,11 +26,20 @@ from analysis.figures.labelling import (
     label_points,
     legend_keys,
 )
-from analysis.figures.looks import REPORT, Look, users_look
+from analysis.figures.looks import PRINTED, REPORT, Look, users_look
 from analysis.figures.palette import GREY, colours
 
 _MARKERS = "osDvPX<>ph"
+_MARK_COLUMNS = (
+    *("series", "x", "y", "low", "high", "x_low", "x_high", "predicted", "cut_at"),
+    *("open_below", "open_above"),
+)
+_Marks = dict[str, Any]  # an array for each of those
 _DPI = 150
+_FORMATS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},  # as small, in half the time
+    "svg": {"metadata": {"Date": None, "Creator": None}},
+}
 
 
 class _StyledFigure(Figure):
@@ -58,6 +66,11 @@ def _with_any_letters() -> Iterator[None]:
         yield
 
 
+def files_of(chart: Chart | HeatMap, pdf_sizes: Sequence[str]) -> dict[str, bytes]:
+    """Return the content of each of a report's files of the chart, by its suffix."""
+    return render(chart) | {f"{size}.pdf": render_pdf(chart, PRINTED[size]) for size in pdf_sizes}
+
+
 @_with_any_letters()
 def render(chart: Chart | HeatMap) -> dict[str, bytes]:
     """Return the chart as `png` and as `svg`."""
@@ -68,8 +81,8 @@ def render(chart: Chart | HeatMap) -> dict[str, bytes]:
         FigureCanvasAgg(figure)
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)
-    for suffix, metadata in [("png", None), ("svg", {"Date": None, "Creator": None})]:
-        figure.savefig(content := io.BytesIO(), format=suffix, dpi=_DPI, metadata=metadata)
+    for suffix, options in _FORMATS.items():
+        figure.savefig(content := io.BytesIO(), format=suffix, dpi=_DPI, **options)
         files[suffix] = content.getvalue()
     return files
 
@@ -116,6 +129,8 @@ def draw_into(axes: Axes, chart: Chart) -> None:
 
 
 def _draw_heat_map(figure: Figure, chart: HeatMap, look: Look) -> None:
+    import seaborn as sns  # which takes a second, and most reports have no heat map
+
     side = min(2.6 + 0.42 * len(chart.points), 16) * look.size[0] / REPORT.size[0]
     side = min(side, look.most_height)
     figure.set_size_inches(side + 1.2, side)
@@ -233,23 +248,19 @@ def _draw_panel(
     columns: int,
 ) -> None:
     categories = None if pd.api.types.is_numeric_dtype(points["x"]) else list(points["x"].unique())
+    marks = {name: shown[name].to_numpy() for name in _MARK_COLUMNS}  # pandas is slow on so few
     if chart.shared_theory:
-        _draw_series(
-            axes,
-            shown.assign(y=math.nan, low=math.nan, high=math.nan).sort_values("x"),
-            GREY,
-            "",
-            joined=True,
-        )
+        unmeasured = dict.fromkeys(("y", "low", "high"), np.full(len(shown), math.nan))
+        _draw_series(axes, marks | unmeasured, GREY, "", joined=True)
+        marks["predicted"] = unmeasured["y"]
     abreast = len(styles) if shown["x"].duplicated().any() else 1
     for index, (name, style) in enumerate(styles.items()):
-        line = shown[shown["series"] == name]
+        line = _chosen(marks, marks["series"] == name)
         if categories is not None:  # side by side within their category
             offset = (index % abreast - (abreast - 1) / 2) * min(0.16, 0.7 / abreast)
-            line = line.assign(x=[categories.index(x) + offset for x in line["x"]])
+            line["x"] = np.array([categories.index(x) + offset for x in line["x"]])
         joined = not (categories or chart.shared_theory or chart.is_scattered)
-        line = line.assign(predicted=math.nan) if chart.shared_theory else line
-        _draw_series(axes, line.sort_values("x"), *style, joined)
+        _draw_series(axes, line, *style, joined)
     if "label" in shown:
         label_points(axes, shown)
     format_x(axes, chart, points if "label" in points else shown, categories, crowded=columns > 1)
@@ -272,33 +283,46 @@ def _filled(chart: Chart) -> pd.DataFrame:
     return points.replace([math.inf, -math.inf], math.nan)
 
 
-def _draw_series(axes: Axes, line: pd.DataFrame, colour: Any, marker: str, joined: bool) -> None:
-    theory, measured = line.dropna(subset="predicted"), line.dropna(subset="y")
+def _chosen(marks: _Marks, places: Any) -> _Marks:
+    return {name: values[places] for name, values in marks.items()}
+
+
+def _draw_series(axes: Axes, line: _Marks, colour: Any, marker: str, joined: bool) -> None:
+    line = _chosen(line, np.argsort(line["x"], kind="stable"))
+    theory, measured = (_chosen(line, ~np.isnan(line[name])) for name in ("predicted", "y"))
     width, size = mpl.rcParams["lines.linewidth"], mpl.rcParams["lines.markersize"]
-    if len(theory) > 1 and joined:
-        dashes = "-." if marker and measured.empty else "--"  # a series that is theory alone
+    if len(theory["x"]) > 1 and joined:
+        dashes = (
+            "-." if marker and not len(measured["x"]) else "--"
+        )  # a series that is theory alone
         axes.plot(theory["x"], theory["predicted"], color=colour, linestyle=dashes)
-    elif len(theory):
+    elif len(theory["x"]):
         dash: Any = {"marker": "_", "s": 8 * size**2, "linewidth": width}
         axes.scatter(theory["x"], theory["predicted"], color=colour, **dash)
-    elif joined and len(measured) > 1:
+    elif joined and len(measured["x"]) > 1:
         axes.plot(measured["x"], measured["y"], color=colour)
-    if len(measured):
+    if len(measured["x"]):
         bars = {"color": colour, "linewidth": 1.15 * width}
-        axes.vlines(
-            measured["x"], *(measured[end].fillna(measured["y"]) for end in ("low", "high")), **bars
-        )
-        axes.hlines(measured["y"], measured["x_low"], measured["x_high"], **bars)
+        ends = (_or_else(measured[end], measured["y"]) for end in ("low", "high"))
+        axes.vlines(measured["x"], *ends, **bars)
+        if not np.isnan(measured["x_low"]).all():
+            axes.hlines(measured["y"], measured["x_low"], measured["x_high"], **bars)
         point: Any = {"marker": marker, "edgecolor": "white", "linewidth": 0.3, "zorder": 3}
         axes.scatter(measured["x"], measured["y"], color=colour, **point)
     _draw_open_ends(axes, line, colour)
-    axes.plot(line["x"], line["cut_at"], "^", color=colour, fillstyle="none", markersize=1.4 * size)
+    if not np.isnan(line["cut_at"]).all():
+        hollow: Any = {"fillstyle": "none", "markersize": 1.4 * size}
+        axes.plot(line["x"], line["cut_at"], "^", color=colour, **hollow)
 
 
-def _draw_open_ends(axes: Axes, line: pd.DataFrame, colour: Any) -> None:
+def _or_else(values: Any, fillers: Any) -> Any:
+    return np.where(np.isnan(values), fillers, values)
+
+
+def _draw_open_ends(axes: Axes, line: _Marks, colour: Any) -> None:
     """Draw an arrow to the edge of the panel, wherever that comes to lie."""
     for column, edge, other_end in [("open_below", 0, "high"), ("open_above", 1, "low")]:
-        starts = line["y"].fillna(line[other_end])  # an estimate may itself be infinite
+        starts = _or_else(line["y"], line[other_end])  # an estimate may itself be infinite
         for x, start in zip(line["x"][line[column]], starts[line[column]], strict=True):
             if not math.isnan(start):
                 axes.plot(x, start, "_", color=colour)

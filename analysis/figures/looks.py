@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import matplotlib.style
-import seaborn as sns
 
 
 class Look(NamedTuple):
@@ -29,13 +28,31 @@ class Look(NamedTuple):
         return width, min(height * (0.24 + 0.64 * rows), self.most_height)
 
 
+#: The style is that of seaborn's "whitegrid", which would take a second to import.
+_INK = ("text.color", "axes.labelcolor", "xtick.color", "ytick.color")
+_SIZES = {
+    **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), 10.56),
+    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 9.68),
+    **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 1.25),
+    **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 6),
+    **dict.fromkeys(("grid.linewidth", "patch.linewidth"), 1),
+    "legend.title_fontsize": 10.56,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 5.8,
+}
+
+
 def _house_style(scale: float) -> dict[str, Any]:
     """At a `scale` of 1, text is 10.5 points."""
-    sizes = sns.plotting_context("notebook", font_scale=0.88)
-    sizes |= {"lines.linewidth": 1.3, "lines.markersize": 5.8}
     return {
-        **sns.axes_style("whitegrid"),
-        **{name: size * scale for name, size in sizes.items()},
+        **{name: size * scale for name, size in _SIZES.items()},
+        **dict.fromkeys(_INK, ".15"),
+        **dict.fromkeys(("axes.grid", "axes.axisbelow", "patch.force_edgecolor"), True),
+        **dict.fromkeys(("xtick.bottom", "ytick.left"), False),
+        "axes.titley": 1,  # or each drawing measures all the ticks, to see if any is in its way
+        "axes.edgecolor": ".8",
+        "patch.edgecolor": "white",
+        "lines.solid_capstyle": "round",
         "font.family": "DejaVu Sans",  # ships with Matplotlib, so figures look the same everywhere
         "grid.color": "#e6e6e6",
         "text.parse_math": False,  # a `$` in a name is text

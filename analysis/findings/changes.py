@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.runs.axes import linked_to
-from analysis.runs.factors import group_numbers, overrides_of
+from analysis.runs.factors import overrides_of
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval, simultaneous
 from analysis.tables.measures import Measured
@@ -61,7 +60,7 @@ def _disagreement(
 ) -> tuple[float, Change]:
     """Return the gap between the change's extreme parts, or 0 unless that is clear and strong."""
     measured = change.measured
-    part = group_numbers(measured.cells, axes).to_numpy()
+    part = measured.grid.slices(axes)
     shares = np.bincount(part, first)
     if len(parts := np.flatnonzero(shares * np.bincount(part, second))) < 2:
         return 0, change
@@ -76,18 +75,18 @@ def _disagreement(
     _, low, high, *_ = simultaneous(gap, (len(others) + 1) * math.comb(len(parts), 2))
     if low <= 0 <= high:
         return 0, change
-    cells, is_compared = measured.cells, first > 0
-    compared = cells[is_compared]
-    linked = itertools.chain(*(linked_to(compared, axis, others) for axis in axes))
+    cells, grid, is_compared = measured.cells, measured.grid, first > 0
+    linked = itertools.chain(*(grid.linked_to(axis, others, is_compared) for axis in axes))
     # A part is named only by settings that have one value throughout it.
-    values = compared.groupby(part[is_compared]).nunique(dropna=False).max()
-    axes = list(dict.fromkeys([*axes, *(name for name in linked if values[name] == 1)]))
+    naming = [name for name in linked if not grid.varies_within(part, name, is_compared)]
+    axes = list(dict.fromkeys([*axes, *naming]))
+    examples = (np.argmax(is_compared & (part == end)) for end in ends)
     extremes = [
         (
-            overrides_of(cells[is_compared & (part == end)].iloc[0], axes),
+            overrides_of({name: cells[name].iat[example] for name in axes}, axes),
             Change(measured, measured.change(own)),
         )
-        for end, own in zip(ends, weights, strict=True)
+        for example, own in zip(examples, weights, strict=True)
     ]
     return np.ptp(sizes), change._replace(depends_on=axes, extremes=extremes)
 

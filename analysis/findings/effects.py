@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.facts import fact
 from analysis.findings.changes import Change, change_between, columns_of
 from analysis.findings.finding import Finding
-from analysis.runs.axes import entangled, linked_to, varying
+from analysis.runs.axes import entangled, varying
 from analysis.runs.factors import (
     BOARD_FACTORS,
     factors_of,
@@ -78,9 +78,10 @@ def _with_whole_agents(measured: Measured) -> Measured:
     """Replace the axes of an agent or a game that form no grid by one, named `agent` or `game`."""
     cells = measured.cells
     for section in (*SIDES, "game"):
-        design = measured.design[factors_of(measured.design, section)]
-        design = design.drop(columns=BOARD_FACTORS, errors="ignore")
-        if not (axes := entangled(design, section)):
+        names = [own for own in factors_of(measured.design, section) if own not in BOARD_FACTORS]
+        if measured.design is measured.cells and measured.grid.count_varying(names) < 2:
+            continue
+        if not (axes := entangled(design := measured.design[names], section)):
             continue
         keys = list(dict.fromkeys([*axes, *varying(design[axes].join(_following(design, axes)))]))
         wholes = plain_rows(cells[keys])
@@ -88,7 +89,7 @@ def _with_whole_agents(measured: Measured) -> Measured:
         ranks = [[_rank(value, measured.traits) for value in whole.values()] for whole in wholes]
         order = dict.fromkeys(name for _, name in sorted(zip(ranks, names, strict=True)))
         cells = cells.drop(columns=keys).assign(**{section: pd.Categorical(names, list(order))})
-    return measured.with_cells(cells)
+    return measured if cells is measured.cells else measured.with_cells(cells)
 
 
 def _whole_name(whole: dict[str, Any], section: str) -> str:
@@ -154,7 +155,7 @@ def _effects(
         changes = [
             change_between(own, sides[0], sides[1], others) for own, sides in matched if sides
         ]
-        linked = linked_to(measures[0].cells[np.any(weights, axis=0)], axis, others)
+        linked = measures[0].grid.linked_to(axis, others, np.any(weights, axis=0))
         steps = {name: _step(measures[0].cells[name], weights) for name in linked}
         cells = int(np.count_nonzero(weights[0])), int(_cells_at(measures[0], axis, first).sum())
         yield Effect(axis, first, level, changes, *cells, steps)

@@ -8,6 +8,11 @@ from analysis.replays.boards import Illustration
 from analysis.replays.value_text import outcome_of, value_text
 
 OPENING = "opening"  # the side of a move that nobody chose
+#: `Turn.of` reads no others.
+TURN_COLUMNS = (
+    *("move", "side", "value", "stop", "depth", "nodes", "pv"),
+    *("mistake", "true_value", "move_value"),
+)
 _OTHER = {"agent": "opponent", "opponent": "agent"}
 _ENDINGS = {
     "guard": "The guard cut the game short.",

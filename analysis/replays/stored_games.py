@@ -1,13 +1,13 @@
 """Find the games of a run, and make their records."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.replays.boards import Illustration
-from analysis.replays.game_records import GameRecord, Turn, ending_text
+from analysis.replays.game_records import TURN_COLUMNS, GameRecord, Turn, ending_text
 from analysis.runs.factors import game_labels
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan, factor_defaults
@@ -46,11 +46,11 @@ def from_both_sides(games: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def moves_of(stored: TrialRows, game: Row) -> list[Row]:
-    """Return the rows of the moves that were played in one game."""
+def moves_of(stored: TrialRows, game: Row, only: Container[str] = ()) -> list[Row]:
+    """Return the rows of the moves that were played in one game, or `only` some columns."""
     return [
         move
-        for move in stored.rows_of("moves", id_numbers([game["trial"]])[0])
+        for move in stored.rows_of("moves", id_numbers([game["trial"]])[0], only)
         if move["moved_first"] == game["moved_first"] and move["stop"] != "guard"
     ]
 
@@ -88,6 +88,7 @@ def sample_games(run: RunOnDisk, study: StudyPlan, illustrate: Illustrate) -> It
         pair, which = divmod(alike[len(alike) // 2], 2)
         game = stored.rows_of("games", pairs["trial"].iat[pair])[which]
         try:
-            yield record_of(game, moves_of(stored, game), run.manifest, illustrate)
+            moves = moves_of(stored, game, ("moved_first", *TURN_COLUMNS))
+            yield record_of(game, moves, run.manifest, illustrate)
         except (ValueError, TypeError):  # rows that are no game must not cost the whole report
             continue

@@ -1,14 +1,14 @@
 """Save a section of a report: its tables as CSV, and its figures as PNG and SVG."""
 
-import contextlib
 import dataclasses
-from collections.abc import Container, Mapping, Sequence
+import functools
+from collections.abc import Callable, Container, Mapping, Sequence
+from concurrent.futures import Executor, Future
 from typing import NamedTuple, Self
 
 import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, readable
-from analysis.figures.studio import Studio
 from analysis.report.faults import Faults
 from analysis.report.latex import as_latex, escaped
 from analysis.report.outputs import Outputs
@@ -48,23 +48,35 @@ class Exports(NamedTuple):
     latex: bool = False
 
 
-class SectionWriter:
-    """The figures are drawn on so many cores, and are saved when its `with` block ends."""
+Files = dict[str, bytes]  # of a figure, by suffix
 
-    def __init__(self, outputs: Outputs, exports: Exports, faults: Faults, cores: int = 1) -> None:
+
+class _Order(NamedTuple):
+    picture: Picture
+    draw: Callable[[], Files]
+    by_a_helper: Future[Files] | None
+
+
+class SectionWriter:
+    """`helpers` draw the figures meanwhile. When its `with` block ends, it draws the rest."""
+
+    def __init__(
+        self, outputs: Outputs, exports: Exports, faults: Faults, helpers: Executor | None = None
+    ) -> None:
         self._outputs, self.exports, self._faults = outputs, exports, faults
-        self._studio = Studio(exports.pdf_sizes, cores)
-        self._pictures: list[Picture] = []
+        self._helpers, self._orders = helpers, list[_Order]()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error_type: type | None, *_: object) -> None:
-        with contextlib.closing(self._studio):
-            drawn = [] if error_type else self._studio.collect()
-        for picture, files_of in zip(self._pictures, drawn, strict=False):
+        # The helpers work from the first figure on, and so meet this process in the middle.
+        for picture, draw, by_a_helper in [] if error_type else reversed(self._orders):
             with self._faults.making(f"the figure {picture.stem}"):
-                files = files_of()
+                if not by_a_helper or by_a_helper.cancel() or by_a_helper.exception():
+                    files = draw()
+                else:
+                    files = by_a_helper.result()
                 picture.svg = files["svg"]
                 for suffix, content in files.items():
                     self._outputs.write(f"{picture.stem}.{suffix}", content)
@@ -101,9 +113,17 @@ class SectionWriter:
             self._outputs.write(f"{name}.tex", f"{escaped(text)}\n".encode())
 
     def _figure(self, chart: Chart | HeatMap) -> Picture:
-        self._studio.order(chart)
-        self._pictures.append(Picture(f"figures/{chart.name}", chart.caption))
-        return self._pictures[-1]
+        picture = Picture(f"figures/{chart.name}", chart.caption)
+        draw = functools.partial(_files_of, chart, self.exports.pdf_sizes)
+        by_a_helper = self._helpers.submit(draw) if self._helpers else None
+        self._orders.append(_Order(picture, draw, by_a_helper))
+        return picture
+
+
+def _files_of(chart: Chart | HeatMap, pdf_sizes: Sequence[str]) -> Files:
+    from analysis.figures import drawing  # the answer need not wait for Matplotlib
+
+    return drawing.files_of(chart, pdf_sizes)
 
 
 def _heading(name: str) -> str:

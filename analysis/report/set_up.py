@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.runs.axes import entangled, linked_to, study_axes
+from analysis.runs.axes import Grid, entangled
 from analysis.runs.factors import (
     factors_of,
     game_labels,
@@ -20,12 +20,13 @@ from analysis.runs.factors import (
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan, factor_defaults
 from analysis.tables.tournaments import hosts_of
-from analysis.wording import ALGORITHM_TITLES, SIDES, factor_of, key_of, listed, plural
+from analysis.wording import ALGORITHM_TITLES, SIDES, key_of, listed, plural
 
 _TITLES = {"alphabeta": "alpha-beta", "mcts": "MCTS", "random": "random play", **ALGORITHM_TITLES}
 #: A sentence leaves these out unless they vary, and the methods have them.
 _DETAILS = ("ties", "clock", "deepening", "name")
 _IN_A_NAME = ("name", "algorithm", "player", "rows", "cols", "k", "spec", "leaves")
+_OWN_SETTINGS = ("params.", "options.")
 _OF_THE_CLOCK, _OFF_BY_DEFAULT = ("clock", "margin_ms"), ("overtime", "schedule")
 _MOST_VALUES, _MOST_ENTRIES = 4, 12
 _INTERVALS = {
@@ -54,13 +55,17 @@ _RATINGS = (
 
 
 def _values(column: pd.Series) -> str:
+    return _in_words({None if pd.isna(level) else level for level in column.unique().tolist()})
+
+
+def _in_words(levels: set[Any]) -> str:
     """Write the values of a setting, as in `2, 4 or 8`."""
-    levels = column.dropna().drop_duplicates().sort_values().tolist()
-    words = [*map(short_label, levels), *["none"] * bool(column.isna().any())]
+    given = sorted(levels - {None})
+    words = [*map(short_label, given), *["none"] * (None in levels)]
     if len(words) <= _MOST_VALUES + 1:
         return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-    is_number = pd.api.types.is_numeric_dtype(column)
-    return f"{words[0]} to {short_label(levels[-1])}" if is_number else f"{len(words)} values"
+    is_text = isinstance(given[0], str)
+    return f"{len(words)} values" if is_text else f"{words[0]} to {short_label(given[-1])}"
 
 
 def _most_named(in_full: bool) -> int:
@@ -85,46 +90,53 @@ def _described(run: Run, cells: pd.DataFrame, section: str, in_full: bool) -> st
             return " or ".join(dict.fromkeys(agents))
         some_of = f"one of {count:,} variants of "
     defaults, settings = factor_defaults(run.manifest), []
-    examples = plain_rows(cells.drop_duplicates(["game", *cells.filter(like="_algorithm")]))
-    ignored = [set(run.traits.ignored(cell, section)) for cell in examples]
+    examples = plain_rows(cells[factors_of(cells)])
+    kinds = ["game", *cells.filter(like="_algorithm")]
+    ignored = [
+        set(run.traits.ignored(cell, section))
+        for cell in {tuple(map(cell.get, kinds)): cell for cell in reversed(examples)}.values()
+    ]
     for factor in own:
-        column, key = cells[factor], key_of(factor).partition(".")[2]
-        if not key or key in _IN_A_NAME or column.isna().all():
+        levels, key = {cell[factor] for cell in examples}, key_of(factor).partition(".")[2]
+        if not key or key in _IN_A_NAME or levels == {None}:
             continue
         if all(factor in names for names in ignored):
             continue
-        if section == "game" or key.startswith(("params.", "options.")):
-            column = column.dropna()  # where it is another game's or evaluator's
-        is_usual = key in _DETAILS or column.isin([defaults.get(factor)]).all()
-        is_usual |= key.startswith("params.") and column.isin([0]).all()
-        is_usual |= len(column) < len(cells)  # it is one game's or evaluator's alone
+        # A gap in such a setting means that it is another game's or evaluator's.
+        is_partial = None in levels and (section == "game" or key.startswith(_OWN_SETTINGS))
+        levels -= {None} if is_partial else set()
+        is_default = levels == {defaults.get(factor)}
+        is_usual = key in _DETAILS or is_default or is_partial
+        is_usual |= key.startswith("params.") and levels == {0}
         if in_full:
-            if not _played_no_part(cells, section, key, column.isin([defaults.get(factor)]).all()):
-                settings.append(f"{key}={_values(column)}")
-        elif not is_usual or (column.nunique() > 1 and key != "clock"):
+            if not _played_no_part(cells, section, key, is_default, levels):
+                settings.append(f"{key}={_in_words(levels)}")
+        elif not is_usual or (len(levels - {None}) > 1 and key != "clock"):
             word, _, unit = title(factor.replace("opponent_", "agent_", 1)).partition(" (")
-            settings.append(f"{word} {_values(column)}{' ms' * (unit == 'ms)')}")
+            settings.append(f"{word} {_in_words(levels)}{' ms' * (unit == 'ms)')}")
     return some_of + _name(cells, section) + (f" ({'; '.join(settings)})" if settings else "")
 
 
-def _played_no_part(cells: pd.DataFrame, section: str, key: str, is_default: bool) -> bool:
+def _played_no_part(
+    cells: pd.DataFrame, section: str, key: str, is_default: bool, levels: set[Any]
+) -> bool:
     """Say whether a setting is left switched off, or is about a time limit that there is not."""
     if section == "game" or not is_default:
         return False
     if key in _OF_THE_CLOCK:
         return not is_timed(cells, section).any()
-    return key in _OFF_BY_DEFAULT or not cells[factor_of(f"{section}.{key}")].any()
+    return key in _OFF_BY_DEFAULT or not any(levels)
 
 
 def _links(cells: pd.DataFrame, in_full: bool) -> Iterator[str]:
     """Say which settings change together, since lists of their values would suggest a grid."""
     cells = with_game_labels(cells)
     whole = [side for side in SIDES if f"{side}_algorithm" in cells and entangled(cells, side)]
-    for axis in (axes := study_axes(cells)):
+    for axis in (axes := (grid := Grid(cells)).axes()):
         section = axis.partition("_")[0]
         linked = [
             name
-            for name in linked_to(cells, axis, axes)
+            for name in grid.linked_to(axis, axes)
             if not (section in whole and name.startswith(section))
             and (in_full or (axis != "game" and not name.endswith(_DETAILS)))
         ]

@@ -3,6 +3,8 @@
 import dataclasses
 import json
 import shlex
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,8 @@ import pyarrow as pa
 
 from analysis.claims import checks_of, studies_for
 from analysis.claims.advice import missing
-from analysis.replays.stored_games import Illustrate
+from analysis.figures.charts import Chart
+from analysis.replays.stored_games import Illustrate, sample_games
 from analysis.report import opening
 from analysis.report.claims.claim import Claim
 from analysis.report.claims.clauses import CLAUSES
@@ -24,12 +27,13 @@ from analysis.report.outputs import Outputs
 from analysis.report.pages import render_page, swept
 from analysis.report.phrasing import clauses
 from analysis.report.sections import Exports, Section, SectionWriter
-from analysis.report.study_kinds import StudyResults, results_of
+from analysis.report.set_up import methods_of
+from analysis.report.study_kinds import StudyResults, with_findings
 from analysis.report.viewer import viewer_data
 from analysis.runs.format import CLAIMS, CONFIG, REPORT, Layout, check_no_links, write_atomically
 from analysis.runs.loading import Run, RunOnDisk
 from analysis.tables.search_costs import overshoot
-from analysis.tables.summaries import coverage, failures
+from analysis.tables.summaries import coverage, failures, study_table
 from analysis.tables.tournaments import Event, event_charts
 from analysis.wording import listed, plural
 
@@ -80,13 +84,22 @@ class Report:
         return f"{len(self.studies)} studies ran {size}."
 
 
-def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: int) -> Report:
-    """Write the report into the run folder. `illustrate` draws its sample games."""
+def write_report(
+    folder: Path,
+    illustrate: Illustrate,
+    exports: Exports,
+    helpers: Executor | None = None,
+    on_answer: Callable[[Report], None] = lambda report: None,
+) -> Report:
+    """Write the report into the run folder. `illustrate` draws its sample games.
+
+    `on_answer` is told as soon as the verdicts and the findings of its own studies are known.
+    """
     run = RunOnDisk(folder)
     check_no_links(folder)
     outputs = Outputs(folder, run.studies)
     faults, claims, of_claims = Faults(), [], {}
-    with SectionWriter(outputs, exports, faults, cores) as writer:
+    with SectionWriter(outputs, exports, faults, helpers) as writer:
         for claim in judged_claims(run, faults):
             charts = []
             with faults.making(f"the figures of {claim.id}"):
@@ -96,8 +109,14 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
                 f"claim.{claim.id}", claim.table, charts, claim.more_tables, caption=claim.statement
             )
         pa.default_memory_pool().release_unused()  # or the claims' memory would stay with us
-        report = _gathered(folder, run, claims, illustrate, faults)
-        sections = _saved_sections(writer, run, report, of_claims)
+        report = _answered(folder, run, claims, faults)
+        report.warnings.extend(faults.warnings)
+        faults.warnings.clear()
+        on_answer(report)
+        sections = _saved_sections(writer, run, report, of_claims, faults)
+        samples = {
+            name: _samples(run, own, illustrate, faults) for name, own in report.studies.items()
+        }
         with faults.making("the pages of feedback"):
             write_feedback(outputs, folder, run, report.studies.values(), illustrate)
     report.warnings.extend(faults.warnings)
@@ -122,7 +141,7 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
             report.own_studies,
             len(report.studies) == len(report.own_studies) == 1,
         ),
-        samples={name: list(map(viewer_data, own.samples)) for name, own in report.studies.items()},
+        samples=samples,
         errors=failures(run),
         config=_config_text(folder / CONFIG),
         **sections,
@@ -132,23 +151,24 @@ def write_report(folder: Path, illustrate: Illustrate, exports: Exports, cores: 
     return report
 
 
-def judged_claims(run: Run, faults: Faults) -> list[Claim]:
-    claims = []
+def judged_claims(run: Run, faults: Faults) -> Iterator[Claim]:
     for claim_id, judge in checks_of(run).items():
+        claim = None
         with faults.making(f"the verdict on {claim_id}"):
-            if outcome := judge():
-                claims.append(Claim(outcome))
-    return claims
+            claim = Claim(outcome) if (outcome := judge()) else None
+        if claim:
+            yield claim
 
 
-def _gathered(
-    folder: Path, run: RunOnDisk, claims: list[Claim], illustrate: Illustrate, faults: Faults
-) -> Report:
+def _answered(folder: Path, run: RunOnDisk, claims: list[Claim], faults: Faults) -> Report:
+    """Leave for later the findings that no verdict and no line of the answer needs."""
     covered = coverage(run)
     studies = {
-        name: results_of(run, plan, illustrate, faults) for name, plan in run.studies.items()
+        name: StudyResults(plan, study_table(run, name)) for name, plan in run.studies.items()
     }
     evidence = [name for name, study in studies.items() if _is_evidence(run, study, claims)]
+    for name in (name for name in studies if not _can_wait(name, evidence, run)):
+        studies[name] = with_findings(run, studies[name], faults)
     warnings = data_warnings(
         run, covered, {name: own.table for name, own in studies.items()}, faults
     )
@@ -162,6 +182,10 @@ def _gathered(
     return Report(folder / REPORT, claims, studies, evidence, covered, warnings, advice)
 
 
+def _can_wait(study: str, evidence: list[str], run: Run) -> bool:
+    return study in evidence and len(run.studies) > 1
+
+
 def _is_evidence(run: Run, study: StudyResults, claims: list[Claim]) -> bool:
     def is_fed(claim: Claim) -> bool:
         outcome = claim.outcome
@@ -173,10 +197,21 @@ def _is_evidence(run: Run, study: StudyResults, claims: list[Claim]) -> bool:
 
 
 def _saved_sections(
-    writer: SectionWriter, run: Run, report: Report, claims: dict[str, Section]
+    writer: SectionWriter,
+    run: RunOnDisk,
+    report: Report,
+    claims: dict[str, Section],
+    faults: Faults,
 ) -> dict[str, Any]:
     """Save the other tables and figures, and return them all for the page."""
-    studies = {name: _study_section(writer, run, report, name) for name in report.studies}
+    studies, methods = {}, dict.fromkeys(report.studies, "")
+    for name, study in report.studies.items():
+        if _can_wait(name, report.evidence, run):
+            report.studies[name] = with_findings(run, study, faults)
+        studies[name] = _study_section(writer, run, report, name, faults)
+        with faults.making(f"the methods of {name}"):
+            methods[name] = methods_of(run, study.plan, study.table)
+        writer.paragraph(f"{name}.methods", methods[name])
     events = {
         name: [
             _event_section(writer, f"{name}.{number}", event)
@@ -193,24 +228,41 @@ def _saved_sections(
     return {
         "claim_sections": claims,
         "study_sections": studies,
+        "methods": methods,
         "event_sections": events,
         "leading_figures": opening.opening_figures(claims_shown, hypotheses, own),
         "overshoot": writer.table("run.overshoot", late) if len(late) else None,
     }
 
 
-def _study_section(writer: SectionWriter, run: Run, report: Report, name: str) -> Section:
+def _study_section(
+    writer: SectionWriter, run: Run, report: Report, name: str, faults: Faults
+) -> Section:
     study = report.studies[name]
     # A claim draws the figures of the studies that name it, unless the user laid one out.
     is_drawn = not (name in report.evidence and study.plan.named_claims)
-    charts = study.charts if is_drawn or study.plan.layout != Layout() else []
+    charts: list[Chart] = []
+    for charter in study.charters if is_drawn or study.plan.layout != Layout() else ():
+        with faults.making(f"the figures of {name}"):
+            charts += charter()
     if charts:
         effects = (effects_chart(own.effects) for own in study.findings if own.effects)
         charts = [*charts, *(chart.replaced(name=f"{name}.{chart.name}") for chart in effects)]
     tables = {finding.name: finding.table for finding in study.findings if len(finding.table)}
     shown = swept(run.manifest["counters"], study.table)
-    writer.paragraph(f"{name}.methods", study.methods)
     return writer.save(name, study.table, charts, tables, shown, study.set_up)
+
+
+def _samples(
+    run: RunOnDisk, study: StudyResults, illustrate: Illustrate, faults: Faults
+) -> list[Any]:
+    """Return a few of a match's games, for the page's viewer."""
+    plan = study.plan
+    if plan.trial_kind == "match" and len(study.table) and not plan.tuning:
+        with faults.making(f"the sample games of {plan.name}"):
+            games = sample_games(run, plan, illustrate)
+            return [viewer_data(game) for game in games if game.illustration.pictures]
+    return []
 
 
 def _event_section(writer: SectionWriter, stem: str, event: Event) -> Section:

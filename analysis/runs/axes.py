@@ -1,16 +1,20 @@
 """The axes of a grid are the factors that tell its cells apart. Others may move with them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.runs.factors import (
     BOARD_FACTORS,
-    axes_of,
+    combined,
     factors_of,
     group_numbers,
+    independent,
     is_moot_if_unset,
+    ranks_of,
 )
 
 LIMITS = ["agent_depth", "agent_time_ms", "agent_nodes", "agent_game_time_ms"]
@@ -33,39 +37,87 @@ def preferring(favourites: Iterable[str], names: list[str]) -> list[str]:
     return list(dict.fromkeys([*(name for name in favourites if name in names), *names]))
 
 
+class Grid:
+    """The factors that vary among some cells, as numbers. Questions about them are then quick."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._size, self._slices = len(table), dict[tuple[str, ...], Any]()
+        self._ranks, self._is_set = {}, {}
+        names = factors_of(table)
+        # All at once, since most never vary, and pandas is slow to hand out a column.
+        values = table[names].to_numpy(object, copy=True)
+        values[is_gap := pd.isna(values)] = None
+        for place in np.flatnonzero((values != values[:1]).any(axis=0)):
+            self._ranks[names[place]] = ranks_of(table[names[place]])
+            self._is_set[names[place]] = ~is_gap[:, place]
+
+    def slices(self, names: Iterable[str]) -> Any:
+        """Return each cell's combination of these factors, numbered in order."""
+        if (varying := tuple(name for name in names if name in self._ranks)) not in self._slices:
+            self._slices[varying] = combined(map(self._ranks.get, varying), self._size)
+        return self._slices[varying]
+
+    def count_varying(self, names: Iterable[str]) -> int:
+        return sum(name in self._ranks for name in names)
+
+    def is_set_in_any(self, name: str, cells: Any) -> bool | None:
+        """Say whether any of these cells has the factor. None if all cells are alike in it."""
+        return bool(self._is_set[name][cells].any()) if name in self._is_set else None
+
+    def axes(self, first: Iterable[str] = (), hidden: Container[str] = ()) -> list[str]:
+        """Return the axes. A factor that follows one of the `first` is none."""
+        names = preferring([*first, *_LEADING], [own for own in self._ranks if own not in hidden])
+        return independent({name: self._ranks[name] for name in names}, self._size)
+
+    def linked_to(self, axis: str, axes: Iterable[str], among: Any = True) -> list[str]:
+        """Return the factors that are no axes, and change where only this axis does."""
+        others = [name for name in axes if name != axis]
+        hidden = (axis, *others, "seed", *(BOARD_FACTORS if "game" in (axis, *others) else ()))
+        slices, among = self.slices(others), np.broadcast_to(among, self._size)
+
+        def changes(name: str) -> bool:
+            counted = among & self._is_set[name] if is_moot_if_unset(name) else among
+            return self.varies_within(slices, name, counted)
+
+        return [name for name in self._ranks if name not in hidden and changes(name)]
+
+    def varies_within(self, slices: Any, name: str, among: Any) -> bool:
+        """Say whether a factor has several values `among` the cells of any one slice."""
+        slices, ranks = slices[among], self._ranks[name][among]
+        example = np.zeros(self._size, np.int64)
+        example[slices] = ranks
+        return bool((example[slices] != ranks).any())
+
+
 def study_axes(table: pd.DataFrame, first: Iterable[str] = ()) -> list[str]:
     """Return the axes of cells with game labels. A key that follows one of the `first` is none."""
-    return axes_of(table, preferring([*first, *_LEADING], factors_of(table)))
+    return Grid(table).axes(first)
 
 
 def linked_to(table: pd.DataFrame, axis: str, axes: Iterable[str]) -> list[str]:
     """Return the factors that are no axes of their own, and change where only this axis does."""
-    others = [name for name in axes if name != axis]
-    slices = group_numbers(table, others)
-
-    def changes(column: pd.Series) -> bool:
-        gaps = {"dropna": is_moot_if_unset(str(column.name))}
-        return bool(column.nunique(**gaps) > 1 and column.groupby(slices).nunique(**gaps).max() > 1)
-
-    hidden = (axis, *others, "seed", *(BOARD_FACTORS if "game" in (axis, *others) else ()))
-    return [name for name in factors_of(table) if name not in hidden and changes(table[name])]
+    return Grid(table).linked_to(axis, axes)
 
 
 def ranges_along(cells: pd.DataFrame, axes: list[str], values: pd.Series) -> dict[str, pd.Series]:
     """For each axis, return how far the cells' values range in each slice that has several."""
-    ranges = {}
+    ranges, numbers = {}, values.to_numpy(float, na_value=np.nan)
     for axis in axes:
-        slices = values.groupby(group_numbers(cells, [name for name in axes if name != axis]))
-        has_gap = slices.count().between(1, slices.size() - 1)  # a value against none is a change
-        own = (slices.max() - slices.min()).fillna(0).mask(has_gap, math.inf)
-        ranges[axis] = own[slices.size() > 1]
+        slices = group_numbers(cells, [name for name in axes if name != axis]).to_numpy()
+        sizes, known = np.bincount(slices), np.bincount(slices, ~np.isnan(numbers))
+        most, least = np.full((2, len(sizes)), np.nan)
+        np.fmax.at(most, slices, numbers)
+        np.fmin.at(least, slices, numbers)
+        spans = np.subtract(most, least, np.zeros(len(sizes)), where=most > least)
+        spans[(known > 0) & (known < sizes)] = math.inf  # a value against none is a change
+        ranges[axis] = pd.Series(spans[sizes > 1])
     return ranges
 
 
 def varying(table: pd.DataFrame) -> list[str]:
     """Return the axes of cells with game labels, and then all that changes with them."""
-    axes = study_axes(table)
-    linked = (name for axis in axes for name in linked_to(table, axis, axes))
+    axes = (grid := Grid(table)).axes()
+    linked = (name for axis in axes for name in grid.linked_to(axis, axes))
     # A limit may follow from several axes at once, and a cell without it would look unlimited.
     limits = (name for name in table.filter(LIMITS) if table[name].nunique(dropna=False) > 1)
     return list(dict.fromkeys([*axes, *linked, *limits]))
@@ -76,13 +128,13 @@ def entangled(table: pd.DataFrame, section: str) -> list[str]:
 
     An axis stands alone if two of its values are met with every combination of the others.
     """
-    axes = study_axes(table[factors_of(table, section)])
-    whole = table[axes].drop_duplicates()
+    axes = (grid := Grid(table[factors_of(table, section)])).axes()
 
     def stands_alone(axis: str) -> bool:
-        others = group_numbers(whole, [name for name in axes if name != axis])
-        met = others.groupby(group_numbers(whole, [axis])).nunique()
-        return bool((met == others.nunique()).sum() > 1)
+        others = grid.slices(name for name in axes if name != axis)
+        firsts = np.unique(grid.slices(axes), return_index=True)[1]
+        met = np.bincount(grid.slices([axis])[firsts])
+        return bool((met == others.max() + 1).sum() > 1)
 
     found = [axis for axis in axes if not stands_alone(axis)]
     return found if len(found) > 1 else []

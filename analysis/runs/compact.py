@@ -26,7 +26,7 @@ def taken(rows: pd.DataFrame, places: Any) -> pd.DataFrame:
     def values(column: pd.Series) -> Any:
         if not is_stored_once(column):
             column = pd.Series(column.array.take(places), dtype=column.dtype, copy=False)
-            if not _has_one_value(column):
+            if not has_one_value(column):
                 return column
         return stored_once(column.iloc[:1], len(places))
 
@@ -48,22 +48,30 @@ def stored_once(first: pd.Series, length: int) -> pd.Series:
 
 
 def is_stored_once(column: pd.Series) -> bool:
-    if column.dtype == "Int64":
-        return bool(column.isna().all())
-    return (values := _plain_values(column)) is not None and values.strides == (0,)
+    if isinstance(column.dtype, pd.Int64Dtype):
+        return bool(column.array.isna().all())
+    return (values := plain_values(column)) is not None and values.strides == (0,)
 
 
 def varies(column: pd.Series) -> bool:
-    return not is_stored_once(column) and column.nunique(dropna=False) > 1
+    return not has_one_value(column) and column.nunique(dropna=False) > 1
 
 
-def _has_one_value(column: pd.Series) -> bool:
-    if (values := _plain_values(column)) is None or values.dtype == object:
+def has_one_value(column: pd.Series) -> bool:
+    """Say so if that is quick to see. A column of text or of nullable numbers may have, unseen."""
+    if not len(column):
+        return True
+    if (values := plain_values(column)) is None:
         return is_stored_once(column)
-    return bool((values == values[0]).all() or column.isna().all())
+    if values.strides == (0,):
+        return True
+    if values.dtype == object:
+        return all(value is values[0] for value in values)
+    return bool((values == values[0]).all() if values[0] == values[0] else pd.isna(values).all())
 
 
-def _plain_values(column: pd.Series) -> Any:
-    if isinstance(column.dtype, pd.CategoricalDtype):
+def plain_values(column: pd.Series, otherwise: Any = None) -> Any:
+    """Return the NumPy array behind a column, if it has just one."""
+    if isinstance(dtype := column.dtype, pd.CategoricalDtype):
         return column.array.codes
-    return column.to_numpy() if isinstance(column.dtype, np.dtype) else None
+    return column.values if isinstance(dtype, np.dtype) else otherwise

@@ -1,12 +1,13 @@
 """Group rows by their factors, and name the groups."""
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.runs.compact import is_stored_once, taken, varies
+from analysis.runs.compact import has_one_value, plain_values, taken
 from analysis.runs.format import STUDY_FACTORS
 from analysis.vocabulary import MOVE_COSTS
 from analysis.wording import SIDES, key_of, printable
@@ -34,9 +35,14 @@ _TITLES = {
 
 def factors_of(rows: pd.DataFrame, *sections: str) -> list[str]:
     """Return the factor columns of these sections; by default, all."""
+    return list(_factors_among(tuple(rows.columns.tolist()), sections))
+
+
+@functools.lru_cache(maxsize=256)
+def _factors_among(columns: tuple[str, ...], sections: tuple[str, ...]) -> list[str]:
     return [
         name
-        for name in rows.columns
+        for name in columns
         if name.partition("_")[0] in (sections or _SECTIONS) or (not sections and name in _OTHERS)
         if not name.startswith(MOVE_COSTS)
     ]
@@ -47,14 +53,31 @@ def group_numbers(rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
 
     Unset factors are values too.
     """
-    numbers = np.zeros(len(rows), np.int32)
-    for name in (name for name in columns if not is_stored_once(rows[name])):
-        codes, levels = pd.factorize(rows[name], sort=True)
-        if len(levels) + (has_gaps := (codes < 0).any()) > 1:
-            codes[codes < 0] = len(levels)
-            codes += numbers * np.int64(len(levels) + has_gaps)
+    ranks = (own for name in columns if (own := ranks_of(rows[name])) is not None)
+    return pd.Series(combined(ranks, len(rows)), rows.index, copy=False)
+
+
+def ranks_of(column: pd.Series) -> Any:
+    """Number a column's values in their order, with its gaps last. None if it has just one."""
+    if has_one_value(column):
+        return None
+    ranks, levels = pd.factorize(plain_values(column, column.array), sort=True)
+    if isinstance(column.dtype, pd.CategoricalDtype) and levels[0] < 0:  # the code of its gaps
+        ranks, levels = ranks - 1, levels[1:]
+    ranks[ranks < 0] = len(levels)
+    return ranks if ranks.any() else None
+
+
+def combined(ranks: Iterable[Any], length: int) -> Any:
+    """Number the combinations of these numberings in order, the first counting for most."""
+    numbers = np.zeros(length, np.int32)
+    for own in ranks:
+        codes = numbers * np.int64(own.max(initial=0) + 1) + own
+        if codes.max(initial=0) > 4 * length:
             numbers = pd.factorize(codes, sort=True)[0].astype(np.int32)
-    return pd.Series(numbers, rows.index, copy=False)
+        else:  # then a count of each is quicker
+            numbers = (np.cumsum(np.bincount(codes) > 0, dtype=np.int32) - 1)[codes]
+    return numbers
 
 
 def first_of_each(rows: pd.DataFrame, numbers: Any) -> pd.DataFrame:
@@ -76,15 +99,18 @@ def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[st
 
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
     """Return the candidates that vary, less those that follow from earlier ones."""
-    axes: list[str] = []
-    combinations = 1
-    for name in candidates:
-        if not varies(rows[name]):
-            continue
-        if (count := len(rows[[*axes, name]].drop_duplicates())) > combinations:
-            axes.append(name)
-            combinations = count
-    return axes
+    ranks = {name: own for name in candidates if (own := ranks_of(rows[name])) is not None}
+    return independent(ranks, len(rows))
+
+
+def independent(ranks: Mapping[str, Any], length: int) -> list[str]:
+    """Name those of these numberings that do not follow from earlier ones."""
+    names, so_far = [], np.zeros(length, np.int32)
+    for name, own in ranks.items():
+        if (with_it := combined([so_far, own], length)).max() > so_far.max():
+            names.append(name)
+            so_far = with_it
+    return names
 
 
 def game_labels(rows: pd.DataFrame) -> pd.Series:
@@ -92,7 +118,7 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
     games = rows.filter(["game", *BOARD_FACTORS])
     numbers = group_numbers(games, games).to_numpy()
     firsts = first_of_each(games, numbers)
-    labels = pd.Series(map(_game_label, firsts.to_dict("records")), dtype="str")
+    labels = pd.Series(map(_game_label, plain_rows(firsts)), dtype="str")
     if isinstance(rows["game"].dtype, pd.CategoricalDtype):  # a compact frame stays so
         labels = labels.astype("category")
     return pd.Series(labels.array.take(numbers), rows.index)
@@ -144,7 +170,7 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
 
     return [
         ", ".join(phrase(name, row[name]) for name in factors if not is_moot(name, row[name]))
-        for row in rows.to_dict("records")
+        for row in plain_rows(rows[list(dict.fromkeys(factors))])
     ]
 
 
@@ -175,10 +201,10 @@ def is_moot_if_unset(factor: str) -> bool:
 
 def plain_rows(rows: pd.DataFrame) -> list[dict[str, Any]]:
     """Return the rows as dicts, with None in every gap."""
-    return [
-        {name: None if pd.isna(value) else value for name, value in row.items()}
-        for row in rows.to_dict("records")
-    ]
+    values = rows.to_numpy(object, copy=True)
+    values[pd.isna(values)] = None
+    names = list(rows.columns)
+    return [dict(zip(names, row, strict=True)) for row in values.tolist()]
 
 
 def is_scale(column: pd.Series) -> bool:

@@ -1,6 +1,6 @@
 """Turn the stored rows of one kind of trial into frames."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -134,9 +134,10 @@ class TrialRows:
             rows = _numbered(rows, id_numbers(rows["trial"]))
             yield to_frame([rows], rows.column_names, {}, compact=True)
 
-    def rows_of(self, frame: str, trial: int) -> list[dict[str, Any]]:
-        """Return one trial's rows in order, with None in their gaps."""
-        parts = self._parts(frame, self._names(frame), lambda own: own.ids[own.ids == trial])
+    def rows_of(self, frame: str, trial: int, only: Container[str] = ()) -> list[dict[str, Any]]:
+        """Return one trial's rows in order, with None in their gaps, and all columns by default."""
+        names = [name for name in self._names(frame) if name in only or not only]
+        parts = self._parts(frame, names, lambda own: own.ids[own.ids == trial])
         return [row for rows in parts for row in rows.to_pylist()]
 
     def _names(self, frame: str) -> list[str]:

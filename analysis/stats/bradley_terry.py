@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
-from scipy.sparse import csgraph
+import scipy  # which imports each of its parts on first use
 
 from analysis.stats.elo import ELO_A_LOGIT
 from analysis.stats.intervals import PADDING, Interval, t_quantile
@@ -60,7 +59,7 @@ def _connected(pairs: pd.DataFrame, baseline: str | None) -> pd.DataFrame:
         return pairs.iloc[:0]
     links = np.zeros((len(names), len(names)))
     links[ends[: len(pairs)], ends[len(pairs) :]] = 1
-    _, group = csgraph.connected_components(links, directed=False)
+    _, group = scipy.sparse.csgraph.connected_components(links, directed=False)
     chosen = group[names.get_loc(baseline)] if baseline else np.bincount(group).argmax()
     return pairs[group[ends[: len(pairs)]] == chosen]
 
@@ -88,14 +87,14 @@ class _Model:
         np.add.at(links, (self._agents, self._opponents), scores)
         np.add.at(links, (self._opponents, self._agents), 1 - scores)
         #: Whether each agent took points from each other, or from one that did, and so on.
-        self._took = np.isfinite(csgraph.shortest_path(links, unweighted=True))
+        self._took = np.isfinite(scipy.sparse.csgraph.shortest_path(links, unweighted=True))
         self._solver = _Solver(self._agents, self._opponents, len(self.names))
         self._best, self._best_height = self._fit(np.zeros(len(self.names)))
         _, self._best_information = self._derivatives(self._best)
 
         # Matches share their openings, so what one opening does to all of them is one sample.
         opening, seeds = pd.factorize(pairs["trial_seed"], sort=True)
-        surprise = pairs["score"].to_numpy() - special.expit(self._gaps(self._best))[match]
+        surprise = pairs["score"].to_numpy() - scipy.special.expit(self._gaps(self._best))[match]
         surprises = np.zeros((len(seeds), len(sizes)))
         np.add.at(
             surprises, (opening, match), surprise * np.sqrt(distinct / sizes.to_numpy())[match]
@@ -226,4 +225,4 @@ def _root(function: Callable[[float], float], step: float) -> float:
         if abs(step) == _FURTHEST_END:
             return math.copysign(math.inf, step)
         step *= 2
-    return float(optimize.brentq(function, 0, step, xtol=1e-5))
+    return float(scipy.optimize.brentq(function, 0, step, xtol=1e-5))

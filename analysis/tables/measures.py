@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.runs.axes import ranges_along, study_axes
+from analysis.runs.axes import Grid, ranges_along
 from analysis.runs.compact import only
 from analysis.runs.exact_counts import has_one_count
 from analysis.runs.factors import (
@@ -60,6 +60,10 @@ class Measured:
         return only(self.rows, self.rows["cell"] == cell)
 
     @cached_property
+    def grid(self) -> Grid:
+        return Grid(self.cells)
+
+    @cached_property
     def raw(self) -> CellMeans:
         return Samples(self.trials, self.trials["cell"]).means(
             self.trials[self.measure],
@@ -106,7 +110,7 @@ class Measured:
     def axes(self, first: Iterable[str] = ()) -> list[str]:
         first = list(first)
         hidden = [name for name in BOARD_FACTORS if name not in first]
-        return study_axes(self.cells.drop(columns=hidden, errors="ignore"), first)
+        return self.grid.axes(first, hidden)
 
     def idle_axes(self, axes: Sequence[str]) -> list[str]:
         """Return those along which no cell's mean changes at all."""
@@ -135,19 +139,20 @@ class Measured:
 
         An axis that one group has no use for, such as another evaluator's parameter, is averaged.
         """
+        chosen = [group.to_numpy() for group in groups]
         shared = [
             axis
             for axis in others
-            if len({self.cells.loc[group, axis].notna().any() for group in groups}) == 1
+            if len({self.grid.is_set_in_any(axis, group) for group in chosen}) == 1
             or not is_moot_if_unset(axis)
         ]
-        slices = group_numbers(self.cells, shared).to_numpy()
-        sizes = [np.bincount(slices[group], minlength=slices.max() + 1) for group in groups]
+        slices = self.grid.slices(shared)
+        sizes = [np.bincount(slices[group], minlength=slices.max() + 1) for group in chosen]
         if not (is_common := np.all(sizes, axis=0)).any():
             return None
         return [
-            group.to_numpy() * (is_common / np.maximum(size, 1))[slices] / is_common.sum()
-            for group, size in zip(groups, sizes, strict=True)
+            group * (is_common / np.maximum(size, 1))[slices] / is_common.sum()
+            for group, size in zip(chosen, sizes, strict=True)
         ]
 
     def with_cells(self, cells: pd.DataFrame) -> "Measured":
@@ -176,19 +181,25 @@ def gathered(
         is_kept &= ~cell.isin(cell[is_cut].unique())
     if not is_kept.any():
         return None
-    design = _cells(trials.iloc[np.flatnonzero(~cell.duplicated())], by)
+    design = None if is_kept.all() else _cells(first_of_each(trials, cell), by)
     lost_cells = cell[is_lost & ~is_kept].nunique()
     trials = only(trials.assign(is_void=is_lost), is_kept)
     trials = trials.assign(cell=pd.factorize(cell[is_kept], sort=True)[0].astype(np.int32))
     firsts = first_of_each(trials, trials["cell"])
     if not is_exact and trial_kind_of(trials) == "search" and measure != "seconds":
         is_exact = has_one_count(firsts, traits)
-    return Measured(measure, _cells(firsts, by), traits, design, lost_cells, trials, is_exact)
+    cells = _cells(firsts, by)
+    design = cells if design is None else design
+    return Measured(measure, cells, traits, design, lost_cells, trials, is_exact)
 
 
 def _cells(firsts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    cells = firsts[list(by)].reset_index(drop=True)
-    cells = cells.astype(dict.fromkeys(cells.select_dtypes("category"), object))
+    def values(column: pd.Series) -> Any:
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            return pd.Series(np.asarray(column.array, object), dtype=object, copy=False)
+        return column.array if column.dtype != object else pd.Series(column.array, dtype=object)
+
+    cells = pd.DataFrame({name: values(firsts[name]) for name in by}, pd.RangeIndex(len(firsts)))
     return cells.assign(game=game_labels(cells)) if "game" in cells else cells
 
 

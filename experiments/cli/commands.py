@@ -130,11 +130,12 @@ def _reproduce(arguments: Namespace) -> int:
 def _write_report(
     folder: Path, studies: "Sequence[Study]", exports: "Exports | None" = None
 ) -> int:
-    from experiments.cli.report_text import print_report
+    from experiments.cli.report_text import Answer
     from experiments.reporting import report_on
 
-    report = report_on(folder, studies, exports)
-    print_report(report)
+    answer = Answer()
+    report = report_on(folder, studies, exports, answer.begin)
+    answer.finish(report)
     return FAILED if report.coverage["failed"].any() else DONE
 
 

@@ -1,5 +1,6 @@
 """Print a report's verdicts and findings, on one screen. The report has the rest."""
 
+import contextlib
 import math
 import re
 import shlex
@@ -46,7 +47,29 @@ class _Block(NamedTuple):
     worth: str = _BY_WORTH[-1]
 
 
-def print_report(report: Report) -> None:
+class Answer:
+    """It prints all that it can before the figures are drawn, and the rest once they are."""
+
+    def begin(self, report: Report) -> None:
+        self._warnings_said = len(report.warnings)
+        text = Text("\n".join(_answer_lines(report)).lstrip("\n"))
+        for verdict, style in _VERDICT_STYLES.items():
+            text.highlight_regex(rf"(?m)^  {verdict}(?=  )", style)
+        with (console := Console()).capture() as styled:
+            console.print(text, soft_wrap=True)
+        with contextlib.suppress(BrokenPipeError):  # a reader who leaves must not cost the report
+            print(styled.get() if text else "", end="", flush=True)
+
+    def finish(self, report: Report) -> None:
+        late = _warning_lines(report.warnings[self._warnings_said :])
+        _print([*late, f"Report: {report.path.absolute()}"])
+
+
+def _warning_lines(warnings: Iterable[str]) -> list[str]:
+    return [line for warning in warnings for line in _wrapped(warning, "")]
+
+
+def _answer_lines(report: Report) -> Iterator[str]:
     """Say what was run, then the verdicts, and then what each axis does."""
     blocks, studies = [], report.own_studies
     if len(report.studies) == 1:
@@ -66,16 +89,11 @@ def print_report(report: Report) -> None:
         if study.preset:
             override = shlex.quote(f"agent={report.path.parent / study.preset}")
             blocks.append(_Block([printable(f"  To use the winner: {override}")]))
-    warnings = [line for warning in report.warnings for line in _wrapped(warning, "")]
-    blocks.append(_Block(["", *warnings, f"Report: {report.path.absolute()}"]))
-    text = Text("\n".join(_fitted(blocks)).strip("\n"))
-    for verdict, style in _VERDICT_STYLES.items():
-        text.highlight_regex(rf"(?m)^  {verdict}(?=  )", style)
-    Console().print(text, soft_wrap=True)
+    return _fitted([*blocks, _Block(["", *_warning_lines(report.warnings)])])
 
 
 def _fitted(blocks: list[_Block]) -> Iterator[str]:
-    room = _SCREEN_LINES - sum(len(block.lines) for block in blocks)
+    room = _SCREEN_LINES - 1 - sum(len(block.lines) for block in blocks)  # the last is the path
     for place in sorted(range(len(blocks)), key=lambda at: _BY_WORTH.index(blocks[at].worth)):
         lines, in_full, _ = blocks[place]
         if in_full and len(in_full) - len(lines) <= max(room, 0):

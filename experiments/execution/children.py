@@ -1,14 +1,17 @@
 """Plain child processes that make calls for this one. Unlike Ray's workers, they start at once."""
 
 import contextlib
+import functools
 import gc
 import multiprocessing
 import os
+import queue
 import signal
 import sys
 import traceback
 import warnings
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
@@ -83,12 +86,44 @@ class Child:
             raise WorkerError(f"a worker failed: {fault}")
         return result
 
-    def end(self) -> None:
+    def kill(self) -> None:
         for kill in (os.kill, os.killpg):  # it may not have made its group yet
             with contextlib.suppress(OSError):
                 kill(self._pid, signal.SIGKILL)
+
+    def end(self) -> None:
+        self.kill()
         os.waitpid(self._pid, 0)
         self._connection.close()
+
+
+class Helpers(ThreadPoolExecutor):
+    """It makes calls in so many children. They all fork at once, while this process is small."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self._children = [Child() for _ in range(count)]
+        self._idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
+        for child in self._children:
+            self._idle.put(child)
+
+    def submit(self, call: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        return super().submit(self._in_a_child, functools.partial(call, *arguments, **keywords))
+
+    def __exit__(self, *_: object) -> None:
+        for child in self._children:
+            child.kill()
+        self.shutdown(cancel_futures=True)
+        for child in self._children:
+            child.end()
+
+    def _in_a_child(self, call: Callable[[], Any]) -> Any:
+        child = self._idle.get()
+        try:
+            child.begin(call)
+            return child.answer()
+        finally:
+            self._idle.put(child)
 
 
 def serve(parent: Connection) -> None:

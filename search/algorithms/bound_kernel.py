@@ -147,9 +147,9 @@ class BoundKernel:
     ) -> KernelFunction:
         return compile_kernel(function, signature, unrolled=unrolled, wraps=wraps)
 
-    def name_on_disk(self, types: Any) -> str:
-        """Name these types as any other process would."""
-        return str(types)
+    def name_on_disk(self, types: Any) -> str | None:
+        """Name these types as any other process would, if their own names will not do."""
+        return None
 
     def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
         """Forget every earlier search."""

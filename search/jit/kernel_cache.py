@@ -28,6 +28,7 @@ import numpy as np
 from llvmlite import binding
 from numba.core import bytecode, caching, compiler, serialize, sigutils
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import nrt
 
 #: Past this size, the files that have gone unused for longest are deleted.
 MAX_CACHE_BYTES = 512 * 2**20
@@ -183,13 +184,16 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     The file names no class or module of a plug-in's, since those exist in one process alone.
     """
 
-    def __init__(self, file: CacheFile) -> None:
-        self._file = file
+    def __init__(self, file: CacheFile, *, is_built_in: bool) -> None:
+        self._file, self._is_built_in = file, is_built_in
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (content := self._file.read()) is None:
             return None
-        context.refresh()
+        if self._is_built_in:  # it links to none of Numba's library, which is slow to import
+            nrt.rtsys.initialize(context)
+        else:
+            context.refresh()
         code, function, environment, others, initialisers = pickle.loads(content)
         function.argtypes = tuple(sigutils.normalize_signature(signature)[0])
         return compiler.CompileResult._rebuild(

@@ -50,7 +50,7 @@ def compile_kernel(
     classes = () if fingerprint else tuple_classes(getattr(signature, "args", signature))
     names = [f"{part.__module__}.{part.__qualname__}" for part in (algorithm, *wraps, *classes)]
     file = CacheFile((names, allocates, unrolled, fingerprint or str(signature)), ".kernel")
-    kernel._cache = KernelCache(file)
+    kernel._cache = KernelCache(file, is_built_in=fingerprint is None)
     with file.made_once():
         return cast(Callable[..., Any], compiled_for(kernel, signature))
 

@@ -1,6 +1,6 @@
 """Alpha-beta's leaves lie between about 2 b^(d/2) and b^d, by the order of moves."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,17 @@ _COLUMNS = [
 ]
 
 
+class _Sample(NamedTuple):
+    """The searches of one branching factor, order and depth."""
+
+    rows: pd.DataFrame
+    leaves: CellMeans
+
+    @property
+    def trees(self) -> int:
+        return int(self.leaves.samples[0])
+
+
 def check(run: Run) -> Outcome | None:
     rows = on_games(depth_limited(run, run.traits.plain_pruning, deepening=False), "uniform")
     if rows.empty:
@@ -52,13 +63,14 @@ def check(run: Run) -> Outcome | None:
     rows = rows[_COLUMNS]
     cut_short = rows[rows["stop"].isin(["guard", "error"])]
     samples = [
-        part for _, part in groups(completed(rows), ["game_branching", "game_order", "depth"])
+        _Sample(part, Samples(part).means(part["leaves"]))
+        for _, part in groups(completed(rows), ["game_branching", "game_order", "depth"])
     ]
-    cells = [_cell(part) for part in samples]
+    cells = [_cell(sample) for sample in samples]
     inside = [
         is_inside
-        for part, cell in zip(samples, cells, strict=True)
-        for is_inside in _inside(part, cell)
+        for sample, cell in zip(samples, cells, strict=True)
+        for is_inside in _inside(sample.rows, cell)
     ]
     checks = [identity("uniform trees", inside, "within_bounds")]
     if (rows["game_order"] == "random").any():
@@ -75,15 +87,8 @@ def check(run: Run) -> Outcome | None:
     )
 
 
-def _leaves(rows: pd.DataFrame) -> CellMeans:
-    return Samples(rows).means(rows["leaves"])
-
-
-def _trees(rows: pd.DataFrame) -> int:
-    return int(_leaves(rows).samples[0])
-
-
-def _cell(rows: pd.DataFrame) -> dict[str, Any]:
+def _cell(sample: _Sample) -> dict[str, Any]:
+    rows = sample.rows
     b, d = int(rows["game_branching"].iat[0]), int(rows["depth"].iat[0])
     order, fewest, most = rows["game_order"].iat[0], theory.fewest_leaves(b, d), b**d
     predicted = {"best": fewest, "worst": most}.get(order) or theory.expected_leaves(b, d)
@@ -91,8 +96,8 @@ def _cell(rows: pd.DataFrame) -> dict[str, Any]:
         "b": b,
         "d": d,
         "order": order,
-        "trees": _trees(rows),
-        **with_interval("leaves", _leaves(rows).mean()),
+        "trees": sample.trees,
+        **with_interval("leaves", sample.leaves.mean()),
         "predicted": float(predicted),
         "fewest": float(fewest),
         "most": float(most),
@@ -105,32 +110,34 @@ def _inside(rows: pd.DataFrame, cell: dict[str, Any]) -> pd.Series:
     return rows["leaves"] == cell["predicted"]
 
 
-def _is_fair_sample(rows: pd.DataFrame, cut_short: pd.DataFrame) -> bool:
+def _is_fair_sample(sample: _Sample, cut_short: pd.DataFrame) -> bool:
     """Say whether the trees are enough and none was lost.
 
     The guard stops the costliest, so the others would give too low a mean.
     """
-    first = rows.iloc[0]
+    rows = sample.rows
+    if rows["game_order"].iat[0] != "random" or sample.trees < MIN_TREES:
+        return False
     lost = (
         (cut_short["game_order"] == "random")
-        & (cut_short["game_branching"] == first["game_branching"])
+        & (cut_short["game_branching"] == rows["game_branching"].iat[0])
         & cut_short["agent_depth"].fillna(0).isin(rows["agent_depth"].fillna(0))
     )
-    return first["game_order"] == "random" and _trees(rows) >= MIN_TREES and not lost.any()
+    return not lost.any()
 
 
-def _expectation(samples: list[pd.DataFrame]) -> Check:
+def _expectation(samples: list[_Sample]) -> Check:
     scope = "random order"
     if not samples:
         return Check(scope, INCONCLUSIVE, 0, [fact("too_few_trees", trees=MIN_TREES)])
     covered = 0
-    for rows in samples:
-        mean = _leaves(rows).weighted_sum(np.ones(1), 1 - (1 - CONFIDENCE) / len(samples))
+    for rows, leaves in samples:
+        mean = leaves.weighted_sum(np.ones(1), 1 - (1 - CONFIDENCE) / len(samples))
         expected = theory.expected_leaves(
             int(rows["game_branching"].iat[0]), int(rows["depth"].iat[0])
         )
         slack = expected * _INTEGRATION_ERROR
         covered += mean.low - slack <= expected <= mean.high + slack
-    trees = sum(_trees(rows) for rows in samples)
+    trees = sum(sample.trees for sample in samples)
     found = fact("expectation", covered=int(covered), cells=len(samples), confidence=CONFIDENCE)
     return Check(scope, HOLDS if covered == len(samples) else FAILS, trees, [found])

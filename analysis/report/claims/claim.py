@@ -3,17 +3,15 @@
 import dataclasses
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import yaml
-from matplotlib.figure import Figure
 
 from analysis.claims.as_hypotheses import FIELDS
 from analysis.claims.outcomes import AVERAGE, Outcome
 from analysis.claims.rules import FAILS, HOLDS
 from analysis.figures.charts import Chart, readable
-from analysis.figures.drawing import draw
 from analysis.notebook_html import notebook_html
 from analysis.report.claims.clauses import CLAUSES
 from analysis.report.claims.cost_charts import cost_charts
@@ -23,6 +21,9 @@ from analysis.report.claims.texts import TEXTS
 from analysis.report.phrasing import clauses
 from analysis.vocabulary import CLAIM_FAMILIES
 from analysis.wording import left_out_note, listed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,7 +97,9 @@ class Claim:
             charts = (cost_charts if is_cost else strength_charts)(self.outcome)
         return [chart.replaced(caption=chart.caption + self.left_out) for chart in charts]
 
-    def figures(self) -> list[Figure]:
+    def figures(self) -> "list[Figure]":
+        from analysis.figures.drawing import draw  # a verdict need not wait for Matplotlib
+
         return [draw(readable(chart)) for chart in self.charts if not chart.points.empty]
 
     @property
