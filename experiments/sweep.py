@@ -9,14 +9,16 @@ from typing import Any
 from analysis.wording import plural
 from experiments.config.loading import Overrides, Source, load_experiment
 from experiments.execution.drawing import Drawing
-from experiments.execution.executors import executor
+from experiments.execution.executors import Executor, executor
+from experiments.execution.jobs import Job
 from experiments.planning.engines import with_engines
 from experiments.planning.experiment import Experiment
-from experiments.planning.preflight import cautions, check_memory, plugins_to_compile
+from experiments.planning.preflight import cautions, check_memory, uses_to_compile, why_interpreted
 from experiments.planning.sampler import import_optuna
 from experiments.planning.sequential_tests import SequentialSource
 from experiments.planning.study import SequentialStudy, Study
 from experiments.planning.trial_sources import DoneBefore, TrialSource, whole_grid
+from experiments.planning.trying import Use
 from experiments.planning.tuner import Tuner
 from experiments.planning.tuning import TuningStudy
 from experiments.progress import note
@@ -26,6 +28,7 @@ from experiments.storage.run_folder import opened_for
 from experiments.surveying import survey_on
 from experiments.trial_loop import run_trials
 from experiments.upgrades import check_upgrade
+from search.plugins.sources import Plugin
 
 #: Where each class of study gets its trials.
 _SOURCES: dict[type[Study], Callable[[Any, DoneBefore], TrialSource]] = {
@@ -106,9 +109,7 @@ def sweep(experiment: Experiment, trust: bool = False, *, is_to_report: bool = F
         if len(stored.ids):
             plan += f", {len(stored.ids):,} of them done before"
         note(f"{experiment.name}: {plan}, {workers.where}, into {experiment.out}")
-        if plugins := plugins_to_compile(experiment):
-            note(f"Compiling and checking {plural(plugins, 'plug-in')}")
-        for caution in cautions(experiment):
+        for caution in cautions(experiment, _check_plugins(experiment, workers)):
             note(caution)
         drawing = Drawing()
         located = locate(experiment.studies, stored.ids, stored.highest, workers, drawing)
@@ -126,3 +127,21 @@ def sweep(experiment: Experiment, trust: bool = False, *, is_to_report: bool = F
             may_give_up=not len(stored.ids),
         )
     return has_troubles or stored.has_troubles
+
+
+def _check_plugins(experiment: Experiment, workers: Executor) -> dict[Use, str | None]:
+    """Have the workers compile the new plug-ins, and say why any must run interpreted."""
+    reasons: dict[Use, str | None] = {}
+
+    def job_for(uses: list[Use]) -> Job:
+        call = functools.partial(why_interpreted, uses, experiment.resources.hang_seconds)
+        # If it kills its worker, so will its trials, and their rows will say so.
+        return Job("a plug-in", call, reasons.update, lambda _: reasons.update(dict.fromkeys(uses)))
+
+    if groups := uses_to_compile(experiment):
+        names = (name for uses in groups for name, _ in uses[0].plugins_and_settings)
+        count = len({name for name in names if isinstance(name, Plugin)})
+        note(f"Compiling and checking {plural(count, 'plug-in')}")
+        jobs = map(job_for, groups)
+        list(workers.run(lambda: next(jobs, None)))
+    return reasons

@@ -38,6 +38,7 @@ class Batches:
         self._format = {key: manifest[key] for key in ("factors", "counters")}
         self.workload = Workload([source.study for source in sources])
         self.compiling = Compiling(cell for source in sources for cell in source.study.cells)
+        self._is_loops_turn = False
         self._ready: deque[Span] = deque()
         self._alone: deque[list[Span]] = deque()  # batches that go as they are
         self._deaths: Counter[tuple[str, int]] = Counter()
@@ -53,8 +54,8 @@ class Batches:
 
     def take(self, workers: int) -> Job | None:
         """Return the next job, or None if there is none until more is handed in."""
-        if draw := self._drawing.chores.take():
-            return draw
+        if chore := self._drawing.chores.take() or self._loop_to_compile(workers):
+            return chore
         spans = self._alone.popleft() if self._alone else self._next_batch(workers)
         if not spans:
             return self._drawing.chores.take()
@@ -66,6 +67,11 @@ class Batches:
             functools.partial(self._hand_back, spans),
             seconds_left=self.seconds_left,
         )
+
+    def _loop_to_compile(self, workers: int) -> Job | None:
+        """Give one out beside each kernel, and leave a core free for that."""
+        self._is_loops_turn = not self._is_loops_turn or not self._alone
+        return self.compiling.chores.take() if workers > 1 and self._is_loops_turn else None
 
     @property
     def seconds_left(self) -> float:

@@ -1,17 +1,22 @@
 """A guess at the kernels that a cell needs, and at how long they take to compile."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 from experiments.planning.cell import Cell, GameSpec
 from experiments.planning.cost_estimates import example_game
 from search import Agent
+from search.agents.agent import make_player
+from search.agents.compiled_games import CompiledGames
+from search.algorithms.deepener import compile_deepening
 from search.catalog import algorithm_of, is_aided
 from search.jit.kernel_cache import CacheFile
 from search.jit.signatures import argument_types
+from search.players.game_results import Adjudication
 from search.plugins.sources import Plugin
 
-_SECONDS, _SECONDS_IN_CHESS, _SECONDS_FOR_A_GAME_LOOP = 3.0, 12.0, 1.0
+_SECONDS, _SECONDS_IN_CHESS, _SECONDS_FOR_A_LOOP = 3.0, 8.0, 1.5
 
 
 class Need(NamedTuple):
@@ -36,17 +41,31 @@ def needs_of(cell: Cell) -> set[Need]:
     if example_game(cell.game).why_interpreted:
         return set()
     needs = {
-        _kernel(cell.game, agent) for agent in cell.sides.values() if algorithm_of(agent).kernel
+        kernel_need(cell.game, agent) for agent in cell.sides.values() if algorithm_of(agent).kernel
     }
     if cell.judge:
-        needs.add(_kernel(cell.game, Agent(algorithm="solve")))
-    if needs and cell.opponent:
-        needs.add(Need(f"the loop of {_game_type(cell.game)}", _SECONDS_FOR_A_GAME_LOOP))
+        needs.add(kernel_need(cell.game, Agent(algorithm="solve")))
     return needs
 
 
+def loops_of(cell: Cell) -> dict[Need, Callable[[], object]]:
+    """Return what compiles the loops around a cell's kernels. They need none of those kernels."""
+    loops: dict[Need, Callable[[], object]] = {}
+    if needs_of(cell) and any(algorithm_of(agent).deepens for agent in cell.sides.values()):
+        loops[Need("deepening", _SECONDS_FOR_A_LOOP)] = compile_deepening
+        if cell.opponent and not (cell.judge or isinstance(cell.game.name, Plugin)):
+            need = Need(f"the referee of {_game_type(cell.game)}", _SECONDS_FOR_A_LOOP)
+            loops[need] = partial(_compile_referee, cell.game)
+    return loops
+
+
+def _compile_referee(spec: GameSpec) -> None:
+    game = example_game(spec)
+    CompiledGames(game, [make_player(Agent(algorithm="random"), game)] * 2, Adjudication())
+
+
 @cache
-def _kernel(spec: GameSpec, agent: Agent) -> Need:
+def kernel_need(spec: GameSpec, agent: Agent) -> Need:
     code = [
         own.bundle.digest + own if isinstance(own, Plugin) else own
         for own in (agent.algorithm, agent.evaluator, agent.policy)

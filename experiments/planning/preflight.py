@@ -1,18 +1,19 @@
 """Checks that come before a sweep starts, while it is still cheap to change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from analysis.runs.twins import twin_remarks
 from analysis.wording import book_use, limit_nodes_instead
 from experiments.machines import usable_cores, usable_memory
-from experiments.planning.cell import GameSpec
-from experiments.planning.compile_estimates import needs_of
+from experiments.planning.cell import Cell, GameSpec
+from experiments.planning.compile_estimates import Need, kernel_need, needs_of
 from experiments.planning.cost_estimates import estimate, example_game
 from experiments.planning.entries import beside, roll_call
 from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.traits import traits_for
+from experiments.planning.trying import Use
 from experiments.watchdog import watching_users_code
 from search import Agent, InputError
 from search.agents.agent import clock_cautions, searches
@@ -25,10 +26,19 @@ from search.settings import is_timed
 _WORKER_MB = 150
 
 
-def cautions(experiment: Experiment) -> list[str]:
-    """Return the notes and warnings that the user should see first, one line each."""
-    with watching_users_code(experiment.resources.hang_seconds):
-        lines = [*experiment.notes, *(own for study in experiment.studies for own in _about(study))]
+def cautions(experiment: Experiment, reasons: Mapping[Use, str | None] | None = None) -> list[str]:
+    """Return the notes and warnings that the user should see first, one line each.
+
+    `reasons` has any that `why_interpreted` has given already, in other processes.
+    """
+    known = dict(reasons or {})
+    uses = (use for study in experiment.studies for cell in study.cells for use in _uses(cell))
+    unknown = [use for use in dict.fromkeys(uses) if use not in known]
+    known |= why_interpreted(unknown, experiment.resources.hang_seconds)
+    lines = [
+        *experiment.notes,
+        *(own for study in experiment.studies for own in _about(study, known)),
+    ]
     lines += [f"warning: {line}" for agent in _agents(experiment) for line in clock_cautions(agent)]
     for study in experiment.studies:
         lines += roll_call(study, experiment.resources.hang_seconds)
@@ -43,14 +53,26 @@ def cautions(experiment: Experiment) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def plugins_to_compile(experiment: Experiment) -> int:
-    """Count the plug-ins for which `cautions` will have to wait."""
-    cells = [cell for study in experiment.studies for cell in study.cells if cell.plugins]
-    new = {need for need in set().union(*map(needs_of, cells)) if not need.is_on_disk()}
-    players = {agent.player for agent in _agents(experiment)}
-    return len(
-        {plugin for cell in cells if needs_of(cell) & new for plugin in cell.plugins} - players
-    )
+def uses_to_compile(experiment: Experiment) -> list[list[Use]]:
+    """List the uses of plug-ins for which `cautions` would wait, with those of one kernel together."""
+    by_need: dict[Need, dict[Use, None]] = {}
+    for cell in (cell for study in experiment.studies for cell in study.cells if cell.plugins):
+        for use in (use for use in _uses(cell) if needs_of(cell) and use.has_plugins):
+            by_need.setdefault(kernel_need(*use), {})[use] = None
+    return [list(uses) for need, uses in by_need.items() if not need.is_on_disk()]
+
+
+def why_interpreted(uses: Iterable[Use], hang_seconds: float) -> dict[Use, str | None]:
+    """Compile and check the plug-ins of each, and say why it must run interpreted, if it must."""
+    with watching_users_code(hang_seconds):
+        return {use: _why_interpreted(*use) for use in uses}
+
+
+def _uses(cell: Cell) -> list[Use]:
+    """List those that may have to run interpreted."""
+    if not (cell.plugins or example_game(cell.game).why_interpreted):
+        return []
+    return [Use(cell.game, agent) for agent in cell.sides.values() if searches(agent)]
 
 
 def check_memory(experiment: Experiment) -> None:
@@ -93,7 +115,7 @@ def _about_data(experiment: Experiment) -> Iterator[str]:
             )
 
 
-def _about(study: Study) -> Iterator[str]:
+def _about(study: Study, known: Mapping[Use, str | None]) -> Iterator[str]:
     yield from study.notes
     twins = twin_remarks((cell.factors for cell in study.cells), traits_for(study.cells))
     yield from (f"note: in {study.name}, {remark}" for remark in twins)
@@ -107,10 +129,8 @@ def _about(study: Study) -> Iterator[str]:
             f"cells of {study.name}; a depth, node or time limit avoids it"
         )
     for cell in study.cells:
-        if not (cell.plugins or example_game(cell.game).why_interpreted):
-            continue
-        agents = [agent for agent in cell.sides.values() if searches(agent)]
-        reasons = [_why_interpreted(cell.game, agent) for agent in agents]
+        agents = [use.agent for use in _uses(cell)]
+        reasons = [known[use] for use in _uses(cell)]
         yield from (f"note: running interpreted: {reason}" for reason in reasons if reason)
         if all(map(is_timed, agents)) and any(reasons) and not all(reasons):
             given = [factor for factor, level in cell.factors.items() if level is not None]

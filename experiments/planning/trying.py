@@ -57,6 +57,10 @@ class Use(NamedTuple):
             *[(agent.policy, agent.options)] * bool(agent.policy),
         ]
 
+    @property
+    def has_plugins(self) -> bool:
+        return any(isinstance(name, Plugin) for name, _ in self.plugins_and_settings)
+
     def begin(self) -> bool:
         """Lay what its plug-ins fetch from now on to this use. Say if any is being gathered."""
         is_gathering = False

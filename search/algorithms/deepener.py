@@ -56,6 +56,14 @@ def _enter(plan: Plan, meter: Meter, aids: Aids, arguments: Any, state: Any,
 # fmt: on
 
 
+@functools.cache
+def compile_deepening() -> tuple[int, int]:
+    """Return the addresses of `iterative_deepening` and `run`, which serve every kernel."""
+    types = argument_types((Plan(), Meter(), Aids(own_workspace())))
+    deepen = compile_kernel(iterative_deepening, NOTHING(*types))
+    return ADDRESSES[deepen], ADDRESSES[compile_kernel(run, INTEGER(*types))]
+
+
 class Deepener:
     def __init__(self, kernel: BoundKernel, agent: Settings, null_windows: bool) -> None:
         limit, self._kernel = agent.depth or MAX_DEPTH, kernel
@@ -78,9 +86,7 @@ class Deepener:
     def _compile(self) -> None:
         kernel, plan = self._kernel, self.plan
         self._common = (plan, kernel.meter, Aids(own_workspace()))
-        types = argument_types(self._common)
-        plan.deepen_at = ADDRESSES[compile_kernel(iterative_deepening, NOTHING(*types))]
-        plan.run_at = ADDRESSES[compile_kernel(run, INTEGER(*types))]
+        plan.deepen_at, plan.run_at = compile_deepening()
         plan.call.kernel = ADDRESSES[kernel.function]
         value = 0 if kernel.in_integers else 0.0
         self._models = ((value, value) if kernel.takes_window else (), value)

@@ -1,6 +1,6 @@
 """A helper that only compiled code calls needs no machine code of its own.
 
-Numba would generate that code, and then generate it again inside each caller.
+Numba would optimise and generate that code, and then do both again inside each caller.
 """
 
 from typing import Any
@@ -17,6 +17,9 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     def __init__(self, context: Any) -> None:
         super().__init__(context.codegen(), "helper")
         self._context = context
+
+    def _optimize_final_module(self) -> None:
+        """Leave that to the kernel, once all its helpers are in it."""
 
     def _finalize_final_module(self) -> None:
         """Give the JIT only the environments' variables, which Numba is about to fill in."""
