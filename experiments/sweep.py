@@ -134,9 +134,13 @@ def _check_plugins(experiment: Experiment, workers: Executor) -> dict[Use, str |
     reasons: dict[Use, str | None] = {}
 
     def job_for(uses: list[Use]) -> Job:
-        call = functools.partial(why_interpreted, uses, experiment.resources.hang_seconds)
-        # If it kills its worker, so will its trials, and their rows will say so.
-        return Job("a plug-in", call, reasons.update, lambda _: reasons.update(dict.fromkeys(uses)))
+        return Job(
+            "a plug-in",
+            functools.partial(why_interpreted, uses, experiment.resources.hang_seconds),
+            lambda found: reasons.update(zip(uses, found, strict=True)),
+            # If it kills its worker, so will its trials, and their rows will say so.
+            lambda _: reasons.update(dict.fromkeys(uses)),
+        )
 
     if groups := uses_to_compile(experiment):
         names = (name for uses in groups for name, _ in uses[0].plugins_and_settings)

@@ -97,7 +97,7 @@ class OnThisMachine:
         else:
             self._ray = OnRay(ray, self._experiment, self._stack)
             if not self._is_ray_asked_for:
-                note(f"This is a long run, and goes on {self._ray.where}")
+                note(f"This is a long run, so it goes on with {plural(self.workers, 'Ray worker')}")
 
 
 @contextlib.contextmanager

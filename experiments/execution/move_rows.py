@@ -3,17 +3,19 @@
 Both take their list from the run format, and raise KeyError for a column that they leave out.
 """
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.runs.format import own_columns
 from analysis.wording import SIDES
 from search.agents.judge import Judgement
 from search.games.contract import Game
-from search.players.compiled_seats import MoveRecord
+from search.players.compiled_seats import MoveRecord, RootMove
 from search.plugins.tallies import PREFIX as TALLY
 from search.result import COUNTERS
 from search.runtime.budget import STOPS
@@ -31,6 +33,7 @@ AS_JSON = ("visits", "mean_values", "clock_marks")
 
 class PackedGame(NamedTuple):
     records: bytes
+    root_moves: bytes
     minimax_values: Mapping[int, float | None]  # of the turns that were checked
 
 
@@ -41,6 +44,10 @@ class PackedMoves(NamedTuple):
     @property
     def rows(self) -> int:
         return (len(self.agent_first.records) + len(self.opponent_first.records)) // _RECORD_BYTES
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
 def unpacked(records: bytes) -> Any:
@@ -85,10 +92,40 @@ def move_columns(pairs: Sequence[tuple[int, PackedMoves]], game: Game) -> dict[s
         "compiled": np.ones(len(records), bool),
         "why_interpreted": None,
         **dict.fromkeys(("seconds_waited", *AS_JSON)),
+        **_root_moves(games, records["root_moves"], game),
         **_CHECKS,
         "minimax_value": _minimax_values(games, lengths),
     }
     return {name: columns[name] for name in MOVE_COLUMNS}
+
+
+def _root_moves(games: Sequence[PackedGame], counts: Any, game: Game) -> dict[str, Names]:
+    """Write what MCTS made of each legal move as JSON. A turn with a negative count has none."""
+    if (counts < 0).all():
+        return {}
+    found = np.frombuffer(b"".join(played.root_moves for played in games), np.dtype(RootMove))
+    turns = np.repeat(np.arange(len(counts)), np.maximum(counts, 0))
+    keys = _texts(found["move"], lambda move: f"{as_json(game.names(None, [move])[0])}:")
+
+    def objects(values: Any, is_kept: Any) -> Names:
+        items = pc.binary_join_element_wise(keys, _texts(values, as_json), "").filter(is_kept)
+        starts = np.searchsorted(turns[is_kept], np.arange(len(counts) + 1)).astype(np.int32)
+        joined = pc.binary_join(pa.ListArray.from_arrays(starts, items), ",")
+        texts = pc.binary_join_element_wise("{", joined, "}", "").dictionary_encode()
+        return Names(
+            texts.dictionary.to_pylist(), pa.array(np.asarray(texts.indices), mask=counts < 0)
+        )
+
+    return {
+        "visits": objects(found["visits"], np.ones(len(found), bool)),
+        "mean_values": objects(found["mean"], found["visits"] > 0),
+    }
+
+
+def _texts(values: Any, write: Callable[[Any], str]) -> pa.Array:
+    """Write each value. There are few different ones, unless the searches took far longer."""
+    encoded = pa.array(values).dictionary_encode()
+    return pa.array(map(write, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)
 
 
 def _known(counts: Any) -> Any:

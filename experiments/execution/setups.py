@@ -1,5 +1,6 @@
 """Set up a trial's game and players, and lay an error to the side that made it."""
 
+import contextlib
 from typing import Any, NamedTuple
 
 from experiments.planning.cell import Cell
@@ -11,6 +12,7 @@ from search.agents.judge import Judge, ValueCheck
 from search.agents.searcher import Searcher
 from search.catalog import algorithm_of, is_built_in
 from search.games.contract import Game, Position
+from search.jit.status import NotCompilable
 from search.players.player import Choice, Fault, Player
 from search.plugins.errors import users_traceback
 from search.plugins.sources import Plugin
@@ -83,7 +85,8 @@ class Setups:
         seat_together(self._players)
         self.at_work = compiled = None
         if cell.opponent and not cell.judge and can_play_compiled(game, self._players):
-            compiled = CompiledGames(game, self._players, cell.adjudication)
+            with contextlib.suppress(NotCompilable):
+                compiled = CompiledGames(game, self._players, cell.adjudication)
         return Setup(game, watched, None, _checks(cell, game), compiled)
 
     def close(self) -> None:

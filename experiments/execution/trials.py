@@ -1,7 +1,6 @@
 """Run one trial, and turn what its players do into rows."""
 
 import functools
-import json
 import math
 import socket
 import time
@@ -9,7 +8,14 @@ import traceback
 from typing import NamedTuple
 
 from experiments.execution.columns import Detail, Finished, Row
-from experiments.execution.move_rows import AS_JSON, PackedGame, PackedMoves, move_row, unpacked
+from experiments.execution.move_rows import (
+    AS_JSON,
+    PackedGame,
+    PackedMoves,
+    as_json,
+    move_row,
+    unpacked,
+)
 from experiments.execution.setups import Setup, Setups
 from experiments.planning.openings import random_openings
 from experiments.planning.trial_plan import Trial, side_seeds
@@ -44,7 +50,7 @@ def _read_start(game: Game, text: str) -> _Start:
         )
 
 
-#: Openings come round again, in each cell. A built-in game's states are immutable.
+#: Openings come round again in each cell. A built-in or compiled game's states are immutable.
 _known_start = functools.lru_cache(maxsize=2**13)(_read_start)
 
 
@@ -60,7 +66,9 @@ def run_trial(trial: Trial, setups: Setups) -> Finished:
         if time.monotonic() - began > 0.05:  # a kernel was compiled, which will not happen again
             began = time.monotonic()
         run = _search if cell.trial_kind == "search" else _pair
-        is_shared = is_built_in(cell.game.name) and not cell.game.is_seeded
+        is_shared = (
+            is_built_in(cell.game.name) or setup.compiled_games
+        ) and not cell.game.is_seeded
         start = (_known_start if is_shared else _read_start)(setup.game, text)
         main, detail = run(trial, setup, start)
     except Hung as hang:
@@ -99,7 +107,7 @@ def _fields(setup: Setup, position: Position, choice: Choice) -> Row:
     # Naming them all raises if the row's name could mean two moves.
     fields = vars(choice.result) | {"legal_moves": len(setup.game.named_moves(position))}
     for name in (name for name in AS_JSON if fields[name] is not None):
-        fields[name] = json.dumps(fields[name], separators=(",", ":"), ensure_ascii=False)
+        fields[name] = as_json(fields[name])
     if setup.judge is None or choice.result.stop == "guard":
         return fields
     return fields | setup.judge.judge(position, choice.move)._asdict()
@@ -140,9 +148,9 @@ def _compiled_pair(
 ) -> tuple[list[Row], Detail]:
     seeds, rows, played = list(side_seeds(trial.seed).values()), [], []
     for first, sides in enumerate(_SEAT_ORDERS):
-        result, records = games.play(start.position, first, seeds)
+        result, (records, root_moves) = games.play(start.position, first, seeds)
         rows.append(_game_row(trial, setup.game, start, not first, result))
-        played.append(PackedGame(records, _first_checks(setup, start, sides, records)))
+        played.append(PackedGame(records, root_moves, _first_checks(setup, start, sides, records)))
         if result.score is None and (last := unpacked(records)[-1])["stop"] == GUARD:
             rows[-1]["fault_side"] = sides[last["seat"]]
     return rows, PackedMoves(*played)

@@ -34,7 +34,7 @@ def cautions(experiment: Experiment, reasons: Mapping[Use, str | None] | None = 
     known = dict(reasons or {})
     uses = (use for study in experiment.studies for cell in study.cells for use in _uses(cell))
     unknown = [use for use in dict.fromkeys(uses) if use not in known]
-    known |= why_interpreted(unknown, experiment.resources.hang_seconds)
+    known |= zip(unknown, why_interpreted(unknown, experiment.resources.hang_seconds), strict=True)
     lines = [
         *experiment.notes,
         *(own for study in experiment.studies for own in _about(study, known)),
@@ -54,7 +54,7 @@ def cautions(experiment: Experiment, reasons: Mapping[Use, str | None] | None = 
 
 
 def uses_to_compile(experiment: Experiment) -> list[list[Use]]:
-    """List the uses of plug-ins for which `cautions` would wait, with those of one kernel together."""
+    """List the uses of plug-ins for which `cautions` would wait, grouped by their kernel."""
     by_need: dict[Need, dict[Use, None]] = {}
     for cell in (cell for study in experiment.studies for cell in study.cells if cell.plugins):
         for use in (use for use in _uses(cell) if needs_of(cell) and use.has_plugins):
@@ -62,10 +62,10 @@ def uses_to_compile(experiment: Experiment) -> list[list[Use]]:
     return [list(uses) for need, uses in by_need.items() if not need.is_on_disk()]
 
 
-def why_interpreted(uses: Iterable[Use], hang_seconds: float) -> dict[Use, str | None]:
+def why_interpreted(uses: Iterable[Use], hang_seconds: float) -> list[str | None]:
     """Compile and check the plug-ins of each, and say why it must run interpreted, if it must."""
     with watching_users_code(hang_seconds):
-        return {use: _why_interpreted(*use) for use in uses}
+        return [_why_interpreted(*use) for use in uses]
 
 
 def _uses(cell: Cell) -> list[Use]:

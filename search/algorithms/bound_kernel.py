@@ -8,7 +8,7 @@ from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
 from search.algorithms.leaf_scoring import with_leaves_in_line
 from search.games.contract import Evaluator, Game, Position, has_whole_scores
 from search.jit.kernels import compile_kernel, recursing_through
-from search.jit.signatures import FLOAT, INTEGER, argument_types
+from search.jit.signatures import FLOAT, INTEGER, argument_types, is_allocated
 from search.jit.status import NotCompilable
 from search.jit.system import CLOCKS
 from search.runtime.budget import ClockStop
@@ -179,6 +179,11 @@ class BoundKernel:
     def arguments(self) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         """Return those that come before the state, and those that come after the window."""
         return self._arguments, self._last_arguments
+
+    @property
+    def can_be_stored(self) -> bool:
+        """Say no if its arguments hold a plug-in's text or arrays, which last for one call only."""
+        return not any(map(is_allocated, argument_types((self.arguments, self.game.start))))
 
     def search(self, state: Any, depth: int, alpha: float, beta: float) -> float:
         """Make one pass from the root, and return its value."""

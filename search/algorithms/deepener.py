@@ -12,7 +12,7 @@ from search.algorithms.driver import Answer
 from search.jit.function_pointers import ADDRESSES, call_at, try_at
 from search.jit.functions import compiled_as
 from search.jit.kernels import compile_kernel
-from search.jit.signatures import INTEGER, NOTHING, argument_types, is_allocated
+from search.jit.signatures import INTEGER, NOTHING, argument_types
 from search.jit.stored_calls import store_arguments, store_state
 from search.runtime.budget import DEPTH, INTERRUPTED, limit_reached, seconds_used, start_clock
 from search.runtime.meter import LimitReached, Meter
@@ -57,11 +57,44 @@ def _enter(plan: Plan, meter: Meter, aids: Aids, arguments: Any, state: Any,
 
 
 @functools.cache
-def compile_deepening() -> tuple[int, int]:
-    """Return the addresses of `iterative_deepening` and `run`, which serve every kernel."""
+def compile_deepening(loop: Callable[..., None] = iterative_deepening) -> tuple[int, int]:
+    """Return the addresses of the loop and of `run`, which serve every kernel."""
     types = argument_types((Plan(), Meter(), Aids(own_workspace())))
-    deepen = compile_kernel(iterative_deepening, NOTHING(*types))
-    return ADDRESSES[deepen], ADDRESSES[compile_kernel(run, INTEGER(*types))]
+    compiled = compile_kernel(loop, NOTHING(*types))
+    return ADDRESSES[compiled], ADDRESSES[compile_kernel(run, INTEGER(*types))]
+
+
+class StoredSearch:
+    """It lets compiled code run a compiled kernel from the root, by the `loop` of its `plan`."""
+
+    def __init__(
+        self, kernel: BoundKernel, plan: Plan, loop: Callable[..., None] = iterative_deepening
+    ) -> None:
+        self._kernel, self.plan = kernel, plan
+        self._common = (plan, kernel.meter, Aids(own_workspace()))
+        plan.is_aided, plan.in_integers = isinstance(kernel.aids, Aids), kernel.in_integers
+        plan.deepen_at, plan.run_at = compile_deepening(loop)
+        plan.call.kernel = ADDRESSES[kernel.function]
+        value = 0 if kernel.in_integers else 0.0
+        self._models = ((value, value) if kernel.takes_window else (), value)
+        types = argument_types(
+            (*self._common, kernel.arguments, kernel.game.start, *self._models, True)
+        )
+        # It runs none of a plug-in's code, so it depends on the layout of the types alone.
+        self._enter = compile_kernel(
+            _enter,
+            types,
+            fingerprint=kernel.name_on_disk(types),
+            allocates=not kernel.can_be_stored,
+        )
+
+    def store(self) -> None:
+        """Let other compiled code run `plan`, on any state that it stores there."""
+        kernel = self._kernel
+        self._enter(*self._common, kernel.arguments, kernel.game.start, *self._models, False)
+
+    def search(self, state: Any) -> None:
+        self._enter(*self._common, self._kernel.arguments, state, *self._models, True)
 
 
 class Deepener:
@@ -78,38 +111,14 @@ class Deepener:
             has_first_guess=agent.first_guess is not None,
             null_windows=null_windows,
             is_aided=isinstance(kernel.aids, Aids),
-            in_integers=kernel.in_integers,
         )
-        if not kernel.why_interpreted:
-            self._compile()
-
-    def _compile(self) -> None:
-        kernel, plan = self._kernel, self.plan
-        self._common = (plan, kernel.meter, Aids(own_workspace()))
-        plan.deepen_at, plan.run_at = compile_deepening()
-        plan.call.kernel = ADDRESSES[kernel.function]
-        value = 0 if kernel.in_integers else 0.0
-        self._models = ((value, value) if kernel.takes_window else (), value)
-        types = argument_types(
-            (*self._common, kernel.arguments, kernel.game.start, *self._models, True)
-        )
-        #: False if its arguments hold a plug-in's text or arrays, which last for one call only.
-        self.can_be_stored = not any(map(is_allocated, types))
-        # It runs none of a plug-in's code, so it depends on the layout of the types alone.
-        self._enter = compile_kernel(
-            _enter, types, fingerprint=kernel.name_on_disk(types), allocates=not self.can_be_stored
-        )
-
-    def store(self) -> None:
-        """Let other compiled code run `plan`, on any state that it stores there."""
-        kernel = self._kernel
-        self._enter(*self._common, kernel.arguments, kernel.game.start, *self._models, False)
+        self.stored = None if kernel.why_interpreted else StoredSearch(kernel, self.plan)
 
     def search(self, state: Any, on_depth: Callable[[Answer], None] | None) -> Answer:
         """With `on_depth`, Ctrl-C ends the search as a limit would."""
         kernel, plan = self._kernel, self.plan
-        if not (kernel.why_interpreted or on_depth):
-            self._enter(*self._common, kernel.arguments, state, *self._models, True)
+        if self.stored and not on_depth:
+            self.stored.search(state)
             return self._answer()
         plan.search = functools.partial(kernel.search, state)
         plan.on_depth = (lambda: on_depth(self._answer())) if on_depth else None

@@ -2,16 +2,12 @@
 
 import ctypes
 import math
-import mmap
 from typing import Any, NamedTuple
 
-from search.algorithms.bound_kernel import BoundKernel
-from search.algorithms.driver import Answer, Root
-from search.games.contract import UNKNOWN_LENGTH, Evaluator, Rules
+from search.games.contract import Evaluator, Rules
 from search.hashing import scramble
 from search.jit.functions import compilable, compilable_methods
-from search.jit.structs import Struct
-from search.runtime.budget import PLAYOUTS
+from search.jit.structs import Struct, untouched
 from search.runtime.meter import NO_LIMIT, Meter, visit
 from search.settings import Settings
 from search.techniques.node_hooks import Aids
@@ -20,7 +16,7 @@ from search.values import MAX_DEPTH, WIN
 
 #: Once the tree has this many nodes it stops growing, and playouts start from its leaves.
 MAX_TREE_NODES = 2**22
-_WON, _LOST = 1, -1
+WON, LOST = 1, -1
 
 
 class TreeNode(ctypes.Structure):
@@ -59,13 +55,9 @@ class NoPolicy(NamedTuple):
 
 
 def new_memory(agent: Settings) -> tuple[SearchTree, NoPolicy]:
-    def untouched(item: Any) -> Any:
-        pages = mmap.mmap(-1, MAX_TREE_NODES * ctypes.sizeof(item), flags=mmap.MAP_PRIVATE)
-        return (item * MAX_TREE_NODES).from_buffer(pages)
-
     tree = SearchTree(
-        nodes=untouched(TreeNode),
-        priors=untouched(ctypes.c_double),
+        nodes=untouched(TreeNode, MAX_TREE_NODES),
+        priors=untouched(ctypes.c_double, MAX_TREE_NODES),
         exploration=agent.exploration,
         most_playouts=agent.playouts or NO_LIMIT,
         proves=agent.proofs,
@@ -178,7 +170,7 @@ def _by_ucb1(tree: SearchTree, parent: TreeNode, start: int) -> int:
             return index
         doubt = math.sqrt(log_visits / child.visits)
         bound = child.reward / child.visits + tree.exploration * doubt
-        if bound > best_bound and child.proof != _LOST:
+        if bound > best_bound and child.proof != LOST:
             best, best_bound = index, bound
     return best
 
@@ -189,15 +181,15 @@ def _by_puct(tree: SearchTree, parent: TreeNode) -> int:
     best, best_bound, reach = 0, -math.inf, tree.exploration * math.sqrt(max(parent.visits, 1))
     for index in range(parent.first_child, parent.first_child + parent.child_count):
         child = tree.nodes[index]
-        mean = _mean_value(child) if child.visits else 0.0
+        mean = mean_value(child) if child.visits else 0.0
         bound = mean + reach * tree.priors[index] / (1 + child.visits)
-        if bound > best_bound and child.proof != _LOST:
+        if bound > best_bound and child.proof != LOST:
             best, best_bound = index, bound
     return best
 
 
 @compilable
-def _mean_value(node: TreeNode) -> float:
+def mean_value(node: TreeNode) -> float:
     return float(2 * node.reward / node.visits - 1)
 
 
@@ -205,61 +197,16 @@ def _mean_value(node: TreeNode) -> float:
 def _back_up_proof(tree: SearchTree, frames: Any, plies: int, winner: int) -> None:
     """A position is won if one move wins it, and lost if every move loses (Winands, 2008)."""
     for ply in range(plies - 1, -1, -1):
-        tree.nodes[tree.path[ply]].proof = _WON if frames[ply].side == winner else _LOST
+        tree.nodes[tree.path[ply]].proof = WON if frames[ply].side == winner else LOST
         if frames[ply].side != winner:
             parent = tree.nodes[tree.path[ply - 1] if ply else 0]
             for index in range(parent.first_child, parent.first_child + parent.child_count):
-                if tree.nodes[index].proof != _LOST:
+                if tree.nodes[index].proof != LOST:
                     return
-    tree.nodes[0].proof = _LOST if winner == 0 else _WON
+    tree.nodes[0].proof = LOST if winner == 0 else WON
 
 
 @compilable
 def _random(space: Workspace, below: int) -> int:
     space.chance += 1
     return ((scramble(space.chance) >> 31) * below) >> 31
-
-
-def grow_tree(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -> None:
-    """Run the kernel until a limit ends it, and then read the answer off its tree."""
-    tree = kernel.memory[0]
-    try:
-        kernel.search(root.state, agent.depth or UNKNOWN_LENGTH, 0, 0)
-        found.stop = PLAYOUTS
-    finally:
-        line = _best_line(tree)
-        found.line, found.depth = [node.move for node in line], len(line)
-        moves = sorted(_children(tree, tree.nodes[0]), key=_merit, reverse=True)
-        if line:
-            found.value = float(line[0].proof * WIN or _mean_value(line[0]))
-        elif moves:  # untried, and so no proven loss
-            found.line = [moves[0].move] if moves[-1].proof else []
-        by_move, game = {node.move: node for node in moves}, kernel.game
-        named = {
-            game.names(root.state, [move])[0]: by_move[move]
-            for move in (game.rules.moves(root.state) if moves else ())
-        }
-        found.told = {
-            "leaves": kernel.meter.playouts,
-            "visits": {name: node.visits for name, node in named.items()},
-            "mean_values": {name: _mean_value(node) for name, node in named.items() if node.visits},
-        }
-
-
-def _children(tree: SearchTree, node: TreeNode) -> list[TreeNode]:
-    return list(tree.nodes[node.first_child : node.first_child + node.child_count])
-
-
-def _merit(node: TreeNode) -> tuple[int, int, float]:
-    return node.proof, node.visits, node.reward
-
-
-def _best_line(tree: SearchTree) -> list[TreeNode]:
-    line: list[TreeNode] = []
-    node = tree.nodes[0]
-    while children := _children(tree, node):
-        node = max(children, key=_merit)
-        if not node.visits:
-            break
-        line.append(node)
-    return line

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from search.algorithms import mcts, negamax, solver
+from search.algorithms import mcts, mcts_answers, negamax, solver
 from search.algorithms.bound_kernel import BoundKernel, Kernel
 from search.algorithms.driver import Driver
 from search.games.contract import Game
@@ -47,6 +47,10 @@ class Algorithm:
     def deepens(self) -> bool:
         """Say whether it searches depth first to a given depth, and so has a tree to draw."""
         return self.kernel is not None and self.drive is None
+
+    @property
+    def grows_tree(self) -> bool:
+        return self.drive is mcts_answers.grow_tree
 
     @property
     def prunes(self) -> bool:
@@ -98,7 +102,7 @@ ALGORITHMS = {
     ),
     "mcts": Algorithm(
         kernel=Kernel(mcts.mcts),
-        drive=mcts.grow_tree,
+        drive=mcts_answers.grow_tree,
         new_memory=mcts.new_memory,
         adapt=with_flat_utility,
         needs_limit=True,

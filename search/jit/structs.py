@@ -4,6 +4,7 @@ A struct is passed as one pointer. Its fields may be numbers, structs, arrays an
 """
 
 import ctypes
+import mmap
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -36,6 +37,12 @@ class Struct(ctypes.Structure):
     def __init__(self, **fields: Any) -> None:
         super().__init__(**fields)
         self.address = ctypes.addressof(self)
+
+
+def untouched(item: Any, count: int) -> Any:
+    """Return an array of zeros that takes memory only where it is written to."""
+    pages = mmap.mmap(-1, count * ctypes.sizeof(item), flags=mmap.MAP_PRIVATE)
+    return (item * count).from_buffer(pages)
 
 
 class MemoryType(types.Type):  # type: ignore[misc]

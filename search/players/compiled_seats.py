@@ -5,6 +5,8 @@ import math
 from typing import Any, NamedTuple
 
 from search.algorithms.deepening_plan import Plan
+from search.algorithms.mcts import SearchTree, mean_value
+from search.algorithms.mcts_answers import ROOT, best_child, line_length, root_value
 from search.hashing import scramble
 from search.jit.function_pointers import call_at
 from search.jit.functions import compilable, compilable_apart, compilable_methods
@@ -31,8 +33,15 @@ class MoveRecord(ctypes.Structure):
         ),
         *((name, ctypes.c_double) for name in ("value", "seconds", "seconds_allowed")),
         *((name, ctypes.c_int64) for name in ("stop", "last_pass_nodes", "completed_nodes")),
+        ("root_moves", ctypes.c_int64),  # how many `RootMove`s are this turn's, if it is MCTS's
         ("counters", ctypes.c_int64 * len(COUNTERS)),
     )
+
+
+class RootMove(ctypes.Structure):
+    """What MCTS made of one legal move. One that it never tried has NaN as its mean."""
+
+    _fields_ = (("move", ctypes.c_int64), ("visits", ctypes.c_int64), ("mean", ctypes.c_double))
 
 
 class ScoreSheet(Struct):
@@ -41,6 +50,10 @@ class ScoreSheet(Struct):
     _fields_ = (
         ("take_turn_at", ctypes.c_int64),  # the address of that function
         ("has_winner", ctypes.c_bool),
+        ("is_users_game", ctypes.c_bool),  # whose moves must be checked
+        ("greatest_move", ctypes.c_int64),  # that was legal at any turn of it
+        ("root_moves", ctypes.POINTER(RootMove)),  # of each turn, one after another
+        ("root_move_count", ctypes.c_int64),
         ("turns", ctypes.c_int64),
         ("moves", ctypes.c_int64 * MAX_TURNS),
         ("records", MoveRecord * MAX_TURNS),
@@ -54,6 +67,7 @@ class SeatOptions(Struct):
         ("searches", ctypes.c_bool),  # or else it plays the first of its shuffled moves
         ("shuffles", ctypes.c_bool),
         ("deepens", ctypes.c_bool),
+        ("grows_tree", ctypes.c_bool),
         ("seconds_allowed", ctypes.c_double),
     )
 
@@ -63,6 +77,7 @@ class CompiledSeat(NamedTuple):
     plan: Plan
     meter: Meter
     techniques: Techniques
+    tree: SearchTree
 
 
 @compilable_methods
@@ -84,8 +99,12 @@ def take_turn(
     seat: CompiledSeat, aids: Aids, sheet: ScoreSheet, mover: int, legal_moves: int
 ) -> int:
     """Do what `Searcher.choose` and `RandomMover.choose` do. It is compiled once for all games."""
-    options, plan, meter, techniques = seat
+    options, plan, meter, techniques, _ = seat
     record, text = sheet.records[sheet.turns], sheet.seed_texts[mover]
+    if sheet.is_users_game:
+        _check_moves(meter.root_moves, legal_moves, sheet)
+    for index in range(legal_moves * options.grows_tree):  # while they are in their own order
+        sheet.root_moves[sheet.root_move_count + index].move = meter.root_moves[index]
     key = seed_now(text) if options.shuffles or plan.is_aided else 0
     if options.shuffles:
         _shuffle(meter.root_moves, legal_moves, key, sheet.places)
@@ -94,11 +113,12 @@ def take_turn(
     record.move, record.value = meter.root_moves[0], math.nan
     record.depth, record.nodes, record.seconds, record.stop = 0, 1, 0.0, DEPTH
     record.leaves, record.last_pass_nodes, record.completed_nodes = 0, -1, -1
+    record.root_moves = -1
     if options.searches:
         if plan.is_aided:
             aids.start_search(techniques, scramble(key))
         call_at(plan.run_at, 0, (plan, meter, aids))
-        _write_down(record, seat, sheet.has_winner)
+        _write_down(record, seat, sheet)
     record.seconds_allowed = options.seconds_allowed
     copy_counters(meter, record.counters)
     sheet.moves[sheet.turns] = record.move
@@ -109,18 +129,48 @@ def take_turn(
 
 
 @compilable
-def _write_down(record: MoveRecord, seat: CompiledSeat, has_winner: bool) -> None:
-    options, plan, meter, _ = seat
+def _write_down(record: MoveRecord, seat: CompiledSeat, sheet: ScoreSheet) -> None:
+    options, plan, meter, _, tree = seat
     record.depth, record.nodes, record.seconds = plan.depth, meter.nodes, plan.seconds
     record.leaves = leaves_of(meter)
-    if plan.depth:
+    if options.grows_tree:
+        record.leaves = meter.playouts
+        _read_tree(record, tree, sheet)
+    elif plan.depth:
         record.move, record.value = plan.line[0], plan.value
         earlier = plan.steps[plan.depth - 1].nodes if plan.depth > plan.first_depth else 0
         record.completed_nodes = plan.steps[plan.depth].nodes
         record.last_pass_nodes = record.completed_nodes - earlier
     if plan.exact and not options.deepens:
         record.depth = longest_line(meter, plan.value, plan.depth)
-    record.stop = final_stop(plan.stop, record.value, plan.exact, has_winner)
+    record.stop = final_stop(plan.stop, record.value, plan.exact, sheet.has_winner)
+
+
+@compilable
+def _read_tree(record: MoveRecord, tree: SearchTree, sheet: ScoreSheet) -> None:
+    root = tree.nodes[ROOT]
+    record.depth, record.value = line_length(tree), root_value(tree)
+    record.root_moves = root.child_count
+    if root.child_count:
+        record.move = tree.nodes[best_child(tree, ROOT)].move
+    for _ in range(root.child_count):
+        kept, place = sheet.root_moves[sheet.root_move_count], root.first_child
+        while tree.nodes[place].move != kept.move:
+            place += 1
+        child = tree.nodes[place]
+        kept.visits, kept.mean = child.visits, mean_value(child) if child.visits else math.nan
+        sheet.root_move_count += 1
+
+
+@compilable
+def _check_moves(moves: Any, count: int, sheet: ScoreSheet) -> None:
+    for index in range(count):
+        if moves[index] > sheet.greatest_move:
+            sheet.greatest_move = moves[index]
+            continue
+        for earlier in range(index):
+            if moves[earlier] == moves[index]:
+                raise ValueError("two moves are the same")
 
 
 @compilable_apart

@@ -72,10 +72,15 @@ class PluginKernel(BoundKernel):
 
     def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
         if self.meter.compiled and is_plugged_in(self.game.rules):
-            state, start = argument_types((root.state, self.game.start))
-            if state != start:
-                raise TypeError("the state has changed its shape")  # the kernel would misread it
+            check_shape(self.game, root.state)
         super().reset(root, root_moves, seed)
+
+
+def check_shape(game: Game, state: Any) -> None:
+    """Refuse a plug-in's state that compiled code would misread."""
+    its_type, first_type = argument_types((state, game.start))
+    if its_type != first_type:
+        raise TypeError("the state has changed its shape")
 
 
 def checked_copies(game: Game, evaluator: Evaluator) -> tuple[Any, Any]:

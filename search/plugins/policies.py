@@ -11,7 +11,8 @@ import numpy as np
 
 from search.algorithms.bound_kernel import Kernel
 from search.algorithms.extra_turns import KernelFunction, Wrap
-from search.games.contract import UNKNOWN_LENGTH, Evaluator, Game
+from search.algorithms.mcts_answers import horizon_of
+from search.games.contract import Evaluator, Game
 from search.jit.functions import compilable_methods
 from search.plugins.adapters import PluginEvaluator, PluginRules, checked_call, evaluator_builder
 from search.plugins.compilable_copies import plain_params
@@ -104,6 +105,6 @@ class PolicyKernel(SelfCheckingKernel):
     def _sample_search(self, state: Any, answers: list[Any]) -> None:
         tree = self.memory[0]
         try:
-            self.search(state, self._settings.depth or UNKNOWN_LENGTH, 0, 0)
+            self.search(state, horizon_of(self._settings), 0, 0)
         finally:
             answers += tree.priors[1 : tree.size]

@@ -168,6 +168,13 @@ OWN_MATCHES = [
     f"game=incremental agent.depth=2 opponent.algorithm={OWN}:no_window opponent.nodes=1,50",
     f"game=othello agent.algorithm={OWN}:reducing agent.depth=3 agent.ordering=static "
     f"opponent.algorithm={OWN}:textbook opponent.depth=2 opponent.ties=first",
+    "game=isolation_5x5 agent.algorithm=mcts agent.nodes=1,2,9,300 agent.proofs=false,true "
+    "agent.ties=first,random opponent.algorithm=mcts opponent.playouts=1,40 opponent.depth=null,2",
+    "game=othello game.rows=4 game.cols=4 agent.algorithm=mcts agent.playouts=500 "
+    "agent.proofs=true opponent=random",
+    f"game={PLUGINS}:Nim game.heaps=[3,5,7] opening_plies=1 agent.depth=1,3 agent.ties=random "
+    "opponent.algorithm=mcts,random opponent.nodes=50 adjudicate.lead=null,6.1",
+    f"game={PLUGINS}:HookedNim opening_plies=0 agent.ordering=full opponent.depth=1",
 ]
 
 
@@ -178,17 +185,46 @@ OWN_MATCHES = [
         OWN_MATCHES[0] + " pairs=5",
         *(pytest.param(f"{own} pairs=20", marks=pytest.mark.slow) for own in OWN_MATCHES[1:]),
     ],
-    ids=range(6),
+    ids=range(10),
 )
 def test_compiled_and_python_games_fill_the_same_columns(rows_of, monkeypatch, match):
     with monkeypatch.context() as patch:
         patch.setattr(trials, "_game", lambda *_: pytest.fail("a game was played in Python"))
-        compiled = rows_of("matches", match).moves
+        compiled = rows_of("matches", match)
     monkeypatch.setattr(setups, "can_play_compiled", lambda *_: False)
-    in_python = rows_of("matches", match).moves
-    pd.testing.assert_frame_equal(compiled.isna(), in_python.isna())
-    same = compiled.columns.difference(UNREPEATABLE)
-    pd.testing.assert_frame_equal(compiled[same], in_python[same])
+    in_python = rows_of("matches", match)
+    assert compiled.games["error"].isna().all()
+    for ours, theirs in ((compiled[name], in_python[name]) for name in ("games", "moves")):
+        pd.testing.assert_frame_equal(ours.isna(), theirs.isna())
+        same = ours.columns.difference(UNREPEATABLE)
+        pd.testing.assert_frame_equal(ours[same], theirs[same], check_exact=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("moves", "names", "error"),
+    [
+        ("[1, 2, 1] if state == 5 else [1, 2]", "str(move)", "two moves that are the same"),
+        ("[1, 2, 3] if state == 5 else [1, 2]", "'abb'[move - 1]", "have the same name"),
+        ("[1, 3] if state == 5 else [1, 2]", "'abb'[move - 1]", ""),
+    ],
+)
+def test_a_compiled_plugin_game_is_held_to_distinct_names(rows_of, tmp_path, moves, names, error):
+    (tmp_path / "race.py").write_text(
+        "class Race:\n"
+        "    def start(self): return 7\n"
+        f"    def moves(self, state): return {moves}\n"
+        "    def play(self, state, move): return state - move\n"
+        "    def is_over(self, state): return state <= 0\n"
+        "    def result(self, state): return -1\n"
+        f"    def move_name(self, move): return {names}\n"
+    )
+    words = "opening_plies=0 pairs=1 agent.depth=1 opponent.depth=1"
+    words += " agent.ties=first opponent.ties=first"
+    run = rows_of("matches", f"game={tmp_path}/race.py:Race {words}")
+    assert error in run.games["error"].fillna("").iat[0]
+    assert run.moves["compiled"].all()
+    assert run.games["error"].isna().all() == (not error)
 
 
 def test_a_column_that_either_kind_of_game_leaves_unfilled_is_an_error(rows_of, monkeypatch):

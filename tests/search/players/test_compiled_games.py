@@ -101,7 +101,7 @@ def test_both_loops_give_the_same_moves_and_counts(
     assert can_play_compiled(game, players)
     games, start, seeds = CompiledGames(game, players, adjudication), game.position(opening), (5, 6)
     for first in (0, 1):
-        outcome, packed = games.play(start, first, seeds)
+        outcome, (packed, _) = games.play(start, first, seeds)
         records = (MoveRecord * (len(packed) // ctypes.sizeof(MoveRecord))).from_buffer_copy(packed)
         seats, choices = [Seat(players[side], seeds[side]) for side in (first, 1 - first)], []
         expected = play_game(
