@@ -10,13 +10,14 @@ from pathlib import Path
 import against_c
 import against_python
 import against_solver
+import answers
 import books
 import classic_games
 import driver
 import gomoku
 import matches
-import python_moves
 import reports
+import shallow_moves
 import simulated_cluster
 import sweeps
 import waits
@@ -30,8 +31,11 @@ def main():
         "gomoku": gomoku.measure,
         "matches": matches.against_c,
         "starts": matches.fixed_costs,
-        "quickstart": matches.quickstart,
-        "moves": python_moves.measure,
+        "answers": answers.small_match,
+        "quickstart": answers.quickstart,
+        "compiling": answers.first_searches,
+        "gauntlet": answers.gauntlet,
+        "moves": shallow_moves.measure,
         "memory": reports.runs_with_reports,
         "reports": reports.measure,
         "python": against_python.measure,

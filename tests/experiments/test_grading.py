@@ -155,6 +155,7 @@ def test_a_late_submission_renames_nobody_and_a_second_file_is_remarked_on(plyla
     assert {file.stem for file in Path("run/feedback").iterdir()} == {"ana", "bo", "bo_agent_1_"}
 
 
+@pytest.mark.slow
 def test_a_gauntlet_may_have_a_thousand_entries(tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped({f"s{number}.py": FIRST for number in range(1000)}))
     words = [f"agents={tmp_path}/a.zip/*.py:P", "agents.ref.depth=1", "game=tictactoe"]
