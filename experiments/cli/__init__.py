@@ -1,6 +1,5 @@
 """The `plylab` command imports little until it knows what to do, so that it starts at once."""
 
-import atexit
 import gc
 import io
 import os
@@ -19,9 +18,8 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.exit("plylab: this needs Linux or macOS; on Windows, use WSL")
     keep_own_packages_first()
     # Importing and compiling make millions of objects that stay, which Python would look through
-    # every few thousand, and once more as it exits.
+    # every few thousand.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own hoards a tenth more
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # an ASCII terminal has no ×

@@ -3,7 +3,9 @@
 Results go to standard output, and all else to standard error.
 """
 
+import atexit
 import contextlib
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -17,11 +19,19 @@ from experiments.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED
 from experiments.execution.children import WorkerError
 from experiments.progress import note
 from search import InputError, check_game
+from search.plugins.jit.ownership import MODULE_PREFIX
 from search.validation import number, whole_number
 
 if TYPE_CHECKING:
     from analysis.report.sections import Exports
     from experiments.planning.study import Study
+
+
+@atexit.register
+def _exit_quickly() -> None:
+    """Spare Python its last collection, unless a plug-in may have left a file for that to close."""
+    if not any(name.startswith(MODULE_PREFIX) for name in sys.modules):
+        gc.freeze()
 
 
 def dispatch(command: str, arguments: Namespace) -> int:

@@ -8,17 +8,19 @@ import os
 import queue
 import signal
 import sys
+import time
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Any, NoReturn
 
 from search.players.processes import end_with_parent
 
 #: On macOS the system's libraries, and NumPy's among them, do not survive a fork.
 CAN_FORK = sys.platform == "linux"
+_SECONDS_TO_EXIT = 3.0
 _FRESH_START = (
     f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import Connection, serve; "
     "serve(Connection(int(sys.argv[1])))"
@@ -86,6 +88,10 @@ class Child:
             raise WorkerError(f"a worker failed: {fault}")
         return result
 
+    def ask_to_exit(self) -> None:
+        with contextlib.suppress(ConnectionError):
+            self._connection.send(None)
+
     def kill(self) -> None:
         for kill in (os.kill, os.killpg):  # it may not have made its group yet
             with contextlib.suppress(OSError):
@@ -95,6 +101,15 @@ class Child:
         self.kill()
         os.waitpid(self._pid, 0)
         self._connection.close()
+
+
+def dismiss(children: Sequence[Child]) -> None:
+    """Give idle children a moment to exit as any program does. They must then still be ended."""
+    for child in children:
+        child.ask_to_exit()
+    deadline = time.monotonic() + _SECONDS_TO_EXIT
+    for child in children:
+        wait([child.fileno()], max(deadline - time.monotonic(), 0))
 
 
 class Helpers(ThreadPoolExecutor):
@@ -127,10 +142,11 @@ class Helpers(ThreadPoolExecutor):
 
 
 def serve(parent: Connection) -> None:
+    # The parent takes the closing of this copy, which Python knows nothing of, for the exit.
+    os.set_inheritable(os.dup(parent.fileno()), False)
     os.set_inheritable(parent.fileno(), False)
     with contextlib.suppress(EOFError):
-        while True:
-            call = parent.recv()
+        while call := parent.recv():
             try:
                 parent.send((None, call()))
             except Exception as error:  # which might not survive being pickled

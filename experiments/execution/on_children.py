@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import wait
 
-from experiments.execution.children import Child, Died
+from experiments.execution.children import Child, Died, dismiss
 from experiments.execution.jobs import WAIT_SECONDS, Job, NextJob, checking, raising_if_refused
 from experiments.planning.experiment import Experiment
 from search.settings import is_timed
@@ -39,10 +39,15 @@ class OnChildren:
                 job = next_job()
 
     def close(self) -> None:
-        children = [*self._idle, *self._running]
-        self._idle, self._running = [], {}
-        for child in children:
+        idle, running, self._idle, self._running = self._idle, self._running, [], {}
+        for child in running:
             child.end()
+        try:
+            if self._are_fresh:  # a plug-in may have a file open, which Python flushes as it exits
+                dismiss(idle)
+        finally:
+            for child in idle:
+                child.end()
 
     def _has_begun(self, job: Job) -> bool:
         if not self._idle and job.is_light and not self._running:
@@ -57,7 +62,7 @@ class OnChildren:
         return True
 
     def _repays_another(self, job: Job) -> bool:
-        if job.seconds_left is None:
+        if job.seconds_left is None or not self._running:
             return not job.is_light
         start = _SECONDS_TO_START_AFRESH if self._are_fresh else _SECONDS_TO_FORK
         return job.seconds_left >= 2 * start * len(self._running)

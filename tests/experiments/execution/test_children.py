@@ -1,6 +1,7 @@
 """A sweep begins in plain children, and a report's figures are drawn in them."""
 
 import contextlib
+import itertools
 import os
 import signal
 from pathlib import Path
@@ -15,8 +16,10 @@ from analysis.report.faults import Faults
 from analysis.report.outputs import Outputs
 from analysis.report.sections import Exports, SectionWriter
 from experiments import run
+from experiments.config.loading import load_experiment
 from experiments.execution import executors, on_children
 from experiments.execution.children import Helpers
+from experiments.execution.jobs import Job
 
 PLUGINS = Path(__file__).parents[2] / "data/plugins.py"
 MATCH = "game=isolation_5x5 agent.depth=1,3 agent.table_mb=0,1 opponent.depth=2 pairs=60"
@@ -83,6 +86,26 @@ def test_a_plugin_that_crashes_or_hangs_costs_only_its_trials(tmp_path):
     assert "KeyError: 'oops' in plugins.py" in errors["raise"]
     assert "hung" in errors["hang"]
     assert "worker died" in errors["crash"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("where", ["", "ray.workers=0"])
+def test_what_a_plugin_leaves_in_an_open_file_is_kept(start, tmp_path, where):
+    (tmp_path / "logs.py").write_text(
+        f"class Log:\n    file = open({str(tmp_path / 'seen')!r}, 'a')\n\n"
+        "def score(game, state):\n    Log.file.write('.')\n    return 0\n"
+    )
+    words = "game=uniform game.branching=3 agent.depth=2 agent.algorithm=minimax repeats=50"
+    assert start(f"run searches {words} agent.evaluator=logs.py:score {where}").finish()[0] == 0
+    assert len((tmp_path / "seen").read_text()) >= 50 * 3**2
+
+
+def test_the_last_batch_runs_even_if_rounding_leaves_it_less_than_no_time():
+    children, answers = on_children.OnChildren(load_experiment("searches"), ()), []
+    jobs = [Job("a test", int, answers.append, pytest.fail, seconds_left=-1e-18)]
+    with contextlib.closing(children):
+        list(itertools.islice(children.run(lambda: jobs.pop() if jobs else None), 400))
+    assert answers == [0]
 
 
 @pytest.mark.slow
