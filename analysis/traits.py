@@ -98,6 +98,15 @@ class Traits:
     def games(self, **wanted: bool) -> list[str]:
         return _having(self._games, **wanted)
 
+    def is_regular(self, cell: Cell) -> bool:
+        """Say whether the theory's formulas fit the cell's game. Dice add levels that they lack."""
+        return cell["game"] in self.regular_trees and cell.get("game_outcomes") is None
+
+    def on_regular_trees(self, rows: Any) -> Any:
+        """Say the same of each row of a frame."""
+        is_regular = rows["game"].isin(self.regular_trees)
+        return is_regular & rows["game_outcomes"].isna() if "game_outcomes" in rows else is_regular
+
     def ignored(self, cell: Cell, side: str) -> dict[str, str]:
         """Return the side's factors that change nothing in this cell, each with who ignores it."""
         algorithm, game = cell.get(f"{side}_algorithm"), cell.get("game")

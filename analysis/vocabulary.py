@@ -23,6 +23,7 @@ _STRENGTH_CLAIMS = (
     "evaluator_speed",
     "quiescence",
     "pathology",
+    "rescaling",
 )
 #: The claims are in the report's order. Each is a module in its family's folder of
 #: `analysis/claims`, and a packaged experiment.

@@ -27,6 +27,7 @@ from search.plugins.sources import looks_like_plugin
 from search.runtime.budget import ClockStop
 
 WORK_LIMIT = "a node limit now counts ordering_scores too"
+TABLE_FRACTIONS = "minimax no longer drops the fraction of a value that it takes from its table"
 OWN_COUNTS = "a user's algorithm now has a node for each game.play, and a leaf for each evaluate"
 
 
@@ -96,6 +97,8 @@ def counted_otherwise(run: Run) -> dict[str, set[str]]:
         has_scores = rows[f"{side}_nodes"].notna() & (rows["ordering_scores"] > 0).fillna(False)
         found[WORK_LIMIT].update(rows.loc[has_scores, "trial"])
         algorithms = rows[f"{side}_algorithm"]
+        has_hits = algorithms.isin(run.traits.full_width) & (rows["table_hits"] > 0).fillna(False)
+        found[TABLE_FRACTIONS].update(rows.loc[has_hits, "trial"])
         is_own = algorithms.isin([name for name in algorithms.unique() if looks_like_plugin(name)])
         found[OWN_COUNTS].update(rows.loc[is_own, "trial"])
     return found

@@ -9,6 +9,7 @@ from analysis.runs.loading import Run
 from experiments.planning.trial_plan import Trial
 from search import InputError
 from search.games.contract import Game
+from search.games.dice import dice_seed
 from search.players.player import Choice, Fault
 from search.players.python_games import Seat, play_game
 
@@ -57,7 +58,8 @@ def _replayed(trial: Trial, row: dict[str, Any], names: list[str]) -> dict[str, 
     seats = [Seat(recording := _Recording(game, names, row["ending"]), 0)] * 2
     try:
         opening = game.position(row["opening"] if trial.position is None else trial.position)
-        outcome = play_game(game, opening, seats, lambda *_: None, trial.cell.adjudication)
+        adjudication, dice = trial.cell.adjudication, dice_seed(trial.seed)
+        outcome = play_game(game, opening, seats, lambda *_: None, adjudication, dice)
     except InputError as error:
         return {"moves": str(error)}
     if extra := next(recording.names, None):

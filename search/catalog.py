@@ -14,6 +14,7 @@ from typing import Any
 from search.algorithms.registry import ALGORITHMS, PLAYER, Algorithm
 from search.games.boards.chess.game import chess
 from search.games.boards.connect4 import connect4
+from search.games.boards.einstein import einstein
 from search.games.boards.go import go
 from search.games.boards.isolation import isolation
 from search.games.boards.mnk import mnk, tictactoe
@@ -24,7 +25,7 @@ from search.games.trees.explicit import tree
 from search.games.trees.incremental import incremental
 from search.games.trees.pgame import pgame
 from search.games.trees.uniform import uniform
-from search.plugins import adapters
+from search.plugins import adapters, games
 from search.plugins.algorithms.definition import definition_of
 from search.plugins.algorithms.kernel import algorithm_from
 from search.plugins.definitions import plugin_from
@@ -51,6 +52,7 @@ GAMES: dict[str, Callable[..., Game]] = {
     "othello": othello,
     "chess": chess,
     "go": go,
+    "einstein": einstein,
     "openspiel": openspiel,
 }
 _pure_games: set[tuple[type, str]] = set()
@@ -72,6 +74,13 @@ def takes_any_setting(builder: Callable[..., Any]) -> bool:
         parameter.kind == parameter.VAR_KEYWORD
         for parameter in signature_of(builder).parameters.values()
     )
+
+
+@lru_cache(maxsize=1024)
+def optional_settings(name: str) -> list[str]:
+    """List a built-in game's keyword-only settings. Unset, they enter no trial's id or seed."""
+    named = signature_of(GAMES[name]).parameters.values() if name in GAMES else ()
+    return [parameter.name for parameter in named if parameter.kind == parameter.KEYWORD_ONLY]
 
 
 def is_built_in(name: str) -> bool:
@@ -131,7 +140,7 @@ def make_evaluator(game: Game, name: str | None, params: Mapping[str, Any]) -> E
     return builder(**_with_defaults(builder, params, "agent.params", f"the evaluator {name}"))
 
 
-_plugin_game = lru_cache(maxsize=256)(adapters.game_builder)
+_plugin_game = lru_cache(maxsize=256)(games.game_builder)
 
 
 @lru_cache(maxsize=256)

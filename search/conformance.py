@@ -1,6 +1,7 @@
 """Every game must pass this one suite, built in or not."""
 
 import dataclasses
+import math
 import warnings
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from search.agents.agent import Agent
 from search.agents.searcher import Searcher
 from search.catalog import make_evaluator
 from search.games.contract import Game, Position, has_whole_scores
+from search.games.dice import after_rolls
 from search.games.random_games import random_line
 from search.players.player import search_once
 from search.validation import InputError
@@ -28,7 +30,7 @@ def check_game(game: Game, *, games: int = 20) -> list[str]:
                 if len(line) - 1 - index > game.rules.plies_left(position.state):
                     found.append("the game lasted longer than plies_left")
                 if seed < 3 and index in (1, len(line) // 2, len(line) - 4) and not found:
-                    found += _search_faults(game, position)
+                    found += _search_faults(game, after_rolls(game, position, seed))
                 for fault in found:
                     faults.setdefault(fault, f"{fault}, at position {game.text_of(position)!r}")
             if game.position(game.text_of(line[-1])).moves != line[-1].moves:
@@ -43,7 +45,8 @@ def _rule_faults(game: Game, position: Position) -> Iterator[str]:
     with game.blaming(position):
         if rules.is_over(state):
             value = rules.final_value(state)
-            if value not in (WIN, DRAW, LOSS) if game.has_winner else abs(value) > MAX_SCORE:
+            results = (1, 0, -1) if game.has_chance else (WIN, DRAW, LOSS)
+            if value not in results if game.has_winner else abs(value) > MAX_SCORE:
                 yield "a finished game has no valid result"
             if has_whole_scores(type(rules)) and not isinstance(value, int):
                 yield "the rules declare whole scores, and a result is not one"
@@ -58,10 +61,16 @@ def _rule_faults(game: Game, position: Position) -> Iterator[str]:
             yield "the same question gets two answers: the rules have a memory, or use chance"
         for name in game.evaluators:
             evaluator = make_evaluator(game, name, {})
-            if not abs(score := evaluator.score(rules, state)) <= MAX_SCORE:
+            lowest, highest = rules.value_range(state)
+            if not lowest <= (score := evaluator.score(rules, state)) <= highest:
                 yield f"the evaluator {name} gives a score out of range"
             if has_whole_scores(type(evaluator)) and not isinstance(score, int):
                 yield f"the evaluator {name} declares whole scores, and gives another"
+        if rules.is_chance(state):
+            shares = rules.probabilities(state)
+            if len(shares) != len(moves) or min(shares) <= 0 or not math.isclose(sum(shares), 1):
+                yield "the outcomes do not each have a probability, with a sum of 1"
+            return
         safe = list(rules.safe_moves(state))
     if safe != moves or rules.soonest_results(state) > (1, 2):
         children = {move: game.after(position, move) for move in moves}
@@ -96,6 +105,7 @@ def _search_faults(game: Game, position: Position) -> Iterator[str]:
         if isinstance(depth := truth["depth"], int) and 0 < depth < MAX_DEPTH:
             table_mb = 0 if game.draws_by_path else 0.01
             aided = Agent(depth=depth, deepening=True, ordering="full", table_mb=table_mb)
+            aided = dataclasses.replace(aided, chance_pruning="star2")
             if search(aided)["value"] != truth["value"]:
                 yield "alpha-beta with a table and ordering differs from minimax"
         if truth["outcome"]:

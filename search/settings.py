@@ -26,6 +26,7 @@ from search.values import MAX_DEPTH, MAX_SCORE
 MAX_NODES = 10**15
 MIN_TIME_MS, MAX_TIME_MS = 0.001, 10**9
 MAX_TABLE_MB = 16_384
+CHANCE_PRUNINGS = ("none", "star1", "star2")
 
 
 def _checked_switch(key: str, value: Any) -> Any:
@@ -195,6 +196,11 @@ class Settings:
     first_guess: float | None = _setting(
         "Where mtdf starts at each depth: inf makes it SSS*, and -inf DUAL*",
         Domain("float", _checked_guess),
+    )
+    chance_pruning: str = _setting(
+        "How alpha-beta prunes where dice are rolled: none, star1 or star2",
+        words(CHANCE_PRUNINGS),
+        "none",
     )
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
 

@@ -31,7 +31,10 @@ from search.validation import InputError, PluginError
 from search.values import INFINITY
 
 VISITED, PRUNED, NOT_REACHED = "visited", "pruned", "not reached"
+#: The note on one of Star2's first looks at a node, which try one move alone.
+PROBE = "probe"
 
+_DIGITS = 8
 _MOST_LINES = 100  # at each end of a stretch between two calls
 
 
@@ -44,7 +47,9 @@ class Line(NamedTuple):
 class Node:
     position: Position
     move: str  # that led here; empty at the root
-    is_max: bool
+    is_max: bool  # or, where dice are rolled, is MAX the side that rolls?
+    is_chance: bool = False  # is its value an average?
+    probability: float | None = None  # of the outcome that led here
     fate: str = VISITED
     window: tuple[float, float] | None = None  # alpha and beta on entry
     value: float | None = None  # None if a limit ended the search first
@@ -60,7 +65,8 @@ class Node:
         """Say whether it left moves untried because its value had reached the window's far end."""
         if self.value is None or not self.window or self.fate != VISITED:
             return False
-        is_outside = self.value >= self.window[1] if self.is_max else self.value <= self.window[0]
+        is_high, is_low = self.value >= self.window[1], self.value <= self.window[0]
+        is_outside = is_high or is_low if self.is_chance else is_high if self.is_max else is_low
         return is_outside and any(child.fate == PRUNED for child in self.children)
 
     def walk(self, order: str = "pre") -> Iterator["Node"]:
@@ -105,7 +111,7 @@ def trace(
     stops = None
     if is_timed(agent):
         stops = [ClockStop(search_once(Searcher(agent, game), root, seed).nodes)]
-    tracer = _Tracer(game, root, most_nodes)
+    tracer = _Tracer(agent, game, root, most_nodes)
     searcher = Searcher(agent, game, clock_stops=stops, compiled=False, wrap=tracer.wrap)
     usual_trace = sys.gettrace()
     if looks_like_plugin(agent.algorithm):
@@ -125,28 +131,30 @@ def _check_shape(agent: Settings, game: Game) -> None:
 
 def fill_in(one: Pass, agent: Settings, game: Game, most_nodes: int) -> None:
     """Add all that the search never visited, down to its depth, with the value of each leaf."""
-    filler = _Tracer(game, one.root.position, most_nodes)
+    filler = _Tracer(agent, game, one.root.position, most_nodes)
     evaluator = make_evaluator(game, agent.evaluator, agent.params)
 
-    def fill(node: Node, ply: int) -> None:
+    def fill(node: Node, ply: int, depth: int) -> None:
         filler.take_room()
         sign, state = 1 if node.is_max else -1, node.position.state
         if node.fate != VISITED and not node.children:
             if game.rules.is_over(state):
                 node.value = sign * utility(game.rules, one.meter, state, ply) + 0.0
-            elif ply >= one.depth:
+            elif depth == 0:
                 node.value = sign * evaluator.score(game.rules, state) + 0.0
             else:
                 node.children = list(filler.children_of(node))
         for child in node.children:
             child.fate = child.fate if node.fate == VISITED else node.fate
-            fill(child, ply + 1)
+            fill(child, ply + 1, depth - (not game.rules.is_chance(state)))
 
-    fill(one.root, 0)
+    fill(one.root, 0, one.depth)
 
 
 class _Tracer:
-    def __init__(self, game: Game, root: Position, most_nodes: int) -> None:
+    def __init__(self, agent: Settings, game: Game, root: Position, most_nodes: int) -> None:
+        kernel = algorithm_of(agent).kernel
+        self._is_opponent_random = bool(kernel and kernel.averages)
         self._game, self._root, self._room = game, root, most_nodes
         self._path: list[Node] = []
         self.passes: list[Pass] = []
@@ -157,13 +165,18 @@ class _Tracer:
             # A call takes the view of its caller's opponent.
             sign = -1 if self._path and self._path[-1].is_max else 1
             node = self._node_for(state)
+            node.note = PROBE if meter.is_probe else node.note
             if window:
                 alpha, beta = (_unbounded(sign * bound) for bound in window[::sign])
+                if meter.chance_pruning:  # less the slack that it leaves for rounding
+                    alpha, beta = round(alpha, _DIGITS) + 0.0, round(beta, _DIGITS) + 0.0
                 node.window = alpha, beta
             nodes, hits, parents = meter.nodes, meter.table_hits, self._path[-1:]
             self._path.append(node)
             try:
                 node.value = sign * (value := kernel(*arguments)) + 0.0
+                if meter.chance_pruning:
+                    node.value = round(node.value, _DIGITS) + 0.0
             finally:
                 self._path.pop()
                 if meter.nodes > nodes:  # or else a limit forbade the visit
@@ -218,11 +231,15 @@ class _Tracer:
         return Node(passed, "null", not parent.is_max)
 
     def children_of(self, parent: Node) -> Iterator[Node]:
-        for name, move in self._game.named_moves(parent.position).items():
+        rules, state = self._game.rules, parent.position.state
+        named = self._game.named_moves(parent.position)
+        shares: Any = [1 / len(named) if parent.is_chance else None for _ in named]
+        shares = rules.probabilities(state) if rules.is_chance(state) else shares
+        for (name, move), share in zip(named.items(), shares, strict=False):
             position = self._game.after(parent.position, move)
-            yield Node(
-                position, name, parent.is_max == self._game.rules.moved_again(position.state)
-            )
+            is_max = parent.is_max == rules.moved_again(position.state)
+            is_chance = rules.is_chance(position.state) or (self._is_opponent_random and not is_max)
+            yield Node(position, name, is_max, is_chance, share)
 
     def _close(self, node: Node, meter: Meter, hit_table: bool) -> None:
         self.take_room()
@@ -240,6 +257,8 @@ class _Tracer:
             node.relation = bounds[-1 if node.is_max else 0] if bounds else "="
             if _is_proven(node):
                 node.relation = "="
+            elif node.note == PROBE:
+                node.relation = "≥" if node.is_max else "≤"
 
     def _skipped(self, node: Node, fate: str, meter: Meter) -> Node:
         """It shows what it hides only where that is given: a result, or a tree written by hand."""
@@ -275,6 +294,9 @@ def _unbounded(value: float) -> float:
 
 def _is_proven(node: Node) -> bool:
     """Say whether the moves below settle a value, which outside its window is otherwise a bound."""
+    if node.is_chance:
+        last_looks = {child.move: child for child in node.children}.values()
+        return all(child.fate == VISITED and child.relation == "=" for child in last_looks)
     harmless = ("=", "≤" if node.is_max else "≥")
     return any(
         child.relation == "=" and child.value == node.value for child in node.children

@@ -15,12 +15,16 @@ WIN = 10**15
 LOSS = -WIN
 DRAW = 0
 INFINITY = 2 * WIN
+UNBOUNDED = float(INFINITY)
 MAX_SCORE = 10**12
 
 MAX_DEPTH = 256
 MAX_BRANCHING = 1000
 #: Best lines, the transposition table and the MCTS tree keep a move in 32 bits, with a sign.
 MAX_MOVE_NUMBERS = 2**31
+#: A roll's probabilities must add up to 1 within this. They are then scaled to do so exactly.
+PROBABILITY_TOLERANCE = 1e-6
+LEAST_PROBABILITY = 1e-15
 
 
 @compilable

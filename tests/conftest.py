@@ -2,6 +2,7 @@ import dataclasses
 import gc
 import shlex
 import shutil
+import signal
 import sys
 from collections import namedtuple
 
@@ -33,6 +34,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# A job in a script's background ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Compiling makes millions of objects, which Python would otherwise look through far too often.
 gc.set_threshold(50_000)

@@ -6,13 +6,15 @@ from collections.abc import Callable
 
 from analysis.claims.forms import judge
 from analysis.claims.outcomes import Outcome
-from analysis.claims.selections import without_idle_budgets
+from analysis.claims.selections import without_dice, without_idle_budgets
 from analysis.runs.loading import Run
 from analysis.runs.manifest import hypotheses_of
 from analysis.vocabulary import CLAIM_FAMILIES, CLAIM_IDS
 
 #: These are about node and time limits, and so must see them even where they never acted.
 _ABOUT_BUDGETS = ("depth_from_time", "limits_cause_mistakes")
+#: Of the claims about single searches, only these speak of games of chance.
+_ABOUT_DICE_TOO = ("pruning_exact", "rescaling")
 
 
 def studies_for(run: Run, claim_id: str) -> list[str]:
@@ -24,6 +26,8 @@ def studies_for(run: Run, claim_id: str) -> list[str]:
 def check(claim_id: str, run: Run) -> Outcome | None:
     """Check one claim on all of these rows. Return None if it has nothing to say about them."""
     module = importlib.import_module(f"{__name__}.{CLAIM_FAMILIES[claim_id]}.{claim_id}")
+    if claim_id not in _ABOUT_DICE_TOO:
+        run = run.with_searches(without_dice(run.searches))
     if claim_id not in _ABOUT_BUDGETS:
         run = run.with_searches(without_idle_budgets(run.searches))
     outcome: Outcome | None = module.check(run)

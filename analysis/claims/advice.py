@@ -10,7 +10,7 @@ def missing(cells: pd.DataFrame, judged: set[str], traits: Traits) -> Fact | Non
     """`cells` has a row for each of a study's. `judged` has the claims that have a verdict."""
     if cells.empty or not cells["agent_algorithm"].isin(traits.depth_first).any():
         return None
-    on_trees = cells["game"].isin(traits.regular_trees)
+    on_trees = traits.on_regular_trees(cells)
     is_minimax = cells["agent_algorithm"].isin(traits.full_width)
     if (on_trees & is_minimax).any():
         if "exponential_growth" not in judged and cells["agent_depth"].nunique() == 1:

@@ -84,6 +84,12 @@ def without_idle_budgets(searches: pd.DataFrame) -> pd.DataFrame:
     return only(rows, ~rows.duplicated(same))
 
 
+def without_dice(rows: pd.DataFrame) -> pd.DataFrame:
+    if "has_dice" not in rows or rows["has_dice"].isna().all():
+        return rows
+    return only(rows, rows["has_dice"].isna())
+
+
 def minimax_counts(run: Run) -> pd.DataFrame:
     """Return minimax's searches in one pass, in any move order, since it visits every node."""
     return depth_limited(run, run.traits.full_width, deepening=False, free=["ordering"])

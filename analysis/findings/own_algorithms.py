@@ -16,6 +16,7 @@ from analysis.tables.summaries import with_interval
 from analysis.wording import SIDES
 
 _MOST_TOTALS = 4
+_ROUNDING = 1e-12
 
 
 def differences_from_minimax(run: Run, study: StudyPlan) -> Finding | None:
@@ -65,7 +66,10 @@ def _searches(run: Run, rows: pd.DataFrame, side: str) -> pd.DataFrame:
 def _by_cell(searches: pd.DataFrame, factors: list[str]) -> Iterator[dict[str, Any]]:
     for cell, own in groups(searches.reset_index(drop=True), factors):
         checked = own.dropna(subset="minimax_value")
-        differs = checked["value"] != checked["minimax_value"]
+        values, truths = (checked[name].astype(float) for name in ("value", "minimax_value"))
+        # An average's last digits depend on the order of its sum. Whole numbers must be equal.
+        rounding = _ROUNDING * (1 + truths.abs()) * ((values % 1 != 0) | (truths % 1 != 0))
+        differs = (values - truths).abs() > rounding
         yield {
             "algorithm": overrides_of(cell, factors).removeprefix("agent.algorithm="),
             "checked": len(checked),

@@ -32,8 +32,8 @@ def with_predictions(table: pd.DataFrame, traits: Traits) -> pd.DataFrame:
 
 def predicted_counts(cell: Mapping[str, Any], traits: Traits) -> tuple[float, float] | None:
     """Return a cell's mean nodes and leaves, if a formula applies."""
-    game, b, d = cell["game"], cell.get("game_branching"), cell["agent_depth"]
-    if game not in traits.regular_trees or not (b and d and is_plain(cell)):
+    b, d = cell.get("game_branching"), cell["agent_depth"]
+    if not traits.is_regular(cell) or not (b and d and is_plain(cell)):
         return None
     height, opening = cell.get("game_height"), cell.get("opening_plies")
     may_end_sooner = height and (opening is None or d > height - opening)

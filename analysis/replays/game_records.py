@@ -8,12 +8,13 @@ from analysis.replays.boards import Illustration
 from analysis.replays.value_text import outcome_of, value_text
 
 OPENING = "opening"  # the side of a move that nobody chose
+DICE = "dice"  # and that of a roll
 #: `Turn.of` reads no others.
 TURN_COLUMNS = (
-    *("move", "side", "value", "stop", "depth", "nodes", "pv"),
+    *("ply", "move", "side", "value", "stop", "depth", "nodes", "pv"),
     *("mistake", "true_value", "move_value"),
 )
-_OTHER = {"agent": "opponent", "opponent": "agent"}
+_OTHER = {"agent": "opponent", "opponent": "agent", DICE: DICE}
 _ENDINGS = {
     "guard": "The guard cut the game short.",
     "error": "The game failed: {error}",
@@ -26,7 +27,7 @@ _ENDINGS = {
 @dataclasses.dataclass(frozen=True)
 class Turn:
     move: str
-    side: str  # agent, opponent or OPENING
+    side: str  # agent, opponent, OPENING or DICE
     value: float | None = None  # for the mover
     is_proven: bool = False
     depth: int | None = None
@@ -36,10 +37,13 @@ class Turn:
     why: str = ""  # a command that makes this search again
 
     @classmethod
-    def of(cls, row: Mapping[str, Any]) -> "Turn":
+    def of(cls, row: Mapping[str, Any], has_dice: bool = False) -> "Turn":
         """Make a turn from a row of `moves` with None in its gaps, or from a result's fields."""
         mistake = ""
-        if row.get("mistake"):
+        if row.get("mistake") and has_dice:
+            best, played = row["true_value"], row["move_value"]
+            mistake = f"gives up {best - played:.3g} of an expected result of {best:.3g}"
+        elif row.get("mistake"):
             values = row.get("true_value"), row.get("move_value")
             outcomes = [outcome_of(value) for value in values if value is not None]
             mistake = (
@@ -107,7 +111,7 @@ class GameRecord:
         )
 
     def mark_of(self, side: str) -> str:
-        return self.illustration.marks[side == "opponent"]
+        return "" if side == DICE else self.illustration.marks[side == "opponent"]
 
 
 def ending_text(game: Mapping[str, Any]) -> str:

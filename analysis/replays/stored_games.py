@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.replays.boards import Illustration
-from analysis.replays.game_records import TURN_COLUMNS, GameRecord, Turn, ending_text
+from analysis.replays.game_records import DICE, TURN_COLUMNS, GameRecord, Turn, ending_text
 from analysis.runs.factors import game_labels
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import StudyPlan, factor_defaults
@@ -71,9 +71,13 @@ def record_of(
 def titled_record(
     title: str, players: dict[str, str], game: Row, moves: list[Row], illustrate: Illustrate
 ) -> GameRecord:
-    illustration = illustrate(game, [move["move"] for move in moves])
     opening = [name for name in (game["opening"] or "").split("/") if name]
-    turns = [Turn.of(move) for move in moves]
+    turns = [Turn.of(move, bool(game.get("has_dice"))) for move in moves]
+    if game.get("has_dice"):  # a roll has no row, and is only among the game's moves
+        chosen = {move["ply"]: turn for move, turn in zip(moves, turns, strict=True)}
+        names = list(enumerate(filter(None, (game["moves"] or "").split("/"))))
+        turns = [chosen.get(ply) or Turn(name, DICE) for ply, name in names[len(opening) :]]
+    illustration = illustrate(game, [turn.move for turn in turns])
     shown = illustration or Illustration(opening)
     return GameRecord(title, players, shown, turns, game["score"], ending_text(game))
 

@@ -25,7 +25,7 @@ def is_plain(cell: Cell) -> bool:
 
 def has_one_count(searches: pd.DataFrame, traits: Traits) -> Any:
     """Say of each search whether any other of its cell would give the same counts."""
-    cells = plain_rows(searches[[*factors_of(searches), "tree_seed"]])
+    cells = plain_rows(searches.reindex(columns=[*factors_of(searches), "tree_seed", "has_dice"]))
     # A node limit always ends a search at the same node, and a time limit matters only if it does.
     for cell, is_timed_out in zip(cells, searches["stop"].isin(["time"]), strict=True):
         cell |= {} if is_timed_out else NO_BUDGETS
@@ -35,8 +35,9 @@ def has_one_count(searches: pd.DataFrame, traits: Traits) -> Any:
 def _has_one_count(cell: Cell, traits: Traits) -> bool:
     is_steady = traits.uses_chance(cell, ["agent"]) is False
     if cell["tree_seed"] is None:
+        is_steady = is_steady and not cell["has_dice"]  # which each repeat may roll anew
         return is_steady and cell.get("positions") is None and not cell.get("opening_plies")
-    if cell["game"] not in traits.regular_trees or cell["judge"] or not is_plain(cell):
+    if not traits.is_regular(cell) or cell["judge"] or not is_plain(cell):
         return False
     return cell["agent_algorithm"] in traits.full_width or (
         is_steady

@@ -54,6 +54,7 @@ _ORIGIN = {
     "trial_seed": "int",
     "tree_seed": "int",
     "start_key": "int",  # it is equal for positions or openings that reach the same board
+    "has_dice": "bool",  # true in a game of chance, and else empty
     "error": "text",
     "host": "text",
 }

@@ -71,7 +71,8 @@ def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
     chance = list(map(traits.uses_chance, firsts.where(firsts.notna(), None).to_dict("records")))
     trials = pairs["trial"].to_numpy()
     trials = trials if trials.dtype == np.int64 else pd.util.hash_array(trials).view(np.int64)
-    if all(chance):
+    has_dice = pairs.reindex(columns=["has_dice"])["has_dice"].notna().to_numpy()
+    if all(chance) or has_dice.all():
         return trials
     starts = pairs["start_key"].to_numpy(np.int64, na_value=0, copy=True)
     if (is_early := pairs["start_key"].isna()).any():  # the first release kept only the moves
@@ -79,7 +80,8 @@ def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
         starts[is_early] = [moves_key("", opening) for opening in openings]
     trees = pairs["tree_seed"].astype("Int64").to_numpy(np.int64, na_value=0)
     moves = (pairs[name].to_numpy() for name in ("moves", "moves_2"))
-    return list(map(pair_sample, trials, trees, starts, np.array(chance, object)[cell], *moves))
+    uses_chance = np.where(has_dice, True, np.array(chance, object)[cell])
+    return list(map(pair_sample, trials, trees, starts, uses_chance, *moves))
 
 
 def each_game(pairs: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:

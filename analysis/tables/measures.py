@@ -35,7 +35,7 @@ from analysis.vocabulary import MOVE_COSTS, SHARES
 #: These span decades, so two cells are compared by a ratio, not by a difference.
 COSTS = ("nodes", "leaves", "seconds", *(name for name in MOVE_COSTS if "depth" not in name))
 #: A study may have a million searches, so only these columns are copied with the factors.
-_FOR_SAMPLES = ("trial", "stop", "depth", "tree_seed", "start_key")
+_FOR_SAMPLES = ("trial", "stop", "depth", "tree_seed", "start_key", "has_dice")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -19,6 +19,8 @@ defaults:
   - evaluator_speed
   - quiescence
   - pathology
+  - rescaling
+  - chance
   - _self_
 
 description: Every claim about game-tree search, checked.

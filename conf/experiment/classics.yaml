@@ -1,7 +1,7 @@
 # @package _global_
 # plylab run classics
 # The published figures are from the papers' abstracts, and from the Chess Programming Wiki.
-description: Published experiments on chess and Othello, run again. Compare shapes, not Elo, since a ply differs from program to program.
+description: Published experiments on chess, Othello and dice, run again. Compare shapes, not Elo, since a ply differs from program to program.
 studies:
   chess_ladder:
     description: Each depth against one ply less, from balanced openings.
@@ -89,6 +89,17 @@ studies:
     adjudicate: *resigning
     pairs: 40
 
+  star:
+    description: Two moves with a roll between them, with as many outcomes as moves, as Ballard had.
+    kind: search
+    claims: []
+    game: {name: incremental, branching: [10, 20, 30], outcomes: "${game.branching}"}
+    agent:
+      - {algorithm: minimax, depth: 2}
+      - {depth: 2, chance_pruning: [star1, star2]}
+      - {depth: 2, chance_pruning: star2, ordering: evaluator}
+    repeats: 200
+
 hypotheses:
   legal_moves:
     statement: A chess position has about 30 legal moves.
@@ -166,3 +177,28 @@ hypotheses:
     measure: score
     at_least: 0.5
     published: {source: Beal and Smith (1994), values: {0: 0.63, 8: 0.97}}
+  star1_saves:
+    statement: Star1 saves 25% to 30% of an exhaustive search.
+    study: star
+    measure: leaves
+    of: {agent.algorithm: alphabeta, agent.chance_pruning: star1}
+    to: {agent.algorithm: minimax, agent.chance_pruning: none}
+    at_least: 0.7
+    at_most: 0.75
+    published: {source: "Ballard (1983), the middle of his range", value: 0.725}
+  star2_saves:
+    statement: Star2 saves over half, with moves in random order.
+    study: star
+    measure: leaves
+    of: {agent.algorithm: alphabeta, agent.chance_pruning: star2, agent.ordering: none}
+    to: {agent.algorithm: minimax, agent.chance_pruning: none, agent.ordering: none}
+    at_most: 0.5
+    published: {source: Ballard (1983), value: 0.5}
+  ordered_star2_saves:
+    statement: With the best moves first, Star2 saves an order of magnitude.
+    study: star
+    measure: leaves
+    of: {agent.algorithm: alphabeta, agent.chance_pruning: star2, agent.ordering: evaluator}
+    to: {agent.algorithm: minimax, agent.chance_pruning: none, agent.ordering: none}
+    at_most: 0.1
+    published: {source: Ballard (1983), value: 0.1}

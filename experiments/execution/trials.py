@@ -25,6 +25,7 @@ from search.agents.compiled_games import CompiledGames
 from search.agents.judge import ValueCheck
 from search.catalog import is_built_in
 from search.games.contract import Game, Position
+from search.games.dice import after_rolls, dice_seed
 from search.hashing import scramble
 from search.players.game_results import GameResult
 from search.players.player import Choice, Fault
@@ -69,6 +70,10 @@ def run_trial(trial: Trial, setups: Setups) -> Finished:
         is_shared = (
             is_built_in(cell.game.name) or setup.compiled_games
         ) and not cell.game.is_seeded
+        if setup.game.has_chance and cell.trial_kind == "search":
+            text = setup.game.text_of(
+                after_rolls(setup.game, setup.game.position(text), trial.seed)
+            )
         start = (_known_start if is_shared else _read_start)(setup.game, text)
         main, detail = run(trial, setup, start)
     except Hung as hang:
@@ -79,7 +84,7 @@ def run_trial(trial: Trial, setups: Setups) -> Finished:
         return failed(trial, str(error), setups.at_work)
     except Exception as error:
         return failed(trial, traceback.format_exception_only(error)[-1].strip(), setups.at_work)
-    origin = _origin(trial) | {"start_key": start.key}
+    origin = _origin(trial) | {"start_key": start.key, "has_dice": setup.game.has_chance or None}
     return Finished([row | origin for row in main], detail, time.monotonic() - began)
 
 
@@ -147,27 +152,30 @@ def _compiled_pair(
     trial: Trial, setup: Setup, games: CompiledGames, start: _Start
 ) -> tuple[list[Row], Detail]:
     seeds, rows, played = list(side_seeds(trial.seed).values()), [], []
+    dice = dice_seed(trial.seed) if setup.game.has_chance else 0
     for first, sides in enumerate(_SEAT_ORDERS):
-        result, (records, root_moves) = games.play(start.position, first, seeds)
+        result, (records, root_moves) = games.play(start.position, first, seeds, dice)
         rows.append(_game_row(trial, setup.game, start, not first, result))
-        played.append(PackedGame(records, root_moves, _first_checks(setup, start, sides, records)))
-        if result.score is None and (last := unpacked(records)[-1])["stop"] == GUARD:
+        checks = _first_checks(setup, start, sides, records, result.position.moves)
+        played.append(PackedGame(records, root_moves, checks))
+        if result.score is None and records and (last := unpacked(records)[-1])["stop"] == GUARD:
             rows[-1]["fault_side"] = sides[last["seat"]]
     return rows, PackedMoves(*played)
 
 
 def _first_checks(
-    setup: Setup, start: _Start, sides: tuple[str, str], packed: bytes
+    setup: Setup, start: _Start, sides: tuple[str, str], packed: bytes, moves: tuple[int, ...]
 ) -> dict[int, float | None]:
     """Check each side's first move of a compiled game, as `_game` does. The keys are turns."""
     found, unchecked, position = {}, dict(setup.checks), start.position
     for turn, record in enumerate(unpacked(packed) if unchecked else ()):
+        for move in moves[len(position.moves) : record["ply"]]:
+            position = setup.game.after(position, move)
         check = unchecked.pop(sides[record["seat"]], None)
         if check and not math.isnan(record["value"]):
             found[turn] = check.minimax_value(position, int(record["depth"]), int(record["nodes"]))
         if not unchecked:
             break
-        position = setup.game.after(position, int(record["move"]))
     return found
 
 
@@ -184,9 +192,10 @@ def _game(trial: Trial, setup: Setup, start: _Start, moved_first: bool) -> tuple
         moves.append(move_row(fields))
 
     seats = [Seat(setup.players[side], seeds[side]) for side in sides]
-    result = play_game(setup.game, start.position, seats, record, trial.cell.adjudication)
+    adjudication, dice = trial.cell.adjudication, dice_seed(trial.seed)
+    result = play_game(setup.game, start.position, seats, record, adjudication, dice)
     row = _game_row(trial, setup.game, start, moved_first, result)
-    if result.score is None and moves[-1]["stop"] == "guard":
+    if result.score is None and moves and moves[-1]["stop"] == "guard":
         row["fault_side"] = moves[-1]["side"]
     if fault := result.fault:
         if not trial.cell.faults_forfeit:

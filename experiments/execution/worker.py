@@ -145,7 +145,7 @@ def _scored(trial: Trial, finished: Finished) -> ScoredPair:
         int(trial.id, 16),
         first["tree_seed"] or 0,
         first["start_key"],
-        _uses_chance(trial.cell),
+        first["has_dice"] or _uses_chance(trial.cell),
         *(moves_key(game["opening"], game["moves"]) for game in (first, second)),
     )
     return (first["score"] + second["score"]) / 2, sample

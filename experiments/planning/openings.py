@@ -12,6 +12,8 @@ from typing import NamedTuple
 from experiments.planning.cell import Cell, GameSpec
 from search.agents.searcher import Searcher
 from search.games.contract import Game
+from search.games.dice import after_rolls
+from search.games.random_games import random_move
 from search.hashing import derive_seed
 from search.players.player import search_once
 from search.settings import Settings
@@ -42,23 +44,24 @@ class _Draw:
         failures = 0
         while failures < _PATIENCE:
             position = game.position()
-            while len(position.moves) < plies:
+            while len(position.moves) < plies or (plies and game.rules.is_chance(position.state)):
                 moves = game.legal_moves(position)
                 if spent := self.spent.get(position.moves):
                     moves = [move for move in moves if move not in spent]
                 if not moves:
                     break
-                # random() is the one method whose sequence Python promises to keep.
-                position = game.after(position, moves[int(self.chance.random() * len(moves))])
+                position = game.after(position, random_move(game, position, moves, self.chance))
             if position.moves:
                 before = position.moves[:-1]
                 self.spent[before] = (*self.spent.get(before, ()), position.moves[-1])
             failures += 1
-            is_whole = len(position.moves) == plies
+            is_whole = len(position.moves) >= plies
+            is_whole &= not (plies and game.rules.is_chance(position.state))
             is_new = is_whole and (key := game.rules.key(position.state)) not in self.seen
             if is_new and game.legal_moves(position):
                 self.seen.add(key)
-                lead = abs(search_once(searcher, position).value or 0) if searcher else 0
+                root = after_rolls(game, position, 0)
+                lead = abs(search_once(searcher, root).value or 0) if searcher else 0
                 if lead <= (balance or 0):
                     failures = 0
                     yield game.text_of(position)
@@ -71,6 +74,7 @@ def random_openings(
 ) -> Iterator[str]:
     """Yield distinct unfinished positions after `plies` random moves, until there are no more.
 
+    Rolls count as moves, and an opening that would end at one goes on to a player's turn.
     With a `balance`, a short search must find each worth no more than that to either side.
     """
     return _Draw.from_seed(seed).openings(game, plies, balance)

@@ -23,7 +23,7 @@ from search.agents.agent import make_player
 from search.agents.searcher import Searcher
 from search.catalog import algorithm_of, make_evaluator
 from search.games.contract import Game, Position
-from search.games.random_games import random_positions
+from search.games.random_games import random_positions, turns_in
 from search.players import processes
 from search.players.player import search_once
 from search.plugins.adapters import exercise
@@ -120,7 +120,7 @@ def _try_player(use: Use, hang_seconds: float) -> None:
         isinstance(player, Plugin) and player.code.is_submission
     ):  # one of many, any of which may hang
         hang_seconds = min(hang_seconds, SECONDS_TO_LOAD)
-    line = sorted(filter(game.legal_moves, _positions(game)), key=lambda own: len(own.moves))
+    line = sorted(turns_in(game, _positions(game)), key=lambda own: len(own.moves))
     spread = line[:-1][:: max(math.ceil(len(line) / (_PLAYERS_POSITIONS - 1)), 1)] + line[-1:]
     with (
         contextlib.suppress(InputError),

@@ -19,6 +19,7 @@ from search.engines.engine import Engine
 from search.engines.gtp import GtpEngine
 from search.engines.uci import UciEngine
 from search.games.contract import Game
+from search.games.dice import after_rolls
 from search.players.outside import OutsidePlayer
 from search.players.player import Player, search_once
 from search.players.random_mover import RandomMover
@@ -78,6 +79,10 @@ class Agent(Settings):
             )
             raise InputError(f"this search cannot be given a state, since {fault}; drop state=")
         root = game.position(position) if state is None else game.position_at(state)
+        if game.has_chance and (rolled := after_rolls(game, root, seed)) is not root:
+            way_out = f"add them to the position, as in {game.text_of(rolled)!r}"
+            way_out = way_out if state is None else "play an outcome from game.chances first"
+            raise InputError(f"dice are rolled here, so nobody has a move; {way_out}")
         if player := _reusable_player(self, game):
             result = search_once(player, root, seed)
         else:

@@ -94,7 +94,7 @@ class CompiledGames:
         evaluator = game.default_evaluator() if adjudication.lead else zero()
         self._rules, self._evaluator = checked_copies(game, evaluator)
         types = argument_types(
-            (self._rules, self._evaluator, self._seatings[0], game.start, 0, *self._limits)
+            (self._rules, self._evaluator, self._seatings[0], game.start, 0, *self._limits, 0)
         )
         if self._is_users_game:
             self._referee: Any = plugin_kernel(referee, types, game, evaluator)
@@ -109,7 +109,7 @@ class CompiledGames:
             search.store()
 
     def play(
-        self, opening: Position, first: int, seeds: Sequence[int]
+        self, opening: Position, first: int, seeds: Sequence[int], dice: int = 0
     ) -> tuple[GameResult, PackedTurns]:
         """Play a game in which the player `first` has seat 0. `seeds` are the players' own.
 
@@ -117,7 +117,7 @@ class CompiledGames:
         which `play_game` can then explain or avoid.
         """
         sheet, game = self._sheet, self._game
-        sheet.turns = sheet.root_move_count = 0
+        sheet.turns = sheet.plies = sheet.root_move_count = 0
         sheet.has_winner, sheet.is_users_game = game.has_winner, self._is_users_game
         if self._is_users_game:
             check_shape(game, opening.state)
@@ -127,12 +127,12 @@ class CompiledGames:
         show_progress_of(*self._meters)
         seats, plies = self._seatings[first], len(opening.moves)
         ending, score = self._referee(
-            self._rules, self._evaluator, seats, opening.state, plies, *self._limits
+            self._rules, self._evaluator, seats, opening.state, plies, *self._limits, dice
         )
         if self._is_users_game and sheet.greatest_move >= self._moves_named:
             self._check_names(sheet.greatest_move + 1)
         result = result_at(opening, ending, score)
-        played = self._moves[: sheet.turns - (result.score is None)]  # the last made no move
+        played = self._moves[: sheet.plies]
         end = Position((*opening.moves, *played), None, opening.board)
         records = self._records[: sheet.turns * _RECORD_BYTES].tobytes()
         size = sheet.root_move_count * _ROOT_MOVE_BYTES

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from search.agents.searcher import Searcher
+from search.algorithms.chance import LineTooLong
 from search.catalog import algorithm_of
 from search.games.contract import Game, Position
 from search.players.player import search_once
@@ -13,6 +14,8 @@ from search.values import MAX_SCORE
 
 #: Checking a value may take this many nodes for each of the search's own, and at least so many.
 _CHECK_A_NODE, _LEAST_CHECK = 1000, 10**5
+#: Two averages that differ by less than this share of their range are equal.
+_ROUNDING = 1e-12
 _SAME_TREE = ("evaluator", "params", "utility", "quiescence")
 
 
@@ -33,6 +36,8 @@ class Judge:
         self._solved: dict[int, SearchResult] = {}  # a game meets each position twice
 
     def judge(self, position: Position, move: int | None) -> Judgement:
+        if self._game.has_chance:
+            return self._judge_by_averages(position, move)
         truth, move_value, mistake = self._solve(position), None, None
         if move is not None and truth.value is not None:
             child = self._game.after(position, move)
@@ -40,6 +45,34 @@ class Judge:
                 move_value = further(self._game.value_of_move(child.state, reply), 1) + 0.0
                 mistake = _worth(move_value) < _worth(truth.value)
         return Judgement(truth.value, truth.outcome, truth.plies_to_end, move_value, mistake)
+
+    def _judge_by_averages(self, position: Position, move: int | None) -> Judgement:
+        """A move is a mistake if it gives up any of the expected result."""
+        truth = self._expected(position)
+        if move is None or truth is None:
+            return Judgement(truth, None, None, None, None)
+        child = self._game.after(position, move)
+        if (reply := self._expected(child)) is None:
+            return Judgement(truth, None, None, None, None)
+        value = self._game.value_of_move(child.state, reply) + 0.0
+        lowest, highest = self._game.rules.value_range(position.state)
+        is_mistake = truth - value > _ROUNDING * (highest - lowest)
+        return Judgement(truth, None, None, value if is_mistake else truth, is_mistake)
+
+    def _expected(self, position: Position) -> float | None:
+        game, total = self._game, 0.0
+        if not game.rules.is_chance(position.state):
+            try:
+                return self._solve(position).value
+            except LineTooLong:
+                return None
+        shares = game.rules.probabilities(position.state)
+        for outcome, share in zip(game.legal_moves(position), shares, strict=False):
+            child = game.after(position, outcome)
+            if (value := self._expected(child)) is None:
+                return None
+            total += share * game.value_of_move(child.state, value)
+        return total
 
     def _solve(self, position: Position) -> SearchResult:
         key = self._game.rules.key(position.state)

@@ -73,6 +73,8 @@ def resolved(agent: AnySettings, game: Game) -> AnySettings:
     agent, algorithm = with_implied(agent), algorithm_of(agent)
     if agent.player:
         return fitted_to_game(agent, game)
+    if game.has_chance:
+        _check_for_chance(agent, game)
     if game.ends or algorithm.kernel is None:
         return agent
     if algorithm.needs_end:
@@ -87,3 +89,12 @@ def resolved(agent: AnySettings, game: Game) -> AnySettings:
             f"{game.name} has no end without {game.to_make_it_end}; set that, or ", *limits
         )
     return agent
+
+
+def _check_for_chance(agent: Settings, game: Game) -> None:
+    algorithm = algorithm_of(agent)
+    if algorithm.kernel and not algorithm.chance_kernel:
+        fault = f"={agent.algorithm} cannot average over the dice of {game.name}; use alphabeta"
+        raise InputError(_ALGORITHM, fault)
+    if agent.proofs and "proofs" not in algorithm.ignores:
+        raise InputError(Key("agent.proofs"), f": {game.name} has dice, so nothing can be proven")

@@ -131,10 +131,11 @@ class Searcher:
         """Its memory goes when it does, so there is nothing to give back."""
 
     def _bound(self, aided: bool, why_interpreted: str | None) -> Machinery:
-        assert self._algorithm.kernel, "make_player gives the others a player of their own"
+        unbound = self._algorithm.chance_kernel if self.game.has_chance else self._algorithm.kernel
+        assert unbound, "make_player gives the others a player of their own"
         bind = self._algorithm.bind or (PluginKernel if self._has_plugins else BoundKernel)
         kernel = bind(
-            self._algorithm.kernel,
+            unbound,
             self.game,
             self._evaluator,
             self.agent,

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
 from search.algorithms.leaf_scoring import with_leaves_in_line
@@ -10,15 +10,17 @@ from search.games.contract import Evaluator, Game, Position, has_whole_scores
 from search.jit.kernels import compile_kernel, recursing_through
 from search.jit.signatures import FLOAT, INTEGER, argument_types, is_allocated
 from search.jit.status import NotCompilable
+from search.jit.structs import untouched
 from search.jit.system import CLOCKS
 from search.runtime.budget import ClockStop
-from search.runtime.meter import LimitReached, Meter, best_line, start_counting
+from search.runtime.meter import AverageBounds, LimitReached, Meter, best_line, start_counting
 from search.runtime.utility import PLY_PENALTIES
-from search.settings import Settings
+from search.settings import CHANCE_PRUNINGS, Settings
 from search.techniques import transposition_table
 from search.techniques.move_ordering import PREVIOUS, TABLE
 from search.techniques.node_hooks import Aids, AnyAids, NoAids
 from search.techniques.workspace import HISTORY_SLOTS, Techniques, own_workspace
+from search.values import MAX_DEPTH
 
 #: How many searches or games have begun, and the meters of the last.
 _latest: tuple[int, tuple[Meter, ...]] = (0, ())
@@ -47,6 +49,8 @@ class Kernel(NamedTuple):
     unrolled_plies: int = 0
     #: True if it takes a window, and at its last depth only counts a node and gives `leaf_value`.
     has_plain_leaves: bool = False
+    #: It works in floats, and its value is no proof.
+    averages: bool = False
 
 
 def _techniques_of(settings: Settings, ordering: int, game: Game) -> Techniques:
@@ -89,8 +93,13 @@ class BoundKernel:
         self.aids: AnyAids = Aids(own_workspace()) if aided else NoAids()
         self.techniques = _techniques_of(settings, ordering, game) if aided else Techniques()
         self.meter = Meter(
-            ply_penalty=PLY_PENALTIES[settings.utility], clock=CLOCKS[settings.clock]
+            ply_penalty=PLY_PENALTIES[settings.utility],
+            clock=CLOCKS[settings.clock],
+            averages=kernel.averages or game.has_chance,
+            chance_pruning=CHANCE_PRUNINGS.index(settings.chance_pruning),
         )
+        if game.has_chance and kernel.takes_window:
+            self.meter.averages_by_ply = untouched(AverageBounds, MAX_DEPTH)
         self.takes_window = kernel.takes_window
         # A kernel with a memory of its own never calls itself.
         self._wraps = wraps_for(game, kernel.takes_window) if memory is None else ()
@@ -119,7 +128,7 @@ class BoundKernel:
                 function = wrap(function)
             return function
 
-        return recursing_through(kernel.function, wrapped) if wraps else kernel.function
+        return cast(KernelFunction, recursing_through(kernel.function, wrapped))
 
     def _compiled(self, kernel: Kernel) -> KernelFunction:
         rules, evaluator, aids, meter = self._arguments
@@ -131,7 +140,10 @@ class BoundKernel:
             wraps = (with_leaves_in_line,)
         rules, evaluator = self._compilable(rules, evaluator)
         before = argument_types((rules, evaluator, aids, meter, self.game.start, 0, 0))
-        value = INTEGER if has_whole_scores(type(rules), type(evaluator)) else FLOAT
+        # The table gives its values the type of the window, and so floats if there is none.
+        needs_floats = kernel.averages or (isinstance(aids, Aids) and not kernel.takes_window)
+        is_whole = has_whole_scores(type(rules), type(evaluator)) and not needs_floats
+        value = INTEGER if is_whole else FLOAT
         window = (value, value) if kernel.takes_window else ()
         types = value(*before, *window, *argument_types(self._last_arguments))
         function = self._machine_code(kernel.function, types, unrolled, wraps)

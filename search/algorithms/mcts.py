@@ -5,6 +5,7 @@ import math
 from typing import Any, NamedTuple
 
 from search.games.contract import Evaluator, Rules
+from search.games.dice import rank_rolled, roll
 from search.hashing import scramble
 from search.jit.functions import compilable, compilable_methods
 from search.jit.structs import Struct, untouched
@@ -26,7 +27,8 @@ class TreeNode(ctypes.Structure):
         ("move", ctypes.c_int32),
         ("child_count", ctypes.c_int32),
         ("first_child", ctypes.c_int32),
-        ("proof", ctypes.c_int32),  # 0 if it has none
+        ("proof", ctypes.c_int16),  # 0 if it has none
+        ("is_chance", ctypes.c_bool),  # if so, its children are the outcomes
         ("visits", ctypes.c_int64),
         ("reward", ctypes.c_double),  # 1 a win, 0.5 a draw
     )
@@ -75,12 +77,15 @@ def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
     _reset(tree.nodes[0], 0)
     while meter.playouts < tree.most_playouts and not tree.nodes[0].proof:
         # Select: go down the tree to a node that has had no playout.
-        state, ply, side, node = root, 0, 0, tree.nodes[0]
+        state, ply, rolls, side, node = root, 0, 0, 0, tree.nodes[0]
         _enter(aids.space, meter, ply)
-        while ply < min(horizon, MAX_DEPTH) and (node.visits or ply == 0):
+        while ply < min(horizon + rolls, MAX_DEPTH) and (node.visits or ply == 0):
             if game.is_over(state) or not _expand(game, policy, meter, tree, node, state, ply):
                 break
-            if policy.is_given():  # option
+            if game.is_chance(state):
+                rank = rank_rolled(game.probabilities(state), node.child_count, _bits(aids.space))
+                tree.path[ply], rolls = node.first_child + rank, rolls + 1
+            elif policy.is_given():  # option
                 tree.path[ply] = _by_puct(tree, node)
             else:
                 tree.path[ply] = _by_ucb1(tree, node, _random(aids.space, node.child_count))
@@ -92,9 +97,11 @@ def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
 
         # Simulate: play at random to the end.
         in_tree = ply
-        while ply < horizon and not (policy.is_given() or game.is_over(state)):
-            aids.space.chance += 1
-            move = game.playout_move(state, scramble(aids.space.chance))
+        while ply < horizon + rolls and not (policy.is_given() or game.is_over(state)):
+            if game.is_chance(state):
+                move, rolls = roll(game, state, _bits(aids.space)), rolls + 1
+            else:
+                move = game.playout_move(state, _bits(aids.space))
             frames[min(ply, MAX_DEPTH)].move = move
             state, ply = game.play(state, move), ply + 1
             side ^= not game.moved_again(state)
@@ -125,6 +132,7 @@ def _enter(space: Workspace, meter: Meter, ply: int) -> None:
 @compilable
 def _reset(node: TreeNode, move: int) -> None:
     node.move, node.child_count, node.proof, node.visits, node.reward = move, 0, 0, 0, 0.0
+    node.is_chance = False
 
 
 @compilable
@@ -132,7 +140,15 @@ def _expand(
     game: Rules, policy: Any, meter: Meter, tree: SearchTree, node: Any, state: Any, ply: int
 ) -> bool:
     """Give the node its children if it has none. False if there is no room."""
-    if not node.child_count:
+    if not node.child_count and game.is_chance(state):
+        outcomes = game.outcomes(state)
+        if tree.size + len(outcomes) > MAX_TREE_NODES:
+            return False
+        node.first_child, node.child_count, node.is_chance = tree.size, len(outcomes), True
+        for outcome in outcomes:
+            _reset(tree.nodes[tree.size], outcome)
+            tree.size += 1
+    elif not node.child_count:
         moves: Any = game.moves(state)
         if tree.size + len(moves) > MAX_TREE_NODES:
             return False
@@ -207,6 +223,11 @@ def _back_up_proof(tree: SearchTree, frames: Any, plies: int, winner: int) -> No
 
 
 @compilable
-def _random(space: Workspace, below: int) -> int:
+def _bits(space: Workspace) -> int:
     space.chance += 1
-    return ((scramble(space.chance) >> 31) * below) >> 31
+    return scramble(space.chance)
+
+
+@compilable
+def _random(space: Workspace, below: int) -> int:
+    return ((_bits(space) >> 31) * below) >> 31

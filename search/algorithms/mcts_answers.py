@@ -74,10 +74,10 @@ def _surpasses(one: TreeNode, other: TreeNode) -> bool:
 
 @compilable
 def line_length(tree: SearchTree) -> int:
-    """Count the best moves in a row from the root, for as long as they were tried."""
+    """Count the best moves in a row from the root, as far as they were tried, or to a roll."""
     length, node = 0, best_child(tree, ROOT)
     while node != ROOT and tree.nodes[node].visits:
-        length, node = length + 1, best_child(tree, node)
+        length, node = length + 1, ROOT if tree.nodes[node].is_chance else best_child(tree, node)
     return length
 
 

@@ -11,7 +11,7 @@ from search.algorithms.leaf_scoring import best_leaf, best_of_all_leaves, leaf_v
 from search.games.contract import Evaluator, Rules
 from search.runtime.meter import Meter, count_cutoff, follow_if, visit
 from search.techniques.node_hooks import UNKNOWN, AnyAids
-from search.values import INFINITY, just_above
+from search.values import INFINITY, UNBOUNDED, just_above
 
 # fmt: off
 
@@ -22,7 +22,7 @@ def minimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
     visit(meter, ply)
     if aids.is_leaf(game, meter, state, ply, depth):
         return leaf_value(game, evaluator, meter, state, ply)
-    known = aids.recall(game, meter, state, ply, depth, -INFINITY, INFINITY)
+    known = aids.recall(game, meter, state, ply, depth, -UNBOUNDED, UNBOUNDED)
     if known != UNKNOWN:
         return known
     meter.expanded += 1

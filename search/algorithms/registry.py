@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from search.algorithms import mcts, mcts_answers, negamax, solver
+from search.algorithms import chance, mcts, mcts_answers, negamax, solver
 from search.algorithms.bound_kernel import BoundKernel, Kernel
 from search.algorithms.driver import Driver
 from search.games.contract import Game
@@ -13,6 +13,8 @@ from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings
 _FOR_MCTS = ("exploration", "playouts", "policy", "proofs")
 #: No depth-first search has a use for these, but for `mtdf`, which has one for the last.
 _FOR_OTHERS = (*_FOR_MCTS, "first_guess")
+_STAR = Kernel(chance.star, takes_window=True, averages=True)
+_EXPECTIMAX = Kernel(chance.expectimax, averages=True)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -20,6 +22,8 @@ class Algorithm:
     """The defaults describe a depth-first search that makes one pass for each depth."""
 
     kernel: Kernel | None  # None: it moves without searching
+    #: It stands in for `kernel` in a game of chance. With none, the algorithm cannot play one.
+    chance_kernel: Kernel | None = None
     #: It runs the root of an algorithm that does not deepen.
     drive: Driver | None = None
     null_windows: bool = False  # at each depth, it closes in on the value by MTD(f)
@@ -41,7 +45,7 @@ class Algorithm:
     is_textbook: bool = False
     uses_chance: bool | None = False  # None: nobody knows, since the code is a user's
     #: These settings change none of its rows. The tests hold it to that.
-    ignores: tuple[str, ...] = _FOR_OTHERS
+    ignores: tuple[str, ...] = (*_FOR_OTHERS, "chance_pruning")
 
     @property
     def deepens(self) -> bool:
@@ -67,14 +71,23 @@ ALGORITHMS = {
         kernel=Kernel(
             negamax.alphabeta, takes_window=True, unrolled_plies=4, has_plain_leaves=True
         ),
+        chance_kernel=_STAR,
         is_exact=True,
         is_textbook=True,
+        ignores=_FOR_OTHERS,
     ),
     "minimax": Algorithm(
         kernel=Kernel(negamax.minimax, unrolled_plies=3),
+        chance_kernel=Kernel(chance.expectiminimax, averages=True),
         is_exact=True,
         is_textbook=True,
-        ignores=(*_FOR_OTHERS, "aspiration"),
+        ignores=(*_FOR_OTHERS, "aspiration", "chance_pruning"),
+    ),
+    "expectimax": Algorithm(
+        kernel=_EXPECTIMAX,
+        chance_kernel=_EXPECTIMAX,
+        adapt=lambda agent, game: dataclasses.replace(agent, utility="flat", quiescence=0),
+        ignores=(*_FOR_OTHERS, "aspiration", "chance_pruning", "utility", "quiescence"),
     ),
     "pvs": Algorithm(
         # It calls itself twice, so each unrolled ply doubles its code.
@@ -83,6 +96,7 @@ ALGORITHMS = {
     ),
     "mtdf": Algorithm(
         kernel=Kernel(negamax.alphabeta, takes_window=True, has_plain_leaves=True),
+        chance_kernel=_STAR,
         null_windows=True,
         defaults={"table_mb": 16.0},
         is_exact=True,
@@ -91,6 +105,7 @@ ALGORITHMS = {
     ),
     "solve": Algorithm(
         kernel=Kernel(solver.prove, takes_window=True),
+        chance_kernel=_STAR,
         drive=solver.solve,
         defaults={"table_mb": 64.0, "ordering": "full"},
         full_ordering=("previous", "table", "static"),
@@ -102,13 +117,14 @@ ALGORITHMS = {
     ),
     "mcts": Algorithm(
         kernel=Kernel(mcts.mcts),
+        chance_kernel=Kernel(mcts.mcts),
         drive=mcts_answers.grow_tree,
         new_memory=mcts.new_memory,
         adapt=with_flat_utility,
         needs_limit=True,
         needs_aids=True,
         uses_chance=True,
-        ignores=("utility", "first_guess", *IN_A_NODE, *BETWEEN_DEPTHS),
+        ignores=("utility", "first_guess", "chance_pruning", *IN_A_NODE, *BETWEEN_DEPTHS),
     ),
     "random": Algorithm(
         kernel=None,
@@ -117,8 +133,11 @@ ALGORITHMS = {
     ),
 }
 #: What a user's recursive function is like, and a whole search, and any class or engine.
-OWN_ALGORITHM = Algorithm(kernel=ALGORITHMS["alphabeta"].kernel, uses_chance=None)
+OWN_ALGORITHM = Algorithm(
+    kernel=ALGORITHMS["alphabeta"].kernel, chance_kernel=_STAR, uses_chance=None
+)
 WHOLE_SEARCH = dataclasses.replace(
-    OWN_ALGORITHM, ignores=("exploration", "policy", "proofs", "first_guess", "utility", "ties")
+    OWN_ALGORITHM,
+    ignores=("exploration", "policy", "proofs", "first_guess", "utility", "ties", "chance_pruning"),
 )
 PLAYER = Algorithm(kernel=None, uses_chance=None, ignores=())

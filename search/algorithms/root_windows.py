@@ -7,9 +7,7 @@ from search.algorithms.deepening_plan import Plan, search_root
 from search.jit.functions import compilable
 from search.runtime.meter import Meter, last_move
 from search.techniques.node_hooks import AnyAids
-from search.values import INFINITY, just_above
-
-_UNBOUNDED = float(INFINITY)
+from search.values import UNBOUNDED, just_above
 
 
 @compilable
@@ -20,15 +18,15 @@ def aspiration(plan: Plan, meter: Meter, depth: int) -> float:
     beta = max(guess + plan.aspiration, just_above(guess))
     while True:
         value = search_root(plan, meter, depth, alpha, beta)
-        if alpha < value < beta or abs(value) == _UNBOUNDED:  # as a user's code may return
+        if alpha < value < beta or abs(value) == UNBOUNDED:  # as a user's code may return
             return value
-        alpha, beta = (-_UNBOUNDED, beta) if value <= alpha else (alpha, _UNBOUNDED)
+        alpha, beta = (-UNBOUNDED, beta) if value <= alpha else (alpha, UNBOUNDED)
 
 
 @compilable
 def mtdf(plan: Plan, meter: Meter, aids: AnyAids, depth: int) -> float:
     """Close in on the value with null windows alone. They give a best move, but no line."""
-    lower, upper, move = -_UNBOUNDED, _UNBOUNDED, -1
+    lower, upper, move = -UNBOUNDED, UNBOUNDED, -1
     value = float(plan.first_guess if plan.has_first_guess else plan.value)
     while lower < upper:
         alpha, beta = (value, just_above(value)) if value == lower else (_just_below(value), value)

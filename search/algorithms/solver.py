@@ -65,8 +65,8 @@ def prove(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
 
 def settings_for_solving(agent: Settings, game: Game) -> Settings:
     """Drop what a search to the end has no use for, so that it compiles no kernel of its own."""
-    # A tree of scores has no wins to close in on, and plain alpha-beta is its solver.
-    algorithm = agent.algorithm if game.has_winner else "alphabeta"
+    # Scores and averages have no wins to close in on, and plain alpha-beta is their solver.
+    algorithm = agent.algorithm if game.has_winner and not game.has_chance else "alphabeta"
     agent = dataclasses.replace(agent, algorithm=algorithm, depth=None, quiescence=0)
     if "evaluator" in str(agent.ordering):
         return agent

@@ -12,9 +12,11 @@ from search.hashing import combined
 from search.jit.functions import compilable_methods, must_return_integers
 from search.jit.status import is_switched_off
 from search.validation import InputError, Key, PluginError, nearest, number, whole_number
-from search.values import DRAW, MAX_MOVE_NUMBERS, WIN
+from search.values import DRAW, MAX_MOVE_NUMBERS, MAX_SCORE, WIN
 
 UNKNOWN_LENGTH = 10**6
+_FOR_CHANCE = ("outcomes", "probabilities", "value_range", "moved_again")
+NO_MOVES_AT_CHANCE = "game.moves was given a state at which dice are rolled; ask game.chances first"
 
 
 class Hooks:
@@ -52,6 +54,28 @@ class Hooks:
     def moved_again(self: Any, state: Any) -> bool:
         """Say whether the side to move also made the last move. It needs `Game.extra_turns`."""
         return False
+
+    def is_chance(self: Any, state: Any) -> bool:
+        """Say whether dice are rolled here. The state belongs to the side that rolls.
+
+        A finished game never rolls. A game that has this needs the next three, and `moved_again`.
+        """
+        return False
+
+    def outcomes(self: Any, state: Any) -> Sequence[int]:
+        """Return the outcomes at a chance state. `play` takes one as it takes a move."""
+        return range(1)
+
+    def probabilities(self: Any, state: Any) -> Sequence[float]:
+        """Return the outcomes' probabilities, in their order. They are positive, and sum to 1."""
+        return (1.0,)
+
+    def value_range(self: Any, state: Any) -> tuple[float, float]:
+        """Return the least and the most that any score can be worth to the side to move.
+
+        In a game of chance that covers `final_value` too, in which a win is worth 1.
+        """
+        return -1.0 * MAX_SCORE, 1.0 * MAX_SCORE
 
     def with_unquiet_moves_only(self: Any, state: Any) -> Any:
         """Return the state with its quiet moves taken away. It needs `Game.stand_pat`."""
@@ -210,7 +234,9 @@ class Random(NamedTuple):
     seed: int
 
     def score(self, game: Any, state: Any) -> float:
-        return (combined(game.board_key(state), self.seed) >> 10) / 2**51 - 1
+        lowest, highest = game.value_range(state)
+        drawn = (combined(game.board_key(state), self.seed) >> 10) / 2**51 - 1
+        return float(min(max(drawn, lowest), highest))
 
 
 def random(seed: int = 0) -> Evaluator:
@@ -284,6 +310,10 @@ class Game:
             return "NUMBA_DISABLE_JIT is set"
         return self.why_not_compilable
 
+    @cached_property
+    def has_chance(self) -> bool:
+        return type(self.rules).is_chance is not Hooks.is_chance
+
     @property
     def ignores(self) -> tuple[str, ...]:
         """Name the agent's settings that change nothing in this game."""
@@ -292,11 +322,25 @@ class Game:
 
     def moves(self, state: Any) -> list[Any]:
         """Return the legal moves as a list, which is empty if the game is over."""
+        if self.has_chance and self.rules.is_chance(state):
+            raise InputError(NO_MOVES_AT_CHANCE)
         return [] if self.rules.is_over(state) else list(self.rules.users_moves(state))
 
+    def chances(self, state: Any) -> list[tuple[Any, float]]:
+        """Return each outcome with its probability, or nothing unless dice are rolled here."""
+        rules = self.rules
+        if not rules.is_chance(state):
+            return []
+        outcomes = map(rules.users_move, rules.outcomes(state))
+        return list(zip(outcomes, rules.probabilities(state), strict=False))
+
+    def choices(self, state: Any) -> list[Any]:
+        """Return all that `play` takes here: the moves, or else the outcomes."""
+        return [outcome for outcome, _ in self.chances(state)] or self.moves(state)
+
     def play(self, state: Any, move: Any) -> Any:
-        """Return the state after one of `moves(state)`, or after the move of this name."""
-        if move not in (legal := self.moves(state)):
+        """Return the state after a move or an outcome, which may be given by its name."""
+        if move not in (legal := self.choices(state)):
             named = {self.names(state, [self.rules.number_of(state, own)])[0]: own for own in legal}
             if not isinstance(move, str) or move not in named:
                 raise InputError(f"game.play was given {move!r}, not one of {reprlib.repr(legal)}")
@@ -329,7 +373,8 @@ class Game:
         """Say whether the move that led to `child` won the game on the spot."""
         if not self.rules.is_over(child):
             return False
-        return self.value_of_move(child, self.rules.final_value(child)) == WIN
+        win = 1 if self.has_chance else WIN
+        return self.value_of_move(child, self.rules.final_value(child)) == win
 
     def position(self, text: str = "") -> Position:
         """Return the position that these moves lead to."""
@@ -413,8 +458,11 @@ class Game:
         raise InputError(f"move {ply}, {name}, is not legal in {self.name}; {way_out}")
 
     def legal_moves(self, position: Position) -> list[int]:
+        """Return the numbers of the moves, or of the outcomes if dice are rolled here."""
         try:  # `blaming` would cost more than the rules do
             state = position.state
+            if self.has_chance and self.rules.is_chance(state):
+                return list(self.rules.outcomes(state))
             return [] if self.rules.is_over(state) else list(self.rules.moves(state))
         except PluginError as error:
             raise error.at(self.text_of(position)) from error.__cause__
@@ -481,6 +529,8 @@ def _first_contradiction(rules: type, extra_turns: bool, stand_pat: bool) -> str
     ]:
         if defines(hook) != is_declared:
             return f"must have both {hook} and {flag}=True, or neither"
+    if defines("is_chance") and not all(map(defines, _FOR_CHANCE)):
+        return f"has is_chance, and so needs {', '.join(_FOR_CHANCE)}"
     if extra_turns and (defines("safe_moves") or defines("soonest_results")):
         return "has extra turns, and safe_moves and soonest_results assume that turns alternate"
     return None

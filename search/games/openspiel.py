@@ -1,4 +1,4 @@
-"""OpenSpiel's two-player, zero-sum, deterministic games of perfect information run interpreted."""
+"""OpenSpiel's two-player, zero-sum games of perfect information run interpreted."""
 
 import contextlib
 import os
@@ -43,9 +43,7 @@ class OpenSpiel:
 
     def play(self, state: SpielState, move: int) -> SpielState:
         child = state.inner.child(move)
-        player = 1 - state.player if child.is_terminal() else child.current_player()
-        if player < 0:
-            raise InputError(Key("game.spec"), f"={self._name} cannot be searched: it has chance")
+        player = _owner(child, 1 - state.player)
         return SpielState(child, player, player == state.player, scramble(state.history) + move)
 
     def is_over(self, state: SpielState) -> bool:
@@ -79,6 +77,33 @@ class OpenSpiel:
 
     def as_users_see(self, state: SpielState) -> tuple[Any, Any]:
         return self.inner, state.inner
+
+
+class WithChance(OpenSpiel):
+    def is_chance(self, state: SpielState) -> bool:
+        return bool(state.inner.is_chance_node())
+
+    def outcomes(self, state: SpielState) -> Sequence[int]:
+        if len(chances := state.inner.chance_outcomes()) > MAX_BRANCHING:
+            fault = f"={self._name} has more than {MAX_BRANCHING:,} outcomes of a roll"
+            raise InputError(Key("game.spec"), fault)
+        return [outcome for outcome, share in chances if share > 0]
+
+    def probabilities(self, state: SpielState) -> Sequence[float]:
+        return [share for _, share in state.inner.chance_outcomes() if share > 0]
+
+    def final_value(self, state: SpielState) -> int:
+        return super().final_value(state) // WIN
+
+    def value_range(self, state: SpielState) -> tuple[float, float]:
+        return -1.0, 1.0
+
+
+def _owner(inner: Any, at_the_end: int) -> int:
+    """OpenSpiel gives a roll to no side. Here it goes to whoever moves after its last outcome."""
+    while inner.is_chance_node():
+        inner = inner.child(inner.chance_outcomes()[-1][0])
+    return at_the_end if inner.is_terminal() else int(inner.current_player())
 
 
 class Chess(OpenSpiel):
@@ -125,13 +150,15 @@ def openspiel(spec: str = "tic_tac_toe") -> Game:
     """
     inner = _load(str(spec))
     is_chess = inner.get_type().short_name == "chess"
-    rules, start = (Chess if is_chess else OpenSpiel)(inner), inner.new_initial_state()
+    has_chance = inner.get_type().chance_mode.name != "DETERMINISTIC"
+    rules = (Chess if is_chess else WithChance if has_chance else OpenSpiel)(inner)
+    start = inner.new_initial_state()
     return Game(
         rules=rules,
-        start=SpielState(start, max(start.current_player(), 0), False, 0),
+        start=SpielState(start, _owner(start, 0), False, 0),
         notation=OwnNames(rules.names),
         evaluators={"material": material, "zero": zero} if is_chess else {"zero": zero},
-        move_numbers=inner.num_distinct_actions(),
+        move_numbers=max(inner.num_distinct_actions(), inner.max_chance_outcomes()),
         extra_turns=True,
         stand_pat=is_chess,
         why_not_compilable="OpenSpiel's games are called through Python",
@@ -165,8 +192,10 @@ def _load(spec: str) -> Any:
     faults = {
         "it is not for two players": game.num_players() != 2,
         "it is not zero-sum": kind.utility != kinds.Utility.ZERO_SUM,
-        "it has chance": kind.chance_mode != kinds.ChanceMode.DETERMINISTIC
-        or start.is_chance_node(),
+        "it has chance that it does not declare with its probabilities": (
+            kind.chance_mode == kinds.ChanceMode.SAMPLED_STOCHASTIC
+            or (kind.chance_mode == kinds.ChanceMode.DETERMINISTIC and start.is_chance_node())
+        ),
         "it has hidden information": kind.information != kinds.Information.PERFECT_INFORMATION,
         "its players do not take turns": kind.dynamics != kinds.Dynamics.SEQUENTIAL,
     }

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numba
 
 from search.jit.function_pointers import compiled_for
-from search.jit.functions import compilable, rarely_called
+from search.jit.functions import Function, compilable, rarely_called
 from search.jit.kernel_cache import CacheFile, KernelCache, refuse_if_only_from_disk
 from search.jit.signatures import tuple_classes
 
@@ -38,8 +38,10 @@ def compile_kernel(
         call = kernel
         for wrap in wraps:
             call = numba.njit(inline="always")(wrap(call))
-        kernel.py_func.__globals__[algorithm.__name__] = call
-    elif unrolled:
+        _route_calls(algorithm, kernel.py_func.__globals__, call, numba.njit(inline="always"))
+    elif not unrolled:
+        _route_calls(algorithm, kernel.py_func.__globals__, kernel, numba.njit(inline="always"))
+    else:
         kernel.py_func.__globals__[algorithm.__name__] = _calls_or_loops(
             kernel, algorithm, unrolled, len(signature.args)
         )
@@ -109,5 +111,26 @@ def _inlined(algorithm: Callable[..., Any], depth: int) -> Any:
 def recursing_through(algorithm: Callable[..., Any], wrap: Callable[[Any], Any]) -> Any:
     """Return `wrap(algorithm)`, with the algorithm's calls to itself going through the wrapper."""
     names = dict(algorithm.__globals__)
-    names[algorithm.__name__] = wrap(FunctionType(algorithm.__code__, names))
-    return names[algorithm.__name__]
+    call = wrap(FunctionType(algorithm.__code__, names))
+    _route_calls(algorithm, names, call, lambda copy: copy)
+    return call
+
+
+def extending(base: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Let a kernel leave a node to `base`, whose calls of itself then come back to the kernel."""
+
+    def declare(algorithm: Function) -> Function:
+        vars(algorithm)["base"] = base
+        return algorithm
+
+    return declare
+
+
+def _route_calls(
+    algorithm: Callable[..., Any], names: dict[str, Any], call: Any, inline: Callable[[Any], Any]
+) -> None:
+    """Send to `call` the recursion of a copy that has these global names, and that of its base."""
+    names[algorithm.__name__] = call
+    if base := getattr(algorithm, "base", None):
+        _route_calls(base, base_names := dict(base.__globals__), call, inline)
+        names[base.__name__] = inline(FunctionType(base.__code__, base_names))

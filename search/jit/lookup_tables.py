@@ -8,6 +8,7 @@ import hashlib
 import operator
 import struct
 import sys
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from numba import extending, typeof, types
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from search.jit.functions import registered
+from search.jit.functions import compiled_as, intrinsic, registered
 from search.jit.structs import check_bounds, checks_bounds, unbox_address
 
 Item = TypeVar("Item", bound=float)
@@ -104,3 +105,17 @@ def _constant_at(builder: Any, pointer: Any, index: Any) -> Any:
     item = builder.load(builder.gep(pointer, [index]))
     item.set_metadata("invariant.load", builder.module.add_metadata([]))
     return item
+
+
+@intrinsic
+def _from_place(_: Any, table: Any, place: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.gep(args[0], [args[1]])
+
+    return table(table, types.int64), generate
+
+
+@compiled_as(lambda table, first, count: _from_place(table, first))
+def part_of(table: LookupTable[float], first: int, count: int) -> Sequence[float]:
+    """Return some items of a table of positive floats. Compiled, no index into them is checked."""
+    return table[first : first + count]

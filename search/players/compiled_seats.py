@@ -54,7 +54,8 @@ class ScoreSheet(Struct):
         ("greatest_move", ctypes.c_int64),  # that was legal at any turn of it
         ("root_moves", ctypes.POINTER(RootMove)),  # of each turn, one after another
         ("root_move_count", ctypes.c_int64),
-        ("turns", ctypes.c_int64),
+        ("turns", ctypes.c_int64),  # that the players have taken, each with its record
+        ("plies", ctypes.c_int64),  # these and the rolls, each in `moves`
         ("moves", ctypes.c_int64 * MAX_TURNS),
         ("records", MoveRecord * MAX_TURNS),
         ("seed_texts", SeedText * 2),  # by seat
@@ -94,6 +95,9 @@ class CompiledSeats(NamedTuple):
         store_state(seat.plan.call, state)
         return call_at(self.sheet.take_turn_at, 0, (seat, self.aids, self.sheet, mover, count))  # type: ignore[no-any-return]
 
+    def note_roll(self, outcome: int) -> None:
+        _write_move(self.sheet, outcome)
+
 
 def take_turn(
     seat: CompiledSeat, aids: Aids, sheet: ScoreSheet, mover: int, legal_moves: int
@@ -121,11 +125,19 @@ def take_turn(
         _write_down(record, seat, sheet)
     record.seconds_allowed = options.seconds_allowed
     copy_counters(meter, record.counters)
-    sheet.moves[sheet.turns] = record.move
     sheet.turns += 1
+    if record.stop == GUARD:
+        return NO_MOVE
+    _write_move(sheet, record.move)
+    return int(record.move)
+
+
+@compilable_apart
+def _write_move(sheet: ScoreSheet, move: int) -> None:
+    sheet.moves[sheet.plies] = move
+    sheet.plies += 1
     for each in range(2):
-        add_move(sheet.seed_texts[each], record.move)
-    return NO_MOVE if record.stop == GUARD else int(record.move)
+        add_move(sheet.seed_texts[each], move)
 
 
 @compilable
@@ -143,7 +155,8 @@ def _write_down(record: MoveRecord, seat: CompiledSeat, sheet: ScoreSheet) -> No
         record.last_pass_nodes = record.completed_nodes - earlier
     if plan.exact and not options.deepens:
         record.depth = longest_line(meter, plan.value, plan.depth)
-    record.stop = final_stop(plan.stop, record.value, plan.exact, sheet.has_winner)
+    can_prove = sheet.has_winner and not meter.averages
+    record.stop = final_stop(plan.stop, record.value, plan.exact, can_prove)
 
 
 @compilable

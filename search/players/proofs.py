@@ -20,6 +20,8 @@ def distance_to_end(value: float, exact: bool, depth: int, counts_distance: bool
 @compilable
 def longest_line(meter: Meter, value: float, depth: int) -> int:
     """Return the depth of a single pass in which the game ended before the depth limit did."""
+    if meter.averages:
+        return int(depth - meter.least_depth)
     plies = 0
     while plies < MAX_DEPTH and meter.nodes_by_ply[plies + 1]:
         plies += 1
@@ -27,7 +29,8 @@ def longest_line(meter: Meter, value: float, depth: int) -> int:
 
 
 @compilable
-def final_stop(stop: int, value: float, exact: bool, has_winner: bool) -> int:
-    if is_win_or_loss(value) or (exact and has_winner and value == DRAW):
+def final_stop(stop: int, value: float, exact: bool, can_prove: bool) -> int:
+    """An average proves nothing, and a tree of scores has no outcome to prove."""
+    if can_prove and (is_win_or_loss(value) or (exact and value == DRAW)):
         return PROVEN
     return EXHAUSTED if exact else stop

@@ -23,19 +23,22 @@ def play_game(
     seats: Sequence[Seat],
     on_choice: Callable[[int, Position, Choice], None],
     adjudication: Adjudication = _BY_THE_RULES,
+    dice: int = 0,
+    on_roll: Callable[[Position, int], None] | None = None,
 ) -> GameResult:
     """Play on from `opening`, where the first of the two seats is to move.
 
     `on_choice` is told the number of the seat, its position and its choice, before each move.
+    `on_roll` is told the position and the outcome of each roll, which `dice` seeds.
     A player that raises a `Fault` forfeits.
     """
-    table = _Table(game, opening, seats, on_choice)
+    table = _Table(game, opening, seats, on_choice, on_roll)
     evaluator = game.default_evaluator() if adjudication.lead else None
     try:
         table.start_game()
         limits = limits_of(adjudication)
         ending, score = referee(
-            table, _Scorer(evaluator), table, opening, len(opening.moves), *limits
+            table, _Scorer(evaluator), table, opening, len(opening.moves), *limits, dice
         )
     except Fault as fault:
         return GameResult(table.position, float(table.mover), ending="forfeit", fault=fault)
@@ -53,8 +56,9 @@ class _Table:
         opening: Position,
         seats: Sequence[Seat],
         on_choice: Callable[[int, Position, Choice], None],
+        on_roll: Callable[[Position, int], None] | None,
     ) -> None:
-        self.game, self._seats, self._on_choice = game, seats, on_choice
+        self.game, self._seats, self._on_choice, self._on_roll = game, seats, on_choice, on_roll
         self.position, self.mover, self.has_resignation = opening, 0, False
 
     def start_game(self) -> None:
@@ -76,6 +80,19 @@ class _Table:
 
     def moved_again(self, position: Position) -> bool:
         return bool(self.game.rules.moved_again(position.state))
+
+    def is_chance(self, position: Position) -> bool:
+        return self.game.has_chance and self.game.rules.is_chance(position.state)
+
+    def outcomes(self, position: Position) -> list[int]:
+        return self._legal
+
+    def probabilities(self, position: Position) -> Any:
+        return self.game.rules.probabilities(position.state)
+
+    def note_roll(self, outcome: int) -> None:
+        if self._on_roll:
+            self._on_roll(self.position, outcome)
 
     def choose(self, _: "_Table", position: Position, mover: int) -> int:
         self.mover = mover

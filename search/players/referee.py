@@ -6,6 +6,8 @@ It runs as plain Python for any players (`python_games.py`), and compiled for bu
 
 from typing import Any, Protocol
 
+from search.games.dice import roll
+from search.hashing import scramble
 from search.jit.functions import compilable
 from search.values import DRAW
 
@@ -22,33 +24,47 @@ class Seats(Protocol):
     def choose(self, rules: Any, state: Any, mover: int) -> int:
         """Return the move of the player in seat 0 or 1, or NO_MOVE if it cannot go on."""
 
+    def note_roll(self, outcome: int) -> None: ...
+
 
 # fmt: off
 def referee(rules: Any, evaluator: Any, seats: Seats, state: Any,
-            plies: int, most_plies: int, winning_lead: float) -> tuple[int, float]:
-    """Play a game out, and return how it ended and the score of seat 0, which is to move."""
+            plies: int, most_plies: int, winning_lead: float, dice: int) -> tuple[int, float]:
+    """Play a game out, and return how it ended and the score of seat 0, which is to move.
+
+    `dice` seeds the rolls. Each turn has its own sequence of them, however long the earlier turns
+    were, so that two games with one seed give each seat the same luck.
+    """
     # fmt: on
-    mover, streak = 0, 0
-    for turn in range(1, MAX_TURNS + 1):
+    mover, streak, rolls = 0, 0, 0
+    for played in range(MAX_TURNS + 1):
         if rules.is_over(state):
             return BY_RULES, _score(rules.final_value(state), mover)
+        is_chance = rules.is_chance(state)
 
         # Adjudication, which is off unless it is asked for.
-        if winning_lead:
+        if winning_lead and not is_chance:
             lead = evaluator.score(rules, state)
             streak = _next_streak(streak, lead if mover == 0 else -lead, winning_lead)
             if abs(streak) == PLIES_OF_A_LEAD:
                 return BY_LEAD, 1.0 if streak > 0 else 0.0
         if plies >= most_plies:
             return BY_LENGTH, 0.5
+        if played == MAX_TURNS:
+            break
 
-        move = seats.choose(rules, state, mover)
-        if move == NO_MOVE or turn == MAX_TURNS:
+        if is_chance:
+            rolls += 1
+            move = roll(rules, state, scramble(dice + rolls))
+            seats.note_roll(move)
+        else:
+            move = seats.choose(rules, state, mover)
+        if move == NO_MOVE:
             break
         state = rules.play(state, move)
         plies += 1
         if not rules.moved_again(state):
-            mover = 1 - mover
+            mover, dice, rolls = 1 - mover, dice + MAX_TURNS, 0
     return UNFINISHED, 0.0
 
 

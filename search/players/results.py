@@ -32,7 +32,7 @@ def choice_after_search(
         if not nodes:
             break
         by_ply.append(nodes)
-    stop, outcome, plies_to_end = _proof(found, agent, game)
+    stop, outcome, plies_to_end = _proof(found, agent, game.has_winner and not meter.averages)
     depth, iterations = found.depth, iterations_of(found, game, root)
     if found.exact and not agent.deepening:
         depth = longest_line(meter, found.value or 0.0, depth)
@@ -80,7 +80,9 @@ def choice_without_search(
     if move is None:
         with game.blaming(root):
             found.value = 0.0 + game.rules.final_value(root.state)
-    stop, outcome, plies_to_end = _proof(found, agent, game)
+    stop, outcome, plies_to_end = _proof(found, agent, game.has_winner)
+    if move is None and game.has_chance and game.has_winner:  # where a win is worth 1
+        stop, outcome = PROVEN, ("draw", "win", "loss")[game.result(root.state)]
     result = SearchResult(
         move=None if move is None else game.names(root.state, [move])[0],
         value=found.value,
@@ -100,10 +102,10 @@ def choice_without_search(
     return Choice(move, result)
 
 
-def _proof(found: Answer, agent: Settings, game: Game) -> tuple[int, str | None, int | None]:
+def _proof(found: Answer, agent: Settings, can_prove: bool) -> tuple[int, str | None, int | None]:
     """Return why the search stopped, the outcome that its value proves, and in how many plies."""
     value = math.nan if found.value is None else found.value
-    if (stop := final_stop(found.stop, value, found.exact, game.has_winner)) != PROVEN:
+    if (stop := final_stop(found.stop, value, found.exact, can_prove)) != PROVEN:
         return stop, None, None
     outcome = "win" if value > MAX_SCORE else "loss" if value < -MAX_SCORE else "draw"
     distance = distance_to_end(value, found.exact, found.depth, agent.utility == "distance")

@@ -9,24 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks, zero
-from search.games.notation import OwnNames, as_word
+from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks
+from search.games.notation import as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
 from search.plugins.errors import Label, raised_in, returned_by
 from search.plugins.folders import Unavailable
 from search.plugins.jit.ownership import signature_of, unmarked
-from search.plugins.sources import Plugin
-from search.validation import InputError, Key, PluginError
+from search.validation import InputError, PluginError
 from search.values import MAX_BRANCHING, MAX_SCORE, WIN
 
-REQUIRED_METHODS = ("start", "moves", "play", "is_over", "result")
 #: A move that is a whole number below this is its own number. Any other gets one from its name.
 MOVE_NUMBERS = 2**30
+#: In a game of chance, those from here up stand for the outcomes.
+FIRST_OUTCOME = MOVE_NUMBERS // 2
 _PLAYS_WATCHED = 200
 
 
-def _call(label: Label, function: Any, *arguments: Any) -> Any:
+def call_plugin(label: Label, function: Any, *arguments: Any) -> Any:
     try:
         return label.folder.call(function, *arguments)
     except Unavailable:
@@ -36,18 +36,22 @@ def _call(label: Label, function: Any, *arguments: Any) -> Any:
 
 
 def checked_call(label: Label, function: Any, arguments: Any, is_valid: Any, wanted: str) -> Any:
-    result = _call(label, function, *arguments)
+    result = call_plugin(label, function, *arguments)
     if not is_valid(result):
         fault = f"returned {reprlib.repr(result)}, not {wanted},"
         raise returned_by(label, function, arguments, fault)
     return result
 
 
-def _is_score(value: Any) -> bool:
+def is_score(value: Any) -> bool:
     return isinstance(value, float | int | numbers.Real | np.bool_) and abs(value) <= MAX_SCORE  # type: ignore[operator]
 
 
-def _is_state(value: Any) -> bool:
+def is_below(move: Any, limit: int) -> bool:
+    return type(move) in (int, np.int64) and bool(0 <= move < limit)
+
+
+def is_state(value: Any) -> bool:
     return value is not None
 
 
@@ -64,7 +68,15 @@ class PluginEvaluator:
 
     def score(self, game: Any, state: Any) -> float:
         seen = game.as_users_see(state)
-        return float(checked_call(self.label, self.bound, seen, _is_score, "a number within ±1e12"))
+        score = checked_call(self.label, self.bound, seen, is_score, "a number within ±1e12")
+        lowest, highest = game.value_range(state)
+        if not lowest <= score <= highest:
+            fault = (
+                f"returned {score:g}, which outranks the end of the game: with dice, scores are "
+                f"averaged with results, so keep it from {lowest:g} to {highest:g},"
+            )
+            raise returned_by(self.label, self.bound, seen, fault)
+        return float(score)
 
 
 def evaluator_builder(
@@ -93,6 +105,8 @@ def evaluator_builder(
 
 @with_hooks
 class PluginRules:
+    win = WIN
+
     def __init__(self, label: Label, inner: Any, rebuild: Callable[..., Game]) -> None:
         self.label, self.inner, self.rebuild = label, inner, rebuild
         self._moves_by_number: dict[int, Any] = {}
@@ -111,7 +125,7 @@ class PluginRules:
         self._plays += 1
         before = self.key(state) if self._plays <= _PLAYS_WATCHED else None
         arguments = state, self.users_move(move)
-        child = checked_call(self.label, self.inner.play, arguments, _is_state, "a state")
+        child = checked_call(self.label, self.inner.play, arguments, is_state, "a state")
         if before is not None and self.key(state) != before:
             fault = "changed its state in place, and must return a new one,"
             raise returned_by(self.label, self.inner.play, arguments, fault)
@@ -125,15 +139,15 @@ class PluginRules:
     def final_value(self, state: Any) -> int:
         def is_result(value: Any) -> bool:
             return (
-                _is_score(value) and not isinstance(value, bool | np.bool_) and value in (-1, 0, 1)
+                is_score(value) and not isinstance(value, bool | np.bool_) and value in (-1, 0, 1)
             )
 
-        return WIN * int(
+        return self.win * int(
             checked_call(self.label, self.inner.result, [state], is_result, "1, 0 or -1")
         )
 
     def key(self, state: Any) -> int:
-        return int(_call(self.label, state_key, state))
+        return int(call_plugin(self.label, state_key, state))
 
     def is_quiet(self, state: Any) -> bool:
         if not hasattr(self.inner, "is_quiet"):
@@ -150,15 +164,13 @@ class PluginRules:
         )
 
     def pass_turn(self, state: Any) -> Any:
-        return checked_call(self.label, self.inner.pass_turn, [state], _is_state, "a state")
+        return checked_call(self.label, self.inner.pass_turn, [state], is_state, "a state")
 
     def priority(self, state: Any, move: int) -> float:
         if not hasattr(self.inner, "priority"):
             return 0
         arguments = state, self.users_move(move)
-        return float(
-            checked_call(self.label, self.inner.priority, arguments, _is_score, "a number")
-        )
+        return float(checked_call(self.label, self.inner.priority, arguments, is_score, "a number"))
 
     def safe_moves(self, state: Any) -> Sequence[int]:
         if not hasattr(self.inner, "safe_moves"):
@@ -172,11 +184,11 @@ class PluginRules:
     def names(self, state: Any, moves: Sequence[int]) -> list[str]:
         name_of = getattr(self.inner, "move_name", str)
         for move in (move for move in moves if move not in self._names):
-            self._names[move] = as_word(_call(self.label, name_of, self.users_move(move)))
+            self._names[move] = as_word(call_plugin(self.label, name_of, self.users_move(move)))
         return [self._names[move] for move in moves]
 
     def picture(self, state: Any) -> str:
-        return str(_call(self.label, getattr(self.inner, "picture", str), state))
+        return str(call_plugin(self.label, getattr(self.inner, "picture", str), state))
 
     def as_users_see(self, state: Any) -> tuple[Any, Any]:
         return self.inner, state
@@ -194,60 +206,30 @@ class PluginRules:
         moves = checked_call(self.label, method, [state], np.iterable, "a list of moves")
         if isinstance(moves, set | frozenset):  # whose order differs from one process to the next
             moves = sorted(moves, key=repr)
-        moves = _call(self.label, list, moves)
+        moves = call_plugin(self.label, list, moves)
         if any(move is None or move != move for move in moves):
             raise returned_by(self.label, method, [state], "returned None or NaN as a move")
         return [self.move_number(move) for move in moves]
 
     def move_number(self, move: Any) -> int:
-        if type(move) in (int, np.int64) and 0 <= move < MOVE_NUMBERS:
-            return int(move)
-        number = MOVE_NUMBERS + derive_seed(_call(self.label, state_key, move)) % MOVE_NUMBERS
+        return int(move) if is_below(move, MOVE_NUMBERS) else self._hashed_number(move, move)
+
+    def _hashed_number(self, move: Any, content: Any) -> int:
+        number = (
+            MOVE_NUMBERS + derive_seed(call_plugin(self.label, state_key, content)) % MOVE_NUMBERS
+        )
         if state_key(self._moves_by_number.setdefault(number, move)) != state_key(move):
             raise PluginError(self.label, " has too many kinds of move; number them from 0")
         return number
 
 
-class _RulesWithExtraTurns(PluginRules):
+class RulesWithExtraTurns(PluginRules):
     safe_moves = Hooks.safe_moves  # type: ignore[assignment]
 
     def moved_again(self, state: Any) -> bool:
         return bool(
             checked_call(self.label, self.inner.moved_again, [state], _is_flag, "True or False")
         )
-
-
-def game_builder(plugin: Plugin) -> Callable[..., Game]:
-    """Return a builder whose signature is that of the user's class."""
-    cls = plugin.load()
-    missing = [name for name in REQUIRED_METHODS if not callable(getattr(cls, name, None))]
-    if missing or not inspect.isclass(cls):
-        raise InputError(
-            Key("game"),
-            f"={plugin} must be a class with the methods {', '.join(REQUIRED_METHODS)}; "
-            f"it lacks {', '.join(missing) or 'a class statement'}",
-        )
-    label, has_extra_turns = plugin.label(f"game {plugin}"), hasattr(cls, "moved_again")
-    if has_extra_turns and hasattr(cls, "safe_moves"):
-        raise InputError(f"{label} has moved_again, and safe_moves needs turns that alternate")
-    adapter = _RulesWithExtraTurns if has_extra_turns else PluginRules
-
-    def build(**settings: Any) -> Game:
-        rules = adapter(label, _call(label, functools.partial(cls, **settings)), build)
-        own = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
-        return Game(
-            rules=rules,
-            start=checked_call(label, rules.inner.start, [], _is_state, "a state"),
-            notation=OwnNames(rules.names),
-            evaluators={**own, "zero": zero},
-            move_numbers=2 * MOVE_NUMBERS,
-            ranks_moves=hasattr(cls, "priority"),
-            extra_turns=has_extra_turns,
-            picture=rules.picture,
-        )
-
-    vars(build)["__signature__"] = signature_of(cls)
-    return build
 
 
 def exercise(game: Game, evaluator: Evaluator, position: Position, with_children: bool) -> None:
@@ -258,7 +240,7 @@ def exercise(game: Game, evaluator: Evaluator, position: Position, with_children
             rules.final_value(state)
             return
         evaluator.score(rules, state)
-        if with_children:
+        if with_children and not rules.is_chance(state):
             rules.is_quiet(state)
             rules.safe_moves(state)
             for move in moves:

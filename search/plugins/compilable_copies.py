@@ -2,6 +2,7 @@
 
 import collections
 import inspect
+import math
 import re
 from functools import cache
 from types import FunctionType
@@ -18,10 +19,14 @@ from search.jit.functions import (
 )
 from search.jit.signatures import argument_types
 from search.jit.status import NotCompilable
-from search.plugins.adapters import MOVE_NUMBERS, PluginEvaluator, PluginRules
+from search.plugins.adapters import FIRST_OUTCOME, MOVE_NUMBERS, PluginEvaluator, PluginRules
 from search.plugins.jit.copies import compilable_copy, frozen, gives_integers, is_typed
 from search.plugins.jit.ownership import is_users, signature_of, unmarked
-from search.values import MAX_BRANCHING, MAX_SCORE, WIN
+from search.values import MAX_BRANCHING, MAX_SCORE, PROBABILITY_TOLERANCE, WIN
+
+_NOT_ITS_OWN_NUMBER = (
+    "a move is negative or huge; number the moves from 0, and name them by move_name"
+)
 
 
 def compilable_rules(rules: PluginRules, start: Any) -> Any:
@@ -80,16 +85,16 @@ def _object_class(cls: type, fields: tuple[str, ...]) -> Any:
 
 
 @compilable
-def _checked_score(value: Any) -> float:
+def _checked_score(value: Any, lowest: float, highest: float) -> float:
     score = 1.0 * value
-    if not abs(score) <= MAX_SCORE:
+    if not lowest <= score <= highest:
         raise ValueError("a score is NaN or too large")
     return float(score)
 
 
 @compilable
-def _checked_whole_score(score: int) -> int:
-    if not -MAX_SCORE <= score <= MAX_SCORE:
+def _checked_whole_score(score: int, lowest: float, highest: float) -> int:
+    if not math.ceil(lowest) <= score <= math.floor(highest):
         raise ValueError("a score is too large")
     return score
 
@@ -102,10 +107,10 @@ def _evaluator_class(function: FunctionType, of_plugin_game: bool, is_whole: boo
         params: tuple[Any, ...]
 
         def score(self, game: Any, state: Any) -> float:
-            return checked(copy(game, state, *self.params))
+            return checked(copy(game, state, *self.params), *game.value_range(state))
 
     def score_inner(self: Any, game: Any, state: Any) -> float:
-        return checked(copy(game.inner, state, *self.params))
+        return checked(copy(game.inner, state, *self.params), *game.value_range(state))
 
     if of_plugin_game:
         CompiledEvaluator.score = score_inner  # type: ignore[method-assign]
@@ -122,20 +127,20 @@ def _check_shape(child: Any, parent: Any) -> Any:
     return lambda child, parent: child
 
 
-def _move_numbers(moves: Any, least: int) -> Any:
+def _move_numbers(moves: Any, least: int, below: int) -> Any:
     raise NotImplementedError("for compiled code only")
 
 
-def _check_move_numbers(moves: Any, least: Any) -> Any:
+def _check_move_numbers(moves: Any, least: Any, below: Any) -> Any:
     if not signatures.is_integer_sequence(moves):
         raise signatures.refusal("its moves are not a list or range of whole numbers")
 
-    def checked(moves: Any, least: int) -> Any:
+    def checked(moves: Any, least: int, below: int) -> Any:
         if not least <= len(moves) <= MAX_BRANCHING:
             raise ValueError("there are too few or too many moves")
         for move in moves:
-            if not 0 <= move < MOVE_NUMBERS:
-                raise ValueError("a move is negative or huge")
+            if not 0 <= move < below:
+                raise ValueError(_NOT_ITS_OWN_NUMBER)
         return moves
 
     return checked
@@ -151,14 +156,17 @@ def _rules_class(cls: type) -> Any:
 
     On a fault it raises, and that class explains.
     """
+    has_chance = callable(getattr(cls, "chances", None))
+    win, moves_below = (1, FIRST_OUTCOME) if has_chance else (WIN, MOVE_NUMBERS)
 
     class CompiledRules(NamedTuple):
         inner: Any
 
         def moves(self, state: Any) -> Any:
-            return _move_numbers(self.inner.moves(state), 1)
+            return _move_numbers(self.inner.moves(state), 1, moves_below)
 
         def play(self, state: Any, move: int) -> Any:
+            move = move % FIRST_OUTCOME if has_chance else move
             return _same_shape(self.inner.play(state, move), state)
 
         def is_over(self, state: Any) -> bool:
@@ -168,7 +176,7 @@ def _rules_class(cls: type) -> Any:
             result = self.inner.result(state)
             if isinstance(result, bool) or not (result == 1 or result == 0 or result == -1):
                 raise ValueError("a result is not 1, 0 or -1")
-            return WIN * int(result)
+            return win * int(result)
 
         def key(self, state: Any) -> int:
             return state_key(state)
@@ -186,10 +194,10 @@ def _rules_class(cls: type) -> Any:
             return _same_shape(self.inner.pass_turn(state), state)
 
         def priority(self, state: Any, move: int) -> float:
-            return _checked_score(self.inner.priority(state, move))
+            return _checked_score(self.inner.priority(state, move), -MAX_SCORE, MAX_SCORE)
 
         def safe_moves(self, state: Any) -> Any:
-            safe = _move_numbers(self.inner.safe_moves(state), 0)
+            safe = _move_numbers(self.inner.safe_moves(state), 0, moves_below)
             legal = [move for move in self.moves(state) if move in safe]
             if len(legal) < len(safe):
                 raise ValueError("a safe move is not legal")
@@ -200,7 +208,41 @@ def _rules_class(cls: type) -> Any:
             delattr(CompiledRules, hook)
     if not (hasattr(cls, "can_pass") and hasattr(cls, "pass_turn")):
         del CompiledRules.can_pass, CompiledRules.pass_turn
+    for name, hook in vars(_ChanceHooks).items() if has_chance else ():
+        if not name.startswith("_"):
+            setattr(CompiledRules, name, hook)
     return contract.game_rules(scores=int)(CompiledRules)
+
+
+class _ChanceHooks:
+    """The compiled counterpart of `RulesWithChance`."""
+
+    def is_chance(self: Any, state: Any) -> bool:
+        if self.is_over(state):
+            return False
+        chances = self.inner.chances(state)
+        return chances is not None and len(chances) > 0
+
+    def outcomes(self: Any, state: Any) -> Any:
+        possible = [outcome for outcome, share in self.inner.chances(state) if share > 0]
+        return [FIRST_OUTCOME + outcome for outcome in _move_numbers(possible, 1, FIRST_OUTCOME)]
+
+    def probabilities(self: Any, state: Any) -> Any:
+        chances, total = self.inner.chances(state), 0.0
+        for _, share in chances:
+            total += share if 0 <= share <= 1 else math.nan
+        if not abs(total - 1) <= PROBABILITY_TOLERANCE:
+            raise ValueError("the probabilities do not add up to 1")
+        return [share / total for _, share in chances if share > 0]
+
+    def value_range(self: Any, state: Any) -> tuple[float, float]:
+        return -1.0, 1.0
+
+    def users_move(self: Any, move: int) -> int:
+        return move % FIRST_OUTCOME
+
+    def number_of(self: Any, state: Any, users_move: int) -> int:
+        return int(users_move + FIRST_OUTCOME * self.is_chance(state))
 
 
 def unchecked_in_built_in_games(function: Any) -> Any:

@@ -13,7 +13,7 @@ import numpy as np
 from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.extra_turns import KernelFunction, Wrap
 from search.games.contract import Evaluator, Game, Position
-from search.games.random_games import random_line
+from search.games.random_games import random_line, turns_in
 from search.hashing import scramble
 from search.jit.kernels import compile_kernel
 from search.jit.signatures import argument_types, type_of
@@ -115,6 +115,12 @@ def observe(game: Any, evaluator: Any, state: Any) -> tuple[float, int]:
     if game.is_over(state):
         return 1.0 * game.final_value(state), scramble(game.key(state)) + game.moved_again(state)
     seen = scramble(scramble(game.key(state)) + game.moved_again(state))
+    if game.is_chance(state):
+        probabilities = game.probabilities(state)
+        for rank, outcome in enumerate(game.outcomes(state)):
+            seen = scramble(seen + outcome) ^ game.key(game.play(state, outcome))
+            seen = scramble(seen) + int(probabilities[rank] * 2**53)
+        return 1.0 * evaluator.score(game, state), seen
     seen += game.is_quiet(state) + 2 * len(game.safe_moves(state))
     for move in game.moves(state):
         seen = scramble(seen + move) ^ game.key(game.play(state, move))
@@ -223,6 +229,7 @@ def sample_positions(game: Game) -> list[Position]:
     line = [game.position()]
     with contextlib.suppress(PluginError):  # a search that comes this way will report it
         line = random_line(game, 0)[:-1]
+    line = turns_in(game, line) if game.has_chance else line
     line = line if game.ends else line[:_ENDLESS_PLIES]
     return line[:: -max(len(line) // _SAMPLE_POSITIONS, 1)]
 

@@ -36,10 +36,16 @@ def _answers(game: Game, state: Any) -> dict[str, Any]:
     rules = game.rules
     if rules.is_over(state):
         return {"is_over": True, "result": rules.final_value(state)}
-    moves = list(rules.moves(state))
+    moves = game.legal_moves(Position((), state))
     tried = moves[:: max(len(moves) // _MOVES_TRIED, 1)]
     children = [rules.key(rules.play(state, move)) for move in tried]
-    return {"is_over": False, "moves": moves, "play": children}
+    chances = list(rules.probabilities(state)) if rules.is_chance(state) else []
+    return {
+        "is_over": False,
+        "chances": (chances and moves, chances),
+        "moves": moves,
+        "play": children,
+    }
 
 
 def _refusal(game: Game, method: str, position: Position) -> InputError:

@@ -25,6 +25,13 @@ class UsersGame(abc.ABC):
         """Return the legal moves as a list, which is empty if the game is over."""
         return self._game.moves(state)
 
+    def chances(self, state: Any) -> list[tuple[Any, float]]:
+        """Return each outcome with its probability, or an empty list unless dice are rolled here.
+
+        Such a state has no moves, and `play` takes an outcome.
+        """
+        return self._game.chances(state)
+
     @abc.abstractmethod
     def ordered_moves(self, state: Any) -> list[Any]:
         """Return the same, with the game's own guess at the best first: its `static` order."""
@@ -58,7 +65,8 @@ class UsersGame(abc.ABC):
     def evaluate(self, state: Any) -> float:
         """Return the score of `agent.evaluator` for the side to move, or a finished game's value.
 
-        A win is worth `search.WIN`, less its distance where plylab knows that. Each call is a leaf.
+        A win is worth `search.WIN`, less its distance where plylab knows that; or 1 in a game of
+        chance. Each call is a leaf.
         """
 
     def moved_again(self, state: Any) -> bool:

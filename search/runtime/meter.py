@@ -25,6 +25,15 @@ class LimitReached(Exception):
     """The node or time limit ends the search here."""
 
 
+class AverageBounds(ctypes.Structure):
+    """A chance node's average is from `least` to `most`, as each outcome is from low to high."""
+
+    _fields_ = (
+        *((name, ctypes.c_double) for name in ("least", "most", "slack")),
+        *((name, ctypes.c_double * MAX_BRANCHING) for name in ("lows", "highs")),
+    )
+
+
 class Meter(Struct):
     """A search reads and writes these fields as it goes."""
 
@@ -54,7 +63,15 @@ class Meter(Struct):
         ("quiescence_at", ctypes.c_int64),  # the built-in search, for a user's algorithm to call
         ("bulk_depth", ctypes.c_int64),  # 1 while leaves may be counted in bulk, else 0
         ("next_signal_check", ctypes.c_int64),  # on the wall clock
+        ("key_salt", ctypes.c_int64),  # the table tells states apart by this too
+        # A search that averages has these.
+        ("averages", ctypes.c_bool),
+        ("is_probe", ctypes.c_bool),  # is the next node to be visited one of Star2's probes?
+        ("chance_pruning", ctypes.c_int64),
+        ("least_depth", ctypes.c_int64),  # that was left at any node of this pass
+        ("averages_by_ply", ctypes.POINTER(AverageBounds)),
         ("nodes_by_ply", ctypes.c_int64 * _PLIES),
+        ("is_opponents", ctypes.c_bool * _PLIES),  # is the node at this ply the root's opponent's?
         ("root_moves", ctypes.c_int64 * MAX_BRANCHING),
         ("line_of", ctypes.c_int64 * _PLIES),  # where the best line from each ply starts
         ("lines", ctypes.c_int32 * _PLIES**2),  # each has its move of ply k at that start plus k

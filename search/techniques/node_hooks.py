@@ -13,7 +13,7 @@ from search.jit.structs import copy_items, prefetch
 from search.runtime.meter import Meter, end_line
 from search.runtime.utility import further
 from search.techniques import transposition_table
-from search.techniques.move_ordering import arrange, forget, learn_from_cutoff, pick
+from search.techniques.move_ordering import arrange, follow_path, forget, learn_from_cutoff, pick
 from search.techniques.transposition_table import NO_MOVE
 from search.techniques.workspace import Techniques, Workspace
 from search.values import INFINITY, MAX_DEPTH, typed_like
@@ -66,6 +66,12 @@ class NoAids(NamedTuple):
     def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
         """Return the move to try at this rank. The root's moves may be shuffled, to break ties."""
         return int(meter.root_moves[rank]) if ply == 0 else natural_move
+
+    def note_path(self, game: Rules, state: Any, ply: int) -> None:
+        pass
+
+    def note_move(self, ply: int, move: int) -> None:
+        pass
 
     def note_best(self, ply: int, move: int) -> None:
         pass
@@ -134,7 +140,11 @@ class Aids(NamedTuple):
         space, frame = self.space, self.space.frames[ply]
         frame.best_move = frame.table_move = NO_MOVE
         if space.table.size and depth > 0:
-            frame.key, frame.alpha, frame.guesses = game.key(state), alpha, meter.guesses
+            frame.key, frame.alpha, frame.guesses = (
+                game.key(state) ^ meter.key_salt,
+                alpha,
+                meter.guesses,
+            )
             meter.table_probes += 1
             frame.slot = place = transposition_table.slot(space.table, frame.key)
             entry = space.table.entries[place]
@@ -151,7 +161,7 @@ class Aids(NamedTuple):
                     meter.guesses += entry.guessed
                     end_line(meter, ply)
                     return lower if lower >= beta else upper
-            if depth > 1 and game.moves_are_cheap():
+            if depth > 1 and game.moves_are_cheap() and not game.is_chance(state):
                 self.look_ahead(game, meter, state, game.moves(state))
         return UNKNOWN
 
@@ -184,6 +194,13 @@ class Aids(NamedTuple):
         move = pick(self.space, frame, rank)
         frame.move, self.space.ply = move, ply
         return move
+
+    def note_path(self, game: Rules, state: Any, ply: int) -> None:
+        """This and `note_move` keep the path at a node whose children need no order."""
+        follow_path(game, self.space, state, ply)
+
+    def note_move(self, ply: int, move: int) -> None:
+        self.space.frames[ply].move, self.space.ply = move, ply
 
     def note_best(self, ply: int, move: int) -> None:
         self.space.frames[ply].best_move = move

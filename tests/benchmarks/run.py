@@ -12,6 +12,7 @@ import against_python
 import against_solver
 import answers
 import books
+import chance
 import classic_games
 import driver
 import gomoku
@@ -28,6 +29,7 @@ def main():
     groups = {
         "c": against_c.measure,
         "techniques": against_c.with_techniques,
+        "chance": chance.measure,
         "gomoku": gomoku.measure,
         "matches": matches.against_c,
         "starts": matches.fixed_costs,

@@ -120,3 +120,10 @@ def test_deeper_search_decides_worse_on_pearls_game():
                 decisions.append(outcomes[chosen] == "loss")
     assert sum(right[1]) / len(right[1]) == pytest.approx(0.645, abs=0.025)
     assert sum(right[9]) / len(right[9]) == pytest.approx(0.593, abs=0.025)
+
+
+@pytest.mark.parametrize("algorithm", ["minimax", "alphabeta"])
+def test_the_table_keeps_the_fraction_of_a_value_when_compiled(algorithm):
+    agent = Agent(algorithm=algorithm, depth=6, table_mb=1, evaluator="random")
+    result = agent.search(make_game("connect4"))
+    assert (result.compiled, result.value) == (True, -0.5726454425514902)

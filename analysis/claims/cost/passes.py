@@ -60,7 +60,7 @@ def minimax_passes(run: Run) -> Passes | None:
 
 
 def _is_minimax_on_a_tree(run: Run, rows: pd.DataFrame, side: str) -> pd.Series:
-    if not (on_trees := rows["game"].isin(run.traits.regular_trees)).any():
+    if not (on_trees := run.traits.on_regular_trees(rows)).any():
         return on_trees
     is_branching = (rows["game_branching"] > 1).fillna(False).astype(bool)
     return on_trees & is_branching & meets(run, rows, run.traits.full_width, _FREE, side)

@@ -71,6 +71,8 @@ _OF_COST = {
         "minimax's bound"
     ),
     "equal_values": "{equal:,} of {total:,} values equal minimax's, on {games:#game}",
+    "same_moves": "{equal:,} of {total:,} moves stay the same without dice",
+    "changed_moves": "{changed:,} of {total:,} change with dice",
     "within_bounds": "{equal:,} of {total:,} searches lie within them",
     "too_few_trees": "no cell has {trees} trees, none cut short",
     "expectation": (

@@ -149,6 +149,17 @@ def _pathology(table: pd.DataFrame) -> Chart:
     )
 
 
+def _rescaling(table: pd.DataFrame) -> Chart:
+    return Chart(
+        "rescaling",
+        "The share of searches whose move changes when each score is cubed. With one outcome there "
+        "is no chance.",
+        pd.DataFrame({"x": table["outcomes"], "y": table["share"], "series": ""}),
+        x_title="outcomes of a roll",
+        y_title="moves changed",
+    )
+
+
 def _rising_score(
     claim_id: str, factor: str, plotted: Mapping[str, pd.DataFrame]
 ) -> Iterator[Chart]:
@@ -204,4 +215,5 @@ _ONE_CHART = {
     "time_beats_fixed_depth": _time_beats_fixed_depth,
     "evaluator_speed": _evaluator_speed,
     "pathology": _pathology,
+    "rescaling": _rescaling,
 }

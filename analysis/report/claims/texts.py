@@ -114,9 +114,10 @@ TEXTS = {
         statement=("Pruning never changes the value."),
         prediction=("alpha-beta's value = minimax's value"),
         rule=(
-            "Each search by alpha-beta, PVS or MTD(f) is paired with a minimax search of the same "
-            "position, depth and evaluator. Holds if every pair has the same value. Fails if any "
-            "does not. In chess, searches with a table are left out, since it may miss a draw."
+            "Each search by alpha-beta, Star1, Star2, PVS or MTD(f) is paired with a minimax "
+            "search of the same position, depth and evaluator. Holds if every pair has the same "
+            "value. Fails if any does not. In chess, searches with a table are left out, since it "
+            "may miss a draw."
         ),
     ),
     "pruning_bounds": ClaimText(
@@ -267,6 +268,20 @@ TEXTS = {
             "95% interval of the slope is below zero; fails if it is above zero, or within "
             f"±{NO_EFFECT} over all the depths. In pgame the leaves are independent; in "
             "incremental, neighbours share most of their value."
+        ),
+    ),
+    "rescaling": ClaimText(
+        title="An evaluator's scale matters only with dice",
+        label="Scale matters only with dice",
+        statement=(
+            "Rescaling an evaluator without changing its order never changes minimax's move, and "
+            "does change it under chance."
+        ),
+        prediction="no move changes without dice, and some do with dice",
+        rule=(
+            "Each search of a uniform tree is paired with one that scores the cube of each value. "
+            "Fails if one move changes where nothing is averaged. Holds if none does, and at least "
+            "one changes where something is."
         ),
     ),
 }

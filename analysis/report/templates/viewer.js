@@ -37,7 +37,7 @@ function position(game, ply) {
 
 function status(game, ply) {
   const turn = game.turns[ply - 1], lines = [];
-  const what = turn?.side === "opening" ? "the opening has" : `the ${turn?.side} plays`;
+  const what = { opening: "the opening has", dice: "the dice give" }[turn?.side] ?? `the ${turn?.side} plays`;
   lines.push(html("p", {}, html("b", { class: turn?.side ?? "" },
     turn ? `Ply ${ply} of ${game.turns.length}: ${what} ${turn.move}` : "The start")));
   if (turn?.facts.length) lines.push(html("p", {}, turn.facts.map((fact) => fact.join(" ")).join(" · ")));

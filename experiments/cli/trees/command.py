@@ -131,7 +131,7 @@ def _listing(agent: Agent, passes: list[Pass]) -> Listing:
         return UsersCode(agent.algorithm, passes)
     algorithm = algorithm_of(agent)
     has_null_windows = algorithm.prunes and not (algorithm.is_textbook or algorithm.null_windows)
-    return Textbook(agent.algorithm, algorithm.prunes, has_null_windows)
+    return Textbook(agent.algorithm, algorithm.prunes, has_null_windows, passes)
 
 
 def _passes(search: SingleSearch, agent: Agent, wishes: Wishes) -> list[Pass] | None:

@@ -1,4 +1,4 @@
-"""Draw one pass of a search as SVG. MAX points up and MIN points down, as in a textbook."""
+"""Draw one pass of a search as SVG. MAX points up, MIN points down, and chance is a circle."""
 
 import dataclasses
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from analysis.replays.boards import BLOCKED, EMPTY, Diagram
 from analysis.wording import printable
 from experiments.cli.trees.steps import steps_of
-from experiments.cli.trees.text import level_of, value_of, window_of, window_text
+from experiments.cli.trees.text import level_of, move_of, value_of, window_of, window_text
 from search.tracing import PRUNED, VISITED, Node, Pass
 
 _INK, _GREY, _DIM, _BEST, _CUT = "#1d1d1f", "#a0a0a0", "#555555", "#117733", "#b0475a"
@@ -82,7 +82,8 @@ class _Tree:
             length = len(" ".join(window_text(*step.window))) if step.window else 0
             self._longest_window[step.node] = max(length, self._longest_window.get(step.node, 0))
         self._across: dict[Node, float] = {}
-        self.right = self._lay_out(one.root, _MARGIN)
+        has_chance = any(node.is_chance for node in self._ids)
+        self.right = self._lay_out(one.root, _MARGIN + 16 * has_chance)
         nodes, y = [one.root], top
         while nodes:
             below = _RADIUS + max(_size(self._pictures[node])[1] for node in nodes)
@@ -100,7 +101,7 @@ class _Tree:
 
     def _lay_out(self, node: Node, left: float) -> float:
         """Place a subtree from `left` on, and return its right edge."""
-        letters = max(map(len, [*self._captions(node).values(), node.move]))
+        letters = max(map(len, [*self._captions(node).values(), move_of(node)]))
         board = _size(self._pictures[node])[0]
         if not node.children:
             room = max(_LETTER * letters + 8, 2.6 * _RADIUS, board + 8)
@@ -121,7 +122,9 @@ class _Tree:
         return _BEST if node.on_best_line else _INK if node.fate == VISITED else _GREY
 
     def _draw_level(self, nodes: list[Node], y: float, below: float) -> None:
-        if len(names := {level_of(node) for node in nodes}) == 1:
+        names = {level_of(node) for node in nodes}
+        are_scored_unrolled = any(node.is_chance and not node.children for node in nodes)
+        if len(names) == 1 and not are_scored_unrolled:
             add(self._svg, "text", names.pop(), x=12, y=y + 4, fill=_DIM)
         for node in nodes:
             for child in node.children:
@@ -140,7 +143,7 @@ class _Tree:
             bar = {"x1": x - 7, "y1": y + 4, "x2": x + 7, "y2": y - 4, "data_edge": own}
             add(self._svg, "line", class_="cut", stroke=_CUT, stroke_width=3, **bar)
         place = {"x": x2, "y": bottom - 7, "text_anchor": "middle", "data_edge": own}
-        _label(self._svg, child.move, font_style="italic", fill=colour, **place)
+        _label(self._svg, move_of(child), font_style="italic", fill=colour, **place)
 
     def _draw_node(self, node: Node, x: float, y: float, below: float) -> None:
         fate = "blank" if self._style.is_blank else node.fate.replace(" ", "-")
@@ -150,7 +153,11 @@ class _Tree:
         )
         tip, half = -_RADIUS if node.is_max else _RADIUS, _RADIUS + 2
         corners = f"{x:.1f},{y + tip:.1f} {x - half:.1f},{y - tip:.1f} {x + half:.1f},{y - tip:.1f}"
-        add(group, "polygon", points=corners, fill="white", stroke=colour, stroke_width=1.5)
+        outline = {"fill": "white", "stroke": colour, "stroke_width": 1.5}
+        if node.is_chance and node.children:
+            add(group, "circle", cx=x, cy=y, r=_RADIUS, **outline)
+        else:
+            add(group, "polygon", points=corners, **outline)
         if number := self._numbers.get(node):
             place = {"x": x, "y": y + 3.5 - tip / 2.6, "text_anchor": "middle"}
             add(group, "text", str(number), font_size=9, **place)

@@ -46,6 +46,7 @@ def leaves_for(seed: int) -> str:
 def task_of(passes: list[Pass], agent: Settings) -> str:
     """Say what the student is to do. Refuse a search that can't be followed on one sheet."""
     nodes = list(passes[0].root.walk())
+    has_chance = any(node.is_chance and node.children for node in nodes)
     faults = {
         "makes several passes; give it agent.depth, and no other limit": len(passes) > 1,
         "is ended by a limit; give it agent.depth, and no other limit": nodes[0].value is None
@@ -54,11 +55,18 @@ def task_of(passes: list[Pass], agent: Settings) -> str:
             agent.quiescence or any(node.note or node.move == "null" for node in nodes)
         ),
     }
+    if agent.chance_pruning != "none" and nodes[0].window and has_chance:
+        faults["prunes where dice are rolled; set agent.chance_pruning=none"] = True
     for fault in (fault for fault, is_so in faults.items() if is_so):
         raise InputError(f"--exercise needs one plain search, and this one {fault}")
+    chance = ""
+    if has_chance:
+        chance = " At a circle, average the outcomes by their probabilities, to two decimals"
+        chance += ", and search each in the full window." if nodes[0].window else "."
     if not nodes[0].window:
-        return "Search from left to right by minimax. In each box, write the node's value."
+        return f"Search from left to right by minimax. In each box, write the node's value.{chance}"
     return (
         "Search from left to right by alpha-beta. In each box that you visit, write the best value "
         f"found there. Cut off a node's other moves once that is ≥ β for MAX, or ≤ {ALPHA} for MIN."
+        f"{chance}"
     )

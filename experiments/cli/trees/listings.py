@@ -2,11 +2,12 @@
 
 import ast
 import linecache
+import math
 from typing import Protocol
 
 from experiments.cli.trees.steps import CUT, ENTER, LEAF, RETURN, UPDATE, Step
-from experiments.cli.trees.text import ALPHA
-from search.tracing import Line, Pass
+from experiments.cli.trees.text import ALPHA, level_of
+from search.tracing import Line, Node, Pass
 
 _NARROW = "narrow"
 
@@ -22,24 +23,56 @@ class Listing(Protocol):
 class Textbook:
     """A built-in search, written with a function for each side, as the page's values are."""
 
-    def __init__(self, name: str, prunes: bool, has_null_windows: bool) -> None:
+    def __init__(self, name: str, prunes: bool, has_null_windows: bool, passes: list[Pass]) -> None:
         self.title, self.lines = name, list[str]()
-        self._places: dict[tuple[bool, str], list[int]] = {}
-        for is_max in (True, False):
-            for kind, text in _function(is_max, prunes, has_null_windows):
-                self._places.setdefault((is_max, kind), []).append(len(self.lines))
+        self._places: dict[tuple[str, str], list[int]] = {}
+        inner = [node for one in passes for node in one.root.walk() if node.children]
+        has_chance = any(node.is_chance for node in inner)
+        functions = {
+            level: _function(level == "MAX", prunes, has_null_windows, has_chance)
+            for level in ("MAX", "MIN")
+            if not has_chance or level in map(level_of, inner)
+        }
+        if has_chance:
+            functions["CHANCE"] = _chance_function(prunes, inner)
+        for level, lines in functions.items():
+            self.lines += [""] * bool(self.lines)
+            for kind, text in lines:
+                self._places.setdefault((level, kind), []).append(len(self.lines))
                 self.lines.append(text)
 
     def running(self, step: Step) -> list[int]:
         kinds = [step.kind, *[_NARROW] * step.has_narrowed]
-        return [place for kind in kinds for place in self._places.get((step.node.is_max, kind), [])]
+        level = level_of(step.node)
+        return [place for kind in kinds for place in self._places.get((level, kind), [])]
 
 
-def _function(is_max: bool, prunes: bool, has_null_windows: bool) -> list[tuple[str, str]]:
+def _chance_function(prunes: bool, nodes: list[Node]) -> list[tuple[str, str]]:
+    is_star = any(
+        child.window not in (None, (-math.inf, math.inf))
+        for node in nodes
+        for child in node.children * node.is_chance
+    )
+    window = ", the window in which it matters" if is_star else ", -∞, +∞" * prunes
+    return [
+        (ENTER, f"def chance_value(node{f', {ALPHA}, β' * prunes}):"),
+        (LEAF, "  if node is a leaf: return its value"),
+        (ENTER, "  total = 0"),
+        ("", "  for child, p in node's outcomes:"),
+        (UPDATE, f"    total += p * value(child{window})"),
+        *[(CUT, f"    if the average can no longer lie between {ALPHA} and β: break")] * is_star,
+        (RETURN, "  return total" + ", or its bound" * is_star),
+    ]
+
+
+def _function(
+    is_max: bool, prunes: bool, has_null_windows: bool, has_chance: bool
+) -> list[tuple[str, str]]:
     own, other = ("max", "min") if is_max else ("min", "max")
     window = f", {ALPHA}, β" if prunes else ""
     near, far, reaches = (ALPHA, "β", "≥") if is_max else ("β", ALPHA, "≤")
-    search = [f"v = {other}_value(child{window})"]
+    callee = "value" if has_chance else f"{other}_value"  # with chance, a child may be of any kind
+    search = [f"v = {callee}(child{window})"]
     if has_null_windows:
         search = [
             f"v = {other}_value(child, a null window at {near})",
@@ -54,7 +87,6 @@ def _function(is_max: bool, prunes: bool, has_null_windows: bool) -> list[tuple[
         *[(CUT, f"    if best {reaches} {far}: break")] * prunes,
         *[(_NARROW, f"    {near} = {own}({near}, best)")] * prunes,
         (RETURN, "  return best"),
-        *[("", "")] * is_max,
     ]
 
 

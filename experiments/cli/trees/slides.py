@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon, Rectangle
+from matplotlib.patches import Circle, Polygon, Rectangle
 
 from experiments.cli.trees.drawing import Sheet
 
@@ -52,6 +52,9 @@ def _draw(axes: Axes, shape: Element, scale: float) -> None:
     elif shape.tag == "polygon":
         corners = [[*map(float, own.split(","))] for own in shape.attrib["points"].split()]
         axes.add_patch(Polygon(corners, fc=fill, ec=stroke, lw=width))
+    elif shape.tag == "circle":
+        x, y, radius = numbers("cx", "cy", "r")
+        axes.add_patch(Circle((x, y), radius, fc=fill, ec=stroke, lw=width))
     elif shape.tag == "rect":
         x, y, across, down = numbers("x", "y", "width", "height")
         axes.add_patch(Rectangle((x, y), across, down, fc=fill, ec=stroke, lw=width))

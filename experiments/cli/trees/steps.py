@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from analysis.replays.value_text import value_text
 from analysis.wording import plural
-from experiments.cli.trees.text import ALPHA, level_of, window_text
-from search.tracing import PRUNED, VISITED, Node, Pass
+from experiments.cli.trees.text import ALPHA, level_of, share_text, value_of, window_text
+from search.tracing import PROBE, PRUNED, VISITED, Node, Pass
 from search.values import MAX_DEPTH
 
 ENTER, LEAF, UPDATE, CUT, RETURN, STOP = "enter", "leaf", "update", "cut", "return", "stop"
@@ -35,6 +35,10 @@ def _steps(node: Node, arrival: str) -> Iterator[Step]:
         yield Step(LEAF, node, f"{arrival} {what} {value_text(node.value)}.", window, node.value)
         return
     given = f" with {' and '.join(window_text(*window))}" if window else ""
+    if node.is_chance:
+        yield Step(ENTER, node, f"{arrival} Chance decides here{given}.", window)
+        yield from _steps_of_chance(node, visited)
+        return
     yield Step(ENTER, node, f"{arrival} {level} is to move{given}.", window)
     for tried, (child, following) in enumerate(zip(visited, [*visited[1:], None], strict=True), 1):
         again = " again, to find its exact value" if child.note == "searched again" else ""
@@ -63,6 +67,32 @@ def _steps(node: Node, arrival: str) -> Iterator[Step]:
     yield Step(RETURN, node, _what_it_returns(node), window, node.value, len(visited))
 
 
+def _steps_of_chance(node: Node, visited: list[Node]) -> Iterator[Step]:
+    total = None
+    for tried, child in enumerate(visited, 1):
+        share = share_text(child.probability or 0)
+        verb = "probes" if child.note == PROBE else "looks at"
+        yield from _steps(child, f"The search {verb} outcome {child.move}, of probability {share}.")
+        if child.value is None:
+            break
+        sentence = f"Outcome {child.move} is worth {value_of(child)}"
+        if child.relation == "=" and child.note != PROBE:
+            total = (total or 0) + (child.probability or 0) * child.value
+            sentence += f", which times {share} brings the sum to {value_text(round(total, 9))}"
+        yield Step(UPDATE, node, f"{sentence}.", node.window, total, tried)
+    if node.value is None:
+        yield Step(
+            STOP, node, "A limit has ended the search here.", node.window, total, len(visited)
+        )
+        return
+    if any(child.fate == PRUNED for child in node.children):
+        why = f"Whatever the other outcomes are worth, the average is {value_of(node)}"
+        why += ", so they are cut off."
+        yield Step(CUT, node, why, node.window, total, len(visited))
+    sentence = f"The average is {value_of(node)}."
+    yield Step(RETURN, node, sentence, node.window, node.value, len(visited))
+
+
 def _is_better(node: Node, value: float, than: float) -> bool:
     return value > than if node.is_max else value < than
 
@@ -80,6 +110,8 @@ def _narrowed(
 
 def _why_cut(node: Node, skipped: int) -> str:
     rest = "the other move" if skipped == 1 else f"the other {plural(skipped, 'move')}"
+    if node.note == PROBE:
+        return f"A probe tries one move alone, and leaves {rest} for later."
     if not (node.is_cut_off and node.window):
         return f"The algorithm leaves {rest} untried, though the window is still open."
     alpha, beta = (text.replace("=", " = ") for text in window_text(*node.window))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 
 from analysis.replays.value_text import value_text
 from analysis.wording import plural
@@ -22,7 +23,22 @@ def value_of(node: Node) -> str:
 
 
 def level_of(node: Node) -> str:
-    return "MAX" if node.is_max else "MIN"
+    return "CHANCE" if node.is_chance else "MAX" if node.is_max else "MIN"
+
+
+def move_of(node: Node) -> str:
+    """Write the move that led to a node; or the outcome, with its probability."""
+    return (
+        node.move if node.probability is None else f"{node.move} ({share_text(node.probability)})"
+    )
+
+
+def share_text(probability: float) -> str:
+    """Write a short decimal, or else a simple fraction, as in 0.25 and 1/6."""
+    fraction = Fraction(probability).limit_denominator(1000)
+    if math.isclose(round(probability, 3), probability) or not math.isclose(fraction, probability):
+        return f"{probability:.3g}"
+    return str(fraction)
 
 
 def window_of(node: Node) -> list[str]:
@@ -78,7 +94,7 @@ def _columns(node: Node) -> list[str]:
 
 
 def _branches(node: Node, twig: str, trunk: str) -> Iterator[tuple[str, Node]]:
-    yield twig + (node.move or "root"), node
+    yield twig + (move_of(node) or "root"), node
     for child in node.children:
         fork, stem = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
         yield from _branches(child, trunk + fork, trunk + stem)

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from analysis.replays.game_records import GameRecord, Turn, ending_text
+from analysis.replays.game_records import DICE, GameRecord, Turn, ending_text
 from analysis.runs.manifest import factor_defaults
 from analysis.wording import SIDES, player_text
 from experiments.cli.watching.person import Person
@@ -23,8 +23,10 @@ from search import Agent, InputError
 from search.agents.agent import make_player, seat_together
 from search.agents.judge import Judge
 from search.agents.searcher import Searcher
+from search.algorithms.chance import LineTooLong
 from search.catalog import algorithm_of
 from search.games.contract import Game, Position
+from search.games.dice import dice_seed
 from search.players.player import Choice, Player
 from search.players.python_games import Seat, play_game
 from search.settings import has_budget
@@ -41,7 +43,7 @@ def play(setup: SingleGame, html: Path | None, delay: float | None) -> None:
     game, screen, seeds = setup.game, Screen(), side_seeds(setup.seed)
     if delay is None:
         delay = 0.5 if sys.stdout.isatty() and None not in setup.agents.values() else 0
-    settings = [f"{key}={value}" for key, value in game.settings.items() if value is not None]
+    settings = [f"{key}={value}" for key, value in game.settings.items() if value not in (None, ())]
     opening = game.position(setup.position)
     with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         # From here on a plug-in may print, and that is no result.
@@ -60,7 +62,8 @@ def play(setup: SingleGame, html: Path | None, delay: float | None) -> None:
         if html:  # on Ctrl-C and on a plug-in's error too
             stack.callback(_save_page, html, record)
         commentary = _Commentary(setup, record, illustrator, screen, delay)
-        outcome = play_game(game, opening, seats, commentary.on_choice)
+        dice, on_roll = dice_seed(setup.seed), commentary.on_roll
+        outcome = play_game(game, opening, seats, commentary.on_choice, dice=dice, on_roll=on_roll)
         record.score = outcome.score
         record.ending = ending_text(
             {
@@ -101,8 +104,9 @@ class _Impatient:
         self._searcher.start_game(seed)
 
     def choose(self, position: Position) -> Choice:
-        if (choice := self._searcher.choose(position)).move is not None:
-            return choice
+        with contextlib.suppress(LineTooLong):
+            if (choice := self._searcher.choose(position)).move is not None:
+                return choice
         note(
             f"note: the {self._side} has no limit, and the end of the game is out of sight; "
             f"it plays on with {self._side}.time_ms={FALLBACK_MS}"
@@ -142,10 +146,17 @@ class _Commentary:
         fields = {"move": names[choice.move], "side": SIDES[seat]}
         if choice.result:
             fields |= vars(choice.result)
-        self._record.chosen.append(Turn.of(fields | self._judgement(position, choice.move)))
-        self._illustrator.play(choice.move)
+        judgement = self._judgement(position, choice.move)
+        self._show(Turn.of(fields | judgement, self._game.has_chance), position, choice.move)
+
+    def on_roll(self, position: Position, outcome: int) -> None:
+        self._show(Turn(self._game.names(position.state, [outcome])[0], DICE), position, outcome)
+
+    def _show(self, turn: Turn, position: Position, move: int) -> None:
+        self._record.chosen.append(turn)
+        self._illustrator.play(move)
         time.sleep(max(self._last_shown + self._delay - time.monotonic(), 0))
-        self._screen.turn(self._record, self._record.chosen[-1], len(position.moves) + 1)
+        self._screen.turn(self._record, turn, len(position.moves) + 1)
         self._last_shown = time.monotonic()
 
     def _judgement(self, position: Position, move: int) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.replays.game_records import GameRecord, ending_text
+from analysis.replays.game_records import DICE, GameRecord, ending_text
 from analysis.replays.stored_games import Row, from_both_sides, game_name, moves_of, record_of
 from analysis.report.viewer import viewer_page
 from analysis.runs.factors import axes_of, factors_of, labels, plain_rows, with_game_labels
@@ -126,12 +126,14 @@ def _record(
         raise RunFolderError(f"the rows of trial {game['trial']} are not a game: {error}") from None
     separator = rules.notation.separator if rules else "/"
     names, start = list(record.illustration.opening), record.illustration.start
-    for index, move in enumerate(moves):
-        if not game.get(f"{move['side']}_player") and move["nodes"] > 1:
+    rows = iter(moves)
+    for index, turn in enumerate(record.chosen):
+        move = None if turn.side == DICE else next(rows)
+        if move and not game.get(f"{move['side']}_player") and move["nodes"] > 1:
             position = " moves ".join(filter(None, [start, separator.join(names)]))
             why = _search_command(game, move, position, factor_defaults(manifest))
-            record.chosen[index] = dataclasses.replace(record.chosen[index], why=why)
-        names.append(move["move"])
+            record.chosen[index] = dataclasses.replace(turn, why=why)
+        names.append(turn.move)
     return record
 
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from analysis.replays.boards import BLOCKED, EMPTY, MARKS, Illustration
-from analysis.replays.game_records import GameRecord, Turn
+from analysis.replays.game_records import DICE, GameRecord, Turn
 from analysis.runs.format import check_output_path, write_atomically
 from analysis.wording import printable
 from experiments.progress import note
@@ -62,7 +62,7 @@ class Screen:
         self.say(
             f"{ply}. ",
             self._mark(record, turn.side),
-            f"{turn.side} plays ",
+            "the dice give " if turn.side == DICE else f"{turn.side} plays ",
             (turn.move, "bold"),
             facts,
         )

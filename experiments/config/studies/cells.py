@@ -16,6 +16,7 @@ from experiments.config.studies.position_lists import PositionReader, check_unfi
 from experiments.planning.cell import Cell, GameSpec
 from experiments.planning.openings import listed_openings, random_openings, shuffle_seed
 from search import Agent, InputError
+from search.catalog import optional_settings
 from search.games.contract import Game
 from search.validation import Key
 
@@ -122,7 +123,9 @@ class CellMaker:
 def game_spec(settings: Point) -> GameSpec:
     given = {key: value for key, value in settings.items() if key != "name"}
     defaults = game_defaults(name := settings["name"])
-    return GameSpec(name, tuple(values.over_defaults(given, defaults).items()))
+    complete = values.over_defaults(given, defaults)
+    unset = [key for key in optional_settings(name) if complete[key] == defaults[key]]
+    return GameSpec(name, tuple(item for item in complete.items() if item[0] not in unset))
 
 
 def _check_length(plies: int, longest_opening: int) -> None:

@@ -22,6 +22,7 @@ from experiments.planning.openings import random_openings
 from experiments.progress import note
 from search import Agent, InputError
 from search.games.contract import Game
+from search.games.dice import after_rolls
 from search.validation import Key
 
 
@@ -47,6 +48,11 @@ def load_single_search(
     cell, game, position = _one_cell(
         _builder("search", changes, config_dirs, trust), changes, trust
     )
+    if game.has_chance:
+        rolled = game.text_of(after_rolls(game, game.position(position), cell.seed))
+        if rolled != position:
+            note(f"note: the dice were rolled from seed={cell.seed}, which gives position={rolled}")
+        position = rolled
     return SingleSearch(game, position, cell.agent, cell.seed)
 
 

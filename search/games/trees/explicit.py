@@ -1,15 +1,24 @@
 """A tree written out by hand, as nested lists of leaf scores from the root's view."""
 
+import itertools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from search.games.contract import Game, game_rules, zero
 from search.games.notation import ChildNumbers
-from search.jit.lookup_tables import LookupTable
-from search.validation import InputError, Key, number
-from search.values import MAX_BRANCHING, MAX_DEPTH, MAX_SCORE
+from search.jit.lookup_tables import LookupTable, part_of
+from search.validation import InputError, Key, number, one_of
+from search.values import (
+    LEAST_PROBABILITY,
+    MAX_BRANCHING,
+    MAX_DEPTH,
+    MAX_SCORE,
+    PROBABILITY_TOLERANCE,
+)
 
 MAX_NODES = 10**6
+MAX, MIN, CHANCE = "max", "min", "chance"
 
 
 @game_rules(scores=float)
@@ -36,39 +45,160 @@ class Tree(NamedTuple):
         return state
 
 
-def tree(leaves: Sequence[Any] = ((3, 5), (2, 6))) -> Game:
+@game_rules(scores=float)
+class TreeWithLevels(NamedTuple):
+    """In this one, dice may be rolled at a level, and a side may have two levels in a row."""
+
+    plain: Tree
+    sign: LookupTable[int]  # 1 at a node of the root's side, and else -1
+    is_again: LookupTable[int]
+    outcome_count: LookupTable[int]  # 0 where no dice are rolled
+    shares: LookupTable[float]  # of each node whose parent is a chance node
+    lowest: float  # for the root's side
+    highest: float
+
+    def moves(self, state: int) -> Iterable[int]:
+        return self.plain.moves(state)
+
+    def play(self, state: int, move: int) -> int:
+        return self.plain.play(state, move)
+
+    def is_over(self, state: int) -> bool:
+        return self.plain.is_over(state)
+
+    def final_value(self, state: int) -> float:
+        return self.plain.final_value(state)
+
+    def key(self, state: int) -> int:
+        return state
+
+    def moved_again(self, state: int) -> bool:
+        return self.is_again[state] == 1
+
+    def is_chance(self, state: int) -> bool:
+        return self.outcome_count[state] > 0
+
+    def outcomes(self, state: int) -> Sequence[int]:
+        return range(self.outcome_count[state])
+
+    def probabilities(self, state: int) -> Sequence[float]:
+        return part_of(self.shares, self.plain.first_child[state], self.outcome_count[state])
+
+    def value_range(self, state: int) -> tuple[float, float]:
+        if self.sign[state] > 0:
+            return self.lowest, self.highest
+        return -self.highest, -self.lowest
+
+
+def tree(
+    leaves: Sequence[Any] = ((3, 5), (2, 6)),
+    *,
+    levels: Sequence[str] = (),
+    probabilities: Sequence[float] = (),
+) -> Game:
     """The tree is given as nested lists of scores, written from the root's view."""
+    nodes = _nodes_of(leaves)
+    plies = 1 + max(node.ply for node in nodes)
+    kinds = _kinds_by_ply(levels, plies)
+    # A roll belongs to the side that moves next.
+    signs = [
+        1 if next(kind for kind in kinds[ply:] if kind != CHANCE) == MAX else -1
+        for ply in range(plies)
+    ]
+    plain = Tree(
+        LookupTable(node.first_child for node in nodes),
+        LookupTable(node.children for node in nodes),
+        LookupTable(signs[node.ply] * node.score for node in nodes),
+    )
+    rolls = [node.children if kinds[node.ply] == CHANCE else 0 for node in nodes]
+    shares = _checked_probabilities(probabilities, set(rolls) - {0})
+    rules: Tree | TreeWithLevels = plain
+    is_again = [ply > 0 and signs[ply] == signs[ply - 1] for ply in range(plies)]
+    if has_levels := any(rolls) or any(is_again):
+        scores = [node.score for node in nodes]  # with 0, which an evaluator may give
+        rules = TreeWithLevels(
+            plain,
+            LookupTable(signs[node.ply] for node in nodes),
+            LookupTable(int(is_again[node.ply]) for node in nodes),
+            LookupTable(rolls),
+            LookupTable([1.0, *itertools.chain(*(_shares_below(node, shares) for node in nodes))]),
+            min(scores),
+            max(scores),
+        )
+    return Game(
+        rules=rules,
+        start=0,
+        notation=ChildNumbers(),
+        evaluators={"zero": zero},
+        move_numbers=max(node.children for node in nodes),
+        has_winner=False,
+        extra_turns=has_levels,
+        is_written_out=True,
+    )
+
+
+class _Node(NamedTuple):
+    ply: int
+    first_child: int
+    children: int
+    score: float  # of a leaf, for the root's side
+
+
+def _nodes_of(leaves: Sequence[Any]) -> list[_Node]:
     if not isinstance(leaves, list | tuple):
         raise InputError(
             Key("game.leaves"), f"={leaves!r} must be nested lists, such as [[3,5],[2,6]]"
         )
-    first_child, child_count, leaf_score = [], [], []
-    nodes: list[tuple[Any, int]] = [(leaves, 0)]
-    for node, ply in nodes:  # grows as it is read
-        first_child.append(len(nodes))
-        if isinstance(node, list | tuple):
-            if not 1 <= len(node) <= MAX_BRANCHING:
-                raise InputError(
-                    Key("game.leaves"),
-                    f" has a list of {len(node)} items; each must have from 1 to {MAX_BRANCHING:,}",
-                )
-            if ply >= MAX_DEPTH or len(nodes) > MAX_NODES:
-                raise InputError(
-                    Key("game.leaves"),
-                    f" must have at most {MAX_DEPTH} levels and {MAX_NODES:,} nodes",
-                )
-            nodes.extend((child, ply + 1) for child in node)
-            child_count.append(len(node))
-            leaf_score.append(0.0)
-        else:
-            child_count.append(0)
-            leaf_score.append((-1) ** ply * number("game.leaves", node, -MAX_SCORE, MAX_SCORE))
-    return Game(
-        rules=Tree(LookupTable(first_child), LookupTable(child_count), LookupTable(leaf_score)),
-        start=0,
-        notation=ChildNumbers(),
-        evaluators={"zero": zero},
-        move_numbers=max(*child_count, 1),
-        has_winner=False,
-        is_written_out=True,
-    )
+    nodes, written = [], [(leaves, 0)]
+    for item, ply in written:  # grows as it is read
+        if not isinstance(item, list | tuple):
+            nodes.append(_Node(ply, 0, 0, number("game.leaves", item, -MAX_SCORE, MAX_SCORE)))
+            continue
+        if not 1 <= len(item) <= MAX_BRANCHING:
+            raise InputError(
+                Key("game.leaves"),
+                f" has a list of {len(item)} items; each must have from 1 to {MAX_BRANCHING:,}",
+            )
+        if ply >= MAX_DEPTH or len(written) > MAX_NODES:
+            raise InputError(
+                Key("game.leaves"), f" must have at most {MAX_DEPTH} levels and {MAX_NODES:,} nodes"
+            )
+        nodes.append(_Node(ply, len(written), len(item), 0.0))
+        written.extend((child, ply + 1) for child in item)
+    return nodes
+
+
+def _kinds_by_ply(levels: Sequence[str], plies: int) -> list[str]:
+    """The levels repeat. The list goes on past the leaves, to a level that is a player's."""
+    if not isinstance(levels, list | tuple):
+        raise InputError(
+            Key("game.levels"), f"={levels!r} must be a list, such as [max,chance,min]"
+        )
+    kinds = [one_of("game.levels", level, (MAX, MIN, CHANCE), "level") for level in levels]
+    if kinds and kinds[0] != MAX:
+        raise InputError(Key("game.levels"), " must start with max, the side that has to choose")
+    if len(kinds) > plies - 1:
+        fault = f" has {len(kinds)} levels, and the tree has {plies - 1} above its leaves"
+        raise InputError(Key("game.levels"), fault)
+    return (kinds or [MAX, MIN]) * (plies + 1)
+
+
+def _checked_probabilities(probabilities: Sequence[float], sizes: set[int]) -> list[float]:
+    """`sizes` has the numbers of outcomes at the tree's chance nodes."""
+    key = Key("game.probabilities")
+    if not isinstance(probabilities, list | tuple):
+        raise InputError(key, f"={probabilities!r} must be a list, such as [0.9,0.1]")
+    shares = [number(key, share, LEAST_PROBABILITY, 1) for share in probabilities]
+    if shares and not sizes:
+        raise InputError(
+            key, " needs a chance level; set ", Key("game.levels"), "=[max,chance,min]"
+        )
+    if shares and (others := sizes - {len(shares)}):
+        raise InputError(key, f" has {len(shares)}, and a chance node has {min(others)} outcomes")
+    if shares and abs((total := math.fsum(shares)) - 1) > PROBABILITY_TOLERANCE:
+        raise InputError(key, f" must add up to 1, and not to {total:.9g}")
+    return [share / math.fsum(shares) for share in shares]
+
+
+def _shares_below(node: _Node, given: list[float]) -> list[float]:
+    return given if len(given) == node.children else [1 / max(node.children, 1)] * node.children

@@ -4,17 +4,18 @@ Every node has `branching` children and a value of its own, made from a hash of 
 path, so a tree of any size takes no memory and can be searched to any depth.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from search.games.contract import Game, evaluator, game_rules, zero
 from search.games.notation import ChildNumbers
+from search.games.trees.chance_levels import ENDLESS, equal_shares, last_ply_with_rolls
 from search.hashing import derive_seed, draw, scramble
 from search.jit.functions import compilable_methods
+from search.jit.lookup_tables import LookupTable
 from search.validation import InputError, Key, one_of, whole_number
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
-ENDLESS = -1
 #: Worst-order values double at each ply, and 2^39 is the last power of two within MAX_SCORE.
 WORST_ORDER_HEIGHT = 39
 
@@ -80,6 +81,47 @@ class Uniform(NamedTuple):
         return state.key
 
 
+@game_rules(scores=int)
+class UniformWithChance(NamedTuple):
+    """Each move but the last is followed by a roll, which belongs to the side that moves next."""
+
+    branching: int
+    last_ply: int
+    outcome_count: int
+    shares: LookupTable[float]
+
+    def moves(self, state: Node) -> Iterable[int]:
+        return range(self.branching)
+
+    def is_chance(self, state: Node) -> bool:
+        return state.ply % 2 == 1 and state.ply != self.last_ply
+
+    def outcomes(self, state: Node) -> Sequence[int]:
+        return range(self.outcome_count)
+
+    def probabilities(self, state: Node) -> Sequence[float]:
+        return self.shares
+
+    def play(self, state: Node, move: int) -> Node:
+        key = scramble(state.key) + move
+        return Node(key, state.ply + 1, draw(key))
+
+    def moved_again(self, state: Node) -> bool:
+        return state.ply > 0 and state.ply % 2 == 0
+
+    def is_over(self, state: Node) -> bool:
+        return state.ply == self.last_ply
+
+    def final_value(self, state: Node) -> int:
+        return state.value
+
+    def value_range(self, state: Node) -> tuple[float, float]:
+        return -(2.0**31), 2.0**31
+
+    def key(self, state: Node) -> int:
+        return state.key
+
+
 @evaluator(scores=int, is_exact=True)
 class NodeValue(NamedTuple):
     """It scores the node's own value."""
@@ -88,8 +130,22 @@ class NodeValue(NamedTuple):
         return state.value
 
 
+@evaluator(scores=float)
+class Cubed(NamedTuple):
+    """It scores the cube of the node's value, which puts any two nodes in the same order."""
+
+    def score(self, game: Uniform, state: Node) -> float:
+        share = state.value / 2**31
+        return share * share * share * 2**31
+
+
 def uniform(
-    branching: int = 3, height: int | None = None, order: str = "random", seed: int = 0
+    branching: int = 3,
+    height: int | None = None,
+    order: str = "random",
+    seed: int = 0,
+    *,
+    outcomes: int | None = None,
 ) -> Game:
     """The tree has the same branching everywhere, and random scores at its leaves."""
     branching = whole_number("game.branching", branching, 1, MAX_BRANCHING)
@@ -104,13 +160,20 @@ def uniform(
             )
         last_ply = WORST_ORDER_HEIGHT if height is None else last_ply
     key = derive_seed("uniform", seed)
+    rules: Uniform | UniformWithChance = Uniform(branching, last_ply, ORDERS[order])
+    if outcomes is not None:
+        if order != "random":
+            raise InputError(Key("game.order"), f"={order} cannot be kept over dice; drop it")
+        shares = equal_shares(outcomes)
+        rules = UniformWithChance(branching, last_ply_with_rolls(height), len(shares), shares)
     return Game(
-        rules=Uniform(branching, last_ply, ORDERS[order]),
+        rules=rules,
         start=Node(key, 0, draw(key)),
         notation=ChildNumbers(),
-        evaluators={"node_value": NodeValue, "zero": zero},
-        move_numbers=branching,
-        is_regular=True,
+        evaluators={"node_value": NodeValue, "cubed": Cubed, "zero": zero},
+        move_numbers=max(branching, outcomes or 0),
+        extra_turns=outcomes is not None,
+        is_regular=outcomes is None,
         has_winner=False,
         ends=height is not None,
     )

@@ -87,10 +87,11 @@ class Aided(NamedTuple):
         node = game.ledger.nodes[ply]
         if not node.is_open:
             return
-        if node.move >= 0 and min(node.value, value) >= node.beta:
+        is_a_move = node.move >= 0 and not game.rules.is_chance(state)
+        if is_a_move and min(node.value, value) >= node.beta:
             self.hooks.note_cutoff(game.rules, state, ply, node.depth, node.move)
         _weigh_last_move(self.hooks, game.meter, node, ply)
-        if ply and value != node.alpha:  # no line leads to this value
+        if ply and (value != node.alpha or game.rules.is_chance(state)):  # no line leads to it
             end_line(game.meter, ply)
         self.hooks.remember(game.meter, ply, node.depth, value, node.beta)
 

@@ -24,7 +24,7 @@ class CheckedGame(UsersGame):
 
     def play(self, state: Any, move: Any) -> Any:
         """An illegal move would give a state that no game can reach, and no error."""
-        if move not in self._game.moves(state):
+        if move not in self._game.choices(state):
             raise ValueError(f"game.play was given {move!r}, which is not among game.moves(state)")
         return self._view.play(state, move)
 

@@ -65,6 +65,11 @@ def design_of(definition: Definition, agent: Settings, game: Game, returns_move:
     for name in (name for name in aids if why_not and name not in game.ignores):
         fault = f"={getattr(agent, name)} cannot act on the {definition.label}: {why_not}"
         raise InputError(Key(f"agent.{name}"), fault)
+    if game.has_chance and not (definition.is_whole or definition.uses("chances")):
+        raise InputError(
+            f"{game.name} has dice, which the {definition.label} does not allow for; where "
+            "game.chances(state) lists outcomes, return the average of their values"
+        )
     takes_care = definition.is_whole or definition.reaches("moved_again")
     if isinstance(shapes, str) and game.extra_turns and not takes_care:
         raise InputError(

@@ -102,7 +102,7 @@ def node(game: Any, state: Any, ply: int,
     low, high = (alpha, beta) if SIGN > 0 else (-beta, -alpha)
     value = SIGN * function(game, state, depth, low, high, rest)
     if ledger.plays:
-        _end(game, HAS_WINDOW and value >= beta)
+        _end(game, HAS_WINDOW and value >= beta and not game.rules.is_chance(state))
     elif not game.rules.is_over(state):
         game.meter.guesses += 1  # whether or not it asked the evaluator
     elif value != utility(game.rules, game.meter, state, ply) and alpha != value != beta:
@@ -181,6 +181,7 @@ def _begin_pass(
     ledger, meter = game.ledger, game.meter
     if not is_followed:
         forget_cutoffs(meter)
+    if meter.averages or not is_followed:
         meter.guesses += 1  # nothing shows that it saw every line to its end
     meter.counts_scores = True
     visit(meter, 0)

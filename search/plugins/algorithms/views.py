@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+from search.games.contract import NO_MOVES_AT_CHANCE
 from search.hashing import scramble
 from search.jit.callable_tuples import compilable_call
 from search.jit.functions import compilable, compilable_methods
@@ -28,6 +29,12 @@ def random_below(chance: int, choices: int) -> int:
     if not 1 <= choices <= MOST_CHOICES:
         raise ValueError(BAD_CHOICES)
     return ((scramble(chance) >> 31) * choices) >> 31
+
+
+@compilable
+def _check_is_a_turn(game: Any, state: Any) -> None:
+    if game.rules.is_chance(state):
+        raise ValueError(NO_MOVES_AT_CHANCE)
 
 
 @compilable
@@ -78,25 +85,39 @@ class GameView(NamedTuple):
     def each_move(self, state: Any) -> Any:
         if self.rules.is_over(state):
             raise ValueError(_NO_MOVES)
+        _check_is_a_turn(self, state)
         return self.unlisted_moves(state)
 
     def each_ordered_move(self, state: Any) -> Any:
         if self.rules.is_over(state):
             raise ValueError(_NO_MOVES)
+        _check_is_a_turn(self, state)
         return self.unlisted_ordered_moves(state)
 
     def moves(self, state: Any) -> Any:
         """An empty list is a slice of another, which tells the compiler its type."""
+        _check_is_a_turn(self, state)
         kept = self.ledger.moves_kept
         moves = [0][:0] if self.rules.is_over(state) else list(self.unlisted_moves(state))
         self.ledger.moves_kept = kept
         return moves
 
     def ordered_moves(self, state: Any) -> Any:
+        _check_is_a_turn(self, state)
         kept = self.ledger.moves_kept
         moves = [0][:0] if self.rules.is_over(state) else list(self.unlisted_ordered_moves(state))
         self.ledger.moves_kept = kept
         return moves
+
+    def chances(self, state: Any) -> Any:
+        rules, probabilities = self.rules, [1.0][:0]
+        outcomes = [0][:0]
+        if rules.is_chance(state):
+            shares = rules.probabilities(state)
+            for rank, outcome in enumerate(rules.outcomes(state)):
+                outcomes.append(rules.users_move(outcome))
+                probabilities.append(shares[rank])
+        return list(zip(outcomes, probabilities))  # noqa: B905
 
     def play(self, state: Any, move: Any) -> Any:
         number = self.rules.number_of(state, move)

@@ -45,7 +45,7 @@ class CountedGame(UsersGame):
         self.reported: tuple[Any, float | None] | None = None
 
     def ordered_moves(self, state: Any) -> list[Any]:
-        return [] if self.is_over(state) else best_first(self._rules, state, None, True)
+        return [] if not self.moves(state) else best_first(self._rules, state, None, True)
 
     def play(self, state: Any, move: Any) -> Any:
         self._count_node()
