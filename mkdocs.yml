@@ -51,6 +51,7 @@ nav:
       - search.md
       - techniques.md
       - mcts.md
+      - chance.md
       - games.md
       - game-files.md
       - runs.md

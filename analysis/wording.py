@@ -1,9 +1,12 @@
 """Put counts, settings and keys into words. It imports nothing slow, for the terminal."""
 
 import difflib
+import re
+import unicodedata
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
+_JOINERS = "\u200c\u200d"
 SIDES = ("agent", "opponent")
 #: How a sentence writes the algorithms whose names are abbreviations.
 ALGORITHM_TITLES = {"pvs": "PVS", "mtdf": "MTD(f)"}
@@ -15,6 +18,29 @@ def plural(count: int, noun: str) -> str:
     """Write a count as in `1 trial` or `2,000 trials`."""
     ending = "es" if noun.endswith(("ch", "ss")) else "" if noun.endswith("s") else "s"
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}{ending}"
+
+
+def as_name(text: str) -> str:
+    """Keep a text's letters, digits and hyphens, with the marks that many scripts add to them."""
+
+    def kept(run: re.Match[str]) -> str:
+        marks = (
+            own if unicodedata.category(own)[0] == "M" or own in _JOINERS else " " for own in run[0]
+        )
+        return re.sub(" +", "_", "".join(marks))
+
+    return re.sub(r"[^\w-]+", kept, text)
+
+
+def file_stems(names: Iterable[str]) -> list[str]:
+    """Give each name a file of its own, even on a disk that cannot tell `ana` from `Ana`."""
+    stems: dict[str, str] = {}
+    for name in names:
+        stem = as_name(name).encode()[:220].decode(errors="ignore")
+        while stem.casefold() in stems:
+            stem += "_"
+        stems[stem.casefold()] = stem
+    return list(stems.values())
 
 
 def key_of(factor: str) -> str:

@@ -1,6 +1,7 @@
 """The notes and the bar that people see while a sweep runs, all on standard error."""
 
 import contextlib
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,9 +15,10 @@ _SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 10, 0.25
 
 
 def note(message: str) -> None:
-    Console(stderr=True, force_jupyter=False).print(
-        printable(message), markup=False, highlight=False, emoji=False, soft_wrap=True
-    )
+    try:
+        print(printable(message), file=sys.stderr, flush=True)
+    except BrokenPipeError:  # nobody reads the notes any more, which is no reason to stop
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def duration(seconds: float) -> str:

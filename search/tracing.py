@@ -55,6 +55,7 @@ class Node:
     value: float | None = None  # None if a limit ended the search first
     relation: str = "="  # of the true value to `value`: =, ≤ or ≥
     note: str = ""
+    name: str = ""  # that a lecturer has given it
     on_best_line: bool = False
     children: list["Node"] = dataclasses.field(default_factory=list)  # in the order tried
     #: For a user's algorithm: the lines that ran here before each child's call, and after the last.
@@ -86,7 +87,7 @@ class Pass:
 
     depth: int
     root: Node
-    meter: Meter  # which says what a finished game is worth
+    meter: Meter | None = None  # which says what a finished game is worth
 
 
 def trace(
@@ -131,6 +132,7 @@ def _check_shape(agent: Settings, game: Game) -> None:
 
 def fill_in(one: Pass, agent: Settings, game: Game, most_nodes: int) -> None:
     """Add all that the search never visited, down to its depth, with the value of each leaf."""
+    meter = one.meter or Meter()
     filler = _Tracer(agent, game, one.root.position, most_nodes)
     evaluator = make_evaluator(game, agent.evaluator, agent.params)
 
@@ -139,7 +141,7 @@ def fill_in(one: Pass, agent: Settings, game: Game, most_nodes: int) -> None:
         sign, state = 1 if node.is_max else -1, node.position.state
         if node.fate != VISITED and not node.children:
             if game.rules.is_over(state):
-                node.value = sign * utility(game.rules, one.meter, state, ply) + 0.0
+                node.value = sign * utility(game.rules, meter, state, ply) + 0.0
             elif depth == 0:
                 node.value = sign * evaluator.score(game.rules, state) + 0.0
             else:
@@ -251,14 +253,7 @@ class _Tracer:
         elif hit_table:
             node.note = "from the table"
         if node.value is not None and node.window and (node.children or hit_table):
-            alpha, beta = node.window
-            # A faulty window may be inside out, and then a cut-off decides.
-            bounds = ["≤"] * (node.value <= alpha) + ["≥"] * (node.value >= beta)
-            node.relation = bounds[-1 if node.is_max else 0] if bounds else "="
-            if _is_proven(node):
-                node.relation = "="
-            elif node.note == PROBE:
-                node.relation = "≥" if node.is_max else "≤"
+            mark_bound(node)
 
     def _skipped(self, node: Node, fate: str, meter: Meter) -> Node:
         """It shows what it hides only where that is given: a result, or a tree written by hand."""
@@ -286,6 +281,20 @@ class _Tracer:
         for move in best_line(meter):
             node = [child for child in node.children if child.position.moves[-1] == move][-1]
             node.on_best_line = True
+
+
+def mark_bound(node: Node) -> None:
+    """Work out whether a node's value is exact, from its window and its children."""
+    assert node.window
+    assert node.value is not None
+    alpha, beta = node.window
+    # A faulty window may be inside out, and then a cut-off decides.
+    bounds = ["≤"] * (node.value <= alpha) + ["≥"] * (node.value >= beta)
+    node.relation = bounds[-1 if node.is_max else 0] if bounds else "="
+    if _is_proven(node):
+        node.relation = "="
+    elif node.note == PROBE:
+        node.relation = "≥" if node.is_max else "≤"
 
 
 def _unbounded(value: float) -> float:

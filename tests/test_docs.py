@@ -23,7 +23,9 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 
 
 TUTORIAL = ROOT / "docs/tutorial.md"
-PLUGIN_PAGES = [page for page in PAGES if page.stem in ("writing-a-game", "writing-an-evaluator")]
+PLUGIN_PAGES = [
+    ROOT / f"docs/{name}.md" for name in ("writing-a-game", "writing-an-evaluator", "chance")
+]
 PLAYER_PAGES = [
     ROOT / f"docs/{name}.md"
     for name in ("writing-an-algorithm", "writing-a-whole-search", "mcts", "players", "engines")

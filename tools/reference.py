@@ -46,7 +46,7 @@ def _api_page() -> Iterator[str]:
                 yield from _entry(f"{name}.{method}", getattr(thing, method))
     yield "## A game in a script"
     yield "What `make_game` returns has `start`, the first state, and these methods."
-    yield _methods(Game, ["moves", "play", "is_over", "result", "key"])
+    yield _methods(Game, ["moves", "chances", "play", "is_over", "result", "key"])
     yield "## The game of an algorithm or a player"
     yield " ".join((inspect.getdoc(UsersGame) or "").split())
     yield _methods(UsersGame, METHODS)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.findings.best_cell import best_cell
 from analysis.findings.cells import cell_results
+from analysis.findings.duplicate_dice import gain_of_duplicate_dice
 from analysis.findings.effects import axis_effects, sampled_effects
 from analysis.findings.finding import Finding
 from analysis.findings.growth import growth_with_depth
@@ -50,6 +51,7 @@ def search_finders(run: Run, study: StudyPlan) -> dict[str, Callable[[], Finding
     """Return what makes the findings on the searches of any study, a tournament too."""
     return {
         "check of values": lambda: differences_from_minimax(run, study),
+        "dice": lambda: gain_of_duplicate_dice(run, study),
         "limits": lambda: binding_limits(run, study),
     }
 

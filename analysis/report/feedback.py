@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
 
-from analysis.replays.game_records import GameRecord, ending_text
+from analysis.replays.game_records import GameRecord, Turn, ending_text
 from analysis.replays.stored_games import Illustrate, Row, from_both_sides, titled_record
+from analysis.replays.value_text import outcome_of, value_text
 from analysis.report.outputs import Outputs
 from analysis.report.study_kinds import StudyResults
 from analysis.report.templating import render
@@ -19,9 +20,10 @@ from analysis.runs.format import FEEDBACK
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.trial_rows import TrialRows
 from analysis.tables.tournaments import Event
-from analysis.wording import SIDES
+from analysis.wording import SIDES, file_stems
 
 _GAMES_A_PAGE = 12
+_ABSOLUTE_FOLDERS = re.compile(r"""(?<![\w.)\]/])/(?:[^/\s'"]+/)+""")
 _GAME = ["trial", "moved_first"]
 _ABOUT_A_SIDE = ["agent_name", "opponent_name", "score", "fault_side"]
 _OF_A_MOVE = [*_GAME, "ply", "side", "move", "value", "depth", "nodes", "stop", "mistake"]
@@ -41,12 +43,7 @@ def write_feedback(
             tournament = _Tournament(folder, run, study, events, illustrate)
             for name in tournament.files:
                 parts[name].append(tournament)
-    taken: set[str] = set()
-    for name, own in parts.items():
-        stem = re.sub(r"[^\w-]+", "_", name).encode()[:220].decode(errors="ignore")
-        while stem.casefold() in taken:  # a disk may not tell `ana` from `Ana`
-            stem += "_"
-        taken.add(stem.casefold())
+    for (name, own), stem in zip(parts.items(), file_stems(parts), strict=True):
         sections = [tournament.section_for(name) for tournament in own]
         page = render("feedback.html", name=name, run=run.manifest["name"], sections=sections)
         outputs.write(f"{FEEDBACK}/{stem}.html", page.encode())
@@ -95,18 +92,27 @@ class _Tournament:
             if view["fault"] and view["fault"] not in faults:
                 faults[view["fault"]] = {
                     "games": self._faults[name, view["fault"]],
-                    "detail": game["fault_detail"] or game["error"],
-                    "trace": game["fault_trace"],
+                    "detail": self._private(name, game["fault_detail"] or game["error"]),
+                    "trace": self._private(name, game["fault_trace"]),
                     "position": game["moves"] or game["opening"],
-                    "viewer": [viewer_data(record) | {"starts_at_end": True}] if record else [],
+                    "viewer": [viewer_data(record, True) | {"starts_at_end": True}]
+                    if record
+                    else [],
                 }
         return {
             "study": self._study,
-            "path": self.files[name],
+            "path": PurePath(self.files[name]).name,
             "events": list(self._results_of(name)),
             "faults": faults,
-            "games": list(map(viewer_data, records)),
+            "games": [viewer_data(record, True) for record in records],
         }
+
+    def _private(self, name: str, text: str | None) -> str | None:
+        """Take the teacher's folders out of a message."""
+        folder = PurePath(self.files[name]).parent
+        return text and _ABSOLUTE_FOLDERS.sub(
+            "", text.replace(f"{folder}/", "") if folder.parts else text
+        )
 
     def _results_of(self, name: str) -> Iterator[dict[str, Any]]:
         for title, baseline, standings, results in self._events:
@@ -133,8 +139,24 @@ class _Tournament:
         told = game | {"fault_side": view["fault_side"]}
         if view["fault_side"] != "agent":
             told |= dict.fromkeys(["fault_detail", "error"], "through no fault of yours.")
-        record.ending = ending_text(told)
-        return record.with_sides_swapped(record.ending) if view["is_swapped"] else record
+        ending = self._private(name, ending_text(told)) or ""
+        record = record.with_sides_swapped(ending) if view["is_swapped"] else record
+        record.ending = ending or (_why_lost(record.turns) if record.score == 0 else "")
+        return record
+
+
+def _why_lost(turns: list[Turn]) -> str:
+    """Say where a game that ended by its rules went wrong, as far as its searches show."""
+    yours, last = "", ""
+    for ply, turn in enumerate(turns, 1):
+        last = f"{turn.move} at ply {ply}"
+        if turn.side == "agent" and turn.mistake:
+            return f"Your {last} {turn.mistake}."
+        yours = last if turn.side == "agent" else yours
+        if turn.side == "opponent" and turn.value and outcome_of(turn.value) == "win":
+            after = f"After your {yours}" if yours else "From the opening"
+            return f"{after}, the opponent saw a forced {value_text(turn.value)}."
+    return f"The game ended with {last}, and its rules gave the opponent the win."
 
 
 def _by_name(table: pd.DataFrame) -> dict[str, list[Row]]:

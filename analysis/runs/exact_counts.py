@@ -16,7 +16,8 @@ _FREE = ("algorithm", "depth", "deepening", "clock", "evaluator", "utility", "ti
 def is_plain(cell: Cell) -> bool:
     """Say whether the agent is the textbook's, with no limit but a depth."""
     return all(
-        value == early_releases.SETTINGS.get(factor, {}).get("default") or not value
+        value == early_releases.SETTINGS.get(factor, {}).get("default")
+        or value in (None, 0, "none")
         for factor, value in cell.items()
         if factor.startswith("agent_")
         and not factor.removeprefix("agent_").startswith((*_FREE, "params_"))

@@ -49,6 +49,12 @@ examples:
   plylab tree game=tictactoe position=a1b1b2c3a3 --svg tree.svg
   plylab tree game=uniform game.branching=2 agent.depth=3 agent.deepening=true --order post
 """
+_CHECK_HELP = """\
+examples:
+  plylab check game=my_game.py:Nim
+  plylab check agent.algorithm=hw.py:alphabeta --like alphabeta
+  plylab check 'agent.algorithm=class.zip/**/*hw*.py:alphabeta' --like alphabeta out=grades
+"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -157,16 +163,29 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     tree = command("tree", "draw the tree that a small search explores", _TREE_HELP)
     tree.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
     tree.add_argument("--svg", type=Path, metavar="FILE", help="also write it as a drawing")
+    tree.add_argument("--png", type=Path, metavar="FILE", help="also write it as an image")
     tree.add_argument("--pdf", type=Path, metavar="FILE", help="also write a slide for each pass")
     tree.add_argument("--html", type=Path, metavar="FILE", help="also write a page that steps")
+    tree.add_argument("--steps", action="store_true", help="give the PDF a slide for each step")
+    tree.add_argument("--names", metavar="A,B,C", help="name the nodes, level by level; or auto")
     tree.add_argument("--exercise", action="store_true", help="hide the values and the cut-offs")
     tree.add_argument("--order", choices=["pre", "in", "post"], help="list the nodes in this order")
     tree.add_argument(
         "--max-nodes", type=int, default=300, metavar="N", help="refuse a larger tree (300)"
     )
 
-    check = command("check", "check that a game keeps the contract")
-    check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="as in game=my_game.py:Nim")
+    check = command("check", "check a game's rules, or a student's search", _CHECK_HELP)
+    check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, or agent.algorithm")
+    check.add_argument("--like", metavar="SEARCH", help="minimax, alphabeta or expectimax")
+    check.add_argument("--chance", action="store_true", help="use trees with dice")
+    check.add_argument(
+        "--require",
+        action="append",
+        default=[],
+        metavar="CONVENTION",
+        help="strict, non-strict, fail-soft, fail-hard or move",
+    )
+    check.add_argument("--gradescope", type=Path, metavar="FILE", help="also write a results.json")
 
     for parser in (run, search, play, tree, check):
         parser.add_argument(

@@ -203,20 +203,37 @@ def _delay(arguments: Namespace) -> float | None:
 
 
 def _tree(arguments: Namespace) -> int:
-    from experiments.cli.trees.command import Wishes, show_tree
+    from experiments.cli.trees.command import Files, Wishes, show_tree
     from experiments.cli.watching.screen import check_output
 
-    files = {flag: getattr(arguments, flag) for flag in ("svg", "pdf", "html")}
+    files = {flag: getattr(arguments, flag) for flag in Files._fields}
     for flag, path in files.items():
         check_output(flag, path)
     most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
-    wishes = Wishes(arguments.order, arguments.exercise, most_nodes, **files)
+    names = [name.strip() for name in arguments.names.split(",")] if arguments.names else []
+    wishes = Wishes(arguments.order, arguments.exercise, most_nodes, names, arguments.steps)
     with _guarded(arguments.words) as words:
-        show_tree(words, arguments.config_dir, wishes, arguments.trust)
+        show_tree(words, arguments.config_dir, wishes, Files(**files), arguments.trust)
     return DONE
 
 
+def _check_homework(arguments: Namespace) -> int:
+    from experiments.cli.homework.command import check_homework
+    from experiments.cli.watching.screen import check_output
+    from search.homework.marking import Assignment
+
+    if not arguments.like:
+        raise InputError("say what the code is to be like: --like minimax, alphabeta or expectimax")
+    check_output("gradescope", arguments.gradescope, ".json")
+    task = Assignment(arguments.like, arguments.chance, tuple(arguments.require))
+    have_passed = check_homework(arguments.words, task, arguments.gradescope, arguments.trust)
+    return DONE if have_passed else FAILED
+
+
 def _check(arguments: Namespace) -> int:
+    flags = (arguments.like, arguments.chance, arguments.require, arguments.gradescope)
+    if any(flags) or any(word.startswith("agent.") for word in arguments.words):
+        return _check_homework(arguments)
     from experiments.config.studies.single_trial import load_game
 
     with _guarded(arguments.words) as words:

@@ -17,6 +17,7 @@ from experiments.execution.move_rows import (
     unpacked,
 )
 from experiments.execution.setups import Setup, Setups
+from experiments.formats.epd import is_solved
 from experiments.planning.openings import random_openings
 from experiments.planning.trial_plan import Trial, side_seeds
 from experiments.watchdog import Hung, hang_text
@@ -132,7 +133,7 @@ def _search(trial: Trial, setup: Setup, start: _Start) -> tuple[list[Row], Detai
     result |= _check_of_value(setup.checks.get("agent"), root, choice)
     where = {"position": start.text, "repeat": trial.number}
     if trial.best_moves and result["stop"] != "guard":
-        result["solved"] = result["move"] in trial.best_moves
+        result["solved"] = is_solved(trial.best_moves, result)
     iterations = [where | iteration._asdict() for iteration in result.pop("iterations")]
     return [where | result], iterations
 

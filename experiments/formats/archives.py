@@ -13,6 +13,8 @@ from search import InputError
 
 MAX_UNPACKED_BYTES, MAX_FILES = 512 * 2**20, 100_000
 _HAS_UTF8_NAME = 0x800
+_ENVIRONMENTS = {"venv", ".venv", "site-packages"}
+_IN_AN_ENVIRONMENT = ("bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share")
 _FAULTS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 
@@ -56,7 +58,7 @@ def _unpack_if_sound(archive: Path, folder: Path, room: tuple[int, int]) -> tupl
 def _unpack(archive: Path, folder: Path, room: tuple[int, int]) -> tuple[int, int]:
     """Write only plain files, inside the folder. Return the bytes and files that are left."""
     with zipfile.ZipFile(archive) as packed:
-        members = packed.infolist()
+        members = _without_environments(packed.infolist())
         # zipfile reads no more of a member than the size that it declares.
         room = room[0] - sum(own.file_size for own in members), room[1] - len(members)
         if min(room) < 0:
@@ -75,6 +77,19 @@ def _unpack(archive: Path, folder: Path, room: tuple[int, int]) -> tuple[int, in
                 with packed.open(member) as source, target.open("xb") as copy:
                     shutil.copyfileobj(source, copy)
     return room
+
+
+def _without_environments(members: list[zipfile.ZipInfo]) -> list[zipfile.ZipInfo]:
+    """Leave out each virtual environment, which may be larger than all the rest of a class."""
+    paths = [PurePosixPath(_name_of(member)) for member in members]
+    marked = {path.parent for path in paths if path.name == "pyvenv.cfg"}
+    # An environment may have been made in the very folder that has the student's own files.
+    parts = {folder / name for folder in marked for name in _IN_AN_ENVIRONMENT}
+    return [
+        member
+        for member, path in zip(members, paths, strict=True)
+        if not (_ENVIRONMENTS.intersection(path.parts[:-1]) or parts.intersection(path.parents))
+    ]
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:

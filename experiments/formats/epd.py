@@ -1,7 +1,8 @@
 """One board a line: FEN and EPD for chess, and OBF for Othello."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from experiments.formats.records import Start
 from experiments.formats.text_files import Text, located
@@ -10,9 +11,11 @@ from search.games.boards.chess.notation import ChessNotation
 from search.games.boards.othello import OthelloNotation
 from search.games.contract import Game
 
+_MATE = re.compile(r"#(-?[1-9][0-9]{0,3})")
+
 
 def read_epd(line: Text, game: Game) -> Start:
-    """Read a position, and the fields after it: EPD's `bm` and `am`, or OBF's margins.
+    """Read a position, and the fields after it: EPD's `bm`, `am` and `dm`, or OBF's margins.
 
     A run's config keeps any game's best moves in EPD's way.
     """
@@ -33,12 +36,31 @@ def read_epd(line: Text, game: Game) -> Start:
             children = (game.after_named(position, move.rstrip(",")) for move in moves)
             return [game.names_in(child)[len(position.moves)] for child in children]
 
-        best = named(operands.get("bm", []))
+        best = _mate(operands.get("bm", [])) or named(operands.get("bm", []))
         if isinstance(game.notation, OthelloNotation):
             best += named(_best_by_margin(fields, game))
         if avoided := named(operands.get("am", [])):
             best = [name for name in best or game.named_moves(position) if name not in avoided]
+        best = best or _mate([f"#{moves}" for moves in operands.get("dm", [])])
     return Start(line.origin, position, tuple(best))
+
+
+def _mate(operands: list[str]) -> list[str]:
+    """`#3` stands for a mate in three moves, and `#-3` for being mated in three."""
+    if not (operands and operands[0].startswith("#")):
+        return []
+    if not (found := _MATE.fullmatch(" ".join(operands))):
+        raise InputError(f"{' '.join(operands)!r} must be the moves to a mate, such as #3")
+    return [found[0]]
+
+
+def is_solved(best_moves: Sequence[str], result: Mapping[str, Any]) -> bool:
+    """Say whether a search has chosen a best move, or has proven a mate that is soon enough."""
+    if not (mate := _MATE.fullmatch(best_moves[0])):
+        return result["move"] in best_moves
+    moves, plies = int(mate[1]), result["plies_to_end"]
+    outcome, most_plies = ("win", 2 * moves - 1) if moves > 0 else ("loss", -2 * moves)
+    return bool(result["outcome"] == outcome and plies is not None and plies <= most_plies)
 
 
 def _best_by_margin(fields: list[str], game: Game) -> list[str]:

@@ -12,13 +12,14 @@ static inline int alive(int64_t pieces) { return nonzero(pieces) * 0x2108421LL >
 static inline int place_of(int64_t pieces, int piece) { return pieces >> 6 * piece & 31; }
 
 static inline int promise(int64_t pieces) {
-    int total = 0, left = alive(pieces);
-    for (int face = 0; face < 6; face++) {
-        int one = promise_at[place_of(pieces, lower[left][face])];
-        int other = promise_at[place_of(pieces, higher[left][face])];
-        total += one > other ? one : other;
+    int total = 0, below = 0, gap = 0;
+    for (int piece = 0; piece < 6; piece++) {
+        int own = promise_at[place_of(pieces, piece)];
+        total += (own > 0) * (own + gap * (own > below ? own : below));
+        below = own ? own : below;
+        gap = own ? 0 : gap + 1;
     }
-    return total;
+    return total + gap * below;
 }
 
 static double chance_value(int64_t mover, int64_t other, int depth);

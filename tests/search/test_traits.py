@@ -12,7 +12,7 @@ from search.agents.resolving import resolved
 from search.agents.searcher import Searcher
 from search.algorithms.registry import ALGORITHMS
 from search.catalog import GAMES, is_built_in
-from search.games.random_games import random_line
+from search.games.random_games import random_line, turns_in
 from search.players.player import search_once
 from search.players.random_mover import RandomMover
 from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS
@@ -44,6 +44,7 @@ OTHER_VALUES = {
     "policy": f"{Path(__file__).parents[1]}/data/whole_searches.py:first_moves_first",
     "proofs": True,
     "first_guess": 40,
+    "chance_pruning": "star1",
 }
 
 
@@ -71,7 +72,8 @@ def test_an_algorithm_ignores_what_it_says_and_no_other_technique(name):
 @pytest.mark.parametrize("name", list(filter(is_built_in, GAMES)))
 def test_a_game_ignores_what_it_says(name):
     game = make_game(name, **{"size": 3} if name == "go" else {})
-    positions = [position for seed in range(3) for position in random_line(game, seed)[:9:2]]
+    lines = (turns_in(game, random_line(game, seed)) for seed in range(3))
+    positions = [position for line in lines for position in line[:9:2]]
     for setting in game.ignores:
         plain, changed = Agent(depth=1), Agent(depth=1, **{setting: OTHER_VALUES[setting]})
         assert results(plain, game, positions) == results(changed, game, positions)

@@ -12,6 +12,7 @@ _TITLES = {
     "effects": "What each axis does",
     "best": "The best cell",
     "against_minimax": "How often its value differs from minimax's",
+    "dice": "What the same dice save",
     "limits": "What stopped the searches",
     "validation": "The winner, and its validation",
     "difference": "The difference",
@@ -35,6 +36,10 @@ _METHODS = {
         "evaluator and quiescence. In a match, each side's first move of each game is checked. A "
         "check is given up at 1,000 times the search's nodes, and an algorithm that looks past "
         "its depth has none."
+    ),
+    "dice": (
+        "The spread of the pairs' scores, within their cells, is set beside what it would be if "
+        "the two games of each pair were independent. A shared opening adds to the saving."
     ),
     "limits": (
         "The shares are of all the searches, whatever the other axes. Those that ended by "

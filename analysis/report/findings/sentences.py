@@ -194,6 +194,10 @@ _SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     "first_series": "Only the first {series} series were fitted.",
     "values_checked": _values_checked,
+    "duplicate_dice": (
+        "Both games of a pair had the same dice, which makes a score's interval {width:.0%} as "
+        "wide as with independent games."
+    ),
     "depths": _depths,
     "short_by_nodes": "With {limits}, the node limit ended {by_nodes:.0%}" + _SHORT_OF_ITS_DEPTH,
     "short_by_time": "With {limits}, the clock ended {by_time:.0%}" + _SHORT_OF_ITS_DEPTH,

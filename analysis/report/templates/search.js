@@ -1,18 +1,19 @@
 // Steps through a search, and marks an exercise. All text goes in as text, never as HTML.
-const KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "start", End: "end" };
+const KEYS = { ArrowLeft: "back", ArrowRight: "next", PageUp: "back", PageDown: "next", Home: "start", End: "end" };
+const TICK_BOX = 24; // pixels, the least that a finger needs
 const SMALLEST_SCALE = 0.8; // below which a tree scrolls, and shrinks no more
 const part = (selector) => document.querySelector(selector);
 const passes = JSON.parse(part("script[type='application/json']").textContent);
 const steps = passes.flatMap((pass, number) => pass.steps.map((step) => ({ ...step, pass: number })));
 const drawings = [...document.querySelectorAll("#stepper svg")];
-const isVisit = (step) => step.kind === "enter" || step.kind === "leaf";
+const isVisit = (step) => step.is_visit;
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 let at = 0;
 
 for (const drawing of document.querySelectorAll(".tree svg")) {
-  const { width, height } = drawing.viewBox.baseVal;
-  Object.assign(drawing.style, { minWidth: `${SMALLEST_SCALE * width}px`, minHeight: `${SMALLEST_SCALE * height}px` });
+  const { width, height } = drawing.viewBox.baseVal, scale = drawing.closest("#exercise") ? 1 : SMALLEST_SCALE;
+  Object.assign(drawing.style, { minWidth: `${scale * width}px`, minHeight: `${scale * height}px` });
 }
 // A tree that was written out shows its leaves from the start, as a textbook's figure does.
 for (const value of document.querySelectorAll("#stepper .value")) {
@@ -43,7 +44,7 @@ function showTree(step) {
     if (value) value.textContent = last?.caption ?? value.dataset.given;
     if (window && last) window.textContent = last.window.join(" ");
   }
-  scrollTo(drawing.querySelector(".current polygon"), drawing.parentElement);
+  scrollTo(drawing.querySelector(".current .shape"), drawing.parentElement);
 }
 
 function show(wanted) {
@@ -52,7 +53,7 @@ function show(wanted) {
   part("#stepper").dataset.step = part("[type=range]").value = at;
   part("#count").textContent = `Step ${at + 1} of ${steps.length} · ${plural(visits.length, "node")} so far`;
   part("#sentence").textContent = step.sentence;
-  const facts = [...step.window, `${step.kind === "leaf" ? "value" : "best"}=${step.best || "none yet"}`];
+  const facts = [...step.window, `${step.kind === "leaf" ? "value" : step.level === "CHANCE" ? "sum" : "best"}=${step.best || "none yet"}`];
   part("#state").replaceChildren(make("b", { textContent: `${step.level} at ${passes[step.pass].paths[step.node]}` }),
     make("br"), facts.map((fact) => fact.replace("=", " = ")).join(", "));
   const lines = [...part("#code").children];
@@ -80,17 +81,23 @@ function addFields(drawing, paths, canCut) {
   paths.forEach((path, node) => {
     const edge = drawing.querySelector(`line[data-edge="${node}"]`), box = drawing.querySelector(`[data-node="${node}"] .answer`);
     if (edge && canCut) {
-      const along = (axis) => 0.4 * edge[`${axis}1`].baseVal.value + 0.6 * edge[`${axis}2`].baseVal.value - 8;
-      place(make("input", { type: "checkbox", id: `cut-${node}`, ariaLabel: `Move ${path} is cut off` }), along("x"), along("y"), 16, 16);
+      const along = (axis) => 0.36 * edge[`${axis}1`].baseVal.value + 0.64 * edge[`${axis}2`].baseVal.value - TICK_BOX / 2;
+      place(make("input", { type: "checkbox", id: `cut-${node}`, ariaLabel: `Move ${path} is cut off` }), along("x"), along("y"), TICK_BOX, TICK_BOX);
     }
     if (box) place(make("input", { id: `value-${node}`, ariaLabel: `Value at ${path}`, autocomplete: "off" }),
       ...["x", "y", "width", "height"].map((name) => box.getAttribute(name)));
   });
 }
 
-function isSameValue(typed, answer) {
-  const plain = typed.toLowerCase().replace(/[−–]/g, "-").replace(/^[\s≤≥<>=]+/, "").replace(",", ".").trim().replace(/\s+/g, " ");
-  return plain === answer || (plain !== "" && Number(plain) === Number(answer));
+// An answer may leave its sign of a bound out, but not have the wrong one.
+function isSameValue(typed, step) {
+  const plain = typed.toLowerCase().replace(/[−–]/g, "-").replace(",", ".").replace(/\s+/g, " ").trim();
+  const [, sign, text] = plain.match(/^([≤≥<>=]*) ?(.*)$/);
+  const meant = { "<=": "≤", "=<": "≤", ">=": "≥", "=>": "≥" }[sign] ?? sign;
+  if (meant && meant !== (step.caption.match(/^[≤≥]/)?.[0] ?? "=")) return false;
+  const [above, below = 1] = text.split("/"), answer = Number(step.best);
+  const leeway = Number.isInteger(answer * 100) ? 1e-9 : 0.00501; // an average may be rounded
+  return text === step.best || (text !== "" && Math.abs(above / below - answer) <= leeway);
 }
 
 // Return the field that first goes against this step, and what to say of it.
@@ -105,14 +112,34 @@ function faultIn(step, paths) {
   for (const node of step.unvisited.filter((own) => part(`#value-${own}`)?.value.trim())) {
     return [part(`#value-${node}`), `The search never visits ${paths[node]}, so that box stays empty.`];
   }
-  if (step.kind === "return" && !isSameValue(value.value, step.best)) {
+  if (step.kind === "return" && !isSameValue(value.value, step)) {
     return [value, value.value.trim() ? `At ${where}, ${step.sentence}` : `The box at ${where} is still empty.`];
   }
   return null;
 }
 
-function check() {
+function withdrawVerdict() {
   part(".wrong")?.classList.remove("wrong");
+  part("#verdict").textContent = "";
+  part("#reveal").hidden = true;
+}
+
+// The answers outlive a reload. Each tree has its own, and a browser may refuse to keep any.
+function keepAnswers(form) {
+  const fields = [...form.querySelectorAll("input")], key = `plylab ${part("#exercise svg").textContent}`;
+  const answerIn = (field) => field.type === "checkbox" ? "checked" : "value";
+  form.oninput = () => {
+    withdrawVerdict();
+    try { localStorage.setItem(key, JSON.stringify(fields.map((field) => field[answerIn(field)]))); } catch {}
+  };
+  try {
+    JSON.parse(localStorage.getItem(key) ?? "[]").forEach((answer, place) => fields[place][answerIn(fields[place])] = answer);
+  } catch {}
+}
+
+function check(submission) {
+  submission.preventDefault();
+  withdrawVerdict();
   const first = steps.findIndex((step) => faultIn(step, passes[0].paths));
   part("#verdict").dataset.step = first;
   part("#verdict").textContent = "All right: every value and every cut-off.";
@@ -133,7 +160,7 @@ const actions = { start: () => show(0), back: () => show(at - 1), next: () => sh
 for (const button of document.querySelectorAll("[data-do]")) button.onclick = actions[button.dataset.do];
 Object.assign(part("[type=range]"), { max: steps.length - 1, oninput: (change) => show(Number(change.target.value)) });
 document.addEventListener("keydown", (press) => {
-  const isTaken = press.altKey || press.ctrlKey || press.metaKey || press.target.matches("input");
+  const isTaken = press.altKey || press.ctrlKey || press.metaKey || (press.target.matches("input") && !press.key.startsWith("Page"));
   if (KEYS[press.key] && !isTaken && !part("#stepper").hidden) {
     press.preventDefault();
     actions[KEYS[press.key]]();
@@ -146,6 +173,7 @@ passes.forEach((_, number) => {
 part("#passes").hidden = passes.length < 2;
 if (part("#exercise")) {
   addFields(part("#exercise svg"), passes[0].paths, steps.some((step) => step.window.length || step.cut.length));
-  part("#check").onclick = check;
+  keepAnswers(part("#exercise"));
+  part("#exercise").onsubmit = check;
 }
 show(0);

@@ -4,6 +4,8 @@ function unfoldTarget() {
   if (target instanceof HTMLDetailsElement) target.open = true;
 }
 addEventListener("hashchange", unfoldTarget);
+// A second click on one link changes no address.
+addEventListener("click", (click) => click.target.closest("a")?.hash === location.hash && unfoldTarget());
 addEventListener("beforeprint", () => {
   for (const section of document.querySelectorAll("details.section")) section.open = true;
 });

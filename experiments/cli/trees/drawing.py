@@ -11,9 +11,11 @@ from experiments.cli.trees.steps import steps_of
 from experiments.cli.trees.text import level_of, move_of, value_of, window_of, window_text
 from search.tracing import PRUNED, VISITED, Node, Pass
 
-_INK, _GREY, _DIM, _BEST, _CUT = "#1d1d1f", "#a0a0a0", "#555555", "#117733", "#b0475a"
+INK, GREY, DIM, BEST, _CUT = "#1d1d1f", "#a0a0a0", "#555555", "#117733", "#b0475a"
+CURRENT = "#ffb938"
 _LEVEL, _LETTER, _MARGIN, _RADIUS, _LINE = 112, 7.8, 56, 12, 13  # in pixels
 _BOX, _BOARD = (44, 22), 72  # for an answer; the side of a board, if its cells can be that small
+_FOR_A_TICK = 42  # so that a finger can tell the moves to two leaves apart
 # The selector after the black pawn keeps it from being drawn as an emoji.
 _PIECES = dict(zip("KQRBNPkqrbnp", [*"♔♕♖♗♘♙♚♛♜♝♞", "♟\ufe0e"], strict=True))
 
@@ -55,7 +57,7 @@ class Sheet:
 
     def write(self, line: str, is_heading: bool = False) -> None:
         self.height += 24 if is_heading else 17
-        style = {"font_size": 14, "font_weight": "bold"} if is_heading else {"fill": _DIM}
+        style = {"font_size": 14, "font_weight": "bold"} if is_heading else {"fill": DIM}
         add(self.svg, "text", line, x=12, y=self.height, **style)
         self.width = max(self.width, 24 + len(line) * (9.2 if is_heading else 6.6))
 
@@ -103,8 +105,11 @@ class _Tree:
         """Place a subtree from `left` on, and return its right edge."""
         letters = max(map(len, [*self._captions(node).values(), move_of(node)]))
         board = _size(self._pictures[node])[0]
+        left += _LETTER * len(node.name) * (len(node.children) < 2)
         if not node.children:
-            room = max(_LETTER * letters + 8, 2.6 * _RADIUS, board + 8)
+            room = max(
+                _LETTER * letters + 8, 2.6 * _RADIUS, board + 8, _FOR_A_TICK * self._style.is_blank
+            )
             self._across[node] = left + room / 2
             return left + room
         right = left
@@ -118,14 +123,14 @@ class _Tree:
 
     def _colour(self, node: Node) -> str:
         if self._style.is_blank:
-            return _INK
-        return _BEST if node.on_best_line else _INK if node.fate == VISITED else _GREY
+            return INK
+        return BEST if node.on_best_line else INK if node.fate == VISITED else GREY
 
     def _draw_level(self, nodes: list[Node], y: float, below: float) -> None:
         names = {level_of(node) for node in nodes}
         are_scored_unrolled = any(node.is_chance and not node.children for node in nodes)
         if len(names) == 1 and not are_scored_unrolled:
-            add(self._svg, "text", names.pop(), x=12, y=y + 4, fill=_DIM)
+            add(self._svg, "text", names.pop(), x=12, y=y + 4, fill=DIM)
         for node in nodes:
             for child in node.children:
                 self._draw_edge(node, child, y + below)
@@ -134,7 +139,7 @@ class _Tree:
     def _draw_edge(self, node: Node, child: Node, top: float) -> None:
         x1, x2, bottom = self._across[node], self._across[child], top + _LEVEL - 2 * _RADIUS
         is_blank, colour, own = self._style.is_blank, self._colour(child), self._ids[child]
-        width = 3 if colour == _BEST else 1
+        width = 3 if colour == BEST else 1
         dashes = "none" if child.fate == VISITED or is_blank else "4 3"
         ends = {"x1": x1, "y1": top, "x2": x2, "y2": bottom, "stroke_dasharray": dashes}
         add(self._svg, "line", data_edge=own, stroke=colour, stroke_width=width, **ends)
@@ -153,20 +158,23 @@ class _Tree:
         )
         tip, half = -_RADIUS if node.is_max else _RADIUS, _RADIUS + 2
         corners = f"{x:.1f},{y + tip:.1f} {x - half:.1f},{y - tip:.1f} {x + half:.1f},{y - tip:.1f}"
-        outline = {"fill": "white", "stroke": colour, "stroke_width": 1.5}
+        outline = {"class_": "shape", "fill": "white", "stroke": colour, "stroke_width": 1.5}
         if node.is_chance and node.children:
             add(group, "circle", cx=x, cy=y, r=_RADIUS, **outline)
         else:
             add(group, "polygon", points=corners, **outline)
+        if node.name:
+            place = {"x": x - half - 2, "y": y + 4, "text_anchor": "end", "font_weight": "bold"}
+            _label(group, node.name, class_="name", fill=colour, **place)
         if number := self._numbers.get(node):
             place = {"x": x, "y": y + 3.5 - tip / 2.6, "text_anchor": "middle"}
             add(group, "text", str(number), font_size=9, **place)
         _draw_picture(group, self._pictures[node], x, y + _RADIUS + 3)
         if self._style.is_blank and node.children:
             box = {"x": x + half + 3, "y": y - _BOX[1] / 2, "width": _BOX[0], "height": _BOX[1]}
-            add(group, "rect", class_="answer", fill="white", stroke=_GREY, **box)
+            add(group, "rect", class_="answer", fill="white", stroke=GREY, **box)
         for line, (name, text) in enumerate(self._captions(node).items()):
-            style = {"fill": _DIM} if line else {"fill": colour, "font_weight": "bold"}
+            style = {"fill": DIM} if line else {"fill": colour, "font_weight": "bold"}
             place = {"x": x, "y": y + below + 15 + _LINE * line, "text_anchor": "middle"}
             if node.children:
                 place = {"x": x + _RADIUS + 5, "y": y - 2 + _LINE * line}
@@ -205,7 +213,7 @@ def _draw_picture(group: Element, picture: Picture, middle: float, top: float) -
                 fill = "#c9c9c9" if mark == BLOCKED else "white"
                 fill = "#fdeec2" if (row, col) == picture.last else fill
                 cell = {"x": x, "y": y, "width": side, "height": side, "stroke_width": 0.5}
-                add(group, "rect", fill=fill, stroke=_GREY, **cell)
+                add(group, "rect", fill=fill, stroke=GREY, **cell)
                 if mark not in (EMPTY, BLOCKED):
                     place = {"x": x + side / 2, "y": y + 0.82 * side, "text_anchor": "middle"}
                     add(group, "text", _PIECES.get(mark, mark), font_size=0.9 * side, **place)

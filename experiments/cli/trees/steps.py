@@ -22,9 +22,17 @@ class Step(NamedTuple):
     has_narrowed: bool = False  # the window, in this step
 
 
-def steps_of(one: Pass) -> list[Step]:
+def steps_of(one: Pass, opening: str = "") -> list[Step]:
     depth = "to the end" if one.depth == MAX_DEPTH else f"to depth {one.depth}"
-    return list(_steps(one.root, f"The search starts at the root, and looks {depth}."))
+    opening = opening or f"The search starts at {one.root.name or 'the root'}, and looks {depth}."
+    return list(_steps(one.root, opening))
+
+
+def caption_of(step: Step) -> str:
+    """Return what stands beside the node after this step."""
+    if step.kind in (LEAF, RETURN):
+        return value_of(step.node)
+    return "" if step.best is None else value_text(step.best)
 
 
 def _steps(node: Node, arrival: str) -> Iterator[Step]:
@@ -42,7 +50,8 @@ def _steps(node: Node, arrival: str) -> Iterator[Step]:
     yield Step(ENTER, node, f"{arrival} {level} is to move{given}.", window)
     for tried, (child, following) in enumerate(zip(visited, [*visited[1:], None], strict=True), 1):
         again = " again, to find its exact value" if child.note == "searched again" else ""
-        yield from _steps(child, f"{level} tries move {child.move}{again}.")
+        goal = f", to {child.name}" * bool(child.name)
+        yield from _steps(child, f"{level} tries move {child.move}{goal}{again}.")
         if child.value is None:
             break
         value, before = value_text(child.value), window

@@ -66,7 +66,7 @@ def heading(one: Pass) -> str:
 def print_passes(passes: list[Pass], order: str | None, screen: Screen) -> None:
     for one in passes:
         screen.say((heading(one), "bold"))
-        rows = list(_listed(one.root, order) if order else _branches(one.root, "", ""))
+        rows = list(_listed(one.root, order) if order else branches(one.root))
         cells = [[name, *_columns(node)] for name, node in rows]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         for (_, node), row in zip(rows, cells, strict=True):
@@ -79,7 +79,7 @@ def print_passes(passes: list[Pass], order: str | None, screen: Screen) -> None:
 
 def print_blank(root: Node, screen: Screen) -> None:
     """Print an exercise: the whole tree, with only its leaves' values."""
-    rows = list(_branches(root, "", ""))
+    rows = list(branches(root))
     width = max(len(name) for name, _ in rows)
     for name, node in rows:
         screen.say(f"{name:<{width}}  {level_of(node) if node.children else value_of(node)}")
@@ -93,11 +93,11 @@ def _columns(node: Node) -> list[str]:
     return [star, level, value_of(node), *window, note]
 
 
-def _branches(node: Node, twig: str, trunk: str) -> Iterator[tuple[str, Node]]:
-    yield twig + (move_of(node) or "root"), node
+def branches(node: Node, twig: str = "", trunk: str = "") -> Iterator[tuple[str, Node]]:
+    yield twig + (" ".join(filter(None, [move_of(node), node.name])) or "root"), node
     for child in node.children:
         fork, stem = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
-        yield from _branches(child, trunk + fork, trunk + stem)
+        yield from branches(child, trunk + fork, trunk + stem)
 
 
 def _listed(root: Node, order: str) -> Iterator[tuple[str, Node]]:

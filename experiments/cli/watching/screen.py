@@ -93,12 +93,12 @@ class Screen:
         return (f"{mark} ", _style(mark)) if (mark := record.mark_of(side)) else ("", "")
 
 
-def check_output(flag: str, path: Path | None) -> None:
+def check_output(flag: str, path: Path | None, suffix: str = "") -> None:
     """Refuse a bad output path before any work is done, or a slip overwrites a config."""
     if path is None:
         return
-    if path.suffix.lower() != f".{flag}":
-        raise InputError(f"--{flag} {path} must end in .{flag}")
+    if path.suffix.lower() != (suffix := suffix or f".{flag}"):
+        raise InputError(f"--{flag} {path} must end in {suffix}")
     check_output_path(path)
     if path.is_dir() or not path.parent.is_dir():
         fault = "is a folder" if path.is_dir() else f"is in no folder: make {path.parent} first"

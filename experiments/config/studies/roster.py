@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from analysis.wording import as_name
 from experiments.config.composing import values
 from experiments.config.composing.references import Reference
 from experiments.config.composing.sweep_grammar import Span
@@ -33,7 +34,7 @@ Entrants = dict[str, dict[str, dict[str, Any]]]
 
 #: So many may all meet each other. Against a gauntlet of a few, there may be far more.
 MAX_AGENTS, MAX_IN_A_GAUNTLET, _MOST_RUNNERS = 64, 1000, 16
-_NAME = re.compile(r"\w[\w-]{0,209}")
+_NAME = re.compile(r"\w.{0,209}")
 _UNSET = vars(Agent(ties="random"))
 
 
@@ -166,7 +167,7 @@ class Roster:
             self._enter(own, self._read(own, {"player": player}))
 
     def _enter(self, name: str, own: Grid) -> None:
-        if not _NAME.fullmatch(name):
+        if not _NAME.fullmatch(name) or as_name(name) != name:
             raise InputError(f"agents: the name {name!r} must be letters, digits, _ and -")
         self.agents[str(name)] = own
 

@@ -11,6 +11,7 @@ from experiments.config.studies.grids import grids_of, variables_for
 from experiments.formats.epd import as_epd
 from experiments.planning.openings import Excerpt
 from experiments.planning.study import Study
+from search.catalog import optional_settings
 
 
 def needs_scale(builder: StudyBuilder) -> bool:
@@ -82,6 +83,6 @@ def _start(builder: StudyBuilder, study: Study) -> dict[str, Any]:
 
 
 def _game(grid: Grid) -> dict[str, Any]:
-    defaults = game_defaults(grid["name"][0]).items()
-    plain = {key: [default] for key, default in defaults if is_plain(default)}
+    defaults, optional = game_defaults(name := grid["name"][0]), optional_settings(name)
+    plain = {key: [own] for key, own in defaults.items() if is_plain(own) and key not in optional}
     return {key: as_written(axis) for key, axis in {"name": grid["name"], **plain, **grid}.items()}

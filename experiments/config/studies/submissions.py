@@ -13,8 +13,10 @@ from typing import Any
 import yaml
 
 from analysis.runs.format import CONFIG
+from analysis.wording import as_name
 from experiments.config.composing import values
 from experiments.config.grid.reading import Reading, fixed_part
+from experiments.formats.course_sites import METADATA, author_of
 from experiments.formats.text_files import read_text
 from experiments.planning.study import Study
 from search import InputError
@@ -34,32 +36,38 @@ def is_pattern(typed: Any) -> bool:
     return bool(re.search(r"\.py(:\w*)?['\"\]]*$", typed.strip()))
 
 
-def entries_of(reading: Reading, typed: Any, taken: Container[str], most: int) -> dict[str, str]:
+def entries_of(
+    reading: Reading, typed: Any, taken: Container[str], most: int, key: Key = _KEY
+) -> dict[str, str]:
     """Return each file's player, under a name that is not `taken`."""
     players: dict[str, str] = {}
     patterns = []
-    for spec in values.players(_KEY, typed):
+    for spec in values.players(key, typed):
         pattern, _, cls = spec.rpartition(":")
         if not (pattern and cls):
-            raise InputError(_KEY, f"={spec} must name the class, as in submissions/*.py:Class")
+            raise InputError(key, f"={spec} must name the class, as in submissions/*.py:Class")
         patterns.append(pattern)
-        matches = reading.files_matching(_KEY, pattern)
+        matches = reading.files_matching(key, pattern)
         if glob.has_magic(pattern):
             reading.surroundings.plugins.submissions |= _folder_levels(pattern, matches)
         for file in matches:
             if "${" in file:
                 raise InputError(
-                    _KEY, f": the name of {file} would be read as a reference; rename it"
+                    key, f": the name of {file} would be read as a reference; rename it"
                 )
             if PurePath(file).name != "__init__.py":
                 players[file] = f"{file}:{cls}"
     if len(players) > most:
-        raise InputError(_KEY, f": {len(players):,} files match, and the limit is {most} agents")
+        raise InputError(key, f": {len(players):,} files match, and the limit is {most} agents")
     files, known = list(players), reading.surroundings.entry_names
-    reading.surroundings.folders.notes += [*_misses(reading, patterns, files), *_doubles(files)]
+    reading.surroundings.folders.notes += [
+        *_misses(reading, key, patterns, files),
+        *_doubles(files),
+    ]
     entries: dict[str, str] = {}
     used = set(known.values())
     for words, player in zip(_telling_parts(files), players.values(), strict=True):
+        words = author_of(player.rpartition(":")[0], lambda own: reading.folder(key, own)) or words
         name = first = _name_from(words) or "entry"
         number = 1
         while name in used or name in taken:
@@ -112,7 +120,7 @@ def names_in_use(studies: Iterable[Study], out: Path | None) -> dict[str, str]:
 
 
 def _name_from(words: str) -> str:
-    name = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", words)).lstrip("-")
+    name = re.sub(r"^\W+", "", as_name(unicodedata.normalize("NFC", words)))
     return name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
 
 
@@ -134,13 +142,13 @@ def _doubles(files: list[str]) -> list[str]:
     ]
 
 
-def _misses(reading: Reading, patterns: list[str], files: list[str]) -> list[str]:
+def _misses(reading: Reading, key: Key, patterns: list[str], files: list[str]) -> list[str]:
     """Warn of each folder or file, among the submissions, in which nothing was entered."""
     used = {path for file in files for path in (PurePath(file), *PurePath(file).parents)}
     lines = []
     for base in dict.fromkeys(fixed_part(own) for own in patterns if glob.has_magic(own)):
         shown = PurePath(user_path(base))
-        folder = reading.folder(_KEY, base)
+        folder = reading.folder(key, base)
         while len(inner := _visible(folder)) == 1 and inner[0].is_dir():  # one that wraps them all
             folder, shown = inner[0], shown / inner[0].name
         for path in (path for path in inner if shown / path.name not in used):
@@ -155,7 +163,9 @@ def _misses(reading: Reading, patterns: list[str], files: list[str]) -> list[str
 
 
 def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    return sorted(
+        path for path in folder.iterdir() if not path.name.startswith((".", "__", METADATA))
+    )
 
 
 def _telling_parts(files: list[str]) -> list[str]:

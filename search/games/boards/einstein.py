@@ -169,11 +169,13 @@ class Einstein(NamedTuple):
 
     def promise(self, pieces: int) -> int:
         """Sum, over the die's faces, the promise of the best piece that each would move."""
-        first, total = _alive(pieces) * PIECES, 0
-        for choice in range(first, first + PIECES):
-            lower, higher = _place(pieces, _LOWER[choice]), _place(pieces, _HIGHER[choice])
-            total += max(_PROMISE[lower], _PROMISE[higher])
-        return total
+        total = lower = gap = 0  # the faces of a gap may move the piece on either side of it
+        for piece in range(PIECES):
+            promise = _PROMISE[_place(pieces, piece)]
+            is_alive = promise > 0
+            total += is_alive * (promise + gap * max(lower, promise))
+            lower, gap = promise if is_alive else lower, 0 if is_alive else gap + 1
+        return total + gap * lower
 
 
 @evaluator(scores=float)

@@ -77,7 +77,10 @@ class Definition:
 
 @lru_cache(maxsize=256)
 def definition_of(plugin: Plugin) -> Definition:
-    function = unmarked(plugin.load())
+    return definition_for(plugin, unmarked(plugin.load()))
+
+
+def definition_for(plugin: Plugin, function: Any) -> Definition:
     is_function = inspect.isfunction(inspect.unwrap(function))
     named = list(signature_of(function).parameters.values()) if is_function else []
     is_variadic = any(own.kind in (own.VAR_POSITIONAL, own.VAR_KEYWORD) for own in named)

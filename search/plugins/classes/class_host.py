@@ -19,10 +19,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from search.games.contract import Evaluator, Game, Position
+from search.plugins.algorithms.definition import definition_for
 from search.plugins.classes import udacity, udacity_actions, udacity_turns
 from search.plugins.classes.counted_game import CountedGame, Stopped
 from search.plugins.classes.cpu_clock import CpuClock, descendants
 from search.plugins.classes.failures import failure_of
+from search.plugins.classes.function_player import FunctionPlayer
 from search.plugins.classes.udacity import is_from_the_course
 from search.plugins.folders import Folder
 from search.plugins.scratch import Scratch
@@ -110,6 +112,8 @@ class _Host:
         cls = plugin.load_afresh(
             _RESERVED | ({"isolation"} if is_from_the_course(plugin) else set())
         )
+        if inspect.isfunction(inspect.unwrap(cls)):
+            return FunctionPlayer(definition_for(plugin, cls), self._agent.options)
         is_from_a_course = hasattr(cls, "get_move") or hasattr(cls, "get_action")
         if hasattr(cls, "choose") and not (is_from_a_course and _is_a_helper(cls.choose)):
             return cls(**self._agent.options)

@@ -61,7 +61,7 @@ def test_verdicts_and_samples_are_the_same_under_other_names(rows_of):
 def test_the_frozen_traits_are_those_that_are_declared():
     """If a trait of an old algorithm really changes, its old runs keep the frozen one."""
     frozen, declared = Traits(early_releases.TRAITS), declared_traits()
-    later = {"playouts", "policy", "proofs", "first_guess"}  # settings that no old run has
+    later = {"playouts", "policy", "proofs", "first_guess", "chance_pruning"}  # no old run has them
     for family, entries in vars(frozen).items():
         for name, entry in entries.items() if family.startswith("_") and family != "_own" else ():
             now = getattr(declared, family)[name]

@@ -119,7 +119,7 @@ def test_a_key_includes_the_history_where_that_matters():
 @pytest.mark.parametrize(
     ("spec", "reason"),
     [
-        ("backgammon", "it has chance"),
+        ("chess(chess960=true)", "chance that it does not declare"),
         ("phantom_ttt", "hidden information"),
         ("matrix_rps", "do not take turns"),
         ("matrix_pd", "not zero-sum"),

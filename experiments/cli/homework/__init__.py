@@ -1,0 +1,1 @@
+"""`plylab check --like` checks a student's search, or those of a whole class."""

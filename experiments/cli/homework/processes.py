@@ -1,0 +1,125 @@
+"""Check each submission in a process of its own, so that nothing it does can cost another."""
+
+import contextlib
+import multiprocessing
+import os
+import resource
+import signal
+import tempfile
+import time
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from multiprocessing.connection import Connection, wait
+from types import FrameType
+from typing import Any
+
+from experiments.machines import usable_cores
+from search.homework.marking import Assignment, reference
+from search.homework.observing import Conduct, Line, users_frame
+from search.homework.problems import Problem
+from search.homework.textbook import MINIMAX, Style
+from search.homework.verdicts import LOAD, TIMEOUT, Verdict, example_of, verdict_on
+from search.plugins.sources import Plugin
+
+#: Seconds of CPU time, and then of real time, for which a machine may be busy with other work.
+_TO_LOAD, _FOR_A_TREE, _FOR_ALL = (4, 15), (1, 4), (10, 60)
+_TIMERS = {signal.ITIMER_PROF: signal.SIGPROF, signal.ITIMER_REAL: signal.SIGALRM}
+
+
+def verdicts_on(
+    plugins: Sequence[Plugin], options: Mapping[str, Any], assignment: Assignment
+) -> Iterator[tuple[int, Verdict]]:
+    """Yield each submission's place and verdict, as they come."""
+    for problem in assignment.problems:  # once, for all the forks
+        reference(problem, MINIMAX, Style())
+        reference(problem, assignment.like, Style())
+    waiting, running = list(enumerate(plugins))[::-1], dict[Any, tuple[int, Any, float]]()
+    with tempfile.TemporaryDirectory(prefix="plylab-check-", ignore_cleanup_errors=True) as scratch:
+        try:
+            while waiting or running:
+                while waiting and len(running) < usable_cores():
+                    place, plugin = waiting.pop()
+                    folder = tempfile.mkdtemp(dir=scratch) if len(plugins) > 1 else os.curdir
+                    receiver, child = _started(plugin, options, assignment, folder)
+                    running[receiver] = place, child, time.monotonic() + _FOR_ALL[1]
+                ready = wait(list(running), timeout=1)
+                for receiver, (place, child, deadline) in list(running.items()):
+                    if receiver in ready or time.monotonic() > deadline:
+                        del running[receiver]
+                        yield place, _collected(receiver, child, is_ready=receiver in ready)
+        finally:
+            for receiver, (_, child, _) in running.items():
+                _collected(receiver, child, is_ready=False)
+
+
+def _started(*task: Any) -> tuple[Any, Any]:
+    forks = multiprocessing.get_context("fork")
+    receiver, sender = forks.Pipe(duplex=False)
+    child = forks.Process(target=_check, args=(sender, *task))
+    with warnings.catch_warnings(action="ignore"), sender:  # of threads, which the child never uses
+        child.start()
+    return receiver, child
+
+
+def _collected(receiver: Any, child: Any, is_ready: bool) -> Verdict:
+    verdict = None
+    with receiver, contextlib.suppress(EOFError):
+        verdict = receiver.recv() if is_ready else None
+    if verdict is None and is_ready:
+        child.join(1)
+    ran_out = not is_ready or child.exitcode in (-signal.SIGXCPU, -signal.SIGKILL)
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)  # with whatever it has started
+    child.kill()
+    child.join()
+    child.close()
+    if isinstance(verdict, Verdict):
+        return verdict
+    if ran_out:
+        return Verdict(False, "Your code took too much time or memory, and was stopped.", TIMEOUT)
+    return Verdict(False, "Your code ended its process, or crashed it.", "crash")
+
+
+def _check(
+    sender: Connection, plugin: Plugin, options: Mapping[str, Any], task: Assignment, folder: str
+) -> None:
+    os.setpgid(0, 0)
+    os.chdir(folder)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_CPU, (_FOR_ALL[0], _FOR_ALL[0] + 1))
+    for stream in range(3):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    latest: list[Problem] = []
+
+    def allow(seconds: tuple[int, int]) -> None:
+        for timer, limit in zip(_TIMERS, seconds, strict=True):
+            signal.setitimer(timer, limit)
+
+    def on_call(problem: Problem) -> None:
+        latest[:] = [problem]
+        allow(_FOR_A_TREE)
+
+    def send(verdict: Verdict) -> None:
+        allow((0, 0))
+        sender.send(verdict)
+        os._exit(0)
+
+    def on_timeout(_: int, frame: FrameType | None) -> None:
+        if stuck := users_frame(frame):  # or else the time is plylab's own
+            send(_stuck_at(Line(stuck.f_code.co_filename, stuck.f_lineno or 1), latest, task))
+        allow(_FOR_A_TREE)
+
+    for number in _TIMERS.values():
+        signal.signal(number, on_timeout)
+    allow(_TO_LOAD)
+    with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):  # noqa: PTH123
+        send(verdict_on(plugin, options, task, on_call))
+
+
+def _stuck_at(line: Line, latest: list[Problem], task: Assignment) -> Verdict:
+    if not latest:
+        return Verdict(False, f"Your file does not finish loading. It was stopped at {line}.", LOAD)
+    text = f"Your code does not finish, and may have an endless loop. It was stopped at {line}."
+    (problem,) = latest
+    example = example_of(problem, reference(problem, task.like, Style()), Conduct(), task.like)
+    return Verdict(False, text, TIMEOUT, example=example if problem.puzzle else None)

@@ -1,0 +1,148 @@
+"""A problem is a root and a depth. Its tree is unfolded as far as anyone looks, and only once."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from search.catalog import make_game
+from search.games.contract import Game
+from search.games.random_games import random_line, turns_in
+from search.homework.trees import HIGHEST_SCORE, Puzzle, Tree, random_puzzle
+from search.values import WIN
+
+FULL_WINDOW = (-math.inf, math.inf)
+_TREES, _POSITIONS_A_GAME = 300, 3
+_REAL_GAMES: list[tuple[str, dict[str, int], int]] = [  # each with its settings and a depth
+    ("tictactoe", {}, 4),
+    ("isolation", {"rows": 5, "cols": 5}, 4),
+    ("connect4", {}, 3),
+]
+_REAL_GAMES_OF_CHANCE: list[tuple[str, dict[str, int], int]] = [("einstein", {}, 2)]
+#: No two nodes share a state, so that no memory of a student's can confuse two trees.
+_states = itertools.count(10**6)
+
+
+class Node:
+    """Its `score` is for the root's side, which is MAX. A move's key is the move itself."""
+
+    def __init__(
+        self,
+        state: Any,
+        parent: "Node | None",
+        name: str,
+        *,
+        is_max: bool,
+        score: float,
+        is_over: bool,
+        shares: tuple[float, ...],
+        unfold: Callable[["Node"], dict[Any, "Node"]],
+    ) -> None:
+        self.state, self.parent, self.name, self.is_max = state, parent, name, is_max
+        self.score, self.is_over, self.shares, self._unfold = score, is_over, shares, unfold
+        self.moves_made: int = parent.moves_made + (not parent.shares) if parent else 0
+
+    @functools.cached_property
+    def children(self) -> dict[Any, "Node"]:
+        return {} if self.is_over else self._unfold(self)
+
+    @property
+    def line(self) -> list["Node"]:
+        """Return the nodes from the root to this one."""
+        return [*(self.parent.line if self.parent else ()), self]
+
+    @property
+    def path(self) -> str:
+        return "/".join(node.name for node in self.line[1:]) or "the root"
+
+
+class Problem(NamedTuple):
+    game: Game
+    root: Node
+    depth: int
+    puzzle: Puzzle | None = None
+    position: str = ""  # if it is a real game's
+    window: tuple[float, float] = FULL_WINDOW
+
+
+@functools.cache
+def problems_for(has_dice: bool, has_wins: bool) -> list[Problem]:
+    """Return generated trees, the smallest first, and then positions of real games."""
+    puzzles = (random_puzzle(seed, has_dice, has_wins) for seed in range(_TREES))
+    by_size = sorted(puzzles, key=lambda puzzle: puzzle.tree.size)
+    real = [
+        problem
+        for name, settings, depth in (_REAL_GAMES_OF_CHANCE if has_dice else _REAL_GAMES)
+        for problem in _real_problems(make_game(name, **settings), depth, has_wins)
+    ]
+    return [*(problem_of(puzzle, has_dice) for puzzle in by_size), *real]
+
+
+@functools.cache
+def _any_tree() -> Game:
+    return make_game("tree")
+
+
+def problem_of(puzzle: Puzzle, has_dice: bool) -> Problem:
+    """With dice a win is worth 1, so the scores are scaled to lie below that."""
+
+    def node_of(tree: Tree, parent: Node | None, name: str, is_max: bool) -> Node:
+        def unfold(node: Node) -> dict[Any, Node]:
+            children = tree.children or (Tree(-tree.score or 1),)  # play goes on past the limit
+            side = is_max == bool(tree.shares)  # a roll belongs to the side that moves next
+            return {
+                move: node_of(child, node, str(move + 1), side)
+                for move, child in enumerate(children)
+            }
+
+        score = min(max(tree.score / (HIGHEST_SCORE + 1), -1), 1) if has_dice else tree.score
+        facts = {"score": float(score), "is_over": tree.is_over, "shares": tree.shares}
+        return Node(next(_states), parent, name, is_max=is_max, unfold=unfold, **facts)  # type: ignore[arg-type]
+
+    return Problem(_any_tree(), node_of(puzzle.tree, None, "", True), puzzle.depth, puzzle)
+
+
+def puzzle_of(problem: Problem, has_dice: bool) -> Puzzle:
+    """Write a real position out as a tree, which can then be made smaller."""
+
+    def tree_of(node: Node) -> Tree:
+        score = node.score
+        if has_dice:
+            score *= WIN if node.is_over else HIGHEST_SCORE + 1
+        if node.moves_made == problem.depth:
+            return Tree(score, (), (1.0,) * bool(node.shares), node.is_over)
+        return Tree(score, tuple(map(tree_of, node.children.values())), node.shares, node.is_over)
+
+    return problem.puzzle or Puzzle(tree_of(problem.root), problem.depth)
+
+
+def _real_problems(game: Game, depth: int, has_wins: bool) -> Iterator[Problem]:
+    rules, evaluator = game.rules, game.default_evaluator()
+
+    def node_of(state: Any, parent: Node | None, name: str, is_max: bool) -> Node:
+        is_over = game.is_over(state)
+        score = rules.final_value(state) if is_over else evaluator.score(rules, state)
+        shares = tuple(share for _, share in game.chances(state))
+        score = float(score if is_max else -score)
+        facts = {"is_max": is_max, "score": score, "is_over": is_over, "shares": shares}
+        return Node(state, parent, name, unfold=unfold, **facts)  # type: ignore[arg-type]
+
+    def unfold(node: Node) -> dict[Any, Node]:
+        children = {}
+        for move in game.choices(node.state):
+            number = rules.number_of(node.state, move)
+            state, (name,) = rules.play(node.state, number), game.names(node.state, [number])
+            children[move] = node_of(state, node, name, node.is_max == rules.moved_again(state))
+        return children
+
+    def sees_a_win(node: Node) -> bool:
+        below = node.children.values() if node.moves_made < depth else ()
+        return abs(node.score) == WIN or any(map(sees_a_win, below))
+
+    for seed in range(_POSITIONS_A_GAME):
+        turns = turns_in(game, random_line(game, seed))
+        position = turns[max(len(turns) * (seed + 1) // _POSITIONS_A_GAME - 2, 2)]
+        root = node_of(position.state, None, "", True)
+        if has_wins or not sees_a_win(root):
+            yield Problem(game, root, depth, position=game.text_of(position))

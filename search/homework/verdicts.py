@@ -1,0 +1,165 @@
+"""Check one submission in this process, and put the result in a form that can be sent on."""
+
+import dataclasses
+import linecache
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from search import tracing
+from search.games.contract import Position
+from search.homework import textbook
+from search.homework.explaining import (
+    nearest_search,
+    number_text,
+    parting,
+    returned_value,
+    visits_of,
+)
+from search.homework.marking import Assignment, Marker
+from search.homework.observing import PLAY, RETURN, SCORE, Conduct, Submission
+from search.homework.problems import FULL_WINDOW, Node, Problem
+from search.homework.textbook import Search
+from search.plugins.sources import Plugin
+from search.validation import InputError
+
+LOAD, TIMEOUT = "load", "timeout"
+
+
+class Act(NamedTuple):
+    """One thing that the student's code did."""
+
+    kind: str
+    node: tracing.Node
+    line: int | None  # its place in the example's `code`
+    value: str = ""  # that it returned
+
+
+class Example(NamedTuple):
+    """The tree on which the code fails, as each search walks it. The two have one shape."""
+
+    title: str
+    textbook: tracing.Node
+    students: tracing.Node
+    acts: list[Act]
+    code: list[str]
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """The result of a check. It is true if the code `passed`, and its text says why not.
+
+    `fault` is `load`, `crash`, `timeout`, `leaves`, `value` or `move`. `mistake` names the classic
+    mistake that the code makes, if it acts exactly as one does.
+    """
+
+    passed: bool
+    explanation: str
+    fault: str | None = None
+    mistake: str | None = None
+    example: Example | None = dataclasses.field(default=None, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    @property
+    def advice(self) -> str:
+        return textbook.MISTAKES[self.mistake][1] if self.mistake else ""
+
+
+class _Announced(Submission):
+    def __init__(
+        self, plugin: Plugin, options: Mapping[str, Any], on_call: Callable[[Problem], None]
+    ) -> None:
+        super().__init__(plugin, options)
+        self._on_call = on_call
+
+    def conduct_on(self, problem: Problem, is_followed: bool = False) -> Conduct:
+        self._on_call(problem)
+        return super().conduct_on(problem, is_followed)
+
+
+def verdict_on(
+    plugin: Plugin,
+    options: Mapping[str, Any],
+    assignment: Assignment,
+    on_call: Callable[[Problem], None] = lambda problem: None,
+) -> Verdict:
+    """`on_call` is told of each problem before the code is, so that a hang can be stopped."""
+    try:
+        submission = _Announced(plugin, options, on_call)
+    except InputError as error:
+        return Verdict(False, f"Your file cannot be used: {error}", LOAD)
+    problems = assignment.problems
+    if any(own.window != FULL_WINDOW for own in problems) and not submission.takes_window:
+        return Verdict(False, "Your function must take alpha and beta, after the depth.", LOAD)
+    marker = Marker(assignment, submission)
+    if not (problem := marker.smallest_failure()):
+        trees = sum(own.puzzle is not None for own in problems)
+        counts = f"{trees} generated trees and {len(problems) - trees} real positions"
+        return Verdict(True, f"It does what {assignment.like} does, on {counts}.")
+    conduct = submission.conduct_on(problem, is_followed=True)
+    if not (fault := marker.fault(problem, conduct)):
+        text = "Your code went wrong on a tree, and was then right on the same tree. It must use "
+        return Verdict(False, f"{text}no chance, and keep nothing between searches.", "value")
+    explanation = parting(marker, problem, conduct, fault)
+    example = example_of(
+        problem, nearest_search(marker, problem, conduct), conduct, assignment.like
+    )
+    return Verdict(False, explanation, fault, marker.classic_mistake(problem), example)
+
+
+def example_of(problem: Problem, search: Search, conduct: Conduct, like: str) -> Example:
+    visits = {visit.node: visit for visit in visits_of(search.root)}
+    made = {problem.root, *(event.node for event in conduct.events)}
+    students: dict[Node, tracing.Node] = {}
+
+    def both(node: Node, share: float | None) -> tuple[tracing.Node, tracing.Node]:
+        is_chance = bool(node.shares) or (like == textbook.EXPECTIMAX and not node.is_max)
+        is_leaf = node.is_over or node.moves_made >= problem.depth
+        ours, theirs = (
+            tracing.Node(Position((), None), node.name, node.is_max, is_chance, share)
+            for _ in range(2)
+        )
+        children = [own for own in node.children.values() if not is_leaf or own in made]
+        shares: Any = node.shares or [
+            1 / len(node.children) if is_chance else None for _ in children
+        ]
+        for child, own_share in zip(children, shares, strict=False):
+            for parent, traced in zip((ours, theirs), both(child, own_share), strict=True):
+                parent.children.append(traced)
+        ours.fate = tracing.VISITED if node in visits else tracing.PRUNED
+        theirs.fate = tracing.VISITED if node in made else tracing.PRUNED
+        ours.value = theirs.value = node.score if is_leaf else None
+        if node in visits:
+            _copy_visit(visits[node], ours, like)
+        if node in conduct.leaves:
+            theirs.value = node.score
+        students[node] = theirs
+        return ours, theirs
+
+    roots = both(problem.root, None)
+    files = list(dict.fromkeys(event.line.file for event in conduct.events if event.line))
+    lines = [
+        (file, number) for file in files for number in range(1, len(linecache.getlines(file)) + 1)
+    ]
+    places = {line: place for place, line in enumerate(lines)}
+    acts = [
+        Act(event.kind, students[event.node], places.get(event.line or ("", 0)), _returned(event))
+        for event in conduct.events
+        if event.kind in (PLAY, SCORE, RETURN)
+    ]
+    where = f"{problem.game.name} at {problem.position}" if problem.position else "this tree"
+    code = [linecache.getline(*line).rstrip().expandtabs(4) for line in lines]
+    return Example(f"{where}, to depth {problem.depth}", *roots, acts, code)
+
+
+def _returned(event: Any) -> str:
+    return "" if (value := returned_value(event)) is None else number_text(value)
+
+
+def _copy_visit(visit: textbook.Visit, node: tracing.Node, like: str) -> None:
+    node.value = visit.value + 0.0
+    if like == textbook.ALPHABETA:
+        node.window = visit.window
+        if visit.children:
+            tracing.mark_bound(node)
