@@ -31,6 +31,7 @@ nav:
   - For teachers:
       - watching.md
       - teaching.md
+      - checking.md
       - tournaments.md
       - players.md
   - For researchers:

@@ -61,9 +61,7 @@ class Marker:
     def smallest_failure(self) -> Problem | None:
         failures = list(itertools.islice(self._failures(), _FAILURES_TO_SHRINK))
         smallest = [self._shrunk(problem) for problem in failures]
-        return min(
-            smallest, key=lambda own: own.puzzle.tree.size if own.puzzle else math.inf, default=None
-        )
+        return min(smallest, key=_intricacy, default=None)
 
     def _failures(self) -> Iterator[Problem]:
         return (problem for problem in self.assignment.problems if self._fails(problem))
@@ -140,12 +138,9 @@ class Marker:
         return None
 
     def classic_mistake(self, failure: Problem) -> str | None:
-        """Name the one mistake, if there is one, that does exactly what the code does."""
-        like, styles = (
-            self.assignment.like,
-            list(dict.fromkeys(textbook.mistaken_styles(self.assignment.like))),
-        )
-        problems = self.assignment.problems[:_PROBLEMS_TO_MATCH:]
+        """Name the first mistake, if there is one, that does exactly what the code does."""
+        like, problems = self.assignment.like, self.assignment.problems[:_PROBLEMS_TO_MATCH]
+        styles = list(dict.fromkeys(textbook.mistaken_styles(like)))
         for problem in [failure, *problems[::-1]]:
             conduct = self.submission.conduct_on(problem)
             styles = [
@@ -153,8 +148,14 @@ class Marker:
             ]
             if not styles:
                 return None
-        names = {style.mistake for style in styles}
-        return names.pop() if len(names) == 1 else None
+        return styles[0].mistake
+
+
+def _intricacy(problem: Problem) -> tuple[float, int]:
+    """A line that ends early saves a node or two, but makes a tree harder to read."""
+    if not problem.puzzle:
+        return math.inf, 0
+    return problem.puzzle.tree.endings, problem.puzzle.tree.size
 
 
 @functools.lru_cache(maxsize=2**12)

@@ -37,13 +37,12 @@ MISTAKES: dict[str, tuple[Collection[str], str]] = {
     "no_negation": (_ANY, "It does not negate a child's value, which is for the other side."),
     "min_maximises": (_ANY, "MIN takes the highest value, as MAX does."),
     "best_starts_at_zero": (_ANY, "Its best value so far starts at 0, and not at an infinity."),
-    "no_pruning": (_PRUNING, "It never prunes, and so is plain minimax."),
+    "no_pruning": (_PRUNING, "It never prunes. The window must narrow, be passed on, and cut off."),
     "no_cut_at_max": (_PRUNING, "MAX never cuts off: β never falls, or is never compared with."),
     "no_cut_at_min": (_PRUNING, "MIN never cuts off: α never rises, or is never compared with."),  # noqa: RUF001
     "root_keeps_alpha": (_PRUNING, "The root does not raise α after each of its moves."),  # noqa: RUF001
     "no_deep_cuts": (_PRUNING, "A node is given its parent's best value, but no bound from above."),
-    "swapped_window": (_PRUNING, "α and β change places in a call."),  # noqa: RUF001
-    "window_not_negated": (_PRUNING, "It does not pass its child (-β, -α)."),  # noqa: RUF001
+    "swapped_window": (_PRUNING, "α and β change places, in a call or in a comparison."),  # noqa: RUF001
     "wrong_comparison": (
         _PRUNING,
         "It compares with the wrong bound. MAX cuts off at β, and MIN at α.",  # noqa: RUF001
@@ -174,16 +173,16 @@ class Search:
             return (best, math.inf) if node.is_max else (-math.inf, best)
         if self._mistake == "swapped_window" and sides[node.is_max]:
             return beta, alpha
-        if self._mistake == "window_not_negated":  # it passes (beta, alpha), or (alpha, beta)
-            return (-alpha, -beta) if sides[0] else (-beta, -alpha)
         return window
 
 
 def mistaken_styles(like: str) -> list[Style]:
     return [
-        Style((is_strict,) * 2, (is_hard,) * 2, (is_hard,) * 2, FLAT, mistake, sides)
+        Style((is_strict,) * 2, (cuts_hard,) * 2, (ends_hard,) * 2, FLAT, mistake, sides)
         for mistake, (searches, _) in MISTAKES.items()
         if like in searches
-        for is_strict, is_hard in itertools.product((False, like == ALPHABETA), repeat=2)
+        for is_strict, cuts_hard, ends_hard in itertools.product(
+            (False, like == ALPHABETA), repeat=3
+        )
         for sides in ((True, True), (False, True), (True, False))
     ]

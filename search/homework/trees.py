@@ -27,6 +27,10 @@ class Tree(NamedTuple):
     def size(self) -> int:
         return 1 + sum(child.size for child in self.children)
 
+    @property
+    def endings(self) -> int:
+        return self.is_over + sum(child.endings for child in self.children)
+
     def scores(self) -> Iterator[float]:
         """Yield those of its leaves."""
         for child in self.children:
@@ -65,7 +69,7 @@ def random_puzzle(seed: int, has_dice: bool, has_wins: bool) -> Puzzle:
 
 
 def simpler(puzzle: Puzzle) -> Iterator[Puzzle]:
-    """Yield puzzles that are each a little smaller, or else have plainer scores."""
+    """Yield puzzles that are each a little smaller, or have fewer endings, or plainer scores."""
     tree, depth = puzzle
     for child in tree.children:
         for start in child.children if child.shares else [child]:
@@ -106,8 +110,11 @@ def _cut_at(tree: Tree, depth: int, place: int) -> Tree:
 def _with_less(tree: Tree, depth: int) -> Iterator[Tree]:
     """Yield the tree without one of its branches, or one of its rolls, or one of its endings."""
     children, shares = tree.children, tree.shares
-    if not children and not depth and (shares or tree.is_over):
-        yield Tree(min(max(tree.score, -HIGHEST_SCORE), HIGHEST_SCORE))
+    if not children and (shares or tree.is_over):
+        line = Tree(min(max(tree.score, -HIGHEST_SCORE), HIGHEST_SCORE))
+        for _ in range(depth):
+            line = Tree(0, (line,))
+        yield line
     if shares:
         yield from children
     for place in range(len(children)) if len(children) > 1 + bool(shares) else ():

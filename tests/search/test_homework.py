@@ -60,7 +60,7 @@ def test_dice_are_tried_only_if_asked():
         ("negamax", "if depth == 0", "if depth <= 1", "too_shallow", 2),
         ("negamax", "best >= beta", "False", "no_pruning", 6),
         ("negamax", "-beta, -alpha)", "-alpha, -beta)", "swapped_window", 4),
-        ("negamax", "-beta, -alpha)", "beta, alpha)", "window_not_negated", None),
+        ("negamax", "-beta, -alpha)", "alpha, beta)", "no_pruning", 6),
         ("negamax", "-beta, -alpha)", "-INF, -best)", "no_deep_cuts", 10),
         ("negamax", "value = -negamax", "value = negamax", None, 2),
         ("minimax", "-minimax", "minimax", "no_negation", 2),
@@ -170,11 +170,9 @@ def is_right(function, name, like):
     return True
 
 
+COMPARISONS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE, ast.Eq, ast.NotEq)
 SWAPS = {
-    **dict.fromkeys(
-        [ast.Gt, ast.GtE, ast.Lt, ast.LtE, ast.Eq],
-        (ast.Gt, ast.GtE, ast.Lt, ast.LtE, ast.Eq, ast.NotEq),
-    ),
+    **dict.fromkeys(COMPARISONS, COMPARISONS),
     **dict.fromkeys([ast.Add, ast.Sub, ast.Mult, ast.Div], (ast.Add, ast.Sub, ast.Mult)),
     ast.Or: (ast.And,),
     ast.USub: (ast.UAdd,),

@@ -104,7 +104,8 @@ def _entries(key: str, spec: str) -> dict[str, str]:
 def _read(key: str, spec: str, trust: bool) -> Plugin:
     """A syntax error waits until the file is loaded, so that it stops nobody else."""
     path = through_zips(user_path(file_in(key, spec)))
-    return PluginReader(trust).read(key, spec, path, is_player=True, is_from_a_run=False)
+    plugin = PluginReader(trust).read(key, spec, path, is_player=True, is_from_a_run=False)
+    return Plugin.of(f"{path.name}:{plugin.name}", plugin.code)  # no message shows a folder
 
 
 def _check_out(out: Path) -> None:
