@@ -59,7 +59,6 @@ function show(wanted) {
   const lines = [...part("#code").children];
   lines.forEach((line, place) => line.classList.toggle("running", step.lines.includes(place)));
   if (step.lines.length) scrollTo(lines[step.lines[0]], part("#code"));
-  part("#code").scrollLeft = 0;
   part("#outside").hidden = step.node > 0 || passes[0].steps[0].lines.length > 0;
   [...part("#passes").children].forEach((item, number) => {
     const nodes = visits.filter((own) => own.pass === number).length;
