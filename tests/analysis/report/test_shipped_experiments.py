@@ -7,6 +7,7 @@ import shlex
 
 import pytest
 
+import analysis
 from analysis import check_claims, load_run, plot, summarize
 from analysis.vocabulary import CLAIM_IDS
 from experiments import run
@@ -15,6 +16,7 @@ from experiments.config.loading import load_experiment
 
 pytestmark = pytest.mark.slow
 
+HYPOTHESES = 4  # those of `chance`, which come first
 SMOKE = ["scale=0.001", "guard.nodes=2e6"]
 
 
@@ -29,7 +31,7 @@ def claims(everything):
 
 
 def test_all_gives_every_claim_a_verdict_and_no_trial_fails(everything, claims):
-    assert tuple(claim["id"] for claim in claims) == CLAIM_IDS
+    assert tuple(claim["id"] for claim in claims[HYPOTHESES:]) == CLAIM_IDS
     assert {claim["id"] for claim in claims if claim["verdict"] == "holds"} >= {
         *("tree_size", "exponential_growth", "deepening_cost"),
         *("pruning_exact", "pruning_bounds", "perfect_play_draws"),
@@ -64,7 +66,7 @@ def test_a_claims_command_plans_just_its_trials(everything, claims, monkeypatch)
     assert cells(load_experiment(name, overrides), "time_wins") == cells(whole, "time_wins")
 
     monkeypatch.chdir(everything)  # the guard was changed, so these start from the stored config
-    _, _, name, *overrides = shlex.split(claims[-1]["command"])
+    _, _, name, *overrides = shlex.split(claims[-2]["command"])
     again = load_experiment(name, overrides)
     assert cells(again, "pathology") == cells(load_experiment("all", SMOKE), "pathology")
     assert len(again.studies) == 2
@@ -111,6 +113,9 @@ def with_new_setting(rows, value, changes_value):
 
 
 def test_no_claim_takes_the_rows_of_a_new_setting_or_algorithm_for_its_own(everything):
+    def check_claims(rows):  # a hypothesis is about its study, whatever that has
+        return [name for name in analysis.check_claims(rows) if name in CLAIM_IDS]
+
     rows = load_run(everything)
     assert tuple(check_claims(with_new_setting(rows, 0, changes_value=True))) == CLAIM_IDS
     assert not check_claims(with_new_setting(rows, 1, changes_value=True))
