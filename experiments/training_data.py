@@ -1,6 +1,6 @@
 """The positions of a run's games, each with its search's value and the game's result."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -29,16 +29,19 @@ def positions_of(games: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
     rows = rows.sort_values([*_GAME, "ply"], ignore_index=True)
 
     by_game = {(row["trial"], row["moved_first"]): row for row in plain_rows(games)}
-    played = rows.groupby(_GAME, sort=False, observed=True)["move"]
-    boards = [board for game, names in played for board in _boards(by_game[game], list(names))]
+    played = rows.groupby(_GAME, sort=False, observed=True)[["ply", "move"]]
+    boards = [board for game, turns in played for board in _boards(by_game[game], turns)]
     result = rows["score"].where(rows["side"] == "agent", 1 - rows["score"])
     rows = rows.assign(board=pd.array(boards, dtype="string"), result=result)
     return rows[about + _COLUMNS + of_mcts]
 
 
-def _boards(row: Mapping[str, Any], names: Sequence[str]) -> Iterator[str]:
+def _boards(row: Mapping[str, Any], turns: pd.DataFrame) -> Iterator[str]:
     """Yield the text of the position before each move. No plug-in's code is run."""
-    game = built_in_game(row)
+    if row["has_dice"]:  # its rolls lie between the moves
+        yield from ("/".join(row["moves"].split("/")[:ply]) for ply in turns["ply"])
+        return
+    game, names = built_in_game(row), list(turns["move"])
     if game and isinstance(game.notation, BoardNotation):
         try:
             position = game.position(row["opening"])

@@ -5,9 +5,11 @@ the algorithms, a trace has every value from the root's view: the root is MAX, a
 """
 
 import dataclasses
+import linecache
 import math
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from search.agents.searcher import Searcher
@@ -41,6 +43,9 @@ _MOST_LINES = 100  # at each end of a stretch between two calls
 class Line(NamedTuple):
     file: str  # by which `linecache` knows it
     number: int
+
+    def __str__(self) -> str:
+        return f"{Path(self.file).name}:{self.number} `{linecache.getline(*self).strip()}`"
 
 
 @dataclasses.dataclass(eq=False)

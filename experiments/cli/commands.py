@@ -220,12 +220,12 @@ def _tree(arguments: Namespace) -> int:
 def _check_homework(arguments: Namespace) -> int:
     from experiments.cli.homework.command import check_homework
     from experiments.cli.watching.screen import check_output
-    from search.homework.marking import Assignment
+    from search.homework.marking import Homework
 
     if not arguments.like:
         raise InputError("say what the code is to be like: --like minimax, alphabeta or expectimax")
     check_output("gradescope", arguments.gradescope, ".json")
-    task = Assignment(arguments.like, arguments.chance, tuple(arguments.require))
+    task = Homework(arguments.like, arguments.chance, tuple(arguments.require))
     have_passed = check_homework(arguments.words, task, arguments.gradescope, arguments.trust)
     return DONE if have_passed else FAILED
 

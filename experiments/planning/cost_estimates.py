@@ -11,7 +11,7 @@ from experiments.planning.cell import Cell, GameSpec
 from experiments.planning.study import Study
 from search import Agent
 from search.catalog import algorithm_of
-from search.games.contract import Game
+from search.games.contract import Game, Position
 from search.games.random_games import random_line
 from search.settings import has_budget
 from search.validation import PluginError
@@ -36,7 +36,7 @@ def estimate(study: Study, cell: Cell) -> Estimate:
         start = study.starts_of(cell).positions[0] or ""
     game = example_game(cell.game)
     played = game.plies_in(start) if start else cell.opening_plies
-    branching = _branching_by_ply(cell.game)[played:]
+    branching = _branching_by_ply(cell.game)[played // (1 + game.has_chance) :]
     turns = range(
         1 if cell.trial_kind == "search" else len(branching)
     )  # in a pair, each side has each
@@ -91,10 +91,21 @@ def _branching_by_ply(spec: GameSpec) -> tuple[float, ...]:
     with contextlib.suppress(PluginError):  # its trials will report it
         most = _SAMPLE_GAMES if game.rules.moves_are_cheap() else 3
         while len(samples) < most and not (len(samples) == 2 and samples[0] == samples[1]):
-            moves = (
-                len(game.legal_moves(position)) for position in random_line(game, len(samples))[:-1]
-            )
+            moves = _choices_by_move(game, random_line(game, len(samples))[:-1])
             sizes = itertools.accumulate(moves, operator.mul, initial=1)  # exact, however large
             samples.append(list(sizes))
     levels = [sum(sizes) for sizes in itertools.zip_longest(*samples, fillvalue=0)]
     return tuple(below / above for above, below in itertools.pairwise(levels))
+
+
+def _choices_by_move(game: Game, line: list[Position]) -> list[int]:
+    """A roll uses up no depth, so its outcomes multiply the choices of the move after it."""
+    choices, outcomes = list[int](), 1
+    for position in line:
+        count = len(game.legal_moves(position))
+        if game.rules.is_chance(position.state):
+            outcomes *= count if choices else 1  # those before the first move are never searched
+        else:
+            choices.append(count * outcomes)
+            outcomes = 1
+    return choices

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from search.homework import marking
 from search.homework.marking import Marker, chosen
-from search.homework.observing import PLAY, RETURN, SCORE, Conduct, Event
-from search.homework.problems import FULL_WINDOW, Node, Problem
+from search.homework.observing import PLAY, RETURN, SCORE, Action, Conduct
+from search.homework.problems import FULL_WINDOW, Problem, ProblemNode
 from search.homework.textbook import Search, Visit
 from search.values import WIN
 
@@ -66,12 +66,12 @@ def _leaves_alike(search: Search, conduct: Conduct) -> int:
     return len(list(itertools.takewhile(lambda pair: pair[0] is pair[1], pairs)))
 
 
-def _line(conduct: Conduct, kind: str, node: Node, *, last: bool = False) -> str:
+def _line(conduct: Conduct, kind: str, node: ProblemNode, *, last: bool = False) -> str:
     lines = [own.line for own in conduct.events if own.kind == kind and own.node is node]
     return f", at {lines[-last]}" if lines and lines[-last] else ""
 
 
-def _named(node: Node) -> str:
+def _named(node: ProblemNode) -> str:
     level = "CHANCE" if node.shares else "MAX" if node.is_max else "MIN"
     return f"{node.path} ({level})"
 
@@ -117,7 +117,7 @@ def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> st
     )
 
 
-def _place(node: Node) -> list[int]:
+def _place(node: ProblemNode) -> list[int]:
     """Return a key that puts nodes in order from left to right."""
     return [list(own.parent.children.values()).index(own) for own in node.line if own.parent]
 
@@ -163,7 +163,7 @@ def _parting_of_values(conduct: Conduct, search: Search, due: float) -> str:
     return f"{text}. It returns {'; then '.join(told)}." if told else f"{text}."
 
 
-def returned_value(event: Event) -> float | None:
+def returned_value(event: Action) -> float | None:
     value = event.value[0] if isinstance(event.value, tuple) and event.value else event.value
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
     return float(value) if is_number else None

@@ -10,8 +10,15 @@ from typing import Any
 
 from search.homework import textbook
 from search.homework.observing import Conduct, Submission
-from search.homework.problems import FULL_WINDOW, Node, Problem, problem_of, problems_for, puzzle_of
-from search.homework.textbook import ALPHABETA, EXPECTIMAX, FAIL_HARD, FAIL_SOFT, Search, Style
+from search.homework.problems import (
+    FULL_WINDOW,
+    Problem,
+    ProblemNode,
+    problem_of,
+    problems_for,
+    puzzle_of,
+)
+from search.homework.textbook import ALPHABETA, EXPECTIMAX, FAIL_HARD, FAIL_SOFT, Search, Variant
 from search.homework.trees import HIGHEST_SCORE, simpler
 from search.validation import InputError, one_of
 from search.values import WIN
@@ -23,7 +30,7 @@ _OPPOSITES = [(textbook.STRICT, textbook.NON_STRICT), (FAIL_SOFT, FAIL_HARD)]
 
 
 @dataclasses.dataclass(frozen=True)
-class Assignment:
+class Homework:
     """What the student was asked for."""
 
     like: str
@@ -52,7 +59,7 @@ class Assignment:
 
 
 class Marker:
-    def __init__(self, assignment: Assignment, submission: Submission) -> None:
+    def __init__(self, assignment: Homework, submission: Submission) -> None:
         self.assignment, self.submission = assignment, submission
         self._styles = [
             textbook.styles_for(assignment.like, assignment.required, own) for own in (False, True)
@@ -101,7 +108,7 @@ class Marker:
         is_hard = FAIL_HARD in self.assignment.required
         return min(max(search.value, low), high) if is_hard else search.value
 
-    def best_moves(self, problem: Problem) -> list[Node]:
+    def best_moves(self, problem: Problem) -> list[ProblemNode]:
         root = self.unpruned(problem).root
         return [
             own.node for own in root.children if math.isclose(own.value, root.value, abs_tol=1e-9)
@@ -109,7 +116,7 @@ class Marker:
 
     def unpruned(self, problem: Problem) -> Search:
         like = self.assignment.like
-        return reference(problem, textbook.MINIMAX if like == ALPHABETA else like, Style())
+        return reference(problem, textbook.MINIMAX if like == ALPHABETA else like, Variant())
 
     def searches(self, problem: Problem, conduct: Conduct) -> Iterator[Search]:
         """Yield the search in each style that is right."""
@@ -125,9 +132,11 @@ class Marker:
                 return last
         return None
 
-    def _deepening(self, problem: Problem, style: Style, leaves: list[Node]) -> Search | None:
+    def _deepening(
+        self, problem: Problem, style: Variant, leaves: list[ProblemNode]
+    ) -> Search | None:
         """A whole search may deepen, and may then stop at a proof."""
-        so_far: list[Node] = []
+        so_far: list[ProblemNode] = []
         for depth in range(1, problem.depth + 1):
             search = Search(problem, self.assignment.like, style, depth)
             so_far += search.leaves
@@ -159,11 +168,11 @@ def _intricacy(problem: Problem) -> tuple[float, int]:
 
 
 @functools.lru_cache(maxsize=2**12)
-def reference(problem: Problem, like: str, style: Style) -> Search:
+def reference(problem: Problem, like: str, style: Variant) -> Search:
     return Search(problem, like, style)
 
 
-def chosen(problem: Problem, move: Any) -> Node | None:
+def chosen(problem: Problem, move: Any) -> ProblemNode | None:
     """Return the child that a move, or its name, leads to."""
     for legal, child in problem.root.children.items():
         if move == child.name if isinstance(move, str) else isinstance(move, int) and move == legal:

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import inspect
-import linecache
 import math
 import numbers
 import reprlib
@@ -15,7 +14,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from search.games.contract import NO_MOVES_AT_CHANCE
-from search.homework.problems import Node, Problem
+from search.homework.problems import Problem, ProblemNode
 from search.plugins.algorithms.definition import definition_of
 from search.plugins.algorithms.views import CANNOT_PASS, random_below
 from search.plugins.classes.class_host import Limits
@@ -23,6 +22,7 @@ from search.plugins.errors import raised_in
 from search.plugins.jit.ownership import MODULE_PREFIX
 from search.plugins.sources import Plugin, check_syntax
 from search.plugins.users_game import UsersGame
+from search.tracing import Line
 from search.validation import InputError
 
 PLAY, SCORE, RETURN = "play", "score", "return"
@@ -30,17 +30,9 @@ PLAY, SCORE, RETURN = "play", "score", "return"
 _MOST_MOVES_PAST = 2
 
 
-class Line(NamedTuple):
-    file: str  # by which `linecache` knows it
-    number: int
-
-    def __str__(self) -> str:
-        return f"{Path(self.file).name}:{self.number} `{linecache.getline(*self).strip()}`"
-
-
-class Event(NamedTuple):
+class Action(NamedTuple):
     kind: str
-    node: Node  # that it made, scored or returned from
+    node: ProblemNode  # that it made, scored or returned from
     line: Line | None = None  # known only if the code is being followed
     value: Any = None  # that it returned
 
@@ -49,8 +41,8 @@ class Event(NamedTuple):
 class Conduct:
     """What the code did. `leaves` has the nodes that it scored, and then left."""
 
-    events: list[Event] = dataclasses.field(default_factory=list)
-    leaves: list[Node] = dataclasses.field(default_factory=list)
+    events: list[Action] = dataclasses.field(default_factory=list)
+    leaves: list[ProblemNode] = dataclasses.field(default_factory=list)
     value: float | None = None
     move: Any = None
     has_move: bool = False  # is it of a form that returns one?
@@ -76,9 +68,9 @@ class _NotingGame(UsersGame):
         self._problem, self._is_followed, self._draws = problem, is_followed, 0
         self._by_identity = {id(problem.root.state): problem.root}
         self._conduct, self._reported = Conduct(), (None, math.nan)
-        self._at_work: dict[FrameType, Node] = {}
+        self._at_work: dict[FrameType, ProblemNode] = {}
 
-    def _node(self, state: Any) -> Node:
+    def _node(self, state: Any) -> ProblemNode:
         if node := self._by_identity.get(id(state)):
             return node
         for node in reversed(self._by_identity.values()):  # it may have been copied
@@ -86,18 +78,18 @@ class _NotingGame(UsersGame):
                 return node
         raise TypeError(f"the game was given {reprlib.repr(state)}, which is not a state")
 
-    def _note(self, kind: str, node: Node, at_work: Node) -> None:
+    def _note(self, kind: str, node: ProblemNode, at_work: ProblemNode) -> None:
         line = None
         if self._is_followed and (frame := users_frame(sys._getframe())):
             line = Line(frame.f_code.co_filename, frame.f_lineno)
             self._at_work.setdefault(frame, at_work)
-        self._conduct.events.append(Event(kind, node, line))
+        self._conduct.events.append(Action(kind, node, line))
 
     def _note_return(self, frame: FrameType, event: str, value: Any) -> None:
         is_last = not frame.f_code.co_flags & inspect.CO_GENERATOR
         if event == "return" and is_last and (node := self._at_work.pop(frame, None)):
             line = Line(frame.f_code.co_filename, frame.f_lineno)
-            self._conduct.events.append(Event(RETURN, node, line, value))
+            self._conduct.events.append(Action(RETURN, node, line, value))
 
     def moves(self, state: Any) -> list[Any]:
         if (node := self._node(state)).shares:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from search.catalog import make_game
 from search.games.contract import Game
 from search.games.random_games import random_line, turns_in
-from search.homework.trees import HIGHEST_SCORE, Puzzle, Tree, random_puzzle
+from search.homework.trees import HIGHEST_SCORE, Puzzle, Subtree, random_puzzle
 from search.values import WIN
 
 FULL_WINDOW = (-math.inf, math.inf)
@@ -24,31 +24,31 @@ _REAL_GAMES_OF_CHANCE: list[tuple[str, dict[str, int], int]] = [("einstein", {},
 _states = itertools.count(10**6)
 
 
-class Node:
+class ProblemNode:
     """Its `score` is for the root's side, which is MAX. A move's key is the move itself."""
 
     def __init__(
         self,
         state: Any,
-        parent: "Node | None",
+        parent: "ProblemNode | None",
         name: str,
         *,
         is_max: bool,
         score: float,
         is_over: bool,
         shares: tuple[float, ...],
-        unfold: Callable[["Node"], dict[Any, "Node"]],
+        unfold: Callable[["ProblemNode"], dict[Any, "ProblemNode"]],
     ) -> None:
         self.state, self.parent, self.name, self.is_max = state, parent, name, is_max
         self.score, self.is_over, self.shares, self._unfold = score, is_over, shares, unfold
         self.moves_made: int = parent.moves_made + (not parent.shares) if parent else 0
 
     @functools.cached_property
-    def children(self) -> dict[Any, "Node"]:
+    def children(self) -> dict[Any, "ProblemNode"]:
         return {} if self.is_over else self._unfold(self)
 
     @property
-    def line(self) -> list["Node"]:
+    def line(self) -> list["ProblemNode"]:
         """Return the nodes from the root to this one."""
         return [*(self.parent.line if self.parent else ()), self]
 
@@ -59,7 +59,7 @@ class Node:
 
 class Problem(NamedTuple):
     game: Game
-    root: Node
+    root: ProblemNode
     depth: int
     puzzle: Puzzle | None = None
     position: str = ""  # if it is a real game's
@@ -87,9 +87,9 @@ def _any_tree() -> Game:
 def problem_of(puzzle: Puzzle, has_dice: bool) -> Problem:
     """With dice a win is worth 1, so the scores are scaled to lie below that."""
 
-    def node_of(tree: Tree, parent: Node | None, name: str, is_max: bool) -> Node:
-        def unfold(node: Node) -> dict[Any, Node]:
-            children = tree.children or (Tree(-tree.score or 1),)  # play goes on past the limit
+    def node_of(tree: Subtree, parent: ProblemNode | None, name: str, is_max: bool) -> ProblemNode:
+        def unfold(node: ProblemNode) -> dict[Any, ProblemNode]:
+            children = tree.children or (Subtree(-tree.score or 1),)  # play goes on past the limit
             side = is_max == bool(tree.shares)  # a roll belongs to the side that moves next
             return {
                 move: node_of(child, node, str(move + 1), side)
@@ -98,7 +98,7 @@ def problem_of(puzzle: Puzzle, has_dice: bool) -> Problem:
 
         score = min(max(tree.score / (HIGHEST_SCORE + 1), -1), 1) if has_dice else tree.score
         facts = {"score": float(score), "is_over": tree.is_over, "shares": tree.shares}
-        return Node(next(_states), parent, name, is_max=is_max, unfold=unfold, **facts)  # type: ignore[arg-type]
+        return ProblemNode(next(_states), parent, name, is_max=is_max, unfold=unfold, **facts)  # type: ignore[arg-type]
 
     return Problem(_any_tree(), node_of(puzzle.tree, None, "", True), puzzle.depth, puzzle)
 
@@ -106,13 +106,15 @@ def problem_of(puzzle: Puzzle, has_dice: bool) -> Problem:
 def puzzle_of(problem: Problem, has_dice: bool) -> Puzzle:
     """Write a real position out as a tree, which can then be made smaller."""
 
-    def tree_of(node: Node) -> Tree:
+    def tree_of(node: ProblemNode) -> Subtree:
         score = node.score
         if has_dice:
             score *= WIN if node.is_over else HIGHEST_SCORE + 1
         if node.moves_made == problem.depth:
-            return Tree(score, (), (1.0,) * bool(node.shares), node.is_over)
-        return Tree(score, tuple(map(tree_of, node.children.values())), node.shares, node.is_over)
+            return Subtree(score, (), (1.0,) * bool(node.shares), node.is_over)
+        return Subtree(
+            score, tuple(map(tree_of, node.children.values())), node.shares, node.is_over
+        )
 
     return problem.puzzle or Puzzle(tree_of(problem.root), problem.depth)
 
@@ -120,15 +122,15 @@ def puzzle_of(problem: Problem, has_dice: bool) -> Puzzle:
 def _real_problems(game: Game, depth: int, has_wins: bool) -> Iterator[Problem]:
     rules, evaluator = game.rules, game.default_evaluator()
 
-    def node_of(state: Any, parent: Node | None, name: str, is_max: bool) -> Node:
+    def node_of(state: Any, parent: ProblemNode | None, name: str, is_max: bool) -> ProblemNode:
         is_over = game.is_over(state)
         score = rules.final_value(state) if is_over else evaluator.score(rules, state)
         shares = tuple(share for _, share in game.chances(state))
         score = float(score if is_max else -score)
         facts = {"is_max": is_max, "score": score, "is_over": is_over, "shares": shares}
-        return Node(state, parent, name, unfold=unfold, **facts)  # type: ignore[arg-type]
+        return ProblemNode(state, parent, name, unfold=unfold, **facts)  # type: ignore[arg-type]
 
-    def unfold(node: Node) -> dict[Any, Node]:
+    def unfold(node: ProblemNode) -> dict[Any, ProblemNode]:
         children = {}
         for move in game.choices(node.state):
             number = rules.number_of(node.state, move)
@@ -136,7 +138,7 @@ def _real_problems(game: Game, depth: int, has_wins: bool) -> Iterator[Problem]:
             children[move] = node_of(state, node, name, node.is_max == rules.moved_again(state))
         return children
 
-    def sees_a_win(node: Node) -> bool:
+    def sees_a_win(node: ProblemNode) -> bool:
         below = node.children.values() if node.moves_made < depth else ()
         return abs(node.score) == WIN or any(map(sees_a_win, below))
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Collection
 from typing import NamedTuple
 
-from search.homework.problems import Node, Problem
+from search.homework.problems import Problem, ProblemNode
 from search.values import WIN
 
 MINIMAX, ALPHABETA, EXPECTIMAX = REFERENCES = ("minimax", "alphabeta", "expectimax")
@@ -63,7 +63,7 @@ MISTAKES: dict[str, tuple[Collection[str], str]] = {
 }
 
 
-class Style(NamedTuple):
+class Variant(NamedTuple):
     """Each pair is for MIN and then for MAX."""
 
     is_strict: tuple[bool, ...] = (False, False)  # it cuts off by > and not by >=
@@ -75,19 +75,19 @@ class Style(NamedTuple):
     mistaken_sides: tuple[bool, ...] = (True, True)
 
 
-def styles_for(like: str, required: Collection[str], has_own_wins: bool) -> list[Style]:
+def styles_for(like: str, required: Collection[str], has_own_wins: bool) -> list[Variant]:
     """List the styles that are right, the usual one first. With >= the hard ones act the same."""
     pairs = list(itertools.product((False, True), repeat=2))
-    styles = [Style()] * (STRICT not in required or like != ALPHABETA)
+    styles = [Variant()] * (STRICT not in required or like != ALPHABETA)
     if like == ALPHABETA and NON_STRICT not in required:
         strict = pairs[:0:-1][: 1 if STRICT in required else None]
         hard = [pairs[0]] if FAIL_SOFT in required else pairs
-        styles += itertools.starmap(Style, itertools.product(strict, hard, hard))
+        styles += itertools.starmap(Variant, itertools.product(strict, hard, hard))
     return [style._replace(wins=wins) for wins in WINS[: 1 + 3 * has_own_wins] for style in styles]
 
 
 class Visit(NamedTuple):
-    node: Node
+    node: ProblemNode
     window: tuple[float, float]
     value: float
     children: list["Visit"]
@@ -96,9 +96,11 @@ class Visit(NamedTuple):
 class Search:
     """It searches as it is made. `leaves` has those that it scored, in order."""
 
-    def __init__(self, problem: Problem, like: str, style: Style, depth: int | None = None) -> None:
+    def __init__(
+        self, problem: Problem, like: str, style: Variant, depth: int | None = None
+    ) -> None:
         self._like, self._style, self._mistake = like, style, style.mistake
-        self.leaves: list[Node] = []
+        self.leaves: list[ProblemNode] = []
         depth = problem.depth if depth is None else depth
         depth += {"too_deep": 1, "too_shallow": -1}.get(style.mistake, 0)
         self.root = self._visit(problem.root, depth, *problem.window)
@@ -108,11 +110,11 @@ class Search:
         return self.root.value
 
     @property
-    def move(self) -> Node | None:
+    def move(self) -> ProblemNode | None:
         best = [child.node for child in self.root.children if child.value == self.value]
         return best[-1 if self._mistake == "bound_taken_for_tie" else 0] if best else None
 
-    def _visit(self, node: Node, depth: int, alpha: float, beta: float) -> Visit:
+    def _visit(self, node: ProblemNode, depth: int, alpha: float, beta: float) -> Visit:
         children: list[Visit] = []
         if depth <= 0 or node.is_over:
             self.leaves.append(node)
@@ -127,14 +129,14 @@ class Search:
             value = self._best(node, depth, alpha, beta, children)
         return Visit(node, (alpha, beta), value, children)
 
-    def _score(self, node: Node, depth: int) -> float:
+    def _score(self, node: ProblemNode, depth: int) -> float:
         score, wins = node.score, self._style.wins
         if wins and abs(score) == WIN:
             score = math.copysign(WIN + depth if wins == SOONER else math.inf, score)
         is_turned = self._mistake == "wrong_sign" and not node.is_max
         return -score if is_turned or self._mistake == "all_signs_wrong" else score
 
-    def _average_of_roll(self, node: Node, depth: int, children: list[Visit]) -> float:
+    def _average_of_roll(self, node: ProblemNode, depth: int, children: list[Visit]) -> float:
         depth -= self._mistake == "roll_uses_depth"
         children += (self._visit(own, depth, -math.inf, math.inf) for own in node.children.values())
         shares = node.shares
@@ -143,7 +145,9 @@ class Search:
         total = sum(share * child.value for share, child in zip(shares, children, strict=True))
         return -total if self._mistake == "roll_changes_sides" else total
 
-    def _best(self, node: Node, depth: int, alpha: float, beta: float, seen: list[Visit]) -> float:
+    def _best(
+        self, node: ProblemNode, depth: int, alpha: float, beta: float, seen: list[Visit]
+    ) -> float:
         """To serve both sides, this works in the view of the side to move."""
         style, mistake, is_max = self._style, self._mistake, node.is_max
         sign = 1 if is_max or mistake == "min_maximises" else -1
@@ -166,7 +170,7 @@ class Search:
         return sign * (max(best, given) if style.ends_hard[is_max] else best)
 
     def _mistaken(
-        self, node: Node, window: tuple[float, float], best: float
+        self, node: ProblemNode, window: tuple[float, float], best: float
     ) -> tuple[float, float]:
         (alpha, beta), sides = window, self._style.mistaken_sides
         if self._mistake == "no_deep_cuts":
@@ -176,9 +180,9 @@ class Search:
         return window
 
 
-def mistaken_styles(like: str) -> list[Style]:
+def mistaken_styles(like: str) -> list[Variant]:
     return [
-        Style((is_strict,) * 2, (cuts_hard,) * 2, (ends_hard,) * 2, FLAT, mistake, sides)
+        Variant((is_strict,) * 2, (cuts_hard,) * 2, (ends_hard,) * 2, FLAT, mistake, sides)
         for mistake, (searches, _) in MISTAKES.items()
         if like in searches
         for is_strict, cuts_hard, ends_hard in itertools.product(

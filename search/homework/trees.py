@@ -15,11 +15,11 @@ _SHARES: dict[int, list[tuple[float, ...]]] = {
 HIGHEST_SCORE = 7
 
 
-class Tree(NamedTuple):
+class Subtree(NamedTuple):
     """A node with no children, if the game goes on, lies at the depth limit."""
 
     score: float  # the evaluator's, or the game's result, for the root's side
-    children: tuple["Tree", ...] = ()
+    children: tuple["Subtree", ...] = ()
     shares: tuple[float, ...] = ()  # if dice are rolled here, the children's probabilities
     is_over: bool = False
 
@@ -40,7 +40,7 @@ class Tree(NamedTuple):
 
 
 class Puzzle(NamedTuple):
-    tree: Tree
+    tree: Subtree
     depth: int
 
 
@@ -53,17 +53,17 @@ def random_puzzle(seed: int, has_dice: bool, has_wins: bool) -> Puzzle:
     highest = draw.choice([lowest + 2, lowest + 4, HIGHEST_SCORE, HIGHEST_SCORE])
     endings = draw.choice([0, 0, 0.15, 0.4])
 
-    def grow(left: int, may_roll: bool, is_root: bool = False) -> Tree:
+    def grow(left: int, may_roll: bool, is_root: bool = False) -> Subtree:
         if not is_root and draw.random() < endings:
-            return Tree(draw.choice([WIN, 0, -WIN]) * has_wins, is_over=True)
+            return Subtree(draw.choice([WIN, 0, -WIN]) * has_wins, is_over=True)
         score, count = draw.randint(lowest, highest), draw.choice([1, 2, 2, *[widest] * 3])
         rolls = may_roll and draw.random() < 0.5
         if not left:
-            return Tree(score, shares=(1.0,) * rolls)
+            return Subtree(score, shares=(1.0,) * rolls)
         if rolls:
             outcomes = tuple(grow(left, False) for _ in range(count))
-            return Tree(score, outcomes, draw.choice(_SHARES[count]))
-        return Tree(score, tuple(grow(left - 1, has_dice) for _ in range(count)))
+            return Subtree(score, outcomes, draw.choice(_SHARES[count]))
+        return Subtree(score, tuple(grow(left - 1, has_dice) for _ in range(count)))
 
     return Puzzle(grow(depth, False, is_root=True), depth)
 
@@ -84,36 +84,36 @@ def simpler(puzzle: Puzzle) -> Iterator[Puzzle]:
         yield Puzzle(_rescored(tree, {score: rank for rank, score in enumerate(ranks, 1)}), depth)
 
 
-def _is_a_turn(tree: Tree) -> bool:
+def _is_a_turn(tree: Subtree) -> bool:
     return bool(tree.children) and not tree.shares
 
 
-def _negated(tree: Tree) -> Tree:
+def _negated(tree: Subtree) -> Subtree:
     return tree._replace(score=-tree.score, children=tuple(map(_negated, tree.children)))
 
 
-def _rescored(tree: Tree, scores: dict[float, int]) -> Tree:
+def _rescored(tree: Subtree, scores: dict[float, int]) -> Subtree:
     children = tuple(_rescored(child, scores) for child in tree.children)
     score = tree.score if tree.is_over else scores.get(tree.score, tree.score)
     return tree._replace(score=score, children=children)
 
 
-def _cut_at(tree: Tree, depth: int, place: int) -> Tree:
+def _cut_at(tree: Subtree, depth: int, place: int) -> Subtree:
     """Each new leaf takes the score of its first or its last old one."""
     if tree.children and not depth:
         score = list(tree.scores())[place]
-        return Tree(score, is_over=abs(score) == WIN)
+        return Subtree(score, is_over=abs(score) == WIN)
     left = depth - (not tree.shares)
     return tree._replace(children=tuple(_cut_at(child, left, place) for child in tree.children))
 
 
-def _with_less(tree: Tree, depth: int) -> Iterator[Tree]:
+def _with_less(tree: Subtree, depth: int) -> Iterator[Subtree]:
     """Yield the tree without one of its branches, or one of its rolls, or one of its endings."""
     children, shares = tree.children, tree.shares
     if not children and (shares or tree.is_over):
-        line = Tree(min(max(tree.score, -HIGHEST_SCORE), HIGHEST_SCORE))
+        line = Subtree(min(max(tree.score, -HIGHEST_SCORE), HIGHEST_SCORE))
         for _ in range(depth):
-            line = Tree(0, (line,))
+            line = Subtree(0, (line,))
         yield line
     if shares:
         yield from children

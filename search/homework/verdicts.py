@@ -15,9 +15,9 @@ from search.homework.explaining import (
     returned_value,
     visits_of,
 )
-from search.homework.marking import Assignment, Marker
+from search.homework.marking import Homework, Marker
 from search.homework.observing import PLAY, RETURN, SCORE, Conduct, Submission
-from search.homework.problems import FULL_WINDOW, Node, Problem
+from search.homework.problems import FULL_WINDOW, Problem, ProblemNode
 from search.homework.textbook import Search
 from search.plugins.sources import Plugin
 from search.validation import InputError
@@ -81,7 +81,7 @@ class _Announced(Submission):
 def verdict_on(
     plugin: Plugin,
     options: Mapping[str, Any],
-    assignment: Assignment,
+    assignment: Homework,
     on_call: Callable[[Problem], None] = lambda problem: None,
 ) -> Verdict:
     """`on_call` is told of each problem before the code is, so that a hang can be stopped."""
@@ -111,9 +111,9 @@ def verdict_on(
 def example_of(problem: Problem, search: Search, conduct: Conduct, like: str) -> Example:
     visits = {visit.node: visit for visit in visits_of(search.root)}
     made = {problem.root, *(event.node for event in conduct.events)}
-    students: dict[Node, tracing.Node] = {}
+    students: dict[ProblemNode, tracing.Node] = {}
 
-    def both(node: Node, share: float | None) -> tuple[tracing.Node, tracing.Node]:
+    def both(node: ProblemNode, share: float | None) -> tuple[tracing.Node, tracing.Node]:
         is_chance = bool(node.shares) or (like == textbook.EXPECTIMAX and not node.is_max)
         is_leaf = node.is_over or node.moves_made >= problem.depth
         ours, theirs = (

@@ -3,6 +3,7 @@
 import functools
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from analysis import check_claims, load_run, summarize
@@ -98,6 +99,9 @@ def test_a_stored_game_replays_with_its_rolls_and_reproduces(plylab):
     shown = plylab(f"replay run {game['trial']}:1 --why").out
     assert f"after {game['plies']} plies" in shown
     assert shown.count("the dice give") == (game["plies"] - 3) // 2
+    assert plylab("export run boards.csv --frame positions").code == 0
+    boards = pd.read_csv("boards.csv", dtype=str)
+    assert (boards["board"].str.count("/") + 1).tolist() == boards["ply"].astype(int).tolist()
     assert plylab("reproduce run ray.workers=0").code == 0
     assert (
         "the dice give"

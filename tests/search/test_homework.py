@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from search.homework.marking import Assignment, Marker
+from search.homework.marking import Homework, Marker
 from search.homework.observing import Submission
 from search.homework.verdicts import verdict_on
 from search.plugins.sources import read_plugin
@@ -22,9 +22,7 @@ RIGHT |= {"minimax": "minimax", "expectimax": "expectimax"}
 
 
 def verdict(name, like, file=FILE, **task):
-    return verdict_on(
-        read_plugin("agent.algorithm", f"{file}:{name}"), {}, Assignment(like, **task)
-    )
+    return verdict_on(read_plugin("agent.algorithm", f"{file}:{name}"), {}, Homework(like, **task))
 
 
 @pytest.mark.parametrize(("name", "like"), [*RIGHT.items(), ("Deepening", "alphabeta")])
@@ -209,7 +207,7 @@ def mutants(name):
 @pytest.mark.parametrize(("name", "like"), RIGHT.items())
 def test_check_fails_just_the_mutants_that_are_wrong(name, like, share, tmp_path):
     every = list(mutants(name))
-    assignment, disputed, wrong = Assignment(like), [], 0
+    assignment, disputed, wrong = Homework(like), [], 0
     for number, source in enumerate(random.Random(0).sample(every, math.ceil(share * len(every)))):
         (file := tmp_path / f"hw{number}.py").write_text(source)
         plugin = read_plugin("agent.algorithm", f"{file}:{name}")

@@ -23,7 +23,7 @@ from experiments.config.studies.submissions import entries_of
 from experiments.formats.archives import through_zips
 from experiments.progress import note
 from search import InputError
-from search.homework.marking import Assignment
+from search.homework.marking import Homework
 from search.homework.verdicts import Verdict
 from search.plugins.definitions import plugin_from
 from search.plugins.sources import Plugin, file_in
@@ -47,7 +47,7 @@ def check_algorithm(
     The result is true if the code passes. Its `explanation` is what the command would print, its
     `fault` says what kind of thing went wrong, and its `mistake` names a classic one.
     """
-    task = Assignment(like, chance, (require,) if isinstance(require, str) else tuple(require))
+    task = Homework(like, chance, (require,) if isinstance(require, str) else tuple(require))
     key = _CODE_KEYS[0]
     plugin = (
         _read(key, algorithm, False) if isinstance(algorithm, str) else plugin_from(key, algorithm)
@@ -56,9 +56,7 @@ def check_algorithm(
     return dataclasses.replace(verdict, explanation=text_of(verdict, like))
 
 
-def check_homework(
-    words: list[str], task: Assignment, gradescope: Path | None, trust: bool
-) -> bool:
+def check_homework(words: list[str], task: Homework, gradescope: Path | None, trust: bool) -> bool:
     """Return whether every submission has passed."""
     given = parse_overrides(words)
     out = user_path(text) if (text := given.pop("out", None)) else None

@@ -14,12 +14,13 @@ from types import FrameType
 from typing import Any
 
 from experiments.machines import usable_cores
-from search.homework.marking import Assignment, reference
-from search.homework.observing import Conduct, Line, users_frame
+from search.homework.marking import Homework, reference
+from search.homework.observing import Conduct, users_frame
 from search.homework.problems import Problem
-from search.homework.textbook import MINIMAX, Style
+from search.homework.textbook import MINIMAX, Variant
 from search.homework.verdicts import LOAD, TIMEOUT, Verdict, example_of, verdict_on
 from search.plugins.sources import Plugin
+from search.tracing import Line
 
 #: Seconds of CPU time, and then of real time, for which a machine may be busy with other work.
 _TO_LOAD, _FOR_A_TREE, _FOR_ALL = (4, 15), (1, 4), (10, 60)
@@ -27,12 +28,12 @@ _TIMERS = {signal.ITIMER_PROF: signal.SIGPROF, signal.ITIMER_REAL: signal.SIGALR
 
 
 def verdicts_on(
-    plugins: Sequence[Plugin], options: Mapping[str, Any], assignment: Assignment
+    plugins: Sequence[Plugin], options: Mapping[str, Any], assignment: Homework
 ) -> Iterator[tuple[int, Verdict]]:
     """Yield each submission's place and verdict, as they come."""
     for problem in assignment.problems:  # once, for all the forks
-        reference(problem, MINIMAX, Style())
-        reference(problem, assignment.like, Style())
+        reference(problem, MINIMAX, Variant())
+        reference(problem, assignment.like, Variant())
     waiting, running = list(enumerate(plugins))[::-1], dict[Any, tuple[int, Any, float]]()
     with tempfile.TemporaryDirectory(prefix="plylab-check-", ignore_cleanup_errors=True) as scratch:
         try:
@@ -81,7 +82,7 @@ def _collected(receiver: Any, child: Any, is_ready: bool) -> Verdict:
 
 
 def _check(
-    sender: Connection, plugin: Plugin, options: Mapping[str, Any], task: Assignment, folder: str
+    sender: Connection, plugin: Plugin, options: Mapping[str, Any], task: Homework, folder: str
 ) -> None:
     os.setpgid(0, 0)
     os.chdir(folder)
@@ -116,10 +117,10 @@ def _check(
         send(verdict_on(plugin, options, task, on_call))
 
 
-def _stuck_at(line: Line, latest: list[Problem], task: Assignment) -> Verdict:
+def _stuck_at(line: Line, latest: list[Problem], task: Homework) -> Verdict:
     if not latest:
         return Verdict(False, f"Your file does not finish loading. It was stopped at {line}.", LOAD)
     text = f"Your code does not finish, and may have an endless loop. It was stopped at {line}."
     (problem,) = latest
-    example = example_of(problem, reference(problem, task.like, Style()), Conduct(), task.like)
+    example = example_of(problem, reference(problem, task.like, Variant()), Conduct(), task.like)
     return Verdict(False, text, TIMEOUT, example=example if problem.puzzle else None)
