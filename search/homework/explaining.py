@@ -71,11 +71,6 @@ def _line(conduct: Conduct, kind: str, node: ProblemNode, *, last: bool = False)
     return f", at {lines[-last]}" if lines and lines[-last] else ""
 
 
-def _named(node: ProblemNode) -> str:
-    level = "CHANCE" if node.shares else "MAX" if node.is_max else "MIN"
-    return f"{node.path} ({level})"
-
-
 def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> str:
     visits = {visit.node: visit for visit in visits_of(search.root)}
     alike = _leaves_alike(search, conduct)
@@ -88,7 +83,7 @@ def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> st
         return f"Your code scores {scored.path} a second time{at}."
     if scored and scored in visits and visits[scored].children:
         return (
-            f"At {_named(scored)} the depth is not used up, so the search must go on. Your code "
+            f"At {scored.path} the depth is not used up, so the search must go on. Your code "
             f"scores it as a leaf{_line(conduct, SCORE, scored)}."
         )
     if scored and scored not in visits:
@@ -96,7 +91,7 @@ def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> st
         assert extra.parent
         visit, at = visits[extra.parent], _line(conduct, PLAY, extra)
         if not visit.children:
-            return f"At {_named(visit.node)} the depth is used up. Your code plays on{at}."
+            return f"At {visit.node.path} the depth is used up. Your code plays on{at}."
         if due is None or _place(scored) < _place(due):
             return f"{_why_cut(visit)} Your code goes on to {extra.path}{at}."
     assert due
@@ -105,6 +100,9 @@ def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> st
             f"The next leaf, from left to right, is {due.path}. Your code scores {scored.path} "
             f"first{_line(conduct, SCORE, scored)}."
         )
+    if due.is_over and any(own.node is due for own in conduct.events):
+        at = _line(conduct, PLAY, due)
+        return f"At {due.path} the game is over. Your code gets there{at}, and does not score it."
     reached = {node for leaf in conduct.leaves for node in leaf.line}
     missed = next(node for node in due.line if node not in reached)
     made = {event.node for event in conduct.events if event.kind == PLAY}
@@ -112,7 +110,7 @@ def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> st
         at = _line(conduct, RETURN, missed) or _line(conduct, PLAY, missed)
         return f"The next leaf is {due.path}. Your code scores nothing under {missed.path}{at}."
     return (
-        f"At {_named(missed.parent)} nothing allows a cut-off yet, so the search goes on to "
+        f"At {missed.parent.path} nothing allows a cut-off yet, so the search goes on to "
         f"{missed.path}. Your code leaves without it{_line(conduct, RETURN, missed.parent)}."
     )
 
@@ -126,7 +124,7 @@ def _why_cut(visit: Visit) -> str:
     (alpha, beta), last = map(number_text, visit.window), visit.children[-1]
     bound = f"≥ β = {beta}" if visit.node.is_max else f"≤ {_ALPHA} = {alpha}"
     return (
-        f"At {_named(visit.node)} the search cuts off after {last.node.path}, since "
+        f"At {visit.node.path} the search cuts off after {last.node.path}, since "
         f"{number_text(last.value)} {bound}."
     )
 
@@ -149,18 +147,16 @@ def _parting_of_values(conduct: Conduct, search: Search, due: float) -> str:
             math.isclose(abs(value or 0), size, abs_tol=1e-9) for size in sizes
         ):
             return (
-                f"{text}. They first differ at {_named(event.node)}, which is worth "
+                f"{text}. They first differ at {event.node.path}, which is worth "
                 f"{number_text(visit.value)} to MAX. Your code returns {number_text(value or 0)} "
                 f"there, at {event.line}."
             )
-    returns = [
-        own for own in conduct.events if own.kind == RETURN and returned_value(own) is not None
-    ]
-    told = [
-        f"{number_text(returned_value(own) or 0)} from {own.node.path} at {own.line}"
-        for own in returns[:3]
-    ]
-    return f"{text}. It returns {'; then '.join(told)}." if told else f"{text}."
+    firsts: dict[object, str] = {}  # the first thing that each line returns
+    for event in (own for own in conduct.events if own.kind == RETURN):
+        if (value := returned_value(event)) is not None:
+            told = f"{number_text(value)} from {event.node.path} at {event.line}"
+            firsts.setdefault(event.line, told)
+    return f"{text}. It returns {'; then '.join(firsts.values())}." if firsts else f"{text}."
 
 
 def returned_value(event: Action) -> float | None:

@@ -91,6 +91,10 @@ class Marker:
         """Name the first thing that is wrong, if anything is."""
         if conduct.error:
             return CRASH
+        if self.submission.is_whole and conduct.value is None and not conduct.leaves:
+            children = list(problem.root.children.values())
+            if children == [chosen(problem, conduct.move)]:  # the only move needs no search
+                return None
         if conduct.is_stopped or not (search := self._with_same_leaves(problem, conduct)):
             return LEAVES
         if conduct.value is not None and not is_same_value(

@@ -63,8 +63,9 @@ def users_frame(frame: FrameType | None) -> FrameType | None:
 
 
 class _NotingGame(UsersGame):
-    def __init__(self, problem: Problem, is_followed: bool) -> None:
+    def __init__(self, problem: Problem, is_whole: bool, is_followed: bool) -> None:
         super().__init__(problem.game)
+        self._is_whole = is_whole
         self._problem, self._is_followed, self._draws = problem, is_followed, 0
         self._by_identity = {id(problem.root.state): problem.root}
         self._conduct, self._reported = Conduct(), (None, math.nan)
@@ -89,7 +90,8 @@ class _NotingGame(UsersGame):
         is_last = not frame.f_code.co_flags & inspect.CO_GENERATOR
         if event == "return" and is_last and (node := self._at_work.pop(frame, None)):
             line = Line(frame.f_code.co_filename, frame.f_lineno)
-            self._conduct.events.append(Action(RETURN, node, line, value))
+            is_a_move = self._is_whole and not node.parent
+            self._conduct.events.append(Action(RETURN, node, line, None if is_a_move else value))
 
     def moves(self, state: Any) -> list[Any]:
         if (node := self._node(state)).shares:
@@ -163,6 +165,9 @@ class _NotingGame(UsersGame):
 
     def report(self, move: Any, value: float | None = None) -> None:
         self._reported = move, math.nan if value is None else float(value)
+        if self._is_whole and self._is_followed and (frame := users_frame(sys._getframe())):
+            line = Line(frame.f_code.co_filename, frame.f_lineno)
+            self._conduct.events.append(Action(RETURN, self._problem.root, line, value))
 
 
 class Submission:
@@ -184,7 +189,7 @@ class Submission:
 
     def conduct_on(self, problem: Problem, is_followed: bool = False) -> Conduct:
         """To follow the code is slow, and finds the lines of its events."""
-        game = _NotingGame(problem, is_followed)
+        game = _NotingGame(problem, self.is_whole, is_followed)
         conduct = game._conduct
         try:
             with self._label.folder, _following(game) if is_followed else contextlib.nullcontext():
@@ -220,7 +225,9 @@ class Submission:
         if isinstance(value, numbers.Real) and value == value:
             conduct.value = float(value)
         else:
-            conduct.error = f"it returned {reprlib.repr(result)}, and not a value, or (value, move)"
+            lines = [own.line for own in conduct.events if own.kind == RETURN]
+            where = f", at {lines[-1]}" if lines else ""
+            conduct.error = f"it returns {reprlib.repr(result)}, and no value{where}"
 
 
 @contextlib.contextmanager

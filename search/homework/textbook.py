@@ -3,13 +3,15 @@
 As in a textbook, every value is for the root's side, MAX.
 """
 
+# The advice has Greek letters.
+# ruff: noqa: RUF001
 import itertools
 import math
 from collections.abc import Collection
 from typing import NamedTuple
 
 from search.homework.problems import Problem, ProblemNode
-from search.values import WIN
+from search.values import MAX_DEPTH, WIN
 
 MINIMAX, ALPHABETA, EXPECTIMAX = REFERENCES = ("minimax", "alphabeta", "expectimax")
 STRICT, NON_STRICT, FAIL_SOFT, FAIL_HARD, MOVE = CONVENTIONS = (
@@ -39,20 +41,24 @@ MISTAKES: dict[str, tuple[Collection[str], str]] = {
     "best_starts_at_zero": (_ANY, "Its best value so far starts at 0, and not at an infinity."),
     "no_pruning": (_PRUNING, "It never prunes. The window must narrow, be passed on, and cut off."),
     "no_cut_at_max": (_PRUNING, "MAX never cuts off: β never falls, or is never compared with."),
-    "no_cut_at_min": (_PRUNING, "MIN never cuts off: α never rises, or is never compared with."),  # noqa: RUF001
-    "root_keeps_alpha": (_PRUNING, "The root does not raise α after each of its moves."),  # noqa: RUF001
+    "no_cut_at_min": (_PRUNING, "MIN never cuts off: α never rises, or is never compared with."),
+    "root_keeps_alpha": (_PRUNING, "The root does not raise α after each of its moves."),
     "no_deep_cuts": (_PRUNING, "A node is given its parent's best value, but no bound from above."),
-    "swapped_window": (_PRUNING, "α and β change places, in a call or in a comparison."),  # noqa: RUF001
+    "swapped_window": (
+        _PRUNING,
+        "α and β change places, in a call or in a comparison. Or else it returns inside its loop.",
+    ),
     "wrong_comparison": (
         _PRUNING,
-        "It compares with the wrong bound. MAX cuts off at β, and MIN at α.",  # noqa: RUF001
+        "It compares with the wrong bound: MAX cuts off at β, and MIN at α. "
+        "Or else it returns inside its loop.",
     ),
     "bound_taken_for_tie": (
         _PRUNING,
         "The root takes a later move whose value equals the best so far. After a cut-off that "
         "value is only a bound, so take a move only if it is strictly better.",
     ),
-    "opponent_minimises": (_AVERAGING, "The opponent takes its best move, and not the average."),
+    "opponent_minimises": (_AVERAGING, "It gives the opponent its best move, and must average."),
     "sum_not_divided": (_AVERAGING, "It adds the opponent's moves up, and does not divide."),
     "roll_uses_depth": (_ANY, "A roll uses up depth. Only a player's move does."),
     "equal_outcomes": (_ANY, "It ignores the outcomes' probabilities."),
@@ -73,6 +79,8 @@ class Variant(NamedTuple):
     mistake: str = ""
     #: A mistake in a call may be made by one side alone.
     mistaken_sides: tuple[bool, ...] = (True, True)
+    stops_at_win: int = -1  # it looks no further for a side that wins, up to so many moves down
+    widest: float = math.inf  # of the window in which it searches an outcome
 
 
 def styles_for(like: str, required: Collection[str], has_own_wins: bool) -> list[Variant]:
@@ -83,7 +91,11 @@ def styles_for(like: str, required: Collection[str], has_own_wins: bool) -> list
         strict = pairs[:0:-1][: 1 if STRICT in required else None]
         hard = [pairs[0]] if FAIL_SOFT in required else pairs
         styles += itertools.starmap(Variant, itertools.product(strict, hard, hard))
-    return [style._replace(wins=wins) for wins in WINS[: 1 + 3 * has_own_wins] for style in styles]
+    styles = [own._replace(wins=wins) for wins in WINS[: 1 + 3 * has_own_wins] for own in styles]
+    # These short cuts are rare, and so are tried only in the plainest styles.
+    plain = [own for own in styles if own[1:3] == Variant()[1:3] and len(set(own.is_strict)) == 1]
+    short_cuts = [{"stops_at_win": 0}, {"stops_at_win": MAX_DEPTH}, {"widest": 1.0}]
+    return styles + [own._replace(**short_cut) for short_cut in short_cuts for own in plain]  # type: ignore[arg-type]
 
 
 class Visit(NamedTuple):
@@ -137,8 +149,8 @@ class Search:
         return -score if is_turned or self._mistake == "all_signs_wrong" else score
 
     def _average_of_roll(self, node: ProblemNode, depth: int, children: list[Visit]) -> float:
-        depth -= self._mistake == "roll_uses_depth"
-        children += (self._visit(own, depth, -math.inf, math.inf) for own in node.children.values())
+        depth, widest = depth - (self._mistake == "roll_uses_depth"), self._style.widest
+        children += (self._visit(own, depth, -widest, widest) for own in node.children.values())
         shares = node.shares
         if self._mistake == "equal_outcomes":
             shares = (1 / len(children),) * len(children)
@@ -165,6 +177,8 @@ class Search:
             bound = near if mistake == "wrong_comparison" and style.mistaken_sides[is_max] else far
             if may_cut and (best > bound if style.is_strict[is_max] else best >= bound):
                 return sign * (bound if style.cuts_hard[is_max] else best)
+            if best >= WIN and node.moves_made <= style.stops_at_win:
+                break
             if node.parent or mistake != "root_keeps_alpha":
                 near = max(near, best)
         return sign * (max(best, given) if style.ends_hard[is_max] else best)

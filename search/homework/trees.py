@@ -45,18 +45,18 @@ class Puzzle(NamedTuple):
 
 
 def random_puzzle(seed: int, has_dice: bool, has_wins: bool) -> Puzzle:
-    """Some have few different scores, and so many ties. Some have lines that end early."""
+    """Some have few different scores, and so many ties. Some have fractions, or early ends."""
     draw = random.Random(seed)
     depth, widest = draw.choice([(1, 3), (2, 2), (2, 3), (3, 2), (3, 3), (4, 2), (4, 3), (5, 2)])
     depth = min(depth, 3) if has_dice else depth
     lowest = draw.randint(-HIGHEST_SCORE, 2) if draw.random() < 0.5 else -HIGHEST_SCORE
     highest = draw.choice([lowest + 2, lowest + 4, HIGHEST_SCORE, HIGHEST_SCORE])
-    endings = draw.choice([0, 0, 0.15, 0.4])
+    endings, unit = draw.choice([0, 0, 0.15, 0.4]), draw.choice([1, 1, 0.25])
 
     def grow(left: int, may_roll: bool, is_root: bool = False) -> Subtree:
         if not is_root and draw.random() < endings:
             return Subtree(draw.choice([WIN, 0, -WIN]) * has_wins, is_over=True)
-        score, count = draw.randint(lowest, highest), draw.choice([1, 2, 2, *[widest] * 3])
+        score, count = unit * draw.randint(lowest, highest), draw.choice([1, 2, 2, *[widest] * 3])
         rolls = may_roll and draw.random() < 0.5
         if not left:
             return Subtree(score, shares=(1.0,) * rolls)

@@ -17,12 +17,19 @@ from search.homework.explaining import (
 )
 from search.homework.marking import Homework, Marker
 from search.homework.observing import PLAY, RETURN, SCORE, Conduct, Submission
-from search.homework.problems import FULL_WINDOW, Problem, ProblemNode
+from search.homework.problems import Problem, ProblemNode
 from search.homework.textbook import Search
 from search.plugins.sources import Plugin
 from search.validation import InputError
 
-LOAD, TIMEOUT = "load", "timeout"
+LOAD, TIMEOUT, CONVENTION = "load", "timeout", "convention"
+_RULES = {
+    textbook.STRICT: "cuts off by > and <, and so not at a tie",
+    textbook.NON_STRICT: "cuts off by >= and <=, and so at a tie too",
+    textbook.FAIL_SOFT: "fails soft, and returns its best value even from outside the window",
+    textbook.FAIL_HARD: "fails hard, and returns nothing from outside the window",
+    textbook.MOVE: "returns its move",
+}
 
 
 class Act(NamedTuple):
@@ -48,8 +55,8 @@ class Example(NamedTuple):
 class Verdict:
     """The result of a check. It is true if the code `passed`, and its text says why not.
 
-    `fault` is `load`, `crash`, `timeout`, `leaves`, `value` or `move`. `mistake` names the classic
-    mistake that the code makes, if it acts exactly as one does.
+    `fault` is `load`, `crash`, `timeout`, `leaves`, `value`, `move` or `convention`. `mistake`
+    names the classic mistake that the code makes, if it acts exactly as one does.
     """
 
     passed: bool
@@ -89,22 +96,33 @@ def verdict_on(
         submission = _Announced(plugin, options, on_call)
     except InputError as error:
         return Verdict(False, f"Your file cannot be used: {error}", LOAD)
-    problems = assignment.problems
-    if any(own.window != FULL_WINDOW for own in problems) and not submission.takes_window:
-        return Verdict(False, "Your function must take alpha and beta, after the depth.", LOAD)
-    marker = Marker(assignment, submission)
+    # A fault comes first, so that a right search is told only of the convention that it breaks.
+    verdict = _verdict(Marker(dataclasses.replace(assignment, required=()), submission), "")
+    for convention in assignment.required:
+        if not verdict:
+            break
+        rule = f"Your search is right, but this homework requires that it {_RULES[convention]}. "
+        if convention in (textbook.FAIL_SOFT, textbook.FAIL_HARD) and not submission.takes_window:
+            return Verdict(False, f"{rule}So it must take alpha and beta.", CONVENTION)
+        marker = Marker(dataclasses.replace(assignment, required=(convention,)), submission)
+        verdict = _verdict(marker, rule)
+    return verdict
+
+
+def _verdict(marker: Marker, rule: str) -> Verdict:
+    like, problems = marker.assignment.like, marker.assignment.problems
     if not (problem := marker.smallest_failure()):
         trees = sum(own.puzzle is not None for own in problems)
         counts = f"{trees} generated trees and {len(problems) - trees} real positions"
-        return Verdict(True, f"It does what {assignment.like} does, on {counts}.")
-    conduct = submission.conduct_on(problem, is_followed=True)
+        return Verdict(True, f"It does what {like} does, on {counts}.")
+    conduct = marker.submission.conduct_on(problem, is_followed=True)
     if not (fault := marker.fault(problem, conduct)):
         text = "Your code went wrong on a tree, and was then right on the same tree. It must use "
         return Verdict(False, f"{text}no chance, and keep nothing between searches.", "value")
-    explanation = parting(marker, problem, conduct, fault)
-    example = example_of(
-        problem, nearest_search(marker, problem, conduct), conduct, assignment.like
-    )
+    explanation = rule + parting(marker, problem, conduct, fault)
+    example = example_of(problem, nearest_search(marker, problem, conduct), conduct, like)
+    if rule:
+        return Verdict(False, explanation, CONVENTION, None, example)
     return Verdict(False, explanation, fault, marker.classic_mistake(problem), example)
 
 

@@ -17,6 +17,7 @@ from search.plugins.sources import read_plugin
 
 FILE = Path(__file__).parents[1] / "data/homework.py"
 SOURCE = FILE.read_text()
+ONLY_MOVE = "if len(game.moves(state)) == 1: return game.moves(state)[0]"
 RIGHT = dict.fromkeys(["negamax", "fail_hard", "strict_pair", "flag", "whole"], "alphabeta")
 RIGHT |= {"minimax": "minimax", "expectimax": "expectimax"}
 
@@ -46,6 +47,32 @@ def test_a_teacher_can_require_a_convention(convention, passing):
     assert {name for name in names if verdict(name, "alphabeta", required=(convention,))} == passing
 
 
+def test_a_right_search_that_breaks_a_convention_is_told_just_that():
+    for convention in ("strict", "fail-hard", "move"):
+        found = verdict("negamax", "alphabeta", required=(convention,))
+        assert (found.fault, found.mistake) == ("convention", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("whole", "    best, best_move = -INF", f"    {ONLY_MOVE}\n    best, best_move = -INF"),
+        (
+            "whole",
+            "best_move = value, move",
+            "best_move = value, move\n        if best >= 1000: break",
+        ),
+        ("minimax", "    return best", "        if best > 1e12: break\n    return best"),
+        ("with_dice", "depth, -INF, INF)", "depth, -1, 1)"),
+    ],
+)
+def test_a_sound_short_cut_passes(name, old, new, tmp_path):
+    before, start, rest = SOURCE.partition(f"def {name}(")
+    (file := tmp_path / "hw.py").write_text(before + start + rest.replace(old, new, 1))
+    assert file.read_text() != SOURCE
+    assert verdict(name, RIGHT.get(name, "alphabeta"), file, has_dice=name == "with_dice")
+
+
 def test_dice_are_tried_only_if_asked():
     assert verdict("with_dice", "alphabeta", has_dice=True)
     assert "game.chances" in verdict("negamax", "alphabeta", has_dice=True).explanation
@@ -61,6 +88,8 @@ def test_dice_are_tried_only_if_asked():
         ("negamax", "-beta, -alpha)", "alpha, beta)", "no_pruning", 6),
         ("negamax", "-beta, -alpha)", "-INF, -best)", "no_deep_cuts", 10),
         ("negamax", "value = -negamax", "value = negamax", None, 2),
+        ("minimax", "evaluate(state)", "int(evaluate(state))", None, 2),
+        ("negamax", "best >= beta", "best + 1 > beta", None, 6),
         ("minimax", "-minimax", "minimax", "no_negation", 2),
         ("minimax", "best = -INF", "best = 0", "best_starts_at_zero", 2),
         ("strict_pair", "return -evaluate", "return evaluate", "wrong_sign", 2),

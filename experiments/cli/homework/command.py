@@ -24,7 +24,7 @@ from experiments.formats.archives import through_zips
 from experiments.progress import note
 from search import InputError
 from search.homework.marking import Homework
-from search.homework.verdicts import Verdict
+from search.homework.verdicts import LOAD, Verdict
 from search.plugins.definitions import plugin_from
 from search.plugins.sources import Plugin, file_in
 from search.validation import Key, user_path
@@ -73,14 +73,19 @@ def check_homework(words: list[str], task: Homework, gradescope: Path | None, tr
     spec = given[key].strip("'\"")
     file = file_in(key, spec)
     is_class = glob.has_magic(file) and not through_zips(user_path(file)).is_file()
-    entries = _entries(key, spec) if is_class else {Path(file).stem: spec}
+    try:
+        entries = _entries(key, spec) if is_class else {Path(file).stem: spec}
+        plugins = [_read(key, own, trust) for own in entries.values()]
+    except InputError as error:
+        if gradescope:  # where a student who has misnamed the file must still be told
+            save(gradescope, _for_gradescope(Verdict(False, str(error), LOAD), task.like))
+        raise
     if gradescope and len(entries) > 1:
         raise InputError(f"--gradescope is for one submission, and {len(entries)} match")
     out = out or (Path("grades") if is_class else None)
     if out:
         _check_out(out)
 
-    plugins = [_read(key, own, trust) for own in entries.values()]
     by_place = dict(verdicts_on(plugins, options, task))
     verdicts = {name: by_place[place] for place, name in enumerate(entries)}
     if out:

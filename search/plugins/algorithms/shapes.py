@@ -118,12 +118,14 @@ def _is_negated(call: ast.Call, function: Function) -> bool:
     def first_in(part: ast.expr) -> list[ast.expr]:
         if isinstance(part, ast.IfExp):
             return first_in(part.body) + first_in(part.orelse)
+        if isinstance(part, ast.BinOp) and isinstance(part.op, ast.Mult):  # by a probability
+            return first_in(part.left) + first_in(part.right)
         return first_in(part.value) if isinstance(part, ast.Subscript) else [part]
 
     negated, holders = [], set()
     for part in function.parts:
         match part:
-            case ast.UnaryOp(ast.USub(), value):
+            case ast.UnaryOp(ast.USub(), value) | ast.AugAssign(_, ast.Sub(), value):
                 negated += first_in(value)
             case ast.BinOp(one, ast.Mult(), other) | ast.AugAssign(one, ast.Mult(), other):
                 for factor, value in ((one, other), (other, one)):

@@ -113,7 +113,7 @@ class _Host:
             _RESERVED | ({"isolation"} if is_from_the_course(plugin) else set())
         )
         if inspect.isfunction(inspect.unwrap(cls)):
-            return FunctionPlayer(definition_for(plugin, cls), self._agent.options)
+            return FunctionPlayer(definition_for(plugin, cls), self._agent.options, self._game)
         is_from_a_course = hasattr(cls, "get_move") or hasattr(cls, "get_action")
         if hasattr(cls, "choose") and not (is_from_a_course and _is_a_helper(cls.choose)):
             return cls(**self._agent.options)

@@ -5,14 +5,21 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from search.games.contract import Game
 from search.plugins.algorithms.definition import Definition
+from search.validation import InputError
 from search.values import MAX_DEPTH, MAX_SCORE
 
 
 class FunctionPlayer:
     """Under a node or time limit a recursive function deepens, and its last whole pass counts."""
 
-    def __init__(self, definition: Definition, options: Mapping[str, Any]) -> None:
+    def __init__(self, definition: Definition, options: Mapping[str, Any], game: Game) -> None:
+        if game.extra_turns and not (definition.is_whole or definition.uses("moved_again")):
+            raise InputError(
+                f"in {game.name} a side may move again, and a function that is a player must allow "
+                "for that itself; negate a child's value only if not game.moved_again(child)"
+            )
         definition.options(options)
         self._definition, self._function = (
             definition,
