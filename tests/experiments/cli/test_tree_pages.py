@@ -200,7 +200,7 @@ def test_an_exercise_names_the_first_step_that_is_wrong(plylab, browser_page, se
         elif kind == "return":
             page.get_by_label(f"Value at {path}", exact=True).fill(str(best + 1))
             assert first_wrong() == step
-            page.get_by_label(f"Value at {path}", exact=True).fill(f" ≥{best}")
+            page.get_by_label(f"Value at {path}", exact=True).fill(f" {best}")
     assert first_wrong() == -1
     page.get_by_label("Move 2 is cut off", exact=True).check()
     assert events[first_wrong()][:2] == ("enter", "2")

@@ -185,7 +185,7 @@ def test_mcts_samples_outcomes_by_their_probabilities():
 def test_the_judge_gives_the_expected_result_that_a_move_gave_up():
     game = make_game(f"{GAMES}:Maze", maze=2, length=5)
     judge, mistakes = Judge(game, None), 0
-    judge.solver = Searcher(Agent(algorithm="solve"), game, compiled=False)
+    judge.solver = Searcher(Agent(algorithm="solve", table_mb=0.1), game, compiled=False)
     for position in turns_in(game, [own for seed in range(5) for own in random_line(game, seed)]):
         for move in game.legal_moves(position):
             child, found = game.after(position, move).state, judge.judge(position, move)
