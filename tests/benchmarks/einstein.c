@@ -15,9 +15,11 @@ static inline int promise(int64_t pieces) {
     int total = 0, below = 0, gap = 0;
     for (int piece = 0; piece < 6; piece++) {
         int own = promise_at[place_of(pieces, piece)];
-        total += (own > 0) * (own + gap * (own > below ? own : below));
-        below = own ? own : below;
-        gap = own ? 0 : gap + 1;
+        if (own) {
+            total += own + gap * (own > below ? own : below);
+            below = own;
+            gap = 0;
+        } else gap++;
     }
     return total + gap * below;
 }

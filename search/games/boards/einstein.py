@@ -172,9 +172,10 @@ class Einstein(NamedTuple):
         total = lower = gap = 0  # the faces of a gap may move the piece on either side of it
         for piece in range(PIECES):
             promise = _PROMISE[_place(pieces, piece)]
-            is_alive = promise > 0
-            total += is_alive * (promise + gap * max(lower, promise))
-            lower, gap = promise if is_alive else lower, 0 if is_alive else gap + 1
+            if promise:
+                total, lower, gap = total + promise + gap * max(lower, promise), promise, 0
+            else:
+                gap += 1
         return total + gap * lower
 
 

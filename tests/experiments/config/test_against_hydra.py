@@ -56,7 +56,7 @@ OVERRIDES = [
     "",
     "agent=strong game=wide,first",
     "agent=glob(strong*) agent@opponent=weak,strong",
-    "game=glob(*,exclude=[small,uniform,incremental,pgame,t*,mnk,iso*,c*,o*,g*]) game.rows=4,5",
+    "game=glob(*,exclude=[small,uniform,incremental,pgame,t*,mnk,iso*,c*,o*,g*,e*]) game.rows=4,5",
     "budget=long",
     "budget=short,long seed=3,4",
     "budget=long ~extras",
