@@ -16,7 +16,7 @@ from search.homework.explaining import (
     visits_of,
 )
 from search.homework.marking import Homework, Marker
-from search.homework.observing import PLAY, RETURN, SCORE, Conduct, Submission
+from search.homework.observing import Conduct, Submission
 from search.homework.problems import Problem, ProblemNode
 from search.homework.textbook import Search
 from search.plugins.sources import Plugin
@@ -164,7 +164,6 @@ def example_of(problem: Problem, search: Search, conduct: Conduct, like: str) ->
     acts = [
         Act(event.kind, students[event.node], places.get(event.line or ("", 0)), _returned(event))
         for event in conduct.events
-        if event.kind in (PLAY, SCORE, RETURN)
     ]
     where = f"{problem.game.name} at {problem.position}" if problem.position else "this tree"
     code = [linecache.getline(*line).rstrip().expandtabs(4) for line in lines]

@@ -40,6 +40,11 @@ def add(parent: Element, tag: str, text: str = "", /, **attributes: Any) -> Elem
     return element
 
 
+def node_ids(root: Node) -> dict[Node, int]:
+    """Return the number by which a drawing and its steps refer to each node."""
+    return {node: number for number, node in enumerate(all_nodes(root))}
+
+
 def all_nodes(root: Node) -> Iterator[Node]:
     """Yield the nodes in pre-order, visited or not. A node's id is its place in this."""
     yield root
@@ -75,7 +80,7 @@ class Sheet:
 class _Tree:
     def __init__(self, svg: Element, one: Pass, style: Style, top: float) -> None:
         self._svg, self._style = svg, style
-        self._ids = {node: number for number, node in enumerate(all_nodes(one.root))}
+        self._ids = node_ids(one.root)
         self._pictures = {node: style.picture_of(node) for node in self._ids}
         numbered = one.root.walk(style.order) if style.order else ()
         self._numbers = {node: number for number, node in enumerate(numbered, 1)}

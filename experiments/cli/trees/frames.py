@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from experiments.cli.trees.drawing import BEST, CURRENT, GREY, INK, Sheet, Style, all_nodes
+from experiments.cli.trees.drawing import BEST, CURRENT, GREY, INK, Sheet, Style, node_ids
 from experiments.cli.trees.steps import CUT, LEAF, RETURN, Step, caption_of, steps_of
 from experiments.cli.trees.text import window_text
 from search.tracing import PRUNED, Pass
@@ -20,13 +20,14 @@ def frames_of(one: Pass, style: Style, are_leaves_given: bool) -> Iterator[Sheet
     for _ in range(_LINES):
         blank.write(" " * _LETTERS_A_LINE, is_heading=True)
     blank.draw(one, dataclasses.replace(style, has_steps=True))
-    nodes, steps = list(all_nodes(one.root)), steps_of(one)
+    ids = node_ids(one.root)
+    nodes, steps = list(ids), steps_of(one)
     latest: dict[int, Step] = {}
     cut: set[int] = set()
     for step in steps:
-        latest[here := nodes.index(step.node)] = step
+        latest[here := ids[step.node]] = step
         if step.kind == CUT:
-            cut |= {nodes.index(own) for own in step.node.children if own.fate == PRUNED}
+            cut |= {ids[own] for own in step.node.children if own.fate == PRUNED}
         sheet = copy.deepcopy(blank)
         lines = textwrap.wrap(step.sentence, _LETTERS_A_LINE, max_lines=_LINES)
         for heading, line in zip(sheet.svg.findall("text"), lines, strict=False):

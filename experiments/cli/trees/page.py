@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from analysis.replays.value_text import value_text
 from analysis.report.templating import render
-from experiments.cli.trees.drawing import Sheet, Style, all_nodes
+from experiments.cli.trees.drawing import Sheet, Style, all_nodes, node_ids
 from experiments.cli.trees.listings import Listing
 from experiments.cli.trees.steps import CUT, ENTER, LEAF, Step, caption_of, steps_of
 from experiments.cli.trees.text import heading, level_of, window_text
@@ -53,7 +53,7 @@ def paths_of(root: Node) -> list[str]:
 def steps_data(
     root: Node, steps: list[Step], listing: Listing | None = None
 ) -> list[dict[str, Any]]:
-    ids = {node: number for number, node in enumerate(all_nodes(root))}
+    ids = node_ids(root)
     return [_step(step, ids, listing) for step in steps]
 
 
