@@ -6,10 +6,14 @@ All of these are exact both as 64-bit integers and as floats.
 """
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 
 from search.jit.functions import compilable, compiled_as
+
+#: A kernel whose scores are all whole works in integers, which Python's types count as floats.
+Value: TypeAlias = float
 
 WIN = 10**15
 LOSS = -WIN
