@@ -4,7 +4,6 @@ strict: true
 use_directory_urls: false # so that the site opens from a folder
 
 theme:
-  name: material
   font: false # the pages ask no other site for anything
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
 
@@ -16,11 +15,6 @@ markdown_extensions:
   - pymdownx.superfences
   - toc: {permalink: true}
 
-validation:
-  anchors: warn
-  omitted_files: warn
-  unrecognized_links: warn
-
 nav:
   - Start here:
       - index.md
@@ -28,6 +22,7 @@ nav:
       - gallery.md
       - experiments.md
       - findings.md
+      - glossary.md
   - For teachers:
       - watching.md
       - teaching.md

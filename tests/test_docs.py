@@ -149,6 +149,18 @@ def test_the_tutorial_from_start_to_end(plylab):
     assert all(Path(name).exists() for name in ("tree.svg", "game.html", "lost.html"))
 
 
+def test_every_page_is_in_the_navigation_once():
+    """Zensical would build a page that is left out, and not say so."""
+    sections = yaml.safe_load((ROOT / "mkdocs.yml").read_text())["nav"]
+    listed = [page for section in sections for pages in section.values() for page in pages]
+    assert sorted(listed) == sorted(page.name for page in (ROOT / "docs").glob("*.md"))
+
+
+def test_the_index_leads_to_every_page():
+    linked = re.findall(r"\]\(([\w-]+\.md)\)", (ROOT / "docs/index.md").read_text())
+    assert {"index.md", *linked} == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
 def test_the_claims_page_lists_every_claim():
     assert (
         tuple(
@@ -228,7 +240,7 @@ for cell in json.load(open(sys.argv[1], encoding="utf-8"))["cells"]:
 def test_the_output_that_a_page_shows_is_real(plylab, page, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     command, shown = re.search(
-        r"```sh\nplylab (run [^\n]*)\n```\s+```text\n(.*?)Report: ", page.read_text(), re.DOTALL
+        r"\nplylab (run [^\n]*)\n```.*?```text\n(.*?)Report: ", page.read_text(), re.DOTALL
     ).groups()
     out = plylab(f"{command} ray.workers=0").out
     if "time_ms" not in command:
@@ -252,5 +264,5 @@ def test_the_learner_beats_plain_mcts_at_equal_playouts(plylab):
     assert (run.moves["compiled"].all(), set(run.moves["playouts"])) == (True, {20})
     assert plylab("export run positions.parquet").code == 0
     visits = pd.read_parquet("positions.parquet")["visits"]
-    assert {sum(json.loads(own).values()) for own in visits} == {20}
+    assert {sum(json.loads(by_move).values()) for by_move in visits} == {20}
     assert "Identical" in plylab("reproduce run --trust --sample 20 ray.workers=0").out

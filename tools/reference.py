@@ -1,4 +1,4 @@
-"""Write the manual's two reference pages from the code: `python tools/reference.py`."""
+"""Write the manual's reference pages from the code: `python tools/reference.py`."""
 
 import inspect
 import re
@@ -10,6 +10,7 @@ from typing import Any
 import analysis
 import experiments
 import search
+from analysis.report.glossary import TERMS
 from analysis.wording import SIDES, setting_text
 from experiments.config.keys import KINDS, RUN_KEYS, STUDY_KEYS, ConfigKey, game_defaults
 from search.catalog import GAMES
@@ -27,7 +28,7 @@ _CONSTANTS = {"WIN": "A won game is worth this, 10^15, to the winner."}
 
 
 def pages() -> dict[Path, str]:
-    written = {"api.md": _api_page(), "keys.md": _keys_page()}
+    written = {"api.md": _api_page(), "keys.md": _keys_page(), "glossary.md": _glossary_page()}
     return {DOCS / name: "\n\n".join([*parts, _NOTICE]) + "\n" for name, parts in written.items()}
 
 
@@ -54,7 +55,7 @@ def _api_page() -> Iterator[str]:
 
 def _methods(cls: type, names: Iterable[str]) -> str:
     methods = [getattr(cls, name) for name in names]
-    rows = ([f"`game.{_call(own)}`", " ".join(inspect.getdoc(own).split())] for own in methods)
+    rows = ([f"`game.{_call(method)}`", _summary(method, whole=True)] for method in methods)
     return _table(["Method", "Does"], rows)
 
 
@@ -95,10 +96,10 @@ def _keys_page() -> Iterator[str]:
         ([f"`agent.{name}`", _code(key.default), key.help] for name, key in SETTINGS.items()),
     )
     yield "## A game"
-    yield "`game=NAME` chooses one, and `game.SETTING` can be an axis. See [Games](games.md)."
+    yield "`game=NAME` chooses one, and each `game.KEY` can be an axis. See [Games](games.md)."
     yield _table(
-        ["Name", "Settings, with their defaults", "The game"],
-        ([f"`{name}`", _settings_of(name), _summary(builder)] for name, builder in GAMES.items()),
+        ["Name", "Keys, with their defaults", "The game"],
+        ([f"`{name}`", _keys_of(name), _summary(builder)] for name, builder in GAMES.items()),
     )
     yield "## A study"
     yield (
@@ -117,6 +118,13 @@ def _keys_page() -> Iterator[str]:
         ["Key", "Default", "Meaning"],
         ([f"`{name}`", _default(key), key.help] for name, key in RUN_KEYS.items()),
     )
+
+
+def _glossary_page() -> Iterator[str]:
+    yield "# Glossary"
+    yield "A report explains the same terms, where it first uses each. [Games](games.md) has the games."
+    terms = sorted((term for term in TERMS if term not in GAMES), key=str.lower)
+    yield "\n".join(f"- **{term}**: {TERMS[term][1]}" for term in terms)
 
 
 def _table(heads: list[str], rows: Iterable[list[str]]) -> str:
@@ -143,15 +151,17 @@ def _kinds(key: ConfigKey) -> str:
     return "all" if key.kinds == KINDS else ", ".join(key.kinds)
 
 
-def _settings_of(game: str) -> str:
+def _keys_of(game: str) -> str:
     return ", ".join(
         f"`{name}`" if value is None else f"`{name}={setting_text(value)}`"
         for name, value in game_defaults(game).items()
     )
 
 
-def _summary(builder: Any) -> str:
-    return " ".join((inspect.getdoc(builder) or "").partition("\n\n")[0].split())
+def _summary(function: object, *, whole: bool = False) -> str:
+    """Return the first paragraph of a docstring, or all of it, on one line."""
+    text = inspect.getdoc(function) or ""
+    return " ".join((text if whole else text.partition("\n\n")[0]).split())
 
 
 if __name__ == "__main__":
