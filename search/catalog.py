@@ -1,6 +1,6 @@
 """The catalog finds games, evaluators and algorithms by name, built in or the user's.
 
-A builder's keyword arguments are its settings.
+A builder's keyword arguments are its config keys.
 """
 
 import dataclasses
@@ -9,7 +9,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import cast
 
 from search.algorithms.registry import ALGORITHMS, PLAYER, Algorithm
 from search.games.boards.chess.game import chess
@@ -19,7 +19,7 @@ from search.games.boards.go import go
 from search.games.boards.isolation import isolation
 from search.games.boards.mnk import mnk, tictactoe
 from search.games.boards.othello import othello
-from search.games.contract import Evaluator, Game, random
+from search.games.contract import Evaluator, Game, random, zero
 from search.games.openspiel import openspiel
 from search.games.trees.explicit import tree
 from search.games.trees.incremental import incremental
@@ -37,9 +37,10 @@ from search.settings import IN_A_NODE, Settings, in_use
 from search.validation import InputError, Key, nearest, one_of, whole_number
 
 MAX_SEED = 2**53 - 1
-#: The default of a setting that has none.
+#: The default of a key that has none.
 REQUIRED = inspect.Parameter.empty
 
+#: Each builder needs a default for every key, and a docstring, which `plylab list` shows.
 GAMES: dict[str, Callable[..., Game]] = {
     "uniform": uniform,
     "incremental": incremental,
@@ -59,7 +60,8 @@ _pure_games: set[tuple[type, str]] = set()
 
 
 @lru_cache(maxsize=1024)
-def defaults_of(builder: Callable[..., Any]) -> Mapping[str, Any]:
+def defaults_of(builder: Callable[..., object]) -> Mapping[str, object]:
+    """Return the keys that a builder names, each with its default or `REQUIRED`."""
     named = signature_of(builder).parameters.values()
     return {
         parameter.name: parameter.default
@@ -69,7 +71,8 @@ def defaults_of(builder: Callable[..., Any]) -> Mapping[str, Any]:
 
 
 @lru_cache(maxsize=1024)
-def takes_any_setting(builder: Callable[..., Any]) -> bool:
+def takes_any_setting(builder: Callable[..., object]) -> bool:
+    """Say whether a builder has `**keywords`, and so takes keys that it does not name."""
     return any(
         parameter.kind == parameter.VAR_KEYWORD
         for parameter in signature_of(builder).parameters.values()
@@ -78,7 +81,7 @@ def takes_any_setting(builder: Callable[..., Any]) -> bool:
 
 @lru_cache(maxsize=1024)
 def optional_settings(name: str) -> list[str]:
-    """List a built-in game's keyword-only settings. Unset, they enter no trial's id or seed."""
+    """List a built-in game's keyword-only keys. Unset, they enter no trial's id or seed."""
     named = signature_of(GAMES[name]).parameters.values() if name in GAMES else ()
     return [parameter.name for parameter in named if parameter.kind == parameter.KEYWORD_ONLY]
 
@@ -89,12 +92,13 @@ def is_built_in(name: str) -> bool:
 
 
 def game_builder(name: str) -> Callable[..., Game]:
+    """Return the function that makes this game, built in or the user's."""
     if looks_like_plugin(name):
         return _plugin_game(as_plugin("game", name))
     return GAMES[one_of("game", name, GAMES, "game")]
 
 
-def make_game(name: str | type, /, **settings: Any) -> Game:
+def make_game(name: str | type, /, **settings: object) -> Game:
     """Make a game by name, as in `make_game("isolation", rows=5, cols=5)`.
 
     Your own is `"FILE.py:Class"`, or the class. The synthetic trees also take their `seed`.
@@ -106,7 +110,7 @@ def make_game(name: str | type, /, **settings: Any) -> Game:
     if settings.get("seed") is not None:
         settings["seed"] = whole_number("seed", settings["seed"], 0, MAX_SEED)
     game = builder(**settings)
-    evaluators = {**game.evaluators, "random": random}
+    evaluators = {**game.evaluators, "zero": zero, "random": random}
     return dataclasses.replace(game, name=name, settings=settings, evaluators=evaluators)
 
 
@@ -130,11 +134,15 @@ def evaluator_name(game: Game, name: str | None) -> str:
 
 
 def evaluator_builder(game: Game, name: str | None) -> Callable[..., Evaluator]:
+    """Return the function that makes this evaluator, built in or the user's."""
     name = evaluator_name(game, name)
-    return _plugin_evaluator(name) if isinstance(name, Plugin) else game.evaluators[name]
+    if isinstance(name, Plugin):
+        return _plugin_evaluator(name)
+    return cast(Callable[..., Evaluator], game.evaluators[name])
 
 
-def make_evaluator(game: Game, name: str | None, params: Mapping[str, Any]) -> Evaluator:
+def make_evaluator(game: Game, name: str | None, params: Mapping[str, object]) -> Evaluator:
+    """Make one of the game's evaluators, or the user's. None stands for the game's default."""
     name = evaluator_name(game, name)
     builder = evaluator_builder(game, name)
     return builder(**_with_defaults(builder, params, "agent.params", f"the evaluator {name}"))
@@ -178,19 +186,20 @@ def check_policy(agent: Settings) -> None:
 
 def is_aided(agent: Settings) -> bool:
     """Say whether the agent's kernel is compiled with the aids."""
-    return algorithm_of(agent).needs_aids or bool(in_use(agent, IN_A_NODE))
+    algorithm, techniques = algorithm_of(agent), in_use(agent, IN_A_NODE)
+    return algorithm.needs_aids or any(name not in algorithm.ignores for name in techniques)
 
 
 def _with_defaults(
-    builder: Callable[..., Any], given: Mapping[str, Any], prefix: str, owner: str
-) -> dict[str, Any]:
+    builder: Callable[..., object], given: Mapping[str, object], prefix: str, owner: str
+) -> dict[str, object]:
     defaults = defaults_of(builder)
     for key in given:
         if key not in defaults and not takes_any_setting(builder):
             way_out = ["drop it"]
             if defaults:
                 way_out = ["did you mean ", Key(f"{prefix}.{nearest(key, defaults)}"), "?"]
-            raise InputError(Key(f"{prefix}.{key}"), f": {owner} has no such setting; ", *way_out)
+            raise InputError(Key(f"{prefix}.{key}"), f": {owner} has no such key; ", *way_out)
     settings = {**defaults, **given}
     for key in (key for key, value in settings.items() if value is REQUIRED):
         raise InputError(Key(f"{prefix}.{key}"), f": {owner} has no default for this; set it")

@@ -1,7 +1,6 @@
 """Seeded randomness that is the same on every machine, compiled or not."""
 
 import hashlib
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ def derive_seed(*parts: object) -> int:
     return int.from_bytes(digest, "big") >> (64 - SEED_BITS)
 
 
-def _scramble_compiled(key: int) -> Any:
+def _scramble_compiled(key: int) -> np.int64:
     x = np.uint64(key) + np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -46,6 +45,12 @@ def shuffled(moves: list[int], key: int) -> list[int]:
 def combined(first: int, second: int) -> int:
     """Return a hash of two numbers. The constant keeps swapped or equal ones from cancelling."""
     return scramble(first) ^ scramble(second ^ 0x2545F4914F6CDD1D)
+
+
+@compilable
+def random_below(limit: int, bits: int) -> int:
+    """Turn the 62 bits of a `scramble` into a number from 0 to below `limit`."""
+    return ((bits >> 31) * limit) >> 31
 
 
 @compiled_as(lambda key: lowbias32(key))

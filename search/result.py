@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Iteration(NamedTuple):
@@ -16,7 +16,7 @@ class Iteration(NamedTuple):
     completed: bool
 
 
-def _counter() -> Any:
+def _counter() -> int:
     return field(default=0, repr=False, metadata={"counter": True})
 
 
@@ -62,7 +62,7 @@ class SearchResult:
     clock_marks: list[int] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
-    def of(cls, counters: Iterable[tuple[str, int]], **others: Any) -> "SearchResult":
+    def of(cls, counters: Iterable[tuple[str, int]], **others: object) -> "SearchResult":
         """Make one from all its fields. A frozen class's own way takes longer than a search."""
         result = object.__new__(cls)
         vars(result).update(_IN_ORDER, **others)

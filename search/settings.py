@@ -1,4 +1,4 @@
-"""The one table of an agent's settings gives each its type, its default and its check.
+"""The one table of an agent's keys gives each its type, its default and its check.
 
 Config keys, the columns of a run and the defaults in its manifest all come from `SETTINGS`.
 """
@@ -6,21 +6,13 @@ Config keys, the columns of a run and the defaults in its manifest all come from
 import dataclasses
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from search.jit.system import CLOCKS
 from search.runtime.time_allocation import SCHEDULES
 from search.runtime.utility import PLY_PENALTIES
 from search.techniques.move_ordering import canonical
-from search.validation import (
-    Domain,
-    InputError,
-    Key,
-    number,
-    real_numbers,
-    whole_numbers,
-    words,
-)
+from search.validation import Domain, InputError, Key, number, real_numbers, whole_numbers, words
 from search.values import MAX_DEPTH, MAX_SCORE
 
 MAX_NODES = 10**15
@@ -28,14 +20,16 @@ MIN_TIME_MS, MAX_TIME_MS = 0.001, 10**9
 MAX_TABLE_MB = 16_384
 CHANCE_PRUNINGS = ("none", "star1", "star2")
 
+Held = TypeVar("Held")
 
-def _checked_switch(key: str, value: Any) -> Any:
+
+def _checked_switch(key: str, value: object) -> object:
     if value not in (True, False):
         raise InputError(Key(key), f"={value!r} must be true or false")
     return value
 
 
-def _checked_guess(key: str, value: Any) -> float:
+def _checked_guess(key: str, value: object) -> float:
     if (word := str(value).lower().replace(".", "")) in ("inf", "+inf", "-inf"):  # YAML's is .inf
         return float(word)
     if not isinstance(value, int | float) or value != value:
@@ -50,10 +44,12 @@ _MILLISECONDS = real_numbers(MIN_TIME_MS, MAX_TIME_MS)
 
 
 class Setting(NamedTuple):
+    """What one key of an agent declares about itself."""
+
     help: str
     domain: Domain
-    #: The textbook search has this value. None means that the setting is unset.
-    default: Any
+    #: The textbook search has this value. None means that the key is unset.
+    default: object
     #: It can change the value that a search to a given depth finds, and not just its cost.
     changes_value: bool = False
     #: It acts inside a node, through the hooks of `techniques/node_hooks.py`.
@@ -66,15 +62,23 @@ class Setting(NamedTuple):
 
 
 def _setting(
-    help: str, domain: Domain, default: Any = None, *, implied: bool = False, **traits: Any
-) -> Any:
-    """Declare a setting. An `implied` one is None until the others decide it, or it is given."""
-    entry = Setting(help, domain, default, **traits)
-    return dataclasses.field(default=None if implied else default, metadata={"setting": entry})
+    help: str,
+    domain: Domain,
+    default: Held | None = None,
+    *,
+    implied: bool = False,
+    chance: tuple[str, ...] | bool = False,
+    **traits: bool,
+) -> Held:
+    """Declare a key. An `implied` one is None until the others decide it, or it is given."""
+    metadata = {"setting": Setting(help, domain, default, chance=chance, **traits)}
+    return cast(Held, dataclasses.field(default=None if implied else default, metadata=metadata))
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The value of each of an agent's keys, checked."""
+
     algorithm: str = _setting(
         "The search, by name or as FILE.py:function", _NAME, "alphabeta", changes_value=True
     )
@@ -103,7 +107,7 @@ class Settings:
     evaluator: str | None = _setting(
         "The guess at a position's value; by default, the game's first", _NAME, changes_value=True
     )
-    params: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
+    params: Mapping[str, object] = dataclasses.field(default_factory=dict, hash=False)
     utility: str = _setting(
         "distance prefers fast wins and slow losses; flat has all wins alike",
         words(PLY_PENALTIES),
@@ -202,7 +206,7 @@ class Settings:
         words(CHANCE_PRUNINGS),
         "none",
     )
-    options: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
+    options: Mapping[str, object] = dataclasses.field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
@@ -225,18 +229,18 @@ SETTINGS: dict[str, Setting] = {
     for field in dataclasses.fields(Settings)
     if "setting" in field.metadata
 }
-
-
+#: The keys of the techniques, by where they act.
 IN_A_NODE = tuple(name for name, setting in SETTINGS.items() if setting.needs_aids)
 BETWEEN_DEPTHS = tuple(name for name, setting in SETTINGS.items() if setting.needs_deepening)
 
 
 def in_use(settings: Settings, names: Iterable[str]) -> list[str]:
-    """List those of these settings that are not at their default."""
+    """List those of these keys that are not at their default."""
     return [name for name in names if getattr(settings, name) not in (None, SETTINGS[name].default)]
 
 
 def is_timed(settings: Settings) -> bool:
+    """Say whether the agent has a time limit, for a move or for the game."""
     return settings.time_ms is not None or settings.game_time_ms is not None
 
 

@@ -1,11 +1,11 @@
-"""Checks that refuse bad input, with one line that names the setting and a way out."""
+"""Checks that refuse bad input, with one line that names the key and a way out."""
 
 import difflib
 import functools
 import numbers
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self, TypeGuard
 
 
 class Key(str):
@@ -13,7 +13,7 @@ class Key(str):
 
 
 class InputError(ValueError):
-    """A setting, name or position cannot be used.
+    """A key, name or position cannot be used.
 
     The message is the `parts` joined, after the `origin`, which is `file:line: ` where that is
     known. The keys in it are `Key`s, so a caller can place or rename them without reading the text.
@@ -67,6 +67,7 @@ def nearest(word: object, valid: Iterable[str]) -> str:
 
 
 def one_of(key: str, value: object, valid: Iterable[str], what: str = "value") -> str:
+    """Return the value if it is a valid word. `what` says what kind of thing the words name."""
     names = list(valid)
     if isinstance(value, str) and value in names:
         return value
@@ -77,48 +78,58 @@ def one_of(key: str, value: object, valid: Iterable[str], what: str = "value") -
     )
 
 
-def flag(key: str, value: Any) -> bool:
+def flag(key: str, value: object) -> bool:
+    """Return the value if it is true or false."""
     if not isinstance(value, bool):
         raise InputError(Key(key), f"={value!r} must be true or false")
     return value
 
 
-def whole_number(key: str, value: Any, low: int, high: int) -> int:
+def whole_number(key: str, value: object, low: int, high: int) -> int:
+    """Return the value as an int, if it is a whole number from `low` to `high`."""
     if type(value) is int and low <= value <= high:  # the tests below cost a small search 5%
         return value
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
+    if not _is_number(value) or value % 1 != 0:
         raise InputError(Key(key), f"={value!r} must be a whole number from {low:,} to {high:,}")
     number(key, value, low, high)
-    return int(value)  # type: ignore[call-overload, no-any-return, unused-ignore]
+    return int(value)
 
 
-def number(key: str, value: Any, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value != value:
+def number(key: str, value: object, low: float, high: float) -> float:
+    """Return the value as a float, if it is a number from `low` to `high`."""
+    if not _is_number(value):
         raise InputError(Key(key), f"={value!r} must be a number from {low:,} to {high:,}")
-    given: Any = value
-    if not low <= given <= high:
-        closest = low if given < low else high
+    if not low <= value <= high:
+        closest = low if value < low else high
         raise InputError(
             Key(key),
             f"={value} must be from {low:,} to {high:,}; the nearest valid value is {closest}",
         )
-    return float(given)
+    return float(value)
+
+
+def _is_number(value: object) -> TypeGuard[float]:
+    """Say no to true, false and NaN."""
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and value == value
 
 
 class Domain(NamedTuple):
     """The values that a key takes. `check(key, value)` returns the value to keep."""
 
     type: str  # as a run's manifest names it
-    check: Callable[[str, Any], Any]
+    check: Callable[[str, object], object]
 
 
 def whole_numbers(low: int, high: int) -> Domain:
+    """Return the domain of the whole numbers from `low` to `high`."""
     return Domain("int", functools.partial(whole_number, low=low, high=high))
 
 
 def real_numbers(low: float, high: float) -> Domain:
+    """Return the domain of the numbers from `low` to `high`."""
     return Domain("float", functools.partial(number, low=low, high=high))
 
 
 def words(valid: Iterable[str]) -> Domain:
+    """Return the domain of these words."""
     return Domain("text", lambda key, value: one_of(key, value, valid, key.removeprefix("agent.")))

@@ -32,24 +32,24 @@ LEAST_PROBABILITY = 1e-15
 
 
 @compilable
-def is_win_or_loss(value: float) -> bool:
+def is_win_or_loss(value: Value) -> bool:
     """Say whether a value is one of a finished game's. A user's code may return any number."""
     return WIN - 4 * MAX_DEPTH <= abs(value) <= WIN and value % 1 == 0
 
 
 @compilable
-def within_range(value: float) -> float:
+def within_range(value: Value) -> Value:
     """A user's code may give an infinite value, which no window or row has room for."""
     return min(max(1.0 * value, -1.0 * INFINITY), 1.0 * INFINITY)
 
 
 @compiled_as(lambda value: value + 1 if isinstance(value, int) else np.nextafter(value, math.inf))
-def just_above(value: float) -> float:
+def just_above(value: Value) -> Value:
     """Return the far side of a null window. No value that a search can return lies in between."""
     return math.nextafter(value, math.inf)
 
 
 @compiled_as(lambda value, model: type(model)(value))
-def typed_like(value: float, model: float) -> float:
+def typed_like(value: Value, model: Value) -> Value:
     """Return a stored float as the kind of number that the kernel works in."""
     return value

@@ -2,11 +2,13 @@
 
 import contextlib
 import math
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeAlias
 
 from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
 from search.algorithms.leaf_scoring import with_leaves_in_line
-from search.games.contract import Evaluator, Game, Position, has_whole_scores
+from search.game_types import Move, State
+from search.games.contract import Evaluator, Game, Position, Rules, has_whole_scores
+from search.jit.border import CompiledType, Signature
 from search.jit.kernels import compile_kernel, recursing_through
 from search.jit.signatures import FLOAT, INTEGER, argument_types, is_allocated
 from search.jit.status import NotCompilable
@@ -20,7 +22,10 @@ from search.techniques import transposition_table
 from search.techniques.move_ordering import PREVIOUS, TABLE
 from search.techniques.node_hooks import Aids, AnyAids, NoAids
 from search.techniques.workspace import HISTORY_SLOTS, Techniques, own_workspace
-from search.values import MAX_DEPTH
+from search.values import MAX_DEPTH, Value
+
+#: What a kernel takes as its last argument. Only that kernel, compiled or not, knows its type.
+Memory: TypeAlias = Any
 
 #: How many searches or games have begun, and the meters of the last.
 _latest: tuple[int, tuple[Meter, ...]] = (0, ())
@@ -32,6 +37,7 @@ def progress() -> tuple[int, ...]:
 
 
 def show_progress_of(*meters: Meter) -> None:
+    """Have `progress` follow these meters, whose search or game is starting."""
     global _latest
     _latest = (_latest[0] + 1, meters)
 
@@ -85,7 +91,7 @@ class BoundKernel:
         *,
         aided: bool,
         ordering: int,
-        memory: Any = None,
+        memory: Memory = None,
         why_interpreted: str | None = None,
         wrap: Wrap | None = None,
     ) -> None:
@@ -128,7 +134,7 @@ class BoundKernel:
                 function = wrap(function)
             return function
 
-        return cast(KernelFunction, recursing_through(kernel.function, wrapped))
+        return recursing_through(kernel.function, wrapped)
 
     def _compiled(self, kernel: Kernel) -> KernelFunction:
         rules, evaluator, aids, meter = self._arguments
@@ -151,19 +157,20 @@ class BoundKernel:
         self.in_integers = types.return_type == INTEGER
         return function
 
-    def _compilable(self, rules: Any, evaluator: Evaluator) -> tuple[Any, Any]:
+    def _compilable(self, rules: Rules, evaluator: Evaluator) -> tuple[Rules, Evaluator]:
+        """Return what stands for these two in compiled code."""
         return rules, evaluator
 
     def _machine_code(
-        self, function: KernelFunction, signature: Any, unrolled: int, wraps: tuple[Wrap, ...]
+        self, function: KernelFunction, signature: Signature, unrolled: int, wraps: tuple[Wrap, ...]
     ) -> KernelFunction:
         return compile_kernel(function, signature, unrolled=unrolled, wraps=wraps)
 
-    def name_on_disk(self, types: Any) -> str | None:
+    def name_on_disk(self, types: tuple[CompiledType, ...]) -> str | None:
         """Name these types as any other process would, if their own names will not do."""
         return None
 
-    def reset(self, root: Position, root_moves: list[int], seed: int) -> None:
+    def reset(self, root: Position, root_moves: list[Move], seed: int) -> None:
         """Forget every earlier search."""
         show_progress_of(self.meter)
         start_counting(self.meter)
@@ -176,7 +183,7 @@ class BoundKernel:
     def set_clock(self, seconds_allowed: float | None, replay: ClockStop | None) -> None:
         """Only a user's whole search reads the clock, and so must be told of it."""
 
-    def told(self) -> dict[str, Any]:
+    def told(self) -> dict[str, object]:
         """Return the fields of the last search's result that are not as a built-in search has."""
         return {}
 
@@ -184,11 +191,11 @@ class BoundKernel:
         """Search another of a built-in game's seeded trees."""
         self.game, self._arguments = game, (game.rules, *self._arguments[1:])
 
-    def set_root_moves(self, moves: list[int]) -> None:
+    def set_root_moves(self, moves: list[Move]) -> None:
         self.meter.root_moves[: len(moves)] = moves
 
     @property
-    def arguments(self) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    def arguments(self) -> tuple[tuple[object, ...], tuple[object, ...]]:
         """Return those that come before the state, and those that come after the window."""
         return self._arguments, self._last_arguments
 
@@ -197,12 +204,12 @@ class BoundKernel:
         """Say no if its arguments hold a plug-in's text or arrays, which last for one call only."""
         return not any(map(is_allocated, argument_types((self.arguments, self.game.start))))
 
-    def search(self, state: Any, depth: int, alpha: float, beta: float) -> float:
+    def search(self, state: State, depth: int, alpha: Value, beta: Value) -> Value:
         """Make one pass from the root, and return its value."""
         meter = self.meter
         if meter.nodes:
             meter.next_poll = meter.nodes  # time has passed outside the kernel too
-        window: tuple[float, ...] = ()
+        window: tuple[Value, ...] = ()
         if self.takes_window:  # between integers, the wider window is the same one
             window = (math.floor(alpha), math.ceil(beta)) if self.in_integers else (alpha, beta)
         value = self.function(*self._arguments, state, 0, depth, *window, *self._last_arguments)
@@ -210,15 +217,15 @@ class BoundKernel:
         return value + 0.0  # a float, and never -0.0
 
     @property
-    def best_line(self) -> list[int]:
+    def best_line(self) -> list[Move]:
         return best_line(self.meter)
 
     @property
-    def root_best_move(self) -> int:
+    def root_best_move(self) -> Move:
         return self.aids.root_best_move()
 
     @property
-    def path(self) -> list[int]:
+    def path(self) -> list[Move]:
         """Return the moves to the node on which an aided search last worked."""
         space = own_workspace()
         return [frame.move for frame in space.frames[: space.ply]]

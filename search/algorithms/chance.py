@@ -4,8 +4,6 @@ A roll is a node and a ply, but uses up no depth, and a leaf is scored before it
 As in `negamax.py`, a child's value is negated: `extra_turns.py` undoes that if a side goes again.
 """
 
-from typing import Any
-
 from search.algorithms.average_bounds import (
     is_outside,
     know_nothing,
@@ -15,13 +13,15 @@ from search.algorithms.average_bounds import (
 )
 from search.algorithms.leaf_scoring import leaf_value
 from search.algorithms.negamax import alphabeta, minimax
+from search.game_types import State
 from search.games.contract import Evaluator, Rules
+from search.games.dice import is_a_turn
 from search.jit.functions import compilable
 from search.jit.kernels import extending
 from search.runtime.meter import Meter, end_line, visit
 from search.techniques.node_hooks import UNKNOWN, AnyAids
 from search.validation import InputError
-from search.values import MAX_DEPTH, MAX_SCORE, UNBOUNDED
+from search.values import MAX_DEPTH, MAX_SCORE, UNBOUNDED, Value
 
 #: The values of `agent.chance_pruning`, in the order of `meter.chance_pruning`.
 NONE, STAR1, STAR2 = range(3)
@@ -38,7 +38,7 @@ class LineTooLong(InputError):
 
 @extending(minimax)
 def expectiminimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
-                   state: Any, ply: int, depth: int) -> float:
+                   state: State, ply: int, depth: int) -> Value:
     """Return the value of `state`. Where dice are rolled, that is the average over the outcomes."""
     _note_depth(game, meter, state, ply, depth)
     if not game.is_chance(state):
@@ -59,7 +59,7 @@ def expectiminimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Mete
 
 @extending(expectiminimax)
 def expectimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
-               state: Any, ply: int, depth: int) -> float:
+               state: State, ply: int, depth: int) -> Value:
     """Do as `expectiminimax` does, but take the root's opponent to move at random."""
     _note_depth(game, meter, state, ply, depth)
     if not _is_opponents(game, meter, state, ply) or game.is_chance(state):
@@ -80,7 +80,7 @@ def expectimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
 
 @extending(alphabeta)
 def star(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
-         state: Any, ply: int, depth: int, alpha: float, beta: float) -> float:
+         state: State, ply: int, depth: int, alpha: Value, beta: Value) -> Value:
     """Search by alpha-beta. With no `chance_pruning`, each outcome is searched in the full window.
 
     Values have a range, so the outcomes seen so far bound the average. Star1 stops once those
@@ -116,7 +116,7 @@ def star(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
             # A probe bounds a value from the side of whoever moves there, and only from that.
             is_ours = game.moved_again(child)
             may_cut = beta < highest if is_ours else alpha > lowest
-            if is_outside(bounds, alpha, beta) or not may_cut or not _is_a_turn(game, child):
+            if is_outside(bounds, alpha, beta) or not may_cut or not is_a_turn(game, child):
                 continue
             floor, ceiling = window_for(bounds, rank, probability, alpha, beta)
             floor, ceiling = (-UNBOUNDED, ceiling) if is_ours else (floor, UNBOUNDED)
@@ -148,7 +148,7 @@ def star(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
 
 @compilable
 def _enter(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
-           state: Any, ply: int, depth: int, alpha: float, beta: float) -> float:
+           state: State, ply: int, depth: int, alpha: Value, beta: Value) -> Value:
     """Count a node. Return its value if it is a leaf, or if the table has it; or else UNKNOWN."""
     visit(meter, ply)
     if aids.is_leaf(game, meter, state, ply, depth):
@@ -162,7 +162,7 @@ def _enter(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
 
 @compilable
 def _leave(game: Rules, aids: AnyAids, meter: Meter,
-           state: Any, ply: int, depth: int, average: float, beta: float) -> float:
+           state: State, ply: int, depth: int, average: Value, beta: Value) -> Value:
     lowest, highest = game.value_range(state)
     average = min(max(average, lowest), highest)  # from which rounding may have taken it
     end_line(meter, ply)  # nobody can say how play goes on
@@ -173,7 +173,7 @@ def _leave(game: Rules, aids: AnyAids, meter: Meter,
 
 
 @compilable
-def _is_opponents(game: Rules, meter: Meter, state: Any, ply: int) -> bool:
+def _is_opponents(game: Rules, meter: Meter, state: State, ply: int) -> bool:
     """Say whether a node is the root's opponent's. One board has another value for each side."""
     is_opponents = ply > 0 and meter.is_opponents[ply - 1] == game.moved_again(state)
     meter.is_opponents[ply], meter.key_salt = is_opponents, is_opponents * _OPPONENTS_SALT
@@ -181,15 +181,10 @@ def _is_opponents(game: Rules, meter: Meter, state: Any, ply: int) -> bool:
 
 
 @compilable
-def _is_a_turn(game: Rules, state: Any) -> bool:
-    return not (game.is_over(state) or game.is_chance(state))
-
-
-@compilable
-def _note_depth(game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> None:
+def _note_depth(game: Rules, meter: Meter, state: State, ply: int, depth: int) -> None:
     """Plies count rolls too, so they cannot say how many moves ahead the search has looked."""
     if ply == 0:
         meter.least_depth, meter.is_probe = depth, False
     elif ply >= MAX_DEPTH:
         raise LineTooLong(_TOO_LONG)
-    meter.least_depth = min(meter.least_depth, depth - _is_a_turn(game, state))
+    meter.least_depth = min(meter.least_depth, depth - is_a_turn(game, state))

@@ -4,15 +4,16 @@ So the algorithms know of neither. The same wrappers run compiled and interprete
 """
 
 from collections.abc import Callable
-from typing import Any
 
 from search.algorithms.leaf_scoring import leaf_value
-from search.games.contract import Game
+from search.game_types import State
+from search.games.contract import Evaluator, Game, Rules
 from search.jit.functions import compilable
-from search.runtime.meter import end_line, visit
-from search.values import INFINITY
+from search.runtime.meter import Meter, end_line, visit
+from search.techniques.node_hooks import AnyAids
+from search.values import INFINITY, Value
 
-KernelFunction = Callable[..., float]
+KernelFunction = Callable[..., Value]
 Wrap = Callable[[KernelFunction], KernelFunction]
 
 
@@ -24,7 +25,7 @@ def wraps_for(game: Game, takes_window: bool) -> tuple[Wrap, ...]:
 
 
 @compilable
-def extended(game: Any, aids: Any, meter: Any, state: Any, ply: int, depth: int) -> int:
+def extended(game: Rules, aids: AnyAids, meter: Meter, state: State, ply: int, depth: int) -> int:
     """Return the depth to search. Under quiescence, the reply to a check uses up none."""
     if game.must_move(state) and aids.may_extend(ply, depth) and not game.is_over(state):
         meter.extensions += 1
@@ -36,8 +37,8 @@ def extended(game: Any, aids: Any, meter: Any, state: Any, ply: int, depth: int)
 
 
 def _with_extra_turns(kernel: KernelFunction) -> KernelFunction:
-    def call(game: Any, evaluator: Any, aids: Any, meter: Any,
-             state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
+    def call(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
+             state: State, ply: int, depth: int, alpha: Value, beta: Value) -> Value:
         if ply == 0 or not game.moved_again(state):
             return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
         # The caller swapped the window and will negate the value, as if the turn had passed.
@@ -47,8 +48,8 @@ def _with_extra_turns(kernel: KernelFunction) -> KernelFunction:
 
 
 def _with_stand_pat(kernel: KernelFunction) -> KernelFunction:
-    def call(game: Any, evaluator: Any, aids: Any, meter: Any,
-             state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
+    def call(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
+             state: State, ply: int, depth: int, alpha: Value, beta: Value) -> Value:
         depth = extended(game, aids, meter, state, ply, depth)
         if not aids.is_past_limit(ply, depth) or game.is_over(state) or game.must_move(state):
             return kernel(game, evaluator, aids, meter, state, ply, depth, alpha, beta)
@@ -70,16 +71,16 @@ def _with_stand_pat(kernel: KernelFunction) -> KernelFunction:
 
 
 def _ignoring_window(kernel: KernelFunction) -> KernelFunction:
-    def call(game: Any, evaluator: Any, aids: Any, meter: Any,
-             state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> float:
+    def call(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
+             state: State, ply: int, depth: int, alpha: Value, beta: Value) -> Value:
         return kernel(game, evaluator, aids, meter, state, ply, depth)
 
     return call
 
 
 def _in_full_window(kernel: KernelFunction) -> KernelFunction:
-    def call(game: Any, evaluator: Any, aids: Any, meter: Any,
-             state: Any, ply: int, depth: int) -> float:
+    def call(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
+             state: State, ply: int, depth: int) -> Value:
         return kernel(game, evaluator, aids, meter, state, ply, depth, -INFINITY, INFINITY)
 
     return call

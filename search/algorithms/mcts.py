@@ -2,18 +2,20 @@
 
 import ctypes
 import math
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple, Protocol
 
+from search.game_types import Move, State
 from search.games.contract import Evaluator, Rules
-from search.games.dice import rank_rolled, roll
-from search.hashing import scramble
+from search.games.dice import as_fraction, rank_rolled, roll
+from search.hashing import random_below, scramble
 from search.jit.functions import compilable, compilable_methods
 from search.jit.structs import Struct, untouched
 from search.runtime.meter import NO_LIMIT, Meter, visit
 from search.settings import Settings
 from search.techniques.node_hooks import Aids
-from search.techniques.workspace import Workspace
-from search.values import MAX_DEPTH, WIN
+from search.techniques.workspace import Frame, Workspace
+from search.values import MAX_DEPTH, WIN, Value
 
 #: Once the tree has this many nodes it stops growing, and playouts start from its leaves.
 MAX_TREE_NODES = 2**22
@@ -35,6 +37,8 @@ class TreeNode(ctypes.Structure):
 
 
 class SearchTree(Struct):
+    """The nodes that a search has grown, with the root first and each one's children in a row."""
+
     _fields_ = (
         ("nodes", ctypes.POINTER(TreeNode)),
         ("priors", ctypes.POINTER(ctypes.c_double)),  # of each node, under a policy
@@ -46,13 +50,19 @@ class SearchTree(Struct):
     )
 
 
+class Policy(Protocol):
+    def is_given(self) -> bool: ...
+
+    def priors(self, game: Rules, state: State) -> Collection[float]:
+        """Return a weight for each of the state's moves, in their natural order."""
+
+
 @compilable_methods
 class NoPolicy(NamedTuple):
     def is_given(self) -> bool:
         return False
 
-    def priors(self, game: Rules, state: Any) -> Any:
-        """A policy returns a weight for each of the state's moves, in their natural order."""
+    def priors(self, game: Rules, state: State) -> Collection[float]:
         return range(0)
 
 
@@ -67,11 +77,17 @@ def new_memory(agent: Settings) -> tuple[SearchTree, NoPolicy]:
     return tree, NoPolicy()
 
 
-# fmt: off
-def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
-         root: Any, _ply: int, horizon: int, memory: tuple[SearchTree, Any]) -> float:
+def mcts(
+    game: Rules,
+    evaluator: Evaluator,
+    aids: Aids,
+    meter: Meter,
+    root: State,
+    _ply: int,
+    horizon: int,
+    memory: tuple[SearchTree, Policy],
+) -> Value:
     """Grow the tree until a limit is reached. At `horizon`, the evaluator's sign names a winner."""
-    # fmt: on
     (tree, policy), frames = memory, aids.space.frames
     tree.size = 1
     _reset(tree.nodes[0], 0)
@@ -83,12 +99,14 @@ def mcts(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
             if game.is_over(state) or not _expand(game, policy, meter, tree, node, state, ply):
                 break
             if game.is_chance(state):
-                rank = rank_rolled(game.probabilities(state), node.child_count, _bits(aids.space))
+                fraction = as_fraction(_bits(aids.space))
+                rank = rank_rolled(game.probabilities(state), node.child_count, fraction)
                 tree.path[ply], rolls = node.first_child + rank, rolls + 1
             elif policy.is_given():  # option
                 tree.path[ply] = _by_puct(tree, node)
             else:
-                tree.path[ply] = _by_ucb1(tree, node, _random(aids.space, node.child_count))
+                start = random_below(node.child_count, _bits(aids.space))
+                tree.path[ply] = _by_ucb1(tree, node, start)
             node = tree.nodes[tree.path[ply]]
             frames[ply].move, frames[ply].side = node.move, side
             state, ply = game.play(state, node.move), ply + 1
@@ -130,39 +148,53 @@ def _enter(space: Workspace, meter: Meter, ply: int) -> None:
 
 
 @compilable
-def _reset(node: TreeNode, move: int) -> None:
+def _reset(node: TreeNode, move: Move) -> None:
     node.move, node.child_count, node.proof, node.visits, node.reward = move, 0, 0, 0, 0.0
     node.is_chance = False
 
 
 @compilable
 def _expand(
-    game: Rules, policy: Any, meter: Meter, tree: SearchTree, node: Any, state: Any, ply: int
+    game: Rules,
+    policy: Policy,
+    meter: Meter,
+    tree: SearchTree,
+    node: TreeNode,
+    state: State,
+    ply: int,
 ) -> bool:
     """Give the node its children if it has none. False if there is no room."""
-    if not node.child_count and game.is_chance(state):
-        outcomes = game.outcomes(state)
-        if tree.size + len(outcomes) > MAX_TREE_NODES:
-            return False
-        node.first_child, node.child_count, node.is_chance = tree.size, len(outcomes), True
-        for outcome in outcomes:
-            _reset(tree.nodes[tree.size], outcome)
-            tree.size += 1
-    elif not node.child_count:
-        moves: Any = game.moves(state)
-        if tree.size + len(moves) > MAX_TREE_NODES:
-            return False
-        node.first_child, node.child_count = tree.size, len(moves)
-        for rank, move in enumerate(moves):
-            _reset(tree.nodes[tree.size + rank], move if ply else meter.root_moves[rank])
-        tree.size += len(moves)
-        if policy.is_given():
-            _set_priors(tree, node, moves, policy.priors(game, state))
+    if node.child_count:
+        return True
+    if game.is_chance(state):
+        node.is_chance = _add_children(tree, node, game.outcomes(state))
+        return bool(node.is_chance)
+    moves = game.moves(state)
+    if not _add_children(tree, node, moves):
+        return False
+    if ply == 0:  # where the moves may be shuffled, to break ties
+        for rank in range(node.child_count):
+            tree.nodes[node.first_child + rank].move = meter.root_moves[rank]
+    if policy.is_given():
+        _set_priors(tree, node, moves, policy.priors(game, state))
     return True
 
 
 @compilable
-def _set_priors(tree: SearchTree, parent: TreeNode, moves: Any, weights: Any) -> None:
+def _add_children(tree: SearchTree, parent: TreeNode, moves: Collection[Move]) -> bool:
+    if tree.size + len(moves) > MAX_TREE_NODES:
+        return False
+    parent.first_child, parent.child_count = tree.size, len(moves)
+    for rank, move in enumerate(moves):
+        _reset(tree.nodes[tree.size + rank], move)
+    tree.size += len(moves)
+    return True
+
+
+@compilable
+def _set_priors(
+    tree: SearchTree, parent: TreeNode, moves: Collection[Move], weights: Collection[float]
+) -> None:
     total, least = 0.0, 0.0
     for weight in weights:
         total, least = total + weight, min(least, weight)
@@ -206,11 +238,12 @@ def _by_puct(tree: SearchTree, parent: TreeNode) -> int:
 
 @compilable
 def mean_value(node: TreeNode) -> float:
+    """Return the mean result of a visited node's playouts, from -1 to 1."""
     return float(2 * node.reward / node.visits - 1)
 
 
 @compilable
-def _back_up_proof(tree: SearchTree, frames: Any, plies: int, winner: int) -> None:
+def _back_up_proof(tree: SearchTree, frames: ctypes.Array[Frame], plies: int, winner: int) -> None:
     """A position is won if one move wins it, and lost if every move loses (Winands, 2008)."""
     for ply in range(plies - 1, -1, -1):
         tree.nodes[tree.path[ply]].proof = WON if frames[ply].side == winner else LOST
@@ -226,8 +259,3 @@ def _back_up_proof(tree: SearchTree, frames: Any, plies: int, winner: int) -> No
 def _bits(space: Workspace) -> int:
     space.chance += 1
     return scramble(space.chance)
-
-
-@compilable
-def _random(space: Workspace, below: int) -> int:
-    return ((_bits(space) >> 31) * below) >> 31

@@ -12,12 +12,13 @@ from search.runtime.budget import PLAYOUTS
 from search.runtime.meter import Meter
 from search.settings import Settings
 from search.techniques.node_hooks import AnyAids
-from search.values import WIN
+from search.values import WIN, Value
 
 ROOT = 0
 
 
 def horizon_of(agent: Settings) -> int:
+    """Return the ply at which a playout stops, and is scored by the evaluator."""
     return agent.depth or UNKNOWN_LENGTH
 
 
@@ -82,7 +83,7 @@ def line_length(tree: SearchTree) -> int:
 
 
 @compilable
-def root_value(tree: SearchTree) -> float:
+def root_value(tree: SearchTree) -> Value:
     """Return the value of the best move, which is NaN if it was never tried."""
     place = best_child(tree, ROOT)
     best = tree.nodes[place]

@@ -5,19 +5,18 @@ Each is written once, for any game and evaluator, and runs compiled or as plain 
 algorithm, skip the lines that mention `aids` or `meter`: by default the aids do nothing.
 """
 
-from typing import Any
-
 from search.algorithms.leaf_scoring import best_leaf, best_of_all_leaves, leaf_value
+from search.game_types import State
 from search.games.contract import Evaluator, Rules
 from search.runtime.meter import Meter, count_cutoff, follow_if, visit
 from search.techniques.node_hooks import UNKNOWN, AnyAids
-from search.values import INFINITY, UNBOUNDED, just_above
+from search.values import INFINITY, UNBOUNDED, Value, just_above
 
 # fmt: off
 
 
 def minimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
-            state: Any, ply: int, depth: int) -> float:
+            state: State, ply: int, depth: int) -> Value:
     """Return the value of `state`, from every move at every level."""
     visit(meter, ply)
     if aids.is_leaf(game, meter, state, ply, depth):
@@ -29,7 +28,7 @@ def minimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
     if aids.may_score_in_bulk(meter, ply, depth):
         return best_of_all_leaves(game, evaluator, meter, state, ply)
 
-    best: float = -INFINITY
+    best: Value = -INFINITY
     for rank, move in enumerate(aids.order(game, evaluator, meter, state, ply, game.moves(state))):
         move = aids.move_at(meter, ply, rank, move)
         child = game.play(state, move)
@@ -43,7 +42,7 @@ def minimax(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
 
 
 def alphabeta(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
-              state: Any, ply: int, depth: int, alpha: float, beta: float) -> float:
+              state: State, ply: int, depth: int, alpha: Value, beta: Value) -> Value:
     """Return minimax's value if that lies strictly between `alpha` and `beta`, else a bound on it.
 
     A result <= alpha is at least the true value, and a result >= beta is at most the true value.
@@ -58,7 +57,7 @@ def alphabeta(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
     if aids.may_score_in_bulk(meter, ply, depth):
         return best_leaf(game, evaluator, meter, state, ply, alpha, beta)
 
-    best: float = -INFINITY
+    best: Value = -INFINITY
     for rank, move in enumerate(aids.order(game, evaluator, meter, state, ply, game.moves(state))):
         move = aids.move_at(meter, ply, rank, move)
         child = game.play(state, move)
@@ -77,7 +76,7 @@ def alphabeta(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
 
 
 def pvs(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
-        state: Any, ply: int, depth: int, alpha: float, beta: float) -> float:
+        state: State, ply: int, depth: int, alpha: Value, beta: Value) -> Value:
     """Search by principal variation, which is alpha-beta that bets on its first move.
 
     Of each later move it only asks "is this better?", which a null window answers cheaply.
@@ -92,7 +91,7 @@ def pvs(game: Rules, evaluator: Evaluator, aids: AnyAids, meter: Meter,
     if aids.may_score_in_bulk(meter, ply, depth):
         return best_leaf(game, evaluator, meter, state, ply, alpha, beta)
 
-    best: float = -INFINITY
+    best: Value = -INFINITY
     for rank, move in enumerate(aids.order(game, evaluator, meter, state, ply, game.moves(state))):
         move = aids.move_at(meter, ply, rank, move)
         child = game.play(state, move)

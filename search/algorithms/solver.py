@@ -1,17 +1,17 @@
 """The solver finds the exact outcome, its distance and a best move, by bisection."""
 
 import dataclasses
-from typing import Any
 
 from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.driver import Answer, Root
+from search.game_types import Move, State
 from search.games.contract import UNKNOWN_LENGTH, Evaluator, Game, Rules
 from search.runtime.meter import Meter, count_cutoff, visit
 from search.runtime.utility import utility
 from search.settings import Settings
 from search.techniques.node_hooks import UNKNOWN, Aids
 from search.validation import InputError
-from search.values import DRAW, INFINITY, LOSS, MAX_DEPTH, WIN
+from search.values import DRAW, INFINITY, LOSS, MAX_DEPTH, WIN, Value
 
 _TOO_LONG = f"agent.algorithm=solve needs a game that always ends within {MAX_DEPTH} plies"
 
@@ -19,7 +19,7 @@ _TOO_LONG = f"agent.algorithm=solve needs a game that always ends within {MAX_DE
 
 
 def prove(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
-          state: Any, ply: int, depth: int, alpha: float, beta: float) -> float:
+          state: State, ply: int, depth: int, alpha: Value, beta: Value) -> Value:
     """Search by alpha-beta to the end of the game, in a null window, helped by the game's hooks.
 
     The mover cannot win at once, unless the game has no `safe_moves`. `depth` never changes.
@@ -48,7 +48,7 @@ def prove(game: Rules, evaluator: Evaluator, aids: Aids, meter: Meter,
     meter.expanded += 1
     aids.look_ahead(game, meter, state, moves)
 
-    best: float = -INFINITY
+    best: Value = -INFINITY
     for rank in aids.order(game, evaluator, meter, state, ply, moves):
         move = aids.move_at(meter, ply, rank, rank)
         child = game.play(state, move)
@@ -74,11 +74,12 @@ def settings_for_solving(agent: Settings, game: Game) -> Settings:
 
 
 def solve(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -> None:
+    """Drive `prove` from the root."""
     value, move = _bisect(kernel, root.state, root.moves)
     found.line, found.value, found.depth, found.exact = [move], value + 0.0, UNKNOWN_LENGTH, True
 
 
-def _bisect(kernel: BoundKernel, state: Any, moves: list[int]) -> tuple[float, int]:
+def _bisect(kernel: BoundKernel, state: State, moves: list[Move]) -> tuple[Value, Move]:
     """Return the value of an unfinished game, and the move that gets it."""
     game, meter = kernel.game.rules, kernel.meter
     visit(meter, 0)
@@ -102,7 +103,7 @@ def _bisect(kernel: BoundKernel, state: Any, moves: list[int]) -> tuple[float, i
         distance: int = (top + 1 - abs(rung)) * meter.ply_penalty
         return 0 if rung == 0 else WIN - distance if rung > 0 else LOSS + distance
 
-    def rung_of(value: float) -> int:
+    def rung_of(value: Value) -> int:
         height = max(top + 1 - round(WIN - abs(value)), not bounded) if meter.ply_penalty else 1
         return height * ((value > 0) - (value < 0))
 
@@ -121,9 +122,6 @@ def _bisect(kernel: BoundKernel, state: Any, moves: list[int]) -> tuple[float, i
 
 
 def _next_question(low: int, high: int) -> int:
-    """Choose the next rung to test.
-
-    Quick results are cheap to rule out, so lean to the ends (Pons).
-    """
+    """Choose a rung to test. Quick results are cheap to rule out, so lean to the ends (Pons)."""
     middle = (low + high) // 2
     return min(middle, int(low / 2)) if middle <= 0 else max(middle, int(high / 2))

@@ -1,31 +1,42 @@
 """Roll a game's dice. A roll depends on a seed alone, and is the same compiled or not."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from search.games.contract import Game, Position
+from search.game_types import Move, State
+from search.games.contract import Game, Position, Rules
 from search.hashing import derive_seed, scramble
 from search.jit.functions import compilable
-from search.jit.move_tags import tagged_move
-
-_BITS = 2**62
+from search.jit.move_tags import move_of_rank
 
 
 @compilable
-def rank_rolled(probabilities: Any, outcomes: int, bits: int) -> int:
-    """Choose among so many outcomes by their probabilities, from 62 random bits."""
-    left = (bits >> 10) / (_BITS >> 10)
+def is_a_turn(rules: Rules, state: State) -> bool:
+    """Say whether a player has a move to choose."""
+    return not (rules.is_over(state) or rules.is_chance(state))
+
+
+@compilable
+def as_fraction(bits: int) -> float:
+    """Turn 62 random bits into a number from 0 to below 1."""
+    return (bits >> 10) / 2**52
+
+
+@compilable
+def rank_rolled(probabilities: Sequence[float], outcomes: int, fraction: float) -> int:
+    """Return the rank of the outcome at which the probabilities add up to more than `fraction`."""
     for rank in range(outcomes - 1):
-        left -= probabilities[rank]
-        if left < 0:
+        fraction -= probabilities[rank]
+        if fraction < 0:
             return rank
     return outcomes - 1
 
 
 @compilable
-def roll(rules: Any, state: Any, bits: int) -> int:
+def roll(rules: Rules, state: State, bits: int) -> Move:
     """Return the outcome at a chance state, from 62 random bits."""
     outcomes = rules.outcomes(state)
-    return tagged_move(outcomes, rank_rolled(rules.probabilities(state), len(outcomes), bits))
+    rank = rank_rolled(rules.probabilities(state), len(outcomes), as_fraction(bits))
+    return move_of_rank(outcomes, rank)
 
 
 def dice_seed(trial_seed: int) -> int:

@@ -5,9 +5,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from search.games.contract import Evaluator, Game, with_hooks, zero
+from search.game_types import Move, State
+from search.games.contract import Game, as_rules, with_hooks
 from search.games.notation import OwnNames, as_word
 from search.games.state_keys import state_key
 from search.hashing import scramble
@@ -17,10 +18,12 @@ from search.values import DRAW, LOSS, MAX_BRANCHING, WIN
 #: Games whose printed board says all about their future. Any other's key is its whole history.
 _WITHOUT_MEMORY = {"breakthrough", "clobber", "connect_four", "mnk", "othello", "tic_tac_toe"}
 _PIECE_VALUES = {"p": 1, "n": 3, "b": 3, "r": 5, "q": 9}
+#: OpenSpiel's own games and states, which have no types.
+SpielObject: TypeAlias = Any
 
 
 class SpielState(NamedTuple):
-    inner: Any  # OpenSpiel's state, never changed
+    inner: SpielObject  # OpenSpiel's state, never changed
     player: int  # to move; in a finished game, the side that did not move last
     moved_again: bool
     history: int  # a hash of the moves so far
@@ -29,11 +32,11 @@ class SpielState(NamedTuple):
 
 @with_hooks
 class OpenSpiel:
-    def __init__(self, inner: Any) -> None:
+    def __init__(self, inner: SpielObject) -> None:
         self.inner = inner
         self._name = inner.get_type().short_name
 
-    def moves(self, state: SpielState) -> Sequence[int]:
+    def moves(self, state: SpielState) -> Sequence[Move]:
         moves = state.only or state.inner.legal_actions()
         if len(moves) > MAX_BRANCHING:
             raise InputError(
@@ -41,7 +44,7 @@ class OpenSpiel:
             )
         return moves
 
-    def play(self, state: SpielState, move: int) -> SpielState:
+    def play(self, state: SpielState, move: Move) -> SpielState:
         child = state.inner.child(move)
         player = _owner(child, 1 - state.player)
         return SpielState(child, player, player == state.player, scramble(state.history) + move)
@@ -65,25 +68,27 @@ class OpenSpiel:
     def is_quiet(self, state: SpielState) -> bool:
         return len(state.inner.legal_actions()) > 1
 
-    def names(self, state: SpielState, moves: Sequence[int]) -> list[str]:
+    def names(self, state: object, moves: Sequence[Move]) -> list[str]:
+        assert isinstance(state, SpielState)
         names = []
         for index, move in enumerate(moves, 1):
             names.append(as_word(state.inner.action_to_string(move)))
             state = self.play(state, move) if index < len(moves) else state
         return names
 
-    def picture(self, state: SpielState) -> str:
+    def picture(self, state: State) -> str:
+        assert isinstance(state, SpielState)
         return str(state.inner)
 
-    def as_users_see(self, state: SpielState) -> tuple[Any, Any]:
+    def as_users_see(self, state: SpielState) -> tuple[SpielObject, SpielObject]:
         return self.inner, state.inner
 
 
-class WithChance(OpenSpiel):
+class SpielWithChance(OpenSpiel):
     def is_chance(self, state: SpielState) -> bool:
         return bool(state.inner.is_chance_node())
 
-    def outcomes(self, state: SpielState) -> Sequence[int]:
+    def outcomes(self, state: SpielState) -> Sequence[Move]:
         if len(chances := state.inner.chance_outcomes()) > MAX_BRANCHING:
             fault = f"={self._name} has more than {MAX_BRANCHING:,} outcomes of a roll"
             raise InputError(Key("game.spec"), fault)
@@ -99,22 +104,22 @@ class WithChance(OpenSpiel):
         return -1.0, 1.0
 
 
-def _owner(inner: Any, at_the_end: int) -> int:
+def _owner(inner: SpielObject, at_the_end: int) -> int:
     """OpenSpiel gives a roll to no side. Here it goes to whoever moves after its last outcome."""
     while inner.is_chance_node():
         inner = inner.child(inner.chance_outcomes()[-1][0])
     return at_the_end if inner.is_terminal() else int(inner.current_player())
 
 
-class Chess(OpenSpiel):
+class SpielChess(OpenSpiel):
     def is_quiet(self, state: SpielState) -> bool:
         return not self._captures(state)
 
-    def priority(self, state: SpielState, move: int) -> int:
+    def priority(self, state: SpielState, move: Move) -> int:
         return int("x" in state.inner.action_to_string(move))
 
-    def picture(self, state: SpielState) -> str:
-        ranks = re.sub("[1-8]", lambda gap: "." * int(gap[0]), str(state.inner).split()[0])
+    def picture(self, state: State) -> str:
+        ranks = re.sub("[1-8]", lambda gap: "." * int(gap[0]), super().picture(state).split()[0])
         rows = [f"{8 - index} {' '.join(rank)}" for index, rank in enumerate(ranks.split("/"))]
         return "\n".join([*rows, "  a b c d e f g h"])
 
@@ -127,20 +132,16 @@ class Chess(OpenSpiel):
         return tuple(move for move in moves if self.priority(state, move))
 
 
-class Material:
+class SpielMaterial:
     """It scores the mover's material less the opponent's, in pawns."""
 
-    def score(self, game: Chess, state: SpielState) -> int:
+    def score(self, game: SpielChess, state: SpielState) -> int:
         board, turn = str(state.inner).split()[:2]  # FEN
         white_lead = sum(
             value * (board.count(piece.upper()) - board.count(piece))
             for piece, value in _PIECE_VALUES.items()
         )
         return white_lead if turn == "w" else -white_lead
-
-
-def material() -> Evaluator:
-    return Material()
 
 
 def openspiel(spec: str = "tic_tac_toe") -> Game:
@@ -151,22 +152,20 @@ def openspiel(spec: str = "tic_tac_toe") -> Game:
     inner = _load(str(spec))
     is_chess = inner.get_type().short_name == "chess"
     has_chance = inner.get_type().chance_mode.name != "DETERMINISTIC"
-    rules = (Chess if is_chess else WithChance if has_chance else OpenSpiel)(inner)
+    rules = (SpielChess if is_chess else SpielWithChance if has_chance else OpenSpiel)(inner)
     start = inner.new_initial_state()
     return Game(
-        rules=rules,
-        start=SpielState(start, _owner(start, 0), False, 0),
+        rules=as_rules(rules),
+        start=State(SpielState(start, _owner(start, 0), False, 0)),
         notation=OwnNames(rules.names),
-        evaluators={"material": material, "zero": zero} if is_chess else {"zero": zero},
+        evaluators={"material": SpielMaterial} if is_chess else {},
         move_numbers=max(inner.num_distinct_actions(), inner.max_chance_outcomes()),
-        extra_turns=True,
-        stand_pat=is_chess,
         why_not_compilable="OpenSpiel's games are called through Python",
         picture=rules.picture,
     )
 
 
-def _load(spec: str) -> Any:
+def _load(spec: str) -> SpielObject:
     try:
         import pyspiel
     except ImportError:

@@ -1,11 +1,11 @@
 """Seeded random games give a sample of a game's positions."""
 
-import bisect
-import itertools
 import random
 from collections.abc import Iterator
 
+from search.game_types import Move
 from search.games.contract import Game, Position
+from search.games.dice import is_a_turn, rank_rolled
 from search.values import MAX_DEPTH
 
 
@@ -21,21 +21,21 @@ def random_positions(game: Game, seed: int, start: str = "") -> Iterator[Positio
 
 
 def random_line(game: Game, seed: int, start: str = "") -> list[Position]:
+    """List the positions of one random game."""
     return list(random_positions(game, seed, start))
 
 
-def random_move(game: Game, position: Position, moves: list[int], chance: random.Random) -> int:
+def random_move(game: Game, position: Position, moves: list[Move], chance: random.Random) -> Move:
     """Choose among some of the legal moves alike, or among outcomes by their probabilities."""
-    left = chance.random()  # the one method whose sequence Python promises to keep
+    fraction = chance.random()  # the one method whose sequence Python promises to keep
     if not (game.has_chance and game.rules.is_chance(position.state)):
-        return moves[int(left * len(moves))]
-    every = zip(game.legal_moves(position), game.rules.probabilities(position.state), strict=False)
-    allowed = set(moves)
-    sums = list(itertools.accumulate(share for outcome, share in every if outcome in allowed))
-    return moves[min(bisect.bisect(sums, left * sums[-1]), len(moves) - 1)]
+        return moves[int(fraction * len(moves))]
+    probabilities = game.rules.probabilities(position.state)
+    share_of = dict(zip(game.legal_moves(position), probabilities, strict=False))
+    shares = [share_of[move] for move in moves]
+    return moves[rank_rolled(shares, len(moves), fraction * sum(shares))]
 
 
 def turns_in(game: Game, line: list[Position]) -> list[Position]:
     """Keep the positions in which a player has a move to choose."""
-    rules = game.rules
-    return [own for own in line if not (rules.is_over(own.state) or rules.is_chance(own.state))]
+    return [position for position in line if is_a_turn(game.rules, position.state)]

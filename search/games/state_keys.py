@@ -5,30 +5,32 @@ from array import array
 from collections import OrderedDict, deque
 from collections.abc import Iterator, Mapping
 from types import FunctionType
-from typing import Any
 
 import numpy as np
 
 from search.hashing import combined, derive_seed, scramble
+from search.jit.border import Body, CompiledType
 from search.jit.functions import compiled_by_types
 from search.jit.signatures import is_tuple, is_uniform_tuple
 
 
-def state_key(state: Any) -> int:
+def state_key(state: object) -> int:
+    """Return a hash of all that the state holds."""
     key = _key_of_content(state)
-    if isinstance(state, enum.Enum | type | FunctionType) or not (
-        hasattr(state, "__dict__") or hasattr(state, "__slots__")
+    has_attributes = hasattr(state, "__dict__") or hasattr(state, "__slots__")
+    if key is not None and (
+        isinstance(state, enum.Enum | type | FunctionType) or not has_attributes
     ):
-        return int(key)
+        return key
     # A subclass of list or int may have attributes too. `object`'s method sees all of them,
     # whatever a class leaves out when it is pickled.
     attributes = object.__getstate__(state)
     if key is not None:
-        return combined(key, state_key(attributes)) if attributes else int(key)
+        return combined(key, state_key(attributes)) if attributes else key
     return combined(derive_seed(type(state).__qualname__), state_key(attributes))
 
 
-def _key_of_content(state: Any) -> Any:
+def _key_of_content(state: object) -> int | None:
     """Hash a value or a container's items. An object that has only attributes gives None."""
     if isinstance(state, int | np.integer | np.bool_) and -(2**63) <= int(state) < 2**63:
         return scramble(int(state))
@@ -58,22 +60,22 @@ def _key_of_content(state: Any) -> Any:
     return state_key(list(state) if np.iterable(state) else repr(state))
 
 
-def _compiled_key(state: Any) -> Any:
+def _compiled_key(state: CompiledType) -> Body:
     if not is_tuple(state):
         return lambda state: scramble(int(state))
     return lambda state: _chained(len(state), state)
 
 
-def _chained(key: int, items: Any) -> int:
+def _chained(key: int, items: tuple[object, ...]) -> int:
     raise NotImplementedError("for compiled code only")
 
 
-def _compiled_chain(key: Any, items: Any) -> Any:
+def _compiled_chain(key: CompiledType, items: CompiledType) -> Body:
     if len(items) == 0:
         return lambda key, items: key
     if is_uniform_tuple(items):
 
-        def loop(key: int, items: Any) -> int:
+        def loop(key: int, items: tuple[object, ...]) -> int:
             for item in items:
                 key = combined(key, state_key(item))
             return key

@@ -6,24 +6,32 @@ compiles can overflow or turn negative. Use `~` only under an `&`.
 
 import operator
 from collections.abc import Iterable
-from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, imputils
-from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from search.jit.functions import intrinsic, registered
+from search.jit.border import (
+    Args,
+    Body,
+    Builder,
+    CompiledType,
+    Context,
+    Llvm,
+    Lowering,
+    Models,
+    NextItem,
+    Signature,
+    Unboxer,
+)
+from search.jit.functions import instructions, intrinsic, lowering, registered
 from search.jit.structs import check_bounds, checks_bounds
 
 WORD = 64
 
 
 class Bitboard(int):
-    """An int that tells the compiler its board's size.
-
-    Only starting values need to be one.
-    """
+    """An int that tells the compiler its board's size. Only starting values need to be one."""
 
     width: int
 
@@ -42,6 +50,8 @@ class Bitboard(int):
 
 
 class BitboardType(types.Type):  # type: ignore[misc]
+    """Numba's type for a bitboard of this many bits."""
+
     def __init__(self, width: int) -> None:
         self.width = width
         super().__init__(f"bitboard{width}")
@@ -62,23 +72,23 @@ class CellIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
 @registered(extending.register_model(BitboardType))
 @registered(extending.register_model(CellsType))
 class _BitsModel(extending.models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, board: Any) -> None:
+    def __init__(self, manager: Models, board: CompiledType) -> None:
         super().__init__(manager, board, ir.IntType(board.width))
 
 
 @registered(extending.register_model(CellIteratorType))
 class _IteratorModel(extending.models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, iterator: Any) -> None:
+    def __init__(self, manager: Models, iterator: CellIteratorType) -> None:
         super().__init__(manager, iterator, [("rest", types.EphemeralPointer(iterator.board))])
 
 
 @registered(extending.typeof_impl.register(Bitboard))
-def _typeof(bits: Bitboard, context: Any) -> BitboardType:
+def _typeof(bits: Bitboard, _: object) -> BitboardType:
     return BitboardType(bits.width)
 
 
 @registered(extending.unbox(BitboardType))
-def _unbox(board: BitboardType, number: Any, c: Any) -> Any:
+def _unbox(board: BitboardType, number: Llvm, c: Unboxer) -> extending.NativeValue:
     wide = ir.IntType(board.width)
     last_word = cgutils.get_or_insert_function(
         c.builder.module,
@@ -97,22 +107,17 @@ def _unbox(board: BitboardType, number: Any, c: Any) -> Any:
 
 
 @registered(imputils.lower_constant(BitboardType))
-def _constant(context: Any, builder: Any, board: BitboardType, bits: int) -> Any:
+def _constant(context: Context, builder: Builder, board: BitboardType, bits: int) -> Llvm:
     return ir.IntType(board.width)(int(bits))
 
 
-def _define(operation: Any, arity: int, instruction: Any, result: Any = None) -> None:
+def _define(operation: Body, arity: int, instruction: Body, result: CompiledType = None) -> None:
     """Compile `operation` on bitboards of one width as `instruction(builder, *operands)`."""
 
-    class Template(AbstractTemplate):  # type: ignore[misc]
-        def generic(self, operands: Any, keywords: Any) -> Any:
-            if len(operands) == arity and len(set(operands)) == 1:
-                board = operands[0]
-                return (result or board)(*operands) if isinstance(board, BitboardType) else None
-            return None
+    def signature_for(*boards: BitboardType) -> Signature | None:
+        return (result or boards[0])(*boards) if len(set(boards)) == 1 else None
 
-    infer_global(operation)(Template)
-    extending.lower_builtin(operation, *[BitboardType] * arity)(
+    lowering(operation, [BitboardType] * arity, signature_for)(
         lambda context, builder, signature, operands: instruction(builder, *operands)
     )
 
@@ -134,7 +139,7 @@ _define(
 
 
 @registered(extending.lower_builtin("getiter", CellsType))
-def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _iterate(context: Context, builder: Builder, signature: Signature, args: Args) -> Llvm:
     iterator = context.make_helper(builder, signature.return_type)
     iterator.rest = cgutils.alloca_once_value(builder, args[0])
     return iterator._getvalue()
@@ -142,7 +147,9 @@ def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @registered(extending.lower_builtin("iternext", CellIteratorType))
 @registered(imputils.iternext_impl(imputils.RefType.UNTRACKED))
-def _next_cell(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+def _next_cell(
+    context: Context, builder: Builder, signature: Signature, args: Args, result: NextItem
+) -> None:
     iterator = context.make_helper(builder, signature.args[0], args[0])
     rest = builder.load(iterator.rest)
     result.set_valid(any_left := builder.icmp_unsigned("!=", rest, rest.type(0)))
@@ -151,67 +158,58 @@ def _next_cell(context: Any, builder: Any, signature: Any, args: Any, result: An
         builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), iterator.rest)
 
 
-@registered(extending.lower_builtin(len, CellsType))
-def _population(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+@lowering(len, [CellsType], types.int64)
+def _population(context: Context, builder: Builder, signature: Signature, args: Args) -> Llvm:
     return builder.trunc(builder.ctpop(args[0]), ir.IntType(WORD))
 
 
-@registered(infer_global(len))
-class _Length(AbstractTemplate):  # type: ignore[misc]
-    def generic(self, operands: Any, keywords: Any) -> Any:
-        return types.int64(*operands) if isinstance(operands[0], CellsType) else None
+@instructions(lambda board: CellsType(board)(board) if isinstance(board, BitboardType) else None)
+def as_cells(builder: Builder, bits: Llvm) -> Llvm:
+    return bits
 
 
-@intrinsic
-def as_cells(_: Any, board: Any) -> Any:
-    if not isinstance(board, BitboardType):
-        return None
-    return CellsType(board)(board), lambda context, builder, signature, args: args[0]
+@instructions(lambda board: types.int64(board))
+def low_word(builder: Builder, bits: Llvm) -> Llvm:
+    return builder.trunc(bits, ir.IntType(WORD))
 
 
-@intrinsic
-def low_word(_: Any, board: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.trunc(args[0], ir.IntType(WORD))
-
-    return types.int64(board), generate
+@instructions(lambda board: board(board))
+def next_words(builder: Builder, bits: Llvm) -> Llvm:
+    """Return all but the low word, which is nothing on a board of one word."""
+    return bits.type(0) if bits.type.width == WORD else builder.lshr(bits, bits.type(WORD))
 
 
-@intrinsic
-def lowest_bit(_: Any, board: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.trunc(builder.cttz(args[0], cgutils.true_bit), ir.IntType(WORD))
-
-    return types.int64(board), generate
+@instructions(lambda board: types.boolean(board))
+def is_one_word(builder: Builder, bits: Llvm) -> Llvm:
+    return cgutils.true_bit if bits.type.width == WORD else cgutils.false_bit
 
 
-@intrinsic
-def highest_bit(_: Any, board: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        zeros = builder.trunc(builder.ctlz(args[0], cgutils.true_bit), ir.IntType(WORD))
-        return builder.xor(zeros, zeros.type(board.width - 1))  # the width is a power of two
-
-    return types.int64(board), generate
+@instructions(lambda board: types.int64(board))
+def lowest_bit(builder: Builder, bits: Llvm) -> Llvm:
+    return builder.trunc(builder.cttz(bits, cgutils.true_bit), ir.IntType(WORD))
 
 
-@intrinsic
-def with_low_bits(_: Any, board: Any, number: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.or_(args[0], builder.zext(args[1], args[0].type))
-
-    return board(board, types.int64), generate
+@instructions(lambda board: types.int64(board))
+def highest_bit(builder: Builder, bits: Llvm) -> Llvm:
+    zeros = builder.trunc(builder.ctlz(bits, cgutils.true_bit), ir.IntType(WORD))
+    return builder.xor(zeros, zeros.type(bits.type.width - 1))  # the width is a power of two
 
 
-@intrinsic
-def add(_: Any, board: Any, other: Any) -> Any:
-    return board(board, board), lambda context, builder, signature, args: builder.add(*args)
+@instructions(lambda board, number: board(board, types.int64))
+def with_low_bits(builder: Builder, bits: Llvm, number: Llvm) -> Llvm:
+    return builder.or_(bits, builder.zext(number, bits.type))
 
 
-def _by_distance(instruction: Any) -> Any:
+@instructions(lambda board, other: board(board, board))
+def add(builder: Builder, bits: Llvm, other: Llvm) -> Llvm:
+    return builder.add(bits, other)
+
+
+def _by_distance(instruction: Body) -> Body:
     """Define an operation on a bitboard and a number of bits, which must be less than its width."""
 
-    def define(_: Any, board: Any, distance: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def define(_: object, board: CompiledType, distance: CompiledType) -> Lowering:
+        def generate(context: Context, builder: Builder, _: Signature, args: Args) -> Llvm:
             bits, distance = args
             if checks_bounds(context):
                 check_bounds(context, builder, distance, distance.type(board.width))
@@ -227,43 +225,21 @@ shift_right = _by_distance(ir.IRBuilder.lshr)
 flip = _by_distance(lambda builder, bits, cell: builder.xor(bits, builder.shl(bits.type(1), cell)))
 
 
-@intrinsic
-def is_one_word(_: Any, board: Any) -> Any:
-    answer = cgutils.true_bit if board.width == WORD else cgutils.false_bit
-    return types.boolean(board), lambda *_: answer
-
-
-@intrinsic
-def run_starts(_: Any, board: Any, step: Any, length: Any) -> Any:
+@instructions(lambda board, step, length: board(board, types.int64, types.int64))
+def run_starts(builder: Builder, bits: Llvm, step: Llvm, length: Llvm) -> Llvm:
     """Work on a vector of words, since LLVM makes a wide shift of unknown distance in memory."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits, step, length = args
-        word, size = step.type, board.width // WORD
-        vector, lanes = ir.VectorType(word, size), ir.VectorType(cgutils.int32_t, size)
-        zeros = vector(None)
-        steps = builder.insert_element(zeros, step, word(0))
-        steps = builder.shuffle_vector(steps, zeros, lanes(None))
-        funnel_shift = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fshr.v{size}i{WORD}"
-        )
-        starts = cgutils.alloca_once_value(builder, builder.bitcast(bits, vector))
-        with cgutils.for_range(builder, builder.sub(length, word(1))):
-            words = builder.load(starts)
-            higher = builder.shuffle_vector(words, zeros, lanes(list(range(1, size + 1))))
-            shifted = builder.call(funnel_shift, [higher, words, steps])
-            builder.store(builder.and_(words, shifted), starts)
-        return builder.bitcast(builder.load(starts), bits.type)
-
-    return board(board, types.int64, types.int64), generate
-
-
-@intrinsic
-def next_words(_: Any, board: Any) -> Any:
-    """Return all but the low word, which is nothing on a board of one word."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = args[0]
-        return bits.type(0) if board.width == WORD else builder.lshr(bits, bits.type(WORD))
-
-    return board(board), generate
+    word, size = step.type, bits.type.width // WORD
+    vector, lanes = ir.VectorType(word, size), ir.VectorType(cgutils.int32_t, size)
+    zeros = vector(None)
+    steps = builder.insert_element(zeros, step, word(0))
+    steps = builder.shuffle_vector(steps, zeros, lanes(None))
+    funnel_shift = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fshr.v{size}i{WORD}"
+    )
+    starts = cgutils.alloca_once_value(builder, builder.bitcast(bits, vector))
+    with cgutils.for_range(builder, builder.sub(length, word(1))):
+        words = builder.load(starts)
+        higher = builder.shuffle_vector(words, zeros, lanes(list(range(1, size + 1))))
+        shifted = builder.call(funnel_shift, [higher, words, steps])
+        builder.store(builder.and_(words, shifted), starts)
+    return builder.bitcast(builder.load(starts), bits.type)

@@ -1,13 +1,19 @@
 """BLAKE2b (RFC 7693) with an 8-byte digest, since compiled code cannot call hashlib."""
 
-from typing import Any
+import ctypes
+from typing import TypeAlias
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 
-from search.jit.functions import compilable, compilable_apart, intrinsic
+from search.jit.border import Builder, Llvm
+from search.jit.functions import compilable, compilable_apart, instructions
 from search.jit.lookup_tables import LookupTable
-from search.jit.structs import fill
+from search.jit.structs import fill, items_from
+
+Word: TypeAlias = np.uint64
+Text: TypeAlias = ctypes.Array[ctypes.c_uint8]
 
 BLOCK_BYTES = 128
 _IV = np.array(
@@ -27,53 +33,43 @@ _ORDERS = [
 _OFFSETS = LookupTable(8 * int(word, 16) for word in "".join(_ORDERS + _ORDERS[:2]))
 
 
-@intrinsic
-def _word_at(_: Any, text: Any, offset: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(builder.gep(args[0], [args[1]]), args[1].type.as_pointer())
-        return builder.load(address, align=1)
-
-    return types.uint64(text, types.int64), generate
+@instructions(lambda text, offset: types.uint64(text, types.int64))
+def _word_at(builder: Builder, text: Llvm, offset: Llvm) -> Llvm:
+    address = builder.bitcast(builder.gep(text, [offset]), offset.type.as_pointer())
+    return builder.load(address, align=1)
 
 
-@intrinsic
-def _bytes_from(_: Any, text: Any, offset: Any) -> Any:
-    return text(text, types.int64), lambda context, builder, _, args: builder.gep(args[0], args[1:])
+@instructions(lambda word: word(word))
+def _big_endian(builder: Builder, word: Llvm) -> Llvm:
+    return builder.bswap(word)
 
 
-@intrinsic
-def _big_endian(_: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, args: builder.bswap(args[0])
-
-
-@intrinsic
-def _mix(_: Any, a: Any, b: Any, c: Any, d: Any, x: Any, y: Any) -> Any:
+@instructions(lambda *_: types.UniTuple(types.uint64, 4)(*[types.uint64] * 6))
+def _mix(builder: Builder, a: Llvm, b: Llvm, c: Llvm, d: Llvm, x: Llvm, y: Llvm) -> Llvm:
     """Do the RFC's function G, which as Python would take longer to compile than a kernel does."""
-    result = types.UniTuple(types.uint64, 4)
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def rotated(word: Any, bits: int) -> Any:
-            low, high = builder.lshr(word, word.type(bits)), builder.shl(word, word.type(64 - bits))
-            return builder.or_(low, high)
+    def rotated(word: Llvm, bits: int) -> Llvm:
+        low, high = builder.lshr(word, word.type(bits)), builder.shl(word, word.type(64 - bits))
+        return builder.or_(low, high)
 
-        a, b, c, d, *words = args
-        for word, (first, second) in zip(words, [(32, 24), (16, 63)], strict=True):
-            a = builder.add(builder.add(a, word), b)
-            d = rotated(builder.xor(d, a), first)
-            c = builder.add(c, d)
-            b = rotated(builder.xor(b, c), second)
-        return context.make_tuple(builder, result, [a, b, c, d])
-
-    return result(*[types.uint64] * 6), generate
+    for word, first, second in [(x, 32, 24), (y, 16, 63)]:
+        a = builder.add(builder.add(a, word), b)
+        d = rotated(builder.xor(d, a), first)
+        c = builder.add(c, d)
+        b = rotated(builder.xor(b, c), second)
+    return cgutils.pack_array(builder, [a, b, c, d])
 
 
 @compilable
-def _mixed(a: Any, b: Any, c: Any, d: Any, block: Any, step: int) -> Any:
-    return _mix(a, b, c, d, _word_at(block, _OFFSETS[step]), _word_at(block, _OFFSETS[step + 1]))
+def _mixed(a: Word, b: Word, c: Word, d: Word, block: Text, step: int) -> tuple[Word, ...]:
+    x, y = _word_at(block, _OFFSETS[step]), _word_at(block, _OFFSETS[step + 1])
+    return _mix(a, b, c, d, x, y)  # type: ignore[no-any-return]
 
 
 @compilable
-def _compressed(h: Any, block: Any, bytes_so_far: int, is_last: bool) -> Any:
+def _compressed(
+    h: tuple[Word, ...], block: Text, bytes_so_far: int, is_last: bool
+) -> tuple[Word, ...]:
     v0, v1, v2, v3, v4, v5, v6, v7 = h
     v8, v9, va, vb, vc, vd, ve, vf = _START
     vc ^= np.uint64(bytes_so_far)
@@ -92,11 +88,11 @@ def _compressed(h: Any, block: Any, bytes_so_far: int, is_last: bool) -> Any:
 
 
 @compilable_apart
-def leading_bits(text: Any, length: int, bits: int) -> int:
+def leading_bits(text: Text, length: int, bits: int) -> int:
     """Return the start of a text's digest. It must not be empty, and needs a block to spare."""
-    fill(_bytes_from(text, length), 0, BLOCK_BYTES)
+    fill(items_from(text, length), 0, BLOCK_BYTES)
     state = _FIRST_STATE
     for start in range(0, length, BLOCK_BYTES):
         end = min(start + BLOCK_BYTES, length)
-        state = _compressed(state, _bytes_from(text, start), end, end == length)
+        state = _compressed(state, items_from(text, start), end, end == length)
     return np.int64(_big_endian(state[0]) >> np.uint64(64 - bits))  # type: ignore[return-value]

@@ -6,14 +6,13 @@ yet. The kernel then defines each symbol that was named, which may name more.
 
 import secrets
 from collections.abc import Callable
-from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, errors
 from numba.core.typeconv import Conversion
-from numba.core.typing import Signature
 
+from search.jit.border import Args, Body, Builder, CompiledType, Context, Llvm, Lowering, Signature
 from search.jit.function_pointers import pass_on_error
 from search.jit.functions import intrinsic
 
@@ -28,17 +27,17 @@ class Circle:
     def __init__(self, sole_pointers: int) -> None:
         self._sole_pointers = sole_pointers
         self._token = secrets.token_hex(8)  # symbols are shared by all the code in a process
-        self._wanted: list[tuple[Any, tuple[Any, ...]]] = []
-        self._results: dict[Any, Any] = {}
+        self._wanted: list[tuple[Body, tuple[CompiledType, ...]]] = []
+        self._results: dict[Body, CompiledType] = {}
 
-    def caller(self, callee: Callable[..., Any], result_type: Any) -> Callable[..., Any]:
+    def caller(self, callee: Body, result_type: CompiledType) -> Body:
         """Return what calls a compilable function on a tuple of arguments."""
         self._results[callee] = result_type
 
-        def define(_: Any, arguments: Any) -> Any:
+        def define(_: object, arguments: CompiledType) -> Lowering:
             kinds = tuple(map(types.unliteral, arguments))
 
-            def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            def generate(context: Context, builder: Builder, _: Signature, args: Args) -> Llvm:
                 function = self._declared(context, builder.module, callee, kinds)
                 values = cgutils.unpack_tuple(builder, args[0])
                 status, result = context.call_conv.call_function(
@@ -54,19 +53,20 @@ class Circle:
     def definer(self) -> Callable[[], None]:
         """Return what the kernel must call, once, so that its code holds all the callees."""
 
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def generate(context: Context, builder: Builder, _: Signature, args: Args) -> None:
             for callee, kinds in self._wanted:  # grows as it is read
                 function = self._declared(context, builder.module, callee, kinds)
                 _define(context, function, callee, kinds, self._results[callee])
                 for pointer in context.call_conv.get_arguments(function)[: self._sole_pointers]:
                     pointer.add_attribute("noalias")
-            return context.get_dummy_value()
 
         return intrinsic(lambda _: (types.none(), generate))
 
-    def _declared(self, context: Any, module: Any, callee: Any, kinds: tuple[Any, ...]) -> Any:
+    def _declared(
+        self, context: Context, module: ir.Module, callee: Body, kinds: tuple[CompiledType, ...]
+    ) -> Llvm:
         if (callee, kinds) not in self._wanted:
-            if sum(own is callee for own, _ in self._wanted) == _MOST_SIGNATURES:
+            if sum(wanted is callee for wanted, _ in self._wanted) == _MOST_SIGNATURES:
                 raise RuntimeError(
                     "the types of its arguments change with each call; keep each to one"
                 )
@@ -76,7 +76,13 @@ class Circle:
         return cgutils.get_or_insert_function(module, function_type, name)
 
 
-def _define(context: Any, function: Any, callee: Any, kinds: tuple[Any, ...], wanted: Any) -> None:
+def _define(
+    context: Context,
+    function: Llvm,
+    callee: Body,
+    kinds: tuple[CompiledType, ...],
+    wanted: CompiledType,
+) -> None:
     callee_type = context.typing_context.resolve_value_type(callee)
     try:
         signature = callee_type.get_call_type(context.typing_context, kinds, {})

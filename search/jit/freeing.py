@@ -4,15 +4,16 @@ Numba never does, and a limit ends a search by an exception. Each move would lea
 """
 
 from functools import cached_property
-from typing import Any
 
 from llvmlite import ir as llvm
 from numba.core import cgutils, compiler_machinery, ir, lowering, typed_passes
 
+from search.jit.border import CompiledType
+
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
     @cached_property
-    def _counted(self) -> dict[str, Any]:
+    def _counted(self) -> dict[str, CompiledType]:
         """Return the type of each variable whose references are counted."""
         models = self.context.data_model_manager
         return {
@@ -26,14 +27,14 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         """Each variable then has a slot, which holds zeros whenever it owns nothing."""
         return bool(self._counted) or bool(super()._disable_sroa_like_opt)
 
-    def lower_function_body(self) -> Any:
-        self._returning: list[Any] = []  # the blocks that end in a `return`
+    def lower_function_body(self) -> llvm.Block:
+        self._returning: list[llvm.Block] = []  # the blocks that end in a `return`
         entry = super().lower_function_body()
         if self._counted and not self.generator_info:
             self._free_on_other_exits()
         return entry
 
-    def lower_inst(self, statement: Any) -> None:
+    def lower_inst(self, statement: ir.Inst) -> None:
         block, count = self.builder.block, len(self.function.blocks)
         super().lower_inst(statement)
         if isinstance(statement, ir.Return):

@@ -20,7 +20,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import llvmlite
 import numba
@@ -29,6 +29,8 @@ from llvmlite import binding
 from numba.core import bytecode, caching, compiler, serialize, sigutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import nrt
+
+from search.jit.border import Context, Signature
 
 #: Past this size, the files that have gone unused for longest are deleted.
 MAX_CACHE_BYTES = 512 * 2**20
@@ -65,6 +67,7 @@ def only_from_disk() -> Iterator[None]:
 
 
 def refuse_if_only_from_disk() -> None:
+    """Raise `NotOnDisk` within `only_from_disk`, since something is about to be compiled."""
     if not _may_compile.get():
         raise NotOnDisk
 
@@ -155,7 +158,7 @@ def _trim(root: Path) -> None:
                 path.parent.rmdir()  # if that was its last file
 
 
-def _try_to_lock(file: Any) -> bool:
+def _try_to_lock(file: BinaryIO) -> bool:
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -163,7 +166,7 @@ def _try_to_lock(file: Any) -> bool:
     return True
 
 
-def _wait_for(lock: Any) -> None:
+def _wait_for(lock: BinaryIO) -> None:
     deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
     while not _try_to_lock(lock) and time.monotonic() < deadline:
         time.sleep(_SECONDS_BETWEEN_TRIES)
@@ -187,7 +190,9 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def __init__(self, file: CacheFile, *, is_built_in: bool) -> None:
         self._file, self._is_built_in = file, is_built_in
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(
+        self, signature: Signature, context: Context
+    ) -> compiler.CompileResult | None:
         if (content := self._file.read()) is None:
             return None
         if self._is_built_in:  # it links to none of Numba's library, which is slow to import
@@ -209,7 +214,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             referenced_envs=others,
         )
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save_overload(self, signature: Signature, compiled: compiler.CompileResult) -> None:
         if compiled.library.has_dynamic_globals:  # addresses that hold in this process alone
             return
         function = copy.copy(compiled.fndesc)

@@ -3,18 +3,17 @@
 Numba would optimise and generate that code, and then do both again inside each caller.
 """
 
-from typing import Any
-
 from llvmlite import binding
 from numba.core import codegen, compiler, typed_passes
 
+from search.jit.border import Context
 from search.jit.freeing import FreeOnError
 
 _ENVIRONMENT = "_ZN08NumbaEnv"  # how Numba names the variable for a function's Python objects
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def __init__(self, context: Any) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(context.codegen(), "helper")
         self._context = context
 
@@ -35,15 +34,15 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 class LinkedOnly(compiler.Compiler):  # type: ignore[misc]
     """The `pipeline_class` of such a helper."""
 
-    def __init__(self, *arguments: Any) -> None:
+    def __init__(self, *arguments: object) -> None:
         super().__init__(*arguments)
         self.state.library = _Library(self.state.targetctx)
 
-    def define_pipelines(self) -> list[Any]:
+    def define_pipelines(self) -> list[compiler.PassManager]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         manager.passes = [
-            (FreeOnError if own is typed_passes.NativeLowering else own, text)
-            for own, text in manager.passes
+            (FreeOnError if step is typed_passes.NativeLowering else step, text)
+            for step, text in manager.passes
         ]
         manager.finalize()
         return [manager]

@@ -10,14 +10,14 @@ import struct
 import sys
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from numba import extending, typeof, types
 from numba.core import cgutils, imputils
-from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from search.jit.functions import compiled_as, intrinsic, registered
-from search.jit.structs import check_bounds, checks_bounds, unbox_address
+from search.jit.border import Args, Builder, CompiledType, Context, Llvm, Models, Signature
+from search.jit.functions import compiled_as, lowering, registered
+from search.jit.structs import check_bounds, checks_bounds, items_from, unbox_address
 
 Item = TypeVar("Item", bound=float)
 
@@ -27,7 +27,7 @@ _ALIGNMENT = 32  # of the widest bitboard
 class LookupTable(tuple[Item, ...]):
     """It holds one or more ints, floats or bitboards, all of one type, indexed from zero."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type, tuple[tuple[Item, ...]]]:
         return LookupTable, (tuple(self),)  # an address means nothing in another process
 
     @cached_property
@@ -51,19 +51,19 @@ def _bytes_of(item: float) -> bytes:
 
 
 class LookupTableType(types.Type):  # type: ignore[misc]
-    def __init__(self, item: Any) -> None:
+    def __init__(self, item: CompiledType) -> None:
         self.item = item
         super().__init__(f"table_of_{item}")
 
 
 @registered(extending.register_model(LookupTableType))
-class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, table: LookupTableType) -> None:
+class _TableModel(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Models, table: LookupTableType) -> None:
         super().__init__(manager, table, manager.lookup(table.item).get_value_type().as_pointer())
 
 
 @registered(extending.typeof_impl.register(LookupTable))
-def _typeof(table: LookupTable[Any], context: Any) -> LookupTableType:
+def _typeof(table: LookupTable[float], _: object) -> LookupTableType:
     return LookupTableType(typeof(table[0]))
 
 
@@ -71,7 +71,9 @@ extending.unbox(LookupTableType)(unbox_address)
 
 
 @registered(imputils.lower_constant(LookupTableType))
-def _constant(context: Any, builder: Any, kind: LookupTableType, table: LookupTable[Any]) -> Any:
+def _constant(
+    context: Context, builder: Builder, kind: LookupTableType, table: LookupTable[float]
+) -> Llvm:
     """Build a global table into the kernel, since an address would not outlive the process."""
     name = f"table_{hashlib.sha256(table.data).hexdigest()[:16]}"
     if (memory := builder.module.globals.get(name)) is None:
@@ -82,17 +84,12 @@ def _constant(context: Any, builder: Any, kind: LookupTableType, table: LookupTa
     return builder.bitcast(items, context.get_value_type(kind))
 
 
-@registered(infer_global(operator.getitem))
-class _Indexing(AbstractTemplate):  # type: ignore[misc]
-    def generic(self, operands: Any, keywords: Any) -> Any:
-        table, index = operands
-        if isinstance(table, LookupTableType) and isinstance(index, types.Integer):
-            return table.item(table, types.int64)
-        return None
-
-
-@registered(extending.lower_builtin(operator.getitem, LookupTableType, types.Integer))
-def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+@lowering(
+    operator.getitem,
+    [LookupTableType, types.Integer],
+    lambda table, _: table.item(table, types.int64),
+)
+def _item(context: Context, builder: Builder, signature: Signature, args: Args) -> Llvm:
     pointer, index = args
     if checks_bounds(context):
         words = builder.bitcast(pointer, index.type.as_pointer())
@@ -100,22 +97,14 @@ def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _constant_at(builder, pointer, index)
 
 
-def _constant_at(builder: Any, pointer: Any, index: Any) -> Any:
+def _constant_at(builder: Builder, pointer: Llvm, index: Llvm) -> Llvm:
     """Load an item, and tell the compiler that no write to the meter can change it."""
     item = builder.load(builder.gep(pointer, [index]))
     item.set_metadata("invariant.load", builder.module.add_metadata([]))
     return item
 
 
-@intrinsic
-def _from_place(_: Any, table: Any, place: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.gep(args[0], [args[1]])
-
-    return table(table, types.int64), generate
-
-
-@compiled_as(lambda table, first, count: _from_place(table, first))
+@compiled_as(lambda table, first, count: items_from(table, first))
 def part_of(table: LookupTable[float], first: int, count: int) -> Sequence[float]:
     """Return some items of a table of positive floats. Compiled, no index into them is checked."""
     return table[first : first + count]

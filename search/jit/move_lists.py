@@ -4,14 +4,22 @@ A function starts a draft with `new_moves`, adds to it, and returns it `finished
 since the draft goes with the function's frame. It holds 255 moves, each below 2^16.
 """
 
-from typing import Any
-
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, imputils
-from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from search.jit.functions import compiled_as, intrinsic, registered
+from search.jit.border import (
+    Args,
+    Builder,
+    CompiledType,
+    Context,
+    Llvm,
+    Lowering,
+    Models,
+    NextItem,
+    Signature,
+)
+from search.jit.functions import compiled_as, instructions, intrinsic, lowering, registered
 
 _MOVE, _WORD = ir.IntType(16), ir.IntType(64)
 _COUNT_SLOT = 255
@@ -36,18 +44,18 @@ class _ListType(types.SimpleIterableType):  # type: ignore[misc]
 @registered(extending.register_model(_DraftType))
 @registered(extending.register_model(_IteratorType))
 class _CursorModel(extending.models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: Any) -> None:
+    def __init__(self, manager: Models, kind: CompiledType) -> None:
         members = [("moves", types.uint16), ("place", types.int64)]
         super().__init__(manager, kind, [(name, types.CPointer(item)) for name, item in members])
 
 
 @registered(extending.register_model(_ListType))
 class _ListModel(extending.models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: Any) -> None:
+    def __init__(self, manager: Models, kind: CompiledType) -> None:
         super().__init__(manager, kind, _BLOCK)
 
 
-def _cursor(context: Any, builder: Any, kind: Any, block: Any = None) -> Any:
+def _cursor(context: Context, builder: Builder, kind: CompiledType, block: Llvm = None) -> Llvm:
     with builder.goto_entry_block():
         memory = builder.alloca(_BLOCK)
     if block is not None:
@@ -59,35 +67,29 @@ def _cursor(context: Any, builder: Any, kind: Any, block: Any = None) -> Any:
 
 
 @intrinsic
-def _new(_: Any) -> Any:
+def _new(_: object) -> Lowering:
     return _DraftType()(), lambda context, builder, *_: _cursor(context, builder, _DraftType())
 
 
-@intrinsic
-def _add(_: Any, draft: Any, move: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cursor = context.make_helper(builder, draft, args[0])
-        place = builder.load(cursor.place)
-        slot = builder.gep(cursor.moves, [builder.and_(place, _WORD(_COUNT_SLOT))])
-        builder.store(builder.trunc(args[1], _MOVE), slot)
-        builder.store(builder.add(place, _WORD(1)), cursor.place)
-        return context.get_dummy_value()
-
-    return types.none(draft, types.int64), generate
+@instructions(lambda draft, move: types.none(draft, types.int64))
+def _add(builder: Builder, draft: Llvm, move: Llvm) -> None:
+    moves, counter = cgutils.unpack_tuple(builder, draft)
+    place = builder.load(counter)
+    slot = builder.gep(moves, [builder.and_(place, _WORD(_COUNT_SLOT))])
+    builder.store(builder.trunc(move, _MOVE), slot)
+    builder.store(builder.add(place, _WORD(1)), counter)
 
 
-@intrinsic
-def _finished(_: Any, draft: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cursor = context.make_helper(builder, draft, args[0])
-        count = builder.trunc(builder.load(cursor.place), _MOVE)
-        builder.store(count, builder.gep(cursor.moves, [_WORD(_COUNT_SLOT)]))
-        return builder.load(builder.bitcast(cursor.moves, _BLOCK.as_pointer()))
-
-    return _ListType()(draft), generate
+@instructions(lambda draft: _ListType()(draft))
+def _finished(builder: Builder, draft: Llvm) -> Llvm:
+    moves, counter = cgutils.unpack_tuple(builder, draft)
+    count = builder.trunc(builder.load(counter), _MOVE)
+    builder.store(count, builder.gep(moves, [_WORD(_COUNT_SLOT)]))
+    return builder.load(builder.bitcast(moves, _BLOCK.as_pointer()))
 
 
 def new_moves() -> list[int]:
+    """Start a draft."""
     return []
 
 
@@ -97,25 +99,29 @@ extending.overload(new_moves, inline="always")(lambda: lambda: _new())
 
 @compiled_as(lambda draft, move: _add(draft, move))
 def add_move(draft: list[int], move: int) -> None:
+    """Add a move at the end of a draft."""
     draft.append(move)
 
 
 @compiled_as(lambda draft: _finished(draft))
 def finished(draft: list[int]) -> list[int]:
+    """Return the draft's moves, as a list that outlives the calling function."""
     return draft
 
 
 @registered(extending.lower_builtin("getiter", _ListType))
-def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _iterate(context: Context, builder: Builder, signature: Signature, args: Args) -> Llvm:
     return _cursor(context, builder, signature.return_type, args[0])
 
 
 @registered(extending.lower_builtin("iternext", _IteratorType))
 @registered(imputils.iternext_impl(imputils.RefType.UNTRACKED))
-def _next_move(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+def _next_move(
+    context: Context, builder: Builder, signature: Signature, args: Args, result: NextItem
+) -> None:
     cursor = context.make_helper(builder, signature.args[0], args[0])
 
-    def item(slot: Any) -> Any:
+    def item(slot: Llvm) -> Llvm:
         return builder.zext(builder.load(builder.gep(cursor.moves, [slot])), _WORD)
 
     place = builder.load(cursor.place)
@@ -125,14 +131,8 @@ def _next_move(context: Any, builder: Any, signature: Any, args: Any, result: An
         builder.store(builder.add(place, _WORD(1)), cursor.place)
 
 
-@registered(extending.lower_builtin(len, _ListType))
-def _count(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+@lowering(len, [_ListType], types.int64)
+def _count(context: Context, builder: Builder, signature: Signature, args: Args) -> Llvm:
     last = builder.extract_value(args[0], _BLOCK.count - 1)
     moves = builder.bitcast(last, ir.VectorType(_MOVE, 16))
     return builder.zext(builder.extract_element(moves, cgutils.int32_t(15)), _WORD)
-
-
-@registered(infer_global(len))
-class _Length(AbstractTemplate):  # type: ignore[misc]
-    def generic(self, operands: Any, keywords: Any) -> Any:
-        return types.int64(*operands) if isinstance(operands[0], _ListType) else None

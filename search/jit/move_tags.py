@@ -5,40 +5,50 @@ Cells come in rising order and are small, so each is its own tag, which saves lo
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 from numba import types
 
 from search.jit.bitboards import CellsType
+from search.jit.border import Body, CompiledType
 from search.jit.functions import compiled_by_types
 
 TAG_BITS = 10
 
 
-def _are_their_own_tags(moves: Any) -> bool:
+def _are_their_own_tags(moves: CompiledType) -> bool:
     return isinstance(moves, CellsType) and moves.width <= 2**TAG_BITS
 
 
-def _choose_tag_of(moves: Any, rank: Any, move: Any) -> Any:
+def _choose_move_of_rank(moves: CompiledType, _: CompiledType) -> Body:
+    if isinstance(moves, types.RangeType):
+        return lambda moves, rank: moves.start + rank * moves.step
+    return move_of_rank
+
+
+def _choose_tag_of(moves: CompiledType, *_: CompiledType) -> Body:
     return (lambda moves, rank, move: move) if _are_their_own_tags(moves) else tag_of
 
 
-def _choose_tagged_move(moves: Any, tag: Any) -> Any:
-    if _are_their_own_tags(moves):
-        return lambda moves, tag: tag
-    if isinstance(moves, types.RangeType):
-        return lambda moves, tag: moves.start + tag * moves.step
-    return tagged_move
+def _choose_tagged_move(moves: CompiledType, _: CompiledType) -> Body:
+    return (lambda moves, tag: tag) if _are_their_own_tags(moves) else tagged_move
+
+
+@compiled_by_types(_choose_move_of_rank)
+def move_of_rank(moves: Iterable[int], rank: int) -> int:
+    """Return `moves[rank]`. Compiled, moves cannot be indexed."""
+    for place, move in enumerate(moves):
+        if place == rank:
+            return move
+    raise IndexError("no move has this rank")
 
 
 @compiled_by_types(_choose_tag_of)
 def tag_of(moves: Iterable[int], rank: int, move: int) -> int:
+    """Return the tag of the move that has this rank."""
     return rank
 
 
 @compiled_by_types(_choose_tagged_move)
 def tagged_move(moves: Iterable[int], tag: int) -> int:
-    for rank, move in enumerate(moves):
-        if rank == tag:
-            return move
-    raise IndexError("no move has this tag")
+    """Return the move that has this tag."""
+    return move_of_rank(moves, tag)

@@ -1,33 +1,31 @@
 """Numba's types, as far as the rest of `search` needs to name them or ask about them."""
 
 import functools
-from typing import Any, TypeAlias
+from collections.abc import Iterable
 
 import numba
 from numba import types
 from numba.core import datamodel, errors
 
 from search.jit.bitboards import Bitboard
+from search.jit.border import CompiledType as CompiledType
 from search.jit.lookup_tables import LookupTable
 from search.jit.structs import Struct
-
-#: The type of a value in compiled code. Called with its arguments' types, it gives a signature.
-CompiledType: TypeAlias = Any
 
 INTEGER, FLOAT, NOTHING = types.int64, types.float64, types.none
 INTEGER_OR_NONE = types.Optional(INTEGER)
 
-_types_by_shape: dict[Any, tuple[Any, ...]] = {}
+_types_by_shape: dict[object, tuple[CompiledType, ...]] = {}
 
 
-def argument_types(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+def argument_types(arguments: tuple[object, ...]) -> tuple[CompiledType, ...]:
     """Return Numba's types, from a cache. Numba's own way takes longer than a small search does."""
     if (shape := _shape(arguments)) not in _types_by_shape:
         _types_by_shape[shape] = tuple(map(numba.typeof, arguments))
     return _types_by_shape[shape]
 
 
-def _shape(item: Any) -> Any:
+def _shape(item: object) -> object:
     """Return a key that is equal for values that Numba gives one type."""
     if isinstance(item, LookupTable):
         return LookupTable, _shape(item[0])
@@ -35,8 +33,10 @@ def _shape(item: Any) -> Any:
         return type(item), *map(_shape, item)
     if isinstance(item, Bitboard):
         return item.width
-    is_plain = isinstance(item, float | Struct) or (isinstance(item, int) and abs(item) < 2**63)
-    return type(item) if is_plain else numba.typeof(item)
+    is_typed_by_class = isinstance(item, float | Struct) or (
+        isinstance(item, int) and abs(item) < 2**63
+    )
+    return type(item) if is_typed_by_class else numba.typeof(item)
 
 
 def type_of(value: object) -> CompiledType:
@@ -55,14 +55,17 @@ def is_same_type(one: CompiledType, other: CompiledType) -> bool:
 
 
 def is_tuple(kind: CompiledType) -> bool:
+    """Say whether this is the type of a tuple, named or not."""
     return isinstance(kind, types.BaseTuple)
 
 
 def tuple_of(kinds: list[CompiledType]) -> CompiledType:
+    """Return the type of a tuple whose items have these types."""
     return types.Tuple(kinds)
 
 
 def is_uniform_tuple(kind: CompiledType) -> bool:
+    """Say whether this is the type of a tuple whose items all have one type."""
     return isinstance(kind, types.UniTuple | types.NamedUniTuple)
 
 
@@ -88,7 +91,7 @@ def refusal(reason: str) -> Exception:
     return error
 
 
-def tuple_classes(kinds: Any) -> list[type]:
+def tuple_classes(kinds: Iterable[CompiledType]) -> list[type]:
     """List the NamedTuple classes within these types, which print without their modules."""
     inner = [kind for kind in kinds if is_tuple(kind)]
     classes = [kind.instance_class for kind in inner if hasattr(kind, "instance_class")]

@@ -12,6 +12,7 @@ class NotCompilable(Exception):
 
 
 def is_switched_off() -> bool:
+    """Say whether NUMBA_DISABLE_JIT is set."""
     return bool(numba.config.DISABLE_JIT)
 
 

@@ -4,11 +4,11 @@ Deepening and the game loop are then compiled once, and not for each algorithm a
 """
 
 import ctypes
-from typing import Any
 
 from numba import types
 from numba.core import cgutils, errors
 
+from search.jit.border import Args, Builder, CompiledType, Context, Llvm, Lowering, Signature
 from search.jit.function_pointers import call_at, emit_call, pass_on_error
 from search.jit.functions import compilable, intrinsic
 
@@ -16,6 +16,8 @@ _ROOM = 2048
 
 
 class StoredCall(ctypes.Structure):
+    """A call of a kernel from the root, which lacks only its depth and its window."""
+
     _fields_ = (
         ("kernel", ctypes.c_int64),  # its address
         ("caller", ctypes.c_int64),  # the address of code that loads its arguments, and calls it
@@ -30,7 +32,7 @@ def call_stored(call: StoredCall, depth: int, alpha: float, beta: float) -> floa
     return call_at(call.caller, 0.0, (call, depth, alpha, beta))  # type: ignore[no-any-return]
 
 
-def _place(context: Any, builder: Any, call: Any, field: str, kind: Any) -> Any:
+def _place(context: Context, builder: Builder, call: Llvm, field: str, kind: CompiledType) -> Llvm:
     value_type = context.get_value_type(kind)
     if context.get_abi_sizeof(value_type) > _ROOM:
         raise errors.TypingError(f"{kind} is too large to store")
@@ -39,35 +41,43 @@ def _place(context: Any, builder: Any, call: Any, field: str, kind: Any) -> Any:
 
 
 @intrinsic
-def store_state(_: Any, call: Any, state: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def store_state(_: object, call: CompiledType, state: CompiledType) -> Lowering:
+    """In compiled code, make this state the root of a stored call."""
+
+    def generate(context: Context, builder: Builder, _: Signature, args: Args) -> None:
         builder.store(args[1], _place(context, builder, args[0], "state", state), align=1)
-        return context.get_dummy_value()
 
     return types.none(call, state), generate
 
 
 @intrinsic
-def store_arguments(_: Any, call: Any, arguments: Any, state: Any, window: Any, value: Any) -> Any:
+def store_arguments(
+    _: object,
+    call: CompiledType,
+    arguments: CompiledType,
+    state: CompiledType,
+    window: CompiledType,
+    value: CompiledType,
+) -> Lowering:
     """Prepare a call of `kernel(*first, state, 0, depth, *window, *last)`.
 
     `arguments` is `(first, last)`. Of the rest, and of the kernel's `value`, only the types count.
     """
     first, last = arguments
     kernel = value(*first, state, types.int64, types.int64, *window, *last)
-    own_types = [call, types.int64, types.float64, types.float64]
+    caller_types = [call, types.int64, types.float64, types.float64]
 
-    def generate_caller(context: Any, module: Any) -> Any:
+    def generate_caller(context: Context, module: cgutils.ir.Module) -> Llvm:
         convention = context.call_conv
-        function_type = convention.get_function_type(types.float64, own_types)
+        function_type = convention.get_function_type(types.float64, caller_types)
         caller = cgutils.get_or_insert_function(
             module, function_type, module.get_unique_name("call")
         )
         caller.linkage = "internal"
         builder = cgutils.ir.IRBuilder(caller.append_basic_block())
-        stored, depth, *bounds = convention.decode_arguments(builder, own_types, caller)
+        stored, depth, *bounds = convention.decode_arguments(builder, caller_types, caller)
 
-        def load(field: str, kind: Any) -> Any:
+        def load(field: str, kind: CompiledType) -> Llvm:
             return builder.load(_place(context, builder, stored, field, kind), align=1)
 
         before, after = cgutils.unpack_tuple(builder, load("arguments", arguments))
@@ -85,10 +95,9 @@ def store_arguments(_: Any, call: Any, arguments: Any, state: Any, window: Any, 
         convention.return_value(builder, context.cast(builder, result, value, types.float64))
         return caller
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(context: Context, builder: Builder, _: Signature, args: Args) -> None:
         caller = builder.ptrtoint(generate_caller(context, builder.module), cgutils.intp_t)
         builder.store(caller, _place(context, builder, args[0], "caller", types.int64))
         builder.store(args[1], _place(context, builder, args[0], "arguments", arguments), align=1)
-        return context.get_dummy_value()
 
     return types.none(call, arguments, state, window, value), generate

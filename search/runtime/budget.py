@@ -42,6 +42,7 @@ def set_limits(
 
 @compilable
 def start_clock(meter: Meter) -> None:
+    """Start a search's time, and put its limits in force."""
     meter.is_stopped[0] = False
     meter.started = stopwatch.start(meter.stopwatch)
     meter.polled_at = meter.stopwatch.read_at
@@ -62,11 +63,13 @@ def stretch(meter: Meter, factor: float) -> None:
 
 @compilable
 def seconds_used(meter: Meter) -> float:
+    """Return the time since `start_clock`."""
     return float(stopwatch.read(meter.stopwatch) - meter.started) / 1e9
 
 
 @compilable
 def limit_reached(meter: Meter) -> int:
+    """Say which limit has stopped the search, as one of `STOPS`."""
     if meter.nodes < meter.own_limit:
         return TIME
     return GUARD if meter.nodes_allowed == NO_LIMIT else NODES

@@ -3,10 +3,10 @@
 import ctypes
 import itertools
 from collections.abc import Callable
-from typing import Any
 
+from search.game_types import Move
 from search.jit.functions import compilable, compiled_as, rarely_called
-from search.jit.structs import Struct, copy_bytes, fill
+from search.jit.structs import Numbers, Struct, copy_bytes, fill
 from search.jit.system import handle_signals
 from search.result import COUNTERS
 from search.runtime.stopwatch import Stopwatch, read
@@ -87,6 +87,7 @@ _COUNTS_BYTES = getattr(Meter, COUNTERS[-1]).offset + 8  # the counts come first
 
 @compilable
 def start_counting(meter: Meter) -> None:
+    """Set the counts to zero, for a new search."""
     fill(meter, 0, _COUNTS_BYTES)
     for ply in range(_PLIES):
         if not meter.nodes_by_ply[ply]:
@@ -101,7 +102,8 @@ _COUNTERS_AT, _COUNTERS_BYTES = getattr(Meter, COUNTERS[0]).offset, 8 * len(COUN
 
 
 @compilable
-def copy_counters(meter: Meter, counters: Any) -> None:
+def copy_counters(meter: Meter, counters: Numbers) -> None:
+    """Copy the meter's `COUNTERS` into an array, in their order."""
     copy_bytes(counters, meter, _COUNTERS_AT, _COUNTERS_BYTES)
 
 
@@ -122,6 +124,7 @@ def visit(meter: Meter, ply: int) -> None:
 
 @compilable
 def poll(meter: Meter) -> None:
+    """Stop the search if it has reached a limit, and else decide when to look again."""
     rarely_called()
     time_left = meter.deadline - read(meter.stopwatch)
     wall_time = meter.stopwatch.read_at
@@ -173,6 +176,7 @@ def hand_over_counting(meter: Meter, ply: int) -> None:
 
 @compilable
 def take_back_counting(meter: Meter) -> None:
+    """Undo `hand_over_counting`, once the built-in search has returned."""
     meter.scored = leaves_of(meter)
     meter.counts_scores = True
 
@@ -184,26 +188,26 @@ def end_line(meter: Meter, ply: int) -> None:
 
 
 @compilable
-def last_move(meter: Meter, ply: int, move: int) -> None:
+def last_move(meter: Meter, ply: int, move: Move) -> None:
     """Record that the best line from `ply` is this one move."""
     place = meter.line_of[ply] + ply
     meter.lines[place], meter.lines[place + 1] = move, _END
 
 
 @compilable
-def follow_if(is_best: bool, meter: Meter, ply: int, move: int) -> None:
+def follow_if(is_best: bool, meter: Meter, ply: int, move: Move) -> None:
     """If `is_best`, make the best line from `ply` be `move`, and then the best line from the child.
 
     The two plies trade their lines, so nothing is copied, and there is no branch to mispredict.
     """
-    own, childs = meter.line_of[ply], meter.line_of[ply + 1]
+    ours, childs = meter.line_of[ply], meter.line_of[ply + 1]
     meter.lines[childs + ply] = move
-    meter.line_of[ply] = childs if is_best else own
-    meter.line_of[ply + 1] = own if is_best else childs
+    meter.line_of[ply] = childs if is_best else ours
+    meter.line_of[ply + 1] = ours if is_best else childs
 
 
 @compilable
-def copy_best_line(meter: Meter, moves: Any) -> int:
+def copy_best_line(meter: Meter, moves: Numbers) -> int:
     """Copy the root's best line into an array, and return its length."""
     start, length = meter.line_of[0], 0
     while meter.lines[start + length] != _END:
@@ -212,13 +216,15 @@ def copy_best_line(meter: Meter, moves: Any) -> int:
     return length
 
 
-def best_line(meter: Meter) -> list[int]:
+def best_line(meter: Meter) -> list[Move]:
+    """Return the root's best line."""
     moves = map(meter.lines.__getitem__, itertools.count(meter.line_of[0]))
     return list(itertools.takewhile(_END.__ne__, moves))
 
 
 @compilable
 def count_cutoff(meter: Meter, rank: int) -> None:
+    """Count a cut-off by the move that was tried at this rank, from 0."""
     meter.cutoffs += 1
     meter.first_move_cutoffs += rank == 0
 

@@ -25,7 +25,8 @@ def typical_length(game: Game) -> float:
 
 
 def share_of_time_left(schedule: str, ply: int, length: float) -> float:
-    own_moves = max(math.ceil((length - ply) / 2), MOVES_IN_RESERVE)
-    stages = (min((ply + 2 * move) / max(length, 1), 1.0) for move in range(own_moves))
+    """Return the share that the move at this ply may use, in a game of about `length` plies."""
+    moves_left = max(math.ceil((length - ply) / 2), MOVES_IN_RESERVE)
+    stages = (min((ply + 2 * move) / max(length, 1), 1.0) for move in range(moves_left))
     weights = [SCHEDULES[schedule](stage) for stage in stages]
     return weights[0] / sum(weights)

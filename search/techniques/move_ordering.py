@@ -7,17 +7,18 @@ Nothing is sorted: most nodes cut off early, so each move is picked only when it
 """
 
 from collections.abc import Iterable
-from typing import Any
 
+from search.game_types import Move, State
 from search.games.contract import Evaluator, Game, Rules
 from search.hashing import scramble
 from search.jit.functions import compilable, kept_out_of_line
-from search.jit.structs import count_above, fill, highest_below
+from search.jit.structs import Numbers, count_above, fill, highest_below
 from search.runtime.meter import Meter, count_ordering_score
 from search.runtime.utility import utility
 from search.techniques.transposition_table import NO_MOVE
 from search.techniques.workspace import HISTORY_SLOTS, Frame, Workspace
 from search.validation import InputError, Key, one_of
+from search.values import Value
 
 #: Where two disagree, the one listed first decides.
 ORDERINGS = ("previous", "table", "killers", "evaluator", "history", "static", "shuffled")
@@ -70,7 +71,7 @@ def forget(space: Workspace, history_slots: int) -> None:
 
 
 @compilable
-def learn_from_cutoff(space: Workspace, ply: int, depth: int, move: int) -> None:
+def learn_from_cutoff(space: Workspace, ply: int, depth: int, move: Move) -> None:
     """Remember a move that refuted one position, since it is likely to refute its neighbours."""
     killers = space.killers[ply]
     if space.ordering & KILLERS:
@@ -87,9 +88,9 @@ def arrange(
     evaluator: Evaluator,
     space: Workspace,
     meter: Meter,
-    state: Any,
+    state: State,
     ply: int,
-    moves: Iterable[int],
+    moves: Iterable[Move],
 ) -> None:
     """Give each of this node's moves its standing."""
     frame = space.frames[ply]
@@ -128,7 +129,7 @@ def arrange(
 
 
 @compilable
-def pick(space: Workspace, frame: Frame, rank: int) -> int:
+def pick(space: Workspace, frame: Frame, rank: int) -> Move:
     """Return the move of this rank. Ranks must be asked for in turn, from 0."""
     if rank > 1:
         _find_next(frame)
@@ -136,7 +137,7 @@ def pick(space: Workspace, frame: Frame, rank: int) -> int:
 
 
 @compilable
-def copy_in_order(space: Workspace, frame: Frame, moves: Any, first: int) -> None:
+def copy_in_order(space: Workspace, frame: Frame, moves: Numbers, first: int) -> None:
     """Write all the moves into an array, from `first` on. It does not go with `pick`."""
     for place in range(frame.count):
         standing = frame.standings[place]
@@ -145,7 +146,7 @@ def copy_in_order(space: Workspace, frame: Frame, moves: Any, first: int) -> Non
 
 
 @compilable
-def _move_of(space: Workspace, frame: Frame, standing: int) -> int:
+def _move_of(space: Workspace, frame: Frame, standing: int) -> Move:
     if space.ordering & HISTORY:
         return int(frame.moves[~standing & _PLACE_BITS])
     return int(standing & _MOVE_BITS)
@@ -177,7 +178,7 @@ def _find_next(frame: Frame) -> None:
 
 
 @compilable
-def follow_path(game: Rules, space: Workspace, state: Any, ply: int) -> None:
+def follow_path(game: Rules, space: Workspace, state: State, ply: int) -> None:
     """Work out whose turn it is at this node, and whether it lies on the previous line."""
     frame = space.frames[ply]
     frame.side, frame.previous_move = 0, space.previous_line[ply]
@@ -190,7 +191,7 @@ def follow_path(game: Rules, space: Workspace, state: Any, ply: int) -> None:
 
 @compilable
 def _rank_by_all(
-    game: Rules, evaluator: Evaluator, space: Workspace, meter: Meter, state: Any, ply: int
+    game: Rules, evaluator: Evaluator, space: Workspace, meter: Meter, state: State, ply: int
 ) -> None:
     """Weigh what a standing has no room for, and make it the number of moves that its own beats."""
     kept_out_of_line()
@@ -227,7 +228,9 @@ def _rank_by_all(
 
 
 @compilable
-def _shallow_value(game: Rules, evaluator: Evaluator, meter: Meter, child: Any, ply: int) -> float:
+def _shallow_value(
+    game: Rules, evaluator: Evaluator, meter: Meter, child: State, ply: int
+) -> Value:
     count_ordering_score(meter)
     value = (
         utility(game, meter, child, ply) if game.is_over(child) else evaluator.score(game, child)

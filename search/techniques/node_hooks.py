@@ -5,18 +5,19 @@ pays nothing for the techniques that it does not use.
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from search.game_types import Move, State
 from search.games.contract import Evaluator, Rules
 from search.jit.functions import compilable_methods
-from search.jit.structs import copy_items, prefetch
+from search.jit.structs import Numbers, prefetch
 from search.runtime.meter import Meter, end_line
 from search.runtime.utility import further
 from search.techniques import transposition_table
 from search.techniques.move_ordering import arrange, follow_path, forget, learn_from_cutoff, pick
 from search.techniques.transposition_table import NO_MOVE
 from search.techniques.workspace import Techniques, Workspace
-from search.values import INFINITY, MAX_DEPTH, typed_like
+from search.values import INFINITY, MAX_DEPTH, Value, typed_like
 
 #: What `recall` returns if the table does not settle a node.
 UNKNOWN = INFINITY
@@ -26,16 +27,18 @@ _PROBES_IN_CACHE = 2**12
 
 @compilable_methods
 class NoAids(NamedTuple):
+    """The hooks of the textbook search, which do nothing. `Aids` says what each is for."""
+
     def start_search(self, techniques: Techniques, seed: int) -> None:
         pass
 
-    def follow(self, moves: Any, length: int) -> None:
+    def follow(self, moves: Numbers, length: int) -> None:
         pass
 
-    def root_best_move(self) -> int:
+    def root_best_move(self) -> Move:
         return NO_MOVE
 
-    def is_leaf(self, game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> bool:
+    def is_leaf(self, game: Rules, meter: Meter, state: State, ply: int, depth: int) -> bool:
         return depth == 0 or game.is_over(state)
 
     def is_past_limit(self, ply: int, depth: int) -> bool:
@@ -45,8 +48,15 @@ class NoAids(NamedTuple):
         return False
 
     def recall(
-        self, game: Rules, meter: Meter, state: Any, ply: int, depth: int, alpha: float, beta: float
-    ) -> float:
+        self,
+        game: Rules,
+        meter: Meter,
+        state: State,
+        ply: int,
+        depth: int,
+        alpha: Value,
+        beta: Value,
+    ) -> Value:
         return UNKNOWN
 
     def may_score_in_bulk(self, meter: Meter, ply: int, depth: int) -> bool:
@@ -57,34 +67,36 @@ class NoAids(NamedTuple):
         game: Rules,
         evaluator: Evaluator,
         meter: Meter,
-        state: Any,
+        state: State,
         ply: int,
-        moves: Iterable[int],
-    ) -> Iterable[int]:
+        moves: Iterable[Move],
+    ) -> Iterable[Move]:
         return moves
 
-    def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
-        """Return the move to try at this rank. The root's moves may be shuffled, to break ties."""
+    def move_at(self, meter: Meter, ply: int, rank: int, natural_move: Move) -> Move:
+        """The root's moves may be shuffled, to break ties."""
         return int(meter.root_moves[rank]) if ply == 0 else natural_move
 
-    def note_path(self, game: Rules, state: Any, ply: int) -> None:
+    def note_path(self, game: Rules, state: State, ply: int) -> None:
         pass
 
-    def note_move(self, ply: int, move: int) -> None:
+    def note_move(self, ply: int, move: Move) -> None:
         pass
 
-    def note_best(self, ply: int, move: int) -> None:
+    def note_best(self, ply: int, move: Move) -> None:
         pass
 
-    def note_cutoff(self, game: Rules, state: Any, ply: int, depth: int, move: int) -> None:
+    def note_cutoff(self, game: Rules, state: State, ply: int, depth: int, move: Move) -> None:
         pass
 
-    def remember(self, meter: Meter, ply: int, depth: int, value: float, beta: float) -> None:
+    def remember(self, meter: Meter, ply: int, depth: int, value: Value, beta: Value) -> None:
         pass
 
 
 @compilable_methods
 class Aids(NamedTuple):
+    """The hooks of a search that may have a table, move ordering or quiescence."""
+
     space: Workspace
 
     def start_search(self, techniques: Techniques, seed: int) -> None:
@@ -95,20 +107,18 @@ class Aids(NamedTuple):
         transposition_table.start_empty(space.table, techniques.table_size)
         forget(space, techniques.history_slots)
 
-    def follow(self, moves: Any, length: int) -> None:
+    def follow(self, moves: Numbers, length: int) -> None:
         """Tell `previous` ordering the best line so far, which is the first `length` of `moves`."""
-        copy_items(self.space.previous_line, moves, length)
+        for ply in range(length):
+            self.space.previous_line[ply] = moves[ply]
         self.space.previous_line[length] = NO_MOVE
 
-    def root_best_move(self) -> int:
+    def root_best_move(self) -> Move:
         """Return the move that last raised alpha or cut off at the root."""
         return int(self.space.frames[0].best_move)
 
-    def is_leaf(self, game: Rules, meter: Meter, state: Any, ply: int, depth: int) -> bool:
-        """Say whether to score this node.
-
-        Past the limit, where `depth` is below 1, unquiet ones go on.
-        """
+    def is_leaf(self, game: Rules, meter: Meter, state: State, ply: int, depth: int) -> bool:
+        """Say whether to score this node. At depth 0 and below, unquiet ones go on."""
         self.space.ply = ply
         if game.is_over(state):
             return True
@@ -134,17 +144,21 @@ class Aids(NamedTuple):
         return bool(self.space.quiescence > 0 and ply > 0 and 0 <= depth < MAX_DEPTH - ply)
 
     def recall(
-        self, game: Rules, meter: Meter, state: Any, ply: int, depth: int, alpha: float, beta: float
-    ) -> float:
+        self,
+        game: Rules,
+        meter: Meter,
+        state: State,
+        ply: int,
+        depth: int,
+        alpha: Value,
+        beta: Value,
+    ) -> Value:
         """Open this node's frame, and return what the table knows, if that settles the node."""
         space, frame = self.space, self.space.frames[ply]
         frame.best_move = frame.table_move = NO_MOVE
         if space.table.size and depth > 0:
-            frame.key, frame.alpha, frame.guesses = (
-                game.key(state) ^ meter.key_salt,
-                alpha,
-                meter.guesses,
-            )
+            frame.key = game.key(state) ^ meter.key_salt
+            frame.alpha, frame.guesses = alpha, meter.guesses
             meter.table_probes += 1
             frame.slot = place = transposition_table.slot(space.table, frame.key)
             entry = space.table.entries[place]
@@ -154,9 +168,8 @@ class Aids(NamedTuple):
                 lower = typed_like(further(entry.lower, ply * meter.ply_penalty), alpha)
                 upper = typed_like(further(entry.upper, ply * meter.ply_penalty), alpha)
                 settled = lower >= beta or upper <= alpha or lower == upper
-                if (
-                    settled and ply > 0 and transposition_table.answers_for(entry, depth)
-                ):  # the root needs a move
+                # The root is always searched, since it needs a move.
+                if settled and ply > 0 and transposition_table.answers_for(entry, depth):
                     meter.table_hits += 1
                     meter.guesses += entry.guessed
                     end_line(meter, ply)
@@ -165,7 +178,7 @@ class Aids(NamedTuple):
                 self.look_ahead(game, meter, state, game.moves(state))
         return UNKNOWN
 
-    def look_ahead(self, game: Rules, meter: Meter, state: Any, moves: Iterable[int]) -> None:
+    def look_ahead(self, game: Rules, meter: Meter, state: State, moves: Iterable[Move]) -> None:
         """Start fetching the entries that these moves lead to, before `recall` waits for them."""
         table = self.space.table
         if game.moves_are_cheap() and meter.compiled and meter.table_probes > _PROBES_IN_CACHE:
@@ -181,36 +194,37 @@ class Aids(NamedTuple):
         game: Rules,
         evaluator: Evaluator,
         meter: Meter,
-        state: Any,
+        state: State,
         ply: int,
-        moves: Iterable[int],
-    ) -> Iterable[int]:
-        """Decide the order that `move_at` will give. Returns one item for each move."""
+        moves: Iterable[Move],
+    ) -> Iterable[Move]:
+        """Decide the order that `move_at` will give. Return one item for each move."""
         arrange(game, evaluator, self.space, meter, state, ply, moves)
         return range(self.space.frames[ply].count)
 
-    def move_at(self, meter: Meter, ply: int, rank: int, natural_move: int) -> int:
+    def move_at(self, meter: Meter, ply: int, rank: int, natural_move: Move) -> Move:
+        """Return the move to try at this rank, after `order`."""
         frame = self.space.frames[ply]
         move = pick(self.space, frame, rank)
         frame.move, self.space.ply = move, ply
         return move
 
-    def note_path(self, game: Rules, state: Any, ply: int) -> None:
+    def note_path(self, game: Rules, state: State, ply: int) -> None:
         """This and `note_move` keep the path at a node whose children need no order."""
         follow_path(game, self.space, state, ply)
 
-    def note_move(self, ply: int, move: int) -> None:
+    def note_move(self, ply: int, move: Move) -> None:
         self.space.frames[ply].move, self.space.ply = move, ply
 
-    def note_best(self, ply: int, move: int) -> None:
+    def note_best(self, ply: int, move: Move) -> None:
         self.space.frames[ply].best_move = move
 
-    def note_cutoff(self, game: Rules, state: Any, ply: int, depth: int, move: int) -> None:
+    def note_cutoff(self, game: Rules, state: State, ply: int, depth: int, move: Move) -> None:
         self.space.frames[ply].best_move = move
         if not game.is_urgent(state, move):  # which comes early anyway
             learn_from_cutoff(self.space, ply, depth, move)
 
-    def remember(self, meter: Meter, ply: int, depth: int, value: float, beta: float) -> None:
+    def remember(self, meter: Meter, ply: int, depth: int, value: Value, beta: Value) -> None:
         """Store the node's value in the table. Outside the window, it is only a bound."""
         space, frame = self.space, self.space.frames[ply]
         if space.table.size and depth > 0:

@@ -9,9 +9,11 @@ import contextlib
 import ctypes
 import mmap
 
-from search.hashing import scramble
-from search.jit.functions import compilable, compiled_as
+from search.game_types import Move
+from search.hashing import random_below, scramble
+from search.jit.functions import compilable
 from search.jit.structs import fill
+from search.values import Value
 
 NO_MOVE = -1
 #: After a search that stored no more entries than this, their slots are freed one by one.
@@ -64,46 +66,28 @@ def start_empty(table: TranspositionTable, size: int) -> None:
 
     Those also fit the processor's cache, so a miss never waits for main memory.
     """
-    if table.stores:
-        _free_slots(table)
-    table.size, table.stores = size, 0
-
-
-def _free_logged_slots(table: TranspositionTable) -> None:
     if table.stores > _LOGGED_STORES:
         fill(table.in_use, 0, table.size // 8 + 1)
     else:
         for index in range(table.stores):
             table.in_use[table.stored_at[index] >> 3] = 0
-
-
-@compiled_as(_free_logged_slots)
-def _free_slots(table: TranspositionTable) -> None:
-    """Clear every bit at once, which in Python is quicker than any loop over the log."""
-    fill(table.in_use, 0, table.size // 8 + 1)
+    table.size, table.stores = size, 0
 
 
 @compilable
 def slot(table: TranspositionTable, key: int) -> int:
-    return int(((scramble(key) >> 31) * table.size) >> 31)
-
-
-@compilable
-def is_in_use(table: TranspositionTable, place: int) -> bool:
-    return bool(table.in_use[place >> 3] >> (place & 7) & 1)
+    return random_below(table.size, scramble(key))
 
 
 @compilable
 def holds(table: TranspositionTable, place: int, key: int) -> bool:
-    return bool(is_in_use(table, place) and table.entries[place].key == key)
+    is_in_use = table.in_use[place >> 3] >> (place & 7) & 1 != 0
+    return bool(is_in_use and table.entries[place].key == key)
 
 
 @compilable
 def answers_for(entry: Entry, depth: int) -> bool:
-    """Say whether the entry serves for this depth.
-
-    A proof that fits in fewer plies fits in more.
-    """
+    """Say whether the entry serves for this depth. A proof that fits fewer plies fits more."""
     return bool(entry.depth == depth or (entry.depth < depth and not entry.guessed))
 
 
@@ -113,9 +97,9 @@ def store(
     place: int,
     key: int,
     depth: int,
-    lower: float,
-    upper: float,
-    move: int,
+    lower: Value,
+    upper: Value,
+    move: Move,
     guessed: bool,
 ) -> None:
     """Write an entry at `place`, which is the slot of its key."""

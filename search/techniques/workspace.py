@@ -44,6 +44,8 @@ class Techniques(Struct):
 
 
 class Workspace(Struct):
+    """What ordering and the table have learnt in the running search."""
+
     _fields_ = (
         ("ordering", ctypes.c_int64),  # flags
         ("root_ordering", ctypes.c_int64),
@@ -65,6 +67,7 @@ _threads = threading.local()
 
 
 def own_workspace() -> Workspace:
+    """Return this thread's workspace."""
     if not hasattr(_threads, "workspace"):
         _threads.workspace = Workspace()
     return _threads.workspace  # type: ignore[no-any-return]

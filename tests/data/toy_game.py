@@ -1,11 +1,16 @@
-"""In this toy game the sides place stones in turn, and whoever fills the board wins."""
+"""In this toy game the sides place stones in turn, and whoever fills the board wins.
 
+Its entry is `"fill": fill`.
+"""
+
+from collections.abc import Collection
 from typing import NamedTuple
 
+from search.game_types import Move, State
 from search.games.board_view import stone_on
 from search.games.boards.cell_sets import cells, folded, toggle
-from search.games.boards.geometry import Board
-from search.games.contract import Game, game_rules, zero
+from search.games.boards.geometry import Rectangle
+from search.games.contract import Game, as_rules, game_rules
 from search.values import LOSS
 
 
@@ -17,30 +22,29 @@ class Stones(NamedTuple):
 
 @game_rules(scores=int)
 class Fill(NamedTuple):
-    def moves(self, state):
+    def moves(self, state: Stones) -> Collection[Move]:
         return cells(state.free)
 
-    def play(self, state, move):
+    def play(self, state: Stones, move: Move) -> Stones:
         return Stones(toggle(state.free, move), state.other, toggle(state.mover, move))
 
-    def is_over(self, state):
+    def is_over(self, state: Stones) -> bool:
         return not state.free
 
-    def final_value(self, state):
+    def final_value(self, state: Stones) -> int:
         return LOSS
 
-    def key(self, state):
+    def key(self, state: Stones) -> int:
         return folded(state.free)
 
 
-def fill(rows=2, cols=3):
+def fill(rows: int = 2, cols: int = 3) -> Game:
     """Stones are placed in turn, and the last one wins."""
-    board = Board.checked(rows, cols)
+    board = Rectangle.checked(rows, cols)
     return Game(
-        rules=Fill(),
-        start=Stones(board.set_of(board.squares), board.set_of([]), board.set_of([])),
+        rules=as_rules(Fill()),
+        start=State(Stones(board.set_of(board.squares), board.set_of([]), board.set_of([]))),
         notation=board.notation,
-        evaluators={"zero": zero},
         move_numbers=board.size,
         board=board.view(stone_on),
     )

@@ -34,11 +34,13 @@ def lowest(bits: int) -> int:
 
 @compiled_as(lambda bits: machine.highest_bit(bits))
 def highest(bits: int) -> int:
+    """Return the highest cell of a set that is not empty."""
     return bits.bit_length() - 1
 
 
 @compiled_as(lambda bits, number: machine.with_low_bits(bits, number))
 def with_low_bits(bits: int, number: int) -> int:
+    """Return the set with the cells added that are the bits of a 64-bit number."""
     return bits | number
 
 
@@ -56,6 +58,7 @@ def raised(bits: int, distance: int) -> int:
 
 @compiled_as(lambda bits, distance: machine.shift_right(bits, distance))
 def lowered(bits: int, distance: int) -> int:
+    """Shift right."""
     return bits >> distance
 
 
@@ -84,11 +87,13 @@ def carried(bits: int, other: int) -> int:
 
 @compiled_as(lambda bits: machine.low_word(bits))
 def low_word(bits: int) -> int:
+    """Return the lowest 64 cells, as a signed number."""
     return (bits + 2**63) % 2**64 - 2**63
 
 
 @compiled_as(lambda bits: machine.next_words(bits))
 def next_words(bits: int) -> int:
+    """Return all but the lowest 64 cells, moved down into their place."""
     return bits >> 64
 
 

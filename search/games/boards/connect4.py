@@ -9,9 +9,10 @@ Bits run up each column in turn. One spare bit on top keeps lines from running i
      0  7 14 21 28 35 42     a move is the cell on which the stone lands
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
+from search.game_types import Move, State
 from search.games.board_view import BoardView, stone_on
 from search.games.boards.cell_sets import (
     carried,
@@ -25,7 +26,7 @@ from search.games.boards.cell_sets import (
     with_low_bits,
 )
 from search.games.boards.geometry import MAX_SIDE, parries
-from search.games.contract import Game, evaluator, game_rules, zero
+from search.games.contract import Game, as_rules, evaluator, game_rules
 from search.games.notation import ColumnNumbers
 from search.jit.bitboards import Bitboard
 from search.jit.functions import compilable, compilable_methods
@@ -66,10 +67,10 @@ class Connect4(NamedTuple):
     lines_through: LookupTable[int]  # for each cell, how many lines of four it lies on
     column_of: LookupTable[int]  # each cell's, from 1
 
-    def moves(self, state: Connect4State) -> Iterable[int]:
+    def moves(self, state: Connect4State) -> Collection[Move]:
         return cells(self.playable(state))
 
-    def play(self, state: Connect4State, move: int) -> Connect4State:
+    def play(self, state: Connect4State, move: Move) -> Connect4State:
         return Connect4State(state.other, toggle(state.mover, move))
 
     def can_pass(self, state: Connect4State) -> bool:
@@ -92,12 +93,12 @@ class Connect4(NamedTuple):
         threats = self.threats(state, state.mover) | self.threats(state, state.other)
         return not threats & self.playable(state)
 
-    def priority(self, state: Connect4State, move: int) -> int:
+    def priority(self, state: Connect4State, move: Move) -> int:
         """Make threats, and else stay near the centre."""
         threats = self.threats(state, toggle(state.mover, move))
         return _POINTS_A_THREAT * count(threats) + self.lines_through[move]
 
-    def safe_moves(self, state: Connect4State) -> Iterable[int]:
+    def safe_moves(self, state: Connect4State) -> Collection[Move]:
         threats, playable = self.threats(state, state.other), self.playable(state)
         return cells(parries(threats & playable, playable) & ~lowered(threats, 1))
 
@@ -107,10 +108,10 @@ class Connect4(NamedTuple):
     def plies_left(self, state: Connect4State) -> int:
         return count(self.board ^ state.mover ^ state.other)
 
-    def users_move(self, move: int) -> int:
+    def users_move(self, move: Move) -> int:
         return self.column_of[move]
 
-    def users_moves(self, state: Connect4State) -> Iterable[int]:
+    def users_moves(self, state: Connect4State) -> Collection[Move]:
         columns = 0
         for cell in cells(self.playable(state)):
             columns |= 1 << self.column_of[cell]
@@ -145,7 +146,7 @@ class ByColumns(Connect4):
     __slots__ = ()
     moves = Connect4.users_moves
 
-    def play(self, state: Connect4State, move: int) -> Connect4State:
+    def play(self, state: Connect4State, move: Move) -> Connect4State:
         return Connect4State(state.other, toggle(state.mover, self.number_of(state, move)))
 
 
@@ -176,17 +177,18 @@ def connect4(rows: int = 6, cols: int = 7) -> Game:
     )
     lines = [run for run in runs if board.issuperset(run)]
     nowhere = Bitboard.of([], size)
+    rules = Connect4(
+        height=height,
+        board=Bitboard.of(board, size),
+        bottom_row=Bitboard.of(range(0, size, height), size),
+        lines_through=LookupTable(sum(cell in line for line in lines) for cell in range(size)),
+        column_of=LookupTable(cell // height + 1 for cell in range(size)),
+    )
     return Game(
-        rules=Connect4(
-            height=height,
-            board=Bitboard.of(board, size),
-            bottom_row=Bitboard.of(range(0, size, height), size),
-            lines_through=LookupTable(sum(cell in line for line in lines) for cell in range(size)),
-            column_of=LookupTable(cell // height + 1 for cell in range(size)),
-        ),
-        start=Connect4State(nowhere, nowhere),
+        rules=as_rules(rules),
+        start=State(Connect4State(nowhere, nowhere)),
         notation=ColumnNumbers(height, "" if cols <= 9 else "/"),
-        evaluators={"threats": Threats, "zero": zero},
+        evaluators={"threats": Threats},
         move_numbers=size,
         ranks_moves=True,
         board=BoardView(

@@ -7,16 +7,18 @@ Each side sees the board from its own corner, as cell 0, so that one set of tabl
 """
 
 import itertools
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from search.game_types import Move, State
 from search.games.boards.cell_sets import cells
-from search.games.contract import Game, evaluator, game_rules, zero
+from search.games.contract import Game, as_rules, evaluator, game_rules
 from search.games.notation import OwnNames
 from search.hashing import combined
 from search.jit.bitboards import Bitboard
 from search.jit.functions import compilable
 from search.jit.lookup_tables import LookupTable
+from search.values import Value
 
 SIDE, PIECES = 5, 6
 _GOAL = SIDE * SIDE  # a place is a cell's number plus 1, so that 0 can stand for a piece taken
@@ -63,8 +65,8 @@ def _open_steps(row: int, col: int) -> list[int]:
 _CHOICES = [_neighbours(alive, face) for alive in range(2**PIECES) for face in range(PIECES)]
 _LOWER, _HIGHER = (LookupTable(pieces) for pieces in zip(*_CHOICES, strict=True))
 _SQUARES = [divmod(cell, SIDE) for cell in range(SIDE * SIDE)]
-#: By piece and then by place: the set of its moves that stay on the board.
 _STEPS_BY_PLACE = [(), *(_open_steps(*square) for square in _SQUARES)]
+#: By piece and then by place: the set of its moves that stay on the board.
 _MOVES = LookupTable(
     Bitboard.of((3 * piece + step for step in steps), _FIRST_ROLL)
     for piece in range(PIECES)
@@ -114,7 +116,7 @@ class Einstein(NamedTuple):
     def is_chance(self, state: EinsteinState) -> bool:
         return state.die < 0 and not self.is_over(state)
 
-    def outcomes(self, state: EinsteinState) -> Sequence[int]:
+    def outcomes(self, state: EinsteinState) -> Collection[Move]:
         if state.die == TO_ROLL:
             return range(_FIRST_ROLL, _FIRST_SET_UP)
         return range(_FIRST_SET_UP, _MOVE_NUMBERS)
@@ -122,12 +124,12 @@ class Einstein(NamedTuple):
     def probabilities(self, state: EinsteinState) -> Sequence[float]:
         return _OF_A_FACE if state.die == TO_ROLL else _OF_A_SET_UP
 
-    def moves(self, state: EinsteinState) -> Iterable[int]:
+    def moves(self, state: EinsteinState) -> Collection[Move]:
         choice = _alive(state.mover) * PIECES + state.die
         lower, higher = _LOWER[choice], _HIGHER[choice]
         return cells(_moves_of(state.mover, lower) | _moves_of(state.mover, higher))
 
-    def play(self, state: EinsteinState, move: int) -> EinsteinState:
+    def play(self, state: EinsteinState, move: Move) -> EinsteinState:
         mover, other, die, is_white = state
         if die == TO_ROLL:
             return EinsteinState(mover, other, move - _FIRST_ROLL, is_white)
@@ -150,13 +152,13 @@ class Einstein(NamedTuple):
     def final_value(self, state: EinsteinState) -> int:
         return -1
 
-    def value_range(self, state: EinsteinState) -> tuple[float, float]:
+    def value_range(self, state: EinsteinState) -> tuple[Value, Value]:
         return -1.0, 1.0
 
     def key(self, state: EinsteinState) -> int:
         return combined(state.mover, 16 * state.other + state.die + 2)
 
-    def priority(self, state: EinsteinState, move: int) -> int:
+    def priority(self, state: EinsteinState, move: Move) -> int:
         """Go nearest to the goal."""
         return -_DISTANCE[_place(state.mover, move // 3) + _STEPS[move % 3]]
 
@@ -183,7 +185,7 @@ class Einstein(NamedTuple):
 class Race(NamedTuple):
     """It compares how near the goal the pieces are that each side's next roll may move."""
 
-    def score(self, game: Einstein, state: EinsteinState) -> float:
+    def score(self, game: Einstein, state: EinsteinState) -> Value:
         ours, theirs = game.promise(state.mover), game.promise(state.other)
         return (ours - theirs) / max(ours + theirs, 1)
 
@@ -192,16 +194,17 @@ class Race(NamedTuple):
 class Distance(NamedTuple):
     """It compares the two sides' leading pieces, however seldom they can move."""
 
-    def score(self, game: Einstein, state: EinsteinState) -> float:
+    def score(self, game: Einstein, state: EinsteinState) -> Value:
         return (game.nearest(state.other) - game.nearest(state.mover)) / SIDE
 
 
-def _names(state: Any, moves: Sequence[int]) -> list[str]:
+def _names(state: State, moves: Sequence[Move]) -> list[str]:
     return [_NAMES[move] for move in moves]
 
 
-def _picture(state: EinsteinState) -> str:
+def _picture(state: State) -> str:
     """White starts at the bottom right, and Black at the top left."""
+    assert isinstance(state, EinsteinState)
     white, black = (state.mover, state.other)[:: 1 if state.is_white else -1]
     marks = {_GOAL + 1 - _place(white, piece): f"w{piece + 1}" for piece in range(PIECES)}
     marks |= {_place(black, piece): f"b{piece + 1}" for piece in range(PIECES)}
@@ -212,12 +215,11 @@ def _picture(state: EinsteinState) -> str:
 def einstein() -> Game:
     """EinStein würfelt nicht! is a race of six numbered pieces, of which a die picks one."""
     return Game(
-        rules=Einstein(),
-        start=EinsteinState(0, 0, TO_SET_UP, 1),
+        rules=as_rules(Einstein()),
+        start=State(EinsteinState(0, 0, TO_SET_UP, 1)),
         notation=OwnNames(_names),
-        evaluators={"race": Race, "distance": Distance, "zero": zero},
+        evaluators={"race": Race, "distance": Distance},
         move_numbers=_MOVE_NUMBERS,
         ranks_moves=True,
-        extra_turns=True,
         picture=_picture,
     )

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from string import ascii_lowercase
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from search.game_types import State
 from search.games.board_view import BoardView, Occupant
 from search.games.boards.cell_sets import count
 from search.games.notation import CellNames
@@ -18,12 +19,14 @@ DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 Square = tuple[int, int]
 
 
-class Board(NamedTuple):
+class Rectangle(NamedTuple):
+    """The shape of a board."""
+
     rows: int
     cols: int
 
     @classmethod
-    def checked(cls, rows: int, cols: int) -> "Board":
+    def checked(cls, rows: int, cols: int) -> "Rectangle":
         return cls(
             whole_number("game.rows", rows, 1, MAX_SIDE),
             whole_number("game.cols", cols, 1, MAX_SIDE),
@@ -42,7 +45,7 @@ class Board(NamedTuple):
     def notation(self) -> CellNames:
         return CellNames(self.cols)
 
-    def view(self, occupant: Callable[[Any, int], Occupant]) -> BoardView:
+    def view(self, occupant: Callable[[State, int], Occupant]) -> BoardView:
         """Lay the cells out with a1 at bottom left."""
         rows = range(self.rows - 1, -1, -1)
         return BoardView(

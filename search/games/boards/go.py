@@ -5,19 +5,21 @@ whole history. Instead a game is scored as it stands after three plies for each 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from search.games.board_view import stone_on
+from search.game_types import Move, State
+from search.games.board_view import stone_on, stones_as_letters
 from search.games.boards.cell_sets import cells, count, folded, lowered, lowest, raised, toggle
-from search.games.boards.geometry import Board
-from search.games.contract import Game, evaluator, game_rules, zero
+from search.games.boards.geometry import Rectangle
+from search.games.contract import Game, as_rules, evaluator, game_rules
 from search.games.notation import BoardNotation
-from search.hashing import combined, scramble
+from search.hashing import combined, random_below, scramble
 from search.jit.bitboards import Bitboard
+from search.jit.move_tags import move_of_rank
 from search.validation import InputError, Key, number, whole_number
-from search.values import DRAW, LOSS, WIN
+from search.values import DRAW, LOSS, WIN, Value
 
 COLUMNS = "abcdefghjklmn"
 PLIES_A_POINT = 3
@@ -40,10 +42,17 @@ class Go(NamedTuple):
     not_first_column: int
     not_last_column: int
 
+    def only(self, point: int) -> int:
+        return toggle(self.everywhere ^ self.everywhere, point)
+
+    def sideways(self, points: int) -> int:
+        return raised(points, 1) & self.not_first_column | lowered(points, 1) & self.not_last_column
+
+    def up_and_down(self, points: int) -> int:
+        return (raised(points, self.size) | lowered(points, self.size)) & self.everywhere
+
     def neighbours(self, points: int) -> int:
-        sideways = raised(points, 1) & self.not_first_column
-        sideways |= lowered(points, 1) & self.not_last_column
-        return sideways | (raised(points, self.size) | lowered(points, self.size)) & self.everywhere
+        return self.sideways(points) | self.up_and_down(points)
 
     def empty(self, state: GoState) -> int:
         return self.everywhere & ~(state.mover | state.other)
@@ -53,7 +62,7 @@ class Go(NamedTuple):
         breathing, dead = self.neighbours(empty), seeds ^ seeds
         seeds &= stones & ~breathing
         while seeds:
-            chain, grown = dead ^ dead, toggle(dead ^ dead, lowest(seeds))
+            chain, grown = dead ^ dead, self.only(lowest(seeds))
             while grown != chain and not grown & breathing:
                 chain, grown = grown, grown | self.neighbours(grown) & stones
             if grown == chain:
@@ -62,13 +71,13 @@ class Go(NamedTuple):
         return dead
 
     def is_suicide(self, state: GoState, point: int) -> bool:
-        stone = toggle(state.ko ^ state.ko, point)
+        stone = self.only(point)
         empty, near = self.empty(state) ^ stone, self.neighbours(stone)
         if not self.without_liberty(stone, state.mover | stone, empty):
             return False
         return not self.without_liberty(near, state.other, empty)
 
-    def moves(self, state: GoState) -> Iterable[int]:
+    def moves(self, state: GoState) -> Collection[Move]:
         empty = self.empty(state)
         legal = empty & ~state.ko
         for point in cells(legal & ~self.neighbours(empty)):
@@ -76,7 +85,7 @@ class Go(NamedTuple):
                 legal = toggle(legal, point)
         return cells(toggle(legal, self.size * self.size))  # the last move is a pass
 
-    def play(self, state: GoState, move: int) -> GoState:
+    def play(self, state: GoState, move: Move) -> GoState:
         nothing, turn = state.ko ^ state.ko, not state.black_to_move
         if move == self.size * self.size:
             return GoState(
@@ -126,36 +135,28 @@ class Go(NamedTuple):
     def key(self, state: GoState) -> int:
         return combined(self.board_key(state), state.plies)
 
-    def priority(self, state: GoState, move: int) -> int:
+    def priority(self, state: GoState, move: Move) -> int:
         """Capture first, then play beside the opponent, and pass last."""
         if move == self.size * self.size:
             return -1
         captured = count(state.other) - count(self.play(state, move).mover)
-        return 8 * captured + count(
-            self.neighbours(toggle(state.ko ^ state.ko, move)) & state.other
-        )
+        return 8 * captured + count(self.neighbours(self.only(move)) & state.other)
 
     def is_own_eye(self, state: GoState, point: int) -> bool:
         """An eye has own stones all round. Its diagonals have under two of the opponent's, or on
         the edge none."""
-        stone = toggle(state.ko ^ state.ko, point)
+        stone = self.only(point)
         near = self.neighbours(stone)
         if near & ~state.mover:
             return False
-        column = (raised(stone, self.size) | lowered(stone, self.size)) & self.everywhere
-        diagonals = (
-            raised(column, 1) & self.not_first_column | lowered(column, 1) & self.not_last_column
-        )
+        diagonals = self.sideways(self.up_and_down(stone))
         return count(diagonals & state.other) < (2 if count(near) == 4 else 1)
 
-    def playout_move(self, state: GoState, chance: int) -> int:
+    def playout_move(self, state: GoState, chance: int) -> Move:
         """Draw among the legal moves that fill no own eye, and pass only if there is none."""
         untried = self.empty(state) & ~state.ko
         while untried:
-            chosen, point = ((chance >> 31) * count(untried)) >> 31, 0
-            for rank, point in enumerate(cells(untried)):  # noqa: B007
-                if rank == chosen:
-                    break
+            point = move_of_rank(cells(untried), random_below(count(untried), chance))
             if not (self.is_own_eye(state, point) or self.is_suicide(state, point)):
                 return point
             untried, chance = toggle(untried, point), scramble(chance)
@@ -169,7 +170,7 @@ class Go(NamedTuple):
 class Area(NamedTuple):
     """It scores the board as if the game ended now."""
 
-    def score(self, game: Go, state: GoState) -> float:
+    def score(self, game: Go, state: GoState) -> Value:
         return game.lead(state)
 
 
@@ -181,7 +182,7 @@ class GoNotation(BoardNotation):
     def __init__(self, rules: Go) -> None:
         self._rules, self._size = rules, rules.size
 
-    def name(self, move: int) -> str:
+    def name(self, move: Move) -> str:
         row, col = divmod(move, self._size)
         return "pass" if row == self._size else f"{COLUMNS[col]}{row + 1}"
 
@@ -191,7 +192,7 @@ class GoNotation(BoardNotation):
     def is_board(self, text: str) -> bool:
         return bool(re.match(r"\s*[.XOxo]+/", text))
 
-    def read_board(self, text: str) -> GoState:
+    def read_board(self, text: str) -> State:
         row = f"[.XO]{{{self._size}}}"
         if not re.fullmatch(
             f"({row}/){{{self._size - 1}}}{row} [XO]", " ".join(text.upper().split())
@@ -203,23 +204,20 @@ class GoNotation(BoardNotation):
         rows, turn = text.upper().split()
         points = "".join(reversed(rows.split("/")))
         mover, other, nothing = (
-            _points((at for at, own in enumerate(points) if own == side), self._size)
+            _points((at for at, letter in enumerate(points) if letter == side), self._size)
             for side in (turn, "O" if turn == "X" else "X", "")
         )
         state = GoState(mover, other, nothing, 0, 0, turn == "X")
         for stones in (mover, other):
             if dead := self._rules.without_liberty(stones, stones, self._rules.empty(state)):
                 raise ValueError(f"the stone on {self.name(lowest(dead))} has no liberty")
-        return state
+        return State(state)
 
-    def write_board(self, state: GoState) -> str:
-        own, others = "XO" if state.black_to_move else "OX"
-        points = [
-            own if state.mover >> point & 1 else others if state.other >> point & 1 else "."
-            for point in range(self._size**2)
-        ]
-        starts = reversed(range(0, len(points), self._size))
-        return f"{'/'.join(''.join(points[start : start + self._size]) for start in starts)} {own}"
+    def write_board(self, state: State) -> str:
+        assert isinstance(state, GoState)
+        points = stones_as_letters(state, state.black_to_move, self._size**2, empty=".")
+        rows = (points[start : start + self._size] for start in range(0, len(points), self._size))
+        return f"{'/'.join(reversed(list(rows)))} {'X' if state.black_to_move else 'O'}"
 
 
 def _points(points: Iterable[int], size: int) -> Bitboard:
@@ -240,15 +238,14 @@ def go(size: int = 9, komi: float = 7.5) -> Game:
         not_last_column=_points((point for point in points if (point + 1) % size), size),
     )
     nothing = _points([], size)
+    view = Rectangle(size, size).view(stone_on)
     return Game(
-        rules=rules,
-        start=GoState(nothing, nothing, nothing, 0, 0, True),
+        rules=as_rules(rules),
+        start=State(GoState(nothing, nothing, nothing, 0, 0, True)),
         notation=GoNotation(rules),
-        evaluators={"area": Area, "zero": zero},
+        evaluators={"area": Area},
         move_numbers=size**2 + 1,
-        board=Board(size, size)
-        .view(stone_on)
-        ._replace(
+        board=view._replace(
             column_names=list(COLUMNS[:size]), is_first_sides_turn=attrgetter("black_to_move")
         ),
     )

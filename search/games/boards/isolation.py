@@ -1,17 +1,18 @@
 """In Isolation two knights move, visited cells stay blocked, and the side with no move loses."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
+from search.game_types import Move, State
 from search.games.board_view import Occupant
 from search.games.boards.cell_sets import cells, count, folded, toggle
-from search.games.boards.geometry import Board
-from search.games.contract import Evaluator, Game, evaluator, game_rules, with_weights, zero
+from search.games.boards.geometry import Rectangle
+from search.games.contract import Game, as_rules, checked_weights, evaluator, game_rules
 from search.hashing import combined
 from search.jit.functions import compilable
 from search.jit.lookup_tables import LookupTable
 from search.validation import number
-from search.values import LOSS
+from search.values import LOSS, Value
 
 
 class IsolationState(NamedTuple):
@@ -21,16 +22,14 @@ class IsolationState(NamedTuple):
 
 
 @game_rules(scores=int)
-class Isolation(NamedTuple):
+class KnightsIsolation(NamedTuple):
     jumps: LookupTable[int]  # for each cell, the set of cells a knight's move away; last, all cells
-    remoteness: LookupTable[
-        int
-    ]  # for each cell, its squared distance from the centre, in half cells
+    remoteness: LookupTable[int]  # each cell's squared distance from the centre, in half cells
 
-    def moves(self, state: IsolationState) -> Iterable[int]:
+    def moves(self, state: IsolationState) -> Collection[Move]:
         return cells(self.jumps[state.mover] & state.free)
 
-    def play(self, state: IsolationState, move: int) -> IsolationState:
+    def play(self, state: IsolationState, move: Move) -> IsolationState:
         return IsolationState(toggle(state.free, move), state.other, move)
 
     def can_pass(self, state: IsolationState) -> bool:
@@ -51,7 +50,7 @@ class Isolation(NamedTuple):
     def is_quiet(self, state: IsolationState) -> bool:
         return self.mobility(state, state.mover) > 1
 
-    def priority(self, state: IsolationState, move: int) -> int:
+    def priority(self, state: IsolationState, move: Move) -> int:
         """Keep room to move, and take it from the opponent."""
         free = toggle(state.free, move)
         return count(self.jumps[move] & free) - count(self.jumps[state.other] & free)
@@ -71,7 +70,7 @@ class Isolation(NamedTuple):
 class Open(NamedTuple):
     """It scores the mover's moves."""
 
-    def score(self, game: Isolation, state: IsolationState) -> int:
+    def score(self, game: KnightsIsolation, state: IsolationState) -> int:
         return game.mobility(state, state.mover)
 
 
@@ -79,7 +78,7 @@ class Open(NamedTuple):
 class Improved(NamedTuple):
     """It scores the mover's moves less the opponent's."""
 
-    def score(self, game: Isolation, state: IsolationState) -> int:
+    def score(self, game: KnightsIsolation, state: IsolationState) -> int:
         return game.mobility(state, state.mover) - game.mobility(state, state.other)
 
 
@@ -89,7 +88,7 @@ class Aggressive(NamedTuple):
 
     weight: float
 
-    def score(self, game: Isolation, state: IsolationState) -> float:
+    def score(self, game: KnightsIsolation, state: IsolationState) -> Value:
         return game.mobility(state, state.mover) - self.weight * game.mobility(state, state.other)
 
 
@@ -97,30 +96,31 @@ class Aggressive(NamedTuple):
 class Center(NamedTuple):
     """It scores how much nearer the centre the mover is than the opponent."""
 
-    def score(self, game: Isolation, state: IsolationState) -> int:
+    def score(self, game: KnightsIsolation, state: IsolationState) -> int:
         return game.remoteness[state.other] - game.remoteness[state.mover]
 
 
 @evaluator(scores=float)
-class Weighted(NamedTuple):
+class WeightedMoves(NamedTuple):
     """It weighs each side's moves, the cells that each can reach in two, and the centre."""
 
-    own: float
-    theirs: float
-    own_reach: float
-    their_reach: float
+    movers_moves: float
+    others_moves: float
+    movers_reach: float
+    others_reach: float
     center: float
 
-    def score(self, game: Isolation, state: IsolationState) -> float:
+    def score(self, game: KnightsIsolation, state: IsolationState) -> Value:
         mover, other = state.mover, state.other
-        moves = self.own * game.mobility(state, mover) - self.theirs * game.mobility(state, other)
-        reach = self.own_reach * _reach(game, state, mover)
-        reach -= self.their_reach * _reach(game, state, other)
+        moves = self.movers_moves * game.mobility(state, mover)
+        moves -= self.others_moves * game.mobility(state, other)
+        reach = self.movers_reach * _reach(game, state, mover)
+        reach -= self.others_reach * _reach(game, state, other)
         return moves + reach + self.center * (game.remoteness[other] - game.remoteness[mover])
 
 
 @compilable
-def _reach(game: Isolation, state: IsolationState, cell: int) -> int:
+def _reach(game: KnightsIsolation, state: IsolationState, cell: int) -> int:
     reached = state.free ^ state.free
     for step in cells(game.jumps[cell] & state.free):
         reached |= game.jumps[step]
@@ -133,15 +133,19 @@ def weighted(
     own_reach: float = 0.0,
     their_reach: float = 0.0,
     center: float = 0.0,
-) -> Evaluator:
-    return with_weights(Weighted, own, theirs, own_reach, their_reach, center)
+) -> WeightedMoves:
+    weights = checked_weights(
+        own=own, theirs=theirs, own_reach=own_reach, their_reach=their_reach, center=center
+    )
+    return WeightedMoves(*weights)
 
 
-def aggressive(weight: float = 2.0) -> Evaluator:
+def aggressive(weight: float = 2.0) -> Aggressive:
     return Aggressive(number("agent.params.weight", weight, -(10**9), 10**9))
 
 
-def _occupant(state: IsolationState, cell: int) -> Occupant:
+def _occupant(state: State, cell: int) -> Occupant:
+    assert isinstance(state, IsolationState)
     if state.free >> cell & 1:
         return Occupant.EMPTY
     return {state.mover: Occupant.MOVER, state.other: Occupant.OTHER}.get(cell, Occupant.BLOCKED)
@@ -149,7 +153,7 @@ def _occupant(state: IsolationState, cell: int) -> Occupant:
 
 def isolation(rows: int = 7, cols: int = 7) -> Game:
     """Two knights move on a board whose visited cells stay blocked. The side with no move loses."""
-    board = Board.checked(rows, cols)
+    board = Rectangle.checked(rows, cols)
     everywhere = board.set_of(board.squares)
     jumps = [
         board.set_of((r, c) for r, c in board.squares if abs((r - row) * (c - col)) == 2)
@@ -159,9 +163,10 @@ def isolation(rows: int = 7, cols: int = 7) -> Game:
         (2 * row + 1 - board.rows) ** 2 + (2 * col + 1 - board.cols) ** 2
         for row, col in board.squares
     ]
+    rules = KnightsIsolation(LookupTable([*jumps, everywhere]), LookupTable([*remoteness, 0]))
     return Game(
-        rules=Isolation(LookupTable([*jumps, everywhere]), LookupTable([*remoteness, 0])),
-        start=IsolationState(everywhere, board.size, board.size),
+        rules=as_rules(rules),
+        start=State(IsolationState(everywhere, board.size, board.size)),
         notation=board.notation,
         evaluators={
             "improved": Improved,
@@ -169,7 +174,6 @@ def isolation(rows: int = 7, cols: int = 7) -> Game:
             "aggressive": aggressive,
             "center": Center,
             "weighted": weighted,
-            "zero": zero,
         },
         move_numbers=board.size,
         ranks_moves=True,

@@ -1,13 +1,14 @@
 """In an m,n,k game stones are placed in turn, and k in a row wins. Tic-tac-toe is 3,3,3."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+from search.game_types import Move, State
 from search.games.board_view import stone_on
 from search.games.boards.cell_sets import cells, count, folded, is_one_word, run_starts, toggle
-from search.games.boards.geometry import DIRECTIONS, Board, parries
-from search.games.contract import Game, evaluator, game_rules, zero
+from search.games.boards.geometry import DIRECTIONS, Rectangle, parries
+from search.games.contract import Game, as_rules, evaluator, game_rules
 from search.hashing import combined
 from search.jit.functions import kept_out_of_line
 from search.jit.lookup_tables import LookupTable
@@ -32,10 +33,10 @@ class Mnk(NamedTuple):
     steps: LookupTable[int]  # for each of the four directions, from one cell of a line to the next
     line_starts: LookupTable[int]  # for each direction, the set of its lines' lowest cells
 
-    def moves(self, state: MnkState) -> Iterable[int]:
+    def moves(self, state: MnkState) -> Collection[Move]:
         return cells(state.free)
 
-    def play(self, state: MnkState, move: int) -> MnkState:
+    def play(self, state: MnkState, move: Move) -> MnkState:
         stones = toggle(state.mover, move)
         made_line = False
         for index in range(self.first_line[move], self.first_line[move + 1]):
@@ -60,18 +61,16 @@ class Mnk(NamedTuple):
     def is_quiet(self, state: MnkState) -> bool:
         return not self.threats(state, state.mover) | self.threats(state, state.other)
 
-    def priority(self, state: MnkState, move: int) -> int:
+    def priority(self, state: MnkState, move: Move) -> int:
         """Prefer cells on many lines that someone can still complete, the fuller the better."""
         worth = 0
         for index in range(self.first_line[move], self.first_line[move + 1]):
-            own, theirs = (
-                count(self.lines_by_cell[index] & state.mover),
-                count(self.lines_by_cell[index] & state.other),
-            )
-            worth += (theirs == 0) * (1 + own) ** 2 + (own == 0) * (1 + theirs) ** 2
+            line = self.lines_by_cell[index]
+            ours, theirs = count(line & state.mover), count(line & state.other)
+            worth += (theirs == 0) * (1 + ours) ** 2 + (ours == 0) * (1 + theirs) ** 2
         return worth
 
-    def safe_moves(self, state: MnkState) -> Iterable[int]:
+    def safe_moves(self, state: MnkState) -> Collection[Move]:
         return cells(parries(self.threats(state, state.other), state.free))
 
     def soonest_results(self, state: MnkState) -> tuple[int, int]:
@@ -106,8 +105,8 @@ class OpenLines(NamedTuple):
     def score(self, game: Mnk, state: MnkState) -> int:
         # A large board has too many lines to test one by one.
         if not is_one_word(state.free):
-            own = game.lines_within(state.free | state.mover)
-            return own - game.lines_within(state.free | state.other)
+            ours = game.lines_within(state.free | state.mover)
+            return ours - game.lines_within(state.free | state.other)
         balance = 0
         for index in range(game.line_count):
             line = game.lines[index]
@@ -117,24 +116,25 @@ class OpenLines(NamedTuple):
 
 def mnk(rows: int = 4, cols: int = 4, k: int = 3) -> Game:
     """Stones are placed in turn, and the first side with k in a row wins."""
-    board = Board.checked(rows, cols)
+    board = Rectangle.checked(rows, cols)
     k = whole_number("game.k", k, 1, max(board))
     lines = board.lines(k)
     through = [[line for line in lines if line >> cell & 1] for cell in range(board.size)]
     nowhere = board.set_of([])
+    rules = Mnk(
+        lines=LookupTable(lines),
+        line_count=len(lines),
+        lines_by_cell=LookupTable(chain.from_iterable(through)),
+        first_line=LookupTable(accumulate(map(len, through), initial=0)),
+        k=k,
+        steps=LookupTable(up * board.cols + along for up, along in DIRECTIONS),
+        line_starts=LookupTable(map(board.set_of, board.line_starts(k))),
+    )
     return Game(
-        rules=Mnk(
-            lines=LookupTable(lines),
-            line_count=len(lines),
-            lines_by_cell=LookupTable(chain.from_iterable(through)),
-            first_line=LookupTable(accumulate(map(len, through), initial=0)),
-            k=k,
-            steps=LookupTable(up * board.cols + along for up, along in DIRECTIONS),
-            line_starts=LookupTable(map(board.set_of, board.line_starts(k))),
-        ),
-        start=MnkState(board.set_of(board.squares), nowhere, nowhere, False),
+        rules=as_rules(rules),
+        start=State(MnkState(board.set_of(board.squares), nowhere, nowhere, False)),
         notation=board.notation,
-        evaluators={"open_lines": OpenLines, "zero": zero},
+        evaluators={"open_lines": OpenLines},
         move_numbers=board.size,
         ranks_moves=True,
         board=board.view(stone_on),

@@ -5,20 +5,22 @@ stand for a pass, and the 8×8 board still fits one machine word.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from operator import attrgetter
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from search.games.board_view import stone_on
+from search.game_types import Move, State
+from search.games.board_view import stone_on, stones_as_letters
 from search.games.boards.cell_sets import cells, count, folded, lowered, lowest, raised, toggle
-from search.games.boards.geometry import Board
-from search.games.contract import Evaluator, Game, evaluator, game_rules, with_weights, zero
+from search.games.boards.geometry import Rectangle
+from search.games.contract import Game, as_rules, checked_weights, evaluator, game_rules
 from search.games.notation import BoardNotation
 from search.hashing import combined
+from search.jit.bitboards import Bitboard
 from search.jit.functions import compilable
 from search.validation import InputError, Key, flag, whole_number
-from search.values import DRAW, LOSS, WIN
+from search.values import DRAW, LOSS, WIN, Value
 
 
 class OthelloState(NamedTuple):
@@ -72,10 +74,10 @@ class Othello(NamedTuple):
         ends |= _ends(mover, inner, cols - 1) | _ends(mover, inner, cols + 1)
         return ends & self.everywhere & ~(mover | other)
 
-    def moves(self, state: OthelloState) -> Iterable[int]:
+    def moves(self, state: OthelloState) -> Collection[Move]:
         return cells(state.playable if state.playable else self.passing)
 
-    def play(self, state: OthelloState, move: int) -> OthelloState:
+    def play(self, state: OthelloState, move: Move) -> OthelloState:
         mover, other = state.mover, state.other
         if state.playable:
             disc, inner, cols = toggle(mover ^ mover, move), other & self.inner, self.cols
@@ -109,7 +111,7 @@ class Othello(NamedTuple):
     def is_quiet(self, state: OthelloState) -> bool:
         return bool(state.playable) and not state.playable & self.corners
 
-    def priority(self, state: OthelloState, move: int) -> int:
+    def priority(self, state: OthelloState, move: Move) -> int:
         """Leave the opponent few replies, and take a corner."""
         child = self.play(state, move)
         return 3 * count(child.other & self.corners) - count(child.playable)
@@ -157,13 +159,11 @@ class Corners(NamedTuple):
 
     def score(self, game: Othello, state: OthelloState) -> int:
         risky = game.around(game.corners & ~(state.mover | state.other))
-        corners = count(state.mover & game.corners) - count(state.other & game.corners)
-        risks = count(state.mover & risky) - count(state.other & risky)
-        return _mobility(game, state) + 10 * corners - 3 * risks
+        return _mobility(game, state) + 10 * _lead(state, game.corners) - 3 * _lead(state, risky)
 
 
 @evaluator(scores=float)
-class Weighted(NamedTuple):
+class WeightedDiscs(NamedTuple):
     """It weighs the terms of `Corners`, all discs, and those that have an empty neighbour."""
 
     mobility: float
@@ -172,7 +172,7 @@ class Weighted(NamedTuple):
     discs: float
     frontier: float
 
-    def score(self, game: Othello, state: OthelloState) -> float:
+    def score(self, game: Othello, state: OthelloState) -> Value:
         empty = game.everywhere & ~(state.mover | state.other)
         total = self.mobility * _mobility(game, state) + self.corners * _lead(state, game.corners)
         total -= self.risky * _lead(state, game.around(game.corners & empty))
@@ -191,8 +191,11 @@ def weighted(
     risky: float = 3.0,
     discs: float = 0.0,
     frontier: float = 0.0,
-) -> Evaluator:
-    return with_weights(Weighted, mobility, corners, risky, discs, frontier)
+) -> WeightedDiscs:
+    weights = checked_weights(
+        mobility=mobility, corners=corners, risky=risky, discs=discs, frontier=frontier
+    )
+    return WeightedDiscs(*weights)
 
 
 class OthelloNotation(BoardNotation):
@@ -200,14 +203,14 @@ class OthelloNotation(BoardNotation):
 
     separator, example = "", "f5d6c3"
 
-    def __init__(self, rules: Othello, board: Board) -> None:
+    def __init__(self, rules: Othello, board: Rectangle) -> None:
         self._rules, self._board, self.unwritten_pass = rules, board, lowest(rules.passing)
 
-    def name(self, move: int) -> str:
+    def name(self, move: Move) -> str:
         row, col = divmod(move, self._board.cols)
         return "pass" if move == self.unwritten_pass else f"{ascii_lowercase[col]}{row + 1}"
 
-    def cell_of(self, move: int) -> int | None:
+    def cell_of(self, move: Move) -> int | None:
         return None if move == self.unwritten_pass else move
 
     def split(self, position: str) -> list[str]:
@@ -218,33 +221,31 @@ class OthelloNotation(BoardNotation):
     def is_board(self, text: str) -> bool:
         return bool(re.match(r"\s*[-XOxo*./]{4}", text))
 
-    def read_board(self, text: str) -> OthelloState:
+    def read_board(self, text: str) -> State:
         letters = re.sub(r"[\s/;]", "", text.upper()).translate(str.maketrans("*.", "X-"))
         if not re.fullmatch(f"[-XO]{{{self._board.size}}}[XO]", letters):
             raise ValueError(
                 f"a board has {self._board.size} cells, each X, O or -, and then X or O to move"
             )
-        mover, other = (
-            self._board.set_of(
-                at for at, own in zip(self._board.squares, letters, strict=False) if own == side
-            )
-            for side in (letters[-1], "O" if letters[-1] == "X" else "X")
-        )
+        crosses, noughts = (self._cells_marked(side, letters[:-1]) for side in "XO")
+        is_black = letters[-1] == "X"
+        mover, other = (crosses, noughts) if is_black else (noughts, crosses)
         if self._board.set_of(_centre(self._board)) & ~(mover | other):
             raise ValueError("a centre cell is empty, and those are filled from the start")
-        playable = (self._board.squares[cell] for cell in cells(self._rules.playable(mover, other)))
-        return OthelloState(mover, other, self._board.set_of(playable), letters[-1] == "X")
+        playable = Bitboard.of(cells(self._rules.playable(mover, other)), self._board.size)
+        return State(OthelloState(mover, other, playable, is_black))
 
-    def write_board(self, state: OthelloState) -> str:
-        own, others = "XO" if state.black_to_move else "OX"
-        letters = (
-            own if state.mover >> cell & 1 else others if state.other >> cell & 1 else "-"
-            for cell in range(self._board.size)
-        )
-        return f"{''.join(letters)} {own}"
+    def _cells_marked(self, side: str, letters: str) -> Bitboard:
+        marked = (cell for cell, letter in enumerate(letters) if letter == side)
+        return Bitboard.of(marked, self._board.size)
+
+    def write_board(self, state: State) -> str:
+        assert isinstance(state, OthelloState)
+        letters = stones_as_letters(state, state.black_to_move, self._board.size, empty="-")
+        return f"{letters} {'X' if state.black_to_move else 'O'}"
 
 
-def _centre(board: Board) -> list[tuple[int, int]]:
+def _centre(board: Rectangle) -> list[tuple[int, int]]:
     """Return White's two cells at the start, and then Black's."""
     row, col = board.rows // 2, board.cols // 2
     return [(row - 1, col - 1), (row, col), (row - 1, col), (row, col - 1)]
@@ -252,7 +253,9 @@ def _centre(board: Board) -> list[tuple[int, int]]:
 
 def othello(rows: int = 8, cols: int = 8, margin: bool = False) -> Game:
     """Discs flip the lines that they close in. With `margin`, a game is worth its disc margin."""
-    board = Board(whole_number("game.rows", rows, 4, 10), whole_number("game.cols", cols, 4, 10))
+    board = Rectangle(
+        whole_number("game.rows", rows, 4, 10), whole_number("game.cols", cols, 4, 10)
+    )
     for key, side in zip(("game.rows", "game.cols"), board, strict=True):
         if side % 2:
             raise InputError(Key(key), f"={side} must be even in othello: 4, 6, 8 or 10")
@@ -269,16 +272,10 @@ def othello(rows: int = 8, cols: int = 8, margin: bool = False) -> Game:
     notation, discs = OthelloNotation(rules, board), dict(zip(_centre(board), "OOXX", strict=True))
     view = board.view(stone_on)
     return Game(
-        rules=rules,
+        rules=as_rules(rules),
         start=notation.read_board("".join(discs.get(at, "-") for at in board.squares) + "X"),
         notation=notation,
-        evaluators={
-            "corners": Corners,
-            "mobility": Mobility,
-            "discs": Discs,
-            "weighted": weighted,
-            "zero": zero,
-        },
+        evaluators={"corners": Corners, "mobility": Mobility, "discs": Discs, "weighted": weighted},
         move_numbers=board.size,
         has_winner=not margin,
         ranks_moves=True,

@@ -1,11 +1,11 @@
 """A tree written out by hand, as nested lists of leaf scores from the root's view."""
 
-import itertools
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from search.games.contract import Game, game_rules, zero
+from search.game_types import Move, State
+from search.games.contract import Game, as_rules, game_rules
 from search.games.notation import ChildNumbers
 from search.jit.lookup_tables import LookupTable, part_of
 from search.validation import InputError, Key, number, one_of
@@ -15,6 +15,7 @@ from search.values import (
     MAX_DEPTH,
     MAX_SCORE,
     PROBABILITY_TOLERANCE,
+    Value,
 )
 
 MAX_NODES = 10**6
@@ -22,23 +23,30 @@ MAX, MIN, CHANCE = "max", "min", "chance"
 
 
 @game_rules(scores=float)
-class Tree(NamedTuple):
+class WrittenTree(NamedTuple):
     """A state is a node's number, in breadth-first order."""
 
     first_child: LookupTable[int]
     child_count: LookupTable[int]
     leaf_score: LookupTable[float]  # for the side to move at that leaf
+    # Only `TreeWithLevels` reads the rest.
+    sign: LookupTable[int]  # 1 at a node of the root's side, and else -1
+    is_again: LookupTable[int]
+    outcome_count: LookupTable[int]  # 0 where no dice are rolled
+    shares: LookupTable[float]  # of each node whose parent is a chance node
+    lowest: Value  # for the root's side
+    highest: Value
 
-    def moves(self, state: int) -> Iterable[int]:
+    def moves(self, state: int) -> Collection[Move]:
         return range(self.child_count[state])
 
-    def play(self, state: int, move: int) -> int:
+    def play(self, state: int, move: Move) -> int:
         return self.first_child[state] + move
 
     def is_over(self, state: int) -> bool:
         return self.child_count[state] == 0
 
-    def final_value(self, state: int) -> float:
+    def final_value(self, state: int) -> Value:
         return self.leaf_score[state]
 
     def key(self, state: int) -> int:
@@ -46,31 +54,10 @@ class Tree(NamedTuple):
 
 
 @game_rules(scores=float)
-class TreeWithLevels(NamedTuple):
+class TreeWithLevels(WrittenTree):
     """In this one, dice may be rolled at a level, and a side may have two levels in a row."""
 
-    plain: Tree
-    sign: LookupTable[int]  # 1 at a node of the root's side, and else -1
-    is_again: LookupTable[int]
-    outcome_count: LookupTable[int]  # 0 where no dice are rolled
-    shares: LookupTable[float]  # of each node whose parent is a chance node
-    lowest: float  # for the root's side
-    highest: float
-
-    def moves(self, state: int) -> Iterable[int]:
-        return self.plain.moves(state)
-
-    def play(self, state: int, move: int) -> int:
-        return self.plain.play(state, move)
-
-    def is_over(self, state: int) -> bool:
-        return self.plain.is_over(state)
-
-    def final_value(self, state: int) -> float:
-        return self.plain.final_value(state)
-
-    def key(self, state: int) -> int:
-        return state
+    __slots__ = ()
 
     def moved_again(self, state: int) -> bool:
         return self.is_again[state] == 1
@@ -78,20 +65,20 @@ class TreeWithLevels(NamedTuple):
     def is_chance(self, state: int) -> bool:
         return self.outcome_count[state] > 0
 
-    def outcomes(self, state: int) -> Sequence[int]:
+    def outcomes(self, state: int) -> Collection[Move]:
         return range(self.outcome_count[state])
 
     def probabilities(self, state: int) -> Sequence[float]:
-        return part_of(self.shares, self.plain.first_child[state], self.outcome_count[state])
+        return part_of(self.shares, self.first_child[state], self.outcome_count[state])
 
-    def value_range(self, state: int) -> tuple[float, float]:
+    def value_range(self, state: int) -> tuple[Value, Value]:
         if self.sign[state] > 0:
             return self.lowest, self.highest
         return -self.highest, -self.lowest
 
 
 def tree(
-    leaves: Sequence[Any] = ((3, 5), (2, 6)),
+    leaves: Sequence[object] = ((3, 5), (2, 6)),
     *,
     levels: Sequence[str] = (),
     probabilities: Sequence[float] = (),
@@ -105,54 +92,50 @@ def tree(
         1 if next(kind for kind in kinds[ply:] if kind != CHANCE) == MAX else -1
         for ply in range(plies)
     ]
-    plain = Tree(
-        LookupTable(node.first_child for node in nodes),
-        LookupTable(node.children for node in nodes),
-        LookupTable(signs[node.ply] * node.score for node in nodes),
-    )
     rolls = [node.children if kinds[node.ply] == CHANCE else 0 for node in nodes]
     shares = _checked_probabilities(probabilities, set(rolls) - {0})
-    rules: Tree | TreeWithLevels = plain
     is_again = [ply > 0 and signs[ply] == signs[ply - 1] for ply in range(plies)]
-    if has_levels := any(rolls) or any(is_again):
-        scores = [node.score for node in nodes]  # with 0, which an evaluator may give
-        rules = TreeWithLevels(
-            plain,
-            LookupTable(signs[node.ply] for node in nodes),
-            LookupTable(int(is_again[node.ply]) for node in nodes),
-            LookupTable(rolls),
-            LookupTable([1.0, *itertools.chain(*(_shares_below(node, shares) for node in nodes))]),
-            min(scores),
-            max(scores),
-        )
+    scores = [node.score for node in nodes]  # with 0, which an evaluator may give
+    rules = (TreeWithLevels if any(rolls) or any(is_again) else WrittenTree)(
+        first_child=LookupTable(node.first_child for node in nodes),
+        child_count=LookupTable(node.children for node in nodes),
+        leaf_score=LookupTable(signs[node.ply] * node.score for node in nodes),
+        sign=LookupTable(signs[node.ply] for node in nodes),
+        is_again=LookupTable(int(is_again[node.ply]) for node in nodes),
+        outcome_count=LookupTable(rolls),
+        shares=LookupTable([1.0, *(p for node in nodes for p in _shares_below(node, shares))]),
+        lowest=min(scores),
+        highest=max(scores),
+    )
     return Game(
-        rules=rules,
-        start=0,
+        rules=as_rules(rules),
+        start=State(0),
         notation=ChildNumbers(),
-        evaluators={"zero": zero},
         move_numbers=max(node.children for node in nodes),
         has_winner=False,
-        extra_turns=has_levels,
         is_written_out=True,
     )
 
 
-class _Node(NamedTuple):
+class _WrittenNode(NamedTuple):
     ply: int
     first_child: int
     children: int
     score: float  # of a leaf, for the root's side
 
 
-def _nodes_of(leaves: Sequence[Any]) -> list[_Node]:
+def _nodes_of(leaves: Sequence[object]) -> list[_WrittenNode]:
     if not isinstance(leaves, list | tuple):
         raise InputError(
             Key("game.leaves"), f"={leaves!r} must be nested lists, such as [[3,5],[2,6]]"
         )
-    nodes, written = [], [(leaves, 0)]
+    nodes = []
+    written: list[tuple[object, int]] = [(leaves, 0)]
     for item, ply in written:  # grows as it is read
         if not isinstance(item, list | tuple):
-            nodes.append(_Node(ply, 0, 0, number("game.leaves", item, -MAX_SCORE, MAX_SCORE)))
+            nodes.append(
+                _WrittenNode(ply, 0, 0, number("game.leaves", item, -MAX_SCORE, MAX_SCORE))
+            )
             continue
         if not 1 <= len(item) <= MAX_BRANCHING:
             raise InputError(
@@ -163,7 +146,7 @@ def _nodes_of(leaves: Sequence[Any]) -> list[_Node]:
             raise InputError(
                 Key("game.leaves"), f" must have at most {MAX_DEPTH} levels and {MAX_NODES:,} nodes"
             )
-        nodes.append(_Node(ply, len(written), len(item), 0.0))
+        nodes.append(_WrittenNode(ply, len(written), len(item), 0.0))
         written.extend((child, ply + 1) for child in item)
     return nodes
 
@@ -200,5 +183,5 @@ def _checked_probabilities(probabilities: Sequence[float], sizes: set[int]) -> l
     return [share / math.fsum(shares) for share in shares]
 
 
-def _shares_below(node: _Node, given: list[float]) -> list[float]:
+def _shares_below(node: _WrittenNode, given: list[float]) -> list[float]:
     return given if len(given) == node.children else [1 / max(node.children, 1)] * node.children

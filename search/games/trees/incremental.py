@@ -4,17 +4,17 @@ The running sum says something about the result, as an evaluator does in a real 
 branching factor is free to choose.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from search.games.contract import Evaluator, Game, evaluator, game_rules, zero
+from search.game_types import Move, State
+from search.games.contract import Game, as_rules, evaluator, game_rules
 from search.games.notation import ChildNumbers
-from search.games.trees.chance_levels import equal_shares, last_ply_with_rolls
+from search.games.trees.chance_levels import ChanceLevels
 from search.hashing import derive_seed, draw, scramble
 from search.jit.functions import compilable
-from search.jit.lookup_tables import LookupTable
 from search.validation import InputError, Key, number, whole_number
-from search.values import DRAW, LOSS, MAX_BRANCHING, MAX_DEPTH, WIN
+from search.values import DRAW, LOSS, MAX_BRANCHING, MAX_DEPTH, WIN, Value
 
 #: A move adds from -1 to 1, in this many steps each way. A power of two keeps sums exact.
 STEPS = 128
@@ -37,10 +37,10 @@ class Incremental(NamedTuple):
     branching: int
     height: int
 
-    def moves(self, state: IncrementalState) -> Iterable[int]:
+    def moves(self, state: IncrementalState) -> Collection[Move]:
         return range(self.branching)
 
-    def play(self, state: IncrementalState, move: int) -> IncrementalState:
+    def play(self, state: IncrementalState, move: Move) -> IncrementalState:
         key = scramble(state.key) + move
         return IncrementalState(key, state.ply + 1, -(state.lead + _gain(key)))
 
@@ -61,28 +61,12 @@ class Incremental(NamedTuple):
 
 
 @game_rules(scores=int)
-class IncrementalWithChance(NamedTuple):
-    """Each move but the last is followed by a roll, which adds its own amount for the next side."""
+class IncrementalWithChance(ChanceLevels):
+    """A roll adds its own amount for the next side, of up to `luck` steps."""
 
-    branching: int
-    last_ply: int
-    outcome_count: int
-    shares: LookupTable[float]
-    luck: int  # the most that a roll adds, in steps
+    __slots__ = ()
 
-    def moves(self, state: IncrementalState) -> Iterable[int]:
-        return range(self.branching)
-
-    def is_chance(self, state: IncrementalState) -> bool:
-        return state.ply % 2 == 1 and state.ply != self.last_ply
-
-    def outcomes(self, state: IncrementalState) -> Sequence[int]:
-        return range(self.outcome_count)
-
-    def probabilities(self, state: IncrementalState) -> Sequence[float]:
-        return self.shares
-
-    def play(self, state: IncrementalState, move: int) -> IncrementalState:
+    def play(self, state: IncrementalState, move: Move) -> IncrementalState:
         key = scramble(state.key) + move
         if state.ply % 2 == 1:
             return IncrementalState(key, state.ply + 1, state.lead + self.rolled(state, move))
@@ -94,16 +78,10 @@ class IncrementalWithChance(NamedTuple):
         face = (outcome + scramble(~state.key)) % self.outcome_count
         return int(self.luck * (2 * face - last) / max(last, 1))
 
-    def moved_again(self, state: IncrementalState) -> bool:
-        return state.ply > 0 and state.ply % 2 == 0
-
-    def is_over(self, state: IncrementalState) -> bool:
-        return state.ply == self.last_ply
-
     def final_value(self, state: IncrementalState) -> int:
         return 1 if state.lead > 0 else -1 if state.lead < 0 else 0
 
-    def value_range(self, state: IncrementalState) -> tuple[float, float]:
+    def value_range(self, state: IncrementalState) -> tuple[Value, Value]:
         return -1.0, 1.0
 
     def key(self, state: IncrementalState) -> int:
@@ -121,7 +99,7 @@ class RunningSum(NamedTuple):
 
     noise: float
 
-    def score(self, game: Incremental, state: IncrementalState) -> float:
+    def score(self, game: Incremental, state: IncrementalState) -> Value:
         if self.noise == 0:
             return game.as_score(state, state.lead / STEPS, 0.0)
         error = self.noise * draw(scramble(~state.key)) / 2**31
@@ -136,14 +114,14 @@ class CostlySum(NamedTuple):
     cost: int
     no_hash: int = -1  # the compiler cannot know that no hash equals it, so the work stays
 
-    def score(self, game: Incremental, state: IncrementalState) -> float:
+    def score(self, game: Incremental, state: IncrementalState) -> Value:
         work = state.key
         for _ in range(self.cost):
             work = scramble(work)
         return self.plain.score(game, state) + (work == self.no_hash)
 
 
-def running_sum(noise: float = 0.0, cost: int | None = None) -> Evaluator:
+def running_sum(noise: float = 0.0, cost: int | None = None) -> RunningSum | CostlySum:
     plain = RunningSum(number("agent.params.noise", noise, 0, 10**9))
     if cost is None or not (rounds := whole_number("agent.params.cost", cost, 0, MAX_COST)):
         return plain
@@ -162,10 +140,8 @@ def incremental(
     branching = whole_number("game.branching", branching, 1, MAX_BRANCHING)
     rules: Incremental | IncrementalWithChance
     if outcomes is not None:
-        shares = equal_shares(outcomes)
         steps = round(STEPS * (1 if luck is None else number("game.luck", luck, 0, MAX_LUCK)))
-        last_ply = last_ply_with_rolls(height)
-        rules = IncrementalWithChance(branching, last_ply, len(shares), shares, steps)
+        rules = IncrementalWithChance.checked(branching, height, outcomes, steps)
     elif luck is None:
         rules = Incremental(branching, whole_number("game.height", height, 1, MAX_DEPTH))
     else:
@@ -173,11 +149,10 @@ def incremental(
             Key("game.luck"), " is the most that a roll adds; set ", Key("game.outcomes")
         )
     return Game(
-        rules=rules,
-        start=IncrementalState(derive_seed("incremental", seed), 0, 0),
+        rules=as_rules(rules),
+        start=State(IncrementalState(derive_seed("incremental", seed), 0, 0)),
         notation=ChildNumbers(),
-        evaluators={"sum": running_sum, "zero": zero},
+        evaluators={"sum": running_sum},
         move_numbers=max(branching, outcomes or 0),
-        extra_turns=outcomes is not None,
         is_regular=outcomes is None,
     )

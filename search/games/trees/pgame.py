@@ -3,14 +3,15 @@
 Nothing links a position's look to its true value, which is why deeper search can decide worse.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
-from search.games.contract import Game, evaluator, game_rules, zero
+from search.game_types import Move, State
+from search.games.contract import Game, as_rules, evaluator, game_rules
 from search.games.notation import ChildNumbers
 from search.hashing import derive_seed, scramble
 from search.validation import InputError, Key, number, whole_number
-from search.values import LOSS, MAX_BRANCHING, MAX_DEPTH, WIN
+from search.values import LOSS, MAX_BRANCHING, MAX_DEPTH, WIN, Value
 
 #: The evaluator looks at every leaf below a position.
 MAX_LEAVES = 2**32
@@ -29,10 +30,10 @@ class PGame(NamedTuple):
     seed: int
     threshold: int  # a leaf is won by the side that moves last if its hash is below this
 
-    def moves(self, state: PGameState) -> Iterable[int]:
+    def moves(self, state: PGameState) -> Collection[Move]:
         return range(self.branching)
 
-    def play(self, state: PGameState, move: int) -> PGameState:
+    def play(self, state: PGameState, move: Move) -> PGameState:
         leaves = state.leaves // self.branching
         return PGameState(state.first_leaf + move * leaves, leaves, state.ply + 1)
 
@@ -56,7 +57,7 @@ class PGame(NamedTuple):
 class ShareOfWins(NamedTuple):
     """It scores the share of the leaves below that the mover wins, less the share that it loses."""
 
-    def score(self, game: PGame, state: PGameState) -> float:
+    def score(self, game: PGame, state: PGameState) -> Value:
         wins = 0
         for leaf in range(state.first_leaf, state.first_leaf + state.leaves):
             wins += game.last_mover_wins(leaf)
@@ -89,10 +90,10 @@ def pgame(
     chance = even_chance(branching) if win_chance is None else win_chance
     threshold = int(number("game.win_chance", chance, 0, 1) * 2**62)
     return Game(
-        rules=PGame(branching, height, scramble(derive_seed("pgame", seed)), threshold),
-        start=PGameState(0, branching**height, 0),
+        rules=as_rules(PGame(branching, height, scramble(derive_seed("pgame", seed)), threshold)),
+        start=State(PGameState(0, branching**height, 0)),
         notation=ChildNumbers(),
-        evaluators={"share": ShareOfWins, "zero": zero},
+        evaluators={"share": ShareOfWins},
         move_numbers=branching,
         is_regular=True,
     )

@@ -4,23 +4,23 @@ Every node has `branching` children and a value of its own, made from a hash of 
 path, so a tree of any size takes no memory and can be searched to any depth.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from search.games.contract import Game, evaluator, game_rules, zero
+from search.game_types import Move, State
+from search.games.contract import Game, as_rules, evaluator, game_rules
 from search.games.notation import ChildNumbers
-from search.games.trees.chance_levels import ENDLESS, equal_shares, last_ply_with_rolls
+from search.games.trees.chance_levels import ENDLESS, ChanceLevels
 from search.hashing import derive_seed, draw, scramble
 from search.jit.functions import compilable_methods
-from search.jit.lookup_tables import LookupTable
 from search.validation import InputError, Key, one_of, whole_number
-from search.values import MAX_BRANCHING, MAX_DEPTH
+from search.values import MAX_BRANCHING, MAX_DEPTH, Value
 
 #: Worst-order values double at each ply, and 2^39 is the last power of two within MAX_SCORE.
 WORST_ORDER_HEIGHT = 39
 
 
-class Node(NamedTuple):
+class UniformState(NamedTuple):
     key: int  # a hash of the seed and the path
     ply: int
     value: int  # for the side to move
@@ -30,7 +30,7 @@ class Node(NamedTuple):
 class RandomOrder(NamedTuple):
     """The children's values are independent."""
 
-    def child_value(self, parent: Node, move: int, key: int, branching: int) -> int:
+    def child_value(self, parent: UniformState, move: Move, key: int, branching: int) -> int:
         return draw(key)
 
 
@@ -38,7 +38,7 @@ class RandomOrder(NamedTuple):
 class BestOrder(NamedTuple):
     """The first move keeps the parent's value, and every other one gives something away."""
 
-    def child_value(self, parent: Node, move: int, key: int, branching: int) -> int:
+    def child_value(self, parent: UniformState, move: Move, key: int, branching: int) -> int:
         return -parent.value + (0 if move == 0 else 1 + (draw(key) & 0xFFFFF))
 
 
@@ -50,7 +50,7 @@ class WorstOrder(NamedTuple):
     reach beta, and a cut-off after the last move prunes nothing.
     """
 
-    def child_value(self, parent: Node, move: int, key: int, branching: int) -> int:
+    def child_value(self, parent: UniformState, move: Move, key: int, branching: int) -> int:
         return -parent.value + (0 if move == branching - 1 else 1 << parent.ply)
 
 
@@ -64,61 +64,40 @@ class Uniform(NamedTuple):
     height: int
     order: Order
 
-    def moves(self, state: Node) -> Iterable[int]:
+    def moves(self, state: UniformState) -> Collection[Move]:
         return range(self.branching)
 
-    def play(self, state: Node, move: int) -> Node:
+    def play(self, state: UniformState, move: Move) -> UniformState:
         key = scramble(state.key) + move
-        return Node(key, state.ply + 1, self.order.child_value(state, move, key, self.branching))
+        return UniformState(
+            key, state.ply + 1, self.order.child_value(state, move, key, self.branching)
+        )
 
-    def is_over(self, state: Node) -> bool:
+    def is_over(self, state: UniformState) -> bool:
         return state.ply == self.height
 
-    def final_value(self, state: Node) -> int:
+    def final_value(self, state: UniformState) -> int:
         return state.value
 
-    def key(self, state: Node) -> int:
+    def key(self, state: UniformState) -> int:
         return state.key
 
 
 @game_rules(scores=int)
-class UniformWithChance(NamedTuple):
-    """Each move but the last is followed by a roll, which belongs to the side that moves next."""
+class UniformWithChance(ChanceLevels):
+    __slots__ = ()
 
-    branching: int
-    last_ply: int
-    outcome_count: int
-    shares: LookupTable[float]
-
-    def moves(self, state: Node) -> Iterable[int]:
-        return range(self.branching)
-
-    def is_chance(self, state: Node) -> bool:
-        return state.ply % 2 == 1 and state.ply != self.last_ply
-
-    def outcomes(self, state: Node) -> Sequence[int]:
-        return range(self.outcome_count)
-
-    def probabilities(self, state: Node) -> Sequence[float]:
-        return self.shares
-
-    def play(self, state: Node, move: int) -> Node:
+    def play(self, state: UniformState, move: Move) -> UniformState:
         key = scramble(state.key) + move
-        return Node(key, state.ply + 1, draw(key))
+        return UniformState(key, state.ply + 1, draw(key))
 
-    def moved_again(self, state: Node) -> bool:
-        return state.ply > 0 and state.ply % 2 == 0
-
-    def is_over(self, state: Node) -> bool:
-        return state.ply == self.last_ply
-
-    def final_value(self, state: Node) -> int:
+    def final_value(self, state: UniformState) -> int:
         return state.value
 
-    def value_range(self, state: Node) -> tuple[float, float]:
+    def value_range(self, state: UniformState) -> tuple[Value, Value]:
         return -(2.0**31), 2.0**31
 
-    def key(self, state: Node) -> int:
+    def key(self, state: UniformState) -> int:
         return state.key
 
 
@@ -126,7 +105,7 @@ class UniformWithChance(NamedTuple):
 class NodeValue(NamedTuple):
     """It scores the node's own value."""
 
-    def score(self, game: Uniform, state: Node) -> int:
+    def score(self, game: Uniform, state: UniformState) -> int:
         return state.value
 
 
@@ -134,7 +113,7 @@ class NodeValue(NamedTuple):
 class Cubed(NamedTuple):
     """It scores the cube of the node's value, which puts any two nodes in the same order."""
 
-    def score(self, game: Uniform, state: Node) -> float:
+    def score(self, game: Uniform, state: UniformState) -> Value:
         share = state.value / 2**31
         return share * share * share * 2**31
 
@@ -164,15 +143,13 @@ def uniform(
     if outcomes is not None:
         if order != "random":
             raise InputError(Key("game.order"), f"={order} cannot be kept over dice; drop it")
-        shares = equal_shares(outcomes)
-        rules = UniformWithChance(branching, last_ply_with_rolls(height), len(shares), shares)
+        rules = UniformWithChance.checked(branching, height, outcomes)
     return Game(
-        rules=rules,
-        start=Node(key, 0, draw(key)),
+        rules=as_rules(rules),
+        start=State(UniformState(key, 0, draw(key))),
         notation=ChildNumbers(),
-        evaluators={"node_value": NodeValue, "cubed": Cubed, "zero": zero},
+        evaluators={"node_value": NodeValue, "cubed": Cubed},
         move_numbers=max(branching, outcomes or 0),
-        extra_turns=outcomes is not None,
         is_regular=outcomes is None,
         has_winner=False,
         ends=height is not None,

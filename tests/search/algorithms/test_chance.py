@@ -186,7 +186,7 @@ def test_the_judge_gives_the_expected_result_that_a_move_gave_up():
     game = make_game(f"{GAMES}:Maze", maze=2, length=5)
     judge, mistakes = Judge(game, None), 0
     judge.solver = Searcher(Agent(algorithm="solve", table_mb=0.1), game, compiled=False)
-    for position in turns_in(game, [own for seed in range(5) for own in random_line(game, seed)]):
+    for position in turns_in(game, [at for seed in range(5) for at in random_line(game, seed)]):
         for move in game.legal_moves(position):
             child, found = game.after(position, move).state, judge.judge(position, move)
             value = game.value_of_move(child, recursion(game, child, 9)[0])

@@ -139,7 +139,7 @@ def leaves_of_sss(game, state, depth):
         elif not is_solved:
             waiting += [(merit, (*line, move), False) for move in moves[: None if is_max else 1]]
         elif not is_max:
-            waiting = [own for own in waiting if own[1][: len(line) - 1] != line[:-1]]
+            waiting = [node for node in waiting if node[1][: len(line) - 1] != line[:-1]]
             waiting.append((merit, line[:-1], True))
         elif line[-1] + 1 in game.moves(at(line[:-1])):
             waiting.append((merit, (*line[:-1], line[-1] + 1), False))
@@ -153,7 +153,7 @@ def test_mtdf_from_infinity_scores_the_leaves_that_sss_does(seed):
     _, passes = trace(
         Agent(algorithm="mtdf", depth=4, first_guess=math.inf), game, game.position(), 0, 10**5
     )
-    lines = {node.position.moves for own in passes for node in own.root.walk()}
+    lines = {node.position.moves for one_pass in passes for node in one_pass.root.walk()}
     scored = sum(len(line) == 4 for line in lines)
     assert (scored, passes[-1].root.value) == leaves_of_sss(game, game.start, 4)
 
@@ -162,11 +162,11 @@ def test_mtdf_from_infinity_scores_the_leaves_that_sss_does(seed):
 def test_any_first_guess_finds_the_value(guess):
     for game in GAMES:
         for position in positions_of(game):
-            own, plain = (
+            guessed, plain = (
                 Agent(depth=4, **settings).search(game, state=position.state)
                 for settings in ({"algorithm": "mtdf", "first_guess": guess}, {})
             )
-            assert own.value == plain.value
+            assert guessed.value == plain.value
 
 
 @pytest.mark.parametrize("algorithm", ["alphabeta", "minimax"])
@@ -179,4 +179,4 @@ def test_a_node_limit_stops_at_the_first_node_at_which_the_work_reaches_it(algor
         work.append(found.nodes + found.ordering_scores)
     for limit in range(1, work[-1]):
         found = Agent(nodes=limit, **settings).search(game, "d4c3")
-        assert (found.nodes, found.stop) == (sum(own < limit for own in work) + 1, "nodes")
+        assert (found.nodes, found.stop) == (sum(spent < limit for spent in work) + 1, "nodes")

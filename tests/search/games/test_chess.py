@@ -143,7 +143,7 @@ def test_every_algorithm_finds_one_value_under_quiescence():
 
 def test_a_position_is_quiet_unless_it_has_a_check_or_an_urgent_move():
     game, seen = make_game("chess"), set()
-    for state in (own.state for seed in range(3) for own in random_line(game, seed)[:-1]):
+    for state in (at.state for seed in range(3) for at in random_line(game, seed)[:-1]):
         is_urgent = any(game.rules.is_urgent(state, move) for move in game.moves(state))
         assert game.rules.is_quiet(state) == (not (state.checkers or is_urgent))
         children = [game.rules.sibling_key(game.play(state, move)) for move in game.moves(state)]

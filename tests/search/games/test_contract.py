@@ -4,12 +4,15 @@ import dataclasses
 import functools
 from typing import NamedTuple
 
+import numba
 import pytest
 
-from search import Agent, InputError, check_game, make_game
+from search import Agent, InputError, cells, check_game, make_game
 from search.agents.judge import Judge
 from search.games.contract import Game, evaluator, game_rules, zero
+from search.games.dice import roll
 from search.games.notation import ChildNumbers
+from search.jit.bitboards import Bitboard
 from search.jit.functions import compilable
 from search.values import LOSS, WIN
 
@@ -71,7 +74,7 @@ def true_value(stones):
 @pytest.mark.parametrize("algorithm", ["minimax", "alphabeta", "pvs", "mtdf", "solve"])
 def test_a_game_with_extra_turns_gets_its_true_value(algorithm):
     for stones in range(1, 11):
-        game = game_of(TwoGoesAgain(), Pile(stones, False), extra_turns=True)
+        game = game_of(TwoGoesAgain(), Pile(stones, False))
         result = Agent(algorithm=algorithm).search(game)
         assert result.value == true_value(stones)
         move = game.named_moves(game.position())[result.move]
@@ -80,9 +83,34 @@ def test_a_game_with_extra_turns_gets_its_true_value(algorithm):
     assert check_game(game) == []
 
 
-def test_extra_turns_must_be_declared():
-    with pytest.raises(InputError, match="both moved_again and extra_turns=True"):
-        game_of(TwoGoesAgain(), Pile(5, False))
+@game_rules(scores=int)
+class Lottery(NamedTuple):
+    """One of a set of cells is drawn at random."""
+
+    tickets: int
+
+    def final_value(self, state):
+        return 0
+
+    def is_chance(self, state):
+        return state < 0
+
+    def outcomes(self, state):
+        return cells(self.tickets)
+
+    def probabilities(self, state):
+        return 0.25, 0.25, 0.5
+
+
+def test_a_roll_among_cells_is_the_same_compiled():
+    rules, compiled = Lottery(Bitboard.of([3, 10, 40], 64)), numba.njit(roll)
+    for eighths, outcome in [(1, 3), (3, 10), (5, 40)]:
+        assert roll(rules, -1, eighths << 59) == compiled(rules, -1, eighths << 59) == outcome
+
+
+def test_dice_without_their_other_hooks_are_refused():
+    with pytest.raises(InputError, match="has is_chance, and so needs"):
+        game_of(Lottery(1), -1)
 
 
 def test_hooks_that_assume_alternating_turns_are_refused_with_extra_turns():
@@ -91,7 +119,7 @@ def test_hooks_that_assume_alternating_turns_are_refused_with_extra_turns():
             return 1, 2
 
     with pytest.raises(InputError, match="assume that turns alternate"):
-        game_of(Hurried(), Pile(5, False), extra_turns=True)
+        game_of(Hurried(), Pile(5, False))
 
 
 def tree_with(moves):

@@ -1,11 +1,20 @@
 """Evaluators that score a chess position in hundredths of a pawn."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from search.games.boards.cell_sets import cells, count
-from search.games.boards.chess.moves import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Board, kind_on
-from search.games.boards.chess.rules import ChessState
-from search.games.contract import Evaluator, evaluator
+from search.games.boards.chess.moves import (
+    BISHOP,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    ChessBoard,
+    kind_on,
+)
+from search.games.boards.chess.rules import Chess, ChessState
+from search.games.contract import evaluator
 from search.hashing import scramble
 from search.jit.functions import compilable
 from search.jit.lookup_tables import LookupTable
@@ -44,19 +53,19 @@ _WORTHS = LookupTable(
 
 
 @compilable
-def _material(board: Board, side: int) -> int:
+def _material(board: ChessBoard, side: int) -> int:
     minors = count((board.knights | board.bishops) & side)
     majors = 5 * count(board.rooks & side) + 9 * count(board.queens & side)
     return 100 * (count(board.pawns & side) + 3 * minors + majors)
 
 
 @evaluator(scores=int)
-class Material(NamedTuple):
+class ChessMaterial(NamedTuple):
     """It counts a pawn as 100, a knight or bishop as 300, a rook as 500 and a queen as 900."""
 
     noise: int
 
-    def score(self, game: Any, state: ChessState) -> int:
+    def score(self, game: Chess, state: ChessState) -> int:
         board = state.board
         lead = _material(board, board.mover) - _material(board, board.other)
         if self.noise:
@@ -64,13 +73,13 @@ class Material(NamedTuple):
         return lead
 
 
-def material(noise: int = 0) -> Evaluator:
+def material(noise: int = 0) -> ChessMaterial:
     """Each position has its own error, of up to `noise` either way."""
-    return Material(whole_number("agent.params.noise", noise, 0, 10**6))
+    return ChessMaterial(whole_number("agent.params.noise", noise, 0, 10**6))
 
 
 @compilable
-def _placed(board: Board, side: int, is_white: bool) -> int:
+def _placed(board: ChessBoard, side: int, is_white: bool) -> int:
     total, mirror = 0, 0 if is_white else 56
     for square in cells(side & board.pawns):
         total += _WORTHS[square ^ mirror]
@@ -83,7 +92,7 @@ def _placed(board: Board, side: int, is_white: bool) -> int:
 class PieceSquare(NamedTuple):
     """It adds to material a term for each piece's square, which shifts as pieces come off."""
 
-    def score(self, game: Any, state: ChessState) -> int:
+    def score(self, game: Chess, state: ChessState) -> int:
         board = state.board
         both = _placed(board, board.mover, board.white_to_move)
         both -= _placed(board, board.other, not board.white_to_move)

@@ -5,6 +5,7 @@ A move is `origin + 64 * target + 4096 * promotion`, where a promotion is a kind
 
 from typing import NamedTuple
 
+from search.game_types import Move
 from search.games.boards.cell_sets import cells, count, lowered, lowest, raised
 from search.games.boards.chess.attacks import (
     BACK_RANKS,
@@ -37,7 +38,7 @@ WORTH = LookupTable([1, 3, 3, 5, 9, 0])
 MOVE_NUMBERS = 4096 * (QUEEN + 1)
 
 
-class Board(NamedTuple):
+class ChessBoard(NamedTuple):
     """All but the last are sets of squares. Each kind of piece has both sides' in its set."""
 
     mover: int
@@ -54,13 +55,13 @@ class Board(NamedTuple):
 
 
 @compilable
-def parts_of(move: int) -> tuple[int, int, int]:
+def parts_of(move: Move) -> tuple[int, int, int]:
     """Return the origin, the target and the promotion."""
     return move & 63, move >> 6 & 63, move >> 12
 
 
 @compilable
-def kind_on(board: Board, square: int) -> int:
+def kind_on(board: ChessBoard, square: int) -> int:
     """Return the kind of piece on a square. An empty one counts as a pawn, as en passant needs."""
     here = only(square)
     return (
@@ -71,7 +72,7 @@ def kind_on(board: Board, square: int) -> int:
 
 
 @compilable
-def attackers(board: Board, square: int, occupied: int) -> int:
+def attackers(board: ChessBoard, square: int, occupied: int) -> int:
     """Return the opponent's pieces that attack a square, if these squares are occupied."""
     found = PAWN_CAPTURES[64 * board.white_to_move + square] & board.pawns
     found |= KNIGHT_JUMPS[square] & board.knights | KING_STEPS[square] & board.kings
@@ -85,17 +86,17 @@ def attackers(board: Board, square: int, occupied: int) -> int:
 
 
 @compilable_apart
-def _is_attacked(board: Board, square: int, occupied: int) -> bool:
+def _is_attacked(board: ChessBoard, square: int, occupied: int) -> bool:
     return bool(attackers(board, square, occupied) & occupied)
 
 
 @compilable
-def checkers_of(board: Board) -> int:
+def checkers_of(board: ChessBoard) -> int:
     return attackers(board, lowest(board.kings & board.mover), board.mover | board.other)
 
 
 @compilable
-def _pinned(board: Board, king: int) -> int:
+def _pinned(board: ChessBoard, king: int) -> int:
     pinned = NOWHERE
     sliders = DIAGONALS[king] & (board.bishops | board.queens)
     sliders |= STRAIGHTS[king] & (board.rooks | board.queens)
@@ -107,12 +108,12 @@ def _pinned(board: Board, king: int) -> int:
 
 
 @compilable
-def _ahead(board: Board, pawns: int) -> int:
+def _ahead(board: ChessBoard, pawns: int) -> int:
     return raised(pawns, 8) if board.white_to_move else lowered(pawns, 8)
 
 
 @compilable
-def _en_passant_takers(board: Board) -> int:
+def _en_passant_takers(board: ChessBoard) -> int:
     """Two pawns leave the rank at once, so each capture is tried for the king's safety."""
     target, takers = lowest(board.en_passant), NOWHERE
     victim = only(target - 8 if board.white_to_move else target + 8)
@@ -125,7 +126,7 @@ def _en_passant_takers(board: Board) -> int:
 
 
 @compilable
-def is_sacrifice(board: Board, origin: int, target: int) -> bool:
+def is_sacrifice(board: ChessBoard, origin: int, target: int) -> bool:
     """Say whether a capture takes a cheaper piece, and one that is defended."""
     if WORTH[kind_on(board, origin)] <= WORTH[kind_on(board, target)]:
         return False
@@ -134,7 +135,7 @@ def is_sacrifice(board: Board, origin: int, target: int) -> bool:
 
 @compilable
 def _add_moves(
-    moves: list[int], board: Board, origin: int, targets: int, unquiet_only: bool
+    moves: list[Move], board: ChessBoard, origin: int, targets: int, unquiet_only: bool
 ) -> None:
     for target in cells(targets):
         if not (unquiet_only and is_sacrifice(board, origin, target)):
@@ -143,7 +144,7 @@ def _add_moves(
 
 @compilable
 def _add_pawn_moves(
-    moves: list[int], targets: int, step: int, pinned: int, king: int, least_promotion: int
+    moves: list[Move], targets: int, step: int, pinned: int, king: int, least_promotion: int
 ) -> None:
     for target in cells(targets):
         origin = target - step
@@ -157,7 +158,7 @@ def _add_pawn_moves(
 
 
 @compilable_apart
-def legal_moves(board: Board, checkers: int, unquiet_only: bool) -> list[int]:
+def legal_moves(board: ChessBoard, checkers: int, unquiet_only: bool) -> list[Move]:
     """List the moves, the pawns' first. Unquiet ones make a queen, or capture with no sacrifice."""
     moves, occupied = new_moves(), board.mover | board.other
     king, empty = lowest(board.kings & board.mover), EVERYWHERE & ~occupied
@@ -205,7 +206,7 @@ def legal_moves(board: Board, checkers: int, unquiet_only: bool) -> list[int]:
 
 
 @compilable
-def has_move(board: Board, checkers: int) -> bool:
+def has_move(board: ChessBoard, checkers: int) -> bool:
     """Out of check, a pawn that is on no line with its king nearly always has a step."""
     king = lowest(board.kings & board.mover)
     free_pawns = board.pawns & board.mover & ~(DIAGONALS[king] | STRAIGHTS[king])
@@ -221,7 +222,7 @@ def _moved(pieces: int, origin: int, target: int) -> int:
 
 
 @compilable
-def after(board: Board, move: int) -> Board:
+def after(board: ChessBoard, move: Move) -> ChessBoard:
     start, end, promotion = parts_of(move)
     origin, target = only(start), only(end)
     mover, other = board.mover ^ origin ^ target, board.other & ~target
@@ -247,16 +248,18 @@ def after(board: Board, move: int) -> Board:
             rooks, mover = rooks ^ hop, mover ^ hop
     turn = not board.white_to_move
     return with_legal_en_passant(
-        Board(other, mover, pawns, knights, bishops, rooks, queens, kings, castling, passed, turn)
+        ChessBoard(
+            other, mover, pawns, knights, bishops, rooks, queens, kings, castling, passed, turn
+        )
     )
 
 
 @compilable
-def with_legal_en_passant(board: Board) -> Board:
+def with_legal_en_passant(board: ChessBoard) -> ChessBoard:
     """A capture that cannot be made must not tell two boards apart, and so hide a repetition."""
     if not board.en_passant or _en_passant_takers(board):
         return board
     mover, other, pawns, knights, bishops, rooks, queens, kings, castling, _, turn = board
-    return Board(
+    return ChessBoard(
         mover, other, pawns, knights, bishops, rooks, queens, kings, castling, NOWHERE, turn
     )

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
+from search.game_types import Move, State
 from search.games.boards.cell_sets import cells, count
 from search.games.boards.chess.attacks import BACK_RANKS, squares
 from search.games.boards.chess.moves import (
     KING,
     LETTERS,
     PAWN,
-    Board,
+    ChessBoard,
     checkers_of,
     kind_on,
     parts_of,
@@ -28,12 +28,14 @@ _FIGURES = str.maketrans("♘♗♖♕♔♞♝♜♛♚–×0", "NBRQKNBRQK-xO"
 
 
 class ChessNotation(BoardNotation):
+    """It writes a move as `e2e4`, and a board as FEN."""
+
     example = "e2e4 e7e5"
 
     def __init__(self, rules: Chess) -> None:
         self._rules = rules
 
-    def name(self, move: int) -> str:
+    def name(self, move: Move) -> str:
         origin, target, promotion = parts_of(move)
         return (
             _SQUARES[origin] + _SQUARES[target] + (LETTERS[promotion].lower() if promotion else "")
@@ -43,7 +45,8 @@ class ChessNotation(BoardNotation):
         unplayed = ("1-0", "0-1", "1/2-1/2", "½-½", "*", "e.p.")
         return [word for word in super().split(position) if word not in unplayed]
 
-    def meant_by(self, state: Any, name: str, legal: Sequence[int]) -> list[int]:
+    def meant_by(self, state: State, name: str, legal: Sequence[Move]) -> list[Move]:
+        assert isinstance(state, ChessState)
         board, name = state.board, name.translate(_FIGURES).rstrip("+#!?")
         if name.upper() in ("O-O", "O-O-O"):
             king = "e1" if board.white_to_move else "e8"
@@ -52,7 +55,7 @@ class ChessNotation(BoardNotation):
             return []
         piece, file, rank, link, target, promotion = parts.groups()
 
-        def is_meant(move: int) -> bool:
+        def is_meant(move: Move) -> bool:
             start, end, promoted = parts_of(move)
             if _SQUARES[end] != target:
                 return False
@@ -69,8 +72,9 @@ class ChessNotation(BoardNotation):
 
         return list(filter(is_meant, legal))
 
-    def san(self, state: ChessState, move: int) -> str:
+    def san(self, state: State, move: Move) -> str:
         """Write a move in standard algebraic notation, as PGN needs."""
+        assert isinstance(state, ChessState)
         board, (start, end, promotion) = state.board, parts_of(move)
         kind, origin = kind_on(board, start), _SQUARES[start]
         if kind == KING and abs(end - start) == 2:
@@ -90,7 +94,7 @@ class ChessNotation(BoardNotation):
     def is_board(self, text: str) -> bool:
         return "".join(text.split()[:1]).count("/") > 1
 
-    def read_board(self, text: str) -> ChessState:
+    def read_board(self, text: str) -> State:
         placement, *fields = text.split() or [""]
         if not 3 <= len(fields) <= 5 or fields[0] not in ("w", "b"):
             raise ValueError(
@@ -108,15 +112,16 @@ class ChessNotation(BoardNotation):
         )
         kinds = (squares(at for at in pieces if pieces[at].upper() == kind) for kind in LETTERS)
         sets = [*sides, *kinds, _castling(rights, pieces), _passed(passed, pieces, is_white)]
-        board = Board(*sets, is_white)  # type: ignore[arg-type, call-arg]
+        board = ChessBoard(*sets, is_white)  # type: ignore[arg-type, call-arg]
         _check_possible(board)
         if not with_legal_en_passant(board).en_passant:
             board = board._replace(en_passant=squares([]))
         plies = 2 * (max(int(number), 1) - 1) + (not is_white)
         state = state_of(board, int(clock), plies, NO_TRAIL, self._rules.draws)
-        return state._replace(checkers=squares(cells(state.checkers)))
+        return State(state._replace(checkers=squares(cells(state.checkers))))
 
-    def write_board(self, state: ChessState) -> str:
+    def write_board(self, state: State) -> str:
+        assert isinstance(state, ChessState)
         board = state.board
         ranks = (
             "".join(letter_on(board, 8 * rank + file) for file in range(8)) for rank in range(8)
@@ -131,7 +136,7 @@ class ChessNotation(BoardNotation):
         return " ".join(map(str, fields))
 
 
-def letter_on(board: Board, square: int) -> str:
+def letter_on(board: ChessBoard, square: int) -> str:
     if not (board.mover | board.other) >> square & 1:
         return "."
     letter = LETTERS[kind_on(board, square)]
@@ -173,7 +178,7 @@ def _passed(name: str, pieces: dict[int, str], is_white: bool) -> int:
     raise ValueError(f"no pawn has just passed {name}")
 
 
-def _check_possible(board: Board) -> None:
+def _check_possible(board: ChessBoard) -> None:
     if board.pawns & BACK_RANKS:
         raise ValueError("a pawn stands on the first or last rank")
     for side in (board.mover, board.other):

@@ -1,8 +1,9 @@
 """The rules of chess: its moves, and the ways in which a game ends."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
+from search.game_types import Move
 from search.games.boards.cell_sets import count, folded, low_word, next_words, raised, with_low_bits
 from search.games.boards.chess.attacks import (
     DARK_SQUARES,
@@ -18,7 +19,7 @@ from search.games.boards.chess.attacks import (
 from search.games.boards.chess.moves import (
     QUEEN,
     WORTH,
-    Board,
+    ChessBoard,
     after,
     checkers_of,
     has_move,
@@ -46,7 +47,7 @@ NO_TRAIL: int = Bitboard.empty(_BITS_A_MOVE * FIFTY_MOVES)
 
 
 class ChessState(NamedTuple):
-    board: Board
+    board: ChessBoard
     checkers: int  # the set of pieces that give check
     clock: int  # plies since the last capture or pawn's move
     plies: int  # since the start of the game
@@ -75,7 +76,7 @@ def _is_third_time(trail: int) -> bool:
 
 
 @compilable
-def _cannot_mate(board: Board) -> bool:
+def _cannot_mate(board: ChessBoard) -> bool:
     """Say whether there is one minor piece at most, or else only bishops of one colour."""
     if board.pawns | board.rooks | board.queens:
         return False
@@ -84,7 +85,7 @@ def _cannot_mate(board: Board) -> bool:
 
 
 @compilable
-def state_of(board: Board, clock: int, plies: int, trail: int, draws: bool) -> ChessState:
+def state_of(board: ChessBoard, clock: int, plies: int, trail: int, draws: bool) -> ChessState:
     checkers, ending = checkers_of(board), PLAYING
     if not has_move(board, checkers):
         ending = MATED if checkers else DRAWN
@@ -96,7 +97,7 @@ def state_of(board: Board, clock: int, plies: int, trail: int, draws: bool) -> C
 
 
 @compilable_apart
-def _has_unquiet_move(board: Board) -> bool:
+def _has_unquiet_move(board: ChessBoard) -> bool:
     kept_out_of_line()
     return len(legal_moves(board, NOWHERE, True)) > 0
 
@@ -105,10 +106,10 @@ def _has_unquiet_move(board: Board) -> bool:
 class Chess(NamedTuple):
     draws: bool  # by repetition, fifty moves and insufficient material
 
-    def moves(self, state: ChessState) -> Iterable[int]:
+    def moves(self, state: ChessState) -> Collection[Move]:
         return legal_moves(state.board, state.checkers, state.unquiet_only)
 
-    def play(self, state: ChessState, move: int) -> ChessState:
+    def play(self, state: ChessState, move: Move) -> ChessState:
         old, board = state.board, after(state.board, move)
         origin, target, _ = parts_of(move)
         clock, trail = 0, NO_TRAIL
@@ -124,11 +125,10 @@ class Chess(NamedTuple):
 
     def pass_turn(self, state: ChessState) -> ChessState:
         """No position before a null move counts as repeated after it."""
-        mover, other, pawns, knights, bishops, rooks, queens, kings, castling, _, white = (
-            state.board
-        )
-        pieces = (pawns, knights, bishops, rooks, queens, kings)
-        board = Board(other, mover, *pieces, castling, NOWHERE, not white)
+        old = state.board
+        pieces = (old.pawns, old.knights, old.bishops, old.rooks, old.queens, old.kings)
+        turn = not old.white_to_move
+        board = ChessBoard(old.other, old.mover, *pieces, old.castling, NOWHERE, turn)
         return state_of(board, state.clock, state.plies + 1, NO_TRAIL, self.draws)
 
     def is_over(self, state: ChessState) -> bool:
@@ -164,13 +164,13 @@ class Chess(NamedTuple):
         board, checkers, clock, plies, trail, ending, _ = state
         return ChessState(board, checkers, clock, plies, trail, ending, True)
 
-    def is_urgent(self, state: ChessState, move: int) -> bool:
+    def is_urgent(self, state: ChessState, move: Move) -> bool:
         origin, target, promotion = parts_of(move)
         if state.board.other & only(target):
             return state.unquiet_only or not is_sacrifice(state.board, origin, target)
         return promotion == QUEEN
 
-    def priority(self, state: ChessState, move: int) -> int:
+    def priority(self, state: ChessState, move: Move) -> int:
         """Take the most valuable victim first, and with the least valuable attacker."""
         origin, target, promotion = parts_of(move)
         if not (state.board.other & only(target) or promotion):
@@ -194,9 +194,8 @@ class Chess(NamedTuple):
         if here & (board.rooks | board.queens):
             attacked |= rook_attacks(square, occupied)
         if here & board.pawns:
-            attacked |= PAWN_CAPTURES[
-                64 * (bool(here & board.mover) == board.white_to_move) + square
-            ]
+            is_white = bool(here & board.mover) == board.white_to_move
+            attacked |= PAWN_CAPTURES[64 * is_white + square]
         attacked |= KNIGHT_JUMPS[square] if here & board.knights else NOWHERE
         return attacked | (KING_STEPS[square] if here & board.kings else NOWHERE)
 
