@@ -3,23 +3,31 @@
 import contextlib
 import functools
 from collections.abc import Callable
-from typing import Any
 
 from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.deepening import iterative_deepening
+from search.algorithms.deepening_options import stops_early
 from search.algorithms.deepening_plan import Plan
-from search.algorithms.driver import Answer
+from search.algorithms.driver import Answer, UnnamedIteration
+from search.game_types import State
 from search.jit.function_pointers import ADDRESSES, call_at, try_at
 from search.jit.functions import compiled_as
 from search.jit.kernels import compile_kernel
 from search.jit.signatures import INTEGER, NOTHING, argument_types
 from search.jit.stored_calls import store_arguments, store_state
-from search.runtime.budget import DEPTH, INTERRUPTED, limit_reached, seconds_used, start_clock
+from search.runtime.budget import (
+    DEPTH,
+    INTERRUPTED,
+    SETTLED,
+    limit_reached,
+    seconds_used,
+    start_clock,
+)
 from search.runtime.meter import LimitReached, Meter
 from search.settings import Settings
 from search.techniques.node_hooks import Aids, AnyAids
 from search.techniques.workspace import own_workspace
-from search.values import MAX_DEPTH, within_range
+from search.values import MAX_DEPTH, Value, within_range
 
 
 @compiled_as(
@@ -39,14 +47,16 @@ def run(plan: Plan, meter: Meter, aids: AnyAids) -> int:
     plan.seconds = seconds_used(meter)
     if meter.is_stopped[0]:
         plan.stop = limit_reached(meter)
+    elif stops_early(plan):
+        plan.stop = SETTLED
     return int(plan.stop)
 
 
 # fmt: off
 
 
-def _enter(plan: Plan, meter: Meter, aids: Aids, arguments: Any, state: Any,
-           window: Any, value: Any, runs: bool) -> None:
+def _enter(plan: Plan, meter: Meter, aids: Aids, arguments: tuple[object, ...], state: State,
+           window: tuple[Value, ...], value: Value, runs: bool) -> None:
     """Store the kernel's arguments, and if it `runs`, search while they are sure to be alive."""
     store_arguments(plan.call, arguments, state, window, value)
     store_state(plan.call, state)
@@ -93,11 +103,13 @@ class StoredSearch:
         kernel = self._kernel
         self._enter(*self._common, kernel.arguments, kernel.game.start, *self._models, False)
 
-    def search(self, state: Any) -> None:
+    def search(self, state: State) -> None:
         self._enter(*self._common, self._kernel.arguments, state, *self._models, True)
 
 
 class Deepener:
+    """It makes an agent's searches by iterative deepening, as its keys say."""
+
     def __init__(self, kernel: BoundKernel, agent: Settings, null_windows: bool) -> None:
         limit, self._kernel = agent.depth or MAX_DEPTH, kernel
         self.plan = Plan(
@@ -114,7 +126,7 @@ class Deepener:
         )
         self.stored = None if kernel.why_interpreted else StoredSearch(kernel, self.plan)
 
-    def search(self, state: Any, on_depth: Callable[[Answer], None] | None) -> Answer:
+    def search(self, state: State, on_depth: Callable[[Answer], None] | None) -> Answer:
         """With `on_depth`, Ctrl-C ends the search as a limit would."""
         kernel, plan = self._kernel, self.plan
         if self.stored and not on_depth:
@@ -131,7 +143,7 @@ class Deepener:
         return self._answer()
 
     def _answer(self) -> Answer:
-        iterations: list[tuple[Any, ...]] = []
+        iterations: list[UnnamedIteration] = []
         plan, nodes, seconds = self.plan, 0, 0.0
         depth = plan.first_depth
         for step in plan.steps[depth : plan.depth + 1]:

@@ -3,17 +3,16 @@
 import ctypes
 import math
 from collections.abc import Callable
-from typing import Any
 
 from search.jit.functions import compilable, compiled_as
 from search.jit.stored_calls import StoredCall, call_stored
 from search.jit.structs import Struct
 from search.runtime.budget import seconds_used
 from search.runtime.meter import Meter, copy_best_line
-from search.values import MAX_DEPTH
+from search.values import MAX_DEPTH, Value
 
 
-class Step(ctypes.Structure):
+class CompletedDepth(ctypes.Structure):
     """The search of one depth. The counts are those at its end."""
 
     _fields_ = (
@@ -25,6 +24,8 @@ class Step(ctypes.Structure):
 
 
 class Plan(Struct):
+    """How one agent deepens, and what its latest search has found."""
+
     _fields_ = (
         ("first_depth", ctypes.c_int64),
         ("depth_limit", ctypes.c_int64),
@@ -45,20 +46,21 @@ class Plan(Struct):
         ("value", ctypes.c_double),
         ("exact", ctypes.c_bool),  # did no value rest on the evaluator?
         ("guesses", ctypes.c_int64),  # the meter's count at the end of that depth
+        ("move_changed", ctypes.c_bool),  # did that depth change the best move?
         ("stable_depths", ctypes.c_int64),  # in a row, at which this move has been best
         ("stop", ctypes.c_int64),
         ("seconds", ctypes.c_double),
         ("line_length", ctypes.c_int64),
         ("line", ctypes.c_int64 * (MAX_DEPTH + 1)),
-        ("steps", Step * (MAX_DEPTH + 1)),  # by depth
+        ("steps", CompletedDepth * (MAX_DEPTH + 1)),  # by depth
     )
 
     #: Where deepening is interpreted, it makes its passes with one, and tells the other of each.
-    search: Callable[[int, float, float], float]
+    search: Callable[[int, Value, Value], Value]
     on_depth: Callable[[], None] | None
 
 
-def _stored_pass(plan: Plan, meter: Meter, depth: int, alpha: Any, beta: Any) -> float:
+def _stored_pass(plan: Plan, meter: Meter, depth: int, alpha: Value, beta: Value) -> Value:
     if meter.nodes:
         meter.next_poll = meter.nodes
     low, high = float(alpha), float(beta)
@@ -70,7 +72,7 @@ def _stored_pass(plan: Plan, meter: Meter, depth: int, alpha: Any, beta: Any) ->
 
 
 @compiled_as(_stored_pass)
-def search_root(plan: Plan, meter: Meter, depth: int, alpha: float, beta: float) -> float:
+def search_root(plan: Plan, meter: Meter, depth: int, alpha: Value, beta: Value) -> Value:
     """Make one pass from the root, and return its value."""
     return plan.search(depth, alpha, beta)
 
@@ -82,18 +84,17 @@ def _tell_watcher(plan: Plan) -> None:
 
 
 @compilable
-def keep_answer(plan: Plan, meter: Meter, depth: int, value: float) -> bool:
-    """Record a completed depth, and say whether it changed the best move."""
+def keep_answer(plan: Plan, meter: Meter, depth: int, value: Value) -> None:
+    """Record a completed depth."""
     earlier_move = plan.line[0]
     plan.line_length = copy_best_line(meter, plan.line)
     step = plan.steps[depth]
     step.seconds, step.nodes = seconds_used(meter), meter.nodes
     step.move, step.value = plan.line[0], value
 
-    move_changed = plan.depth > 0 and plan.line[0] != earlier_move
-    meter.move_changes += move_changed
-    plan.stable_depths = 1 if move_changed else plan.stable_depths + 1
+    plan.move_changed = plan.depth > 0 and plan.line[0] != earlier_move
+    meter.move_changes += plan.move_changed
+    plan.stable_depths = 1 if plan.move_changed else plan.stable_depths + 1
     plan.exact, plan.guesses = meter.guesses == plan.guesses, meter.guesses
     plan.value, plan.depth = value, depth
     _tell_watcher(plan)
-    return bool(move_changed)
