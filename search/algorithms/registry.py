@@ -1,18 +1,20 @@
-"""One entry for each value of `agent.algorithm`. Other code asks for its traits."""
+"""One entry for each value of `agent.algorithm`. Other code asks for its traits.
+
+The least entry is `Algorithm(kernel=Kernel(function))`, for a function like `negamax.minimax`.
+"""
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import cached_property
 
 from search.algorithms import chance, mcts, mcts_answers, negamax, solver
-from search.algorithms.bound_kernel import BoundKernel, Kernel
+from search.algorithms.bound_kernel import BoundKernel, Kernel, Memory
 from search.algorithms.driver import Driver
 from search.games.contract import Game
 from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings
 
-_FOR_MCTS = ("exploration", "playouts", "policy", "proofs")
-#: No depth-first search has a use for these, but for `mtdf`, which has one for the last.
-_FOR_OTHERS = (*_FOR_MCTS, "first_guess")
+#: An algorithm ignores each of these keys, unless it `reads` it.
+SPECIAL_KEYS = ("exploration", "playouts", "policy", "proofs", "first_guess", "chance_pruning")
 _STAR = Kernel(chance.star, takes_window=True, averages=True)
 _EXPECTIMAX = Kernel(chance.expectimax, averages=True)
 
@@ -29,9 +31,9 @@ class Algorithm:
     null_windows: bool = False  # at each depth, it closes in on the value by MTD(f)
     bind: Callable[..., BoundKernel] | None = None  # if it needs a way of its own
     #: It makes the memory that the kernel takes as its last argument.
-    new_memory: Callable[[Settings], Any] | None = None
-    #: These replace the defaults of the implied settings.
-    defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    new_memory: Callable[[Settings], Memory] | None = None
+    #: These replace the defaults of the implied keys.
+    defaults: Mapping[str, object] = dataclasses.field(default_factory=dict)
     #: `ordering=full` stands for this mix, which did best over the built-in games.
     full_ordering: tuple[str, ...] = ("previous", "table", "killers", "static")
     #: It may change the agent's settings to suit the game, before the search is set up.
@@ -44,8 +46,18 @@ class Algorithm:
     #: Its nodes follow the textbook's formulas for a search that does, or does not, prune.
     is_textbook: bool = False
     uses_chance: bool | None = False  # None: nobody knows, since the code is a user's
-    #: These settings change none of its rows. The tests hold it to that.
-    ignores: tuple[str, ...] = (*_FOR_OTHERS, "chance_pruning")
+    #: It has a use for these of the `SPECIAL_KEYS`.
+    reads: tuple[str, ...] = ()
+    #: It has no use for these of the other keys.
+    drops: tuple[str, ...] = ()
+
+    @cached_property
+    def ignores(self) -> tuple[str, ...]:
+        """Name the keys that change none of its rows. The tests hold it to that."""
+        ignored = {*SPECIAL_KEYS, *self.drops} - {*self.reads}
+        if self.deepens and not self.prunes:
+            ignored.add("aspiration")
+        return tuple(name for name in SETTINGS if name in ignored)
 
     @property
     def deepens(self) -> bool:
@@ -74,20 +86,19 @@ ALGORITHMS = {
         chance_kernel=_STAR,
         is_exact=True,
         is_textbook=True,
-        ignores=_FOR_OTHERS,
+        reads=("chance_pruning",),
     ),
     "minimax": Algorithm(
         kernel=Kernel(negamax.minimax, unrolled_plies=3),
         chance_kernel=Kernel(chance.expectiminimax, averages=True),
         is_exact=True,
         is_textbook=True,
-        ignores=(*_FOR_OTHERS, "aspiration", "chance_pruning"),
     ),
     "expectimax": Algorithm(
         kernel=_EXPECTIMAX,
         chance_kernel=_EXPECTIMAX,
         adapt=lambda agent, game: dataclasses.replace(agent, utility="flat", quiescence=0),
-        ignores=(*_FOR_OTHERS, "aspiration", "chance_pruning", "utility", "quiescence"),
+        drops=("utility", "quiescence"),
     ),
     "pvs": Algorithm(
         # It calls itself twice, so each unrolled ply doubles its code.
@@ -101,7 +112,8 @@ ALGORITHMS = {
         defaults={"table_mb": 16.0},
         is_exact=True,
         needs_aids=True,
-        ignores=(*_FOR_MCTS, "aspiration"),
+        reads=("first_guess", "chance_pruning"),
+        drops=("aspiration",),
     ),
     "solve": Algorithm(
         kernel=Kernel(solver.prove, takes_window=True),
@@ -113,7 +125,8 @@ ALGORITHMS = {
         is_exact=True,
         needs_end=True,
         needs_aids=True,
-        ignores=(*_FOR_OTHERS, "depth", "quiescence", *BETWEEN_DEPTHS),
+        reads=("chance_pruning",),
+        drops=("depth", "quiescence", *BETWEEN_DEPTHS),
     ),
     "mcts": Algorithm(
         kernel=Kernel(mcts.mcts),
@@ -124,20 +137,18 @@ ALGORITHMS = {
         needs_limit=True,
         needs_aids=True,
         uses_chance=True,
-        ignores=("utility", "first_guess", "chance_pruning", *IN_A_NODE, *BETWEEN_DEPTHS),
+        reads=("exploration", "playouts", "policy", "proofs"),
+        drops=("utility", *IN_A_NODE, *BETWEEN_DEPTHS),
     ),
     "random": Algorithm(
         kernel=None,
         uses_chance=True,
-        ignores=tuple(name for name in SETTINGS if name not in ("algorithm", "player", "utility")),
+        drops=tuple(name for name in SETTINGS if name not in ("algorithm", "player", "utility")),
     ),
 }
 #: What a user's recursive function is like, and a whole search, and any class or engine.
 OWN_ALGORITHM = Algorithm(
     kernel=ALGORITHMS["alphabeta"].kernel, chance_kernel=_STAR, uses_chance=None
 )
-WHOLE_SEARCH = dataclasses.replace(
-    OWN_ALGORITHM,
-    ignores=("exploration", "policy", "proofs", "first_guess", "utility", "ties", "chance_pruning"),
-)
-PLAYER = Algorithm(kernel=None, uses_chance=None, ignores=())
+WHOLE_SEARCH = dataclasses.replace(OWN_ALGORITHM, reads=("playouts",), drops=("utility", "ties"))
+PLAYER = Algorithm(kernel=None, uses_chance=None, reads=SPECIAL_KEYS)

@@ -1,6 +1,7 @@
 """What algorithms, settings and games declare about themselves is true."""
 
 import dataclasses
+import runpy
 from pathlib import Path
 
 import pytest
@@ -10,13 +11,15 @@ from experiments.planning.traits import declared_traits
 from search import Agent, make_game
 from search.agents.resolving import resolved
 from search.agents.searcher import Searcher
-from search.algorithms.registry import ALGORITHMS
+from search.algorithms.bound_kernel import Kernel
+from search.algorithms.registry import ALGORITHMS, Algorithm
 from search.catalog import GAMES, is_built_in
 from search.games.random_games import random_line, turns_in
 from search.players.player import search_once
 from search.players.random_mover import RandomMover
 from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS
 
+DATA = Path(__file__).parents[1] / "data"
 GAME = make_game("isolation", rows=4, cols=4)
 POSITIONS = [position for seed in range(4) for position in random_line(GAME, seed)[2:6]]
 FOR_SOME = ("exploration", "playouts", "policy", "first_guess")
@@ -41,7 +44,7 @@ OTHER_VALUES = {
     "exploration": 0.1,
     "margin_ms": 1e6,
     "playouts": 3,
-    "policy": f"{Path(__file__).parents[1]}/data/whole_searches.py:first_moves_first",
+    "policy": f"{DATA}/whole_searches.py:first_moves_first",
     "proofs": True,
     "first_guess": 40,
     "chance_pruning": "star1",
@@ -57,16 +60,33 @@ def results(agent, game=GAME, positions=POSITIONS, seed=0):
     ]
 
 
-@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.fixture
+def beam(monkeypatch):
+    """Enters the toy algorithm in the registry, as its docstring says."""
+    kernel = Kernel(runpy.run_path(f"{DATA}/toy_algorithm.py")["beam"])
+    monkeypatch.setitem(ALGORITHMS, "beam", Algorithm(kernel=kernel))
+
+
+@pytest.mark.usefixtures("beam")
+@pytest.mark.parametrize("name", dict.fromkeys([*ALGORITHMS, "beam"]))
 def test_an_algorithm_ignores_what_it_says_and_no_other_technique(name):
     # Some settings act only where the node limit ends a search, and others where the depth does.
-    bases = [Agent(algorithm=name, depth=4, nodes=nodes, deepening=True) for nodes in (25, 100)]
+    limits = [(4, 10), (4, 25), (4, 100), (2, 100)]
+    bases = [Agent(algorithm=name, depth=d, nodes=n, deepening=True) for d, n in limits]
     ignores, before = ALGORITHMS[name].ignores, list(map(results, bases))
     for setting in dict.fromkeys([*ignores, *IN_A_NODE, *BETWEEN_DEPTHS, "depth", *FOR_SOME]):
         if setting != "increment_ms":  # which cannot be set alone
             change = {setting: OTHER_VALUES[setting]}
             changed = [results(dataclasses.replace(base, **change)) for base in bases]
             assert (changed == before) == (setting in ignores), setting
+
+
+@pytest.mark.usefixtures("beam")
+def test_an_algorithm_that_drops_the_techniques_is_not_given_them():
+    ALGORITHMS["beam"] = dataclasses.replace(ALGORITHMS["beam"], drops=IN_A_NODE)
+    techniques = {key: OTHER_VALUES[key] for key in IN_A_NODE}
+    plain = Agent(algorithm="beam", depth=3)
+    assert results(dataclasses.replace(plain, **techniques)) == results(plain)
 
 
 @pytest.mark.parametrize("name", list(filter(is_built_in, GAMES)))
