@@ -10,7 +10,7 @@ from search import Agent, InputError, make_game
 from search.agents.judge import Judge
 from search.agents.searcher import Searcher
 from search.games.dice import after_rolls
-from search.games.random_games import random_line, turns_in
+from search.games.random_games import random_line, random_move, turns_in
 from search.players.player import search_once
 from search.values import MAX_SCORE
 
@@ -180,6 +180,13 @@ def test_mcts_samples_outcomes_by_their_probabilities():
     game = make_game("tree", leaves=[[-1, 1], [1, -1]], **dice)
     found = search(game, game.position(), algorithm="mcts", playouts=3000)
     assert (found.move, found.pv, found.value) == ("2", ["2"], pytest.approx(0.6, abs=0.05))
+
+
+def test_random_games_draw_among_some_outcomes_by_their_probabilities():
+    levels = {"levels": ["max", "chance"], "probabilities": [0.1, 0.6, 0.3]}
+    game, chance = make_game("tree", leaves=[[1, 2, 3]], **levels), random.Random(0)
+    drawn = [random_move(game, game.position("1"), [0, 2], chance) for _ in range(2000)]
+    assert drawn.count(0) / 2000 == pytest.approx(0.25, abs=0.03)
 
 
 def test_the_judge_gives_the_expected_result_that_a_move_gave_up():

@@ -17,6 +17,15 @@ def test_the_second_player_wins_the_smallest_othello_by_ten():
     assert Agent(algorithm="solve").search(game).value == -10
 
 
+@pytest.mark.parametrize("name", ["othello", "go"])
+def test_a_written_board_leads_back_with_either_side_to_move(name):
+    game = make_game(name)
+    for position in random_line(game, 0)[5:7]:
+        again = game.position(game.notation.write_board(position.state)).state
+        assert (again.mover, again.other) == (position.state.mover, position.state.other)
+        assert again.black_to_move == position.state.black_to_move
+
+
 def test_a_transcript_may_leave_out_a_pass():
     game = make_game("othello", rows=4, cols=6)
     texts = (game.text_of(random_line(game, seed)[-1]) for seed in range(20))

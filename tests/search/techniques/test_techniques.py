@@ -9,6 +9,7 @@ from search import Agent, InputError, make_game
 from search.agents.searcher import Searcher
 from search.runtime.time_allocation import SCHEDULES, share_of_time_left
 from search.techniques.move_ordering import ORDERINGS
+from search.techniques.transposition_table import Entry, answers_for
 
 CONNECT4, ISOLATION = make_game("connect4"), make_game("isolation")
 
@@ -62,6 +63,12 @@ def test_a_table_saves_nodes_and_a_larger_one_more():
     assert none.table_probes == 0 < large.table_hits < large.table_probes
 
 
+@pytest.mark.parametrize(("is_guessed", "depths"), [(True, [3]), (False, [3, 4, 5])])
+def test_an_entry_answers_only_where_a_search_would_find_its_value(is_guessed, depths):
+    entry = Entry(depth=3, guessed=is_guessed)
+    assert [depth for depth in range(1, 6) if answers_for(entry, depth)] == depths
+
+
 def test_windows_are_counted():
     assert (deepened().passes, deepened().re_searches) == (8, 0)
     assert deepened(aspiration=1).passes > 8 == deepened(aspiration=1e6).passes
@@ -89,6 +96,8 @@ def test_deepening_stops_once_the_move_has_settled(settle):
     result = Agent(depth=30, deepening=True, settle=settle).search(ISOLATION, "b2e5")
     assert (result.depth, result.stop) == (depth, "settled")
     assert result.move_changes == sum(a != b for a, b in itertools.pairwise(moves[:depth]))
+    at_its_limit = Agent(depth=depth, deepening=True, settle=settle).search(ISOLATION, "b2e5")
+    assert at_its_limit.stop == "depth"
 
 
 def test_deepening_goes_on_while_the_move_changes():
