@@ -6,7 +6,7 @@ Config keys, the columns of a run and the defaults in its manifest all come from
 import dataclasses
 import math
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from search.jit.system import CLOCKS
 from search.runtime.time_allocation import SCHEDULES
@@ -20,7 +20,8 @@ MIN_TIME_MS, MAX_TIME_MS = 0.001, 10**9
 MAX_TABLE_MB = 16_384
 CHANCE_PRUNINGS = ("none", "star1", "star2")
 
-Held = TypeVar("Held")
+KeyValue: TypeAlias = bool | int | float | str | None
+Held = TypeVar("Held", bound=KeyValue)
 
 
 def _checked_switch(key: str, value: object) -> object:
@@ -49,7 +50,7 @@ class Setting(NamedTuple):
     help: str
     domain: Domain
     #: The textbook search has this value. None means that the key is unset.
-    default: object
+    default: KeyValue
     #: It can change the value that a search to a given depth finds, and not just its cost.
     changes_value: bool = False
     #: It acts inside a node, through the hooks of `techniques/node_hooks.py`.

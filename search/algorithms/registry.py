@@ -11,7 +11,7 @@ from search.algorithms import chance, mcts, mcts_answers, negamax, solver
 from search.algorithms.bound_kernel import BoundKernel, Kernel, Memory
 from search.algorithms.driver import Driver
 from search.games.contract import Game
-from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, Settings
+from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS, KeyValue, Settings
 
 #: An algorithm ignores each of these keys, unless it `reads` it.
 SPECIAL_KEYS = ("exploration", "playouts", "policy", "proofs", "first_guess", "chance_pruning")
@@ -33,7 +33,7 @@ class Algorithm:
     #: It makes the memory that the kernel takes as its last argument.
     new_memory: Callable[[Settings], Memory] | None = None
     #: These replace the defaults of the implied keys.
-    defaults: Mapping[str, object] = dataclasses.field(default_factory=dict)
+    defaults: Mapping[str, KeyValue] = dataclasses.field(default_factory=dict)
     #: `ordering=full` stands for this mix, which did best over the built-in games.
     full_ordering: tuple[str, ...] = ("previous", "table", "killers", "static")
     #: It may change the agent's settings to suit the game, before the search is set up.
