@@ -10,7 +10,7 @@ from search import Agent, InputError, make_game
 from search.agents.judge import Judge
 from search.agents.searcher import Searcher
 from search.games.dice import after_rolls
-from search.games.random_games import random_line, turns_in
+from search.games.random_games import random_line, random_move, turns_in
 from search.players.player import search_once
 from search.values import MAX_SCORE
 
@@ -182,11 +182,18 @@ def test_mcts_samples_outcomes_by_their_probabilities():
     assert (found.move, found.pv, found.value) == ("2", ["2"], pytest.approx(0.6, abs=0.05))
 
 
+def test_random_games_draw_among_some_outcomes_by_their_probabilities():
+    levels = {"levels": ["max", "chance"], "probabilities": [0.1, 0.6, 0.3]}
+    game, chance = make_game("tree", leaves=[[1, 2, 3]], **levels), random.Random(0)
+    drawn = [random_move(game, game.position("1"), [0, 2], chance) for _ in range(2000)]
+    assert drawn.count(0) / 2000 == pytest.approx(0.25, abs=0.03)
+
+
 def test_the_judge_gives_the_expected_result_that_a_move_gave_up():
     game = make_game(f"{GAMES}:Maze", maze=2, length=5)
     judge, mistakes = Judge(game, None), 0
     judge.solver = Searcher(Agent(algorithm="solve", table_mb=0.1), game, compiled=False)
-    for position in turns_in(game, [own for seed in range(5) for own in random_line(game, seed)]):
+    for position in turns_in(game, [at for seed in range(5) for at in random_line(game, seed)]):
         for move in game.legal_moves(position):
             child, found = game.after(position, move).state, judge.judge(position, move)
             value = game.value_of_move(child, recursion(game, child, 9)[0])
