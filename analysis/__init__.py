@@ -1,7 +1,7 @@
 """Turn a run folder into frames, statistics, claims and a report."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from analysis.api import Tournament, check_claims, plot, summarize
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 __all__ = ["Tournament", "check_claims", "load_run", "plot", "summarize"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     # Imported on first use: workers need only the run format, and pandas is slow to load.
     if name in __all__:
         module = "runs.loading" if name == "load_run" else "api"

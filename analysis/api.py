@@ -5,7 +5,6 @@ import functools
 import itertools
 import json
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -35,7 +34,7 @@ from analysis.traits import Traits
 from analysis.vocabulary import MOVE_COSTS, PLOTTED
 
 
-def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[str, Claim]:
+def check_claims(run: Run, hypotheses: Mapping[str, object] | None = None) -> dict[str, Claim]:
     """Return the claims by id. Each has `verdict`, `parts`, `findings`, `table` and `figures()`.
 
     The run's own hypotheses are among them. Further `hypotheses` have the keys of a config's.
@@ -65,7 +64,7 @@ def check_claims(run: Run, hypotheses: Mapping[str, Any] | None = None) -> dict[
 def summarize(rows: pd.DataFrame, moves: pd.DataFrame | None = None) -> pd.DataFrame:
     """Summarise any rows of `run.searches` or `run.games`, with a row for each cell.
 
-    The settings that vary come first, and then the result: the score and Elo, or the nodes and
+    The keys that vary come first, and then the result: the score and Elo, or the nodes and
     time. A column that ends in `_low` or `_high` is an end of a 95% interval. With `run.moves`,
     games get each side's nodes, depth and seconds for a move.
     """
@@ -76,8 +75,8 @@ def summarize(rows: pd.DataFrame, moves: pd.DataFrame | None = None) -> pd.DataF
     rows = pairs_of(rows, traits) if trial_kind_of(rows) == "match" else rows
     pieces = None if moves is None else functools.partial(in_one_piece, with_plain_index(moves))
     tables = [
-        cell_table(own, counters, moves=pieces).assign(study=name)
-        for name, own in rows.groupby("study", observed=True)
+        cell_table(of_study, counters, moves=pieces).assign(study=name)
+        for name, of_study in rows.groupby("study", observed=True)
     ]
     if not tables:
         return pd.DataFrame()
@@ -107,11 +106,8 @@ def _counters(rows: pd.DataFrame) -> list[str]:
     """Find the counters without a manifest: they stand together, straight after `stop`."""
     after_stop = itertools.dropwhile("stop".__ne__, rows.columns)
     together = itertools.takewhile("seconds_allowed".__ne__, after_stop)
-    later = (
-        rows[list(together)]
-        .select_dtypes("integer")
-        .columns.difference(COLUMNS["searches"], sort=False)
-    )
+    integers = rows[list(together)].select_dtypes("integer").columns
+    later = integers.difference(list(COLUMNS["searches"]), sort=False)
     return list(dict.fromkeys([*early_releases.COUNTERS, *later]))
 
 
@@ -130,7 +126,7 @@ def plot(
 ) -> list[Figure]:
     """Return the figures of each study among these rows of `run.searches` or `run.games`.
 
-    `y` is a column of `summarize`, such as `"elo"`. `x`, `hue`, `col` and `row` are settings that
+    `y` is a column of `summarize`, such as `"elo"`. `x`, `hue`, `col` and `row` are keys that
     vary, such as `"agent.depth"`: they run across, and make the series and the panels. With `ax`,
     the main figure of one study is drawn there. With `run.moves`, games also have their strength
     drawn against their cost, and `y` can be a cost, such as `"nodes_per_move"`.
@@ -148,9 +144,9 @@ def plot(
     layout = read_layout(chosen, factors_of(table), measures)
     charts = [
         readable(chart)
-        for name, own in table.groupby("study")
+        for name, cells in table.groupby("study")
         for chart in study_charts(
-            name, kind, with_predictions(own, traits), traits, layout, ax is not None
+            str(name), kind, with_predictions(cells, traits), traits, layout, ax is not None
         )
     ]
     if ax is None:
@@ -163,8 +159,7 @@ def plot(
         studies = ", ".join(table["study"].unique())
         raise ValueError(f"ax takes the rows of one study, and these have {studies}")
     draw_into(ax, charts[0])
-    figure: Any = ax.figure
-    return [figure.figure]  # the whole, if the axes are in a subfigure
+    return [ax.figure.figure]  # the whole, if the axes are in a subfigure
 
 
 class Tournament:

@@ -17,6 +17,7 @@ _MOST_ROWS = 70
 def notebook_html(
     heading: str = "", table: pd.DataFrame | None = None, figures: Iterable["Figure"] = ()
 ) -> str:
+    """Return a heading, a table and figures as one piece of HTML. Each may be left out."""
     parts = [f"<p><strong>{html.escape(heading)}</strong></p>"] if heading else []
     if table is not None:
         digits = "{:,.4g}".format

@@ -7,5 +7,7 @@ from typing import TypeAlias
 Scalar: TypeAlias = bool | int | float | str | None
 #: One row of a frame or a table, by column.
 Row: TypeAlias = Mapping[str, Scalar]
+#: The same, where it may be changed.
+Record: TypeAlias = dict[str, Scalar]
 #: What a manifest or a config may hold.
 Json: TypeAlias = Scalar | Sequence["Json"] | Mapping[str, "Json"]

@@ -27,14 +27,12 @@ def grid_finders(
 
     @functools.cache
     def measures() -> list[Measured]:
-        return (
-            each_measured(run, run.rows_of(study), measures_to_compare(table))
-            if len(table) > 1
-            else []
-        )
+        if len(table) < 2:
+            return []
+        return each_measured(run, run.rows_of(study), measures_to_compare(table))
 
     def growth() -> Finding | None:
-        nodes = [own for own in measures() if own.measure == "nodes" and not study.is_sampled]
+        nodes = [each for each in measures() if each.measure == "nodes" and not study.is_sampled]
         return growth_with_depth(nodes[0]) if nodes else None
 
     effects = sampled_effects if study.is_sampled else axis_effects

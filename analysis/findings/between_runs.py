@@ -1,7 +1,7 @@
 """Compare one study in two runs: what was changed, and what that did in each cell and overall."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from analysis.claims.rules import NO_SAVING
 from analysis.facts import Fact, fact
 from analysis.findings.changes import Change, change_between, columns_of
 from analysis.findings.finding import Finding
+from analysis.row_types import Record, Scalar
 from analysis.runs.axes import linked_to
 from analysis.runs.factors import (
     factors_of,
@@ -17,7 +18,9 @@ from analysis.runs.factors import (
     overrides_of,
     short_label,
     with_game_labels,
+    with_sides_swapped,
 )
+from analysis.stats.arrays import Bools, Ints
 from analysis.stats.samples import start_numbers
 from analysis.tables.measures import Measured, gathered, pooled_factors, trials_of
 from analysis.traits import Traits
@@ -31,11 +34,11 @@ def difference(
     rows: pd.DataFrame, runs: tuple[str, str], measures: list[str], traits: Traits
 ) -> Finding:
     """`rows` are both runs' searches or pairs."""
-    is_tournament = "agent_name" in rows and rows["agent_name"].notna().all()
+    is_tournament = "agent_name" in rows and not rows["agent_name"].hasnans
     trials = trials_of(_in_order_of_names(rows) if is_tournament else rows, traits, measures)
     found = (gathered(trials, name, pooled_factors(trials), traits) for name in measures)
-    gathered_measures = [own for own in found if own]
-    changed = list(_changed_settings(trials, runs))
+    gathered_measures = [measured for measured in found if measured]
+    changed = _changed_keys(trials, runs, is_tournament)
     table = _by_cell(gathered_measures, runs) if gathered_measures else pd.DataFrame()
     facts = [fact("changed", keys=changed)]
     if table.empty:
@@ -52,69 +55,59 @@ def difference(
 
 
 class ChangedKey(NamedTuple):
+    """A key whose values differ between two runs."""
+
     factor: str
-    was: list[Any]
-    now: list[Any]
+    was: list[Scalar]
+    now: list[Scalar]
     entry: str = ""  # of a tournament
 
 
-def _changed_settings(trials: pd.DataFrame, runs: tuple[str, str]) -> Iterator[ChangedKey]:
+def _changed_keys(
+    trials: pd.DataFrame, runs: tuple[str, str], is_tournament: bool
+) -> list[ChangedKey]:
     cells = with_game_labels(trials[factors_of(trials)].drop_duplicates())
-    if "agent_name" not in cells or cells["agent_name"].hasnans:
-        changes = list(_changes(cells, runs))
-    else:  # a tournament's entries sit on both sides
-        entries = pd.concat([cells, _with_sides_swapped(cells)])[
-            ["run", *factors_of(cells, "agent")]
-        ]
-        shared = cells.drop(columns=factors_of(cells, *SIDES))
-        changes = [*_changes(shared, runs), *_changes(entries[["run", "agent_name"]], runs)]
-        for name, own in entries.groupby("agent_name", observed=True):
-            changes += [
-                key._replace(entry=name) for key in _changes(own, runs) if own["run"].nunique() > 1
-            ]
-    yield from changes
+    if not is_tournament:
+        return list(_changes(cells, runs))
+    both_sides = pd.concat([cells, with_sides_swapped(cells)])
+    entries = both_sides[["run", *factors_of(cells, "agent")]]
+    shared = cells.drop(columns=factors_of(cells, *SIDES))
+    changes = [*_changes(shared, runs), *_changes(entries[["run", "agent_name"]], runs)]
+    for name, entry in entries.groupby("agent_name", observed=True):
+        if entry["run"].nunique() > 1:
+            changes += [key._replace(entry=str(name)) for key in _changes(entry, runs)]
+    return changes
 
 
 def _changes(cells: pd.DataFrame, runs: tuple[str, str]) -> Iterator[ChangedKey]:
-    for factor in (name for name in cells if name != "run"):
+    for factor in cells.columns.drop("run"):
         was, now = (
-            sorted(own.dropna().unique()) + [None] * own.hasnans
-            for own in (cells.loc[cells["run"] == run, factor] for run in runs)
+            sorted(values.dropna().unique()) + [None] * values.hasnans
+            for values in (cells.loc[cells["run"] == run, factor] for run in runs)
         )
         if was != now:
             yield ChangedKey(factor, was, now)
 
 
-def _with_sides_swapped(rows: pd.DataFrame) -> pd.DataFrame:
-    """Give the agent's settings to the opponent, and the opponent's to the agent."""
-    other = dict(zip(SIDES, reversed(SIDES), strict=True))
-    names = {
-        name: other[side] + name.removeprefix(side)
-        for side in SIDES
-        for name in factors_of(rows, side)
-    }
-    return rows.rename(columns=names)
-
-
 def _in_order_of_names(pairs: pd.DataFrame) -> pd.DataFrame:
     """Which of two entries is the agent depends on a tournament's list, so let the names decide."""
     is_turned = pairs["agent_name"].astype("str") > pairs["opponent_name"].astype("str")
-    turned = _with_sides_swapped(pairs[is_turned])
+    turned = with_sides_swapped(pairs[is_turned])
     turned = turned.assign(score=1 - turned["score"])
-    return pd.concat([own for own in (pairs[~is_turned], turned) if len(own)]).sort_index()
+    return pd.concat([part for part in (pairs[~is_turned], turned) if len(part)]).sort_index()
 
 
-def _sides(measured: Measured, runs: tuple[str, str]) -> tuple[list[str], Any, list[Any]]:
+def _sides(measured: Measured, runs: tuple[str, str]) -> tuple[list[str], Ints, list[Bools]]:
     """Return the other axes, each cell's slice of them, and the runs' cells in shared slices."""
     others = [axis for axis in measured.axes(["run"]) if axis != "run"]
     slices = group_numbers(measured.cells, others).to_numpy()
-    sides = [(measured.cells["run"] == run).to_numpy() for run in runs]
-    is_shared = np.isin(slices, np.intersect1d(*(slices[side] for side in sides)))
-    return others, slices, [side & is_shared for side in sides]
+    before, after = ((measured.cells["run"] == run).to_numpy() for run in runs)
+    is_shared = np.isin(slices, slices[before]) & np.isin(slices, slices[after])
+    return others, slices, [before & is_shared, after & is_shared]
 
 
 def _by_cell(measures: list[Measured], runs: tuple[str, str]) -> pd.DataFrame:
-    rows: dict[str, dict[str, Any]] = {}
+    rows: dict[str, Record] = {}
     for measured in measures:
         others, slices, (before, after) = _sides(measured, runs)
         linked = linked_to(measured.cells[before | after], "run", others)
@@ -128,18 +121,13 @@ def _by_cell(measures: list[Measured], runs: tuple[str, str]) -> pd.DataFrame:
                 if both[name].nunique(dropna=False) > 1
             )
             if measured is measures[0]:
-                means = measured.raw.means[[cell, other]]
-                row |= {
-                    f"{measured.measure}_before": means[0],
-                    f"{measured.measure}_after": means[1],
-                }
-            row |= columns_of(
-                [change_between(measured, measured.evenly([cell]), measured.evenly([other]))]
-            )
+                row[f"{measured.measure}_before"] = measured.raw.means[cell]
+                row[f"{measured.measure}_after"] = measured.raw.means[other]
+            change = change_between(measured, measured.evenly([cell]), measured.evenly([other]))
+            row |= columns_of([change])
     table = pd.DataFrame(rows.values())
-    return (
-        table.drop(columns="changed") if len(table) and table["changed"].nunique() == 1 else table
-    )
+    is_one_change = len(table) and table["changed"].nunique() == 1
+    return table.drop(columns="changed") if is_one_change else table
 
 
 def _overall(measures: list[Measured], runs: tuple[str, str], is_changed: bool) -> list[Fact]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.runs.factors import overrides_of
+from analysis.row_types import Record
+from analysis.runs.factors import overrides_of, plain_rows
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval, simultaneous
 from analysis.tables.measures import Measured
@@ -20,6 +21,8 @@ _LEAST_SHARE, _LEAST_RATIO, _LEAST_PLIES = 0.05, 1.25, 0.5
 
 
 class Change(NamedTuple):
+    """How one measure differs from one group of cells to another."""
+
     measured: Measured
     size: Interval  # a difference; or for a cost, a ratio
     elo: Interval | None = None
@@ -32,10 +35,10 @@ class Change(NamedTuple):
         return abs(math.log(self.size.estimate) if self.measured.is_cost else self.size.estimate)
 
     @property
-    def columns(self) -> dict[str, object]:
+    def columns(self) -> Record:
         kind = "ratio" if self.measured.is_cost else "change"
         columns = with_interval(f"{self.measured.measure}_{kind}", self.size)
-        return columns | (with_interval("elo_change", self.elo) if self.elo else {})
+        return {**columns, **(with_interval("elo_change", self.elo) if self.elo else {})}
 
 
 def change_between(
@@ -51,7 +54,9 @@ def change_between(
     # Axes may also act only together, which shows in single cells alone.
     splits = [[axis] for axis in others] + ([list(others)] if len(others) > 1 else [])
     found = [_disagreement(change, first, second, axes, others) for axes in splits]
-    gaps = [(-len(axes), gap, own) for axes, (gap, own) in zip(splits, found, strict=True) if gap]
+    gaps = [
+        (-len(axes), gap, split) for axes, (gap, split) in zip(splits, found, strict=True) if gap
+    ]
     return max(gaps, key=lambda item: item[:2])[2] if gaps else change
 
 
@@ -77,21 +82,18 @@ def _disagreement(
         return 0, change
     cells, grid, is_compared = measured.cells, measured.grid, first > 0
     linked = itertools.chain(*(grid.linked_to(axis, others, is_compared) for axis in axes))
-    # A part is named only by settings that have one value throughout it.
+    # A part is named only by keys that have one value throughout it.
     naming = [name for name in linked if not grid.varies_within(part, name, is_compared)]
     axes = list(dict.fromkeys([*axes, *naming]))
-    examples = (np.argmax(is_compared & (part == end)) for end in ends)
+    places = [int(np.argmax(is_compared & (part == end))) for end in ends]
     extremes = [
-        (
-            overrides_of({name: cells[name].iat[example] for name in axes}, axes),
-            Change(measured, measured.change(own)),
-        )
-        for example, own in zip(examples, weights, strict=True)
+        (overrides_of(example, axes), Change(measured, measured.change(of_part)))
+        for example, of_part in zip(plain_rows(cells[axes].iloc[places]), weights, strict=True)
     ]
     return np.ptp(sizes), change._replace(depends_on=axes, extremes=extremes)
 
 
-def columns_of(changes: Sequence[Change]) -> dict[str, object]:
+def columns_of(changes: Sequence[Change]) -> Record:
     """Return the changes as a row of a table."""
     row = {name: value for change in changes for name, value in change.columns.items()}
     axes = dict.fromkeys(key_of(axis) for change in changes for axis in change.depends_on)

@@ -1,7 +1,7 @@
 """An axis's effect is how a measure changes from one of its values to another, all else equal."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.facts import fact
 from analysis.findings.changes import Change, change_between, columns_of
 from analysis.findings.finding import Finding
+from analysis.row_types import Record, Row, Scalar
 from analysis.runs.axes import entangled, varying
 from analysis.runs.factors import (
     BOARD_FACTORS,
@@ -34,30 +35,26 @@ class Effect(NamedTuple):
     """One axis goes from its `first` value to this `level`."""
 
     axis: str
-    first: Any
-    level: Any
+    first: Scalar
+    level: Scalar
     changes: list[Change]  # in each measure, the main one first
     cells: int  # that could be compared
     all_cells: int
     #: The other factors that change in this step, with their two values if they have just those.
-    linked: dict[str, tuple[Any, Any] | None]
+    linked: dict[str, tuple[Scalar, Scalar] | None]
     is_idle: bool = False  # the axis changes no result in any cell
-    levels_off_at: Any = None
+    levels_off_at: Scalar = None
 
 
-def _rank(level: Any, traits: Traits) -> tuple[Any, ...]:
+def _rank(level: Scalar, traits: Traits) -> tuple[object, ...]:
     """Put the plainest value first, and a user's own code after what is built in."""
-    plainest = [
-        "none",
-        *traits.full_width,
-        *traits.random_movers,
-        *traits.evaluators(is_blind=True),
-    ]
-    is_own = ":" in str(level)
-    return (2,) if level is None else (int(level not in plainest), is_own, level)
+    blind = traits.evaluators(is_blind=True)
+    plainest = ["none", *traits.full_width, *traits.random_movers, *blind]
+    is_plugin = ":" in str(level)
+    return (2,) if level is None else (int(level not in plainest), is_plugin, level)
 
 
-def _levels(measured: Measured, axis: str) -> list[Any]:
+def _levels(measured: Measured, axis: str) -> list[Scalar]:
     """Return an axis's values, with the one that the others are compared with first."""
     column = measured.cells[axis]
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -69,7 +66,7 @@ def _levels(measured: Measured, axis: str) -> list[Any]:
     return [*levels, None] if column.isna().any() else levels
 
 
-def _cells_at(measured: Measured, axis: str, level: Any) -> pd.Series:
+def _cells_at(measured: Measured, axis: str, level: Scalar) -> pd.Series:
     column = measured.cells[axis]
     return column.isna() if level is None else column.isin([level]).astype(bool)
 
@@ -78,9 +75,7 @@ def _with_whole_agents(measured: Measured) -> Measured:
     """Replace the axes of an agent or a game that form no grid by one, named `agent` or `game`."""
     cells = measured.cells
     for section in (*SIDES, "game"):
-        names = [own for own in factors_of(measured.design, section) if own not in BOARD_FACTORS]
-        if measured.design is measured.cells and measured.grid.count_varying(names) < 2:
-            continue
+        names = [name for name in factors_of(measured.design, section) if name not in BOARD_FACTORS]
         if not (axes := entangled(design := measured.design[names], section)):
             continue
         keys = list(dict.fromkeys([*axes, *varying(design[axes].join(_following(design, axes)))]))
@@ -92,7 +87,7 @@ def _with_whole_agents(measured: Measured) -> Measured:
     return measured if cells is measured.cells else measured.with_cells(cells)
 
 
-def _whole_name(whole: dict[str, Any], section: str) -> str:
+def _whole_name(whole: Row, section: str) -> str:
     given = [name for name, value in whole.items() if value is not None]
     return f"({overrides_of(whole, given or whole).replace(f'{section}.', '')})"
 
@@ -100,10 +95,8 @@ def _whole_name(whole: dict[str, Any], section: str) -> str:
 def _following(design: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
     """Return the other factors that have one value for each combination of these axes."""
     others = design.drop(columns=axes)
-    is_one = (
-        others.groupby([design[axis] for axis in axes], dropna=False).nunique(dropna=False) == 1
-    )
-    return others.loc[:, is_one.all()]
+    values = others.groupby([design[axis] for axis in axes], dropna=False).nunique(dropna=False)
+    return others.loc[:, (values == 1).all()]
 
 
 def axis_effects(measures: Sequence[Measured]) -> Finding | None:
@@ -111,49 +104,51 @@ def axis_effects(measures: Sequence[Measured]) -> Finding | None:
     measures = list(map(_with_whole_agents, measures))
     main, told, rows = measures[0], [], []
     axes = main.axes([section for section in SIDES if section in main.cells])
-    counts = [own for own in measures if "seconds" not in own.measure] or measures
-    idle = set(axes).intersection(*(own.idle_axes(axes) for own in counts))
+    counts = [each for each in measures if "seconds" not in each.measure] or measures
+    idle = set(axes).intersection(*(each.idle_axes(axes) for each in counts))
     for axis in axes:
         others = [other for other in axes if other != axis]
         first, *later = _levels(main, axis)
         if not (effects := list(_effects(measures, axis, first, later, others))):
             continue
-        if axis in idle and not any(own.changes[0].size.has_voids for own in effects):
+        if axis in idle and not any(effect.changes[0].size.has_voids for effect in effects):
             told.append(effects[-1]._replace(is_idle=True))
         else:
             told += _told(effects, is_quantity := is_scale(main.cells[axis].dropna()))
             if is_quantity:
                 told[-1] = told[-1]._replace(levels_off_at=_levelling(main, axis, others))
-        rows += [
-            {
-                "axis": key_of(axis),
-                "value": short_label(effect.level),
-                "against": short_label(first),
-            }
-            | {"cells": effect.cells, **columns_of(effect.changes)}
-            | ({"along_with": " ".join(map(key_of, effect.linked))} if effect.linked else {})
-            for effect in effects
-        ]
+        rows += [_row(effect) for effect in effects]
     facts = [fact("effect", effect=effect) for effect in told]
     return Finding("effects", facts, pd.DataFrame(rows)) if rows else None
 
 
+def _row(effect: Effect) -> Record:
+    return {
+        "axis": key_of(effect.axis),
+        "value": short_label(effect.level),
+        "against": short_label(effect.first),
+        "cells": effect.cells,
+        **columns_of(effect.changes),
+        **_along_with(effect.linked),
+    }
+
+
+def _along_with(linked: Collection[str]) -> dict[str, str]:
+    return {"along_with": " ".join(map(key_of, linked))} if linked else {}
+
+
 def _effects(
-    measures: Sequence[Measured],
-    axis: str,
-    first: Any,
-    later: list[Any],
-    others: list[str],
+    measures: Sequence[Measured], axis: str, first: Scalar, later: list[Scalar], others: list[str]
 ) -> Iterator[Effect]:
     for level in later:
         matched = [
-            (own, own.matched([_cells_at(own, axis, at) for at in (first, level)], others))
-            for own in measures
+            (each, each.matched([_cells_at(each, axis, at) for at in (first, level)], others))
+            for each in measures
         ]
         if not (weights := matched[0][1]):
             continue
         changes = [
-            change_between(own, sides[0], sides[1], others) for own, sides in matched if sides
+            change_between(each, sides[0], sides[1], others) for each, sides in matched if sides
         ]
         linked = measures[0].grid.linked_to(axis, others, np.any(weights, axis=0))
         steps = {name: _step(measures[0].cells[name], weights) for name in linked}
@@ -161,7 +156,7 @@ def _effects(
         yield Effect(axis, first, level, changes, *cells, steps)
 
 
-def _step(factor: pd.Series, sides: list[Weights]) -> tuple[Any, Any] | None:
+def _step(factor: pd.Series, sides: list[Weights]) -> tuple[Scalar, Scalar] | None:
     was, now = (factor[side > 0].unique() for side in sides)
     return (was[0], now[0]) if len(was) == len(now) == 1 else None
 
@@ -176,20 +171,20 @@ def _told(effects: list[Effect], is_quantity: bool) -> list[Effect]:
     return [effects[place] for place in sorted(places)]
 
 
-def _levelling(main: Measured, axis: str, others: list[str]) -> Any:
+def _levelling(main: Measured, axis: str, others: list[str]) -> Scalar:
     levels = [level for level in _levels(main, axis) if level is not None]
     if not (groups := main.matched([_cells_at(main, axis, level) for level in levels], others)):
         return None
     weights = np.array(groups)
     found = levelling_off(
-        steps_of(axis, levels)[0], lambda own: main.scaled.weighted_sum(own @ weights)
+        steps_of(axis, levels)[0], lambda by_level: main.scaled.weighted_sum(by_level @ weights)
     )
     return levels[found.place] if found else None
 
 
 def sampled_effects(measures: Sequence[Measured]) -> Finding | None:
     """Give the slopes of one linear fit, for cells that were drawn at random."""
-    found: dict[tuple[str, Any], tuple[Term, list[Change]]] = {}
+    found: dict[tuple[str, Scalar], tuple[Term, list[Change]]] = {}
     for measured in measures:
         for term in adjusted_terms(measured):
             slope = term.slope(measured)
@@ -197,7 +192,7 @@ def sampled_effects(measures: Sequence[Measured]) -> Finding | None:
             changes.append(Change(measured, slope.map(np.exp) if measured.is_cost else slope))
     table = pd.DataFrame(
         {"axis": key_of(term.factor), "change": _change_in(term), **columns_of(changes)}
-        | ({"along_with": " ".join(map(key_of, term.linked))} if term.linked else {})
+        | _along_with(term.linked)
         for term, changes in found.values()
     )
     facts = [

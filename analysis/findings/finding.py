@@ -10,6 +10,8 @@ from analysis.facts import Fact
 
 @dataclasses.dataclass(frozen=True)
 class Finding:
+    """The facts that one finder gives, with the table behind them."""
+
     name: str  # of its table's file
     facts: Sequence[Fact]
     table: pd.DataFrame = dataclasses.field(default_factory=pd.DataFrame)

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from analysis.facts import fact
 from analysis.findings.finding import Finding
 from analysis.findings.predictions import predicted_counts
+from analysis.row_types import Record
 from analysis.runs.axes import linked_to
 from analysis.runs.factors import NO_BUDGETS, overrides_of, plain_rows, ran_out
 from analysis.tables.measures import Measured
@@ -42,7 +42,7 @@ def growth_with_depth(nodes: Measured) -> Finding | None:
     table = pd.DataFrame(_row(**fit.numbers) for fit in fits).dropna(axis=1, how="all")
     facts = fits
     if len(fits) > 1:
-        rates = [(own["growth"].factors[-1].estimate, own["series"]) for _, own in fits]
+        rates = [(fit["growth"].factors[-1].estimate, fit["series"]) for _, fit in fits]
         facts = [fact("growths", series=len(fits), slowest=min(rates), fastest=max(rates))]
     if len(series) > _MOST_SERIES:
         facts.append(fact("first_series", series=_MOST_SERIES))
@@ -51,22 +51,23 @@ def growth_with_depth(nodes: Measured) -> Finding | None:
 
 def _predicted_base(nodes: Measured, growth: Growth) -> float:
     cells = plain_rows(nodes.cells.loc[growth.levels.index])
-    if not all(counts := [predicted_counts(cell | NO_BUDGETS, nodes.traits) for cell in cells]):
+    sizes = [predicted_counts(cell | NO_BUDGETS, nodes.traits)[0] for cell in cells]
+    if any(map(math.isnan, sizes)):
         return math.nan
-    sizes = [own[0] for own in counts if own]
     if growth.steps:  # then it is for the deepest step
-        back = len(sizes) - len(growth.steps)
-        return float(
-            (sizes[-1] / sizes[-1 - back]) ** (1 / np.ptp(growth.levels.iloc[-1 - back :]))
-        )
+        start = len(growth.steps) - 1
+        return float((sizes[-1] / sizes[start]) ** (1 / np.ptp(growth.levels.iloc[start:])))
     return growth.base_of(sizes)
 
 
-def _row(series: str, growth: Growth, predicted: float) -> dict[str, Any]:
+def _row(series: str, growth: Growth, predicted: float) -> Record:
     to_odd, to_even = growth.by_parity or (math.nan, math.nan)
-    return (
-        {"series": series or None, "depths": growth.span}
-        | with_interval("growth", growth.shown_base)
-        | {"steps": " ".join(f"{step.estimate:.2f}" for step in growth.steps) or None}
-        | {"theory": predicted, "to_odd": to_odd, "to_even": to_even}
-    )
+    return {
+        "series": series or None,
+        "depths": growth.span,
+        **with_interval("growth", growth.shown_base),
+        "steps": " ".join(f"{step.estimate:.2f}" for step in growth.steps) or None,
+        "theory": predicted,
+        "to_odd": to_odd,
+        "to_even": to_even,
+    }

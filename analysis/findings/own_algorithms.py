@@ -1,14 +1,14 @@
 """A user's own algorithm need not find minimax's value. This says how often it does not."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from analysis.facts import fact
 from analysis.findings.finding import Finding
+from analysis.row_types import Record
 from analysis.runs.compact import only
-from analysis.runs.factors import axes_of, factors_of, groups, overrides_of
+from analysis.runs.factors import axes_of, factors_of, groups, overrides_of, with_sides_swapped
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
 from analysis.stats.samples import mean_of, start_numbers
@@ -16,6 +16,7 @@ from analysis.tables.summaries import with_interval
 from analysis.wording import SIDES
 
 _MOST_TOTALS = 4
+#: In a game with dice a value is an average, whose last digits depend on the order of its sum.
 _ROUNDING = 1e-12
 
 
@@ -35,7 +36,10 @@ def differences_from_minimax(run: Run, study: StudyPlan) -> Finding | None:
     totals = list(_by_cell(searches, ["agent_algorithm"]))[:_MOST_TOTALS]
     needs_table = len(table) > len(totals) and bool(table["differing"].any())
     return Finding(
-        "against_minimax", [fact("values_checked", total=own) for own in totals], table, needs_table
+        "against_minimax",
+        [fact("values_checked", total=total) for total in totals],
+        table,
+        needs_table,
     )
 
 
@@ -46,8 +50,8 @@ def _is_own(run: Run, rows: pd.DataFrame, side: str) -> pd.Series:
 def _searches(run: Run, rows: pd.DataFrame, side: str) -> pd.DataFrame:
     """Return one side's searches that were due a check, with its factors as the agent's."""
     rows = only(rows, _is_own(run, rows, side))
-    own = {name: f"agent{name.removeprefix(side)}" for name in factors_of(rows, side)}
-    searches = rows[[*factors_of(rows, "game"), *own]].rename(columns=own).astype(object)
+    searches = rows[[*factors_of(rows, "game", side), "has_dice"]].astype(object)
+    searches = searches if side == "agent" else with_sides_swapped(searches)
     # Each board is one sample, in a match too.
     searches = searches.assign(
         trial=rows["trial"], start_key=start_numbers(rows), tree_seed=0, stop="depth"
@@ -63,17 +67,16 @@ def _searches(run: Run, rows: pd.DataFrame, side: str) -> pd.DataFrame:
     return searches.merge(pd.concat(firsts)) if firsts else searches.assign(value=None)
 
 
-def _by_cell(searches: pd.DataFrame, factors: list[str]) -> Iterator[dict[str, Any]]:
-    for cell, own in groups(searches.reset_index(drop=True), factors):
-        checked = own.dropna(subset="minimax_value")
+def _by_cell(searches: pd.DataFrame, factors: list[str]) -> Iterator[Record]:
+    for cell, rows in groups(searches.reset_index(drop=True), factors):
+        checked = rows.dropna(subset="minimax_value")
         values, truths = (checked[name].astype(float) for name in ("value", "minimax_value"))
-        # An average's last digits depend on the order of its sum. Whole numbers must be equal.
-        rounding = _ROUNDING * (1 + truths.abs()) * ((values % 1 != 0) | (truths % 1 != 0))
+        rounding = (_ROUNDING * (1 + truths.abs())).where(checked["has_dice"].notna(), 0)
         differs = (values - truths).abs() > rounding
         yield {
             "algorithm": overrides_of(cell, factors).removeprefix("agent.algorithm="),
             "checked": len(checked),
             "differing": int(differs.sum()),
             **with_interval("share", mean_of(checked, differs, are_shares=True)),
-            "unchecked": len(own) - len(checked),
+            "unchecked": len(rows) - len(checked),
         }

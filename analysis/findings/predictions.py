@@ -1,18 +1,22 @@
 """The theory has a formula for the nodes of some cells. They get its value, for a figure's line."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable
 
 import pandas as pd
 
 from analysis.claims import theory
 from analysis.runs.exact_counts import is_plain
 from analysis.runs.factors import NO_BUDGETS, factors_of, plain_rows, reached_depth_limit
-from analysis.traits import Traits
+from analysis.traits import Cell, Traits
 
 #: Beyond this, the expectation's integral takes over a second, or a count overflows.
 _MAX_BRANCHING_TIMES_DEPTH = 400
+
+_NO_FORMULA = math.nan, math.nan
+
+#: Alpha-beta's leaves for a branching factor and a depth, by the order of the tree's moves.
+_LEAVES: dict[str, Callable[[int, int], float]] = {"best": theory.fewest_leaves, "worst": pow}
 
 
 def with_predictions(table: pd.DataFrame, traits: Traits) -> pd.DataFrame:
@@ -24,36 +28,23 @@ def with_predictions(table: pd.DataFrame, traits: Traits) -> pd.DataFrame:
         predicted_counts(cell | NO_BUDGETS if whole else cell, traits)
         for cell, whole in zip(plain_rows(table[factors_of(table)]), is_whole, strict=True)
     ]
-    return table.assign(
-        predicted_nodes=[own[0] if own else math.nan for own in counts],
-        predicted_leaves=[own[1] if own else math.nan for own in counts],
-    )
+    nodes, leaves = zip(*counts, strict=True)
+    return table.assign(predicted_nodes=list(nodes), predicted_leaves=list(leaves))
 
 
-def predicted_counts(cell: Mapping[str, Any], traits: Traits) -> tuple[float, float] | None:
-    """Return a cell's mean nodes and leaves, if a formula applies."""
-    b, d = cell.get("game_branching"), cell["agent_depth"]
-    if not traits.is_regular(cell) or not (b and d and is_plain(cell)):
-        return None
+def predicted_counts(cell: Cell, traits: Traits) -> tuple[float, float]:
+    """Return a cell's mean nodes and leaves, or NaNs if no formula applies."""
+    b, d = int(cell.get("game_branching") or 0), int(cell["agent_depth"] or 0)
+    if not (b and d and traits.is_regular(cell) and is_plain(cell)):
+        return _NO_FORMULA
     height, opening = cell.get("game_height"), cell.get("opening_plies")
-    may_end_sooner = height and (opening is None or d > height - opening)
+    may_end_sooner = height and (opening is None or d > int(height) - int(opening))
     if may_end_sooner or b * d > _MAX_BRANCHING_TIMES_DEPTH:
-        return None
+        return _NO_FORMULA
     if cell["agent_algorithm"] in traits.full_width:
-        return _minimax(b, d, cell)
-    return _alphabeta(b, d, cell, traits)
-
-
-def _minimax(b: int, d: int, cell: Mapping[str, Any]) -> tuple[float, float]:
-    passes = range(1, d + 1) if cell["agent_deepening"] else [d]
-    nodes = sum(theory.tree_size(b, depth) for depth in passes)
-    return float(nodes), float(sum(b**depth for depth in passes))
-
-
-def _alphabeta(
-    b: int, d: int, cell: Mapping[str, Any], traits: Traits
-) -> tuple[float, float] | None:
-    """A node at ply k is visited just when a search to depth k would score it as a leaf."""
+        passes = range(1, d + 1) if cell["agent_deepening"] else [d]
+        nodes = sum(theory.tree_size(b, depth) for depth in passes)
+        return float(nodes), float(sum(b**depth for depth in passes))
     order = cell.get("game_order")
     if not (
         cell["agent_algorithm"] in traits.plain_pruning
@@ -62,8 +53,7 @@ def _alphabeta(
         and (cell["agent_ties"] == "first" or order == "random")
         and not cell["agent_deepening"]
     ):
-        return None
-    leaves: Any = {"best": theory.fewest_leaves, "worst": pow}.get(
-        str(order), theory.expected_leaves
-    )
+        return _NO_FORMULA
+    leaves = _LEAVES.get(str(order), theory.expected_leaves)
+    # A node at ply k is visited just when a search to depth k would score it as a leaf.
     return float(1 + sum(leaves(b, ply) for ply in range(1, d + 1))), float(leaves(b, d))

@@ -25,19 +25,12 @@ class TuningResults:
         self.candidates = table[table["stage"] == TUNING].sort_values("candidate")
         self._earlier = table.loc[table["stage"] == VALIDATION, "finals_after"]
         finals = table[table["finals_after"].isin([self.plan.candidates])]
-        self.playoff, self.validation = (finals[finals["stage"] == own] for own in STAGES[1:])
+        self.playoff, self.validation = (finals[finals["stage"] == stage] for stage in STAGES[1:])
 
     def finding(self) -> Finding:
         stages = pd.concat([self.playoff, self.validation])
-        table = stages[
-            [
-                "stage",
-                "candidate",
-                *self.factors,
-                "pairs",
-                *interval_columns(stages, "score", "elo"),
-            ]
-        ]
+        results = ["pairs", *interval_columns(stages, "score", "elo")]
+        table = stages[["stage", "candidate", *self.factors, *results]]
         return Finding(
             "validation",
             list(self._facts()) if self.is_finished else [fact("unfinished")],
@@ -48,10 +41,11 @@ class TuningResults:
     def _winner(self) -> pd.Series:
         if len(self.validation):
             return self.validation.iloc[0]
-        playoff = self.playoff.set_index("candidate", drop=False)
+        playoff, numbers = self.playoff, self.playoff["candidate"]
         pairs = playoff[["pairs", "cut_short", "failed"]].sum(axis=1)
         scores = (playoff["score"] * playoff["pairs"] / pairs).fillna(0)
-        return playoff.loc[playoff_winner(scores.to_dict(), pairs.max())]
+        winner = playoff_winner(dict(zip(numbers, scores, strict=True)), pairs.max())
+        return playoff[numbers == winner].iloc[0]
 
     def _facts(self) -> Iterator[Fact]:
         winner, plan = self._winner(), self.plan
@@ -75,4 +69,5 @@ class TuningResults:
 
 
 def finalist_name(candidate: int) -> str:
+    """Name a finalist of the playoff, by its number."""
     return "blend" if candidate == BLEND else f"number {candidate}"

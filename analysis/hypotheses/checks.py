@@ -1,14 +1,15 @@
 """A hypothesis must fit its study: it may name only measures, keys and values that are there."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from analysis.hypotheses.reading import SELECTORS, Hypothesis, HypothesisError, Selector
+from analysis.row_types import Row
 from analysis.vocabulary import MEASURES
 from analysis.wording import did_you_mean, key_of, listed, setting_text
 
-Cell = Mapping[str, Any]
+Cell = Row
 
 
 class Subject(NamedTuple):
@@ -21,6 +22,7 @@ class Subject(NamedTuple):
 
 
 def selects(selector: Selector, cell: Cell) -> bool:
+    """Say whether the cell has one of the selector's values for each of its factors."""
     return all(
         setting_text(cell.get(factor)) in map(setting_text, values)
         for factor, values in selector.items()
@@ -28,12 +30,14 @@ def selects(selector: Selector, cell: Cell) -> bool:
 
 
 def check_study(hypothesis: Hypothesis, studies: Collection[str]) -> None:
+    """Raise HypothesisError unless the hypothesis names one of these studies."""
     if hypothesis.study not in studies:
         fault = f"there is no study {hypothesis.study}; {did_you_mean(hypothesis.study, studies)}"
         raise HypothesisError(hypothesis.name, "study", fault)
 
 
 def check_hypothesis(hypothesis: Hypothesis, study: Subject) -> None:
+    """Raise HypothesisError if the hypothesis does not fit its study."""
     for field, fault in _faults(hypothesis, study):
         raise HypothesisError(hypothesis.name, field, fault)
 
@@ -41,14 +45,10 @@ def check_hypothesis(hypothesis: Hypothesis, study: Subject) -> None:
 def _faults(hypothesis: Hypothesis, study: Subject) -> Iterator[tuple[str, str]]:
     """Yield each field at fault. Only the first counts, since the later checks rest on it."""
     if study.is_adaptive:
-        yield (
-            "study",
-            "an SPRT or a tuning follows its results, which biases its scores; use a match",
-        )
-    measures = [
-        *MEASURES[study.trial_kind],
-        *(study.counters if study.trial_kind == "search" else ()),
-    ]
+        fault = "an SPRT or a tuning follows its results, which biases its scores; use a match"
+        yield "study", fault
+    counters = study.counters if study.trial_kind == "search" else ()
+    measures = [*MEASURES[study.trial_kind], *counters]
     if hypothesis.measure not in measures:
         hint = did_you_mean(hypothesis.measure, measures)
         yield "measure", f"{hypothesis.study} has no measure {hypothesis.measure}; {hint}"
@@ -78,10 +78,8 @@ def _faults(hypothesis: Hypothesis, study: Subject) -> Iterator[tuple[str, str]]
             fault = f"{key_of(axis)} must have two numbers or more, and has {_values(cells, axis)}"
             yield hypothesis.form, fault
         if levels & {math.inf, -math.inf}:
-            yield (
-                hypothesis.form,
-                f"no trend runs to an infinite {key_of(axis)}; leave it out by where",
-            )
+            fault = f"no trend runs to an infinite {key_of(axis)}; leave it out by where"
+            yield hypothesis.form, fault
     if hypothesis.formula:
         is_equality = hypothesis.form == "equals"
         known = [*factors, *(name for name in measures if is_equality and name != "elo")]

@@ -4,22 +4,26 @@ import ast
 import math
 import operator
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+
+from analysis.row_types import Row
 
 MAX_LENGTH = 200
 #: No step may give a number with more binary digits, so each takes microseconds.
 _MAX_BITS = 1000
 
 
-def _power(base: Fraction, exponent: Fraction) -> Any:
+_Function = Callable[..., Fraction | float]
+
+
+def _power(base: Fraction, exponent: Fraction) -> Fraction | float:
     if exponent.denominator == 1 and abs(exponent) * _bits(base) <= 2 * _MAX_BITS:
         return base**exponent.numerator
     return math.pow(base, exponent)
 
 
-_OPERATORS: dict[type, Callable[..., Any]] = {
+_OPERATORS: dict[type, _Function] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -31,7 +35,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.UAdd: operator.pos,
 }
 #: Each function is given with its number of arguments.
-_FUNCTIONS: dict[str, tuple[Callable[..., Any], int]] = {
+_FUNCTIONS: dict[str, tuple[_Function, int]] = {
     "abs": (abs, 1),
     "ceil": (math.ceil, 1),
     "floor": (math.floor, 1),
@@ -46,7 +50,7 @@ _ALLOWED = (
     f"{', '.join(_FUNCTIONS)}; min and max take two arguments, and the others one"
 )
 
-_Term = Callable[[Mapping[str, Any]], Fraction]
+_Term = Callable[[Row], Fraction]
 
 
 class Formula:
@@ -66,7 +70,7 @@ class Formula:
             raise ValueError(f"cannot read {self.text!r}; {_ALLOWED}") from None
         self._term = self._read(tree.body)
 
-    def value(self, row: Mapping[str, Any]) -> Fraction | None:
+    def value(self, row: Row) -> Fraction | None:
         """Return None if there is none, as with a gap, a division by zero, or a huge number."""
         try:
             return self._term(row)
@@ -93,15 +97,15 @@ class Formula:
                     return self._applying(function, arguments)
         raise ValueError(f"{ast.unparse(node)} is not allowed; {_ALLOWED}")
 
-    def _applying(self, function: Callable[..., Any], nodes: list[ast.expr]) -> _Term:
+    def _applying(self, function: _Function, nodes: list[ast.expr]) -> _Term:
         terms = list(map(self._read, nodes))
         return lambda row: _exact(function(*(term(row) for term in terms)))
 
 
-def _exact(value: Any) -> Fraction:
+def _exact(value: object) -> Fraction:
     value = value.item() if hasattr(value, "item") else value  # NumPy's integers wrap around
-    if isinstance(value, str):
-        raise TypeError("text is no number")
+    if not isinstance(value, int | float | Fraction):
+        raise TypeError("it is no number")
     number = Fraction(repr(value) if isinstance(value, float) else value)  # 0.1 is a tenth
     if _bits(number) > _MAX_BITS:
         raise OverflowError

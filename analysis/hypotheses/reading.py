@@ -3,9 +3,10 @@
 import dataclasses
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from analysis.hypotheses.formulas import Formula
+from analysis.row_types import Scalar
 from analysis.vocabulary import CLAIM_IDS, SHARES, STUDY_NAME
 from analysis.wording import did_you_mean, factor_of, key_of, setting_text
 
@@ -26,22 +27,28 @@ FIELDS = (*_COMMON, *_FORMS, "base", "tolerance", "of", "to", "saving_on")
 SELECTORS = ("where", "of", "to", "saving_on")
 
 #: It picks the cells in which each factor has one of its values.
-Selector = Mapping[str, list[Any]]
+Selector = Mapping[str, list[Scalar]]
 
 
 class HypothesisError(ValueError):
+    """A hypothesis is badly stated. `field` names the key at fault, if any one is."""
+
     def __init__(self, name: str, field: str, fault: str) -> None:
         super().__init__(f"{'.'.join(filter(None, ['hypotheses', name, field]))}: {fault}")
         self.field, self.fault = field, fault
 
 
 class Published(NamedTuple):
+    """Figures from the literature, to draw beside a hypothesis's own."""
+
     source: str
     values: Mapping[str, float]  # by the axis's value; one figure for all has the key ""
 
 
 @dataclasses.dataclass(frozen=True)
 class Hypothesis:
+    """What a user expects of a measure. Its `form` is the key that states it, such as `equals`."""
+
     name: str
     study: str
     measure: str
@@ -60,20 +67,24 @@ class Hypothesis:
 
 
 def selector_text(selector: Selector) -> str:
+    """Write a selector as overrides, as in `agent.depth=2,4`."""
     return " ".join(
         f"{key_of(factor)}={','.join(map(setting_text, values))}"
         for factor, values in selector.items()
     )
 
 
-def read_hypothesis(name: str, fields: Any) -> Hypothesis:
+def read_hypothesis(name: str, fields: object) -> Hypothesis:
+    """Check a hypothesis's keys and values, and raise HypothesisError at the first fault."""
     if not STUDY_NAME.fullmatch(name) or name.lower() in CLAIM_IDS:
         fault = "its name must be made of letters, digits, _ and -, and be no built-in claim's"
         raise HypothesisError(name, "", fault)
     if not isinstance(fields, Mapping):
         example = "{study: play, measure: score, rises_with: agent.depth}"
         raise HypothesisError(name, "", f"it must be a mapping, such as {example}")
-    reader = _Reader(name, {key: value for key, value in fields.items() if value is not None})
+    reader = _HypothesisReader(
+        name, {key: value for key, value in fields.items() if value is not None}
+    )
     form = reader.form()
     has_axis = form.endswith("_with")
     formula_field = {"equals": "equals", "grows_with": "base"}.get(form)
@@ -107,9 +118,9 @@ def read_hypothesis(name: str, fields: Any) -> Hypothesis:
     return hypothesis
 
 
-class _Reader(NamedTuple):
+class _HypothesisReader(NamedTuple):
     name: str
-    fields: Mapping[str, Any]
+    fields: Mapping[str, object]
 
     def form(self) -> str:
         for field in (field for field in self.fields if field not in FIELDS):
@@ -132,7 +143,7 @@ class _Reader(NamedTuple):
     def number(self, field: str, default: float) -> float:
         return self._checked(field, self.fields[field]) if field in self.fields else default
 
-    def _checked(self, field: str, value: Any) -> float:
+    def _checked(self, field: str, value: object) -> float:
         if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
             raise HypothesisError(self.name, field, f"{value!r} must be a number, such as 0.5")
         return float(value)
@@ -153,14 +164,25 @@ class _Reader(NamedTuple):
             raise HypothesisError(self.name, field, str(error)) from None
 
     def selector(self, field: str) -> Selector:
-        given = self.fields.get(field, {})
-        if isinstance(given, Mapping):
-            selector = {factor_of(key): values for key, values in _dotted(given)}
-            values = [value for own in selector.values() for value in own]
-            if all(isinstance(value, str | int | float | None) for value in values):
-                return selector
+        return {
+            factor_of(key): values
+            for key, values in self._dotted(field, self.fields.get(field, {}))
+        }
+
+    def _dotted(self, field: str, given: object) -> Iterator[tuple[str, list[Scalar]]]:
         fault = "it must give keys and their values, as in {agent.ordering: full}"
-        raise HypothesisError(self.name, field, fault)
+        if not isinstance(given, Mapping):
+            raise HypothesisError(self.name, field, fault)
+        for key, value in given.items():
+            values = list(value) if isinstance(value, list | tuple) else [value]
+            if isinstance(value, Mapping):
+                yield from (
+                    (f"{key}.{inner}", found) for inner, found in self._dotted(field, value)
+                )
+            elif all(isinstance(item, Scalar) for item in values):
+                yield str(key), values
+            else:
+                raise HypothesisError(self.name, field, fault)
 
     def published(self) -> Published | None:
         if (given := self.fields.get("published")) is None:
@@ -178,11 +200,3 @@ class _Reader(NamedTuple):
             raise HypothesisError(self.name, "published", f"it takes 1 to {_MAX_PUBLISHED} values")
         numbers = {str(level): self._checked("published", value) for level, value in values.items()}
         return Published(given["source"], numbers)
-
-
-def _dotted(mapping: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
-    for key, value in mapping.items():
-        if isinstance(value, Mapping):
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", list(value) if isinstance(value, list | tuple) else [value]

@@ -10,6 +10,8 @@ KINGS = "Kk"
 
 
 class Board(NamedTuple):
+    """The names of a board's rows and columns."""
+
     row_names: Sequence[str]  # from the top down
     column_names: Sequence[str]
 

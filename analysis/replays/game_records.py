@@ -26,6 +26,8 @@ _ENDINGS = {
 
 @dataclasses.dataclass(frozen=True)
 class Turn:
+    """One move of a game, with what its search found."""
+
     move: str
     side: str  # agent, opponent, OPENING or DICE
     value: float | None = None  # for the mover
@@ -79,6 +81,8 @@ class Turn:
 
 @dataclasses.dataclass
 class GameRecord:
+    """A game's players, turns and result, with its pictures."""
+
     title: str
     players: dict[str, str]  # what the agent and the opponent are
     illustration: Illustration

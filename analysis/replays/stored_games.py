@@ -1,6 +1,6 @@
 """Find the games of a run, and make their records."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,9 @@ import pandas as pd
 
 from analysis.replays.boards import Illustration
 from analysis.replays.game_records import DICE, TURN_COLUMNS, GameRecord, Turn, ending_text
-from analysis.runs.factors import game_labels
+from analysis.runs.factors import OTHER_SIDE, game_labels, with_sides_swapped
 from analysis.runs.loading import RunOnDisk
-from analysis.runs.manifest import StudyPlan, factor_defaults
+from analysis.runs.manifest import Manifest, StudyPlan, factor_defaults
 from analysis.runs.trial_ids import id_numbers
 from analysis.runs.trial_rows import TrialRows
 from analysis.stats.matches import each_game
@@ -32,21 +32,15 @@ def from_both_sides(games: pd.DataFrame) -> pd.DataFrame:
 
     `moved_first` stays as it was, since it names the game.
     """
-    other = dict(zip(SIDES, reversed(SIDES), strict=True))
-    names = {
-        name: other[side] + name.removeprefix(side)
-        for name in games
-        if (side := name.partition("_")[0]) in SIDES
-    }
-    swapped = games.rename(columns=names).assign(
-        score=1 - games["score"], fault_side=games["fault_side"].astype(object).map(other)
+    swapped = with_sides_swapped(games).assign(
+        score=1 - games["score"], fault_side=games["fault_side"].astype(object).map(OTHER_SIDE)
     )
     return pd.concat(
         [games.assign(is_swapped=False), swapped.assign(is_swapped=True)], ignore_index=True
     )
 
 
-def moves_of(stored: TrialRows, game: Row, only: Container[str] = ()) -> list[Row]:
+def moves_of(stored: TrialRows, game: Row, only: Collection[str] = ()) -> list[Row]:
     """Return the rows of the moves that were played in one game, or `only` some columns."""
     return [
         move
@@ -56,7 +50,7 @@ def moves_of(stored: TrialRows, game: Row, only: Container[str] = ()) -> list[Ro
 
 
 def record_of(
-    game: Row, moves: list[Row], manifest: Mapping[str, Any], illustrate: Illustrate
+    game: Row, moves: list[Row], manifest: Manifest, illustrate: Illustrate
 ) -> GameRecord:
     """Make the record of a stored game. Raise ValueError if its moves are not legal."""
     label = game_labels(pd.DataFrame([game])).iat[0]
@@ -71,6 +65,7 @@ def record_of(
 def titled_record(
     title: str, players: dict[str, str], game: Row, moves: list[Row], illustrate: Illustrate
 ) -> GameRecord:
+    """Make a stored game's record, under this title and with these names for its players."""
     opening = [name for name in (game["opening"] or "").split("/") if name]
     turns = [Turn.of(move, bool(game.get("has_dice"))) for move in moves]
     if game.get("has_dice"):  # a roll has no row, and is only among the game's moves

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 from analysis.replays.boards import Illustration
 from analysis.replays.stored_games import Row, game_name
@@ -14,7 +13,7 @@ class StoredPictures:
 
     def __init__(self, folder: Path) -> None:
         self._path, self._drawn = folder / PICTURES, False
-        self._used: dict[str, Any] = {}
+        self._used: dict[str, object] = {}
         try:
             self._stored = {} if self._path.is_symlink() else json.loads(self._path.read_bytes())
         except (OSError, ValueError, RecursionError):  # the games are then shown without boards

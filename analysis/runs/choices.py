@@ -1,10 +1,9 @@
 """Check a user's choice of the studies or columns to load."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from analysis.runs.format import COLUMNS, FRAMES
-from analysis.runs.manifest import hypotheses_of
+from analysis.runs.manifest import Manifest, hypotheses_of
 from analysis.runs.shards import schema_of
 from analysis.wording import did_you_mean, factor_of, printable
 
@@ -13,23 +12,20 @@ _ALWAYS_LOADED = ("study", "trial")
 _OF_THE_TRIAL = (*_ALWAYS_LOADED, "position", "repeat", "pair", "moved_first")
 
 
-def with_studies(manifest: Mapping[str, Any], studies: str | Iterable[str]) -> dict[str, Any]:
+def with_studies(manifest: Manifest, studies: str | Iterable[str]) -> Manifest:
     """Return the manifest of a run that had only these studies, and their hypotheses."""
-    names = _names("studies", studies)
+    names, every = _names("studies", studies), manifest["studies"]
     for name in names:
-        if name not in manifest["studies"]:
-            hint = did_you_mean(name, manifest["studies"])
-            raise ValueError(f"studies: the run has no study {name!r}; {hint}")
-    changes = {"studies": {name: own for name, own in manifest["studies"].items() if name in names}}
-    if "hypotheses" in manifest:
-        kept = [found.name for found, _ in hypotheses_of(manifest) if found.study in names]
-        changes["hypotheses"] = {name: manifest["hypotheses"][name] for name in kept}
-    return {**manifest, **changes}
+        if name not in every:
+            raise ValueError(f"studies: the run has no study {name!r}; {did_you_mean(name, every)}")
+    kept = [found.name for found, _ in hypotheses_of(manifest) if found.study in names]
+    return manifest | {
+        "studies": {name: study for name, study in every.items() if name in names},
+        "hypotheses": {name: manifest["hypotheses"][name] for name in kept},
+    }
 
 
-def columns_by_frame(
-    manifest: Mapping[str, Any], columns: str | Iterable[str]
-) -> dict[str, list[str]]:
+def columns_by_frame(manifest: Manifest, columns: str | Iterable[str]) -> dict[str, set[str]]:
     """Return the columns to load from each frame. A detail frame that is not wanted has no entry.
 
     A name is taken from every frame that has it, and one like `moves.nodes` from that frame alone.
@@ -45,14 +41,13 @@ def columns_by_frame(
             named = {column for column in stored[frame] if column in names}
             named_here = {column for column in stored[frame] if f"{frame}.{column}" in names}
             if frame == frames.main or named_here or named - repeated:
-                kept = {*_ALWAYS_LOADED, *named, *named_here}
-                chosen[frame] = [column for column in stored[frame] if column in kept]
+                chosen[frame] = {*_ALWAYS_LOADED, *named, *named_here}
     return chosen
 
 
 def _check_column(name: str, stored: Mapping[str, list[str]]) -> None:
     frame, dot, column = name.partition(".")
-    known = list(dict.fromkeys(column for own in stored.values() for column in own))
+    known = list(dict.fromkeys(column for columns in stored.values() for column in columns))
     if name in known or column in stored.get(frame, ()):
         return
     if dot and frame in stored:
@@ -66,7 +61,7 @@ def _check_column(name: str, stored: Mapping[str, list[str]]) -> None:
 
 def _names(argument: str, given: str | Iterable[str]) -> list[str]:
     is_several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
-    names: list[Any] = list(given) if is_several else [given]
+    names = [given] if isinstance(given, str) else list(given) if is_several else []
     if not names or not all(isinstance(name, str) for name in names):
         raise ValueError(f"{argument}: give a list of one or more names, not {given!r}")
     return names

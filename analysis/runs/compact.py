@@ -3,10 +3,11 @@
 Most of a run's columns do. pandas fills them all in when it selects rows, so select them here.
 """
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.stats.arrays import Ints
 
 #: So few are quicker to copy whole than a column at a time.
 FEW_ROWS = 10_000
@@ -18,12 +19,12 @@ def only(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
     return rows if is_chosen.all() else taken(rows, np.flatnonzero(is_chosen))
 
 
-def taken(rows: pd.DataFrame, places: Any) -> pd.DataFrame:
+def taken(rows: pd.DataFrame, places: Ints) -> pd.DataFrame:
     """Return `rows.iloc[places]`, which must then not be changed."""
     if len(places) < FEW_ROWS:
-        return rows.iloc[places]
+        return rows.take(places)
 
-    def values(column: pd.Series) -> Any:
+    def values(column: pd.Series) -> pd.Series:
         if not is_stored_once(column):
             column = pd.Series(column.array.take(places), dtype=column.dtype, copy=False)
             if not has_one_value(column):
@@ -38,22 +39,25 @@ def taken(rows: pd.DataFrame, places: Any) -> pd.DataFrame:
 def stored_once(first: pd.Series, length: int) -> pd.Series:
     """Return a column of this one value, in no more memory."""
     if isinstance(first.dtype, pd.CategoricalDtype):
-        codes = np.broadcast_to(first.array.codes.copy(), length)
-        values = pd.Categorical.from_codes(codes, dtype=first.dtype, validate=False)
-    elif first.dtype == "Int64":  # so it is all gaps
-        values = pd.arrays.IntegerArray(np.broadcast_to(0, length), np.broadcast_to(True, length))
-    else:
-        values = np.broadcast_to(first.to_numpy(copy=True), length)
+        codes = np.broadcast_to(first.cat.codes.iat[0], length)
+        categories = pd.Categorical.from_codes(codes, dtype=first.dtype, validate=False)
+        return pd.Series(categories, copy=False)
+    if first.dtype == "Int64":  # so it is all gaps
+        gaps = pd.arrays.IntegerArray(np.broadcast_to(0, length), np.broadcast_to(True, length))
+        return pd.Series(gaps, copy=False)
+    values = np.broadcast_to(first.to_numpy(copy=True), length)
     return pd.Series(values, dtype=values.dtype, copy=False)
 
 
 def is_stored_once(column: pd.Series) -> bool:
+    """Say whether a column is one value that is stored once, as `stored_once` makes it."""
     if isinstance(column.dtype, pd.Int64Dtype):
         return bool(column.array.isna().all())
     return (values := plain_values(column)) is not None and values.strides == (0,)
 
 
 def varies(column: pd.Series) -> bool:
+    """Say whether a column has several values. A gap is a value too."""
     return not has_one_value(column) and column.nunique(dropna=False) > 1
 
 
@@ -70,8 +74,8 @@ def has_one_value(column: pd.Series) -> bool:
     return bool((values == values[0]).all() if values[0] == values[0] else pd.isna(values).all())
 
 
-def plain_values(column: pd.Series, otherwise: Any = None) -> Any:
+def plain_values(column: pd.Series) -> NDArray[np.generic] | None:
     """Return the NumPy array behind a column, if it has just one."""
-    if isinstance(dtype := column.dtype, pd.CategoricalDtype):
-        return column.array.codes
-    return column.values if isinstance(dtype, np.dtype) else otherwise
+    if isinstance(values := column.values, pd.Categorical):
+        return values.codes
+    return values if isinstance(values, np.ndarray) else None

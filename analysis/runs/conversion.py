@@ -1,7 +1,6 @@
 """Convert Arrow tables to DataFrames, a column at a time so as to need little memory."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from analysis.runs.compact import stored_once
 from analysis.runs.encoding import without_runs
+from analysis.stats.arrays import Ints
 
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 #: A column of one text is a block of this many rows, which Arrow is given again and again.
@@ -58,10 +58,8 @@ def _is_constant(column: pa.ChunkedArray) -> bool:
     return len(pc.unique(values)) == 1
 
 
-def _order(columns: Mapping[str, pa.ChunkedArray], ascending: Mapping[str, bool]) -> Any:
+def _order(columns: Mapping[str, pa.ChunkedArray], ascending: Mapping[str, bool]) -> Ints | None:
     """Return the places of the rows when sorted by these keys, or None if there is no key."""
-    if not ascending:
-        return None
     order = None
     for key in reversed(list(ascending)):  # one at a time, to hold little. Gaps go last.
         ranks = pd.factorize(_series(columns[key], True), sort=True)[0].astype(np.int32)
@@ -72,18 +70,18 @@ def _order(columns: Mapping[str, pa.ChunkedArray], ascending: Mapping[str, bool]
 
 
 def _series(column: pa.ChunkedArray, compact: bool) -> pd.Series:
-    """Convert a column.
-
-    Integers and booleans with gaps take pandas's nullable types, not floats.
-    """
+    """Convert a column. Integers and booleans with gaps take pandas's nullable types."""
     column = without_runs(column)
-    if pa.types.is_list(column.type):
-        return column.to_pandas(types_mapper=pd.ArrowDtype) if compact else _lists(column)
-    if compact and pa.types.is_dictionary(column.type):
-        return _categories(column)
     if pa.types.is_dictionary(column.type):
+        if compact:
+            return _categories(column)
         column = column.cast(pa.large_string())
-    return column.to_pandas(types_mapper=_NULLABLE.get if column.null_count else None)
+    is_list = pa.types.is_list(column.type)
+    if is_list and not compact:
+        return _lists(column)
+    types = pd.ArrowDtype if is_list else _NULLABLE.get if column.null_count else None
+    series: pd.Series = column.to_pandas(types_mapper=types)
+    return series
 
 
 def _lists(column: pa.ChunkedArray) -> pd.Series:
@@ -124,7 +122,7 @@ def _repeated(first: pd.Series, length: int) -> pd.Series:
     if isinstance(first.dtype, pd.StringDtype) and first.notna().all():
         block = pa.repeat(pa.scalar(first.iat[0], pa.large_string()), min(length, _BLOCK_ROWS))
         blocks = [block[: length - start] for start in range(0, length, _BLOCK_ROWS)]
-        return pa.chunked_array(blocks).to_pandas(types_mapper={block.type: first.dtype}.get)
+        return pd.Series(pa.chunked_array(blocks).to_pandas(types_mapper=lambda _: first.dtype))
     if first.dtype == "Int64":  # so it is all gaps
         gaps = pd.arrays.IntegerArray(np.zeros(length, np.int64), np.ones(length, bool))
         return pd.Series(gaps, copy=False)

@@ -1,7 +1,7 @@
 """Find where two runs of the same trials differ."""
 
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -22,6 +22,8 @@ _CORRECTED = ["depth", "value", "outcome", "plies_to_end", "pv", "stop"]
 
 
 class Difference(NamedTuple):
+    """A stored value, and what a second run gave. With no `column`, one of them lacks the row."""
+
     table: str
     row: str
     column: str
@@ -37,8 +39,8 @@ def differences(
     first: list[Difference] = []
     corrected = _with_corrected_rows(stored)
     for table in COLUMNS:
-        both = (_without_corrections(table, run[table], corrected) for run in (stored, again))
-        for ids, examples in _in_table(table, next(both), next(both), trials):
+        was, now = (_comparable(run, table, trials, corrected) for run in (stored, again))
+        for ids, examples in _in_table(table, was, now):
             differing.update(ids)
             first += examples
     return differing, first[:SHOWN]
@@ -56,30 +58,24 @@ def _with_corrected_rows(run: Run) -> set[str]:
     }
 
 
-def _without_corrections(table: str, rows: pd.DataFrame, trials: set[str]) -> pd.DataFrame:
-    if not trials:
-        return rows
-    is_corrected = rows["trial"].isin(trials)
-    if table == "iterations":
-        return rows[~is_corrected]
-    return rows.assign(**{name: rows[name].mask(is_corrected) for name in rows.filter(_CORRECTED)})
+def _comparable(run: Run, table: str, trials: Collection[str], corrected: set[str]) -> pd.DataFrame:
+    """Return these trials' rows, indexed by what names them, without what has been corrected."""
+    rows, keys = run[table], ["trial", *_ROW_KEYS[table]]
+    rows = rows[rows["trial"].isin(trials)]
+    if (is_corrected := rows["trial"].isin(corrected)).any():
+        masked = {name: rows[name].mask(is_corrected) for name in _CORRECTED if name in rows}
+        rows = rows[~is_corrected] if table == "iterations" else rows.assign(**masked)
+    copy = rows.groupby(keys, dropna=False, observed=True).cumcount()  # a doubled row differs too
+    return rows.assign(copy=copy).set_index([*keys, "copy"])
 
 
 def _in_table(
-    table: str, stored: pd.DataFrame, again: pd.DataFrame, trials: Collection[str]
-) -> Iterator[tuple[Any, list[Difference]]]:
-    keys = ["trial", *_ROW_KEYS[table]]
-
-    def indexed(rows: pd.DataFrame) -> pd.DataFrame:
-        copy = rows.groupby(
-            keys, dropna=False, observed=True
-        ).cumcount()  # a doubled row is a difference too
-        return rows.assign(copy=copy).set_index([*keys, "copy"])
-
-    def named(index: Any) -> str:
+    table: str, ours: pd.DataFrame, theirs: pd.DataFrame
+) -> Iterator[tuple[pd.Index, list[Difference]]]:
+    def named(index: tuple[object, ...]) -> str:
+        keys = ours.index.names[:-1]
         return " ".join(f"{key}={value}" for key, value in zip(keys, index, strict=False))
 
-    ours, theirs = (indexed(rows[rows["trial"].isin(trials)]) for rows in (stored, again))
     shared = ours.index[ours.index.isin(theirs.index)]
     for rows, texts in [(ours, ("a row", "none")), (theirs, ("none", "a row"))]:
         alone = rows.index[~rows.index.isin(shared)]
@@ -87,7 +83,7 @@ def _in_table(
         yield alone.get_level_values("trial"), examples
     if shared.empty:
         return
-    for column in (name for name in ours if name not in UNREPEATABLE):
+    for column in ours.columns.difference(list(UNREPEATABLE), sort=False):
         was = ours[column].reindex(shared)
         now = theirs[column].reindex(shared) if column in theirs else was.where(was.isna(), pd.NA)
         if COLUMNS[table].get(column) in ("ints", "texts"):

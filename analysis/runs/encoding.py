@@ -2,10 +2,11 @@
 
 import functools
 from collections.abc import Mapping
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from analysis.stats.arrays import Ints
 
 DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 #: A file is decoded this many rows at a time, so that its size does not decide the memory used.
@@ -20,14 +21,12 @@ def encoded(column: pa.Array) -> pa.Array:
         return pc.run_end_encode(column)
     column = column if column.type == DICTIONARY else pc.dictionary_encode(column)
     # Most text is one word throughout, or absent. All such columns then share their indexes.
-    if len(column) <= BATCH_ROWS and column.null_count == len(column):
-        return pa.DictionaryArray.from_arrays(
-            _shared_indexes(None)[: len(column)], column.dictionary[:0]
-        )
-    if len(column) <= BATCH_ROWS and len(column.dictionary) == 1 and not column.null_count:
-        indexes = _shared_indexes(0)[: len(column)]
-        return pa.DictionaryArray.from_arrays(indexes, column.dictionary, safe=False)
-    return column
+    is_absent = column.null_count == len(column)
+    is_one_word = len(column.dictionary) == 1 and not column.null_count
+    if len(column) > BATCH_ROWS or not (is_absent or is_one_word):
+        return column
+    indexes = _shared_indexes(None if is_absent else 0)[: len(column)]
+    return pa.DictionaryArray.from_arrays(indexes, column.dictionary[:1], safe=False)
 
 
 @functools.cache
@@ -36,6 +35,7 @@ def _shared_indexes(index: int | None) -> pa.Array:
 
 
 def without_runs(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Decode a column if it is held as runs."""
     return pc.run_end_decode(column) if pa.types.is_run_end_encoded(column.type) else column
 
 
@@ -45,7 +45,7 @@ def is_among(column: pa.Array, values: pa.Array) -> pa.Array:
     return pc.is_in(column, values)
 
 
-def rows_at(rows: pa.Table, places: Any) -> pa.Table:
+def rows_at(rows: pa.Table, places: Ints) -> pa.Table:
     """Return the rows at these places, encoded as they were. Arrow cannot take from runs."""
 
     def of(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,15 +1,14 @@
 """A count is exact only if nothing in it is random. One search then says all there is to know."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from analysis.runs import early_releases
 from analysis.runs.factors import NO_BUDGETS, factors_of, plain_rows
+from analysis.stats.arrays import Bools
 from analysis.traits import Cell, Traits
 
-#: These may have any value. Any other setting, even one added later, must be at its default or off.
+#: These may have any value. Any other key, even one added later, must be at its default or off.
 _FREE = ("algorithm", "depth", "deepening", "clock", "evaluator", "utility", "ties", "ordering")
 
 
@@ -24,7 +23,7 @@ def is_plain(cell: Cell) -> bool:
     )
 
 
-def has_one_count(searches: pd.DataFrame, traits: Traits) -> Any:
+def has_one_count(searches: pd.DataFrame, traits: Traits) -> Bools:
     """Say of each search whether any other of its cell would give the same counts."""
     cells = plain_rows(searches.reindex(columns=[*factors_of(searches), "tree_seed", "has_dice"]))
     # A node limit always ends a search at the same node, and a time limit matters only if it does.

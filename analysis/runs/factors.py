@@ -1,24 +1,33 @@
 """Group rows by their factors, and name the groups."""
 
-import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from analysis.runs.compact import has_one_value, plain_values, taken
+from analysis.row_types import Record, Row, Scalar
+from analysis.runs.compact import has_one_value, taken
 from analysis.runs.format import STUDY_FACTORS
+from analysis.stats.arrays import Floats, Ints
 from analysis.vocabulary import MOVE_COSTS
 from analysis.wording import SIDES, key_of, printable
 
 _SECTIONS = ("game", "agent", "opponent")
 _OTHERS = ("run", *STUDY_FACTORS)
+
+_MOOT_IF_UNSET = (
+    "game_",
+    *(f"{side}_{key}" for side in SIDES for key in ("params", "options", "name")),
+)
 #: A game's label has these in it.
 BOARD_FACTORS = ["game_rows", "game_cols", "game_k", "game_spec"]
 
+OTHER_SIDE = {"agent": "opponent", "opponent": "agent"}
+
 #: A cell with these has no limit on nodes or time.
 NO_BUDGETS = dict.fromkeys(("agent_nodes", "agent_time_ms", "agent_game_time_ms"))
+
 
 _TITLES = {
     "agent_depth": "depth (plies)",
@@ -35,44 +44,42 @@ _TITLES = {
 
 def factors_of(rows: pd.DataFrame, *sections: str) -> list[str]:
     """Return the factor columns of these sections; by default, all."""
-    return list(_factors_among(tuple(rows.columns.tolist()), sections))
-
-
-@functools.lru_cache(maxsize=256)
-def _factors_among(columns: tuple[str, ...], sections: tuple[str, ...]) -> list[str]:
     return [
         name
-        for name in columns
+        for name in rows.columns.tolist()
         if name.partition("_")[0] in (sections or _SECTIONS) or (not sections and name in _OTHERS)
         if not name.startswith(MOVE_COSTS)
     ]
 
 
-def group_numbers(rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
-    """Return each row's combination of these columns, numbered in order.
+def with_sides_swapped(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give the agent's factors to the opponent, and the opponent's to the agent."""
+    names = {
+        name: other + name.removeprefix(side)
+        for side, other in OTHER_SIDE.items()
+        for name in factors_of(rows, side)
+    }
+    return rows.rename(columns=names)
 
-    Unset factors are values too.
-    """
-    ranks = (own for name in columns if (own := ranks_of(rows[name])) is not None)
+
+def group_numbers(rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
+    """Number each row's combination of these columns, in order. A gap is a value too."""
+    ranks = (ranks_of(rows[name]) for name in columns if not has_one_value(rows[name]))
     return pd.Series(combined(ranks, len(rows)), rows.index, copy=False)
 
 
-def ranks_of(column: pd.Series) -> Any:
-    """Number a column's values in their order, with its gaps last. None if it has just one."""
-    if has_one_value(column):
-        return None
-    ranks, levels = pd.factorize(plain_values(column, column.array), sort=True)
-    if isinstance(column.dtype, pd.CategoricalDtype) and levels[0] < 0:  # the code of its gaps
-        ranks, levels = ranks - 1, levels[1:]
+def ranks_of(column: pd.Series) -> Ints:
+    """Number a column's values in their order, with its gaps last."""
+    ranks, levels = pd.factorize(column, sort=True)
     ranks[ranks < 0] = len(levels)
-    return ranks if ranks.any() else None
+    return ranks
 
 
-def combined(ranks: Iterable[Any], length: int) -> Any:
+def combined(ranks: Iterable[Ints], length: int) -> Ints:
     """Number the combinations of these numberings in order, the first counting for most."""
     numbers = np.zeros(length, np.int32)
-    for own in ranks:
-        codes = numbers * np.int64(own.max(initial=0) + 1) + own
+    for rank in ranks:
+        codes = numbers * np.int64(rank.max(initial=0) + 1) + rank
         if codes.max(initial=0) > 4 * length:
             numbers = pd.factorize(codes, sort=True)[0].astype(np.int32)
         else:  # then a count of each is quicker
@@ -80,34 +87,35 @@ def combined(ranks: Iterable[Any], length: int) -> Any:
     return numbers
 
 
-def first_of_each(rows: pd.DataFrame, numbers: Any) -> pd.DataFrame:
+def first_of_each(rows: pd.DataFrame, numbers: ArrayLike) -> pd.DataFrame:
     """Return the first row of each of the groups that `group_numbers` gave, in their order."""
-    places = np.empty(np.max(np.asarray(numbers), initial=-1) + 1, np.int64)
-    places[np.asarray(numbers)[::-1]] = np.arange(len(rows))[::-1]
-    return rows.iloc[places]
+    numbers = np.asarray(numbers)
+    places = np.empty(numbers.max(initial=-1) + 1, np.int64)
+    places[numbers[::-1]] = np.arange(len(rows))[::-1]
+    return rows.take(places)
 
 
-def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[dict[str, Any], Any]]:
+def groups(rows: pd.DataFrame, columns: Iterable[str]) -> Iterator[tuple[Record, pd.DataFrame]]:
     """Yield each combination's values and rows, copied one at a time."""
     numbers = group_numbers(rows, columns := list(columns)).to_numpy()
-    for places in np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers)))[
-        :-1
-    ]:
+    ends = np.cumsum(np.bincount(numbers))
+    for places in np.split(np.argsort(numbers, kind="stable"), ends)[:-1]:
         part = rows if len(places) == len(rows) else taken(rows, places)
         yield {name: part[name].iat[0] for name in columns}, part
 
 
 def axes_of(rows: pd.DataFrame, candidates: Iterable[str]) -> list[str]:
     """Return the candidates that vary, less those that follow from earlier ones."""
-    ranks = {name: own for name in candidates if (own := ranks_of(rows[name])) is not None}
+    ranks = {name: ranks_of(rows[name]) for name in candidates if not has_one_value(rows[name])}
     return independent(ranks, len(rows))
 
 
-def independent(ranks: Mapping[str, Any], length: int) -> list[str]:
+def independent(ranks: Mapping[str, Ints], length: int) -> list[str]:
     """Name those of these numberings that do not follow from earlier ones."""
-    names, so_far = [], np.zeros(length, np.int32)
-    for name, own in ranks.items():
-        if (with_it := combined([so_far, own], length)).max() > so_far.max():
+    names = []
+    so_far: Ints = np.zeros(length, np.int32)
+    for name, rank in ranks.items():
+        if (with_it := combined([so_far, rank], length)).max() > so_far.max():
             names.append(name)
             so_far = with_it
     return names
@@ -116,7 +124,7 @@ def independent(ranks: Mapping[str, Any], length: int) -> list[str]:
 def game_labels(rows: pd.DataFrame) -> pd.Series:
     """Return each row's game with its board, as in `isolation 7×7`."""
     games = rows.filter(["game", *BOARD_FACTORS])
-    numbers = group_numbers(games, games).to_numpy()
+    numbers = group_numbers(games, games.columns).to_numpy()
     firsts = first_of_each(games, numbers)
     labels = pd.Series(map(_game_label, plain_rows(firsts)), dtype="str")
     if isinstance(rows["game"].dtype, pd.CategoricalDtype):  # a compact frame stays so
@@ -124,7 +132,7 @@ def game_labels(rows: pd.DataFrame) -> pd.Series:
     return pd.Series(labels.array.take(numbers), rows.index)
 
 
-def _game_label(game: Mapping[str, Any]) -> str:
+def _game_label(game: Row) -> str:
     sides = [game.get(name) for name in ("game_rows", "game_cols", "game_spec")]
     board = "×".join(value_label(side) for side in sides if pd.notna(side))
     label = f"{value_label(game['game'])} {board}".strip()
@@ -137,13 +145,15 @@ def with_game_labels(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def title(factor: str) -> str:
+    """Name a factor for an axis of a figure, as in `depth (plies)`."""
     words = factor.removeprefix("agent_").removeprefix("game_")
     words = words.replace("params_", "").replace("options_", "")
     words = words.replace("opponent_", "opponent's ").replace("_", " ")
     return _TITLES.get(factor, printable(words))
 
 
-def value_label(value: Any) -> str:
+def value_label(value: Scalar) -> str:
+    """Write a factor's value for a table or a figure."""
     if pd.isna(value):
         return "none"
     if pd.api.types.is_bool(value):
@@ -154,7 +164,7 @@ def value_label(value: Any) -> str:
 def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
     """Return a name for each row, as in `isolation 5×5, depth 3`."""
 
-    def phrase(factor: str, value: Any) -> str:
+    def phrase(factor: str, value: Scalar) -> str:
         if factor in ("game", "agent_name", "agent_algorithm", "agent_evaluator"):
             return value_label(value)
         if factor == "agent_player":
@@ -165,41 +175,40 @@ def labels(rows: pd.DataFrame, factors: Sequence[str]) -> list[str]:
         text = f"{name} {value_label(value)}"
         return f"{text} ms" if unit == "ms" and pd.notna(value) else text
 
-    def is_moot(factor: str, value: Any) -> bool:
-        return pd.isna(value) and is_moot_if_unset(factor)
-
     return [
-        ", ".join(phrase(name, row[name]) for name in factors if not is_moot(name, row[name]))
+        ", ".join(phrase(name, row[name]) for name in factors if not _is_moot(name, row[name]))
         for row in plain_rows(rows[list(dict.fromkeys(factors))])
     ]
 
 
-def overrides_of(cell: Mapping[str, Any], factors: Iterable[str]) -> str:
+def overrides_of(cell: Row | pd.Series, factors: Iterable[str]) -> str:
     """Name a cell as a user would type it, as in `game.branching=4 agent.depth=2`."""
     return " ".join(
         short_label(cell[name]) if name == "game" else f"{key_of(name)}={short_label(cell[name])}"
         for name in factors
-        if pd.notna(cell[name]) or not is_moot_if_unset(name)
+        if not _is_moot(name, cell[name])
     )
 
 
-def short_label(value: Any) -> str:
+def short_label(value: Scalar) -> str:
     """Write a value for a sentence, which has no room for all the digits of a drawn number."""
     if pd.isna(value):
         return "null"
-    return value_label(
-        float(f"{value:.4g}") if isinstance(value, float) and not value.is_integer() else value
-    )
+    if isinstance(value, float) and not value.is_integer():
+        value = float(f"{value:.4g}")
+    return value_label(value)
 
 
 def is_moot_if_unset(factor: str) -> bool:
-    """Say whether a gap means only that the setting is another game's or evaluator's."""
-    return factor.startswith(
-        ("game_", *(f"{side}_{own}" for side in SIDES for own in ("params", "options", "name")))
-    )
+    """Say whether a gap means only that the key is another game's or evaluator's."""
+    return factor.startswith(_MOOT_IF_UNSET)
 
 
-def plain_rows(rows: pd.DataFrame) -> list[dict[str, Any]]:
+def _is_moot(factor: str, value: Scalar) -> bool:
+    return pd.isna(value) and is_moot_if_unset(factor)
+
+
+def plain_rows(rows: pd.DataFrame) -> list[Record]:
     """Return the rows as dicts, with None in every gap."""
     values = rows.to_numpy(object, copy=True)
     values[pd.isna(values)] = None
@@ -213,7 +222,7 @@ def is_scale(column: pd.Series) -> bool:
     return is_number and column.name != "seed" and bool(np.isfinite(column.astype(float)).all())
 
 
-def steps_of(factor: str, levels: Any, by_spread: bool = True) -> tuple[Any, str]:
+def steps_of(factor: str, levels: ArrayLike, by_spread: bool = True) -> tuple[Floats, str]:
     """Place a factor's levels on the scale that a trend is fitted on, and name one step of it.
 
     A limit is doubled at each step; and so, `by_spread`, is any factor that spans 16-fold.
@@ -233,6 +242,7 @@ def has_budget(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
 
 
 def is_timed(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
+    """Say which rows have a limit on a move's time or the game's."""
     return rows[f"{side}_time_ms"].notna() | rows[f"{side}_game_time_ms"].notna()
 
 

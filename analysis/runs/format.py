@@ -4,6 +4,7 @@ Every released format must open in every later release. So add columns, never ch
 raise FORMAT with a tested migration for anything more.
 """
 
+import itertools
 import os
 from collections.abc import Container, Iterable
 from pathlib import Path
@@ -40,7 +41,6 @@ ADDED_LATER = (
 FAULTS = ("load", "crash", "illegal", "timeout")
 #: A user must be told of a trial that has one of these as its `stop` or its `ending`.
 TROUBLES = ("guard", "error", "forfeit")
-FACTOR_TYPES = ("text", "int", "float", "bool")
 #: The factors that are neither a game's nor a side's, in the order of their columns. They stand
 #: here, so that rows can be summarised without their manifest.
 STUDY_FACTORS = (
@@ -162,20 +162,18 @@ class Layout(NamedTuple):
     @property
     def columns(self) -> dict[str, str]:
         """Return the column that was chosen for each place, if one was."""
-        return {place: own for place, own in self._asdict().items() if own and place not in LABELS}
+        return {
+            place: column
+            for place, column in self._asdict().items()
+            if column and place not in LABELS
+        }
 
 
 #: These parts of a layout name no column.
 LABELS = ("title", "xlabel", "ylabel", "legend")
 LEGEND_PLACES = (
-    "right",
-    "below",
-    "none",
-    "best",
-    "upper left",
-    "upper right",
-    "lower left",
-    "lower right",
+    *("right", "below", "none"),
+    *("best", "upper left", "upper right", "lower left", "lower right"),
 )
 
 
@@ -201,7 +199,7 @@ def own_columns(frame: str, counters: Iterable[str]) -> dict[str, str]:
     return columns
 
 
-def trial_kind_of(columns: Container[str]) -> str:
+def trial_kind_of(columns: Container[object]) -> str:
     """Tell the rows of matches from those of single searches, by their columns."""
     return "match" if "pair" in columns else "search"
 
@@ -236,11 +234,9 @@ def check_output_path(path: Path) -> None:
 
 def check_no_links(folder: Path) -> None:
     """Refuse a link among the folders that we write to, since it could lead anywhere."""
-    for name in _FOLDERS:
-        inner = (
-            (own for own in (folder / name).rglob("*") if own.is_dir()) if name == PLUGINS else []
-        )
-        for path in (path for path in [folder / name, *inner] if path.is_symlink()):
+    among_plugins = filter(Path.is_dir, (folder / PLUGINS).rglob("*"))
+    for path in itertools.chain((folder / name for name in _FOLDERS), among_plugins):
+        if path.is_symlink():
             raise RunFolderError(f"{path} is a link, and plylab writes only inside the folder")
 
 

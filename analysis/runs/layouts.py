@@ -1,19 +1,20 @@
 """Check a figure's layout, whether it came from a config or from a call of `plot`."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from analysis.runs.format import LABELS, LEGEND_PLACES, Layout
 from analysis.wording import did_you_mean, factor_of, key_of, printable
 
 
 def read_layout(
-    chosen: Mapping[str, Any], factors: Collection[str], measures: Collection[str]
+    chosen: Mapping[str, object], factors: Collection[str], measures: Collection[str]
 ) -> Layout:
     """Each factor may be given as its key or its column. Raise ValueError if one is not there."""
     columns: dict[str, str] = {}
     labels: dict[str, str] = {}
-    for place, name in ((place, name) for place, name in chosen.items() if name is not None):
+    for place, name in chosen.items():
+        if name is None:
+            continue
         if place not in Layout._fields:
             raise ValueError(f"{place} is no part of a plot; {did_you_mean(place, Layout._fields)}")
         if not isinstance(name, str):
@@ -21,7 +22,7 @@ def read_layout(
         if place == "legend" and name not in LEGEND_PLACES:
             raise ValueError(f"legend={name} is no place; choose from {', '.join(LEGEND_PLACES)}")
         if place in LABELS:
-            labels[str(place)] = printable(name)
+            labels[place] = printable(name)
             continue
         column = factor_of(name)
         if place == "y" and column not in measures:
@@ -33,5 +34,5 @@ def read_layout(
             raise ValueError(f"{place}={name} is no key of this study; {hint}")
         if column in columns.values():
             raise ValueError(f"{name} has two places in the plot; give it one")
-        columns[str(place)] = column
+        columns[place] = column
     return Layout(**columns, **labels)

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 import pandas as pd
 
@@ -20,13 +20,13 @@ from analysis.runs.factors import factors_of, groups
 from analysis.runs.format import COLUMNS, FRAMES, trial_kind_of
 from analysis.runs.joining import joined_manifest, joined_rows, run_names
 from analysis.runs.manifest import (
+    Manifest,
     StudyPlan,
     factor_defaults,
     read_manifest,
     sequential_tests,
     study_plans,
 )
-from analysis.runs.shards import schema_of
 from analysis.runs.trial_rows import TrialRows
 from analysis.stats.matches import pairs_of, sequential_test
 from analysis.stats.sprt import UNDECIDED
@@ -41,7 +41,7 @@ class Run:
     iterations: pd.DataFrame
     games: pd.DataFrame
     moves: pd.DataFrame
-    manifest: dict[str, Any]
+    manifest: Manifest
     damaged: list[str]  # the shards that could not be read
     #: `trials_needed` of each study with a sequential test, if `games` has too few columns to tell.
     needed_by_tests: dict[str, int] = dataclasses.field(default_factory=dict)
@@ -50,11 +50,8 @@ class Run:
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in COLUMNS:
             raise KeyError(f"{name!r} is not a frame; choose from {', '.join(COLUMNS)}")
-        return getattr(self, name)
-
-    def columns(self, frame: str, *names: str) -> pd.DataFrame:
-        """Return these columns of a frame. A release documented this, so it stays."""
-        return self[frame][list(names)]
+        rows: pd.DataFrame = getattr(self, name)
+        return rows
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -81,13 +78,17 @@ class Run:
         rows = self.searches if study.trial_kind == "search" else self.pairs
         return only(rows, rows["study"] == study.name)
 
-    def of_studies(self, names: Collection[str]) -> "Run":
+    def of_studies(self, names: Collection[str]) -> Self:
         """Return the run with the rows of these studies alone."""
-        return dataclasses.replace(self, **{frame: _among(self[frame], names) for frame in COLUMNS})
+        held = {name: rows for name, rows in vars(self).items() if isinstance(rows, pd.DataFrame)}
+        return self._with_frames({name: _among(rows, names) for name, rows in held.items()})
 
-    def with_searches(self, searches: pd.DataFrame) -> "Run":
+    def with_searches(self, searches: pd.DataFrame) -> Self:
+        return self._with_frames({"searches": searches})
+
+    def _with_frames(self, frames: Mapping[str, pd.DataFrame]) -> Self:
         changed = copy.copy(self)
-        vars(changed)["searches"] = searches  # as a frozen dataclass does
+        vars(changed).update(frames)  # as a frozen dataclass does
         return changed
 
     def trials_needed(self, study: StudyPlan) -> int:
@@ -114,13 +115,14 @@ class Run:
         return len(self.searches) + len(self.games) // 2
 
     def _repr_html_(self) -> str:
+        def done(plan: StudyPlan) -> int:
+            return _among(self[FRAMES[plan.trial_kind].main], [plan.name])["trial"].nunique()
+
         studies = pd.DataFrame(
             {
                 "study": plan.name,
                 "kind": plan.kind,
-                "trials": _among(self[FRAMES[plan.trial_kind].main], [plan.name])[
-                    "trial"
-                ].nunique(),
+                "trials": done(plan),
                 "planned": self.trials_needed(plan),
                 "description": plan.description,
             }
@@ -138,7 +140,6 @@ class RunOnDisk(Run):
     """A report's run. It holds only `searches` and `pairs`, as compact frames, and reads pieces."""
 
     stored: dict[str, TrialRows]
-    _chosen_studies: Collection[str]
 
     def __init__(self, folder: Path, studies: Collection[str] | None = None) -> None:
         manifest = read_manifest(folder)
@@ -151,21 +152,10 @@ class RunOnDisk(Run):
             damaged=[name for rows in stored.values() for name in rows.damaged],
             needed_by_tests={},
             stored=stored,
-            _chosen_studies=set(manifest["studies"]),
         )
 
     def pieces(self, frame: str, trials: pd.Index, *names: str) -> Iterator[pd.DataFrame]:
-        stored = self.stored[trial_kind_of(COLUMNS[frame])]
-        return stored.pieces(names, self._chosen_studies, trials)
-
-    def of_studies(self, names: Collection[str]) -> "RunOnDisk":
-        changed = copy.copy(self)
-        vars(changed).update(
-            searches=_among(self.searches, names),
-            pairs=_among(self.pairs, names),
-            _chosen_studies=set(names).intersection(self._chosen_studies),
-        )
-        return changed
+        return self.stored[trial_kind_of(COLUMNS[frame])].pieces(names, trials)
 
     @property
     def trials_done(self) -> int:
@@ -177,7 +167,7 @@ class RunOnDisk(Run):
 
 def in_one_piece(rows: pd.DataFrame, trials: pd.Index, *names: str) -> Iterator[pd.DataFrame]:
     """Do what `Run.pieces` does, for rows that are in memory."""
-    if len(rows) and (is_wanted := trials.get_indexer(rows["trial"]) >= 0).any():
+    if len(rows) and (is_wanted := trials.get_indexer(pd.Index(rows["trial"])) >= 0).any():
         yield rows.loc[is_wanted, ["trial", *names]]
 
 
@@ -199,8 +189,8 @@ def load_run(
     A list of folders gives their rows together, with a column `run` that names each one's folder.
     """
     is_one = isinstance(folder, str | os.PathLike)
-    folders: Any = [folder] if is_one else folder
-    paths = [Path(os.path.expanduser(own)) for own in folders]  # noqa: PTH111
+    folders = [folder] if isinstance(folder, str | os.PathLike) else folder
+    paths = [Path(os.path.expanduser(path)) for path in folders]  # noqa: PTH111
     if not paths:
         raise ValueError("give a run's folder, or a list of one or more")
     names = run_names(paths)
@@ -211,8 +201,11 @@ def load_run(
     chosen = None if columns is None else columns_by_frame(whole, columns)
     runs = {}
     for (name, manifest), path in zip(manifests.items(), paths, strict=True):
-        if own := [study for study in manifest["studies"] if study in whole["studies"]]:
-            runs[name] = _chosen(path, manifest, None if studies is None else own, chosen)
+        if wanted := [study for study in manifest["studies"] if study in whole["studies"]]:
+            if studies is None:
+                runs[name] = _read(path, manifest, {}, chosen)
+            else:
+                runs[name] = _read(path, with_studies(manifest, wanted), {"study": wanted}, chosen)
             if gaps := incompleteness(runs[name]):
                 warnings.warn(f"{path}: {' '.join(gaps)}", stacklevel=2)
     run = runs[names[0]] if is_one else _joined(runs, whole)
@@ -221,25 +214,7 @@ def load_run(
     return run
 
 
-def _chosen(
-    folder: Path,
-    manifest: dict[str, Any],
-    studies: list[str] | None,
-    columns: Mapping[str, list[str]] | None,
-) -> Run:
-    manifest = with_studies(manifest, studies) if studies else manifest
-    only = {"study": studies} if studies else {}
-    if columns is None:
-        return _read(folder, manifest, only)
-    stored = {
-        frame: [name for name in names if name in schema_of(frame, manifest).names]
-        for frame, names in columns.items()
-    }
-    run, needed = _read(folder, manifest, only, stored), _needed_by_tests(folder, manifest)
-    return dataclasses.replace(run, needed_by_tests=needed, has_all_columns=False)
-
-
-def _joined(runs: Mapping[str, Run], manifest: dict[str, Any]) -> Run:
+def _joined(runs: Mapping[str, Run], manifest: Manifest) -> Run:
     defaults, needed = factor_defaults(manifest), Counter[str]()
     for run in runs.values():
         needed.update({name: run.trials_needed(study) for name, study in run.studies.items()})
@@ -258,32 +233,27 @@ def read_run(folder: Path, trials: Collection[str] | None = None) -> Run:
 
 def _read(
     folder: Path,
-    manifest: dict[str, Any],
+    manifest: Manifest,
     only: Mapping[str, Collection[str]],
-    columns: Mapping[str, list[str]] | None = None,
+    columns: Mapping[str, Collection[str]] | None = None,
 ) -> Run:
-    frames: dict[str, Any] = {}
-    damaged = []
+    frames, damaged = [], []
+    wanted = columns or dict.fromkeys(COLUMNS, ())
     for kind, (main, detail) in FRAMES.items():
         rows = TrialRows(folder, manifest, kind, only)
-        frames[main] = rows.main((columns or {}).get(main))
-        if columns is None:
-            frames[detail] = rows.detail()
-        else:
-            frames[detail] = rows.detail(columns[detail]) if detail in columns else pd.DataFrame()
+        frames.append(rows.main(wanted[main]))
+        frames.append(rows.detail(wanted[detail]) if detail in wanted else pd.DataFrame())
         damaged += rows.damaged
-    return Run(**frames, manifest=manifest, damaged=damaged)
-
-
-def _needed_by_tests(folder: Path, manifest: dict[str, Any]) -> dict[str, int]:
-    """Count the trials that each study with a sequential test needs, from all its columns."""
-    if not (names := list(sequential_tests(manifest))):
-        return {}
-    run = RunOnDisk(folder, names)
-    return {name: run.trials_needed(run.studies[name]) for name in names}
+    needed = {}
+    if columns and (tested := list(sequential_tests(manifest))):
+        whole = RunOnDisk(folder, tested)
+        needed = {name: whole.trials_needed(whole.studies[name]) for name in tested}
+    searches, iterations, games, moves = frames
+    return Run(searches, iterations, games, moves, manifest, damaged, needed, not columns)
 
 
 def incompleteness(run: Run) -> list[str]:
+    """Say in sentences which shards are damaged, and whether the run is unfinished."""
     gaps = [f"Damaged, and left out: {name}." for name in run.damaged]
     if run.trials_done < (planned := run.trials_planned):
         share = f"{run.trials_done:,} of its {planned:,} trials"

@@ -1,15 +1,26 @@
 """Read and check a run's manifest, which may come from anyone."""
 
 import json
-from collections.abc import Mapping
+import types
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import (
+    NamedTuple,
+    NotRequired,
+    TypedDict,
+    TypeGuard,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
 from analysis.hypotheses.reading import MAX_HYPOTHESES, Hypothesis, read_hypothesis
+from analysis.row_types import Scalar
 from analysis.runs import early_releases
 from analysis.runs.format import (
     COLUMNS,
-    FACTOR_TYPES,
     FORMAT,
     FRAMES,
     MANIFEST,
@@ -21,7 +32,105 @@ from analysis.stats.sprt import Sprt
 from analysis.traits import Traits
 from analysis.vocabulary import CLAIM_IDS, STUDY_NAME
 
-_PYTHON_TYPES = {"text": str, "int": int, "float": float, "bool": bool}
+_FACTOR_TYPES = {"text": str, "int": int, "float": float, "bool": bool}
+Shape = TypeVar("Shape")
+
+
+class TuningEntry(TypedDict):
+    space: dict[str, str]
+    logarithmic: list[str]
+    candidates: int
+    validation_pairs: int
+    fresh_openings: int
+
+
+class StudyEntry(TypedDict):
+    """A study as the manifest has it. Most code wants its `StudyPlan`."""
+
+    kind: str  # of trial
+    study_kind: str
+    description: str
+    trials: int
+    samples: int
+    cell_ids: str
+    fewer_samples: NotRequired[dict[str, int]]
+    claims: NotRequired[list[str]]
+    agents: NotRequired[list[str]]
+    baseline: NotRequired[str]
+    book_size: NotRequired[int]
+    sampled: NotRequired[bool]
+    plot: NotRequired[dict[str, str | None]]
+    sprt: NotRequired[dict[str, float]]
+    tuning: NotRequired[TuningEntry]
+
+
+class KeyEntry(TypedDict):
+    type: str
+    default: Scalar
+    changes_value: bool
+
+
+class MachineEntry(TypedDict):
+    host: str
+    cpu: str
+    cores: int
+    system: str
+    cpu_tick_ms: NotRequired[float]
+
+
+class EarlierEntry(TypedDict):
+    """An earlier version of the code, which made some of the run's trials."""
+
+    trials: int
+    speed: float | None
+
+
+class PluginEntry(TypedDict):
+    entry: str
+    sha256: dict[str, str]
+    not_saved: dict[str, str]
+    libraries: list[str]
+    listed: list[str]
+    is_submission: bool
+
+
+class HypothesisEntry(TypedDict):
+    fields: object
+    stated_before_rows: object
+
+
+class RowFormat(TypedDict):
+    """The part of a manifest that says which columns the rows have."""
+
+    factors: dict[str, dict[str, str]]  # for each kind of trial, their types
+    counters: list[str]
+
+
+class Manifest(RowFormat):
+    """What a run says of itself. `read_manifest` holds it to these types."""
+
+    format: int
+    name: str
+    description: str
+    code: str
+    versions: dict[str, str]
+    earlier: list[EarlierEntry]
+    plugins: dict[str, str]  # the digest of each file
+    plugin_files: dict[str, PluginEntry]  # by digest
+    engines: NotRequired[dict[str, str]]
+    engine_hashes: dict[str, str]
+    machines: list[MachineEntry]
+    studies: dict[str, StudyEntry]
+    commands: NotRequired[dict[str, str]]
+    settings: dict[str, KeyEntry]  # by factor
+    traits: dict[str, dict[str, object]]
+    hypotheses: NotRequired[dict[str, HypothesisEntry]]
+    hypotheses_seen: NotRequired[dict[str, bool]]
+    runs: NotRequired[dict[str, "Manifest"]]  # each one's, if several were joined
+    # These are true of rows from some early releases.
+    sprt_drops_repeats: bool
+    takes_engines_word: bool
+    limits_nodes_alone: bool
 
 
 class TuningPlan(NamedTuple):
@@ -70,7 +179,7 @@ class StudyPlan(NamedTuple):
         return CLAIM_IDS if self.named_claims is None else self.named_claims
 
 
-def study_plans(manifest: Mapping[str, Any]) -> dict[str, StudyPlan]:
+def study_plans(manifest: Manifest) -> dict[str, StudyPlan]:
     return {
         name: StudyPlan(
             name=name,
@@ -90,12 +199,12 @@ def study_plans(manifest: Mapping[str, Any]) -> dict[str, StudyPlan]:
     }
 
 
-def sequential_tests(manifest: Mapping[str, Any]) -> dict[str, Sprt]:
+def sequential_tests(manifest: Manifest) -> dict[str, Sprt]:
     """Return the test of each study that has one."""
     return {name: plan.sprt for name, plan in study_plans(manifest).items() if plan.sprt}
 
 
-def hypotheses_of(manifest: Mapping[str, Any]) -> list[tuple[Hypothesis, bool]]:
+def hypotheses_of(manifest: Manifest) -> list[tuple[Hypothesis, bool]]:
     """Return each hypothesis, and whether it was stated before its study had any rows."""
     return [
         (read_hypothesis(name, entry["fields"]), entry["stated_before_rows"] is True)
@@ -103,9 +212,9 @@ def hypotheses_of(manifest: Mapping[str, Any]) -> list[tuple[Hypothesis, bool]]:
     ]
 
 
-def factor_defaults(manifest: Mapping[str, Any]) -> dict[str, Any]:
+def factor_defaults(manifest: Manifest) -> dict[str, Scalar]:
     """Return the value that each factor has when nothing was asked for, for both sides."""
-    defaults = {factor: setting["default"] for factor, setting in manifest["settings"].items()}
+    defaults = {factor: entry["default"] for factor, entry in manifest["settings"].items()}
     return defaults | {
         f"opponent_{factor.removeprefix('agent_')}": default
         for factor, default in defaults.items()
@@ -113,119 +222,71 @@ def factor_defaults(manifest: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
+def read_manifest(folder: Path) -> Manifest:
+    """Return the manifest of a run of any release, or raise RunFolderError."""
     path = folder / MANIFEST
     if not path.is_file():
         why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise RunFolderError(f"{folder} is not a run: {why}")
     try:
-        manifest: dict[str, Any] = json.loads(path.read_bytes())
-        if manifest["format"] > FORMAT:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
             raise RunFolderError(
-                f"{folder} has format {manifest['format']}, and this plylab reads up to {FORMAT}; "
+                f"{folder} has format {stored['format']}, and this plylab reads up to {FORMAT}; "
                 "upgrade plylab"
             )
-        manifest = early_releases.completed(manifest)
-        valid = _is_sound(manifest)
+        manifest: object = early_releases.completed(stored)
+        if _has_type(manifest, Manifest) and all(_checks_of(manifest)):
+            return manifest
     except RunFolderError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        valid = False
-    if not valid:
-        raise RunFolderError(f"{folder} is not a run: its {MANIFEST} is damaged or not plylab's")
-    return manifest
+        pass
+    raise RunFolderError(f"{folder} is not a run: its {MANIFEST} is damaged or not plylab's")
 
 
-def _is_sound(manifest: dict[str, Any]) -> bool:
-    studies = [
-        STUDY_NAME.fullmatch(name)
-        and study["kind"] == TRIAL_KINDS[study["study_kind"]]
-        and all(type(study[key]) is int for key in ("trials", "samples"))
-        and all(isinstance(study[key], str) for key in ("description", "cell_ids"))
-        and all(
-            isinstance(item, str) for key in ("claims", "agents") for item in study.get(key, [])
+def _has_type(value: object, hint: type[Shape]) -> TypeGuard[Shape]:
+    """Say whether a value from JSON fits an annotation. A TypedDict may have further keys."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is types.UnionType:
+        return any(_has_type(value, option) for option in arguments)
+    if origin is list:
+        return isinstance(value, list) and all(_has_type(item, *arguments) for item in value)
+    if not isinstance(value, dict):
+        return hint is object or type(value) is hint or (type(value), hint) == (int, float)
+    if is_typeddict(hint):
+        hints = get_type_hints(hint)
+        return value.keys() >= vars(hint)["__required_keys__"] and all(
+            _has_type(value[key], hints[key]) for key in hints if key in value
         )
-        and isinstance(study.get("baseline", ""), str)
-        and isinstance(study.get("book_size", 0), int)
-        and all(type(size) is int for size in study.get("fewer_samples", {}).values())
-        and all(isinstance(name, str | None) for name in Layout(**study.get("plot", {})))
-        and _is_sound_test(Sprt(**study.get("sprt", {})))
-        and (study["study_kind"] != "tune" or _is_sound_tuning(TuningPlan(**study["tuning"])))
-        and (study["study_kind"] == "tune" or "tuning" not in study)
-        for name, study in manifest["studies"].items()
-    ]
-    factors = [
-        type_name in FACTOR_TYPES
-        for kind in FRAMES
-        for type_name in manifest["factors"][kind].values()
-    ]
-    machines = [
-        {"host", "cpu", "cores", "system"} <= machine.keys()
-        and isinstance(machine.get("cpu_tick_ms", 0), int | float)
-        for machine in manifest["machines"]
-    ]
-    earlier = [
-        type(version["trials"]) is int and isinstance(version["speed"], float | None)
-        for version in manifest["earlier"]
-    ]
-    texts = [isinstance(manifest[key], str) for key in ("name", "description", "code")]
-    mappings = [isinstance(manifest[key], dict) for key in ("versions", "plugins")]
-    texts += [isinstance(command, str) for command in manifest.get("commands", {}).values()]
-    settings = [_is_sound_setting(**setting) for setting in manifest["settings"].values()]
-    counters = [
-        name.isidentifier() and name not in COLUMNS["searches"] for name in manifest["counters"]
-    ]
-    if len(manifest.get("hypotheses", {})) > MAX_HYPOTHESES:
-        return False
-    hypotheses = [found.study in manifest["studies"] for found, _ in hypotheses_of(manifest)]
-    mappings += [isinstance(manifest.get(key, {}), dict) for key in ("hypotheses_seen", "engines")]
-    mappings += [isinstance(manifest["engine_hashes"], dict)]
-    mappings += [_is_sound_record(**record) for record in manifest["plugin_files"].values()]
-    return bool(studies) and all(
-        [
-            *studies,
-            *hypotheses,
-            *settings,
-            _are_sound_traits(Traits(manifest["traits"])),
-            *counters,
-            *factors,
-            *machines,
-            *earlier,
-            *texts,
-            *mappings,
-        ]
+    return hint is object or (
+        origin is dict and all(_has_type(item, arguments[1]) for item in value.values())
     )
 
 
-def _is_sound_record(
-    entry: Any, sha256: Any, not_saved: Any, libraries: Any, listed: Any, is_submission: Any
-) -> bool:
-    texts = [entry, sha256[entry], *sha256.values(), *not_saved.values(), *libraries, *listed]
-    return all(isinstance(text, str) for text in texts) and isinstance(is_submission, bool)
-
-
-def _is_sound_setting(type: str, default: Any, changes_value: Any, **_: Any) -> bool:
-    return isinstance(default, _PYTHON_TYPES[type] | None) and isinstance(changes_value, bool)
-
-
-def _are_sound_traits(traits: Traits) -> bool:
-    """Those that could not be read have raised already."""
-    if not (traits.full_width and traits.pruning and traits.plain_pruning and traits.regular_trees):
-        return False
-    entries = [*traits.table["algorithms"].values(), *traits.table["games"].values()]
-    lists = [entry.get("ignores", []) for entry in entries]
-    lists += [words for words in traits.table["chance"].values() if words is not True]
-    return all(
-        isinstance(names, list) and all(isinstance(name, str) for name in names) for names in lists
-    )
-
-
-def _is_sound_tuning(tuning: TuningPlan) -> bool:
-    keys = [*tuning.space.keys(), *tuning.logarithmic]
-    return all(isinstance(key, str) for key in keys) and all(
-        type(size) is int for size in tuning[2:]
-    )
-
-
-def _is_sound_test(test: Sprt) -> bool:
-    return -1000 <= test.elo0 < test.elo1 <= 1000 and 0 < test.alpha < 0.5 > test.beta > 0
+def _checks_of(manifest: Manifest) -> Iterator[object]:
+    """Yield what must be true besides its types. Some faults raise an error instead."""
+    plans, traits = study_plans(manifest), Traits(manifest["traits"])
+    yield plans
+    for name, plan in plans.items():
+        yield STUDY_NAME.fullmatch(name)
+        yield manifest["studies"][name]["kind"] == plan.trial_kind
+        yield (plan.kind == "tune") == (plan.tuning is not None)
+        if test := plan.sprt:
+            yield -1000 <= test.elo0 < test.elo1 <= 1000
+            yield 0 < test.alpha < 0.5 and 0 < test.beta < 0.5
+    for kind in FRAMES:
+        yield set(manifest["factors"][kind].values()) <= _FACTOR_TYPES.keys()
+    for entry in manifest["settings"].values():
+        yield isinstance(entry["default"], _FACTOR_TYPES[entry["type"]] | None)
+    for counter in manifest["counters"]:
+        yield counter.isidentifier() and counter not in COLUMNS["searches"]
+    for plugin in manifest["plugin_files"].values():
+        yield plugin["entry"] in plugin["sha256"]
+    yield len(manifest.get("hypotheses", {})) <= MAX_HYPOTHESES
+    yield all(hypothesis.study in plans for hypothesis, _ in hypotheses_of(manifest))
+    yield traits.full_width and traits.pruning and traits.plain_pruning and traits.regular_trees
+    for entry in (*traits.table["algorithms"].values(), *traits.table["games"].values()):
+        yield _has_type(entry.get("ignores", []), list[str])
+    for words in traits.table["chance"].values():
+        yield words is True or _has_type(words, list[str])

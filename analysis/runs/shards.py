@@ -4,9 +4,8 @@ import binascii
 import contextlib
 import os
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,7 +20,7 @@ from analysis.runs.format import (
     own_columns,
     trial_kind_of,
 )
-from analysis.runs.manifest import factor_defaults
+from analysis.runs.manifest import Manifest, RowFormat, factor_defaults
 from analysis.runs.trial_ids import id_numbers
 
 ARROW_TYPES = {
@@ -42,7 +41,7 @@ _REPETITIVE = (
 )
 
 
-def schema_of(frame: str, manifest: Mapping[str, Any]) -> pa.Schema:
+def schema_of(frame: str, manifest: RowFormat) -> pa.Schema:
     """Return `study` and `trial`, then the factors, then the frame's own columns."""
     factors = manifest["factors"][trial_kind_of(COLUMNS[frame])]
     columns = {"study": "text", "trial": "text", **factors}
@@ -94,7 +93,7 @@ def _told_as_damage(path: Path) -> Iterator[None]:
 class ShardReader:
     """Stored rows are read here, for one kind of trial at a time, with what repeats encoded."""
 
-    def __init__(self, folder: Path, manifest: Mapping[str, Any], kind: str) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, kind: str) -> None:
         self._folder, self._kind, self._defaults = folder, kind, factor_defaults(manifest)
         self.frames = FRAMES[kind]
         self.schemas = {frame: schema_of(frame, manifest) for frame in self.frames}

@@ -22,6 +22,8 @@ def _in_arrow(ids: pa.Array) -> NDArray[np.int64]:
         return np.empty(0, np.int64)
     if pa.types.is_dictionary(ids.type):
         return np.asarray(_in_arrow(ids.dictionary)[ids.indices.to_numpy()])
+    if pa.types.is_integer(ids.type):  # as in a compact frame
+        return np.asarray(ids)
     fixed = ids.cast(pa.binary(_DIGITS))
     return _numbers(fixed.buffers()[1][fixed.offset * _DIGITS :][: len(fixed) * _DIGITS])
 

@@ -1,8 +1,9 @@
-"""Twins are cells that differ only in a setting which their algorithm or their game ignores."""
+"""Twins are cells that differ only in a key which their algorithm or their game ignores."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from analysis.row_types import Scalar
 from analysis.traits import Cell, Traits
 from analysis.wording import SIDES, key_of
 
@@ -10,7 +11,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _split(cell: Cell, traits: Traits) -> tuple[tuple[Any, ...], dict[str, str]]:
+#: The factors that are not ignored in a cell, with their values.
+_Shared = tuple[tuple[str, Scalar], ...]
+
+
+def _split(cell: Cell, traits: Traits) -> tuple[_Shared, dict[str, str]]:
     """Return what the cell's twins share, and who ignores each of its other factors."""
     idle = {name: who for side in SIDES for name, who in traits.ignored(cell, side).items()}
     return tuple(item for item in cell.items() if item[0] not in idle), idle
@@ -18,7 +23,7 @@ def _split(cell: Cell, traits: Traits) -> tuple[tuple[Any, ...], dict[str, str]]
 
 def twin_remarks(cells: Iterable[Cell], traits: Traits) -> Iterator[str]:
     """Say which of these cells are the same."""
-    levels: dict[tuple[Any, ...], dict[tuple[str, str], set[Any]]] = {}
+    levels: dict[_Shared, dict[tuple[str, str], set[Scalar]]] = {}
     for cell in cells:
         shared, idle = _split(cell, traits)
         seen = levels.setdefault(shared, {})
@@ -39,7 +44,7 @@ def without_twins(rows: "pd.DataFrame", traits: Traits) -> "pd.DataFrame":
     names = [name for name in factors.factors_of(rows) if name != "position"]  # may never repeat
     numbers = factors.group_numbers(rows, names)
     cells = factors.plain_rows(factors.first_of_each(rows[names], numbers))
-    kept: dict[tuple[Any, ...], int] = {}
+    kept: dict[_Shared, int] = {}
     for number, cell in enumerate(cells):
         kept.setdefault(_split(cell, traits)[0], number)
     return rows if len(kept) == len(cells) else compact.only(rows, numbers.isin(kept.values()))

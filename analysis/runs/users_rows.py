@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,7 +60,7 @@ def _as_moves(value: object) -> str:
     return str(value).removesuffix(".0")
 
 
-def _as_counts(counts: Any) -> Any:
+def _as_counts(counts: object) -> object:
     return list(map(int, re.findall("[0-9]+", counts))) if isinstance(counts, str) else counts
 
 

@@ -3,12 +3,12 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy  # which imports each of its parts on first use
 
+from analysis.stats.arrays import Floats, Ints
 from analysis.stats.elo import ELO_A_LOGIT
 from analysis.stats.intervals import PADDING, Interval, t_quantile
 
@@ -30,23 +30,18 @@ def ratings(pairs: pd.DataFrame, baseline: str | None = None) -> dict[str, Inter
     scored = _connected(pairs.dropna(subset="score"), baseline)
     if scored.empty:
         return {}
-    model = _Model(scored)
+    model = _Strengths(scored)
     is_rated = pairs[["agent_name", "opponent_name"]].isin(model.names).all(axis=1)
     void = pairs[pairs["score"].isna() & is_rated]
-    zero = (
-        np.array([name == baseline for name in model.names]) if baseline else 1 / len(model.names)
-    )
+    is_zero = np.array([not baseline or name == baseline for name in model.names])
+    zero = is_zero / is_zero.sum()
     found = {}
     for place, name in enumerate(model.names):
         found[name] = rating = model.rating(place, zero)
         if not len(void) or not (sways := model.sways(place, zero, void)).any():
             continue
-        worst, best = (
-            _Model(pd.concat([scored, void.assign(score=1.0 * wins)[sways != 0]])).rating(
-                place, zero
-            )
-            for wins in (sways < 0, sways > 0)
-        )
+        filled = (void.assign(score=1.0 * wins)[sways != 0] for wins in (sways < 0, sways > 0))
+        worst, best = (_Strengths(pd.concat([scored, rows])).rating(place, zero) for rows in filled)
         found[name] = rating._replace(
             void_low=min(worst.low, rating.low), void_high=max(best.high, rating.high)
         )
@@ -61,10 +56,10 @@ def _connected(pairs: pd.DataFrame, baseline: str | None) -> pd.DataFrame:
     links[ends[: len(pairs)], ends[len(pairs) :]] = 1
     _, group = scipy.sparse.csgraph.connected_components(links, directed=False)
     chosen = group[names.get_loc(baseline)] if baseline else np.bincount(group).argmax()
-    return pairs[group[ends[: len(pairs)]] == chosen]
+    return pairs[pairs["agent_name"].isin(names[group == chosen])]
 
 
-class _Model:
+class _Strengths:
     """Strengths are in logits: a match's expected score is the logistic of their difference."""
 
     def __init__(self, pairs: pd.DataFrame) -> None:
@@ -95,33 +90,32 @@ class _Model:
         # Matches share their openings, so what one opening does to all of them is one sample.
         opening, seeds = pd.factorize(pairs["trial_seed"], sort=True)
         surprise = pairs["score"].to_numpy() - scipy.special.expit(self._gaps(self._best))[match]
-        surprises = np.zeros((len(seeds), len(sizes)))
-        np.add.at(
-            surprises, (opening, match), surprise * np.sqrt(distinct / sizes.to_numpy())[match]
-        )
-        self._pulls = np.array([self._by_agent(own) for own in surprises])
-        self._quantile = t_quantile(max(distinct.max() - 1, 1))
+        surprise *= np.sqrt(distinct / sizes.to_numpy())[match]
+        self._pulls = np.zeros((len(seeds), len(self.names)))
+        np.add.at(self._pulls, (opening, self._agents[match]), surprise)
+        np.add.at(self._pulls, (opening, self._opponents[match]), -surprise)
+        self._quantile = float(t_quantile(max(distinct.max() - 1, 1)))
 
-    def rating(self, place: int, zero: Any) -> Interval:
+    def rating(self, place: int, zero: Floats) -> Interval:
         """Return one agent's Elo. `zero` weighs the agents that it is counted from."""
-        own = np.arange(len(self.names)) == place
-        if not len(others := np.flatnonzero(zero * ~own)):
+        is_it = np.arange(len(self.names)) == place
+        if not len(others := np.flatnonzero(zero * ~is_it)):
             return Interval(0.0, 0.0, 0.0)
         # Only the prior keeps an agent's rating from falling, if it took no point from those that
         # set the zero, by any chain of matches; or from rising, if it gave them none.
         is_open = (not links[others].any() for links in (self._took[place], self._took[:, place]))
-        return self._interval(1.0 * own - zero, *is_open)
+        return self._interval(1.0 * is_it - zero, *is_open)
 
-    def sways(self, place: int, zero: Any, pairs: pd.DataFrame) -> Any:
+    def sways(self, place: int, zero: Floats, pairs: pd.DataFrame) -> Floats:
         """Say if a win for each pair's agent would raise this rating (1), lower it (−1) or not."""
         contrast = 1.0 * (np.arange(len(self.names)) == place) - zero
         response = self._solver.solve(self._best_information, contrast[:, None])[:, 0]
         ours, theirs = (
             response[pd.Index(self.names).get_indexer(pairs[name])] for name in _COLUMNS[:2]
         )
-        return np.sign((ours - theirs).round(9))
+        return np.asarray(np.sign(np.round(ours - theirs, 9)))
 
-    def _interval(self, contrast: Any, is_open_below: bool, is_open_above: bool) -> Interval:
+    def _interval(self, contrast: Floats, is_open_below: bool, is_open_above: bool) -> Interval:
         """Return the profile likelihood interval, scaled by how much the openings really vary."""
         response = self._solver.solve(self._best_information, contrast[:, None])[:, 0]
         variance = contrast @ response  # if each pair were one game that cannot be drawn
@@ -141,32 +135,27 @@ class _Model:
         shifts = 0.0, low, math.inf if is_open_above else _root(slack, step)
         return Interval(*(float(ELO_A_LOGIT * (contrast @ self._best + shift)) for shift in shifts))
 
-    def _gaps(self, strengths: Any) -> Any:
-        return strengths[self._agents] - strengths[self._opponents]
+    def _gaps(self, strengths: Floats) -> Floats:
+        return np.asarray(strengths[self._agents] - strengths[self._opponents])
 
-    def _by_agent(self, by_match: Any) -> Any:
-        """Add each match's number to its agent, and take it from its opponent."""
-        gains, losses = (
-            np.bincount(side, by_match, len(self.names)) for side in (self._agents, self._opponents)
-        )
-        return gains - losses
-
-    def _log_likelihood(self, strengths: Any) -> float:
+    def _log_likelihood(self, strengths: Floats) -> float:
         gaps = self._gaps(strengths)
         # This is np.logaddexp(0, gaps), from functions that are several times faster.
         softplus = np.maximum(gaps, 0) + np.log1p(np.exp(-np.abs(gaps)))
         return float(self._points @ gaps - self._weights @ softplus)
 
-    def _derivatives(self, strengths: Any) -> tuple[Any, Any]:
+    def _derivatives(self, strengths: Floats) -> tuple[Floats, Floats]:
         """Return the slope of the log-likelihood, and the information in each match."""
         gaps = self._gaps(strengths)
         odds = np.exp(-np.abs(gaps))  # of the weaker side, and so they never overflow
         favourite = 1 / (1 + odds)
         underdog = odds * favourite
-        expected = self._weights * np.where(gaps > 0, favourite, underdog)
-        return self._by_agent(self._points - expected), self._weights * favourite * underdog + 1e-12
+        surplus = self._points - self._weights * np.where(gaps > 0, favourite, underdog)
+        gains = np.bincount(self._agents, surplus, len(self.names))
+        losses = np.bincount(self._opponents, surplus, len(self.names))
+        return np.subtract(gains, losses, dtype=float), self._weights * favourite * underdog + 1e-12
 
-    def _fit(self, strengths: Any, holding: Any = None) -> tuple[Any, float]:
+    def _fit(self, strengths: Floats, holding: Floats | None = None) -> tuple[Floats, float]:
         """Fit by Newton's method, perhaps `holding` one contrast where it starts.
 
         Return the strengths and their log-likelihood.
@@ -194,7 +183,7 @@ class _Solver:
     eliminated, only the few hubs are left.
     """
 
-    def __init__(self, agents: Any, opponents: Any, size: int) -> None:
+    def __init__(self, agents: Ints, opponents: Ints, size: int) -> None:
         ends, others = np.concatenate([agents, opponents]), np.concatenate([opponents, agents])
         rank = np.bincount(ends) * size + np.arange(size)
         self._is_hub = np.bincount(ends, rank[ends] > rank[others], size) > 0
@@ -203,7 +192,7 @@ class _Solver:
         column = np.cumsum(self._is_hub) - 1
         self._cells = (ends * self._hubs + column[others])[self._is_to_hub]
 
-    def solve(self, information: Any, wanted: Any) -> Any:
+    def solve(self, information: Floats, wanted: Floats) -> Floats:
         """Each column of `wanted` sums to zero, and its answer is known but for a constant."""
         is_hub, both = self._is_hub, np.concatenate([information, information])
         totals = np.bincount(self._ends, both)
@@ -214,7 +203,7 @@ class _Solver:
         # The constant pins the hubs' mean, and changes no difference.
         among_hubs = np.diag(totals[is_hub]) - links[is_hub] - shares.T @ links + 1
         of_hubs = np.linalg.solve(among_hubs, wanted[is_hub] + shares.T @ wanted)
-        answer = wanted * inverse + shares @ of_hubs
+        answer: Floats = wanted * inverse + shares @ of_hubs
         answer[is_hub] = of_hubs
         return answer
 

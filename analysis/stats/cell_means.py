@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
+from analysis.stats.arrays import Bools, Floats, Ints, Numbers
 from analysis.stats.elo import elo, normalised_elo
 from analysis.stats.intervals import (
     PADDING,
@@ -18,7 +18,7 @@ from analysis.stats.intervals import (
 )
 
 #: Each cell of a grid has one of these.
-Weights = NDArray[np.float64]
+Weights = Floats
 _UNKNOWN = Interval(math.nan, -math.inf, math.inf)
 
 
@@ -33,11 +33,11 @@ class CellMeans:
 
     def __init__(
         self,
-        cells: Any,
-        blocks: Any,
-        values: Any,
-        sizes: Any,
-        is_exact: Any,
+        cells: Ints,
+        blocks: Ints,
+        values: Floats,
+        sizes: Ints,
+        is_exact: Bools,
         *,
         are_shares: bool = False,
         are_costs: bool = False,
@@ -46,34 +46,34 @@ class CellMeans:
         self._are_shares, self._are_costs, cell_count = are_shares, are_costs, len(is_exact)
         is_void = np.isnan(values)
         self.voids = np.bincount(cells[is_void], minlength=cell_count)
-        order: Any = slice(None)  # which copies nothing
+        order: Ints | slice = slice(None)  # which copies nothing
         if is_void.any() or (cells[1:] < cells[:-1]).any():
             order = np.flatnonzero(~is_void)[np.argsort(cells[~is_void], kind="stable")]
-        cells, self._blocks, values, sizes = (column[order] for column in self._given)
+        cells, self._blocks, values, sizes = (
+            cells[order],
+            blocks[order],
+            values[order],
+            sizes[order],
+        )
         self.samples = np.bincount(cells, minlength=cell_count)
         self._starts = np.cumsum(self.samples) - self.samples
 
-        def total(terms: Any) -> Any:
-            return np.bincount(cells, terms, cell_count)
-
-        trials = np.where(self.samples > 0, total(sizes), np.nan)
-        self.means: NDArray[np.float64] = total(sizes * values) / trials
+        trials = np.where(self.samples > 0, np.bincount(cells, sizes, cell_count), np.nan)
+        self.means: Floats = np.bincount(cells, sizes * values, cell_count) / trials
         deviations = values - self.means[cells]
         deviations[np.abs(deviations) < 1e-12 * np.abs(values)] = 0  # rounding alone
-        self.variances = total(sizes * deviations**2) / trials
+        self.variances = np.bincount(cells, sizes * deviations**2, cell_count) / trials
         self._is_exact = np.asarray(is_exact, dtype=bool) & (self.variances == 0)
-        #: This is what each sample adds to the error of its cell's mean.
         unbiased = np.sqrt(self.samples / np.maximum(self.samples - 1, 1))
-        deviations *= sizes
-        deviations *= (unbiased / trials)[cells]
-        self._errors = deviations
-        self._moments = total(self._errors**2), total(self._errors**3)
+        #: This is what each sample adds to the error of its cell's mean.
+        self._errors = deviations * sizes * (unbiased / trials)[cells]
+        self._moments = [np.bincount(cells, self._errors**power, cell_count) for power in (2, 3)]
 
     def of_logarithms(self) -> "CellMeans":
         cells, blocks, values, sizes = self._given
         return CellMeans(cells, blocks, np.log(values), sizes, self._is_exact)
 
-    def normalised_elo(self) -> Interval:
+    def normalised_elo(self) -> Interval[Floats]:
         """Return that of each cell of scores."""
         cells, _, values, sizes = self._given
         weights = np.where(np.isnan(values), 0, sizes)
@@ -85,37 +85,35 @@ class CellMeans:
         return normalised_elo(moments, self.samples)
 
     @cached_property
-    def each(self) -> Interval:
+    def each(self) -> Interval[Floats]:
         """Return the mean of every cell at once, as arrays."""
         if self._are_shares:
             each = padded_interval(self.means, self.variances, self.samples)
         else:
-            each = students_interval(self.means, *self._moments, self.samples)
+            variances, third_moments = self._moments
+            each = students_interval(self.means, variances, third_moments, self.samples)
             each = for_a_cost(each) if self._are_costs else each
-        each = Interval(*(np.where(self._is_exact, self.means, end) for end in each[:3]))
-        low: Any = -math.inf
-        high: Any = math.inf
+        low, high = (np.where(self._is_exact, self.means, end) for end in (each.low, each.high))
+        worst: tuple[Numbers, Numbers] = -math.inf, math.inf
         if self._are_shares and self.voids.any():
-            low = np.fmin(self._filled(0).each.low, each.low)
-            high = np.fmax(self._filled(1).each.high, each.high)
-        with_voids = (np.where(self.voids, end, np.nan) for end in (low, high))
-        return Interval._make(
-            [*each[:3], *with_voids, np.where(self._is_exact, np.inf, self.samples)]
-        )
+            worst = np.fmin(self._filled(0).each.low, low), np.fmax(self._filled(1).each.high, high)
+        void_low, void_high = (np.where(self.voids, end, np.nan) for end in worst)
+        samples = np.where(self._is_exact, np.inf, self.samples)
+        return Interval(self.means, low, high, void_low, void_high, samples)
 
     def mean(self, cell: int = 0) -> Interval:
-        return Interval._make(float(values[cell]) for values in self.each)
+        return Interval._make(float(np.take(values, cell)) for values in self.each)
 
     def weighted_sum(self, weights: Weights, confidence: float = 0.95) -> Interval:
         if list(weights[weights != 0]) == [1] and confidence == 0.95:
             return self.mean(int(np.argmax(weights)))
         return self._with_voids(weights, lambda means: means._sum(weights, confidence))
 
-    def sum_of_logs(self, groups: Sequence[Weights], coefficients: Any) -> Interval | None:
+    def sum_of_logs(self, groups: Sequence[Weights], coefficients: ArrayLike) -> Interval | None:
         """Return a weighted sum of the logarithms of these groups' means, if they are positive."""
         return self._of_groups(CellMeans._logs, groups, coefficients)
 
-    def sum_of_elos(self, groups: Sequence[Weights], coefficients: Any) -> Interval | None:
+    def sum_of_elos(self, groups: Sequence[Weights], coefficients: ArrayLike) -> Interval | None:
         """Return a weighted sum of the Elo of these groups' mean scores, if that is finite."""
         return self._of_groups(CellMeans._elos, groups, coefficients)
 
@@ -145,26 +143,24 @@ class CellMeans:
             shared = np.bincount(twin, weights[used] * np.sqrt(padding))
             variance, third_moment = variance + shared @ shared, 0
         interval = students_interval(estimate, variance, third_moment, samples.min(), confidence)
-        return interval.map(float)
+        return Interval._make(map(float, interval))
 
     def _of_groups(
-        self, sum_of: Callable[..., Interval], groups: Sequence[Weights], coefficients: Any
+        self, sum_of: Callable[..., Interval], groups: Sequence[Weights], coefficients: ArrayLike
     ) -> Interval | None:
         is_used = np.abs(coefficients) > 1e-12
-        weights, coefficients = np.array(groups)[is_used], np.array(coefficients)[is_used]
-        interval = self._with_voids(
-            coefficients @ weights, lambda own: sum_of(own, weights, coefficients)
-        )
+        weights, used = np.array(groups)[is_used], np.array(coefficients)[is_used]
+        interval = self._with_voids(used @ weights, lambda means: sum_of(means, weights, used))
         return None if math.isnan(interval.estimate) else interval
 
-    def _logs(self, groups: Any, coefficients: Any) -> Interval:
+    def _logs(self, groups: Floats, coefficients: Floats) -> Interval:
         """Near a mean m, the logarithm is nearly straight, with slope 1/m (the delta method)."""
         if (means := groups @ self.means).min() <= 0:
             return _UNKNOWN
         linear = self._sum(coefficients / means @ groups)
         return linear.shifted(float(coefficients @ np.log(means)) - linear.estimate)
 
-    def _elos(self, groups: Any, coefficients: Any) -> Interval:
+    def _elos(self, groups: Floats, coefficients: Floats) -> Interval:
         """Combine the groups' own intervals, since Elo is far from straight near 0 and 1.
 
         Their ends add in quadrature (Newcombe's method), and pairing narrows the result as much
@@ -197,10 +193,9 @@ class CellMeans:
             void_high=max(sum_of(self._filled(weights > 0)).high, interval.high),
         )
 
-    def _filled(self, fillers: Any) -> "CellMeans":
+    def _filled(self, fillers: int | Bools) -> "CellMeans":
         """Return the means had the void samples of each cell given these values."""
         cells, blocks, values, sizes = self._given
-        filled = np.where(
-            np.isnan(values), np.broadcast_to(fillers, len(self.means))[cells], values
-        )
+        by_cell = np.broadcast_to(fillers, len(self.means))
+        filled = np.where(np.isnan(values), by_cell[cells], values)
         return CellMeans(cells, blocks, filled, sizes, self._is_exact, are_shares=True)

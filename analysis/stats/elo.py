@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from scipy import special
 
+from analysis.stats.arrays import Floats, Ints, Numbers
 from analysis.stats.intervals import PADDING, Interval, t_quantile
 
 ELO_A_LOGIT = 400 / math.log(10)
 
+Score = TypeVar("Score", bound=Numbers)
 
-def elo(score: Any) -> Any:
+
+def elo(score: Score) -> Score:
     """Return −400 log10(1/s − 1), which is infinite at a score of 0 or 1."""
-    return ELO_A_LOGIT * special.logit(score)
+    rating: Score = ELO_A_LOGIT * special.logit(score)
+    return rating
 
 
-def normalised_elo(moments: Sequence[Any], samples: Any) -> Interval:
+def normalised_elo(moments: Sequence[Floats], samples: Ints) -> Interval[Floats]:
     """Return the score's lead over a half, in units of a pair's own spread, on Elo's scale.
 
     Unlike Elo, it says how many games a test needs whatever the share of draws. `moments` are the
@@ -26,13 +30,15 @@ def normalised_elo(moments: Sequence[Any], samples: Any) -> Interval:
     """
     total = samples + 2 * PADDING
     plain = _lead(moments, samples)
-    padded = _lead([(samples * np.nan_to_num(own) + PADDING) / total for own in moments], total)
+    padded = _lead(
+        [(samples * np.nan_to_num(moment) + PADDING) / total for moment in moments], total
+    )
     low = np.where(samples, np.fmin(np.fmin(plain.low, plain.estimate), padded.low), -np.inf)
     high = np.where(samples, np.fmax(np.fmax(plain.high, plain.estimate), padded.high), np.inf)
     return Interval(plain.estimate, low, high).map(lambda lead: lead * ELO_A_LOGIT * math.sqrt(2))
 
 
-def _lead(moments: Sequence[Any], samples: Any) -> Interval:
+def _lead(moments: Sequence[Floats], samples: Numbers) -> Interval[Floats]:
     """The spread is itself unsure, which the delta method allows for by the skew and kurtosis."""
     mean, second, third, fourth = moments
     variance = np.maximum(second - mean**2, 0).round(14)

@@ -2,69 +2,82 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
+
+from analysis.stats.arrays import Floats, Numbers
 
 Z_95 = 1.959963984540054
 #: About 1.92 imaginary samples at each extreme, for a share's interval alone. Without them it is
 #: too narrow for few samples, and has no width when one side wins every game.
 PADDING = Z_95**2 / 2
 
+if TYPE_CHECKING:  # a plain `Interval` is of floats, which `typing` can say only from Python 3.13
+    import typing_extensions
 
-class Interval(NamedTuple):
+    End = typing_extensions.TypeVar("End", bound=Numbers, default=float, covariant=True)
+else:
+    End = TypeVar("End")
+
+
+class Interval(NamedTuple, Generic[End]):
     """Each field is a number, or an array with one for each cell. An open end is infinite."""
 
-    estimate: Any
-    low: Any
-    high: Any
+    estimate: End
+    low: End
+    high: End
     #: The ends had the void trials all gone the worst way, or the best. NaN if none was void.
-    void_low: Any = math.nan
-    void_high: Any = math.nan
+    void_low: End | float = math.nan
+    void_high: End | float = math.nan
     #: The fewest samples in any cell that it rests on. An exact count is as good as endless ones.
-    samples: Any = math.inf
+    samples: End | float = math.inf
 
     @property
     def has_voids(self) -> bool:
         return not np.isnan(self.void_low).all()
 
     @property
-    def at_worst(self) -> "Interval":
+    def at_worst(self) -> "Interval[End]":
         """Return the interval that holds whatever the void trials gave. Verdicts rest on it."""
         if not self.has_voids:
             return self
-        return Interval(self.estimate, self.void_low, self.void_high, samples=self.samples)
+        return Interval._make([self.estimate, *self[3:5], math.nan, math.nan, self.samples])
 
-    def map(self, rising: Callable[[Any], Any]) -> "Interval":
+    def map(self, rising: Callable[..., ArrayLike]) -> "Interval[End]":
         """Put it on another scale."""
         with np.errstate(over="ignore"):
-            return Interval._make([*map(rising, self[:-1]), self.samples])
+            return Interval._make([*(rising(end) for end in self[:-1]), self.samples])
 
-    def shifted(self, by: float) -> "Interval":
+    def shifted(self, by: float) -> "Interval[End]":
         return self.map(lambda value: value + by)
 
-    def over(self, divisor: float) -> "Interval":
-        return self.map(lambda value: value / divisor)
-
-    def clipped(self, least: float, most: float) -> "Interval":
+    def clipped(self, least: float, most: float) -> "Interval[End]":
         return self.map(lambda value: np.clip(value, least, most))
 
-    def stretched(self, factor: Any) -> "Interval":
+    def stretched(self, factor: Numbers) -> "Interval[End]":
         return self.map(lambda end: self.estimate + factor * (end - self.estimate))
 
-    def negated(self) -> "Interval":
+    def negated(self) -> "Interval[End]":
         ends = -self.high, -self.low, -self.void_high, -self.void_low
-        return Interval(-self.estimate, *ends, self.samples)
+        return Interval._make([-self.estimate, *ends, self.samples])
 
 
-def t_quantile(degrees_of_freedom: Any, confidence: float = 0.95) -> Any:
-    return special.stdtrit(degrees_of_freedom, (1 + confidence) / 2)
+def t_quantile(degrees_of_freedom: Numbers, confidence: float = 0.95) -> Floats:
+    """Return how many standard errors Student's interval reaches to each side."""
+    quantile: Floats = special.stdtrit(degrees_of_freedom, (1 + confidence) / 2)
+    return quantile
 
 
 def students_interval(
-    estimate: Any, variance: Any, third_moment: Any, samples: Any, confidence: float = 0.95
-) -> Interval:
+    estimate: Numbers,
+    variance: Numbers,
+    third_moment: Numbers,
+    samples: Numbers,
+    confidence: float = 0.95,
+) -> Interval[Numbers]:
     """Return Student's interval, made longer on the side of any skew.
 
     Node counts are skewed, and so are their ratios. A few samples then tend to miss the long tail,
@@ -78,7 +91,7 @@ def students_interval(
     return Interval(estimate, low, high, samples=samples)
 
 
-def for_a_cost(mean: Interval) -> Interval:
+def for_a_cost(mean: Interval[Numbers]) -> Interval[Numbers]:
     """Raise the upper end of a mean cost, whose spread grows in step with it.
 
     Samples that miss the costly positions understate both. So the end is the greatest mean from
@@ -90,35 +103,31 @@ def for_a_cost(mean: Interval) -> Interval:
     return mean._replace(high=np.fmax(high, mean.high))
 
 
-def padded(mean: Any, variance: Any, samples: Any, padding: float = PADDING) -> tuple[Any, Any]:
-    """Return the mean and variance of shares, with imaginary samples added at 0 and at 1."""
-    mean, variance, total = np.nan_to_num(mean), np.nan_to_num(variance), samples + 2 * padding
-    centre = (samples * mean + padding) / total
-    return centre, (samples * (variance + mean**2) + padding) / total - centre**2
-
-
-def padded_interval(mean: Any, variance: Any, samples: Any, padding: float = PADDING) -> Interval:
-    """Return the interval for the mean of samples that each lie from 0 to 1."""
-    centre, spread = padded(mean, variance, samples, padding)
-    margin = Z_95 * np.sqrt(spread / (samples + 2 * padding))
-    margin = np.where(samples > 0, margin, 1)
+def padded_interval(mean: Numbers, variance: Numbers, samples: Numbers) -> Interval[Numbers]:
+    """Return the interval for the mean of shares, with imaginary samples added at 0 and at 1."""
+    known_mean, total = np.nan_to_num(mean), samples + 2 * PADDING
+    centre = (samples * known_mean + PADDING) / total
+    square = (samples * (np.nan_to_num(variance) + known_mean**2) + PADDING) / total
+    margin = np.where(samples > 0, Z_95 * np.sqrt((square - centre**2) / total), 1)
     low, high = np.fmin(centre - margin, mean), np.fmax(centre + margin, mean)
     return Interval(mean, low, high, samples=samples).clipped(0, 1)
 
 
-def simultaneous(interval: Interval, among: int) -> Interval:
+def simultaneous(interval: Interval[End], among: int) -> Interval[End]:
     """Widen a 95% interval, so that so many of them all cover together 95% of the time."""
     freedom = np.clip(interval.samples - 1, 1, 1e9)
     return interval.stretched(t_quantile(freedom, 1 - 0.05 / max(among, 1)) / t_quantile(freedom))
 
 
-def slope_weights(levels: Any) -> Any:
+def slope_weights(levels: ArrayLike) -> Floats:
     """Return the weights that turn values at these levels into their least-squares slope."""
-    centred = np.asarray(levels, dtype=float) - np.mean(levels)
-    return centred / (centred @ centred)
+    places = np.asarray(levels, dtype=float)
+    centred: Floats = places - places.mean()
+    return centred / float(centred @ centred)
 
 
 def span_text(low: float, high: float, digits: Callable[[float], str]) -> str:
+    """Write an interval's ends, as in `+30 to +∞`."""
     ends = (
         "−∞" if end == -math.inf else "+∞" if end == math.inf else digits(end)
         for end in (low, high)
@@ -128,11 +137,7 @@ def span_text(low: float, high: float, digits: Callable[[float], str]) -> str:
 
 def interval_text(interval: Interval, digits: Callable[[float], str], label: str = "") -> str:
     """Write an estimate, its interval, and how far void trials could move it."""
-
-    def is_unbounded(low: float, high: float) -> bool:
-        return high == math.inf and low in (0, -math.inf)  # a ratio's open end is 0
-
-    estimate, low, high, *with_voids, _ = interval
+    estimate, low, high, void_low, void_high, _ = interval
     text, notes = "", []
     if math.isinf(estimate) and (low, high) == (-math.inf, math.inf):  # too few games for a bound
         text = "unknown"
@@ -140,13 +145,10 @@ def interval_text(interval: Interval, digits: Callable[[float], str], label: str
         text = f"> {digits(low)}" if estimate > 0 else f"< {digits(high)}"
     elif low < high:  # exact counts have no spread to measure
         notes.append(label + span_text(low, high, digits))
-    if interval.has_voids:
-        reach = (
-            "anything"
-            if is_unbounded(*with_voids)
-            else span_text(with_voids[0], with_voids[1], digits)
-        )
-        notes.append(f"void trials could make it {reach}")
+    if void_high == math.inf and void_low in (0, -math.inf):  # a ratio's open end is 0
+        notes.append("void trials could make it anything")
+    elif interval.has_voids:
+        notes.append(f"void trials could make it {span_text(void_low, void_high, digits)}")
     return (text or digits(estimate)) + (f" ({'; '.join(notes)})" if notes else "")
 
 

@@ -1,10 +1,11 @@
 """A trend levels off where the later steps gain far less than the earlier ones did."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from analysis.stats.arrays import Floats
 from analysis.stats.intervals import Interval, simultaneous
 
 #: The later steps keep less than this share of the whole trend's gain a step.
@@ -17,16 +18,18 @@ class Levelling(NamedTuple):
     after: Interval
 
 
-def levelling_off(steps: Any, weighted_sum: Callable[[Any], Interval | None]) -> Levelling | None:
+def levelling_off(
+    steps: Floats, weighted_sum: Callable[[Floats], Interval | None]
+) -> Levelling | None:
     """Find the first level after which the trend is clearly flatter, for two steps or more.
 
     `steps` has each level's place on the trend's scale, and `weighted_sum` combines their values.
     """
 
-    def gain(first: int, last: int) -> Any:
+    def gain(first: int, last: int) -> Floats:
         weights = np.zeros(len(steps))
         weights[[first, last]] = -1, 1
-        return weights / (steps[last] - steps[first])
+        return weights / float(steps[last] - steps[first])
 
     places = range(1, len(steps) - 2)
     for place in places:

@@ -1,11 +1,11 @@
 """Join games into pairs, which are a match's samples."""
 
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.stats.arrays import Bools, Ints
 from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_key, pair_sample
 from analysis.stats.samples import start_numbers
 from analysis.stats.sprt import SequentialTest, Sprt
@@ -15,7 +15,7 @@ from analysis.traits import Traits
 #: other. Its `moves` are a `moves_key`.
 OF_EACH_GAME = ("ending", "moves", "fault_side", "fault", "fault_detail")
 #: These are all that `joined` needs of the second games.
-OF_THE_SECOND = ("trial", "score", "plies", *OF_EACH_GAME)
+OF_THE_SECOND = ("score", "plies", *OF_EACH_GAME)
 _PAIRS_AT_A_TIME = 100_000
 
 
@@ -27,11 +27,11 @@ def pairs_of(games: pd.DataFrame, traits: Traits) -> pd.DataFrame:
     games = games.assign(moves=np.fromiter(map(moves_key, *texts), np.int64, len(games)))
     trials = games.groupby(["study", "trial"], observed=True).ngroup().to_numpy()
     places = places_of_pairs(trials, games["moved_first"].to_numpy(bool))
-    firsts, seconds = (games.iloc[own].reset_index(drop=True) for own in places)
+    firsts, seconds = (games.iloc[half].reset_index(drop=True) for half in places)
     return joined(firsts.drop(columns="moved_first"), seconds, traits)
 
 
-def places_of_pairs(trials: Any, is_first: Any) -> tuple[Any, Any]:
+def places_of_pairs(trials: Ints, is_first: Bools) -> tuple[Ints, Ints]:
     """Return the places of the first and of the second game of each pair that has both."""
     firsts, seconds = np.flatnonzero(is_first), np.flatnonzero(~is_first)
     _, in_firsts, in_seconds = np.intersect1d(trials[firsts], trials[seconds], return_indices=True)
@@ -64,12 +64,15 @@ def joined(firsts: pd.DataFrame, seconds: pd.DataFrame, traits: Traits) -> pd.Da
     return pairs.assign(sample=pd.Series(samples, pairs.index, copy=False))
 
 
-def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
+def _samples(pairs: pd.DataFrame, traits: Traits) -> Ints:
+    """Name the sample that each pair is, as `pair_sample` does."""
     columns = [name for name in traits.chance_factors() if name in pairs]  # old runs lack some
     cell = pairs.groupby(columns, dropna=False, observed=True, sort=False).ngroup()
-    firsts = pairs[columns].iloc[np.flatnonzero(~cell.duplicated())].astype(object)
-    chance = list(map(traits.uses_chance, firsts.where(firsts.notna(), None).to_dict("records")))
-    trials = pairs["trial"].to_numpy()
+    firsts = pairs[columns].iloc[np.flatnonzero(~cell.duplicated())]
+    values = firsts.to_numpy(object, copy=True)
+    values[pd.isna(values)] = None
+    chance = [traits.uses_chance(dict(zip(columns, row, strict=True))) for row in values]
+    trials: Ints = pairs["trial"].to_numpy()
     trials = trials if trials.dtype == np.int64 else pd.util.hash_array(trials).view(np.int64)
     has_dice = pairs.reindex(columns=["has_dice"])["has_dice"].notna().to_numpy()
     if all(chance) or has_dice.all():
@@ -81,7 +84,7 @@ def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
     trees = pairs["tree_seed"].astype("Int64").to_numpy(np.int64, na_value=0)
     moves = (pairs[name].to_numpy() for name in ("moves", "moves_2"))
     uses_chance = np.where(has_dice, True, np.array(chance, object)[cell])
-    return list(map(pair_sample, trials, trees, starts, uses_chance, *moves))
+    return np.fromiter(map(pair_sample, trials, trees, starts, uses_chance, *moves), np.int64)
 
 
 def each_game(pairs: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:
@@ -91,7 +94,7 @@ def each_game(pairs: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:
 
 def ended_by(pairs: pd.DataFrame, ending: str) -> pd.Series:
     """Count each pair's games that ended in this way."""
-    first, second = (own.isin([ending]).astype(np.int8) for own in each_game(pairs, "ending"))
+    first, second = (game.isin([ending]).astype(np.int8) for game in each_game(pairs, "ending"))
     return first + second
 
 
@@ -100,24 +103,19 @@ def faults_in(pairs: pd.DataFrame, *columns: str) -> pd.DataFrame:
     games = []
     for suffix in ("", "_2"):
         names = {name + suffix: name for name in OF_EACH_GAME if name != "moves"}
-        own = pairs[[*columns, *names]].iloc[np.flatnonzero(pairs[f"fault_side{suffix}"].notna())]
-        games.append(own.rename(columns=names).astype(object))
+        at_fault = pairs[[*columns, *names]].iloc[
+            np.flatnonzero(pairs[f"fault_side{suffix}"].notna())
+        ]
+        games.append(at_fault.rename(columns=names).astype(object))
     return pd.concat(games).sort_index(kind="stable").reset_index(drop=True)
 
 
-def game_records(pairs: pd.DataFrame, boards: Any) -> Any:
+def game_records(pairs: pd.DataFrame, boards: pd.Series) -> pd.Series:
     """Return a hash that is equal for pairs that played the same moves from the same board."""
-    first, second = (own.to_numpy() for own in each_game(pairs, "moves"))
-    return np.asarray(boards) + 3 * first + 0x2545F4914F6CDD1D * second
+    return boards + 3 * pairs["moves"] + 0x2545F4914F6CDD1D * pairs["moves_2"]
 
 
-def distinct_by(values: Any, group: Any, groups: int) -> Any:
-    """Count the distinct integers in each group. `group` numbers each value's, from 0."""
-    firsts = np.unique(np.asarray(values) * (groups | 1) + group, return_index=True)[1]
-    return np.bincount(group[firsts], minlength=groups)
-
-
-def scores_in_order(pairs: pd.DataFrame, *, by_record: bool = False) -> dict[Any, ScoredPair]:
+def scores_in_order(pairs: pd.DataFrame, *, by_record: bool = False) -> dict[int, ScoredPair]:
     """Return each trial's score and sample. `by_record` takes every repeated pair for a replay."""
     pairs = pairs.iloc[np.argsort(pairs["pair"].to_numpy(), kind="stable")]
     samples = game_records(pairs, start_numbers(pairs)) if by_record else pairs["sample"]
@@ -128,15 +126,13 @@ def scores_in_order(pairs: pd.DataFrame, *, by_record: bool = False) -> dict[Any
     }
 
 
-def sequential_test(
-    pairs: pd.DataFrame, settings: Sprt, *, by_record: bool = False
-) -> SequentialTest:
+def sequential_test(pairs: pd.DataFrame, sprt: Sprt, *, by_record: bool = False) -> SequentialTest:
     """Run the test of one match, as far as its first missing pair.
 
     `by_record` runs it as the first release did, to tell where that release stopped the match.
     """
     numbers = np.unique(pairs["pair"])
     unbroken = int((numbers == np.arange(len(numbers))).sum())
-    test = SequentialTest(settings)
+    test = SequentialTest(sprt)
     test.take(list(scores_in_order(pairs, by_record=by_record).values())[:unbroken])
     return test

@@ -4,11 +4,13 @@ Among searches, a sample is a board: its repeats, and other move orders that rea
 into one. Among games it is a pair, unless that only replays another.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from analysis.stats.arrays import Bools, Ints
 from analysis.stats.cell_means import CellMeans
 from analysis.stats.intervals import Interval
 
@@ -17,6 +19,7 @@ VOID_STOPS = ("guard", "error")
 
 
 def start_column(rows: pd.DataFrame) -> str:
+    """Name the column that has the moves before each of these trials."""
     return "opening" if "pair" in rows else "position"
 
 
@@ -26,7 +29,8 @@ def start_numbers(rows: pd.DataFrame) -> pd.Series:
     if (is_early := boards < 0).any():  # a row from the first release has only its moves
         boards[is_early] = len(rows) + 1 + pd.factorize(rows[start_column(rows)][is_early])[0]
     if is_early.any() or rows["tree_seed"].notna().any():
-        boards = _numbered(pd.factorize(rows["tree_seed"], sort=True)[0], boards)[0]
+        trees = pd.factorize(rows["tree_seed"], sort=True)[0]
+        return pd.Series(_numbered(trees, boards)[0], rows.index, copy=False)
     return pd.Series(boards.astype(np.int32), rows.index, copy=False)
 
 
@@ -38,80 +42,79 @@ def is_void(trials: pd.DataFrame) -> pd.Series:
 class Samples:
     """These are the samples among some searches or pairs. `cell` numbers each one's, from 0."""
 
-    def __init__(self, trials: pd.DataFrame, cell: Any = 0, cell_count: int = 0) -> None:
-        cell = np.broadcast_to(np.asarray(cell, np.int64), len(trials))
-        self._cell_count = max(cell_count, cell.max(initial=0) + 1)
+    def __init__(self, trials: pd.DataFrame, cell: ArrayLike = 0) -> None:
+        cell = np.broadcast_to(np.asarray(cell, np.int32), len(trials))
+        self._cell_count = cell.max(initial=0) + 1
         self._are_pairs, self._is_void = "pair" in trials, is_void(trials).to_numpy(bool)
-        board = start_numbers(trials).to_numpy(np.int32)
+        board = start_numbers(trials).to_numpy()
         # Samples keep the order of their rows, so that sums round alike whatever their names.
-        name = pd.factorize(trials["sample"])[0].astype(np.int32) if self._are_pairs else board
+        name = pd.factorize(trials["sample"])[0] if self._are_pairs else board
         self._sample, firsts = _numbered(cell, name)
-        self._cells, self._blocks = cell[firsts].astype(np.int32), board[firsts]
+        self._cells, self._blocks = cell[firsts], board[firsts]
         if self._are_pairs:  # where a board has several samples, cells share them in their order
             turn = _turns(trials, firsts, self._cells, self._blocks)
             self._blocks = _numbered(turn, self._blocks)[0]
 
     def means(
         self,
-        values: Any,
+        values: pd.Series | Sequence[float | None],
         *,
         are_shares: bool = False,
         are_costs: bool = False,
-        is_exact: Any = False,
-        also_void: Any = False,
+        is_exact: bool | Bools = False,
+        also_void: bool | pd.Series = False,
     ) -> CellMeans:
         """`values` has one for each trial. A gap in a trial that is not void is passed over."""
-        values = pd.Series(values).to_numpy(float, na_value=np.nan)
+        numbers = pd.Series(values).to_numpy(float, na_value=np.nan)
         is_lost = self._is_void | np.asarray(also_void, bool)
-        has_value = ~(is_lost | np.isnan(values))
+        has_value = ~(is_lost | np.isnan(numbers))
         trials = np.bincount(self._sample[has_value], minlength=len(self._cells))
-        values = np.bincount(self._sample, np.where(has_value, values, 0), len(self._cells))
-        values /= np.maximum(trials, 1)
-        chosen: Any = slice(None)
+        sums = np.bincount(self._sample, np.where(has_value, numbers, 0), len(self._cells))
+        means = sums / np.maximum(trials, 1)
+        chosen: Ints | slice = slice(None)  # which copies nothing
         if not has_value.all():
             # A sample with trials of both kinds counts once with its value, and once as void.
             lost = np.bincount(self._sample[is_lost], minlength=len(self._cells))
             with_value, without = np.flatnonzero(trials), np.flatnonzero(lost)
             chosen = np.concatenate([with_value, without])
-            values = np.append(values[with_value], np.full(len(without), np.nan))
+            means = np.append(means[with_value], np.full(len(without), np.nan))
             trials = np.append(trials[with_value], lost[without])
         return CellMeans(
             self._cells[chosen],
             self._blocks[chosen],
-            values,
+            means,
             # A score is the mean of all pairs.
-            trials.astype(np.int32) if self._are_pairs else np.broadcast_to(1, len(values)),
+            trials.astype(np.int32) if self._are_pairs else np.broadcast_to(1, len(means)),
             np.broadcast_to(is_exact, self._cell_count),
             are_shares=are_shares,
             are_costs=are_costs,
         )
 
 
-def _numbered(major: Any, minor: Any) -> tuple[Any, Any]:
+def _numbered(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
     """Number the distinct pairs of values in order. Also return the first place of each."""
-    order = np.lexsort([minor, major])
-    is_new = np.zeros(len(order), bool)
-    is_new[:1] = True
-    for key in (major, minor):
-        ordered = key[order]
-        is_new[1:] |= ordered[1:] != ordered[:-1]
-    numbers = np.empty(len(order), np.int32)
-    numbers[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return numbers, order[is_new].astype(np.int32)
+    codes = major.astype(np.int64) * (int(minor.max(initial=0)) + 1) + minor
+    _, firsts, numbers = np.unique(codes, return_index=True, return_inverse=True)
+    return numbers.astype(np.int32), firsts.astype(np.int32)
 
 
-def _turns(pairs: pd.DataFrame, firsts: Any, cells: Any, boards: Any) -> Any:
+def _turns(pairs: pd.DataFrame, firsts: Ints, cells: Ints, boards: Ints) -> Ints:
     """Count the samples that come before each one, on its board and in its cell."""
     group = _numbered(cells, boards)[0]
-    order = np.lexsort(
-        [*(pairs[name].to_numpy()[firsts] for name in ("trial_seed", "pair")), group]
-    )
+    seeds, numbers = (pairs[name].to_numpy()[firsts] for name in ("trial_seed", "pair"))
+    order = np.lexsort([seeds, numbers, group])
     sizes = np.bincount(group)
     turns = np.empty(len(order), np.int32)
     turns[order] = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     return turns
 
 
-def mean_of(trials: pd.DataFrame, values: Any, **kind: Any) -> Interval:
-    """Return the mean of one cell. `kind` is as for `Samples.means`."""
-    return Samples(trials).means(values, **kind).mean()
+def mean_of(
+    trials: pd.DataFrame,
+    values: pd.Series | Sequence[float | None],
+    *,
+    are_shares: bool = False,
+    is_exact: bool = False,
+) -> Interval:
+    """Return the mean of one cell. `values` has one for each trial."""
+    return Samples(trials).means(values, are_shares=are_shares, is_exact=is_exact).mean()

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from analysis.stats.arrays import Floats
 from analysis.stats.pairs import PAIR_SCORES
 
 STRONGER, NOT_STRONGER, UNDECIDED = "stronger", "not stronger", "undecided"
@@ -22,13 +23,13 @@ class Sprt(NamedTuple):
     beta: float = 0.05  # and the reverse
 
 
-def log_likelihood_ratio(counts: Any, elo0: float, elo1: float) -> Any:
+def log_likelihood_ratio(counts: Floats, elo0: float, elo1: float) -> Floats:
     """Return the generalised ratio, for counts [LL, LD, even, WD, WW] along the last axis."""
-    counts = np.maximum(np.asarray(counts, dtype=float), _TRACE)
+    counts = np.maximum(counts, _TRACE)
     return _best_log_likelihood(counts, elo1) - _best_log_likelihood(counts, elo0)
 
 
-def _best_log_likelihood(counts: Any, elo: float) -> Any:
+def _best_log_likelihood(counts: Floats, elo: float) -> Floats:
     """Return the highest log-likelihood of any distribution with this Elo, up to a constant.
 
     The best has chances in proportion to count / (1 + tilt × gap), with the tilt at which the
@@ -40,7 +41,7 @@ def _best_log_likelihood(counts: Any, elo: float) -> Any:
         tilt = (low + high) / 2
         too_small = (counts * gaps / (1 + tilt * gaps)).sum(axis=-1, keepdims=True) > 0
         low, high = np.where(too_small, tilt, low), np.where(too_small, high, tilt)
-    return -(counts * np.log1p(tilt * gaps)).sum(axis=-1)
+    return np.asarray(-(counts * np.log1p(tilt * gaps)).sum(axis=-1))
 
 
 def bounds(test: Sprt) -> tuple[float, float]:
@@ -49,10 +50,7 @@ def bounds(test: Sprt) -> tuple[float, float]:
 
 
 class SequentialTest:
-    """One match's test.
-
-    `ratios` has the log-likelihood ratio after each pair that it has used.
-    """
+    """One match's test. `ratios` has the log-likelihood ratio after each pair that it has used."""
 
     def __init__(self, test: Sprt) -> None:
         self._test = test

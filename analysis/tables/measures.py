@@ -3,10 +3,10 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from analysis.runs.axes import Grid, ranges_along
 from analysis.runs.compact import only
@@ -22,9 +22,10 @@ from analysis.runs.factors import (
 from analysis.runs.format import trial_kind_of
 from analysis.runs.loading import Run
 from analysis.runs.twins import without_twins
+from analysis.stats.arrays import Bools
 from analysis.stats.cell_means import CellMeans, Weights
 from analysis.stats.elo import elo
-from analysis.stats.intervals import Interval
+from analysis.stats.intervals import End, Interval
 from analysis.stats.samples import Samples, is_void
 from analysis.tables.move_sums import by_trial, moves_of
 from analysis.tables.search_costs import move_costs
@@ -49,7 +50,7 @@ class Measured:
     design: pd.DataFrame
     lost_cells: int  # those that were left out for their void trials
     trials: pd.DataFrame  # its searches or pairs, each with its `cell` and whether it `is_void`
-    _is_exact: Any
+    _is_exact: bool | Bools
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -98,7 +99,7 @@ class Measured:
         used = np.flatnonzero(weights).tolist()
         return self.raw.sum_of_elos([self.evenly([cell]) for cell in used], weights[used])
 
-    def shown(self, mean: Interval, name: str) -> Interval:
+    def shown(self, mean: Interval[End], name: str) -> Interval[End]:
         """Keep a share's interval within 0 and 1. Under the name `elo`, a score becomes one."""
         mean = mean.clipped(0, 1) if self.is_share else mean
         return mean.map(elo) if name == "elo" else mean
@@ -116,9 +117,9 @@ class Measured:
         """Return those along which no cell's mean changes at all."""
         present = [axis for axis in axes if axis in self.cells]
         ranges = ranges_along(self.cells, present, pd.Series(self.raw.means))
-        return [axis for axis, own in ranges.items() if len(own) and not own.any()]
+        return [axis for axis, spans in ranges.items() if len(spans) and not spans.any()]
 
-    def weighing(self, cells: Iterable[int], weights: Any) -> Weights:
+    def weighing(self, cells: Iterable[int], weights: ArrayLike) -> Weights:
         """Give these cells these weights, and the others none."""
         every = np.zeros(len(self.cells))
         np.add.at(every, list(cells), weights)
@@ -163,7 +164,7 @@ class Measured:
 
 
 def gathered(
-    trials: pd.DataFrame, measure: str, by: Sequence[str], traits: Traits, *, is_exact: Any = False
+    trials: pd.DataFrame, measure: str, by: Sequence[str], traits: Traits, *, is_exact: bool = False
 ) -> Measured | None:
     """Gather a column of searches or pairs, in the cells that these columns tell apart.
 
@@ -186,20 +187,16 @@ def gathered(
     trials = only(trials.assign(is_void=is_lost), is_kept)
     trials = trials.assign(cell=pd.factorize(cell[is_kept], sort=True)[0].astype(np.int32))
     firsts = first_of_each(trials, trials["cell"])
-    if not is_exact and trial_kind_of(trials) == "search" and measure != "seconds":
-        is_exact = has_one_count(firsts, traits)
+    may_be_exact = not is_exact and trial_kind_of(trials) == "search" and measure != "seconds"
+    exact_cells = has_one_count(firsts, traits) if may_be_exact else is_exact
     cells = _cells(firsts, by)
     design = cells if design is None else design
-    return Measured(measure, cells, traits, design, lost_cells, trials, is_exact)
+    return Measured(measure, cells, traits, design, lost_cells, trials, exact_cells)
 
 
 def _cells(firsts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    def values(column: pd.Series) -> Any:
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            return pd.Series(np.asarray(column.array, object), dtype=object, copy=False)
-        return column.array if column.dtype != object else pd.Series(column.array, dtype=object)
-
-    cells = pd.DataFrame({name: values(firsts[name]) for name in by}, pd.RangeIndex(len(firsts)))
+    cells = firsts[list(by)].reset_index(drop=True)
+    cells = cells.astype(dict.fromkeys(cells.select_dtypes("category"), object))
     return cells.assign(game=game_labels(cells)) if "game" in cells else cells
 
 
@@ -237,18 +234,14 @@ def each_measured(run: Run, rows: pd.DataFrame, measures: Sequence[str]) -> list
         found = (gathered(pairs, name, pooled_factors(pairs), run.traits) for name in measures)
     else:
         found = (measured(run, rows, name) for name in measures)
-    return [own for own in found if own]
+    return [measure for measure in found if measure]
 
 
 def with_move_measures(run: Run, pairs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
     """Add those of the measures that come from the pairs' moves. A plain cost is the agent's."""
     if "legal_moves" in measures:
-
-        def terms(moves: pd.DataFrame) -> dict[str, Any]:
-            return {"legal": moves["legal_moves"], "known": moves["legal_moves"].notna()}
-
-        sums = by_trial(run, pairs, ["legal_moves"], terms)
-        pairs = pairs.assign(legal_moves=sums["legal"] / sums["known"])
+        sums = by_trial(run, pairs, "legal_moves")
+        pairs = pairs.assign(legal_moves=sums["sum"] / sums["known"])
     columns = {name: f"{name.removesuffix('_per_move')}_per_move" for name in measures}
     if wanted := {name: column for name, column in columns.items() if column in MOVE_COSTS}:
         costs = move_costs(moves_of(run), pairs, np.arange(len(pairs))).set_axis(pairs.index)

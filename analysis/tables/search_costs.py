@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
+from analysis.row_types import Record
 from analysis.runs.compact import only
 from analysis.runs.factors import is_timed
 from analysis.runs.loading import Run
@@ -14,11 +15,10 @@ from analysis.tables.move_sums import Pieces, moves_in_groups, sums_by
 from analysis.vocabulary import MOVE_COSTS
 from analysis.wording import SIDES
 
-EFFORT_COLUMNS = ("nodes", "seconds", "depth", "stop")
 _DECADES_MS = [0, *(10.0**power for power in range(-2, 10))]
 
 
-def effort_terms(moves: pd.DataFrame) -> dict[str, Any]:
+def _effort_terms(moves: pd.DataFrame) -> dict[str, pd.Series]:
     """Near the end a search stops at a proof, and its depth says nothing about its limit.
 
     So `plies` has the depths of the `unproven` moves alone.
@@ -29,6 +29,7 @@ def effort_terms(moves: pd.DataFrame) -> dict[str, Any]:
         "seconds": moves["seconds"],
         "unproven": unproven,
         "plies": moves["depth"].astype(float) * unproven,
+        "late": is_late_move(moves),
     }
 
 
@@ -37,27 +38,27 @@ def is_late_move(moves: pd.DataFrame) -> pd.Series:
     return (moves["stop"] == "player") & (moves["seconds"] > moves["seconds_allowed"])
 
 
-def efforts(moves: Pieces, trials: pd.Series, group: Any = 0) -> dict[str, pd.DataFrame]:
+def efforts(moves: Pieces, trials: pd.Series, group: ArrayLike) -> dict[str, pd.DataFrame]:
     """For each side, sum the costs of its moves in each group of trials, with its mean `depth`."""
-    pieces = moves_in_groups(moves, trials, group, "side", "seconds_allowed", *EFFORT_COLUMNS)
-    sums = sums_by(pieces, ["side"], lambda own: effort_terms(own) | {"late": is_late_move(own)})
-    sums, groups = sums.set_index("group"), np.max(group, initial=0)
+    read = "side", "nodes", "seconds", "seconds_allowed", "depth", "stop"
+    sums = sums_by(moves_in_groups(moves, trials, group, *read), ["side"], _effort_terms)
+    sums, groups = sums.set_index("group"), range(np.max(group, initial=0) + 1)
     columns = ["count", "nodes", "seconds", "unproven", "plies", "late"]
     tables = {}
     for side in SIDES:
-        own = sums[sums["side"] == side].reindex(range(groups + 1), columns=columns).astype(float)
-        tables[side] = own.assign(depth=own["plies"] / own["unproven"].replace(0, np.nan))
+        table = sums[sums["side"] == side].reindex(groups, columns=columns).astype(float)
+        tables[side] = table.assign(depth=table["plies"] / table["unproven"])
     return tables
 
 
-def move_costs(moves: Pieces, pairs: pd.DataFrame, group: Any) -> pd.DataFrame:
+def move_costs(moves: Pieces, pairs: pd.DataFrame, group: ArrayLike) -> pd.DataFrame:
     """Return what a move cost each side in each group of pairs. Void pairs are left out."""
     is_scored = pairs["score"].notna().to_numpy()
     sides = efforts(moves, pairs["trial"][is_scored], np.asarray(group)[is_scored]).values()
     means = (
         mean
-        for own in sides
-        for mean in (own["nodes"] / own["count"], own["depth"], own["seconds"] / own["count"])
+        for sums in sides
+        for mean in (sums["nodes"] / sums["count"], sums["depth"], sums["seconds"] / sums["count"])
     )
     return pd.DataFrame(dict(zip(MOVE_COSTS, means, strict=True))).reindex(range(np.max(group) + 1))
 
@@ -89,7 +90,7 @@ def _on_the_clock(run: Run) -> Iterator[pd.DataFrame]:
             yield from run.pieces("moves", trials, "stop", "seconds", "seconds_allowed")
 
 
-def _lateness(decade: int, micros: Any) -> dict[str, Any]:
+def _lateness(decade: int, micros: NDArray[np.float32]) -> Record:
     median, late, worst = np.quantile(micros, [0.5, 0.99, 1]).tolist()
     return {
         "limit_ms": f"{_DECADES_MS[decade]:g} to under {_DECADES_MS[decade + 1]:g}",

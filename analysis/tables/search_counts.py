@@ -4,12 +4,19 @@ This one small table answers all that a report asks of limits, clocks and interp
 """
 
 import weakref
-from typing import Any
+from collections.abc import Iterable
 
 import pandas as pd
 
-from analysis.runs.factors import factors_of, first_of_each, group_numbers, is_timed
+from analysis.runs.factors import (
+    factors_of,
+    first_of_each,
+    group_numbers,
+    is_timed,
+    with_sides_swapped,
+)
 from analysis.runs.loading import Run
+from analysis.stats.arrays import Ints
 from analysis.tables.move_sums import moves_in_groups, moves_of, sums_by
 from analysis.tables.search_costs import is_late_move
 from analysis.wording import SIDES
@@ -43,39 +50,32 @@ def _counted(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     cells = first_of_each(rows[factors], cell).reset_index(drop=True)
     cells = cells.astype(object).where(cells.notna(), None)
     is_match = rows is run.pairs
+    # The moves are many, so only those of their columns are read that can tell anything.
+    has_judge = cells["judge"].any()
     has_clocks = any(is_timed(cells, side).any() for side in SIDES[: 1 + is_match])
+    has_clocks |= bool(cells.filter(like="_algorithm").isin(run.traits.players).any(axis=None))
 
-    has_players = cells.filter(like="_algorithm").isin(run.traits.players).any(axis=None)
-
-    def terms(searches: pd.DataFrame) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        if searches["seconds_waited"].notna().any():
-            waited = searches["seconds_waited"]
+    def terms(searches: pd.DataFrame) -> dict[str, pd.Series]:
+        found: dict[str, pd.Series] = {}
+        if (waited := searches["seconds_waited"]).notna().any():
             found |= {"waiting": waited > 0, "seconds_waited": waited}
-        if cells["judge"].any():
+        if has_judge:
             found["judged"] = searches["mistake"].notna()
-        if has_clocks or has_players:
+        if has_clocks:
             allowed = searches["seconds_allowed"]
             is_late = searches["seconds"] > _MOST_OVERRUN * allowed
             found |= {"nodes": searches["nodes"], "allowed": allowed, "late": is_late}
             found["overran"] = is_late_move(searches)
         return found
 
-    names = [*_KEYS, "seconds_waited", *["mistake"] * bool(cells["judge"].any())]
-    pieces: Any
+    pieces: Iterable[tuple[pd.DataFrame, Ints]]
     if is_match:
-        names += _OF_THE_CLOCK if has_clocks or has_players else ()
+        names = [*_KEYS, "seconds_waited"]
+        names += ["mistake"] if has_judge else []
+        names += _OF_THE_CLOCK if has_clocks else []
         pieces = moves_in_groups(moves_of(run), rows["trial"], cell, *names)
     else:
         pieces = [(rows.assign(side=pd.Categorical(["agent"]).repeat(len(rows))), cell)]
-    counts = sums_by(pieces, _KEYS, terms).astype({"group": int}).join(cells, on="group")
-    is_opponents = counts["side"] == "opponent"
-    keys = dict.fromkeys(name.partition("_")[2] for name in factors_of(cells, *SIDES))
-    sides = counts.reindex(columns=[f"{side}_{key}" for side in SIDES for key in keys]).astype(
-        object
-    )
-    own = {
-        f"agent_{key}": sides[f"agent_{key}"].mask(is_opponents, sides[f"opponent_{key}"])
-        for key in keys
-    }
-    return pd.DataFrame({**counts.drop(columns=factors_of(counts, "opponent")), **own})
+    views = pd.concat({"agent": cells, "opponent": with_sides_swapped(cells)})
+    views = views.drop(columns=factors_of(views, "opponent"))
+    return sums_by(pieces, _KEYS, terms).astype({"group": int}).join(views, on=["side", "group"])

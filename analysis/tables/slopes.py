@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from analysis.facts import Fact, fact
+from analysis.row_types import Record, Scalar
 from analysis.runs.factors import factors_of, groups, is_scale, steps_of
 from analysis.runs.format import trial_kind_of
+from analysis.stats.arrays import Floats
 from analysis.stats.cell_means import Weights
 from analysis.stats.intervals import Interval, simultaneous, slope_weights, t_quantile
 from analysis.tables.measures import Measured
@@ -20,9 +22,11 @@ MOST_MISFIT = 0.05
 
 
 class Growth(NamedTuple):
+    """The exponential that was fitted to a series. Its `base` is the factor for one step."""
+
     base: Interval
     levels: pd.Series  # those that it was fitted to, by cell
-    weights: Any  # of the logarithm of each of their means
+    weights: Floats  # of the logarithm of each of their means
     #: The mean factors of a step to an odd and to an even depth, where they really go by turns.
     by_parity: tuple[float, float] | None
     samples: int
@@ -48,19 +52,19 @@ class Growth(NamedTuple):
     def span(self) -> str:
         return f"{self.levels.iat[0]:g} to {self.levels.iat[-1]:g}"
 
-    def base_of(self, counts: Any) -> float:
+    def base_of(self, counts: Sequence[float]) -> float:
         """Fit other counts at the same levels in the same way, such as a theory's."""
         return float(np.exp(self.weights @ np.log(np.asarray(counts, dtype=float))))
 
 
 def series_along(
     measured: Measured, axis: str, others: list[str]
-) -> Iterator[tuple[dict[str, Any], pd.Series]]:
+) -> Iterator[tuple[Record, pd.Series]]:
     """Yield the other axes' values for each series, and its levels in order, indexed by cell."""
     cells = measured.cells[measured.cells[axis].notna()]
-    for fixed, own in groups(cells, others):
-        if len(own) > 1 and own[axis].is_unique:
-            yield fixed, own[axis].astype(float).sort_values()
+    for fixed, series in groups(cells, others):
+        if len(series) > 1 and series[axis].is_unique:
+            yield fixed, series[axis].astype(float).sort_values()
 
 
 def fit_growth(measured: Measured, levels: pd.Series) -> Growth | None:
@@ -111,8 +115,8 @@ def worst_misfit(measured: Measured, levels: pd.Series, has_parity: bool = False
         [np.ones_like(places), places - places.mean(), has_parity * (places % 2)]
     )
     residuals = (np.eye(len(places)) - terms @ np.linalg.pinv(terms)).round(9)
-    misfits = (measured.raw.sum_of_logs(cells, own) for own in residuals if own.any())
-    worst = max(filter(None, misfits), key=lambda own: abs(own.estimate), default=Interval(0, 0, 0))
+    misfits = (measured.raw.sum_of_logs(cells, weights) for weights in residuals if weights.any())
+    worst = max(filter(None, misfits), key=lambda gap: abs(gap.estimate), default=Interval(0, 0, 0))
     return worst if worst.estimate > 0 else worst.negated()
 
 
@@ -122,8 +126,8 @@ class Term(NamedTuple):
     factor: str
     weights: Weights
     step: str = ""
-    value: Any = None
-    against: Any = None
+    value: Scalar = None
+    against: Scalar = None
     #: The cells' scatter about the fit leaves this much doubt, since another draw would differ.
     margin: float = 0
     #: These factors change with it, so that the fit cannot tell their effects apart.
@@ -132,11 +136,10 @@ class Term(NamedTuple):
     def slope(self, measured: Measured) -> Interval:
         slope = measured.scaled.weighted_sum(self.weights)
         low, high = slope.estimate - self.margin, slope.estimate + self.margin
-        ends = {
-            "void_low": np.minimum(slope.void_low, low),
-            "void_high": np.maximum(slope.void_high, high),
-        }
-        return slope._replace(low=min(slope.low, low), high=max(slope.high, high), **ends)
+        if slope.has_voids:
+            void_low, void_high = min(slope.void_low, low), max(slope.void_high, high)
+            slope = slope._replace(void_low=void_low, void_high=void_high)
+        return slope._replace(low=min(slope.low, low), high=max(slope.high, high))
 
 
 def adjusted_terms(measured: Measured) -> list[Term]:
@@ -145,8 +148,8 @@ def adjusted_terms(measured: Measured) -> list[Term]:
     terms: list[Term] = []
     columns = [np.ones(len(cells))]
 
-    def add(term: Term, column: Any) -> None:
-        column = np.asarray(column, dtype=float)
+    def add(term: Term, values: pd.Series) -> None:
+        column = values.to_numpy(float)
         column = column - column.mean()
         trial = np.column_stack([*columns, column])
         scaled = trial / np.maximum(np.linalg.norm(trial, axis=0), 1e-300)
@@ -176,6 +179,6 @@ def adjusted_terms(measured: Measured) -> list[Term]:
         misfit = np.linalg.norm(means - design @ weights @ means)
         scatter = float(t_quantile(freedom) * misfit / math.sqrt(freedom))
     return [
-        term._replace(weights=own, margin=scatter * float(np.linalg.norm(own)))
-        for term, own in zip(terms, weights[1:], strict=True)
+        term._replace(weights=row, margin=scatter * float(np.linalg.norm(row)))
+        for term, row in zip(terms, weights[1:], strict=True)
     ]

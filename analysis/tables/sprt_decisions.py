@@ -14,6 +14,8 @@ from analysis.tables.summaries import cell_table, interval_of
 
 
 class Decision(NamedTuple):
+    """What the sequential test of one match decided, with the ratio after each pair."""
+
     match: str
     settings: Sprt
     outcome: str  # as the study's table stores it
@@ -34,7 +36,9 @@ def decisions(run: Run, study: StudyPlan) -> list[Decision]:
     cells = pd.DataFrame([cell for cell, _ in matches])
     leading = cells.filter(["game", "agent_name", "opponent_name"])
     names = labels(cells, axes_of(cells, [*leading, *cells]) or ["game"])
-    return [_decision(name, own, settings) for name, (_, own) in zip(names, matches, strict=True)]
+    return [
+        _decision(name, match, settings) for name, (_, match) in zip(names, matches, strict=True)
+    ]
 
 
 def _decision(name: str, pairs: pd.DataFrame, settings: Sprt) -> Decision:

@@ -2,24 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.row_types import Row
 from analysis.runs.compact import only
 from analysis.runs.factors import factors_of, first_of_each, group_numbers
 from analysis.runs.format import trial_kind_of
 from analysis.runs.loading import Run
+from analysis.stats.arrays import Floats, Ints
 from analysis.stats.cell_means import CellMeans
 from analysis.stats.elo import elo
-from analysis.stats.intervals import Interval
-from analysis.stats.matches import distinct_by, each_game, ended_by, game_records, sequential_test
+from analysis.stats.intervals import End, Interval
+from analysis.stats.matches import each_game, ended_by, game_records, sequential_test
 from analysis.stats.samples import VOID_STOPS, Samples, start_numbers
 from analysis.stats.sprt import Sprt
 from analysis.tables.move_sums import Pieces, by_trial, moves_of
 from analysis.tables.search_costs import move_costs
-from analysis.vocabulary import MOVE_COSTS
 
 INTERVAL_ENDS = Interval._fields[1:-1]
 _FOR_COVERAGE = ["study", "trial", "pair", "stop", "ending", "ending_2"]
@@ -30,13 +30,13 @@ def completed(searches: pd.DataFrame) -> pd.DataFrame:
     return only(searches, ~searches["stop"].isin(VOID_STOPS))
 
 
-def with_interval(name: str, interval: Interval) -> dict[str, Any]:
+def with_interval(name: str, interval: Interval[End]) -> dict[str, End]:
     """Return a table's columns. The ends that allow for void trials are there only if some were."""
     kept = INTERVAL_ENDS if interval.has_voids else INTERVAL_ENDS[:2]
     return {name: interval.estimate} | {f"{name}_{end}": getattr(interval, end) for end in kept}
 
 
-def interval_of(row: Any, name: str, samples: float = math.inf) -> Interval:
+def interval_of(row: pd.Series | Row, name: str, samples: float = math.inf) -> Interval:
     """Read back an interval that `with_interval` wrote into a row."""
     ends = (row.get(f"{name}_{end}", math.nan) for end in INTERVAL_ENDS)
     return Interval._make([row[name], *ends, samples])
@@ -48,22 +48,18 @@ def interval_columns(table: pd.DataFrame, *names: str) -> list[str]:
     return [column for column in wanted if column in table]
 
 
-def score_and_elo(score: Interval) -> dict[str, Any]:
+def score_and_elo(score: Interval[End]) -> dict[str, End]:
+    """Return a table's columns for a score, and for the same in Elo."""
     return with_interval("score", score) | with_interval("elo", score.map(elo))
 
 
 def study_table(run: Run, study: str) -> pd.DataFrame:
-    rows, plan = run.rows_of(run.studies[study]), run.studies[study]
-    judged = None
+    """Return a row for each cell of a study."""
+    plan, judged = run.studies[study], None
+    rows = run.rows_of(plan)
     if plan.trial_kind == "match" and len(rows) and rows["judge"].any():
-
-        def terms(moves: pd.DataFrame) -> dict[str, Any]:
-            return {"judged": moves["mistake"].notna(), "mistakes": moves["mistake"]}
-
-        judged = by_trial(run.of_studies([study]), rows, ["mistake"], terms, "agent")
-    return cell_table(
-        rows, run.manifest["counters"], judged, plan.sprt, moves_of(run.of_studies([study]))
-    )
+        judged = by_trial(run, rows, "mistake", ["agent"]).set_axis(["mistakes", "judged"], axis=1)
+    return cell_table(rows, run.manifest["counters"], judged, plan.sprt, moves_of(run))
 
 
 def cell_table(
@@ -89,14 +85,7 @@ def cell_table(
         factors[name] = factors[name].astype("str").where(factors[name].notna())
     if kind == "search":
         return factors.join(_search_cells(rows, cell, counters))
-    table = pd.DataFrame(_match_cells(rows, cell.to_numpy(), judged, test))
-    if moves:
-        table = table.join(move_costs(moves, rows, cell))
-        table = table[
-            list(dict.fromkeys([*table.loc[:, :"nelo"].columns[:-1], *MOVE_COSTS, *table]))
-        ]
-    counts = list(table.filter(like="forfeit"))
-    return factors.join(table.fillna(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, int)))
+    return factors.join(_match_cells(rows, cell, judged, test, moves))
 
 
 def with_given_positions(searches: pd.DataFrame) -> pd.DataFrame:
@@ -110,12 +99,11 @@ def with_given_positions(searches: pd.DataFrame) -> pd.DataFrame:
 def _search_cells(rows: pd.DataFrame, cell: pd.Series, counters: Sequence[str]) -> pd.DataFrame:
     samples = Samples(rows, cell)
 
-    def with_ends(column: str, least: int) -> dict[str, Any]:
+    def with_ends(column: str, least: int) -> dict[str, Floats]:
         means = samples.means(rows[column], are_costs=column == "nodes")
         low, high = (np.where(means.samples > 1, end, np.nan) for end in means.each[1:3])
-        return with_interval(
-            column, means.each._replace(low=low, high=high).clipped(least, math.inf)
-        )
+        interval = means.each._replace(low=low, high=high)
+        return with_interval(column, interval.clipped(least, math.inf))
 
     table = pd.DataFrame(
         {
@@ -144,41 +132,43 @@ def is_unjudged(searches: pd.DataFrame) -> pd.Series:
     return searches["judge"].astype(bool) & searches["mistake"].isna() & searches["move"].notna()
 
 
-def _mistakes(judged: pd.DataFrame, cell: Any, rates: CellMeans) -> pd.DataFrame:
+def _mistakes(judged: pd.DataFrame, cell: pd.Series, rates: CellMeans) -> pd.DataFrame:
     counts = judged[["judged", "mistakes"]].astype(float).groupby(cell).sum().astype(int)
     return counts.assign(**with_interval("mistake_rate", rates.each))
 
 
 def _match_cells(
-    pairs: pd.DataFrame, cell: Any, judged: pd.DataFrame | None, test: Sprt | None
-) -> list[dict[str, Any]]:
+    pairs: pd.DataFrame,
+    cell: pd.Series,
+    judged: pd.DataFrame | None,
+    test: Sprt | None,
+    moves: Pieces | None,
+) -> pd.DataFrame:
     """A league has thousands of cells, so each number is counted for all of them at once."""
-    cells, is_scored = int(cell.max()) + 1, pairs["score"].notna().to_numpy()
+    is_scored = pairs["score"].notna()
 
-    def count(*chosen: pd.Series) -> Any:
-        return np.sum([np.bincount(cell, own.to_numpy(float), cells) for own in chosen], 0, int)
+    def count(*chosen: pd.Series) -> Ints:
+        return np.bincount(cell, sum(each.to_numpy(float) for each in chosen)).astype(int)
 
-    def games_scoring(score: float) -> Any:
-        return count(*((own == score) & is_scored for own in each_game(pairs, "score")))
+    def games_scoring(score: float) -> Ints:
+        return count(*((game == score) & is_scored for game in each_game(pairs, "score")))
 
-    boards = start_numbers(pairs).to_numpy()
-    openings, records = (
-        distinct_by(own[is_scored], cell[is_scored], cells)
-        for own in (boards, game_records(pairs, boards))
-    )
-    del boards
-    samples = Samples(pairs, cell, cells)
+    def distinct(values: pd.Series) -> Ints:
+        return count(is_scored & ~pd.concat([cell, is_scored, values], axis=1).duplicated())
+
+    boards, samples = start_numbers(pairs), Samples(pairs, cell)
     means = samples.means(pairs["score"], are_shares=True)
     table = pd.DataFrame(
         {
-            "pairs": count(pairs["score"].notna()),
+            "pairs": count(is_scored),
             "wins": games_scoring(1),
             "draws": games_scoring(0.5),
             "losses": games_scoring(0),
             **score_and_elo(means.each),
+            **(dict(move_costs(moves, pairs, cell)) if moves else {}),
             **with_interval("nelo", means.normalised_elo()),
-            "openings": openings,
-            "distinct_pairs": records,
+            "openings": distinct(boards),
+            "distinct_pairs": distinct(game_records(pairs, boards)),
             "samples": means.samples,
             "cut_short": count(ended_by(pairs, "guard") > 0),
             "failed": count(ended_by(pairs, "error") > 0),
@@ -186,25 +176,20 @@ def _match_cells(
     )
     if "adjudicate_plies" in pairs or "adjudicate_lead" in pairs:
         table["adjudicated"] = count(ended_by(pairs, "adjudicated"))
-    rows: list[dict[str, Any]] = table.to_dict("records")
     if (forfeits := count(ended_by(pairs, "forfeit"))).any():
         games = zip(each_game(pairs, "ending"), each_game(pairs, "fault_side"), strict=True)
         by_agent = count(*(end.isin(["forfeit"]) & side.isin(["agent"]) for end, side in games))
-        for number in np.flatnonzero(forfeits):
-            rows[number]["forfeits"] = int(by_agent[number])
-            rows[number]["forfeit_wins"] = int(forfeits[number] - by_agent[number])
+        table = table.assign(forfeits=by_agent, forfeit_wins=forfeits - by_agent)
     if judged is not None:
         # The moves of one pair are not independent, so together they give one rate.
-        judged = judged.where(pairs["score"].notna(), axis=0)
+        judged = judged.where(is_scored, axis=0)
         rates = samples.means(judged["mistakes"] / judged["judged"], are_shares=True)
-        mistakes = _mistakes(judged, cell, rates).to_dict("records")
-        for number in np.flatnonzero(count(pairs["judge"])):
-            rows[number] |= mistakes[number]
-    for number, match in pairs.groupby(cell) if test else ():
-        assert test
-        found = sequential_test(match, test)
-        rows[number] |= {"sprt": found.decision, "llr": found.ratios[-1] if found.ratios else 0.0}
-    return rows
+        table = table.join(_mistakes(judged, cell, rates)[count(pairs["judge"]) > 0])
+    if test:
+        tests = [sequential_test(match, test) for _, match in pairs.groupby(cell)]
+        table["sprt"] = [found.decision for found in tests]
+        table["llr"] = [found.ratios[-1] if found.ratios else 0.0 for found in tests]
+    return table
 
 
 def left_out(rows: pd.DataFrame) -> dict[str, int]:

@@ -3,13 +3,14 @@
 import collections
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from analysis.figures.charts import Chart, HeatMap, points_of
 from analysis.runs.compact import only
 from analysis.runs.factors import (
+    OTHER_SIDE,
     axes_of,
     factors_of,
     first_of_each,
@@ -26,7 +27,7 @@ from analysis.stats.samples import Samples, mean_of
 from analysis.tables.move_sums import Pieces
 from analysis.tables.search_costs import efforts
 from analysis.tables.summaries import left_out, score_and_elo, with_interval
-from analysis.wording import left_out_note
+from analysis.wording import SIDES, left_out_note
 
 _UNRATED = Interval(math.nan, math.nan, math.nan)
 #: For each agent, these count its pairs that were left out, and those that it ended itself.
@@ -35,9 +36,10 @@ _RESULT_COLUMNS = [
     *("name", "against", "pairs", "wins", "draws", "losses"),
     *("score", "score_low", "score_high", "elo", "elo_low", "elo_high"),
 ]
-_FOR_SAMPLES = ["trial", "sample", "pair", "opening", "trial_seed", "tree_seed", "start_key"]
+_FOR_SAMPLES = ["sample", "pair", "opening", "trial_seed", "tree_seed", "start_key"]
 _MOST_COLUMNS = 64
-_SIDES = {"agent": "opponent", "opponent": "agent"}
+
+_FILE_OF_A_CLASS = r"^(?!uci:|gtp:)(.*\.py):\w+$"
 
 
 class Event(NamedTuple):
@@ -79,46 +81,40 @@ class Event(NamedTuple):
             columns = [name for name in order if 2 * met.get(name, 0) > met.max()]
         results = self.results.assign(value=values)[self.results["against"].isin(columns)]
         square = results.pivot(index="name", columns="against", values="value")
-        return square.reindex(index=order, columns=columns).rename_axis(
-            index="agent / opponent", columns=None
-        )
+        square = square.reindex(index=order, columns=columns)
+        return square.rename_axis(index="agent / opponent", columns=None)
 
     def against_baseline(self) -> pd.DataFrame:
         """Return each agent's own match with the baseline, which assumes nothing of the rest."""
         direct = self.results[self.results["against"] == self.baseline].drop(columns="against")
         verdict = pd.Series("no clear difference", direct.index)
-        ends = direct.reindex(
-            columns=["score_low", "score_high", "score_void_low", "score_void_high"]
-        )
+        ends = direct.filter(["score_low", "score_high", "score_void_low", "score_void_high"])
         verdict = verdict.mask(ends.min(axis=1) > 0.5, "stronger")
         verdict = verdict.mask(ends.max(axis=1) < 0.5, "weaker")
-        return direct.assign(verdict=verdict).sort_values(
-            "score", ascending=False, ignore_index=True
-        )
+        direct = direct.assign(verdict=verdict)
+        return direct.sort_values("score", ascending=False, ignore_index=True)
 
 
 def events(pairs: pd.DataFrame, moves: Pieces, baseline: str | None) -> Iterator[Event]:
+    """Rate a tournament's agents, apart for each board and kind of opening."""
     if pairs.empty:
         return
     pairs = with_game_labels(pairs.astype({"agent_name": "str", "opponent_name": "str"}))
-    shared = [factor for factor in factors_of(pairs) if factor not in factors_of(pairs, *_SIDES)]
+    of_sides = factors_of(pairs, *SIDES)
+    shared = [factor for factor in factors_of(pairs) if factor not in of_sides]
     found = list(groups(pairs, shared))
-    settings = pd.DataFrame([fixed for fixed, _ in found])
-    names = labels(settings, list(dict.fromkeys(["game", *axes_of(settings, shared)])))
+    cells = pd.DataFrame([cell for cell, _ in found])
+    names = labels(cells, list(dict.fromkeys(["game", *axes_of(cells, shared)])))
     for name, (_, played) in zip(names, found, strict=True):
         scored, views = only(played, played["score"].notna()), _from_both_sides(played)
-        results, ratings = _results(views), bradley_terry.ratings(played, baseline)
+        results, hosts = _results(views), hosts_of(played)
         # The matches share their openings, so each opening is one sample of them all.
         openings = only(scored, ~scored.duplicated(["agent_name", "opponent_name", "sample"]))
         openings = openings.assign(sample=openings["trial_seed"])
         first, second = each_game(openings, "score")
-        standings = _standings(_entries(played), views, results, ratings, _efforts(moves, scored))
-        hosts = hosts_of(played)
-        entered = standings["elo"].round(4).mask(standings["name"].isin(hosts))
-        ranks = entered.rank(method="min", ascending=False).astype("Int64")
         yield Event(
             name,
-            standings.assign(rank=ranks)[["rank", *standings]],
+            _ranked(_standings(played, views, results, _efforts(moves, scored), baseline), hosts),
             results,
             mean_of(openings, (first + 1 - second) / 2, are_shares=True),
             mean_of(openings, openings["plies"]),
@@ -138,61 +134,46 @@ def hosts_of(matches: pd.DataFrame) -> list[str]:
     return hosts if len(hosts) < len(met) else []
 
 
-def _entries(pairs: pd.DataFrame) -> pd.DataFrame:
-    """List every agent, with its pairs that were left out or that it ended, and its forfeits."""
-    seats = pd.concat(
-        pd.DataFrame(
-            {
-                "name": pairs[f"{side}_name"],
-                "algorithm": pairs[f"{side}_algorithm"].astype("str"),
-                "path": _paths(pairs, side),
-                "cut_short": ended_by(pairs, "guard") > 0,
-                "failed": ended_by(pairs, "error") > 0,
-            }
-        )
-        for side in _SIDES
-    )
-    how = {"algorithm": "first", "path": "first", "cut_short": "sum", "failed": "sum"}
-    entries = seats.groupby("name").agg(how)
+def _faults(pairs: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
+    """Count the pairs that each agent ended itself, and its forfeits of each kind."""
     games = faults_in(pairs, "trial", "agent_name", "opponent_name")
     who = games["agent_name"].where(games["fault_side"] == "agent", games["opponent_name"])
     counts = {"at_fault": games["trial"][games["fault"].isna()].groupby(who).nunique()}
     if ended_by(pairs, "forfeit").any():
-        counts |= {fault: (games["fault"] == fault).groupby(who).sum() for fault in FAULTS}
-    counts = {name: own.reindex(entries.index, fill_value=0) for name, own in counts.items()}
-    return entries.assign(**counts).reset_index()
-
-
-def _paths(rows: pd.DataFrame, side: str) -> pd.Series:
-    """Return the file of each row's player, where that is a class."""
-    players = rows.get(f"{side}_player", pd.Series(None, rows.index)).astype("string")
-    return players.str.extract(r"^(?!uci:|gtp:)(.*\.py):\w+$")[0]
+        counts |= {
+            fault: games["fault"].eq(fault).astype(int).groupby(who).sum() for fault in FAULTS
+        }
+    return pd.DataFrame(counts).reindex(names).fillna(0).astype(int)
 
 
 def _efforts(moves: Pieces, pairs: pd.DataFrame) -> pd.DataFrame:
     """Sum the costs of each agent's moves, on either side."""
-    names = [f"{side}_name" for side in _SIDES]
+    names = [f"{side}_name" for side in SIDES]
     match = group_numbers(pairs, names).to_numpy()
     matches = first_of_each(pairs[names], match)
     sides = (
-        own.head(len(matches)).set_axis(matches[f"{side}_name"])
-        for side, own in efforts(moves, pairs["trial"], match).items()
+        sums.head(len(matches)).set_axis(matches[f"{side}_name"])
+        for side, sums in efforts(moves, pairs["trial"], match).items()
     )
     return pd.concat(sides).groupby(level=0).sum(min_count=1)
 
 
 def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat(
+    """Return each pair twice: as the agent sees it, and as the opponent does."""
+    scores = pairs[["score", "score_1", "score_2"]]
+    views = (
         pairs[_FOR_SAMPLES].assign(
             name=pairs[f"{side}_name"],
             against=pairs[f"{other}_name"],
-            **{
-                name: pairs[name] if side == "agent" else 1 - pairs[name]
-                for name in ("score", "score_1", "score_2")
-            },
+            algorithm=pairs[f"{side}_algorithm"].astype("str"),
+            player=pairs.get(f"{side}_player", pd.Series(None, pairs.index)).astype("string"),
+            failed=ended_by(pairs, "error") > 0,
+            cut_short=ended_by(pairs, "guard") > 0,
+            **dict(scores if side == "agent" else 1 - scores),
         )
-        for side, other in _SIDES.items()
-    ).reset_index(drop=True)
+        for side, other in OTHER_SIDE.items()
+    )
+    return pd.concat(views, ignore_index=True)
 
 
 def _results(views: pd.DataFrame) -> pd.DataFrame:
@@ -200,7 +181,7 @@ def _results(views: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(columns=_RESULT_COLUMNS)
     points = scored[["score_1", "score_2"]]
     outcomes = {"wins": points == 1, "draws": points == 0.5, "losses": points == 0}
-    games = pd.DataFrame({name: own.sum(axis=1) for name, own in outcomes.items()})
+    games = pd.DataFrame({name: is_so.sum(axis=1) for name, is_so in outcomes.items()})
     counts = games.groupby([scored["name"], scored["against"]], observed=True).sum()
     by_match = views.groupby(["name", "against"], observed=True)
     means = Samples(views, by_match.ngroup()).means(views["score"], are_shares=True)
@@ -210,44 +191,48 @@ def _results(views: pd.DataFrame) -> pd.DataFrame:
 
 
 def _standings(
-    entries: pd.DataFrame,
+    pairs: pd.DataFrame,
     views: pd.DataFrame,
     results: pd.DataFrame,
-    ratings: dict[str, Interval],
-    effort: pd.DataFrame,
+    costs: pd.DataFrame,
+    baseline: str | None,
 ) -> pd.DataFrame:
+    by_agent, ratings = views.groupby("name"), bradley_terry.ratings(pairs, baseline)
+    table = by_agent[["algorithm"]].first()
+    elos = [with_interval("elo", ratings.get(name, _UNRATED)) for name in table.index]
     counts = results.groupby("name", observed=True)[["wins", "draws", "losses"]].sum()
-    counts = counts.reindex(entries["name"], fill_value=0)
-    scores, costs = views.groupby("name")["score"].mean(), effort.reindex(entries["name"])
-    late, has_paths = costs["late"].fillna(0), entries["path"].notna().any()
-    rows: list[dict[str, Any]] = []
-    for entry in entries.to_dict("records"):
-        name = entry["name"]
-        sums = costs.loc[name]
-        rows.append(
-            {"name": name, "algorithm": entry["algorithm"]}
-            | with_interval("elo", ratings.get(name, _UNRATED))
-            | {column: entry[column] for column in (*FAULT_COLUMNS, *FAULTS) if column in entry}
-            | {**counts.loc[name], "score": scores[name]}
-            | {
-                "depth": _per(sums["plies"], sums["unproven"]),
-                "nodes_a_move": _per(sums["nodes"], sums["count"]),
-                "ms_a_move": _per(1e3 * sums["seconds"], sums["count"]),
-            }
-            | ({"late_moves": int(late[name])} if late.any() else {})
-            | ({"path": entry["path"]} if has_paths else {})
-        )
-    # Equal results give ratings that differ in their last digits, which must not decide the order.
-    return pd.DataFrame(rows).sort_values(
-        "elo", ascending=False, kind="stable", ignore_index=True, key=lambda elo: elo.round(4)
+    further = [
+        pd.DataFrame(elos, table.index),
+        by_agent[["failed", "cut_short"]].sum(),
+        _faults(pairs, table.index),
+        counts.reindex(table.index, fill_value=0).astype(int),
+    ]
+    costs = costs.reindex(table.index)
+    table = pd.concat([table, *further], axis=1).assign(
+        score=by_agent["score"].mean(),
+        depth=costs["plies"] / costs["unproven"],
+        nodes_a_move=costs["nodes"] / costs["count"],
+        ms_a_move=1e3 * costs["seconds"] / costs["count"],
     )
+    if costs["late"].any():
+        table["late_moves"] = costs["late"].fillna(0).astype(int)
+    paths = by_agent["player"].first().str.extract(_FILE_OF_A_CLASS)[0]
+    if paths.notna().any():
+        table["path"] = paths.astype(object).where(paths.notna(), None)
+    return table.reset_index()
 
 
-def _per(amount: float, count: float) -> float:
-    return amount / count if count else math.nan
+def _ranked(standings: pd.DataFrame, hosts: list[str]) -> pd.DataFrame:
+    """Put the strongest first. A gauntlet's hosts get no `rank`."""
+    # Equal results give ratings that differ in their last digits, which must not decide the order.
+    elos = standings["elo"].round(4).sort_values(ascending=False, kind="stable")
+    ranks = elos.mask(standings["name"].isin(hosts)).rank(method="min", ascending=False)
+    ranked = standings.loc[elos.index].assign(rank=ranks.astype("Int64"))
+    return ranked[["rank", *standings.columns]].reset_index(drop=True)
 
 
 def event_charts(stem: str, event: Event) -> list[Chart | HeatMap]:
+    """Return the figure of the ratings, and a heat map of the scores if that can be read."""
     if event.results.empty:
         return []
     zero = event.baseline or "the mean"

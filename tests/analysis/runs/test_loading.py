@@ -52,7 +52,6 @@ def test_a_report_sees_the_searches_and_pairs_that_a_notebook_does(folder):
 def test_any_column_of_the_moves_can_be_read_alone():
     loaded, on_disk = load_run(FORMAT_1), RunOnDisk(FORMAT_1)
     key, trials = ["trial", "moved_first", "ply"], pd.Index(on_disk.pairs["trial"][::2])
-    assert loaded.columns("moves", *key).equals(loaded.moves[key])
     chosen = loaded.moves[loaded.moves["trial"].isin(trials.map(id_text))]
     for column in loaded.moves.columns.difference(key):
         read = with_ids(pd.concat(on_disk.pieces("moves", trials, *key[1:], column)))
@@ -60,7 +59,7 @@ def test_any_column_of_the_moves_can_be_read_alone():
             rows[[*key, column]].sort_values(key, ignore_index=True) for rows in (read, chosen)
         )
         assert as_lists(ours) == as_lists(theirs)
-    assert not list(on_disk.of_studies(["cost"]).pieces("moves", trials, "nodes"))
+    assert not list(on_disk.pieces("moves", pd.Index(on_disk.searches["trial"]), "nodes"))
 
 
 def test_no_setting_or_counter_of_the_first_release_has_changed():

@@ -7,7 +7,7 @@ import pytest
 
 from analysis.claims import theory
 from analysis.stats.elo import elo
-from analysis.stats.intervals import PADDING, padded_interval
+from analysis.stats.intervals import padded_interval
 from analysis.stats.pairs import PAIR_SCORES
 from analysis.tables.summaries import study_table
 
@@ -24,10 +24,10 @@ def test_sizes_are_exact_beyond_64_bits():
     assert sum(theory.deepening_nodes_by_ply(10, 5)) == 123_455
 
 
-def score_interval(counts, padding=PADDING):
+def score_interval(counts):
     """From the counts of pairs [LL, LD, even, WD, WW]."""
     scores = np.repeat(PAIR_SCORES, counts)
-    return padded_interval(scores.mean(), scores.var(), len(scores), padding)
+    return padded_interval(scores.mean(), scores.var(), len(scores))
 
 
 def elo_interval(score):
@@ -38,8 +38,9 @@ def elo_interval(score):
     ("counts", "estimate", "margin"),
     [([34, 54, 63, 64, 75], 55.58, 27.65), ([332, 433, 498, 333, 334], -8.64, 10.33)],
 )
-def test_unpadded_elo_matches_published_figures(counts, estimate, margin):
-    rating = score_interval(counts, padding=0).map(elo)
+def test_unpadded_elo_matches_published_figures(counts, estimate, margin, monkeypatch):
+    monkeypatch.setattr("analysis.stats.intervals.PADDING", 0)
+    rating = score_interval(counts).map(elo)
     assert rating.estimate == pytest.approx(estimate, abs=0.005)
     assert (rating.high - rating.low) / 2 == pytest.approx(margin, abs=0.005)
 
