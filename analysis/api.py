@@ -26,8 +26,8 @@ from analysis.runs.factors import factors_of
 from analysis.runs.format import COLUMNS, trial_kind_of
 from analysis.runs.layouts import read_layout
 from analysis.runs.loading import Run, in_one_piece
+from analysis.runs.pairing import pairs_of
 from analysis.runs.users_rows import tidied, with_plain_index
-from analysis.stats.matches import pairs_of
 from analysis.tables.summaries import cell_table, interval_columns
 from analysis.tables.tournaments import Event, event_charts, events
 from analysis.traits import Traits

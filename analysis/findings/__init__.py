@@ -16,7 +16,7 @@ from analysis.findings.own_algorithms import differences_from_minimax
 from analysis.runs.factors import has_budget, is_timed, reached_depth_limit
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
-from analysis.tables.measures import Measured, each_measured
+from analysis.tables.measures import Measured, each_gathered, trials_of, with_move_measures
 from analysis.vocabulary import MOVE_COSTS
 
 
@@ -29,7 +29,9 @@ def grid_finders(
     def measures() -> list[Measured]:
         if len(table) < 2:
             return []
-        return each_measured(run, run.rows_of(study), measures_to_compare(table))
+        names = measures_to_compare(table)
+        trials = trials_of(run.rows_of(study), run.traits, names)
+        return each_gathered(with_move_measures(run, trials, names), names, run.traits)
 
     def growth() -> Finding | None:
         nodes = [each for each in measures() if each.measure == "nodes" and not study.is_sampled]

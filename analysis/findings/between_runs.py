@@ -22,7 +22,7 @@ from analysis.runs.factors import (
 )
 from analysis.stats.arrays import Bools, Ints
 from analysis.stats.samples import start_numbers
-from analysis.tables.measures import Measured, gathered, pooled_factors, trials_of
+from analysis.tables.measures import Measured, each_gathered, trials_of
 from analysis.traits import Traits
 from analysis.wording import SIDES, key_of
 
@@ -36,16 +36,15 @@ def difference(
     """`rows` are both runs' searches or pairs."""
     is_tournament = "agent_name" in rows and not rows["agent_name"].hasnans
     trials = trials_of(_in_order_of_names(rows) if is_tournament else rows, traits, measures)
-    found = (gathered(trials, name, pooled_factors(trials), traits) for name in measures)
-    gathered_measures = [measured for measured in found if measured]
+    found = each_gathered(trials, measures, traits)
     changed = _changed_keys(trials, runs, is_tournament)
-    table = _by_cell(gathered_measures, runs) if gathered_measures else pd.DataFrame()
+    table = _by_cell(found, runs)
     facts = [fact("changed", keys=changed)]
     if table.empty:
         facts.append(fact("no_shared_cell"))
     elif not is_tournament:  # one entry's gain is another's loss
-        facts += _overall(gathered_measures, runs, bool(changed))
-    if gathered_measures and (lost := gathered_measures[0].lost_cells):
+        facts += _overall(found, runs, bool(changed))
+    if found and (lost := found[0].lost_cells):
         facts.append(fact("lost_cells", cells=lost))
     if len(table):
         starts = start_numbers(trials).groupby(trials["run"]).agg(set)

@@ -101,16 +101,9 @@ def _lists(column: pa.ChunkedArray) -> pd.Series:
 
 def _categories(column: pa.ChunkedArray) -> pd.Series:
     """The categories are those that occur, in the order of text and not of arrival."""
-    joined = column.combine_chunks()
-    codes = joined.indices.fill_null(-1).to_numpy()
-    is_used = np.zeros(len(joined.dictionary) + 1, bool)  # the last place is for the gaps
-    is_used[codes] = True
-    order = pc.sort_indices(joined.dictionary).to_numpy()
-    order = order[is_used[order]]
-    new_codes = np.full(len(is_used), -1, np.min_scalar_type(-len(is_used)))
-    new_codes[order] = np.arange(len(order))
-    categories = pd.Index(joined.dictionary.take(order).to_pandas())
-    return pd.Series(pd.Categorical.from_codes(new_codes[codes], categories, validate=False))
+    series: pd.Series = column.to_pandas()
+    used = series.cat.categories[series.value_counts(sort=False).to_numpy() > 0]
+    return series.cat.set_categories(used.sort_values())
 
 
 def _repeated(first: pd.Series, length: int) -> pd.Series:

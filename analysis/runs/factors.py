@@ -236,9 +236,9 @@ def steps_of(factor: str, levels: ArrayLike, by_spread: bool = True) -> tuple[Fl
     return levels, "unit"
 
 
-def has_budget(rows: pd.DataFrame, side: str = "agent") -> pd.Series:
-    """Say which rows have a node or time limit."""
-    return rows[f"{side}_nodes"].notna() | is_timed(rows, side)
+def has_budget(rows: pd.DataFrame) -> pd.Series:
+    """Say in which rows the agent has a node or time limit."""
+    return rows["agent_nodes"].notna() | is_timed(rows)
 
 
 def is_timed(rows: pd.DataFrame, side: str = "agent") -> pd.Series:

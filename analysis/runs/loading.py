@@ -27,8 +27,9 @@ from analysis.runs.manifest import (
     sequential_tests,
     study_plans,
 )
+from analysis.runs.pairing import pairs_of
 from analysis.runs.trial_rows import TrialRows
-from analysis.stats.matches import pairs_of, sequential_test
+from analysis.stats.matches import sequential_test
 from analysis.stats.sprt import UNDECIDED
 from analysis.traits import Traits
 

@@ -66,7 +66,7 @@ def _listing(folder: Path) -> set[str]:
 
 
 @contextlib.contextmanager
-def opened_shard(path: Path, plain: Collection[str] = ()) -> Iterator[pq.ParquetFile]:
+def opened_shard(path: Path, plain: Collection[str]) -> Iterator[pq.ParquetFile]:
     """Open one file of a shard, to be read with its checksums tested.
 
     Text comes as dictionaries, which is many times faster, but for the `plain` columns.

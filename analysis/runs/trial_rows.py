@@ -15,9 +15,9 @@ from analysis.runs.encoding import DICTIONARY, encoded, rows_at
 from analysis.runs.factors import factors_of
 from analysis.runs.format import FAILED_SUFFIX, DamagedShard
 from analysis.runs.manifest import Manifest
+from analysis.runs.pairing import OF_THE_SECOND, joined, places_of_pairs
 from analysis.runs.shards import ShardReader
 from analysis.runs.trial_ids import id_numbers, id_text
-from analysis.stats.matches import OF_THE_SECOND, joined, places_of_pairs
 from analysis.stats.pairs import moves_key
 from analysis.stats.samples import start_column
 from analysis.traits import Traits

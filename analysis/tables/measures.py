@@ -195,8 +195,12 @@ def gathered(
 
 
 def _cells(firsts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    cells = firsts[list(by)].reset_index(drop=True)
-    cells = cells.astype(dict.fromkeys(cells.select_dtypes("category"), object))
+    def values(column: pd.Series) -> object:
+        if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype == object:
+            return pd.Series(column.to_numpy(object), dtype=object)
+        return column.array
+
+    cells = pd.DataFrame({name: values(firsts[name]) for name in by}, pd.RangeIndex(len(firsts)))
     return cells.assign(game=game_labels(cells)) if "game" in cells else cells
 
 
@@ -210,9 +214,10 @@ def trials_of(rows: pd.DataFrame, traits: Traits, columns: Iterable[str] = ()) -
     return without_twins(rows, traits)
 
 
-def pooled_factors(rows: pd.DataFrame) -> list[str]:
-    """List the factors that tell a study's cells apart. Seeds are pooled, as replicates."""
-    return [name for name in factors_of(rows) if name != "seed"]
+def each_gathered(trials: pd.DataFrame, measures: Sequence[str], traits: Traits) -> list[Measured]:
+    """Gather those of the measures that have any value. Seeds are pooled, as replicates."""
+    by = [name for name in factors_of(trials) if name != "seed"]
+    return [found for name in measures if (found := gathered(trials, name, by, traits))]
 
 
 def measured(
@@ -221,29 +226,19 @@ def measured(
     """Gather a measure from one study's searches or pairs. Its `rows` `also` have these others."""
     if rows.empty:
         return None
-    trials = trials_of(rows, run.traits, names := [measure, *also])
-    if trial_kind_of(rows) == "match":
-        trials = with_move_measures(run, trials, names)
-    return gathered(trials, measure, pooled_factors(trials), run.traits)
+    trials = with_move_measures(run, trials_of(rows, run.traits, names := [measure, *also]), names)
+    return next(iter(each_gathered(trials, [measure], run.traits)), None)
 
 
-def each_measured(run: Run, rows: pd.DataFrame, measures: Sequence[str]) -> list[Measured]:
-    """Gather those of the measures that have any value. A match's moves are read once for all."""
-    if trial_kind_of(rows) == "match":
-        pairs = with_move_measures(run, trials_of(rows, run.traits), measures)
-        found = (gathered(pairs, name, pooled_factors(pairs), run.traits) for name in measures)
-    else:
-        found = (measured(run, rows, name) for name in measures)
-    return [measure for measure in found if measure]
-
-
-def with_move_measures(run: Run, pairs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
-    """Add those of the measures that come from the pairs' moves. A plain cost is the agent's."""
+def with_move_measures(run: Run, trials: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
+    """Add those of the measures that come from a match's moves. A plain cost is the agent's."""
+    if trial_kind_of(trials) == "search":
+        return trials
     if "legal_moves" in measures:
-        sums = by_trial(run, pairs, "legal_moves")
-        pairs = pairs.assign(legal_moves=sums["sum"] / sums["known"])
+        sums = by_trial(run, trials, "legal_moves")
+        trials = trials.assign(legal_moves=sums["sum"] / sums["known"])
     columns = {name: f"{name.removesuffix('_per_move')}_per_move" for name in measures}
     if wanted := {name: column for name, column in columns.items() if column in MOVE_COSTS}:
-        costs = move_costs(moves_of(run), pairs, np.arange(len(pairs))).set_axis(pairs.index)
-        pairs = pairs.assign(**{name: costs[column] for name, column in wanted.items()})
-    return pairs
+        costs = move_costs(moves_of(run), trials, np.arange(len(trials))).set_axis(trials.index)
+        trials = trials.assign(**{name: costs[column] for name, column in wanted.items()})
+    return trials

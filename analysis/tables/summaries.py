@@ -22,7 +22,6 @@ from analysis.tables.move_sums import Pieces, by_trial, moves_of
 from analysis.tables.search_costs import move_costs
 
 INTERVAL_ENDS = Interval._fields[1:-1]
-_FOR_COVERAGE = ["study", "trial", "pair", "stop", "ending", "ending_2"]
 
 
 def completed(searches: pd.DataFrame) -> pd.DataFrame:
@@ -207,8 +206,7 @@ def coverage(run: Run) -> pd.DataFrame:
     """For each study, count the trials planned, stored, cut short by the guard, and failed."""
     table = []
     for name, study in run.studies.items():
-        rows = (run.searches if study.trial_kind == "search" else run.pairs).filter(_FOR_COVERAGE)
-        rows = only(rows, rows["study"] == name)
+        rows = run.rows_of(study)
         planned = {"study": name, "kind": study.kind, "planned": run.trials_needed(study)}
         table.append(planned | {"done": len(rows), **left_out(rows)})
     return pd.DataFrame(table)

@@ -10,7 +10,6 @@ import pandas as pd
 from analysis.figures.charts import Chart, HeatMap, points_of
 from analysis.runs.compact import only
 from analysis.runs.factors import (
-    OTHER_SIDE,
     axes_of,
     factors_of,
     first_of_each,
@@ -18,26 +17,35 @@ from analysis.runs.factors import (
     groups,
     labels,
     with_game_labels,
+    with_sides_swapped,
 )
 from analysis.runs.format import FAULTS
 from analysis.stats import bradley_terry
 from analysis.stats.intervals import Interval
 from analysis.stats.matches import each_game, ended_by, faults_in
-from analysis.stats.samples import Samples, mean_of
+from analysis.stats.samples import mean_of
 from analysis.tables.move_sums import Pieces
 from analysis.tables.search_costs import efforts
-from analysis.tables.summaries import left_out, score_and_elo, with_interval
+from analysis.tables.summaries import (
+    cell_table,
+    interval_columns,
+    left_out,
+    with_interval,
+)
 from analysis.wording import SIDES, left_out_note
 
 _UNRATED = Interval(math.nan, math.nan, math.nan)
 #: For each agent, these count its pairs that were left out, and those that it ended itself.
 FAULT_COLUMNS = ["failed", "cut_short", "at_fault"]
-_RESULT_COLUMNS = [
-    *("name", "against", "pairs", "wins", "draws", "losses"),
-    *("score", "score_low", "score_high", "elo", "elo_low", "elo_high"),
+#: `cell_table` reads no more of a pair.
+_OF_A_PAIR = [
+    *("agent_name", "opponent_name", "score", "score_1", "score_2"),
+    *("sample", "pair", "opening", "trial_seed", "tree_seed", "start_key"),
+    *("ending", "ending_2", "moves", "moves_2", "fault_side", "fault_side_2"),
 ]
-_FOR_SAMPLES = ["sample", "pair", "opening", "trial_seed", "tree_seed", "start_key"]
 _MOST_COLUMNS = 64
+
+_OUTCOMES = ["wins", "draws", "losses"]
 
 _FILE_OF_A_CLASS = r"^(?!uci:|gtp:)(.*\.py):\w+$"
 
@@ -64,7 +72,7 @@ class Event(NamedTuple):
     @property
     def cross_table(self) -> pd.DataFrame:
         """Return each row's wins, draws and losses against each column."""
-        counts = self.results[["wins", "draws", "losses"]].astype(str)
+        counts = self.results[_OUTCOMES].astype(str)
         records = counts["wins"] + "–" + counts["draws"] + "–" + counts["losses"]
         square = self._square(records).astype(object)
         return square.where(square.notna(), "").astype(str)
@@ -106,16 +114,23 @@ def events(pairs: pd.DataFrame, moves: Pieces, baseline: str | None) -> Iterator
     cells = pd.DataFrame([cell for cell, _ in found])
     names = labels(cells, list(dict.fromkeys(["game", *axes_of(cells, shared)])))
     for name, (_, played) in zip(names, found, strict=True):
-        scored, views = only(played, played["score"].notna()), _from_both_sides(played)
-        results, hosts = _results(views), hosts_of(played)
+        scored = only(played, played["score"].notna())
+        matches, hosts = _matches(played), hosts_of(played)
+        results = [
+            "name",
+            "against",
+            "pairs",
+            *_OUTCOMES,
+            *interval_columns(matches, "score", "elo"),
+        ]
         # The matches share their openings, so each opening is one sample of them all.
         openings = only(scored, ~scored.duplicated(["agent_name", "opponent_name", "sample"]))
         openings = openings.assign(sample=openings["trial_seed"])
         first, second = each_game(openings, "score")
         yield Event(
             name,
-            _ranked(_standings(played, views, results, _efforts(moves, scored), baseline), hosts),
-            results,
+            _ranked(_standings(played, matches, _efforts(moves, scored), baseline), hosts),
+            matches.loc[matches["pairs"] > 0, results].reset_index(drop=True),
             mean_of(openings, (first + 1 - second) / 2, are_shares=True),
             mean_of(openings, openings["plies"]),
             baseline,
@@ -158,67 +173,50 @@ def _efforts(moves: Pieces, pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(sides).groupby(level=0).sum(min_count=1)
 
 
-def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Return each pair twice: as the agent sees it, and as the opponent does."""
-    scores = pairs[["score", "score_1", "score_2"]]
-    views = (
-        pairs[_FOR_SAMPLES].assign(
-            name=pairs[f"{side}_name"],
-            against=pairs[f"{other}_name"],
-            algorithm=pairs[f"{side}_algorithm"].astype("str"),
-            player=pairs.get(f"{side}_player", pd.Series(None, pairs.index)).astype("string"),
-            failed=ended_by(pairs, "error") > 0,
-            cut_short=ended_by(pairs, "guard") > 0,
-            **dict(scores if side == "agent" else 1 - scores),
-        )
-        for side, other in OTHER_SIDE.items()
+def _matches(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Summarise each match twice: as its agent sees it, and as its opponent does."""
+    ours = pairs[_OF_A_PAIR]
+    theirs = with_sides_swapped(ours).assign(**dict(1 - ours.filter(like="score")))
+    table = cell_table(pd.concat([ours, theirs], ignore_index=True), [])
+    return table.rename(columns={"agent_name": "name", "opponent_name": "against"})
+
+
+def _entries(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Give each agent's `algorithm`, and its file's `path` if it is a class."""
+    seats = (
+        pairs.reindex(columns=[f"{side}_name", f"{side}_algorithm", f"{side}_player"])
+        .drop_duplicates()
+        .astype("string")
+        .set_axis(["name", "algorithm", "player"], axis=1)
+        for side in SIDES
     )
-    return pd.concat(views, ignore_index=True)
-
-
-def _results(views: pd.DataFrame) -> pd.DataFrame:
-    if (scored := views.dropna(subset="score")).empty:
-        return pd.DataFrame(columns=_RESULT_COLUMNS)
-    points = scored[["score_1", "score_2"]]
-    outcomes = {"wins": points == 1, "draws": points == 0.5, "losses": points == 0}
-    games = pd.DataFrame({name: is_so.sum(axis=1) for name, is_so in outcomes.items()})
-    counts = games.groupby([scored["name"], scored["against"]], observed=True).sum()
-    by_match = views.groupby(["name", "against"], observed=True)
-    means = Samples(views, by_match.ngroup()).means(views["score"], are_shares=True)
-    sizes = by_match["score"].count().to_frame("pairs")
-    scores = pd.DataFrame(score_and_elo(means.each), sizes.index)
-    return sizes.join(counts, how="inner").join(scores).reset_index()
+    entries = pd.concat(seats).groupby("name").first()
+    return entries.assign(path=entries["player"].str.extract(_FILE_OF_A_CLASS)[0])
 
 
 def _standings(
-    pairs: pd.DataFrame,
-    views: pd.DataFrame,
-    results: pd.DataFrame,
-    costs: pd.DataFrame,
-    baseline: str | None,
+    pairs: pd.DataFrame, matches: pd.DataFrame, costs: pd.DataFrame, baseline: str | None
 ) -> pd.DataFrame:
-    by_agent, ratings = views.groupby("name"), bradley_terry.ratings(pairs, baseline)
-    table = by_agent[["algorithm"]].first()
-    elos = [with_interval("elo", ratings.get(name, _UNRATED)) for name in table.index]
-    counts = results.groupby("name", observed=True)[["wins", "draws", "losses"]].sum()
-    further = [
-        pd.DataFrame(elos, table.index),
-        by_agent[["failed", "cut_short"]].sum(),
-        _faults(pairs, table.index),
-        counts.reindex(table.index, fill_value=0).astype(int),
+    counts = matches.groupby("name")[["failed", "cut_short", "pairs", *_OUTCOMES]].sum()
+    names, ratings = counts.index, bradley_terry.ratings(pairs, baseline)
+    entries, costs = _entries(pairs).reindex(names), costs.reindex(names)
+    parts = [
+        entries[["algorithm"]].astype("str"),
+        pd.DataFrame([with_interval("elo", ratings.get(name, _UNRATED)) for name in names], names),
+        counts[["failed", "cut_short"]],
+        _faults(pairs, names),
+        counts[_OUTCOMES],
     ]
-    costs = costs.reindex(table.index)
-    table = pd.concat([table, *further], axis=1).assign(
-        score=by_agent["score"].mean(),
+    table = pd.concat(parts, axis=1).assign(
+        score=(counts["wins"] + counts["draws"] / 2) / (2 * counts["pairs"]),
         depth=costs["plies"] / costs["unproven"],
         nodes_a_move=costs["nodes"] / costs["count"],
         ms_a_move=1e3 * costs["seconds"] / costs["count"],
     )
     if costs["late"].any():
         table["late_moves"] = costs["late"].fillna(0).astype(int)
-    paths = by_agent["player"].first().str.extract(_FILE_OF_A_CLASS)[0]
-    if paths.notna().any():
-        table["path"] = paths.astype(object).where(paths.notna(), None)
+    if (has_path := entries["path"].notna()).any():
+        table["path"] = entries["path"].astype(object).where(has_path, None)
     return table.reset_index()
 
 

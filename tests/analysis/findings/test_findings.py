@@ -1,9 +1,12 @@
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from analysis import check_claims
+from analysis.findings.own_algorithms import differences_from_minimax
 from analysis.findings.predictions import with_predictions
 from analysis.tables.summaries import study_table
 
@@ -25,7 +28,7 @@ def test_an_effect_is_the_difference_of_means_with_an_interval_over_openings(mix
 def test_a_strong_interaction_and_the_best_cell_are_named(mixed, findings_of):
     found = findings_of(mixed)
     (effect,) = (
-        own for own in found["effects"].effects if (own.axis, own.level) == ("agent_depth", 6)
+        each for each in found["effects"].effects if (each.axis, each.level) == ("agent_depth", 6)
     )
     assert effect.changes[0].depends_on == ["agent_nodes"]
     means = mixed.games.groupby(["agent_depth", "agent_nodes", "agent_params_noise"])[
@@ -165,3 +168,17 @@ def test_the_slope_of_drawn_cells_is_as_unsure_as_their_scatter(rows_of, finding
         "effects"
     ]
     assert (effects.table["nodes_ratio_high"] > 1.05 * effects.table["nodes_ratio"]).all()
+
+
+@pytest.mark.parametrize(("has_dice", "differing"), [(None, 2), (True, 1)])
+def test_only_a_game_with_dice_excuses_the_last_digit_of_a_value(rows_of, has_dice, differing):
+    run = rows_of("searches", "game=uniform agent.depth=2 repeats=3")
+    searches = run.searches.assign(
+        agent_algorithm="mine.py:search",
+        has_dice=has_dice,
+        minimax_value=0.3,
+        value=[0.3, 0.1 + 0.2, 0.3 + 1e-9],
+    )
+    run = dataclasses.replace(run, searches=searches)
+    table = differences_from_minimax(run, run.studies["searches"]).table
+    assert (table["checked"].item(), table["differing"].item()) == (3, differing)

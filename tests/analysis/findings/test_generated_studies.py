@@ -10,19 +10,19 @@ import pytest
 from analysis.runs.factors import factors_of
 from analysis.wording import factor_of
 
-SETTINGS = {"depth": [1, 2, 3], "ties": ["first", "random"], "params.noise": [0, 1, 3]}
-SETTINGS |= {"algorithm": ["minimax", "alphabeta"], "utility": ["distance", "flat"]}
+KEYS = {"depth": [1, 2, 3], "ties": ["first", "random"], "params.noise": [0, 1, 3]}
+KEYS |= {"algorithm": ["minimax", "alphabeta"], "utility": ["distance", "flat"]}
 SHAPES = ("grid", "agents", "zip", "reference", "games", "void", "forfeit", "sample")
 
 
 def study_of(shape, kind, chance):
-    keys = chance.sample(sorted(SETTINGS), 3)
-    axes = {key: chance.sample(SETTINGS[key], 2) for key in keys}
+    keys = chance.sample(sorted(KEYS), 3)
+    axes = {key: chance.sample(KEYS[key], 2) for key in keys}
     game = {"name": "incremental", "height": 6, "branching": chance.choice([2, [2, 3]])}
     study = {"kind": kind, "game": game, "agent": {"depth": 2, **axes}}
     if shape == "agents":
         study["agent"] = [
-            {"depth": 2} | {key: chance.choice(SETTINGS[key]) for key in keys} for _ in range(5)
+            {"depth": 2} | {key: chance.choice(KEYS[key]) for key in keys} for _ in range(5)
         ]
     elif shape == "zip":
         study["zip"] = [f"agent.{key}" for key in keys[:2]]
@@ -30,7 +30,7 @@ def study_of(shape, kind, chance):
         study["agent"] |= {"depth": [1, 2, 3], "params.cost": "${agent.depth}"}
     elif shape == "games":
         study["game"] = [game | {"branching": [2, 3]}, {"name": "pgame", "height": 6}]
-        study["agent"] = {"depth": [1, 2], "algorithm": SETTINGS["algorithm"]}
+        study["agent"] = {"depth": [1, 2], "algorithm": KEYS["algorithm"]}
     elif shape == "sample":
         study["game"]["branching"] = 3
         study["agent"] = {"depth": "int(interval(1,4))", "params.noise": "interval(0,3)"}
@@ -69,7 +69,7 @@ def text_of(value):
     return "null" if pd.isna(value) else f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-def settings_in(axis, level):
+def factors_in(axis, level):
     """Read `3` of agent.depth, or a whole one such as `(depth=3 ties=first)`."""
     if not level.startswith("("):
         return {factor_of(axis): level}
@@ -79,13 +79,13 @@ def settings_in(axis, level):
 
 def effect_of(cells, row):
     """Pair the cells that are alike in all that the effect does not name, and average."""
-    sides = [settings_in(row["axis"], row[column]) for column in ("against", "value")]
+    sides = [factors_in(row["axis"], row[column]) for column in ("against", "value")]
     along = row.get("along_with")
     named = {*sides[0], *sides[1], *map(factor_of, along.split() if pd.notna(along) else [])}
     first, second = (
         cells[(cells[list(side)] == list(side.values())).all(axis=1)] for side in sides
     )
-    # A setting that only one of two games or evaluators has is no difference of its own.
+    # A key that only one of two games or evaluators has is no difference of its own.
     alike = [
         name
         for name in cells.columns.difference([*named, "mean"])
@@ -101,6 +101,16 @@ def check_slopes(cells, table, column, is_ratio):
     terms = np.where(table["change"] == "each doubling", np.log2(terms), terms)
     slopes = np.linalg.lstsq(np.column_stack([np.ones(len(cells)), terms]), cells["mean"])[0][1:]
     assert list(table[column]) == pytest.approx(np.exp(slopes) if is_ratio else slopes)
+
+
+def effect_if_voids_scored(score, run, row, findings_of):
+    """Give void pairs this score at the effect's second value, and the opposite at its first."""
+    games = run.games
+    is_void = games["trial"].isin(games.loc[games["ending"] == "error", "trial"])
+    is_second = games[factor_of(row["axis"])].map(text_of) == row["value"]
+    scores = games["score"].mask(is_void, np.where(is_second, score, 1 - score))
+    filled = dataclasses.replace(run, games=games.assign(score=scores, ending="rules"))
+    return findings_of(filled)["effects"].table.set_index("axis").loc[row["axis"]]
 
 
 @pytest.mark.parametrize("kind", ["search", "match"])
@@ -122,6 +132,15 @@ def test_each_effect_is_what_plain_pandas_gives(rows_of, findings_of, shape, kin
         assert row[column] == pytest.approx(
             np.exp(effect) if kind == "search" else effect, abs=1e-9
         )
-        assert pd.notna(row.get(f"{column}_void_low")) <= (shape == "void")
+        void_ends = [row.get(f"{column}_void_{end}") for end in ("low", "high")]
+        if shape != "void":
+            assert void_ends == [None, None]
+        elif kind == "search":  # a search that failed could have cost anything
+            assert void_ends == [0, np.inf]
+        else:
+            worst, best = (effect_if_voids_scored(score, run, row, findings_of) for score in (0, 1))
+            low, high = f"{column}_low", f"{column}_high"
+            widest = [min(worst[low], row[low]), max(best[high], row[high])]
+            assert void_ends == pytest.approx(widest)
     for effect in found["effects"].effects:
         assert np.isclose(table[column], effect.changes[0].size.estimate).any()

@@ -115,9 +115,9 @@ def narrow(game, evaluate, state, depth, width=2):
     moves = list(game.moves(state))[:width]
     return max([-narrow(game, evaluate, game.play(state, m), depth - 1, width) for m in moves])
 """)
-    own = [{"algorithm": f"{tmp_path}/mine.py:narrow", "options": {"width": n}} for n in (2, 3)]
+    narrow = [{"algorithm": f"{tmp_path}/mine.py:narrow", "options": {"width": n}} for n in (2, 3)]
     agents = [
-        agent | {"depth": 3} for agent in (*own, {"ordering": "static"}, {"ordering": "none"})
+        agent | {"depth": 3} for agent in (*narrow, {"ordering": "static"}, {"ordering": "none"})
     ]
     study = {"kind": "search", "game": "connect4", "opening_plies": 4, "repeats": 6}
     run = rows_of({"studies": {"s": study | {"agent": agents}}})

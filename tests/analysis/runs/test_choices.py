@@ -95,7 +95,7 @@ def test_a_change_to_one_value_of_a_loaded_frame_reaches_no_other():
 @pytest.mark.parametrize("lists", [[["a"], None, ["a"], []], [[], [""], ["a b"], ["a", "b"]]])
 def test_only_equal_lists_are_shared(lists):
     loaded = to_frame([pa.table({"pv": lists})], ["pv"], {}, compact=False)["pv"]
-    assert [own.tolist() if isinstance(own, np.ndarray) else own for own in loaded] == lists
+    assert [row.tolist() if isinstance(row, np.ndarray) else row for row in loaded] == lists
 
 
 def test_analyses_refuse_a_run_that_lacks_columns():

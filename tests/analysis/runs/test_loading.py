@@ -95,6 +95,12 @@ def test_a_new_counter_reaches_the_tables_through_the_manifest(tmp_path):
         {"counters": 3},
         {"settings": {"agent_depth": {"type": "int", "default": [], "changes_value": True}}},
         {"settings": {"agent_depth": None}},
+        {"settings": {"agent_depth": {"type": "int", "default": "3", "changes_value": True}}},
+        {"name": ["a", "list"]},
+        {"machines": [{"host": "with no cpu"}]},
+        {"earlier": [{"trials": True, "speed": None}]},
+        {"factors": {"search": {"game": "pickle"}, "match": {}}},
+        {"studies": {}},
     ],
 )
 def test_a_manifest_with_a_damaged_table_is_refused(tmp_path, change):

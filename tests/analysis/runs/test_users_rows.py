@@ -58,7 +58,7 @@ def drawn(rows):
 def test_tables_figures_and_verdicts(frame_and_run, handled):
     frame, run = frame_and_run
     rows = handled(run[frame])
-    expected, found = (plain_rows(summarize(own)) for own in (run[frame], rows))
+    expected, found = (plain_rows(summarize(given)) for given in (run[frame], rows))
     assert found == list(map(pytest.approx, expected))
     assert drawn(rows) == drawn(run[frame])
     claims = check_claims(run)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from analysis.stats.matches import pairs_of
+from analysis.runs.pairing import pairs_of
 from analysis.tables.summaries import cell_table, left_out
 from experiments.planning.traits import declared_traits
 
@@ -23,11 +23,11 @@ def played(rows_of):
 
 def test_each_cell_has_the_numbers_of_its_own_games(played):
     for cell in cell_table(played, []).to_dict("records"):
-        own = played[played["agent_depth"] == cell["agent_depth"]]
-        pairs = own.dropna(subset="score")
-        alone = cell_table(own, []).iloc[0].dropna().to_dict()
+        rows = played[played["agent_depth"] == cell["agent_depth"]]
+        pairs = rows.dropna(subset="score")
+        alone = cell_table(rows, []).iloc[0].dropna().to_dict()
         assert {name: cell[name] for name in alone} == pytest.approx(alone)
-        assert left_out(own) == {"cut_short": cell["cut_short"], "failed": cell["failed"]}
+        assert left_out(rows) == {"cut_short": cell["cut_short"], "failed": cell["failed"]}
         assert (cell["pairs"], cell["samples"]) == (len(pairs), pairs["sample"].nunique())
         if len(scores := pairs["score"]):
             lead = (scores.mean() - 0.5) / np.sqrt(2 * scores.var(ddof=0))
