@@ -33,16 +33,18 @@ def growth_with_depth(nodes: Measured) -> Finding | None:
         for fixed, levels in series_along(nodes, DEPTH, others)
     }
     fits = [
-        fact("growth", series=name, growth=growth, predicted=_predicted_base(nodes, growth))
+        (name, growth, _predicted_base(nodes, growth))
         for name, levels in itertools.islice(series.items(), _MOST_SERIES)
         if len(levels) > 1 and (growth := fit_growth(nodes, levels))
     ]
     if not fits:
         return None
-    table = pd.DataFrame(_row(**fit.numbers) for fit in fits).dropna(axis=1, how="all")
-    facts = fits
-    if len(fits) > 1:
-        rates = [(fit["growth"].factors[-1].estimate, fit["series"]) for _, fit in fits]
+    table = pd.DataFrame(_row(*fit) for fit in fits).dropna(axis=1, how="all")
+    if len(fits) == 1:
+        name, only_growth, predicted = fits[0]
+        facts = [fact("growth", series=name, growth=only_growth, predicted=predicted)]
+    else:
+        rates = [(growth.factors[-1].estimate, name) for name, growth, _ in fits]
         facts = [fact("growths", series=len(fits), slowest=min(rates), fastest=max(rates))]
     if len(series) > _MOST_SERIES:
         facts.append(fact("first_series", series=_MOST_SERIES))

@@ -7,6 +7,9 @@ from typing import Any
 from analysis.replays.boards import Illustration
 from analysis.replays.value_text import outcome_of, value_text
 
+#: A stored row as Arrow gives it: each value has its column's type, or is None.
+ArrowRow = Mapping[str, Any]
+
 OPENING = "opening"  # the side of a move that nobody chose
 DICE = "dice"  # and that of a roll
 #: `Turn.of` reads no others.
@@ -39,7 +42,7 @@ class Turn:
     why: str = ""  # a command that makes this search again
 
     @classmethod
-    def of(cls, row: Mapping[str, Any], has_dice: bool = False) -> "Turn":
+    def of(cls, row: ArrowRow, has_dice: bool = False) -> "Turn":
         """Make a turn from a row of `moves` with None in its gaps, or from a result's fields."""
         mistake = ""
         if row.get("mistake") and has_dice:
@@ -118,6 +121,6 @@ class GameRecord:
         return "" if side == DICE else self.illustration.marks[side == "opponent"]
 
 
-def ending_text(game: Mapping[str, Any]) -> str:
+def ending_text(game: ArrowRow) -> str:
     """Say what ended a game, if not its rules."""
     return _ENDINGS.get(game["ending"], "").format_map(game)

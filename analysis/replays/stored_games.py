@@ -1,13 +1,19 @@
 """Find the games of a run, and make their records."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.replays.boards import Illustration
-from analysis.replays.game_records import DICE, TURN_COLUMNS, GameRecord, Turn, ending_text
+from analysis.replays.game_records import (
+    DICE,
+    TURN_COLUMNS,
+    ArrowRow,
+    GameRecord,
+    Turn,
+    ending_text,
+)
 from analysis.runs.factors import OTHER_SIDE, game_labels, with_sides_swapped
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import Manifest, StudyPlan, factor_defaults
@@ -17,7 +23,8 @@ from analysis.stats.matches import each_game
 from analysis.traits import Traits
 from analysis.wording import SIDES, player_text
 
-Row = dict[str, Any]
+#: A row of `games` or `moves`, with None in its gaps.
+Row = ArrowRow
 #: Given a row of `games` and the names of the moves after its opening, it draws them if it can.
 Illustrate = Callable[[Row, list[str]], Illustration | None]
 

@@ -52,7 +52,9 @@ class StudyEntry(TypedDict):
     description: str
     trials: int
     samples: int
+    cells: int
     cell_ids: str
+    positions: str  # a hash
     fewer_samples: NotRequired[dict[str, int]]
     claims: NotRequired[list[str]]
     agents: NotRequired[list[str]]
@@ -81,6 +83,9 @@ class MachineEntry(TypedDict):
 class EarlierEntry(TypedDict):
     """An earlier version of the code, which made some of the run's trials."""
 
+    code: str
+    versions: dict[str, str]
+    plugins: dict[str, str]
     trials: int
     speed: float | None
 

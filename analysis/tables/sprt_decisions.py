@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import pandas as pd
-
 from analysis.runs.factors import axes_of, factors_of, groups, labels, with_game_labels
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
@@ -29,28 +27,24 @@ class Decision(NamedTuple):
 
 def decisions(run: Run, study: StudyPlan) -> list[Decision]:
     """Return the decision of each match of the study, if it has a sequential test."""
-    if not (settings := study.sprt) or (pairs := run.rows_of(study)).empty:
+    if not (sprt := study.sprt) or (pairs := run.rows_of(study)).empty:
         return []
     pairs = with_game_labels(pairs)
-    matches = list(groups(pairs, factors_of(pairs)))
-    cells = pd.DataFrame([cell for cell, _ in matches])
-    leading = cells.filter(["game", "agent_name", "opponent_name"])
-    names = labels(cells, axes_of(cells, [*leading, *cells]) or ["game"])
+    table, factors = cell_table(pairs, []), factors_of(pairs)
+    leading = table.filter(["game", "agent_name", "opponent_name"]).columns
+    names = labels(table, axes_of(table, [*leading, *factors]) or ["game"])
+    tests = (sequential_test(match, sprt) for _, match in groups(pairs, factors))
     return [
-        _decision(name, match, settings) for name, (_, match) in zip(names, matches, strict=True)
+        Decision(
+            name,
+            sprt,
+            test.decision,
+            test.ratios,
+            interval_of(cell, "elo"),
+            cell["nelo"],
+            cell["cut_short"],
+            cell["failed"],
+            test.voids_could_overturn,
+        )
+        for name, test, (_, cell) in zip(names, tests, table.iterrows(), strict=True)
     ]
-
-
-def _decision(name: str, pairs: pd.DataFrame, settings: Sprt) -> Decision:
-    test, cell = sequential_test(pairs, settings), cell_table(pairs, []).iloc[0]
-    return Decision(
-        name,
-        settings,
-        test.decision,
-        test.ratios,
-        interval_of(cell, "elo"),
-        cell["nelo"],
-        cell["cut_short"],
-        cell["failed"],
-        test.voids_could_overturn,
-    )

@@ -67,13 +67,32 @@ def test_no_setting_or_counter_of_the_first_release_has_changed():
     assert set(early_releases.COUNTERS) <= set(COUNTERS)
 
 
-def test_rows_written_before_a_setting_existed_have_its_default(tmp_path):
-    def add_setting(manifest):
+def test_rows_written_before_a_key_existed_have_its_default_even_in_another_run(tmp_path):
+    def add_key(manifest):
         manifest["factors"]["search"]["agent_reductions"] = "int"
         entry = {"type": "int", "default": 3, "changes_value": True}
         manifest["settings"] = early_releases.SETTINGS | {"agent_reductions": entry}
 
-    assert set(load_run(with_manifest(tmp_path, add_setting)).searches["agent_reductions"]) == {3}
+    searches = load_run([FORMAT_1, with_manifest(tmp_path, add_key)]).searches
+    assert (searches["run"].nunique(), set(searches["agent_reductions"])) == (2, {3})
+
+
+def test_the_trials_of_a_copied_shard_count_once(tmp_path, assert_same_rows):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "run")
+    for shard in list(folder.glob("*/*.parquet")):
+        shutil.copy(shard, shard.with_name(f"9{shard.name}"))
+    assert_same_rows(load_run(folder), whole := load_run(FORMAT_1))
+    report = RunOnDisk(folder)
+    moves = report.pieces("moves", pd.Index(report.pairs["trial"]), "nodes")
+    assert (report.trials_done, sum(map(len, moves))) == (whole.trials_done, len(whole.moves))
+
+
+def test_games_whose_moves_are_damaged_are_left_out_even_if_no_move_is_loaded(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "run")
+    for shard in (folder / "moves").iterdir():
+        shard.write_bytes(shard.read_bytes()[:-20])
+    with pytest.warns(UserWarning, match="Damaged, and left out: moves"):
+        assert load_run(folder, columns=["score"]).games.empty
 
 
 def test_a_new_counter_reaches_the_tables_through_the_manifest(tmp_path):
@@ -98,7 +117,7 @@ def test_a_new_counter_reaches_the_tables_through_the_manifest(tmp_path):
         {"settings": {"agent_depth": {"type": "int", "default": "3", "changes_value": True}}},
         {"name": ["a", "list"]},
         {"machines": [{"host": "with no cpu"}]},
-        {"earlier": [{"trials": True, "speed": None}]},
+        {"format": True},
         {"factors": {"search": {"game": "pickle"}, "match": {}}},
         {"studies": {}},
     ],

@@ -9,8 +9,17 @@ from scipy import special
 
 from analysis.stats.bradley_terry import ratings
 from analysis.stats.elo import ELO_A_LOGIT
+from analysis.stats.matches import sequential_test
 from analysis.stats.pairs import PAIR_SCORES
-from analysis.stats.sprt import NOT_STRONGER, STRONGER, SequentialTest, Sprt, log_likelihood_ratio
+from analysis.stats.playoff import BLEND, playoff_winner
+from analysis.stats.sprt import (
+    NOT_STRONGER,
+    STRONGER,
+    SequentialTest,
+    Sprt,
+    bounds,
+    log_likelihood_ratio,
+)
 
 
 def pairs_of(matches):
@@ -73,6 +82,13 @@ def test_replays_do_not_narrow_a_rating():
     assert ratings(often)["a"][:3] == pytest.approx(ratings(once)["a"][:3])
 
 
+def test_matches_that_go_alike_on_the_same_openings_are_one_sample_of_each():
+    shared = pairs_of({("a", other): [1, 0] * 50 for other in "bcd"})
+    apart = shared.assign(trial_seed=shared.index)
+    wide, narrow = (ratings(pairs)["a"].high for pairs in (shared, apart))
+    assert wide / narrow == pytest.approx(3**0.5, rel=0.02)
+
+
 @pytest.mark.slow
 def test_rating_intervals_cover():
     chance, coverages = np.random.default_rng(0), []
@@ -123,6 +139,22 @@ def test_void_and_replayed_pairs_never_decide_a_test():
     test = SequentialTest(Sprt(elo1=100))
     test.take([(1.0, "the same games"), (None, None)] * 500)
     assert (test.decision, len(test.ratios), len(set(test.ratios))) == ("undecided", 1000, 1)
+
+
+def test_walds_bounds_tell_the_two_error_rates_apart():
+    assert bounds(Sprt(alpha=0.05, beta=0.1)) == pytest.approx((-2.251, 2.890), abs=0.001)
+
+
+def test_stored_pairs_are_tested_in_their_order_and_only_as_far_as_the_first_missing_one():
+    numbers = [2, 0, 1, *range(4, 400)]
+    pairs = pd.DataFrame({"trial": numbers, "pair": numbers, "sample": numbers, "score": 1.0})
+    test = sequential_test(pairs.assign(score=1.0 * (pairs["pair"] > 0)), Sprt())
+    assert (test.decision, len(test.ratios), test.ratios[0] < 0) == ("undecided", 3, True)
+
+
+@pytest.mark.parametrize(("lead", "winner"), [(0.03, BLEND), (0.05, 7)])
+def test_a_finalist_must_lead_the_blend_by_a_standard_error(lead, winner):
+    assert playoff_winner({BLEND: 0.5, 3: 0.4, 7: 0.5 + lead}, pairs=100) == winner
 
 
 def test_a_decision_says_whether_void_pairs_could_overturn_it():

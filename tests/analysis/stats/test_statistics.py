@@ -78,6 +78,12 @@ def test_replayed_pairs_do_not_narrow_an_interval(rows_of):
         assert often[column].iat[0] == pytest.approx(once[column].iat[0])
 
 
+def test_pairs_from_one_opening_all_count_if_a_side_uses_chance(rows_of):
+    setup = "agent.depth=2 opponent.depth=1 agent.ties=first,random opponent.ties=first"
+    table = study_table(rows_of("matches", f"{setup} opening_plies=1 pairs=30"), "matches")
+    assert table["samples"].tolist() == [9, 30]
+
+
 def test_a_match_table_counts_games_and_leaves_out_void_pairs(rows_of):
     run = rows_of("matches", "agent.depth=3 opponent=random pairs=10")
     run.games.loc[0, ["ending", "score"]] = ["guard", math.nan]
