@@ -1,6 +1,7 @@
 """Find the games of a run, and make their records."""
 
 from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,6 @@ from analysis.replays.boards import Illustration
 from analysis.replays.game_records import (
     DICE,
     TURN_COLUMNS,
-    ArrowRow,
     GameRecord,
     Turn,
     ending_text,
@@ -23,8 +23,8 @@ from analysis.stats.matches import each_game
 from analysis.traits import Traits
 from analysis.wording import SIDES, player_text
 
-#: A row of `games` or `moves`, with None in its gaps.
-Row = ArrowRow
+#: A row of `games` or `moves` as Arrow gives it, with None in its gaps.
+Row = dict[str, Any]
 #: Given a row of `games` and the names of the moves after its opening, it draws them if it can.
 Illustrate = Callable[[Row, list[str]], Illustration | None]
 

@@ -291,7 +291,7 @@ def _checks_of(manifest: Manifest) -> Iterator[object]:
     yield len(manifest.get("hypotheses", {})) <= MAX_HYPOTHESES
     yield all(hypothesis.study in plans for hypothesis, _ in hypotheses_of(manifest))
     yield traits.full_width and traits.pruning and traits.plain_pruning and traits.regular_trees
-    for entry in (*traits.table["algorithms"].values(), *traits.table["games"].values()):
-        yield _has_type(entry.get("ignores", []), list[str])
+    for declared in (*traits.table["algorithms"].values(), *traits.table["games"].values()):
+        yield _has_type(declared.get("ignores", []), list[str])
     for words in traits.table["chance"].values():
         yield words is True or _has_type(words, list[str])
