@@ -48,7 +48,7 @@ class Samples:
         self._are_pairs, self._is_void = "pair" in trials, is_void(trials).to_numpy(bool)
         board = start_numbers(trials).to_numpy()
         # Samples keep the order of their rows, so that sums round alike whatever their names.
-        name = pd.factorize(trials["sample"])[0] if self._are_pairs else board
+        name = pd.factorize(trials["sample"])[0].astype(np.int32) if self._are_pairs else board
         self._sample, firsts = _numbered(cell, name)
         self._cells, self._blocks = cell[firsts], board[firsts]
         if self._are_pairs:  # where a board has several samples, cells share them in their order
@@ -69,8 +69,8 @@ class Samples:
         is_lost = self._is_void | np.asarray(also_void, bool)
         has_value = ~(is_lost | np.isnan(numbers))
         trials = np.bincount(self._sample[has_value], minlength=len(self._cells))
-        sums = np.bincount(self._sample, np.where(has_value, numbers, 0), len(self._cells))
-        means = sums / np.maximum(trials, 1)
+        numbers = np.where(has_value, numbers, 0)
+        means = np.bincount(self._sample, numbers, len(self._cells)) / np.maximum(trials, 1)
         chosen: Ints | slice = slice(None)  # which copies nothing
         if not has_value.all():
             # A sample with trials of both kinds counts once with its value, and once as void.
@@ -92,10 +92,16 @@ class Samples:
 
 
 def _numbered(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
-    """Number the distinct pairs of values in order. Also return the first place of each."""
-    codes = major.astype(np.int64) * (int(minor.max(initial=0)) + 1) + minor
-    _, firsts, numbers = np.unique(codes, return_index=True, return_inverse=True)
-    return numbers.astype(np.int32), firsts.astype(np.int32)
+    """Number the distinct pairs of values in order. Also return the first place of each.
+
+    On millions of trials, `np.unique` would need twice the memory.
+    """
+    order = np.lexsort([minor, major])
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = np.diff(major[order]).astype(bool) | np.diff(minor[order]).astype(bool)
+    numbers = np.empty(len(order), np.int32)
+    numbers[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return numbers, order[is_new].astype(np.int32)
 
 
 def _turns(pairs: pd.DataFrame, firsts: Ints, cells: Ints, boards: Ints) -> Ints:

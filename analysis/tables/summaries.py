@@ -153,9 +153,14 @@ def _match_cells(
         return count(*((game == score) & is_scored for game in each_game(pairs, "score")))
 
     def distinct(values: pd.Series) -> Ints:
-        return count(is_scored & ~pd.concat([cell, is_scored, values], axis=1).duplicated())
+        cells, size = cell.to_numpy()[is_scored], int(cell.max()) + 1
+        # An odd factor keeps hashes distinct, even where the product overflows.
+        codes = values.to_numpy(np.int64)[is_scored] * (size | 1) + cells
+        return np.bincount(cells[np.unique(codes, return_index=True)[1]], minlength=size)
 
-    boards, samples = start_numbers(pairs), Samples(pairs, cell)
+    boards = start_numbers(pairs)
+    openings, records = distinct(boards), distinct(game_records(pairs, boards))
+    samples = Samples(pairs, cell)
     means = samples.means(pairs["score"], are_shares=True)
     table = pd.DataFrame(
         {
@@ -166,8 +171,8 @@ def _match_cells(
             **score_and_elo(means.each),
             **(dict(move_costs(moves, pairs, cell)) if moves else {}),
             **with_interval("nelo", means.normalised_elo()),
-            "openings": distinct(boards),
-            "distinct_pairs": distinct(game_records(pairs, boards)),
+            "openings": openings,
+            "distinct_pairs": records,
             "samples": means.samples,
             "cut_short": count(ended_by(pairs, "guard") > 0),
             "failed": count(ended_by(pairs, "error") > 0),

@@ -182,3 +182,10 @@ def test_only_a_game_with_dice_excuses_the_last_digit_of_a_value(rows_of, has_di
     run = dataclasses.replace(run, searches=searches)
     table = differences_from_minimax(run, run.studies["searches"]).table
     assert (table["checked"].item(), table["differing"].item()) == (3, differing)
+
+
+def test_an_algorithm_whose_values_were_all_too_costly_to_check_is_said_to_be(rows_of, findings_of):
+    run = rows_of("searches", "game=uniform agent.depth=2 repeats=3")
+    run = dataclasses.replace(run, searches=run.searches.assign(agent_algorithm="mine.py:search"))
+    (sentence,) = findings_of(run)["against_minimax"].sentences
+    assert sentence.startswith("The values of mine.py:search were not checked")

@@ -13,6 +13,12 @@ def match(rows_of):
     return rows_of("matches", "game=tictactoe agent.depth=1 opponent.depth=4 judge=true pairs=12")
 
 
+@pytest.fixture(scope="module")
+def league(rows_of):
+    agents = {"chance": "random", "shallow": {"depth": 1}, "deep": {"depth": 3}}
+    return rows_of({"studies": {"t": {"kind": "tournament", "agents": agents, "pairs": 6}}})
+
+
 def test_a_moves_cost_is_its_sides_mean_and_its_depth_leaves_out_proofs(match):
     cell = study_table(match, "matches").iloc[0]
     for side, prefix in {"agent": "", "opponent": "opponent_"}.items():
@@ -40,10 +46,8 @@ def test_a_pair_has_the_share_of_its_games_that_were_drawn(match):
     assert match.pairs.set_index("trial")["draws"].to_dict() == drawn.to_dict()
 
 
-def test_an_entry_has_the_results_of_its_games_on_either_side(rows_of):
-    agents = {"chance": "random", "shallow": {"depth": 1}, "deep": {"depth": 3}}
-    run = rows_of({"studies": {"t": {"kind": "tournament", "agents": agents, "pairs": 6}}})
-    games, tournament = run.games, Tournament(run.games, run.moves)
+def test_an_entry_has_the_results_of_its_games_on_either_side(league):
+    games, tournament = league.games, Tournament(league.games, league.moves)
     ours = games["score"].set_axis(games["agent_name"])
     scores = pd.concat([ours, (1 - ours).set_axis(games["opponent_name"])])
     standings = tournament.standings.set_index("name")
@@ -51,3 +55,10 @@ def test_an_entry_has_the_results_of_its_games_on_either_side(rows_of):
     assert standings["wins"].to_dict() == (scores == 1).groupby(level=0).sum().to_dict()
     results = tournament.results.set_index(["name", "against"])["score"]
     assert (results + results.swaplevel().rename_axis(results.index.names)).tolist() == [1] * 6
+
+
+def test_a_tournament_in_which_every_game_failed_has_standings_and_no_ratings(league):
+    tournament = Tournament(league.games.assign(ending="error"), league.moves)
+    assert tournament.standings["failed"].tolist() == [12] * 3
+    assert tournament.standings["elo"].isna().all()
+    assert (tournament.results.empty, tournament.figures()) == (True, [])
