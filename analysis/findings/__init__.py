@@ -16,7 +16,7 @@ from analysis.findings.own_algorithms import differences_from_minimax
 from analysis.runs.factors import has_budget, is_timed, reached_depth_limit
 from analysis.runs.loading import Run
 from analysis.runs.manifest import StudyPlan
-from analysis.tables.measures import Measured, each_measured
+from analysis.tables.measures import Measured, each_gathered, trials_of, with_move_measures
 from analysis.vocabulary import MOVE_COSTS
 
 
@@ -27,14 +27,14 @@ def grid_finders(
 
     @functools.cache
     def measures() -> list[Measured]:
-        return (
-            each_measured(run, run.rows_of(study), measures_to_compare(table))
-            if len(table) > 1
-            else []
-        )
+        if len(table) < 2:
+            return []
+        names = measures_to_compare(table)
+        trials = trials_of(run.rows_of(study), run.traits, names)
+        return each_gathered(with_move_measures(run, trials, names), names, run.traits)
 
     def growth() -> Finding | None:
-        nodes = [own for own in measures() if own.measure == "nodes" and not study.is_sampled]
+        nodes = [each for each in measures() if each.measure == "nodes" and not study.is_sampled]
         return growth_with_depth(nodes[0]) if nodes else None
 
     effects = sampled_effects if study.is_sampled else axis_effects

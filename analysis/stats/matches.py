@@ -1,87 +1,17 @@
-"""Join games into pairs, which are a match's samples."""
+"""Read the games of a match from its pairs, and run its sequential test."""
 
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_key, pair_sample
+from analysis.stats.pairs import ScoredPair
 from analysis.stats.samples import start_numbers
 from analysis.stats.sprt import SequentialTest, Sprt
-from analysis.traits import Traits
 
 #: A pair has these for each of its games: that in which the agent moved first, and with `_2` the
 #: other. Its `moves` are a `moves_key`.
 OF_EACH_GAME = ("ending", "moves", "fault_side", "fault", "fault_detail")
-#: These are all that `joined` needs of the second games.
-OF_THE_SECOND = ("trial", "score", "plies", *OF_EACH_GAME)
-_PAIRS_AT_A_TIME = 100_000
-
-
-def pairs_of(games: pd.DataFrame, traits: Traits) -> pd.DataFrame:
-    """Return one row for each whole pair among these games."""
-    if "moves" not in games:  # a run that has no match
-        return games
-    texts = (games[name].to_numpy(object, na_value="") for name in ("opening", "moves"))
-    games = games.assign(moves=np.fromiter(map(moves_key, *texts), np.int64, len(games)))
-    trials = games.groupby(["study", "trial"], observed=True).ngroup().to_numpy()
-    places = places_of_pairs(trials, games["moved_first"].to_numpy(bool))
-    firsts, seconds = (games.iloc[own].reset_index(drop=True) for own in places)
-    return joined(firsts.drop(columns="moved_first"), seconds, traits)
-
-
-def places_of_pairs(trials: Any, is_first: Any) -> tuple[Any, Any]:
-    """Return the places of the first and of the second game of each pair that has both."""
-    firsts, seconds = np.flatnonzero(is_first), np.flatnonzero(~is_first)
-    _, in_firsts, in_seconds = np.intersect1d(trials[firsts], trials[seconds], return_indices=True)
-    order = np.argsort(in_firsts)
-    return firsts[in_firsts[order]], seconds[in_seconds[order]]
-
-
-def joined(firsts: pd.DataFrame, seconds: pd.DataFrame, traits: Traits) -> pd.DataFrame:
-    """Make pairs of these games, row by row. If either has no result, the pair has no `score`.
-
-    `score`, `draws` and `plies` are the pair's means, `score_1` and `score_2` are its games', and
-    `sample` is equal for pairs that replay one another.
-    """
-    first, second = (
-        games["score"].astype(np.float32).where(games["ending"].isin(SCORED_ENDINGS))
-        for games in (firsts, seconds)
-    )
-    pairs = firsts.assign(
-        score=(first + second).astype(float) / 2,
-        score_1=first,
-        score_2=second,
-        draws=((first == 0.5).astype(np.float32) + (second == 0.5)) / 2,
-        plies=(firsts["plies"].astype(np.float32) + seconds["plies"].astype(np.float32)) / 2,
-        **{f"{name}_2": seconds[name] for name in OF_EACH_GAME},
-    )
-    samples = np.empty(len(pairs), np.int64)
-    for start in range(0, len(pairs), _PAIRS_AT_A_TIME):
-        part = slice(start, start + _PAIRS_AT_A_TIME)
-        samples[part] = _samples(pairs.iloc[part], traits)
-    return pairs.assign(sample=pd.Series(samples, pairs.index, copy=False))
-
-
-def _samples(pairs: pd.DataFrame, traits: Traits) -> Any:
-    columns = [name for name in traits.chance_factors() if name in pairs]  # old runs lack some
-    cell = pairs.groupby(columns, dropna=False, observed=True, sort=False).ngroup()
-    firsts = pairs[columns].iloc[np.flatnonzero(~cell.duplicated())].astype(object)
-    chance = list(map(traits.uses_chance, firsts.where(firsts.notna(), None).to_dict("records")))
-    trials = pairs["trial"].to_numpy()
-    trials = trials if trials.dtype == np.int64 else pd.util.hash_array(trials).view(np.int64)
-    has_dice = pairs.reindex(columns=["has_dice"])["has_dice"].notna().to_numpy()
-    if all(chance) or has_dice.all():
-        return trials
-    starts = pairs["start_key"].to_numpy(np.int64, na_value=0, copy=True)
-    if (is_early := pairs["start_key"].isna()).any():  # the first release kept only the moves
-        openings = pairs.loc[is_early, "opening"].to_numpy(object, na_value="")
-        starts[is_early] = [moves_key("", opening) for opening in openings]
-    trees = pairs["tree_seed"].astype("Int64").to_numpy(np.int64, na_value=0)
-    moves = (pairs[name].to_numpy() for name in ("moves", "moves_2"))
-    uses_chance = np.where(has_dice, True, np.array(chance, object)[cell])
-    return list(map(pair_sample, trials, trees, starts, uses_chance, *moves))
 
 
 def each_game(pairs: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:
@@ -91,7 +21,7 @@ def each_game(pairs: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:
 
 def ended_by(pairs: pd.DataFrame, ending: str) -> pd.Series:
     """Count each pair's games that ended in this way."""
-    first, second = (own.isin([ending]).astype(np.int8) for own in each_game(pairs, "ending"))
+    first, second = (game.isin([ending]).astype(np.int8) for game in each_game(pairs, "ending"))
     return first + second
 
 
@@ -100,24 +30,19 @@ def faults_in(pairs: pd.DataFrame, *columns: str) -> pd.DataFrame:
     games = []
     for suffix in ("", "_2"):
         names = {name + suffix: name for name in OF_EACH_GAME if name != "moves"}
-        own = pairs[[*columns, *names]].iloc[np.flatnonzero(pairs[f"fault_side{suffix}"].notna())]
-        games.append(own.rename(columns=names).astype(object))
+        at_fault = pairs[[*columns, *names]].iloc[
+            np.flatnonzero(pairs[f"fault_side{suffix}"].notna())
+        ]
+        games.append(at_fault.rename(columns=names).astype(object))
     return pd.concat(games).sort_index(kind="stable").reset_index(drop=True)
 
 
-def game_records(pairs: pd.DataFrame, boards: Any) -> Any:
+def game_records(pairs: pd.DataFrame, boards: pd.Series) -> pd.Series:
     """Return a hash that is equal for pairs that played the same moves from the same board."""
-    first, second = (own.to_numpy() for own in each_game(pairs, "moves"))
-    return np.asarray(boards) + 3 * first + 0x2545F4914F6CDD1D * second
+    return boards + 3 * pairs["moves"] + 0x2545F4914F6CDD1D * pairs["moves_2"]
 
 
-def distinct_by(values: Any, group: Any, groups: int) -> Any:
-    """Count the distinct integers in each group. `group` numbers each value's, from 0."""
-    firsts = np.unique(np.asarray(values) * (groups | 1) + group, return_index=True)[1]
-    return np.bincount(group[firsts], minlength=groups)
-
-
-def scores_in_order(pairs: pd.DataFrame, *, by_record: bool = False) -> dict[Any, ScoredPair]:
+def scores_in_order(pairs: pd.DataFrame, *, by_record: bool = False) -> dict[int, ScoredPair]:
     """Return each trial's score and sample. `by_record` takes every repeated pair for a replay."""
     pairs = pairs.iloc[np.argsort(pairs["pair"].to_numpy(), kind="stable")]
     samples = game_records(pairs, start_numbers(pairs)) if by_record else pairs["sample"]
@@ -128,15 +53,13 @@ def scores_in_order(pairs: pd.DataFrame, *, by_record: bool = False) -> dict[Any
     }
 
 
-def sequential_test(
-    pairs: pd.DataFrame, settings: Sprt, *, by_record: bool = False
-) -> SequentialTest:
+def sequential_test(pairs: pd.DataFrame, sprt: Sprt, *, by_record: bool = False) -> SequentialTest:
     """Run the test of one match, as far as its first missing pair.
 
     `by_record` runs it as the first release did, to tell where that release stopped the match.
     """
     numbers = np.unique(pairs["pair"])
     unbroken = int((numbers == np.arange(len(numbers))).sum())
-    test = SequentialTest(settings)
+    test = SequentialTest(sprt)
     test.take(list(scores_in_order(pairs, by_record=by_record).values())[:unbroken])
     return test

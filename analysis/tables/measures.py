@@ -3,10 +3,10 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from analysis.runs.axes import Grid, ranges_along
 from analysis.runs.compact import only
@@ -22,9 +22,10 @@ from analysis.runs.factors import (
 from analysis.runs.format import trial_kind_of
 from analysis.runs.loading import Run
 from analysis.runs.twins import without_twins
+from analysis.stats.arrays import Bools
 from analysis.stats.cell_means import CellMeans, Weights
 from analysis.stats.elo import elo
-from analysis.stats.intervals import Interval
+from analysis.stats.intervals import End, Interval
 from analysis.stats.samples import Samples, is_void
 from analysis.tables.move_sums import by_trial, moves_of
 from analysis.tables.search_costs import move_costs
@@ -49,7 +50,7 @@ class Measured:
     design: pd.DataFrame
     lost_cells: int  # those that were left out for their void trials
     trials: pd.DataFrame  # its searches or pairs, each with its `cell` and whether it `is_void`
-    _is_exact: Any
+    _is_exact: bool | Bools
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -98,7 +99,7 @@ class Measured:
         used = np.flatnonzero(weights).tolist()
         return self.raw.sum_of_elos([self.evenly([cell]) for cell in used], weights[used])
 
-    def shown(self, mean: Interval, name: str) -> Interval:
+    def shown(self, mean: Interval[End], name: str) -> Interval[End]:
         """Keep a share's interval within 0 and 1. Under the name `elo`, a score becomes one."""
         mean = mean.clipped(0, 1) if self.is_share else mean
         return mean.map(elo) if name == "elo" else mean
@@ -116,9 +117,9 @@ class Measured:
         """Return those along which no cell's mean changes at all."""
         present = [axis for axis in axes if axis in self.cells]
         ranges = ranges_along(self.cells, present, pd.Series(self.raw.means))
-        return [axis for axis, own in ranges.items() if len(own) and not own.any()]
+        return [axis for axis, spans in ranges.items() if len(spans) and not spans.any()]
 
-    def weighing(self, cells: Iterable[int], weights: Any) -> Weights:
+    def weighing(self, cells: Iterable[int], weights: ArrayLike) -> Weights:
         """Give these cells these weights, and the others none."""
         every = np.zeros(len(self.cells))
         np.add.at(every, list(cells), weights)
@@ -163,7 +164,7 @@ class Measured:
 
 
 def gathered(
-    trials: pd.DataFrame, measure: str, by: Sequence[str], traits: Traits, *, is_exact: Any = False
+    trials: pd.DataFrame, measure: str, by: Sequence[str], traits: Traits, *, is_exact: bool = False
 ) -> Measured | None:
     """Gather a column of searches or pairs, in the cells that these columns tell apart.
 
@@ -186,18 +187,18 @@ def gathered(
     trials = only(trials.assign(is_void=is_lost), is_kept)
     trials = trials.assign(cell=pd.factorize(cell[is_kept], sort=True)[0].astype(np.int32))
     firsts = first_of_each(trials, trials["cell"])
-    if not is_exact and trial_kind_of(trials) == "search" and measure != "seconds":
-        is_exact = has_one_count(firsts, traits)
+    may_be_exact = not is_exact and trial_kind_of(trials) == "search" and measure != "seconds"
+    exact_cells = has_one_count(firsts, traits) if may_be_exact else is_exact
     cells = _cells(firsts, by)
     design = cells if design is None else design
-    return Measured(measure, cells, traits, design, lost_cells, trials, is_exact)
+    return Measured(measure, cells, traits, design, lost_cells, trials, exact_cells)
 
 
 def _cells(firsts: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    def values(column: pd.Series) -> Any:
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            return pd.Series(np.asarray(column.array, object), dtype=object, copy=False)
-        return column.array if column.dtype != object else pd.Series(column.array, dtype=object)
+    def values(column: pd.Series) -> object:
+        if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype == object:
+            return pd.Series(column.to_numpy(object), dtype=object)
+        return column.array
 
     cells = pd.DataFrame({name: values(firsts[name]) for name in by}, pd.RangeIndex(len(firsts)))
     return cells.assign(game=game_labels(cells)) if "game" in cells else cells
@@ -213,9 +214,10 @@ def trials_of(rows: pd.DataFrame, traits: Traits, columns: Iterable[str] = ()) -
     return without_twins(rows, traits)
 
 
-def pooled_factors(rows: pd.DataFrame) -> list[str]:
-    """List the factors that tell a study's cells apart. Seeds are pooled, as replicates."""
-    return [name for name in factors_of(rows) if name != "seed"]
+def each_gathered(trials: pd.DataFrame, measures: Sequence[str], traits: Traits) -> list[Measured]:
+    """Gather those of the measures that have any value. Seeds are pooled, as replicates."""
+    by = [name for name in factors_of(trials) if name != "seed"]
+    return [found for name in measures if (found := gathered(trials, name, by, traits))]
 
 
 def measured(
@@ -224,33 +226,19 @@ def measured(
     """Gather a measure from one study's searches or pairs. Its `rows` `also` have these others."""
     if rows.empty:
         return None
-    trials = trials_of(rows, run.traits, names := [measure, *also])
-    if trial_kind_of(rows) == "match":
-        trials = with_move_measures(run, trials, names)
-    return gathered(trials, measure, pooled_factors(trials), run.traits)
+    trials = with_move_measures(run, trials_of(rows, run.traits, names := [measure, *also]), names)
+    return next(iter(each_gathered(trials, [measure], run.traits)), None)
 
 
-def each_measured(run: Run, rows: pd.DataFrame, measures: Sequence[str]) -> list[Measured]:
-    """Gather those of the measures that have any value. A match's moves are read once for all."""
-    if trial_kind_of(rows) == "match":
-        pairs = with_move_measures(run, trials_of(rows, run.traits), measures)
-        found = (gathered(pairs, name, pooled_factors(pairs), run.traits) for name in measures)
-    else:
-        found = (measured(run, rows, name) for name in measures)
-    return [own for own in found if own]
-
-
-def with_move_measures(run: Run, pairs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
-    """Add those of the measures that come from the pairs' moves. A plain cost is the agent's."""
+def with_move_measures(run: Run, trials: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
+    """Add those of the measures that come from a match's moves. A plain cost is the agent's."""
+    if trial_kind_of(trials) == "search":
+        return trials
     if "legal_moves" in measures:
-
-        def terms(moves: pd.DataFrame) -> dict[str, Any]:
-            return {"legal": moves["legal_moves"], "known": moves["legal_moves"].notna()}
-
-        sums = by_trial(run, pairs, ["legal_moves"], terms)
-        pairs = pairs.assign(legal_moves=sums["legal"] / sums["known"])
+        sums = by_trial(run, trials, "legal_moves")
+        trials = trials.assign(legal_moves=sums["sum"] / sums["known"])
     columns = {name: f"{name.removesuffix('_per_move')}_per_move" for name in measures}
     if wanted := {name: column for name, column in columns.items() if column in MOVE_COSTS}:
-        costs = move_costs(moves_of(run), pairs, np.arange(len(pairs))).set_axis(pairs.index)
-        pairs = pairs.assign(**{name: costs[column] for name, column in wanted.items()})
-    return pairs
+        costs = move_costs(moves_of(run), trials, np.arange(len(trials))).set_axis(trials.index)
+        trials = trials.assign(**{name: costs[column] for name, column in wanted.items()})
+    return trials

@@ -3,7 +3,7 @@
 import collections
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -17,27 +17,37 @@ from analysis.runs.factors import (
     groups,
     labels,
     with_game_labels,
+    with_sides_swapped,
 )
 from analysis.runs.format import FAULTS
 from analysis.stats import bradley_terry
 from analysis.stats.intervals import Interval
 from analysis.stats.matches import each_game, ended_by, faults_in
-from analysis.stats.samples import Samples, mean_of
+from analysis.stats.samples import mean_of
 from analysis.tables.move_sums import Pieces
 from analysis.tables.search_costs import efforts
-from analysis.tables.summaries import left_out, score_and_elo, with_interval
-from analysis.wording import left_out_note
+from analysis.tables.summaries import (
+    cell_table,
+    interval_columns,
+    left_out,
+    with_interval,
+)
+from analysis.wording import SIDES, left_out_note
 
 _UNRATED = Interval(math.nan, math.nan, math.nan)
 #: For each agent, these count its pairs that were left out, and those that it ended itself.
 FAULT_COLUMNS = ["failed", "cut_short", "at_fault"]
-_RESULT_COLUMNS = [
-    *("name", "against", "pairs", "wins", "draws", "losses"),
-    *("score", "score_low", "score_high", "elo", "elo_low", "elo_high"),
+#: `cell_table` reads no more of a pair.
+_OF_A_PAIR = [
+    *("agent_name", "opponent_name", "score", "score_1", "score_2"),
+    *("sample", "pair", "opening", "trial_seed", "tree_seed", "start_key"),
+    *("ending", "ending_2", "moves", "moves_2", "fault_side", "fault_side_2"),
 ]
-_FOR_SAMPLES = ["trial", "sample", "pair", "opening", "trial_seed", "tree_seed", "start_key"]
 _MOST_COLUMNS = 64
-_SIDES = {"agent": "opponent", "opponent": "agent"}
+
+_OUTCOMES = ["wins", "draws", "losses"]
+
+_FILE_OF_A_CLASS = r"^(?!uci:|gtp:)(.*\.py):\w+$"
 
 
 class Event(NamedTuple):
@@ -62,7 +72,7 @@ class Event(NamedTuple):
     @property
     def cross_table(self) -> pd.DataFrame:
         """Return each row's wins, draws and losses against each column."""
-        counts = self.results[["wins", "draws", "losses"]].astype(str)
+        counts = self.results[_OUTCOMES].astype(str)
         records = counts["wins"] + "–" + counts["draws"] + "–" + counts["losses"]
         square = self._square(records).astype(object)
         return square.where(square.notna(), "").astype(str)
@@ -79,47 +89,48 @@ class Event(NamedTuple):
             columns = [name for name in order if 2 * met.get(name, 0) > met.max()]
         results = self.results.assign(value=values)[self.results["against"].isin(columns)]
         square = results.pivot(index="name", columns="against", values="value")
-        return square.reindex(index=order, columns=columns).rename_axis(
-            index="agent / opponent", columns=None
-        )
+        square = square.reindex(index=order, columns=columns)
+        return square.rename_axis(index="agent / opponent", columns=None)
 
     def against_baseline(self) -> pd.DataFrame:
         """Return each agent's own match with the baseline, which assumes nothing of the rest."""
         direct = self.results[self.results["against"] == self.baseline].drop(columns="against")
         verdict = pd.Series("no clear difference", direct.index)
-        ends = direct.reindex(
-            columns=["score_low", "score_high", "score_void_low", "score_void_high"]
-        )
+        ends = direct.filter(["score_low", "score_high", "score_void_low", "score_void_high"])
         verdict = verdict.mask(ends.min(axis=1) > 0.5, "stronger")
         verdict = verdict.mask(ends.max(axis=1) < 0.5, "weaker")
-        return direct.assign(verdict=verdict).sort_values(
-            "score", ascending=False, ignore_index=True
-        )
+        direct = direct.assign(verdict=verdict)
+        return direct.sort_values("score", ascending=False, ignore_index=True)
 
 
 def events(pairs: pd.DataFrame, moves: Pieces, baseline: str | None) -> Iterator[Event]:
+    """Rate a tournament's agents, apart for each board and kind of opening."""
     if pairs.empty:
         return
     pairs = with_game_labels(pairs.astype({"agent_name": "str", "opponent_name": "str"}))
-    shared = [factor for factor in factors_of(pairs) if factor not in factors_of(pairs, *_SIDES)]
+    of_sides = factors_of(pairs, *SIDES)
+    shared = [factor for factor in factors_of(pairs) if factor not in of_sides]
     found = list(groups(pairs, shared))
-    settings = pd.DataFrame([fixed for fixed, _ in found])
-    names = labels(settings, list(dict.fromkeys(["game", *axes_of(settings, shared)])))
+    cells = pd.DataFrame([cell for cell, _ in found])
+    names = labels(cells, list(dict.fromkeys(["game", *axes_of(cells, shared)])))
     for name, (_, played) in zip(names, found, strict=True):
-        scored, views = only(played, played["score"].notna()), _from_both_sides(played)
-        results, ratings = _results(views), bradley_terry.ratings(played, baseline)
+        scored = only(played, played["score"].notna())
+        matches, hosts = _matches(played), hosts_of(played)
+        results = [
+            "name",
+            "against",
+            "pairs",
+            *_OUTCOMES,
+            *interval_columns(matches, "score", "elo"),
+        ]
         # The matches share their openings, so each opening is one sample of them all.
         openings = only(scored, ~scored.duplicated(["agent_name", "opponent_name", "sample"]))
         openings = openings.assign(sample=openings["trial_seed"])
         first, second = each_game(openings, "score")
-        standings = _standings(_entries(played), views, results, ratings, _efforts(moves, scored))
-        hosts = hosts_of(played)
-        entered = standings["elo"].round(4).mask(standings["name"].isin(hosts))
-        ranks = entered.rank(method="min", ascending=False).astype("Int64")
         yield Event(
             name,
-            standings.assign(rank=ranks)[["rank", *standings]],
-            results,
+            _ranked(_standings(played, matches, _efforts(moves, scored), baseline), hosts),
+            matches.loc[matches["pairs"] > 0, results].reset_index(drop=True),
             mean_of(openings, (first + 1 - second) / 2, are_shares=True),
             mean_of(openings, openings["plies"]),
             baseline,
@@ -138,116 +149,88 @@ def hosts_of(matches: pd.DataFrame) -> list[str]:
     return hosts if len(hosts) < len(met) else []
 
 
-def _entries(pairs: pd.DataFrame) -> pd.DataFrame:
-    """List every agent, with its pairs that were left out or that it ended, and its forfeits."""
-    seats = pd.concat(
-        pd.DataFrame(
-            {
-                "name": pairs[f"{side}_name"],
-                "algorithm": pairs[f"{side}_algorithm"].astype("str"),
-                "path": _paths(pairs, side),
-                "cut_short": ended_by(pairs, "guard") > 0,
-                "failed": ended_by(pairs, "error") > 0,
-            }
-        )
-        for side in _SIDES
-    )
-    how = {"algorithm": "first", "path": "first", "cut_short": "sum", "failed": "sum"}
-    entries = seats.groupby("name").agg(how)
+def _faults(pairs: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
+    """Count the pairs that each agent ended itself, and its forfeits of each kind."""
     games = faults_in(pairs, "trial", "agent_name", "opponent_name")
     who = games["agent_name"].where(games["fault_side"] == "agent", games["opponent_name"])
     counts = {"at_fault": games["trial"][games["fault"].isna()].groupby(who).nunique()}
     if ended_by(pairs, "forfeit").any():
-        counts |= {fault: (games["fault"] == fault).groupby(who).sum() for fault in FAULTS}
-    counts = {name: own.reindex(entries.index, fill_value=0) for name, own in counts.items()}
-    return entries.assign(**counts).reset_index()
-
-
-def _paths(rows: pd.DataFrame, side: str) -> pd.Series:
-    """Return the file of each row's player, where that is a class."""
-    players = rows.get(f"{side}_player", pd.Series(None, rows.index)).astype("string")
-    return players.str.extract(r"^(?!uci:|gtp:)(.*\.py):\w+$")[0]
+        counts |= {
+            fault: games["fault"].eq(fault).astype(int).groupby(who).sum() for fault in FAULTS
+        }
+    return pd.DataFrame(counts).reindex(names).fillna(0).astype(int)
 
 
 def _efforts(moves: Pieces, pairs: pd.DataFrame) -> pd.DataFrame:
     """Sum the costs of each agent's moves, on either side."""
-    names = [f"{side}_name" for side in _SIDES]
+    names = [f"{side}_name" for side in SIDES]
     match = group_numbers(pairs, names).to_numpy()
     matches = first_of_each(pairs[names], match)
     sides = (
-        own.head(len(matches)).set_axis(matches[f"{side}_name"])
-        for side, own in efforts(moves, pairs["trial"], match).items()
+        sums.head(len(matches)).set_axis(matches[f"{side}_name"])
+        for side, sums in efforts(moves, pairs["trial"], match).items()
     )
     return pd.concat(sides).groupby(level=0).sum(min_count=1)
 
 
-def _from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat(
-        pairs[_FOR_SAMPLES].assign(
-            name=pairs[f"{side}_name"],
-            against=pairs[f"{other}_name"],
-            **{
-                name: pairs[name] if side == "agent" else 1 - pairs[name]
-                for name in ("score", "score_1", "score_2")
-            },
-        )
-        for side, other in _SIDES.items()
-    ).reset_index(drop=True)
+def _matches(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Summarise each match twice: as its agent sees it, and as its opponent does."""
+    ours = pairs[_OF_A_PAIR]
+    theirs = with_sides_swapped(ours).assign(**dict(1 - ours.filter(like="score")))
+    table = cell_table(pd.concat([ours, theirs], ignore_index=True), [])
+    return table.rename(columns={"agent_name": "name", "opponent_name": "against"})
 
 
-def _results(views: pd.DataFrame) -> pd.DataFrame:
-    if (scored := views.dropna(subset="score")).empty:
-        return pd.DataFrame(columns=_RESULT_COLUMNS)
-    points = scored[["score_1", "score_2"]]
-    outcomes = {"wins": points == 1, "draws": points == 0.5, "losses": points == 0}
-    games = pd.DataFrame({name: own.sum(axis=1) for name, own in outcomes.items()})
-    counts = games.groupby([scored["name"], scored["against"]], observed=True).sum()
-    by_match = views.groupby(["name", "against"], observed=True)
-    means = Samples(views, by_match.ngroup()).means(views["score"], are_shares=True)
-    sizes = by_match["score"].count().to_frame("pairs")
-    scores = pd.DataFrame(score_and_elo(means.each), sizes.index)
-    return sizes.join(counts, how="inner").join(scores).reset_index()
+def _entries(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Give each agent's `algorithm`, and its file's `path` if it is a class."""
+    seats = (
+        pairs.reindex(columns=[f"{side}_name", f"{side}_algorithm", f"{side}_player"])
+        .drop_duplicates()
+        .astype("string")
+        .set_axis(["name", "algorithm", "player"], axis=1)
+        for side in SIDES
+    )
+    entries = pd.concat(seats).groupby("name").first()
+    return entries.assign(path=entries["player"].str.extract(_FILE_OF_A_CLASS)[0])
 
 
 def _standings(
-    entries: pd.DataFrame,
-    views: pd.DataFrame,
-    results: pd.DataFrame,
-    ratings: dict[str, Interval],
-    effort: pd.DataFrame,
+    pairs: pd.DataFrame, matches: pd.DataFrame, costs: pd.DataFrame, baseline: str | None
 ) -> pd.DataFrame:
-    counts = results.groupby("name", observed=True)[["wins", "draws", "losses"]].sum()
-    counts = counts.reindex(entries["name"], fill_value=0)
-    scores, costs = views.groupby("name")["score"].mean(), effort.reindex(entries["name"])
-    late, has_paths = costs["late"].fillna(0), entries["path"].notna().any()
-    rows: list[dict[str, Any]] = []
-    for entry in entries.to_dict("records"):
-        name = entry["name"]
-        sums = costs.loc[name]
-        rows.append(
-            {"name": name, "algorithm": entry["algorithm"]}
-            | with_interval("elo", ratings.get(name, _UNRATED))
-            | {column: entry[column] for column in (*FAULT_COLUMNS, *FAULTS) if column in entry}
-            | {**counts.loc[name], "score": scores[name]}
-            | {
-                "depth": _per(sums["plies"], sums["unproven"]),
-                "nodes_a_move": _per(sums["nodes"], sums["count"]),
-                "ms_a_move": _per(1e3 * sums["seconds"], sums["count"]),
-            }
-            | ({"late_moves": int(late[name])} if late.any() else {})
-            | ({"path": entry["path"]} if has_paths else {})
-        )
-    # Equal results give ratings that differ in their last digits, which must not decide the order.
-    return pd.DataFrame(rows).sort_values(
-        "elo", ascending=False, kind="stable", ignore_index=True, key=lambda elo: elo.round(4)
+    counts = matches.groupby("name")[["failed", "cut_short", "pairs", *_OUTCOMES]].sum()
+    names, ratings = counts.index, bradley_terry.ratings(pairs, baseline)
+    entries, costs = _entries(pairs).reindex(names), costs.reindex(names)
+    parts = [
+        entries[["algorithm"]].astype("str"),
+        pd.DataFrame([with_interval("elo", ratings.get(name, _UNRATED)) for name in names], names),
+        counts[["failed", "cut_short"]],
+        _faults(pairs, names),
+        counts[_OUTCOMES],
+    ]
+    table = pd.concat(parts, axis=1).assign(
+        score=(counts["wins"] + counts["draws"] / 2) / (2 * counts["pairs"]),
+        depth=costs["plies"] / costs["unproven"],
+        nodes_a_move=costs["nodes"] / costs["count"],
+        ms_a_move=1e3 * costs["seconds"] / costs["count"],
     )
+    if costs["late"].any():
+        table["late_moves"] = costs["late"].fillna(0).astype(int)
+    if (has_path := entries["path"].notna()).any():
+        table["path"] = entries["path"].astype(object).where(has_path, None)
+    return table.reset_index()
 
 
-def _per(amount: float, count: float) -> float:
-    return amount / count if count else math.nan
+def _ranked(standings: pd.DataFrame, hosts: list[str]) -> pd.DataFrame:
+    """Put the strongest first. A gauntlet's hosts get no `rank`."""
+    # Equal results give ratings that differ in their last digits, which must not decide the order.
+    elos = standings["elo"].round(4).sort_values(ascending=False, kind="stable")
+    ranks = elos.mask(standings["name"].isin(hosts)).rank(method="min", ascending=False)
+    ranked = standings.loc[elos.index].assign(rank=ranks.astype("Int64"))
+    return ranked[["rank", *standings.columns]].reset_index(drop=True)
 
 
 def event_charts(stem: str, event: Event) -> list[Chart | HeatMap]:
+    """Return the figure of the ratings, and a heat map of the scores if that can be read."""
     if event.results.empty:
         return []
     zero = event.baseline or "the mean"
