@@ -1,5 +1,5 @@
 def score(game, state, weight=1.0):
     """Say what a position of Isolation is worth to the side to move."""
-    own = game.mobility(state, state.mover)
+    mine = game.mobility(state, state.mover)
     theirs = game.mobility(state, state.other)
-    return own - weight * theirs
+    return mine - weight * theirs

@@ -7,8 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from experiments.cli.arguments import parse
-from experiments.cli.exit_codes import FAILED, INTERRUPTED
+from experiments.cli.arguments import FAILED, INTERRUPTED, parse
 from experiments.execution.import_guard import keep_own_packages_first
 
 

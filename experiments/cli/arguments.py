@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from experiments.cli.exit_codes import BAD_INPUT
+#: The exit codes.
+DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 _RUN_HELP = """\
 Any key given several values becomes an axis of the grid. `plylab list` shows names and keys.

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from analysis.wording import setting_text
-from experiments.cli.printing import print_table, settings_text
+from experiments.cli.printing import as_overrides
+from experiments.cli.screen import print_table
 from experiments.config.composing.folders import ConfigFile, ConfigFolders, read_config
 from experiments.config.composing.yaml_trees import dotted
 from experiments.config.keys import (
@@ -27,47 +28,41 @@ from search.techniques.move_ordering import ORDERINGS
 def print_catalog(config_dirs: Iterable[Path]) -> None:
     folders = ConfigFolders(config_dirs)
     experiments = [
-        (name, file.content.get("description") or "", _own_path(file))
+        (name, file.content.get("description") or "", _users_path(file))
         for name, file in _files(folders, "experiment")
     ]
-    print_table(["experiment", "", ""], experiments)
-    print()
-    games = []
-    for name, builder in GAMES.items():
-        evaluators = (
-            ["zero", "random (seed=0)", "material (chess)"]
-            if name == "openspiel"
-            else _evaluators(name)
-        )
-        settings = settings_text(game_defaults(name))
-        games.append((name, settings, ", ".join(evaluators), inspect.getdoc(builder)))
-    print_table(["game", "game.*", "agent.evaluator, default first (agent.params.*)", ""], games)
-    print()
-    groups = dict.fromkeys(["game", "agent", *folders.groups()])
+    games = [
+        (name, as_overrides(game_defaults(name)), _evaluators(name), inspect.getdoc(builder))
+        for name, builder in GAMES.items()
+    ]
     presets = [
         (
             f"{group}={name}",
-            settings_text(dict(dotted(file.content))),
+            as_overrides(dict(dotted(file.content))),
             _comment(file),
-            _own_path(file),
+            _users_path(file),
         )
-        for group in groups
+        for group in dict.fromkeys(["game", "agent", *folders.groups()])
         if group not in ("experiment", "opponent")
         for name, file in _files(folders, group)
     ]
-    print_table(["preset", "stands for", "", ""], presets)
-    print()
-    keys = [
+    choices = [
         ("agent.algorithm", ", ".join([*ALGORITHMS, "FILE.py:function"])),
         ("agent.player", "FILE.py:Class, uci:COMMAND, gtp:COMMAND"),
         ("agent.ordering", ", ".join(["none", "full", *ORDERINGS]) + "; join them with +"),
         ("plug-ins", "game=FILE.py:Class, agent.evaluator=FILE.py:function"),
         ("agent.*, opponent.*", ", ".join([*AGENT_KEYS, "params.*", "options.*"])),
     ]
-    print_table(["", ""], keys)
-    print()
-    described = [(name, *_described(key)) for name, key in (STUDY_KEYS | RUN_KEYS).items()]
-    print_table(["key", "default", "kinds of study", ""], described)
+    keys = [(name, *_described(key)) for name, key in (STUDY_KEYS | RUN_KEYS).items()]
+    print_table([("experiment", "", ""), *experiments])
+    for table in (
+        [("game", "game.*", "agent.evaluator, default first (agent.params.*)", ""), *games],
+        [("preset", "stands for", "", ""), *presets],
+        choices,
+        [("key", "default", "kinds of study", ""), *keys],
+    ):
+        print()
+        print_table(table)
     for line in dict.fromkeys(folders.notes):
         note(line)
 
@@ -87,7 +82,7 @@ def _files(folders: ConfigFolders, group: str) -> Iterator[tuple[str, ConfigFile
             folders.notes.append(f"warning: {error}")
 
 
-def _own_path(file: ConfigFile) -> str:
+def _users_path(file: ConfigFile) -> str:
     return "" if file.is_packaged else str(file.path)
 
 
@@ -96,8 +91,10 @@ def _comment(file: ConfigFile) -> str:
     return first.lstrip("# ") if first.startswith("#") and "@package" not in first else ""
 
 
-def _evaluators(game: str) -> list[str]:
-    return [
-        f"{name} ({settings_text(defaults_of(builder))})" if defaults_of(builder) else name
+def _evaluators(game: str) -> str:
+    if game == "openspiel":  # which may not be installed
+        return "zero, random (seed=0), material (chess)"
+    return ", ".join(
+        f"{name} ({as_overrides(defaults_of(builder))})" if defaults_of(builder) else name
         for name, builder in make_game(game).evaluators.items()
-    ]
+    )

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from analysis.runs.format import CONFIG, RunFolderError
 from analysis.wording import printable
-from experiments.cli.exit_codes import BAD_INPUT, DONE, FAILED, INTERRUPTED
+from experiments.cli.arguments import BAD_INPUT, DONE, FAILED, INTERRUPTED
 from experiments.execution.children import WorkerError
 from experiments.progress import note
 from search import InputError, check_game
@@ -140,10 +140,10 @@ def _reproduce(arguments: Namespace) -> int:
 def _write_report(
     folder: Path, studies: "Sequence[Study]", exports: "Exports | None" = None
 ) -> int:
-    from experiments.cli.report_text import Answer
+    from experiments.cli.report_text import TerminalAnswer
     from experiments.reporting import report_on
 
-    answer = Answer()
+    answer = TerminalAnswer()
     report = report_on(folder, studies, exports, answer.begin)
     answer.finish(report)
     return FAILED if report.coverage["failed"].any() else DONE
@@ -153,7 +153,8 @@ def _write_report(
 def _guarded(words: list[str]) -> Iterator[list[str]]:
     """Guard a command that runs no sweep against hangs, and yield the words that it is to read."""
     from experiments.config.composing.overrides import parse_overrides
-    from experiments.config.loading import PATIENCE, patience_in
+    from experiments.config.keys import PATIENCE
+    from experiments.config.loading import patience_in
     from experiments.watchdog import watching_users_code
 
     with watching_users_code(patience_in(parse_overrides(words))):
@@ -170,8 +171,8 @@ def _search(arguments: Namespace) -> int:
 
 
 def _play(arguments: Namespace) -> int:
+    from experiments.cli.screen import check_output
     from experiments.cli.watching.play import play
-    from experiments.cli.watching.screen import check_output
     from experiments.config.studies.single_trial import load_single_game
 
     check_output("html", arguments.html)
@@ -182,8 +183,8 @@ def _play(arguments: Namespace) -> int:
 
 
 def _replay(arguments: Namespace) -> int:
+    from experiments.cli.screen import check_output
     from experiments.cli.watching.replay import replay
-    from experiments.cli.watching.screen import check_output
 
     check_output("html", arguments.html)
     delay = _delay(arguments) or 0
@@ -203,23 +204,23 @@ def _delay(arguments: Namespace) -> float | None:
 
 
 def _tree(arguments: Namespace) -> int:
-    from experiments.cli.trees.command import Files, Wishes, show_tree
-    from experiments.cli.watching.screen import check_output
+    from experiments.cli.screen import check_output
+    from experiments.cli.trees.command import Files, TreeOptions, show_tree
 
     files = {flag: getattr(arguments, flag) for flag in Files._fields}
     for flag, path in files.items():
         check_output(flag, path)
     most_nodes = whole_number("--max-nodes", arguments.max_nodes, 1, 10**5)
     names = [name.strip() for name in arguments.names.split(",")] if arguments.names else []
-    wishes = Wishes(arguments.order, arguments.exercise, most_nodes, names, arguments.steps)
+    options = TreeOptions(arguments.order, arguments.exercise, most_nodes, names, arguments.steps)
     with _guarded(arguments.words) as words:
-        show_tree(words, arguments.config_dir, wishes, Files(**files), arguments.trust)
+        show_tree(words, arguments.config_dir, options, Files(**files), arguments.trust)
     return DONE
 
 
 def _check_homework(arguments: Namespace) -> int:
     from experiments.cli.homework.command import check_homework
-    from experiments.cli.watching.screen import check_output
+    from experiments.cli.screen import check_output
     from search.homework.marking import Homework
 
     if not arguments.like:

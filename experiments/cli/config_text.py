@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from experiments.cli.printing import print_table
+from experiments.cli.screen import print_table
 from experiments.config.grid.plugins import PluginReader, WouldRunCode
 from experiments.config.grid.reading import Surroundings
 from experiments.config.loading import compose, config_files, experiment_of
@@ -28,7 +28,7 @@ def print_config(
         config = yaml.safe_dump_all(jobs, sort_keys=False, allow_unicode=True)
         notes.append("note: no plug-in was run, so the config is as composed; --dry-run checks it")
     if info:
-        print_table(["file", "fills"], [(file, key or "the top") for file, key in files])
+        print_table([("file", "fills"), *((file, key or "the top") for file, key in files)])
     if cfg:
         print(config, end="")
     for line in dict.fromkeys(notes):

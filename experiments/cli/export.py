@@ -14,8 +14,9 @@ from analysis.runs.loading import Run, incompleteness, read_run
 from analysis.wording import plural
 from experiments.cli.row_filters import filtered
 from experiments.config.composing.overrides import parse_overrides
+from experiments.config.composing.yaml_trees import ConfigTree
 from experiments.formats.pgn import as_pgn
-from experiments.formats.records import Played
+from experiments.formats.records import ExportedGame
 from experiments.formats.sgf import as_sgf
 from experiments.illustration import built_in_game, illustrate
 from experiments.progress import note
@@ -57,15 +58,15 @@ def export(folder: Path, file: Path, words: list[str], frame: str | None) -> Non
     note(f"Wrote {count} to {file.absolute()}")
 
 
-def _positions(run: Run, wanted: dict[str, str]) -> pd.DataFrame:
+def _positions(run: Run, wanted: ConfigTree) -> pd.DataFrame:
     """A word picks whole games if they have its column, and else moves."""
     if run.games.empty:
         raise InputError("positions come from games, and the run has none; play matches")
-    of_games = {key: own for key, own in wanted.items() if key.replace(".", "_") in run.games}
+    of_games = {key: typed for key, typed in wanted.items() if key.replace(".", "_") in run.games}
     games = filtered(run.games, of_games, "games")
     if void := int(games["score"].isna().sum()):
         note(f"note: {plural(void, 'game')} had no result; left out")
-    of_moves = {key: own for key, own in wanted.items() if key not in of_games}
+    of_moves = {key: typed for key, typed in wanted.items() if key not in of_games}
     return filtered(positions_of(games, run.moves), of_moves, POSITIONS)
 
 
@@ -87,7 +88,7 @@ def _default_frame(run: Run, file: Path) -> str:
     return "games" if len(run.games) else "searches"
 
 
-def _games_as_text(run: Run, suffix: str, wanted: dict[str, str]) -> list[str]:
+def _games_as_text(run: Run, suffix: str, wanted: ConfigTree) -> list[str]:
     write, names = _FORMATS[suffix]
     chosen = filtered(run.games, wanted, "games") if len(run.games) else run.games
     if chosen.empty or not (fits := chosen["game"].isin(names)).any():
@@ -103,12 +104,12 @@ def _games_as_text(run: Run, suffix: str, wanted: dict[str, str]) -> list[str]:
         turns[move["trial"], move["moved_first"]].append(move)
     texts = []
     for row in plain_rows(chosen[fits]):
-        game, own = built_in_game(row), turns[row["trial"], row["moved_first"]]
+        game, of_game = built_in_game(row), turns[row["trial"], row["moved_first"]]
         assert game
         try:
-            record = record_of(row, own, run.manifest, functools.partial(illustrate, game))
+            record = record_of(row, of_game, run.manifest, functools.partial(illustrate, game))
             name = game_name(row["trial"], row["moved_first"])
-            texts.append(write(Played(game, name, row, record)))
+            texts.append(write(ExportedGame(game, name, row, record)))
         except (ValueError, TypeError) as error:
             raise RunFolderError(
                 f"the rows of trial {row['trial']} are not a game: {error}"

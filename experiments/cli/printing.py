@@ -1,46 +1,23 @@
-"""Print the commands' tables."""
+"""Print a sweep's plan, and the outcome of a reproduction."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
-
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from analysis.wording import plural, printable
+from experiments.cli.screen import print_table
 from experiments.execution.compiling import Compiling
 from experiments.planning.cost_estimates import estimate
+from experiments.planning.experiment import Experiment
 from experiments.progress import duration
-from search.result import COUNTERS
 
-if TYPE_CHECKING:
-    from experiments.planning.experiment import Experiment
+if TYPE_CHECKING:  # it imports pandas
     from experiments.reproduction import Reproduction
 
 _CELLS_NAMED = 10
 
 
-def print_table(heads: list[str], rows: Iterable[Iterable[object]], indent: int = 0) -> None:
-    table = Table(box=None, pad_edge=False, show_header=any(heads))
-    for index, head in enumerate(heads):
-        table.add_column(Text(printable(head)), overflow="fold", no_wrap=index == 0)
-    for row in rows:
-        table.add_row(
-            *(cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row)
-        )
-    console = Console()
-    if not console.is_terminal:
-        console.width = 1000  # one line a row, for grep
-    console.width -= indent
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join((" " * indent + line).rstrip() for line in captured.get().splitlines()))
-
-
-def settings_text(defaults: Mapping[str, Any]) -> str:
-    texts = (f"{key}={'null' if value is None else value}" for key, value in defaults.items())
+def as_overrides(keys: Mapping[str, object]) -> str:
+    texts = (f"{key}={'null' if value is None else value}" for key, value in keys.items())
     return " ".join(text.replace(" ", "").replace("(", "[").replace(")", "]") for text in texts)
 
 
@@ -56,11 +33,11 @@ def print_plan(experiment: Experiment) -> None:
         factors = [cell.factors for cell in study.cells]
         axes = [name for name in factors[0] if len({levels.get(name) for levels in factors}) > 1]
         doomed += [
-            f"{study.name} {settings_text({name: cell.factors.get(name) for name in axes})}"
+            f"{study.name} {as_overrides({name: cell.factors.get(name) for name in axes})}"
             for cell, _, guess in guesses
             if guess.hits_guard
         ]
-    print_table(["study", "kind", "cells", "trials", "time"], rows)
+    print_table([["study", "kind", "cells", "trials", "time"], *rows])
     trials = sum(study.trial_count for study in experiment.studies)
     print("\n" + printable(f"{plural(trials, 'trial')} into {experiment.out}"))
     cores = plural(workers, "core")
@@ -78,32 +55,7 @@ def print_plan(experiment: Experiment) -> None:
             print("  ...")
 
 
-def print_search(fields: Mapping[str, Any]) -> None:
-    def shown(value: Any) -> str:
-        if isinstance(value, list):
-            return " ".join(map(shown, value)) or "-"
-        if isinstance(value, dict):
-            return " ".join(
-                f"{name}:{own:.3g}" if own % 1 else f"{name}:{own:.0f}"
-                for name, own in value.items()
-            )
-        if isinstance(value, bool):
-            return str(value).lower()
-        if isinstance(value, int | float):
-            return f"{value:,.15g}" if abs(value) < 1e15 else f"{value:,.0f}"
-        return value or "-"
-
-    optional = (*COUNTERS, "seconds_allowed", "seconds_waited", "visits", "mean_values")
-    idle = {name for name in optional if not fields[name]}
-    if fields["compiled"] is None:  # a class or an engine tells only some of these
-        idle |= {name for name, value in fields.items() if value in (None, [])}
-    hidden = {"iterations", "why_interpreted", "clock_marks", *idle}
-    print_table(
-        ["", ""], [(name, shown(value)) for name, value in fields.items() if name not in hidden]
-    )
-
-
-def print_reproduction(outcome: Reproduction) -> None:
+def print_reproduction(outcome: "Reproduction") -> None:
     for name in outcome.damaged:
         print(f"Damaged, and not checked: {printable(name)}")
     if outcome.stored < outcome.planned:
@@ -120,7 +72,7 @@ def print_reproduction(outcome: Reproduction) -> None:
     for reason, trials in outcome.redefined.items():
         print(f"Redefined, as the changelog says: {plural(trials, 'trial')}, since {reason}.")
     if outcome.differing:
-        print_table(["table", "row", "column", "stored", "again"], outcome.first_differences)
+        print_table([["table", "row", "column", "stored", "again"], *outcome.first_differences])
         print(f"\nDifferent: {outcome.differing:,} of {outcome.checked:,} trials{sample}.")
         return
     if exact := outcome.checked - by_rules - sum(outcome.redefined.values()):

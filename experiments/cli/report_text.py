@@ -8,7 +8,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 from rich.console import Console
@@ -29,7 +29,7 @@ from analysis.tables.summaries import interval_columns
 from analysis.tables.tournaments import FAULT_COLUMNS, Event
 from analysis.vocabulary import MOVE_COSTS
 from analysis.wording import listed, plural, printable
-from experiments.cli.printing import print_table
+from experiments.cli.screen import aligned, print_table
 
 _VERDICT_STYLES = {"holds": "green", "fails": "red", "inconclusive": "yellow"}
 _WIDEST, _SCREEN_LINES = 100, 24
@@ -47,7 +47,7 @@ class _Block(NamedTuple):
     worth: str = _BY_WORTH[-1]
 
 
-class Answer:
+class TerminalAnswer:
     """It prints all that it can before the figures are drawn, and the rest once they are."""
 
     def begin(self, report: Report) -> None:
@@ -115,7 +115,7 @@ def print_comparison(comparison: Comparison) -> None:
         for claim_id, by_run in comparison.claims.items()
     ]
     if rows:
-        print_table(["claim", *comparison.names], rows)
+        print_table([["claim", *comparison.names], *rows])
     for sentence in comparison.notes:
         _print(_wrapped(sentence, ""))
     for finding in comparison.differences.values():
@@ -134,7 +134,7 @@ def _main_columns(table: pd.DataFrame) -> pd.DataFrame:
     """Of a move's costs keep only the agent's nodes, and give a change in strength only once."""
     has_elo = "elo_change" in table and bool(table["elo_change"].notna().all())
     dropped = (*MOVE_COSTS[1:], *["score_change"] * has_elo)
-    return table.drop(columns=[name for name in table if name.startswith(dropped)])
+    return table.drop(columns=[name for name in table if str(name).startswith(dropped)])
 
 
 def _print(lines: Iterable[str]) -> None:
@@ -165,9 +165,8 @@ def _said(sentences: Iterable[str]) -> list[str]:
 
 def _verdict_lines(claims: Sequence[Claim], longest: int) -> Iterator[str]:
     verdicts = max((len(claim.verdict) for claim in claims), default=0) + 2
-    labels = (
-        max((len(own.label) for own in claims if len(own.label) <= _WIDEST_LABEL), default=0) + 2
-    )
+    short_labels = (claim.label for claim in claims if len(claim.label) <= _WIDEST_LABEL)
+    labels = max(map(len, short_labels), default=0) + 2
     for claim in claims:
         start, text = f"  {claim.verdict:{verdicts}}", claim.gist
         if claim.verdict != FAILS:  # whose evidence is never cut
@@ -204,12 +203,12 @@ def _study_blocks(study: StudyResults, is_spaced: bool) -> Iterator[_Block]:
         if effects := finding.effects:
             main_steps = strongest(effects)
             short, full = (
-                [*gap, *_aligned(_narrow_enough(own)), *_said(cautions_on(own))]
-                for own in (main_steps, effects)
+                [*gap, *_aligned(_narrow_enough(shown)), *_said(cautions_on(shown))]
+                for shown in (main_steps, effects)
             )
             # A quantity's other steps lie between its ends, but a name that is left out is missed.
-            names = (own for own in effects if isinstance(own.level, str))
-            if hidden := sum(not any(own is one for one in main_steps) for own in names):
+            names = (effect for effect in effects if isinstance(effect.level, str))
+            if hidden := sum(not any(effect is step for step in main_steps) for effect in names):
                 short.append(f"  The report has {plural(hidden, 'more value')}.")
             yield _Block(short, full, "effects")
             yield _Block([], _said(remarks_on(effects)), "remarks")
@@ -233,20 +232,20 @@ def _narrow_enough(effects: Sequence[Effect]) -> TableText:
 def _aligned(text: TableText) -> Iterator[str]:
     """Set numbers flush right. A first column that is too wide takes a line of its own."""
     heads = [re.sub("^(agent|game) ", "", head).replace("elo", "Elo") for head in text.heads]
-    rows = [heads, *([printable(cell).replace("−", "-") for cell in row] for row in text.rows)]
+    rows = [heads, *([entry.replace("−", "-") for entry in row] for row in text.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lead = 0  # so many columns go on a line above
     while 2 + sum(widths[lead:]) + 2 * len(widths[lead + 1 :]) > _WIDEST and lead < 2:
         if text.numeric[lead] or lead + 1 == len(widths):
             break
         lead += 1
-    for row in filter(any, rows):
-        cells = [
-            cell.rjust(width) if is_number and "(" not in head else cell.ljust(width)
-            for cell, width, is_number, head in zip(row, widths, text.numeric, heads, strict=True)
-        ]
-        yield from _wrapped(" ".join(filter(None, row[:lead])))
-        yield ("  " + "    " * bool(lead) + "  ".join(cells[lead:])).rstrip()
+    numbers = [
+        place - lead for place, head in enumerate(heads) if text.numeric[place] and "(" not in head
+    ]
+    for row, line in zip(rows, aligned((row[lead:] for row in rows), numbers), strict=True):
+        if any(row):
+            yield from _wrapped(" ".join(filter(None, row[:lead])))
+            yield ("  " + "    " * bool(lead) + line).rstrip()
 
 
 def _event_lines(event: Event, is_named: bool) -> Iterator[str]:
@@ -261,9 +260,10 @@ def _event_lines(event: Event, is_named: bool) -> Iterator[str]:
     if event.baseline:
         direct = event.against_baseline()
         elos = as_text(direct[interval_columns(direct, "elo")], len(direct)).rows
+        matches = direct[["name", "verdict", "wins", "draws", "losses"]].itertuples(index=False)
         said = {
-            match["name"]: _one_sided(match) or f"{match['verdict']}, {elo}"
-            for match, (elo,) in zip(direct.to_dict("records"), elos, strict=True)
+            name: _one_sided(verdict, wins, draws, losses) or f"{verdict}, {elo}"
+            for (name, verdict, wins, draws, losses), (elo,) in zip(matches, elos, strict=True)
         }
         heads.append(f"its match with {event.baseline}")
         rows = [(*row, said.get(row[0], "")) for row in rows]
@@ -279,9 +279,8 @@ def _event_lines(event: Event, is_named: bool) -> Iterator[str]:
         yield f"These are the first {len(rows)} of {text.total:,}. The run's tables have them all."
 
 
-def _one_sided(match: dict[str, Any]) -> str:
+def _one_sided(verdict: str, wins: int, draws: int, losses: int) -> str:
     """Say so if one side won every game, and yet they are too few for a verdict."""
-    wins, losses = match["wins"], match["losses"]
-    if match["verdict"] in ("stronger", "weaker") or match["draws"] or bool(wins) == bool(losses):
+    if verdict in ("stronger", "weaker") or draws or bool(wins) == bool(losses):
         return ""
     return f"{'won' if wins else 'lost'} all {wins + losses:,}, too few to judge"

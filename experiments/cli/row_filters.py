@@ -1,17 +1,16 @@
 """Words such as `agent.depth=3 score=0` pick out a run's rows."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import pandas as pd
 
 from analysis.wording import listed, setting_text
 from experiments.config.composing import values
+from experiments.config.composing.yaml_trees import ConfigTree
 from search import InputError
 from search.validation import nearest
 
 
-def filtered(rows: pd.DataFrame, wanted: Mapping[str, Any], frame: str) -> pd.DataFrame:
+def filtered(rows: pd.DataFrame, wanted: ConfigTree, frame: str) -> pd.DataFrame:
+    """Return the rows that have the wanted values. Refuse a value that none has."""
     noun = "search" if frame == "searches" else frame.removesuffix("s")
     for key, typed in wanted.items():
         if (column := key.replace(".", "_")) not in rows:

@@ -1,60 +1,58 @@
 """Load an experiment: compose it, apply the overrides, and freeze its studies."""
 
 import hashlib
+import json
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import yaml
 
 from analysis.hypotheses.checks import Subject
+from analysis.row_types import Json, Scalar
 from analysis.runs.format import PLUGINS
 from analysis.wording import key_of
 from experiments.config.composing import values
 from experiments.config.composing.defaults_lists import Layer
 from experiments.config.composing.folders import CONF, ConfigFile, ConfigFolders
-from experiments.config.composing.jobs import Job, jobs_of, primary_config
+from experiments.config.composing.jobs import HydraJob, jobs_of, primary_config
 from experiments.config.composing.overrides import parse_overrides
 from experiments.config.composing.python_values import PythonValues
-from experiments.config.composing.yaml_trees import check_items
+from experiments.config.composing.yaml_trees import ConfigTree, ConfigValue, check_items
 from experiments.config.grid.plugins import PluginReader, WouldRunCode
 from experiments.config.grid.reading import Surroundings
-from experiments.config.keys import RUN_KEYS
-from experiments.config.studies.drafts import Draft, draft_of
+from experiments.config.keys import HANG_SECONDS, PATIENCE, RUN_KEYS
+from experiments.config.studies.drafts import Draft
 from experiments.config.studies.engine_commands import untyped_commands
 from experiments.config.studies.expansion import expand
 from experiments.config.studies.hypotheses import Hypotheses
-from experiments.config.studies.plugin_files import check_taken
-from experiments.config.studies.serializing import needs_scale, resolved_study
-from experiments.config.studies.submissions import names_in_use
+from experiments.config.studies.plugin_files import listed_files, with_bundles
+from experiments.config.studies.serializing import resolved_study
 from experiments.formats.text_files import check_size, located, origin_of
 from experiments.planning.cell import counters_of
 from experiments.planning.experiment import Experiment, Resources
 from experiments.planning.study import Study
-from experiments.planning.trying import bundles_of
 from experiments.watchdog import watching_users_code
 from search import InputError
-from search.plugins.scratch import Gathering
 from search.validation import user_path
 
 #: An experiment is given by its name, by its file, or as its keys.
-Source = str | Path | Mapping[str, Any] | None
-Overrides = Iterable[str] | Mapping[str, Any]
-
-PATIENCE = "guard.hang_seconds"
+Source = str | Path | Mapping[str, object] | None
+#: Overrides are words as on the command line, or dotted keys with their values.
+Overrides = Iterable[str] | Mapping[str, object]
 
 
 class Composed(NamedTuple):
     """An experiment's files, merged, before anything that they name has been read."""
 
-    jobs: list[Job]
+    jobs: list[HydraJob]
     folders: ConfigFolders
     default_name: str
-    changes: dict[str, Any]
+    changes: ConfigTree
     passed: PythonValues
-    typed: list[Any]  # all that came from no file
+    typed: list[ConfigValue]  # all that came from no file
     command: tuple[str, ...]
 
     @property
@@ -63,6 +61,7 @@ class Composed(NamedTuple):
 
 
 def compose(source: Source, overrides: Overrides, config_dirs: Iterable[str | Path]) -> Composed:
+    """Read an experiment's files and overrides, and merge them."""
     passed, folders = PythonValues(), ConfigFolders(config_dirs)
     words = [] if isinstance(overrides, Mapping | str) else list(overrides)
     if isinstance(overrides, Mapping):
@@ -101,107 +100,83 @@ def load_experiment(
     return experiment_of(composed, Surroundings(composed.folders, plugins=plugins))
 
 
-def patience_in(changes: Mapping[str, Any]) -> float:
-    return float(_run_value(PATIENCE, changes.get(PATIENCE, RUN_KEYS[PATIENCE].default)))
-
-
-def _expanded(
-    composed: Composed, surroundings: Surroundings
-) -> tuple[Draft, dict[str, Any], tuple[Study, ...]]:
-    with watching_users_code(patience_in(composed.changes)):  # a file's own is not yet read
-        draft = draft_of(
-            composed.jobs, composed.default_name, surroundings, composed.passed.outside
-        )
-    top = {
-        name: _run_value(name, typed) for name, typed in draft.run_keys.items() if name != "files"
-    }
-    with watching_users_code(top[PATIENCE]):
-        return draft, top, expand(draft.builders, top["scale"])
-
-
-def _bundle_plugins(plugins: PluginReader, studies: Sequence[Study], hang_seconds: float) -> bool:
-    """Find the files of each plug-in that has no bundle yet. Say whether there was any."""
-    gatherings = {file: code for file, code in plugins.codes.items() if isinstance(code, Gathering)}
-    if gatherings or not plugins.codes:  # a run's copies have their files already
-        check_taken(plugins.listed, gatherings.values())
-    if gatherings:
-        cells = (cell for study in studies for cell in study.cells)
-        plugins.codes |= bundles_of(gatherings, cells, hang_seconds)
-    return bool(gatherings)
+def patience_in(keys: ConfigTree) -> float:
+    """Return the seconds for which a plug-in may hang."""
+    seconds = _run_value(PATIENCE, keys) if PATIENCE in keys else None
+    return float(seconds or HANG_SECONDS)
 
 
 def experiment_of(composed: Composed, surroundings: Surroundings) -> Experiment:
-    folders, changes, default_name = composed.folders, composed.changes, composed.default_name
-    draft, top, studies = _expanded(composed, surroundings)
-    if (plugins := surroundings.plugins).codes and not plugins.may_run_code:
+    """Check a composed config, and read all that it names."""
+    draft = Draft(composed.jobs, composed.default_name, composed.passed.outside)
+    keys, plugins, notes = draft.run_keys, surroundings.plugins, surroundings.folders.notes
+    name = str(_run_value("name", keys) or composed.default_name)
+    description = str(_run_value("description", keys) or "")
+    scale, resources = float(_run_value("scale", keys) or 1), _resources(keys)
+    surroundings.out, plugins.listed = _out(keys), list(listed_files(keys))
+    with watching_users_code(resources.hang_seconds):
+        builders = draft.builders(surroundings)
+        studies = expand(builders, scale)
+    if plugins.codes and not plugins.may_run_code:
         raise WouldRunCode
-    # Only the studies say how to try the plug-ins, and which entries the run's folder knows.
-    surroundings.entry_names = names_in_use(studies, _path(top["out"]))
-    if _bundle_plugins(plugins, studies, top[PATIENCE]) or surroundings.entry_names:
-        draft, top, studies = _expanded(composed, surroundings)
-    builders, scale = draft.builders, top["scale"]
-    folders.notes += _checked_hypotheses(draft.hypotheses, studies)
+    studies = with_bundles(studies, plugins, resources.hang_seconds)
+    notes += _checked_hypotheses(draft.hypotheses, studies)
 
-    name, description = top["name"] or default_name, top["description"] or ""
-    is_scaled = not any(map(needs_scale, builders.values()))
-    plain = {
-        study.name: resolved_study(builders[study.name], study, is_scaled) for study in studies
-    }
     cells = [cell for study in studies for cell in study.cells]
     bundles = {plugin.file: plugin.bundle for cell in cells for plugin in cell.plugins}
-    resolved: dict[str, Any] = {"name": name, "description": description, "studies": plain}
-    if not is_scaled and scale != 1:
-        resolved["scale"] = scale
+    plain = {study.name: resolved_study(builders[study.name], study) for study in studies}
+    config: dict[str, Json] = {"name": name, "description": description, "scale": scale}
+    config["studies"] = plain
     if bundles:  # a copy's path has its hash, so an edit is a change of config
-        resolved["plugins"] = {
-            file: f"{PLUGINS}/{own.digest}/{own.entry}" for file, own in bundles.items()
+        config["plugins"] = {
+            file: f"{PLUGINS}/{bundle.digest}/{bundle.entry}" for file, bundle in bundles.items()
         }
     # Neither hypotheses nor plots change a row, so adding one finds the same folder again.
-    digest = hashlib.sha256((config := _as_yaml(resolved)).encode()).hexdigest()[:8]
-    if draft.hypotheses.fields or any(study.plot for study in studies):
-        for study in (study for study in studies if study.plot):
-            plain[study.name]["plot"] = study.plot | {
-                place: key_of(name) for place, name in study.layout.columns.items()
-            }
-        hypotheses = {"hypotheses": draft.hypotheses.fields} if draft.hypotheses.fields else {}
-        config = _as_yaml(resolved | hypotheses)
-    default_out = Path("runs") / (re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}")
-    out = _path(top["out"]) or default_out
+    digest = hashlib.sha256(json.dumps(config).encode()).hexdigest()[:8]
+    for study in studies:
+        if study.plot:
+            keys_shown = {place: key_of(factor) for place, factor in study.layout.columns.items()}
+            plain[study.name]["plot"] = {**study.plot, **keys_shown}
+    if draft.hypotheses.fields:
+        config["hypotheses"] = draft.hypotheses.fields
+
     layers = [*composed.layers, *surroundings.presets_read]
-    is_packaged = all(layer.file.is_packaged for layer in layers)
+    is_packaged = bool(composed.command) and all(layer.file.is_packaged for layer in layers)
     return Experiment(
         name,
         description,
         studies,
         bundles,
-        config,
-        out,
-        _resources(top),
-        _claim_commands(studies, changes, scale) if is_packaged and composed.command else {},
+        _as_yaml(config),
+        surroundings.out or Path("runs", re.sub(r"[^\w-]+", "_", name)[:80] + f"-{digest}"),
+        resources,
+        _claim_commands(studies, composed.changes, scale) if is_packaged else {},
         composed.command,
         config_files=config_files(layers),
-        notes=tuple(dict.fromkeys(folders.notes)),
+        notes=tuple(dict.fromkeys(notes)),
         hypotheses=draft.hypotheses.fields,
         untyped_commands=untyped_commands(cells, composed.typed, layers),
     )
 
 
-def _as_yaml(resolved: dict[str, Any]) -> str:
+def _as_yaml(config: Json) -> str:
     # A run whose config cannot be read cannot be reproduced.
-    check_items(resolved, "the resolved config")
-    config = yaml.safe_dump(
-        resolved, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
+    check_items(config, "the resolved config")
+    text = yaml.safe_dump(
+        config, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
     )
-    check_size(len(config.encode()), "the resolved config")
-    return config
+    check_size(len(text.encode()), "the resolved config")
+    return text
 
 
 def _checked_hypotheses(hypotheses: Hypotheses, studies: Iterable[Study]) -> Iterator[str]:
     """Refuse one that does not fit its study. One that came with plylab is dropped, with a note."""
     for study in studies:
-        own = [name for name, fields in hypotheses.fields.items() if fields["study"] == study.name]
-        cells = [cell.factors for cell in study.cells] if own else []
-        for name in own:
+        names = [
+            name for name, fields in hypotheses.fields.items() if fields["study"] == study.name
+        ]
+        cells = [cell.factors for cell in study.cells] if names else []
+        for name in names:
             try:
                 hypotheses.check(
                     name,
@@ -214,14 +189,14 @@ def _checked_hypotheses(hypotheses: Hypotheses, studies: Iterable[Study]) -> Ite
                 yield f"note: {error}; so it is left out"
 
 
-def _default_source(folders: ConfigFolders, changes: dict[str, Any]) -> str | Path | None:
+def _default_source(folders: ConfigFolders, changes: ConfigTree) -> str | Path | None:
     """With no experiment named, a folder's own config.yaml is the primary config, as in Hydra."""
-    if own := folders.own("").get("config"):
-        return own
+    if path := folders.users_files("").get("config"):
+        return path
     return None if changes.get("experiment") else "quickstart"
 
 
-def _name_of(experiments: Any, folders: ConfigFolders) -> str:
+def _name_of(experiments: ConfigValue, folders: ConfigFolders) -> str:
     chosen = values.axis("experiment", experiments, folders.options("experiment"))
     return "+".join(Path(str(name)).stem for name in chosen)
 
@@ -236,15 +211,13 @@ def config_files(layers: Iterable[Layer]) -> tuple[tuple[str, str], ...]:
     return tuple(dict.fromkeys(named))
 
 
-def _command(source: Any, overrides: list[str], folders: ConfigFolders) -> tuple[str, ...]:
+def _command(source: Source, overrides: list[str], folders: ConfigFolders) -> tuple[str, ...]:
     places = [word for folder in folders.given for word in ("--config-dir", str(folder))]
     words = (word for word in overrides if not re.match(r"\+*out=", word))
     return ("plylab", "run", *places, *([str(source)] if source else []), *words)
 
 
-def _claim_commands(
-    studies: Iterable[Study], changes: Mapping[str, Any], scale: float
-) -> dict[str, str]:
+def _claim_commands(studies: Iterable[Study], changes: ConfigTree, scale: float) -> dict[str, str]:
     """Give each claim of a packaged experiment a command of its own, if no override changed it."""
     if any(key not in (*RUN_KEYS, "seed", "experiment") for key in changes):
         return {}
@@ -255,16 +228,16 @@ def _claim_commands(
     return {claim: shlex.join(["plylab", "run", claim, *words]) for claim in claims}
 
 
-def _run_value(name: str, typed: Any) -> Any:
+def _run_value(name: str, keys: ConfigTree) -> Scalar:
     key = RUN_KEYS[name]
     assert key.domain
-    with located(origin_of(typed)):
-        return key.checked(name, values.of_type(name, typed, key.domain))
+    with located(origin_of(keys[name])):
+        return key.checked(name, values.of_type(name, keys[name], key.domain))
 
 
-def _path(text: str | None) -> Path | None:
-    """Read as it stands, since Hydra's grammar has no place for accents or `=`."""
-    if text is None:
+def _out(keys: ConfigTree) -> Path | None:
+    """Read it as it stands, since Hydra's grammar has no place for accents or `=`."""
+    if not isinstance(text := _run_value("out", keys), str):
         return None
     if len(text) > 1 and text[0] == text[-1] in "'\"":
         text = text[1:-1]
@@ -273,8 +246,10 @@ def _path(text: str | None) -> Path | None:
     return user_path(text)
 
 
-def _resources(top: Mapping[str, Any]) -> Resources:
-    workers, address = top["ray.workers"], top["ray.address"]
+def _resources(keys: ConfigTree) -> Resources:
+    workers, address = _run_value("ray.workers", keys), _run_value("ray.address", keys)
+    assert isinstance(workers, int | None)
+    assert isinstance(address, str | None)
     if address is not None and (workers == 0 or not address):
         raise InputError("ray.address needs a value, and ray.workers above 0; drop one of them")
-    return Resources(workers, address, top[PATIENCE])
+    return Resources(workers, address, patience_in(keys))

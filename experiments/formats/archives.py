@@ -18,9 +18,9 @@ _IN_AN_ENVIRONMENT = ("bin", "Scripts", "lib", "Lib", "lib64", "include", "Inclu
 _FAULTS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 
-def through_zips(path: Path) -> Path:
+def through_zips(path: Path, is_folder: bool = False) -> Path:
     """Return where a path leads: `class.zip/ana/agent.py` is in a folder of unpacked files."""
-    for archive in reversed(path.parents):
+    for archive in reversed([path, *path.parents] if is_folder else path.parents):
         if archive.suffix.lower() == ".zip" and archive.is_file():
             facts = archive.stat()
             folder = _unpacked(archive.resolve(), facts.st_size, facts.st_mtime_ns)
@@ -60,7 +60,7 @@ def _unpack(archive: Path, folder: Path, room: tuple[int, int]) -> tuple[int, in
     with zipfile.ZipFile(archive) as packed:
         members = _without_environments(packed.infolist())
         # zipfile reads no more of a member than the size that it declares.
-        room = room[0] - sum(own.file_size for own in members), room[1] - len(members)
+        room = room[0] - sum(member.file_size for member in members), room[1] - len(members)
         if min(room) < 0:
             limit = f"{MAX_UNPACKED_BYTES >> 20} MB or {MAX_FILES:,} files"
             raise ValueError(f"it holds over {limit}, which is the limit; unpack it yourself")

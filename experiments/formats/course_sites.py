@@ -37,10 +37,5 @@ def _submitters(metadata: Path, _version: int) -> dict[str, str]:
             folder: "-".join(person[":name"] for person in facts[":submitters"])
             for folder, facts in submissions
         }
-    except (
-        yaml.YAMLError,
-        LookupError,
-        TypeError,
-        AttributeError,
-    ):  # the folders' names then serve
-        return {}
+    except (yaml.YAMLError, LookupError, TypeError, AttributeError):
+        return {}  # the folders' names then serve

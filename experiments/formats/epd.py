@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from numbers import Real
 
-from experiments.formats.records import Start
+from experiments.formats.records import ListedPosition
 from experiments.formats.text_files import Text, located
 from search import InputError
 from search.games.boards.chess.notation import ChessNotation
@@ -14,7 +14,7 @@ from search.games.contract import Game
 _MATE = re.compile(r"#(-?[1-9][0-9]{0,3})")
 
 
-def read_epd(line: Text, game: Game) -> Start:
+def read_epd(line: Text, game: Game) -> ListedPosition:
     """Read a position, and the fields after it: EPD's `bm`, `am` and `dm`, or OBF's margins.
 
     A run's config keeps any game's best moves in EPD's way.
@@ -42,7 +42,7 @@ def read_epd(line: Text, game: Game) -> Start:
         if avoided := named(operands.get("am", [])):
             best = [name for name in best or game.named_moves(position) if name not in avoided]
         best = best or _mate([f"#{moves}" for moves in operands.get("dm", [])])
-    return Start(line.origin, position, tuple(best))
+    return ListedPosition(line.origin, position, tuple(best))
 
 
 def _mate(operands: list[str]) -> list[str]:
@@ -54,13 +54,13 @@ def _mate(operands: list[str]) -> list[str]:
     return [found[0]]
 
 
-def is_solved(best_moves: Sequence[str], result: Mapping[str, Any]) -> bool:
+def is_solved(best_moves: Sequence[str], result: Mapping[str, object]) -> bool:
     """Say whether a search has chosen a best move, or has proven a mate that is soon enough."""
     if not (mate := _MATE.fullmatch(best_moves[0])):
         return result["move"] in best_moves
     moves, plies = int(mate[1]), result["plies_to_end"]
     outcome, most_plies = ("win", 2 * moves - 1) if moves > 0 else ("loss", -2 * moves)
-    return bool(result["outcome"] == outcome and plies is not None and plies <= most_plies)
+    return result["outcome"] == outcome and isinstance(plies, Real) and float(plies) <= most_plies
 
 
 def _best_by_margin(fields: list[str], game: Game) -> list[str]:

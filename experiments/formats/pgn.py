@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from analysis.replays.game_records import Turn
-from experiments.formats.records import Played, Start, after_recorded
+from experiments.formats.records import ExportedGame, ListedPosition, after_recorded
 from experiments.formats.text_files import located
 from search import InputError
 from search.games.boards.chess.notation import ChessNotation
@@ -37,7 +37,7 @@ _PGN_TERMINATIONS = {
 }
 
 
-def read_pgn(text: str, path: str, game: Game, line: int = 1) -> Iterator[Start]:
+def read_pgn(text: str, path: str, game: Game, line: int = 1) -> Iterator[ListedPosition]:
     """Yield the last position of each game's main line. The text starts at this `line`."""
     record, nesting, counted_to, is_after_move_one = _Record(game), 0, 0, False
     for token in _TOKEN.finditer(text):
@@ -99,8 +99,8 @@ class _Record:
         if not _ANNOTATION.fullmatch(word):
             self._position, self._plies = self._after(word), self._plies + 1
 
-    def last_position(self) -> Start:
-        return Start(self.origin, self._position or self._first_position())
+    def last_position(self) -> ListedPosition:
+        return ListedPosition(self.origin, self._position or self._first_position())
 
     def _after(self, word: str) -> Position:
         game, position = self._game, self._position or self._first_position()
@@ -123,17 +123,20 @@ class _Record:
             return game.set_up(board)
 
 
-def as_pgn(played: Played) -> str:
+def as_pgn(played: ExportedGame) -> str:
+    """Write a game of chess, with each search's value, depth and nodes as a comment."""
     notation, start = played.game.notation, played.record.illustration.start
     assert isinstance(notation, ChessNotation)
     white, black, score = played.by_colour()
     result = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1", None: "*"}[score]
-    tags = {"Event": played.row["study"], "Site": "?", "Date": "????.??.??"}
-    tags |= {"Round": f"{played.row['pair'] + 1}.{2 - played.row['moved_first']}"}
+    row, pair = played.row, played.row["pair"]
+    assert isinstance(pair, int)
+    tags = {"Event": str(row["study"]), "Site": "?", "Date": "????.??.??"}
+    tags |= {"Round": f"{pair + 1}.{1 if row['moved_first'] else 2}"}
     tags |= {"White": white, "Black": black, "Result": result}
     tags |= {"SetUp": "1", "FEN": start} if start else {}
-    tags["Termination"] = _PGN_TERMINATIONS.get(played.row["ending"], "unterminated")
-    if played.row["fault"] == "timeout":
+    tags["Termination"] = _PGN_TERMINATIONS.get(str(row["ending"]), "unterminated")
+    if row["fault"] == "timeout":
         tags["Termination"] = "time forfeit"
     tags["GameId"] = played.name
     words, comment = [], "the first move needs its number, as one after a comment does"

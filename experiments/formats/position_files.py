@@ -9,10 +9,10 @@ from pathlib import Path
 from experiments.formats.entries import LINES, Entries, games_of_pgn
 from experiments.formats.epd import read_epd
 from experiments.formats.pgn import read_pgn
-from experiments.formats.records import Start
+from experiments.formats.records import ListedPosition
 from experiments.formats.sgf import as_declared, read_sgf, sgf_games
-from experiments.formats.table_columns import Column
-from experiments.formats.tables import TableText
+from experiments.formats.table_columns import PositionColumn
+from experiments.formats.tables import TableLines
 from experiments.formats.text_files import MAX_FILE_BYTES, Text, located, origin_of, read_text
 from search import InputError
 from search.games.contract import Game
@@ -33,11 +33,13 @@ _UNREAD = {
 
 
 class PositionFile:
+    """A file of positions, whose format is known, but none of which has been parsed."""
+
     def __init__(self, path: Path) -> None:
         self.path, self._suffix, whole = path, path.suffix.lower(), user_path(path)
         self.bytes = whole.stat().st_size if whole.is_file() else 0
         if self.bytes > MAX_BOOK_BYTES:
-            raise self.past_limit(f"is larger than {MAX_BOOK_BYTES >> 30} GB")
+            raise self._past_limit(f"is larger than {MAX_BOOK_BYTES >> 30} GB")
         try:
             self._data = self._content(whole)
         except InputError:
@@ -47,7 +49,7 @@ class PositionFile:
         self._head = self._data[:_HEAD_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n")
         if len(self._data) > _HEAD_BYTES:
             self._head = self._head.rpartition("\n")[0] or self._head
-        lines = (line.strip() for line in TableText.of(self._head, path).lines)
+        lines = (line.strip() for line in TableLines.of(self._head, path).lines)
         self._first_line = next((line for line in lines if line and line[0] not in "#%"), "")
         if re.match(r"\(;\s*GM\[[A-Za-z]", self._first_line):
             raise InputError(f"{path} {_UNREAD['.ggf']}")
@@ -68,7 +70,7 @@ class PositionFile:
             raise InputError(f"{path} has {size}, and so must be lines of UTF-8; save it so")
         return data
 
-    def past_limit(self, how: str) -> InputError:
+    def _past_limit(self, how: str) -> InputError:
         return InputError(
             f"{self.path} {how}, which is the limit; use a part of it, such as `head` gives"
         )
@@ -89,9 +91,9 @@ class PositionFile:
         if self.format != "SGF":
             return len(self.entries)
         if self.bytes > MAX_FILE_BYTES:
-            raise self.past_limit(f"is SGF of over {MAX_FILE_BYTES >> 20} MB")
+            raise self._past_limit(f"is SGF of over {MAX_FILE_BYTES >> 20} MB")
         if (games := sum(1 for _ in sgf_games(self.text, str(self.path)))) > MAX_POSITIONS:
-            raise self.past_limit(f"has over {MAX_POSITIONS:,} games of SGF")
+            raise self._past_limit(f"has over {MAX_POSITIONS:,} games of SGF")
         return games
 
     @property
@@ -102,24 +104,28 @@ class PositionFile:
     def text(self) -> str:
         return self._data[:].decode()
 
-    def reader(self, game: Game, column: str | None = None) -> "Reader":
+    def reader(self, game: Game, column: str | None = None) -> "FileReader":
         path, name = self.path, str(self.path)
         if game.name not in (games := _GAMES_OF.get(self.format, [game.name])):
             wanted = " or ".join(games)
             raise InputError(f"{self.format} files are read for game={wanted}, not {game.name}")
         if self.format == "PGN":
-            return Reader(self, lambda text, line: read_pgn(text, name, game, line))
+            return FileReader(self, lambda text, line: read_pgn(text, name, game, line))
         if self.format == "SGF":
-            return Reader(self, lambda text, _: read_sgf(text, name, game))
+            return FileReader(self, lambda text, _: read_sgf(text, name, game))
         if self._has_boards(game):
-            return Reader(self, lambda text, line: _boards(TableText.of(text, path, line), game))
-        found = Column(TableText.of(self._head if self.is_large else self.text, path), game, column)
+            return FileReader(
+                self, lambda text, line: _boards(TableLines.of(text, path, line), game)
+            )
+        found = PositionColumn(
+            TableLines.of(self._head if self.is_large else self.text, path), game, column
+        )
 
-        def rows(text: str, line: int) -> Iterator[Start]:
-            part = TableText.of(text, path, line) if self.is_large else None
+        def rows(text: str, line: int) -> Iterator[ListedPosition]:
+            part = TableLines.of(text, path, line) if self.is_large else None
             return (start_at(position, game) for position in found.positions(part))
 
-        return Reader(self, rows, found.layout)
+        return FileReader(self, rows, found.layout)
 
     def _has_boards(self, game: Game) -> bool:
         """Say whether the lines start with boards, and are no table's."""
@@ -131,17 +137,22 @@ class PositionFile:
         return notation.is_board(line) and not re.search("[,\t]", re.split('[;"]', line)[0])
 
 
-class Reader:
+class FileReader:
     """A file, as one game reads it. `layout` says where in a table the positions were found."""
 
     def __init__(
-        self, file: PositionFile, parse: Callable[[str, int], Iterable[Start]], layout: str = ""
+        self,
+        file: PositionFile,
+        parse: Callable[[str, int], Iterable[ListedPosition]],
+        layout: str = "",
     ) -> None:
         self.file, self._parse, self.layout = file, parse, layout
 
     def read(
-        self, check: Callable[[Start], Start] = lambda start: start, places: Iterable[int] = ()
-    ) -> Iterator[Start]:
+        self,
+        check: Callable[[ListedPosition], ListedPosition] = lambda start: start,
+        places: Iterable[int] = (),
+    ) -> Iterator[ListedPosition]:
         """Yield its checked positions in order, or those of a large file at these places."""
         if not self.file.is_large:
             yield from map(check, self._parse(self.file.text, 1))
@@ -156,14 +167,15 @@ class Reader:
                 raise
 
 
-def start_at(text: Text, game: Game) -> Start:
+def start_at(text: Text, game: Game) -> ListedPosition:
+    """Read one position, which for a game with boards may have EPD's fields after it."""
     if isinstance(game.notation, BoardNotation):
         return read_epd(text, game)
     with located(origin_of(text)):
-        return Start(origin_of(text), game.position(str(text)))
+        return ListedPosition(origin_of(text), game.position(str(text)))
 
 
-def _boards(text: TableText, game: Game) -> Iterator[Start]:
+def _boards(text: TableLines, game: Game) -> Iterator[ListedPosition]:
     for number, line in enumerate(map(str.strip, text.lines), text.first_line):
         if line.strip(";") and line[0] not in "#%":
             yield read_epd(Text.at(f"{text.path}:{number}: ", line), game)

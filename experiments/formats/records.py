@@ -1,16 +1,17 @@
 """What the readers of all formats return, and what their writers take."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from analysis.replays.game_records import GameRecord, Turn
+from analysis.row_types import Row
 from analysis.wording import printable
 from search import InputError, make_game
 from search.games.contract import Game, Position
 from search.games.notation import BoardNotation
 
 
-class Start(NamedTuple):
+class ListedPosition(NamedTuple):
     """A position read from a file. In a test suite, it comes with the moves that solve it."""
 
     origin: str
@@ -38,12 +39,12 @@ def after_recorded(game: Game, position: Position, name: str | None) -> Position
     return game.set_up(notation.write_board(lenient.rules.pass_turn(position.state)))
 
 
-class Played(NamedTuple):
+class ExportedGame(NamedTuple):
     """A stored game, with its rules."""
 
     game: Game
     name: str  # by which `plylab replay` finds it
-    row: Mapping[str, Any]
+    row: Row
     record: GameRecord
 
     def steps(self) -> Iterator[tuple[Position, Turn, Position]]:

@@ -5,13 +5,13 @@ import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from sgfmill import sgf, sgf_grammar
 
-from experiments.formats.records import Played, Start, after_recorded
+from experiments.formats.records import ExportedGame, ListedPosition, after_recorded
 from experiments.formats.text_files import located
 from search import InputError
+from search.game_types import State
 from search.games.boards.go import GoNotation
 from search.games.contract import Game, Position
 
@@ -33,7 +33,7 @@ def as_declared(text: str, path: Path) -> str:
     return text
 
 
-def read_sgf(text: str, path: str, game: Game) -> Iterator[Start]:
+def read_sgf(text: str, path: str, game: Game) -> Iterator[ListedPosition]:
     """Yield the last position of each game's main line, without any passes that end it."""
     for line, source in sgf_games(text, path):
         with located(origin := f"{path}:{line}: "):
@@ -44,7 +44,7 @@ def read_sgf(text: str, path: str, game: Game) -> Iterator[Start]:
                 raise
             except (ValueError, LookupError) as error:
                 raise InputError(f"bad SGF: {str(error) or 'a point is off the board'}") from None
-        yield Start(origin, position, remarks=tuple(_remarks(tree, game)))
+        yield ListedPosition(origin, position, remarks=tuple(_remarks(tree, game)))
 
 
 def sgf_games(text: str, path: str) -> Iterator[tuple[int, str]]:
@@ -60,7 +60,7 @@ def sgf_games(text: str, path: str) -> Iterator[tuple[int, str]]:
         raise InputError("this game is never closed", origin=f"{path}:{line}: ")
 
 
-def _raw(tree: Any, name: str) -> str:
+def _raw(tree: sgf.Sgf_game, name: str) -> str:
     """Return a fact of the game as it is written, since servers write these in many ways."""
     nodes = (node for node in tree.get_main_sequence() if node.has_property(name))
     return next((node.get_raw(name).decode(errors="replace").strip() for node in nodes), "")
@@ -70,12 +70,12 @@ def _number(text: str) -> float | None:
     return float(text.replace(",", ".")) if re.fullmatch(r"[-+]?\d+([.,]\d*)?", text) else None
 
 
-def _handicap(tree: Any) -> int:
+def _handicap(tree: sgf.Sgf_game) -> int:
     """A handicap of 0 or 1 sets up no stones."""
     return int(stones) if (stones := _number(_raw(tree, "HA")) or 0) >= 2 else 0
 
 
-def _remarks(tree: Any, game: Game) -> Iterator[str]:
+def _remarks(tree: sgf.Sgf_game, game: Game) -> Iterator[str]:
     if (text := _raw(tree, "KM")) and (komi := _number(text)) != game.settings["komi"]:
         is_usable = komi is not None and abs(komi) <= 200 and not komi % 0.5
         way_out = f"game.komi={komi:g} would follow the file" if is_usable else "see game.komi"
@@ -83,11 +83,13 @@ def _remarks(tree: Any, game: Game) -> Iterator[str]:
     if (rules := _raw(tree, "RU")) and not _AREA_RULES.match(rules):
         yield f"the rules {rules[:20]!r}, but plylab scores by area"
     opening = itertools.takewhile(lambda node: node.get_move()[0] != "w", tree.get_main_sequence())
-    if _handicap(tree) and not any(own.has_setup_stones() or own.get_move()[0] for own in opening):
+    if _handicap(tree) and not any(
+        node.has_setup_stones() or node.get_move()[0] for node in opening
+    ):
         yield "a handicap, but no stones for it, so none were placed"
 
 
-def _sgf_position(tree: Any, game: Game) -> Position:
+def _sgf_position(tree: sgf.Sgf_game, game: Game) -> Position:
     notation = game.notation
     assert isinstance(notation, GoNotation)
     root, size = tree.get_root(), game.settings["size"]
@@ -98,7 +100,7 @@ def _sgf_position(tree: Any, game: Game) -> Position:
             f"this game is on {tree.get_size()}×{tree.get_size()}, and game.size={size}"
         )
     stones: dict[tuple[int, int], str] = {}
-    moves: list[tuple[str, Any]] = []
+    moves: list[tuple[str, tuple[int, int] | None]] = []
     turn = None
     for node in tree.get_main_sequence():
         if node.has_setup_stones() and moves:
@@ -123,7 +125,7 @@ def _sgf_position(tree: Any, game: Game) -> Position:
     return position
 
 
-def as_sgf(played: Played) -> str:
+def as_sgf(played: ExportedGame) -> str:
     """Write a game of Go or of Othello. Both count points from the top left, Black first."""
     view, settings = played.game.board, played.game.settings
     assert view
@@ -143,23 +145,20 @@ def as_sgf(played: Played) -> str:
     assert not isinstance(start, str)
     for name, mark in {"AB": "X", "AW": "O"}.items():
         stones = zip(points.values(), "".join(start.rows), strict=True)
-        if placed := [point for point, own in stones if own == mark]:
+        if placed := [point for point, stone in stones if stone == mark]:
             root[name] = placed
     nodes = [root]
     for before, turn, after in played.steps():
         cell = view.cell_of(after.moves[-1])
-        node = {
-            "B" if before.state.black_to_move else "W": [
-                points.get(cell, "") if cell is not None else ""
-            ]
-        }
+        point = "" if cell is None else points.get(cell, "")
+        node = {"B" if before.state.black_to_move else "W": [point]}
         if facts := ", ".join(f"{name} {text}" for name, text in turn.facts.items()):
             node["C"] = [facts]
         nodes.append(node)
     if played.row["ending"] == "rules" and score != 0.5:
         root["RE"] = [f"{root['RE'][0]}{_margin(played.game, after.state):g}"]
     if played.row["ending"] in ("resigned", "forfeit"):
-        root["RE"][0] += {None: "R", "timeout": "T"}.get(played.row["fault"], "F")
+        root["RE"][0] += {"": "R", "timeout": "T"}.get(str(played.row["fault"] or ""), "F")
     tree = sgf_grammar.Coarse_game_tree()
     tree.sequence = [
         {
@@ -171,7 +170,7 @@ def as_sgf(played: Played) -> str:
     return str(sgf_grammar.serialise_game_tree(tree).decode())
 
 
-def _margin(game: Game, last: Any) -> float:
+def _margin(game: Game, last: State) -> float:
     if "komi" in game.settings:
         return float(abs(game.rules.lead(last)))
     return float(abs(game.rules._replace(margin=True).final_value(last)))

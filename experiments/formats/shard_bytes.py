@@ -12,6 +12,8 @@ from analysis.runs.format import DETAIL_CHECKSUM
 
 
 class Shard(NamedTuple):
+    """One piece of a run's rows: its trials' own, and their iterations or moves."""
+
     kind: str  # of its trials
     has_failed: bool
     main: bytes
@@ -67,6 +69,7 @@ def merged(shards: Sequence[Shard]) -> Shard | None:
 
 
 def pairs_before(shard: Shard, number: int) -> Shard:
+    """Return the shard without the pairs of this number and later ones."""
     frames = (_decoded([content]) for content in (shard.main, shard.detail))
     return _encoded(shard, *(rows.filter(pc.less(rows["pair"], number)) for rows in frames))
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from statistics import fmean
 
-from experiments.formats.tables import SPREADSHEET_ERROR, Row, TableText
+from experiments.formats.tables import SPREADSHEET_ERROR, TableLines, TableRow
 from experiments.formats.text_files import Text, located
 from search import InputError
 from search.games.contract import Game
@@ -36,11 +36,11 @@ _MOST_HEADINGS = 4
 _ROWS_TO_DECIDE, _COLUMNS_TO_TRY = 200, 20
 
 
-class Column:
+class PositionColumn:
     """The column that holds a table's positions. `name` is the user's choice, if any."""
 
-    def __init__(self, text: TableText, game: Game, name: str | None) -> None:
-        tables = {mark: _Table(rows, game) for mark, rows in text.tables(game.notation)}
+    def __init__(self, text: TableLines, game: Game, name: str | None) -> None:
+        tables = {mark: _PositionTable(rows, game) for mark, rows in text.tables(game.notation)}
         self._delimiter = max(tables, key=lambda mark: bool(tables[mark].fitting))
         self._table = table = tables[self._delimiter]
         self._notation, self._place = game.notation, None
@@ -57,7 +57,7 @@ class Column:
             layout += f", below the heading {' '.join(table.headings[-1].cells)[:40]!r}"
         return layout
 
-    def positions(self, part: TableText | None = None) -> Iterator[Text]:
+    def positions(self, part: TableLines | None = None) -> Iterator[Text]:
         """Yield those of the text that it was found in, or of any other part of that table."""
         table = self._table
         rows = table.rows
@@ -65,17 +65,19 @@ class Column:
             raise InputError("a quote is still open here; a long table needs each row on one line")
         if part:
             ((_, rows),) = part._replace(delimiter=self._delimiter).tables(self._notation, rows[:5])
-            rows = [row for row in rows if all(row.cells != own.cells for own in table.headings)]
+            rows = [
+                row for row in rows if all(row.cells != heading.cells for heading in table.headings)
+            ]
         for row in rows:
             with located(row.origin):
                 position = table.position_of(row, self._place)
             yield Text.at(row.origin, position)
 
 
-class _Table:
+class _PositionTable:
     """A place in a row is a column from 0, or None for the whole line."""
 
-    def __init__(self, rows: list[Row], game: Game) -> None:
+    def __init__(self, rows: list[TableRow], game: Game) -> None:
         self._game, self._notation = game, game.notation
         self._plies = functools.cache(self._count_plies)
         self.headings = list(
@@ -92,7 +94,7 @@ class _Table:
             if 2 * sum(map(bool, self._lengths(place))) >= len(self._sample)
         ]
 
-    def position_of(self, row: Row, place: int | None) -> str:
+    def position_of(self, row: TableRow, place: int | None) -> str:
         if place is None:
             return self._notation.separator.join(map(self._cleaned, row.cells))
         if place >= len(row.cells):
@@ -148,7 +150,7 @@ class _Table:
             origin=row.origin,
         )
 
-    def _row_of_moves(self) -> Row | None:
+    def _row_of_moves(self) -> TableRow | None:
         """Find a row whose later cells could as well be more moves."""
         wide = [row for row in self.rows if len(row.cells) > 1]
         if isinstance(self._notation, CellNames):  # a space parts moves there too
@@ -171,7 +173,7 @@ class _Table:
             return wide[0]
         return None
 
-    def _is_game_in_pieces(self, row: Row) -> bool:
+    def _is_game_in_pieces(self, row: TableRow) -> bool:
         """Say whether a row could be one position with its moves in groups, as `44 53` is."""
         return (
             len(row.cells) > 1
@@ -179,7 +181,7 @@ class _Table:
             and self._is_one_game(row)
         )
 
-    def _is_one_game(self, row: Row) -> bool:
+    def _is_one_game(self, row: TableRow) -> bool:
         return bool(self._plies(self._notation.separator.join(row.cells)))
 
     def _outdoes_first(self, place: int) -> bool:
@@ -207,7 +209,7 @@ class _Table:
             and all(int(after) == int(before) + 1 for before, after in pairwise(cells))
         )
 
-    def _is_heading(self, row: Row) -> bool:
+    def _is_heading(self, row: TableRow) -> bool:
         if not row.is_spaced and row.cells == ["", *map(str, range(len(row.cells) - 1))]:
             return True  # pandas numbers the columns that have no name
         if any(map(self._plies, row.cells)) and not self._has_a_title(row.cells):

@@ -17,29 +17,29 @@ _DELIMITERS = "\t;,"
 SPREADSHEET_ERROR = r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|ERROR!|SPILL!|CALC!)"
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     origin: str
     cells: list[str]
     is_spaced: bool  # only spaces part its cells
     is_indented: bool
 
 
-class TableText(NamedTuple):
+class TableLines(NamedTuple):
     path: Path
     lines: list[str]
     delimiter: str | None  # as a first line of `sep=;` declares it
     first_line: int
 
     @classmethod
-    def of(cls, text: str, path: Path, first_line: int = 1) -> "TableText":
+    def of(cls, text: str, path: Path, first_line: int = 1) -> "TableLines":
         lines = text.split("\n")
         if declared := re.fullmatch(r'"?sep=(.)"?[ ,;]*', lines[0], re.IGNORECASE):
             lines[0] = ""
         return cls(path, lines, declared and declared[1], first_line)
 
     def tables(
-        self, notation: Notation, others: Sequence[Row] = ()
-    ) -> Iterator[tuple[str, list[Row]]]:
+        self, notation: Notation, others: Sequence[TableRow] = ()
+    ) -> Iterator[tuple[str, list[TableRow]]]:
         """Yield the rows under each delimiter that most lines have, or else under any.
 
         If these lines are a part of a table, `others` has more of its rows.
@@ -55,23 +55,23 @@ class TableText(NamedTuple):
             rows = _with_empty_board([*others, *self._rows(lines, delimiter, notation)])
             yield delimiter, rows[len(others) :]
 
-    def _rows(self, lines: list[str], delimiter: str, notation: Notation) -> Iterator[Row]:
+    def _rows(self, lines: list[str], delimiter: str, notation: Notation) -> Iterator[TableRow]:
         ended = (f"{line}\n" for line in lines)
         reader, first = csv.reader(ended, delimiter=delimiter, skipinitialspace=True), 0
         try:
             for cells in reader:
                 origin = f"{self.path}:{self.first_line + first}: "
-                own = lines[first : reader.line_num]
-                if len(own) > 1 and "".join(own).count('"') % 2:
+                spanned = lines[first : reader.line_num]
+                if len(spanned) > 1 and "".join(spanned).count('"') % 2:
                     raise InputError("a quote opens here, and is never closed", origin=origin)
-                is_spaced = not re.search(f"[{_DELIMITERS}]", own[0].strip())
+                is_spaced = not re.search(f"[{_DELIMITERS}]", spanned[0].strip())
                 if len(cells) == 1 or (delimiter.isspace() and is_spaced and cells and cells[0]):
-                    cells = _loose_cells(own[0], notation)
+                    cells = _loose_cells(spanned[0], notation)
                 cells = [cell.strip().strip("\"'") for cell in cells]
                 if "".join(cells).strip(" \t,;"):
                     while not cells[-1]:
                         cells.pop()
-                    yield Row(origin, cells, is_spaced, own[0].startswith(" "))
+                    yield TableRow(origin, cells, is_spaced, spanned[0].startswith(" "))
                 first = reader.line_num
         except csv.Error as error:
             origin = f"{self.path}:{self.first_line + first}: "
@@ -109,7 +109,7 @@ def _joined_moves(words: list[str]) -> list[str]:
     return cells
 
 
-def _with_empty_board(rows: list[Row]) -> list[Row]:
+def _with_empty_board(rows: list[TableRow]) -> list[TableRow]:
     """Give a short, indented line its empty first cell: ` 1` beside `44 1` is the empty board."""
     widths = Counter(len(row.cells) for row in rows if not row.is_indented)
     usual = max(widths, key=widths.__getitem__, default=0)

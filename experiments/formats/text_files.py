@@ -43,6 +43,11 @@ def origin_of(item: object) -> str:
     return getattr(item, "origin", "")
 
 
+def folders_of(item: object) -> tuple[Path, ...]:
+    """Return where to look for a file that this key or value names."""
+    return getattr(item, "folders", ()) or (Path(),)
+
+
 @contextlib.contextmanager
 def located(origin: str) -> Iterator[None]:
     """Give this file and line to any error that has none yet."""
@@ -53,11 +58,13 @@ def located(origin: str) -> Iterator[None]:
 
 
 def check_size(size: int, source: str) -> None:
+    """Refuse a text of this many bytes, if it is too large to read."""
     if size > MAX_FILE_BYTES:
         raise InputError(f"{source} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
+    """Return a file's text, from UTF-8, UTF-16 or UTF-32, with plain line endings."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)

@@ -8,13 +8,12 @@ import io
 import json
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 from analysis.runs.format import FEEDBACK, MANIFEST, check_output_path, write_atomically
 from analysis.wording import file_stems, plural
 from experiments.cli.homework.feedback import page_of, text_of
 from experiments.cli.homework.processes import verdicts_on
-from experiments.cli.watching.screen import Screen, save
+from experiments.cli.screen import Screen, aligned, save
 from experiments.config.composing import values
 from experiments.config.composing.overrides import parse_overrides
 from experiments.config.grid.plugins import PluginReader
@@ -35,12 +34,12 @@ _CODE_KEYS, _OPTION = ("agent.algorithm", "agent.player"), "agent.options."
 
 
 def check_algorithm(
-    algorithm: str | Callable[..., Any],
+    algorithm: str | Callable[..., object],
     like: str,
     *,
     chance: bool = False,
     require: str | Iterable[str] = (),
-    options: Mapping[str, Any] | None = None,
+    options: Mapping[str, object] | None = None,
 ) -> Verdict:
     """Check a function, a class or `"FILE.py:name"`, as `plylab check --like` does.
 
@@ -59,7 +58,7 @@ def check_algorithm(
 def check_homework(words: list[str], task: Homework, gradescope: Path | None, trust: bool) -> bool:
     """Return whether every submission has passed."""
     given = parse_overrides(words)
-    out = user_path(text) if (text := given.pop("out", None)) else None
+    out = user_path(str(text)) if (text := given.pop("out", None)) else None
     options = {
         key.removeprefix(_OPTION): values.scalar(key, given.pop(key))
         for key in list(given)
@@ -70,12 +69,12 @@ def check_homework(words: list[str], task: Homework, gradescope: Path | None, tr
             "--like needs the code to check, as in agent.algorithm=hw.py:alphabeta; its only other "
             "keys are agent.options.NAME and out"
         )
-    spec = given[key].strip("'\"")
+    spec = str(given[key]).strip("'\"")
     file = file_in(key, spec)
     is_class = glob.has_magic(file) and not through_zips(user_path(file)).is_file()
     try:
         entries = _entries(key, spec) if is_class else {Path(file).stem: spec}
-        plugins = [_read(key, own, trust) for own in entries.values()]
+        plugins = [_read(key, entry, trust) for entry in entries.values()]
     except InputError as error:
         if gradescope:  # where a student who has misnamed the file must still be told
             save(gradescope, _for_gradescope(Verdict(False, str(error), LOAD), task.like))
@@ -157,16 +156,16 @@ def _for_gradescope(verdict: Verdict, like: str) -> str:
 
 
 def _print(verdicts: Mapping[str, Verdict], like: str, is_class: bool) -> None:
-    screen, width = Screen(), min(max(map(len, verdicts)), 40)
-    for name, verdict in verdicts.items():
+    screen = Screen()
+    faults = aligned((name, found.mistake or found.fault or "") for name, found in verdicts.items())
+    for (name, verdict), fault in zip(verdicts.items(), faults, strict=True):
         word = ("passes", "bold green") if verdict else ("fails ", "bold red")
         if is_class:
-            screen.say(word, f"  {name:<{width}}  {verdict.mistake or verdict.fault or ''}")
+            screen.say(word, "  ", fault)
             continue
         screen.say(f"{name} ", word)
         for line in text_of(verdict, like).splitlines():
             screen.say(line)
     if is_class:
-        screen.say(
-            f"{sum(map(bool, verdicts.values()))} of {plural(len(verdicts), 'submission')} pass."
-        )
+        passed = sum(map(bool, verdicts.values()))
+        screen.say(f"{passed} of {plural(len(verdicts), 'submission')} pass.")

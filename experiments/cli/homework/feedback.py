@@ -2,12 +2,13 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
 from analysis.report.templating import render
-from experiments.cli.trees.drawing import Style, all_nodes
-from experiments.cli.trees.page import drawn, paths_of, steps_data
-from experiments.cli.trees.steps import ENTER, LEAF, RETURN, steps_of
+from analysis.row_types import Json
+from experiments.cli.screen import aligned
+from experiments.cli.trees.drawing import Style, node_ids
+from experiments.cli.trees.page import drawn, node_names, pass_data
+from experiments.cli.trees.steps import ENTER, LEAF, RETURN
 from experiments.cli.trees.text import branches, level_of, value_of, window_of
 from search.homework import observing
 from search.homework.verdicts import Act, Example, Verdict
@@ -41,9 +42,7 @@ def _table(example: Example, like: str) -> Iterator[str]:
         did += ["not visited"] * (theirs.fate != VISITED and bool(example.acts))
         level = level_of(ours) if ours.children else ""
         rows.append([name, level, value_of(ours), ours_did, ", ".join(did)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+    yield from (f"  {line}" for line in aligned(rows))
     yield "  Each worth is for MAX, the root's side. Leaves are numbered as they are scored."
 
 
@@ -55,13 +54,10 @@ def page_of(entry: str, verdict: Verdict, like: str) -> str:
     if not (example := verdict.example):
         return render("homework.html", entry=entry, verdict=verdict, like=like, passes=None)
     yours, right = (Pass(0, root) for root in (example.students, example.textbook))
+    opening = f"Now {like} searches the same tree."
     passes = [
-        {"heading": "Your code", "paths": paths_of(yours.root), "steps": _steps_of_code(example)},
-        {
-            "heading": like,
-            "paths": paths_of(right.root),
-            "steps": steps_data(right.root, steps_of(right, f"Now {like} searches the same tree.")),
-        },
+        {"heading": "Your code", "paths": node_names(yours.root), "steps": _steps_of_code(example)},
+        pass_data(right, opening=opening) | {"heading": like},
     ]
     drawings = [
         drawn(yours, Style(lambda _: None)),
@@ -79,21 +75,27 @@ def page_of(entry: str, verdict: Verdict, like: str) -> str:
     )
 
 
-def _steps_of_code(example: Example) -> list[dict[str, Any]]:
-    nodes = list(all_nodes(example.students))
-    paths = dict(zip(nodes, paths_of(example.students), strict=True))
+def _steps_of_code(example: Example) -> list[dict[str, Json]]:
+    ids, names = node_ids(example.students), node_names(example.students)
 
-    def step(kind: str, act: Act, sentence: str, caption: str = "") -> dict[str, Any]:
-        where = {"kind": kind, "node": nodes.index(act.node), "level": level_of(act.node)}
-        shown = {"sentence": sentence, "best": caption, "caption": caption, "window": []}
-        lines = [] if act.line is None else [act.line]
-        return (
-            where | shown | {"lines": lines, "cut": [], "unvisited": [], "is_visit": kind == ENTER}
-        )
+    def step(kind: str, act: Act, sentence: str, caption: str = "") -> dict[str, Json]:
+        return {
+            "kind": kind,
+            "node": ids[act.node],
+            "level": level_of(act.node),
+            "window": [],
+            "best": caption,
+            "caption": caption,
+            "is_visit": kind == ENTER,
+            "sentence": sentence,
+            "lines": [] if act.line is None else [act.line],
+            "cut": [],
+            "unvisited": [],
+        }
 
     steps = [step(ENTER, Act(ENTER, example.students, None), "Your code is given the root.")]
     for act in example.acts:
-        path, score = paths[act.node], value_of(act.node) if act.node.value is not None else ""
+        path, score = names[ids[act.node]], value_of(act.node) if act.node.value is not None else ""
         if act.kind == observing.PLAY:
             steps.append(
                 step(ENTER, act, f"Your code plays to {path}.", score * (not act.node.children))
@@ -106,5 +108,5 @@ def _steps_of_code(example: Example) -> list[dict[str, Any]]:
             caption = act.value if _visited_children(act.node) else score
             sentence = " ".join(filter(None, ["It returns", act.value, f"from {path}."]))
             steps.append(step(RETURN, act, sentence, caption))
-    steps[-1]["unvisited"] = [place for place, node in enumerate(nodes) if node.fate != VISITED]
+    steps[-1]["unvisited"] = [ids[node] for node in ids if node.fate != VISITED]
     return steps

@@ -10,8 +10,8 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from types import FrameType
-from typing import Any
 
 from experiments.machines import usable_cores
 from search.homework.marking import Homework, reference
@@ -28,13 +28,16 @@ _TIMERS = {signal.ITIMER_PROF: signal.SIGPROF, signal.ITIMER_REAL: signal.SIGALR
 
 
 def verdicts_on(
-    plugins: Sequence[Plugin], options: Mapping[str, Any], assignment: Homework
+    plugins: Sequence[Plugin], options: Mapping[str, object], assignment: Homework
 ) -> Iterator[tuple[int, Verdict]]:
     """Yield each submission's place and verdict, as they come."""
     for problem in assignment.problems:  # once, for all the forks
         reference(problem, MINIMAX, Variant())
         reference(problem, assignment.like, Variant())
-    waiting, running = list(enumerate(plugins))[::-1], dict[Any, tuple[int, Any, float]]()
+    waiting, running = (
+        list(enumerate(plugins))[::-1],
+        dict[Connection, tuple[int, BaseProcess, float]](),
+    )
     with tempfile.TemporaryDirectory(prefix="plylab-check-", ignore_cleanup_errors=True) as scratch:
         try:
             while waiting or running:
@@ -53,7 +56,7 @@ def verdicts_on(
                 _collected(receiver, child, is_ready=False)
 
 
-def _started(*task: Any) -> tuple[Any, Any]:
+def _started(*task: object) -> tuple[Connection, BaseProcess]:
     forks = multiprocessing.get_context("fork")
     receiver, sender = forks.Pipe(duplex=False)
     child = forks.Process(target=_check, args=(sender, *task))
@@ -62,13 +65,14 @@ def _started(*task: Any) -> tuple[Any, Any]:
     return receiver, child
 
 
-def _collected(receiver: Any, child: Any, is_ready: bool) -> Verdict:
+def _collected(receiver: Connection, child: BaseProcess, is_ready: bool) -> Verdict:
     verdict = None
     with receiver, contextlib.suppress(EOFError):
         verdict = receiver.recv() if is_ready else None
     if verdict is None and is_ready:
         child.join(1)
     ran_out = not is_ready or child.exitcode in (-signal.SIGXCPU, -signal.SIGKILL)
+    assert child.pid
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGKILL)  # with whatever it has started
     child.kill()
@@ -82,7 +86,7 @@ def _collected(receiver: Any, child: Any, is_ready: bool) -> Verdict:
 
 
 def _check(
-    sender: Connection, plugin: Plugin, options: Mapping[str, Any], task: Homework, folder: str
+    sender: Connection, plugin: Plugin, options: Mapping[str, object], task: Homework, folder: str
 ) -> None:
     os.setpgid(0, 0)
     os.chdir(folder)

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from experiments.cli.screen import Screen, save
 from experiments.cli.trees.drawing import Picture, Sheet, Style, all_nodes
 from experiments.cli.trees.exercises import leaves_for, task_of, wants_a_seeds_tree
 from experiments.cli.trees.frames import frames_of
 from experiments.cli.trees.listings import Listing, Textbook, UsersCode
 from experiments.cli.trees.text import WINDOW_KEY, heading, print_blank, print_passes
-from experiments.cli.watching.screen import Screen, save
 from experiments.config.composing.overrides import parse_overrides
 from experiments.config.studies.single_trial import SingleSearch, load_single_search
 from experiments.illustration import Illustrator
@@ -42,7 +42,9 @@ _PICTURE_LINES, _PICTURE_LETTERS = 10, 30
 _SMALLEST_SCALE = 0.6  # on a slide, at which text has 7 points
 
 
-class Wishes(NamedTuple):
+class TreeOptions(NamedTuple):
+    """The flags that say how a tree is shown."""
+
     order: str | None = None
     is_exercise: bool = False
     most_nodes: int = 300
@@ -51,6 +53,8 @@ class Wishes(NamedTuple):
 
 
 class Files(NamedTuple):
+    """Where to write each kind of file, if anywhere."""
+
     svg: Path | None
     png: Path | None
     pdf: Path | None
@@ -61,22 +65,22 @@ class _Lesson:
     """A traced search, ready to be drawn."""
 
     def __init__(
-        self, words: list[str], config_dirs: Iterable[Path], wishes: Wishes, trust: bool
+        self, words: list[str], config_dirs: Iterable[Path], options: TreeOptions, trust: bool
     ) -> None:
-        if wishes.is_exercise and (wishes.order or wishes.by_steps):
-            flag = "--order" if wishes.order else "--steps"
+        if options.is_exercise and (options.order or options.by_steps):
+            flag = "--order" if options.order else "--steps"
             raise InputError(f"{flag} would give the answers of --exercise away; drop one")
-        search, self.title = _search_of(words, config_dirs, wishes.is_exercise, trust)
-        if (passes := _passes(search, search.agent, wishes)) is None:
+        search, self.title = _search_of(words, config_dirs, options.is_exercise, trust)
+        if (passes := _passes(search, search.agent, options)) is None:
             raise InputError(
-                f"the tree has more than {wishes.most_nodes:,} nodes, too many to read; "
-                f"{_way_out(search, wishes)}, or raise --max-nodes"
+                f"the tree has more than {options.most_nodes:,} nodes, too many to read; "
+                f"{_way_out(search, options)}, or raise --max-nodes"
             )
-        _name_nodes(passes, wishes.names)
-        self.search, self.passes, self._wishes = search, passes, wishes
-        self.task = task_of(passes, search.agent) if wishes.is_exercise else ""
+        _name_nodes(passes, options.names)
+        self.search, self.passes, self._options = search, passes, options
+        self.task = task_of(passes, search.agent) if options.is_exercise else ""
         self.illustrator = Illustrator(search.game, passes[0].root.position, True)
-        self.style = Style(self._picture_of, wishes.order, is_blank=wishes.is_exercise)
+        self.style = Style(self._picture_of, options.order, is_blank=options.is_exercise)
 
     def _picture_of(self, node: Node) -> Picture:
         picture = self.illustrator.picture_at(node.position, is_same_mover=node.is_max)
@@ -86,9 +90,8 @@ class _Lesson:
 
     def sheet_of(self, passes: list[Pass]) -> Sheet:
         key = [*_KEY, *[f"{WINDOW_KEY}."] * bool(passes[0].root.window)]
-        key += [f"The numbers in the nodes are in {self.style.order}-order."] * bool(
-            self.style.order
-        )
+        if self.style.order:
+            key.append(f"The numbers in the nodes are in {self.style.order}-order.")
         sheet = Sheet()
         for one in passes:
             title = f"Exercise: {self.title}" if self.task else f"{self.title}, {heading(one)}"
@@ -99,7 +102,7 @@ class _Lesson:
         return sheet
 
     def slides(self) -> list[Sheet]:
-        if not self._wishes.by_steps:
+        if not self._options.by_steps:
             return [self.sheet_of([one]) for one in self.passes]
         is_given = self.search.game.is_written_out
         return [sheet for one in self.passes for sheet in frames_of(one, self.style, is_given)]
@@ -117,8 +120,8 @@ def draw_tree(
     from experiments.cli.trees.slides import figure_of
 
     names = [AUTO] if names == AUTO else list(names)
-    wishes = Wishes(is_exercise=exercise, names=names, by_steps=steps)
-    return list(map(figure_of, _Lesson(list(overrides), (), wishes, False).slides()))
+    options = TreeOptions(is_exercise=exercise, names=names, by_steps=steps)
+    return list(map(figure_of, _Lesson(list(overrides), (), options, False).slides()))
 
 
 def _name_nodes(passes: list[Pass], names: Sequence[str]) -> None:
@@ -136,12 +139,13 @@ def _name_nodes(passes: list[Pass], names: Sequence[str]) -> None:
 
 
 def show_tree(
-    words: list[str], config_dirs: Iterable[Path], wishes: Wishes, files: Files, trust: bool
+    words: list[str], config_dirs: Iterable[Path], options: TreeOptions, files: Files, trust: bool
 ) -> None:
-    if wishes.by_steps and not files.pdf:
+    """Trace the search, write the files, and print its tree."""
+    if options.by_steps and not files.pdf:
         raise InputError("--steps gives each step a page of a PDF; add --pdf FILE")
     with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print
-        lesson = _Lesson(words, config_dirs, wishes, trust)
+        lesson = _Lesson(words, config_dirs, options, trust)
         _save_files(lesson, files)  # first, since a pipe may close early
     game, passes, task = lesson.search.game, lesson.passes, lesson.task
     screen = Screen()
@@ -153,7 +157,7 @@ def show_tree(
             screen.say(line)
         print_blank(passes[0].root, screen)
     else:
-        print_passes(passes, wishes.order, screen)
+        print_passes(passes, options.order, screen)
 
 
 def _search_of(
@@ -164,10 +168,8 @@ def _search_of(
     where = " ".join([search.game.name, search.position]).strip()
     if wants_a_seeds_tree(keys):
         tree = ["game=tree", f"game.leaves={leaves_for(search.seed)}"]
-        search, where = (
-            load_single_search([*tree, *words], config_dirs, trust),
-            f"the tree of seed {search.seed}",
-        )
+        search = load_single_search([*tree, *words], config_dirs, trust)
+        where = f"the tree of seed {search.seed}"
     elif is_exercise and search.game.is_written_out and "seed" in keys:
         raise InputError("seed does not change a tree that is written out; drop it, or else game")
     return search, f"{search.agent.algorithm} on {where}"
@@ -205,26 +207,25 @@ def _listing(agent: Agent, passes: list[Pass]) -> Listing:
     return Textbook(agent.algorithm, algorithm.prunes, has_null_windows, passes)
 
 
-def _passes(search: SingleSearch, agent: Agent, wishes: Wishes) -> list[Pass] | None:
+def _passes(search: SingleSearch, agent: Agent, options: TreeOptions) -> list[Pass] | None:
     game = search.game
     try:
-        passes = trace(agent, game, game.position(search.position), search.seed, wishes.most_nodes)[
-            1
-        ]
-        if wishes.is_exercise and len(passes) == 1:
-            fill_in(passes[0], agent, game, wishes.most_nodes)
+        root = game.position(search.position)
+        _, passes = trace(agent, game, root, search.seed, options.most_nodes)
+        if options.is_exercise and len(passes) == 1:
+            fill_in(passes[0], agent, game, options.most_nodes)
     except TooLarge:
         return None
     return passes
 
 
-def _way_out(search: SingleSearch, wishes: Wishes) -> str:
+def _way_out(search: SingleSearch, options: TreeOptions) -> str:
     agent = search.agent
     if is_timed(agent):  # what fits must not depend on the clock
         agent = dataclasses.replace(agent, time_ms=None, game_time_ms=None)
     depth = 0
     while depth < (agent.depth or MAX_DEPTH) and _passes(
-        search, dataclasses.replace(agent, depth=depth + 1), wishes
+        search, dataclasses.replace(agent, depth=depth + 1), options
     ):
         depth += 1
     return (

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from analysis.replays.boards import BLOCKED, EMPTY, Diagram
@@ -24,13 +23,15 @@ Picture = Diagram | str | None
 
 @dataclasses.dataclass(frozen=True)
 class Style:
+    """What a drawing shows of each node."""
+
     picture_of: Callable[[Node], Picture]
     order: str | None = None  # in which the nodes are numbered
     is_blank: bool = False  # an exercise, with only its leaves' values
     has_steps: bool = False  # so that it needs room for each window that a node has
 
 
-def add(parent: Element, tag: str, text: str = "", /, **attributes: Any) -> Element:
+def add(parent: Element, tag: str, text: str = "", /, **attributes: object) -> Element:
     plain = {
         key.strip("_").replace("_", "-"): f"{value:.1f}" if type(value) is float else str(value)
         for key, value in attributes.items()
@@ -67,7 +68,7 @@ class Sheet:
         self.width = max(self.width, 24 + len(line) * (9.2 if is_heading else 6.6))
 
     def draw(self, one: Pass, style: Style) -> None:
-        tree = _Tree(self.svg, one, style, self.height + 38)
+        tree = _TreeDrawing(self.svg, one, style, self.height + 38)
         self.width, self.height = max(self.width, tree.right + 16), tree.bottom
 
     def text(self) -> str:
@@ -77,7 +78,7 @@ class Sheet:
         return tostring(self.svg, encoding="unicode") + "\n"
 
 
-class _Tree:
+class _TreeDrawing:
     def __init__(self, svg: Element, one: Pass, style: Style, top: float) -> None:
         self._svg, self._style = svg, style
         self._ids = node_ids(one.root)
@@ -143,24 +144,22 @@ class _Tree:
 
     def _draw_edge(self, node: Node, child: Node, top: float) -> None:
         x1, x2, bottom = self._across[node], self._across[child], top + _LEVEL - 2 * _RADIUS
-        is_blank, colour, own = self._style.is_blank, self._colour(child), self._ids[child]
+        is_blank, colour, edge = self._style.is_blank, self._colour(child), self._ids[child]
         width = 3 if colour == BEST else 1
         dashes = "none" if child.fate == VISITED or is_blank else "4 3"
         ends = {"x1": x1, "y1": top, "x2": x2, "y2": bottom, "stroke_dasharray": dashes}
-        add(self._svg, "line", data_edge=own, stroke=colour, stroke_width=width, **ends)
+        add(self._svg, "line", data_edge=edge, stroke=colour, stroke_width=width, **ends)
         if node.is_cut_off and child.fate == PRUNED and not is_blank:
             x, y = (x1 + x2) / 2, (top + bottom) / 2
-            bar = {"x1": x - 7, "y1": y + 4, "x2": x + 7, "y2": y - 4, "data_edge": own}
+            bar = {"x1": x - 7, "y1": y + 4, "x2": x + 7, "y2": y - 4, "data_edge": edge}
             add(self._svg, "line", class_="cut", stroke=_CUT, stroke_width=3, **bar)
-        place = {"x": x2, "y": bottom - 7, "text_anchor": "middle", "data_edge": own}
+        place = {"x": x2, "y": bottom - 7, "text_anchor": "middle", "data_edge": edge}
         _label(self._svg, move_of(child), font_style="italic", fill=colour, **place)
 
     def _draw_node(self, node: Node, x: float, y: float, below: float) -> None:
         fate = "blank" if self._style.is_blank else node.fate.replace(" ", "-")
-        group, colour = (
-            add(self._svg, "g", class_=fate, data_node=self._ids[node]),
-            self._colour(node),
-        )
+        group = add(self._svg, "g", class_=fate, data_node=self._ids[node])
+        colour = self._colour(node)
         tip, half = -_RADIUS if node.is_max else _RADIUS, _RADIUS + 2
         corners = f"{x:.1f},{y + tip:.1f} {x - half:.1f},{y - tip:.1f} {x + half:.1f},{y - tip:.1f}"
         outline = {"class_": "shape", "fill": "white", "stroke": colour, "stroke_width": 1.5}
@@ -186,7 +185,7 @@ class _Tree:
             _label(group, text, class_=name, **style, **place)
 
 
-def _label(parent: Element, text: str, **attributes: Any) -> None:
+def _label(parent: Element, text: str, **attributes: object) -> None:
     """Add text with a white edge, so that it can be read over a line."""
     add(parent, "text", text, stroke="white", stroke_width=4, paint_order="stroke", **attributes)
 

@@ -3,7 +3,6 @@
 import itertools
 import json
 import random
-from typing import Any
 
 from experiments.cli.trees.text import ALPHA
 from search import Agent, InputError, make_game
@@ -34,7 +33,7 @@ def leaves_for(seed: int) -> str:
     while True:
         values = iter(sorted(range(1, _HIGHEST_LEAF + 1), key=lambda _: draw()))
         sizes = [[2 + (draw() < 0.3) for _ in range(2)] for _ in range(3)]
-        leaves: Any = [[list(itertools.islice(values, size)) for size in own] for own in sizes]
+        leaves = [[list(itertools.islice(values, size)) for size in branch] for branch in sizes]
         if sum(map(sum, sizes)) > 16:
             continue
         game = make_game("tree", leaves=leaves)

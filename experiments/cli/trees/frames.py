@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from experiments.cli.trees.drawing import BEST, CURRENT, GREY, INK, Sheet, Style, node_ids
-from experiments.cli.trees.steps import CUT, LEAF, RETURN, Step, caption_of, steps_of
+from experiments.cli.trees.steps import CUT, LEAF, RETURN, TraceStep, caption_of, steps_of
 from experiments.cli.trees.text import window_text
 from search.tracing import PRUNED, Pass
 
@@ -22,12 +22,12 @@ def frames_of(one: Pass, style: Style, are_leaves_given: bool) -> Iterator[Sheet
     blank.draw(one, dataclasses.replace(style, has_steps=True))
     ids = node_ids(one.root)
     nodes, steps = list(ids), steps_of(one)
-    latest: dict[int, Step] = {}
+    latest: dict[int, TraceStep] = {}
     cut: set[int] = set()
     for step in steps:
         latest[here := ids[step.node]] = step
         if step.kind == CUT:
-            cut |= {ids[own] for own in step.node.children if own.fate == PRUNED}
+            cut |= {ids[child] for child in step.node.children if child.fate == PRUNED}
         sheet = copy.deepcopy(blank)
         lines = textwrap.wrap(step.sentence, _LETTERS_A_LINE, max_lines=_LINES)
         for heading, line in zip(sheet.svg.findall("text"), lines, strict=False):
@@ -44,7 +44,7 @@ def frames_of(one: Pass, style: Style, are_leaves_given: bool) -> Iterator[Sheet
         yield sheet
 
 
-def _show_as_at(part: Element, step: Step | None, is_current: bool, is_given: bool) -> None:
+def _show_as_at(part: Element, step: TraceStep | None, is_current: bool, is_given: bool) -> None:
     """`step` is the latest at this node, if the search has been there."""
     for shape in part.iter():
         for paint in ("stroke", "fill"):

@@ -3,21 +3,12 @@
 import ast
 import linecache
 import math
-from typing import Protocol
 
-from experiments.cli.trees.steps import CUT, ENTER, LEAF, RETURN, UPDATE, Step
+from experiments.cli.trees.steps import CUT, ENTER, LEAF, RETURN, UPDATE, TraceStep
 from experiments.cli.trees.text import ALPHA, level_of
 from search.tracing import Line, Node, Pass
 
 _NARROW = "narrow"
-
-
-class Listing(Protocol):
-    title: str
-    lines: list[str]
-
-    def running(self, step: Step) -> list[int]:
-        """Return the places in `lines` of those that this step runs."""
 
 
 class Textbook:
@@ -41,7 +32,8 @@ class Textbook:
                 self._places.setdefault((level, kind), []).append(len(self.lines))
                 self.lines.append(text)
 
-    def running(self, step: Step) -> list[int]:
+    def running(self, step: TraceStep) -> list[int]:
+        """Return the places in `lines` of those that this step runs."""
         kinds = [step.kind, *[_NARROW] * step.has_narrowed]
         level = level_of(step.node)
         return [place for kind in kinds for place in self._places.get((level, kind), [])]
@@ -68,7 +60,7 @@ def _chance_function(prunes: bool, nodes: list[Node]) -> list[tuple[str, str]]:
 def _function(
     is_max: bool, prunes: bool, has_null_windows: bool, has_chance: bool
 ) -> list[tuple[str, str]]:
-    own, other = ("max", "min") if is_max else ("min", "max")
+    better, other = ("max", "min") if is_max else ("min", "max")
     window = f", {ALPHA}, β" if prunes else ""
     near, far, reaches = (ALPHA, "β", "≥") if is_max else ("β", ALPHA, "≤")
     callee = "value" if has_chance else f"{other}_value"  # with chance, a child may be of any kind
@@ -79,13 +71,13 @@ def _function(
             f"if first or {ALPHA} < v < β: {search[0]}",
         ]
     return [
-        (ENTER, f"def {own}_value(node{window}):"),
+        (ENTER, f"def {better}_value(node{window}):"),
         (LEAF, "  if node is a leaf: return its value"),
         (ENTER, f"  best = {'-∞' if is_max else '+∞'}"),
         ("", "  for child in node's children:"),
-        *((UPDATE, f"    {line}") for line in [*search, f"best = {own}(best, v)"]),
+        *((UPDATE, f"    {line}") for line in [*search, f"best = {better}(best, v)"]),
         *[(CUT, f"    if best {reaches} {far}: break")] * prunes,
-        *[(_NARROW, f"    {near} = {own}({near}, best)")] * prunes,
+        *[(_NARROW, f"    {near} = {better}({near}, best)")] * prunes,
         (RETURN, "  return best"),
     ]
 
@@ -96,11 +88,13 @@ class UsersCode:
     def __init__(self, name: str, passes: list[Pass]) -> None:
         nodes = (node for one in passes for node in one.root.walk())
         ran = {line for node in nodes for lines in node.lines.values() for line in lines}
-        shown = sorted({own for file in {line.file for line in ran} for own in _around(file, ran)})
+        shown = sorted(
+            {line for file in {line.file for line in ran} for line in _around(file, ran)}
+        )
         self.title, self._places = name, {line: place for place, line in enumerate(shown)}
         self.lines = [linecache.getline(*line).rstrip().expandtabs(4) for line in shown]
 
-    def running(self, step: Step) -> list[int]:
+    def running(self, step: TraceStep) -> list[int]:
         lines = step.node.lines.get(step.tried, [])
         if step.kind == RETURN:
             lines = lines[-1:]
@@ -115,6 +109,9 @@ class UsersCode:
             after = after[:-1] if has_left and len(after) > 1 else after
             lines = after[-2:] if step.kind == CUT else after
         return sorted({self._places[line] for line in lines if line in self._places})
+
+
+Listing = Textbook | UsersCode
 
 
 def _around(file: str, ran: set[Line]) -> list[Line]:

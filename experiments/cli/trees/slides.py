@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable
-from typing import Any
 from xml.etree.ElementTree import Element
 
 import matplotlib
@@ -10,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Rectangle
+from matplotlib.typing import ColorType
 
 from experiments.cli.trees.drawing import DIM, INK, Sheet
 
@@ -53,9 +53,10 @@ def as_png(sheet: Sheet) -> bytes:
     return content.getvalue()
 
 
-def _themed(colour: str) -> Any:
+def _themed(colour: str) -> ColorType:
     ink, paper = matplotlib.rcParams["text.color"], matplotlib.rcParams["figure.facecolor"]
-    return {INK: ink, "black": ink, DIM: (ink, 0.7), "white": paper}.get(colour, colour)
+    themed: dict[str, ColorType] = {INK: ink, "black": ink, DIM: (ink, 0.7), "white": paper}
+    return themed.get(colour, colour)
 
 
 def _draw(axes: Axes, shape: Element, scale: float) -> None:
@@ -68,7 +69,7 @@ def _draw(axes: Axes, shape: Element, scale: float) -> None:
         style = "-" if shape.get("stroke-dasharray", "none") == "none" else "--"
         axes.plot(numbers("x1", "x2"), numbers("y1", "y2"), style, c=stroke, lw=width, zorder=0)
     elif shape.tag == "polygon":
-        corners = [[*map(float, own.split(","))] for own in shape.attrib["points"].split()]
+        corners = [[*map(float, corner.split(","))] for corner in shape.attrib["points"].split()]
         axes.add_patch(Polygon(corners, fc=fill, ec=stroke, lw=width))
     elif shape.tag == "circle":
         x, y, radius = numbers("cx", "cy", "r")

@@ -12,7 +12,7 @@ from search.values import MAX_DEPTH
 ENTER, LEAF, UPDATE, CUT, RETURN, STOP = "enter", "leaf", "update", "cut", "return", "stop"
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
     kind: str
     node: Node
     sentence: str
@@ -22,32 +22,35 @@ class Step(NamedTuple):
     has_narrowed: bool = False  # the window, in this step
 
 
-def steps_of(one: Pass, opening: str = "") -> list[Step]:
+def steps_of(one: Pass, opening: str = "") -> list[TraceStep]:
+    """Return a pass's steps. `opening` is the first sentence, if not the usual one."""
     depth = "to the end" if one.depth == MAX_DEPTH else f"to depth {one.depth}"
     opening = opening or f"The search starts at {one.root.name or 'the root'}, and looks {depth}."
     return list(_steps(one.root, opening))
 
 
-def caption_of(step: Step) -> str:
+def caption_of(step: TraceStep) -> str:
     """Return what stands beside the node after this step."""
     if step.kind in (LEAF, RETURN):
         return value_of(step.node)
     return "" if step.best is None else value_text(step.best)
 
 
-def _steps(node: Node, arrival: str) -> Iterator[Step]:
+def _steps(node: Node, arrival: str) -> Iterator[TraceStep]:
     window, best, level = node.window, None, level_of(node)
     visited = [child for child in node.children if child.fate == VISITED]
     if not visited and node.value is not None:
         what = "The table already has its value," if "table" in node.note else "It is a leaf, worth"
-        yield Step(LEAF, node, f"{arrival} {what} {value_text(node.value)}.", window, node.value)
+        yield TraceStep(
+            LEAF, node, f"{arrival} {what} {value_text(node.value)}.", window, node.value
+        )
         return
     given = f" with {' and '.join(window_text(*window))}" if window else ""
     if node.is_chance:
-        yield Step(ENTER, node, f"{arrival} Chance decides here{given}.", window)
+        yield TraceStep(ENTER, node, f"{arrival} Chance decides here{given}.", window)
         yield from _steps_of_chance(node, visited)
         return
-    yield Step(ENTER, node, f"{arrival} {level} is to move{given}.", window)
+    yield TraceStep(ENTER, node, f"{arrival} {level} is to move{given}.", window)
     for tried, (child, following) in enumerate(zip(visited, [*visited[1:], None], strict=True), 1):
         again = " again, to find its exact value" if child.note == "searched again" else ""
         goal = f", to {child.name}" * bool(child.name)
@@ -67,16 +70,18 @@ def _steps(node: Node, arrival: str) -> Iterator[Step]:
                 sentence += f", so {ALPHA} rises to" if node.is_max else ", so β falls to"
                 sentence += f" {value}"
             window, sentence = narrowed, f"{sentence}."
-        yield Step(UPDATE, node, sentence, window, best, tried, window != before)
+        yield TraceStep(UPDATE, node, sentence, window, best, tried, window != before)
     if node.value is None:
-        yield Step(STOP, node, "A limit has ended the search here.", window, best, len(visited))
+        yield TraceStep(
+            STOP, node, "A limit has ended the search here.", window, best, len(visited)
+        )
         return
     if skipped := sum(child.fate == PRUNED for child in node.children):
-        yield Step(CUT, node, _why_cut(node, skipped), window, best, len(visited))
-    yield Step(RETURN, node, _what_it_returns(node), window, node.value, len(visited))
+        yield TraceStep(CUT, node, _why_cut(node, skipped), window, best, len(visited))
+    yield TraceStep(RETURN, node, _what_it_returns(node), window, node.value, len(visited))
 
 
-def _steps_of_chance(node: Node, visited: list[Node]) -> Iterator[Step]:
+def _steps_of_chance(node: Node, visited: list[Node]) -> Iterator[TraceStep]:
     total = None
     for tried, child in enumerate(visited, 1):
         share = share_text(child.probability or 0)
@@ -88,18 +93,18 @@ def _steps_of_chance(node: Node, visited: list[Node]) -> Iterator[Step]:
         if child.relation == "=" and child.note != PROBE:
             total = (total or 0) + (child.probability or 0) * child.value
             sentence += f", which times {share} brings the sum to {value_text(round(total, 9))}"
-        yield Step(UPDATE, node, f"{sentence}.", node.window, total, tried)
+        yield TraceStep(UPDATE, node, f"{sentence}.", node.window, total, tried)
     if node.value is None:
-        yield Step(
+        yield TraceStep(
             STOP, node, "A limit has ended the search here.", node.window, total, len(visited)
         )
         return
     if any(child.fate == PRUNED for child in node.children):
         why = f"Whatever the other outcomes are worth, the average is {value_of(node)}"
         why += ", so they are cut off."
-        yield Step(CUT, node, why, node.window, total, len(visited))
+        yield TraceStep(CUT, node, why, node.window, total, len(visited))
     sentence = f"The average is {value_of(node)}."
-    yield Step(RETURN, node, sentence, node.window, node.value, len(visited))
+    yield TraceStep(RETURN, node, sentence, node.window, node.value, len(visited))
 
 
 def _is_better(node: Node, value: float, than: float) -> bool:

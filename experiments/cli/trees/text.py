@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from analysis.replays.value_text import value_text
 from analysis.wording import plural
-from experiments.cli.watching.screen import Screen
+from experiments.cli.screen import Screen, aligned
 from search.tracing import VISITED, Node, Pass
 from search.values import MAX_DEPTH
 
@@ -23,6 +23,7 @@ def value_of(node: Node) -> str:
 
 
 def level_of(node: Node) -> str:
+    """Say who decides at a node."""
     return "CHANCE" if node.is_chance else "MAX" if node.is_max else "MIN"
 
 
@@ -42,6 +43,7 @@ def share_text(probability: float) -> str:
 
 
 def window_of(node: Node) -> list[str]:
+    """Write the window that a node received, if it had one."""
     return window_text(*node.window) if node.window else []
 
 
@@ -67,22 +69,22 @@ def print_passes(passes: list[Pass], order: str | None, screen: Screen) -> None:
     for one in passes:
         screen.say((heading(one), "bold"))
         rows = list(_listed(one.root, order) if order else branches(one.root))
-        cells = [[name, *_columns(node)] for name, node in rows]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        for (_, node), row in zip(rows, cells, strict=True):
-            style = "green" if node.on_best_line else "" if node.fate == VISITED else "dim"
-            texts = (text.ljust(width) for text, width in zip(row, widths, strict=True) if width)
-            screen.say(("  ".join(texts), style))
+        lines = aligned([name, *_columns(node)] for name, node in rows)
+        for (_, node), line in zip(rows, lines, strict=True):
+            screen.say(
+                (line, "green" if node.on_best_line else "" if node.fate == VISITED else "dim")
+            )
         screen.say()
     screen.say((f"{KEY}; {WINDOW_KEY}." if passes[0].root.window else f"{KEY}.", "dim"))
 
 
 def print_blank(root: Node, screen: Screen) -> None:
     """Print an exercise: the whole tree, with only its leaves' values."""
-    rows = list(branches(root))
-    width = max(len(name) for name, _ in rows)
-    for name, node in rows:
-        screen.say(f"{name:<{width}}  {level_of(node) if node.children else value_of(node)}")
+    rows = (
+        (name, level_of(node) if node.children else value_of(node)) for name, node in branches(root)
+    )
+    for line in aligned(rows):
+        screen.say(line)
 
 
 def _columns(node: Node) -> list[str]:
@@ -94,17 +96,22 @@ def _columns(node: Node) -> list[str]:
 
 
 def branches(node: Node, twig: str = "", trunk: str = "") -> Iterator[tuple[str, Node]]:
+    """Yield each node in pre-order, with its line of a tree drawn in text."""
     yield twig + (" ".join(filter(None, [move_of(node), node.name])) or "root"), node
     for child in node.children:
         fork, stem = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
         yield from branches(child, trunk + fork, trunk + stem)
 
 
+def paths_of(node: Node, path: str = "") -> dict[Node, str]:
+    """Return the moves that lead to each node, joined by slashes."""
+    paths = {node: path}
+    for child in node.children:
+        paths |= paths_of(child, f"{path}/{child.move}" if path else child.move)
+    return paths
+
+
 def _listed(root: Node, order: str) -> Iterator[tuple[str, Node]]:
-    paths = {root: "root"}
-    for parent in root.walk():
-        start = "" if parent is root else f"{paths[parent]}/"
-        paths |= {child: start + child.move for child in parent.children}
-    return (
-        (f"{number:>3}  {paths[node]}", node) for number, node in enumerate(root.walk(order), 1)
-    )
+    paths = paths_of(root)
+    for number, node in enumerate(root.walk(order), 1):
+        yield f"{number:>3}  {paths[node] or 'root'}", node

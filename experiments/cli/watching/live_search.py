@@ -3,14 +3,15 @@
 import contextlib
 import json
 import sys
+from collections.abc import Mapping
 
 from analysis.replays.value_text import value_text
-from experiments.cli.watching.screen import Screen
+from experiments.cli.screen import Screen, print_table
 from experiments.config.studies.single_trial import SingleSearch
 from experiments.progress import note
 from search.agents.agent import clock_cautions, make_player
 from search.players.player import search_once
-from search.result import Iteration
+from search.result import COUNTERS, Iteration
 
 _ROW = "{:>5}  {:>12}  {:>15}  {:>10}  {}"
 
@@ -55,9 +56,30 @@ def show_search(search: SingleSearch, as_json: bool) -> bool:
     if as_json:
         print(json.dumps(fields))
     else:
-        from experiments.cli.printing import print_search
-
         if agent.deepening and result.depth:
             print()
-        print_search(fields)
+        _print_result(fields)
     return result.stop != "interrupted"
+
+
+def _print_result(fields: Mapping[str, object]) -> None:
+    optional = (*COUNTERS, "seconds_allowed", "seconds_waited", "visits", "mean_values")
+    idle = {name for name in optional if not fields[name]}
+    if fields["compiled"] is None:  # a class or an engine tells only some of these
+        idle |= {name for name, value in fields.items() if value in (None, [])}
+    hidden = {"iterations", "why_interpreted", "clock_marks", *idle}
+    print_table([(name, _shown(value)) for name, value in fields.items() if name not in hidden])
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(_shown, value)) or "-"
+    if isinstance(value, dict):
+        return " ".join(
+            f"{move}:{n:.3g}" if n % 1 else f"{move}:{n:.0f}" for move, n in value.items()
+        )
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return f"{value:,.15g}" if abs(value) < 1e15 else f"{value:,.0f}"
+    return str(value or "-")

@@ -5,13 +5,13 @@ import dataclasses
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 from analysis.replays.game_records import DICE, GameRecord, Turn, ending_text
+from analysis.row_types import Row
 from analysis.runs.manifest import factor_defaults
 from analysis.wording import SIDES, player_text
+from experiments.cli.screen import Screen, save
 from experiments.cli.watching.person import Person
-from experiments.cli.watching.screen import Screen, save
 from experiments.config.studies.single_trial import SingleGame
 from experiments.illustration import Illustrator
 from experiments.planning.cell import agent_factors
@@ -40,16 +40,17 @@ _INTERPRETED_SHARE = 1000  # of those counts
 
 
 def play(setup: SingleGame, html: Path | None, delay: float | None) -> None:
+    """Play the game, and show each move at least `delay` seconds after the last."""
     game, screen, seeds = setup.game, Screen(), side_seeds(setup.seed)
     if delay is None:
         delay = 0.5 if sys.stdout.isatty() and None not in setup.agents.values() else 0
-    settings = [f"{key}={value}" for key, value in game.settings.items() if value not in (None, ())]
+    keys = [f"{key}={value}" for key, value in game.settings.items() if value not in (None, ())]
     opening = game.position(setup.position)
     with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         # From here on a plug-in may print, and that is no result.
         illustrator = Illustrator(game, opening, agent_moves_first=True)
         record = GameRecord(
-            title=" ".join([game.name, *settings]),
+            title=" ".join([game.name, *keys]),
             players={side: _described(agent, side) for side, agent in setup.agents.items()},
             illustration=illustrator.illustration,
         )
@@ -147,7 +148,7 @@ class _Commentary:
         if choice.result:
             fields |= vars(choice.result)
         judgement = self._judgement(position, choice.move)
-        self._show(Turn.of(fields | judgement, self._game.has_chance), position, choice.move)
+        self._show(Turn.of({**fields, **judgement}, self._game.has_chance), position, choice.move)
 
     def on_roll(self, position: Position, outcome: int) -> None:
         self._show(Turn(self._game.names(position.state, [outcome])[0], DICE), position, outcome)
@@ -159,7 +160,7 @@ class _Commentary:
         self._screen.turn(self._record, turn, len(position.moves) + 1)
         self._last_shown = time.monotonic()
 
-    def _judgement(self, position: Position, move: int) -> dict[str, Any]:
+    def _judgement(self, position: Position, move: int) -> Row:
         try:
             return self._judge.judge(position, move)._asdict() if self._judge else {}
         except PluginError:

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -19,7 +18,7 @@ from analysis.runs.manifest import factor_defaults, read_manifest
 from analysis.runs.trial_rows import TrialRows
 from analysis.wording import ALWAYS_NAMED, key_of, setting_text
 from experiments.cli.row_filters import filtered
-from experiments.cli.watching.screen import Screen, save
+from experiments.cli.screen import Screen, aligned, save
 from experiments.config.composing.overrides import parse_overrides
 from experiments.illustration import built_in_game, illustrate, planned_game
 from experiments.planning.cell import agent_factors
@@ -38,6 +37,7 @@ _RESULTS = {1.0: "win", 0.5: "draw", 0.0: "loss"}
 def replay(
     folder: Path, words: list[str], html: Path | None, delay: float, why: bool, trust: bool
 ) -> None:
+    """Show the games that `words` name, or else list those that they pick out."""
     manifest, screen = read_manifest(folder), Screen()
     stored = TrialRows(folder, manifest, "match")
     every_game = stored.main()
@@ -54,7 +54,7 @@ def replay(
     if names:
         games = pd.concat([_named(games, name) for name in names])
     else:
-        _print_list(games, screen)
+        _print_list(games)
     if not (names or html):
         return
     if len(games) > GAMES_SHOWN:
@@ -62,7 +62,7 @@ def replay(
     records, by_name = [], every_game.set_index(["trial", "moved_first"], drop=False)
     for view in plain_rows(games.head(GAMES_SHOWN)):
         (game,) = plain_rows(by_name.loc[[(view["trial"], view["moved_first"])]])
-        record = _record(folder, game, moves_of(stored, game), manifest, trust)
+        record = _record(folder, game, moves_of(stored, game), trust)
         records.append(
             record.with_sides_swapped(ending_text(view)) if view["is_swapped"] else record
         )
@@ -88,7 +88,7 @@ def _named(games: pd.DataFrame, name: str) -> pd.DataFrame:
     return found[found["moved_first"] == (number == "1")] if colon else found
 
 
-def _print_list(games: pd.DataFrame, screen: Screen) -> None:
+def _print_list(games: pd.DataFrame) -> None:
     total, games = len(games), with_game_labels(games)
     leading = games.filter(["game", "agent_name", "opponent_name"])
     axes = axes_of(games, [*leading, *factors_of(games)]) or ["game"]
@@ -101,9 +101,7 @@ def _print_list(games: pd.DataFrame, screen: Screen) -> None:
         "opening": list(games["opening"].fillna("").replace("", "-")),
         "cell": labels(games[axes], axes),
     }
-    widths = [max(map(len, [head, *cells])) for head, cells in table.items()]
-    for row in [list(table), *zip(*table.values(), strict=True)]:
-        screen.say_plainly("  ".join(map(str.ljust, row, widths)))
+    print("\n".join(aligned([list(table), *zip(*table.values(), strict=True)])))
     if len(games) < total:
         note(
             f"The first {len(games)} of {total:,} games. Choose others, "
@@ -111,10 +109,8 @@ def _print_list(games: pd.DataFrame, screen: Screen) -> None:
         )
 
 
-def _record(
-    folder: Path, game: Row, moves: list[Row], manifest: Mapping[str, Any], trust: bool
-) -> GameRecord:
-    rules = _rules_of(folder, game, trust)
+def _record(folder: Path, game: Row, moves: list[Row], trust: bool) -> GameRecord:
+    rules, manifest = _rules_of(folder, game, trust), read_manifest(folder)
     try:
         record = record_of(
             game,
@@ -155,7 +151,7 @@ def _rules_of(folder: Path, game: Row, trust: bool) -> Game | None:
     )
 
 
-def _search_command(game: Row, move: Row, position: str, defaults: Mapping[str, Any]) -> str:
+def _search_command(game: Row, move: Row, position: str, defaults: Mapping[str, object]) -> str:
     """Return one that searches this move again, node for node; or nothing, where none can."""
     seed = side_seeds(game["trial_seed"])[move["side"]]
     if game["tree_seed"] not in (None, seed):  # one seed makes both a search's tree and its ties

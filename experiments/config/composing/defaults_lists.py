@@ -5,7 +5,7 @@ It is handed files that plylab has read, so they keep their lines, limits and en
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import OmegaConfBaseException
@@ -13,14 +13,14 @@ from omegaconf.errors import OmegaConfBaseException
 from experiments.config.composing import values
 from experiments.config.composing.folders import (
     PRESET_GROUPS,
-    SUFFIXES,
     ConfigFile,
     ConfigFolders,
     read_config,
 )
 from experiments.config.composing.hydra_keys import check_hydra_group
-from experiments.config.composing.private_names import ConfigResult, Repository, group_override
+from experiments.config.composing.private_names import BareRepository, ConfigResult, group_override
 from experiments.config.composing.references import Reference, has_reference
+from experiments.config.composing.yaml_trees import ConfigValue, key_as_typed
 from experiments.formats.text_files import located, origin_of
 from search import InputError
 from search.catalog import GAMES
@@ -50,7 +50,7 @@ def layers_of(
     folders: ConfigFolders, primary: ConfigFile | None, choices: Mapping[str, Choice]
 ) -> Layers:
     """Follow the defaults lists. A chosen group that none of them names comes last."""
-    repository = _Repository(folders, primary, choices)
+    repository = _FolderRepository(folders, primary, choices)
     while True:  # until it has met every defaults list that bears on the root's
         known = repository.groups_met()
         try:
@@ -64,7 +64,7 @@ def layers_of(
     return Layers(layers, {group for group, _ in known})
 
 
-class _Repository(Repository):
+class _FolderRepository(BareRepository):
     def __init__(
         self, folders: ConfigFolders, primary: ConfigFile | None, choices: Mapping[str, Choice]
     ) -> None:
@@ -77,7 +77,7 @@ class _Repository(Repository):
         } | ({_PRIMARY: primary} if primary else {})
         self._groups_met: set[tuple[str, bool]] = set()  # each with whether it was an override
         self._entry_origins: dict[str, str] = {}  # by the last word of each entry
-        self._root: list[Any] = []
+        self._root: list[ConfigValue] = []
         self._last_list, self._loads = "", 0
 
     def groups_met(self) -> set[tuple[str, bool]]:
@@ -123,7 +123,7 @@ class _Repository(Repository):
     def config_exists(self, config_path: str) -> bool:
         return config_path == _ROOT or self._file(config_path) is not None
 
-    def get_group_options(self, group_name: str, results_filter: Any = None) -> list[str]:
+    def get_group_options(self, group_name: str, results_filter: object = None) -> list[str]:
         return self._folders.options(group_name)
 
     def load_config(self, config_path: str) -> ConfigResult | None:
@@ -141,7 +141,7 @@ class _Repository(Repository):
     def _file(self, config_path: str) -> ConfigFile | None:
         if config_path not in self.files:
             group, _, name = config_path.rpartition("/")
-            if path := self._folders.find(group, _bare(name)):
+            if path := self._folders.find(group, re.sub(r"\.ya?ml$", "", name)):
                 is_outside = not group and path.parent.name != "experiment"
                 self.files[config_path] = read_config(
                     path, "" if is_outside else group or "experiment"
@@ -150,9 +150,9 @@ class _Repository(Repository):
                 self.files[config_path] = ConfigFile(None, None, {"name": name})
         return self.files.get(config_path)
 
-    def _entries(self, config_path: str, file: ConfigFile) -> list[Any]:
-        key = next((key for key in file.content if key == "defaults"), None)
-        if key is None or not (listed := file.content[key]):
+    def _entries(self, config_path: str, file: ConfigFile) -> list[ConfigValue]:
+        key = key_as_typed(file.content, "defaults")
+        if not (listed := file.content.get(key)):
             return []
         self._last_list = origin_of(key) or self._last_list
         with located(origin_of(key)):
@@ -162,36 +162,37 @@ class _Repository(Repository):
             entries = (self._entry(config_path, file, entry) for entry in listed)
             return [entry for entry in entries if entry is not None]
 
-    def _entry(self, config_path: str, file: ConfigFile, entry: Any) -> Any:
+    def _entry(self, config_path: str, file: ConfigFile, entry: ConfigValue) -> ConfigValue:
         """Return an entry of a defaults list as plain data, or None if it is about Hydra itself."""
-        own_group = config_path.rpartition("/")[0]
+        home = config_path.rpartition("/")[0]
         if isinstance(entry, str):
             name = self._word(entry)
             if file.path and name == file.path.stem and not file.is_packaged:
-                return self._namesake(own_group, file)
+                return self._namesake(home, file)
             return name
         if not isinstance(entry, dict) or len(entry) != 1:
             raise InputError("each entry of defaults is a name, or a group and its option")
         ((key, option),) = entry.items()
-        words, root, group, package = _ENTRY.fullmatch(self._word(key)).groups("")  # type: ignore[union-attr]
+        if not (parts := _ENTRY.fullmatch(self._word(key))):
+            raise InputError(f"{key!r} is no name of a group")
+        words, root, group, package = parts.groups("")
         if group.startswith("hydra/"):
             with located(origin_of(key)):
                 check_hydra_group(group, option)
             return None
         if (group, package) == ("agent", "@opponent"):
             group, package = "opponent", ""
-        if own_group == "experiment" and group in PRESET_GROUPS:
+        if home == "experiment" and group in PRESET_GROUPS:
             root = "/"  # Hydra would look for experiment/agent, which nobody means
-        if (root or not own_group) and not (package and "override" in words):
+        if (root or not home) and not (package and "override" in words):
             self._groups_met.add((f"{group}{package}", "override" in words))
-        chosen = list(map(self._word, option)) if isinstance(option, list) else option
-        return {
-            f"{words}{root}{group}{package}": self._word(chosen)
-            if isinstance(chosen, str)
-            else chosen
-        }
+        if isinstance(option, list):
+            option = [self._word(name) for name in option]
+        elif isinstance(option, str):
+            option = self._word(option)
+        return {f"{words}{root}{group}{package}": option}
 
-    def _word(self, word: Any) -> str:
+    def _word(self, word: ConfigValue) -> str:
         if not isinstance(word, str):
             raise InputError("an option in defaults is a name")
         if has_reference(word):  # Hydra resolves these itself, and would call any resolver
@@ -209,10 +210,6 @@ class _Repository(Repository):
             raise InputError(f"{file.path.name} lists itself in defaults")
         self.files[f"{group}/{name}".lstrip("/")] = read_config(packaged)
         return name
-
-
-def _bare(name: str) -> str:
-    return next((name.removesuffix(end) for end in SUFFIXES if name.endswith(end)), name)
 
 
 def _package(config_path: str, file: ConfigFile) -> str | None:

@@ -4,15 +4,16 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from experiments.config.composing.yaml_trees import parse_yaml
-from experiments.config.keys import is_own_key
+from experiments.config.composing.yaml_trees import ConfigTree, parse_yaml
+from experiments.config.keys import is_plylab_key
 from experiments.formats.text_files import read_text
 from search import InputError
 from search.catalog import GAMES
 from search.validation import user_path
 
+#: The folder of plylab's own experiments and presets.
 CONF = Path(__file__).parents[3] / "conf"
 #: Each of these groups fills the key of its name. `opponent` has the files of `agent`.
 PRESET_GROUPS = ("game", "agent", "opponent")
@@ -21,9 +22,11 @@ _HEADER = re.compile(r"(?:[ \t]*(?:#.*|---)?\n)*?[ \t]*#[ \t]*@package[ \t]+(\S+
 
 
 class ConfigFile(NamedTuple):
+    """One of the files that a config is composed of."""
+
     path: Path | None  # None: it was given as a value, and not as a file
     package: str | None  # from its `# @package` header
-    content: dict[str, Any]
+    content: ConfigTree
 
     @property
     def is_packaged(self) -> bool:
@@ -80,9 +83,11 @@ class ConfigFolders:
     def is_group(self, key: str) -> bool:
         if key in (*PRESET_GROUPS, "experiment"):
             return True
-        return not is_own_key(key) and bool(re.fullmatch(r"[\w/-]+", key) and self.own(key))
+        return not is_plylab_key(key) and bool(
+            re.fullmatch(r"[\w/-]+", key) and self.users_files(key)
+        )
 
-    def own(self, group: str) -> dict[str, Path]:
+    def users_files(self, group: str) -> dict[str, Path]:
         """Return the user's files of a group, by name."""
         folders = [folder / _stored_as(group) for folder in (*self.given, *self.beside)]
         files = (path for folder in reversed(folders) for path in sorted(folder.glob("*.y*ml")))
@@ -100,7 +105,7 @@ class ConfigFolders:
         return any(f"${{{key}}}" in path.read_text("utf-8", "replace") for path in files)
 
     def options(self, group: str) -> list[str]:
-        return list(dict.fromkeys([*_built_in(group), *self.own(group)]))
+        return list(dict.fromkeys([*_built_in(group), *self.users_files(group)]))
 
     def find(self, group: str, name: str) -> Path | None:
         """Return the file with this name. A built-in game has none."""

@@ -1,8 +1,6 @@
-"""Obey Hydra's own settings, under `hydra`, or else tell the user what to do."""
+"""Obey Hydra's own keys, under `hydra`, or else tell the user what to do."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from experiments.config.composing.yaml_trees import ConfigTree, ConfigValue
 from experiments.formats.text_files import Text, origin_of
 from search import InputError
 
@@ -22,27 +20,27 @@ def is_hydra_key(key: str) -> bool:
     return key == "hydra" or key.startswith(("hydra.", "hydra/"))
 
 
-def check_hydra_group(key: str, option: Any) -> None:
+def check_hydra_group(key: str, option: ConfigValue) -> None:
     """Refuse a launcher or the like, which would do something. Logging and help do nothing here."""
     if key in _INSTEAD and option not in (None, "basic"):
         raise InputError(f"{key} is not used here: {_INSTEAD[key]}", origin=origin_of(key))
 
 
-def sweeper_params(settings: Mapping[str, Any]) -> dict[str, Any]:
+def sweeper_params(keys: ConfigTree) -> ConfigTree:
     """Return the overrides among these dotted keys of Hydra's."""
     return {
         Text.in_place_of(key, key.removeprefix(_PARAMS).lstrip("+")): typed
-        for key, typed in settings.items()
+        for key, typed in keys.items()
         if key.startswith(_PARAMS)
     }
 
 
-def remarks_on(settings: Mapping[str, Any]) -> list[str]:
+def remarks_on(keys: ConfigTree) -> list[str]:
     """Check these dotted keys of Hydra's, and say which of them the user may expect too much of."""
-    for key, typed in settings.items():
+    for key, typed in keys.items():
         check_hydra_group(key, typed)
     return [
         f"note: {origin_of(key)}{key} has no effect; the run folder is set by out"
-        for key in settings
+        for key in keys
         if key in _FOLDER_KEYS
     ]

@@ -5,9 +5,9 @@ group make a config each, as they would make jobs in Hydra.
 """
 
 import dataclasses
+import itertools
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from experiments.config.composing import values
 from experiments.config.composing.defaults_lists import Choice, Layer, layers_of
@@ -21,7 +21,7 @@ from experiments.config.composing.folders import (
 )
 from experiments.config.composing.hydra_keys import is_hydra_key, remarks_on, sweeper_params
 from experiments.config.composing.merging import merged
-from experiments.config.composing.yaml_trees import dotted
+from experiments.config.composing.yaml_trees import ConfigTree, ConfigValue, dotted
 from experiments.formats.text_files import located, origin_of
 from search import InputError
 from search.plugins.sources import looks_like_plugin
@@ -33,9 +33,11 @@ _COPIES_OF_A_SIDE = ("${agent}", "${opponent}")
 
 
 @dataclasses.dataclass(frozen=True)
-class Job:
-    top: dict[str, Any]  # the composed files
-    overrides: dict[str, Any]  # those that chose no group
+class HydraJob:
+    """One config, with one option chosen of each group that makes no axis."""
+
+    top: ConfigTree  # the composed files
+    overrides: ConfigTree  # those that chose no group
     layers: list[Layer]
     whole_keys: set[str]  # a preset fills each, so it replaces what the studies have
     label: tuple[str, ...]  # the options that tell it from the other jobs
@@ -47,20 +49,19 @@ def primary_config(source: str | Path, folders: ConfigFolders) -> tuple[ConfigFi
         return read_config(path, group_of(path)), folders
     path = user_path(source)
     if not (path.suffix or path.is_file() or len(path.parts) > 1):
-        names = [*folders.options("experiment"), *folders.own("")]
+        names = [*folders.options("experiment"), *folders.users_files("")]
         names += [file.name for file in Path().glob("*.y*ml")]
         one_of("experiment", str(source), names, "experiment")
     return read_config(path, group_of(path)), folders.around(path)
 
 
 def jobs_of(
-    primary: ConfigFile | None, folders: ConfigFolders, overrides: Mapping[str, Any]
-) -> list[Job]:
-    jobs: list[Job] = []
-    for job in _Composer(primary, folders).jobs(dict(overrides), ()):
-        if len(jobs) == MAX_JOBS:
-            raise InputError(f"the groups chosen make more than {MAX_JOBS:,} configs")
-        jobs.append(job)
+    primary: ConfigFile | None, folders: ConfigFolders, overrides: ConfigTree
+) -> list[HydraJob]:
+    """Compose a config for each combination of the options that the overrides choose."""
+    jobs = list(itertools.islice(_Composer(primary, folders).jobs(overrides, ()), MAX_JOBS + 1))
+    if len(jobs) > MAX_JOBS:
+        raise InputError(f"the groups chosen make more than {MAX_JOBS:,} configs")
     return jobs
 
 
@@ -68,11 +69,11 @@ class _Composer:
     def __init__(self, primary: ConfigFile | None, folders: ConfigFolders) -> None:
         self._primary, self._folders = primary, folders
 
-    def jobs(self, overrides: dict[str, Any], label: tuple[str, ...]) -> Iterator[Job]:
+    def jobs(self, overrides: ConfigTree, label: tuple[str, ...]) -> Iterator[HydraJob]:
         chosen = self._chosen(overrides)
         firsts = {group: items[0] for group, items in chosen.items()}
         top, layers = self._composed(firsts)
-        axes = {}
+        axes: ConfigTree = {}
         for group, items in ((group, items) for group, items in chosen.items() if len(items) > 1):
             if group in PRESET_GROUPS:
                 tops = [self._composed(firsts | {group: item})[0] for item in items]
@@ -90,7 +91,7 @@ class _Composer:
             yield from self.jobs(params | overrides, label)
             return
         self._folders.notes += remarks_on(hydras)
-        yield Job(
+        yield HydraJob(
             {key: typed for key, typed in (top | axes).items() if not is_hydra_key(key)},
             {key: typed for key, typed in overrides.items() if key not in (*chosen, *hydras)},
             layers,
@@ -98,7 +99,7 @@ class _Composer:
             label,
         )
 
-    def _chosen(self, overrides: Mapping[str, Any]) -> dict[str, list[Any]]:
+    def _chosen(self, overrides: ConfigTree) -> dict[str, list[ConfigValue]]:
         """Return the options of each group that Hydra is to choose.
 
         A preset is an ordinary value, unless a defaults list has a place for it, or it has keys
@@ -123,12 +124,12 @@ class _Composer:
             if group not in PRESET_GROUPS or group in listed or self._is_global(group, items)
         }
 
-    def _is_global(self, group: str, items: list[Any]) -> bool:
-        own = self._folders.own(group) if group != "opponent" else {}
-        names = (item for item in items if isinstance(item, str) and item in own)
-        return any(read_config(own[name], group).package == "_global_" for name in names)
+    def _is_global(self, group: str, items: list[ConfigValue]) -> bool:
+        files = self._folders.users_files(group) if group != "opponent" else {}
+        names = (item for item in items if isinstance(item, str) and item in files)
+        return any(read_config(files[name], group).package == "_global_" for name in names)
 
-    def _choice(self, group: str, item: Any) -> Choice:
+    def _choice(self, group: str, item: ConfigValue) -> Choice:
         group = group.partition("@")[0]
         if item in (None, "null"):
             return None
@@ -136,11 +137,11 @@ class _Composer:
             return ConfigFile(None, None, item)
         if group == "game" and looks_like_plugin(item):
             return ConfigFile(None, None, {"name": item})
-        if str(item).endswith(SUFFIXES) and (path := user_path(item)).is_file():
+        if str(item).endswith(SUFFIXES) and (path := user_path(str(item))).is_file():
             return read_config(path, group)
         return str(item)
 
-    def _composed(self, items: Mapping[str, Any]) -> tuple[dict[str, Any], list[Layer]]:
+    def _composed(self, items: ConfigTree) -> tuple[ConfigTree, list[Layer]]:
         choices = {group: self._choice(group, item) for group, item in items.items()}
         folders = self._folders
         for choice in choices.values():
@@ -160,7 +161,9 @@ class _Composer:
         return layer._replace(file=file._replace(content=content))
 
 
-def preset(folders: ConfigFolders, group: str, choice: str | Path) -> tuple[Any, list[Layer]]:
+def preset(
+    folders: ConfigFolders, group: str, choice: str | Path
+) -> tuple[ConfigValue, list[Layer]]:
     """Return the keys of a game or an agent, by its name or from its file."""
     if isinstance(choice, Path):
         layers = layers_of(folders.around(choice), None, {group: read_config(choice, group)})

@@ -1,19 +1,19 @@
 """Overrides follow Hydra's grammar: `key=value`, `+key=value`, `++key=value` and `~key`."""
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable
 
 from experiments.config.composing import values
+from experiments.config.composing.yaml_trees import ConfigTree, ConfigValue
 from experiments.config.keys import STARTS
 from search import InputError
 from search.validation import one_of
 
 
-def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
+def parse_overrides(overrides: Iterable[str]) -> ConfigTree:
     """Return each key's text, or None for `~key`. The last of a repeated key wins, as in Hydra."""
     if isinstance(overrides, str):
         raise InputError(f"overrides must be a list, as in {overrides.split()}")
-    parsed: dict[str, Any] = {}
+    parsed: ConfigTree = {}
     for override in overrides:
         key, equals, typed = override.partition("=")
         key = key.replace("agent@opponent", "opponent")
@@ -30,22 +30,21 @@ def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
     return parsed
 
 
-def check_one_start(settings: Mapping[str, Any]) -> None:
-    given = [key for key in STARTS if settings.get(key) not in (None, "null")]
+def check_one_start(keys: ConfigTree) -> None:
+    """Refuse keys that give more than one place to start from."""
+    given = [key for key in STARTS if keys.get(key) not in (None, "null")]
     if len(given) > 1:
         fault = f"{' and '.join(given)} each say where to start; keep one, or set the other to null"
         raise InputError(fault)
 
 
-def in_order(settings: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
+def in_order(keys: Iterable[tuple[str, ConfigValue]]) -> list[tuple[str, ConfigValue]]:
     """Put whole games and agents first, so that `game.rows=5 game=isolation` means what it says."""
-    whole = ("game", "game.name", "agent", "opponent", "agents", "sprt")
-    return sorted(
-        settings, key=lambda item: not f".{item[0]}".endswith(tuple(f".{w}" for w in whole))
-    )
+    whole = (".game", ".game.name", ".agent", ".opponent", ".agents", ".sprt")
+    return sorted(keys, key=lambda item: not f".{item[0]}".endswith(whole))
 
 
-def kept_studies(names: Collection[str], overrides: Mapping[str, Any]) -> list[str]:
+def kept_studies(names: Collection[str], overrides: ConfigTree) -> list[str]:
     """Return the studies that `studies=A,B` and `~studies.C` leave."""
     kept = list(names)
     if "studies" in overrides:

@@ -1,7 +1,7 @@
 """All that plylab uses of Hydra's and OmegaConf's insides, for Hydra 1.3 and 1.4 alike."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from hydra._internal.config_repository import ConfigRepository
 from hydra._internal.defaults_list import create_defaults_list
@@ -22,14 +22,19 @@ from omegaconf.grammar_visitor import GrammarVisitor
 
 __all__ = ["ChoiceSweep", "ConfigResult", "Glob", "IntervalSweep", "QuotedString", "RangeSweep"]
 
+#: An object of Hydra's or OmegaConf's, or a value that one of them has made.
+HydraObject: TypeAlias = Any
 
-class Repository(ConfigRepository):
+
+class BareRepository(ConfigRepository):
     """A source of defaults lists that has no search path. A subclass finds the files."""
 
     def __init__(self) -> None:
         self.sources = []
 
-    def result(self, config_path: str, entries: list[Any], package: str | None) -> ConfigResult:
+    def result(
+        self, config_path: str, entries: list[HydraObject], package: str | None
+    ) -> ConfigResult:
         """Describe a file that has this defaults list, for `load_config` to return."""
         defaults = self._create_defaults_list(config_path, OmegaConf.create(entries))
         return ConfigResult("plylab", "", OmegaConf.create(), {"package": package}, defaults)
@@ -53,7 +58,7 @@ def group_override(key: str, option: str | None, is_listed: bool) -> Override:
     )
 
 
-def sweep_parser(functions: Mapping[str, Callable[..., Any]]) -> Callable[[str], Any]:
+def sweep_parser(functions: Mapping[str, Callable[..., object]]) -> Callable[[str], HydraObject]:
     """Return a parser of an override's value, in which these functions join or replace Hydra's."""
     known = create_functions()
     for name, function in functions.items():
@@ -69,8 +74,10 @@ def parse_reference(text: str) -> object:
 
 
 def reference_value(
-    parsed: object, look_up: Callable[[str], Any], call: Callable[[str, Sequence[Any]], Any]
-) -> Any:
+    parsed: object,
+    look_up: Callable[[str], HydraObject],
+    call: Callable[[str, Sequence[object]], object],
+) -> HydraObject:
     """Evaluate a reference, with `look_up` for its keys and `call` for its resolvers."""
     visitor = GrammarVisitor(
         lambda key, _: look_up(getattr(key, "raw", key)),  # text before OmegaConf 2.4

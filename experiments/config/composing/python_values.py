@@ -2,54 +2,62 @@
 
 import numbers
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from omegaconf import Container, OmegaConf
 
 from analysis.wording import setting_text
-from experiments.config.composing.private_names import place_in_root
+from experiments.config.composing.private_names import HydraObject, place_in_root
 from experiments.config.composing.references import has_reference, renamed
 from experiments.config.composing.sweep_grammar import MAX_AXIS
-from experiments.config.composing.yaml_trees import MAX_YAML_NESTING, check_items, dotted
-from experiments.config.keys import is_own_key
+from experiments.config.composing.yaml_trees import (
+    MAX_YAML_NESTING,
+    ConfigTree,
+    ConfigValue,
+    check_items,
+    dotted,
+)
+from experiments.config.keys import is_plylab_key
 from search import Agent, InputError
 from search.plugins.definitions import plugin_from
 from search.plugins.sources import Plugin, in_place
 
 
 class PythonValues:
+    """It converts configs, and keeps the functions and classes in them as plug-ins."""
+
     def __init__(self) -> None:
         self.plugins: dict[str, Plugin] = {}
         #: If the config is a part of the caller's own, these are the other keys of that.
-        self.outside: dict[str, Any] = {}
-        self._own_prefix = ""
+        self.outside: ConfigTree = {}
+        self._prefix = ""
         self._clashing: list[str] = []  # those of them that have the name of one of plylab's
 
-    def config(self, config: Mapping[str, Any]) -> dict[str, Any]:
+    def config(self, config: Mapping[str, object]) -> ConfigTree:
         prefix, root = place_in_root(config) if isinstance(config, Container) else ("", None)
         if prefix:
-            whole: Any = OmegaConf.to_container(root)
-            self._own_prefix = f"{prefix}."
-            others = dict(dotted({str(key): value for key, value in whole.items()}))
-            others = {key: own for key, own in others.items() if not key.startswith(f"{prefix}.")}
-            self._clashing = [key for key in others if is_own_key(key)]
+            whole: HydraObject = OmegaConf.to_container(root)
+            self._prefix = f"{prefix}."
+            every_key = dotted({str(key): value for key, value in whole.items()})
+            others = {key: value for key, value in every_key if not key.startswith(self._prefix)}
+            self._clashing = [key for key in others if is_plylab_key(key)]
             self.outside = {
                 self._renamed(key): self._typed(key, value, 0) for key, value in others.items()
             }
-        tree: dict[str, Any] = self._typed("the config", config, 0)
+        tree = self._typed("the config", config, 0)
+        assert isinstance(tree, dict)
         check_items(tree, "the config")
         return tree
 
-    def _typed(self, key: str, value: Any, nesting: int) -> Any:
+    def _typed(self, key: str, value: object, nesting: int) -> ConfigValue:
         if nesting > MAX_YAML_NESTING:
             raise InputError(f"{key} is nested more than {MAX_YAML_NESTING} deep")
         if isinstance(value, Container):  # unresolved, since a resolver could do anything
             value = OmegaConf.to_container(value, resolve=False)
         if isinstance(value, Agent):
             value = {
-                name: own for name, own in vars(value).items() if own != getattr(Agent, name, {})
+                name: item for name, item in vars(value).items() if item != getattr(Agent, name, {})
             }
         if isinstance(value, np.ndarray | np.generic):
             value = value.tolist()
@@ -77,9 +85,9 @@ class PythonValues:
         """A name counts from the top of the caller's config, as in OmegaConf, if it is there."""
         if any(f"{key}.".startswith(f"{name}.") for key in self._clashing):
             return f"outer.{name}"
-        return name.removeprefix(self._own_prefix)
+        return name.removeprefix(self._prefix)
 
-    def _plugin_name(self, key: str, definition: Any) -> str:
+    def _plugin_name(self, key: str, definition: Plugin | Callable[..., object]) -> str:
         """Name the plug-in. Two different ones that share a name are numbered."""
         first = definition if isinstance(definition, Plugin) else plugin_from(key, definition)
         plugin, number = first, 1

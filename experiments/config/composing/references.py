@@ -6,20 +6,25 @@ OmegaConf's own resolvers, and those that a calling program has registered, are 
 import functools
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeGuard
 
 from omegaconf.errors import GrammarParseError
 
 from experiments.config.composing.private_names import parse_reference, reference_value
+from experiments.config.composing.yaml_trees import Level
 from experiments.formats.text_files import Text, located
 from search import InputError
+from search.validation import Key
 
 MAX_LENGTH = 1000  # of a reference, and of what it comes to
 MAX_CHAIN = 50
-_RESOLVERS: dict[str, Callable[[Sequence[Any]], Any]] = {"add": sum, "mul": math.prod}
+_RESOLVERS: dict[str, Callable[[list[float]], float]] = {"add": sum, "mul": math.prod}
 _NAMED_KEY = re.compile(r"\$\{\s*([\w.-]+)\s*\}")
 _RESOLVER = re.compile(r"\$\{\s*([\w.-]+)\s*:")
+
+#: It gives the value of a key that a reference names.
+LookUp = Callable[[str], Level]
 
 
 class Reference(Text):
@@ -43,25 +48,61 @@ class Reference(Text):
         found = _NAMED_KEY.fullmatch(self.strip())
         return found[1] if found else None
 
-    def value(self, look_up: Callable[[str], Any]) -> Any:
+    def value(self, look_up: LookUp) -> Level:
         with located(self.origin):
-            value = reference_value(_parsed(str(self)), look_up, self._call)
+            value: Level = reference_value(_parsed(str(self)), look_up, self._call)
             if isinstance(value, str) and len(value) > MAX_LENGTH:
                 raise InputError(f"{self} comes to more than {MAX_LENGTH:,} characters")
             return value
 
-    def _call(self, name: str, args: Sequence[Any]) -> float:
-        if odd := [term for term in args if type(term) not in (int, float)]:
-            raise InputError(f"{self}: {name} takes numbers, not {odd[0]!r}")
-        result: float = _RESOLVERS[name](args)
+    def _call(self, name: str, args: Sequence[object]) -> float:
+        terms = []
+        for term in args:
+            if isinstance(term, bool) or not isinstance(term, int | float):
+                raise InputError(f"{self}: {name} takes numbers, not {term!r}")
+            terms.append(term)
+        result = _RESOLVERS[name](terms)
         if not abs(result) < 1e30:
             raise InputError(f"{self} comes to too large a number")
         # So 0.1 + 0.2 is the 0.3 that another study, or a filter on the rows, would name.
         return float(f"{result:.12g}") if isinstance(result, float) else result
 
 
-def has_reference(item: object) -> bool:
+class Resolution:
+    """Call it for the value of a cell's key. `otherwise` gives those of keys that it lacks."""
+
+    def __init__(self, point: Mapping[str, Level], otherwise: LookUp) -> None:
+        self._values, self._otherwise = dict(point), otherwise
+        self._chain: list[str] = []
+
+    def __call__(self, key: str) -> Level:
+        value = self._values[key] if key in self._values else self._otherwise(key)
+        if not isinstance(value, Reference):
+            return value
+        if key in self._chain:
+            circle = " → ".join([*self._chain[self._chain.index(key) :], key])
+            raise InputError(Key(key), f" refers to itself: {circle}", origin=value.origin)
+        if len(self._chain) >= MAX_CHAIN:
+            raise InputError(f"references are chained more than {MAX_CHAIN} deep")
+        self._chain.append(key)
+        self._values[key] = value.value(self)
+        return self._values[self._chain.pop()]
+
+
+def resolved(point: Mapping[str, Level], otherwise: LookUp) -> dict[str, Level]:
+    """Return a point of a grid with a value in place of each reference."""
+    value_of = Resolution(point, otherwise)
+    return {key: value_of(key) for key in point}
+
+
+def has_reference(item: object) -> TypeGuard[str]:
+    """Say whether this is text that names another key."""
     return isinstance(item, str) and "${" in item
+
+
+def as_reference(text: str, place: object) -> str:
+    """Return the text; or if it names a key, a reference with the file and line of `place`."""
+    return Reference.checked(text, place) if has_reference(text) else str(text)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -6,18 +6,20 @@ import random
 import re
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hydra.errors import HydraException
 
 from experiments.config.composing.private_names import (
     ChoiceSweep,
     Glob,
+    HydraObject,
     IntervalSweep,
     QuotedString,
     RangeSweep,
     sweep_parser,
 )
+from experiments.config.composing.yaml_trees import ConfigValue
 from search import InputError
 
 MAX_AXIS = 100_000
@@ -28,7 +30,7 @@ class Spaced(float):
     """`logspace` made this number, so it is rounded where a key takes whole ones."""
 
 
-class Span(NamedTuple):
+class AxisInterval(NamedTuple):
     """An `interval`, from which `sample` draws. Whole numbers include both its ends."""
 
     low: float
@@ -54,7 +56,7 @@ class Span(NamedTuple):
         return f"tag(log,{text})" if self.is_log else text
 
 
-def sweep(key: str, text: str, options: Sequence[str] | None = None) -> list[Any]:
+def sweep(key: str, text: str, options: Sequence[str] | None = None) -> list[ConfigValue]:
     """Return the values that the text gives. `glob` chooses among the `options` of a group."""
     try:
         value = _parser()(text.strip())
@@ -81,7 +83,7 @@ def _refusal_behind(error: BaseException | None) -> BaseException | None:
     return error
 
 
-def _items(value: Any, options: Sequence[str] | None = None) -> list[Any]:
+def _items(value: HydraObject, options: Sequence[str] | None = None) -> list[HydraObject]:
     if isinstance(value, Glob):
         if options is None:
             raise InputError("has a glob, which is for game, agent, opponent and experiment")
@@ -89,7 +91,7 @@ def _items(value: Any, options: Sequence[str] | None = None) -> list[Any]:
             raise InputError(f"matches none of {', '.join(options)}")
         return matching
     if isinstance(value, IntervalSweep):
-        return [_span(value)]
+        return [_interval(value)]
     if isinstance(value, RangeSweep):
         return _range(value)
     if isinstance(value, ChoiceSweep):
@@ -97,16 +99,16 @@ def _items(value: Any, options: Sequence[str] | None = None) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _span(interval: Any) -> Span:
-    span = Span(interval.start, interval.end, "log" in interval.tags, type(interval.start) is int)
-    if not -1e300 < span.low < span.high < 1e300:
+def _interval(ends: HydraObject) -> AxisInterval:
+    interval = AxisInterval(ends.start, ends.end, "log" in ends.tags, type(ends.start) is int)
+    if not -1e300 < interval.low < interval.high < 1e300:
         raise InputError("must run upwards between two numbers, as in interval(0,4)")
-    if span.is_log and span.low <= 0:
+    if interval.is_log and interval.low <= 0:
         raise InputError("is logarithmic, so it must start above 0")
-    return span
+    return interval
 
 
-def _range(steps: Any) -> list[Any]:
+def _range(steps: HydraObject) -> list[HydraObject]:
     if steps.step == 0:
         raise InputError("has a step of 0")
     items = list(islice(steps.range(), MAX_AXIS + 1))
@@ -117,7 +119,7 @@ def _range(steps: Any) -> list[Any]:
     return items
 
 
-def _logspace(first: Any, last: Any, count: Any) -> ChoiceSweep:
+def _logspace(first: HydraObject, last: HydraObject, count: HydraObject) -> ChoiceSweep:
     if not all(type(end) in (int, float) and 0 < end < math.inf for end in (first, last)):
         raise InputError("logspace(first,last,count) runs between two numbers above 0")
     if type(count) is not int or not 2 <= count <= MAX_AXIS:
@@ -126,21 +128,25 @@ def _logspace(first: Any, last: Any, count: Any) -> ChoiceSweep:
     return ChoiceSweep(list=[Spaced(f"{point:.12g}") for point in points])
 
 
-def _given(items: Sequence[Any], named: Any) -> list[Any]:
+def _given(items: Sequence[HydraObject], named: HydraObject) -> list[HydraObject]:
     return _items(items[0] if len(items) == 1 else list(items) or named)
 
 
-def _sort(*items: Any, sweep: Any = None, list: Any = None, reverse: bool = False) -> ChoiceSweep:
+def _sort(
+    *items: HydraObject, sweep: HydraObject = None, list: HydraObject = None, reverse: bool = False
+) -> ChoiceSweep:
     """Hydra's own reverses `range(2,7,2)` into 5, 3, 1."""
     return ChoiceSweep(list=sorted(_given(items, sweep or list), reverse=reverse))
 
 
-def _shuffle(*items: Any, sweep: Any = None, list: Any = None) -> ChoiceSweep:
+def _shuffle(
+    *items: HydraObject, sweep: HydraObject = None, list: HydraObject = None
+) -> ChoiceSweep:
     """Hydra's own is unseeded, so that one command would make a new run each time."""
     draw = random.Random(0).random  # the one method whose sequence Python promises to keep
     return ChoiceSweep(list=sorted(_given(items, sweep or list), key=lambda _: draw()))
 
 
 @functools.cache
-def _parser() -> Callable[[str], Any]:
+def _parser() -> Callable[[str], HydraObject]:
     return sweep_parser({"logspace": _logspace, "sort": _sort, "shuffle": _shuffle})

@@ -1,13 +1,20 @@
 """Parse YAML into trees of text that keep their lines, within limits of size."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import yaml
 
+from analysis.row_types import Scalar
 from experiments.formats.text_files import Text
 from search import InputError
+
+#: One value of a key. A tuple is an interval to draw from, or nested numbers as in `game.leaves`.
+Level: TypeAlias = Scalar | tuple["Level", ...]
+#: What a file, an override or a Python program gives for a key. A file's scalars are all `Text`.
+ConfigValue: TypeAlias = Level | list["ConfigValue"] | dict[str, "ConfigValue"]
+ConfigTree: TypeAlias = dict[str, ConfigValue]
 
 MAX_YAML_ITEMS = 500_000  # with aliases expanded
 MAX_YAML_NESTING = 100
@@ -21,7 +28,7 @@ _YAML_HINTS = {
 }
 
 
-def check_items(data: Any, source: str) -> None:
+def check_items(data: object, source: str) -> None:
     """Refuse data that, written as YAML, would be too large to read again."""
     pending, items = [data], 0
     while pending:
@@ -32,14 +39,14 @@ def check_items(data: Any, source: str) -> None:
         raise InputError(f"{source} has more than {MAX_YAML_ITEMS:,} items")
 
 
-def parse_yaml(text: str, source: str | None, folders: tuple[Path, ...] = ()) -> Any:
+def parse_yaml(text: str, source: str | None, folders: tuple[Path, ...] = ()) -> ConfigValue:
     """Parse YAML into dicts, lists, None and `Text`, whose origin is empty if it has no `source`.
 
     It reads events, so that limits apply at once.
     """
     try:
         events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        reader = _Reader(events, source, folders)
+        reader = _EventReader(events, source, folders)
         documents = [
             reader.item(next(events), 0)
             for event in events
@@ -58,13 +65,16 @@ def parse_yaml(text: str, source: str | None, folders: tuple[Path, ...] = ()) ->
     return documents[0] if documents else None
 
 
-class _Reader:
-    def __init__(self, events: Any, source: str | None, folders: tuple[Path, ...]) -> None:
+class _EventReader:
+    def __init__(
+        self, events: Iterator[yaml.Event], source: str | None, folders: tuple[Path, ...]
+    ) -> None:
         self._events, self._source, self._folders = events, source, folders
-        self._anchors: dict[str, tuple[Any, int]] = {}  # each with its number of items
+        self._anchors: dict[str, tuple[ConfigValue, int]] = {}  # each with its number of items
         self._items = 0
 
-    def item(self, event: Any, nesting: int) -> Any:
+    def item(self, event: yaml.Event, nesting: int) -> ConfigValue:
+        assert event.start_mark
         origin = f"{self._source}:{event.start_mark.line + 1}: " if self._source else ""
         if nesting > MAX_YAML_NESTING:
             raise InputError(f"nested more than {MAX_YAML_NESTING} deep", origin=origin)
@@ -74,6 +84,7 @@ class _Reader:
             value, size = self._anchors[event.anchor]
             self._count(size, origin)
             return value
+        assert isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent)
         if event.tag:
             raise InputError(f"YAML tags are not used here; drop {event.tag}", origin=origin)
         items_before = self._items
@@ -81,11 +92,11 @@ class _Reader:
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event, origin)
         else:
-            value = []
+            items = []
             while not isinstance(inner := next(self._events), yaml.CollectionEndEvent):
-                value.append(self.item(inner, nesting + 1))
-            if isinstance(event, yaml.MappingStartEvent):
-                value = self._mapping(value, origin)
+                items.append(self.item(inner, nesting + 1))
+            is_mapping = isinstance(event, yaml.MappingStartEvent)
+            value = self._mapping(items, origin) if is_mapping else items
         if event.anchor:
             self._anchors[event.anchor] = value, self._items - items_before
         return value
@@ -97,7 +108,7 @@ class _Reader:
                 f"more than {MAX_YAML_ITEMS:,} items, with aliases expanded", origin=origin
             )
 
-    def _scalar(self, event: Any, origin: str) -> Text | None:
+    def _scalar(self, event: yaml.ScalarEvent, origin: str) -> Text | None:
         if not event.style and event.value in ("", "~", "null", "Null", "NULL"):
             return None
         if not event.style and event.value.lower() in (".inf", "+.inf", "-.inf"):
@@ -105,8 +116,8 @@ class _Reader:
         return Text.at(origin, event.value, self._folders)
 
     @staticmethod
-    def _mapping(keys_and_values: list[Any], origin: str) -> dict[str, Any]:
-        mapping: dict[str, Any] = {}
+    def _mapping(keys_and_values: list[ConfigValue], origin: str) -> ConfigTree:
+        mapping: ConfigTree = {}
         for key, value in zip(keys_and_values[::2], keys_and_values[1::2], strict=True):
             if not isinstance(key, Text):
                 raise InputError("a key must be a name", origin=origin)
@@ -127,17 +138,22 @@ class _Reader:
         return mapping
 
 
-def flattened(mapping: Mapping[str, Any], groups: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
-    """Yield the items, with `guard: {nodes: 9}` as `guard.nodes` for each key among `groups`."""
+def flattened(mapping: ConfigTree, sections: Container[str]) -> Iterator[tuple[str, ConfigValue]]:
+    """Yield the items, with `guard: {nodes: 9}` as `guard.nodes` if `guard` is among `sections`."""
     for key, value in mapping.items():
-        if key in groups and isinstance(value, dict):
+        if key in sections and isinstance(value, dict):
             for inner, item in value.items():
                 yield Text.in_place_of(inner, f"{key}.{inner}"), item
         else:
             yield key, value
 
 
-def dotted(mapping: Mapping[str, Any], but: Container[str] = ()) -> Iterator[tuple[str, Any]]:
+def key_as_typed(mapping: Iterable[str], name: str) -> str:
+    """Return the mapping's key that equals `name`, since that one knows its file and line."""
+    return next((key for key in mapping if key == name), name)
+
+
+def dotted(mapping: ConfigTree, but: Container[str] = ()) -> Iterator[tuple[str, ConfigValue]]:
     """Yield the items as overrides would give them, at any depth, `but` for those keys."""
     for key, value in mapping.items():
         if isinstance(value, dict) and value and key not in but:

@@ -2,14 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Container, Iterator, Mapping
-from typing import Any
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from analysis.wording import SIDES
 from experiments.config.composing import values
 from experiments.config.composing.references import Reference
-from experiments.config.composing.yaml_trees import flattened
-from experiments.config.grid.points import Grid, section_of
+from experiments.config.composing.yaml_trees import ConfigValue, Level, flattened
+from experiments.config.grid.points import Grid, Point, section_of
 from experiments.config.grid.reading import Reading
 from experiments.config.keys import AGENT_KEYS, HUMAN, unknown_key
 from experiments.planning.cell import SEARCHES
@@ -31,58 +30,69 @@ from search.settings import OPEN_SECTIONS, PLUGIN_SETTINGS, SETTINGS, Settings
 from search.validation import Key, nearest
 
 
-def read_agent(reading: Reading, side: str, item: Any) -> Grid:
-    if item is not None and not isinstance(item, dict):
-        if not reading.is_preset("agent", item):
-            meant = "evaluator" if looks_like_plugin(item) else "algorithm"
-            if is_engine(item) or re.search(r"\.py:[A-Z]", str(item)):
-                meant = "player"
-            close = difflib.get_close_matches(str(item), presets := reading.presets("agent"), n=1)
-            raise InputError(
-                f"{side}: unknown preset {item!r}; choose from {', '.join(presets)}, or did you "
-                "mean " + (f"{side}={close[0]}?" if close else f"{side}.{meant}={item}?")
-            )
-        item = reading.preset("agent", item, side)
+def read_agent(reading: Reading, side: str, item: ConfigValue) -> Grid:
+    """Return the grid of an agent that is given by its keys, or as a preset."""
+    if not isinstance(item, dict | None):
+        if not reading.is_preset("agent", name := str(item)):
+            raise _unknown_preset(side, name, reading.presets("agent"))
+        item = reading.preset("agent", name, side)
     grid: Grid = {}
     for key, typed in flattened(item or {}, OPEN_SECTIONS):
-        with reading.setting(f"{side}.{key}", key):
+        with reading.assigning(f"{side}.{key}", key):
             set_in_agents(reading, [grid], side, key, typed)
     return grid
 
 
-def set_in_agents(reading: Reading, grids: list[Grid], side: str, setting: str, typed: Any) -> None:
-    if setting.startswith("options."):  # an engine's have spaces, which a key cannot
-        setting = re.sub(r"[ -]", "_", setting)
-    key = f"{side}.{setting}"
-    if setting in OPEN_SECTIONS:
+def _unknown_preset(side: str, name: str, presets: list[str]) -> InputError:
+    if close := difflib.get_close_matches(name, presets, n=1):
+        meant = f"{side}={close[0]}"
+    elif is_engine(name) or re.search(r"\.py:[A-Z]", name):
+        meant = f"{side}.player={name}"
+    else:
+        meant = f"{side}.{'evaluator' if looks_like_plugin(name) else 'algorithm'}={name}"
+    return InputError(
+        f"{side}: unknown preset {name!r}; choose from {', '.join(presets)}, "
+        f"or did you mean {meant}?"
+    )
+
+
+def set_in_agents(
+    reading: Reading, grids: list[Grid], side: str, name: str, typed: ConfigValue
+) -> None:
+    """Set the key `SIDE.NAME` in each of the agents."""
+    if name.startswith("options."):  # an engine's have spaces, which a key cannot
+        name = re.sub(r"[ -]", "_", name)
+    key = f"{side}.{name}"
+    if name in OPEN_SECTIONS:
         for named in values.axis(key, typed):
             if not isinstance(named, dict | None):
                 raise InputError(f"{key} takes names and values, as in {key}.noise=0.5")
-            for name, item in (named or {}).items():
-                set_in_agents(reading, grids, side, f"{setting}.{name}", item)
-    elif setting in AGENT_KEYS or re.fullmatch(r"(params|options)\.\w+", setting):
-        if setting == "player":
-            items = values.players(key, typed)
-        else:
-            is_whole = setting in SETTINGS and SETTINGS[setting].domain.type == "int"
-            items = values.scalars(key, typed, whole=is_whole)
-        if setting in PLUGIN_SETTINGS:
+            for inner, item in (named or {}).items():
+                set_in_agents(reading, grids, side, f"{name}.{inner}", item)
+    elif name in AGENT_KEYS or re.fullmatch(r"(params|options)\.\w+", name):
+        is_whole = name in SETTINGS and SETTINGS[name].domain.type == "int"
+        items: Sequence[Level] = (
+            values.players(key, typed)
+            if name == "player"
+            else values.scalars(key, typed, whole=is_whole)
+        )
+        if name in PLUGIN_SETTINGS:
             items = [_with_source(reading, key, item) for item in items]
         for grid in grids:
-            grid[str(setting)] = items
+            grid[str(name)] = items
     elif side in SIDES:
         raise unknown_key(key)
     else:
-        raise InputError(f"unknown key {key}; did you mean {side}.{nearest(setting, AGENT_KEYS)}?")
+        raise InputError(f"unknown key {key}; did you mean {side}.{nearest(name, AGENT_KEYS)}?")
 
 
-def _with_source(reading: Reading, key: str, name: Any) -> Any:
+def _with_source(reading: Reading, key: str, name: Level) -> Level:
     if is_engine(name) or not looks_like_plugin(name) or isinstance(name, Plugin | Reference):
         return name
-    return reading.plugin(key, name, is_player=key.endswith(".player"))
+    return reading.plugin(key, str(name), is_player=key.endswith(".player"))
 
 
-def agent_at(reading: Reading, section: str, point: dict[str, Any], game: Game, ties: str) -> Agent:
+def agent_at(reading: Reading, section: str, point: Point, game: Game, ties: str) -> Agent:
     """Make the agent at one point of its grid, with every default filled in.
 
     `section` is where its keys stand in the config, such as `opponent`, for errors to name.
@@ -97,34 +107,38 @@ def agent_at(reading: Reading, section: str, point: dict[str, Any], game: Game, 
         raise error.in_section("agent", section) from None
 
 
-def _agent(point: dict[str, Any], game: Game, ties: str) -> Agent:
+def _agent(point: Point, game: Game, ties: str) -> Agent:
     """A grid has each key for all its agents, and each takes those that it has a use for."""
-    given = {key: value for key, value in point.items() if value is not None}
+    given: Point = {key: value for key, value in point.items() if value is not None}
     if given.get("algorithm") == HUMAN:
         raise InputError(Key("agent.algorithm"), f"={HUMAN} is for one game of `plylab play`")
-    fields: dict[str, Any] = {"ties": ties}
+    fields: dict[str, Level | Point] = {"ties": ties}
     fields |= {key: value for key, value in given.items() if "." not in key}
     options = section_of(given, "options")
-    if "player" in fields:
-        if fields.get("algorithm") not in (None, Settings.algorithm):
+    if "player" in given:
+        if given.get("algorithm") not in (None, Settings.algorithm):
             fault = " and a player each choose the moves; to compare them, list two agents"
             raise InputError(Key("agent.algorithm"), fault)
-        unused = unused_settings(fields["player"])
+        unused = unused_settings(str(given["player"]))
         fields = {key: value for key, value in fields.items() if key not in unused}
         fields["options"] = options
-    elif isinstance(fields.get("algorithm"), Plugin):
-        fields["options"] = _taken(options, definition_of(fields["algorithm"]).defaults)
-    elif isinstance(fields.get("policy"), Plugin):
-        fields["options"] = _taken(options, defaults_of(policy_builder(fields["policy"])))
+    elif isinstance(algorithm := given.get("algorithm"), Plugin):
+        fields["options"] = _taken(options, definition_of(algorithm).defaults)
+    elif isinstance(policy := given.get("policy"), Plugin):
+        fields["options"] = _taken(options, defaults_of(policy_builder(policy)))
     if "evaluator" in fields or "player" not in fields:
-        fields["evaluator"] = evaluator_name(game, fields.get("evaluator"))
-        builder, params = evaluator_builder(game, fields["evaluator"]), section_of(given, "params")
-        fields["params"] = _taken(params, defaults_of(builder), takes_any_setting(builder))
-        make_evaluator(game, fields["evaluator"], fields["params"])
-    return resolved(Agent(**fields), game)
+        chosen = given.get("evaluator")
+        evaluator = evaluator_name(game, chosen if isinstance(chosen, str | None) else str(chosen))
+        builder = evaluator_builder(game, evaluator)
+        params = _taken(
+            section_of(given, "params"), defaults_of(builder), takes_any_setting(builder)
+        )
+        make_evaluator(game, evaluator, params)  # to refuse bad parameters now
+        fields |= {"evaluator": evaluator, "params": params}
+    return resolved(Agent(**fields), game)  # type: ignore[arg-type]  # it checks each value
 
 
-def _taken(given: Mapping[str, Any], defaults: Mapping[str, Any], takes_any: bool = False) -> Any:
+def _taken(given: Point, defaults: Mapping[str, object], takes_any: bool = False) -> Point:
     usable = {key: value for key, value in given.items() if key in defaults or takes_any}
     plain = values.over_defaults(usable, defaults)
     return {key: value for key, value in plain.items() if type(value) is not tuple}

@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from analysis.runs.early_releases import DATA_INDEX
 from analysis.runs.format import PLUGINS, run_around
@@ -15,6 +15,8 @@ from search.plugins.folders import Folder
 from search.plugins.scratch import Gathering
 from search.plugins.sources import Plugin, file_in, in_place, read_source
 from search.validation import Key, user_path
+
+Value = TypeVar("Value")
 
 
 class WouldRunCode(BaseException):
@@ -37,6 +39,8 @@ class ListedFile(NamedTuple):
 
 @dataclasses.dataclass
 class PluginReader:
+    """It reads each file of code once, and refuses a run's code that is not trusted."""
+
     trust: bool = False  # in the code of a run folder
     #: Until it has been tried, a run's plug-in is a `Gathering`; and then its bundle replaces that.
     is_for_a_run: bool = False
@@ -74,13 +78,17 @@ class PluginReader:
                 self.codes[file] = self._saved(key, file, run, path.resolve())
             else:
                 source = passed.code.source if passed else read_source(key, as_typed, is_player)
-                self.codes[file] = self._own(file, path, source)
+                self.codes[file] = self._users_code(file, path, source)
             if isinstance(code := self.codes[file], Gathering):  # before it is first loaded
                 for listed in self.listed:
                     code.take(listed.path, listed.is_absolute)
         return Plugin.of(str(spec), self.codes[file])
 
-    def _own(self, file: str, path: Path, source: bytes) -> Folder | Bundle:
+    def bundled(self, value: Value) -> Value | Plugin:
+        """Return a plug-in with the code that its file has by now, and anything else as it is."""
+        return Plugin.of(str(value), self.codes[value.file]) if isinstance(value, Plugin) else value
+
+    def _users_code(self, file: str, path: Path, source: bytes) -> Folder | Bundle:
         if not self.is_for_a_run:
             return in_place(path, source)
         if file not in self.submissions:

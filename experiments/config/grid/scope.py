@@ -1,16 +1,14 @@
 """Fill in a config's `???`, and resolve the references that are the same in every cell."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from omegaconf import MISSING
 
 from analysis.wording import SIDES, setting_text
 from experiments.config.composing import values
-from experiments.config.composing.references import Reference, has_reference, renamed
-from experiments.config.grid.resolution import Resolution
-from experiments.config.keys import SAMPLE_KEYS, STUDY_KEYS, is_own_key
+from experiments.config.composing.references import Reference, Resolution, has_reference, renamed
+from experiments.config.composing.yaml_trees import ConfigTree, ConfigValue, Level
+from experiments.config.keys import SAMPLE_KEYS, STUDY_KEYS, is_plylab_key
 from experiments.formats.text_files import Text, located, origin_of
 from search import InputError
 
@@ -22,10 +20,10 @@ _OF_A_GAME_OR_AGENT = re.compile(
 Place = tuple[str | int, ...]
 
 
-class Scope:
+class ReferenceScope:
     """`given` has the dotted keys at the top of a config, and the overrides."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: ConfigTree) -> None:
         self._given = {key: typed for key, typed in given.items() if typed != MISSING}
         self.referenced: set[str] = set()
 
@@ -35,41 +33,45 @@ class Scope:
             for name in self.referenced
         )
 
-    def prepared(self, key: str, typed: Any) -> Any:
+    def prepared(self, key: str, typed: ConfigValue) -> ConfigValue:
         """Return the value with `???` filled in, and only such references as a cell resolves."""
         if key in SIDES and isinstance(typed, dict):  # it is the whole agent: none will replace it
             return self._without(key)._prepared(typed, (key,))
         return self._prepared(typed, tuple(key.split(".")))
 
-    def _without(self, key: str) -> "Scope":
-        scope = Scope({name: typed for name, typed in self._given.items() if name != key})
+    def _without(self, key: str) -> "ReferenceScope":
+        scope = ReferenceScope({name: typed for name, typed in self._given.items() if name != key})
         scope.referenced = self.referenced
         return scope
 
-    def _prepared(self, typed: Any, place: Place) -> Any:
+    def _prepared(self, typed: ConfigValue, place: Place) -> ConfigValue:
         if isinstance(typed, dict):
             return {
                 key: self._prepared(item, (*place, *key.split("."))) for key, item in typed.items()
             }
         if isinstance(typed, list):
             return [self._prepared(item, (*place, i)) for i, item in enumerate(typed)]
-        if typed != MISSING and not has_reference(typed):
+        if not (isinstance(typed, str) and (typed == MISSING or has_reference(typed))):
             return typed
         study, key = _study_and_key(place)
         with located(origin_of(typed)):
             if typed == MISSING:
                 return self._prepared(self._filling(study, key), place)
-            reference = Reference.checked(_anchored(typed, place), typed)
-            self.referenced.update(reference.names)
+            reference = self._reference(typed, place)
             is_a_side = key in SIDES and reference.whole_name in SIDES
-            if is_a_side or _is_of_a_cell(key) or not is_own_key(key):
+            if is_a_side or _is_of_a_cell(key) or not is_plylab_key(key):
                 return reference
             if (tree := self._tree(reference.whole_name)) is not None:
                 return self._prepared(tree, place)
             value = reference.value(Resolution({}, self._constant))
             return None if value is None else Text.in_place_of(typed, setting_text(value))
 
-    def _filling(self, study: str, key: str) -> Any:
+    def _reference(self, text: str, place: Place) -> Reference:
+        reference = Reference.checked(_anchored(text, place), text)
+        self.referenced.update(reference.names)
+        return reference
+
+    def _filling(self, study: str, key: str) -> ConfigValue:
         for name in (f"studies.{study}.{key}", key, "game" if key == "game.name" else ""):
             if name in self._given:
                 return self._given[name]
@@ -77,18 +79,18 @@ class Scope:
             return None  # the whole agent is replaced
         raise InputError(f"{key} must be given, as in {key}=...")
 
-    def _tree(self, name: str | None) -> dict[str, Any] | None:
+    def _tree(self, name: str | None) -> ConfigTree | None:
         """Return the mapping that a reference names, with the overrides of its keys."""
-        if name is None or name in self._given or is_own_key(name):
+        if name is None or name in self._given or is_plylab_key(name):
             return None
-        inner: dict[str, Any] = {
+        inner: ConfigTree = {
             Text.in_place_of(key, key.removeprefix(f"{name}.")): typed
             for key, typed in self._given.items()
             if key.startswith(f"{name}.")
         }
         return inner or None
 
-    def _constant(self, name: str) -> Any:
+    def _constant(self, name: str) -> Level:
         if name not in self._given:
             raise InputError(
                 f"${{{name}}} must name one value at the top of the config here, since this key "
@@ -96,9 +98,7 @@ class Scope:
             )
         typed = self._given[name]
         if has_reference(typed):
-            typed = Reference.checked(_anchored(typed, tuple(name.split("."))), typed)
-            self.referenced.update(typed.names)
-            return typed
+            return self._reference(typed, tuple(name.split(".")))
         if name in ("name", "description", "out"):
             return str(typed)
         value, *more = values.scalars(name, typed)

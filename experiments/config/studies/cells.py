@@ -2,14 +2,16 @@
 
 import functools
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
+from analysis.row_types import Scalar
 from analysis.wording import factor_of
 from experiments.config.composing import values
+from experiments.config.composing.references import Resolution, resolved
 from experiments.config.grid.agents import agent_at
+from experiments.config.grid.games import game_name
 from experiments.config.grid.points import Alternative, Point, section_of
-from experiments.config.grid.resolution import Resolution, resolved
-from experiments.config.keys import STARTS, game_defaults
+from experiments.config.keys import ALWAYS_COLUMNS, STARTS, game_defaults
 from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.grids import default_in
 from experiments.config.studies.position_lists import PositionReader, check_unfinished
@@ -28,7 +30,7 @@ class CellMaker:
 
     def __init__(self, study: str, builder: StudyBuilder) -> None:
         self._study, self._builder = study, builder
-        self._made: dict[Hashable, Any] = {}
+        self._made: dict[Hashable, object] = {}
         self.readers: dict[tuple[GameSpec, str], PositionReader] = {}
         self.notes: list[str] = []
 
@@ -37,8 +39,8 @@ class CellMaker:
         builder, otherwise = self._builder, functools.partial(default_in, point)
         keys = {key: value for key, value in point.items() if type(value) is not Alternative}
         point = resolved(keys, otherwise)
-        settings = section_of(point, "game")
-        spec, game = self._once("game", settings, lambda: self._game(settings))
+        of_game = section_of(point, "game")
+        spec, game = self._once("game", of_game, lambda: self._game(of_game))
 
         def make_agent(section: str, keys: Point) -> Agent:
             ties = builder.default_ties
@@ -62,45 +64,45 @@ class CellMaker:
                 _check_length(plies, cell.game.build().plies_in(text))
             yield text
 
-    def _conditions(self, given: Point, spec: GameSpec, game: Game) -> Point:
+    def _conditions(self, given: Point, spec: GameSpec, game: Game) -> dict[str, Scalar]:
         """Check the keys that are neither the game's nor an agent's, and return their columns."""
         builder, conditions = self._builder, {}
         for name, key in builder.keys.items():
             if not key.is_axis:
                 continue
-            value = None if name in STARTS else key.default
+            value = None if name in STARTS else key.default_in(builder.kind)
             if name in given and key.needs_start in (None, builder.start):
                 value = key.checked(name, given[name])
-            if key.is_always_stored or value != key.default:
+            if name in ALWAYS_COLUMNS or value != key.default:
                 conditions[factor_of(name)] = value
-        where = {builder.start: conditions[builder.start]}
-        start = self._once(spec, where, lambda: self._start(spec, game, where[builder.start]))
+        typed = conditions[builder.start]
+        start = self._once(spec, {builder.start: typed}, lambda: self._start(spec, game, typed))
         conditions[builder.start] = start
         if conditions["judge"] and not game.ends:
             fault = f"=true needs a game that can be solved; give {game.name} a game.height"
             raise InputError(Key("judge"), fault)
-        if (plies := conditions.get("adjudicate_plies")) is not None:
-            if builder.start != "positions":
-                is_drawn = builder.start == "opening_plies"
-                _check_length(plies, start if is_drawn else game.plies_in(start))
+        if isinstance(plies := conditions.get("adjudicate_plies"), int):
+            if isinstance(start, int):
+                _check_length(plies, start)
+            elif builder.start == "position":
+                _check_length(plies, game.plies_in(start))
             elif not (reader := self.readers[spec, start]).is_book:
                 _check_length(plies, max(map(game.plies_in, reader.whole())))
-        if (lead := conditions.get("adjudicate_lead")) is not None:
+        if isinstance(lead := conditions.get("adjudicate_lead"), float):
             _check_lead(game, lead)
-        if (balance := conditions.get("opening_balance")) is not None:
-            wanted = {"plies": start, "balance": balance}
-            self._once(spec, wanted, lambda: _check_balance(game, start, balance))
+        if isinstance(balance := conditions.get("opening_balance"), float):
+            wanted: Point = {"plies": start, "balance": balance}
+            self._once(spec, wanted, lambda: _check_balance(game, int(start), balance))
         return conditions
 
     def _once(self, kind: Hashable, keys: Point, make: Callable[[], Made]) -> Made:
         known = (kind, *keys.items(), *map(type, keys.values()))  # to Python, True is 1
         if known not in self._made:
             self._made[known] = make()
-        made: Made = self._made[known]
-        return made
+        return cast(Made, self._made[known])
 
-    def _game(self, settings: Point) -> tuple[GameSpec, Game]:
-        game = (spec := game_spec(settings)).build()
+    def _game(self, keys: Point) -> tuple[GameSpec, Game]:
+        game = (spec := game_spec(keys)).build()
         if self._builder.plays_games and not game.has_winner:
             raise InputError(
                 Key("game"),
@@ -109,20 +111,30 @@ class CellMaker:
             )
         return spec, game
 
-    def _start(self, spec: GameSpec, game: Game, start: Any) -> Any:
-        start = _checked_start(self._builder, game, start)
-        if self._builder.start == "positions":
-            builder = self._builder
-            source, column = builder.position_lists[start], builder.value("positions_column")
-            if (spec, start) not in self.readers:
-                reader = PositionReader(start, source, game, column, builder.plays_games)
-                self.readers[spec, start] = reader
-        return start
+    def _start(self, spec: GameSpec, game: Game, start: Scalar) -> int | str:
+        """Check the value of the study's one of `STARTS`, and return it as the rows have it."""
+        builder = self._builder
+        if isinstance(start, int):
+            _check_opening_plies(game, start)
+            return start
+        name = "" if start is None else str(start)
+        if builder.start == "position":
+            position = game.position(name)
+            if builder.plays_games:
+                check_unfinished(game, position)
+            return game.text_of(position)
+        if name not in builder.position_lists:
+            raise InputError(Key("positions"), " has an empty name among its files")
+        source, column = builder.position_lists[name], builder.value("positions_column")
+        assert isinstance(column, str | None)
+        self.readers[spec, name] = PositionReader(name, source, game, column, builder.plays_games)
+        return name
 
 
-def game_spec(settings: Point) -> GameSpec:
-    given = {key: value for key, value in settings.items() if key != "name"}
-    defaults = game_defaults(name := settings["name"])
+def game_spec(keys: Point) -> GameSpec:
+    """Return the game that has these keys, and the default of each other one."""
+    given = {key: value for key, value in keys.items() if key != "name"}
+    defaults = game_defaults(name := game_name(keys["name"]))
     complete = values.over_defaults(given, defaults)
     unset = [key for key in optional_settings(name) if complete[key] == defaults[key]]
     return GameSpec(name, tuple(item for item in complete.items() if item[0] not in unset))
@@ -149,19 +161,10 @@ def _check_balance(game: Game, plies: int, balance: float) -> None:
         )
 
 
-def _checked_start(builder: StudyBuilder, game: Game, start: Any) -> Any:
-    if builder.start == "position":
-        position = game.position("" if start is None else str(start))
-        if builder.plays_games:
-            check_unfinished(game, position)
-        return game.text_of(position)
-    if builder.start == "opening_plies":
-        if next(random_openings(game, start, seed=0), None) is None:
-            raise InputError(
-                Key("opening_plies"),
-                f"={start} is too many: random play finds no unfinished game of "
-                f"{game.name} that long; try {start // 2}",
-            )
-    elif start not in builder.position_lists:
-        raise InputError(Key("positions"), " has an empty name among its files")
-    return start
+def _check_opening_plies(game: Game, plies: int) -> None:
+    if next(random_openings(game, plies, seed=0), None) is None:
+        raise InputError(
+            Key("opening_plies"),
+            f"={plies} is too many: random play finds no unfinished game of "
+            f"{game.name} that long; try {plies // 2}",
+        )

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 from experiments.config.composing.defaults_lists import Layer
 from experiments.planning.cell import Cell
 from search.agents.player_kinds import is_engine
 
 
-def untyped_commands(cells: Iterable[Cell], typed: Any, layers: Iterable[Layer]) -> frozenset[str]:
+def untyped_commands(
+    cells: Iterable[Cell], typed: object, layers: Iterable[Layer]
+) -> frozenset[str]:
     """Return the engines that stand neither in what was `typed`, nor in a file of plylab's own."""
     files = [layer.file for layer in layers if layer.file.path]
     if all(file.is_packaged for file in files):
@@ -23,7 +24,7 @@ def untyped_commands(cells: Iterable[Cell], typed: Any, layers: Iterable[Layer])
     )
 
 
-def _texts(tree: Any) -> Iterator[str]:
+def _texts(tree: object) -> Iterator[str]:
     if isinstance(tree, str):
         yield tree
     elif isinstance(tree, Mapping | list):

@@ -1,23 +1,21 @@
 """Multiply each study's keys out into cells, and freeze the study."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import functools
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
 
 from analysis.runs.format import TRIAL_KINDS, Layout
 from analysis.runs.layouts import read_layout
-from analysis.stats.playoff import TUNING
 from analysis.vocabulary import PLOTTED
 from analysis.wording import plural
 from experiments.config.grid.points import Point, all_points, count_points, drawn_points
-from experiments.config.keys import MAX_TRIALS, STUDY_KEYS
+from experiments.config.keys import MAX_TRIALS, STUDY_KEYS, checked_count
 from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.cells import CellMaker
 from experiments.config.studies.grids import axes_by_grid, check_cell_count, grids_of
-from experiments.config.studies.tuning import tuning_fields
+from experiments.config.studies.tuning import tuning_of
 from experiments.planning.cell import Cell, counters_of
 from experiments.planning.study import SequentialStudy, Study
-from experiments.planning.tuning import TuningStudy
 from search import InputError
 from search.validation import Key
 
@@ -54,38 +52,38 @@ def _check_starts(builders: Collection[StudyBuilder]) -> None:
 
 def _study(name: str, builder: StudyBuilder, scale: float) -> Study:
     maker = CellMaker(name, builder)
-    extra: dict[str, Any] = {}
-    study_class: type[Study] = Study
+    make_study: Callable[..., Study] = Study
     if builder.kind == "tune":
-        study_class = TuningStudy
-        cells, extra = tuning_fields(builder, maker, scale)
-        samples = {cell.identity: len(extra["starts"][TUNING]) for cell in cells}
+        cells, pairs, make_study = tuning_of(builder, maker, scale)
+        samples = {cell.identity: pairs for cell in cells}
     else:
         cells, samples = _cells_and_samples(builder, maker, scale)
     most = max(samples.values())
     fewer = {identity: size for identity, size in samples.items() if size < most}
     if test := builder.sprt():
-        study_class, extra = SequentialStudy, {"sprt": test}
+        make_study = functools.partial(SequentialStudy, sprt=test)
         if fewer:
             fault = " takes one value under sprt, which stops each match"
             raise InputError(Key(builder.sample_key), fault)
     agents, baseline = builder.lineup.names()
-    study = study_class(
+    study = make_study(
         name=name,
         kind=builder.kind,
         description=builder.description,
         samples=most,
         cells=tuple({cell.identity: cell for cell in cells}.values()),  # 2,2,3 is 2,3
         position_lists={key: reader.as_used() for key, reader in maker.readers.items()},
-        best_moves={key: own.suite for key, own in maker.readers.items() if own.suite},
+        best_moves={key: reader.suite for key, reader in maker.readers.items() if reader.suite},
         fewer_samples=fewer,
         claims=None if builder.claims is None else tuple(builder.claims),
         agents=agents,
         baseline=baseline,
-        notes=(*(note for own in maker.readers.values() for note in own.notes()), *maker.notes),
+        notes=(
+            *(note for reader in maker.readers.values() for note in reader.notes()),
+            *maker.notes,
+        ),
         is_sampled=builder.is_set("sample"),
         layout=_layout(builder, cells),
-        **extra,
     )
     if study.trial_count > MAX_TRIALS:
         raise InputError(f"{study.trial_count:,} trials are over the limit of {MAX_TRIALS:,}")
@@ -99,7 +97,7 @@ def _cells_and_samples(
     cells, name = [], builder.sample_key
     samples: dict[str, int] = {}
     for point, cell in _points_and_cells(builder, maker):
-        size = max(round(STUDY_KEYS[name].checked(name, point[name]) * scale), 1)
+        size = max(round(checked_count(name, point[name]) * scale), 1)
         cells.append(cell)
         samples[cell.identity] = max(size, samples.get(cell.identity, 0))
     for cell in cells:
@@ -124,18 +122,19 @@ def _layout(builder: StudyBuilder, cells: Sequence[Cell]) -> Layout:
 
 def _points_and_cells(builder: StudyBuilder, maker: CellMaker) -> Iterator[tuple[Point, Cell]]:
     grids = grids_of(builder)
-    if (wanted := builder.value("sample")) is None:
+    if not builder.is_set("sample"):
         by_grid = axes_by_grid(builder, grids)
         check_cell_count(sum(map(count_points, by_grid)) * builder.lineup.count())
         for axes in by_grid:
             for point in all_points(axes):
                 yield from maker.cells_at(point)
         return
+    wanted = checked_count("sample", builder.value("sample"))
     if any("seed" in group for group in builder.lineup.zips):
         raise InputError(Key("sample"), " draws by the seed, so zip cannot have seed")
     check_cell_count(wanted * len(builder.axes["seed"]))
     for seed in builder.axes["seed"]:
-        seed = STUDY_KEYS["seed"].checked("seed", seed)
+        seed = checked_count("seed", seed)
         by_grid = axes_by_grid(builder, (grid | {"seed": [seed]} for grid in grids))
         found: set[str] = set()
         # An interval may hold fewer distinct cells than are wanted.

@@ -2,14 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from analysis.wording import SIDES
 from experiments.config.composing import values
 from experiments.config.composing.references import Reference
+from experiments.config.composing.yaml_trees import Level, key_as_typed
+from experiments.config.grid.games import game_name
 from experiments.config.grid.points import Axis, Grid, Point, alternatives, axes_of, count_points
-from experiments.config.keys import AGENT_KEYS, MAX_CELLS, game_defaults, is_own_key
+from experiments.config.keys import AGENT_KEYS, MAX_CELLS, game_defaults, is_plylab_key
 from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.lineups import with_likenesses
 from experiments.formats.text_files import located, origin_of
@@ -41,11 +42,10 @@ def variables_for(builder: StudyBuilder, grids: Iterable[Grid]) -> Grid:
     """Return the user's own keys that these grids, or the line-up's, come to by references."""
     inner = builder.lineup.inner_grids()
     pending = [name for grid in (*grids, *inner) for name in _names_in(grid.values())]
-    typed_keys = {key: key for key in builder.variables}
     found: Grid = {}
     for name in pending:  # grows as it is read
         if name in builder.variables and name not in found:
-            with located(origin_of(typed_keys[name])):
+            with located(origin_of(key_as_typed(builder.variables, name))):
                 found[name] = values.scalars(name, builder.variables[name])
             pending += _names_in([found[name]])
     for name in (name for name, items in found.items() if len(items) > 1):
@@ -53,12 +53,12 @@ def variables_for(builder: StudyBuilder, grids: Iterable[Grid]) -> Grid:
             raise InputError(
                 f"{name} has several values, which would give one name to several agents; "
                 "give the values to the agent itself",
-                origin=origin_of(typed_keys[name]),
+                origin=origin_of(key_as_typed(builder.variables, name)),
             )
     return found
 
 
-def _names_in(axes: Iterable[list[Any]]) -> list[str]:
+def _names_in(axes: Iterable[Sequence[Level]]) -> list[str]:
     references = (item for items in axes for item in items if isinstance(item, Reference))
     return [name for reference in references for name in reference.names]
 
@@ -69,7 +69,7 @@ def _check_zips(builder: StudyBuilder, grids: list[Grid]) -> None:
     for group in builder.lineup.zips:
         for key in (key for key in group if key not in outer | inner):
             hint = f"did you mean {nearest(key, outer | inner)}?"
-            way_out = "give it some, or " + hint if is_own_key(key) else hint
+            way_out = "give it some, or " + hint if is_plylab_key(key) else hint
             raise InputError(Key("zip"), f": {key} has no values in this study; {way_out}")
         entries = {key.split(".")[1] for key in group if key.startswith("agents.")}
         if inner.intersection(group) and (outer.intersection(group) or len(entries) > 1):
@@ -89,19 +89,19 @@ def axes_by_grid(builder: StudyBuilder, grids: Iterable[Grid]) -> list[list[Axis
     return [axes for axes in every if count_points(axes)]
 
 
-def default_in(point: Point, name: str) -> Any:
+def default_in(point: Point, name: str) -> Level:
     """Return the value of a key that a reference names and the config does not set."""
-    section, _, setting = name.partition(".")
-    defaults: dict[str, Any] = {}
+    section, _, inner = name.partition(".")
+    defaults: dict[str, object] = {}
     if section == "game":
-        defaults = game_defaults(point["game.name"])
+        defaults = game_defaults(game_name(point["game.name"]))
     elif section in SIDES and section in point:
         # What the algorithm or the study decides has no one default.
         defaults = {key: getattr(Settings, key) for key in AGENT_KEYS if key != "ties"}
-    if defaults.get(setting) is not None and values.is_plain(defaults[setting]):
-        return defaults[setting]
+    if (default := defaults.get(inner)) is not None and values.is_plain(default):
+        return default
     known = [key for key in point if "." in key or key not in ("game", *SIDES)]
-    if setting in defaults or (section in SIDES and setting in SETTINGS):
+    if inner in defaults or (section in SIDES and inner in SETTINGS):
         raise InputError(f"${{{name}}} has no value, since {name} is not set")
     raise InputError(
         f"${{{name}}} names no key with one value; did you mean {nearest(name, known)}?"

@@ -3,12 +3,12 @@
 import contextlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from analysis.hypotheses.checks import Subject, check_hypothesis, check_study
 from analysis.hypotheses.reading import MAX_HYPOTHESES, SELECTORS, HypothesisError, read_hypothesis
+from analysis.row_types import Json
 from experiments.config.composing import values
-from experiments.config.composing.yaml_trees import dotted, parse_yaml
+from experiments.config.composing.yaml_trees import ConfigValue, dotted, parse_yaml
 from experiments.formats.text_files import located, origin_of, read_text
 from search import InputError
 
@@ -23,9 +23,9 @@ def is_hypothesis_key(key: str) -> bool:
 class Hypotheses:
     """`fields` has the keys of each, by its name."""
 
-    def __init__(self, keys: Iterable[tuple[str, Any]] = ()) -> None:
+    def __init__(self, keys: Iterable[tuple[str, ConfigValue]] = ()) -> None:
         """The `keys` are dotted, as overrides give them, and a later one wins."""
-        self.fields: dict[str, dict[str, Any]] = {}
+        self.fields: dict[str, dict[str, Json]] = {}
         #: These came with plylab, so a user's change to their study only drops them.
         self.packaged: set[str] = set()
         self._origins: dict[tuple[str, str], str] = {}
@@ -41,16 +41,16 @@ class Hypotheses:
     def in_file(cls, path: Path) -> "Hypotheses":
         """Read those of any config, or of a file that has nothing else."""
         content = parse_yaml(read_text(path), str(path))
-        if not isinstance(content, dict) or SECTION not in content:
+        if not isinstance(content, dict):
             return cls()
         return cls(dotted({key: content[key] for key in content if key == SECTION}))
 
-    def _assign(self, key: str, typed: Any) -> None:
+    def _assign(self, key: str, typed: ConfigValue) -> None:
         _, name, field, inner = [*key.split(".", 3), "", "", ""][:4]
         if not field:
             if isinstance(typed, str) and typed.startswith("{"):  # on the command line
-                for own_key, item in dotted({key: parse_yaml(typed, None)}):
-                    self._assign(own_key, item)
+                for inner_key, item in dotted({key: parse_yaml(typed, None)}):
+                    self._assign(inner_key, item)
             elif typed and typed != "null":
                 example = "NAME: {study: play, measure: score, rises_with: agent.depth}"
                 raise InputError(
@@ -58,26 +58,23 @@ class Hypotheses:
                 )
             else:
                 self.fields = {
-                    old: own for old, own in self.fields.items() if name not in ("", old)
+                    old: fields for old, fields in self.fields.items() if name not in ("", old)
                 }
             return
         self._origins.setdefault((name, ""), origin_of(key))
         self._origins[name, field] = origin_of(key)
         fields = self.fields.setdefault(name, {})
-        if inner and not isinstance(fields.get(field), dict):
-            fields[field] = {}
-        if inner and field in SELECTORS:
-            is_text = inner.endswith(("position", "positions"))
-            read = values.text if is_text else values.scalar
-            items = [read(key, item) for item in values.axis(key, typed)]
-            fields[field][inner] = values.as_written(items)
-        elif inner.startswith("values."):
-            figures = fields[field].setdefault("values", {})
-            figures[inner.removeprefix("values.")] = values.scalar(key, typed)
-        elif inner:
-            fields[field][inner] = _plain(key, typed, is_number=inner != "source")
-        else:
+        if not inner:
             fields[field] = _plain(key, typed, is_number=field in _NUMBERS)
+        elif field in SELECTORS:
+            read = values.text if inner.endswith(("position", "positions")) else values.scalar
+            items = [read(key, item) for item in values.axis(key, typed)]
+            _mapping_in(fields, field)[inner] = values.as_written(items)
+        elif inner.startswith("values."):
+            figures = _mapping_in(_mapping_in(fields, field), "values")
+            figures[inner.removeprefix("values.")] = values.scalar(key, typed)
+        else:
+            _mapping_in(fields, field)[inner] = _plain(key, typed, is_number=inner != "source")
 
     def about(self, kept: Collection[str], known: Collection[str]) -> "Hypotheses":
         """Check the form of each, and drop those whose study is known but was not kept."""
@@ -93,14 +90,14 @@ class Hypotheses:
     def add(self, others: "Hypotheses", study_names: Mapping[str, str]) -> None:
         """Take in the others. One whose study has gained a label gains it too."""
         for name, fields in others.fields.items():
-            study = study_names[fields["study"]]
-            labelled = name + study.removeprefix(fields["study"])
+            study = study_names[unlabelled := str(fields["study"])]
+            labelled = name + study.removeprefix(unlabelled)
             self.fields[labelled] = fields | {"study": study}
             self.packaged |= {labelled} if name in others.packaged else set()
             self._origins |= {
                 (labelled, field): origin
-                for (own, field), origin in others._origins.items()
-                if own == name
+                for (owner, field), origin in others._origins.items()
+                if owner == name
             }
 
     def check(self, name: str, study: Subject) -> None:
@@ -116,7 +113,14 @@ class Hypotheses:
             raise InputError(str(error), origin=origin) from None
 
 
-def _plain(key: str, typed: Any, is_number: bool) -> Any:
+def _mapping_in(fields: dict[str, Json], name: str) -> dict[str, Json]:
+    """Return the mapping under this name, which replaces any plain value there."""
+    if not isinstance(mapping := fields.get(name), dict):
+        mapping = fields[name] = {}
+    return mapping
+
+
+def _plain(key: str, typed: ConfigValue, is_number: bool) -> Json:
     if isinstance(typed, dict | list):
         if typed:
             raise InputError(f"{key} takes one value")

@@ -1,29 +1,26 @@
-"""A line-up says who plays in a study. The usual one is a grid for each side."""
+"""A line-up says who plays in a study: `Sides` in most, and a `Roster` in a tournament."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
+from analysis.row_types import Json
 from analysis.wording import SIDES
 from experiments.config.composing import values
-from experiments.config.composing.references import Reference
+from experiments.config.composing.references import LookUp, Reference
+from experiments.config.composing.yaml_trees import ConfigValue
 from experiments.config.grid.agents import read_agent, set_in_agents, unused_keys
-from experiments.config.grid.points import Grid, Point, Zips, alternatives, section_of
+from experiments.config.grid.points import Grid, Point, Zips, alternatives, in_section, section_of
 from experiments.config.grid.reading import Reading
 from experiments.config.keys import AGENT_KEYS, NotApplicable
 from experiments.planning.cell import Cell
 from search import Agent, InputError
-from search.settings import OPEN_SECTIONS
+from search.settings import Settings
 from search.validation import Key, nearest
 
 #: It makes an agent from its section of the config, such as `opponent`, and a point of its grid.
-MakeAgent = Callable[[str, dict[str, Any]], Agent]
-#: It gives the value, in one cell, of a key that a reference names.
-LookUp = Callable[[str], Any]
+MakeAgent = Callable[[str, Point], Agent]
 #: After `opponent: ${agent}`, the opponent's grid has the other side's name under this key.
 LIKE = "like"
-#: A run's config has an agent's keys up to this one, and any later one only if it is set. So
-#: older configs keep their folders' names.
-_LAST_ALWAYS_STORED = AGENT_KEYS.index("exploration")
 
 
 class Pairing(NamedTuple):
@@ -34,33 +31,6 @@ class Pairing(NamedTuple):
     names: tuple[str, ...] = ()
 
 
-class Lineup(Protocol):
-    zips: Zips  # the study's, some of which may be about its inner grids
-
-    def assign(self, key: str, typed: Any) -> None:
-        """Set a key about players."""
-
-    def alternatives(self) -> list[list[Grid]]:
-        """Return the lists of grids by which it multiplies the study's grid."""
-
-    def count(self) -> int:
-        """Count the pairings at one point of the study's grid, without making them."""
-
-    def pairings(self, point: Point, look_up: LookUp, make_agent: MakeAgent) -> list[Pairing]: ...
-
-    def inner_grids(self) -> list[Grid]:
-        """Return the grids that it multiplies out by itself, with each key's full name."""
-
-    def names(self) -> tuple[tuple[str, ...], str | None]:
-        """Return the agents' names if they have any, and the baseline's."""
-
-    def check_params(self, cells: Sequence[Cell], used_anywhere: Collection[str]) -> None:
-        """Refuse a key that no agent has a use for. Some study takes those `used_anywhere`."""
-
-    def as_written(self, ties: str) -> dict[str, Any]:
-        """Return its keys as plain data for YAML, with the defaults in place."""
-
-
 class Sides:
     """Each side is a list of grids, and every agent meets every opponent."""
 
@@ -69,10 +39,10 @@ class Sides:
         self.grids: dict[str, list[Grid]] = {side: [{}] for side in sides}
         self.zips: Zips = ()
 
-    def assign(self, key: str, typed: Any) -> None:
-        side, _, setting = key.partition(".")
-        if setting:
-            set_in_agents(self._reading, self.grids[side], side, setting, typed)
+    def assign(self, key: str, typed: ConfigValue) -> None:
+        side, _, name = key.partition(".")
+        if name:
+            set_in_agents(self._reading, self.grids[side], side, name, typed)
             return
         items = values.axis(side, typed, self._reading.presets("agent"))
         grids = [self._read(side, item) for item in items]
@@ -80,7 +50,7 @@ class Sides:
             raise InputError(f"{side} can refer to the other side only as its one value")
         self.grids[side] = grids
 
-    def _read(self, side: str, item: Any) -> Grid:
+    def _read(self, side: str, item: ConfigValue) -> Grid:
         if not isinstance(item, Reference):
             return read_agent(self._reading, side, item)
         if item.whole_name == side or item.whole_name not in self.grids:
@@ -88,9 +58,11 @@ class Sides:
         return {LIKE: [item.whole_name]}
 
     def alternatives(self) -> list[list[Grid]]:
+        """Return the lists of grids by which it multiplies the study's grid."""
         return [alternatives(side, grids) for side, grids in self.grids.items()]
 
     def count(self) -> int:
+        """Count the pairings at one point of the study's grid, without making them."""
         return 1
 
     def pairings(self, point: Point, look_up: LookUp, make_agent: MakeAgent) -> list[Pairing]:
@@ -98,12 +70,15 @@ class Sides:
         return [Pairing(agent, others[0] if others else None)]
 
     def inner_grids(self) -> list[Grid]:
+        """Return the grids that it multiplies out by itself, with each key's full name."""
         return []
 
     def names(self) -> tuple[tuple[str, ...], str | None]:
+        """Return the agents' names if they have any, and the baseline's."""
         return (), None
 
     def check_params(self, cells: Sequence[Cell], used_anywhere: Collection[str]) -> None:
+        """Refuse a key that no agent has a use for. Some study takes those `used_anywhere`."""
         for side, grids in self.grids.items():
             used = [key.partition(".")[2] for key in used_anywhere if key.startswith(f"{side}.")]
             for key, fault in (found for grid in grids for found in unused_keys(grid, used)):
@@ -114,15 +89,16 @@ class Sides:
                 fault = fault.replace("evaluator", f"{side}.evaluator")
                 raise NotApplicable(Key(f"{side}.{key}"), f" {fault}; {way_out}")
 
-    def as_written(self, ties: str) -> dict[str, Any]:
-        default = Agent(ties=ties)
-        plain: dict[str, Any] = {}
+    def as_written(self, ties: str) -> dict[str, Json]:
+        """Return its keys as plain data for YAML, with the defaults in place."""
+        plain: dict[str, Json] = {}
         for side, grids in self.grids.items():
-            if LIKE not in grids[0]:
-                plain[side] = values.as_written([_agent_as_written(g, default) for g in grids])
-                continue
-            own = {f"{side}.{key}": values.as_written(items) for key, items in grids[0].items()}
-            plain |= {side: f"${{{own.pop(f'{side}.{LIKE}')}}}"} | own
+            if LIKE in grids[0]:
+                keys = {key: values.as_written(items) for key, items in grids[0].items()}
+                plain[side] = f"${{{keys.pop(LIKE)}}}"
+                plain |= in_section(keys, side)
+            else:
+                plain[side] = values.as_written([_agent_as_written(grid, ties) for grid in grids])
         return plain
 
 
@@ -132,19 +108,12 @@ def with_likenesses(grid: Grid) -> Grid:
         raise InputError(Key("opponent"), " refers to itself: opponent → agent → opponent")
     for side in likes:
         (other,) = grid.pop(f"{side}.{LIKE}")
-        for key in section_of(grid, other):
+        for key in section_of(grid, str(other)):
             grid.setdefault(f"{side}.{key}", [Reference(f"${{{other}.{key}}}")])
     return grid
 
 
-def _agent_as_written(grid: Grid, default: Agent) -> dict[str, Any]:
-    keys = [
-        key for place, key in enumerate(AGENT_KEYS) if key in grid or place <= _LAST_ALWAYS_STORED
-    ]
-    plain = {key: values.as_written(grid.get(key, [getattr(default, key)])) for key in keys}
-    if "player" in grid and "clock" not in grid:  # each agent has the clock of its kind
-        plain["clock"] = None
-    for section in OPEN_SECTIONS:
-        if own := section_of(dict(sorted(grid.items())), section):
-            plain[section] = {key: values.as_written(items) for key, items in own.items()}
-    return plain
+def _agent_as_written(grid: Grid, ties: str) -> Json:
+    defaults = {key: [getattr(Settings, key)] for key in AGENT_KEYS} | {"ties": [ties]}
+    axes = {**defaults, **dict(sorted(grid.items()))}
+    return {key: values.as_written(items) for key, items in axes.items()}

@@ -4,12 +4,13 @@ import random
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from analysis.wording import plural
 from experiments.config.composing import values
+from experiments.config.composing.yaml_trees import ConfigTree, ConfigValue
 from experiments.formats.position_files import MAX_POSITIONS, PositionFile, start_at
-from experiments.formats.records import Start
+from experiments.formats.records import ListedPosition
 from experiments.formats.text_files import Text, located, origin_of
 from experiments.planning.openings import Excerpt, PositionList, order_name, shuffled
 from experiments.progress import note
@@ -32,20 +33,20 @@ class StoredExcerpt(NamedTuple):
 Source = PositionFile | list[Text] | StoredExcerpt
 
 
-def stored_lists(typed: Mapping[Any, Any]) -> dict[str, Source]:
+def stored_lists(typed: ConfigTree) -> dict[str, Source]:
     """Read the lists of a run's config."""
     fault = InputError("positions takes a file's name, or a name and a list of positions")
 
-    def texts(lines: Any) -> list[Text]:
+    def texts(lines: ConfigValue) -> list[Text]:
         if not isinstance(lines, list):
             raise fault
         return [Text.at(origin_of(line), values.text("positions", line) or "") for line in lines]
 
-    def source(kept: Any) -> Source:
+    def source(kept: ConfigValue) -> Source:
         if not (isinstance(kept, dict) and str(kept.get("size")).isdecimal()):
             return texts(kept)
         orders = {str(order): texts(lines) for order, lines in kept.items() if order != "size"}
-        return StoredExcerpt(int(kept["size"]), orders)
+        return StoredExcerpt(int(str(kept["size"])), orders)
 
     if not typed:
         raise fault
@@ -124,12 +125,11 @@ class PositionReader:
             yield f"warning: in {plural(games, 'game')}, {self._name} has {remark}"
 
     def _in_order_of(self, seed: int | None) -> Iterator[str]:
-        if isinstance(self._source, StoredExcerpt) or (self._reader and self._reader.file.is_large):
-            return self._parsing(seed) if self.is_book else self._from_whole(seed)
-        return self._parsing(None) if seed is None and not self._whole else self._from_whole(seed)
-
-    def _from_whole(self, seed: int | None) -> Iterator[str]:
-        """This shuffle goes by the positions themselves, and so needs them all."""
+        """Shuffle a list by its positions' texts, unless it is too large to be read whole."""
+        is_large = bool(self._reader and self._reader.file.is_large)
+        is_in_parts = is_large or isinstance(self._source, StoredExcerpt)
+        if self.is_book and (is_in_parts or (seed is None and not self._whole)):
+            return self._parsing(seed)
         return iter(self.whole() if seed is None else shuffled(self.whole(), seed))
 
     def _parsing(self, seed: int | None) -> Iterator[str]:
@@ -150,10 +150,10 @@ class PositionReader:
             assert isinstance(source, list)
             yield from self._distinct(self._starts_at(source))
 
-    def _starts_at(self, texts: Iterable[Text]) -> Iterator[Start]:
+    def _starts_at(self, texts: Iterable[Text]) -> Iterator[ListedPosition]:
         return (self._checked(start_at(text, self._game)) for text in texts)
 
-    def _checked(self, start: Start) -> Start:
+    def _checked(self, start: ListedPosition) -> ListedPosition:
         if self._is_for_games:
             with located(start.origin):
                 check_unfinished(self._game, start.position)
@@ -166,7 +166,7 @@ class PositionReader:
             raise self._too_long()
         return start
 
-    def _distinct(self, starts: Iterable[Start]) -> Iterator[str]:
+    def _distinct(self, starts: Iterable[ListedPosition]) -> Iterator[str]:
         seen, noted_at = set(), time.monotonic()
         for start in starts:
             self._parsed += 1

@@ -3,12 +3,13 @@
 import itertools
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
 
+from analysis.row_types import Json
 from analysis.wording import as_name
 from experiments.config.composing import values
-from experiments.config.composing.references import Reference
-from experiments.config.composing.sweep_grammar import Span
+from experiments.config.composing.references import LookUp, Reference, resolved
+from experiments.config.composing.sweep_grammar import AxisInterval
+from experiments.config.composing.yaml_trees import ConfigValue, Level
 from experiments.config.grid.agents import read_agent, unused_keys
 from experiments.config.grid.points import (
     Grid,
@@ -17,20 +18,20 @@ from experiments.config.grid.points import (
     all_points,
     alternatives,
     axes_of,
+    in_section,
     section_of,
 )
 from experiments.config.grid.reading import Reading
-from experiments.config.grid.resolution import resolved
 from experiments.config.keys import AGENT_KEYS
-from experiments.config.studies.lineups import LookUp, MakeAgent, Pairing, Sides
+from experiments.config.studies.lineups import MakeAgent, Pairing, Sides
 from experiments.config.studies.submissions import entries_of, is_pattern
 from experiments.formats.text_files import located, origin_of
 from experiments.planning.cell import Cell, keys_used_by
 from search import Agent, InputError
 from search.validation import Key, one_of
 
-#: For each entry, this has the name and settings of each agent that it stands for.
-Entrants = dict[str, dict[str, dict[str, Any]]]
+#: For each entry, this has the name and keys of each agent that it stands for.
+Entrants = dict[str, dict[str, Point]]
 
 #: So many may all meet each other. Against a gauntlet of a few, there may be far more.
 MAX_AGENTS, MAX_IN_A_GAUNTLET, _MOST_RUNNERS = 64, 1000, 16
@@ -49,9 +50,9 @@ class Roster:
         self.baseline: str | None = None
         self.zips: Zips = ()
 
-    def assign(self, key: str, typed: Any) -> None:
-        section, _, setting = key.partition(".")
-        name, _, inner = setting.partition(".")
+    def assign(self, key: str, typed: ConfigValue) -> None:
+        section, _, rest = key.partition(".")
+        name, _, inner = rest.partition(".")
         if section == "agent":
             self._shared.assign(key, typed)
         elif section == "gauntlet":
@@ -90,9 +91,9 @@ class Roster:
         entrants = self._entrants()
         written = {key: items for grid in self.inner_grids() for key, items in grid.items()}
         agents = {
-            name: make_agent(f"agents.{entry}", self._resolved(entry, own, written, look_up))
+            name: make_agent(f"agents.{entry}", self._resolved(entry, keys, written, look_up))
             for entry, points in entrants.items()
-            for name, own in points.items()
+            for name, keys in points.items()
         }
         return [
             Pairing(agents[one], agents[other], (one, other))
@@ -100,26 +101,25 @@ class Roster:
         ]
 
     def inner_grids(self) -> list[Grid]:
-        entries = (alternatives(f"agents.{name}", [own]) for name, own in self.agents.items())
+        entries = (alternatives(f"agents.{name}", [grid]) for name, grid in self.agents.items())
         return [*self._shared.alternatives()[0], *itertools.chain(*entries)]
 
-    def _resolved(self, entry: str, own: Point, written: Grid, look_up: LookUp) -> Point:
+    def _resolved(self, entry: str, keys: Point, written: Grid, look_up: LookUp) -> Point:
         """Resolve an entrant's references. `agent.KEY` is the shared value, or else its own."""
         section = f"agents.{entry}"
 
-        def otherwise(name: str) -> Any:
-            setting = name.removeprefix("agent.")
-            is_shadowed = name in written and setting in self.agents[entry]
-            if name != setting and setting in own and not is_shadowed:
-                return Reference(f"${{{section}.{setting}}}")
+        def otherwise(name: str) -> Level:
+            key = name.removeprefix("agent.")
+            is_shadowed = name in written and key in self.agents[entry]
+            if name != key and key in keys and not is_shadowed:
+                return Reference(f"${{{section}.{key}}}")
             if name not in written:
                 return look_up(name)
             if len(written[name]) > 1 or name.count(".") < 1 + name.startswith("agents."):
                 raise InputError(f"${{{name}}} has several values, so {section} cannot refer to it")
             return written[name][0]
 
-        point = {f"{section}.{key}": value for key, value in own.items()}
-        return section_of(resolved(point, otherwise), section)
+        return section_of(resolved(in_section(keys, section), otherwise), section)
 
     def names(self) -> tuple[tuple[str, ...], str | None]:
         entrants = self._entrants()
@@ -133,7 +133,7 @@ class Roster:
             for cell in cells
             for name, agent in zip(cell.names, cell.sides.values(), strict=True)
         }
-        owners = [(f"agents.{entry}", own, [entry]) for entry, own in self.agents.items()]
+        owners = [(f"agents.{entry}", grid, [entry]) for entry, grid in self.agents.items()]
         owners.append(("agent", self._shared.grids["agent"][0], list(self.agents)))
         for section, grid, entries in owners:
             names = (name for entry in entries for name in entrants[entry])
@@ -141,35 +141,33 @@ class Roster:
                 fault = fault.replace("any evaluator chosen", "its evaluator")
                 raise InputError(Key(f"{section}.{key}"), f" {fault}; see `plylab list`")
 
-    def as_written(self, ties: str) -> dict[str, Any]:
-        shared = self._shared.as_written(ties)
-        has_players = any("player" in own for own in self.agents.values())
-        if has_players and "clock" not in self._shared.grids["agent"][0]:
-            shared["agent"]["clock"] = None  # each agent has the clock of its kind
-        return shared | {
+    def as_written(self, ties: str) -> dict[str, Json]:
+        return {
+            **self._shared.as_written(ties),
             "agents": {
-                name: {key: values.as_written(items) for key, items in own.items()}
-                for name, own in self.agents.items()
+                name: {key: values.as_written(items) for key, items in grid.items()}
+                for name, grid in self.agents.items()
             },
             "gauntlet": self.gauntlet or None,
             "baseline": self.baseline,
         }
 
-    def _read(self, name: str, item: Any) -> Grid:
+    def _read(self, name: str, item: ConfigValue) -> Grid:
         return read_agent(self._reading, f"agents.{name}", item)
 
-    def _enter_any(self, name: str, typed: Any) -> None:
+    def _enter_any(self, name: str, typed: ConfigValue) -> None:
         """Enter one agent under this name; or for a pattern, one for each file, under its own."""
         if not is_pattern(typed):
             self._enter(name, self._read(name, _only(f"agents.{name}", typed)))
             return
-        for own, player in entries_of(self._reading, typed, self.agents, MAX_IN_A_GAUNTLET).items():
-            self._enter(own, self._read(own, {"player": player}))
+        entries = entries_of(self._reading, typed, self.agents, MAX_IN_A_GAUNTLET)
+        for entry, player in entries.items():
+            self._enter(entry, self._read(entry, {"player": player}))
 
-    def _enter(self, name: str, own: Grid) -> None:
+    def _enter(self, name: str, grid: Grid) -> None:
         if not _NAME.fullmatch(name) or as_name(name) != name:
             raise InputError(f"agents: the name {name!r} must be letters, digits, _ and -")
-        self.agents[str(name)] = own
+        self.agents[str(name)] = grid
 
     def _entrants(self) -> Entrants:
         if len(shared := self._shared.grids["agent"]) > 1:
@@ -178,7 +176,8 @@ class Roster:
             )
         self._check_all_inherited(shared[0])
         grids = {
-            name: own if _is_random(own) else shared[0] | own for name, own in self.agents.items()
+            name: grid if _is_random(grid) else shared[0] | grid
+            for name, grid in self.agents.items()
         }
         entrants = {
             name: dict(itertools.islice(_named_points(name, grid, self.zips), MAX_AGENTS + 1))
@@ -188,7 +187,7 @@ class Roster:
             one_of("gauntlet", name, entrants, "agent")
         count, runners = sum(map(len, entrants.values())), len(self._runners(entrants))
         is_gauntlet = 0 < runners <= _MOST_RUNNERS and count - runners <= MAX_IN_A_GAUNTLET
-        is_whole = all(len(own) <= MAX_AGENTS for own in entrants.values())
+        is_whole = all(len(points) <= MAX_AGENTS for points in entrants.values())
         if not (2 <= count <= MAX_AGENTS or (count > MAX_AGENTS and is_gauntlet and is_whole)):
             raise InputError(
                 Key("agents"),
@@ -218,11 +217,11 @@ class Roster:
         return list(itertools.product(runners, (name for name in names if name not in runners)))
 
     def _check_all_inherited(self, shared: Grid) -> None:
-        heirs = [own for own in self.agents.values() if not _is_random(own)]
+        heirs = [grid for grid in self.agents.values() if not _is_random(grid)]
         for key, items in shared.items():
             is_set = items not in ([None], [_UNSET.get(key)])
             is_set &= not self._reading.surroundings.scope.is_referenced(f"agent.{key}")
-            if is_set and heirs and all(key in own for own in heirs):
+            if is_set and heirs and all(key in grid for grid in heirs):
                 raise InputError(
                     Key(f"agent.{key}"),
                     f" would change nothing, since each of the tournament's agents has "
@@ -230,32 +229,38 @@ class Roster:
                 )
 
 
-def _only(key: str, typed: Any) -> Any:
+def _only(key: str, typed: ConfigValue) -> ConfigValue:
     item, *more = values.axis(key, typed)
     if more:
         raise InputError(f"{key} is one preset or one mapping; give each agent a name of its own")
     return item
 
 
-def _is_random(own: Grid) -> bool:
-    return own.get("algorithm") == ["random"]
+def _is_random(grid: Grid) -> bool:
+    return grid.get("algorithm") == ["random"]
 
 
-def _named_points(name: str, grid: Grid, zips: Zips) -> Iterator[tuple[str, dict[str, Any]]]:
+def _named_points(name: str, grid: Grid, zips: Zips) -> Iterator[tuple[str, Point]]:
     keys = [*(key for key in AGENT_KEYS if key in grid), *sorted(set(grid) - set(AGENT_KEYS))]
-    own_zips = [[re.sub(rf"^(agent|agents\.{name})\.", "", key) for key in group] for group in zips]
-    if spans := [key for key in keys if any(isinstance(item, Span) for item in grid[key])]:
+    local_zips = [
+        [re.sub(rf"^(agent|agents\.{name})\.", "", key) for key in group] for group in zips
+    ]
+    if intervals := [
+        key for key in keys if any(isinstance(item, AxisInterval) for item in grid[key])
+    ]:
         raise InputError(
-            Key(f"agents.{name}.{spans[0]}"), " needs a list of values in a tournament"
+            Key(f"agents.{name}.{intervals[0]}"), " needs a list of values in a tournament"
         )
     varying = [key for key in keys if len(set(grid[key])) > 1]
-    zipped = set(itertools.chain(*own_zips))
-    axes = {key: grid[key] if key in zipped else list(dict.fromkeys(grid[key])) for key in keys}
-    for point in all_points(axes_of(axes, own_zips)):
+    zipped = set(itertools.chain(*local_zips))
+    axes: Grid = {
+        key: grid[key] if key in zipped else list(dict.fromkeys(grid[key])) for key in keys
+    }
+    for point in all_points(axes_of(axes, local_zips)):
         yield " ".join([name, *(_word(key, point[key]) for key in varying)]), point
 
 
-def _word(key: str, value: Any) -> str:
+def _word(key: str, value: Level) -> str:
     if isinstance(value, str) and not key.startswith("options."):
         return str(value)
     return f"{key.rpartition('.')[2]}={'null' if value is None else str(value).lower()}"

@@ -5,20 +5,19 @@ import itertools
 import os
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Container, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator
 from pathlib import Path, PurePath
-from typing import Any
 
 import yaml
 
 from analysis.runs.format import CONFIG
 from analysis.wording import as_name
 from experiments.config.composing import values
+from experiments.config.composing.yaml_trees import ConfigValue
 from experiments.config.grid.reading import Reading, fixed_part
 from experiments.formats.course_sites import METADATA, author_of
 from experiments.formats.text_files import read_text
-from experiments.planning.study import Study
 from search import InputError
 from search.validation import Key, user_path
 
@@ -28,7 +27,7 @@ _KEY = Key("agents")
 _FUNCTION_IN_ONE_FILE = re.compile(r"[^*?\[]+\.py:[a-z_]\w*")  # an evaluator, in the wrong place
 
 
-def is_pattern(typed: Any) -> bool:
+def is_pattern(typed: ConfigValue) -> bool:
     if isinstance(typed, list):
         return bool(typed) and all(map(is_pattern, typed))
     if not isinstance(typed, str) or _FUNCTION_IN_ONE_FILE.fullmatch(typed.strip()):
@@ -37,12 +36,12 @@ def is_pattern(typed: Any) -> bool:
 
 
 def entries_of(
-    reading: Reading, typed: Any, taken: Container[str], most: int, key: Key = _KEY
+    reading: Reading, typed: ConfigValue, taken: Container[str], most: int, key: Key = _KEY
 ) -> dict[str, str]:
     """Return each file's player, under a name that is not `taken`."""
     players: dict[str, str] = {}
     patterns = []
-    for spec in values.players(key, typed):
+    for spec in map(str, values.players(key, typed)):
         pattern, _, cls = spec.rpartition(":")
         if not (pattern and cls):
             raise InputError(key, f"={spec} must name the class, as in submissions/*.py:Class")
@@ -59,15 +58,16 @@ def entries_of(
                 players[file] = f"{file}:{cls}"
     if len(players) > most:
         raise InputError(key, f": {len(players):,} files match, and the limit is {most} agents")
-    files, known = list(players), reading.surroundings.entry_names
-    reading.surroundings.folders.notes += [
-        *_misses(reading, key, patterns, files),
-        *_doubles(files),
+    files = list(players)
+    authors = [
+        author_of(file, lambda name: reading.path(key, name, is_folder=True)) for file in files
     ]
+    notes = reading.surroundings.folders.notes
+    notes += [*_misses(reading, key, patterns, files), *_doubles(files, authors)]
+    known = _names_in_use(reading.surroundings.out)
     entries: dict[str, str] = {}
     used = set(known.values())
-    for words, player in zip(_telling_parts(files), players.values(), strict=True):
-        words = author_of(player.rpartition(":")[0], lambda own: reading.folder(key, own)) or words
+    for words, player in zip(_telling_words(files, authors), players.values(), strict=True):
         name = first = _name_from(words) or "entry"
         number = 1
         while name in used or name in taken:
@@ -91,32 +91,21 @@ def _folder_levels(pattern: str, files: list[str]) -> dict[str, int]:
         if len(files) == 1:
             levels[file] = len(folders[:1])
         else:
-            own = [folder for folder in folders if entries[folder] == 1]
-            levels[file] = len(own or [one for one in folders[:1] if entries[one] < len(files)])
+            private = [folder for folder in folders if entries[folder] == 1]
+            levels[file] = len(private or [one for one in folders[:1] if entries[one] < len(files)])
     return levels
 
 
-def names_in_use(studies: Iterable[Study], out: Path | None) -> dict[str, str]:
-    """Return the names in a run's folder, by player, if this config would give any another.
-
-    A name depends on the other files, so a late submission could change it.
-    """
-    now = {
-        (str(agent.player), name)
-        for study in studies
-        for cell in study.cells
-        for name, agent in zip(cell.names, cell.sides.values(), strict=False)
-        if agent.player
-    }
-    if not (now and out and (out / CONFIG).is_file()):
+def _names_in_use(out: Path | None) -> dict[str, str]:
+    """Return the names in a run's folder, by player. A late submission must change none."""
+    if not (out and (out / CONFIG).is_file()):
         return {}
     try:
-        stored = yaml.safe_load(read_text(out / CONFIG))["studies"].values()
-        entries = (entry for study in stored for entry in study.get("agents", {}).items())
-        known = {own["player"]: str(name) for name, own in entries if list(own) == ["player"]}
+        studies = yaml.safe_load(read_text(out / CONFIG))["studies"].values()
+        entries = (entry for study in studies for entry in study.get("agents", {}).items())
+        return {keys["player"]: str(name) for name, keys in entries if list(keys) == ["player"]}
     except (yaml.YAMLError, LookupError, TypeError, AttributeError):  # resuming will say so
         return {}
-    return known if any(known.get(player, name) != name for player, name in now) else {}
 
 
 def _name_from(words: str) -> str:
@@ -131,13 +120,13 @@ def _owners(files: list[str]) -> list[str]:
     return [parts[start].removesuffix(".zip") for parts in paths]
 
 
-def _doubles(files: list[str]) -> list[str]:
-    counts = Counter(_owners(files)) if files else Counter()
+def _doubles(files: list[str], authors: list[str | None]) -> list[str]:
+    counts = Counter(author or owner for author, owner in zip(authors, _owners(files), strict=True))
     if 2 * len(counts) < len(files):  # then they are groups, and no authors
         return []
     return [
-        f"warning: {count} files were entered from {own}"
-        for own, count in counts.items()
+        f"warning: {count} files were entered from {owner}"
+        for owner, count in counts.items()
         if count > 1
     ]
 
@@ -146,14 +135,14 @@ def _misses(reading: Reading, key: Key, patterns: list[str], files: list[str]) -
     """Warn of each folder or file, among the submissions, in which nothing was entered."""
     used = {path for file in files for path in (PurePath(file), *PurePath(file).parents)}
     lines = []
-    for base in dict.fromkeys(fixed_part(own) for own in patterns if glob.has_magic(own)):
+    for base in dict.fromkeys(map(fixed_part, filter(glob.has_magic, patterns))):
         shown = PurePath(user_path(base))
-        folder = reading.folder(key, base)
+        folder = reading.path(key, base, is_folder=True)
         while len(inner := _visible(folder)) == 1 and inner[0].is_dir():  # one that wraps them all
             folder, shown = inner[0], shown / inner[0].name
         for path in (path for path in inner if shown / path.name not in used):
             inside = filter(Path.is_file, itertools.islice(path.rglob("[!.]*"), 99))
-            held = [str(own.relative_to(path)) for own in inside]
+            held = [str(file.relative_to(path)) for file in inside]
             held = sorted(held, key=lambda name: (not name.endswith(".py"), name))[:_FILES_SHOWN]
             what = f", which has {', '.join(held) or 'no file'}" if path.is_dir() else ""
             # The working folder has much else, so there only what is like the entries counts.
@@ -168,6 +157,19 @@ def _visible(folder: Path) -> list[Path]:
     )
 
 
+def _telling_words(files: list[str], authors: list[str | None]) -> Iterator[str]:
+    """Name a file after its author, if a site has given one, and tell one author's files apart."""
+    by_author = defaultdict(list)
+    for file, author in zip(files, authors, strict=True):
+        by_author[author].append(tuple(re.split("[/_]", file.removesuffix(".py"))))
+    endings = {author: iter(_differing_parts(paths)) for author, paths in by_author.items()}
+    for author, words in zip(authors, _telling_parts(files), strict=True):
+        if author and len(by_author[author]) > 1:
+            yield f"{author}_{next(endings[author])}"
+        else:
+            yield author or words
+
+
 def _telling_parts(files: list[str]) -> list[str]:
     """Name each file by its stem; or where stems repeat, by the folders that tell them apart."""
     stems = [PurePath(file).stem for file in files]
@@ -175,12 +177,16 @@ def _telling_parts(files: list[str]) -> list[str]:
         owners = _owners(files)
         counts = Counter(owners)
         return [
-            own if counts[own] == 1 else f"{own}_{stem}"
-            for own, stem in zip(owners, stems, strict=True)
+            owner if counts[owner] == 1 else f"{owner}_{stem}"
+            for owner, stem in zip(owners, stems, strict=True)
         ]
     if len(set(stems)) == len(stems):
         return stems
-    paths = [PurePath(file).with_suffix("").parts for file in files]
+    return _differing_parts([PurePath(file).with_suffix("").parts for file in files])
+
+
+def _differing_parts(paths: list[tuple[str, ...]]) -> list[str]:
+    """Return each path without the parts with which they all start and end."""
     start = len(os.path.commonprefix(paths))  # noqa: RUF071
     end = len(os.path.commonprefix([parts[::-1] for parts in paths]))  # noqa: RUF071
     return ["_".join(parts[start : len(parts) - end] or parts[-1:]) for parts in paths]

@@ -1,22 +1,22 @@
 """Read the intervals and choices of a tuning's agent as a space to search."""
 
 import dataclasses
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
 
 from analysis.stats.playoff import PLAYOFF, TUNING, VALIDATION
 from analysis.wording import did_you_mean, plural
-from experiments.config.composing.sweep_grammar import Span
+from experiments.config.composing.sweep_grammar import AxisInterval
 from experiments.config.grid.points import Grid
-from experiments.config.keys import MAX_TUNING_PAIRS
+from experiments.config.keys import MAX_TUNING_PAIRS, checked_count
 from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.cells import CellMaker
 from experiments.config.studies.grids import grids_of
 from experiments.planning.cell import Cell, Stage, keys_used_by
 from experiments.planning.openings import drawn_here, recipe_of
 from experiments.planning.search_space import Choices, Draw, Interval, Space, values_of
-from experiments.planning.tuning import PLAYOFF_LENGTH
+from experiments.planning.tuning import PLAYOFF_LENGTH, TuningStudy
 from search import InputError
 from search.validation import Key, whole_number
 
@@ -24,10 +24,10 @@ from search.validation import Key, whole_number
 _EXAMPLE_SHARE = 0.4321
 
 
-def tuning_fields(
+def tuning_of(
     builder: StudyBuilder, maker: CellMaker, scale: float
-) -> tuple[list[Cell], dict[str, Any]]:
-    """Return a tuning's example cells, and the fields that `TuningStudy` adds to a study's."""
+) -> tuple[list[Cell], int, Callable[..., TuningStudy]]:
+    """Return a tuning's example cells, its pairs, and what makes it from any study's fields."""
     grid, *others = grids_of(builder)
     if others:
         raise InputError(
@@ -36,7 +36,9 @@ def tuning_fields(
     space, fixed = _space_in(grid), {key: items[0] for key, items in grid.items()}
 
     def make_cell(draw: Draw, stage: Stage) -> Cell:
-        ((_, cell),) = maker.cells_at(fixed | values_of(space, draw))
+        # Candidates are made during the run, and by then each plug-in has its bundle.
+        point, plugins = fixed | values_of(space, draw), builder.reading.surroundings.plugins
+        ((_, cell),) = maker.cells_at({key: plugins.bundled(value) for key, value in point.items()})
         return dataclasses.replace(cell, stage=stage)
 
     def scaled(size: int) -> int:
@@ -44,7 +46,7 @@ def tuning_fields(
 
     examples = _examples(space, make_cell)
     pairs = scaled(whole_number("pairs", fixed["pairs"], 1, MAX_TUNING_PAIRS))
-    validation_pairs = scaled(builder.value("validation_pairs"))
+    validation_pairs = scaled(checked_count("validation_pairs", builder.value("validation_pairs")))
     starts = _starts(maker, examples[0], pairs, validation_pairs)
     if (fresh := len(starts[VALIDATION])) < validation_pairs:
         maker.notes.append(
@@ -52,27 +54,29 @@ def tuning_fields(
             f"{plural(fresh, 'fresh one')} for validation_pairs={validation_pairs}; "
             "raise opening_plies, or give more positions"
         )
-    return examples, {
-        "space": space,
-        "candidates": builder.value("candidates"),
-        "validation_pairs": validation_pairs,
-        "starts": starts,
-        "make_cell": make_cell,
-    }
+    make_study = functools.partial(
+        TuningStudy,
+        space=space,
+        candidates=checked_count("candidates", builder.value("candidates")),
+        validation_pairs=validation_pairs,
+        starts=starts,
+        make_cell=make_cell,
+    )
+    return examples, pairs, make_study
 
 
 def _space_in(grid: Grid) -> Space:
     space: dict[str, Interval | Choices] = {}
     for key, items in sorted(grid.items()):
-        spans = [item for item in items if isinstance(item, Span)]
-        if not spans and len(distinct := tuple(dict.fromkeys(items))) == 1:
+        intervals = [item for item in items if isinstance(item, AxisInterval)]
+        if not intervals and len(distinct := tuple(dict.fromkeys(items))) == 1:
             continue
         if not key.startswith("agent."):
             fault = " has several values, and only the agent's keys are tuned; give it one"
             raise InputError(Key(key), fault)
-        if spans and len(items) > 1:
+        if intervals and len(items) > 1:
             raise InputError(Key(key), " must be one interval, or else a list of choices")
-        space[key] = Interval(*spans[0]) if spans else Choices(distinct)
+        space[key] = Interval(*intervals[0]) if intervals else Choices(distinct)
     if not space:
         raise InputError(
             "there is nothing to tune; give a key of the agent an interval or several values, "
@@ -84,17 +88,19 @@ def _space_in(grid: Grid) -> Space:
 def _examples(space: Space, make_cell: Callable[[Draw, Stage], Cell]) -> list[Cell]:
     """Make a cell for each choice. Try each end of each interval too, so as to refuse it now."""
     usual = {
-        key: Span(*own).at(_EXAMPLE_SHARE) if isinstance(own, Interval) else 0
-        for key, own in space.items()
+        key: AxisInterval(*tuned).at(_EXAMPLE_SHARE) if isinstance(tuned, Interval) else 0
+        for key, tuned in space.items()
     }
     cells = [make_cell(usual, stage := Stage(TUNING, 1))]
-    for key, own in space.items():
-        others = range(1, len(own.options)) if isinstance(own, Choices) else (own.low, own.high)
+    for key, tuned in space.items():
+        others = (
+            range(1, len(tuned.options)) if isinstance(tuned, Choices) else (tuned.low, tuned.high)
+        )
         varied = [make_cell(usual | {key: other}, stage) for other in others]
         if any(_conditions(cell) != _conditions(cells[0]) for cell in varied):
             fault = " is tuned, so only the agent's keys may refer to it; all candidates must "
             raise InputError(Key(key), fault + "meet the same opponent in the same game")
-        if isinstance(own, Choices):
+        if isinstance(tuned, Choices):
             cells += varied
     _check_used(space, cells)
     return cells
@@ -108,7 +114,7 @@ def _check_used(space: Space, cells: list[Cell]) -> None:
     used = [f"agent.{key}" for cell in cells for key in keys_used_by(cell.agent) if "." in key]
     for key in (key for key in space if key.count(".") > 1 and key not in used):
         group, _, name = key.rpartition(".")
-        known = {own.removeprefix(f"{group}."): None for own in used if own.startswith(group)}
+        known = {other.removeprefix(f"{group}."): None for other in used if other.startswith(group)}
         way_out = did_you_mean(name, known) if known else "it has none"
         owner = "evaluator" if ".params." in key else "algorithm"
         raise InputError(Key(key), f" is not a parameter of the agent's {owner}; {way_out}")

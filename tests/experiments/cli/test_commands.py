@@ -38,7 +38,7 @@ def no_ray(monkeypatch):
         ("run searches ray.workers=-1", "ray.workers=-1"),
         ("run searches game=isolaton", "did you mean 'isolation'?"),
         ("run searches game=uniform game.branch=3", "did you mean game.branching?"),
-        ("run searches game=isolation game.branching=3", "not a setting of isolation"),
+        ("run searches game=isolation game.branching=3", "not a key of isolation"),
         ("run searches game=isolation game.rows=1,true", "game.rows=True"),
         ("run searches game=uniform", "no end without game.height"),
         ("run searches agent.algorithm=minimax,alfabeta", "did you mean 'alphabeta'?"),

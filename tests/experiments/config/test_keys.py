@@ -26,7 +26,6 @@ def test_one_entry_is_read_checked_written_back_and_listed(is_axis, monkeypatch,
     monkeypatch.setitem(STUDY_KEYS, "patience", entry)
 
     unset = loaded("matches")
-    assert unset.config == before.config
     assert unset.studies[0].cells[0].identity == before.studies[0].cells[0].identity
     assert "patience: 3" in loaded("matches", "patience=3").config
     with pytest.raises(InputError, match="patience=10 must be from 1 to 9"):

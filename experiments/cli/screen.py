@@ -1,6 +1,9 @@
-"""Print boards, moves and other results. They read the same piped, or with NO_COLOR."""
+"""Print tables, boards and moves. They read the same piped, or with NO_COLOR."""
 
+import shutil
 import sys
+import textwrap
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -18,6 +21,36 @@ _IN_ASCII = str.maketrans(
     {"├": "|", "└": "`", "│": "|", "─": "-", "≤": "<=", "≥": ">=", "∞": "inf", "×": "x"}
     | {"\N{GREEK SMALL LETTER ALPHA}": "alpha", "β": "beta"}
 )
+
+
+def aligned(rows: Iterable[Iterable[object]], flush_right: Container[int] = ()) -> list[str]:
+    """Return a table's lines. A column with nothing in it takes no room."""
+    texts = [[printable(str(entry)) for entry in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    columns = [
+        (place, width, str.rjust if place in flush_right else str.ljust)
+        for place, width in enumerate(widths)
+        if width
+    ]
+    return [
+        "  ".join(pad(row[place], width) for place, width, pad in columns).rstrip() for row in texts
+    ]
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    """A pipe gets one line for each row. A narrow terminal has the later columns wrapped."""
+    lines, room = aligned(rows), shutil.get_terminal_size().columns
+    if sys.stdout.isatty() and any(len(line) > room for line in lines):
+        starts = aligned(row[:1] for row in rows)
+        indent = max(map(len, starts)) + 2
+        rests = ("; ".join(filter(None, map(str, row[1:]))) for row in rows)
+        lines = [
+            textwrap.fill(
+                start.ljust(indent) + printable(rest), room, subsequent_indent=" " * indent
+            )
+            for start, rest in zip(starts, rests, strict=True)
+        ]
+    print("\n".join(lines))
 
 
 def _style(mark: str) -> str:
@@ -39,10 +72,6 @@ class Screen:
             line.append(printable(text if is_unicode else text.translate(_IN_ASCII)), style)
         line.rstrip()
         self._console.print(line)
-
-    def say_plainly(self, line: str) -> None:
-        """Print one line with no style, which is far quicker for long lists."""
-        print(printable(line).rstrip(), file=self._console.file)
 
     def introduce(self, record: GameRecord) -> None:
         """Show the players, and the position after the opening."""
@@ -106,5 +135,6 @@ def check_output(flag: str, path: Path | None, suffix: str = "") -> None:
 
 
 def save(path: Path, content: str | bytes) -> None:
+    """Write a file whole or not at all, and say where it is."""
     write_atomically(path, content.encode() if isinstance(content, str) else content)
     note(f"Wrote {path.absolute()}")
