@@ -62,13 +62,22 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(BAD_INPUT, f"plylab: {message}\n")
 
+    def add_flag(self, name: str, meaning: str) -> None:
+        self.add_argument(name, action="store_true", help=meaning)
 
-def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    def add_path(self, name: str, metavar: str, meaning: str) -> None:
+        self.add_argument(name, type=Path, metavar=metavar, help=meaning)
+
+    def add_words(self, meaning: str, metavar: str = "KEY=VALUE") -> None:
+        self.add_argument("words", nargs="*", metavar=metavar, help=meaning)
+
+
+def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     top = _Parser(prog="plylab", description="Experiments on game-tree search.")
-    top.add_argument("--version", action="store_true", help="print the version")
+    top.add_flag("--version", "print the version")
     commands = top.add_subparsers(metavar="COMMAND")
 
-    def command(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
+    def command(name: str, summary: str, epilog: str = "") -> _Parser:
         return commands.add_parser(
             name,
             help=summary,
@@ -79,11 +88,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         )
 
     run = command("run", "run a sweep, then write its report", _RUN_HELP)
-    run.add_argument(
-        "words",
-        nargs="*",
-        metavar="[EXPERIMENT | FILE.yaml] KEY=VALUE",
-        help="the experiment (by default, quickstart) and its overrides",
+    run.add_words(
+        "the experiment (by default, quickstart) and its overrides",
+        "[EXPERIMENT | FILE.yaml] KEY=VALUE",
     )
     run.add_argument("-c", "--cfg", choices=["job"], help="print the resolved config, and stop")
     run.add_argument(
@@ -97,17 +104,15 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument(
         "-cn", "--config-name", metavar="NAME", help="the experiment, as Hydra names it"
     )
-    run.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
+    run.add_flag("--dry-run", "print the plan, and stop")
     run.add_argument("-m", "--multirun", action="store_true", help="no effect: all runs are sweeps")
 
     report = command("report", "write a run's report again, from its stored rows")
     report.add_argument(
         "runs", nargs="+", metavar="RUN", type=Path, help="a run folder, or several to compare"
     )
-    report.add_argument("--out", type=Path, metavar="FOLDER", help="where a comparison goes")
-    report.add_argument(
-        "--hypotheses", type=Path, metavar="FILE", help="add the hypotheses in this YAML file"
-    )
+    report.add_path("--out", "FOLDER", "where a comparison goes")
+    report.add_path("--hypotheses", "FILE", "add the hypotheses in this YAML file")
     report.add_argument(
         "--pdf",
         action="append",
@@ -115,46 +120,37 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         choices=["paper", "slides"],
         help="also write each figure as a PDF of this size",
     )
-    report.add_argument("--latex", action="store_true", help="also write each table for LaTeX")
-    report.add_argument(
-        "--trust", action="store_true", help="run its plug-in games, to draw their boards"
-    )
+    report.add_flag("--latex", "also write each table for LaTeX")
+    report.add_flag("--trust", "run its plug-in games, to draw their boards")
 
     reproduce = command("reproduce", "run a stored run again, and compare the rows")
-    reproduce.add_argument("run", metavar="RUN", type=Path, help="a run folder")
-    reproduce.add_argument("words", nargs="*", metavar="KEY=VALUE", help="such as ray.workers=4")
+    reproduce.add_path("run", "RUN", "a run folder")
+    reproduce.add_words("such as ray.workers=4")
     reproduce.add_argument(
         "--sample", type=int, metavar="N", help="check N trials, drawn at random"
     )
-    reproduce.add_argument(
-        "--trust", action="store_true", help="run the plug-in code and the engines that it names"
-    )
+    reproduce.add_flag("--trust", "run the plug-in code and the engines that it names")
 
     search = command("search", "run one search", _SEARCH_HELP)
-    search.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
-    search.add_argument("--json", action="store_true", help="print the result as JSON")
+    search.add_words("game, position and agent")
+    search.add_flag("--json", "print the result as JSON")
 
     play = command("play", "watch a game, or play one", _PLAY_HELP)
-    play.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, agent and opponent")
+    play.add_words("game, agent and opponent")
 
     replay = command("replay", "list a run's games, or show one", _REPLAY_HELP)
-    replay.add_argument("run", metavar="RUN", type=Path, help="a run folder")
-    replay.add_argument(
-        "words",
-        nargs="*",
-        metavar="TRIAL | KEY=VALUE",
-        help="a game to show, or a column's value to list",
-    )
-    replay.add_argument("--why", action="store_true", help="give the command behind every move")
-    replay.add_argument("--trust", action="store_true", help="run its plug-in game, to draw it")
+    replay.add_path("run", "RUN", "a run folder")
+    replay.add_words("a game to show, or a column's value to list", "TRIAL | KEY=VALUE")
+    replay.add_flag("--why", "give the command behind every move")
+    replay.add_flag("--trust", "run its plug-in game, to draw it")
     for parser in (play, replay):
-        parser.add_argument("--html", type=Path, metavar="FILE", help="also write it as a page")
+        parser.add_path("--html", "FILE", "also write it as a page")
         parser.add_argument("--delay", type=float, metavar="SECONDS", help="the pause a move")
 
     export = command("export", "write a run's games as PGN or SGF, or a frame as a table")
-    export.add_argument("run", metavar="RUN", type=Path, help="a run folder")
-    export.add_argument("file", metavar="FILE", type=Path, help="its ending says the format")
-    export.add_argument("words", nargs="*", metavar="KEY=VALUE", help="a column's value to keep")
+    export.add_path("run", "RUN", "a run folder")
+    export.add_path("file", "FILE", "its ending says the format")
+    export.add_words("a column's value to keep")
     export.add_argument(
         "--frame",
         choices=["searches", "iterations", "games", "moves", "positions"],
@@ -162,23 +158,23 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     )
 
     tree = command("tree", "draw the tree that a small search explores", _TREE_HELP)
-    tree.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, position and agent")
-    tree.add_argument("--svg", type=Path, metavar="FILE", help="also write it as a drawing")
-    tree.add_argument("--png", type=Path, metavar="FILE", help="also write it as an image")
-    tree.add_argument("--pdf", type=Path, metavar="FILE", help="also write a slide for each pass")
-    tree.add_argument("--html", type=Path, metavar="FILE", help="also write a page that steps")
-    tree.add_argument("--steps", action="store_true", help="give the PDF a slide for each step")
+    tree.add_words("game, position and agent")
+    tree.add_path("--svg", "FILE", "also write it as a drawing")
+    tree.add_path("--png", "FILE", "also write it as an image")
+    tree.add_path("--pdf", "FILE", "also write a slide for each pass")
+    tree.add_path("--html", "FILE", "also write a page that steps")
+    tree.add_flag("--steps", "give the PDF a slide for each step")
     tree.add_argument("--names", metavar="A,B,C", help="name the nodes, level by level; or auto")
-    tree.add_argument("--exercise", action="store_true", help="hide the values and the cut-offs")
+    tree.add_flag("--exercise", "hide the values and the cut-offs")
     tree.add_argument("--order", choices=["pre", "in", "post"], help="list the nodes in this order")
     tree.add_argument(
         "--max-nodes", type=int, default=300, metavar="N", help="refuse a larger tree (300)"
     )
 
     check = command("check", "check a game's rules, or a student's search", _CHECK_HELP)
-    check.add_argument("words", nargs="*", metavar="KEY=VALUE", help="game, or agent.algorithm")
+    check.add_words("game, or agent.algorithm")
     check.add_argument("--like", metavar="SEARCH", help="minimax, alphabeta or expectimax")
-    check.add_argument("--chance", action="store_true", help="use trees with dice")
+    check.add_flag("--chance", "use trees with dice")
     check.add_argument(
         "--require",
         action="append",
@@ -186,14 +182,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         metavar="CONVENTION",
         help="strict, non-strict, fail-soft, fail-hard or move",
     )
-    check.add_argument("--gradescope", type=Path, metavar="FILE", help="also write a results.json")
+    check.add_path("--gradescope", "FILE", "also write a results.json")
 
     for parser in (run, search, play, tree, check):
-        parser.add_argument(
-            "--trust",
-            action="store_true",
-            help="run a run folder's code, and engines that a file names",
-        )
+        parser.add_flag("--trust", "run a run folder's code, and engines that a file names")
 
     listing = command("list", "list the experiments, games, evaluators and keys")
     for parser in (run, search, play, tree, check, listing):
@@ -208,7 +200,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         )
 
     init = command("init", "write a small project to start from")
-    init.add_argument("folder", metavar="FOLDER", type=Path, help="where it goes")
+    init.add_path("folder", "FOLDER", "where it goes")
     return top, dict(commands.choices)
 
 

@@ -67,6 +67,7 @@ _TEXT = Domain("text", lambda key, value: None if value is None else str(value))
 _SWITCH = Domain("bool", lambda key, value: value is not None and flag(key, value))
 _ELO, _ERROR_RATE = real_numbers(-1000, 1000), real_numbers(1e-9, 0.4)
 
+#: A study's keys. The order of its axes here is the order of its cells.
 STUDY_KEYS = {
     "game": ConfigKey(
         "A game, a preset, its YAML file or FILE.py:Class; game.* are its keys", default="tictactoe"
@@ -96,27 +97,12 @@ STUDY_KEYS = {
         _TEXT,
         needs_start="positions",
     ),
-    "shuffle_positions": ConfigKey(
-        "Take the file's openings in an order drawn by the seed, and not from the top",
-        _SWITCH,
-        False,
-        _WITH_GAMES,
-        is_axis=True,
-        needs_start="positions",
-    ),
     "opening_plies": ConfigKey(
         "Start after this many random moves. The openings are distinct, and none ends the game",
         whole_numbers(0, MAX_DEPTH),
         # Two plies give most games too few openings for a tuning to keep some fresh.
         {"search": 0, "match": 2, "tournament": 2, "tune": 4},
         is_axis=True,
-    ),
-    "opening_balance": ConfigKey(
-        "Keep only the random openings in which neither side leads by more than this, by a search "
-        "to depth 4 with 8 plies of quiescence and the game's default evaluator",
-        real_numbers(0, MAX_SCORE),
-        is_axis=True,
-        needs_start="opening_plies",
     ),
     "repeats": ConfigKey(
         "Searches in each cell, or of each position in a file",
@@ -140,12 +126,27 @@ STUDY_KEYS = {
     "judge": ConfigKey(
         "Compare each move with perfect play, to find mistakes", _SWITCH, False, is_axis=True
     ),
+    "shuffle_positions": ConfigKey(
+        "Take the file's openings in an order drawn by the seed, and not from the top",
+        _SWITCH,
+        False,
+        _WITH_GAMES,
+        is_axis=True,
+        needs_start="positions",
+    ),
     "guard.nodes": ConfigKey(
         "Stop a search that has no node or time limit after this many nodes. It is recorded as "
         "cut short, and its game is void",
         _or_null(whole_numbers(1, MAX_NODES)),
         10**9,
         is_axis=True,
+    ),
+    "opening_balance": ConfigKey(
+        "Keep only the random openings in which neither side leads by more than this, by a search "
+        "to depth 4 with 8 plies of quiescence and the game's default evaluator",
+        real_numbers(0, MAX_SCORE),
+        is_axis=True,
+        needs_start="opening_plies",
     ),
     "adjudicate.plies": ConfigKey(
         "Draw a game at this many plies, counting its opening",

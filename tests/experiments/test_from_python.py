@@ -42,8 +42,8 @@ def constant(value):
 def with_a_stale_default():
     weight = 1
 
-    def score(game, state, own=weight):
-        return own * weight
+    def score(game, state, default=weight):
+        return default * weight
 
     weight = 2
     return score

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from analysis import load_run
+from experiments.config.grid.reading import Reading, Surroundings
 from experiments.config.loading import load_experiment
 from experiments.config.studies import submissions
 from experiments.formats import archives
@@ -153,6 +154,43 @@ def test_a_late_submission_renames_nobody_and_a_second_file_is_remarked_on(plyla
         assert code == 0, err
     assert "2 files were entered from bo" in err
     assert {file.stem for file in Path("run/feedback").iterdir()} == {"ana", "bo", "bo_agent_1_"}
+
+
+GRADESCOPE = "submission_7:\n  :submitters:\n  - :name: Ana\n  - :name: Bo\n"
+
+
+@pytest.mark.parametrize(
+    ("names", "doubled"),
+    [
+        ({"ana_101_201_agent.py": "ana", "bo_LATE_102_202_agent.py": "bo"}, []),
+        ({"submission_7/agent.py": "Ana-Bo", "submission_8/agent.py": "submission_8"}, []),
+        (
+            {
+                "ana_101_201_first.py": "ana_201_first",
+                "ana_101_202_second.py": "ana_202_second",
+                "bo_102_203_agent.py": "bo",
+            },
+            ["ana"],
+        ),
+        (
+            {
+                "Ana_1_assignsubmission_file/final.py": "Ana_final",
+                "Ana_1_assignsubmission_file/draft.py": "Ana_draft",
+                "Bo_2_assignsubmission_file/agent.py": "Bo",
+            },
+            ["Ana"],
+        ),
+    ],
+    ids=["canvas", "gradescope", "two on canvas", "two on moodle"],
+)
+def test_a_course_sites_files_are_named_by_author_and_never_by_order(tmp_path, names, doubled):
+    files = dict.fromkeys(names, FIRST) | {"submission_metadata.yml": GRADESCOPE}
+    (tmp_path / "a.zip").write_bytes(zipped(files))
+    reading = Reading(Surroundings())
+    entries = submissions.entries_of(reading, f"{tmp_path}/a.zip/**/*.py:P", (), 9)
+    assert entries == {name: f"{tmp_path}/a.zip/{file}:P" for file, name in names.items()}
+    notes = "\n".join(reading.surroundings.folders.notes)
+    assert re.findall(r"2 files were entered from (\w+)", notes) == doubled
 
 
 @pytest.mark.slow

@@ -47,7 +47,7 @@ def test_a_folder_of_ten(plylab):
     assert (code, "A+" in out + err) == (0, False)
     standings = pd.read_csv("graded/tables/tournament.1.csv", index_col="name")
     faults = standings[["load", "crash", "illegal", "timeout"]].drop("plain")
-    assert {name: dict(own[own > 0]) for name, own in faults.iterrows()} == {
+    assert {name: dict(row[row > 0]) for name, row in faults.iterrows()} == {
         name.replace(", (1)", "_1_"): {fault: 2} if fault else {}
         for name, (_, fault) in CLASS.items()
     }
@@ -134,7 +134,9 @@ def test_a_saved_config_has_the_same_cells(tmp_path):
     ]
     first = load_experiment("tournament", words)
     (tmp_path / "config.yaml").write_text(first.config.partition("plugins:")[0])
-    cells = [own.studies[0].cells for own in (first, load_experiment(tmp_path / "config.yaml"))]
+    cells = [
+        loaded.studies[0].cells for loaded in (first, load_experiment(tmp_path / "config.yaml"))
+    ]
     assert [cell.identity for cell in cells[0]] == [cell.identity for cell in cells[1]]
     assert {(bool(cell.agent.player), cell.agent.clock) for cell in cells[0]} == {
         (True, "wall"),
@@ -155,9 +157,9 @@ def first_only(game, evaluate, state, depth, unused=None):
         "repeats=8 ray.workers=0 out=run"
     )
     rows = load_run("run").searches
-    own, exact = (rows[(rows["agent_algorithm"] == "minimax") == flag] for flag in (False, True))
-    assert own["minimax_value"].tolist() == exact["value"].tolist()
-    differing = (own["value"] != own["minimax_value"]).sum()
+    users, exact = (rows[(rows["agent_algorithm"] == "minimax") == flag] for flag in (False, True))
+    assert users["minimax_value"].tolist() == exact["value"].tolist()
+    differing = (users["value"] != users["minimax_value"]).sum()
     assert (code, 0 < differing < 24) == (0, True)
     assert f"differs from minimax's in {differing} of 24 searches" in " ".join(out.split())
     verdicts = {

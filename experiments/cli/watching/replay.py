@@ -12,6 +12,7 @@ import pandas as pd
 from analysis.replays.game_records import DICE, GameRecord, ending_text
 from analysis.replays.stored_games import Row, from_both_sides, game_name, moves_of, record_of
 from analysis.report.viewer import viewer_page
+from analysis.row_types import Json
 from analysis.runs.factors import axes_of, factors_of, labels, plain_rows, with_game_labels
 from analysis.runs.format import CONFIG, RunFolderError
 from analysis.runs.manifest import factor_defaults, read_manifest
@@ -62,7 +63,7 @@ def replay(
     records, by_name = [], every_game.set_index(["trial", "moved_first"], drop=False)
     for view in plain_rows(games.head(GAMES_SHOWN)):
         (game,) = plain_rows(by_name.loc[[(view["trial"], view["moved_first"])]])
-        record = _record(folder, game, moves_of(stored, game), trust)
+        record = _record(folder, game, moves_of(stored, game), manifest, trust)
         records.append(
             record.with_sides_swapped(ending_text(view)) if view["is_swapped"] else record
         )
@@ -109,8 +110,10 @@ def _print_list(games: pd.DataFrame) -> None:
         )
 
 
-def _record(folder: Path, game: Row, moves: list[Row], trust: bool) -> GameRecord:
-    rules, manifest = _rules_of(folder, game, trust), read_manifest(folder)
+def _record(
+    folder: Path, game: Row, moves: list[Row], manifest: Mapping[str, Json], trust: bool
+) -> GameRecord:
+    rules = _rules_of(folder, game, trust)
     try:
         record = record_of(
             game,

@@ -44,11 +44,11 @@ def axis(key: str, typed: ConfigValue, options: Sequence[str] | None = None) -> 
     return items
 
 
-def single(key: str, typed: ConfigValue) -> ConfigValue:
+def single(key: str, typed: ConfigValue, rule: str = "takes one value") -> ConfigValue:
     """Return the one item of a key that cannot be an axis."""
     item, *more = axis(key, typed)
     if more:
-        raise InputError(f"{key} takes one value")
+        raise InputError(f"{key} {rule}")
     return item
 
 

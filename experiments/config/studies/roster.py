@@ -36,6 +36,7 @@ Entrants = dict[str, dict[str, Point]]
 #: So many may all meet each other. Against a gauntlet of a few, there may be far more.
 MAX_AGENTS, MAX_IN_A_GAUNTLET, _MOST_RUNNERS = 64, 1000, 16
 _NAME = re.compile(r"\w.{0,209}")
+_ONE_AGENT = "is one preset or one mapping; give each agent a name of its own"
 _UNSET = vars(Agent(ties="random"))
 
 
@@ -70,7 +71,7 @@ class Roster:
             self.agents = {}
             self._enter_any("", typed)
             self.baseline = self.baseline if self.baseline in self.agents else None
-        elif isinstance(entries := _only(section, typed), dict):
+        elif isinstance(entries := values.single(section, typed, _ONE_AGENT), dict):
             self.agents = {}
             for name, item in entries.items():
                 with located(origin_of(name)):
@@ -158,7 +159,7 @@ class Roster:
     def _enter_any(self, name: str, typed: ConfigValue) -> None:
         """Enter one agent under this name; or for a pattern, one for each file, under its own."""
         if not is_pattern(typed):
-            self._enter(name, self._read(name, _only(f"agents.{name}", typed)))
+            self._enter(name, self._read(name, values.single(f"agents.{name}", typed, _ONE_AGENT)))
             return
         entries = entries_of(self._reading, typed, self.agents, MAX_IN_A_GAUNTLET)
         for entry, player in entries.items():
@@ -227,13 +228,6 @@ class Roster:
                     f" would change nothing, since each of the tournament's agents has "
                     f"its own; to enter a new one, write agents.mine.{key}={items[0]}",
                 )
-
-
-def _only(key: str, typed: ConfigValue) -> ConfigValue:
-    item, *more = values.axis(key, typed)
-    if more:
-        raise InputError(f"{key} is one preset or one mapping; give each agent a name of its own")
-    return item
 
 
 def _is_random(grid: Grid) -> bool:

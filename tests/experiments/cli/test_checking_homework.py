@@ -135,7 +135,7 @@ def test_functions_enter_a_tournament_and_learn_why_they_lost(plylab):
     assert set(games.get_group("ben")["fault"]) == {"load"}
     page = Path("run/feedback/ana.html").read_text()
     assert all(text in page for text in ("the opponent saw a forced win", "value for you"))
-    assert not any("class.zip" in own.read_text() for own in Path("run/feedback").iterdir())
+    assert not any("class.zip" in page.read_text() for page in Path("run/feedback").iterdir())
 
 
 def test_mates_are_read_from_epd(plylab):
@@ -153,7 +153,7 @@ def test_a_lecture_gets_a_slide_for_each_step_in_its_own_theme(plylab):
     with matplotlib.rc_context({"text.color": "red", "font.family": "serif"}):
         slides = draw_tree("game=tree", names=["top", "left"], steps=True)
     first, last = (
-        {text.get_text(): text for text in own.axes[0].texts} for own in (slides[0], slides[-1])
+        {text.get_text(): text for text in slide.axes[0].texts} for slide in (slides[0], slides[-1])
     )
     assert len(slides) == 15
     assert ("≤ 2" in first, "≤ 2" in last) == (False, True)

@@ -72,8 +72,12 @@ def test_the_steps_are_those_of_an_independent_alpha_beta(plylab, algorithm):
         assert plylab(f"tree {words} agent.algorithm={algorithm} --html a.html").code == 0
         (one,) = passes_in("a.html")
         steps = [
-            (own["kind"], one["paths"][own["node"]], *map(number, [*own["window"], own["best"]]))
-            for own in one["steps"]
+            (
+                step["kind"],
+                one["paths"][step["node"]],
+                *map(number, [*step["window"], step["best"]]),
+            )
+            for step in one["steps"]
         ]
         assert steps == list(textbook(tree))
 
@@ -94,7 +98,7 @@ def test_each_seed_has_its_own_small_tree_with_a_cut_off():
     assert len(set(map(str, trees))) == 100
     assert leaves_for(7) == "[[[15,11,14],[19,16]],[[4,1],[7,17,5]],[[6,9,12],[3,20,10]]]"
     for tree in trees:
-        leaves = [leaf for own in tree for group in own for leaf in group]
+        leaves = [leaf for branch in tree for group in branch for leaf in group]
         assert 12 <= len(set(leaves)) == len(leaves) <= 16
         assert set(leaves) <= set(range(1, 21))
         assert any(kind == "cut" for kind, *_ in textbook(tree))
@@ -178,7 +182,7 @@ def test_the_page_shows_each_pass_of_deepening(plylab, browser_page):
 
 
 @pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(own, marks=pytest.mark.slow) for own in (2, 3))]
+    "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, 3))]
 )
 def test_an_exercise_names_the_first_step_that_is_wrong(plylab, browser_page, seed):
     assert plylab(f"tree seed={seed} --exercise --html a.html").code == 0

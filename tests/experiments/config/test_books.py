@@ -73,17 +73,17 @@ def test_a_book_read_in_part_gives_what_it_does_whole(files, openings, monkeypat
     whole = openings(f"{words} pairs=70")
     treat_as(monkeypatch, size)
     every, few = openings(f"{words} pairs=70"), openings(f"{words} pairs=5")
-    assert few == [own[:5] for own in every]
+    assert few == [texts[:5] for texts in every]
     assert openings("", "kept.yaml") == few
     assert len(set(map(tuple, every))) == 3  # the seed changes only a shuffled order
-    assert [set(own) for own in every] == [set(own) for own in whole]
+    assert [set(texts) for texts in every] == [set(texts) for texts in whole]
     is_same = [ours == theirs for ours, theirs in zip(every, whole, strict=True)]
     assert sum(is_same) == (4 if size == "long" else 2)
 
 
 def test_a_shuffle_of_a_large_book_is_even_and_never_changes():
     orders = [tuple(position_lists._permutation(3, seed)) for seed in range(6000)]
-    assert all(900 < orders.count(own) < 1100 for own in itertools.permutations(range(3)))
+    assert all(900 < orders.count(order) < 1100 for order in itertools.permutations(range(3)))
     first = list(itertools.islice(position_lists._permutation(3_000_000, 0), 3))
     assert first == [2533265, 2273863, 1261715]
 

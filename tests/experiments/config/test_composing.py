@@ -25,6 +25,18 @@ def test_the_later_file_wins_however_each_writes_the_key(files, loaded, cells):
     assert cells(loaded("child.yaml"), "agent_depth") == [4]
 
 
+@pytest.mark.parametrize("later", ["agent: {depth: '???'}", "agent.depth: '???'"])
+def test_a_missing_value_replaces_none(files, loaded, cells, later):
+    files({"base.yaml": BASE, "child.yaml": f"defaults: [base]\nstudies: {{s: {{{later}}}}}"})
+    assert cells(loaded("child.yaml"), "agent_depth") == [2]
+
+
+def test_a_merged_key_has_the_line_of_the_file_that_set_it_last(files, loaded):
+    files({"base.yaml": BASE, "child.yaml": "defaults: [base]\nstudies: {s: {agent: {depth: 0}}}"})
+    with pytest.raises(InputError, match=r"child\.yaml:2: agent\.depth=0"):
+        loaded("child.yaml")
+
+
 def test_keys_at_the_top_apply_as_overrides_do(files, loaded, cells):
     usual = "# @package _global_\ndefaults:\n  - matches\n  - override /game: isolation_5x5\n"
     usual += "  - override /opponent: greedy\n  - _self_\nseed: 7\nagent:\n  depth: 3\n"
@@ -94,7 +106,9 @@ def test_a_preset_is_named_globbed_or_given_by_path_and_finds_its_own_files(file
         loaded("matches", "opponent=glob(str*)", config_dirs=["conf"]),
     ):
         assert cells(experiment, "opponent_nodes", "opponent_evaluator") == [(30, "own.py:score")]
-        assert [own.source for own in experiment.bundles.values()] == [SCORE.format(1).encode()]
+        assert [bundle.source for bundle in experiment.bundles.values()] == [
+            SCORE.format(1).encode()
+        ]
         assert ("conf/agent/base.yaml", "opponent") in [
             (str(Path(file).absolute().relative_to(Path.cwd())), key)
             for file, key in experiment.config_files

@@ -3,6 +3,7 @@ from hydra import compose, initialize
 
 from experiments.config.composing.folders import packaged
 from experiments.config.loading import load_experiment
+from experiments.formats import position_files
 from experiments.planning.trial_plan import trials_of
 from search import InputError
 
@@ -272,3 +273,26 @@ def test_too_many_positions_are_refused(load, tmp_path):
 def test_infinity_may_be_written_as_yaml_writes_it(load, yaml_word, ours):
     study = "studies: {a: {kind: search, agent: {algorithm: mtdf, first_guess: %s}}}"
     assert load(study % yaml_word).studies == load(study % ours).studies
+
+
+def test_a_config_is_read_once_and_each_cell_then_has_its_plugins_bundles(files, monkeypatch):
+    study = "{kind: tune, game: connect4, positions: p.txt, pairs: 1, validation_pairs: 1, "
+    study += "agent: {depth: [1, 2], evaluator: 'e.py:score'}, opponent: '${agent}', "
+    study += "opponent.depth: 1}"
+    evaluator = "def score(game, state):\n    return 0\n"
+    files({"a.yaml": f"studies: {{s: {study}}}", "p.txt": "1\n2\n", "e.py": evaluator})
+    reads, usual = [], position_files.read_text
+    monkeypatch.setattr(position_files, "read_text", lambda *args: reads.append(1) or usual(*args))
+    experiment = load_experiment("a.yaml")
+    (tuning,) = experiment.studies
+    candidate = tuning.make_cell({"agent.depth": 1}, tuning.cells[0].stage)
+    codes = [plugin.code for cell in (*tuning.cells, candidate) for plugin in cell.plugins]
+    assert [code is experiment.bundles["e.py"] for code in codes] == [True] * 6
+    assert len(reads) == 1
+
+
+def test_each_study_of_a_runs_config_can_be_loaded_alone(load):
+    text = "studies: {a: {kind: match}, b: {kind: match, position: a1}}"
+    kept = load(text, "opening_balance=3").config
+    assert levels(load(kept, "studies=b"), "position", "opening_balance") == [("a1", None)]
+    assert levels(load(kept, "studies=a"), "position", "opening_balance") == [(None, 3)]
