@@ -1,6 +1,7 @@
 """A class's zip file is graded, and each student gets a page."""
 
 import io
+import json
 import pickle
 import re
 import unicodedata
@@ -154,6 +155,17 @@ def test_a_late_submission_renames_nobody_and_a_second_file_is_remarked_on(plyla
         assert code == 0, err
     assert "2 files were entered from bo" in err
     assert {file.stem for file in Path("run/feedback").iterdir()} == {"ana", "bo", "bo_agent_1_"}
+
+
+def test_a_late_file_cannot_take_the_name_of_an_entry_in_the_run(tmp_path):
+    for name in ("a b", "a_b"):
+        (tmp_path / f"{name}.py").write_text(FIRST)
+    early, late = f"{tmp_path}/a_b.py:P", f"{tmp_path}/a b.py:P"
+    stored = {"studies": {"s": {"agents": {"a_b": {"player": early}}}}}
+    (tmp_path / "config.yaml").write_text(json.dumps(stored))
+    reading = Reading(Surroundings(out=tmp_path))
+    entries = submissions.entries_of(reading, f"{tmp_path}/*.py:P", (), 9)
+    assert entries == {"a_b": early, "a_b_2": late}
 
 
 GRADESCOPE = "submission_7:\n  :submitters:\n  - :name: Ana\n  - :name: Bo\n"

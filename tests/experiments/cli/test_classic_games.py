@@ -72,6 +72,10 @@ def test_games_of_go_are_exported_as_sgf_that_sgfmill_plays(plylab):
     names = ["pass" if at is None else f"{'abcd'[at[1]]}{at[0] + 1}" for _, at in moves]
     game = load_run("a").games.iloc[0]
     assert (" ".join(names), tree.get_winner()) == (game["moves"], "b" if game["score"] else "w")
+    assert plylab("export a b.sgf moved_first=false").code == 0
+    as_white = load_run("a").games.iloc[1]
+    winner = sgf.Sgf_game.from_bytes(Path("b.sgf").read_bytes()).get_winner()
+    assert (as_white["moved_first"], winner) == (False, "w" if as_white["score"] else "b")
     assert "games of chess" in plylab("export a a.pgn").err
     plylab("export a moves.csv side=agent")
     assert len(pd.read_csv("moves.csv")) == (load_run("a").moves["side"] == "agent").sum()

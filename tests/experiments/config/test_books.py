@@ -81,6 +81,16 @@ def test_a_book_read_in_part_gives_what_it_does_whole(files, openings, monkeypat
     assert sum(is_same) == (4 if size == "long" else 2)
 
 
+def test_games_that_share_a_book_keep_the_most_that_any_plays(files, openings, monkeypatch):
+    treat_as(monkeypatch, "long")
+    files({"book.txt": book("txt")[1]})
+    words = (
+        f"game=connect4 game.rows=5,6 pairs=6,2 zip=[game.rows,pairs] {MATCH} positions=book.txt"
+    )
+    played = openings(words)
+    assert (list(map(len, played)), openings("", "kept.yaml")) == ([6, 2], played)
+
+
 def test_a_shuffle_of_a_large_book_is_even_and_never_changes():
     orders = [tuple(position_lists._permutation(3, seed)) for seed in range(6000)]
     assert all(900 < orders.count(order) < 1100 for order in itertools.permutations(range(3)))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from experiments.formats.epd import is_solved
 from search import InputError, make_game
 from search.games.random_games import random_line
 
@@ -251,3 +252,25 @@ def test_a_players_name_may_be_in_latin_1(files, loaded):
 def test_no_adjudication_may_decide_a_game_before_it_is_played(loaded, words, message):
     with pytest.raises(InputError, match=message):
         loaded("matches", words)
+
+
+def test_a_runs_config_keeps_a_suites_best_moves(files, loaded):
+    files({"a.epd": "6k1/5ppp/8/8/8/8/8/R3K3 w - - bm Ra8#;\n"})
+    files({"kept.yaml": loaded("searches", "game=chess agent.depth=1 positions=a.epd").config})
+    (suite,) = loaded("kept.yaml").studies[0].best_moves.values()
+    assert list(suite.values()) == [("a1a8",)]
+
+
+@pytest.mark.parametrize(
+    ("mate", "outcome", "plies", "expected"),
+    [
+        ("#2", "win", 3, True),
+        ("#2", "win", 5, False),
+        ("#2", "win", None, False),
+        ("#2", "loss", 2, False),
+        ("#-2", "loss", 4, True),
+        ("#-2", "loss", 6, False),
+    ],
+)
+def test_a_mate_is_solved_only_by_a_proof_that_is_soon_enough(mate, outcome, plies, expected):
+    assert is_solved([mate], {"outcome": outcome, "plies_to_end": plies}) is expected

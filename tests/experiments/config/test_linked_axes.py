@@ -161,6 +161,11 @@ def test_deep_cells_can_have_fewer_pairs(loaded, pairs):
     assert list(map(study.trials_in, study.cells)) == [20, 10, 5]
 
 
+def test_a_cell_that_is_listed_twice_has_the_larger_sample(loaded):
+    (study,) = loaded("matches", "agent.depth=2,2,3 pairs=9,4,5 zip=[agent.depth,pairs]").studies
+    assert list(map(study.trials_in, study.cells)) == [9, 5]
+
+
 def test_a_linked_run_grows_reproduces_and_never_shrinks(plylab):
     command = f"run matches {LADDER} zip=[agent.depth,pairs] ray.workers=0 out=run pairs="
     assert plylab(command + "6,4,2").code == plylab(command + "6,5,3").code == 0

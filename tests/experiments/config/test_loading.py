@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hydra import compose, initialize
 
@@ -81,6 +83,13 @@ def test_a_parameter_applies_to_the_evaluators_that_have_it():
         ("open", None),
         ("aggressive", 1.0),
         ("aggressive", 3.0),
+    ]
+
+
+def test_a_whole_number_and_its_float_are_one_cell():
+    words = "game=go game.komi={0} game.size={0} agent.depth=1"
+    assert [trial.id for trial in trials(searches(words.format("5")))] == [
+        trial.id for trial in trials(searches(words.format("5.0")))
     ]
 
 
@@ -289,6 +298,13 @@ def test_a_config_is_read_once_and_each_cell_then_has_its_plugins_bundles(files,
     codes = [plugin.code for cell in (*tuning.cells, candidate) for plugin in cell.plugins]
     assert [code is experiment.bundles["e.py"] for code in codes] == [True] * 6
     assert len(reads) == 1
+
+
+def test_a_plugin_game_keeps_its_positions_once_it_is_bundled(files):
+    files({"p.txt": "roll\n"})
+    game = Path(__file__).parents[2] / "data" / "pig.py"
+    experiment = searches(f"game={game}:Pig agent.depth=1 positions=p.txt repeats=2")
+    assert len(trials(experiment)) == 2
 
 
 def test_each_study_of_a_runs_config_can_be_loaded_alone(load):
