@@ -21,7 +21,7 @@ def print_config(
     try:
         experiment = experiment_of(composed, surroundings)
         files, config, notes = experiment.config_files, experiment.config, list(experiment.notes)
-    except WouldRunCode:  # only the plug-in could say what its settings and their defaults are
+    except WouldRunCode:  # only the plug-in could say what its keys and their defaults are
         files = config_files([*composed.layers, *surroundings.presets_read])
         notes = composed.folders.notes
         jobs = (json.loads(json.dumps(job.top | job.overrides)) for job in composed.jobs)

@@ -98,7 +98,7 @@ def _games_as_text(run: Run, suffix: str, wanted: ConfigTree) -> list[str]:
     fits &= chosen["ending"] != "error"
     if not fits.all():
         note(f"note: {plural(int((~fits).sum()), 'game')} failed or had other rules; left out")
-    turns: dict[tuple[str, bool], list[Row]] = defaultdict(list)
+    turns: dict[tuple[object, object], list[Row]] = defaultdict(list)
     moves = run.moves[run.moves["trial"].isin(chosen["trial"]) & (run.moves["stop"] != "guard")]
     for move in plain_rows(moves[_TURN_COLUMNS]):
         turns[move["trial"], move["moved_first"]].append(move)
@@ -108,7 +108,7 @@ def _games_as_text(run: Run, suffix: str, wanted: ConfigTree) -> list[str]:
         assert game
         try:
             record = record_of(row, of_game, run.manifest, functools.partial(illustrate, game))
-            name = game_name(row["trial"], row["moved_first"])
+            name = game_name(str(row["trial"]), bool(row["moved_first"]))
             texts.append(write(ExportedGame(game, name, row, record)))
         except (ValueError, TypeError) as error:
             raise RunFolderError(

@@ -53,7 +53,8 @@ class ConfigKey(NamedTuple):
         assert self.domain, "a key without a domain needs a reader"
         if value is None and self.default is None:
             return None
-        kept: Scalar = self.domain.check(name, value)
+        kept: object = self.domain.check(name, value)
+        assert isinstance(kept, int | float | str | None)
         return kept
 
 

@@ -9,6 +9,7 @@ from experiments.formats.records import ExportedGame, ListedPosition, after_reco
 from experiments.formats.text_files import located
 from search import InputError
 from search.games.boards.chess.notation import ChessNotation
+from search.games.boards.chess.rules import ChessState
 from search.games.contract import Game, Position
 from search.values import WIN, is_win_or_loss
 
@@ -141,7 +142,9 @@ def as_pgn(played: ExportedGame) -> str:
     tags["GameId"] = played.name
     words, comment = [], "the first move needs its number, as one after a comment does"
     for before, turn, after in played.steps():
-        number, is_blacks = divmod(before.state.plies, 2)
+        state: object = before.state
+        assert isinstance(state, ChessState)
+        number, is_blacks = divmod(state.plies, 2)
         words += [f"{number + 1}{'...' if is_blacks else '.'}"] if comment or not is_blacks else []
         words.append(notation.san(before.state, after.moves[-1]))
         if comment := _pgn_comment(turn):

@@ -11,8 +11,8 @@ from sgfmill import sgf, sgf_grammar
 from experiments.formats.records import ExportedGame, ListedPosition, after_recorded
 from experiments.formats.text_files import located
 from search import InputError
-from search.game_types import State
-from search.games.boards.go import GoNotation
+from search.games.boards.go import Go, GoNotation, GoState
+from search.games.boards.othello import Othello, OthelloState
 from search.games.contract import Game, Position
 
 #: Files that name one of these encodings often have letters of its later, wider form.
@@ -92,13 +92,11 @@ def _remarks(tree: sgf.Sgf_game, game: Game) -> Iterator[str]:
 def _sgf_position(tree: sgf.Sgf_game, game: Game) -> Position:
     notation = game.notation
     assert isinstance(notation, GoNotation)
-    root, size = tree.get_root(), game.settings["size"]
+    root, size = tree.get_root(), tree.get_size()
     if root.has_property("GM") and root.get("GM") != 1:
         raise InputError("this is not a game of Go")
-    if tree.get_size() != size:
-        raise InputError(
-            f"this game is on {tree.get_size()}×{tree.get_size()}, and game.size={size}"
-        )
+    if size != (wanted := game.settings["size"]):
+        raise InputError(f"this game is on {size}×{size}, and game.size={wanted}")
     stones: dict[tuple[int, int], str] = {}
     moves: list[tuple[str, tuple[int, int] | None]] = []
     turn = None
@@ -115,7 +113,7 @@ def _sgf_position(tree: sgf.Sgf_game, game: Game) -> Position:
     rows = ("".join(stones.get((row, col), ".") for col in range(size)) for row in range(size))
     position = game.set_up(f"{'/'.join(reversed(list(rows)))} {'X' if turn == 'b' else 'O'}")
     for number, (colour, point) in enumerate(moves, 1):
-        if (colour == "b") != position.state.black_to_move:
+        if (colour == "b") != _is_blacks_turn(position):
             # Some servers record the stones of a handicap as moves.
             if colour != "b" or number > _handicap(tree):
                 raise InputError(f"move {number} is by the side that moved last")
@@ -151,12 +149,12 @@ def as_sgf(played: ExportedGame) -> str:
     for before, turn, after in played.steps():
         cell = view.cell_of(after.moves[-1])
         point = "" if cell is None else points.get(cell, "")
-        node = {"B" if before.state.black_to_move else "W": [point]}
+        node = {"B" if _is_blacks_turn(before) else "W": [point]}
         if facts := ", ".join(f"{name} {text}" for name, text in turn.facts.items()):
             node["C"] = [facts]
         nodes.append(node)
     if played.row["ending"] == "rules" and score != 0.5:
-        root["RE"] = [f"{root['RE'][0]}{_margin(played.game, after.state):g}"]
+        root["RE"] = [f"{root['RE'][0]}{_margin(played.game, after):g}"]
     if played.row["ending"] in ("resigned", "forfeit"):
         root["RE"][0] += {"": "R", "timeout": "T"}.get(str(played.row["fault"] or ""), "F")
     tree = sgf_grammar.Coarse_game_tree()
@@ -170,7 +168,17 @@ def as_sgf(played: ExportedGame) -> str:
     return str(sgf_grammar.serialise_game_tree(tree).decode())
 
 
-def _margin(game: Game, last: State) -> float:
-    if "komi" in game.settings:
-        return float(abs(game.rules.lead(last)))
-    return float(abs(game.rules._replace(margin=True).final_value(last)))
+def _is_blacks_turn(position: Position) -> bool:
+    state: object = position.state
+    assert isinstance(state, GoState | OthelloState)
+    return bool(state.black_to_move)
+
+
+def _margin(game: Game, last: Position) -> float:
+    rules: object = game.rules
+    state: object = last.state
+    if isinstance(rules, Go) and isinstance(state, GoState):
+        return float(abs(rules.lead(state)))
+    assert isinstance(rules, Othello)
+    assert isinstance(state, OthelloState)
+    return float(abs(rules._replace(margin=True).final_value(state)))

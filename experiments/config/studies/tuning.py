@@ -4,11 +4,12 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping
+from typing import cast
 
 from analysis.stats.playoff import PLAYOFF, TUNING, VALIDATION
 from analysis.wording import did_you_mean, plural
 from experiments.config.composing.sweep_grammar import AxisInterval
-from experiments.config.grid.points import Grid
+from experiments.config.grid.points import Grid, Point
 from experiments.config.keys import MAX_TUNING_PAIRS, checked_count
 from experiments.config.studies.builder import StudyBuilder
 from experiments.config.studies.cells import CellMaker
@@ -37,7 +38,8 @@ def tuning_of(
 
     def make_cell(draw: Draw, stage: Stage) -> Cell:
         # Candidates are made during the run, and by then each plug-in has its bundle.
-        point, plugins = fixed | values_of(space, draw), builder.reading.surroundings.plugins
+        point = fixed | cast(Point, values_of(space, draw))
+        plugins = builder.reading.surroundings.plugins
         ((_, cell),) = maker.cells_at({key: plugins.bundled(value) for key, value in point.items()})
         return dataclasses.replace(cell, stage=stage)
 
