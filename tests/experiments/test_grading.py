@@ -1,6 +1,7 @@
 """A class's zip file is graded, and each student gets a page."""
 
 import io
+import json
 import pickle
 import re
 import unicodedata
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 
 from analysis import load_run
+from experiments.config.grid.reading import Reading, Surroundings
 from experiments.config.loading import load_experiment
 from experiments.config.studies import submissions
 from experiments.formats import archives
@@ -153,6 +155,54 @@ def test_a_late_submission_renames_nobody_and_a_second_file_is_remarked_on(plyla
         assert code == 0, err
     assert "2 files were entered from bo" in err
     assert {file.stem for file in Path("run/feedback").iterdir()} == {"ana", "bo", "bo_agent_1_"}
+
+
+def test_a_late_file_cannot_take_the_name_of_an_entry_in_the_run(tmp_path):
+    for name in ("a b", "a_b"):
+        (tmp_path / f"{name}.py").write_text(FIRST)
+    early, late = f"{tmp_path}/a_b.py:P", f"{tmp_path}/a b.py:P"
+    stored = {"studies": {"s": {"agents": {"a_b": {"player": early}}}}}
+    (tmp_path / "config.yaml").write_text(json.dumps(stored))
+    reading = Reading(Surroundings(out=tmp_path))
+    entries = submissions.entries_of(reading, f"{tmp_path}/*.py:P", (), 9)
+    assert entries == {"a_b": early, "a_b_2": late}
+
+
+GRADESCOPE = "submission_7:\n  :submitters:\n  - :name: Ana\n  - :name: Bo\n"
+
+
+@pytest.mark.parametrize(
+    ("names", "doubled"),
+    [
+        ({"ana_101_201_agent.py": "ana", "bo_LATE_102_202_agent.py": "bo"}, []),
+        ({"submission_7/agent.py": "Ana-Bo", "submission_8/agent.py": "submission_8"}, []),
+        (
+            {
+                "ana_101_201_first.py": "ana_201_first",
+                "ana_101_202_second.py": "ana_202_second",
+                "bo_102_203_agent.py": "bo",
+            },
+            ["ana"],
+        ),
+        (
+            {
+                "Ana_1_assignsubmission_file/final.py": "Ana_final",
+                "Ana_1_assignsubmission_file/draft.py": "Ana_draft",
+                "Bo_2_assignsubmission_file/agent.py": "Bo",
+            },
+            ["Ana"],
+        ),
+    ],
+    ids=["canvas", "gradescope", "two on canvas", "two on moodle"],
+)
+def test_a_course_sites_files_are_named_by_author_and_never_by_order(tmp_path, names, doubled):
+    files = dict.fromkeys(names, FIRST) | {"submission_metadata.yml": GRADESCOPE}
+    (tmp_path / "a.zip").write_bytes(zipped(files))
+    reading = Reading(Surroundings())
+    entries = submissions.entries_of(reading, f"{tmp_path}/a.zip/**/*.py:P", (), 9)
+    assert entries == {name: f"{tmp_path}/a.zip/{file}:P" for file, name in names.items()}
+    notes = "\n".join(reading.surroundings.folders.notes)
+    assert re.findall(r"2 files were entered from (\w+)", notes) == doubled
 
 
 @pytest.mark.slow
