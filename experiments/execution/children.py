@@ -1,153 +1,86 @@
-"""Plain child processes that make calls for this one. Unlike Ray's workers, they start at once."""
+"""Run jobs in plain child processes, of which there are only as many as the work repays."""
 
-import contextlib
-import functools
-import gc
-import multiprocessing
-import os
-import queue
-import signal
-import sys
-import time
-import traceback
-import warnings
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from multiprocessing.connection import Connection, wait
-from typing import Any, NoReturn
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from multiprocessing.connection import wait
 
-from search.players.processes import end_with_parent
+from experiments.execution.children import Child, Died, dismiss
+from experiments.execution.jobs import WAIT_SECONDS, Job, NextJob, checking, raising_if_refused
+from experiments.planning.experiment import Experiment
+from search.settings import is_timed
 
-#: On macOS the system's libraries, and NumPy's among them, do not survive a fork.
-CAN_FORK = sys.platform == "linux"
-_SECONDS_TO_EXIT = 3.0
-_FRESH_START = (
-    f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import Connection, serve; "
-    "serve(Connection(int(sys.argv[1])))"
-)
+#: About so long passes before a child's first row: a fork loads kernels, and a fresh one imports.
+_SECONDS_TO_FORK, _SECONDS_TO_START_AFRESH = 0.6, 2.0
 
 
-class WorkerError(RuntimeError):
-    """A worker could not be started, or has failed in a way that no trial's row can hold."""
+class OnChildren:
+    """This process makes the calls in `meanwhile` one by one, whenever a core is to spare."""
 
+    def __init__(self, experiment: Experiment, meanwhile: Iterable[Callable[[], object]]) -> None:
+        cells = [cell for study in experiment.studies for cell in study.cells]
+        agents = [agent for cell in cells for agent in cell.sides.values()]
+        self._most, self._checked = experiment.resources.local_workers, checking(experiment.needs)
+        self._are_fresh = any(cell.plugins or cell.engines for cell in cells)
+        # Even from another core, our own work would slow a search that is on the clock.
+        self._meanwhile = deque(() if any(map(is_timed, agents)) else meanwhile)
+        self._idle: list[Child] = []
+        self._running: dict[Child, Job] = {}
 
-class Died(WorkerError):
-    """A child ended before it had answered."""
+    def run(self, next_job: NextJob) -> Iterator[None]:
+        """Run jobs until there is none. Yield a few times a second, and whenever any has ended."""
+        job = next_job()
+        while job or self._running:
+            if job and self._has_begun(job):
+                job = None
+            else:
+                self._wait()
+                yield
+            if not job and len(self._running) < self._most:
+                job = next_job()
 
-
-class Child:
-    """It makes one call at a time, and what it prints is lost.
-
-    A fork has all that this process has imported and compiled. But the threads of a user's
-    libraries would be missing from it, so their code needs a child that `is_fresh`.
-    """
-
-    def __init__(self, *, is_fresh: bool = False) -> None:
-        self._connection, theirs = multiprocessing.Pipe()
-        parent = os.getpid()
-        # Python warns of other threads, whose locks the child has no use for.
-        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            self._pid = os.fork()
-            if not self._pid:
-                self._become(theirs, parent, is_fresh or not CAN_FORK)
-
-    def _become(self, connection: Connection, parent: int, is_fresh: bool) -> NoReturn:
-        try:
-            os.setsid()  # Ctrl-C is for the parent, which then ends it
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            end_with_parent()
-            self._connection.close()
-            null = open(os.devnull, "r+")  # noqa: PTH123, SIM115
-            sys.stdin = sys.stdout = sys.stderr = null
-            for stream in range(3):
-                os.dup2(null.fileno(), stream)
-            if is_fresh:
-                os.set_inheritable(descriptor := connection.fileno(), True)
-                words = ["-c", _FRESH_START, str(descriptor), *map(os.path.abspath, sys.path)]
-                os.execv(sys.executable, [sys.executable, *words])
-            gc.freeze()  # the parent's garbage is for the parent to tidy up
-            if os.getppid() == parent:
-                serve(connection)
-        finally:
-            os._exit(0)
-
-    def fileno(self) -> int:
-        """This can be read once there is an answer."""
-        return self._connection.fileno()
-
-    def begin(self, call: Callable[[], Any]) -> None:
-        with contextlib.suppress(ConnectionError):  # `answer` will find that it has died
-            self._connection.send(call)
-
-    def answer(self) -> Any:
-        try:
-            fault, result = self._connection.recv()
-        except (EOFError, ConnectionError):
-            raise Died from None
-        if fault:
-            raise WorkerError(f"a worker failed: {fault}")
-        return result
-
-    def ask_to_exit(self) -> None:
-        with contextlib.suppress(ConnectionError):
-            self._connection.send(None)
-
-    def kill(self) -> None:
-        for kill in (os.kill, os.killpg):  # it may not have made its group yet
-            with contextlib.suppress(OSError):
-                kill(self._pid, signal.SIGKILL)
-
-    def end(self) -> None:
-        self.kill()
-        os.waitpid(self._pid, 0)
-        self._connection.close()
-
-
-def dismiss(children: Sequence[Child]) -> None:
-    """Give idle children a moment to exit as any program does. They must then still be ended."""
-    for child in children:
-        child.ask_to_exit()
-    deadline = time.monotonic() + _SECONDS_TO_EXIT
-    for child in children:
-        wait([child.fileno()], max(deadline - time.monotonic(), 0))
-
-
-class Helpers(ThreadPoolExecutor):
-    """It makes calls in so many children. They all fork at once, while this process is small."""
-
-    def __init__(self, count: int) -> None:
-        super().__init__(count)
-        self._children = [Child() for _ in range(count)]
-        self._idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
-        for child in self._children:
-            self._idle.put(child)
-
-    def submit(self, call: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
-        return super().submit(self._in_a_child, functools.partial(call, *arguments, **keywords))
-
-    def __exit__(self, *_: object) -> None:
-        for child in self._children:
-            child.kill()
-        self.shutdown(cancel_futures=True)
-        for child in self._children:
+    def close(self) -> None:
+        idle, running, self._idle, self._running = self._idle, self._running, [], {}
+        for child in running:
             child.end()
-
-    def _in_a_child(self, call: Callable[[], Any]) -> Any:
-        child = self._idle.get()
         try:
-            child.begin(call)
-            return child.answer()
+            if self._are_fresh:  # a plug-in may have a file open, which Python flushes as it exits
+                dismiss(idle)
         finally:
-            self._idle.put(child)
+            for child in idle:
+                child.end()
 
+    def _has_begun(self, job: Job) -> bool:
+        if not self._idle and job.is_light and not self._running:
+            job.hand_in(job.call())
+            return True
+        if not self._idle and self._repays_another(job):
+            self._idle.append(Child(is_fresh=self._are_fresh))
+        if not self._idle:
+            return False
+        self._running[child := self._idle.pop()] = job
+        child.begin(self._checked(job.call))
+        return True
 
-def serve(parent: Connection) -> None:
-    # The parent takes the closing of this copy, which Python knows nothing of, for the exit.
-    os.set_inheritable(os.dup(parent.fileno()), False)
-    os.set_inheritable(parent.fileno(), False)
-    with contextlib.suppress(EOFError):
-        while call := parent.recv():
+    def _repays_another(self, job: Job) -> bool:
+        if job.seconds_left is None or not self._running:
+            return not job.is_light
+        start = _SECONDS_TO_START_AFRESH if self._are_fresh else _SECONDS_TO_FORK
+        return job.seconds_left >= 2 * start * len(self._running)
+
+    def _wait(self) -> None:
+        if self._meanwhile and len(self._running) < self._most:
+            self._meanwhile.popleft()()
+            timeout = 0.0
+        else:
+            timeout = WAIT_SECONDS
+        ready = wait([child.fileno() for child in self._running], timeout)
+        for child in [child for child in self._running if child.fileno() in ready]:
             try:
-                parent.send((None, call()))
-            except Exception as error:  # which might not survive being pickled
-                parent.send((traceback.format_exception_only(error)[-1].strip(), None))
+                result = child.answer()
+            except Died:
+                job = self._running.pop(child)
+                child.end()
+                job.hand_back(True)
+            else:
+                self._idle.append(child)
+                self._running.pop(child).hand_in(raising_if_refused(result))

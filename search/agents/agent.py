@@ -8,7 +8,6 @@ import threading
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from search.agents.player_kinds import kind_of
 from search.agents.resolving import check_against_algorithm, resolved
@@ -18,6 +17,7 @@ from search.catalog import MAX_SEED, algorithm_of, check_rules, is_built_in, mak
 from search.engines.engine import Engine
 from search.engines.gtp import GtpEngine
 from search.engines.uci import UciEngine
+from search.game_types import State
 from search.games.contract import Game
 from search.games.dice import after_rolls
 from search.players.outside import OutsidePlayer
@@ -38,7 +38,7 @@ OUTSIDE_PLAYERS: dict[str, type[OutsidePlayer]] = {
     "gtp": GtpEngine,
 }
 #: These may grow a large tree, which is not kept from one search to the next.
-_GROW = [name for name, algorithm in ALGORITHMS.items() if algorithm.new_memory]
+_GROWING_ALGORITHMS = [name for name, algorithm in ALGORITHMS.items() if algorithm.new_memory]
 
 
 class InterpretedWarning(UserWarning):
@@ -61,7 +61,7 @@ class Agent(Settings):
         check_against_algorithm(self)
 
     def search(
-        self, game: Game, position: str = "", *, state: Any = None, seed: int = 0
+        self, game: Game, position: str = "", *, state: State | None = None, seed: int = 0
     ) -> SearchResult:
         """Choose a move for the side whose turn it is, and return it with its value and cost.
 
@@ -104,7 +104,8 @@ def _checked_player(agent: Agent, game: Game) -> Player:
 
 def _reusable_player(agent: Agent, game: Game) -> Player | None:
     """Setting up takes longer than a small search. A thread's players share its workspace."""
-    if agent.player or game.why_not_compilable or (agent.algorithm in _GROW and not agent.playouts):
+    may_grow = agent.algorithm in _GROWING_ALGORITHMS and not agent.playouts
+    if agent.player or game.why_not_compilable or may_grow:
         return None
     names = (getattr(agent, name) for name in PLUGIN_SETTINGS)
     # A file that has been edited since gets a new token.

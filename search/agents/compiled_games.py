@@ -4,7 +4,6 @@ import ctypes
 import math
 import threading
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from search.agents.searcher import Searcher
 from search.algorithms.bound_kernel import show_progress_of
@@ -13,10 +12,11 @@ from search.algorithms.deepening_plan import Plan
 from search.algorithms.mcts import SearchTree
 from search.algorithms.mcts_answers import grow_stored_tree, horizon_of
 from search.catalog import algorithm_of, is_built_in
+from search.game_types import State
 from search.games.contract import Game, Position, zero
 from search.jit.function_pointers import ADDRESSES
 from search.jit.kernels import compile_kernel
-from search.jit.signatures import INTEGER, argument_types
+from search.jit.signatures import INTEGER, CompiledType, argument_types
 from search.jit.structs import untouched
 from search.players.compiled_seats import (
     CompiledSeat,
@@ -42,16 +42,13 @@ _threads = threading.local()
 _RECORD_BYTES, _ROOT_MOVE_BYTES = ctypes.sizeof(MoveRecord), ctypes.sizeof(RootMove)
 #: A plug-in's moves are all named at once, to see that no two share a name, up to this number.
 _MOST_NAMES = 2**16
-
-
-class PackedTurns(NamedTuple):
-    records: bytes  # a `MoveRecord` for each turn
-    root_moves: bytes  # the `RootMove`s of each, one after another
+_NO_STATE = State(None)
 
 
 def can_play_compiled(game: Game, players: Sequence[Player]) -> bool:
-    # Between random movers, a user's game is not worth compiling.
-    is_worth_it = is_built_in(game.name) or any(isinstance(own, Searcher) for own in players)
+    """Say whether these players' games can be played whole in compiled code, and repay it."""
+    has_searcher = any(isinstance(player, Searcher) for player in players)
+    is_worth_it = has_searcher or is_built_in(game.name)
     return is_worth_it and not game.why_interpreted and all(map(_can_sit, players))
 
 
@@ -86,7 +83,7 @@ class CompiledGames:
             self._sheet.root_moves = untouched(RootMove, MAX_TURNS * MAX_BRANCHING)
         self._meters, aids = (first.meter, second.meter), Aids(own_workspace())
         self._seatings = [
-            CompiledSeats(own, aids, self._sheet) for own in [(first, second), (second, first)]
+            CompiledSeats(seats, aids, self._sheet) for seats in [(first, second), (second, first)]
         ]
         types = argument_types((first, aids, self._sheet, 0, 0))
         self._sheet.take_turn_at = ADDRESSES[compile_kernel(take_turn, INTEGER(*types))]
@@ -97,7 +94,7 @@ class CompiledGames:
             (self._rules, self._evaluator, self._seatings[0], game.start, 0, *self._limits, 0)
         )
         if self._is_users_game:
-            self._referee: Any = plugin_kernel(referee, types, game, evaluator)
+            self._referee: CompiledType = plugin_kernel(referee, types, game, evaluator)
         else:
             self._referee = compile_kernel(referee, types)
         self.move_to(game)
@@ -110,11 +107,12 @@ class CompiledGames:
 
     def play(
         self, opening: Position, first: int, seeds: Sequence[int], dice: int = 0
-    ) -> tuple[GameResult, PackedTurns]:
+    ) -> tuple[GameResult, bytes, bytes]:
         """Play a game in which the player `first` has seat 0. `seeds` are the players' own.
 
-        The result's position has no state. Where plug-ins take part, this may raise any error,
-        which `play_game` can then explain or avoid.
+        Return its result, whose position has no state; a `MoveRecord` for each turn; and the
+        `RootMove`s of each. Where plug-ins take part, this may raise any error, which `play_game`
+        can then explain or avoid.
         """
         sheet, game = self._sheet, self._game
         sheet.turns = sheet.plies = sheet.root_move_count = 0
@@ -131,16 +129,16 @@ class CompiledGames:
         )
         if self._is_users_game and sheet.greatest_move >= self._moves_named:
             self._check_names(sheet.greatest_move + 1)
-        result = result_at(opening, ending, score)
         played = self._moves[: sheet.plies]
-        end = Position((*opening.moves, *played), None, opening.board)
+        end = Position((*opening.moves, *played), _NO_STATE, opening.board)
         records = self._records[: sheet.turns * _RECORD_BYTES].tobytes()
         size = sheet.root_move_count * _ROOT_MOVE_BYTES
         root_moves = ctypes.string_at(sheet.root_moves, size) if size else b""
-        return GameResult(end, *result[1:]), PackedTurns(records, root_moves)
+        return result_at(end, ending, score), records, root_moves
 
     def _check_names(self, moves: int) -> None:
-        if moves > _MOST_NAMES or len(set(self._game.names(None, range(moves)))) < moves:
+        game = self._game
+        if moves > _MOST_NAMES or len(set(game.names(game.start, range(moves)))) < moves:
             raise ValueError("two legal moves may have one name")
         self._moves_named = moves
 
@@ -154,8 +152,8 @@ def _stored_search(player: Player) -> StoredSearch | None:
     return StoredSearch(kernel, Plan(depth_limit=horizon_of(player.agent)), grow_stored_tree)
 
 
-def _seat_of(player: Any, search: StoredSearch | None) -> CompiledSeat:
-    if search is None:
+def _seat_of(player: Player, search: StoredSearch | None) -> CompiledSeat:
+    if not (search and isinstance(player, Searcher)):
         options = SeatOptions(shuffles=True, seconds_allowed=math.nan)
         return CompiledSeat(options, Plan(), Meter(), Techniques(), SearchTree())
     agent, kernel = player.agent, player.machinery.kernel

@@ -5,12 +5,13 @@ from typing import NamedTuple
 from search.agents.searcher import Searcher
 from search.algorithms.chance import LineTooLong
 from search.catalog import algorithm_of
+from search.game_types import Move
 from search.games.contract import Game, Position
 from search.players.player import search_once
 from search.result import SearchResult
 from search.runtime.utility import further
 from search.settings import Settings
-from search.values import MAX_SCORE
+from search.values import MAX_SCORE, Value
 
 #: Checking a value may take this many nodes for each of the search's own, and at least so many.
 _CHECK_A_NODE, _LEAST_CHECK = 1000, 10**5
@@ -22,20 +23,22 @@ _SAME_TREE = ("evaluator", "params", "utility", "quiescence")
 class Judgement(NamedTuple):
     """These are for the side that moved. What the guard kept from being solved is None."""
 
-    true_value: float | None
+    true_value: Value | None
     true_outcome: str | None
     true_plies_to_end: int | None
-    move_value: float | None  # the true value of the move that was made
+    move_value: Value | None  # the true value of the move that was made
     mistake: bool | None  # did it worsen the outcome? A slower win is no mistake
 
 
 class Judge:
+    """It solves a game's positions, each within `guard` nodes, to say what a move gave up."""
+
     def __init__(self, game: Game, guard: int | None) -> None:
         self._game = game
         self.solver = Searcher(Settings(algorithm="solve"), game, guard=guard)
         self._solved: dict[int, SearchResult] = {}  # a game meets each position twice
 
-    def judge(self, position: Position, move: int | None) -> Judgement:
+    def judge(self, position: Position, move: Move | None) -> Judgement:
         if self._game.has_chance:
             return self._judge_by_averages(position, move)
         truth, move_value, mistake = self._solve(position), None, None
@@ -46,7 +49,7 @@ class Judge:
                 mistake = _worth(move_value) < _worth(truth.value)
         return Judgement(truth.value, truth.outcome, truth.plies_to_end, move_value, mistake)
 
-    def _judge_by_averages(self, position: Position, move: int | None) -> Judgement:
+    def _judge_by_averages(self, position: Position, move: Move | None) -> Judgement:
         """A move is a mistake if it gives up any of the expected result."""
         truth = self._expected(position)
         if move is None or truth is None:
@@ -59,7 +62,7 @@ class Judge:
         is_mistake = truth - value > _ROUNDING * (highest - lowest)
         return Judgement(truth, None, None, value if is_mistake else truth, is_mistake)
 
-    def _expected(self, position: Position) -> float | None:
+    def _expected(self, position: Position) -> Value | None:
         game, total = self._game, 0.0
         if not game.rules.is_chance(position.state):
             try:
@@ -81,7 +84,7 @@ class Judge:
         return self._solved[key]
 
 
-def _worth(value: float) -> float:
+def _worth(value: Value) -> Value:
     """Make all wins worth the same, and all losses."""
     return min(max(value, -2 * MAX_SCORE), 2 * MAX_SCORE)
 
@@ -94,7 +97,7 @@ class ValueCheck:
         self._agent, self._game = adapt(agent, game) if adapt else agent, game
         self._searchers: dict[int | None, Searcher] = {}  # by depth
 
-    def minimax_value(self, position: Position, depth: int, nodes: int) -> float | None:
+    def minimax_value(self, position: Position, depth: int, nodes: int) -> Value | None:
         """Return None if that would cost too much more than the search's own `nodes`."""
         agent = self._agent
         limit = depth if agent.deepening else agent.depth

@@ -20,6 +20,7 @@ _FOR_ALL = ("player", "depth", "nodes", "time_ms", "game_time_ms", "increment_ms
 
 
 def is_engine(player: object) -> bool:
+    """Say whether a value of `agent.player` is an engine's command."""
     return isinstance(player, str) and player[:4] in ("uci:", "gtp:")
 
 

@@ -1,9 +1,8 @@
 """Check an agent's settings against its algorithm and its game, and complete them."""
 
 import dataclasses
-from typing import Any, TypeVar
 
-from search.agents.player_kinds import check_player, fitted_to_game
+from search.agents.player_kinds import AnySettings, check_player, fitted_to_game
 from search.catalog import algorithm_of, check_policy
 from search.games.contract import Game
 from search.plugins.algorithms.definition import definition_of
@@ -11,13 +10,12 @@ from search.plugins.sources import as_plugin, looks_like_plugin
 from search.settings import BETWEEN_DEPTHS, SETTINGS, Settings, has_budget, in_use
 from search.validation import InputError, Key
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
-
 _ALGORITHM, _DEPTH = Key("agent.algorithm"), Key("agent.depth")
 _NODES_OR_TIME = (Key("agent.nodes"), " or ", Key("agent.time_ms"))
 
 
 def check_against_algorithm(agent: Settings) -> None:
+    """Refuse settings that the agent's algorithm or player cannot work with."""
     if agent.increment_ms and not agent.game_time_ms:
         fault = " is added to a clock for the game; set "
         raise InputError(Key("agent.increment_ms"), fault, Key("agent.game_time_ms"))
@@ -26,7 +24,7 @@ def check_against_algorithm(agent: Settings) -> None:
         return
     algorithm = algorithm_of(agent)
     if looks_like_plugin(agent.algorithm):
-        _check_own(agent)
+        _check_users_algorithm(agent)
     elif agent.policy:
         check_policy(agent)
     elif agent.options:
@@ -41,13 +39,15 @@ def check_against_algorithm(agent: Settings) -> None:
             raise InputError(Key(f"agent.{name}"), fault, Key("agent.deepening"), "=true")
 
 
-def _check_own(agent: Settings) -> None:
+def _check_users_algorithm(agent: Settings) -> None:
     definition = definition_of(as_plugin(_ALGORITHM, agent.algorithm))
     definition.options(agent.options)
-    unfit = (
-        BETWEEN_DEPTHS if definition.is_whole else ["aspiration"] * (not definition.takes_window)
-    )
-    why = "which plylab does not deepen" if definition.is_whole else "which has no alpha and beta"
+    if definition.is_whole:
+        unfit, why = list(BETWEEN_DEPTHS), "which plylab does not deepen"
+    elif not definition.takes_window:
+        unfit, why = ["aspiration"], "which has no alpha and beta"
+    else:
+        return
     for name in in_use(agent, unfit):
         fault = f"={getattr(agent, name)} cannot be added to the {definition.label}, {why}; drop it"
         raise InputError(Key(f"agent.{name}"), fault)
@@ -57,7 +57,7 @@ def with_implied(agent: AnySettings) -> AnySettings:
     """Fill in the settings that were left for the algorithm and the limits to decide."""
     algorithm = algorithm_of(agent)
     deepening = has_budget(agent) if agent.deepening is None else bool(agent.deepening)
-    implied: dict[str, Any] = {
+    implied = {
         name: algorithm.defaults.get(name, setting.default)
         for name, setting in SETTINGS.items()
         if getattr(agent, name) is None

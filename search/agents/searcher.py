@@ -3,7 +3,7 @@
 import contextlib
 import gc
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from search.agents.resolving import resolved
 from search.algorithms.bound_kernel import BoundKernel
@@ -11,9 +11,10 @@ from search.algorithms.deepener import Deepener
 from search.algorithms.driver import Answer, Root
 from search.algorithms.extra_turns import Wrap
 from search.catalog import algorithm_of, is_aided, make_evaluator
+from search.game_types import Move
 from search.games.contract import Game, Position
 from search.hashing import scramble, shuffled
-from search.players.game_clock import GameClock
+from search.players.game_clock import GameClock, Schedule
 from search.players.player import Choice, seed_at
 from search.players.results import choice_after_search, choice_without_search, iterations_of
 from search.plugins.adapters import exercise
@@ -31,7 +32,6 @@ from search.runtime.budget import (
     watch_for_waits,
 )
 from search.runtime.meter import NO_LIMIT, LimitReached, Meter
-from search.runtime.time_allocation import share_of_time_left, typical_length
 from search.settings import MIN_TIME_MS, Settings, has_budget
 from search.techniques.move_ordering import flags_of
 from search.validation import InputError, PluginError
@@ -73,12 +73,13 @@ class Searcher:
         self._on_depth, self._wrap = on_depth, wrap
         self._algorithm = algorithm = algorithm_of(agent)
         self._evaluator = make_evaluator(game, agent.evaluator, agent.params)
-        self._is_own = looks_like_plugin(agent.algorithm)
-        plugged_in: list[Any] = list(filter(is_plugged_in, (game.rules, self._evaluator)))
-        self._has_plugins = bool(algorithm.bind or plugged_in)
-        self._folder = plugged_in[0].label.folder if plugged_in else None
+        self._is_users_algorithm = looks_like_plugin(agent.algorithm)
+        parts = filter(is_plugged_in, (game.rules, self._evaluator))
+        label = getattr(next(parts, None), "label", None)  # of the first that is a plug-in
+        self._has_plugins = bool(algorithm.bind) or label is not None
+        self._folder = None if label is None else label.folder
         self._memory = algorithm.new_memory(agent) if algorithm.new_memory else None
-        self._game_length = typical_length(game) if agent.game_time_ms else 0.0
+        self._schedule = Schedule(agent.schedule, game) if agent.game_time_ms else None
         self._aided = is_aided(agent)
         self.machinery = self._bound(self._aided, None if compiled else "it was asked for")
         self.has_searched = False
@@ -96,7 +97,7 @@ class Searcher:
         """Play on another of a built-in game's seeded trees."""
         self.game = game
         self.machinery.kernel.move_to(game)
-        self._game_length = typical_length(game) if self.agent.game_time_ms else 0.0
+        self._schedule = self._schedule and Schedule(self.agent.schedule, game)
 
     def start_game(self, seed: int) -> None:
         self._seed, self.clock = seed, GameClock(self.agent)
@@ -106,7 +107,7 @@ class Searcher:
         # A replay that outlasts its record has gone astray, and may as well end soon.
         replay = None if self._clock_stops is None else next(self._clock_stops, ClockStop(1))
         moves = self.game.legal_moves(position)
-        needs_seed = self._aided or self._is_own or self.agent.ties == "random"
+        needs_seed = self._aided or self._is_users_algorithm or self.agent.ties == "random"
         key = seed_at(position, self._seed) if needs_seed else 0
         if not moves:
             return choice_without_search(
@@ -117,7 +118,10 @@ class Searcher:
         self.has_searched = True
         while True:
             try:
-                choice = self._run(self.machinery, position, moves, key, replay, self._on_depth)
+                found = self._search(self.machinery, position, moves, key, replay, self._on_depth)
+                choice = choice_after_search(
+                    self.machinery.kernel, self.agent, position, moves[0], *found
+                )
                 break
             except Exception as error:
                 if not self._has_plugins:
@@ -151,22 +155,23 @@ class Searcher:
 
     def _seconds_allowed(self, root: Position) -> float | None:
         limits = [] if self.agent.time_ms is None else [self.agent.time_ms / 1e3]
-        if self.agent.game_time_ms:
-            share = share_of_time_left(self.agent.schedule, len(root.moves), self._game_length)
+        if self._schedule:
+            share = self._schedule.share_at(root)
             left, increment = self.clock.left, self.clock.increment
             allowed = share * left + (1 - share) * min(increment, left)  # which it then gets back
             limits.append(max(allowed, MIN_TIME_MS / 1e3))
         return min(limits, default=None)
 
-    def _run(
+    def _search(
         self,
         machinery: Machinery,
         root: Position,
-        moves: list[int],
+        moves: list[Move],
         key: int,
         replay: ClockStop | None,
         on_depth: OnDepth | None = None,
-    ) -> Choice:
+    ) -> tuple[Answer, float | None, float | None]:
+        """Return what was found, the seconds allowed, and those that a plug-in waited."""
         (kernel, deepener), allowed = machinery, self._seconds_allowed(root)
         meter = kernel.meter
         kernel.reset(root, moves, scramble(key))
@@ -191,8 +196,7 @@ class Searcher:
                 found = self._drive(kernel, Root(root.state, moves), is_watched=bool(on_depth))
         if found.stop == INTERRUPTED:
             found.line = found.line or kernel.best_line[:1]
-        waited = waits.seconds() if waits else None
-        return choice_after_search(kernel, self.agent, root, moves[0], found, allowed, waited)
+        return found, allowed, waits.seconds() if waits else None
 
     def set_limits(self, meter: Meter, seconds: float | None, replay_to: int | None) -> None:
         has_playouts = self._algorithm.needs_limit and self.agent.playouts
@@ -221,7 +225,7 @@ class Searcher:
         return found
 
     def _after_plugin_failure(
-        self, error: Exception, root: Position, moves: list[int], key: int
+        self, error: Exception, root: Position, moves: list[Move], key: int
     ) -> Machinery:
         """Raise the plug-in's error with its position, or else fall back to the interpreter.
 
@@ -229,20 +233,27 @@ class Searcher:
         """
         if isinstance(error, InputError) and not isinstance(error, PluginError):
             raise error
-        position = root if self._is_own else self._where_it_failed(root, moves, key)
+        position = root if self._is_users_algorithm else self._where_it_failed(root, moves, key)
         exercise(self.game, self._evaluator, position, with_children=self._aided)
         text = self.game.text_of(position)
         if self.why_interpreted:
             raise error.at(text) if isinstance(error, PluginError) else error
         return self._bound(self._aided, difference_at(text, error))
 
-    def _where_it_failed(self, root: Position, moves: list[int], key: int) -> Position:
+    def _where_it_failed(self, root: Position, moves: list[Move], key: int) -> Position:
         """An aided search visits the same nodes, and keeps its path."""
         tracker, position = self._bound(True, self.why_interpreted), root
+        nodes = min(self.machinery.kernel.meter.nodes + 2000, NO_LIMIT)
         try:
-            nodes = min(self.machinery.kernel.meter.nodes + 2000, NO_LIMIT)
-            self._run(tracker, root, moves, key, ClockStop(nodes))
+            found, *_ = self._search(tracker, root, moves, key, ClockStop(nodes))
         except Exception:
             for move in tracker.kernel.path if tracker.kernel.meter.nodes else []:
                 position = self.game.after(position, move)
-        return position
+            return position
+        for move in found.line:  # the search was sound, so it may be a move's name that fails
+            try:
+                self.game.names(position.state, [move])
+            except PluginError:
+                return position
+            position = self.game.after(position, move)
+        return root

@@ -2,11 +2,14 @@
 
 import ctypes
 import math
-from typing import Any, NamedTuple
+from collections.abc import MutableSequence
+from typing import NamedTuple
 
 from search.algorithms.deepening_plan import Plan
 from search.algorithms.mcts import SearchTree, mean_value
 from search.algorithms.mcts_answers import ROOT, best_child, line_length, root_value
+from search.game_types import Move, State
+from search.games.contract import Rules
 from search.hashing import scramble
 from search.jit.function_pointers import call_at
 from search.jit.functions import compilable, compilable_apart, compilable_methods
@@ -24,7 +27,7 @@ from search.values import MAX_BRANCHING
 
 
 class MoveRecord(ctypes.Structure):
-    """A float that is missing is NaN, and a count is negative."""
+    """One turn of a game. A float that is missing is NaN, and a count is negative."""
 
     _fields_ = (
         *(
@@ -64,6 +67,8 @@ class ScoreSheet(Struct):
 
 
 class SeatOptions(Struct):
+    """What a seat does at its turn."""
+
     _fields_ = (
         ("searches", ctypes.c_bool),  # or else it plays the first of its shuffled moves
         ("shuffles", ctypes.c_bool),
@@ -74,6 +79,8 @@ class SeatOptions(Struct):
 
 
 class CompiledSeat(NamedTuple):
+    """All that one side's searches work with."""
+
     options: SeatOptions
     plan: Plan
     meter: Meter
@@ -83,25 +90,27 @@ class CompiledSeat(NamedTuple):
 
 @compilable_methods
 class CompiledSeats(NamedTuple):
+    """The referee's `Seats`, in compiled code."""
+
     seats: tuple[CompiledSeat, CompiledSeat]
     aids: Aids
     sheet: ScoreSheet
 
-    def choose(self, rules: Any, state: Any, mover: int) -> int:
+    def choose(self, rules: Rules, state: State, mover: int) -> Move:
         seat, count = self.seats[mover], 0
         for move in rules.moves(state):
             seat.meter.root_moves[count] = move
             count += 1
         store_state(seat.plan.call, state)
-        return call_at(self.sheet.take_turn_at, 0, (seat, self.aids, self.sheet, mover, count))  # type: ignore[no-any-return]
+        return int(call_at(self.sheet.take_turn_at, 0, (seat, self.aids, self.sheet, mover, count)))
 
-    def note_roll(self, outcome: int) -> None:
+    def note_roll(self, outcome: Move) -> None:
         _write_move(self.sheet, outcome)
 
 
 def take_turn(
     seat: CompiledSeat, aids: Aids, sheet: ScoreSheet, mover: int, legal_moves: int
-) -> int:
+) -> Move:
     """Do what `Searcher.choose` and `RandomMover.choose` do. It is compiled once for all games."""
     options, plan, meter, techniques, _ = seat
     record, text = sheet.records[sheet.turns], sheet.seed_texts[mover]
@@ -133,11 +142,11 @@ def take_turn(
 
 
 @compilable_apart
-def _write_move(sheet: ScoreSheet, move: int) -> None:
+def _write_move(sheet: ScoreSheet, move: Move) -> None:
     sheet.moves[sheet.plies] = move
     sheet.plies += 1
-    for each in range(2):
-        add_move(sheet.seed_texts[each], move)
+    for seat in range(2):
+        add_move(sheet.seed_texts[seat], move)
 
 
 @compilable
@@ -176,7 +185,7 @@ def _read_tree(record: MoveRecord, tree: SearchTree, sheet: ScoreSheet) -> None:
 
 
 @compilable
-def _check_moves(moves: Any, count: int, sheet: ScoreSheet) -> None:
+def _check_moves(moves: MutableSequence[Move], count: int, sheet: ScoreSheet) -> None:
     for index in range(count):
         if moves[index] > sheet.greatest_move:
             sheet.greatest_move = moves[index]
@@ -187,7 +196,9 @@ def _check_moves(moves: Any, count: int, sheet: ScoreSheet) -> None:
 
 
 @compilable_apart
-def _shuffle(moves: Any, count: int, key: int, places: Any) -> None:
+def _shuffle(
+    moves: MutableSequence[Move], count: int, key: int, places: MutableSequence[int]
+) -> None:
     """Do what `shuffled` does, by insertion."""
     for index in range(count):
         move, at = moves[index], index

@@ -2,11 +2,15 @@
 
 import math
 
+from search.games.contract import Game, Position
+from search.games.random_games import random_line, turns_in
 from search.players.player import Fault
+from search.runtime.time_allocation import share_of_time_left, typical_length
 from search.settings import Settings
 
 #: A class or an engine may overrun by this much, unless `margin_ms` is set.
 DEFAULT_MARGIN_MS = 50.0
+_SAMPLE_GAMES = 8
 
 
 class GameClock:
@@ -43,3 +47,19 @@ class GameClock:
         return Fault(
             "timeout", f"it {what}, with {allowed}, and a margin_ms of {self.margin * 1e3:g}"
         )
+
+
+class Schedule:
+    """It shares a clock for the game among a side's moves. A roll of dice is nobody's move."""
+
+    def __init__(self, name: str, game: Game) -> None:
+        self._name, self._plies, self._moves_a_ply = name, typical_length(game), 1.0
+        if game.has_chance and self._plies:
+            lines = [random_line(game, seed)[:-1] for seed in range(_SAMPLE_GAMES)]
+            moves = sum(len(turns_in(game, line)) for line in lines)
+            self._moves_a_ply = moves / sum(map(len, lines))
+
+    def share_at(self, position: Position) -> float:
+        """Return the share of the time left that the move from this position may take."""
+        moves_made = round(len(position.moves) * self._moves_a_ply)
+        return share_of_time_left(self._name, moves_made, self._plies * self._moves_a_ply)

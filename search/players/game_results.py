@@ -23,6 +23,8 @@ class Adjudication(NamedTuple):
 
 
 class GameResult(NamedTuple):
+    """How a game ended."""
+
     position: Position  # the last one reached
     score: float | None  # 1, 0.5 or 0 for the first seat; None if the game was not finished
     adjudged_by: str | None = None  # its `length` or its `lead`
@@ -31,10 +33,11 @@ class GameResult(NamedTuple):
 
 
 def limits_of(adjudication: Adjudication) -> tuple[int, float]:
-    """Return the referee's last two arguments."""
+    """Return the referee's `most_plies` and `winning_lead`."""
     return adjudication.plies or sys.maxsize, float(adjudication.lead or 0)
 
 
 def result_at(position: Position, ending: int, score: float) -> GameResult:
+    """Return the result of a game to which the referee gave this ending and score."""
     name, adjudged_by = _ENDINGS[ending]
     return GameResult(position, None if ending == UNFINISHED else score, adjudged_by, name)

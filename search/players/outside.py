@@ -5,14 +5,14 @@ import contextlib
 import math
 import time
 from collections.abc import Hashable, Iterator
-from typing import Any
 
+from search.game_types import Move
 from search.games.contract import Game, Position
 from search.players import processes
 from search.players.game_clock import GameClock
 from search.players.player import Choice, Fault
 from search.players.results import choice_without_search
-from search.result import COUNTERS, SearchResult
+from search.result import SearchResult
 from search.settings import Settings
 
 #: Past its limit and margin, a move is awaited for this long, so as to say how late it was.
@@ -124,15 +124,12 @@ class OutsidePlayer(abc.ABC):
         where = f"at position {self.game.text_of(position)!r}"
         return Fault("illegal", f"it chose {shown}, which is not a legal move {where}")
 
-    def _choice(self, position: Position, move: int, seconds: float, **told: Any) -> Choice:
+    def _choice(self, position: Position, move: Move, seconds: float, **told: object) -> Choice:
         """Charge the move's time. What the player has not `told` of its search stays unknown."""
         allowed = self.clock.limit
         self.clock.charge(seconds)
-        unknown = ("value", "outcome", "plies_to_end", "depth", "nodes", "leaves", "compiled")
-        fields: dict[str, Any] = dict.fromkeys((*unknown, *COUNTERS, "why_interpreted"))
-        fields |= {"nodes_by_ply": [], "pv": [], "iterations": [], "stop": "player", **told}
+        fields = {"nodes_by_ply": [], "pv": [], "iterations": [], "stop": "player", **told}
         (name,) = self.game.notation.names(position.state, [move])
         limit = allowed if allowed < math.inf else None
-        return Choice(
-            move, SearchResult(move=name, seconds=seconds, seconds_allowed=limit, **fields)
-        )
+        result = SearchResult.of((), move=name, seconds=seconds, seconds_allowed=limit, **fields)
+        return Choice(move, result)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+from search.game_types import Move
 from search.games.contract import Position
 from search.hashing import derive_seed
 from search.result import SearchResult
@@ -20,7 +21,9 @@ class Fault(InputError):
 
 
 class Choice(NamedTuple):
-    move: int | None  # None: the player cannot or will not go on
+    """What a player does at its turn."""
+
+    move: Move | None  # None: the player cannot or will not go on
     result: SearchResult | None = None  # of the search behind the move, if there was one
     resigns: bool = False
 

@@ -66,7 +66,7 @@ class _Keeper:
             )
         self._requests = Connection(os.dup(self._socket.fileno()))
 
-    def ask(self, request: tuple[Any, ...], streams: Sequence[int] = ()) -> int:
+    def ask(self, request: tuple[object, ...], streams: Sequence[int] = ()) -> int:
         try:
             self._requests.send(request)
             if streams:

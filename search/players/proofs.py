@@ -3,13 +3,13 @@
 from search.jit.functions import compilable
 from search.runtime.budget import EXHAUSTED, PROVEN
 from search.runtime.meter import Meter
-from search.values import DRAW, MAX_DEPTH, WIN, is_win_or_loss
+from search.values import DRAW, MAX_DEPTH, WIN, Value, is_win_or_loss
 
 UNKNOWN_DISTANCE = -1
 
 
 @compilable
-def distance_to_end(value: float, exact: bool, depth: int, counts_distance: bool) -> int:
+def distance_to_end(value: Value, exact: bool, depth: int, counts_distance: bool) -> int:
     if not (counts_distance and is_win_or_loss(value)):
         return UNKNOWN_DISTANCE
     distance = round(WIN - abs(value))
@@ -18,7 +18,7 @@ def distance_to_end(value: float, exact: bool, depth: int, counts_distance: bool
 
 
 @compilable
-def longest_line(meter: Meter, value: float, depth: int) -> int:
+def longest_line(meter: Meter, value: Value, depth: int) -> int:
     """Return the depth of a single pass in which the game ended before the depth limit did."""
     if meter.averages:
         return int(depth - meter.least_depth)
@@ -29,7 +29,7 @@ def longest_line(meter: Meter, value: float, depth: int) -> int:
 
 
 @compilable
-def final_stop(stop: int, value: float, exact: bool, can_prove: bool) -> int:
+def final_stop(stop: int, value: Value, exact: bool, can_prove: bool) -> int:
     """An average proves nothing, and a tree of scores has no outcome to prove."""
     if can_prove and (is_win_or_loss(value) or (exact and value == DRAW)):
         return PROVEN

@@ -8,6 +8,8 @@ from search.settings import Settings
 
 
 class RandomMover:
+    """It plays any legal move, chosen by its seed and the position."""
+
     why_interpreted = None
 
     def __init__(self, agent: Settings, game: Game) -> None:

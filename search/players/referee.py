@@ -4,14 +4,16 @@ It runs as plain Python for any players (`python_games.py`), and compiled for bu
 (`compiled_games.py`).
 """
 
-from typing import Any, Protocol
+from typing import Protocol
 
+from search.game_types import Move, State
+from search.games.contract import Evaluator, Rules
 from search.games.dice import roll
 from search.hashing import scramble
 from search.jit.functions import compilable
-from search.values import DRAW
+from search.values import DRAW, Value
 
-#: A plug-in's game may go round in circles. After this many turns it is void.
+#: A plug-in's game may go round in circles. After this many plies it is void.
 MAX_TURNS = 10_000
 #: A lead must last this long to win, or one capture in an exchange would.
 PLIES_OF_A_LEAD = 6
@@ -21,21 +23,27 @@ NO_MOVE = -1
 
 
 class Seats(Protocol):
-    def choose(self, rules: Any, state: Any, mover: int) -> int:
+    def choose(self, rules: Rules, state: State, mover: int) -> Move:
         """Return the move of the player in seat 0 or 1, or NO_MOVE if it cannot go on."""
 
-    def note_roll(self, outcome: int) -> None: ...
+    def note_roll(self, outcome: Move) -> None: ...
 
 
-# fmt: off
-def referee(rules: Any, evaluator: Any, seats: Seats, state: Any,
-            plies: int, most_plies: int, winning_lead: float, dice: int) -> tuple[int, float]:
+def referee(
+    rules: Rules,
+    evaluator: Evaluator,
+    seats: Seats,
+    state: State,
+    plies: int,
+    most_plies: int,
+    winning_lead: Value,
+    dice: int,
+) -> tuple[int, float]:
     """Play a game out, and return how it ended and the score of seat 0, which is to move.
 
     `dice` seeds the rolls. Each turn has its own sequence of them, however long the earlier turns
     were, so that two games with one seed give each seat the same luck.
     """
-    # fmt: on
     mover, streak, rolls = 0, 0, 0
     for played in range(MAX_TURNS + 1):
         if rules.is_over(state):
@@ -69,7 +77,7 @@ def referee(rules: Any, evaluator: Any, seats: Seats, state: Any,
 
 
 @compilable
-def _score(final_value: float, mover: int) -> float:
+def _score(final_value: Value, mover: int) -> float:
     """Return seat 0's score, from a finished game's worth to the seat whose turn it is."""
     if final_value == DRAW:
         return 0.5
@@ -78,7 +86,7 @@ def _score(final_value: float, mover: int) -> float:
 
 
 @compilable
-def _next_streak(streak: int, lead: float, winning_lead: float) -> int:
+def _next_streak(streak: int, lead: Value, winning_lead: Value) -> int:
     """Count the plies in a row with a winning lead: up for seat 0, and down for seat 1."""
     if lead >= winning_lead:
         return max(streak, 0) + 1

@@ -5,6 +5,7 @@ import operator
 
 from search.algorithms.bound_kernel import BoundKernel
 from search.algorithms.driver import Answer
+from search.game_types import Move
 from search.games.contract import Game, Position
 from search.players.player import Choice
 from search.players.proofs import UNKNOWN_DISTANCE, distance_to_end, final_stop, longest_line
@@ -21,7 +22,7 @@ def choice_after_search(
     kernel: BoundKernel,
     agent: Settings,
     root: Position,
-    first_move: int,
+    first_move: Move,
     found: Answer,
     seconds_allowed: float | None,
     seconds_waited: float | None,
@@ -66,6 +67,7 @@ def choice_after_search(
 
 
 def iterations_of(found: Answer, game: Game, root: Position) -> list[Iteration]:
+    """Return a search's passes, with their moves named."""
     return [
         Iteration(depth, nodes, None if move is None else game.names(root.state, [move])[0], *rest)
         for depth, nodes, move, *rest in found.iterations
@@ -73,7 +75,7 @@ def iterations_of(found: Answer, game: Game, root: Position) -> list[Iteration]:
 
 
 def choice_without_search(
-    game: Game, agent: Settings, root: Position, move: int | None, why_interpreted: str | None
+    game: Game, agent: Settings, root: Position, move: Move | None, why_interpreted: str | None
 ) -> Choice:
     """Report a move made without a search; or, with no `move`, the result of a finished game."""
     found = Answer(exact=move is None)

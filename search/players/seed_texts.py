@@ -6,6 +6,7 @@ That is `repr((seed, moves))`, or `repr((seed, moves, board))`. It grows by a mo
 import ctypes
 import functools
 
+from search.game_types import Move
 from search.games.contract import Position
 from search.hashing import SEED_BITS
 from search.jit.blake2b import BLOCK_BYTES, leading_bits
@@ -28,7 +29,7 @@ class SeedText(ctypes.Structure):
 
 
 @functools.lru_cache(maxsize=2**12)
-def _around_the_seed(moves: tuple[int, ...], board: str) -> tuple[bytes, bytes]:
+def _around_the_seed(moves: tuple[Move, ...], board: str) -> tuple[bytes, bytes]:
     return ", ".join(map(str, moves)).encode(), f"), {board!r})".encode() if board else b"))"
 
 
@@ -37,9 +38,8 @@ class SeedTextWriter:
 
     def __init__(self, text: SeedText) -> None:
         self._text = text
-        self._letters, self._ending = (
-            memoryview(own).cast("B") for own in (text.letters, text.ending)
-        )
+        self._letters = memoryview(text.letters).cast("B")
+        self._ending = memoryview(text.ending).cast("B")
 
     def begin(self, seed: int, opening: Position) -> None:
         moves, ending = _around_the_seed(opening.moves, opening.board)
@@ -50,7 +50,7 @@ class SeedTextWriter:
 
 
 @compilable_apart
-def add_move(text: SeedText, move: int) -> None:
+def add_move(text: SeedText, move: Move) -> None:
     end = text.length
     if text.moves:
         text.letters[end], text.letters[end + 1] = _COMMA, _SPACE

@@ -11,6 +11,7 @@ from search import Agent, make_game
 from search.agents.searcher import Searcher
 from search.games.contract import Position
 from search.games.dice import dice_seed
+from search.games.random_games import random_line, turns_in
 from search.players.player import Choice
 from search.players.python_games import Seat, play_game
 
@@ -128,3 +129,13 @@ def test_a_tree_is_drawn_with_its_probabilities(plylab):
     assert all(text in out for text in ("CHANCE  2.1", "CHANCE  1.3", "1 (0.9)"))
     assert "must add up to 1" in plylab(f"{tree} game.probabilities=[0.9,0.2]").err
     assert "average the outcomes" in " ".join(plylab(f"{tree} --exercise").out.split())
+
+
+def test_a_clock_for_the_game_is_shared_among_moves_and_not_rolls():
+    game = make_game("einstein")
+    lines = [random_line(game, seed) for seed in range(50)]
+    moves_a_side = sum(len(turns_in(game, line)) for line in lines) / len(lines) / 2
+    first_turn = turns_in(game, lines[0])[0]
+    player = Searcher(Agent(game_time_ms=1000, depth=1), game, compiled=False)
+    allowed = player.choose(first_turn).result.seconds_allowed
+    assert allowed == pytest.approx(1 / moves_a_side, rel=0.2)

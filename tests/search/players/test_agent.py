@@ -152,3 +152,18 @@ def test_a_state_or_a_move_that_is_not_the_games_is_refused():
         Agent(player="uci:none", depth=1).search(small, state=small.start)
     with pytest.raises(InputError, match="was given 'a1'"):
         small.play(small.play(small.start, "a1"), "a1")
+
+
+@pytest.mark.parametrize(("unnamed", "position"), [(0, ""), (1, "0"), (2, "0/1")])
+def test_a_move_that_cannot_be_named_is_placed_where_it_is_legal(tmp_path, unnamed, position):
+    (tmp_path / "walk.py").write_text(
+        "class Walk:\n"
+        "    def start(self): return ''\n"
+        "    def moves(self, state): return [len(state), 10 + len(state)]\n"
+        "    def play(self, state, move): return state + 'ab'[move >= 10]\n"
+        "    def is_over(self, state): return len(state) == 4\n"
+        "    def result(self, state): return 0\n"
+        f"    def move_name(self, move): return str(move + 0 // (move - {unnamed}))\n"
+    )
+    with pytest.raises(InputError, match=f"ZeroDivisionError.*at position '{position}'$"):
+        Agent(algorithm="minimax", depth=4).search(make_game(f"{tmp_path}/walk.py:Walk"))

@@ -97,11 +97,11 @@ def case(game, opening, agent, opponent, guard=None, adjudication=(), slow=False
 def test_both_loops_give_the_same_moves_and_counts(
     game, opening, agent, opponent, guard, adjudication
 ):
-    players = [make_player(Agent(**own), game, guard=guard) for own in (agent, opponent)]
+    players = [make_player(Agent(**keys), game, guard=guard) for keys in (agent, opponent)]
     assert can_play_compiled(game, players)
     games, start, seeds = CompiledGames(game, players, adjudication), game.position(opening), (5, 6)
     for first in (0, 1):
-        outcome, (packed, _) = games.play(start, first, seeds)
+        outcome, packed, _ = games.play(start, first, seeds)
         records = (MoveRecord * (len(packed) // ctypes.sizeof(MoveRecord))).from_buffer_copy(packed)
         seats, choices = [Seat(players[side], seeds[side]) for side in (first, 1 - first)], []
         expected = play_game(
