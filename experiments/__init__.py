@@ -1,7 +1,7 @@
 """Turn a config into a run folder, draw a search, or check a student's."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from experiments.cli.homework.command import check_algorithm
@@ -16,7 +16,7 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     # Imported on first use, so that `plylab --help` and the workers start quickly.
     if name in _MODULES:
         return getattr(importlib.import_module(_MODULES[name]), name)

@@ -1,4 +1,4 @@
-"""Plain child processes that make calls for this one. Unlike Ray's workers, they start at once."""
+"""Plain child processes that work for this one. Unlike Ray's workers, they start at once."""
 
 import contextlib
 import functools
@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection, wait
-from typing import Any, NoReturn
+from typing import NoReturn, ParamSpec, TypeVar, cast
 
 from search.players.processes import end_with_parent
 
@@ -26,6 +26,9 @@ _FRESH_START = (
     "serve(Connection(int(sys.argv[1])))"
 )
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 
 class WorkerError(RuntimeError):
     """A worker could not be started, or has failed in a way that no trial's row can hold."""
@@ -35,62 +38,38 @@ class Died(WorkerError):
     """A child ended before it had answered."""
 
 
-class Child:
-    """It makes one call at a time, and what it prints is lost.
+class Fork:
+    """A copy of this process, which does `work` with its end of `connection`, and then exits.
 
-    A fork has all that this process has imported and compiled. But the threads of a user's
-    libraries would be missing from it, so their code needs a child that `is_fresh`.
+    What it prints is lost. It ends with this process, and all that it starts can be ended with it.
     """
 
-    def __init__(self, *, is_fresh: bool = False) -> None:
-        self._connection, theirs = multiprocessing.Pipe()
+    def __init__(self, work: Callable[[Connection], None]) -> None:
+        self.connection, theirs = multiprocessing.Pipe()
         parent = os.getpid()
         # Python warns of other threads, whose locks the child has no use for.
         with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             self._pid = os.fork()
             if not self._pid:
-                self._become(theirs, parent, is_fresh or not CAN_FORK)
+                self._become(work, theirs, parent)
 
-    def _become(self, connection: Connection, parent: int, is_fresh: bool) -> NoReturn:
+    def _become(
+        self, work: Callable[[Connection], None], connection: Connection, parent: int
+    ) -> NoReturn:
         try:
             os.setsid()  # Ctrl-C is for the parent, which then ends it
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             end_with_parent()
-            self._connection.close()
+            self.connection.close()
             null = open(os.devnull, "r+")  # noqa: PTH123, SIM115
             sys.stdin = sys.stdout = sys.stderr = null
             for stream in range(3):
                 os.dup2(null.fileno(), stream)
-            if is_fresh:
-                os.set_inheritable(descriptor := connection.fileno(), True)
-                words = ["-c", _FRESH_START, str(descriptor), *map(os.path.abspath, sys.path)]
-                os.execv(sys.executable, [sys.executable, *words])
             gc.freeze()  # the parent's garbage is for the parent to tidy up
             if os.getppid() == parent:
-                serve(connection)
+                work(connection)
         finally:
             os._exit(0)
-
-    def fileno(self) -> int:
-        """This can be read once there is an answer."""
-        return self._connection.fileno()
-
-    def begin(self, call: Callable[[], Any]) -> None:
-        with contextlib.suppress(ConnectionError):  # `answer` will find that it has died
-            self._connection.send(call)
-
-    def answer(self) -> Any:
-        try:
-            fault, result = self._connection.recv()
-        except (EOFError, ConnectionError):
-            raise Died from None
-        if fault:
-            raise WorkerError(f"a worker failed: {fault}")
-        return result
-
-    def ask_to_exit(self) -> None:
-        with contextlib.suppress(ConnectionError):
-            self._connection.send(None)
 
     def kill(self) -> None:
         for kill in (os.kill, os.killpg):  # it may not have made its group yet
@@ -100,16 +79,41 @@ class Child:
     def end(self) -> None:
         self.kill()
         os.waitpid(self._pid, 0)
-        self._connection.close()
+        self.connection.close()
+
+
+class Child(Fork):
+    """It makes the calls that it is sent, one at a time.
+
+    A fork has all that this process has imported and compiled. But the threads of a user's
+    libraries would be missing from it, so their code needs a child that `is_fresh`.
+    """
+
+    def __init__(self, *, is_fresh: bool = False) -> None:
+        super().__init__(_serve_afresh if is_fresh or not CAN_FORK else serve)
+
+    def begin(self, call: Callable[[], object] | None) -> None:
+        """Send it a call, or None to ask it to exit."""
+        with contextlib.suppress(ConnectionError):  # `answer` will find that it has died
+            self.connection.send(call)
+
+    def answer(self) -> object:
+        try:
+            fault, result = self.connection.recv()
+        except (EOFError, ConnectionError):
+            raise Died from None
+        if fault:
+            raise WorkerError(f"a worker failed: {fault}")
+        return result
 
 
 def dismiss(children: Sequence[Child]) -> None:
     """Give idle children a moment to exit as any program does. They must then still be ended."""
     for child in children:
-        child.ask_to_exit()
+        child.begin(None)
     deadline = time.monotonic() + _SECONDS_TO_EXIT
     for child in children:
-        wait([child.fileno()], max(deadline - time.monotonic(), 0))
+        wait([child.connection], max(deadline - time.monotonic(), 0))
 
 
 class Helpers(ThreadPoolExecutor):
@@ -122,7 +126,13 @@ class Helpers(ThreadPoolExecutor):
         for child in self._children:
             self._idle.put(child)
 
-    def submit(self, call: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+    def submit(
+        self,
+        call: Callable[Arguments, Result],
+        /,
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Future[Result]:
         return super().submit(self._in_a_child, functools.partial(call, *arguments, **keywords))
 
     def __exit__(self, *_: object) -> None:
@@ -132,16 +142,23 @@ class Helpers(ThreadPoolExecutor):
         for child in self._children:
             child.end()
 
-    def _in_a_child(self, call: Callable[[], Any]) -> Any:
+    def _in_a_child(self, call: Callable[[], Result]) -> Result:
         child = self._idle.get()
         try:
             child.begin(call)
-            return child.answer()
+            return cast(Result, child.answer())
         finally:
             self._idle.put(child)
 
 
+def _serve_afresh(parent: Connection) -> None:
+    os.set_inheritable(parent.fileno(), True)
+    words = ["-c", _FRESH_START, str(parent.fileno()), *map(os.path.abspath, sys.path)]
+    os.execv(sys.executable, [sys.executable, *words])
+
+
 def serve(parent: Connection) -> None:
+    """Make the calls that come, and send back their results."""
     # The parent takes the closing of this copy, which Python knows nothing of, for the exit.
     os.set_inheritable(os.dup(parent.fileno()), False)
     os.set_inheritable(parent.fileno(), False)

@@ -1,9 +1,9 @@
 """A game's own rules draw its pictures, for the terminal, the viewer and the report."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from analysis.replays.boards import BLOCKED, EMPTY, KINGS, MARKS, Board, Diagram, Illustration
+from analysis.row_types import Row
 from experiments.planning.cell import GameSpec
 from experiments.planning.study import Study
 from experiments.planning.trial_plan import trials_of
@@ -70,36 +70,32 @@ class Illustrator:
         return Diagram(["".join(map(mark, row)) for row in view.cells], next(places, None))
 
 
-def illustrate(game: Game, row: Mapping[str, Any], later_moves: Iterable[str]) -> Illustration:
+def illustrate(game: Game, row: Row, later_moves: Iterable[str]) -> Illustration:
     """Draw a row of `games` by these rules. Raise InputError if a move is not legal."""
-    position = game.position(row["opening"] or "")
-    illustrator = Illustrator(game, position, row["moved_first"])
+    position = game.position(str(row["opening"] or ""))
+    illustrator = Illustrator(game, position, bool(row["moved_first"]))
     for name in later_moves:
         position = game.after_named(position, name)
         illustrator.play(position.moves[-1])
     return illustrator.illustration
 
 
-def built_in_game(row: Mapping[str, Any]) -> Game | None:
+def built_in_game(row: Row) -> Game | None:
     """Make the game of a stored row, unless that would run anyone's code but plylab's."""
-    if not is_built_in(name := row["game"]):
+    if not is_built_in(name := str(row["game"])):
         return None
     settings = ((key, row.get(f"game_{key}")) for key in defaults_of(GAMES[name]) if key != "seed")
     spec = GameSpec(name, tuple((key, value) for key, value in settings if value is not None))
-    return spec.build(row["tree_seed"] or 0)
+    return spec.build(int(row["tree_seed"] or 0))
 
 
-def illustrate_built_in(row: Mapping[str, Any], later_moves: list[str]) -> Illustration | None:
-    game = built_in_game(row)
-    return illustrate(game, row, later_moves) if game else None
-
-
-def planned_game(studies: Sequence[Study], row: Mapping[str, Any]) -> Game | None:
+def planned_game(studies: Sequence[Study], row: Row) -> Game | None:
     """Make the game of a stored row from the config that planned it."""
+    seed = int(row["trial_seed"] or 0)
     for study in (study for study in studies if study.name == row["study"]):
         if len(specs := {cell.game for cell in study.cells}) == 1:
-            return specs.pop().build(row["trial_seed"])
+            return specs.pop().build(seed)
         for cell in study.cells:
             if any(trial.id == row["trial"] for trial in trials_of(study, cell)):
-                return cell.game.build(row["trial_seed"])
+                return cell.game.build(seed)
     return None

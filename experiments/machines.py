@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import psutil
 
+from analysis.row_types import Json
 from experiments.progress import note
 from search.engines.engine import command_of
 from search.jit.kernel_cache import source_hash
@@ -26,6 +27,7 @@ _TRIAL_MODULES = (
     "planning/openings.py",
     "planning/study.py",
     "planning/trial_plan.py",
+    "execution/columns.py",
     "execution/move_rows.py",
     "execution/setups.py",
     "execution/trials.py",
@@ -37,9 +39,13 @@ _version = cache(metadata.version)
 _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
 
+#: What a manifest says of one machine.
+Machine = dict[str, Json]
+
 
 @cache  # so that a program which runs many sweeps is told once
 def note_if_untested(library: str) -> None:
+    """Tell the user if this library is newer than any that plylab was tested with."""
     version, newest = metadata.version(library), NEWEST_TESTED[library]
     if tuple(map(int, re.findall("[0-9]+", version)[:2])) > newest:
         note(
@@ -49,6 +55,7 @@ def note_if_untested(library: str) -> None:
 
 
 def library_versions(extras: Iterable[str]) -> dict[str, str]:
+    """Return the versions of Python, of the libraries that every run uses, and of these."""
     versions = {}
     for library in (*_LIBRARIES, *extras):
         with contextlib.suppress(metadata.PackageNotFoundError):  # a reproduction needs no Optuna
@@ -60,9 +67,8 @@ class Needs(NamedTuple):
     """What a run needs of each machine, beside plylab."""
 
     libraries: tuple[str, ...]
-    engines: tuple[
-        tuple[str, tuple[str, ...]], ...
-    ]  # each command, with the files that it is told of
+    #: Each engine's command, with the files that it is told of.
+    engines: tuple[tuple[str, tuple[str, ...]], ...]
 
 
 def engine_hashes(needs: Needs) -> dict[str, str]:
@@ -81,15 +87,17 @@ def installation(needs: Needs) -> dict[str, str]:
 
 
 def mismatch(ours: Mapping[str, str], theirs: Mapping[str, str]) -> str:
+    """Say how one `installation` differs from another. The text is empty if they are the same."""
     return "; ".join(
-        f"{name} is {theirs.get(name, 'missing')[:16]} there and {own[:16]} here"
-        for name, own in ours.items()
-        if theirs.get(name) != own
+        f"{name} is {theirs.get(name, 'missing')[:16]} there and {version[:16]} here"
+        for name, version in ours.items()
+        if theirs.get(name) != version
     )
 
 
 @cache
 def code_hash() -> str:
+    """Return a hash of all of plylab's code that can change a trial's rows."""
     digest = hashlib.sha256(source_hash().encode())
     for name in _TRIAL_MODULES:
         digest.update((Path(__file__).parent / name).read_bytes().replace(b"\r\n", b"\n"))
@@ -142,13 +150,17 @@ def _numbers(folder: Path, *files: str) -> list[int]:
     return [int(word) for word in words] if all(map(str.isdecimal, words)) else []
 
 
-def this_machine() -> dict[str, Any]:
+def this_machine() -> Machine:
+    """Describe this machine, for a manifest."""
     cpu_info = Path("/proc/cpuinfo")
     lines = cpu_info.read_text().splitlines() if cpu_info.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return {
+    machine: Machine = {
         "host": socket.gethostname(),
         "system": f"{platform.system()} {platform.machine()}",
         "cpu": next(models, platform.machine()),
         "cores": usable_cores(),
-    } | ({"cpu_tick_ms": cpu_tick_ms()} if cpu_tick_ms() else {})
+    }
+    if tick := cpu_tick_ms():
+        machine["cpu_tick_ms"] = tick
+    return machine

@@ -15,6 +15,7 @@ _SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 10, 0.25
 
 
 def note(message: str) -> None:
+    """Print a line that is no result, on standard error."""
     try:
         print(printable(message), file=sys.stderr, flush=True)
     except BrokenPipeError:  # nobody reads the notes any more, which is no reason to stop
@@ -22,6 +23,7 @@ def note(message: str) -> None:
 
 
 def duration(seconds: float) -> str:
+    """Write a time roughly, such as `3 min`."""
     for unit, size in [("days", 86_400), ("h", 3600), ("min", 60)]:
         if seconds >= 2 * size:
             return f"{seconds / size:,.0f} {unit}"

@@ -11,8 +11,8 @@ from analysis.replays.stored_games import Row
 from analysis.replays.stored_pictures import StoredPictures
 from analysis.report.sections import Exports
 from analysis.report.writing import Report, write_report
-from experiments.execution.children import Helpers
-from experiments.illustration import illustrate, illustrate_built_in, planned_game
+from experiments.child_processes import Helpers
+from experiments.illustration import built_in_game, illustrate, planned_game
 from experiments.machines import usable_cores
 from experiments.planning.study import Study
 from search import InputError
@@ -30,7 +30,9 @@ def report_on(
     stored = StoredPictures(folder)
 
     def draw(row: Row, moves: list[str]) -> Illustration | None:
-        if found := illustrate_built_in(row, moves) or stored.get(row, moves):
+        if game := built_in_game(row):
+            return illustrate(game, row, moves)
+        if found := stored.get(row, moves):
             return found
         # A plug-in whose picture fails still has its moves shown, and what it prints is no result.
         with contextlib.suppress(InputError), contextlib.redirect_stdout(sys.stderr):

@@ -5,7 +5,6 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -32,12 +31,15 @@ from experiments.rerunning import (
 )
 from experiments.rule_checks import breaches
 from experiments.storage.journals import with_journals
+from experiments.storage.manifest import Manifest
 from search import InputError
 from search.validation import nearest
 
 
 @dataclasses.dataclass(frozen=True)
 class Reproduction:
+    """What `reproduce` found. Its counts are of trials."""
+
     planned: int
     stored: int
     checked: int
@@ -86,7 +88,7 @@ def reproduce(
     )
     differing |= {trial for trial, _ in breached}
     first = [*first, *(difference for _, difference in breached)][:SHOWN]
-    planned = sum(study.trial_count for study in experiment.studies)
+    planned = experiment.trial_count
     planned -= sum(study.trials for study in original.studies.values()) - original.trials_planned
     studies = Counter(trial.cell.study for trial in by_rules)
     return Reproduction(
@@ -105,9 +107,7 @@ def _unrepeatable(experiment: Experiment, forfeits: set[str], chosen: set[str]) 
     ]
 
 
-def _with_steady_engines(
-    experiment: Experiment, manifest: Mapping[str, Any], trust: bool
-) -> Experiment:
+def _with_steady_engines(experiment: Experiment, manifest: Manifest, trust: bool) -> Experiment:
     """Ask the engines whose games may repeat. The games of any other are held to the rules."""
     studies = [
         dataclasses.replace(study, cells=tuple(cell for cell in study.cells if cell.may_repeat))

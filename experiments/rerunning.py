@@ -28,7 +28,7 @@ from search.runtime.budget import ClockStop
 
 WORK_LIMIT = "a node limit now counts ordering_scores too"
 TABLE_FRACTIONS = "minimax no longer drops the fraction of a value that it takes from its table"
-OWN_COUNTS = "a user's algorithm now has a node for each game.play, and a leaf for each evaluate"
+USERS_COUNTS = "a user's algorithm now has a node for each game.play, and a leaf for each evaluate"
 
 
 def run_again(
@@ -43,8 +43,10 @@ def run_again(
     def spans_of(cell: Cell) -> list[Span]:
         if not (found := located.get(cell.identity)):
             return []
-        own = {place: stops[trial] for place, trial in found.by_place().items() if trial in stops}
-        return [Span(cell, places, own) for places in runs_of(found.places)]
+        replayed = {
+            place: stops[trial] for place, trial in found.by_place().items() if trial in stops
+        }
+        return [Span(cell, places, replayed) for places in runs_of(found.places)]
 
     with tempfile.TemporaryDirectory(prefix="plylab-") as scratch:
         (Path(scratch) / MANIFEST).write_text(json.dumps(manifest := new_manifest(experiment)))
@@ -63,7 +65,7 @@ def run_again(
 
 def _highest_numbers(run: Run) -> dict[str, int]:
     return {
-        study: int(highest)
+        str(study): int(highest)
         for rows, number in [(run.searches, "repeat"), (run.games, "pair")]
         for study, highest in rows.groupby("study", observed=True)[number].max().items()
     }
@@ -99,8 +101,10 @@ def counted_otherwise(run: Run) -> dict[str, set[str]]:
         algorithms = rows[f"{side}_algorithm"]
         has_hits = algorithms.isin(run.traits.full_width) & (rows["table_hits"] > 0).fillna(False)
         found[TABLE_FRACTIONS].update(rows.loc[has_hits, "trial"])
-        is_own = algorithms.isin([name for name in algorithms.unique() if looks_like_plugin(name)])
-        found[OWN_COUNTS].update(rows.loc[is_own, "trial"])
+        is_users = algorithms.isin(
+            [name for name in algorithms.unique() if looks_like_plugin(name)]
+        )
+        found[USERS_COUNTS].update(rows.loc[is_users, "trial"])
     return found
 
 
@@ -121,5 +125,5 @@ def _clock_stops(run: Run) -> dict[str, dict[str, tuple[ClockStop, ...]]]:
             for nodes, seconds, marks in zip(*columns, strict=True)
         ]
         for trial, places in timed.groupby("trial", observed=True).indices.items():
-            stops[trial][side] = tuple(each[place] for place in places)
+            stops[str(trial)][side] = tuple(each[place] for place in places)
     return stops

@@ -60,8 +60,8 @@ def locate(
             list(workers.run(drawing.chores.take))
     parts: dict[str, dict[int, Located]] = defaultdict(dict)
 
-    def hand_in(own: list[Span], planned: list[Located]) -> None:
-        for (cell, places, _), by_id in zip(own, planned, strict=True):
+    def hand_in(asked: list[Span], planned: list[Located]) -> None:
+        for (cell, places, _), by_id in zip(asked, planned, strict=True):
             is_found, numbers = np.empty(len(places), bool), np.empty(len(places), np.int64)
             is_found[by_id.places], numbers[by_id.places] = ids.has(by_id.ids), by_id.ids
             (found,) = np.nonzero(is_found)
@@ -73,8 +73,10 @@ def locate(
         chores.add("the stored trials", call, functools.partial(hand_in, [span for _, span in job]))
     list(workers.run(chores.take))
     return {
-        identity: Located(*map(np.concatenate, zip(*map(own.get, sorted(own)), strict=True)))
-        for identity, own in parts.items()
+        identity: Located(
+            *map(np.concatenate, zip(*map(by_start.get, sorted(by_start)), strict=True))
+        )
+        for identity, by_start in parts.items()
     }
 
 
@@ -97,8 +99,8 @@ def _in_jobs(spans: list[tuple[Study, Span]]) -> Iterator[list[tuple[Study, Span
 
 def _ids_of(assignments: list[Assignment]) -> list[Located]:
     """Sort each span's trials by their ids, which the driver then finds several times as fast."""
-    ids = (id_numbers(trial.id for trial in own.trials()) for own in assignments)
-    return [Located(np.argsort(own), np.sort(own)) for own in ids]
+    ids = (id_numbers(trial.id for trial in part.trials()) for part in assignments)
+    return [Located(np.argsort(numbers), np.sort(numbers)) for numbers in ids]
 
 
 def done_before(folder: Path, located: Mapping[str, Located]) -> DoneBefore:
@@ -115,5 +117,5 @@ def done_before(folder: Path, located: Mapping[str, Located]) -> DoneBefore:
         stored = located[cell.identity].by_place() if cell.identity in located else {}
         return {place: scores_in(study.name)[trial] for place, trial in stored.items()}
 
-    places = {identity: own.places for identity, own in located.items()}
+    places = {identity: found.places for identity, found in located.items()}
     return DoneBefore(places, scores_of, functools.partial(save_journal, folder))

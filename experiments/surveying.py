@@ -2,31 +2,31 @@
 
 import contextlib
 import functools
-import itertools
 import tempfile
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from analysis.runs.format import FRAMES
 from analysis.runs.shards import shard_names
 from experiments.execution.executors import Executor, InProcess
 from experiments.execution.jobs import Chores, Job
+from experiments.storage.manifest import Manifest
 from experiments.storage.stored_trials import Stored, survey
 
 #: A job is sent about so many bytes. A run of no more than a few such is surveyed here.
 BYTES_A_JOB, _FEW_JOBS = 10 * 2**20, 4
 
 
-def survey_on(workers: Executor, folder: Path, manifest: Mapping[str, Any]) -> Stored:
-    shards = [
-        [Path(frame, name) for frame in frames]
-        for kind, frames in FRAMES.items()
-        for name in shard_names(folder, kind)
-    ]
-    ends = itertools.accumulate(sum(_size(folder / path) for path in own) for own in shards)
-    in_jobs = itertools.groupby(zip(ends, shards, strict=True), lambda own: own[0] // BYTES_A_JOB)
-    jobs = [[path for _, shard in own for path in shard] for _, own in in_jobs]
+def survey_on(workers: Executor, folder: Path, manifest: Manifest) -> Stored:
+    """Return what `survey` would."""
+    by_job, size = defaultdict[int, list[Path]](list), 0
+    for kind, frames in FRAMES.items():
+        for name in shard_names(folder, kind):
+            paths = [Path(frame, name) for frame in frames]
+            size += sum(_size(folder / path) for path in paths)
+            by_job[size // BYTES_A_JOB] += paths
+    jobs = list(by_job.values())
     if isinstance(workers, InProcess) or len(jobs) <= _FEW_JOBS:
         return survey(folder, manifest)
     chores, parts = Chores(), list[Stored]()
@@ -43,7 +43,7 @@ def survey_on(workers: Executor, folder: Path, manifest: Mapping[str, Any]) -> S
     return Stored.joined(parts)
 
 
-def _survey_of(files: Mapping[Path, bytes], manifest: Mapping[str, Any]) -> Stored:
+def _survey_of(files: Mapping[Path, bytes], manifest: Manifest) -> Stored:
     with tempfile.TemporaryDirectory(prefix="plylab-") as scratch:
         for path, content in files.items():
             (scratch / path.parent).mkdir(exist_ok=True)

@@ -2,9 +2,8 @@
 
 import functools
 import importlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from analysis.wording import plural
 from experiments.config.loading import Overrides, Source, load_experiment
@@ -30,12 +29,6 @@ from experiments.trial_loop import run_trials
 from experiments.upgrades import check_upgrade
 from search.plugins.sources import Plugin
 
-#: Where each class of study gets its trials.
-_SOURCES: dict[type[Study], Callable[[Any, DoneBefore], TrialSource]] = {
-    Study: whole_grid,
-    SequentialStudy: SequentialSource,
-    TuningStudy: Tuner,
-}
 #: These are imported while the trials run, each in a few tenths of a second.
 _FOR_THE_REPORT = ("pandas", "experiments.reporting", "analysis.figures.drawing")
 
@@ -92,7 +85,6 @@ def sweep(experiment: Experiment, trust: bool = False, *, is_to_report: bool = F
     if "optuna" in experiment.extras:
         import_optuna()
     experiment = with_journals(with_engines(experiment, trust), experiment.out)
-    total = sum(study.trial_count for study in experiment.studies)
     imports = (functools.partial(importlib.import_module, name) for name in _FOR_THE_REPORT)
     with (
         executor(experiment, imports if is_to_report else ()) as workers,
@@ -103,7 +95,7 @@ def sweep(experiment: Experiment, trust: bool = False, *, is_to_report: bool = F
             functools.partial(check_upgrade, workers),
         ) as (manifest, stored),
     ):
-        plan = plural(total, "trial")
+        plan = plural(experiment.trial_count, "trial")
         if any(study.may_stop_early for study in experiment.studies):
             plan = f"at most {plan}"
         if len(stored.ids):
@@ -114,7 +106,7 @@ def sweep(experiment: Experiment, trust: bool = False, *, is_to_report: bool = F
         drawing = Drawing()
         located = locate(experiment.studies, stored.ids, stored.highest, workers, drawing)
         done = done_before(experiment.out, located)
-        sources = [_SOURCES[type(study)](study, done) for study in experiment.studies]
+        sources = [_source_of(study, done) for study in experiment.studies]
         has_troubles = run_trials(
             sources,
             workers,
@@ -122,11 +114,20 @@ def sweep(experiment: Experiment, trust: bool = False, *, is_to_report: bool = F
             experiment.out,
             manifest,
             stored,
-            total=total,
+            total=experiment.trial_count,
             hang_seconds=experiment.resources.hang_seconds,
             may_give_up=not len(stored.ids),
         )
     return has_troubles or stored.has_troubles
+
+
+def _source_of(study: Study, done: DoneBefore) -> TrialSource:
+    """Return what hands out the trials of each class of study."""
+    if isinstance(study, TuningStudy):
+        return Tuner(study, done)
+    if isinstance(study, SequentialStudy):
+        return SequentialSource(study, done)
+    return whole_grid(study, done)
 
 
 def _check_plugins(experiment: Experiment, workers: Executor) -> dict[Use, str | None]:

@@ -1,10 +1,10 @@
 """The positions of a run's games, each with its search's value and the game's result."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 
+from analysis.row_types import Row
 from analysis.runs.factors import factors_of, plain_rows
 from analysis.runs.format import RunFolderError
 from experiments.illustration import built_in_game
@@ -17,7 +17,7 @@ _OF_MCTS = ["visits", "mean_values"]
 
 
 def positions_of(games: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each move of each game that has a result, with the settings that vary."""
+    """Return a row for each move of each game that has a result, with the factors that vary."""
     games = games[games["score"].notna()]
     of_mcts = _OF_MCTS if moves["visits"].notna().any() else []
     of_a_turn = [*_GAME, "ply", "side", "move", "value", "depth", *of_mcts]
@@ -28,7 +28,9 @@ def positions_of(games: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
     rows = games[[*about, "score", "ending"]].merge(turns, on=_GAME)
     rows = rows.sort_values([*_GAME, "ply"], ignore_index=True)
 
-    by_game = {(row["trial"], row["moved_first"]): row for row in plain_rows(games)}
+    by_game: dict[object, Row] = {
+        (row["trial"], row["moved_first"]): row for row in plain_rows(games)
+    }
     played = rows.groupby(_GAME, sort=False, observed=True)[["ply", "move"]]
     boards = [board for game, turns in played for board in _boards(by_game[game], turns)]
     result = rows["score"].where(rows["side"] == "agent", 1 - rows["score"])
@@ -36,15 +38,16 @@ def positions_of(games: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
     return rows[about + _COLUMNS + of_mcts]
 
 
-def _boards(row: Mapping[str, Any], turns: pd.DataFrame) -> Iterator[str]:
+def _boards(row: Row, turns: pd.DataFrame) -> Iterator[str]:
     """Yield the text of the position before each move. No plug-in's code is run."""
+    line, opening = str(row["moves"]), str(row["opening"])
     if row["has_dice"]:  # its rolls lie between the moves
-        yield from ("/".join(row["moves"].split("/")[:ply]) for ply in turns["ply"])
+        yield from ("/".join(line.split("/")[:ply]) for ply in turns["ply"])
         return
     game, names = built_in_game(row), list(turns["move"])
     if game and isinstance(game.notation, BoardNotation):
         try:
-            position = game.position(row["opening"])
+            position = game.position(opening)
             for name in names[:-1]:  # the last may have been a forfeit
                 yield game.notation.write_board(position.state)
                 position = game.after_named(position, name)
@@ -52,7 +55,7 @@ def _boards(row: Mapping[str, Any], turns: pd.DataFrame) -> Iterator[str]:
             raise RunFolderError(f"trial {row['trial']} is not a game: {error}") from None
         yield game.notation.write_board(position.state)
         return
-    line, end = row["moves"], len(row["opening"])
+    end = len(opening)
     for name in names:
         yield line[:end]
         end = line.find(name, end) + len(name)

@@ -1,9 +1,8 @@
 """The loop that hands spans of trials to the workers, and their shards to the run folder."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from experiments.execution.batches import Batches
 from experiments.execution.drawing import Drawing
@@ -11,6 +10,7 @@ from experiments.execution.executors import Executor
 from experiments.execution.jobs import Chores, Job
 from experiments.planning.trial_sources import TrialSource
 from experiments.progress import note, progress_bar
+from experiments.storage.manifest import Manifest
 from experiments.storage.merging import ShardStore
 from experiments.storage.shard_writer import ShardWriter
 from experiments.storage.stored_trials import Stored
@@ -21,7 +21,7 @@ def run_trials(
     workers: Executor,
     drawing: Drawing,
     folder: Path,
-    manifest: Mapping[str, Any],
+    manifest: Manifest,
     stored: Stored,
     *,
     total: int,

@@ -2,8 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from analysis.wording import plural
 from experiments.execution.executors import Executor
@@ -12,14 +11,13 @@ from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.trial_plan import trials_of
 from experiments.progress import note
+from experiments.storage.manifest import EarlierEntry, Manifest
 from experiments.storage.run_folder import refusal
 from experiments.storage.stored_trials import TrialIds
-from search import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.runs.differences import Difference
     from analysis.runs.loading import Run
 
 _MOST_CELLS, _TRIALS = 300, 60
@@ -27,12 +25,10 @@ _SECONDS = 20.0  # of stored search time; each study's quickest trial is run wha
 _TRIALS_TO_SCAN = 1000  # in a cell, which may be new and have none stored
 _SECONDS_FOR_A_SPEED = 0.005
 
-Manifest = Mapping[str, Any]
-
 
 def check_upgrade(
     workers: Executor, experiment: Experiment, old: Manifest, new: Manifest, stored: TrialIds
-) -> list[dict[str, Any]]:
+) -> list[EarlierEntry]:
     """Return the manifest's list of earlier versions, or refuse to mix rows that differ."""
     earlier, changes = list(old["earlier"]), _changes(old, new)
     # A plug-in is always checked, since it may depend on more than its files.
@@ -45,9 +41,17 @@ def check_upgrade(
     if not changes:
         return earlier
     if trials := max(len(stored) - sum(version["trials"] for version in earlier), 0):
-        earlier.append({key: old[key] for key in ("code", "versions", "plugins")})
-        earlier[-1]["trials"] = trials
-    return [*earlier[:-1], earlier[-1] | {"speed": speed}]
+        earlier.append(
+            {
+                "code": old["code"],
+                "versions": old["versions"],
+                "plugins": old["plugins"],
+                "trials": trials,
+                "speed": None,
+            }
+        )
+    earlier[-1]["speed"] = speed
+    return earlier
 
 
 def _check_limits_mean_the_same(experiment: Experiment) -> None:
@@ -55,9 +59,9 @@ def _check_limits_mean_the_same(experiment: Experiment) -> None:
     from analysis.runs.loading import read_run
     from experiments.rerunning import WORK_LIMIT, counted_otherwise
 
-    cells = (cell for study in experiment.studies for cell in study.cells)
-    agents = (agent for cell in cells for agent in cell.sides.values())
-    may_differ = any(agent.nodes and "evaluator" in str(agent.ordering) for agent in agents)
+    may_differ = any(
+        agent.nodes and "evaluator" in str(agent.ordering) for agent in experiment.agents
+    )
     if may_differ and counted_otherwise(read_run(experiment.out))[WORK_LIMIT]:
         raise refusal(experiment, WORK_LIMIT)
 
@@ -91,7 +95,12 @@ def _compare_sample(
         unchecked = {trial for cell in by_cell if fickle.intersection(cell) for trial in cell}
         if differing - unchecked:
             first = differences(original, again, differing - unchecked)[1][0]
-            raise _refusal(experiment, cause, len(differing), len(sample), first)
+            raise refusal(
+                experiment,
+                f"{cause}, and {len(differing)} of {plural(len(sample), 'stored trial')} came out "
+                f"otherwise. In {first.table} {first.row}, {first.column or 'there'} was "
+                f"{first.stored} and is now {first.again}",
+            )
         note("warning: a plug-in plays differently every time, so its stored rows are unchecked")
         return None
     before, now = (_seconds(run).droplevel(0)[list(sample)].sum() for run in (original, again))
@@ -129,14 +138,3 @@ def _within_budget(seconds: "pd.Series") -> set[str]:
     chosen = quickest_first.cumsum() <= _SECONDS
     chosen |= ~quickest_first.index.get_level_values("study").duplicated()
     return set(quickest_first[chosen].index.get_level_values("trial"))
-
-
-def _refusal(
-    experiment: Experiment, cause: str, differing: int, checked: int, first: "Difference"
-) -> InputError:
-    return refusal(
-        experiment,
-        f"{cause}, and {differing} of {plural(checked, 'stored trial')} came out otherwise. In "
-        f"{first.table} {first.row}, {first.column or 'there'} was {first.stored} and is now "
-        f"{first.again}",
-    )

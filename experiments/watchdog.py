@@ -7,7 +7,6 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from search import InputError
 from search.algorithms import bound_kernel
@@ -49,7 +48,7 @@ def watching(progress: Callable[[], object], seconds: float) -> Iterator[None]:
             if over.wait(seconds / _TICKS):
                 return
 
-    def interrupt(*_: Any) -> None:
+    def interrupt(*_: object) -> None:
         if not over.is_set():
             raise Hung(f"no progress for {seconds:g} s")
 
@@ -68,6 +67,7 @@ def watching(progress: Callable[[], object], seconds: float) -> Iterator[None]:
 
 
 def hang_text(hang: Hung) -> str:
+    """Say where a plug-in hung, as the error of a row or a command."""
     return f"it hung, with {hang}{users_line(hang)}; see guard.hang_seconds"
 
 
@@ -79,13 +79,13 @@ def watching_users_code(seconds: float) -> Iterator[None]:
     def call_under_way() -> object:
         frames = [frame for frame, _ in traceback.walk_stack(sys._current_frames()[main])]
         modules = [frame.f_globals.get("__name__", "") for frame in frames]
-        own = [
+        plugins = [
             frame
             for frame, name in zip(frames, modules, strict=True)
             if name.startswith(MODULE_PREFIX)
         ]
         is_compiled = modules[0].startswith(_CALL_COMPILED_CODE)
-        return own[-1] if own else frames[0] if is_compiled else object()
+        return plugins[-1] if plugins else frames[0] if is_compiled else object()
 
     try:
         with watching(lambda: (call_under_way(), bound_kernel.progress()), seconds):

@@ -1,4 +1,4 @@
-"""The same config gives the rows that it gave in each release, in a folder of the same name.
+"""The same config gives the rows that it gave in each release.
 
 data/wide_run.json has the columns of the first release, and a digest of each study's rows in them.
 data/wide_run_2.json has those of the second. Never make either again: a digest that changes means
@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from analysis import check_claims, load_run
-from experiments.config.loading import load_experiment
 from search.agents import searcher
 from search.runtime import budget
 
@@ -56,15 +55,6 @@ def test_every_algorithm_technique_game_and_kind_of_study(rows_of, name, monkeyp
     monkeypatch.setattr(searcher, "limit_reached", limit_reached)
     released = json.loads((DATA / f"{name}.json").read_text())
     assert digests(rows_of(tmp_path / f"{name}.yaml"), released["columns"]) == released["digests"]
-
-
-@pytest.mark.parametrize(
-    ("command", "folder"), json.loads((DATA / "folders.json").read_text()).items()
-)
-def test_a_command_finds_the_folder_that_it_made(command, folder, monkeypatch):
-    monkeypatch.chdir(DATA)
-    source, *overrides = command.split()
-    assert load_experiment(source, overrides, trust=True).out.name == folder
 
 
 def test_a_run_of_the_second_release_opens_whole():

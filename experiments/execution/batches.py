@@ -4,8 +4,8 @@ import functools
 import itertools
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
 
+from analysis.row_types import Json
 from experiments.execution.compiling import Compiling
 from experiments.execution.drawing import Drawing
 from experiments.execution.jobs import DEATHS_ALLOWED, Job
@@ -13,7 +13,7 @@ from experiments.execution.worker import Batch, Returns, given_up, run_batch
 from experiments.execution.workload import Workload
 from experiments.formats.shard_bytes import Shard
 from experiments.planning.trial_plan import Span
-from experiments.planning.trial_sources import Played, Skipped, TrialSource
+from experiments.planning.trial_sources import ScoredSpan, Skipped, TrialSource
 from experiments.progress import note
 
 #: A batch that may have killed its worker is cut into so many, until a trial runs alone.
@@ -29,7 +29,7 @@ class Batches:
         self,
         sources: Sequence[TrialSource],
         drawing: Drawing,
-        manifest: Mapping[str, Any],
+        manifest: Mapping[str, Json],
         hang_seconds: float,
         store: Callable[[Shard], None],
     ) -> None:
@@ -124,18 +124,18 @@ class Batches:
         """Take the rows of a batch's first trials, and the rest undone."""
         for plugin in {plugin for plugin, _ in returns.written} - self._writers:
             self._writers.add(plugin)
-            names = sorted(name for own, name in returns.written if own == plugin)
+            names = sorted(name for writer, name in returns.written if writer == plugin)
             note(
                 f"warning: {plugin} wrote {', '.join(names[:_FILES_NAMED])} in its scratch folder, "
                 "which is thrown away; to keep a file, write it to an absolute path"
             )
-        played = []
+        played, undone = [], []
         for span, tally in zip(spans, returns.tallies, strict=True):
             if tally.trials:
-                played.append(Played(span.part(0, tally.trials), tally.scores))
+                played.append(ScoredSpan(span.part(0, tally.trials), tally.scores))
                 self.workload.record(span.cell, tally)
                 self.compiling.note_result(span.cell)
-        undone = [span.part(own.trials) for span, own in zip(spans, returns.tallies, strict=True)]
+            undone.append(span.part(tally.trials))
         self._ready.extendleft(span for span in reversed(undone) if span.places)
         for shard in self._sources[spans[0].cell.study].tell(played, returns.shards):
             self._store(shard)

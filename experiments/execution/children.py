@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import wait
 
-from experiments.execution.children import Child, Died, dismiss
+from experiments.child_processes import Child, Died, dismiss
+from experiments.child_processes import WorkerError as WorkerError
 from experiments.execution.jobs import WAIT_SECONDS, Job, NextJob, checking, raising_if_refused
 from experiments.planning.experiment import Experiment
 from search.settings import is_timed
@@ -17,12 +18,10 @@ class OnChildren:
     """This process makes the calls in `meanwhile` one by one, whenever a core is to spare."""
 
     def __init__(self, experiment: Experiment, meanwhile: Iterable[Callable[[], object]]) -> None:
-        cells = [cell for study in experiment.studies for cell in study.cells]
-        agents = [agent for cell in cells for agent in cell.sides.values()]
         self._most, self._checked = experiment.resources.local_workers, checking(experiment.needs)
-        self._are_fresh = any(cell.plugins or cell.engines for cell in cells)
+        self._are_fresh = any(cell.plugins or cell.engines for cell in experiment.cells)
         # Even from another core, our own work would slow a search that is on the clock.
-        self._meanwhile = deque(() if any(map(is_timed, agents)) else meanwhile)
+        self._meanwhile = deque(() if any(map(is_timed, experiment.agents)) else meanwhile)
         self._idle: list[Child] = []
         self._running: dict[Child, Job] = {}
 
@@ -73,8 +72,8 @@ class OnChildren:
             timeout = 0.0
         else:
             timeout = WAIT_SECONDS
-        ready = wait([child.fileno() for child in self._running], timeout)
-        for child in [child for child in self._running if child.fileno() in ready]:
+        ready = wait([child.connection for child in self._running], timeout)
+        for child in [child for child in self._running if child.connection in ready]:
             try:
                 result = child.answer()
             except Died:

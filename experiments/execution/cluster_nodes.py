@@ -1,9 +1,10 @@
 """Count and check a cluster's nodes, at the start and as more of them join."""
 
-from typing import Any
+from types import ModuleType
+from typing import TypedDict
 
 from experiments.execution.ray_setup import RayError
-from experiments.machines import installation, mismatch
+from experiments.machines import Machine, installation, mismatch
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import check_room
 from experiments.progress import note
@@ -12,12 +13,20 @@ from search import InputError
 _PROBE_SECONDS = 300
 
 
+class _RayNode(TypedDict):
+    NodeID: str
+    NodeManagerHostname: str
+    Resources: dict[str, float]
+
+
 class Cluster:
-    def __init__(self, ray: Any, experiment: Experiment) -> None:
+    """The user's Ray cluster. `machines` lists the nodes that have passed their check."""
+
+    def __init__(self, ray: ModuleType, experiment: Experiment) -> None:
         self._ray, self._experiment, self._address = ray, experiment, experiment.resources.address
         self._needs = experiment.needs
         self._checked: set[str] = set()
-        self.machines: list[dict[str, Any]] = []
+        self.machines: list[Machine] = []
         self.cores: int | None = None
 
     def take_census(self) -> int:
@@ -36,10 +45,12 @@ class Cluster:
             self._check(node, probe)
         return cores
 
-    def _probe(self, node: dict[str, Any]) -> Any:
+    def _probe(self, node: _RayNode) -> object:
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-        def probe(libraries: Any, engines: Any) -> Any:  # nested, so that it travels by value
+        libraries, engines = self._needs
+
+        def probe() -> object:  # nested, so that it travels by value
             try:
                 from experiments.execution.import_guard import keep_own_packages_first
 
@@ -52,17 +63,15 @@ class Cluster:
                 return str(error)
 
         pin = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
-        return self._ray.remote(num_cpus=0, scheduling_strategy=pin)(probe).remote(*self._needs)
+        return self._ray.remote(num_cpus=0, scheduling_strategy=pin)(probe).remote()
 
-    def _check(self, node: dict[str, Any], probe: Any) -> None:
+    def _check(self, node: _RayNode, probe: object) -> None:
         try:
             found = self._ray.get(probe, timeout=_PROBE_SECONDS)
         except self._ray.exceptions.GetTimeoutError as error:
             raise RayError(f"a node of the cluster at {self._address} does not answer") from error
-        except (
-            self._ray.exceptions.RayError
-        ):  # it may have left; if not, the next census asks again
-            return
+        except self._ray.exceptions.RayError:
+            return  # it may have left; if not, the next census asks again
         where = f"ray.address={self._address}: on node {node['NodeManagerHostname']}"
         if isinstance(found, str):
             raise InputError(f"{where}, {found}; install the same on every node")

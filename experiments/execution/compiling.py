@@ -9,6 +9,8 @@ from experiments.planning.compile_estimates import Need, loops_of, needs_of
 
 
 class Compiling:
+    """The kernels of these cells that are not on disk yet, which are `pending`."""
+
     def __init__(self, cells: Iterable[Cell]) -> None:
         self._needs: dict[str, set[Need]] = {}
         self._loops: dict[str, dict[Need, Callable[[], object]]] = {}

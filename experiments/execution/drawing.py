@@ -9,6 +9,8 @@ from experiments.planning.trial_plan import Assignment, Span, assignment
 
 
 class Drawing:
+    """It keeps the openings drawn so far. Its `chores` draw more."""
+
     def __init__(self) -> None:
         self.chores = Chores()
         self._openings: dict[Recipe, SharedOpenings] = {}

@@ -3,14 +3,14 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from typing import Protocol
 
 from analysis.wording import plural
+from experiments.execution.children import OnChildren
 from experiments.execution.jobs import Job, NextJob
-from experiments.execution.on_children import OnChildren
 from experiments.execution.on_ray import OnRay
 from experiments.execution.ray_setup import NotStarted, joined_ray, local_ray
-from experiments.machines import note_if_untested
+from experiments.machines import Machine, note_if_untested
 from experiments.planning.experiment import Experiment
 from experiments.progress import note
 from search.players import processes
@@ -21,6 +21,8 @@ SECONDS_THAT_REPAY_RAY = 90.0
 
 
 class Executor(Protocol):
+    """What runs jobs, on so many `workers`. `where` says that in words."""
+
     @property
     def workers(self) -> int: ...
 
@@ -28,7 +30,7 @@ class Executor(Protocol):
     def where(self) -> str: ...
 
     @property
-    def machines(self) -> list[dict[str, Any]]:
+    def machines(self) -> list[Machine]:
         """List the nodes of a cluster. The list grows as they join."""
 
     def run(self, next_job: NextJob) -> Iterator[None]:
@@ -36,11 +38,13 @@ class Executor(Protocol):
 
 
 class InProcess:
+    """It runs each job itself, one after another."""
+
     workers = 1
     where = "in this process"
 
     def __init__(self) -> None:
-        self.machines: list[dict[str, Any]] = []
+        self.machines: list[Machine] = []
 
     def run(self, next_job: NextJob) -> Iterator[None]:
         while job := next_job():
@@ -59,7 +63,7 @@ class OnThisMachine:
         self._ray: OnRay | None = None
         self._has_given_up = False
         self._held: list[Job] = []
-        self.machines: list[dict[str, Any]] = []
+        self.machines: list[Machine] = []
         self.workers = experiment.resources.local_workers
         self.where = (
             f"on {plural(self.workers, 'Ray worker' if self._is_ray_asked_for else 'core')}"

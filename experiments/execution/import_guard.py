@@ -5,7 +5,6 @@ import os
 import pickle
 import sys
 from pathlib import Path
-from typing import Any
 
 
 def keep_own_packages_first() -> None:
@@ -28,7 +27,7 @@ def keep_own_packages_first() -> None:
         )
 
 
-def work(pickled_call: bytes, folder: Path | None) -> Any:
+def work(pickled_call: bytes, folder: Path | None) -> object:
     """Run a worker's task. It comes pickled, so that nothing is imported before the path is safe.
 
     A job's working folder, which is the user's, comes first on the path of a cluster's workers.

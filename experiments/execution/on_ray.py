@@ -5,7 +5,7 @@ import pickle
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 from analysis.wording import plural
 from experiments.execution.cluster_nodes import Cluster
@@ -22,7 +22,9 @@ _SECONDS_BETWEEN_CENSUSES = 10
 class OnRay:
     """`ray` is the module, connected until `stack` closes. A cluster's nodes are checked now."""
 
-    def __init__(self, ray: Any, experiment: Experiment, stack: contextlib.ExitStack) -> None:
+    def __init__(
+        self, ray: ModuleType, experiment: Experiment, stack: contextlib.ExitStack
+    ) -> None:
         self._ray, self._stack, self._resources = ray, stack, experiment.resources
         self._checked = checking(experiment.needs)
         self._cluster = Cluster(ray, experiment) if self._resources.address else None
@@ -47,7 +49,7 @@ class OnRay:
 
     def run(self, next_job: NextJob) -> Iterator[None]:
         """Run jobs until there is none. Yield a few times a second, and whenever any has ended."""
-        ray, running, job = self._ray, dict[Any, Job](), next_job()
+        ray, running, job = self._ray, dict[object, Job](), next_job()
         task = ray.remote(num_cpus=1, max_retries=0)(work)  # we retry, to find the trial at fault
         folder = None if self._cluster else Path.cwd()
         self._stack.callback(_cancel, ray, running)
@@ -69,7 +71,7 @@ class OnRay:
         cap = self._resources.workers if self._cluster else None
         return self._pressure.batches_allowed(cap or self.workers * _JOBS_PER_WORKER)
 
-    def _collect(self, task: Any, running: dict[Any, Job]) -> None:
+    def _collect(self, task: object, running: dict[object, Job]) -> None:
         errors, at_work = self._ray.exceptions, min(len(running), self.workers)
         job = running.pop(task)
         try:
@@ -90,6 +92,6 @@ class OnRay:
             job.hand_in(raising_if_refused(result))
 
 
-def _cancel(ray: Any, running: dict[Any, Job]) -> None:
+def _cancel(ray: ModuleType, running: dict[object, Job]) -> None:
     for task in running:
         ray.cancel(task, force=True)  # at once: after a soft cancel, native code runs on

@@ -18,15 +18,19 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 from unittest import mock
 
+from experiments.child_processes import WorkerError
 from experiments.execution import ray_cleanup
-from experiments.execution.children import WorkerError
 from experiments.execution.signals import handling, putting_off_signals
 from experiments.machines import NEWEST_TESTED
 from experiments.progress import note
 from search import InputError
+
+if TYPE_CHECKING:
+    from ray._private.node import Node
 
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -60,7 +64,7 @@ class NotStarted(RayError):
 
 
 @contextlib.contextmanager
-def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
+def configured_ray(*, loopback: bool, private: bool) -> Iterator[ModuleType]:
     """Yield the `ray` module, with settings that are undone afterwards."""
     environment = _QUIET | (_LOOPBACK if loopback else {}) | (_PRIVATE if private else {})
     if private:
@@ -70,7 +74,7 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
         import ray
         from ray._private import node, ray_constants
 
-        patches: list[tuple[Any, str, Any]] = [
+        patches: list[tuple[object, str, object]] = [
             # The API server makes the metadata probe, and no setting stops it.
             (node.Node, "start_api_server", lambda *args, **keywords: None),
             # Ray reads these two once, and may have been imported before.
@@ -90,7 +94,7 @@ def configured_ray(*, loopback: bool, private: bool) -> Iterator[Any]:
 
 
 @contextlib.contextmanager
-def local_ray(workers: int) -> Iterator[Any]:
+def local_ray(workers: int) -> Iterator[ModuleType]:
     """Yield the `ray` module, connected to a cluster of its own."""
     with configured_ray(loopback=True, private=True) as ray:
         if ray.is_initialized():
@@ -113,7 +117,7 @@ def local_ray(workers: int) -> Iterator[Any]:
             yield ray
 
 
-def _started(ray: Any, workers: int) -> contextlib.ExitStack:
+def _started(ray: ModuleType, workers: int) -> contextlib.ExitStack:
     with contextlib.ExitStack() as stack:
         temp = stack.enter_context(_short_temp_folder())
         options = {
@@ -131,22 +135,22 @@ def _started(ray: Any, workers: int) -> contextlib.ExitStack:
 
 
 def _noticing_a_dead_raylet(
-    ray: Any, let_signals_through: Callable[[], None]
-) -> contextlib.AbstractContextManager[Any]:
+    ray: ModuleType, let_signals_through: Callable[[], None]
+) -> contextlib.AbstractContextManager[object]:
     """On a busy machine the raylet can die as it starts. Ray would wait minutes for it."""
     node_class, wait = ray._private.node.Node, getattr(ray._private.services, "wait_for_node", None)
     start = getattr(node_class, "start_ray_processes", None)
     if not (start and wait):  # a newer Ray, which is then only slow to fail
         return contextlib.nullcontext()
 
-    def start_and_wait(node: Any) -> None:
+    def start_and_wait(node: "Node") -> None:
         start(node)
         for _ in range(int(os.environ["RAY_raylet_start_wait_time_s"])):  # noqa: SIM112
             with contextlib.suppress(TimeoutError):
                 wait(node.gcs_address, node.plasma_store_socket_name, timeout=1)
                 return
             let_signals_through()
-            if "raylet" in dict(node.dead_processes()):
+            if "raylet" in dict(node.dead_processes()):  # type: ignore[no-untyped-call]
                 raise RayError("its raylet died")
         raise RayError("its raylet does not answer")
 
@@ -154,7 +158,7 @@ def _noticing_a_dead_raylet(
 
 
 @contextlib.contextmanager
-def joined_ray(address: str) -> Iterator[Any]:
+def joined_ray(address: str) -> Iterator[ModuleType]:
     """Yield the `ray` module, connected to the user's cluster."""
     target = os.environ.get("RAY_ADDRESS", address) if address == "auto" else address
     place = re.fullmatch(r"(?:ray://)?\[?(.+?)\]?:([0-9]{1,5})", target)
@@ -182,7 +186,7 @@ def joined_ray(address: str) -> Iterator[Any]:
 
 
 @contextlib.contextmanager
-def _connected(ray: Any, temp: Path, options: dict[str, Any]) -> Iterator[None]:
+def _connected(ray: ModuleType, temp: Path, options: dict[str, object]) -> Iterator[None]:
     # Workers import from the driver's folder first, where a user may have a search.py.
     (empty := temp / ray_cleanup.WORKING_FOLDER).mkdir()
     try:
@@ -197,7 +201,7 @@ def _connected(ray: Any, temp: Path, options: dict[str, Any]) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _keeping_our_sigterm(ray: Any) -> Iterator[None]:
+def _keeping_our_sigterm(ray: ModuleType) -> Iterator[None]:
     """Ray's two handlers end the driver at once, and its unwritten rows with it."""
     utils, constants = ray._private.utils, ray._private.ray_constants
     with (

@@ -1,7 +1,7 @@
 """Set up a trial's game and players, and lay an error to the side that made it."""
 
 import contextlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from experiments.planning.cell import Cell
 from experiments.planning.trial_plan import Trial
@@ -13,7 +13,9 @@ from search.agents.searcher import Searcher
 from search.catalog import algorithm_of, is_built_in
 from search.games.contract import Game, Position
 from search.jit.status import NotCompilable
+from search.players.outside import OutsidePlayer
 from search.players.player import Choice, Fault, Player
+from search.players.random_mover import RandomMover
 from search.plugins.errors import users_traceback
 from search.plugins.sources import Plugin
 from search.validation import PluginError
@@ -34,7 +36,7 @@ class Setups:
 
     def __init__(self, hang_seconds: float) -> None:
         self._hang_seconds = hang_seconds
-        self._players: list[Any] = []
+        self._players: list[Searcher | RandomMover | OutsidePlayer] = []
         self._setup: Setup | None = None
         self._made_for: str | None = None  # the identity of a cell
         self.at_work: str | None = None  # the side whose player is being made, or is choosing
@@ -48,10 +50,11 @@ class Setups:
             self._made_for = None if trial.stops else cell.identity  # a replay has its own stops
         elif game is not setup.game:
             for player in self._players:
+                assert not isinstance(player, OutsidePlayer)
                 player.move_to(game)
             if setup.compiled_games:
                 setup.compiled_games.move_to(game)
-            watched = {side: own._replace(game=game) for side, own in setup.players.items()}
+            watched = {side: player._replace(game=game) for side, player in setup.players.items()}
             setup = setup._replace(game=game, players=watched, checks=_checks(cell, game))
         for player in self._players if cell.plugins else ():
             if isinstance(player, Searcher):
@@ -98,9 +101,9 @@ class Setups:
 def _checks(cell: Cell, game: Game) -> dict[str, ValueCheck]:
     sides = cell.sides.items() if cell.plugins else ()
     return {
-        side: ValueCheck(own, game)
-        for side, own in sides
-        if isinstance(own.algorithm, Plugin) and algorithm_of(own).deepens
+        side: ValueCheck(agent, game)
+        for side, agent in sides
+        if isinstance(agent.algorithm, Plugin) and algorithm_of(agent).deepens
     }
 
 

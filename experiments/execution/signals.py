@@ -5,7 +5,9 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any
+from types import FrameType
+
+Handler = Callable[[int, FrameType | None], object] | signal.Handlers
 
 _ENDING = (signal.SIGINT, signal.SIGTERM)
 
@@ -16,7 +18,7 @@ os.register_at_fork(
 
 
 @contextlib.contextmanager
-def handling(number: int, handler: Any = None) -> Iterator[None]:
+def handling(number: int, handler: Handler | None = None) -> Iterator[None]:
     """Set a signal's handler, if one is given, and put the usual one back afterwards."""
     usual = signal.getsignal(number)
     may_set = usual is not None and threading.current_thread() is threading.main_thread()
@@ -35,8 +37,9 @@ def putting_off_signals() -> Iterator[Callable[[], None]]:
 
     One that lands in Ray's native code as it connects can hang or crash this process.
     """
-    usual = {number: own for number in _ENDING if callable(own := signal.getsignal(number))}
-    kept: list[Any] = []
+    handlers = {int(number): signal.getsignal(number) for number in _ENDING}
+    usual = {number: handler for number, handler in handlers.items() if callable(handler)}
+    kept: list[int] = []
 
     def let_through() -> None:
         # Not `sigwait`, which would never return if another thread took the signal first.

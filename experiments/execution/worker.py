@@ -5,11 +5,12 @@ import dataclasses
 import functools
 import gc
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, cast
 
+from analysis.row_types import Json
 from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_key, pair_sample
-from experiments.execution.columns import Finished, Result, tables_of
+from experiments.execution.columns import Finished, tables_of
 from experiments.execution.setups import Setups
 from experiments.execution.trials import failed, run_trial
 from experiments.formats.shard_bytes import Shard, ShardEncoder
@@ -19,7 +20,7 @@ from experiments.planning.trial_plan import Assignment, Trial
 from experiments.watchdog import watching
 from search.algorithms.bound_kernel import progress
 from search.players import processes
-from search.plugins.sources import files_written_by
+from search.plugins.sources import Plugin, files_written_by
 
 #: A worker hands in its rows after this long, and returns the rest of its batch undone.
 SLICE_SECONDS = 2.0
@@ -28,10 +29,16 @@ _ROWS_A_GROUP = 50_000
 
 
 class Batch(NamedTuple):
+    """The trials that a worker is given at one go."""
+
     assignments: list[Assignment]  # of one study
-    format: Mapping[str, Any]  # the manifest's factors and counters
+    format: Mapping[str, Json]  # the manifest's factors and counters
     hang_seconds: float
     needs_scores: bool
+
+    @property
+    def plugins(self) -> set[Plugin]:
+        return {plugin for part in self.assignments for plugin in part.span.cell.plugins}
 
 
 @dataclasses.dataclass
@@ -56,36 +63,31 @@ class Returns(NamedTuple):
 def run_batch(batch: Batch) -> Returns:
     """Run the batch's first trials: at least one, and as many as fit in a slice of time."""
     # Openings are drawn now, since the watchdog would take that for a hang.
-    trials = [list(assignment.trials()) for assignment in batch.assignments]
-    rows, deadline = _Rows(batch), time.monotonic() + SLICE_SECONDS
+    rows = _Rows(batch)
+    trials, deadline = list(rows.trials_to_run()), time.monotonic() + SLICE_SECONDS
     with _watched(batch, rows), contextlib.closing(Setups(batch.hang_seconds)) as setups:
-        for tally, trial in _each(rows.tallies, trials):
+        for tally, trial in trials:
             finished = run_trial(trial, setups)
-            rows.add(tally, trial, finished)
+            rows.add(tally, finished)
             if finished.has_failed:
                 setups.close()
             if time.monotonic() > deadline:
                 break
-    plugins = {plugin for own in batch.assignments for plugin in own.span.cell.plugins}
-    return rows.finish()._replace(written=files_written_by(plugins))
+    return rows.finish()._replace(written=files_written_by(batch.plugins))
 
 
 def given_up(batch: Batch, error: str) -> Returns:
     """Return rows which say that each of the batch's trials failed."""
     rows = _Rows(batch)
-    for tally, trial in _each(rows.tallies, (own.trials() for own in batch.assignments)):
-        rows.add(tally, trial, failed(trial, error))
+    for tally, trial in rows.trials_to_run():
+        rows.add(tally, failed(trial, error))
     return rows.finish()
-
-
-def _each(tallies: list[Tally], trials: Iterable[Iterable[Trial]]) -> Iterator[tuple[Tally, Trial]]:
-    return ((tally, trial) for tally, own in zip(tallies, trials, strict=True) for trial in own)
 
 
 @contextlib.contextmanager
 def _watched(batch: Batch, rows: "_Rows") -> Iterator[None]:
     with contextlib.ExitStack() as stack:
-        if any(assignment.span.cell.plugins for assignment in batch.assignments):
+        if batch.plugins:
             stack.enter_context(watching(rows.progress, batch.hang_seconds))
         elif gc.isenabled():  # plylab's own searches make no cycles
             gc.disable()  # a collection inside a timed search would eat its whole limit
@@ -99,12 +101,16 @@ class _Rows:
     def __init__(self, batch: Batch) -> None:
         self._batch, self._kind = batch, batch.assignments[0].span.cell.trial_kind
         self.tallies, self.trials = [Tally() for _ in batch.assignments], 0
-        self._waiting: dict[bool, list[Result]] = {False: [], True: []}
+        self._waiting: dict[bool, list[Finished]] = {False: [], True: []}
         self._rows_waiting = 0
         self._encoders: dict[bool, ShardEncoder] = {}
 
-    def add(self, tally: Tally, trial: Trial, finished: Finished) -> None:
-        rows, has_failed = finished.rows, finished.has_failed
+    def trials_to_run(self) -> Iterator[tuple[Tally, Trial]]:
+        for tally, assignment in zip(self.tallies, self._batch.assignments, strict=True):
+            yield from ((tally, trial) for trial in assignment.trials())
+
+    def add(self, tally: Tally, finished: Finished) -> None:
+        rows, has_failed = len(finished.main) + finished.detail_rows, finished.has_failed
         self.trials += 1
         tally.trials += 1
         tally.failures += has_failed
@@ -112,8 +118,8 @@ class _Rows:
         tally.seconds += finished.seconds
         tally.rows += rows
         if self._batch.needs_scores:
-            tally.scores.append(_scored(trial, finished))
-        self._waiting[has_failed].append((trial, finished))
+            tally.scores.append(_scored(finished))
+        self._waiting[has_failed].append(finished)
         self._rows_waiting += rows
         if self._rows_waiting >= _ROWS_A_GROUP:
             began = time.monotonic()
@@ -137,18 +143,18 @@ class _Rows:
         self._rows_waiting = 0
 
 
-def _scored(trial: Trial, finished: Finished) -> ScoredPair:
-    first, second = finished.main
+def _scored(finished: Finished) -> ScoredPair:
+    trial, (first, second) = finished.trial, finished.main
     if first["ending"] not in SCORED_ENDINGS or second["ending"] not in SCORED_ENDINGS:
         return None, None
     sample = pair_sample(
         int(trial.id, 16),
-        first["tree_seed"] or 0,
-        first["start_key"],
-        first["has_dice"] or _uses_chance(trial.cell),
-        *(moves_key(game["opening"], game["moves"]) for game in (first, second)),
+        trial.seed if trial.cell.game.is_seeded else 0,
+        cast(int, first["start_key"]),
+        bool(first["has_dice"]) or _uses_chance(trial.cell),
+        *(moves_key(str(game["opening"]), str(game["moves"])) for game in (first, second)),
     )
-    return (first["score"] + second["score"]) / 2, sample
+    return sum(cast(float, game["score"]) for game in (first, second)) / 2, sample
 
 
 @functools.lru_cache(maxsize=64)

@@ -34,6 +34,8 @@ class _Cost:
 
 
 class Workload:
+    """Each cell's trials that are left, and their cost: a guess, until one has been timed."""
+
     def __init__(self, studies: Sequence[Study]) -> None:
         self._costs = {
             cell.workload_key: _Cost(estimate(study, cell).seconds, trials)
@@ -49,10 +51,8 @@ class Workload:
 
     def share_of_a_batch(self, study: Study, cell: Cell, workers: int) -> float:
         """Return how much of a batch one of this cell's trials fills, by its time or its rows."""
-        cost, seconds = (
-            self._costs[cell.workload_key],
-            max(_SHORT_SECONDS, workers / _BATCHES_A_SECOND),
-        )
+        cost = self._costs[cell.workload_key]
+        seconds = max(_SHORT_SECONDS, workers / _BATCHES_A_SECOND)
         if cost.trials_timed and not study.is_adaptive:
             seconds = max(seconds, self.seconds_left / (workers * _BATCHES_LEFT_PER_WORKER))
         seconds = min(seconds, BATCH_SECONDS)

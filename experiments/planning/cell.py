@@ -1,12 +1,12 @@
 """A cell is one value of every factor."""
 
 import dataclasses
-import itertools
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
+from analysis.row_types import Row, Scalar
 from analysis.wording import SIDES
 from search import Agent, make_game
 from search.agents.player_kinds import is_engine, kind_of
@@ -24,7 +24,7 @@ class GameSpec:
     """A game by name, to be built wherever it is needed."""
 
     name: str
-    settings: tuple[tuple[str, Any], ...]
+    settings: tuple[tuple[str, object], ...]
 
     @cached_property
     def is_seeded(self) -> bool:
@@ -39,11 +39,11 @@ class GameSpec:
 _fixed_game = lru_cache(maxsize=64, typed=True)(make_game)
 #: Among the keys that an agent uses, this stands for all the settings of plylab's own search.
 SEARCHES = "searches"
-#: A setting with this value is left out of a cell's identity.
+#: A factor with this value is left out of a cell's identity.
 _DEFAULTS = {f"{side}_{name}": value for side in SIDES for name, value in vars(Agent()).items()}
 
 
-def agent_factors(side: str, agent: Agent) -> dict[str, Any]:
+def agent_factors(side: str, agent: Agent) -> dict[str, Scalar]:
     """Return an agent's settings and parameters as columns."""
     fields = dict(vars(agent))
     for section in OPEN_SECTIONS:
@@ -72,25 +72,42 @@ class Stage(NamedTuple):
     finals_after: int | None = None  # so many candidates, in the playoff and the validation
 
 
+class _KnownConditions(TypedDict, total=False):
+    seed: int
+    guard_nodes: int | None
+    position: str | None
+    positions: str | None
+    opening_plies: int | None
+    opening_balance: float | None
+    adjudicate_plies: int | None
+    adjudicate_lead: float | None
+
+
 @dataclasses.dataclass(frozen=True)
 class Cell:
+    """One combination of a study's axes: a game, its sides, and the conditions of their trials."""
+
     study: str
     game: GameSpec
     agent: Agent
     opponent: Agent | None  # None in a study of searches
     #: The values of the study's other axes, by column. One of `position`, `positions` and
     #: `opening_plies` says where trials start.
-    conditions: Mapping[str, Any] = dataclasses.field(hash=False)
+    conditions: Row = dataclasses.field(hash=False)
     names: tuple[str, ...] = ()  # of the agent and the opponent, in a tournament
     stage: Stage | None = None  # in a tuning
 
     @property
+    def _known(self) -> _KnownConditions:
+        return cast(_KnownConditions, self.conditions)  # the config has checked them
+
+    @property
     def seed(self) -> int:
-        return int(self.conditions["seed"])
+        return int(self._known["seed"])
 
     @property
     def guard(self) -> int | None:
-        return self.conditions.get("guard_nodes")
+        return self._known.get("guard_nodes")
 
     @property
     def judge(self) -> bool:
@@ -98,19 +115,19 @@ class Cell:
 
     @property
     def position(self) -> str | None:
-        return self.conditions.get("position")
+        return self._known.get("position")
 
     @property
     def positions(self) -> str | None:
-        return self.conditions.get("positions")
+        return self._known.get("positions")
 
     @property
     def opening_plies(self) -> int:
-        return self.conditions.get("opening_plies") or 0
+        return self._known.get("opening_plies") or 0
 
     @property
     def opening_balance(self) -> float | None:
-        return self.conditions.get("opening_balance")
+        return self._known.get("opening_balance")
 
     @property
     def is_shuffled(self) -> bool:
@@ -119,7 +136,7 @@ class Cell:
 
     @cached_property
     def adjudication(self) -> Adjudication:
-        return Adjudication(*map(self.conditions.get, ("adjudicate_plies", "adjudicate_lead")))
+        return Adjudication(self._known.get("adjudicate_plies"), self._known.get("adjudicate_lead"))
 
     @property
     def trial_kind(self) -> str:
@@ -131,14 +148,13 @@ class Cell:
 
     @cached_property
     def plugins(self) -> list[Plugin]:
-        own = ([getattr(agent, name) for name in PLUGIN_SETTINGS] for agent in self.sides.values())
-        names = itertools.chain([self.game.name], *own)
-        return [name for name in names if isinstance(name, Plugin)]
+        names = (getattr(agent, key) for agent in self.sides.values() for key in PLUGIN_SETTINGS)
+        return [name for name in (self.game.name, *names) if isinstance(name, Plugin)]
 
     @property
     def faults_forfeit(self) -> bool:
         if on_fault := self.conditions.get("on_fault"):
-            return bool(on_fault == "forfeit")
+            return on_fault == "forfeit"
         return any(agent.player for agent in self.sides.values())
 
     @property
@@ -162,11 +178,13 @@ class Cell:
         ]
 
     @property
-    def factors(self) -> dict[str, Any]:
+    def factors(self) -> dict[str, Scalar]:
         """Return the cell as columns, each named after its key."""
-        factors: dict[str, Any] = {"game": self.game.name}
+        factors: dict[str, Scalar] = {"game": self.game.name}
         for key, value in self.game.settings:
-            factors[f"game_{key}"] = json.dumps(value) if isinstance(value, tuple) else value
+            factors[f"game_{key}"] = (
+                json.dumps(value) if isinstance(value, tuple) else cast(Scalar, value)
+            )
         factors |= {
             f"{side}_name": name for side, name in zip(self.sides, self.names, strict=False)
         }
@@ -203,7 +221,7 @@ def counters_of(cells: Iterable[Cell]) -> list[str]:
     names = {
         PREFIX + name
         for agent in agents
-        if isinstance(own := agent.player or agent.algorithm, Plugin)
-        for name in tallies_of(own, not agent.player)
+        if isinstance(plugin := agent.player or agent.algorithm, Plugin)
+        for name in tallies_of(plugin, not agent.player)
     }
     return [*COUNTERS, *sorted(names)]

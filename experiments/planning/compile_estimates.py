@@ -38,6 +38,7 @@ class Need(NamedTuple):
 
 
 def needs_of(cell: Cell) -> set[Need]:
+    """Return the kernels that a cell's trials run."""
     if example_game(cell.game).why_interpreted:
         return set()
     needs = {
@@ -67,8 +68,8 @@ def _compile_referee(spec: GameSpec) -> None:
 @cache
 def kernel_need(spec: GameSpec, agent: Agent) -> Need:
     code = [
-        own.bundle.digest + own if isinstance(own, Plugin) else own
-        for own in (agent.algorithm, agent.evaluator, agent.policy)
+        name.bundle.digest + name if isinstance(name, Plugin) else name
+        for name in (agent.algorithm, agent.evaluator, agent.policy)
     ]
     kinds = [type(value).__name__ for value in (*agent.params.values(), *agent.options.values())]
     name = repr([_game_type(spec), code, is_aided(agent), kinds])

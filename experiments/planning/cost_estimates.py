@@ -31,15 +31,15 @@ class Estimate(NamedTuple):
 
 
 def estimate(study: Study, cell: Cell) -> Estimate:
+    """Guess the seconds that one of the cell's trials takes, and whether the guard stops it."""
     start = cell.position or ""
     if cell.positions is not None:
         start = study.starts_of(cell).positions[0] or ""
     game = example_game(cell.game)
     played = game.plies_in(start) if start else cell.opening_plies
     branching = _branching_by_ply(cell.game)[played // (1 + game.has_chance) :]
-    turns = range(
-        1 if cell.trial_kind == "search" else len(branching)
-    )  # in a pair, each side has each
+    # Over a pair of games, each side takes every turn.
+    turns = range(1 if cell.trial_kind == "search" else len(branching))
     rate = NODES_PER_SECOND if game.rules.moves_are_cheap() else NODES_PER_SECOND / 10
     rate = INTERPRETED_NODES_PER_SECOND if game.why_interpreted else rate
     seconds, hits_guard = SECONDS_PER_TRIAL, False
@@ -69,7 +69,7 @@ def _nodes(agent: Agent, game: GameSpec, branching: tuple[float, ...]) -> float:
     if algorithm.bind and not algorithm.deepens:  # a whole search, which may end by itself
         return math.inf if has_budget(agent) else _NODES_OF_A_WHOLE_SEARCH
     order = "best" if agent.ordering != "none" else dict(game.settings).get("order", "random")
-    exponent = _PRUNING_EXPONENT.get(order, 0.77) if algorithm.prunes else 1.0
+    exponent = _PRUNING_EXPONENT.get(str(order), 0.77) if algorithm.prunes else 1.0
     level = total = 1.0
     for moves in branching[: None if algorithm.needs_end else agent.depth]:
         level = min(level * moves**exponent, 1e30)

@@ -32,7 +32,7 @@ def with_engines(experiment: Experiment, trust: bool) -> Experiment:
         experiment,
         engines={command: engine.name for (command, _), engine in met.items()},
         engine_files={
-            command: tuple(file for own, file, _ in unchanged if own == command)
+            command: tuple(file for engine, file, _ in unchanged if engine == command)
             for command, _ in met
         },
         steady_engines=frozenset(setup for setup, engine in met.items() if not engine.chance),
@@ -41,11 +41,8 @@ def with_engines(experiment: Experiment, trust: bool) -> Experiment:
 
 def _files_named(experiment: Experiment) -> set[tuple[str, str, int]]:
     """Return each engine's command with a file that it or an option names, and that file's time."""
-    cells = (cell for study in experiment.studies for cell in study.cells if cell.engines)
     words: set[tuple[str, str]] = set()
-    for agent in (
-        agent for cell in cells for agent in cell.sides.values() if is_engine(agent.player)
-    ):
+    for agent in (agent for agent in experiment.agents if is_engine(agent.player)):
         with contextlib.suppress(ValueError):  # starting it will say what is wrong
             for word in (*shlex.split(str(agent.player))[1:], *map(str, agent.options.values())):
                 words |= {(str(agent.player), part) for part in (word, word.partition("=")[2])}
@@ -58,13 +55,15 @@ def introduce(
 ) -> dict[tuple[str, str], Introduction]:
     """Start each engine with each of its sets of options."""
     seats = [
-        (study, cell, side, str(agent.player))
+        (study, cell, side, agent)
         for study in studies
         for cell in study.cells
         for side, agent in cell.sides.items()
         if is_engine(agent.player)
     ]
-    if commands := sorted({player[4:] for *_, player in seats if player in untrusted}):
+    if commands := sorted(
+        {str(agent.player)[4:] for *_, agent in seats if agent.player in untrusted}
+    ):
         raise InputError(
             "a file, and not your command line, asks to run: "
             + "; ".join(map(shlex.quote, commands))
@@ -73,10 +72,9 @@ def introduce(
     met: dict[tuple[str, str], Introduction] = {}
     checked, remarks = set(), dict[str, None]()
     # A limit is tried at its highest value, at which an engine's own rounding matters least.
-    seats.sort(key=lambda seat: [-(getattr(seat[1].sides[seat[2]], own) or 0) for own in _LIMITS])
-    for study, cell, side, _ in seats:
-        agent = cell.sides[side]
-        setup, limits = engine_setup(agent), [bool(getattr(agent, own)) for own in _LIMITS]
+    seats.sort(key=lambda seat: [-(getattr(seat[-1], limit) or 0) for limit in _LIMITS])
+    for study, cell, side, agent in seats:
+        setup, limits = engine_setup(agent), [bool(getattr(agent, limit)) for limit in _LIMITS]
         if (case := (setup, *limits, cell.game, cell.position, cell.positions)) not in checked:
             checked.add(case)
             met[setup] = _introduced(study, cell, side, hang_seconds)
@@ -90,7 +88,7 @@ def _remarks(agent: Agent, engine: Introduction) -> Iterator[str]:
     if engine.name.startswith("GNU Go") and "--chinese-rules" not in str(agent.player):
         yield f"warning: plylab scores by area, so give {engine.name} the flag --chinese-rules"
     typed = set(map(plain, agent.options))
-    if defaults := [own for own in engine.chance if plain(own.partition("=")[0]) not in typed]:
+    if defaults := [pair for pair in engine.chance if plain(pair.partition("=")[0]) not in typed]:
         yield (
             f"note: {engine.name} defaults to {' and '.join(defaults)}, so its games may not "
             "repeat; its options can change that"

@@ -19,6 +19,7 @@ _FILES_NAMED = 6
 
 
 def roll_call(study: Study, hang_seconds: float) -> Iterator[str]:
+    """Yield a line for each file that is entered, and a warning for each that does not load."""
     entries = {
         name: (agent, cell)
         for cell in study.cells
@@ -33,8 +34,7 @@ def roll_call(study: Study, hang_seconds: float) -> Iterator[str]:
     for name in names:
         player = entries[name][0].player
         assert isinstance(player, Plugin)
-        others = beside(player.bundle)
-        yield f"  {name:<{width}}  {player.file}{f', with {others}' if others else ''}"
+        yield f"  {name:<{width}}  {player.file}{beside(player.bundle)}"
         if fault := _load_fault(*entries[name], min(hang_seconds, SECONDS_TO_LOAD)):
             failures.append(f"warning: {name} failed to load: {fault}")
     yield from failures
@@ -43,12 +43,9 @@ def roll_call(study: Study, hang_seconds: float) -> Iterator[str]:
 def beside(bundle: Bundle) -> str:
     """Name the files that are saved with a plug-in's own. The run's manifest has them all."""
     names = sorted(set(bundle.saved_files) - {bundle.entry})
-    shown = names if len(names) <= _FILES_NAMED + 1 else names[:_FILES_NAMED]
-    return (
-        listed([*shown, f"{len(names) - len(shown):,} more"] if names != shown else shown)
-        if names
-        else ""
-    )
+    if len(names) > _FILES_NAMED + 1:
+        names = [*names[:_FILES_NAMED], f"{len(names) - _FILES_NAMED:,} more"]
+    return f", with {listed(names)}" if names else ""
 
 
 def _load_fault(agent: Agent, cell: Cell, seconds: float) -> Exception | None:

@@ -122,10 +122,12 @@ PositionList = tuple[str, ...] | Excerpt
 
 
 def shuffle_seed(cell: Cell) -> int | None:
+    """Return the seed of the order of a cell's file of openings, or None for the file's own."""
     return game_seed_of(cell) if cell.is_shuffled else None
 
 
 def order_name(seed: int | None) -> str:
+    """Return the name under which a config keeps the openings in this `shuffle_seed`'s order."""
     return "in_order" if seed is None else f"shuffled_{seed}"
 
 
@@ -145,6 +147,7 @@ def listed_openings(
 
 @functools.lru_cache(maxsize=64)
 def shuffled(positions: tuple[str, ...], seed: int) -> tuple[str, ...]:
+    """Shuffle a list that a run's config holds whole. Stored trials' ids rest on this order."""
     return tuple(sorted(positions, key=lambda position: derive_seed(seed, position)))
 
 
@@ -159,6 +162,8 @@ def _first_opening(recipe: Recipe) -> Iterator[str]:
 
 
 class Drawn(NamedTuple):
+    """The next openings of a recipe, and how far its drawing has then got."""
+
     texts: list[str]
     draw: bytes | None  # pickled, since only a worker looks inside; None if there are no more
 

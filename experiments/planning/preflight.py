@@ -32,19 +32,19 @@ def cautions(experiment: Experiment, reasons: Mapping[Use, str | None] | None = 
     `reasons` has any that `why_interpreted` has given already, in other processes.
     """
     known = dict(reasons or {})
-    uses = (use for study in experiment.studies for cell in study.cells for use in _uses(cell))
+    uses = (use for cell in experiment.cells for use in _uses(cell))
     unknown = [use for use in dict.fromkeys(uses) if use not in known]
     known |= zip(unknown, why_interpreted(unknown, experiment.resources.hang_seconds), strict=True)
     lines = [
         *experiment.notes,
-        *(own for study in experiment.studies for own in _about(study, known)),
+        *(line for study in experiment.studies for line in _about(study, known)),
     ]
-    lines += [f"warning: {line}" for agent in _agents(experiment) for line in clock_cautions(agent)]
+    lines += [f"warning: {line}" for agent in experiment.agents for line in clock_cautions(agent)]
     for study in experiment.studies:
         lines += roll_call(study, experiment.resources.hang_seconds)
     lines += _about_data(experiment)
     workers, cores = experiment.resources.local_workers, usable_cores()
-    on_the_wall = any(is_timed(agent) and agent.clock == "wall" for agent in _agents(experiment))
+    on_the_wall = any(is_timed(agent) and agent.clock == "wall" for agent in experiment.agents)
     if on_the_wall and workers > cores and not experiment.resources.address:
         lines.append(
             f"warning: {workers} workers share {cores} cores, so a wall clock runs while a search "
@@ -56,7 +56,7 @@ def cautions(experiment: Experiment, reasons: Mapping[Use, str | None] | None = 
 def uses_to_compile(experiment: Experiment) -> list[list[Use]]:
     """List the uses of plug-ins for which `cautions` would wait, grouped by their kernel."""
     by_need: dict[Need, dict[Use, None]] = {}
-    for cell in (cell for study in experiment.studies for cell in study.cells if cell.plugins):
+    for cell in (cell for cell in experiment.cells if cell.plugins):
         for use in (use for use in _uses(cell) if needs_of(cell) and use.has_plugins):
             by_need.setdefault(kernel_need(*use), {})[use] = None
     return [list(uses) for need, uses in by_need.items() if not need.is_on_disk()]
@@ -83,7 +83,8 @@ def check_memory(experiment: Experiment) -> None:
 
 
 def check_room(experiment: Experiment, workers: int, memory: int, whose: str) -> None:
-    table_mb = max(agent.table_mb or 0 for agent in _agents(experiment))
+    """Refuse so many workers if `memory` bytes cannot hold them. `whose` names the machine."""
+    table_mb = max(agent.table_mb or 0 for agent in experiment.agents)
     if workers * (table_mb + _WORKER_MB) > memory / 2**20:
         raise InputError(
             f"ray.workers={workers} with agent.table_mb={table_mb:g} needs more than the "
@@ -91,22 +92,11 @@ def check_room(experiment: Experiment, workers: int, memory: int, whose: str) ->
         )
 
 
-def _agents(experiment: Experiment) -> Iterator[Agent]:
-    return (
-        agent
-        for study in experiment.studies
-        for cell in study.cells
-        for agent in cell.sides.values()
-    )
-
-
 def _about_data(experiment: Experiment) -> Iterator[str]:
     for file, bundle in experiment.bundles.items():
         if not bundle.is_submission:  # which the roll call names
-            yield f"Saved with the run: {file}" + (
-                f", with {beside(bundle)}" if beside(bundle) else ""
-            )
-        for name in (name for name, own in bundle.files.items() if own.content is None):
+            yield f"Saved with the run: {file}{beside(bundle)}"
+        for name in (name for name, saved in bundle.files.items() if saved.content is None):
             why = f"has over {MAX_DATA_BYTES >> 20} MB of data"
             why = "reads a file outside its folder" if name.startswith("/") else why
             yield (

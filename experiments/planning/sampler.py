@@ -1,7 +1,7 @@
 """Have Optuna propose a tuning's candidates, through its ask and tell."""
 
 import warnings
-from typing import Any
+from types import ModuleType
 
 from experiments.planning.search_space import Choices, Draw, Interval, Space
 from search import InputError
@@ -11,7 +11,8 @@ from search.hashing import derive_seed
 _RANDOM_A_PARAMETER, _LEAST_RANDOM = 4, 12
 
 
-def import_optuna() -> Any:
+def import_optuna() -> ModuleType:
+    """Return the library, or refuse the tuning if it is not installed."""
     try:
         import optuna
     except ImportError:
@@ -20,7 +21,7 @@ def import_optuna() -> Any:
     return optuna
 
 
-class Sampler:
+class CandidateSampler:
     """Each draw depends on the seed, and on what was asked and told before, and on nothing else.
 
     The tree-structured Parzen estimator uses only the ranks of the scores, so noise does it
@@ -29,7 +30,7 @@ class Sampler:
 
     def __init__(self, space: Space, seed: int) -> None:
         self._optuna, self._seed, self._asked = import_optuna(), seed, 0
-        self._distributions = {key: self._distribution(own) for key, own in space.items()}
+        self._distributions = {key: self._distribution(space[key]) for key in space}
         logging, verbosity = self._optuna.logging, self._optuna.logging.get_verbosity()
         logging.set_verbosity(logging.WARNING)  # or it announces the study
         self._study = self._optuna.create_study(direction="maximize")
@@ -54,7 +55,7 @@ class Sampler:
     def tell(self, candidate: int, score: float) -> None:
         self._study.tell(candidate - 1, score)
 
-    def _distribution(self, parameter: Interval | Choices) -> Any:
+    def _distribution(self, parameter: Interval | Choices) -> object:
         kinds = self._optuna.distributions
         if isinstance(parameter, Choices):
             return kinds.CategoricalDistribution(range(len(parameter.options)))

@@ -3,7 +3,9 @@
 import math
 import statistics
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from analysis.row_types import Json
 
 #: By key, this has a point of each interval, and the index of each choice.
 Draw = Mapping[str, float]
@@ -12,12 +14,14 @@ _DIGITS = 4
 
 
 class Interval(NamedTuple):
+    """A parameter that may have any value from `low` to `high`."""
+
     low: float
     high: float
     is_log: bool
     is_whole: bool
 
-    def value(self, drawn: float) -> Any:
+    def value(self, drawn: float) -> float:
         """Keep a few digits, which is more than games can tell apart."""
         if self.is_whole:
             return int(min(max(round(drawn), self.low), self.high))
@@ -30,22 +34,26 @@ class Interval(NamedTuple):
 
 
 class Choices(NamedTuple):
-    options: tuple[Any, ...]
+    """A parameter that has one of these values."""
 
-    def value(self, drawn: float) -> Any:
+    options: tuple[Json, ...]
+
+    def value(self, drawn: float) -> Json:
         return self.options[int(drawn)]
 
     def typical(self, draws: Sequence[float]) -> float:
         return statistics.mode(draws)
 
 
+#: By key, the parameters that are tuned.
 Space = Mapping[str, Interval | Choices]
 
 
-def values_of(space: Space, draw: Draw) -> dict[str, Any]:
+def values_of(space: Space, draw: Draw) -> dict[str, Json]:
+    """Return the value of each key, for this draw."""
     return {key: parameter.value(draw[key]) for key, parameter in space.items()}
 
 
 def blend(space: Space, draws: Sequence[Draw]) -> Draw:
     """Return the mean of these draws, with each choice as most of them have it."""
-    return {key: own.typical([draw[key] for draw in draws]) for key, own in space.items()}
+    return {key: space[key].typical([draw[key] for draw in draws]) for key in space}

@@ -11,7 +11,7 @@ from analysis.stats.sprt import UNDECIDED, SequentialTest, Sprt
 from experiments.formats.shard_bytes import Shard, pairs_before
 from experiments.planning.cell import Cell
 from experiments.planning.study import SequentialStudy
-from experiments.planning.trial_sources import DoneBefore, Played, TrialSource, in_order
+from experiments.planning.trial_sources import DoneBefore, ScoredSpan, TrialSource, in_order
 
 
 class _Match:
@@ -41,6 +41,8 @@ class _Match:
 
 
 class SequentialSource(TrialSource):
+    """It offers each cell's pairs in order, and keeps those that its test has used."""
+
     may_drop_rows = True
 
     def __init__(self, study: SequentialStudy, done: DoneBefore) -> None:
@@ -52,7 +54,7 @@ class SequentialSource(TrialSource):
     def is_decided(self, cell: Cell) -> bool:
         return self._matches[cell.identity].test.decision != UNDECIDED
 
-    def tell(self, played: list[Played], shards: list[Shard]) -> list[Shard]:
+    def tell(self, played: list[ScoredSpan], shards: list[Shard]) -> list[Shard]:
         ((span, scores),) = played
         match = self._matches[span.cell.identity]
         match.waiting[span.places.start] = scores, shards

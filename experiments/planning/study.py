@@ -3,8 +3,9 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
+from analysis.row_types import Json, Row
 from analysis.runs.format import TRIAL_KINDS, Layout
 from analysis.stats.sprt import Sprt
 from experiments.planning.cell import Cell, GameSpec
@@ -22,6 +23,8 @@ class Starts(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Study:
+    """A grid of cells, each with a fixed number of trials of one kind."""
+
     #: It follows its results, so its scores are biased, and no claim or hypothesis may use them.
     is_adaptive: ClassVar[bool] = False
     may_stop_early: ClassVar[bool] = False
@@ -69,7 +72,7 @@ class Study:
     def book_size(self) -> int | None:
         """Count the openings in its longest file of them, if it plays from one."""
         lists = self.position_lists.values()
-        sizes = (own.size if isinstance(own, Excerpt) else len(own) for own in lists)
+        sizes = (book.size if isinstance(book, Excerpt) else len(book) for book in lists)
         return max(sizes, default=None) if self.trial_kind == "match" else None
 
     @property
@@ -78,12 +81,12 @@ class Study:
         return {place: name for place, name in self.layout._asdict().items() if name}
 
     @property
-    def design(self) -> dict[str, Any]:
+    def design(self) -> dict[str, Json]:
         """Return what the manifest must say of how it chooses its trials."""
         return {}
 
     @property
-    def further_factors(self) -> dict[str, Any]:
+    def further_factors(self) -> Row:
         """Return an example of each kind of value that its rows may have, and `cells` lack."""
         return {}
 
@@ -115,5 +118,5 @@ class SequentialStudy(Study):
     sprt: Sprt
 
     @property
-    def design(self) -> dict[str, Any]:
+    def design(self) -> dict[str, Json]:
         return {"sprt": self.sprt._asdict()}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
+from analysis.row_types import Json
 from analysis.traits import OWN, AlgorithmTraits, GameTraits, Traits
 from experiments.planning.cell import Cell
 from search import make_game
@@ -14,16 +14,19 @@ from search.settings import SETTINGS
 
 @cache
 def declared_traits() -> Traits:
+    """Return the traits of all that is built in."""
     games = [make_game(name) for name in GAMES if is_built_in(name)]
     algorithms = {**ALGORITHMS, OWN: OWN_ALGORITHM, "class": PLAYER, "engine": PLAYER}
-    evaluators: dict[str, Any] = {
+    evaluators = {
         name: make_evaluator(game, name, {}) for game in games for name in game.evaluators
     }
     return Traits(
         {
             "algorithms": {name: _of_algorithm(name, entry) for name, entry in algorithms.items()},
             "chance": {name: entry.chance for name, entry in SETTINGS.items() if entry.chance},
-            "evaluators": {name: evaluator.traits for name, evaluator in evaluators.items()},
+            "evaluators": {
+                name: getattr(evaluator, "traits", {}) for name, evaluator in evaluators.items()
+            },
             "games": {
                 game.name: {trait: getattr(game, trait) for trait in GameTraits._fields}
                 for game in games
@@ -35,18 +38,21 @@ def declared_traits() -> Traits:
 def traits_for(cells: Iterable[Cell]) -> Traits:
     """Add each whole search of the user's, which is unlike any other function of theirs."""
     agents = (agent for cell in cells if cell.plugins for agent in cell.sides.values())
-    own = {agent.algorithm: algorithm_of(agent) for agent in agents if not agent.player}
+    used = {agent.algorithm: algorithm_of(agent) for agent in agents if not agent.player}
     table = declared_traits().table
     whole = {
         str(name): _of_algorithm(name, entry)
-        for name, entry in own.items()
+        for name, entry in used.items()
         if name not in ALGORITHMS and not entry.deepens
     }
     return Traits({**table, "algorithms": {**table["algorithms"], **whole}})
 
 
-def _of_algorithm(name: str, algorithm: Algorithm) -> dict[str, Any]:
-    traits = {"is_player": algorithm is PLAYER, "searches": algorithm.kernel is not None}
+def _of_algorithm(name: str, algorithm: Algorithm) -> dict[str, Json]:
+    traits: dict[str, Json] = {
+        "is_player": algorithm is PLAYER,
+        "searches": algorithm.kernel is not None,
+    }
     traits["is_engine"] = name == "engine"
     others = (trait for trait in AlgorithmTraits._fields if trait not in traits)
     return traits | {trait: getattr(algorithm, trait) for trait in others}

@@ -71,8 +71,8 @@ def assignment(study: Study, span: Span, drawn: Sequence[str] = ()) -> Assignmen
     starts = study.starts_of(cell)
     if positions := starts.positions or drawn:
         first, count = places.start % len(positions), min(len(places), len(positions))
-        own = positions[first : first + count]
-        starts = starts._replace(positions=[*own, *positions[: count - len(own)]])
+        taken = positions[first : first + count]
+        starts = starts._replace(positions=[*taken, *positions[: count - len(taken)]])
     suite = study.best_moves.get((cell.game, cell.positions or ""), {})
     if suite:
         suite = {text: suite[text] for text in starts.positions if text and text in suite}
@@ -82,8 +82,10 @@ def assignment(study: Study, span: Span, drawn: Sequence[str] = ()) -> Assignmen
 
 
 def trials_of(study: Study, cell: Cell) -> Iterator[Trial]:
+    """Yield all of a cell's planned trials, in order."""
     return assignment(study, Span(cell, range(study.trials_in(cell)))).trials()
 
 
 def side_seeds(trial_seed: int) -> dict[str, int]:
+    """Return the seed of each side's random choices in a trial, the agent's first."""
     return {"agent": trial_seed, "opponent": derive_seed(trial_seed, "opponent")}

@@ -21,7 +21,9 @@ class Skipped(NamedTuple):
     trials: int
 
 
-class Played(NamedTuple):
+class ScoredSpan(NamedTuple):
+    """Trials that have been run."""
+
     span: Span
     scores: Sequence[ScoredPair]  # if its study is adaptive
 
@@ -43,7 +45,7 @@ class TrialSource:
         """Say whether the rest of this cell's trials need not run after all."""
         return False
 
-    def tell(self, played: list[Played], shards: list[Shard]) -> list[Shard]:
+    def tell(self, played: list[ScoredSpan], shards: list[Shard]) -> list[Shard]:
         """Take in a batch's results, which come in any order. Return the rows to store now."""
         return shards
 

@@ -6,17 +6,15 @@ That happens in another process, and a fault there is ignored: the trials will m
 import contextlib
 import dataclasses
 import functools
+import itertools
 import math
-import multiprocessing
-import os
 import signal
 import time
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple
 
+from experiments.child_processes import Fork
 from experiments.planning.cell import Cell, GameSpec
 from search import Agent, InputError
 from search.agents.agent import make_player
@@ -48,7 +46,7 @@ class Use(NamedTuple):
         return repr([self.game, *self.plugins_and_settings[1:]])
 
     @property
-    def plugins_and_settings(self) -> list[tuple[Any, Mapping[str, Any]]]:
+    def plugins_and_settings(self) -> list[tuple[str | None, Mapping[str, object]]]:
         agent = self.agent
         return [
             (self.game.name, dict(self.game.settings)),
@@ -73,6 +71,7 @@ class Use(NamedTuple):
 
 
 def uses_in(cells: Iterable[Cell]) -> dict[str, Use]:
+    """Return the uses of plug-ins in these cells, by name."""
     uses = (
         Use(cell.game, agent) for cell in cells if cell.plugins for agent in cell.sides.values()
     )
@@ -90,8 +89,10 @@ def bundles_of(
     for use in (use for use in uses if use.agent.player):
         _try_player(use, hang_seconds)
     processes.end_all()
-    within: Any = functools.cache(names_within)  # a class's single files all lie in one folder
-    bundles = {file: own.bundle(within(tuple(own.origins))) for file, own in gatherings.items()}
+    within = functools.cache(names_within)  # a class's single files all lie in one folder
+    bundles = {}
+    for file, gathering in gatherings.items():
+        bundles[file] = gathering.bundle(within(tuple(gathering.origins)))
     for gathering in gatherings.values():
         gathering.remove()
     return bundles
@@ -108,19 +109,24 @@ def _positions(game: Game) -> list[Position]:
 
 def _until(seconds: float, positions: Sequence[Position]) -> Iterator[Position]:
     deadline = time.monotonic() + seconds
-    return (own for place, own in enumerate(positions) if not place or time.monotonic() < deadline)
+    yield from positions[:1]
+    yield from itertools.takewhile(lambda _: time.monotonic() < deadline, positions[1:])
 
 
 def _try_player(use: Use, hang_seconds: float) -> None:
     use.begin()
     game, player = use.game.build(), use.agent.player
-    limits = {"time_ms": _PLAYERS_MS, "margin_ms": 1e3 * _SECONDS_TO_TRY, "clock": "wall"}
-    agent = dataclasses.replace(use.agent, game_time_ms=None, increment_ms=None, **limits)  # type: ignore[arg-type]
-    if (
-        isinstance(player, Plugin) and player.code.is_submission
-    ):  # one of many, any of which may hang
+    agent = dataclasses.replace(
+        use.agent,
+        game_time_ms=None,
+        increment_ms=None,
+        time_ms=_PLAYERS_MS,
+        margin_ms=1e3 * _SECONDS_TO_TRY,
+        clock="wall",
+    )
+    if isinstance(player, Plugin) and player.code.is_submission:  # any of the many may hang
         hang_seconds = min(hang_seconds, SECONDS_TO_LOAD)
-    line = sorted(turns_in(game, _positions(game)), key=lambda own: len(own.moves))
+    line = sorted(turns_in(game, _positions(game)), key=lambda position: len(position.moves))
     spread = line[:-1][:: max(math.ceil(len(line) / (_PLAYERS_POSITIONS - 1)), 1)] + line[-1:]
     with (
         contextlib.suppress(InputError),
@@ -134,42 +140,25 @@ def _try_player(use: Use, hang_seconds: float) -> None:
 def _try_functions(uses: list[Use], patience: float) -> None:
     """One process tries them all. If one crashes or hangs, another goes on with the next."""
     seconds_each = _SECONDS_TO_TRY / max(len(uses), 1)
-    while uses:
-        receiver, sender = multiprocessing.Pipe(duplex=False)
-        with warnings.catch_warnings(action="ignore"):  # of threads, whose locks it outwaits
-            if not (child := os.fork()):
-                _try_in_child(uses, seconds_each, patience, sender)
-        sender.close()
-        try:
-            with receiver, contextlib.suppress(EOFError):
-                while uses and receiver.poll(patience + seconds_each):
-                    uses = uses[receiver.recv() :]
-        finally:
-            for target in (child, -child):
-                with contextlib.suppress(OSError):
-                    os.kill(target, signal.SIGKILL)
-            os.waitpid(child, 0)
-        uses = uses[1:]
 
-
-def _try_in_child(uses: list[Use], seconds: float, patience: float, done: Connection) -> NoReturn:
-    try:
-        os.setpgid(0, 0)
-        for stream in range(3):
-            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    def try_each(parent: Connection) -> None:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        with (
-            Path(os.devnull).open("w") as null,
-            contextlib.redirect_stdout(null),
-            contextlib.redirect_stderr(null),
-        ):
-            for use in uses:
-                signal.alarm(math.ceil(2 * patience + seconds))  # in case the parent is killed
-                with contextlib.suppress(Exception):
-                    _try_search(use, seconds)
-                done.send(1)
-    finally:
-        os._exit(0)
+        for use in uses:
+            signal.alarm(math.ceil(2 * patience + seconds_each))  # in case the parent is killed
+            with contextlib.suppress(Exception):
+                _try_search(use, seconds_each)
+            parent.send("tried")
+
+    while uses:
+        child = Fork(try_each)
+        try:
+            with contextlib.suppress(EOFError):
+                while uses and child.connection.poll(patience + seconds_each):
+                    child.connection.recv()
+                    uses = uses[1:]
+        finally:
+            child.end()
+        uses = uses[1:]
 
 
 def _try_search(use: Use, seconds: float) -> None:

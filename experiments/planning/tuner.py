@@ -12,10 +12,10 @@ from analysis.stats.pairs import ScoredPair
 from analysis.stats.playoff import BLEND, PLAYOFF, TUNING, VALIDATION, playoff_winner
 from experiments.formats.shard_bytes import Shard
 from experiments.planning.cell import Cell, Stage
-from experiments.planning.sampler import Sampler
+from experiments.planning.sampler import CandidateSampler
 from experiments.planning.search_space import blend, values_of
 from experiments.planning.trial_plan import Span
-from experiments.planning.trial_sources import DoneBefore, Played, Skipped, TrialSource
+from experiments.planning.trial_sources import DoneBefore, ScoredSpan, Skipped, TrialSource
 from experiments.planning.tuning import FINALISTS, Finals, Journal, TuningStudy
 
 IN_PLAY = 6
@@ -27,28 +27,30 @@ _Offer = Span | Skipped | None
 
 
 @dataclasses.dataclass
-class _Tally:
+class _Standing:
     pairs: int
     awaited: int
     points: float = 0.0  # in quarters, so the sum is exact in any order; a void pair has none
 
 
 class Tuner(TrialSource):
+    """It offers the pairs of each stage as soon as the scores that it rests on are in."""
+
     study: TuningStudy
 
     def __init__(self, study: TuningStudy, done: DoneBefore) -> None:
         super().__init__(study, self._tune())
         self._done, self._journal = done, study.journal
-        self._tallies: dict[Stage | None, _Tally] = {}
+        self._standings: dict[Stage | None, _Standing] = {}
 
-    def tell(self, played: list[Played], shards: list[Shard]) -> list[Shard]:
+    def tell(self, played: list[ScoredSpan], shards: list[Shard]) -> list[Shard]:
         for span, scores in played:
             self._count(span.cell, scores)
         return shards
 
     def _tune(self) -> Iterator[_Offer]:
         tuning, scores = self.study, []
-        sampler = Sampler(tuning.space, self.study.cells[0].seed)
+        sampler = CandidateSampler(tuning.space, self.study.cells[0].seed)
         for number in range(1, tuning.candidates + IN_PLAY + 1):
             if (oldest := number - IN_PLAY) > 0:
                 scores.append((yield from self._score(Stage(TUNING, oldest))))
@@ -94,7 +96,7 @@ class Tuner(TrialSource):
 
     def _play(self, cell: Cell) -> Iterable[_Offer]:
         pairs = self.study.trials_in(cell)
-        self._tallies[cell.stage] = _Tally(pairs, pairs)
+        self._standings[cell.stage] = _Standing(pairs, pairs)
         stored = self._done.scores_of(self.study, cell)
         self._count(cell, stored.values())
         if stored:
@@ -102,15 +104,15 @@ class Tuner(TrialSource):
         yield from self._done.missing(self.study, cell)
 
     def _score(self, stage: Stage) -> Generator[None, None, float]:
-        while (tally := self._tallies[stage]).awaited:
+        while (standing := self._standings[stage]).awaited:
             yield None
-        return tally.points / tally.pairs
+        return standing.points / standing.pairs
 
     def _count(self, cell: Cell, scores: Iterable[ScoredPair]) -> None:
-        tally = self._tallies[cell.stage]
+        standing = self._standings[cell.stage]
         for score, _ in scores:
-            tally.awaited -= 1
-            tally.points += score or 0
+            standing.awaited -= 1
+            standing.points += score or 0
 
     def _record(self, journal: Journal) -> None:
         """Save what has been chosen, before any of its rows can be."""

@@ -3,8 +3,9 @@
 import dataclasses
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from analysis.row_types import Json, Row
 from analysis.stats.playoff import PLAYOFF, TUNING, VALIDATION
 from analysis.wording import factor_of
 from experiments.planning.cell import Cell, Stage
@@ -16,12 +17,16 @@ FINALISTS, PLAYOFF_LENGTH = 3, 4
 
 
 class Finals(NamedTuple):
+    """The playoff that is held `after` so many candidates."""
+
     after: int
     finalists: tuple[tuple[int, Draw], ...]  # each with its number
     winner: int | None = None
 
 
 class Journal(NamedTuple):
+    """All that a tuning has chosen so far."""
+
     draws: tuple[Draw, ...] = ()  # of candidate 1, 2, ...
     finals: tuple[Finals, ...] = ()  # one more each time that `candidates` is raised
 
@@ -74,9 +79,9 @@ class TuningStudy(Study):
         """It shares out the whole book among its stages."""
 
     @property
-    def design(self) -> dict[str, Any]:
+    def design(self) -> dict[str, Json]:
         space = self.space.items()
-        tuning = {
+        tuning: Json = {
             "space": {key: repr(tuple(parameter)) for key, parameter in space},
             "logarithmic": [key for key, parameter in space if getattr(parameter, "is_log", False)],
             "candidates": self.candidates,
@@ -86,7 +91,7 @@ class TuningStudy(Study):
         return {"tuning": tuning}
 
     @property
-    def further_factors(self) -> dict[str, Any]:
+    def further_factors(self) -> Row:
         return {"finals_after": self.candidates} | {
             factor_of(key): float(parameter.low)
             for key, parameter in self.space.items()

@@ -12,7 +12,7 @@ from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import read_manifest
 from experiments.config.studies.hypotheses import Hypotheses
 from experiments.storage.run_folder import locked
-from experiments.storage.stated_hypotheses import added_later, recorded
+from experiments.storage.stated_hypotheses import added_later, record_hypotheses
 from search import InputError
 
 
@@ -24,19 +24,19 @@ def update_hypotheses(folder: Path, file: Path | None = None) -> None:
     manifest, given = read_manifest(folder), Hypotheses.in_file(file) if file else Hypotheses()
     if file and not given.fields:
         raise InputError(f"{file} has none; it needs `hypotheses:`, and each by its name below")
-    own, added = Hypotheses(), added_later(folder)
+    configured, added = Hypotheses(), added_later(folder)
     config = folder / CONFIG
     before = {name: entry["fields"] for name, entry in manifest.get("hypotheses", {}).items()}
     if not config.is_file() or config.is_symlink():  # the manifest is then all that there is
-        own.fields = before
+        configured.fields = before
     elif b"hypotheses" in config.read_bytes():  # a config may take seconds to parse
-        own = Hypotheses.in_file(config)
-    if (wanted := own.fields | added.fields | given.fields) == before:
+        configured = Hypotheses.in_file(config)
+    if (wanted := configured.fields | added.fields | given.fields) == before:
         return
     if len(wanted) > MAX_HYPOTHESES:
         raise InputError(f"that makes over {MAX_HYPOTHESES} hypotheses")
     run = RunOnDisk(folder)
-    for source in (own, added, given):
+    for source in (configured, added, given):
         for name in [name for name, fields in source.fields.items() if fields != before.get(name)]:
             source.about(run.studies, run.studies)
             if (study := stored_subject(run, source.fields[name]["study"])).cells:
@@ -50,5 +50,5 @@ def update_hypotheses(folder: Path, file: Path | None = None) -> None:
             )
             write_atomically(folder / HYPOTHESES, text.encode())
         stored = json.loads((folder / MANIFEST).read_bytes())  # as its own release wrote it
-        stored |= recorded(wanted, stored, begun)
+        record_hypotheses(stored, wanted, begun)
         write_atomically(folder / MANIFEST, json.dumps(stored, indent=2).encode())

@@ -2,8 +2,8 @@
 
 import dataclasses
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -31,7 +31,7 @@ def _resumed(study: Study, folder: Path) -> Study:
         stored = json.loads(path.read_bytes())
         finals = tuple(
             Finals(
-                int(after), tuple((int(number), _draw(own)) for number, own in finalists), winner
+                int(after), tuple((int(number), _draw(draw)) for number, draw in finalists), winner
             )
             for after, finalists, winner in stored["finals"]
         )
@@ -43,11 +43,12 @@ def _resumed(study: Study, folder: Path) -> Study:
     return dataclasses.replace(study, journal=journal)
 
 
-def _draw(stored: Any) -> dict[str, float]:
+def _draw(stored: Mapping[str, float]) -> dict[str, float]:
     return {key: number + 0 for key, number in stored.items()}  # which refuses all but numbers
 
 
 def save_journal(folder: Path, study: TuningStudy, journal: Journal) -> None:
+    """Write a tuning's journal; and its winner as a preset, once it has one."""
     write_atomically(folder / TUNED / f"{study.name}.json", json.dumps(journal._asdict()).encode())
     latest = journal.finals[-1] if journal.finals else None
     if latest and latest.winner is not None and latest.after == study.candidates:
@@ -57,7 +58,7 @@ def save_journal(folder: Path, study: TuningStudy, journal: Journal) -> None:
         write_atomically(folder / TUNED / f"{study.name}.yaml", text.encode())
 
 
-def _as_preset(agent: Agent) -> dict[str, Any]:
+def _as_preset(agent: Agent) -> dict[str, object]:
     """Return the fewest keys that give this agent. A plug-in is the run's own copy of it."""
     keys = dict(vars(agent))
     for name in [name for name in keys if name != "ties"]:  # whose default is the study's

@@ -3,6 +3,7 @@
 import hashlib
 from typing import Any
 
+from analysis.row_types import Json
 from analysis.runs.format import FORMAT, FRAMES, STUDY_FACTORS
 from analysis.wording import SIDES, factor_of, key_of
 from experiments.config.keys import STARTS, STUDY_KEYS
@@ -15,9 +16,15 @@ from search.settings import SETTINGS
 
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
 
+#: A run's manifest, and three of its parts, as JSON has them.
+Manifest = dict[str, Any]
+EarlierEntry = Manifest
+PluginEntry = Manifest
+StudyEntry = Manifest
 
-def new_manifest(experiment: Experiment) -> dict[str, Any]:
-    cells = [cell for study in experiment.studies for cell in study.cells]
+
+def new_manifest(experiment: Experiment) -> Manifest:
+    """Return the manifest of a run that begins here and now."""
     return {
         "format": FORMAT,
         "name": experiment.name,
@@ -30,38 +37,23 @@ def new_manifest(experiment: Experiment) -> dict[str, Any]:
         **({"engines": dict(experiment.engines)} if experiment.engines else {}),
         "engine_hashes": engine_hashes(experiment.needs),
         "machines": [this_machine()],
-        "studies": {
-            study.name: {
-                "kind": study.trial_kind,
-                "study_kind": study.kind,
-                "description": study.description,
-                "cells": len(study.cells),
-                "samples": study.samples,
-                "trials": study.trial_count,
-                "cell_ids": " ".join(short_hash(cell.identity) for cell in study.cells),
-                "positions": short_hash(
-                    repr([*study.position_lists.values(), *study.best_moves.values()])
-                ),
-                **_optional_keys(study),
-            }
-            for study in experiment.studies
-        },
+        "studies": {study.name: _study_entry(study) for study in experiment.studies},
         "commands": dict(experiment.commands),
         "factors": {
             kind: _factor_types([study for study in experiment.studies if study.trial_kind == kind])
             for kind in FRAMES
         },
         "settings": settings_table(),
-        "traits": traits_for(cells).table,
-        "counters": counters_of(cells),
+        "traits": traits_for(experiment.cells).table,
+        "counters": counters_of(experiment.cells),
         "sprt_drops_repeats": False,  # as the first release did, which biased the test
         "takes_engines_word": False,  # as the second did, for depths that they had not finished
         "limits_nodes_alone": False,  # as the first three did, with no charge for ordering
     }
 
 
-def settings_table() -> dict[str, dict[str, Any]]:
-    """Describe the settings to `analysis`, which cannot import them. The keys are factors."""
+def settings_table() -> dict[str, dict[str, Json]]:
+    """Describe the config's keys, by factor, to `analysis`, which cannot import them."""
     agent = {
         f"agent_{name}": (setting.domain.type, setting.default, setting.changes_value)
         for name, setting in SETTINGS.items()
@@ -77,14 +69,23 @@ def settings_table() -> dict[str, dict[str, Any]]:
     }
 
 
-def _optional_keys(study: Study) -> dict[str, Any]:
+def _study_entry(study: Study) -> StudyEntry:
+    positions = [*study.position_lists.values(), *study.best_moves.values()]
+    fewer_samples = {short_hash(cell): size for cell, size in study.fewer_samples.items()}
     keys = {
+        "kind": study.trial_kind,
+        "study_kind": study.kind,
+        "description": study.description,
+        "cells": len(study.cells),
+        "samples": study.samples,
+        "trials": study.trial_count,
+        "cell_ids": " ".join(short_hash(cell.identity) for cell in study.cells),
+        "positions": short_hash(repr(positions)),
         "claims": None if study.claims is None else list(study.claims),
         "agents": list(study.agents) or None,
         "baseline": study.baseline,
         "book_size": study.book_size,
-        "fewer_samples": {short_hash(cell): size for cell, size in study.fewer_samples.items()}
-        or None,
+        "fewer_samples": fewer_samples or None,
         "sampled": study.is_sampled or None,
         "plot": study.plot or None,
         **study.design,

@@ -50,7 +50,7 @@ class ShardStore:
 
     def add(self, shard: Shard) -> None:
         if shard.has_failed or shard.rows >= LARGE_ROWS:
-            self._writer.write(shard, _check)
+            self._writer.write(shard, Future.result)  # which raises if it failed
             return
         self._writer.write(shard, functools.partial(self._note_written, shard.kind, shard.rows))
 
@@ -110,7 +110,7 @@ class ShardStore:
         self, kind: str, trials: dict[str, TrialIds], shared: TrialIds
     ) -> dict[str, TrialIds]:
         """Delete the shards that an unfinished merge replaced."""
-        sharing = [name for name, own in trials.items() if own.overlaps(shared)]
+        sharing = [name for name, ids in trials.items() if ids.overlaps(shared)]
         # A merged shard has all the trials of each that it replaced, and so is the largest.
         kept: list[str] = []
         for name in sorted(sharing, key=lambda name: len(trials[name]), reverse=True):
@@ -142,15 +142,11 @@ class ShardStore:
                 path.unlink()
 
 
-def _check(write: Future[str]) -> None:
-    write.result()
-
-
 def _group(small: Mapping[str, int], is_last: bool) -> list[str]:
     """Return the first shards, if there are enough to merge."""
     names, rows = [], 0
-    for name, own in small.items():
+    for name, size in small.items():
         names.append(name)
-        if (rows := rows + own) >= _MERGED_ROWS or len(names) >= MOST_PIECES:
+        if (rows := rows + size) >= _MERGED_ROWS or len(names) >= MOST_PIECES:
             return names
     return names if is_last else []

@@ -2,76 +2,76 @@
 
 import ast
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from analysis.runs.early_releases import DATA_INDEX
 from analysis.runs.format import PLUGINS
 from experiments.planning.experiment import Experiment
 from experiments.planning.trying import uses_in
-from experiments.storage.manifest import short_hash
+from experiments.storage.manifest import Manifest, PluginEntry, short_hash
 from search.plugins.bundles import Bundle, files_under, hash_of, is_intact
 
 
-class Change(NamedTuple):
+class PluginChange(NamedTuple):
     what: str
-    is_resubmission: bool
+    is_resubmission: bool  # so its games are replaced, where any other change is refused
 
 
-def plugin_changes(experiment: Experiment, old: Mapping[str, Any]) -> dict[str, Change]:
+def plugin_changes(experiment: Experiment, old: Manifest) -> dict[str, PluginChange]:
     """Say, by its file, how each plug-in differs from the one of that name in the run's folder."""
-    old_ids = {own for study in old["studies"].values() for own in study["cell_ids"].split()}
-    cells = (cell for study in experiment.studies for cell in study.cells)
-    old_uses = set(uses_in(cell for cell in cells if short_hash(cell.identity) in old_ids))
+    old_ids = {cell for study in old["studies"].values() for cell in study["cell_ids"].split()}
+    old_uses = set(
+        uses_in(cell for cell in experiment.cells if short_hash(cell.identity) in old_ids)
+    )
     changes = {}
     for file, bundle in experiment.bundles.items():
         if digest := old["plugins"].get(file):
             copy = experiment.out / PLUGINS / Path(str(digest)).name
             record = old["plugin_files"].get(digest) or _record_of(copy, bundle)
-            if change := _change(file, bundle, copy, record, old_uses):
-                changes[file] = change
+            edit = next(_edits(file, bundle, copy, record, old_uses), None)
+            lost = sorted(set(record["libraries"]) - set(bundle.libraries))
+            gained = sorted(set(bundle.libraries) - set(record["libraries"]))
+            if edit:
+                changes[file] = PluginChange(edit, bundle.is_submission)
+            elif lost:
+                what = f"{file} imports {lost[0]}, which is no longer installed"
+                changes[file] = PluginChange(what, False)
+            elif gained:
+                what = f"{file} imports {gained[0]}, which has since been installed"
+                changes[file] = PluginChange(what, bundle.is_submission)
     return changes
 
 
-def _record_of(copy: Path, bundle: Bundle) -> dict[str, Any]:
+def _record_of(copy: Path, bundle: Bundle) -> PluginEntry:
     """An earlier release kept the files alone."""
     files = {name: hash_of(path) for name, path in files_under(copy) if path.is_file()}
     files.pop(DATA_INDEX, None)
-    return {"sha256": files, "libraries": bundle.libraries}
+    return {**bundle.record, "sha256": files}
 
 
-def _change(
-    file: str, bundle: Bundle, copy: Path, record: Mapping[str, Any], old_uses: set[str]
-) -> Change | None:
+def _edits(
+    file: str, bundle: Bundle, copy: Path, record: PluginEntry, old_uses: set[str]
+) -> Iterator[str]:
     for name, sha256 in record["sha256"].items():
-        if name not in bundle.files:
-            return Change(f"{file} no longer uses {name}", bundle.is_submission)
-        now = bundle.files[name]
-        is_source = name.endswith(".py") and now.content is not None
-        if now.sha256 != sha256 and not (
-            is_source
-            and is_intact(copy / name, sha256)
-            and _without_comments((copy / name).read_bytes())
-            == _without_comments(now.content or b"")
-        ):
+        if not (now := bundle.files.get(name)):
+            yield f"{file} no longer uses {name}"
+        elif now.sha256 != sha256 and not _is_same_code(copy / name, sha256, now.content):
             edited = file if name == bundle.entry else f"{name}, which {file} uses,"
-            return Change(f"{edited} has been edited", bundle.is_submission)
+            yield f"{edited} has been edited"
     for name in sorted(bundle.files.keys() - record["sha256"].keys()):
         # A new value of an axis may bring a file of its own, which no stored trial could have read.
         if name not in bundle.needed_by or old_uses.intersection(bundle.needed_by[name]):
-            return Change(f"{file} now also uses {name}", bundle.is_submission)
-    for name in sorted(set(record.get("listed", bundle.listed)) ^ set(bundle.listed)):
-        return Change(
-            (f"{file} lists a folder, in which {name} has come or gone"), bundle.is_submission
-        )
-    for library in sorted(set(record["libraries"]) - set(bundle.libraries)):
-        return Change(f"{file} imports {library}, which is no longer installed", False)
-    for library in sorted(set(bundle.libraries) - set(record["libraries"])):
-        return Change(
-            f"{file} imports {library}, which has since been installed", bundle.is_submission
-        )
-    return None
+            yield f"{file} now also uses {name}"
+    for name in sorted(set(record["listed"]) ^ set(bundle.listed)):
+        yield f"{file} lists a folder, in which {name} has come or gone"
+
+
+def _is_same_code(saved: Path, sha256: str, content: bytes | None) -> bool:
+    if not saved.name.endswith(".py") or content is None or not is_intact(saved, sha256):
+        return False
+    return _without_comments(saved.read_bytes()) == _without_comments(content)
 
 
 def _without_comments(source: bytes) -> str | bytes:

@@ -1,20 +1,19 @@
 """A run may resume under a config only if that is the same one, or a wider one."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
+from analysis.row_types import Row
 from analysis.runs.trial_ids import id_numbers
 from analysis.wording import key_of, setting_text
 from experiments.planning.experiment import Experiment
 from experiments.planning.trial_plan import trials_of
+from experiments.storage.manifest import Manifest, StudyEntry
 from experiments.storage.stored_trials import TrialIds
 
 _MOST_LISTED = 8
 
 
-def obstacle(
-    experiment: Experiment, new: Mapping[str, Any], old: Mapping[str, Any], stored: TrialIds
-) -> str | None:
+def obstacle(experiment: Experiment, new: Manifest, old: Manifest, stored: TrialIds) -> str | None:
     """Say what stands in the way of resuming, given the new manifest and the folder's."""
     for command, was in old.get("engines", {}).items():
         if len(stored) and (now := new.get("engines", {}).get(command, was)) != was:
@@ -40,7 +39,7 @@ def obstacle(
                 return f"in the study {name}, {key} was {was} and is now {now}"
         if study["trials"] > wider["trials"]:
             return f"in the study {name}, some of its positions are gone"
-    if all(own["positions"] == new["studies"][name]["positions"] for name, own in studies):
+    if all(study["positions"] == new["studies"][name]["positions"] for name, study in studies):
         return None
     planned = (
         id_numbers(trial.id for trial in trials_of(study, cell))
@@ -48,30 +47,30 @@ def obstacle(
         for cell in study.cells_played
     )
     if not stored.is_within(TrialIds(planned)):
-        if any(cell.is_shuffled for study in experiment.studies for cell in study.cells):
+        if any(cell.is_shuffled for cell in experiment.cells):
             return "its positions have changed, and with shuffle_positions so has their order"
         return "its positions have changed, and not just by more at the end"
     return None
 
 
-def _other_tuning(old: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
+def _other_tuning(old: StudyEntry, new: StudyEntry) -> str | None:
     was, now = old.get("tuning", {}), new.get("tuning", {})
     changes = {
         "other parameters to tune": was.get("space") != now.get("space"),
         "other pairs": old["samples"] != new["samples"],
         "other validation_pairs": was.get("validation_pairs") != now.get("validation_pairs"),
         "fewer candidates": was.get("candidates", 0) > now.get("candidates", 0),
-        "other settings": (old["cell_ids"], old["positions"])
+        "other values of its keys": (old["cell_ids"], old["positions"])
         != (new["cell_ids"], new["positions"]),
     }
     return next((change for change, is_so in changes.items() if is_so and (was or now)), None)
 
 
-def _samples(study: Mapping[str, Any], cell: str) -> int:
+def _samples(study: StudyEntry, cell: str) -> int:
     return int(study.get("fewer_samples", {}).get(cell, study["samples"]))
 
 
-def _plans(manifest: Mapping[str, Any]) -> dict[str, Any]:
+def _plans(manifest: Manifest) -> dict[str, StudyEntry]:
     return {name: {**study, "description": ""} for name, study in manifest["studies"].items()}
 
 
@@ -83,23 +82,21 @@ def _lost_value(experiment: Experiment, name: str) -> str:
 
     table = study_table(RunOnDisk(experiment.out), name)
     before = plain_rows(table[factors_of(table)])
-    now = next(
-        [cell.factors for cell in study.cells] for study in experiment.studies if study.name == name
-    )
+    now = [cell.factors for cell in experiment.cells if cell.study == name]
     for factor in factors_of(table):
         was, is_now = _levels(before, factor), _levels(now, factor)
         if not set(was) <= set(is_now):
             if len(was) > _MOST_LISTED:  # the values that they share would hide the rest
                 was, is_now = (
-                    [own for own in was if own not in is_now],
-                    [own for own in is_now if own not in was] or [("gone")],
+                    [level for level in was if level not in is_now],
+                    [level for level in is_now if level not in was] or ["gone"],
                 )
             change = f"{key_of(factor)} was {_listed(was)} and is now {_listed(is_now)}"
             return f"in the study {name}, {change}"
     return f"the study {name} has cells that this config does not"
 
 
-def _levels(cells: Iterable[Mapping[str, Any]], factor: str) -> list[str]:
+def _levels(cells: Iterable[Row], factor: str) -> list[str]:
     values = (cell.get(factor) for cell in cells)
     return list(
         dict.fromkeys("unset" if value is None else setting_text(value) for value in values)

@@ -4,9 +4,8 @@ As in a merge, the new shard is on the disk before the old one is deleted.
 """
 
 import contextlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +16,7 @@ from analysis.runs.shards import ShardReader
 from analysis.runs.trial_ids import id_numbers
 from analysis.wording import SIDES
 from experiments.formats.shard_bytes import ShardEncoder
+from experiments.storage.manifest import Manifest
 from experiments.storage.shard_writer import ShardWriter
 from experiments.storage.stored_trials import Stored, TrialIds
 from search.settings import PLUGIN_SETTINGS
@@ -25,7 +25,7 @@ _PLUGIN_COLUMNS = ["game", *(f"{side}_{name}" for side in SIDES for name in PLUG
 
 
 def rewrite_shards(
-    folder: Path, manifest: Mapping[str, Any], stored: Stored, without: Collection[str] = ()
+    folder: Path, manifest: Manifest, stored: Stored, without: Collection[str] = ()
 ) -> Stored:
     """Give each shard the manifest's columns, and drop the trials of the plug-ins `without`.
 

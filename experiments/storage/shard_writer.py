@@ -16,7 +16,7 @@ from experiments.formats.shard_bytes import Shard
 _THREADS, _MOST_WRITES_WAITING = 16, 64
 
 #: This is given a write that has ended, whose result is the shard's name.
-Then = Callable[[Future[str]], None]
+Then = Callable[[Future[str]], object]
 
 
 class ShardWriter:

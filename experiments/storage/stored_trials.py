@@ -2,9 +2,8 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from analysis.runs.format import DAMAGED, FAILED_SUFFIX, FRAMES, TROUBLES
 from analysis.runs.shards import ShardReader, shard_names
 from analysis.runs.trial_ids import id_numbers
+from experiments.storage.manifest import Manifest
 
 
 class TrialIds:
@@ -26,7 +26,7 @@ class TrialIds:
     @classmethod
     def in_several(cls, sets: Iterable["TrialIds"]) -> "TrialIds":
         """Return the ids that more than one of these sets has."""
-        numbers = np.sort(np.concatenate([np.empty(0, np.int64), *(own.numbers for own in sets)]))
+        numbers = np.sort(np.concatenate([np.empty(0, np.int64), *(ids.numbers for ids in sets)]))
         return cls([numbers[1:][numbers[1:] == numbers[:-1]]])
 
     def has(self, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -65,7 +65,7 @@ class Stored:
 
     @functools.cached_property
     def ids(self) -> TrialIds:
-        return TrialIds(own.numbers for kind in self.sound.values() for own in kind.values())
+        return TrialIds(ids.numbers for kind in self.sound.values() for ids in kind.values())
 
     @classmethod
     def joined(cls, parts: Iterable["Stored"]) -> "Stored":
@@ -81,7 +81,7 @@ class Stored:
         return whole
 
 
-def survey(folder: Path, manifest: Mapping[str, Any]) -> Stored:
+def survey(folder: Path, manifest: Manifest) -> Stored:
     """Test every shard, and change nothing."""
     stored = Stored()
     for kind, frames in FRAMES.items():
@@ -102,12 +102,9 @@ def survey(folder: Path, manifest: Mapping[str, Any]) -> Stored:
 
 
 def clear_for_rerun(folder: Path, stored: Stored) -> None:
-    """Remove the failed and damaged shards.
-
-    The main file goes first, so none is ever half there.
-    """
+    """Remove the failed and damaged shards. The main file goes first, so none is half there."""
     for path in (folder / path for files in stored.failed for path in files):
         path.unlink(missing_ok=True)
-    for path in filter(Path.exists, (folder / path for own in stored.damaged for path in own)):
+    for path in filter(Path.exists, (folder / path for files in stored.damaged for path in files)):
         (folder / DAMAGED).mkdir(exist_ok=True)
         path.replace(folder / DAMAGED / f"{path.parent.name}-{path.name}.bad")

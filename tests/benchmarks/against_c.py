@@ -88,35 +88,35 @@ def measure():
         yield compared("`minimax`, `uniform` b=16, depth 6; C", "nodes/s", medians, 3)
 
         (file := Path(folder) / "improved.py").write_text(IMPROVED)
-        plugin, own = (
+        plugin, built_in = (
             searching(Agent(depth=18, evaluator=evaluator), isolation)
             for evaluator in (f"{file}:score", "improved")
         )
-        medians = race(plugin, own, ISOLATION_POSITIONS)
+        medians = race(plugin, built_in, ISOLATION_POSITIONS)
         yield compared("`improved` as a plug-in; built in", "nodes/s", medians, 0.9)
 
         (file := Path(folder) / "textbook.py").write_text(ALPHABETA)
         plugin = searching(Agent(depth=18, algorithm=f"{file}:alphabeta"), isolation)
-        medians = race(plugin, own, ISOLATION_POSITIONS)
+        medians = race(plugin, built_in, ISOLATION_POSITIONS)
         yield compared("`alphabeta` as a plug-in; built in", "nodes/s", medians, 0.4)
 
         # Their random numbers differ, and so do their trees, but not their counts of nodes.
-        plugin, own = (
+        plugin, built_in = (
             searching(Agent(algorithm=algorithm, nodes=2 * 10**6), isolation)
             for algorithm in (f"{WHOLE_SEARCHES}:uct", "mcts")
         )
         medians = race(
-            lambda at: plugin(at)[:1], lambda at: own(at)[:1], ISOLATION_POSITIONS, LONG_ROUNDS
+            lambda at: plugin(at)[:1], lambda at: built_in(at)[:1], ISOLATION_POSITIONS, LONG_ROUNDS
         )
         yield compared("UCT as a whole search; the built-in `mcts`", "nodes/s", medians, 0.5)
 
         chess = make_game("chess")
         best = {"depth": 6, "deepening": True, "ordering": "full", "table_mb": 16, "quiescence": 8}
-        plugin, own = (
+        plugin, built_in = (
             searching(Agent(algorithm=algorithm, **best), chess)
             for algorithm in (f"{file}:alphabeta", "alphabeta")
         )
-        medians = race(plugin, own, CHESS_POSITIONS, LONG_ROUNDS)
+        medians = race(plugin, built_in, CHESS_POSITIONS, LONG_ROUNDS)
         yield compared(
             "`alphabeta` as a plug-in, in chess with every technique", "nodes/s", medians, 0.8
         )

@@ -120,7 +120,7 @@ def _beside_stockfish(command, chess, boards):
                 totals = [total + figure for total, figure in zip(totals, figures, strict=True)]
             rates = totals[0] / totals[1], totals[2] / totals[3]
             ratios.append((*rates, rates[0] / rates[1]))
-    medians = sorted(ratios, key=lambda own: own[2])[1]
+    medians = sorted(ratios, key=lambda ratio: ratio[2])[1]
     return compared("Chess, full ordering, table and quiescence; Stockfish", "nodes/s", medians, 5)
 
 

@@ -14,10 +14,10 @@ static inline int place_of(int64_t pieces, int piece) { return pieces >> 6 * pie
 static inline int promise(int64_t pieces) {
     int total = 0, below = 0, gap = 0;
     for (int piece = 0; piece < 6; piece++) {
-        int own = promise_at[place_of(pieces, piece)];
-        if (own) {
-            total += own + gap * (own > below ? own : below);
-            below = own;
+        int worth = promise_at[place_of(pieces, piece)];
+        if (worth) {
+            total += worth + gap * (worth > below ? worth : below);
+            below = worth;
             gap = 0;
         } else gap++;
     }

@@ -72,7 +72,7 @@ def fixed_costs():
     results = [agent.search(game) for _ in range(2000)]
     for work, depths in [("a search", slice(1)), ("each later depth", slice(1, None))]:
         micros = 1e6 * statistics.median(
-            step.seconds for own in results for step in own.iterations[depths]
+            step.seconds for result in results for step in result.iterations[depths]
         )
         yield Row(
             f"Starting {work}", "on the clock, median", f"{micros:.2f} µs", "1 µs", micros < 1

@@ -36,5 +36,7 @@ def winner(opening, depths):
 if __name__ == "__main__":
     openings = [random.Random(pair).sample(CELLS, 2) for pair in range(200)]
     for depth in (2, 4, 6):
-        wins = sum(1 - winner(own, (depth, 2)) + winner(own, (2, depth)) for own in openings)
+        wins = sum(
+            1 - winner(opening, (depth, 2)) + winner(opening, (2, depth)) for opening in openings
+        )
         print(f"depth {depth}: {wins} of {2 * len(openings)}")

@@ -33,8 +33,8 @@ def overhead(match, pairs=5000):
 
 def measure():
     for name, match in MATCHES.items():
-        for own in (match, BUILT_IN):
-            overhead(own, pairs=10)  # which compiles
+        for keys in (match, BUILT_IN):
+            overhead(keys, pairs=10)  # which compiles
         rounds = [(*overhead(match), overhead(BUILT_IN)[1]) for _ in range(3)]
         moves, ours, built_in = map(statistics.median, zip(*rounds, strict=True))
         measured = f"{ours:.1f} against {built_in:.1f} µs a move, at {moves:,.0f} moves/s"

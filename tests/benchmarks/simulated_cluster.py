@@ -66,8 +66,8 @@ class StandInRay:
             result = call()
             return time.perf_counter() - began, result
         room, tallies = round(worker.SLICE_SECONDS / SECONDS_A_PAIR), []
-        for own in call.args[0].assignments:
-            room -= (pairs := min(len(own.span.places), room))
+        for part in call.args[0].assignments:
+            room -= (pairs := min(len(part.span.places), room))
             rows = pairs * self._shards[1].rows
             tallies.append(worker.Tally(trials=pairs, seconds=pairs * SECONDS_A_PAIR, rows=rows))
         pairs = sum(tally.trials for tally in tallies)

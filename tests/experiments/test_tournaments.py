@@ -59,11 +59,11 @@ def test_standings_count_every_game_from_both_sides(rows_of, league):
     assert tournament.cross_table.loc["plain", "random"] == f"{wins}–0–{80 - wins}"
     assert tournament.cross_table.loc["random", "plain"] == f"{80 - wins}–0–{wins}"
     moves = run.moves
-    own = moves[
+    its_moves = moves[
         moves["agent_name"].where(moves["side"] == "agent", moves["opponent_name"]) == "twin"
     ]
     assert standings.loc["twin", ["depth", "nodes_a_move"]].tolist() == pytest.approx(
-        [3, own["nodes"].mean()]
+        [3, its_moves["nodes"].mean()]
     )
 
     event = tournament._event

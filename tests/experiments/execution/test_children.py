@@ -16,9 +16,9 @@ from analysis.report.faults import Faults
 from analysis.report.outputs import Outputs
 from analysis.report.sections import Exports, SectionWriter
 from experiments import run
+from experiments.child_processes import Helpers
 from experiments.config.loading import load_experiment
-from experiments.execution import executors, on_children
-from experiments.execution.children import Helpers
+from experiments.execution import children, executors
 from experiments.execution.jobs import Job
 
 PLUGINS = Path(__file__).parents[2] / "data/plugins.py"
@@ -34,7 +34,7 @@ def without_ray(monkeypatch):
 def eager_children(monkeypatch):
     """Three children share even the least work."""
     monkeypatch.setattr("experiments.planning.experiment.usable_cores", lambda: 3)
-    monkeypatch.setattr(on_children, "_SECONDS_TO_FORK", 0)
+    monkeypatch.setattr(children, "_SECONDS_TO_FORK", 0)
     monkeypatch.setattr("experiments.execution.workload._SHORT_SECONDS", 1e-3)
     monkeypatch.setattr("experiments.execution.workload._BATCHES_A_SECOND", 1e4)
 
@@ -44,7 +44,7 @@ def eager_children(monkeypatch):
 def test_a_short_sweep_needs_no_ray_and_leaves_no_process(
     can_fork, monkeypatch, tmp_path, rows_of, assert_same_rows
 ):
-    monkeypatch.setattr("experiments.execution.children.CAN_FORK", can_fork)
+    monkeypatch.setattr("experiments.child_processes.CAN_FORK", can_fork)
     expected, before = rows_of("matches", MATCH), set(psutil.Process().children())
     folder = run("matches", [*MATCH.split(), f"out={tmp_path}"], report=False)
     assert set(psutil.Process().children()) <= before
@@ -101,10 +101,10 @@ def test_what_a_plugin_leaves_in_an_open_file_is_kept(start, tmp_path, where):
 
 
 def test_the_last_batch_runs_even_if_rounding_leaves_it_less_than_no_time():
-    children, answers = on_children.OnChildren(load_experiment("searches"), ()), []
+    workers, answers = children.OnChildren(load_experiment("searches"), ()), []
     jobs = [Job("a test", int, answers.append, pytest.fail, seconds_left=-1e-18)]
-    with contextlib.closing(children):
-        list(itertools.islice(children.run(lambda: jobs.pop() if jobs else None), 400))
+    with contextlib.closing(workers):
+        list(itertools.islice(workers.run(lambda: jobs.pop() if jobs else None), 400))
     assert answers == [0]
 
 

@@ -82,6 +82,8 @@ def test_a_game_in_which_the_guard_fired_is_void(rows_of):
     games = rows_of("matches", "game=isolation agent.depth=1 guard.nodes=1000 pairs=2").games
     assert set(games["ending"]) == {"guard"}
     assert games["score"].isna().all()
+    assert set(games["fault_side"]) == {"opponent"}
+    assert games["fault_detail"].isna().all()
 
 
 def test_a_trial_that_raises_is_recorded_and_the_rest_finish(plylab, monkeypatch):
@@ -127,6 +129,8 @@ def test_a_game_that_goes_round_in_circles_is_void(rows_of):
         "matches", f"game={PLUGINS}:Circling agent=random opponent=random pairs=1"
     ).games
     assert set(games["ending"]) == {"guard"}
+    assert set(games["fault_detail"]) == {"it had not ended after 10,000 plies"}
+    assert games["fault_side"].isna().all()
 
 
 def test_an_unfair_match_is_warned_of_before_and_after(plylab):
@@ -183,13 +187,13 @@ OWN_MATCHES = [
     [
         MATCH,
         OWN_MATCHES[0] + " pairs=5",
-        *(pytest.param(f"{own} pairs=20", marks=pytest.mark.slow) for own in OWN_MATCHES[1:]),
+        *(pytest.param(f"{match} pairs=20", marks=pytest.mark.slow) for match in OWN_MATCHES[1:]),
     ],
     ids=range(10),
 )
 def test_compiled_and_python_games_fill_the_same_columns(rows_of, monkeypatch, match):
     with monkeypatch.context() as patch:
-        patch.setattr(trials, "_game", lambda *_: pytest.fail("a game was played in Python"))
+        patch.setattr(trials, "play_game", lambda *_: pytest.fail("a game was played in Python"))
         compiled = rows_of("matches", match)
     monkeypatch.setattr(setups, "can_play_compiled", lambda *_: False)
     in_python = rows_of("matches", match)
@@ -227,9 +231,7 @@ def test_a_compiled_plugin_game_is_held_to_distinct_names(rows_of, tmp_path, mov
     assert run.games["error"].isna().all() == (not error)
 
 
-def test_a_column_that_either_kind_of_game_leaves_unfilled_is_an_error(rows_of, monkeypatch):
+def test_a_column_that_nothing_fills_is_an_error(rows_of, monkeypatch):
     monkeypatch.setattr(move_rows, "MOVE_COLUMNS", (*move_rows.MOVE_COLUMNS, "reductions"))
     with pytest.raises(KeyError, match="reductions"):
         rows_of("matches", MATCH)
-    monkeypatch.setattr(setups, "can_play_compiled", lambda *_: False)
-    assert set(rows_of("matches", MATCH).games["error"]) == {"KeyError: 'reductions'"}

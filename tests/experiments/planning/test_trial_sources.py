@@ -104,6 +104,6 @@ def test_every_cell_of_every_study_gets_one_trial_before_any_gets_two():
     cells = sum(len(study.cells) for study in experiment.studies)
     while len(numbers) <= cells:
         (batch,) = batches.take(workers=2).call.args
-        numbers += [trial.number for own in batch.assignments for trial in own.trials()]
+        numbers += [trial.number for part in batch.assignments for trial in part.trials()]
     assert len(sources) > 1
     assert numbers[: cells + 1] == [0] * cells + [1]
