@@ -103,7 +103,7 @@ def test_every_cell_of_every_study_gets_one_trial_before_any_gets_two():
     batches, numbers = Batches(sources, Drawing(), new_manifest(experiment), 60, print), []
     cells = sum(len(study.cells) for study in experiment.studies)
     while len(numbers) <= cells:
-        (batch,) = batches.take(workers=2).call.args
+        (batch,) = batches.take(workers=1).call.args  # a second might be given a loop to compile
         numbers += [trial.number for part in batch.assignments for trial in part.trials()]
     assert len(sources) > 1
     assert numbers[: cells + 1] == [0] * cells + [1]
