@@ -34,9 +34,9 @@ def obstacle(experiment: Experiment, new: Manifest, old: Manifest, stored: Trial
         if not set(study["cell_ids"].split()) <= set(wider["cell_ids"].split()):
             return _lost_value(experiment, name)
         for cell in study["cell_ids"].split():
-            if (was := _samples(study, cell)) > (now := _samples(wider, cell)):
+            if (had := _samples(study, cell)) > (has := _samples(wider, cell)):
                 key = "repeats" if study["kind"] == "search" else "pairs"
-                return f"in the study {name}, {key} was {was} and is now {now}"
+                return f"in the study {name}, {key} was {had} and is now {has}"
         if study["trials"] > wider["trials"]:
             return f"in the study {name}, some of its positions are gone"
     if all(study["positions"] == new["studies"][name]["positions"] for name, study in studies):

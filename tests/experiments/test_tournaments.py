@@ -4,7 +4,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import experiments
 from analysis import Tournament, check_claims, load_run
+from analysis.stats.sprt import UNDECIDED, SequentialTest, Sprt
 from analysis.tables.summaries import study_table
 from experiments.config.loading import load_experiment
 from search import InputError
@@ -169,3 +171,15 @@ def test_any_name_is_just_a_name(plylab):
     Path("names.yaml").write_text("studies: {t: {kind: tournament, pairs: 2}}")
     assert plylab(f"run names.yaml {entries} ray.workers=0 out=a").code == 0
     assert "<th>time_low</th>" in Path("a/report.html").read_text()
+
+
+def test_a_sequential_test_stores_no_pair_past_its_decision_and_cannot_change(tmp_path):
+    words = ["agent.depth=2", "opponent=random", "pairs=500", "ray.workers=0", f"out={tmp_path}"]
+    experiments.run("matches", [*words, "sprt.elo0=0", "sprt.elo1=50"], report=False)
+    stored = pd.read_parquet(tmp_path / "games")
+    test = SequentialTest(Sprt(elo0=0, elo1=50))
+    test.take([(score, pair) for pair, score in stored.groupby("pair")["score"].mean().items()])
+    assert test.decision != UNDECIDED
+    assert len(stored) == 2 * len(test.ratios)
+    with pytest.raises(InputError, match="another sprt"):
+        experiments.run("matches", [*words, "sprt.elo0=0", "sprt.elo1=10"], report=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from analysis import load_run
+from experiments.execution import trials
 
 DATA = Path(__file__).parents[1] / "data"
 MATCH = "run matches game=isolation_5x5 agent.depth=2 opponent.depth=2 ray.workers=0 out=run"
@@ -34,6 +35,17 @@ def test_a_run_goes_on_under_code_that_gives_the_same_rows(plylab):
     assert (earlier["code"], earlier["versions"]["numba"], earlier["trials"]) == ("older", "0.1", 4)
     assert run.trials_done == 6
     assert "again" not in plylab(f"{MATCH} pairs=7").err
+
+
+def test_a_run_is_refused_under_code_that_gives_other_rows(plylab, monkeypatch):
+    plylab(f"{MATCH} pairs=4")
+    as_if_made_by(code="older")
+    before = files_in("run")
+    monkeypatch.setattr(trials, "side_seeds", lambda seed: {"agent": 1, "opponent": 2})
+    refusal = plylab(f"{MATCH} pairs=6")
+    assert refusal.code == 2
+    assert "came out otherwise" in refusal.err
+    assert files_in("run") == before
 
 
 def test_timed_rows_of_two_versions_are_not_pooled_unremarked(plylab):

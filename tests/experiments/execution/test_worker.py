@@ -235,3 +235,18 @@ def test_a_column_that_nothing_fills_is_an_error(rows_of, monkeypatch):
     monkeypatch.setattr(move_rows, "MOVE_COLUMNS", (*move_rows.MOVE_COLUMNS, "reductions"))
     with pytest.raises(KeyError, match="reductions"):
         rows_of("matches", MATCH)
+
+
+def test_the_first_move_of_a_users_algorithm_in_each_game_is_held_to_minimax(rows_of):
+    moves = rows_of("matches", OWN_MATCHES[0] + " pairs=3").moves
+    checked = moves[moves["minimax_value"].notna()]
+    first_moves = moves[moves["side"] == "agent"].groupby(["trial", "moved_first"]).head(1)
+    assert checked.index.tolist() == first_moves.index.tolist()
+    assert checked["minimax_value"].tolist() == checked["value"].tolist()
+
+
+def test_a_forfeit_is_laid_to_the_side_at_fault_in_either_seat(rows_of):
+    agent = f"agent.depth=1 agent.evaluator={PLUGINS}:unruly agent.params.act=raise"
+    games = rows_of("matches", f"{agent} opponent=random on_fault=forfeit pairs=1").games
+    outcomes = games[["ending", "fault_side", "score"]].to_numpy().tolist()
+    assert outcomes == [["forfeit", "agent", 0]] * 2

@@ -96,7 +96,10 @@ def test_a_full_disk_loses_nothing(
         disk.setattr(os, "fsync", filling)
         code, _, err = plylab(f"run searches {overrides} out=a")
     assert (code, "No space left" in err, "run the same command again" in err) == (1, True, True)
-    assert "Unfinished: the run holds 1 of its 5 trials" in plylab("report a").out
+    report = plylab("report a").out
+    assert "Unfinished: the run holds 1 of its 5 trials" in report
+    assert "Damaged" not in report
+    assert len(shards("a")) == 1  # other tools take any such file for a whole shard
     assert plylab(f"run searches {overrides} out=a").code == 0
     assert_same_rows(load_run("a"), rows_of("searches", overrides))
 
