@@ -5,23 +5,24 @@ the algorithms, a trace has every value from the root's view: the root is MAX, a
 """
 
 import dataclasses
-import linecache
 import math
 import sys
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from types import FrameType
+from typing import NamedTuple
 
 from search.agents.searcher import Searcher
 from search.algorithms.extra_turns import KernelFunction
 from search.algorithms.registry import ALGORITHMS
 from search.catalog import algorithm_of, make_evaluator
-from search.games.contract import Game, Position
+from search.game_types import State
+from search.games.contract import Evaluator, Game, Position, Rules
 from search.players.player import search_once
 from search.plugins.algorithms.definition import definition_of
 from search.plugins.algorithms.ledger import PASS
 from search.plugins.algorithms.shapes import shapes_or_reason
 from search.plugins.algorithms.showing import TooLarge
+from search.plugins.errors import TraceFunction, quoted_line
 from search.plugins.modules import package_prefix
 from search.plugins.sources import Plugin, as_plugin, looks_like_plugin
 from search.result import SearchResult
@@ -30,7 +31,7 @@ from search.runtime.meter import Meter, best_line
 from search.runtime.utility import utility
 from search.settings import Settings, is_timed
 from search.validation import InputError, PluginError
-from search.values import INFINITY
+from search.values import INFINITY, Value
 
 VISITED, PRUNED, NOT_REACHED = "visited", "pruned", "not reached"
 #: The note on one of Star2's first looks at a node, which try one move alone.
@@ -41,15 +42,19 @@ _MOST_LINES = 100  # at each end of a stretch between two calls
 
 
 class Line(NamedTuple):
+    """A line of a user's code."""
+
     file: str  # by which `linecache` knows it
     number: int
 
     def __str__(self) -> str:
-        return f"{Path(self.file).name}:{self.number} `{linecache.getline(*self).strip()}`"
+        return quoted_line(*self)
 
 
 @dataclasses.dataclass(eq=False)
 class Node:
+    """A node of a traced tree, visited or not."""
+
     position: Position
     move: str  # that led here; empty at the root
     is_max: bool  # or, where dice are rolled, is MAX the side that rolls?
@@ -98,10 +103,7 @@ class Pass:
 def trace(
     agent: Settings, game: Game, root: Position, seed: int, most_nodes: int
 ) -> tuple[SearchResult, list[Pass]]:
-    """Search and record.
-
-    Raise `TooLarge` once there are over `most_nodes`, pruned ones included.
-    """
+    """Search and record. Raise `TooLarge` past `most_nodes`, pruned ones included."""
     drawable = [name for name, algorithm in ALGORITHMS.items() if algorithm.deepens]
     if not algorithm_of(agent).deepens:
         who = f"player={agent.player}" if agent.player else f"algorithm={agent.algorithm}"
@@ -111,28 +113,25 @@ def trace(
         )
     if not game.legal_moves(root):
         raise InputError(f"position {game.text_of(root)!r} is a finished game, with no tree")
-    # The interpreter is slow, so a clock is first run at full speed, and its count replayed.
+    plugin = None
     if looks_like_plugin(agent.algorithm):
-        _check_shape(agent, game)
+        definition = definition_of(plugin := as_plugin("agent.algorithm", agent.algorithm))
+        if isinstance(reason := shapes_or_reason(definition, game.extra_turns), str):
+            raise InputError(f"the {definition.label} cannot be drawn: {reason}")
+    # The interpreter is slow, so a clock is first run at full speed, and its count replayed.
     stops = None
     if is_timed(agent):
         stops = [ClockStop(search_once(Searcher(agent, game), root, seed).nodes)]
     tracer = _Tracer(agent, game, root, most_nodes)
     searcher = Searcher(agent, game, clock_stops=stops, compiled=False, wrap=tracer.wrap)
     usual_trace = sys.gettrace()
-    if looks_like_plugin(agent.algorithm):
-        sys.settrace(tracer.follower_of(as_plugin("agent.algorithm", agent.algorithm)))
+    if plugin:
+        sys.settrace(tracer.follower_of(plugin))
     try:
         result = search_once(searcher, root, seed)
     finally:
         sys.settrace(usual_trace)
     return result, tracer.passes
-
-
-def _check_shape(agent: Settings, game: Game) -> None:
-    definition = definition_of(as_plugin("agent.algorithm", agent.algorithm))
-    if isinstance(reason := shapes_or_reason(definition, game.extra_turns), str):
-        raise InputError(f"the {definition.label} cannot be drawn: {reason}")
 
 
 def fill_in(one: Pass, agent: Settings, game: Game, most_nodes: int) -> None:
@@ -167,8 +166,16 @@ class _Tracer:
         self.passes: list[Pass] = []
 
     def wrap(self, kernel: KernelFunction) -> KernelFunction:
-        def traced(*arguments: Any) -> float:
-            _, _, _, meter, state, _, depth, *window = arguments
+        def traced(
+            rules: Rules,
+            evaluator: Evaluator,
+            aids: object,
+            meter: Meter,
+            state: State,
+            ply: int,
+            depth: int,
+            *window: Value,
+        ) -> Value:
             # A call takes the view of its caller's opponent.
             sign = -1 if self._path and self._path[-1].is_max else 1
             node = self._node_for(state)
@@ -181,7 +188,8 @@ class _Tracer:
             nodes, hits, parents = meter.nodes, meter.table_hits, self._path[-1:]
             self._path.append(node)
             try:
-                node.value = sign * (value := kernel(*arguments)) + 0.0
+                value = kernel(rules, evaluator, aids, meter, state, ply, depth, *window)
+                node.value = sign * value + 0.0
                 if meter.chance_pruning:
                     node.value = round(node.value, _DIGITS) + 0.0
             finally:
@@ -196,23 +204,23 @@ class _Tracer:
 
         return traced
 
-    def follower_of(self, algorithm: Plugin) -> Any:
+    def follower_of(self, algorithm: Plugin) -> TraceFunction:
         """Return a function for `sys.settrace`, which gives each node the lines that run in it."""
         package = package_prefix(algorithm.code.source)
 
-        def on_line(frame: Any, event: str, _: Any) -> Any:
+        def on_line(frame: FrameType, event: str, _: object) -> TraceFunction:
             if event == "line" and self._path:
                 lines = self._path[-1].lines.setdefault(len(self._path[-1].children), [])
                 lines.append(Line(frame.f_code.co_filename, frame.f_lineno))
                 del lines[_MOST_LINES:-_MOST_LINES]
             return on_line
 
-        def on_call(frame: Any, *_: Any) -> Any:
+        def on_call(frame: FrameType, *_: object) -> TraceFunction | None:
             return on_line if frame.f_globals.get("__name__", "").startswith(package) else None
 
         return on_call
 
-    def _node_for(self, state: Any) -> Node:
+    def _node_for(self, state: State) -> Node:
         if not self._path:
             return Node(self._root, "", is_max=True)
         parent, key = self._path[-1], self._game.rules.key
@@ -240,7 +248,9 @@ class _Tracer:
     def children_of(self, parent: Node) -> Iterator[Node]:
         rules, state = self._game.rules, parent.position.state
         named = self._game.named_moves(parent.position)
-        shares: Any = [1 / len(named) if parent.is_chance else None for _ in named]
+        shares: Sequence[float | None] = [
+            1 / len(named) if parent.is_chance else None for _ in named
+        ]
         shares = rules.probabilities(state) if rules.is_chance(state) else shares
         for (name, move), share in zip(named.items(), shares, strict=False):
             position = self._game.after(parent.position, move)

@@ -35,6 +35,8 @@ def command_of(player: str) -> list[str]:
 
 
 class Introduction(NamedTuple):
+    """What a run learns of an engine before it begins."""
+
     name: str  # with its version
     chance: tuple[str, ...]  # such as `Threads=2`, whether that was set or is its default
 
@@ -44,6 +46,8 @@ class Opponent(Protocol):
 
 
 class Engine(OutsidePlayer):
+    """A player that is another program. Its subclasses speak the protocols."""
+
     opponent: Opponent | None = None  # in a game, if it keeps a clock
 
     @property

@@ -2,9 +2,11 @@
 
 import math
 import time
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
 from search.engines.engine import Engine
+from search.game_types import State
 from search.games.board_view import Occupant
 from search.games.contract import Game, Position
 from search.players.player import Choice, Fault
@@ -15,7 +17,7 @@ _THOROUGH_GENMOVE = "kgs-genmove_cleanup"
 _OTHER = {"black": "white", "white": "black"}
 
 
-class _Identity(NamedTuple):
+class _GtpIdentity(NamedTuple):
     name: str
     commands: list[str]
 
@@ -25,30 +27,31 @@ class _Refused(Fault):
 
 
 def check_start(game: Game, position: Position) -> None:
+    """Refuse a position that the protocol cannot set up."""
     if position.board and game.name != "go":
         fault = ": gtp cannot set up an Othello board; give the moves that lead to it"
         raise InputError(Key("position"), fault)
 
 
-def _colour(state: Any) -> str:
-    return "black" if state.black_to_move else "white"
+def _colour(state: State) -> str:
+    return "black" if attrgetter("black_to_move")(state) else "white"
 
 
 class GtpEngine(Engine):
+    """The engine keeps a board of its own, so it is told each move that it has not seen."""
+
     @property
     def name(self) -> str:
-        return str(self.process.facts.name)
+        return self._identity.name
 
     def _new_game(self, seed: int) -> None:
-        identity = self.process.facts or _Identity(
-            f"{self._ask('name')} {self._ask('version')}".strip(),
-            self._ask("list_commands").split(),
-        )
-        settings, agent = self.game.settings, self.agent
-        if (
-            "list_games" in identity.commands
-            and self.game.name not in self._ask("list_games").lower().split()
-        ):
+        identity = self.process.facts
+        if not isinstance(identity, _GtpIdentity):  # so the process is new
+            name = f"{self._ask('name')} {self._ask('version')}".strip()
+            identity = _GtpIdentity(name, self._ask("list_commands").split())
+        self._identity, settings, agent = identity, self.game.settings, self.agent
+        lists_games = "list_games" in identity.commands
+        if lists_games and self.game.name not in self._ask("list_games").lower().split():
             raise Fault("load", f"{identity.name} does not play {self.game.name}")
         self._ask(f"boardsize {settings.get('size') or settings['rows']}")
         self._ask("clear_board")
@@ -61,13 +64,13 @@ class GtpEngine(Engine):
         if "set_random_seed" in identity.commands:
             self._ask(f"set_random_seed {seed % (2**31 - 1) + 1}")
         for name, value in agent.options.items():
-            self._set(identity, name, value)
+            self._set(name, value)
         self.process.facts = identity
         self._known: Position | None = None  # what the engine has on its board
 
-    def _set(self, identity: _Identity, name: str, value: Any) -> None:
+    def _set(self, name: str, value: object) -> None:
         """The protocol has no options, so each is a command of the engine's own."""
-        key = Key(f"agent.options.{name}")
+        key, identity = Key(f"agent.options.{name}"), self._identity
         commands = {command.replace("-", "_"): command for command in identity.commands}
         if name not in commands:
             hint = f"did you mean {nearest(name, commands)}? " if commands else ""
@@ -83,7 +86,7 @@ class GtpEngine(Engine):
         legal, colour = self.game.named_moves(position), _colour(position.state)
         if self.game.name == "othello" and "pass" in legal:  # it is relayed with the next move
             return self._choice(position, legal["pass"], 0.0)
-        commands = self.process.facts.commands
+        commands = self._identity.commands
         if "time_left" in commands:
             self._tell_times(colour)
         verb = _THOROUGH_GENMOVE if _THOROUGH_GENMOVE in commands else "genmove"

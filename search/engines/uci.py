@@ -2,10 +2,11 @@
 
 import math
 import time
+from operator import attrgetter
 
 from search.engines.engine import Engine
-from search.engines.uci_options import OPTION, Identity, chance_in, plain, settings_of
-from search.engines.uci_reports import Limits, Reports
+from search.engines.uci_options import OPTION, UciIdentity, chance_in, plain, values_to_set
+from search.engines.uci_reports import GoLimits, Reports
 from search.games.contract import Position
 from search.players.player import Choice, Fault
 from search.settings import is_timed
@@ -20,16 +21,20 @@ _SECONDS_PAST_A_LIMIT = 1.0
 
 
 class UciEngine(Engine):
+    """The engine is sent the whole game before each of its moves."""
+
     @property
     def name(self) -> str:
-        return str(self.process.facts.name)
+        return self._identity.name
 
     def _new_game(self, seed: int) -> None:
-        if self.process.facts is None:
+        identity = self.process.facts
+        if not isinstance(identity, UciIdentity):  # so the process is new
             identity = self._greet()
-            for name, value in settings_of(identity, self.agent.options).items():
+            for name, value in values_to_set(identity, self.agent.options).items():
                 self.process.send(f"setoption name {name} value {value}")
             self.process.facts = identity
+        self._identity = identity
         self.process.send("ucinewgame")
         self._wait_until_ready()
 
@@ -40,7 +45,7 @@ class UciEngine(Engine):
         """
         return is_timed(self.agent) or "Stockfish" in self.name
 
-    def _greet(self) -> Identity:
+    def _greet(self) -> UciIdentity:
         self.process.send("uci")
         name, options = "an engine with no name", {}
         for line in self._lines("uciok"):
@@ -50,27 +55,27 @@ class UciEngine(Engine):
                 name = line.removeprefix("id name").strip()
             elif option := OPTION.match(line):
                 options[plain(option["name"])] = option
-        return Identity(name, options)
+        return UciIdentity(name, options)
 
     def _wait_until_ready(self) -> None:
         self.process.send("isready")
         next(line for line in self._lines("readyok") if line == "readyok")
 
     def _examine(self) -> tuple[str, ...]:
-        identity = self.process.facts
+        identity = self._identity
         for limit in (limit for limit in _TRIED_AT if getattr(self.agent, limit)):
             if fault := self._how_it_ignores(limit):
                 way_out = "drop it, and use another limit"
                 raise InputError(
                     Key(f"agent.{limit}"), f": {identity.name} ignores this: {fault}; {way_out}"
                 )
-        return chance_in(identity, settings_of(identity, self.agent.options))
+        return chance_in(identity, values_to_set(identity, self.agent.options))
 
     def _how_it_ignores(self, limit: str) -> str | None:
         """Search under this limit alone. The process is then ended, since it is no longer fresh."""
         most, least_share = _TRIED_AT[limit]
         asked = min(getattr(self.agent, limit), most)
-        reports = Reports(Limits(nodes=asked) if limit == "nodes" else Limits(depth=asked))
+        reports = Reports(GoLimits(nodes=asked) if limit == "nodes" else GoLimits(depth=asked))
         self.start_game(0)
         try:
             self._search(self.game.position(_QUIET_OPENING), f"go {limit} {asked}", reports, False)
@@ -85,7 +90,9 @@ class UciEngine(Engine):
 
     def _choose(self, position: Position) -> Choice:
         agent = self.agent
-        reports = Reports(Limits(agent.depth, agent.nodes, agent.time_ms, bool(agent.game_time_ms)))
+        reports = Reports(
+            GoLimits(agent.depth, agent.nodes, agent.time_ms, bool(agent.game_time_ms))
+        )
         name, seconds = self._search(position, self._go(position), reports, True)
         if name.lower() not in (legal := self.game.named_moves(position)):
             self.clock.charge(seconds)
@@ -124,7 +131,10 @@ class UciEngine(Engine):
             # Some engines need both clocks, so its own stands in for an opponent that has none.
             theirs = self.opponent.clock if self.opponent else self.clock
             clocks = [self.clock, theirs if theirs.left < math.inf else self.clock]
-            white, black = clocks if position.state.board.white_to_move else clocks[::-1]
+            is_white = attrgetter("board.white_to_move")(position.state)
+            white, black = clocks if is_white else clocks[::-1]
             limits |= {"wtime": max(white.left * 1e3, 1), "btime": max(black.left * 1e3, 1)}
             limits |= {"winc": round(white.increment * 1e3), "binc": round(black.increment * 1e3)}
-        return " ".join(["go", *(f"{name} {int(own)}" for name, own in limits.items() if own)])
+        return " ".join(
+            ["go", *(f"{name} {int(amount)}" for name, amount in limits.items() if amount)]
+        )

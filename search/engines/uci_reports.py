@@ -2,10 +2,10 @@
 
 import math
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from search.result import Iteration
-from search.values import MAX_SCORE, WIN
+from search.values import MAX_SCORE, WIN, Value
 
 #: A line that comes after this share of a move's time may be the one that its end forced out.
 _NEARLY_ALL = 0.9
@@ -13,11 +13,19 @@ _NEARLY_ALL = 0.9
 _SLACK_NODES, _SLACK_FACTOR, _SLACK_PLIES = 100_000, 10, 4
 
 
-class Limits(NamedTuple):
+class GoLimits(NamedTuple):
+    """The limits that the command `go` has given a search."""
+
     depth: int | None = None
     nodes: int | None = None
     time_ms: float | None = None
     has_game_clock: bool = False
+
+
+class _Score(NamedTuple):
+    value: Value
+    plies_to_end: int | None = None
+    outcome: str | None = None
 
 
 class _Info(NamedTuple):
@@ -25,13 +33,13 @@ class _Info(NamedTuple):
     nodes: int | None
     milliseconds: int
     rank: int  # among several best lines
-    score: dict[str, Any]  # empty for a bound, or a line with no score
+    score: _Score | None  # None for a bound, or a line with no score
     line: list[str]
     is_progress: bool  # it names a depth, and has no exact score for it
 
 
 class Reports:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: GoLimits) -> None:
         self._limits, self._infos = limits, list[_Info]()
         self.nodes: int | None = None
         self.depth: int | None = None  # the last that it named, finished or not
@@ -43,7 +51,7 @@ class Reports:
         self.nodes, self.depth = found.get("nodes", self.nodes), found.get("depth", self.depth)
         pv = re.search(r"\bpv((?: [a-h][1-8][a-h][1-8][qrbn]?)+)", text)
         is_about_one_move = "currmove" in text and not pv
-        score = {} if "bound" in text or is_about_one_move else _score(found)
+        score = None if "bound" in text or is_about_one_move else _score(found)
         where = self.depth, found.get("nodes"), found.get("time", 0), found.get("multipv", 1)
         is_progress = "depth" in found and not found.keys() & {"cp", "mate"}
         self._infos.append(_Info(*where, score, pv[1].split() if pv else [], is_progress))
@@ -54,17 +62,17 @@ class Reports:
             return "nodes"
         return "depth" if depth and (self.depth or 0) > depth + _SLACK_PLIES else None
 
-    def fields(self, move: str, seconds: float) -> dict[str, Any]:
+    def fields(self, move: str, seconds: float) -> dict[str, object]:
         """Return what the row of the search may say, now that it has ended with this move."""
         limits, finished = self._limits, self._finished(seconds)
         depth = max(filter(None, finished), default=None if self.depth is None else 0)
-        told: dict[str, Any] = {"depth": depth, "nodes": self.nodes}
+        told: dict[str, object] = {"depth": depth, "nodes": self.nodes}
         has_lines = any(info.line for info in self._infos)
         for info in finished.get(depth, []):
-            if info.line[:1] == [move] or (not has_lines and info.rank == 1):
-                told = {"depth": depth, "nodes": self.nodes, "pv": info.line, **info.score}
+            if info.score and (info.line[:1] == [move] or (not has_lines and info.rank == 1)):
+                told |= {"pv": info.line, **info.score._asdict()}
         reached = {
-            "proven": "outcome" in told,
+            "proven": bool(told.get("outcome")),
             "depth": (depth or 0) >= (limits.depth or math.inf),
             "nodes": (self.nodes or 0) >= (limits.nodes or math.inf),
             "time": bool(limits.time_ms or limits.has_game_clock),
@@ -101,8 +109,8 @@ class Reports:
         ends = {info.depth: info for info in counted if not self._is_at_the_limit(info)}
         for depth, infos in finished.items():
             best = [info for info in infos if info.rank == 1]
-            if depth is not None and best and (end := ends.get(depth)):
-                move, value = next(iter(best[-1].line), None), best[-1].score["value"]
+            if depth is not None and best and best[-1].score and (end := ends.get(depth)):
+                move, value = next(iter(best[-1].line), None), best[-1].score.value
                 spent, seconds = (end.nodes or 0) - nodes, (end.milliseconds - milliseconds) / 1e3
                 iterations.append(Iteration(depth, spent, move, value, seconds, True))
                 nodes, milliseconds = end.nodes or 0, end.milliseconds
@@ -112,11 +120,11 @@ class Reports:
         return iterations
 
 
-def _score(found: dict[str, int]) -> dict[str, Any]:
+def _score(found: dict[str, int]) -> _Score | None:
     if moves := found.get("mate"):
         plies = min(2 * abs(moves) - (moves > 0), MAX_SCORE)
         value, outcome = math.copysign(WIN - plies, moves), "win" if moves > 0 else "loss"
-        return {"value": value, "plies_to_end": plies, "outcome": outcome}
+        return _Score(value, plies, outcome)
     if "cp" in found:
-        return {"value": float(max(min(found["cp"], MAX_SCORE), -MAX_SCORE))}
-    return {}
+        return _Score(float(max(min(found["cp"], MAX_SCORE), -MAX_SCORE)))
+    return None

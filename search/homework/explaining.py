@@ -35,7 +35,8 @@ def nearest_search(marker: Marker, problem: Problem, conduct: Conduct) -> Search
     """Return the right search that keeps with the student's for longest."""
     searches = marker.searches(problem, conduct)
     return max(
-        searches, key=lambda own: (own.leaves == conduct.leaves, _leaves_alike(own, conduct))
+        searches,
+        key=lambda search: (search.leaves == conduct.leaves, _leaves_alike(search, conduct)),
     )
 
 
@@ -53,7 +54,9 @@ def parting(marker: Marker, problem: Problem, conduct: Conduct, fault: str) -> s
         return f"Your code returns a value alone, and must return (value, move){at}."
     if not (child := chosen(problem, conduct.move)):
         return f"Your code returns {reprlib.repr(conduct.move)}, which is not a legal move{at}."
-    values = {own.node: number_text(own.value) for own in marker.unpruned(problem).root.children}
+    values = {
+        visit.node: number_text(visit.value) for visit in marker.unpruned(problem).root.children
+    }
     best = marker.best_moves(problem)[0]
     return (
         f"The best move is {best.name}, which is worth {values[best]}. Your code chooses "
@@ -67,14 +70,14 @@ def _leaves_alike(search: Search, conduct: Conduct) -> int:
 
 
 def _line(conduct: Conduct, kind: str, node: ProblemNode, *, last: bool = False) -> str:
-    lines = [own.line for own in conduct.events if own.kind == kind and own.node is node]
+    lines = [event.line for event in conduct.events if event.kind == kind and event.node is node]
     return f", at {lines[-last]}" if lines and lines[-last] else ""
 
 
 def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> str:
     visits = {visit.node: visit for visit in visits_of(search.root)}
     alike = _leaves_alike(search, conduct)
-    due, scored = (next(iter(own.leaves[alike:]), None) for own in (search, conduct))
+    due, scored = (next(iter(walk.leaves[alike:]), None) for walk in (search, conduct))
     if conduct.is_stopped and not scored:
         scored = [event.node for event in conduct.events if event.kind == PLAY][-1]
     if scored in conduct.leaves[:alike]:
@@ -100,7 +103,7 @@ def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> st
             f"The next leaf, from left to right, is {due.path}. Your code scores {scored.path} "
             f"first{_line(conduct, SCORE, scored)}."
         )
-    if due.is_over and any(own.node is due for own in conduct.events):
+    if due.is_over and any(event.node is due for event in conduct.events):
         at = _line(conduct, PLAY, due)
         return f"At {due.path} the game is over. Your code gets there{at}, and does not score it."
     reached = {node for leaf in conduct.leaves for node in leaf.line}
@@ -117,7 +120,7 @@ def _parting_of_leaves(problem: Problem, conduct: Conduct, search: Search) -> st
 
 def _place(node: ProblemNode) -> list[int]:
     """Return a key that puts nodes in order from left to right."""
-    return [list(own.parent.children.values()).index(own) for own in node.line if own.parent]
+    return [list(step.parent.children.values()).index(step) for step in node.line if step.parent]
 
 
 def _why_cut(visit: Visit) -> str:
@@ -137,7 +140,9 @@ def _parting_of_values(conduct: Conduct, search: Search, due: float) -> str:
         text = f"In the window from {low} to {high}, it must return {number_text(due)}, and gives "
         text += number_text(conduct.value)
     visits = {visit.node: visit for visit in visits_of(search.root)}
-    for event in (own for own in conduct.events if own.kind == RETURN and own.node in visits):
+    for event in (
+        event for event in conduct.events if event.kind == RETURN and event.node in visits
+    ):
         visit, value = visits[event.node], returned_value(event)
         clamped = min(max(visit.value, visit.window[0]), visit.window[1])
         # A function may work in either side's view, so only a value's size can be judged.
@@ -152,7 +157,7 @@ def _parting_of_values(conduct: Conduct, search: Search, due: float) -> str:
                 f"there, at {event.line}."
             )
     firsts: dict[object, str] = {}  # the first thing that each line returns
-    for event in (own for own in conduct.events if own.kind == RETURN):
+    for event in (event for event in conduct.events if event.kind == RETURN):
         if (value := returned_value(event)) is not None:
             told = f"{number_text(value)} from {event.node.path} at {event.line}"
             firsts.setdefault(event.line, told)
@@ -161,5 +166,4 @@ def _parting_of_values(conduct: Conduct, search: Search, due: float) -> str:
 
 def returned_value(event: Action) -> float | None:
     value = event.value[0] if isinstance(event.value, tuple) and event.value else event.value
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    return float(value) if is_number else None
+    return float(value) if isinstance(value, numbers.Real) and not isinstance(value, bool) else None

@@ -6,8 +6,8 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator
-from typing import Any
 
+from search.game_types import UsersMove
 from search.homework import textbook
 from search.homework.observing import Conduct, Submission
 from search.homework.problems import (
@@ -59,10 +59,11 @@ class Homework:
 
 
 class Marker:
-    def __init__(self, assignment: Homework, submission: Submission) -> None:
-        self.assignment, self.submission = assignment, submission
+    def __init__(self, homework: Homework, submission: Submission) -> None:
+        self.homework, self.submission = homework, submission
         self._styles = [
-            textbook.styles_for(assignment.like, assignment.required, own) for own in (False, True)
+            textbook.styles_for(homework.like, homework.required, has_own_wins)
+            for has_own_wins in (False, True)
         ]
 
     def smallest_failure(self) -> Problem | None:
@@ -71,13 +72,13 @@ class Marker:
         return min(smallest, key=_intricacy, default=None)
 
     def _failures(self) -> Iterator[Problem]:
-        return (problem for problem in self.assignment.problems if self._fails(problem))
+        return (problem for problem in self.homework.problems if self._fails(problem))
 
     def _fails(self, problem: Problem) -> bool:
         return self.fault(problem, self.submission.conduct_on(problem)) is not None
 
     def _shrunk(self, problem: Problem) -> Problem:
-        has_dice = self.assignment.has_dice
+        has_dice = self.homework.has_dice
         puzzles, seen = iter([puzzle_of(problem, has_dice)]), set()
         while puzzle := next(puzzles, None):
             if puzzle in seen:
@@ -103,34 +104,36 @@ class Marker:
             return VALUE
         if problem.window != FULL_WINDOW:  # outside which no move is the best
             return None
-        if conduct.has_move or textbook.MOVE in self.assignment.required:
+        if conduct.has_move or textbook.MOVE in self.homework.required:
             return None if chosen(problem, conduct.move) in self.best_moves(problem) else MOVE
         return None
 
     def value_due(self, problem: Problem, search: Search) -> float:
         low, high = problem.window
-        is_hard = FAIL_HARD in self.assignment.required
+        is_hard = FAIL_HARD in self.homework.required
         return min(max(search.value, low), high) if is_hard else search.value
 
     def best_moves(self, problem: Problem) -> list[ProblemNode]:
         root = self.unpruned(problem).root
         return [
-            own.node for own in root.children if math.isclose(own.value, root.value, abs_tol=1e-9)
+            visit.node
+            for visit in root.children
+            if math.isclose(visit.value, root.value, abs_tol=1e-9)
         ]
 
     def unpruned(self, problem: Problem) -> Search:
-        like = self.assignment.like
+        like = self.homework.like
         return reference(problem, textbook.MINIMAX if like == ALPHABETA else like, Variant())
 
     def searches(self, problem: Problem, conduct: Conduct) -> Iterator[Search]:
         """Yield the search in each style that is right."""
         for style in self._styles[conduct.has_own_wins]:
-            yield reference(problem, self.assignment.like, style)
+            yield reference(problem, self.homework.like, style)
 
     def _with_same_leaves(self, problem: Problem, conduct: Conduct) -> Search | None:
         leaves, styles = conduct.leaves, self._styles[conduct.has_own_wins]
         for style in styles:
-            if (search := reference(problem, self.assignment.like, style)).leaves == leaves:
+            if (search := reference(problem, self.homework.like, style)).leaves == leaves:
                 return search
             if self.submission.is_whole and (last := self._deepening(problem, style, leaves)):
                 return last
@@ -142,7 +145,7 @@ class Marker:
         """A whole search may deepen, and may then stop at a proof."""
         so_far: list[ProblemNode] = []
         for depth in range(1, problem.depth + 1):
-            search = Search(problem, self.assignment.like, style, depth)
+            search = Search(problem, self.homework.like, style, depth)
             so_far += search.leaves
             if so_far == leaves and (depth == problem.depth or abs(search.value) >= WIN):
                 return search
@@ -152,12 +155,14 @@ class Marker:
 
     def classic_mistake(self, failure: Problem) -> str | None:
         """Name the first mistake, if there is one, that does exactly what the code does."""
-        like, problems = self.assignment.like, self.assignment.problems[:_PROBLEMS_TO_MATCH]
+        like, problems = self.homework.like, self.homework.problems[:_PROBLEMS_TO_MATCH]
         styles = list(dict.fromkeys(textbook.mistaken_styles(like)))
         for problem in [failure, *problems[::-1]]:
             conduct = self.submission.conduct_on(problem)
             styles = [
-                own for own in styles if _is_like(conduct, problem, Search(problem, like, own))
+                style
+                for style in styles
+                if _is_like(conduct, problem, Search(problem, like, style))
             ]
             if not styles:
                 return None
@@ -173,10 +178,11 @@ def _intricacy(problem: Problem) -> tuple[float, int]:
 
 @functools.lru_cache(maxsize=2**12)
 def reference(problem: Problem, like: str, style: Variant) -> Search:
+    """Return the textbook's search of a problem, which is made only once."""
     return Search(problem, like, style)
 
 
-def chosen(problem: Problem, move: Any) -> ProblemNode | None:
+def chosen(problem: Problem, move: UsersMove) -> ProblemNode | None:
     """Return the child that a move, or its name, leads to."""
     for legal, child in problem.root.children.items():
         if move == child.name if isinstance(move, str) else isinstance(move, int) and move == legal:

@@ -8,22 +8,25 @@ import numbers
 import reprlib
 import sys
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from operator import methodcaller
 from pathlib import Path
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from search.game_types import State, UsersMove
 from search.games.contract import NO_MOVES_AT_CHANCE
 from search.homework.problems import Problem, ProblemNode
 from search.plugins.algorithms.definition import definition_of
 from search.plugins.algorithms.views import CANNOT_PASS, random_below
-from search.plugins.classes.class_host import Limits
+from search.plugins.classes.counted_game import PlayerLimits
 from search.plugins.errors import raised_in
-from search.plugins.jit.ownership import MODULE_PREFIX
+from search.plugins.jit.ownership import runs_users_code
 from search.plugins.sources import Plugin, check_syntax
 from search.plugins.users_game import UsersGame
 from search.tracing import Line
 from search.validation import InputError
+from search.values import Value
 
 PLAY, SCORE, RETURN = "play", "score", "return"
 #: Code that goes so many moves past its depth may never come back.
@@ -34,7 +37,7 @@ class Action(NamedTuple):
     kind: str
     node: ProblemNode  # that it made, scored or returned from
     line: Line | None = None  # known only if the code is being followed
-    value: Any = None  # that it returned
+    value: object = None  # that it returned
 
 
 @dataclasses.dataclass
@@ -44,7 +47,7 @@ class Conduct:
     events: list[Action] = dataclasses.field(default_factory=list)
     leaves: list[ProblemNode] = dataclasses.field(default_factory=list)
     value: float | None = None
-    move: Any = None
+    move: UsersMove = None
     has_move: bool = False  # is it of a form that returns one?
     has_own_wins: bool = False  # since it asked for `game.result`
     is_stopped: bool = False  # for going far too deep
@@ -57,9 +60,10 @@ class _FarTooDeep(BaseException):
 
 def users_frame(frame: FrameType | None) -> FrameType | None:
     """Return the innermost function of the user's own, passing over lambdas and comprehensions."""
-    frames = [own for own, _ in traceback.walk_stack(frame)] if frame else []
-    users = [own for own in frames if str(own.f_globals.get("__name__")).startswith(MODULE_PREFIX)]
-    return next((own for own in users if own.f_code.co_name[0] != "<"), users[0] if users else None)
+    stack = traceback.walk_stack(frame) if frame else ()
+    users = [outer for outer, _ in stack if runs_users_code(outer)]
+    named = [outer for outer in users if outer.f_code.co_name[0] != "<"]
+    return next(iter(named or users), None)
 
 
 class _NotingGame(UsersGame):
@@ -68,10 +72,11 @@ class _NotingGame(UsersGame):
         self._is_whole = is_whole
         self._problem, self._is_followed, self._draws = problem, is_followed, 0
         self._by_identity = {id(problem.root.state): problem.root}
-        self._conduct, self._reported = Conduct(), (None, math.nan)
+        self._conduct = Conduct()
+        self._reported: tuple[UsersMove, Value] = (None, math.nan)
         self._at_work: dict[FrameType, ProblemNode] = {}
 
-    def _node(self, state: Any) -> ProblemNode:
+    def _node(self, state: State) -> ProblemNode:
         if node := self._by_identity.get(id(state)):
             return node
         for node in reversed(self._by_identity.values()):  # it may have been copied
@@ -86,26 +91,26 @@ class _NotingGame(UsersGame):
             self._at_work.setdefault(frame, at_work)
         self._conduct.events.append(Action(kind, node, line))
 
-    def _note_return(self, frame: FrameType, event: str, value: Any) -> None:
+    def _note_return(self, frame: FrameType, event: str, value: object) -> None:
         is_last = not frame.f_code.co_flags & inspect.CO_GENERATOR
         if event == "return" and is_last and (node := self._at_work.pop(frame, None)):
             line = Line(frame.f_code.co_filename, frame.f_lineno)
             is_a_move = self._is_whole and not node.parent
             self._conduct.events.append(Action(RETURN, node, line, None if is_a_move else value))
 
-    def moves(self, state: Any) -> list[Any]:
+    def moves(self, state: State) -> list[UsersMove]:
         if (node := self._node(state)).shares:
             raise ValueError(NO_MOVES_AT_CHANCE)
         return list(node.children)
 
-    def ordered_moves(self, state: Any) -> list[Any]:
+    def ordered_moves(self, state: State) -> list[UsersMove]:
         return self.moves(state)
 
-    def chances(self, state: Any) -> list[tuple[Any, float]]:
+    def chances(self, state: State) -> list[tuple[UsersMove, float]]:
         node = self._node(state)
         return list(zip(node.children, node.shares, strict=True)) if node.shares else []
 
-    def play(self, state: Any, move: Any) -> Any:
+    def play(self, state: State, move: UsersMove) -> State:
         node, leaves = self._node(state), self._conduct.leaves
         if not (child := node.children.get(move)):
             raise ValueError(f"game.play was given {move!r}, which is not among game.moves(state)")
@@ -118,42 +123,42 @@ class _NotingGame(UsersGame):
         self._by_identity[id(child.state)] = child
         return child.state
 
-    def evaluate(self, state: Any) -> float:
+    def evaluate(self, state: State) -> float:
         node, leaves = self._node(state), self._conduct.leaves
         if not leaves or leaves[-1] is not node or self._conduct.events[-1].kind == PLAY:
             leaves.append(node)
             self._note(SCORE, node, node)
         return node.score if node.is_max else -node.score
 
-    def result(self, state: Any) -> int:
+    def result(self, state: State) -> int:
         if not self.is_over(state):
             raise ValueError("game.result was given an unfinished game; ask game.is_over first")
         self._conduct.has_own_wins, score = True, self.evaluate(state)
         return (score > 0) - (score < 0)
 
-    def is_over(self, state: Any) -> bool:
+    def is_over(self, state: State) -> bool:
         return self._node(state).is_over
 
-    def moved_again(self, state: Any) -> bool:
+    def moved_again(self, state: State) -> bool:
         node = self._node(state)
         return bool(node.parent and node.parent.is_max == node.is_max)
 
-    def key(self, state: Any) -> int:
+    def key(self, state: State) -> int:
         return hash(self._node(state).state)
 
-    def name(self, state: Any, move: Any) -> str:
+    def name(self, state: State, move: UsersMove) -> str:
         return self._node(state).children[move].name
 
-    def is_quiet(self, state: Any) -> bool:
+    def is_quiet(self, state: State) -> bool:
         return True
 
-    def is_urgent(self, state: Any, move: Any) -> bool:
+    def is_urgent(self, state: State, move: UsersMove) -> bool:
         return False
 
-    def can_pass(self, state: Any) -> bool:
+    def can_pass(self, state: State) -> bool:
         return False
 
-    def pass_turn(self, state: Any) -> Any:
+    def pass_turn(self, state: State) -> State:
         raise ValueError(CANNOT_PASS)
 
     def random(self, choices: int) -> int:
@@ -163,7 +168,7 @@ class _NotingGame(UsersGame):
     def tally(self, name: str, amount: int = 1) -> None:
         """A check has no use for it."""
 
-    def report(self, move: Any, value: float | None = None) -> None:
+    def report(self, move: UsersMove, value: float | None = None) -> None:
         self._reported = move, math.nan if value is None else float(value)
         if self._is_whole and self._is_followed and (frame := users_frame(sys._getframe())):
             line = Line(frame.f_code.co_filename, frame.f_lineno)
@@ -171,10 +176,18 @@ class _NotingGame(UsersGame):
 
 
 class Submission:
-    """A function of either form, or a class with `choose`. A file that won't load raises here."""
+    """A function of either form, or a class with `choose`. A file that won't load raises here.
 
-    def __init__(self, plugin: Plugin, options: Mapping[str, Any]) -> None:
-        self._label = plugin.label("it")
+    `on_call` is told of each problem before the code is, so that a hang can be stopped.
+    """
+
+    def __init__(
+        self,
+        plugin: Plugin,
+        options: Mapping[str, object],
+        on_call: Callable[[Problem], None] = lambda problem: None,
+    ) -> None:
+        self._label, self._on_call = plugin.label("it"), on_call
         check_syntax("agent.algorithm", Path(plugin.file).name, plugin.code.source)
         self._function, self._options = plugin.load(), dict(options)
         self._is_class = inspect.isclass(self._function)
@@ -189,6 +202,7 @@ class Submission:
 
     def conduct_on(self, problem: Problem, is_followed: bool = False) -> Conduct:
         """To follow the code is slow, and finds the lines of its events."""
+        self._on_call(problem)
         game = _NotingGame(problem, self.is_whole, is_followed)
         conduct = game._conduct
         try:
@@ -202,30 +216,30 @@ class Submission:
             self._read(result, game._reported, conduct)
         return conduct
 
-    def _result(self, game: _NotingGame, problem: Problem) -> Any:
+    def _result(self, game: _NotingGame, problem: Problem) -> object:
         state, options = problem.root.state, self._options
         if not self.is_whole:
             window = problem.window if self.takes_window else ()
             return self._function(game, game.evaluate, state, problem.depth, *window, **options)
-        limits = Limits(problem.depth, None, None, lambda: math.inf, lambda: math.inf, 0.0, 0)
+        limits = PlayerLimits(problem.depth, None, None, lambda: math.inf, lambda: math.inf, 0.0, 0)
         if self._is_class:
-            return self._function(**options).choose(game, state, limits)
+            return methodcaller("choose", game, state, limits)(self._function(**options))
         return self._function(game, state, limits, **options)
 
-    def _read(self, result: Any, reported: tuple[Any, float], conduct: Conduct) -> None:
-        is_pair = isinstance(result, tuple | list) and len(result) == 2
-        conduct.has_move = self.is_whole or is_pair
+    def _read(self, result: object, reported: tuple[UsersMove, float], conduct: Conduct) -> None:
         if self.is_whole:
-            is_told = (
-                isinstance(result, int) and result == reported[0] and not math.isnan(reported[1])
-            )
-            conduct.move, conduct.value = result, reported[1] if is_told else None
+            move, reported_value = reported
+            is_told = isinstance(result, int) and result == move and not math.isnan(reported_value)
+            conduct.has_move, conduct.move = True, result
+            conduct.value = reported_value if is_told else None
             return
-        value, conduct.move = result if is_pair else (result, None)
+        value = result
+        if isinstance(result, tuple | list) and len(result) == 2:
+            conduct.has_move, (value, conduct.move) = True, result
         if isinstance(value, numbers.Real) and value == value:
             conduct.value = float(value)
         else:
-            lines = [own.line for own in conduct.events if own.kind == RETURN]
+            lines = [event.line for event in conduct.events if event.kind == RETURN]
             where = f", at {lines[-1]}" if lines else ""
             conduct.error = f"it returns {reprlib.repr(result)}, and no value{where}"
 

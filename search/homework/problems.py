@@ -1,16 +1,18 @@
 """A problem is a root and a depth. Its tree is unfolded as far as anyone looks, and only once."""
 
+import dataclasses
 import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from search.catalog import make_game
+from search.game_types import State, UsersMove
 from search.games.contract import Game
 from search.games.random_games import random_line, turns_in
 from search.homework.trees import HIGHEST_SCORE, Puzzle, Subtree, random_puzzle
-from search.values import WIN
+from search.values import WIN, Value
 
 FULL_WINDOW = (-math.inf, math.inf)
 _TREES, _POSITIONS_A_GAME = 300, 3
@@ -24,28 +26,26 @@ _REAL_GAMES_OF_CHANCE: list[tuple[str, dict[str, int], int]] = [("einstein", {},
 _states = itertools.count(10**6)
 
 
+@dataclasses.dataclass(eq=False)
 class ProblemNode:
     """Its `score` is for the root's side, which is MAX. A move's key is the move itself."""
 
-    def __init__(
-        self,
-        state: Any,
-        parent: "ProblemNode | None",
-        name: str,
-        *,
-        is_max: bool,
-        score: float,
-        is_over: bool,
-        shares: tuple[float, ...],
-        unfold: Callable[["ProblemNode"], dict[Any, "ProblemNode"]],
-    ) -> None:
-        self.state, self.parent, self.name, self.is_max = state, parent, name, is_max
-        self.score, self.is_over, self.shares, self._unfold = score, is_over, shares, unfold
-        self.moves_made: int = parent.moves_made + (not parent.shares) if parent else 0
+    state: State
+    parent: "ProblemNode | None"
+    name: str
+    is_max: bool
+    score: Value
+    is_over: bool
+    shares: tuple[float, ...]  # if dice are rolled here, the children's probabilities
+    unfold: Callable[["ProblemNode"], dict[UsersMove, "ProblemNode"]]
 
     @functools.cached_property
-    def children(self) -> dict[Any, "ProblemNode"]:
-        return {} if self.is_over else self._unfold(self)
+    def moves_made(self) -> int:
+        return self.parent.moves_made + (not self.parent.shares) if self.parent else 0
+
+    @functools.cached_property
+    def children(self) -> dict[UsersMove, "ProblemNode"]:
+        return {} if self.is_over else self.unfold(self)
 
     @property
     def line(self) -> list["ProblemNode"]:
@@ -58,6 +58,8 @@ class ProblemNode:
 
 
 class Problem(NamedTuple):
+    """One search that the student's code is set: of a generated tree, or of a real position."""
+
     game: Game
     root: ProblemNode
     depth: int
@@ -88,7 +90,7 @@ def problem_of(puzzle: Puzzle, has_dice: bool) -> Problem:
     """With dice a win is worth 1, so the scores are scaled to lie below that."""
 
     def node_of(tree: Subtree, parent: ProblemNode | None, name: str, is_max: bool) -> ProblemNode:
-        def unfold(node: ProblemNode) -> dict[Any, ProblemNode]:
+        def unfold(node: ProblemNode) -> dict[UsersMove, ProblemNode]:
             children = tree.children or (Subtree(-tree.score or 1),)  # play goes on past the limit
             side = is_max == bool(tree.shares)  # a roll belongs to the side that moves next
             return {
@@ -97,8 +99,10 @@ def problem_of(puzzle: Puzzle, has_dice: bool) -> Problem:
             }
 
         score = min(max(tree.score / (HIGHEST_SCORE + 1), -1), 1) if has_dice else tree.score
-        facts = {"score": float(score), "is_over": tree.is_over, "shares": tree.shares}
-        return ProblemNode(next(_states), parent, name, is_max=is_max, unfold=unfold, **facts)  # type: ignore[arg-type]
+        state = State(next(_states))
+        return ProblemNode(
+            state, parent, name, is_max, float(score), tree.is_over, tree.shares, unfold
+        )
 
     return Problem(_any_tree(), node_of(puzzle.tree, None, "", True), puzzle.depth, puzzle)
 
@@ -122,15 +126,14 @@ def puzzle_of(problem: Problem, has_dice: bool) -> Puzzle:
 def _real_problems(game: Game, depth: int, has_wins: bool) -> Iterator[Problem]:
     rules, evaluator = game.rules, game.default_evaluator()
 
-    def node_of(state: Any, parent: ProblemNode | None, name: str, is_max: bool) -> ProblemNode:
+    def node_of(state: State, parent: ProblemNode | None, name: str, is_max: bool) -> ProblemNode:
         is_over = game.is_over(state)
         score = rules.final_value(state) if is_over else evaluator.score(rules, state)
         shares = tuple(share for _, share in game.chances(state))
         score = float(score if is_max else -score)
-        facts = {"is_max": is_max, "score": score, "is_over": is_over, "shares": shares}
-        return ProblemNode(state, parent, name, unfold=unfold, **facts)  # type: ignore[arg-type]
+        return ProblemNode(state, parent, name, is_max, score, is_over, shares, unfold)
 
-    def unfold(node: ProblemNode) -> dict[Any, ProblemNode]:
+    def unfold(node: ProblemNode) -> dict[UsersMove, ProblemNode]:
         children = {}
         for move in game.choices(node.state):
             number = rules.number_of(node.state, move)

@@ -91,11 +91,18 @@ def styles_for(like: str, required: Collection[str], has_own_wins: bool) -> list
         strict = pairs[:0:-1][: 1 if STRICT in required else None]
         hard = [pairs[0]] if FAIL_SOFT in required else pairs
         styles += itertools.starmap(Variant, itertools.product(strict, hard, hard))
-    styles = [own._replace(wins=wins) for wins in WINS[: 1 + 3 * has_own_wins] for own in styles]
+    styles = [
+        style._replace(wins=wins) for wins in WINS[: 1 + 3 * has_own_wins] for style in styles
+    ]
     # These short cuts are rare, and so are tried only in the plainest styles.
-    plain = [own for own in styles if own[1:3] == Variant()[1:3] and len(set(own.is_strict)) == 1]
-    short_cuts = [{"stops_at_win": 0}, {"stops_at_win": MAX_DEPTH}, {"widest": 1.0}]
-    return styles + [own._replace(**short_cut) for short_cut in short_cuts for own in plain]  # type: ignore[arg-type]
+    plain = [
+        style
+        for style in styles
+        if not any(style.cuts_hard + style.ends_hard) and len(set(style.is_strict)) == 1
+    ]
+    for moves in (0, MAX_DEPTH):
+        styles += [style._replace(stops_at_win=moves) for style in plain]
+    return styles + [style._replace(widest=1.0) for style in plain]
 
 
 class Visit(NamedTuple):
@@ -134,7 +141,9 @@ class Search:
         elif node.shares:
             value = self._average_of_roll(node, depth, children)
         elif self._like == EXPECTIMAX and not node.is_max and self._mistake != "opponent_minimises":
-            children += (self._visit(own, depth - 1, alpha, beta) for own in node.children.values())
+            children += (
+                self._visit(child, depth - 1, alpha, beta) for child in node.children.values()
+            )
             value = sum(child.value for child in children)
             value /= 1 if self._mistake == "sum_not_divided" else len(children)
         else:
@@ -150,7 +159,7 @@ class Search:
 
     def _average_of_roll(self, node: ProblemNode, depth: int, children: list[Visit]) -> float:
         depth, widest = depth - (self._mistake == "roll_uses_depth"), self._style.widest
-        children += (self._visit(own, depth, -widest, widest) for own in node.children.values())
+        children += (self._visit(child, depth, -widest, widest) for child in node.children.values())
         shares = node.shares
         if self._mistake == "equal_outcomes":
             shares = (1 / len(children),) * len(children)

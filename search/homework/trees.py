@@ -75,7 +75,9 @@ def simpler(puzzle: Puzzle) -> Iterator[Puzzle]:
         for start in child.children if child.shares else [child]:
             if start.children:
                 yield Puzzle(_negated(start), depth - 1)
-                yield from (Puzzle(own, depth - 2) for own in start.children if _is_a_turn(own))
+                yield from (
+                    Puzzle(below, depth - 2) for below in start.children if _is_a_turn(below)
+                )
     if depth > 1:
         yield from (Puzzle(_cut_at(tree, depth - 1, place), depth - 1) for place in (0, -1))
     yield from (Puzzle(smaller, depth) for smaller in _with_less(tree, depth))

@@ -3,9 +3,10 @@
 import dataclasses
 import linecache
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from search import tracing
+from search.game_types import State
 from search.games.contract import Position
 from search.homework import textbook
 from search.homework.explaining import (
@@ -16,7 +17,7 @@ from search.homework.explaining import (
     visits_of,
 )
 from search.homework.marking import Homework, Marker
-from search.homework.observing import Conduct, Submission
+from search.homework.observing import Action, Conduct, Submission
 from search.homework.problems import Problem, ProblemNode
 from search.homework.textbook import Search
 from search.plugins.sources import Plugin
@@ -73,46 +74,34 @@ class Verdict:
         return textbook.MISTAKES[self.mistake][1] if self.mistake else ""
 
 
-class _Announced(Submission):
-    def __init__(
-        self, plugin: Plugin, options: Mapping[str, Any], on_call: Callable[[Problem], None]
-    ) -> None:
-        super().__init__(plugin, options)
-        self._on_call = on_call
-
-    def conduct_on(self, problem: Problem, is_followed: bool = False) -> Conduct:
-        self._on_call(problem)
-        return super().conduct_on(problem, is_followed)
-
-
 def verdict_on(
     plugin: Plugin,
-    options: Mapping[str, Any],
-    assignment: Homework,
+    options: Mapping[str, object],
+    homework: Homework,
     on_call: Callable[[Problem], None] = lambda problem: None,
 ) -> Verdict:
-    """`on_call` is told of each problem before the code is, so that a hang can be stopped."""
+    """Check a submission. `on_call` is told of each problem before the code is."""
     try:
-        submission = _Announced(plugin, options, on_call)
+        submission = Submission(plugin, options, on_call)
     except InputError as error:
         return Verdict(False, f"Your file cannot be used: {error}", LOAD)
     # A fault comes first, so that a right search is told only of the convention that it breaks.
-    verdict = _verdict(Marker(dataclasses.replace(assignment, required=()), submission), "")
-    for convention in assignment.required:
+    verdict = _verdict(Marker(dataclasses.replace(homework, required=()), submission), "")
+    for convention in homework.required:
         if not verdict:
             break
         rule = f"Your search is right, but this homework requires that it {_RULES[convention]}. "
         if convention in (textbook.FAIL_SOFT, textbook.FAIL_HARD) and not submission.takes_window:
             return Verdict(False, f"{rule}So it must take alpha and beta.", CONVENTION)
-        marker = Marker(dataclasses.replace(assignment, required=(convention,)), submission)
+        marker = Marker(dataclasses.replace(homework, required=(convention,)), submission)
         verdict = _verdict(marker, rule)
     return verdict
 
 
 def _verdict(marker: Marker, rule: str) -> Verdict:
-    like, problems = marker.assignment.like, marker.assignment.problems
+    like, problems = marker.homework.like, marker.homework.problems
     if not (problem := marker.smallest_failure()):
-        trees = sum(own.puzzle is not None for own in problems)
+        trees = sum(problem.puzzle is not None for problem in problems)
         counts = f"{trees} generated trees and {len(problems) - trees} real positions"
         return Verdict(True, f"It does what {like} does, on {counts}.")
     conduct = marker.submission.conduct_on(problem, is_followed=True)
@@ -127,6 +116,7 @@ def _verdict(marker: Marker, rule: str) -> Verdict:
 
 
 def example_of(problem: Problem, search: Search, conduct: Conduct, like: str) -> Example:
+    """Lay the textbook's search and the student's on one tree, to be drawn side by side."""
     visits = {visit.node: visit for visit in visits_of(search.root)}
     made = {problem.root, *(event.node for event in conduct.events)}
     students: dict[ProblemNode, tracing.Node] = {}
@@ -135,15 +125,14 @@ def example_of(problem: Problem, search: Search, conduct: Conduct, like: str) ->
         is_chance = bool(node.shares) or (like == textbook.EXPECTIMAX and not node.is_max)
         is_leaf = node.is_over or node.moves_made >= problem.depth
         ours, theirs = (
-            tracing.Node(Position((), None), node.name, node.is_max, is_chance, share)
+            tracing.Node(Position((), State(None)), node.name, node.is_max, is_chance, share)
             for _ in range(2)
         )
-        children = [own for own in node.children.values() if not is_leaf or own in made]
-        shares: Any = node.shares or [
-            1 / len(node.children) if is_chance else None for _ in children
-        ]
-        for child, own_share in zip(children, shares, strict=False):
-            for parent, traced in zip((ours, theirs), both(child, own_share), strict=True):
+        children = [child for child in node.children.values() if not is_leaf or child in made]
+        for rank, child in enumerate(children):
+            even_share = 1 / len(node.children) if is_chance else None
+            pair = both(child, node.shares[rank] if node.shares else even_share)
+            for parent, traced in zip((ours, theirs), pair, strict=True):
                 parent.children.append(traced)
         ours.fate = tracing.VISITED if node in visits else tracing.PRUNED
         theirs.fate = tracing.VISITED if node in made else tracing.PRUNED
@@ -170,7 +159,7 @@ def example_of(problem: Problem, search: Search, conduct: Conduct, like: str) ->
     return Example(f"{where}, to depth {problem.depth}", *roots, acts, code)
 
 
-def _returned(event: Any) -> str:
+def _returned(event: Action) -> str:
     return "" if (value := returned_value(event)) is None else number_text(value)
 
 

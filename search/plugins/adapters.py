@@ -4,29 +4,33 @@ import functools
 import inspect
 import numbers
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeGuard, TypeVar
 
 import numpy as np
 
-from search.games.contract import Evaluator, Game, Hooks, Position, with_hooks
+from search.game_types import Move, State, UsersMove
+from search.games.contract import Evaluator, Game, Hooks, Position, Rules, with_hooks
 from search.games.notation import as_word
 from search.games.state_keys import state_key
 from search.hashing import derive_seed
 from search.plugins.errors import Label, raised_in, returned_by
 from search.plugins.folders import Unavailable
-from search.plugins.jit.ownership import signature_of, unmarked
+from search.plugins.jit.ownership import UsersFunction, signature_of, unmarked
 from search.validation import InputError, PluginError
-from search.values import MAX_BRANCHING, MAX_SCORE, WIN
+from search.values import MAX_BRANCHING, MAX_SCORE, WIN, Value
 
-#: A move that is a whole number below this is its own number. Any other gets one from its name.
+#: A move that is no whole number below this gets a number from its hash, from here up.
 MOVE_NUMBERS = 2**30
 #: In a game of chance, those from here up stand for the outcomes.
 FIRST_OUTCOME = MOVE_NUMBERS // 2
 _PLAYS_WATCHED = 200
 
+Result = TypeVar("Result")
 
-def call_plugin(label: Label, function: Any, *arguments: Any) -> Any:
+
+def call_plugin(label: Label, function: Callable[..., Result], *arguments: object) -> Result:
+    """Call the user's code in its folder. Whatever it raises becomes a `PluginError`."""
     try:
         return label.folder.call(function, *arguments)
     except Unavailable:
@@ -35,7 +39,14 @@ def call_plugin(label: Label, function: Any, *arguments: Any) -> Any:
         raise raised_in(label, error) from error
 
 
-def checked_call(label: Label, function: Any, arguments: Any, is_valid: Any, wanted: str) -> Any:
+def checked_call(
+    label: Label,
+    function: UsersFunction,
+    arguments: Sequence[object],
+    is_valid: Callable[[object], TypeGuard[Result]],
+    wanted: str,
+) -> Result:
+    """Call it, and refuse a result that is not valid. `wanted` says in words what would be."""
     result = call_plugin(label, function, *arguments)
     if not is_valid(result):
         fault = f"returned {reprlib.repr(result)}, not {wanted},"
@@ -43,30 +54,40 @@ def checked_call(label: Label, function: Any, arguments: Any, is_valid: Any, wan
     return result
 
 
-def is_score(value: Any) -> bool:
+def is_score(value: object) -> TypeGuard[Value]:
     return isinstance(value, float | int | numbers.Real | np.bool_) and abs(value) <= MAX_SCORE  # type: ignore[operator]
 
 
-def is_below(move: Any, limit: int) -> bool:
-    return type(move) in (int, np.int64) and bool(0 <= move < limit)
+def is_below(move: UsersMove, limit: int) -> TypeGuard[int]:
+    return (type(move) is int or type(move) is np.int64) and bool(0 <= move < limit)
 
 
-def is_state(value: Any) -> bool:
+def is_state(value: object) -> TypeGuard[State]:
     return value is not None
 
 
-def _is_flag(value: Any) -> bool:
+def is_iterable(value: object) -> TypeGuard[Iterable[object]]:
+    return np.iterable(value)
+
+
+def _is_flag(value: object) -> TypeGuard[int]:
     return isinstance(value, int | np.integer | np.bool_)
 
 
+def _is_result(value: object) -> TypeGuard[int]:
+    return is_score(value) and not isinstance(value, bool | np.bool_) and value in (-1, 0, 1)
+
+
 class PluginEvaluator:
-    def __init__(self, label: Label, function: Any, params: Mapping[str, Any]) -> None:
+    """The user's function of `(game, state)`, with its parameters, as an `Evaluator`."""
+
+    def __init__(self, label: Label, function: UsersFunction, params: Mapping[str, object]) -> None:
         self.label, self.function, self.params = label, function, dict(params)
         #: Compiled, a function marked `@numba.njit` has Numba's meaning, and not Python's.
         self.is_marked = unmarked(function) is not function
         self.bound = functools.partial(unmarked(function), **params)
 
-    def score(self, game: Any, state: Any) -> float:
+    def score(self, game: Rules, state: State) -> float:
         seen = game.as_users_see(state)
         score = checked_call(self.label, self.bound, seen, is_score, "a number within ±1e12")
         lowest, highest = game.value_range(state)
@@ -79,9 +100,13 @@ class PluginEvaluator:
         return float(score)
 
 
-def evaluator_builder(
-    label: Label, function: Any, adapter: type[PluginEvaluator] = PluginEvaluator
-) -> Callable[..., Evaluator]:
+def evaluator_builder(label: Label, function: UsersFunction) -> Callable[..., Evaluator]:
+    return builder_of(PluginEvaluator, label, function)
+
+
+def builder_of(
+    adapter: Callable[..., Result], label: Label, function: UsersFunction
+) -> Callable[..., Result]:
     """Return a builder whose signature is the function's, less `game` and `state`."""
     try:
         signature = signature_of(function)
@@ -91,7 +116,7 @@ def evaluator_builder(
     except (TypeError, ValueError):
         raise InputError(f"{label} must be a function of (game, state)") from None
 
-    def build(**params: Any) -> Evaluator:
+    def build(**params: object) -> Result:
         return adapter(label, function, params)
 
     rest = [
@@ -105,119 +130,123 @@ def evaluator_builder(
 
 @with_hooks
 class PluginRules:
-    win = WIN
+    """An instance of the user's class, `inner`, as `Rules`. Its moves are given numbers."""
 
-    def __init__(self, label: Label, inner: Any, rebuild: Callable[..., Game]) -> None:
+    win = WIN
+    #: A move that is a whole number below this is its own number.
+    plain_moves = MOVE_NUMBERS
+
+    def __init__(self, label: Label, inner: object, rebuild: Callable[..., Game]) -> None:
         self.label, self.inner, self.rebuild = label, inner, rebuild
-        self._moves_by_number: dict[int, Any] = {}
-        self._names: dict[int, str] = {}  # a match names every legal move of every turn
+        self._moves_by_number: dict[Move, UsersMove] = {}
+        self._names: dict[Move, str] = {}  # a match names every legal move of every turn
         self._plays = 0
 
-    def moves(self, state: Any) -> list[int]:
-        moves = self._listed(self.inner.moves, state)
+    def start(self) -> State:
+        return self._ask("start", [], is_state, "a state")
+
+    def moves(self, state: State) -> list[Move]:
+        moves = self._listed("moves", state)
         if not 1 <= len(moves) <= MAX_BRANCHING:
             fault = f"returned {len(moves)} moves in an unfinished game, not 1 to {MAX_BRANCHING},"
-            raise returned_by(self.label, self.inner.moves, [state], fault)
+            raise self._error("moves", [state], fault)
         return moves
 
-    def play(self, state: Any, move: int) -> Any:
+    def play(self, state: State, move: Move) -> State:
         # Changing the state in place would give wrong numbers and no error, so watch for it.
         self._plays += 1
         before = self.key(state) if self._plays <= _PLAYS_WATCHED else None
         arguments = state, self.users_move(move)
-        child = checked_call(self.label, self.inner.play, arguments, is_state, "a state")
+        child = self._ask("play", arguments, is_state, "a state")
         if before is not None and self.key(state) != before:
             fault = "changed its state in place, and must return a new one,"
-            raise returned_by(self.label, self.inner.play, arguments, fault)
+            raise self._error("play", arguments, fault)
         return child
 
-    def is_over(self, state: Any) -> bool:
-        return bool(
-            checked_call(self.label, self.inner.is_over, [state], _is_flag, "True or False")
-        )
+    def is_over(self, state: State) -> bool:
+        return self._is("is_over", state)
 
-    def final_value(self, state: Any) -> int:
-        def is_result(value: Any) -> bool:
-            return (
-                is_score(value) and not isinstance(value, bool | np.bool_) and value in (-1, 0, 1)
-            )
+    def final_value(self, state: State) -> int:
+        return self.win * int(self._ask("result", [state], _is_result, "1, 0 or -1"))
 
-        return self.win * int(
-            checked_call(self.label, self.inner.result, [state], is_result, "1, 0 or -1")
-        )
-
-    def key(self, state: Any) -> int:
+    def key(self, state: State) -> int:
         return int(call_plugin(self.label, state_key, state))
 
-    def is_quiet(self, state: Any) -> bool:
-        if not hasattr(self.inner, "is_quiet"):
-            return True
-        return bool(
-            checked_call(self.label, self.inner.is_quiet, [state], _is_flag, "True or False")
-        )
+    def is_quiet(self, state: State) -> bool:
+        return not hasattr(self.inner, "is_quiet") or self._is("is_quiet", state)
 
-    def can_pass(self, state: Any) -> bool:
-        if not (hasattr(self.inner, "can_pass") and hasattr(self.inner, "pass_turn")):
-            return False
-        return bool(
-            checked_call(self.label, self.inner.can_pass, [state], _is_flag, "True or False")
-        )
+    def can_pass(self, state: State) -> bool:
+        has_both = hasattr(self.inner, "can_pass") and hasattr(self.inner, "pass_turn")
+        return has_both and self._is("can_pass", state)
 
-    def pass_turn(self, state: Any) -> Any:
-        return checked_call(self.label, self.inner.pass_turn, [state], is_state, "a state")
+    def pass_turn(self, state: State) -> State:
+        return self._ask("pass_turn", [state], is_state, "a state")
 
-    def priority(self, state: Any, move: int) -> float:
+    def priority(self, state: State, move: Move) -> float:
         if not hasattr(self.inner, "priority"):
             return 0
-        arguments = state, self.users_move(move)
-        return float(checked_call(self.label, self.inner.priority, arguments, is_score, "a number"))
+        return float(self._ask("priority", (state, self.users_move(move)), is_score, "a number"))
 
-    def safe_moves(self, state: Any) -> Sequence[int]:
+    def safe_moves(self, state: State) -> Sequence[Move]:
         if not hasattr(self.inner, "safe_moves"):
             return self.moves(state)
-        safe, legal = self._listed(self.inner.safe_moves, state), self.moves(state)
+        safe, legal = self._listed("safe_moves", state), self.moves(state)
         for move in set(safe).difference(legal):
             fault = f"returned the illegal move {self.users_move(move)!r}"
-            raise returned_by(self.label, self.inner.safe_moves, [state], fault)
+            raise self._error("safe_moves", [state], fault)
         return [move for move in legal if move in safe]
 
-    def names(self, state: Any, moves: Sequence[int]) -> list[str]:
+    def names(self, state: State, moves: Sequence[Move]) -> list[str]:
         name_of = getattr(self.inner, "move_name", str)
         for move in (move for move in moves if move not in self._names):
             self._names[move] = as_word(call_plugin(self.label, name_of, self.users_move(move)))
         return [self._names[move] for move in moves]
 
-    def picture(self, state: Any) -> str:
+    def picture(self, state: State) -> str:
         return str(call_plugin(self.label, getattr(self.inner, "picture", str), state))
 
-    def as_users_see(self, state: Any) -> tuple[Any, Any]:
+    def as_users_see(self, state: State) -> tuple[object, State]:
         return self.inner, state
 
-    def users_move(self, number: int) -> Any:
+    def users_move(self, number: Move) -> UsersMove:
         return number if number < MOVE_NUMBERS else self._moves_by_number[number]
 
-    def users_moves(self, state: Any) -> list[Any]:
+    def users_moves(self, state: State) -> list[UsersMove]:
         return list(map(self.users_move, self.moves(state)))
 
-    def number_of(self, state: Any, users_move: Any) -> int:
-        return self.move_number(users_move)
+    def number_of(self, state: State, users_move: UsersMove) -> Move:
+        return self._move_number(users_move)
 
-    def _listed(self, method: Any, state: Any) -> list[int]:
-        moves = checked_call(self.label, method, [state], np.iterable, "a list of moves")
+    def _ask(
+        self,
+        method: str,
+        arguments: Sequence[object],
+        is_valid: Callable[[object], TypeGuard[Result]],
+        wanted: str,
+    ) -> Result:
+        return checked_call(self.label, getattr(self.inner, method), arguments, is_valid, wanted)
+
+    def _is(self, method: str, state: State) -> bool:
+        return bool(self._ask(method, [state], _is_flag, "True or False"))
+
+    def _error(self, method: str, arguments: Sequence[object], fault: str) -> PluginError:
+        return returned_by(self.label, getattr(self.inner, method), arguments, fault)
+
+    def _listed(self, method: str, state: State) -> list[Move]:
+        moves = self._ask(method, [state], is_iterable, "a list of moves")
         if isinstance(moves, set | frozenset):  # whose order differs from one process to the next
             moves = sorted(moves, key=repr)
         moves = call_plugin(self.label, list, moves)
         if any(move is None or move != move for move in moves):
-            raise returned_by(self.label, method, [state], "returned None or NaN as a move")
-        return [self.move_number(move) for move in moves]
+            raise self._error(method, [state], "returned None or NaN as a move")
+        return [self._move_number(move) for move in moves]
 
-    def move_number(self, move: Any) -> int:
-        return int(move) if is_below(move, MOVE_NUMBERS) else self._hashed_number(move, move)
+    def _move_number(self, move: UsersMove) -> Move:
+        return int(move) if is_below(move, self.plain_moves) else self._hashed_number(move, move)
 
-    def _hashed_number(self, move: Any, content: Any) -> int:
-        number = (
-            MOVE_NUMBERS + derive_seed(call_plugin(self.label, state_key, content)) % MOVE_NUMBERS
-        )
+    def _hashed_number(self, move: UsersMove, content: object) -> Move:
+        key = call_plugin(self.label, state_key, content)
+        number = MOVE_NUMBERS + derive_seed(key) % MOVE_NUMBERS
         if state_key(self._moves_by_number.setdefault(number, move)) != state_key(move):
             raise PluginError(self.label, " has too many kinds of move; number them from 0")
         return number
@@ -226,10 +255,8 @@ class PluginRules:
 class RulesWithExtraTurns(PluginRules):
     safe_moves = Hooks.safe_moves  # type: ignore[assignment]
 
-    def moved_again(self, state: Any) -> bool:
-        return bool(
-            checked_call(self.label, self.inner.moved_again, [state], _is_flag, "True or False")
-        )
+    def moved_again(self, state: State) -> bool:
+        return self._is("moved_again", state)
 
 
 def exercise(game: Game, evaluator: Evaluator, position: Position, with_children: bool) -> None:

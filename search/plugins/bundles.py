@@ -14,7 +14,7 @@ import sysconfig
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
 from search.validation import InputError
 
@@ -36,6 +36,8 @@ _CLUTTER = ("__pycache__", "__MACOSX", "venv", "site-packages", "node_modules", 
 
 
 class File(NamedTuple):
+    """One file of a bundle."""
+
     sha256: str
     content: bytes | None  # None if it stays where it is
     origin: Path | None = None
@@ -45,8 +47,21 @@ class File(NamedTuple):
         return cls(hashlib.sha256(content).hexdigest(), content)
 
 
+class BundleRecord(TypedDict):
+    """What a run's manifest says of a bundle, by which `read_saved` checks the copy."""
+
+    entry: str
+    sha256: dict[str, str]
+    not_saved: dict[str, str]  # where each of those files lay
+    is_submission: bool
+    libraries: list[str]
+    listed: list[str]
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Bundle:
+    """The files of one plug-in, as they were when it was tried."""
+
     entry: str  # the name of the plug-in's own file
     #: A name is a path inside the bundle, or the absolute path by which the plug-in opens a file.
     #: That of a folder ends in a slash.
@@ -60,7 +75,7 @@ class Bundle:
     left_out: frozenset[str] = frozenset()
     #: When it was tried. A file that is newer may be its own output.
     tried_at: float = 0.0
-    #: The files that it needs only under some of its settings, with those settings.
+    #: The files that it needs only for some agents and games, with the names of those uses.
     needed_by: Mapping[str, Collection[str]] = dataclasses.field(default_factory=dict)
     token: str = dataclasses.field(default_factory=secrets.token_hex)
 
@@ -85,8 +100,7 @@ class Bundle:
         }
 
     @property
-    def record(self) -> dict[str, Any]:
-        """Return what a run's manifest says of it, by which `read_saved` checks the copy."""
+    def record(self) -> BundleRecord:
         files = self.files.items()
         return {
             "entry": self.entry,
@@ -129,9 +143,9 @@ def read_submission(folder: Path, entry: Path) -> Bundle:
     return Bundle(name, files, is_submission=True, libraries=libraries_of(files))
 
 
-def read_saved(folder: Path, record: Mapping[str, Any]) -> Bundle:
+def read_saved(folder: Path, saved: Mapping[str, object]) -> Bundle:
     """Read a run's copy of a plug-in, and refuse one that is not what made the run."""
-    files = {}
+    files, record = {}, cast(BundleRecord, saved)
     for name, sha256 in record["sha256"].items():
         origin = record["not_saved"].get(name)
         places = [folder / name, *([Path(origin), Path(name).absolute()] if origin else [])]
@@ -210,6 +224,7 @@ def _is_library(name: str) -> bool:
 
 
 def is_intact(path: Path, sha256: str) -> bool:
+    """Say whether the file is there, and has this hash."""
     return path.is_file() and hash_of(path) == sha256
 
 

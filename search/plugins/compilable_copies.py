@@ -4,11 +4,14 @@ import collections
 import inspect
 import math
 import re
+from collections.abc import Sequence
 from functools import cache
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from search.game_types import Move, State
 from search.games import contract
+from search.games.contract import Rules
 from search.games.state_keys import state_key
 from search.jit import signatures
 from search.jit.functions import (
@@ -17,19 +20,20 @@ from search.jit.functions import (
     compilable_unchecked,
     compiled_by_types,
 )
-from search.jit.signatures import argument_types
+from search.jit.signatures import CompiledType, argument_types, class_of
 from search.jit.status import NotCompilable
 from search.plugins.adapters import FIRST_OUTCOME, MOVE_NUMBERS, PluginEvaluator, PluginRules
 from search.plugins.jit.copies import compilable_copy, frozen, gives_integers, is_typed
-from search.plugins.jit.ownership import is_users, signature_of, unmarked
-from search.values import MAX_BRANCHING, MAX_SCORE, PROBABILITY_TOLERANCE, WIN
+from search.plugins.jit.extending import Body, CompiledValue, compiled_only
+from search.plugins.jit.ownership import UsersFunction, is_users, signature_of, unmarked
+from search.values import MAX_BRANCHING, MAX_SCORE, PROBABILITY_TOLERANCE, WIN, Value
 
 _NOT_ITS_OWN_NUMBER = (
     "a move is negative or huge; number the moves from 0, and name them by move_name"
 )
 
 
-def compilable_rules(rules: PluginRules, start: Any) -> Any:
+def compilable_rules(rules: PluginRules, start: State) -> CompiledValue:
     try:
         plain = signatures.holds_only_integers(signatures.type_of(start))
     except ValueError:
@@ -37,23 +41,32 @@ def compilable_rules(rules: PluginRules, start: Any) -> Any:
     if not plain:
         fault = "its state is not 64-bit integers, or tuples of them; make it so"
         raise NotCompilable(f"{rules.label}: {fault}")
-    cls: Any = type(rules.inner)
+    cls: type = type(rules.inner)
     names = [name for name in dir(rules.inner) if not name.startswith("_")]
     members = {name: inspect.getattr_static(rules.inner, name) for name in names}
     fields = {name: frozen(member) for name, member in members.items() if is_typed(frozen(member))}
     return _rules_class(cls)(_object_class(cls, tuple(fields))(**fields))
 
 
-def compilable_evaluator(
-    evaluator: PluginEvaluator, rules: Any, start: Any, of_plugin_game: bool
-) -> Any:
-    """Copy an evaluator. `rules` are a copy too for a plug-in game, and else the built-in ones."""
+def compilable_evaluator(evaluator: PluginEvaluator, rules: Rules, start: State) -> CompiledValue:
+    """Copy an evaluator, for rules that are built in or are a copy too."""
     function, params = evaluator.function, plain_params(evaluator)
-    arguments = argument_types((rules.inner if of_plugin_game else rules, start, *params))
-    return _evaluator_class(function, of_plugin_game, gives_integers(function, arguments))(params)
+    arguments = argument_types((users_rules(rules), start, *params))
+    return _evaluator_class(function, gives_integers(function, arguments))(params)
 
 
-def plain_params(evaluator: PluginEvaluator) -> tuple[Any, ...]:
+def _users_rules_by_type(rules: CompiledType) -> Body:
+    is_a_copy = issubclass(class_of(rules), _CopiedRules)
+    return (lambda rules: rules.inner) if is_a_copy else lambda rules: rules
+
+
+@compiled_by_types(_users_rules_by_type)
+def users_rules(rules: Rules) -> object:
+    """Return where a user's code finds a game's helpers: in a plug-in game, on their object."""
+    return rules.inner if isinstance(rules, PluginRules | _CopiedRules) else rules
+
+
+def plain_params(evaluator: PluginEvaluator) -> tuple[CompiledValue, ...]:
     """Return the arguments after `game` and `state`, if compiled code can take them."""
     function = evaluator.function
     variadic = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
@@ -70,11 +83,8 @@ def plain_params(evaluator: PluginEvaluator) -> tuple[Any, ...]:
 
 
 @cache
-def _object_class(cls: type, fields: tuple[str, ...]) -> Any:
-    """Copy the user's class as a NamedTuple.
-
-    Its name has the hash of its source, through its module.
-    """
+def _object_class(cls: type, fields: tuple[str, ...]) -> type:
+    """Copy the user's class as a NamedTuple. Its name has its source's hash, from its module."""
     copy = collections.namedtuple(re.sub(r"\W", "_", f"{cls.__module__}_{cls.__name__}"), fields)  # type: ignore[misc]
     for name in dir(cls):
         method = inspect.getattr_static(cls, name)
@@ -85,7 +95,7 @@ def _object_class(cls: type, fields: tuple[str, ...]) -> Any:
 
 
 @compilable
-def _checked_score(value: Any, lowest: float, highest: float) -> float:
+def _checked_score(value: Value, lowest: float, highest: float) -> float:
     score = 1.0 * value
     if not lowest <= score <= highest:
         raise ValueError("a score is NaN or too large")
@@ -100,42 +110,32 @@ def _checked_whole_score(score: int, lowest: float, highest: float) -> int:
 
 
 @cache
-def _evaluator_class(function: FunctionType, of_plugin_game: bool, is_whole: bool) -> Any:
+def _evaluator_class(function: UsersFunction, is_whole: bool) -> type:
     copy, checked = compilable_copy(function), _checked_whole_score if is_whole else _checked_score
 
+    @contract.evaluator(scores=int if is_whole else float)
     class CompiledEvaluator(NamedTuple):
-        params: tuple[Any, ...]
+        params: tuple[CompiledValue, ...]
 
-        def score(self, game: Any, state: Any) -> float:
-            return checked(copy(game, state, *self.params), *game.value_range(state))
+        def score(self, game: Rules, state: State) -> Value:
+            return checked(copy(users_rules(game), state, *self.params), *game.value_range(state))
 
-    def score_inner(self: Any, game: Any, state: Any) -> float:
-        return checked(copy(game.inner, state, *self.params), *game.value_range(state))
-
-    if of_plugin_game:
-        CompiledEvaluator.score = score_inner  # type: ignore[method-assign]
-    return contract.evaluator(scores=int if is_whole else float)(CompiledEvaluator)
+    return CompiledEvaluator
 
 
-def _same_shape(child: Any, parent: Any) -> Any:
-    raise NotImplementedError("for compiled code only")
-
-
-def _check_shape(child: Any, parent: Any) -> Any:
+@compiled_only
+def _same_shape(child: CompiledType, parent: CompiledType) -> Body:
     if not signatures.is_same_type(child, parent):
         raise signatures.refusal(f"play turns a state of {parent} into one of {child}")
     return lambda child, parent: child
 
 
-def _move_numbers(moves: Any, least: int, below: int) -> Any:
-    raise NotImplementedError("for compiled code only")
-
-
-def _check_move_numbers(moves: Any, least: Any, below: Any) -> Any:
+@compiled_only
+def _move_numbers(moves: CompiledType, least: CompiledType, below: CompiledType) -> Body:
     if not signatures.is_integer_sequence(moves):
         raise signatures.refusal("its moves are not a list or range of whole numbers")
 
-    def checked(moves: Any, least: int, below: int) -> Any:
+    def checked(moves: Sequence[Move], least: int, below: int) -> Sequence[Move]:
         if not least <= len(moves) <= MAX_BRANCHING:
             raise ValueError("there are too few or too many moves")
         for move in moves:
@@ -146,57 +146,54 @@ def _check_move_numbers(moves: Any, least: Any, below: Any) -> Any:
     return checked
 
 
-compiled_by_types(_check_shape, {})(_same_shape)
-compiled_by_types(_check_move_numbers, {})(_move_numbers)
+class _CopiedRules(NamedTuple):
+    inner: CompiledValue  # the copy of the user's object
 
 
 @cache
-def _rules_class(cls: type) -> Any:
-    """Make the compiled counterpart of `PluginRules`.
-
-    On a fault it raises, and that class explains.
-    """
+def _rules_class(cls: type) -> type:
+    """Make the compiled counterpart of `PluginRules`. On a fault it raises, and that explains."""
     has_chance = callable(getattr(cls, "chances", None))
     win, moves_below = (1, FIRST_OUTCOME) if has_chance else (WIN, MOVE_NUMBERS)
 
-    class CompiledRules(NamedTuple):
-        inner: Any
+    class CompiledRules(_CopiedRules):
+        __slots__ = ()
 
-        def moves(self, state: Any) -> Any:
+        def moves(self, state: State) -> CompiledValue:
             return _move_numbers(self.inner.moves(state), 1, moves_below)
 
-        def play(self, state: Any, move: int) -> Any:
+        def play(self, state: State, move: Move) -> CompiledValue:
             move = move % FIRST_OUTCOME if has_chance else move
             return _same_shape(self.inner.play(state, move), state)
 
-        def is_over(self, state: Any) -> bool:
+        def is_over(self, state: State) -> bool:
             return bool(self.inner.is_over(state) + 0)  # + 0 refuses None
 
-        def final_value(self, state: Any) -> int:
+        def final_value(self, state: State) -> int:
             result = self.inner.result(state)
             if isinstance(result, bool) or not (result == 1 or result == 0 or result == -1):
                 raise ValueError("a result is not 1, 0 or -1")
             return win * int(result)
 
-        def key(self, state: Any) -> int:
+        def key(self, state: State) -> int:
             return state_key(state)
 
-        def is_quiet(self, state: Any) -> bool:
+        def is_quiet(self, state: State) -> bool:
             return bool(self.inner.is_quiet(state) + 0)
 
-        def moved_again(self, state: Any) -> bool:
+        def moved_again(self, state: State) -> bool:
             return bool(self.inner.moved_again(state) + 0)
 
-        def can_pass(self, state: Any) -> bool:
+        def can_pass(self, state: State) -> bool:
             return bool(self.inner.can_pass(state) + 0)
 
-        def pass_turn(self, state: Any) -> Any:
+        def pass_turn(self, state: State) -> CompiledValue:
             return _same_shape(self.inner.pass_turn(state), state)
 
-        def priority(self, state: Any, move: int) -> float:
+        def priority(self, state: State, move: int) -> float:
             return _checked_score(self.inner.priority(state, move), -MAX_SCORE, MAX_SCORE)
 
-        def safe_moves(self, state: Any) -> Any:
+        def safe_moves(self, state: State) -> CompiledValue:
             safe = _move_numbers(self.inner.safe_moves(state), 0, moves_below)
             legal = [move for move in self.moves(state) if move in safe]
             if len(legal) < len(safe):
@@ -217,17 +214,17 @@ def _rules_class(cls: type) -> Any:
 class _ChanceHooks:
     """The compiled counterpart of `RulesWithChance`."""
 
-    def is_chance(self: Any, state: Any) -> bool:
+    def is_chance(self: CompiledValue, state: State) -> bool:
         if self.is_over(state):
             return False
         chances = self.inner.chances(state)
         return chances is not None and len(chances) > 0
 
-    def outcomes(self: Any, state: Any) -> Any:
+    def outcomes(self: CompiledValue, state: State) -> CompiledValue:
         possible = [outcome for outcome, share in self.inner.chances(state) if share > 0]
         return [FIRST_OUTCOME + outcome for outcome in _move_numbers(possible, 1, FIRST_OUTCOME)]
 
-    def probabilities(self: Any, state: Any) -> Any:
+    def probabilities(self: CompiledValue, state: State) -> CompiledValue:
         chances, total = self.inner.chances(state), 0.0
         for _, share in chances:
             total += share if 0 <= share <= 1 else math.nan
@@ -235,30 +232,30 @@ class _ChanceHooks:
             raise ValueError("the probabilities do not add up to 1")
         return [share / total for _, share in chances if share > 0]
 
-    def value_range(self: Any, state: Any) -> tuple[float, float]:
+    def value_range(self: CompiledValue, state: State) -> tuple[float, float]:
         return -1.0, 1.0
 
-    def users_move(self: Any, move: int) -> int:
+    def users_move(self: CompiledValue, move: int) -> int:
         return move % FIRST_OUTCOME
 
-    def number_of(self: Any, state: Any, users_move: int) -> int:
+    def number_of(self: CompiledValue, state: State, users_move: int) -> int:
         return int(users_move + FIRST_OUTCOME * self.is_chance(state))
 
 
-def unchecked_in_built_in_games(function: Any) -> Any:
+def unchecked_in_built_in_games(function: Body) -> Body:
     """Compile plylab's own work within a user's algorithm, which takes the rules first.
 
     It needs no checks on indexes. Those go with the counting of references, which the lists of a
     plug-in's game do need.
     """
-    copies = (
-        FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
-        for _ in range(2)
-    )
-    checked, unchecked = compilable(next(copies)), compilable_unchecked(next(copies))
 
-    def by_rules(rules: Any, *_: Any) -> Any:
-        chosen = checked if "inner" in rules.fields else unchecked
+    def copy() -> FunctionType:
+        return FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+
+    checked, unchecked = compilable(copy()), compilable_unchecked(copy())
+
+    def by_rules(rules: CompiledType, *_: CompiledType) -> Body:
+        chosen = checked if issubclass(class_of(rules), _CopiedRules) else unchecked
         return lambda *arguments: chosen(*arguments)
 
     return compiled_by_types(by_rules)(function)

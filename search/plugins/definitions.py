@@ -11,13 +11,18 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import TypeAlias
 
 from search.plugins.bundles import is_installed
 from search.plugins.jit.ownership import unmarked
+from search.plugins.jit.source import enclosed_names, first_line
 from search.plugins.literals import literal
 from search.plugins.sources import Plugin, in_place
 from search.validation import InputError, Key
+
+#: What a `def` or a `class` statement makes.
+_Defined: TypeAlias = FunctionType | type
 
 _MAX_CHARACTERS = 2**22
 
@@ -26,14 +31,15 @@ class _NoSource(Exception):
     """Its text says why."""
 
 
-def plugin_from(key: str, definition: Any) -> Plugin:
+def plugin_from(key: str, definition: object) -> Plugin:
+    """Write a function or class out as a file, and load that. Refuse one that has no source."""
     name = getattr(definition, "__name__", type(definition).__name__)
     try:
         if not name.isidentifier():
             raise _NoSource("a lambda has no name; write it with def")
-        if not _is_definition(definition):
+        if not _definition_in(definition):
             raise _NoSource("it is no function or class; give the function, and set its params")
-        file = _File()
+        file = _Script()
         file.bind(name, definition)
         plugin = Plugin.of(
             f"{name}.py:{name}", in_place(file.folder / f"{name}.py", file.text().encode())
@@ -44,10 +50,10 @@ def plugin_from(key: str, definition: Any) -> Plugin:
     return plugin
 
 
-class _File:
+class _Script:
     def __init__(self) -> None:
-        self._bound: dict[str, Any] = {}
-        self._defined: dict[str, Any] = {}
+        self._bound: dict[str, object] = {}
+        self._defined: dict[str, _Defined] = {}
         self._imports: list[str] = []
         self._statements: list[str] = []
         self.folder = Path.cwd()  # where the user's modules lie
@@ -58,7 +64,7 @@ class _File:
             raise _NoSource("the data that it uses is over 4 MB; have it read a file instead")
         return text
 
-    def bind(self, name: str, value: Any) -> None:
+    def bind(self, name: str, value: object) -> None:
         """Add the statements that give this name this value."""
         if name in self._bound:
             if _unwrapped(self._bound[name]) is not _unwrapped(value):
@@ -72,8 +78,8 @@ class _File:
             self._imports.append(_as(f"import {value.__name__}", value.__name__, name))
         elif origin := _importable(value):
             self._imports.append(_as("from {} import {}".format(*origin), origin[1], name))
-        elif _is_definition(value) and value.__name__.isidentifier():
-            self._define(name, value)
+        elif (definition := _definition_in(value)) and definition.__name__.isidentifier():
+            self._define(name, value, definition)
         elif (text := literal(value)) is not None:
             self._imports += ["import numpy"] if "numpy." in text else []
             self._imports += ["import pathlib"] if "pathlib." in text else []
@@ -86,8 +92,8 @@ class _File:
                 "FILE.py:name"
             )
 
-    def _define(self, name: str, value: Any) -> None:
-        definition = _unwrapped(value)
+    def _define(self, name: str, value: object, definition: _Defined) -> None:
+        """The value is the definition, or a wrapper around it."""
         if name != definition.__name__:
             self.bind(definition.__name__, value)
             self._statements.append(f"{name} = {definition.__name__}")
@@ -105,44 +111,47 @@ class _File:
         self._defined[name] = definition
         self._statements.append(source.rstrip())
 
-    def check_against(self, loaded: dict[str, Any]) -> None:
+    def check_against(self, loaded: dict[str, object]) -> None:
         for name, module in self._bound.items():
             if inspect.ismodule(module) and not _is_installed(module):
                 self._check_unchanged(name, vars(module), vars(loaded[name.partition(".")[0]]))
         for name, definition in self._defined.items():
-            if _constants(definition) != _constants(_unwrapped(loaded[name])):
+            if _constants(definition) != _constants(_definition_in(loaded[name])):
                 raise _NoSource(
                     f"the source of {name}, or a value that it took when it was defined, has "
                     "changed since; define it again. If a default argument came from a loop's "
                     "variable, sweep that parameter by agent.params instead"
                 )
 
-    def _check_unchanged(self, module: str, live: dict[str, Any], afresh: dict[str, Any]) -> None:
+    def _check_unchanged(
+        self, module: str, live: dict[str, object], afresh: dict[str, object]
+    ) -> None:
         """A module of the user's is imported again, so what the script set on it would be lost."""
         text = self.text()
         for key, value in live.items():
-            is_setting = isinstance(value, int | float | str | tuple) or f"{module}.{key}" in text
-            if is_setting and key[0] != "_" and literal(value) != literal(afresh.get(key, self)):
+            is_constant = isinstance(value, int | float | str | tuple) or f"{module}.{key}" in text
+            if is_constant and key[0] != "_" and literal(value) != literal(afresh.get(key, self)):
                 raise _NoSource(
                     f"{module}.{key} is not what importing {module} gives; make it a parameter, "
                     "and set that by agent.params"
                 )
 
 
-def _as(statement: str, own_name: str, name: str) -> str:
-    return statement if name == own_name else f"{statement} as {name}"
+def _as(statement: str, true_name: str, name: str) -> str:
+    return statement if name == true_name else f"{statement} as {name}"
 
 
-def _unwrapped(value: Any) -> Any:
+def _unwrapped(value: object) -> object:
     value = unmarked(value)
     return inspect.unwrap(value) if callable(value) and not inspect.isclass(value) else value
 
 
-def _is_definition(value: Any) -> bool:
-    return inspect.isfunction(_unwrapped(value)) or inspect.isclass(value)
+def _definition_in(value: object) -> _Defined | None:
+    definition = _unwrapped(value)
+    return definition if isinstance(definition, FunctionType | type) else None
 
 
-def _is_installed(module: Any) -> bool:
+def _is_installed(module: ModuleType) -> bool:
     """Say whether any worker can import the module."""
     if module.__name__ == "__main__" or module.__name__ not in sys.modules:
         return False
@@ -151,7 +160,7 @@ def _is_installed(module: Any) -> bool:
     return is_installed(file)
 
 
-def _importable(value: Any) -> tuple[str, str] | None:
+def _importable(value: object) -> tuple[str, str] | None:
     """Return the installed module that has this value, and its name there."""
     name = getattr(value, "__name__", None) or getattr(value, "_name", None)
     module = sys.modules.get(getattr(value, "__module__", None) or "numpy")
@@ -160,7 +169,7 @@ def _importable(value: Any) -> tuple[str, str] | None:
     return None
 
 
-def _methods(cls: type) -> list[Any]:
+def _methods(cls: type) -> list[FunctionType]:
     members = (
         _unwrapped(getattr(member, "__func__", getattr(member, "fget", member)))
         for member in vars(cls).values()
@@ -174,14 +183,14 @@ def _methods(cls: type) -> list[Any]:
     ]
 
 
-def _namespace(definition: Any) -> dict[str, Any]:
+def _namespace(definition: _Defined) -> dict[str, object]:
     """Return the names that a function, or the methods of a class, can see."""
-    functions = _methods(definition) if inspect.isclass(definition) else [definition]
-    module = sys.modules.get(definition.__module__)
-    names = dict(functions[0].__globals__ if functions else vars(module) if module else {})
+    functions = _methods(definition) if isinstance(definition, type) else [definition]
+    if not functions:
+        return dict(getattr(sys.modules.get(definition.__module__), "__dict__", {}))
+    names = dict(functions[0].__globals__)
     for function in functions:
-        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-        names |= {name: cell.cell_contents for name, cell in cells}
+        names |= enclosed_names(function)
     return names
 
 
@@ -193,7 +202,7 @@ def _global_names(table: symtable.SymbolTable) -> Iterator[str]:
         yield from _global_names(inner)
 
 
-def _source(definition: Any) -> str:
+def _source(definition: _Defined) -> str:
     try:
         if inspect.isclass(definition):
             source = _class_source(definition)
@@ -212,8 +221,10 @@ def _class_source(cls: type) -> str:
     """Find the class by one of its methods, since `inspect` cannot find one in a notebook."""
     codes = [method.__code__ for method in _methods(cls)[:1]]
     cells = [name for name, entry in linecache.cache.items() if entry[1:2] == (None,)]
-    own_file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-    for file in [code.co_filename for code in codes] or ([own_file] if own_file else cells[::-1]):
+    module_file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    for file in [code.co_filename for code in codes] or (
+        [module_file] if module_file else cells[::-1]
+    ):
         lines = linecache.getlines(file)
         try:
             nodes = list(ast.walk(ast.parse("".join(lines))))
@@ -221,16 +232,18 @@ def _class_source(cls: type) -> str:
             continue
         for node in reversed(nodes):
             if isinstance(node, ast.ClassDef) and node.name == cls.__name__:
-                first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+                first = first_line(node)
                 if all(first <= code.co_firstlineno <= (node.end_lineno or 0) for code in codes):
                     return "".join(lines[first - 1 : node.end_lineno])
     raise OSError
 
 
-def _constants(definition: Any) -> Any:
+def _constants(definition: _Defined | None) -> object:
     """Return what was fixed when it was defined, and would differ if its source had gone stale."""
-    if inspect.isclass(definition):
-        own = {name: literal(value) for name, value in vars(definition).items() if name[0] != "_"}
-        return own, list(map(_constants, _methods(definition)))
+    if definition is None:
+        return None
+    if isinstance(definition, type):
+        data = {name: literal(value) for name, value in vars(definition).items() if name[0] != "_"}
+        return data, list(map(_constants, _methods(definition)))
     numbers = [item for item in definition.__code__.co_consts if type(item) in (int, float)]
     return literal(definition.__defaults__), literal(definition.__kwdefaults__), numbers

@@ -4,14 +4,17 @@ import linecache
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import CodeType
-from typing import Any, Self
+from types import CodeType, FrameType
+from typing import Self, TypeAlias
 
 from search.plugins.folders import Folder
-from search.plugins.jit.ownership import MODULE_PREFIX
+from search.plugins.jit.ownership import MODULE_PREFIX, UsersFunction, runs_users_code
 from search.validation import PluginError
+
+#: What `sys.settrace` takes.
+TraceFunction: TypeAlias = Callable[[FrameType, str, object], "TraceFunction | None"]
 
 _MOST_FRAMES = 30
 
@@ -31,7 +34,7 @@ class Label(str):
 def users_line(error: BaseException) -> str:
     """Quote the last line of the user's own that the error passed through, if there is one."""
     frames = _users_frames(error)
-    return f" in {_quoted(frames[-1][0].co_filename, frames[-1][1])}" if frames else ""
+    return f" in {quoted_line(frames[-1][0].co_filename, frames[-1][1])}" if frames else ""
 
 
 def users_traceback(error: BaseException) -> str | None:
@@ -54,25 +57,28 @@ def _users_frames(error: BaseException) -> list[tuple[CodeType, int]]:
     return [
         (frame.f_code, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX)
+        if runs_users_code(frame)
     ]
 
 
 def raised_in(label: Label, error: BaseException) -> PluginError:
+    """Return the error that tells the user what their code raised, and in which line."""
     what = " ".join("".join(traceback.format_exception_only(error)).split())
     what = re.sub(rf"{MODULE_PREFIX}\w+\.|plugins/[0-9a-f]{{12}}/", "", what)
     what = what.replace(f"{label.folder.home}/", "")
     return PluginError(str(label), f" raised {what}{users_line(error)}{label.folder.advice(error)}")
 
 
-def returned_by(label: Label, function: Any, arguments: Any, fault: str) -> PluginError:
+def returned_by(
+    label: Label, function: UsersFunction, arguments: Sequence[object], fault: str
+) -> PluginError:
     """Return the error for a bad result. The call is made again, traced, to find the `return`."""
     code = getattr(getattr(function, "func", function), "__code__", None)
     if code is None:
         return PluginError(label, f" {fault}")
     lines = [code.co_firstlineno]
 
-    def trace(frame: Any, event: str, _: Any) -> Callable[..., Any] | None:
+    def trace(frame: FrameType, event: str, _: object) -> TraceFunction | None:
         if event == "return":
             lines.append(frame.f_lineno)
         return trace if frame.f_code is code else None
@@ -85,8 +91,9 @@ def returned_by(label: Label, function: Any, arguments: Any, fault: str) -> Plug
         pass
     finally:
         sys.settrace(usual_trace)
-    return PluginError(label, f" {fault} in {_quoted(code.co_filename, lines[-1])}")
+    return PluginError(label, f" {fault} in {quoted_line(code.co_filename, lines[-1])}")
 
 
-def _quoted(filename: str, line: int) -> str:
+def quoted_line(filename: str, line: int) -> str:
+    """Give a line's file, number and text, for a message."""
     return f"{Path(filename).name}:{line} `{linecache.getline(filename, line).strip()}`"

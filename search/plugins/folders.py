@@ -15,13 +15,15 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from search.plugins.bundles import hash_of, is_installed
-from search.plugins.jit.ownership import MODULE_PREFIX
+from search.plugins.jit.ownership import runs_users_code
 from search.validation import InputError
 
 Result = TypeVar("Result")
+#: Python gives each audit event its own kinds of argument.
+_AuditArguments: TypeAlias = tuple[Any, ...]
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/", "/lib/", "/System/", "/Library/")
 #: These raise no audit event, so they are wrapped while a plug-in runs.
@@ -67,7 +69,7 @@ class Folder:
             vars(os).update(_WRAPPED)
         _entered.append(self)
 
-    def __exit__(self, kind: Any = None, *_: object) -> None:
+    def __exit__(self, kind: object = None, *_: object) -> None:
         del _entered[len(_entered) - 1 - _entered[::-1].index(self)]
         if not _entered:
             vars(os).update(_UNAUDITED)
@@ -78,7 +80,9 @@ class Folder:
         if kind is not KeyboardInterrupt:
             self.check()
 
-    def call(self, function: Callable[..., Result], /, *arguments: Any, **named: Any) -> Result:
+    def call(
+        self, function: Callable[..., Result], /, *arguments: object, **named: object
+    ) -> Result:
         if _entered and _entered[-1] is self:
             return function(*arguments, **named)
         with self:
@@ -144,8 +148,7 @@ def is_users_file(path: Path) -> bool:
 
 
 def is_called_by_plugin() -> bool:
-    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-    return any(str(frame.f_globals.get("__name__")).startswith(MODULE_PREFIX) for frame in frames)
+    return any(runs_users_code(frame) for frame, _ in traceback.walk_stack(sys._getframe()))
 
 
 _entered: list[Folder] = []
@@ -166,16 +169,17 @@ def unobserved() -> Iterator[None]:
         _thread.is_busy = was_busy
 
 
-def _tell(access: Access, path: Any) -> None:
-    is_path = isinstance(path, str | bytes | os.PathLike)
-    if is_path and (folder := innermost()) and not getattr(_thread, "is_busy", False):
+def _tell(access: Access, path: object) -> None:
+    if not isinstance(path, str | bytes | os.PathLike):
+        return
+    if (folder := innermost()) and not getattr(_thread, "is_busy", False):
         with unobserved(), contextlib.suppress(OSError, ValueError):  # the use itself will say so
             name = os.fsdecode(path)
             is_bytecode = name.endswith(".pyc") and access is Access.READ
             folder.before(access, importlib.util.source_from_cache(name) if is_bytecode else name)
 
 
-def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+def _on_event(event: str, arguments: _AuditArguments) -> None:
     if not _entered:
         return
     match event:
@@ -201,9 +205,9 @@ def _start_listening() -> None:
     sys.addaudithook(_on_event)
 
 
-def _telling(function: Callable[..., Any]) -> Callable[..., Any]:
+def _telling(function: Callable[..., Result]) -> Callable[..., Result]:
     @functools.wraps(function)
-    def wrapper(path: Any, *arguments: Any, **named: Any) -> Any:
+    def wrapper(path: object, *arguments: object, **named: object) -> Result:
         if named.get("dir_fd") is None:
             _tell(Access.LOOK, path)
         return function(path, *arguments, **named)

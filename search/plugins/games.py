@@ -3,18 +3,16 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
-from search.games.contract import Game, zero
+from search.games.contract import Game, Rules, zero
 from search.games.notation import OwnNames
 from search.plugins.adapters import (
     MOVE_NUMBERS,
     PluginRules,
     RulesWithExtraTurns,
     call_plugin,
-    checked_call,
     evaluator_builder,
-    is_state,
 )
 from search.plugins.chance_adapter import RulesWithChance
 from search.plugins.jit.ownership import signature_of
@@ -46,14 +44,14 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
             )
         adapter = RulesWithChance
 
-    def build(**settings: Any) -> Game:
+    def build(**settings: object) -> Game:
         rules = adapter(label, call_plugin(label, functools.partial(cls, **settings)), build)
-        own = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
+        scores = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
         return Game(
-            rules=rules,
-            start=checked_call(label, rules.inner.start, [], is_state, "a state"),
+            rules=cast(Rules, rules),  # `with_hooks` has added the rest
+            start=rules.start(),
             notation=OwnNames(rules.names),
-            evaluators={**own, "zero": zero},
+            evaluators={**scores, "zero": zero},
             move_numbers=2 * MOVE_NUMBERS,
             ranks_moves=hasattr(cls, "priority"),
             extra_turns=has_extra_turns,

@@ -13,15 +13,16 @@ import socket
 import sys
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import lru_cache
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
 
 from search.plugins.bundles import is_installed
 from search.plugins.folders import Folder, innermost
 from search.plugins.jit.ownership import MODULE_PREFIX
 
 Edit = Callable[[str, ast.Module], None]  # it changes the tree of the file with this name
+_Names = Mapping[str, object] | None
 
 _ENDINGS = ("/__init__.py", ".py", *importlib.machinery.EXTENSION_SUFFIXES[:1])
 _numbers = itertools.count(1)
@@ -30,6 +31,7 @@ _active: dict[str, "Package"] = {}
 
 
 def package_prefix(source: bytes) -> str:
+    """Return the start of the name of each module of the plug-in whose own file this is."""
     return MODULE_PREFIX + _short_hash(source)
 
 
@@ -54,16 +56,16 @@ class Package:
         reserved: Container[str],
         is_fresh: bool = False,
         edit: Edit | None = None,
-        names: Mapping[str, Any] | None = None,
+        names: Mapping[str, object] | None = None,
     ) -> None:
         self.name = package_prefix(folder.source) + ("0f" if is_fresh else str(next(_numbers)))
         self.folder, self._reserved, self._edit = folder, reserved, edit
         self.sources: dict[str, bytes] = {}  # of the files run so far
         self._builtins = {**vars(builtins), "__import__": self._import, **(names or {})}
         is_packages_name = folder.path.with_suffix("").is_dir()
-        self._own_name = folder.path.stem.replace(".", "_") + "_" * is_packages_name
+        self._entry_name = folder.path.stem.replace(".", "_") + "_" * is_packages_name
         self._added_folders: list[str] = []  # which it has put on `sys.path`
-        self._is_own: dict[str, bool] = {}
+        self._is_its_module: dict[str, bool] = {}
         self._modules = {self.name: ModuleType(self.name)}
         self._modules[self.name].__path__ = []
 
@@ -73,17 +75,16 @@ class Package:
         if _FIRST not in sys.meta_path:
             sys.meta_path[:] = [_FIRST, *sys.meta_path, _LAST]
         try:
-            return self.own_module(self._own_name)
+            return self.module(self._entry_name)
         finally:
             self._added_folders = self._folders_on_path()
             sys.path[:] = [entry for entry in sys.path if entry not in self._added_folders]
             for name in [name for name in sys.modules.keys() - known if self.name not in name]:
-                if self.folder.holds(
-                    str(inspect.getattr_static(sys.modules[name], "__file__", ""))
-                ):
+                file = inspect.getattr_static(sys.modules[name], "__file__", "")
+                if self.folder.holds(str(file)):
                     del sys.modules[name]
 
-    def own_module(self, name: str) -> ModuleType:
+    def module(self, name: str) -> ModuleType:
         self._activate()
         return importlib.import_module(f"{self.name}.{name}")
 
@@ -100,46 +101,37 @@ class Package:
 
     def has(self, name: str) -> bool:
         """Say whether a top-level name is one of its files or packages."""
-        if name in self._reserved or (name == self._own_name and name in sys.stdlib_module_names):
+        if name in self._reserved or (name == self._entry_name and name in sys.stdlib_module_names):
             return False
-        if name not in self._is_own:
+        if name not in self._is_its_module:
             if not (spec := self.find(name, None)):
                 return False  # for now, since it may yet add to `sys.path`
             is_bare_folder = spec.origin is None
-            self._is_own[name] = not (is_bare_folder and _is_installed_module(name))
-        return self._is_own[name]
+            self._is_its_module[name] = not (is_bare_folder and _is_installed_module(name))
+        return self._is_its_module[name]
 
-    def find(self, name: str, within: Sequence[str] | None) -> Any:
+    def find(self, name: str, within: Sequence[str] | None) -> ModuleSpec | None:
         private, last = f"{self.name}.{name}", name.rpartition(".")[2]
-        if name == self._own_name:
-            return importlib.util.spec_from_file_location(private, self.folder.path, loader=self)  # type: ignore[arg-type]
+        if name == self._entry_name:
+            return self._spec(private, str(self.folder.path))
         tops = [*self.folder.module_folders(), *self._added_folders, *self._folders_on_path()]
         stems = [os.path.abspath(f"{folder}/{last}") for folder in within or tops]  # noqa: PTH100
         stems = [stem for stem in stems if not is_installed(f"{stem}/")]
         for file in filter(os.path.isfile, (stem + end for stem in stems for end in _ENDINGS)):
-            loader: Any = self if file.endswith(".py") else None
-            folders = [str(Path(file).parent)] if file.endswith(_ENDINGS[0]) else None
-            return importlib.util.spec_from_file_location(
-                private, file, loader=loader, submodule_search_locations=folders
-            )
-        spec = importlib.machinery.ModuleSpec(private, None, is_package=True)
+            return self._spec(private, file)
+        spec = ModuleSpec(private, None, is_package=True)
         spec.submodule_search_locations = list(filter(os.path.isdir, stems))
         return spec if spec.submodule_search_locations else None
 
-    def create_module(self, spec: Any) -> None:
-        """Python makes it."""
+    def _spec(self, private: str, file: str) -> ModuleSpec | None:
+        loader = _FileLoader(private, file, self) if file.endswith(".py") else None
+        is_package = file.endswith(_ENDINGS[0]) and Path(file) != self.folder.path
+        folders = [str(Path(file).parent)] if is_package else None
+        return importlib.util.spec_from_file_location(
+            private, file, loader=loader, submodule_search_locations=folders
+        )
 
-    def get_data(self, path: str) -> bytes:
-        """`pkgutil` reads a package's data by this."""
-        return Path(path).read_bytes()
-
-    def get_resource_reader(self, name: str) -> Any:
-        """And `importlib.resources` by this."""
-        return importlib.machinery.SourceFileLoader(
-            name, str(sys.modules[name].__file__)
-        ).get_resource_reader(name)
-
-    def exec_module(self, module: ModuleType) -> None:
+    def execute(self, module: ModuleType) -> None:
         path, name = Path(str(module.__file__)), module.__name__.partition(".")[2]
         if path == self.folder.path:
             file, source = path.name, self.folder.source
@@ -147,22 +139,25 @@ class Package:
             file = name.replace(".", "/") + ("/__init__.py" if path.stem == "__init__" else ".py")
             source = path.read_bytes()
         self.sources[file], vars(module)["__builtins__"] = source, self._builtins
-        filename, text = (
-            f"plugins/{_short_hash(source)}/{file}",
-            importlib.util.decode_source(source),
-        )
+        filename = f"plugins/{_short_hash(source)}/{file}"
+        text = importlib.util.decode_source(source)
         linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
         exec(_code(filename, text, self._edit), vars(module))
 
     def _import(
-        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        self,
+        name: str,
+        globals: _Names = None,
+        locals: _Names = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
     ) -> ModuleType:
         top = name.partition(".")[0]
         self._activate()
         # C code, such as pickle's, passes an empty list, and then looks for the plain name.
         if not level and fromlist != [] and self.has(top):
             module = builtins.__import__(f"{self.name}.{name}", fromlist=fromlist)
-            return module if fromlist else self.own_module(top)
+            return module if fromlist else self.module(top)
         try:
             module = builtins.__import__(name, globals, locals, fromlist, level)
         except ModuleNotFoundError as error:
@@ -170,14 +165,32 @@ class Package:
                 host = socket.gethostname()
                 self.folder.lack = f"the machine {host} lacks the library {error.name}; install it"
             raise
-        if not level and fromlist != [] and top not in self._is_own:
-            self._is_own[top] = False  # an import inside a function comes again in each call
+        if not level and fromlist != [] and top not in self._is_its_module:
+            self._is_its_module[top] = False  # an import inside a function comes again in each call
         return module
 
 
 def _is_installed_module(name: str) -> bool:
     spec = importlib.machinery.PathFinder.find_spec(name)
     return name in sys.stdlib_module_names or bool(spec and (spec.origin or name in sys.modules))
+
+
+class _FileLoader(importlib.machinery.SourceFileLoader):
+    """Its package runs the file. `pkgutil` and `importlib.resources` read data as usual."""
+
+    def __init__(self, name: str, file: str, package: Package) -> None:
+        super().__init__(name, file)
+        self._package = package
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._package.execute(module)
+
+
+class _PlainNameLoader(_FileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        """Put the private module in its place."""
+        sys.modules[self.name] = self._package.module(self.name)
+        self._package.folder.plain_names.append(self.name)
 
 
 class _Finder:
@@ -187,31 +200,22 @@ class _Finder:
     def __init__(self, is_last: bool) -> None:
         self._is_last = is_last
 
-    def find_spec(self, name: str, within: Sequence[str] | None, target: Any = None) -> Any:
+    def find_spec(
+        self, name: str, within: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
         top, _, inner = name.partition(".")
         if top in _active:
             return _active[top].find(inner, within)
         folder = innermost()
         if not (folder and (top in folder.plain_names or (self._is_last and not inner))):
             return None
-        packages = (own for own in reversed(_active.values()) if own.folder == folder)
+        packages = (package for package in reversed(_active.values()) if package.folder == folder)
         if not ((package := next(packages, None)) and package.has(top)):
             return None
-        return importlib.machinery.ModuleSpec(name, self, loader_state=package)  # type: ignore[arg-type]
-
-    def create_module(self, spec: Any) -> None:
-        """Python makes one, which is then replaced."""
-
-    get_data = Package.get_data
-
-    def exec_module(self, module: Any) -> None:
-        name, package = module.__name__, module.__spec__.loader_state
-        sys.modules[name] = package.own_module(name)
-        package.folder.plain_names.append(name)
+        return ModuleSpec(name, _PlainNameLoader(name, name, package))
 
 
-_FIRST: Any = _Finder(is_last=False)
-_LAST: Any = _Finder(is_last=True)
+_FIRST, _LAST = _Finder(is_last=False), _Finder(is_last=True)
 
 
 @lru_cache(maxsize=256)

@@ -2,8 +2,8 @@
 
 import contextlib
 import time
-from typing import Any
 
+from search.game_types import State
 from search.games.contract import Game, Position
 from search.games.random_games import random_positions
 from search.validation import InputError, PluginError
@@ -14,7 +14,7 @@ _MOST_SECONDS = 1.0
 
 def check_pure(game: Game, twin: Game) -> None:
     """Ask two copies of a game the same questions, the second time backwards."""
-    asked: list[tuple[Position, dict[str, Any]]] = []
+    asked: list[tuple[Position, dict[str, object]]] = []
     deadline = time.monotonic() + _MOST_SECONDS
     positions = (position for seed in range(_GAMES) for position in random_positions(game, seed))
     with contextlib.suppress(PluginError):  # a search that comes this way will report it
@@ -32,7 +32,7 @@ def check_pure(game: Game, twin: Game) -> None:
                         raise _refusal(game, method, position)
 
 
-def _answers(game: Game, state: Any) -> dict[str, Any]:
+def _answers(game: Game, state: State) -> dict[str, object]:
     rules = game.rules
     if rules.is_over(state):
         return {"is_over": True, "result": rules.final_value(state)}

@@ -56,11 +56,11 @@ def _process_scratch() -> str:
 
 
 class Scratch(Folder):
+    """A temporary folder, which is the working folder while the plug-in runs."""
+
     def __init__(self, inner_path: PurePath, source: bytes, is_submission: bool) -> None:
-        self.root, self.is_submission = (
-            Path(tempfile.mkdtemp(dir=_process_scratch())),
-            is_submission,
-        )
+        self.root = Path(tempfile.mkdtemp(dir=_process_scratch()))
+        self.is_submission = is_submission
         super().__init__(self.root / inner_path, source)
         self.home.mkdir(parents=True)
         self._written: set[Path] = set()
@@ -150,7 +150,7 @@ class Gathering(Scratch):
         # It has the whole of the file's path, so that `..` leads where it did.
         super().__init__(PurePath("tree", *path.parts[1:]), source, is_submission)
         self.origins = list(dict.fromkeys([path.parent, *others]))
-        #: Which of its settings it is being tried with; None while it is only loaded.
+        #: The agent and game with which it is being tried; None while it is only loaded.
         self.use: str | None = None
         self._notes, self._began = self.root / "notes", time.time()
         self._noted: set[tuple[str | None, Path, Path | None]] = set()
@@ -162,9 +162,9 @@ class Gathering(Scratch):
         if PurePath(name).is_absolute():
             if is_users_file(Path(name)) and not self.is_submission:
                 self._before_reading_outside(Path(name))
-        elif any(
-            map(os.path.isfile, self._origins_of(path := Path(os.path.normpath(self.home / name))))
-        ):
+            return
+        path = Path(os.path.normpath(self.home / name))
+        if any(map(os.path.isfile, self._origins_of(path))):
             self._supply(path)
 
     def take(self, path: Path, is_absolute: bool) -> bool:
@@ -265,6 +265,7 @@ def _is_older(path: Path, moment: float) -> bool:
 
 
 def names_within(folders: Sequence[Path]) -> frozenset[str]:
+    """Name the files in these folders, the shallowest first, up to a limit for each."""
     listings = (itertools.islice(files_under(folder), _MOST_LEFT_OUT) for folder in folders)
     return frozenset(name for listing in listings for name, _ in listing if name[-1] != "/")
 

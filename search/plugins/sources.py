@@ -9,12 +9,12 @@ from functools import lru_cache
 from importlib.util import decode_source
 from pathlib import Path, PurePath
 from types import ModuleType
-from typing import Any, Self
+from typing import Self
 
 from search.plugins.bundles import OWN_PACKAGES, Bundle, imports_in
 from search.plugins.errors import Label, raised_in
 from search.plugins.folders import Folder, InPlace, Unavailable
-from search.plugins.jit.ownership import is_users, unmarked
+from search.plugins.jit.ownership import UsersFunction, is_users, unmarked
 from search.plugins.modules import Edit, Package
 from search.plugins.scratch import Copy, written
 from search.validation import InputError, Key, PluginError, nearest, user_path
@@ -24,6 +24,8 @@ _copies: dict[str, Copy] = {}
 
 
 class Plugin(str):
+    """The text `FILE.py:name`, with its `code`. Two are equal only if their code is the same."""
+
     code: Folder | Bundle
 
     @classmethod
@@ -68,8 +70,8 @@ class Plugin(str):
 
     def sources(self) -> dict[str, bytes]:
         """Return its own file, and those beside it that an import names, without running any."""
-        own = self.code.entry if isinstance(self.code, Bundle) else self.code.path
-        sources, names = {PurePath(own).name: self.code.source}, [PurePath(own).name]
+        entry = PurePath(self.code.entry if isinstance(self.code, Bundle) else self.code.path).name
+        sources, names = {entry: self.code.source}, [entry]
         for name in names:  # grows as it is read
             for file in {f"{module}.py" for module in imports_in(sources[name])} - sources.keys():
                 with contextlib.suppress(OSError, LookupError):
@@ -82,7 +84,7 @@ class Plugin(str):
             return self.code.saved_files[PurePath(self.code.entry).with_name(file).as_posix()]
         return (self.code.origins[0] / file).read_bytes()
 
-    def load(self) -> Any:
+    def load(self) -> UsersFunction:
         """Return the function or class. Its files run once in a process."""
         return self._found_in(_loaded(self.folder)[1])
 
@@ -93,15 +95,18 @@ class Plugin(str):
         self,
         reserved: Container[str] = OWN_PACKAGES,
         edit: Edit | None = None,
-        names: Mapping[str, Any] | None = None,
-    ) -> Any:
+        names: Mapping[str, object] | None = None,
+    ) -> UsersFunction:
         """Run its files again. `Package` explains the arguments."""
         return self._found_in(_run(Package(self.folder, reserved, True, edit, names)))
 
-    def _found_in(self, module: ModuleType) -> Any:
-        if not callable(found := getattr(module, self.name, None)):
-            own = [key for key, member in vars(module).items() if is_users(unmarked(member))]
-            hint = f"did you mean {nearest(self.name, own)}?" if own else "it defines nothing"
+    def _found_in(self, module: ModuleType) -> UsersFunction:
+        found: object = getattr(module, self.name, None)
+        if not callable(found):
+            defined = [key for key, member in vars(module).items() if is_users(unmarked(member))]
+            hint = (
+                f"did you mean {nearest(self.name, defined)}?" if defined else "it defines nothing"
+            )
             raise InputError(f"{self}: there is no function or class {self.name}; {hint}")
         return found
 
@@ -123,6 +128,7 @@ def _run(package: Package) -> ModuleType:
 
 
 def read_plugin(key: str, spec: str, *, is_player: bool = False) -> Plugin:
+    """Read the plug-in that a config key names, to run it in place. Nothing runs yet."""
     path = user_path(file_in(key, spec))
     source = read_source(key, path, is_player)
     return Plugin.of(spec, in_place(Path(os.path.abspath(path)), source))  # noqa: PTH100
@@ -137,6 +143,7 @@ def in_place(path: Path, source: bytes) -> InPlace:
 
 
 def file_in(key: str, spec: str) -> str:
+    """Return the file of `FILE.py:name`, and refuse text of any other form."""
     file, colon, name = spec.rpartition(":")
     if not (colon and file.endswith(".py") and name.isidentifier()):
         raise InputError(Key(key), f"={spec} must name what to use, as in FILE.py:name")
@@ -157,6 +164,7 @@ def read_source(key: str, path: Path, is_player: bool) -> bytes:
 
 
 def check_syntax(key: str, file: str, source: bytes) -> None:
+    """Refuse a file that is not Python, and name the line."""
     try:
         text = decode_source(source)
     except (SyntaxError, UnicodeDecodeError):
@@ -181,8 +189,10 @@ def files_written_by(plugins: Iterable[Plugin]) -> frozenset[tuple[str, str]]:
 
 
 def looks_like_plugin(name: object) -> bool:
+    """Say whether a key's value names a Python file, and so nothing that is built in."""
     return isinstance(name, str) and bool(re.search(r"\.py(:|$)", name))
 
 
 def as_plugin(key: str, name: str) -> Plugin:
+    """Read the plug-in, unless the name has its code already."""
     return name if isinstance(name, Plugin) else read_plugin(key, name)

@@ -12,7 +12,7 @@ import pytest
 from analysis import load_run
 from experiments.config.composing.values import players
 from search import Agent, make_game
-from search.engines.uci_reports import Limits, Reports
+from search.engines.uci_reports import GoLimits, Reports
 from search.games.random_games import random_line
 from search.values import WIN
 
@@ -227,24 +227,24 @@ SEVERAL = [SECOND.replace("e2e4", "a2a3"), "multipv 2 " + SECOND.replace("cp 2",
 @pytest.mark.parametrize(
     ("limits", "lines", "expected"),
     [
-        (Limits(depth=2), [FIRST, SECOND], (2, 2, [True, True])),
+        (GoLimits(depth=2), [FIRST, SECOND], (2, 2, [True, True])),
         # The last line was forced out by the limit.
-        (Limits(nodes=50), [FIRST, SECOND], (1, None, [True, False])),
-        (Limits(time_ms=5), [FIRST, SECOND], (1, None, [True, False])),
-        (Limits(has_game_clock=True), [FIRST, SECOND], (1, None, [True, False])),
+        (GoLimits(nodes=50), [FIRST, SECOND], (1, None, [True, False])),
+        (GoLimits(time_ms=5), [FIRST, SECOND], (1, None, [True, False])),
+        (GoLimits(has_game_clock=True), [FIRST, SECOND], (1, None, [True, False])),
         (
-            Limits(nodes=99),
+            GoLimits(nodes=99),
             [FIRST, SECOND, SECOND.replace("50", "99")],
             (2, 2, [True, True, False]),
         ),
         # An engine that announces its depths has finished one when it announces the next.
-        (Limits(nodes=99), [FIRST, "depth 2", SECOND, "nodes 99"], (1, None, [True, False])),
-        (Limits(nodes=99), [SECOND, "depth 3", "nodes 99"], (2, 2, [True, False])),
+        (GoLimits(nodes=99), [FIRST, "depth 2", SECOND, "nodes 99"], (1, None, [True, False])),
+        (GoLimits(nodes=99), [SECOND, "depth 3", "nodes 99"], (2, 2, [True, False])),
         # It played another move than its best.
-        (Limits(depth=2), SEVERAL[:1], (2, None, [True])),
-        (Limits(depth=2), SEVERAL, (2, -9, [True])),
-        (Limits(depth=2), [SECOND, "depth 2 currmove h2h4 score cp -400"], (2, 2, [True])),
-        (Limits(depth=2), [], (None, None, [])),
+        (GoLimits(depth=2), SEVERAL[:1], (2, None, [True])),
+        (GoLimits(depth=2), SEVERAL, (2, -9, [True])),
+        (GoLimits(depth=2), [SECOND, "depth 2 currmove h2h4 score cp -400"], (2, 2, [True])),
+        (GoLimits(depth=2), [], (None, None, [])),
     ],
 )
 def test_a_row_has_only_a_finished_depth_and_the_played_moves_value(limits, lines, expected):
@@ -255,9 +255,9 @@ def test_a_row_has_only_a_finished_depth_and_the_played_moves_value(limits, line
     assert (
         row["depth"],
         row.get("value"),
-        [own.completed for own in row["iterations"]],
+        [iteration.completed for iteration in row["iterations"]],
     ) == expected
-    assert sum(own.nodes for own in row["iterations"]) == (row["nodes"] or 0)
+    assert sum(iteration.nodes for iteration in row["iterations"]) == (row["nodes"] or 0)
 
 
 @needs("stockfish")

@@ -30,9 +30,9 @@ WAYS = {
     "if_it_exists": '(np.loadtxt("nets/w_1.txt") if os.path.exists("nets/w_1.txt") else 0)',
     "added": 'np.loadtxt("nets/w_" + str(1) + ".txt")',
     "percent": 'np.loadtxt("nets/w_%d.txt" % 1)',
-    "listed": 'sum(np.loadtxt(own) for own in (Path(__file__).parent / "nets").iterdir())',
-    "by_listdir": 'sum(np.loadtxt(os.path.join("nets", own)) for own in os.listdir("nets"))',
-    "globbed": 'sum(np.loadtxt(own) for own in Path(__file__).parent.glob("nets/*.txt"))',
+    "listed": 'sum(np.loadtxt(file) for file in (Path(__file__).parent / "nets").iterdir())',
+    "by_listdir": 'sum(np.loadtxt(os.path.join("nets", file)) for file in os.listdir("nets"))',
+    "globbed": 'sum(np.loadtxt(file) for file in Path(__file__).parent.glob("nets/*.txt"))',
 }
 SEARCHES = "run searches game=isolation_5x5 agent.depth=1 opening_plies=2 repeats=3 ray.workers=0"
 pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")

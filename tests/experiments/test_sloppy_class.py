@@ -120,8 +120,8 @@ def write_classes(seed):
         step, habit = str(chance.randrange(1, 7)), chance.choice(HABITS)
         files = {entry: top, **others}
         write({f"sloppy/{name}/{file}": text.replace("N", step) for file, text in files.items()})
-        own = Path(f"sloppy/{name}/{entry}")
-        own.write_text(HEAD + own.read_text() + PLAYER.format(habit))
+        agent = Path(f"sloppy/{name}/{entry}")
+        agent.write_text(HEAD + agent.read_text() + PLAYER.format(habit))
         write({f"tidy/{name}.py": STEP.format(step) + PLAYER.format("pass")})
 
 
@@ -219,7 +219,7 @@ def test_a_single_file_gets_what_it_uses_of_its_own_folder_alone(plylab, content
     before = contents("class")
     assert plylab(TOURNAMENT.format("'agents=class/*.py:P'") + " ray.workers=0 out=run").code == 0
     run = load_run("run")
-    assert [sorted(own["sha256"]) for own in run.manifest["plugin_files"].values()] == [
+    assert [sorted(record["sha256"]) for record in run.manifest["plugin_files"].values()] == [
         ["_lib/helpers.py", "ana.py", "data.json"],
         ["bo.py"],
     ]

@@ -47,6 +47,12 @@ def test_a_teacher_can_require_a_convention(convention, passing):
     assert {name for name in names if verdict(name, "alphabeta", required=(convention,))} == passing
 
 
+def test_each_of_several_conventions_is_required():
+    assert verdict("strict_pair", "alphabeta", required=("strict", "fail-soft", "move"))
+    for required in itertools.permutations(("strict", "fail-soft")):
+        assert verdict("negamax", "alphabeta", required=required).fault == "convention"
+
+
 def test_a_right_search_that_breaks_a_convention_is_told_just_that():
     for convention in ("strict", "fail-hard", "move"):
         found = verdict("negamax", "alphabeta", required=(convention,))
@@ -214,7 +220,7 @@ def changes(part):
         for place, item in enumerate(old) if isinstance(old, list) else [(None, old)]:
             others = [kind() for kind in SWAPS.get(type(item), ()) if kind is not type(item)]
             if isinstance(item, ast.Name) and isinstance(item.ctx, ast.Load):
-                group = next((own for own in NAMES if item.id in own), ())
+                group = next((names for names in NAMES if item.id in names), ())
                 others += [ast.Name(name, ast.Load()) for name in group if name != item.id]
             elif isinstance(item, ast.Constant) and type(item.value) is int and item.value < 9:
                 others += [ast.Constant(item.value + step) for step in (-1, 1)]
@@ -236,7 +242,7 @@ def mutants(name):
 @pytest.mark.parametrize(("name", "like"), RIGHT.items())
 def test_check_fails_just_the_mutants_that_are_wrong(name, like, share, tmp_path):
     every = list(mutants(name))
-    assignment, disputed, wrong = Homework(like), [], 0
+    homework, disputed, wrong = Homework(like), [], 0
     for number, source in enumerate(random.Random(0).sample(every, math.ceil(share * len(every)))):
         (file := tmp_path / f"hw{number}.py").write_text(source)
         plugin = read_plugin("agent.algorithm", f"{file}:{name}")
@@ -245,10 +251,10 @@ def test_check_fails_just_the_mutants_that_are_wrong(name, like, share, tmp_path
         except Exception:
             expected = False
         wrong += not expected
-        marker = Marker(assignment, Submission(plugin, {}))
+        marker = Marker(homework, Submission(plugin, {}))
         if (marker.smallest_failure() is None) != expected:
             disputed.append(f"# the oracle says {expected}\n{source}")
         elif not expected:
-            assert verdict_on(plugin, {}, assignment).explanation
+            assert verdict_on(plugin, {}, homework).explanation
     assert not disputed, f"{len(disputed)} disputed\n" + "\n".join(disputed[:3])
     assert wrong

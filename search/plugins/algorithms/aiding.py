@@ -4,42 +4,65 @@ The built-in searches call `node_hooks` as they go. Here the same hooks are call
 calls, and the best move is worked out from what those return.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from search.algorithms.extra_turns import extended
+from search.game_types import State
+from search.games.contract import Evaluator, Rules
 from search.jit.functions import compilable, compilable_methods
-from search.plugins.algorithms.ledger import REMEMBERED, AidedNode
-from search.runtime.meter import end_line, follow_if
+from search.plugins.algorithms.ledger import REMEMBERED, AidedNode, Ledger
+from search.runtime.meter import Meter, end_line, follow_if
 from search.techniques.move_ordering import follow_path
 from search.techniques.node_hooks import UNKNOWN, Aids
 from search.techniques.transposition_table import NO_MOVE
 from search.values import MAX_DEPTH
 
-# fmt: off
+#: For a whole search: its depth, nodes, playouts and increment_ms.
+AgentsLimits: TypeAlias = tuple[int | None, int | None, int | None, float]
+
+#: The last argument of a user's kernel: the ledger, and the agent's options and limits.
+Memory: TypeAlias = tuple[Ledger, tuple[object, ...], AgentsLimits]
+
+
+class SearchContext(NamedTuple):
+    """All that a user's search runs with. `GameView` adds the methods that their code calls."""
+
+    meter: Meter
+    ledger: Ledger
+    rules: Rules
+    evaluator: Evaluator
+    aids: "Aided | Unaided"
+    options: tuple[object, ...]  # the values of those that the agent sets, for compiled code
+    limits: AgentsLimits
 
 
 @compilable_methods
 class Unaided(NamedTuple):
-    def note_play(self, game: Any, child: Any, move: int) -> None:
+    """It stands for `Aided` where the agent has no technique, and compiles to nothing."""
+
+    hooks: Aids
+
+    def note_play(self, game: SearchContext, child: State, move: int) -> None:
         pass
 
-    def go_down(self, game: Any, child: Any) -> int:
+    def go_down(self, game: SearchContext, child: State) -> int:
         return NO_MOVE
 
-    def note_value(self, game: Any, ply: int, move: int, value: float) -> None:
+    def note_value(self, game: SearchContext, ply: int, move: int, value: float) -> None:
         pass
 
-    def extended(self, game: Any, state: Any, ply: int, depth: Any) -> Any:
+    def extended(self, game: SearchContext, state: State, ply: int, depth: int) -> int:
         return depth
 
-    def recall(self, game: Any, state: Any, ply: int,
-               depth: Any, alpha: float, beta: float) -> float:
+    def recall(
+        self, game: SearchContext, state: State, ply: int, depth: int, alpha: float, beta: float
+    ) -> float:
         return 1.0 * UNKNOWN
 
-    def remember(self, game: Any, state: Any, ply: int, value: float) -> None:
+    def remember(self, game: SearchContext, state: State, ply: int, value: float) -> None:
         pass
 
-    def has_line(self, game: Any, first_move: int) -> bool:
+    def has_line(self, game: SearchContext, first_move: int) -> bool:
         return False
 
 
@@ -47,12 +70,12 @@ class Unaided(NamedTuple):
 class Aided(NamedTuple):
     hooks: Aids
 
-    def note_play(self, game: Any, child: Any, move: int) -> None:
+    def note_play(self, game: SearchContext, child: State, move: int) -> None:
         """The code may make all its children first, so each is known again by its key."""
         node, slot = game.ledger.nodes[game.ledger.ply], game.ledger.plays & (REMEMBERED - 1)
         node.keys[slot], node.moves[slot] = game.rules.sibling_key(child), move
 
-    def go_down(self, game: Any, child: Any) -> int:
+    def go_down(self, game: SearchContext, child: State) -> int:
         """The code is about to search a child. Return the move that made it."""
         ply, space = game.ledger.ply, self.hooks.space
         node = game.ledger.nodes[ply]
@@ -65,16 +88,17 @@ class Aided(NamedTuple):
         game.ledger.nodes[ply + 1].is_open = False
         return move
 
-    def note_value(self, game: Any, ply: int, move: int, value: float) -> None:
+    def note_value(self, game: SearchContext, ply: int, move: int, value: float) -> None:
         """A move's last value is the one that counts, since it may be searched again."""
         node = game.ledger.nodes[ply]
         node.move, node.value = move, value
 
-    def extended(self, game: Any, state: Any, ply: int, depth: Any) -> Any:
+    def extended(self, game: SearchContext, state: State, ply: int, depth: int) -> int:
         return extended(game.rules, self.hooks, game.meter, state, ply, depth)
 
-    def recall(self, game: Any, state: Any, ply: int,
-               depth: Any, alpha: float, beta: float) -> float:
+    def recall(
+        self, game: SearchContext, state: State, ply: int, depth: int, alpha: float, beta: float
+    ) -> float:
         """Return what the table knows, if that settles the node."""
         if depth < 1 or depth != int(depth) or depth > MAX_DEPTH or game.rules.is_over(state):
             return 1.0 * UNKNOWN
@@ -83,7 +107,7 @@ class Aided(NamedTuple):
         node.alpha, node.beta, node.move, node.arranged = alpha, beta, NO_MOVE, -1
         return 1.0 * self.hooks.recall(game.rules, game.meter, state, ply, int(depth), alpha, beta)
 
-    def remember(self, game: Any, state: Any, ply: int, value: float) -> None:
+    def remember(self, game: SearchContext, state: State, ply: int, value: float) -> None:
         node = game.ledger.nodes[ply]
         if not node.is_open:
             return
@@ -95,10 +119,8 @@ class Aided(NamedTuple):
             end_line(game.meter, ply)
         self.hooks.remember(game.meter, ply, node.depth, value, node.beta)
 
-    def has_line(self, game: Any, first_move: int) -> bool:
+    def has_line(self, game: SearchContext, first_move: int) -> bool:
         return bool(game.meter.lines[game.meter.line_of[0]] == first_move)
-
-# fmt: on
 
 
 @compilable
@@ -110,7 +132,7 @@ def _move_to(node: AidedNode, plays: int, key: int) -> int:
 
 
 @compilable
-def _weigh_last_move(hooks: Aids, meter: Any, node: AidedNode, ply: int) -> None:
+def _weigh_last_move(hooks: Aids, meter: Meter, node: AidedNode, ply: int) -> None:
     if node.move >= 0 and node.alpha < node.value < node.beta:
         node.alpha = node.value
         hooks.note_best(ply, node.move)

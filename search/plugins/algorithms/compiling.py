@@ -1,12 +1,15 @@
 """Compile a user's rewritten algorithm, with each of its recursive calls through `nodes.py`."""
 
 import math
-import warnings
 from functools import cache
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
+
+import numpy as np
 
 from search.algorithms.extra_turns import KernelFunction, Wrap
+from search.game_types import State, UsersMove
+from search.games.contract import Evaluator, Rules
 from search.jit.by_name import Circle
 from search.jit.function_pointers import call_at
 from search.jit.functions import (
@@ -14,24 +17,27 @@ from search.jit.functions import (
     compilable_with_arrays,
     compiled_by_types,
 )
-from search.jit.kernels import compile_kernel
-from search.jit.signatures import FLOAT, INTEGER_OR_NONE, NOTHING, class_of, tuple_of
+from search.jit.signatures import FLOAT, INTEGER_OR_NONE, NOTHING, CompiledType, class_of, tuple_of
 from search.jit.structs import array_reader
-from search.plugins.algorithms import game_calls, ledger, rewriting
-from search.plugins.algorithms.aiding import Aided, Unaided
+from search.plugins.algorithms import game_calls, rewriting
+from search.plugins.algorithms.aiding import Memory
 from search.plugins.algorithms.design import Design
-from search.plugins.algorithms.limits import Limits, limits_of
-from search.plugins.algorithms.nodes import call, linked, nested, node
+from search.plugins.algorithms.ledger import NO_USERS_MOVE
+from search.plugins.algorithms.limits import SearchLimits, limits_of
+from search.plugins.algorithms.nodes import call, linked, nested, node, unlinked
 from search.plugins.algorithms.rewriting import Program, Rewritten
 from search.plugins.algorithms.scopes import Unfit
 from search.plugins.algorithms.views import Evaluate, GameView
 from search.plugins.compilable_copies import unchecked_in_built_in_games
-from search.plugins.compiling import summary
+from search.plugins.compiling import kernel_or_reason
 from search.plugins.jit.copies import compiled_exactly
+from search.plugins.jit.extending import Body
 from search.plugins.jit.fingerprints import fingerprint
 from search.plugins.jit.ownership import MODULE_PREFIX
 from search.plugins.jit.source import NAMES
-from search.values import within_range
+from search.runtime.meter import Meter
+from search.techniques.node_hooks import Aids
+from search.values import Value, within_range
 
 
 class Quiescence(NamedTuple):
@@ -43,19 +49,19 @@ class Quiescence(NamedTuple):
 
 class Compiled(NamedTuple):
     kernel: KernelFunction
-    arrays: list[Any]  # as they are at the start of a trial
+    arrays: list[np.ndarray]  # as they are at the start of a trial
 
 
 @cache
 def compiled_or_reason(
-    design: Design, given: tuple[str, ...], quiescence: Quiescence, signature: Any
+    design: Design, given: tuple[str, ...], quiescence: Quiescence, signature: CompiledType
 ) -> Compiled | str:
     """`given` names the options that the agent sets."""
     try:
         program = Program(design, given)
     except Unfit as reason:
         return str(reason)
-    functions = [(*own[:3], repr(own[3:])) for own in program.functions]
+    functions = [(*function[:3], repr(function[3:])) for function in program.functions]
     layouts = [(array.shape, array.dtype.str) for array in program.arrays]
     traits = (
         design.definition.takes_window,
@@ -65,17 +71,13 @@ def compiled_or_reason(
         *quiescence,
     )
     known_as = fingerprint((*functions, *layouts, traits, signature))
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            kernel = _Linker(design, program, quiescence).kernel()
-            options = {"cached": bool(known_as), "fingerprint": known_as, "allocates": True}
-            return Compiled(compile_kernel(kernel, signature, **options), program.arrays)
-    except Exception as error:  # Numba has many ways to say no
-        return f"Numba cannot compile it: {summary(str(error) or repr(error))}"
+    kernel = kernel_or_reason(_Linker(design, program, quiescence).kernel(), signature, known_as)
+    return kernel if isinstance(kernel, str) else Compiled(kernel, program.arrays)
 
 
 class _Linker:
+    """It gives the rewritten functions the names that they call: each other's, and plylab's."""
+
     def __init__(self, design: Design, program: Program, quiescence: Quiescence) -> None:
         self._design, self._circle = design, Circle(sole_pointers=2)  # the meter and the ledger
         self._quiescence = _quiescence(quiescence)
@@ -92,24 +94,23 @@ class _Linker:
             self._names[rewriting.array_name(slot)] = _array(slot, array)
         self._functions: list[FunctionType] = []
         self._callees = {
-            rewriting.function_name(number): self._caller(own)
-            for number, own in enumerate(program.functions)
+            rewriting.function_name(number): self._caller(function)
+            for number, function in enumerate(program.functions)
         }
         for function in self._functions:
             function.__globals__.update(self._callees)
 
-    def kernel(self) -> Any:
+    def kernel(self) -> Body:
         first = self._callees[rewriting.function_name(0)]
         search = compilable_with_arrays(self._design.root(first))
-        aids_with = _aided if self._design.is_aided else _unaided
-        names = {"view": self._design.view, "define_callees": self._circle.definer()}
-        return linked(_kernel, search=search, aids_with=aids_with, **names)
+        names = {"view": self._design.view, "aids_with": self._design.aids, "search": search}
+        return linked(_kernel, define_callees=self._circle.definer(), **names)
 
-    def _made(self, code: CodeType, names: dict[str, Any]) -> FunctionType:
+    def _made(self, code: CodeType, names: dict[str, object]) -> FunctionType:
         self._functions.append(compiled_exactly(FunctionType(code, self._names | names)))
         return self._functions[-1]
 
-    def _caller(self, function: Rewritten) -> Any:
+    def _caller(self, function: Rewritten) -> Body:
         """Return what the user's code calls in place of one of its functions."""
         body = self._made(function.code, constants := dict(function.constants))
         if not function.head:
@@ -126,65 +127,69 @@ class _Linker:
         names |= {"in_node": in_node, "quiescence": self._quiescence}
         step_down, stay = compilable_with_arrays(linked(call, **names)), _nested(value_of)
 
-        # fmt: off
         @compilable_with_arrays
         @_as_users
-        def for_a_value(game: Any, is_own_state: bool, state: Any,
-                        depth: Any, alpha: Any, beta: Any, rest: Any) -> Any:
-            if is_own_state or not game.ledger.plays:
+        def for_a_value(
+            game: GameView,
+            is_same_node: bool,
+            state: State,
+            depth: int,
+            alpha: Value,
+            beta: Value,
+            rest: object,
+        ) -> Value:
+            if is_same_node or not game.ledger.plays:
                 return float(stay(game, state, depth, float(alpha), float(beta), rest))
-            return step_down(game, state, depth, float(alpha), float(beta), rest)
-        # fmt: on
+            return float(step_down(game, state, depth, float(alpha), float(beta), rest))
 
         return _with_the_move(for_a_value) if returns_move else for_a_value
 
 
-def _nested(function: Any) -> Any:
+def _nested(function: Body) -> Body:
     return compilable_with_arrays(_as_users(linked(nested, function=function)))
 
 
-def _result_type(results: tuple[bool, ...]) -> Any:
+def _result_type(results: tuple[bool, ...]) -> CompiledType:
     kinds = [INTEGER_OR_NONE if is_a_move else FLOAT for is_a_move in results]
     return tuple_of(kinds) if len(kinds) > 1 else FLOAT if kinds else NOTHING
 
 
-def _keeping_the_move(body: Any) -> Any:
+def _keeping_the_move(body: Body) -> Body:
     """`nodes.py` deals in values alone, so a move waits in the ledger."""
 
-    def value_of(game: Any, state: Any, depth: Any, alpha: Any, beta: Any, rest: Any) -> float:
+    def value_of(
+        game: GameView, state: State, depth: int, alpha: Value, beta: Value, rest: object
+    ) -> float:
         value, move = body(game, state, depth, alpha, beta, rest)
         # `|` refuses a float, which the ledger would round.
-        game.ledger.returned_move = ledger.NOTHING if move is None else move | 0
+        game.ledger.returned_move = NO_USERS_MOVE if move is None else move | 0
         return float(value)
 
     return compilable_with_arrays(value_of)
 
 
-def _with_the_move(for_a_value: Any) -> Any:
-    def for_a_pair(game: Any, *arguments: Any) -> Any:
-        game.ledger.returned_move = ledger.NOTHING  # in case a technique answers
+def _with_the_move(for_a_value: Body) -> Body:
+    def for_a_pair(game: GameView, *arguments: object) -> tuple[Value, UsersMove]:
+        game.ledger.returned_move = NO_USERS_MOVE  # in case a technique answers
         value = for_a_value(game, *arguments)
         move = game.ledger.returned_move
-        return value, None if move == ledger.NOTHING else move
+        return value, None if move == NO_USERS_MOVE else move
 
     return compilable_with_arrays(_as_users(for_a_pair))
 
 
-def _as_users(function: Any) -> Any:
+def _as_users(function: Body) -> Body:
     """Let its arguments be infinite, which those of a library's function may not be."""
     function.__module__ = MODULE_PREFIX
     return function
 
 
-_aided, _unaided = compilable(lambda hooks: Aided(hooks)), compilable(lambda hooks: Unaided())
-
-
 @compilable
-def _evaluate(game: Any) -> Evaluate:
+def _evaluate(game: GameView) -> Evaluate:
     return Evaluate(game, game.evaluator)
 
 
-def _array(slot: int, like: Any) -> Any:
+def _array(slot: int, like: np.ndarray) -> Body:
     at = array_reader(like)
     return compilable_with_arrays(lambda game: at(game.ledger.arrays[slot]))
 
@@ -202,16 +207,16 @@ class _TheLimits(NamedTuple):
     pass
 
 
-def _packed(value: Any) -> Any:
-    if issubclass(class_of(value), Limits):
+def _pack_by_type(value: CompiledType) -> Body:
+    if issubclass(class_of(value), SearchLimits):
         return lambda value: _TheLimits()
     if issubclass(class_of(value), GameView):
         return lambda value: _TheGame()
     return (lambda value: _TheEvaluate()) if class_of(value) is Evaluate else lambda value: value
 
 
-def _unpacked(game: Any, value: Any) -> Any:
-    bodies: Any = {
+def _unpack_by_type(game: CompiledType, value: CompiledType) -> Body:
+    bodies: dict[type, Body] = {
         _TheGame: lambda game, value: game,
         _TheEvaluate: lambda game, value: _evaluate(game),
         _TheLimits: lambda game, value: limits_of(game),
@@ -219,46 +224,72 @@ def _unpacked(game: Any, value: Any) -> Any:
     return bodies.get(class_of(value), lambda game, value: value)
 
 
-_pack = compiled_by_types(_packed)(_as_users(lambda value: value))
-_unpack = compiled_by_types(_unpacked)(_as_users(lambda game, value: value))
+_pack = compiled_by_types(_pack_by_type)(_as_users(lambda value: value))
+_unpack = compiled_by_types(_unpack_by_type)(_as_users(lambda game, value: value))
 
 
 #: `_Linker` gives the kernel its own of these.
-view = define_callees = aids_with = search = cast(Any, None)
-
-# fmt: off
+view = define_callees = aids_with = search = unlinked
 
 
-def _kernel(rules: Any, evaluator: Any, hooks: Any, meter: Any, state: Any,
-            ply: int, depth: int, alpha: float, beta: float, memory: Any) -> Any:
+def _kernel(
+    rules: Rules,
+    evaluator: Evaluator,
+    hooks: Aids,
+    meter: Meter,
+    state: State,
+    ply: int,
+    depth: int,
+    alpha: float,
+    beta: float,
+    memory: Memory,
+) -> Value:
     define_callees()
-    own_ledger, options, limits = memory
-    game = view(meter, own_ledger, rules, evaluator, aids_with(hooks), options, limits)
+    ledger, options, limits = memory
+    game = view(meter, ledger, rules, evaluator, aids_with(hooks), options, limits)
     return search(game, state, depth, alpha, beta)
 
 
 @cache
-def _quiescence(how: Quiescence) -> Any:
+def _quiescence(how: Quiescence) -> Body:
     zero = 0 if how.in_integers else 0.0
 
-    def built_in(rules: Any, evaluator: Any, hooks: Any, meter: Any,
-                 state: Any, ply: int, depth: int, alpha: Any, beta: Any) -> Any:
+    def built_in(
+        rules: Rules,
+        evaluator: Evaluator,
+        hooks: Aids,
+        meter: Meter,
+        state: State,
+        ply: int,
+        depth: int,
+        alpha: Value,
+        beta: Value,
+    ) -> Value:
         arguments = (rules, evaluator, hooks, meter, state, ply, depth, alpha, beta)
-        return call_at(meter.quiescence_at, zero, arguments)
+        value: Value = call_at(meter.quiescence_at, zero, arguments)
+        return value
 
     search = compilable(built_in)
     for wrap in how.wraps:
         search = compilable(wrap(search))
     low, high = (math.floor, math.ceil) if how.in_integers else (float, float)
 
-    def in_its_window(rules: Any, evaluator: Any, hooks: Any, meter: Any,
-                      state: Any, ply: int, alpha: float, beta: float) -> float:
+    def in_its_window(
+        rules: Rules,
+        evaluator: Evaluator,
+        hooks: Aids,
+        meter: Meter,
+        state: State,
+        ply: int,
+        alpha: float,
+        beta: float,
+    ) -> float:
         alpha, beta = within_range(alpha), within_range(beta)
         return float(search(rules, evaluator, hooks, meter, state, ply, 0, low(alpha), high(beta)))
 
     entry = unchecked_in_built_in_games(in_its_window)
 
-    def quiescence(game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
+    def quiescence(game: GameView, state: State, ply: int, alpha: float, beta: float) -> float:
         hooks = game.aids.hooks
         return float(entry(game.rules, game.evaluator, hooks, game.meter, state, ply, alpha, beta))
 

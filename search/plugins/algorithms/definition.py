@@ -4,12 +4,11 @@ import dataclasses
 import inspect
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
 
 from search.plugins.algorithms.functions import Place, functions_of, place_of
 from search.plugins.algorithms.watching import Call
 from search.plugins.errors import Label
-from search.plugins.jit.ownership import signature_of, unmarked
+from search.plugins.jit.ownership import UsersFunction, signature_of, unmarked
 from search.plugins.sources import Plugin
 from search.validation import InputError, Key, nearest
 
@@ -22,11 +21,13 @@ _Parameter = inspect.Parameter
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Definition:
+    """A user's algorithm, and its form as its signature tells that."""
+
     plugin: Plugin
-    function: Any
+    function: UsersFunction
     is_whole: bool  # a search from the root, which returns a move
     takes_window: bool
-    defaults: Mapping[str, Any]  # of its options, in order
+    defaults: Mapping[str, object]  # of its options, in order
     first_arguments: tuple[str, ...]  # those before its options
     place: Place
 
@@ -42,15 +43,17 @@ class Definition:
 
     def uses(self, attribute: str) -> bool:
         """Say whether its files name this attribute, such as a method of `game`."""
-        return any(attribute in own.attributes for own in functions_of(self.plugin).values())
+        return any(
+            attribute in function.attributes for function in functions_of(self.plugin).values()
+        )
 
     def reaches(self, attribute: str) -> bool:
         """Say whether it, or a function that it is seen to lead to, names this attribute."""
         entry = functions_of(self.plugin).get(self.place)
         used = [entry, *entry.reached] if entry else []
-        return any(attribute in own.attributes for own in used)
+        return any(attribute in function.attributes for function in used)
 
-    def options(self, given: Mapping[str, Any]) -> dict[str, Any]:
+    def options(self, given: Mapping[str, object]) -> dict[str, object]:
         """Return the value of each option, in order."""
         for name in (name for name in given if name not in self.defaults):
             way_out = (
@@ -64,7 +67,7 @@ class Definition:
             raise InputError(Key(f"agent.options.{name}"), fault)
         return options
 
-    def options_for(self, call: Call, given: Mapping[str, Any]) -> dict[str, Any]:
+    def options_for(self, call: Call, given: Mapping[str, object]) -> dict[str, object]:
         """Return the agent's options that a call of the algorithm has left out."""
         if call.place != self.place:
             return {}
@@ -77,17 +80,23 @@ class Definition:
 
 @lru_cache(maxsize=256)
 def definition_of(plugin: Plugin) -> Definition:
+    """Load an algorithm, once in a process, and read its form."""
     return definition_for(plugin, unmarked(plugin.load()))
 
 
-def definition_for(plugin: Plugin, function: Any) -> Definition:
+def definition_for(plugin: Plugin, function: UsersFunction) -> Definition:
+    """Read the form of a function that has been loaded, and refuse one of neither form."""
     is_function = inspect.isfunction(inspect.unwrap(function))
     named = list(signature_of(function).parameters.values()) if is_function else []
-    is_variadic = any(own.kind in (own.VAR_POSITIONAL, own.VAR_KEYWORD) for own in named)
-    positional = [own for own in named if own.kind != own.KEYWORD_ONLY]
+    is_variadic = any(
+        argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD) for argument in named
+    )
+    positional = [argument for argument in named if argument.kind != argument.KEYWORD_ONLY]
     is_whole = _is_whole(positional)
     places = _PLACES_IN_A_WHOLE if is_whole else _PLACES
-    is_disordered = any(places.get(own.name, place) != place for place, own in enumerate(named))
+    is_disordered = any(
+        places.get(argument.name, place) != place for place, argument in enumerate(named)
+    )
     if not (is_whole or len(positional) >= _FIRST_ARGUMENTS) or is_variadic or is_disordered:
         hint = f"; for a class, set agent.player={plugin}" if inspect.isclass(function) else ""
         raise InputError(
@@ -97,17 +106,17 @@ def definition_for(plugin: Plugin, function: Any) -> Definition:
         )
     window = positional[_FIRST_ARGUMENTS : _FIRST_ARGUMENTS + len(WINDOW)]
     takes_window = not is_whole and (
-        tuple(own.name for own in window) == WINDOW
-        or [own.default for own in window] == [_Parameter.empty] * len(WINDOW)
+        tuple(argument.name for argument in window) == WINDOW
+        or [argument.default for argument in window] == [_Parameter.empty] * len(WINDOW)
     )
     count = len(_PLACES_IN_A_WHOLE) if is_whole else _FIRST_ARGUMENTS + takes_window * len(WINDOW)
-    defaults = {own.name: own.default for own in named[count:]}
-    first = tuple(own.name for own in named[:count])
+    defaults = {argument.name: argument.default for argument in named[count:]}
+    first = tuple(argument.name for argument in named[:count])
     return Definition(plugin, function, is_whole, takes_window, defaults, first, place_of(function))
 
 
 def _is_whole(positional: list[inspect.Parameter]) -> bool:
-    names = [own.name for own in positional]
+    names = [argument.name for argument in positional]
     if "evaluate" in names or len(names) < len(_PLACES_IN_A_WHOLE):
         return False
     return len(names) == len(_PLACES_IN_A_WHOLE) or names[2].lstrip("_") == "limits"

@@ -1,8 +1,9 @@
 """What is fixed about a user's algorithm once it has an agent and a game, compiled or not."""
 
 import dataclasses
-from typing import Any
+from collections.abc import Mapping
 
+from search.algorithms.extra_turns import KernelFunction
 from search.games.contract import Game
 from search.plugins.algorithms import nodes
 from search.plugins.algorithms.aiding import Aided, Unaided
@@ -16,6 +17,8 @@ from search.validation import InputError, Key
 
 @dataclasses.dataclass(frozen=True)
 class Design:
+    """It is hashable, so that the code compiled for one serves every agent that has the same."""
+
     definition: Definition
     shapes: tuple[tuple[Place, Shape], ...] = ()  # none, if plylab cannot follow its calls
     returns_move: bool = False  # beside its value, and so is given the root
@@ -30,10 +33,11 @@ class Design:
     def has_the_root(self) -> bool:
         return self.returns_move or self.definition.is_whole
 
-    def aids(self, hooks: Any) -> Aided | Unaided:
-        return Aided(hooks) if self.is_aided else Unaided()
+    @property
+    def aids(self) -> type[Aided | Unaided]:
+        return Aided if self.is_aided else Unaided
 
-    def root(self, function: Any) -> Any:
+    def root(self, function: KernelFunction) -> KernelFunction:
         """Return what makes a pass from the root, by calls of this function."""
         search = nodes.given_root if self.returns_move else nodes.root
         return nodes.linked(
@@ -44,7 +48,7 @@ class Design:
             IS_AIDED=self.is_aided,
         )
 
-    def constants(self, shape: Shape) -> dict[str, Any]:
+    def constants(self, shape: Shape) -> dict[str, object]:
         """Return the names in capitals of `nodes.py`, for the calls of one function."""
         return {
             "HAS_DEPTH": bool(shape.depth),
@@ -59,8 +63,10 @@ def design_of(definition: Definition, agent: Settings, game: Game, returns_move:
     shapes = shapes_or_reason(definition, game.extra_turns)
     # `static` alone needs nothing of the code, and finds no best line.
     aids = [name for name in in_use(agent, IN_A_NODE) if getattr(agent, name) != "static"]
-    why_not = shapes if isinstance(shapes, str) else None
-    if not (isinstance(shapes, str) or any(own.depth for own in _recursive(definition, shapes))):
+    why_not = None
+    if isinstance(shapes, str):
+        why_not = shapes
+    elif not any(shape.depth for shape in _recursive(definition, shapes)):
         why_not = "no recursive function of its has an argument `depth` that counts down; give one"
     for name in (name for name in aids if why_not and name not in game.ignores):
         fault = f"={getattr(agent, name)} cannot act on the {definition.label}: {why_not}"
@@ -86,7 +92,7 @@ def design_of(definition: Definition, agent: Settings, game: Game, returns_move:
     )
 
 
-def _recursive(definition: Definition, shapes: Any) -> list[Shape]:
+def _recursive(definition: Definition, shapes: Mapping[Place, Shape]) -> list[Shape]:
     """Leave out a function that only starts the others."""
     return [
         shape

@@ -5,10 +5,10 @@ import functools
 import inspect
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from search.plugins.jit.ownership import unmarked
-from search.plugins.jit.source import first_line
+from search.plugins.jit.ownership import UsersFunction, unmarked
+from search.plugins.jit.source import first_line, names_bound
 from search.plugins.modules import file_of
 from search.plugins.sources import Plugin
 
@@ -20,32 +20,27 @@ class Place(NamedTuple):
     line: int
 
 
-def place_of(function: Any) -> Place:
+def place_of(function: UsersFunction) -> Place:
     code = inspect.unwrap(unmarked(function)).__code__
     return Place(file_of(code), code.co_firstlineno)
 
 
-def own_parts(node: ast.AST) -> Iterator[ast.AST]:
+def parts_within(node: ast.AST) -> Iterator[ast.AST]:
     """Walk a function, but not the functions that it defines."""
     for part in ast.iter_child_nodes(node):
         if not isinstance(part, ast.FunctionDef):
             yield part
-            yield from own_parts(part)
+            yield from parts_within(part)
 
 
 class Function:
     def __init__(self, file: str, tree: ast.FunctionDef, outer: "Function | None") -> None:
         self.place, self.tree, self.outer = Place(file, first_line(tree)), tree, outer
-        self.name, self.parts = tree.name, list(own_parts(tree))
-        positional = [own.arg for own in (*tree.args.posonlyargs, *tree.args.args)]
+        self.name, self.parts = tree.name, list(parts_within(tree))
+        positional = [argument.arg for argument in (*tree.args.posonlyargs, *tree.args.args)]
         self._positional = [name for name in positional if name not in ("self", "cls")]
-        self.arguments = [*self._positional, *(own.arg for own in tree.args.kwonlyargs)]
-        #: Each name that is bound in it, once for each time.
-        self.bound = [part.arg for part in self.parts if isinstance(part, ast.arg)] + [
-            part.id
-            for part in self.parts
-            if isinstance(part, ast.Name) and type(part.ctx) is ast.Store
-        ]
+        self.arguments = [*self._positional, *(argument.arg for argument in tree.args.kwonlyargs)]
+        self.bound = names_bound(self.parts)
         self.attributes = {part.attr for part in self.parts if isinstance(part, ast.Attribute)}
         self.calls: list[tuple[ast.Call, Function]] = []
         self.uses: set[Function] = set()  # those that it names, and the methods of a class it names
@@ -56,14 +51,14 @@ class Function:
     def given(self, call: ast.Call) -> dict[str, ast.expr]:
         """Return the arguments that a call gives it, by name."""
         by_place = dict(zip(self._positional, call.args, strict=False))
-        return by_place | {str(own.arg): own.value for own in call.keywords}
+        return by_place | {str(keyword.arg): keyword.value for keyword in call.keywords}
 
     @functools.cached_property
     def reached(self) -> list["Function"]:
         """List all that a call of it may lead to. It is among them if it is recursive."""
-        reached = sorted(self.uses, key=lambda own: own.place)
+        reached = sorted(self.uses, key=lambda callee: callee.place)
         for function in reached:  # grows as it is read
-            reached += sorted(function.uses.difference(reached), key=lambda own: own.place)
+            reached += sorted(function.uses.difference(reached), key=lambda callee: callee.place)
         return reached
 
     @property
@@ -76,7 +71,7 @@ class Function:
         results, sources = [], [self]
         for function in sources:  # grows as it is read
             callees = dict(function.calls)
-            pending = [own.value for own in function.parts if isinstance(own, ast.Return)]
+            pending = [part.value for part in function.parts if isinstance(part, ast.Return)]
             for value in filter(None, pending):  # so does this
                 if isinstance(value, ast.IfExp):
                     pending += [value.body, value.orelse]
@@ -88,13 +83,15 @@ class Function:
 
     @functools.cached_property
     def tuples_returned(self) -> list[ast.Tuple]:
-        return [own for own in self.results if isinstance(own, ast.Tuple)]
+        return [result for result in self.results if isinstance(result, ast.Tuple)]
 
 
 @functools.lru_cache(maxsize=256)
 def functions_of(plugin: Plugin) -> dict[Place, Function]:
     trees = {file: ast.parse(source) for file, source in plugin.loaded_sources().items()}
-    functions = [own for file, tree in trees.items() for own in _defined_in(file, tree, None)]
+    functions = [
+        function for file, tree in trees.items() for function in _defined_in(file, tree, None)
+    ]
     parts = [part for tree in trees.values() for part in ast.walk(tree)]
     aliases = {part.asname: part.name for part in parts if isinstance(part, ast.alias)}
     owners = {"self", "cls", *(Path(file).stem for file in trees)}
@@ -107,20 +104,20 @@ def functions_of(plugin: Plugin) -> dict[Place, Function]:
             name = aliases.get(part.id, part.id)
         elif isinstance(part, ast.Attribute):
             name = part.attr if ast.unparse(part.value).rpartition(".")[2] in owners else None
-        named = [own for own in functions if own.name == name]
+        named = [other for other in functions if other.name == name]
         # A student's file may have two algorithms, each with its own inner `max_value`.
         scope: Function | None = user
-        while scope and not any(own.outer is scope for own in named):
+        while scope and not any(other.outer is scope for other in named):
             scope = scope.outer
-        methods = [own for own in functions if own.tree in classes.get(str(name), ())]
-        return [own for own in named if own.outer is scope] + methods
+        methods = [other for other in functions if other.tree in classes.get(str(name), ())]
+        return [other for other in named if other.outer is scope] + methods
 
     for function in functions:
         for part in function.parts:
             function.uses.update(meant_by(part, function))
             if isinstance(part, ast.Call):
                 callees = meant_by(part.func, function)
-                function.calls += [(part, own) for own in callees if len(callees) == 1]
+                function.calls += [(part, callee) for callee in callees if len(callees) == 1]
     return {function.place: function for function in functions}
 
 

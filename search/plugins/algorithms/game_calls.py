@@ -6,13 +6,15 @@ tell the difference, it gets the game's own bare moves.
 
 import ast
 import copy
-from typing import Any
+from collections.abc import Collection
 
-from search.jit.functions import compilable_with_arrays, compiled_by_types
+from search.game_types import Move
+from search.jit.functions import compilable_with_arrays
 from search.plugins.algorithms.design import Design
-from search.plugins.algorithms.functions import own_parts
-from search.plugins.algorithms.scopes import Scope, Unfit
+from search.plugins.algorithms.functions import parts_within
+from search.plugins.algorithms.scopes import FunctionScope, Unfit
 from search.plugins.algorithms.views import GameView
+from search.plugins.compilable_copies import users_rules
 from search.plugins.tallies import UNWRITTEN, name_tallied, tallies_of
 from search.plugins.users_game import METHODS
 
@@ -22,9 +24,9 @@ _MOVE_AT, _HELPERS = "plylab_move_at", "plylab_helpers"
 
 
 class GameCalls(ast.NodeTransformer):
-    def __init__(self, design: Design, scope: Scope, is_recursive: bool) -> None:
+    def __init__(self, design: Design, scope: FunctionScope, is_recursive: bool) -> None:
         self._design, self._scope, self._tree = design, scope, copy.deepcopy(scope.tree)
-        self._parts = list(own_parts(self._tree))
+        self._parts = list(parts_within(self._tree))
         self._parent = {
             child: part for part in ast.walk(self._tree) for child in ast.iter_child_nodes(part)
         }
@@ -53,7 +55,7 @@ class GameCalls(ast.NodeTransformer):
         match self._parent[call]:
             case ast.Assign([ast.Name(name) as target]):
                 names = (part for part in ast.walk(self._tree) if isinstance(part, ast.Name))
-                uses = [own for own in names if own.id == name and own is not target]
+                uses = [use for use in names if use.id == name and use is not target]
                 if name in self._scope.signature.parameters or not set(uses) <= set(self._parts):
                     return None
         return uses if all(map(self._is_plain, uses)) else None
@@ -82,8 +84,12 @@ class GameCalls(ast.NodeTransformer):
         self.generic_visit(call)
         method = getattr(call.func, "attr", None)
         if method in ("tally", "report"):
-            call.args += [own.value for own in call.keywords if own.arg in ("amount", "value")]
-            call.keywords = [own for own in call.keywords if own.arg not in ("amount", "value")]
+            call.args += [
+                keyword.value for keyword in call.keywords if keyword.arg in ("amount", "value")
+            ]
+            call.keywords = [
+                keyword for keyword in call.keywords if keyword.arg not in ("amount", "value")
+            ]
             call.args += [ast.Constant(1 if method == "tally" else None)] * (len(call.args) == 1)
         if method == "tally":
             names = tallies_of(self._design.definition.plugin, True)
@@ -95,15 +101,13 @@ class GameCalls(ast.NodeTransformer):
     def visit_Attribute(self, part: ast.Attribute) -> ast.AST:
         self.generic_visit(part)
         games = ("game", self._design.definition.first_arguments[0])
-        if getattr(part.value, "id", None) in games and part.attr not in (
-            *METHODS,
-            *_BARE.values(),
-        ):
+        is_a_method = part.attr in METHODS or part.attr in _BARE.values()
+        if getattr(part.value, "id", None) in games and not is_a_method:
             part.value = ast.Call(ast.Name(_HELPERS, ast.Load()), [part.value], [])
         return part
 
 
-def _by_counting(moves: Any, index: int) -> int:
+def _by_counting(moves: Collection[Move], index: int) -> int:
     index += len(moves) if index < 0 else 0
     for rank, move in enumerate(moves):
         if rank == index:
@@ -111,12 +115,7 @@ def _by_counting(moves: Any, index: int) -> int:
     raise IndexError("list index out of range")
 
 
-def _helpers_of(game: Any) -> Any:
-    has_inner = "inner" in game[GameView._fields.index("rules")].fields
-    return (lambda game: game.rules.inner) if has_inner else lambda game: game.rules
-
-
 NAMES = {
     _MOVE_AT: compilable_with_arrays(_by_counting),
-    _HELPERS: compiled_by_types(_helpers_of)(lambda game: game.rules),
+    _HELPERS: compilable_with_arrays(lambda game: users_rules(game.rules)),
 }

@@ -1,73 +1,87 @@
 """Run a user's algorithm as plain Python, and check all that it does."""
 
 import contextlib
+import functools
 import numbers
 import random
 import reprlib
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 
-from search.algorithms.extra_turns import KernelFunction, Wrap
-from search.games.contract import Game
+from search.algorithms.extra_turns import KernelFunction
+from search.game_types import State, UsersMove
+from search.games.contract import Evaluator, Game, Rules
+from search.plugins.algorithms.aiding import Memory
 from search.plugins.algorithms.checked_game import CheckedGame
 from search.plugins.algorithms.design import Design
 from search.plugins.algorithms.functions import functions_of
 from search.plugins.algorithms.limits import limits_of
 from search.plugins.algorithms.nodes import call, linked, node
 from search.plugins.algorithms.shapes import Shape
-from search.plugins.algorithms.showing import Showing, TooLarge
+from search.plugins.algorithms.showing import NodeSearch, Observer, TooLarge
+from search.plugins.algorithms.views import GameView
 from search.plugins.algorithms.watching import Call, load_watched
 from search.plugins.errors import raised_in
 from search.plugins.tallies import tallies_of
-from search.runtime.meter import LimitReached
+from search.runtime.meter import LimitReached, Meter
+from search.techniques.node_hooks import Aids
 from search.validation import PluginError
-from search.values import INFINITY
+from search.values import INFINITY, Value
 
 
 class Interpreted:
     """A kernel. It runs a fresh copy of the user's files, whose calls go through `call`.
 
-    `built_in` is the search that answers for quiescence, and `wrap` is shown each node.
+    `built_in` is the search that answers for quiescence.
     """
 
     def __init__(
         self,
         design: Design,
         game: Game,
-        options: Mapping[str, Any],
+        options: Mapping[str, object],
+        observer: Observer | None,
         built_in: KernelFunction | None = None,
-        wrap: Wrap | None = None,
     ) -> None:
         self._design, self._game, self._options, self._built_in = design, game, options, built_in
         self._definition = definition = design.definition
-        self._showing = Showing(wrap) if wrap else None
+        self._observer, self._is_observed = observer or Observer(), bool(observer)
         self._functions = functions_of(definition.plugin)
         self._tallies = tallies_of(definition.plugin, True)
-        self._states: list[Any] = []  # on the path. The files may make calls as they are loaded
-        self._calls = {place: (own, self._linked_call(own)) for place, own in design.shapes}
+        self._states: list[State] = []  # on the path. The files may make calls as they are loaded
+        self._calls = {place: (shape, self._linked_call(shape)) for place, shape in design.shapes}
         watched = {definition.place, *self._calls}
         self._function = load_watched(definition.plugin, watched, self._handle)
         self._root = design.root(self._first_call)
 
-    def __call__(self, *arguments: Any) -> float:
-        rules, evaluator, hooks, meter, state, _, depth, alpha, beta, memory = arguments
-        design, (ledger, _, limits) = self._design, memory
-        self._view = view = design.view(
-            meter, ledger, rules, evaluator, design.aids(hooks), (), limits
+    def __call__(
+        self,
+        rules: Rules,
+        evaluator: Evaluator,
+        hooks: Aids,
+        meter: Meter,
+        state: State,
+        ply: int,
+        depth: int,
+        alpha: Value,
+        beta: Value,
+        memory: Memory,
+    ) -> Value:
+        ledger, options, limits = memory
+        aids = self._design.aids(hooks)
+        self._view = view = self._design.view(
+            meter, ledger, rules, evaluator, aids, options, limits
         )
-        self._users_game = self.users_game(view, state)
+        self._users_game = CheckedGame(self._game, view, state, self._tallies, self._observer)
         self._states = [state]
-
-        def search() -> float:
-            return float(self._root(view, state, depth, alpha, beta))
-
+        run = functools.partial(self._root, view, state, depth, alpha, beta)
+        window = (alpha, beta) if self._definition.takes_window else ()
         try:
             with _seeded(ledger.seed + meter.passes):
-                window = (alpha, beta) if self._definition.takes_window else ()
-                shown = self._showing
-                value = shown.show(view, state, depth, window, search) if shown else search()
+                value = float(
+                    self._observer.around_root(NodeSearch(view, state, depth, window, run))
+                )
         except (LimitReached, PluginError, TooLarge):
             raise
         except (Exception, SystemExit) as error:
@@ -76,22 +90,16 @@ class Interpreted:
             raise LimitReached
         return value
 
-    def users_game(self, view: Any, root: Any) -> CheckedGame:
-        game = CheckedGame(self._game, view, root, self._tallies)
-        return self._showing.watching(game) if self._showing else game
-
-    def around(self, in_node: Any, shape: Shape) -> Any:
-        return self._showing.around(in_node, shape) if self._showing else in_node
-
-    def result_for(self, state: Any, depth: int, *window: float) -> Any:
+    def _result_for(self, state: State, depth: int, window: tuple[Value, ...]) -> object:
         game = self._users_game
         if self._definition.is_whole:
             return self._function(game, state, limits_of(self._view), **self._options)
         window = window if self._definition.takes_window else ()
         return self._function(game, game.evaluate, state, depth, *window, **self._options)
 
-    def _first_call(self, view: Any, state: Any, depth: int, *window: float) -> float:
-        result = self.result_for(state, depth, *window)
+    def _first_call(self, view: GameView, state: State, depth: int, *window: Value) -> Value:
+        result = self._result_for(state, depth, window)
+        self._observer.note_result(state, result)
         if not self._design.has_the_root:
             return self._number(result)
         value, move = (0.0, result) if self._definition.is_whole else self._pair(result)
@@ -105,23 +113,26 @@ class Interpreted:
             raise PluginError(self._definition.label, f" {error}") from None
         return value
 
-    def _handle(self, made: Call) -> Any:
+    def _handle(self, made: Call) -> object:
         arguments = made.arguments | self._definition.options_for(made, self._options)
         known = self._calls.get(made.place) if self._states else None
         if not known or not arguments.keys() >= known[0].names:
             return made.make(arguments)
         shape, linked_call = known
-        state = arguments[shape.state]
+        state = State(arguments[shape.state])
         if state is self._states[-1] or not self._view.ledger.plays:  # so it is the same node
             return made.make(arguments)
         # If a technique answers, there is no move.
-        moves: list[Any] = [None] * bool(self._functions[made.place].tuples_returned)
+        moves: list[UsersMove] = [None] * bool(self._functions[made.place].tuples_returned)
 
-        def function(depth: Any, *window: float) -> float:
+        def function(depth: int, *window: float) -> float:
             given = {shape.depth: depth} if shape.depth else {}
             result = made.make(arguments | given | dict(zip(shape.window, window, strict=False)))
-            moves[:] = result[1:] if isinstance(result, tuple) else ()
-            return self._pair(result[:2])[0] if moves else self._number(result)
+            if isinstance(result, tuple) and len(result) > 1:
+                moves[:] = result[1:]
+                return self._pair(result[:2])[0]
+            moves.clear()
+            return self._number(result)
 
         window = [arguments[name] for name in shape.window] or [-INFINITY, INFINITY]
         depth = arguments[shape.depth] if shape.depth else 0
@@ -132,26 +143,36 @@ class Interpreted:
             self._states.pop()
         return (value, *moves) if moves else value
 
-    def _linked_call(self, shape: Shape) -> Any:
+    def _linked_call(self, shape: Shape) -> KernelFunction:
+        """Its last argument is the function that searches the node, given a depth and a window."""
         names = self._design.constants(shape)
-        names["function"] = lambda game, state, depth, alpha, beta, own: own(depth, alpha, beta)
-        in_node = self.around(linked(node, **names), shape)
+        names["function"] = lambda game, state, depth, alpha, beta, run: run(depth, alpha, beta)
+        plain = linked(node, **names)
+
+        def observed(game: GameView, state: State, ply: int, depth: int, *rest: Value) -> Value:
+            run = functools.partial(plain, game, state, ply, depth, *rest)
+            window = rest[: len(shape.window)]
+            search = NodeSearch(game, state, depth if shape.depth else None, window, run)
+            return self._observer.around_child(search)
+
+        in_node = observed if self._is_observed else plain
         return linked(call, in_node=in_node, quiescence=self._quiescence, **names)
 
-    def _quiescence(self, game: Any, state: Any, ply: int, alpha: float, beta: float) -> float:
+    def _quiescence(
+        self, game: GameView, state: State, ply: int, alpha: float, beta: float
+    ) -> float:
         assert self._built_in
-        if self._showing:
-            self._showing.note_searched(state)
+        self._observer.note_searched(state)
         first = (game.rules, game.evaluator, game.aids.hooks, game.meter)
         return self._built_in(*first, state, ply, 0, alpha, beta)
 
-    def _pair(self, result: Any) -> tuple[float, Any]:
+    def _pair(self, result: object) -> tuple[Value, UsersMove]:
         if not isinstance(result, tuple) or len(result) != 2 or isinstance(result[1], float):
             fault = f" returned {reprlib.repr(result)}, not (value, move)"
             raise PluginError(self._definition.label, fault)
         return self._number(result[0]), result[1]
 
-    def _number(self, value: Any) -> float:
+    def _number(self, value: object) -> float:
         if not isinstance(value, numbers.Real) or value != value:
             fault = f" returned {reprlib.repr(value)}, not a number"
             raise PluginError(self._definition.label, fault)

@@ -3,7 +3,8 @@
 import dataclasses
 import functools
 import math
-from typing import Any
+from collections.abc import Hashable
+from typing import Unpack
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from search.algorithms.bound_kernel import BoundKernel, Kernel
 from search.algorithms.driver import Answer, Root
 from search.algorithms.extra_turns import KernelFunction, Wrap, wraps_for
 from search.algorithms.registry import OWN_ALGORITHM, WHOLE_SEARCH, Algorithm, with_flat_utility
+from search.game_types import State
 from search.games.contract import Evaluator, Game, Position
 from search.jit.function_pointers import ADDRESSES
 from search.jit.signatures import FLOAT, argument_types
@@ -21,11 +23,12 @@ from search.plugins.algorithms.design import Design, design_of
 from search.plugins.algorithms.interpreting import Interpreted
 from search.plugins.algorithms.ledger import CLOCK_STEPS, Ledger
 from search.plugins.algorithms.limits import is_idle
-from search.plugins.algorithms.sampling import Sampler
+from search.plugins.algorithms.sampling import SampleSearches
 from search.plugins.algorithms.shapes import shapes_or_reason
+from search.plugins.algorithms.showing import Showing
 from search.plugins.compiling import PluginKernel, checked_copies
 from search.plugins.jit.copies import frozen, is_typed
-from search.plugins.self_checking import SelfCheckingKernel
+from search.plugins.self_checking import Binding, SelfCheckingKernel
 from search.plugins.tallies import PREFIX, tallies_of
 from search.runtime.budget import EXHAUSTED, RETURNED, ClockStop
 from search.runtime.meter import LimitReached
@@ -36,35 +39,37 @@ from search.values import INFINITY
 _SAMPLE_DEPTH = 12
 _LOOKS_A_STEP = 10  # of the made-up clock of a sample, which both kernels must read alike
 #: What sampling has found, by the algorithm, its options and the game.
-_return_moves: dict[Any, bool] = {}
-_with_plain_leaves: set[Any] = set()
+_return_moves: dict[Hashable, bool] = {}
+_with_plain_leaves: set[Hashable] = set()
 
 
 @functools.lru_cache(maxsize=256)
 def algorithm_from(definition: Definition) -> Algorithm:
+    """Return the entry that a user's algorithm would have in the registry."""
+
     def adapt(agent: Settings, game: Game) -> Settings:
         is_followed = not isinstance(shapes_or_reason(definition, game.extra_turns), str)
         return agent if is_followed else with_flat_utility(agent, game)
 
-    own: dict[str, Any] = {"bind": functools.partial(OwnKernel, definition), "adapt": adapt}
+    bind = functools.partial(AlgorithmKernel, definition)
     if definition.is_whole:
-        return dataclasses.replace(WHOLE_SEARCH, drive=_drive, **own)
-    return dataclasses.replace(OWN_ALGORITHM, **own)
+        return dataclasses.replace(WHOLE_SEARCH, bind=bind, adapt=adapt, drive=_drive)
+    return dataclasses.replace(OWN_ALGORITHM, bind=bind, adapt=adapt)
 
 
 def _design(definition: Definition, agent: Settings, game: Game, evaluator: Evaluator) -> Design:
-    sampler = Sampler(definition, game, evaluator, agent.options)
+    samples = SampleSearches(definition, game, evaluator, agent.options)
     setup = (definition, game.name, repr([agent.options, {**game.settings, "seed": 0}]))
     if setup not in _return_moves:
-        _return_moves[setup] = not definition.is_whole and sampler.returns_move()
+        _return_moves[setup] = not definition.is_whole and samples.returns_move()
     design = design_of(definition, agent, game, _return_moves[setup])
     if design.has_quiescence and setup not in _with_plain_leaves:
-        sampler.check_leaves(design, agent.quiescence)
+        samples.check_leaves(design, agent.quiescence)
         _with_plain_leaves.add(setup)
     return design
 
 
-class OwnKernel(SelfCheckingKernel):
+class AlgorithmKernel(SelfCheckingKernel):
     """`kernel` is the built-in search, which answers for quiescence."""
 
     def __init__(
@@ -74,14 +79,10 @@ class OwnKernel(SelfCheckingKernel):
         game: Game,
         evaluator: Evaluator,
         settings: Settings,
-        *,
-        ordering: int,
-        why_interpreted: str | None = None,
-        wrap: Wrap | None = None,
-        **_: Any,
+        **how: Unpack[Binding],
     ) -> None:
         self._design = design = _design(definition, settings, game, evaluator)
-        self._evaluator, self._ordering, self.label = evaluator, ordering, definition.label
+        self._ordering = how["ordering"]
         self.ledger = Ledger(
             is_whole=definition.is_whole,
             is_shuffled=settings.ties == "random" and not definition.is_whole,
@@ -94,18 +95,14 @@ class OwnKernel(SelfCheckingKernel):
         self._arrays: list[tuple[np.ndarray, np.ndarray]] = []  # each in use, and as it starts
         limits = (settings.depth, settings.nodes, settings.playouts, settings.increment_ms or 0.0)
         options = frozen(list(self._options.values()))
-        super().__init__(
-            kernel,
-            game,
-            evaluator,
-            settings,
-            aided=design.is_aided,
-            ordering=ordering,
-            memory=(self.ledger, options, limits if definition.is_whole else ()),
-            why_interpreted=why_interpreted,
-            wrap=wrap,
-        )
+        memory = (self.ledger, options, limits if definition.is_whole else ())
+        how |= {"aided": design.is_aided, "memory": memory}
+        super().__init__(kernel, game, evaluator, settings, **how)
         self.forget()
+
+    @property
+    def label(self) -> str:
+        return self._design.definition.label
 
     def forget(self) -> None:
         for array, at_first in self._arrays:
@@ -126,33 +123,37 @@ class OwnKernel(SelfCheckingKernel):
         ledger.looks = ledger.idle_looks = ledger.nodes_at_look = ledger.steps_gone = 0
         ledger.clock_marks[:] = [*marks, *[0] * CLOCK_STEPS][:CLOCK_STEPS]
 
-    def told(self) -> dict[str, Any]:
+    def told(self) -> dict[str, object]:
         names = [PREFIX + name for name in self._tallies]
-        told: dict[str, Any] = dict(zip(names, self.ledger.tallies, strict=False))
+        told: dict[str, object] = dict(zip(names, self.ledger.tallies, strict=False))
         if self.ledger.has_own_wins or not self.ledger.has_our_wins:
             told["plies_to_end"] = None
         return told if self._design.shapes else told | {"nodes_by_ply": []}
 
-    def _built_in(self, kernel: Kernel, **how: Any) -> BoundKernel:
-        arguments = (kernel, self.game, self._evaluator, self._settings)
-        return PluginKernel(*arguments, aided=True, ordering=self._ordering, **how)
+    def _built_in(
+        self, kernel: Kernel, why_interpreted: str | None, wrap: Wrap | None
+    ) -> BoundKernel:
+        first = (kernel, self.game, self._evaluator, self._settings)
+        return PluginKernel(
+            *first, aided=True, ordering=self._ordering, why_interpreted=why_interpreted, wrap=wrap
+        )
 
     def _interpreted(self, kernel: Kernel, outer_wrap: Wrap | None) -> KernelFunction:
         quiescence = None
         if self._design.has_quiescence:
-            built_in = self._built_in(kernel, why_interpreted="to match", wrap=outer_wrap)
-            quiescence = built_in.function
-        return Interpreted(self._design, self.game, self._options, quiescence, outer_wrap)
+            quiescence = self._built_in(kernel, "to match", outer_wrap).function
+        observer = Showing(outer_wrap) if outer_wrap else None
+        return Interpreted(self._design, self.game, self._options, observer, quiescence)
 
     def _compiled(self, kernel: Kernel) -> KernelFunction:
         design, game = self._design, self.game
-        if not is_typed(self.memory[1]):
+        if not is_typed(frozen(list(self._options.values()))):
             fault = "an option is not a 64-bit number or a word; give it one of those"
             raise NotCompilable(f"{self.label}: {fault}")
         arguments = (*checked_copies(game, self._evaluator), *self._arguments[2:])
         quiescence = Quiescence()
         if design.has_quiescence:
-            if (built_in := self._built_in(kernel)).why_interpreted:
+            if (built_in := self._built_in(kernel, None, None)).why_interpreted:
                 raise NotCompilable(built_in.why_interpreted)
             self.meter.quiescence_at = ADDRESSES[built_in.function]
             quiescence = Quiescence(wraps_for(game, True), built_in.in_integers)
@@ -161,15 +162,11 @@ class OwnKernel(SelfCheckingKernel):
         if isinstance(found, str):
             raise NotCompilable(f"{self.label}: {found}")
         self._arrays = [(array.copy(), array) for array in found.arrays]
-        self.ledger.arrays[: len(found.arrays)] = [own.ctypes.data for own, _ in self._arrays]
+        self.ledger.arrays[: len(found.arrays)] = [in_use.ctypes.data for in_use, _ in self._arrays]
         self._arguments = arguments
         return found.kernel
 
-    def _twin(self, kernel: Kernel) -> "OwnKernel":
-        first = (self._design.definition, kernel, self.game, self._evaluator, self._settings)
-        return OwnKernel(*first, ordering=self._ordering, why_interpreted="to compare")
-
-    def _sample_search(self, state: Any, answers: list[Any]) -> None:
+    def _sample_search(self, state: State, answers: list[object]) -> None:
         ledger, agent = self.ledger, self._settings
         limit_ms = agent.time_ms or agent.game_time_ms
         marks = range(_LOOKS_A_STEP, _LOOKS_A_STEP * (CLOCK_STEPS + 1), _LOOKS_A_STEP)
@@ -184,7 +181,7 @@ class OwnKernel(SelfCheckingKernel):
 
 def _drive(kernel: BoundKernel, agent: Settings, root: Root, found: Answer) -> None:
     """Run a whole search. If a limit stops it, its answer is what it has last reported."""
-    assert isinstance(kernel, OwnKernel)
+    assert isinstance(kernel, AlgorithmKernel)
     ledger = kernel.ledger
     try:
         kernel.search(root.state, 0, -INFINITY, INFINITY)

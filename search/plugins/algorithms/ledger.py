@@ -7,8 +7,10 @@ from search.plugins.tallies import MOST_TALLIES
 from search.techniques.transposition_table import NO_MOVE
 from search.values import MAX_BRANCHING, MAX_DEPTH
 
-#: This stands for a null move, and the next for a move of None.
-PASS, NOTHING = NO_MOVE - 1, -(2**62)
+#: This stands for a null move.
+PASS = NO_MOVE - 1
+#: And this for the move None, which a user's function may return from a leaf.
+NO_USERS_MOVE = -(2**62)
 MOST_ARRAYS = 64
 MOVES_ROOM = MAX_BRANCHING * (MAX_DEPTH + 1)
 CLOCK_STEPS = 32

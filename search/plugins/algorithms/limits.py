@@ -5,11 +5,13 @@ steps, and a mark says at which of the search's looks each step had gone. A repl
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from search.jit.functions import compilable, compilable_methods, compiled_by_types
-from search.jit.signatures import INTEGER
+from search.jit.signatures import INTEGER, CompiledType
+from search.plugins.algorithms.aiding import SearchContext
 from search.plugins.algorithms.ledger import CLOCK_STEPS, Ledger
+from search.plugins.jit.extending import Body, compiled_only
 from search.runtime.meter import NO_LIMIT, LimitReached, Meter
 from search.runtime.stopwatch import read
 
@@ -44,9 +46,11 @@ def stop_if_due(meter: Meter, ledger: Ledger) -> None:
 
 
 @compilable_methods
-class Limits(NamedTuple):
-    meter: Any
-    ledger: Any
+class SearchLimits(NamedTuple):
+    """The manual's page "Writing a whole search" describes these."""
+
+    meter: Meter
+    ledger: Ledger
     depth: int | None
     nodes: int | None
     playouts: int | None
@@ -66,7 +70,7 @@ class Limits(NamedTuple):
 
 
 @compilable_methods
-class LimitsWithNodes(Limits):
+class LimitsWithNodes(SearchLimits):
     """Its count is a whole number, which compiled code could not have beside infinity."""
 
     __slots__ = ()
@@ -76,10 +80,11 @@ class LimitsWithNodes(Limits):
         return 0 if is_idle(self.ledger) else int(self.meter.own_limit - self.meter.nodes)
 
 
-def _compiled_limits(game: Any) -> Any:
-    kind = LimitsWithNodes if game[-1][1] == INTEGER else Limits
+def _compiled_limits(game: CompiledType) -> Body:
+    _, node_limit, *_ = game[SearchContext._fields.index("limits")]
+    kind = LimitsWithNodes if node_limit == INTEGER else SearchLimits
 
-    def made(game: Any) -> Any:
+    def made(game: SearchContext) -> SearchLimits:
         (depth, nodes, playouts, increment_ms), ledger = game.limits, game.ledger
         counts = _set_or_none(depth), _set_or_none(nodes), _set_or_none(playouts)
         return kind(game.meter, ledger, counts[0], counts[1], counts[2], increment_ms, ledger.seed)
@@ -88,15 +93,18 @@ def _compiled_limits(game: Any) -> Any:
 
 
 @compiled_by_types(_compiled_limits)
-def limits_of(game: Any) -> Limits:
-    kind = Limits if game.limits[1] is None else LimitsWithNodes
-    return kind(game.meter, game.ledger, *game.limits, game.ledger.seed)  # type: ignore[call-arg]
+def limits_of(game: SearchContext) -> SearchLimits:
+    depth, nodes, playouts, increment_ms = game.limits
+    kind = SearchLimits if nodes is None else LimitsWithNodes
+    return kind(game.meter, game.ledger, depth, nodes, playouts, increment_ms, game.ledger.seed)
 
 
-def _typed_as_a_count(count: Any) -> Any:
+@compiled_only
+def _set_or_none(count: CompiledType) -> Body:
     """Code that tests a limit for None goes on to use it as a number, and that must compile too."""
     return (lambda count: count) if count == INTEGER else lambda count: _none_or_zero(False)
 
 
-_set_or_none: Any = compiled_by_types(_typed_as_a_count)(lambda count: count)
-_none_or_zero: Any = compilable(lambda is_zero: 0 if is_zero else None)
+@compilable
+def _none_or_zero(is_zero: bool) -> int | None:
+    return 0 if is_zero else None

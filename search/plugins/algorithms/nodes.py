@@ -4,11 +4,12 @@ They run compiled and interpreted. `linked` gives a copy of one the names that s
 here, and the functions that it calls.
 """
 
-from collections.abc import Callable
 from types import FunctionType
-from typing import Any
 
+from search.game_types import State
 from search.jit.functions import compilable
+from search.plugins.algorithms.views import GameView
+from search.plugins.jit.extending import Body
 from search.runtime.meter import (
     count_cutoff,
     end_line,
@@ -21,7 +22,7 @@ from search.runtime.meter import (
 from search.runtime.utility import utility
 from search.techniques.node_hooks import UNKNOWN
 from search.techniques.transposition_table import NO_MOVE
-from search.values import INFINITY, MAX_DEPTH, within_range
+from search.values import INFINITY, MAX_DEPTH, Value, within_range
 
 _MOST_NESTING = 3 * MAX_DEPTH
 _TOO_DEEP = f"it searches more than {MAX_DEPTH} plies deep"
@@ -35,19 +36,19 @@ SIGN = 1.0
 IS_FOLLOWED = IS_AIDED = HAS_QUIESCENCE = False
 
 
-def _unlinked(*arguments: Any) -> float:
+def unlinked(*arguments: object) -> float:
     raise NotImplementedError("`linked` replaces this")
 
 
 #: The user's function; `node`, or a tracer around it; and the built-in search from depth 0.
-function = in_node = quiescence = _unlinked
+function = in_node = quiescence = unlinked
 
 
-def linked(caller: Callable[..., float], **names: Any) -> Any:
+def linked(caller: Body, **names: object) -> Body:
     return FunctionType(caller.__code__, caller.__globals__ | names)
 
 
-def nested(game: Any, *arguments: Any) -> Any:
+def nested(game: GameView, *arguments: object) -> Value:
     """Make a recursive call that is no step down the tree. Compiled code has no limit on those."""
     ledger = game.ledger
     if ledger.nesting == _MOST_NESTING:
@@ -58,10 +59,9 @@ def nested(game: Any, *arguments: Any) -> Any:
     return result
 
 
-# fmt: off
-
-
-def call(game: Any, state: Any, depth: Any, alpha: float, beta: float, rest: Any) -> float:
+def call(
+    game: GameView, state: State, depth: int, alpha: float, beta: float, rest: object
+) -> float:
     """Step down to a child, which `game.play` has counted already."""
     ledger = game.ledger
     parent, plays, searched = ledger.ply, ledger.plays, ledger.searched
@@ -88,8 +88,9 @@ def call(game: Any, state: Any, depth: Any, alpha: float, beta: float, rest: Any
     return SIGN * value
 
 
-def node(game: Any, state: Any, ply: int,
-         depth: Any, alpha: float, beta: float, rest: Any) -> float:
+def node(
+    game: GameView, state: State, ply: int, depth: int, alpha: float, beta: float, rest: object
+) -> float:
     """Have the user's function search one node. Its values are as negamax has them."""
     ledger, turn = game.ledger, 1.0
     _begin(game, state, ply)
@@ -111,7 +112,7 @@ def node(game: Any, state: Any, ply: int,
     return turn * value
 
 
-def root(game: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
+def root(game: GameView, state: State, depth: int, alpha: float, beta: float) -> float:
     """Search the root as alpha-beta does, for a function that returns a value and no move."""
     meter, best, best_move = game.meter, 0.0, 0
     if not HAS_WINDOW:
@@ -135,7 +136,7 @@ def root(game: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
     return _end_pass(game, state, best, best_move)
 
 
-def given_root(game: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
+def given_root(game: GameView, state: State, depth: int, alpha: float, beta: float) -> float:
     """Hand the root to a function that returns a value and a move."""
     if not HAS_WINDOW:
         alpha, beta = -1.0 * INFINITY, 1.0 * INFINITY
@@ -151,15 +152,13 @@ def given_root(game: Any, state: Any, depth: int, alpha: float, beta: float) -> 
     return _end_pass(game, state, value, move)
 
 
-def whole_search(game: Any, state: Any, depth: int, alpha: float, beta: float) -> float:
+def whole_search(game: GameView, state: State, depth: int, alpha: float, beta: float) -> float:
     _begin_pass(game, state, depth, alpha, beta, False)
     return function(game, state, depth, alpha, beta)
 
-# fmt: on
-
 
 @compilable
-def _begin(game: Any, state: Any, ply: int) -> None:
+def _begin(game: GameView, state: State, ply: int) -> None:
     ledger = game.ledger
     ledger.ply, ledger.plays, ledger.searched, ledger.has_called = ply, 0, 0, False
     if game.rules.moved_again(state):
@@ -167,7 +166,7 @@ def _begin(game: Any, state: Any, ply: int) -> None:
 
 
 @compilable
-def _end(game: Any, is_cut_off: bool) -> None:
+def _end(game: GameView, is_cut_off: bool) -> None:
     ledger = game.ledger
     game.meter.guesses += ledger.searched < ledger.plays  # it has judged a child in its own way
     if is_cut_off:
@@ -176,7 +175,7 @@ def _end(game: Any, is_cut_off: bool) -> None:
 
 @compilable
 def _begin_pass(
-    game: Any, state: Any, depth: int, alpha: float, beta: float, is_followed: bool
+    game: GameView, state: State, depth: int, alpha: float, beta: float, is_followed: bool
 ) -> None:
     ledger, meter = game.ledger, game.meter
     if not is_followed:
@@ -193,7 +192,7 @@ def _begin_pass(
 
 
 @compilable
-def _end_pass(game: Any, state: Any, value: float, move: int) -> float:
+def _end_pass(game: GameView, state: State, value: float, move: int) -> float:
     """Only the aids find more of the best line than its first move."""
     value = within_range(value)
     game.aids.remember(game, state, 0, value)

@@ -9,7 +9,7 @@ import ast
 import copy
 from collections.abc import Iterator, Sequence
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -17,11 +17,11 @@ from search.plugins.algorithms.design import Design
 from search.plugins.algorithms.functions import Function, Place, functions_of, place_of
 from search.plugins.algorithms.game_calls import GameCalls
 from search.plugins.algorithms.ledger import MOST_ARRAYS
-from search.plugins.algorithms.scopes import MISSING, Scope, Unfit
+from search.plugins.algorithms.scopes import MISSING, FunctionScope, Unfit
 from search.plugins.algorithms.shapes import Shape
 from search.plugins.jit.copies import compilable_copy
 from search.plugins.jit.ownership import is_users, unmarked
-from search.plugins.jit.source import TURNS, code_of, statement
+from search.plugins.jit.source import TURNS, code_of, expression, statement
 from search.values import INFINITY
 
 #: The rewritten code calls these, and a `function_name` or an `array_name`, which it does not hold.
@@ -43,8 +43,7 @@ class Rewritten(NamedTuple):
     code: CodeType
     #: If it is called by name, this comes first: any test for a leaf, and then a call of `BODY`.
     head: CodeType | None
-    constants: tuple[tuple[str, Any], ...]
-    calls: tuple[int, ...]  # the number of the function in each of its calls
+    constants: tuple[tuple[str, object], ...]
     shape: Shape | None  # if its calls are steps down the tree
     #: For each number that it returns, whether that is a move or None. One alone is no tuple.
     results: tuple[bool, ...]
@@ -61,64 +60,49 @@ class Program:
         self.design, self.given, self.shapes = design, list(given), dict(design.shapes)
         self.entry, self.sources = definition.place, functions_of(definition.plugin)
         self.arrays: list[np.ndarray] = []
-        self._scopes: dict[FunctionType, Scope | None] = {}
-        first: Any = ast.parse(f"def first(state, depth, alpha, beta): {_first_call(design)}").body[
-            0
-        ]
+        self._scopes: dict[FunctionType, FunctionScope | None] = {}
+        first = ast.parse(f"def first(state, depth, alpha, beta): {_first_call(design)}").body[0]
+        assert isinstance(first, ast.FunctionDef)
         names = {"algorithm": definition.function}
         model = FunctionType((lambda state, depth, alpha, beta: 0).__code__, names)
-        self._numbered = [Scope(model, first, None)]
-        self.functions = [
-            _Rewriter(self, scope).rewritten() for scope in self._numbered
-        ]  # it grows
+        self._numbered = [FunctionScope(model, first, None)]
+        # To rewrite a function is to number its callees, so the list grows as it is read.
+        self.functions = [_Rewriter(self, scope).rewritten() for scope in self._numbered]
         self._check_arrays()
-        for number in range(len(self.functions)):
-            self._check_circles(number, ())
 
     def is_recursive(self, place: Place) -> bool:
         return place in self.sources and self.sources[place].is_recursive
 
-    def scope_of(self, value: Any) -> Scope | None:
+    def scope_of(self, value: object) -> FunctionScope | None:
         """Return the scope of a function that must be rewritten. Numba's own are left alone."""
-        if unmarked(value) is not value and self.is_recursive(place_of(value)):
+        if callable(value) and unmarked(value) is not value and self.is_recursive(place_of(value)):
             value = unmarked(value)
         if isinstance(value, FunctionType) and is_users(value):
             if value not in self._scopes:
-                self._scopes[value] = Scope.of(value)
+                self._scopes[value] = FunctionScope.of(value)
             return self._scopes[value]
-        return value if isinstance(value, Scope) else None
+        return value if isinstance(value, FunctionScope) else None
 
-    def number_of(self, scope: Scope) -> int:
+    def number_of(self, scope: FunctionScope) -> int:
         if scope not in self._numbered:
             self._numbered.append(scope)
         return self._numbered.index(scope)
 
     def slot_of(self, array: np.ndarray) -> int:
-        if not any(array is own for own in self.arrays):
+        if not any(array is other for other in self.arrays):
             self.arrays.append(array)
-        return [array is own for own in self.arrays].index(True)
+        return [array is other for other in self.arrays].index(True)
 
     def _check_arrays(self) -> None:
         """Each array is copied for a trial, which would part two that are views of one."""
         entry = self._numbered[1]
         if len(self.arrays) > MOST_ARRAYS:
             raise Unfit(entry, entry.tree, f"it names over {MOST_ARRAYS} arrays; join some")
-        constants = list(_arrays_in(tuple(own.constants for own in self.functions)))
+        constants = list(_arrays_in(tuple(function.constants for function in self.functions)))
         for place, array in enumerate(self.arrays):
-            if any(np.shares_memory(array, own) for own in self.arrays[:place] + constants):
+            if any(np.shares_memory(array, other) for other in self.arrays[:place] + constants):
                 fault = "two of its arrays share their memory; name each once, and in no tuple"
                 raise Unfit(entry, entry.tree, fault)
-
-    def _check_circles(self, number: int, callers: tuple[int, ...]) -> None:
-        """A circle of calls compiles only through a function that is called by name."""
-        for callee in set(self.functions[number].calls):
-            if self.functions[callee].head:
-                continue
-            if callee in (*callers, number):
-                scope = self._numbered[callee]
-                fault = f"{scope.tree.name} calls itself under another name; call it by its own"
-                raise Unfit(scope, scope.tree, fault)
-            self._check_circles(callee, (*callers, number))
 
 
 def _first_call(design: Design) -> str:
@@ -148,14 +132,14 @@ def _taken_leaf_test(tree: ast.FunctionDef) -> list[ast.stmt]:
 def _results(source: Function, returns_move: bool) -> tuple[bool, ...]:
     """Compiled code must be told what a recursive function returns before it has seen that."""
     if not source.tuples_returned:
-        return (False,) * any(ast.unparse(own) != "None" for own in source.results)
+        return (False,) * any(ast.unparse(result) != "None" for result in source.results)
     if returns_move:
         return False, True
-    columns = zip(*(own.elts for own in source.tuples_returned), strict=False)
+    columns = zip(*(result.elts for result in source.tuples_returned), strict=False)
     return tuple("None" in map(ast.unparse, column) for column in columns)
 
 
-def _arrays_in(value: Any) -> Iterator[np.ndarray]:
+def _arrays_in(value: object) -> Iterator[np.ndarray]:
     if isinstance(value, np.ndarray):
         yield value
     elif isinstance(value, tuple):
@@ -163,9 +147,10 @@ def _arrays_in(value: Any) -> Iterator[np.ndarray]:
             yield from _arrays_in(part)
 
 
-def _is_memory(value: Any) -> bool:
-    is_array = type(value) is np.ndarray and value.ndim and value.dtype.kind in "biuf"
-    return bool(is_array and value.flags.writeable)
+def _is_memory(value: object) -> TypeGuard[np.ndarray]:
+    if type(value) is not np.ndarray:
+        return False
+    return bool(value.ndim and value.dtype.kind in "biuf" and value.flags.writeable)
 
 
 def _load(name: str) -> ast.Name:
@@ -177,17 +162,19 @@ def _call(name: str, *arguments: ast.expr) -> ast.Call:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, program: Program, scope: Scope) -> None:
+    def __init__(self, program: Program, scope: FunctionScope) -> None:
         self._program, self._scope = program, scope
-        self._constants: dict[str, Any] = {}
-        self._calls: list[int] = []
+        self._constants: dict[str, object] = {}
 
     def rewritten(self) -> Rewritten:
         scope, program = self._scope, self._program
         shape, is_recursive = program.shapes.get(scope.place), program.is_recursive(scope.place)
         tree = GameCalls(program.design, scope, is_recursive).rewritten()
         tree.body = [self.visit(statement) for statement in tree.body]
-        names = [*scope.signature.parameters, *(scope.spelling(*own) for own in scope.captured)]
+        names = [
+            *scope.signature.parameters,
+            *(scope.spelling(*variable) for variable in scope.captured),
+        ]
         file, head = scope.function.__code__.co_filename, None
         results: tuple[bool, ...] = ()
         if shape or is_recursive:
@@ -207,7 +194,7 @@ class _Rewriter(ast.NodeTransformer):
             returns_move = bool(shape) or scope.place == program.entry
             results = _results(program.sources[scope.place], returns_move)
         code, constants = code_of(tree, [_GAME, *names], file), tuple(self._constants.items())
-        return Rewritten(code, head, constants, tuple(self._calls), shape, results)
+        return Rewritten(code, head, constants, shape, results)
 
     def visit_FunctionDef(self, inner: ast.FunctionDef) -> ast.AST:
         return ast.copy_location(ast.Pass(), inner)
@@ -221,38 +208,37 @@ class _Rewriter(ast.NodeTransformer):
         arguments = list(given.values())
         shape = self._program.shapes.get(callee.place)
         if shape or self._program.is_recursive(callee.place):
-            rest = (own for name, own in given.items() if not (shape and name in shape.names))
-            arguments = [ast.Tuple([_call(PACK, own) for own in rest], ast.Load())]
+            rest = (value for name, value in given.items() if not (shape and name in shape.names))
+            arguments = [ast.Tuple([_call(PACK, value) for value in rest], ast.Load())]
         if shape:
             window = [given[name] for name in shape.window]
             arguments[:0] = [
-                ast.Constant(self._is_own_state(given[shape.state])),
+                ast.Constant(self._is_same_node(given[shape.state])),
                 given[shape.state],
                 given[shape.depth] if shape.depth else ast.Constant(0),
                 *(window or [ast.Constant(-INFINITY), ast.Constant(INFINITY)]),
             ]
-        self._calls.append(number := self._program.number_of(callee))
+        number = self._program.number_of(callee)
         return ast.copy_location(_call(function_name(number), _load(_GAME), *arguments), call)
 
-    def _is_own_state(self, state: ast.expr) -> bool:
+    def _is_same_node(self, state: ast.expr) -> bool:
         shape = self._program.shapes.get(self._scope.place)
         return bool(shape and isinstance(state, ast.Name) and state.id == shape.state)
 
-    def _arguments(self, call: ast.Call, callee: Scope) -> dict[str, ast.expr]:
+    def _arguments(self, call: ast.Call, callee: FunctionScope) -> dict[str, ast.expr]:
         """Return all of a call's arguments, in their order."""
         try:
             if any(isinstance(argument, ast.Starred) for argument in call.args):
                 raise TypeError
-            named: Any = {keyword.arg: self.visit(keyword.value) for keyword in call.keywords}
+            named = {keyword.arg or "": self.visit(keyword.value) for keyword in call.keywords}
             given = callee.signature.bind_partial(*map(self.visit, call.args), **named).arguments
         except TypeError:
-            raise Unfit(
-                self._scope, call, "a call must list its arguments, with no * or **"
-            ) from None
+            fault = "a call must list its arguments, with no * or **"
+            raise Unfit(self._scope, call, fault) from None
         options = self._program.given if callee.place == self._program.entry else []
         for name, parameter in callee.signature.parameters.items():
             if name in options and name not in given:
-                given[name] = ast.parse(f"{_GAME}.options[{options.index(name)}]", mode="eval").body
+                given[name] = expression(f"{_GAME}.options[{options.index(name)}]", call)
             elif name not in given:
                 if parameter.default is MISSING:
                     raise Unfit(self._scope, call, f"a call leaves out {name}")
@@ -274,7 +260,7 @@ class _Rewriter(ast.NodeTransformer):
             name.id = self._scope.spelling(owner, name.id)
         return name
 
-    def _value(self, part: ast.expr, name: str, value: Any) -> ast.expr:
+    def _value(self, part: ast.expr, name: str, value: object) -> ast.expr:
         """Return what stands for a value from outside the function."""
         if self._program.scope_of(value):
             raise Unfit(self._scope, part, f"it passes {name} about; call it by its name")

@@ -5,11 +5,10 @@ import inspect
 from functools import cached_property
 from itertools import chain
 from types import FunctionType, ModuleType
-from typing import Any
 
-from search.plugins.algorithms.functions import Place, own_parts
+from search.plugins.algorithms.functions import Place, parts_within
 from search.plugins.jit.ownership import is_users, signature_of
-from search.plugins.jit.source import Simplifier, first_line, outer_names, tree_of, variables_in
+from search.plugins.jit.source import Simplifier, first_line, names_bound, outer_names, tree_of
 from search.plugins.modules import file_of
 
 MISSING = inspect.Parameter.empty
@@ -18,22 +17,23 @@ MISSING = inspect.Parameter.empty
 class Unfit(Exception):
     """The code has a form that cannot be compiled. The text says what to change."""
 
-    def __init__(self, scope: "Scope", part: Any, fault: str) -> None:
+    def __init__(self, scope: "FunctionScope", part: ast.stmt | ast.expr, fault: str) -> None:
         super().__init__(f"{fault} ({scope.place.file}:{part.lineno})")
 
 
-class Scope:
+class FunctionScope:
     """A `def`. One at the top has a live `function`, which those inside it share."""
 
-    def __init__(self, function: FunctionType, tree: ast.FunctionDef, outer: "Scope | None"):
+    def __init__(
+        self, function: FunctionType, tree: ast.FunctionDef, outer: "FunctionScope | None"
+    ):
         self.function, self.tree, self.outer = function, tree, outer
         self.level: int = outer.level + 1 if outer else 0
         self.place = Place(file_of(function.__code__), first_line(tree))
-        self._parts = list(own_parts(tree))
-        self.variables = {part.arg for part in self._parts if isinstance(part, ast.arg)}
+        self._parts = list(parts_within(tree))
+        self.variables = set(names_bound(self._parts))
         self._names = [part for part in self._parts if isinstance(part, ast.Name)]
-        self.variables |= {name.id for name in self._names if isinstance(name.ctx, ast.Store)}
-        self.inner: dict[str, Scope] = {}
+        self.inner: dict[str, FunctionScope] = {}
         for part in chain.from_iterable(map(ast.iter_child_nodes, [tree, *self._parts])):
             if isinstance(part, ast.Nonlocal | ast.Global):
                 fault = f"it sets {part.names[0]}, outside its function; keep that in a NumPy array"
@@ -41,25 +41,24 @@ class Scope:
             if isinstance(part, ast.FunctionDef):
                 if part.decorator_list or part.name in {*self.inner, *self.variables}:
                     raise Unfit(self, part, f"{part.name} must be defined once, with no decorator")
-                self.inner[part.name] = Scope(function, part, self)
+                self.inner[part.name] = FunctionScope(function, part, self)
         if tree.args.vararg or tree.args.kwarg:
             raise Unfit(self, tree, f"{tree.name} must list its arguments, with no * or **")
 
     @classmethod
-    def of(cls, function: FunctionType) -> "Scope | None":
+    def of(cls, function: FunctionType) -> "FunctionScope | None":
         """A lambda has none."""
         if not (tree := tree_of(function)):
             return None
-        taken = {*outer_names(function), *variables_in(tree)}
-        return cls(function, Simplifier(taken).visit(tree), None)
+        return cls(function, Simplifier(function, tree).visit(tree), None)
 
-    def owner_of(self, name: str) -> "Scope | None":
+    def owner_of(self, name: str) -> "FunctionScope | None":
         """Return the scope that has a variable or an inner function of this name."""
         if name in self.variables or name in self.inner:
             return self
         return self.outer.owner_of(name) if self.outer else None
 
-    def meaning(self, expression: ast.expr) -> Any:
+    def meaning(self, expression: ast.expr) -> object:
         """Return the inner scope, or the global value, that an expression names; else MISSING."""
         if isinstance(expression, ast.Attribute):
             module = self.meaning(expression.value)
@@ -72,7 +71,7 @@ class Scope:
         return outer_names(self.function).get(expression.id, MISSING)
 
     @cached_property
-    def captured(self) -> list[tuple["Scope", str]]:
+    def captured(self) -> list[tuple["FunctionScope", str]]:
         """List the outer variables that it uses, or that the inner functions that it calls do."""
         reached, found = [self], set()
         for scope in reached:  # grows as it is read
@@ -86,10 +85,10 @@ class Scope:
         outer = [(owner, name) for owner, name in found if owner in self._ancestors()]
         return sorted(outer, key=lambda variable: (variable[0].level, variable[1]))
 
-    def _ancestors(self) -> list["Scope"]:
+    def _ancestors(self) -> list["FunctionScope"]:
         return [self.outer, *self.outer._ancestors()] if self.outer else []
 
-    def spelling(self, owner: "Scope", name: str) -> str:
+    def spelling(self, owner: "FunctionScope", name: str) -> str:
         """Name an outer variable so that none of this scope's own can hide it."""
         return name if owner is self else f"plylab_{owner.level}_{name}"
 

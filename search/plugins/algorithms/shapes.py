@@ -51,10 +51,12 @@ def shapes_or_reason(definition: Definition, has_extra_turns: bool) -> Mapping[P
     state, depth, *window = definition.first_arguments[2:]
     shapes = {entry: Shape(state, depth, tuple(window))}
     try:
-        searching = [own for own in used if own.is_recursive and _plays(own)]
+        searching = [function for function in used if function.is_recursive and _plays(function)]
         if not searching:
             raise _Unknown(f"{entry} searches by no recursive function; {_WAY_OUT}")
-        shapes |= {own: _shape_by_names(own) for own in searching if own is not entry}
+        shapes |= {
+            function: _shape_by_names(function) for function in searching if function is not entry
+        }
         for function in searching:
             _check_recursion(function, shapes)
         for function in used:
@@ -62,19 +64,19 @@ def shapes_or_reason(definition: Definition, has_extra_turns: bool) -> Mapping[P
     except _Unknown as reason:
         return str(reason)
     return {
-        own.place: shape._replace(depth=None) if _counts_up(own, shapes) else shape
-        for own, shape in shapes.items()
+        function.place: shape._replace(depth=None) if _counts_up(function, shapes) else shape
+        for function, shape in shapes.items()
     }
 
 
 def helper_with_window(definition: Definition) -> Function | None:
     entry = functions_of(definition.plugin).get(definition.place)
     helpers = entry.reached if entry else []
-    return next((own for own in helpers if set(WINDOW) <= set(own.arguments)), None)
+    return next((helper for helper in helpers if set(WINDOW) <= set(helper.arguments)), None)
 
 
 def _plays(function: Function) -> bool:
-    return any(own.attributes & _MAKES_A_CHILD for own in function.reached)
+    return any(callee.attributes & _MAKES_A_CHILD for callee in function.reached)
 
 
 def _shape_by_names(function: Function) -> Shape:
@@ -144,14 +146,14 @@ def _counts_up(function: Function, shapes: Mapping[Function, Shape]) -> bool:
         if (given := callee.given(call).get(str(shapes[callee].depth)))
     ]
     name = shapes[function].depth
-    return bool(depths) and all(own in (name, f"{name} + 1") for own in depths)
+    return bool(depths) and all(depth in (name, f"{name} + 1") for depth in depths)
 
 
-def _own_state(function: Function, shapes: Mapping[Function, Shape]) -> str | None:
+def _nodes_state(function: Function, shapes: Mapping[Function, Shape]) -> str | None:
     """Name the variable that can only hold the state of the node being searched."""
     name = shapes[function].state if function in shapes else "state"
     if name not in function.bound:
-        return _own_state(function.outer, shapes) if function.outer else None
+        return _nodes_state(function.outer, shapes) if function.outer else None
     return name if name in function.arguments and function.bound.count(name) == 1 else None
 
 
@@ -159,18 +161,20 @@ def _check_plays(
     function: Function, shapes: Mapping[Function, Shape], used: list[Function]
 ) -> None:
     """A move from any other state would be a step that no call has announced."""
-    state = _own_state(function, shapes)
+    state = _nodes_state(function, shapes)
     calls = [part for part in function.parts if isinstance(part, ast.Call)]
-    own_plays = [call.func for call in calls if call.args and _is_name(call.args[0], state)]
+    plain_plays = [call.func for call in calls if call.args and _is_name(call.args[0], state)]
     places = [
         f"{function.place.file}:{part.lineno}"
         for part in function.parts
-        if isinstance(part, ast.Attribute) and part.attr in _MAKES_A_CHILD and part not in own_plays
+        if isinstance(part, ast.Attribute)
+        and part.attr in _MAKES_A_CHILD
+        and part not in plain_plays
     ]
     is_a_helper = function not in shapes and "state" in function.arguments
     for caller in used if is_a_helper and function.attributes & _MAKES_A_CHILD else ():
         for call in (call for call, callee in caller.calls if callee is function):
-            if not _is_name(function.given(call).get("state"), _own_state(caller, shapes)):
+            if not _is_name(function.given(call).get("state"), _nodes_state(caller, shapes)):
                 places.append(f"{caller.place.file}:{call.lineno}")
     if places:
         raise _Unknown(

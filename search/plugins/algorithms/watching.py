@@ -4,10 +4,10 @@ import ast
 import functools
 import inspect
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from search.plugins.algorithms.functions import Place, functions_of, place_of
-from search.plugins.jit.ownership import signature_of, unmarked
+from search.plugins.jit.ownership import UsersFunction, signature_of, unmarked
 from search.plugins.jit.source import first_line
 from search.plugins.modules import Edit
 from search.plugins.sources import Plugin
@@ -17,17 +17,17 @@ _NUMBAS = ("njit", "numba.njit", "nb.njit")
 _DESCRIPTORS = ("staticmethod", "classmethod", "property")
 
 
-Arguments = dict[str, Any]
+Arguments = dict[str, object]
 
 
 class Call(NamedTuple):
     place: Place
     arguments: Arguments  # all of them, by name
     left_out: Collection[str]  # these have their defaults
-    make: Callable[[Arguments], Any]
+    make: Callable[[Arguments], object]
 
 
-Handler = Callable[[Call], Any]
+Handler = Callable[[Call], object]
 
 
 def _is_recursive(plugin: Plugin, place: Place) -> bool:
@@ -35,7 +35,7 @@ def _is_recursive(plugin: Plugin, place: Place) -> bool:
     return bool(function and function.is_recursive)
 
 
-def load_watched(plugin: Plugin, places: Collection[Place], handler: Handler) -> Any:
+def load_watched(plugin: Plugin, places: Collection[Place], handler: Handler) -> UsersFunction:
     """Run a fresh copy of the files, and return the plug-in's function.
 
     The calls of those at these places go through the handler. Any but that one is recursive.
@@ -43,14 +43,14 @@ def load_watched(plugin: Plugin, places: Collection[Place], handler: Handler) ->
     entry = place_of(plugin.load())
     watchers = set()
 
-    def watched(place: Place, function: Any) -> Any:
+    def watched(place: Place, function: UsersFunction) -> UsersFunction:
         function = unmarked(function)  # Numba's calls could not be seen
         if place not in places or inspect.isgeneratorfunction(function):
             return function
         watchers.add(watcher := _watcher(place, function, handler))
         return watcher
 
-    def mark(file: str, line: int) -> Callable[[Any], Any]:
+    def mark(file: str, line: int) -> Callable[[UsersFunction], UsersFunction]:
         if _is_recursive(plugin, place := Place(file, line)):
             return functools.partial(watched, place)
         return functools.partial(_compiled_once(plugin).setdefault, place)
@@ -61,7 +61,7 @@ def load_watched(plugin: Plugin, places: Collection[Place], handler: Handler) ->
 
 
 @functools.lru_cache(maxsize=256)
-def _compiled_once(plugin: Plugin) -> dict[Place, Any]:
+def _compiled_once(plugin: Plugin) -> dict[Place, UsersFunction]:
     """A function marked `@numba.njit` has no memory, so every copy of the files shares it."""
     return {}
 
@@ -70,29 +70,37 @@ def _compiled_once(plugin: Plugin) -> dict[Place, Any]:
 def _marking(plugin: Plugin) -> Edit:
     def edit(file: str, tree: ast.Module) -> None:
         for part in (part for part in ast.walk(tree) if isinstance(part, ast.FunctionDef)):
-            decorators = [ast.unparse(own).partition("(")[0] for own in part.decorator_list]
-            is_compiled = part in tree.body and any(own in _NUMBAS for own in decorators[:1])
+            decorators = [
+                ast.unparse(decorator).partition("(")[0] for decorator in part.decorator_list
+            ]
+            is_compiled = part in tree.body and any(name in _NUMBAS for name in decorators[:1])
             if _is_recursive(plugin, Place(file, line := first_line(part))) or is_compiled:
                 mark = ast.parse(f"{_MARK}({file!r}, {line})", mode="eval").body
-                is_method = any(own in _DESCRIPTORS for own in decorators)
+                is_method = any(name in _DESCRIPTORS for name in decorators)
                 part.decorator_list.insert(is_method, ast.increment_lineno(mark, line - 1))
 
     return edit
 
 
-def _watcher(place: Place, function: Any, handler: Handler) -> Any:
+def _watcher(place: Place, function: UsersFunction, handler: Handler) -> UsersFunction:
     parameters = signature_of(function).parameters.values()
-    names = [own.name for own in parameters if own.kind <= own.POSITIONAL_OR_KEYWORD]
-    defaults = {own.name: own.default for own in parameters if own.default is not own.empty}
-    in_place = sum(own.kind == own.POSITIONAL_ONLY for own in parameters)
+    names = [
+        argument.name for argument in parameters if argument.kind <= argument.POSITIONAL_OR_KEYWORD
+    ]
+    defaults = {
+        argument.name: argument.default
+        for argument in parameters
+        if argument.default is not argument.empty
+    }
+    in_place = sum(argument.kind == argument.POSITIONAL_ONLY for argument in parameters)
 
     @functools.wraps(function)
-    def watcher(*positional: Any, **named: Any) -> Any:
+    def watcher(*positional: object, **named: object) -> object:
         given = names[: len(positional)]
         if len(positional) > len(names) or not named.keys().isdisjoint(given):
             return function(*positional, **named)
 
-        def call(arguments: Arguments) -> Any:
+        def call(arguments: Arguments) -> object:
             first = names[: max(len(given), in_place)]
             by_name = {name: value for name, value in arguments.items() if name not in first}
             return function(*map(arguments.__getitem__, first), **by_name)

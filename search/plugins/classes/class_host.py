@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-import dataclasses
 import inspect
 import json
 import math
@@ -13,58 +12,44 @@ import random
 import reprlib
 import sys
 import time
-from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from collections.abc import Mapping
+from typing import Protocol, cast
 
 import numpy as np
 
+from search.game_types import State
 from search.games.contract import Evaluator, Game, Position
+from search.plugins.adapters import PluginRules
 from search.plugins.algorithms.definition import definition_for
 from search.plugins.classes import udacity, udacity_actions, udacity_turns
-from search.plugins.classes.counted_game import CountedGame, Stopped
+from search.plugins.classes.counted_game import CountedGame, PlayerLimits, Stopped
 from search.plugins.classes.cpu_clock import CpuClock, descendants
-from search.plugins.classes.failures import failure_of
 from search.plugins.classes.function_player import FunctionPlayer
+from search.plugins.classes.replies import Reply, failure_of
 from search.plugins.classes.udacity import is_from_the_course
 from search.plugins.folders import Folder
 from search.plugins.scratch import Scratch
 from search.plugins.sources import Plugin, check_syntax
+from search.plugins.users_game import move_meant_by
 from search.settings import Settings
 from search.validation import InputError
 
 #: The files beside a player may be its rivals', or the course's own, so none stands in for these.
 _RESERVED = frozenset(sys.stdlib_module_names)
-_ADAPTERS = (udacity.Adapter, udacity_turns.Adapter)
+_ADAPTERS = (udacity.GetMovePlayer, udacity_turns.GetActionPlayer)
 
 
-@dataclasses.dataclass(frozen=True)
-class Limits:
-    """What a player may spend on one move. docs/players.md describes them."""
-
-    depth: int | None
-    nodes: int | None
-    playouts: int | None
-    time_left_ms: Callable[[], float]
-    nodes_left: Callable[[], float]
-    increment_ms: float
-    seed: int
-
-
-def _is_a_helper(choose: Callable[..., Any]) -> bool:
-    try:
-        inspect.signature(choose).bind("self", "game", "state", "limits")
-    except TypeError:
-        return True
-    return False
+class _Chooser(Protocol):
+    def choose(self, game: CountedGame, state: State, limits: PlayerLimits) -> object: ...
 
 
 class Catalog(Protocol):
     """It finds games and evaluators by name."""
 
-    def make_game(self, name: str, /, **settings: Any) -> Game: ...
+    def make_game(self, name: str, /, **settings: object) -> Game: ...
 
     def make_evaluator(
-        self, game: Game, name: str | None, params: Mapping[str, Any]
+        self, game: Game, name: str | None, params: Mapping[str, object]
     ) -> Evaluator: ...
 
 
@@ -75,26 +60,27 @@ class _Host:
 
     def start_game(
         self,
-        agent: dict[str, Any],
+        agent: Settings,
         game: str,
-        settings: Mapping[str, Any],
+        settings: Mapping[str, object],
         seed: int,
         tallies: tuple[str, ...] | None,
-    ) -> dict[str, Any]:
-        self._agent, catalog, plugin = Settings(**agent), self._catalog, agent["player"]
+    ) -> Reply:
+        self._agent, catalog, plugin = agent, self._catalog, agent.player
+        assert isinstance(plugin, Plugin)
         self._move_into(plugin.folder)
         self._game = catalog.make_game(game, **settings)
         self._position = self._game.position()
         self._counted = CountedGame(
             self._game,
-            lambda: catalog.make_evaluator(self._game, agent["evaluator"], agent["params"]),
+            lambda: catalog.make_evaluator(self._game, agent.evaluator, agent.params),
             tallies,
         )
         self._counted.most_plays = (self._agent.nodes or math.inf) - 1  # the root is a node too
         random.seed(seed)
         np.random.seed(seed % 2**32)
         self._player = self._player_of(plugin)
-        return {"cuts_itself_off": isinstance(self._player, udacity_turns.Adapter)}
+        return {"cuts_itself_off": isinstance(self._player, udacity_turns.GetActionPlayer)}
 
     def _move_into(self, folder: Folder) -> None:
         self._stay.close()
@@ -104,31 +90,30 @@ class _Host:
             os.environ["PWD"] = str(folder.home)
             sys.path[:] = [entry for entry in sys.path if entry != self._working]
 
-    def _player_of(self, plugin: Plugin) -> Any:
+    def _player_of(self, plugin: Plugin) -> _Chooser:
         udacity.offer_board()
         udacity_actions.offer_state(self._folder)
         check_syntax("the player", plugin.file, plugin.code.source)
+        is_udacitys = is_from_the_course(plugin)
         # It loads afresh, so that not even its module remembers another game.
-        cls = plugin.load_afresh(
-            _RESERVED | ({"isolation"} if is_from_the_course(plugin) else set())
-        )
+        cls = plugin.load_afresh((_RESERVED | {"isolation"}) if is_udacitys else _RESERVED)
         if inspect.isfunction(inspect.unwrap(cls)):
             return FunctionPlayer(definition_for(plugin, cls), self._agent.options, self._game)
-        is_from_a_course = hasattr(cls, "get_move") or hasattr(cls, "get_action")
-        if hasattr(cls, "choose") and not (is_from_a_course and _is_a_helper(cls.choose)):
-            return cls(**self._agent.options)
+        # In an agent of the course, a method called `choose` is only a helper.
+        is_udacitys &= hasattr(cls, "get_move") or hasattr(cls, "get_action")
+        if hasattr(cls, "choose") and not is_udacitys:
+            return cast(_Chooser, cls(**self._agent.options))
         if hasattr(cls, "get_move"):
-            return udacity.Adapter(cls, self._agent.options, self._game)
+            return udacity.GetMovePlayer(cls, self._agent.options, self._game)
         if hasattr(cls, "get_action"):
-            return udacity_turns.Adapter(cls, self._agent, self._game, self._folder)
+            return udacity_turns.GetActionPlayer(cls, self._agent, self._game, self._folder)
         methods = "choose(game, state, limits), get_move(game, time_left) or get_action(state)"
         raise InputError(f"{plugin} must be a class with the method {methods}")
 
-    def choose(
-        self, board: str, moves: tuple[int, ...], seconds: float, seed: int
-    ) -> dict[str, Any]:
+    def choose(self, board: str, moves: tuple[int, ...], seconds: float, seed: int) -> Reply:
         position, agent, counted = self._reached(board, moves), self._agent, self._counted
-        named = self._game.named_moves(position)  # before the player can change the state
+        # The moves are listed before the player can change the state.
+        names = {move: name for name, move in self._game.named_moves(position).items()}
         now = self._cpu_clock if agent.clock == "cpu" else time.perf_counter
 
         def exactly_now() -> float:
@@ -136,7 +121,7 @@ class _Host:
                 self._cpu_clock.count_children()
             return now()
 
-        limits = Limits(
+        limits = PlayerLimits(
             depth=agent.depth,
             nodes=agent.nodes,
             playouts=agent.playouts,
@@ -153,13 +138,11 @@ class _Host:
             answer = counted.reported and counted.reported[0]
         taken = max(exactly_now() - began, 0.0)
         counted.check_nodes()  # it may have caught the fault
-        move, (reported, value) = (
-            counted.move_meant_by(answer, named),
-            counted.reported or (None, None),
-        )
+        move = move_meant_by(answer, self._game.rules, names)
+        reported, value = counted.reported or (None, None)
         return {
             "move": move,
-            "value": value if counted.move_meant_by(reported, named) == move else None,
+            "value": value if move_meant_by(reported, self._game.rules, names) == move else None,
             "leaves": None if isinstance(self._player, _ADAPTERS) else counted.leaves,
             "tallies": counted.tallies,
             "shown": reprlib.repr(answer),
@@ -171,19 +154,21 @@ class _Host:
         """Go on from the last position, unless a plug-in's state could have been changed in it."""
         position = self._position
         is_on_the_way = board == position.board and moves[: len(position.moves)] == position.moves
-        if not (is_on_the_way and self._counted.has_immutable_states):
-            position = self._catalog.make_game(self._game.name, **self._game.settings).position(
-                board
-            )
+        is_immutable = not (
+            isinstance(self._game.rules, PluginRules) or self._game.why_not_compilable
+        )
+        if not (is_on_the_way and is_immutable):
+            afresh = self._catalog.make_game(self._game.name, **self._game.settings)
+            position = afresh.position(board)
         for move in moves[len(position.moves) :]:
             self._game.legal_moves(position)  # which tells a plug-in's rules the moves' numbers
             position = self._game.after(position, move)
         self._position = position
         return position
 
-    def answer(self, verb: str, *arguments: Any) -> dict[str, Any]:
+    def answer(self, verb: str, *arguments: object) -> Reply:
         try:
-            reply = dict(getattr(self, verb)(*arguments))
+            reply: Reply = getattr(self, verb)(*arguments)
             self._folder.check()
         except BaseException as error:
             return failure_of(error, self._folder, getattr(self, "_game", None))

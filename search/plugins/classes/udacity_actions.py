@@ -11,8 +11,9 @@ import os
 import pickle
 import random
 import sys
+from collections.abc import MutableSequence, Sequence
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 from search.plugins.folders import Folder
 
@@ -22,14 +23,16 @@ _BLANK_BOARD = sum(1 << cell for cell in CELLS)
 _STEPS = {"N": _STRIDE, "S": -_STRIDE, "W": 1, "E": -1}
 _JUMPS = ("NNE", "ENE", "ESE", "SSE", "SSW", "WSW", "WNW", "NNW")
 #: The calls of `result` in this move. The count outlives the process that makes them.
-results_made: Any = [0]
+results_made: MutableSequence[int] | memoryview = [0]
 most_results = math.inf
 
 Action = enum.IntEnum("Action", {jump: sum(map(_STEPS.__getitem__, jump)) for jump in _JUMPS})  # type: ignore[misc]
 _ACTIONS = list(Action)
 
 
-class Isolation(NamedTuple):
+class UdacityState(NamedTuple):
+    """An agent imports it as `Isolation`."""
+
     board: int = _BLANK_BOARD  # the set of open cells
     ply_count: int = 0
     locs: tuple[int | None, int | None] = (None, None)
@@ -41,13 +44,13 @@ class Isolation(NamedTuple):
         near = CELLS if loc is None else [loc + jump for jump in _ACTIONS]
         return [cell for cell in near if cell >= 0 and self.board >> cell & 1]
 
-    def actions(self) -> list[Any]:
+    def actions(self) -> Sequence[int]:
         """A first move is a cell, and any later one is a jump."""
         if (at := self.locs[self.player()]) is None:
             return self.liberties(None)
         return [jump for jump in _ACTIONS if at + jump >= 0 and self.board >> at + jump & 1]
 
-    def result(self, action: int) -> "Isolation":
+    def result(self, action: int) -> "UdacityState":
         mover, at = self.player(), self.locs[self.player()]
         cell = int(action) + (at or 0)
         if (at is not None and action not in _ACTIONS) or cell < 0 or not self.board >> cell & 1:
@@ -56,7 +59,7 @@ class Isolation(NamedTuple):
             os._exit(0)
         results_made[0] += 1
         locs = (self.locs[0], cell) if mover else (cell, self.locs[1])
-        return Isolation(self.board & ~(1 << cell), self.ply_count + 1, locs)
+        return UdacityState(self.board & ~(1 << cell), self.ply_count + 1, locs)
 
     def terminal_test(self) -> bool:
         """The course ends a game a move early, if the side that is not to move is stuck."""
@@ -72,9 +75,12 @@ class Isolation(NamedTuple):
         return bool(self.liberties(self.locs[player_id]))
 
 
-class DebugState(Isolation):
+UdacityState.__name__ = "Isolation"  # for an opening book whose keys are the text of states
+
+
+class DebugState(UdacityState):
     @classmethod
-    def from_state(cls, state: Isolation) -> "DebugState":
+    def from_state(cls, state: UdacityState) -> "DebugState":
         return cls(*state)
 
     @staticmethod
@@ -90,44 +96,50 @@ class StopSearch(Exception):
     """`queue.put` raises this once the time is up."""
 
 
+class _ActionSink(Protocol):
+    def put(self, action: object) -> None: ...
+
+
 class BasePlayer:
+    queue: _ActionSink  # from its first move on
+
     def __init__(self, player_id: int) -> None:
         self.player_id = player_id
-        self.timer = self.queue = self.context = self.data = None
+        vars(self).update(timer=None, queue=None, context=None, data=None)
 
 
 class RandomPlayer(BasePlayer):
-    def get_action(self: Any, state: Isolation) -> None:
+    def get_action(self, state: UdacityState) -> None:
         self.queue.put(random.choice(state.actions()))
 
 
 class GreedyPlayer(BasePlayer):
-    def get_action(self: Any, state: Isolation) -> None:
-        self.queue.put(max(state.actions(), key=lambda own: self.score(state.result(own))))
+    def get_action(self, state: UdacityState) -> None:
+        self.queue.put(max(state.actions(), key=lambda jump: self.score(state.result(jump))))
 
-    def score(self, state: Isolation) -> float:
+    def score(self, state: UdacityState) -> float:
         return len(state.liberties(state.locs[self.player_id]))
 
 
 class MinimaxPlayer(BasePlayer):
     """It opens at random, and then looks three plies ahead."""
 
-    def get_action(self: Any, state: Isolation) -> None:
+    def get_action(self, state: UdacityState) -> None:
         is_opening = state.ply_count < 2
         self.queue.put(random.choice(state.actions()) if is_opening else self.minimax(state, 3))
 
-    def minimax(self, state: Isolation, depth: int) -> Any:
-        def worth(own: Isolation, plies: int) -> float:
-            if own.terminal_test():
-                return own.utility(self.player_id)
+    def minimax(self, state: UdacityState, depth: int) -> int:
+        def worth(position: UdacityState, plies: int) -> float:
+            if position.terminal_test():
+                return position.utility(self.player_id)
             if plies <= 0:
-                return self.score(own)
-            best = max if own.player() == self.player_id else min
-            return best(worth(own.result(action), plies - 1) for action in own.actions())
+                return self.score(position)
+            best = max if position.player() == self.player_id else min
+            return best(worth(position.result(action), plies - 1) for action in position.actions())
 
         return max(state.actions(), key=lambda action: worth(state.result(action), depth - 1))
 
-    def score(self, state: Isolation) -> float:
+    def score(self, state: UdacityState) -> float:
         first, second = (len(state.liberties(cell)) for cell in state.locs)
         return second - first if self.player_id else first - second
 
@@ -146,7 +158,7 @@ def offer_state(folder: Folder) -> None:
     results_made = memoryview(mmap.mmap(-1, 8)).cast("q")  # shared with this process's children
 
     sizes = {"_WIDTH": COLS, "_HEIGHT": ROWS, "_SIZE": CELLS[-1] + 1, **_STEPS}
-    classes = {cls.__name__: cls for cls in (Action, Isolation, DebugState, StopSearch)}
+    classes = {cls.__name__: cls for cls in (Action, UdacityState, DebugState, StopSearch)}
     constants = {"_BLANK_BOARD": _BLANK_BOARD, "_ACTIONSET": set(_ACTIONS)}
     vars(sys.modules["isolation"]).update(sizes | classes | constants)
     sys.modules["sample_players"] = module = ModuleType("sample_players")

@@ -12,27 +12,40 @@ import random
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from multiprocessing.connection import Connection
-from typing import Any, NoReturn
+from typing import NoReturn, Protocol, cast
 
 import numpy as np
 
+from search.game_types import State, UsersMove
 from search.games.contract import Game
 from search.players.outside import CPU_PATIENCE
 from search.players.player import Fault
 from search.plugins.classes import udacity_actions as course
-from search.plugins.classes.failures import Relayed, failure_of
+from search.plugins.classes.counted_game import CountedGame, PlayerLimits
+from search.plugins.classes.replies import Relayed, failure_of
+from search.plugins.classes.udacity import free_mover_other
 from search.plugins.folders import Folder
+from search.plugins.jit.ownership import UsersFunction
 from search.settings import Settings
 from search.validation import InputError
 
 
+class _QueueingAgent(Protocol):
+    queue: "_Queue"
+    context: object
+
+    def get_action(self, state: course.UdacityState) -> None: ...
+
+
 class _Queue:
-    def __init__(self, agent: Any, pipe: Connection, is_late: Callable[[], bool]) -> None:
+    def __init__(
+        self, agent: _QueueingAgent, pipe: Connection, is_late: Callable[[], bool]
+    ) -> None:
         self._agent, self._pipe, self._is_late, self._size = agent, pipe, is_late, 0
 
-    def put(self, action: Any, block: bool = True, timeout: float | None = None) -> None:
+    def put(self, action: object, block: bool = True, timeout: float | None = None) -> None:
         if self._is_late():
             raise course.StopSearch
         self._pipe.send(("put", action, getattr(self._agent, "context", None)))
@@ -47,24 +60,26 @@ class _Queue:
         return not self._size
 
 
-class Adapter:
+class GetActionPlayer:
     """It makes the course's `get_action` a `choose`."""
 
-    def __init__(self, cls: type, settings: Settings, game: Game, folder: Folder) -> None:
-        size: Mapping[str, Any] = {"rows": course.ROWS, "cols": course.COLS}
+    def __init__(self, cls: UsersFunction, settings: Settings, game: Game, folder: Folder) -> None:
+        size = {"rows": course.ROWS, "cols": course.COLS}
         if (game.name, dict(game.settings)) != ("isolation", size):
             raise InputError(
                 "a class with get_action needs game=isolation game.rows=9 game.cols=11"
             )
-        self._agents = [cls(player_id=side, **settings.options) for side in (0, 1)]
+        self._agents = [
+            cast(_QueueingAgent, cls(player_id=side, **settings.options)) for side in (0, 1)
+        ]
         self._on_the_cpu, self._folder = settings.clock == "cpu", folder
 
-    def choose(self, game: Any, state: Any, limits: Any) -> Any:
-        cells = course.CELLS
-        plies = len(cells) - state.free.bit_count()
-        mover, other = (cells[cell] if cell < len(cells) else None for cell in state[1:])
-        board = sum(1 << cell for ours, cell in enumerate(cells) if state.free >> ours & 1)
-        theirs = course.Isolation(board, plies, (other, mover) if plies & 1 else (mover, other))
+    def choose(self, game: CountedGame, state: State, limits: PlayerLimits) -> UsersMove:
+        cells, (free, *knights) = course.CELLS, free_mover_other(state)
+        plies = len(cells) - free.bit_count()
+        mover, other = (cells[cell] if cell < len(cells) else None for cell in knights)
+        board = sum(1 << cell for ours, cell in enumerate(cells) if free >> ours & 1)
+        theirs = course.UdacityState(board, plies, (other, mover) if plies & 1 else (mover, other))
         if theirs.terminal_test():  # any move wins, and the course would not ask
             return game.moves(state)[0]
         agent, course.results_made[0] = self._agents[plies & 1], 0
@@ -74,7 +89,9 @@ class Adapter:
             return [action]  # which is no move of ours either
         return cells.index(int(action) + (mover or 0))
 
-    def _last_queued(self, agent: Any, state: course.Isolation, limits: Any) -> tuple[Any, Any]:
+    def _last_queued(
+        self, agent: _QueueingAgent, state: course.UdacityState, limits: PlayerLimits
+    ) -> tuple[int, object]:
         seconds, queued = limits.time_left_ms() / 1e3, None
         receiver, sender = multiprocessing.Pipe(duplex=False)
         if not (child := os.fork()):
@@ -99,7 +116,12 @@ class Adapter:
         return queued
 
     def _act(
-        self, agent: Any, state: course.Isolation, limits: Any, seconds: float, pipe: Connection
+        self,
+        agent: _QueueingAgent,
+        state: course.UdacityState,
+        limits: PlayerLimits,
+        seconds: float,
+        pipe: Connection,
     ) -> NoReturn:
         try:
             random.seed(limits.seed)

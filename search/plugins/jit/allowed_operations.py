@@ -5,15 +5,19 @@ For each one, tests/search/plugins/test_allowed_operations.py compares compiled 
 
 import math
 import operator
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 from numba import types
-from numba.core import errors, ir
+from numba.core import compiler, errors, ir
 
 from search.jit.bitboards import BitboardType
+from search.jit.signatures import CompiledType
+from search.plugins.jit.extending import Body
 from search.plugins.jit.ownership import is_users
+
+#: The compiled type of each variable of a function.
+TypeMap = Mapping[str, CompiledType]
 
 _ONE_NUMBER = (
     *(abs, bool, float, int, round),
@@ -22,7 +26,7 @@ _ONE_NUMBER = (
     *(math.sin, math.cos, math.tan, math.atan, math.tanh),
 )
 #: The most arguments of each. `round(x, n)` is missing, since Numba rounds it otherwise.
-FUNCTIONS: dict[Any, float] = {
+FUNCTIONS: dict[Body, float] = {
     **dict.fromkeys([*_ONE_NUMBER, len, list, sorted, np.argmax, np.argmin], 1),
     **dict.fromkeys([divmod, enumerate, math.gcd], 2),
     **dict.fromkeys([max, min, range, slice, zip], math.inf),
@@ -41,7 +45,9 @@ _PLUMBING = {
 }
 
 
-def check_operations(state: Any, ands: Collection[Any], sums: Collection[Any]) -> None:
+def check_operations(
+    state: compiler.StateDict, ands: Collection[Body], sums: Collection[Body]
+) -> None:
     """Raise unless a typed function keeps to the list. `ands` and `sums` stand for & and for ±."""
     statements = [line for block in state.func_ir.blocks.values() for line in block.body]
     type_of = state.typemap
@@ -53,30 +59,29 @@ def check_operations(state: Any, ands: Collection[Any], sums: Collection[Any]) -
         if has_numpy and _callee(expression, type_of) in sums:
             operands = [type_of[operand.name] for operand in expression.args]
             if all(isinstance(operand, types.Boolean) for operand in operands):
-                fault = (
-                    "a sum of two truth values with no int(), beside NumPy,"  # True + True is True
-                )
+                # In NumPy, True + True is True.
+                fault = "a sum of two truth values with no int(), beside NumPy,"
         if fault:
             _refuse(fault, expression)
     _check_complements(statements, type_of, ands)
 
 
-def _refuse(what: str, place: Any) -> None:
+def _refuse(what: str, place: ir.Inst) -> None:
     raise errors.TypingError(f"{what} is not known to act as it does in Python", loc=place.loc)
 
 
-def _expressions(statements: list[Any]) -> Iterator[Any]:
+def _expressions(statements: list[ir.Stmt]) -> Iterator[ir.Expr]:
     values = (line.value for line in statements if isinstance(line, ir.Assign))
     return (value for value in values if isinstance(value, ir.Expr))
 
 
-def _callee(expression: Any, type_of: Any) -> Any:
+def _callee(expression: ir.Expr, type_of: TypeMap) -> object:
     if getattr(expression, "op", None) != "call":
         return None
     return getattr(type_of[expression.func.name], "typing_key", None)
 
 
-def _fault(expression: Any, type_of: Any) -> str | None:
+def _fault(expression: ir.Expr, type_of: TypeMap) -> str | None:
     if expression.op == "call":
         return _call_fault(expression, type_of)
     if expression.op not in ("binop", "inplace_binop", "unary"):
@@ -100,7 +105,7 @@ def _fault(expression: Any, type_of: Any) -> str | None:
     return None if is_allowed else f"`{expression.fn.__name__}` on {operands[0]}"
 
 
-def _call_fault(call: Any, type_of: Any) -> str | None:
+def _call_fault(call: ir.Expr, type_of: TypeMap) -> str | None:
     kind, callee = type_of[call.func.name], _callee(call, type_of)
     if isinstance(kind, types.NamedTupleClass | types.ExceptionClass | types.Dispatcher):
         return None  # by `@numba.njit`, the user has chosen Numba's meaning
@@ -130,25 +135,24 @@ def _call_fault(call: Any, type_of: Any) -> str | None:
     return None
 
 
-def _check_complements(statements: list[Any], type_of: Any, ands: Collection[Any]) -> None:
+def _check_complements(statements: list[ir.Stmt], type_of: TypeMap, ands: Collection[Body]) -> None:
     """`~cells` is negative in Python and not when compiled, so it may only be masked with `&`."""
     negative: set[str] = set()
     for line in statements * 2:  # twice, for a loop that uses a variable before it sets it
-        value: Any = line.value if isinstance(line, ir.Assign) else None
+        value = line.value if isinstance(line, ir.Assign) else None
         read = value.list_vars() if isinstance(value, ir.Expr) else line.list_vars()
+        reads_negative = any(variable.name in negative for variable in read)
         if isinstance(value, ir.Var):
             if value.name in negative:
                 negative.add(line.target.name)
         elif _callee(value, type_of) in ands:
-            if all(operand.name in negative for operand in value.args):
+            if all(operand.name in negative for operand in line.value.args):
                 negative.add(line.target.name)
-        elif (value is None or isinstance(value, ir.Expr)) and any(
-            v.name in negative for v in read
-        ):
+        elif (value is None or isinstance(value, ir.Expr)) and reads_negative:
             _refuse("`~` of a set of cells, outside `&`,", line)
         elif _is_complement(value) and isinstance(type_of[line.target.name], BitboardType):
             negative.add(line.target.name)
 
 
-def _is_complement(value: Any) -> bool:
+def _is_complement(value: ir.Inst) -> bool:
     return isinstance(value, ir.Expr) and value.op == "unary" and value.fn is operator.invert

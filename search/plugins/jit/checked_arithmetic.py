@@ -6,28 +6,30 @@ plug-in's arithmetic so that any such step raises instead, and the interpreter c
 
 import math
 import operator
+from collections.abc import Callable, Iterable
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 from llvmlite import ir as llvm
 from numba import extending, types
-from numba.core import (
-    cgutils,
-    compiler_machinery,
-    errors,
-    ir,
-    ir_utils,
-    typed_passes,
-    untyped_passes,
-)
+from numba.core import cgutils, compiler, errors, ir, typed_passes, untyped_passes
+from numba.core.base import BaseContext
+from numba.core.compiler_machinery import PassManager
+from numba.core.typing import Signature
 
 from search.jit import bitboards
-from search.jit.bitboards import BitboardType
+from search.jit.bitboards import Bitboard, BitboardType
 from search.jit.functions import compilable, compiled_by_types, intrinsic, registered
 from search.jit.linked_only import LinkedOnly
+from search.jit.signatures import FLOAT, INTEGER, CompiledType
 from search.plugins.jit.allowed_operations import check_operations
-from search.plugins.jit.checked_stores import CheckStores, store
+from search.plugins.jit.checked_stores import check_stores, store
+from search.plugins.jit.extending import (
+    Body,
+    compiled_only,
+    compiler_pass,
+    replace_statements,
+)
 from search.plugins.jit.ownership import is_users
 
 _TOO_LARGE = "an integer does not fit in 64 bits"
@@ -38,22 +40,21 @@ _THROUGH_FLOATS = (round, math.ceil, math.floor, math.trunc)
 _METHOD = object()
 
 
-def _with_overflow_check(instruction: str) -> Any:
-    def define(_: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            result = getattr(builder, instruction)(*args)
-            with cgutils.if_unlikely(builder, builder.extract_value(result, 1)):
-                context.call_conv.return_user_exc(builder, OverflowError, (_TOO_LARGE,))
-            return builder.extract_value(result, 0)
+def _with_overflow_check(instruction: str) -> Body:
+    def generate(
+        context: BaseContext, builder: llvm.IRBuilder, signature: Signature, args: list[llvm.Value]
+    ) -> llvm.Value:
+        result = getattr(builder, instruction)(*args)
+        with cgutils.if_unlikely(builder, builder.extract_value(result, 1)):
+            context.call_conv.return_user_exc(builder, OverflowError, (_TOO_LARGE,))
+        return builder.extract_value(result, 0)
 
-        return types.int64(types.int64, types.int64), generate
-
-    return intrinsic(define)
+    return intrinsic(lambda _, left, right: (INTEGER(INTEGER, INTEGER), generate))
 
 
-_add, _sub, _mul = map(
-    _with_overflow_check, [f"s{operation}_with_overflow" for operation in ("add", "sub", "mul")]
-)
+_add = _with_overflow_check("sadd_with_overflow")
+_sub = _with_overflow_check("ssub_with_overflow")
+_mul = _with_overflow_check("smul_with_overflow")
 
 
 def _power(base: int, exponent: int) -> int:
@@ -81,13 +82,13 @@ def _floor_divide(left: int, right: int) -> int:
     return int(_sub(0, left)) if right == -1 else left // right
 
 
-def _bitboard_and(bits: Any, mask: int) -> int:
+def _bitboard_and(bits: Bitboard, mask: int) -> int:
     if mask < 0:
         raise OverflowError(_TOO_LARGE)
     return int(bitboards.low_word(bits)) & mask
 
 
-_ON_INTEGERS: dict[Any, Any] = {
+_ON_INTEGERS: dict[Body, Body] = {
     operator.add: lambda left, right: _add(left, right),
     operator.sub: lambda left, right: _sub(left, right),
     operator.mul: lambda left, right: _mul(left, right),
@@ -99,71 +100,63 @@ _ON_INTEGERS: dict[Any, Any] = {
 
 
 @compilable
-def _finite(value: Any) -> Any:
+def _finite(value: float) -> float:
     if not abs(value) < math.inf:
         raise FloatingPointError("a number is NaN or infinite")
     return value
 
 
 @compilable
-def _not_nan(value: Any) -> Any:
+def _not_nan(value: float) -> float:
     if value != value:
         raise FloatingPointError("a number is NaN")
     return value
 
 
 @compilable
-def _exact_float(value: Any) -> Any:
+def _exact_float(value: float) -> float:
     """Python compares and divides whole numbers exactly, where compiled code converts them."""
     if not -_EXACT_IN_FLOAT <= value <= _EXACT_IN_FLOAT:
         raise OverflowError("an integer is too large to be exact as a float")
     return value
 
 
-@intrinsic
-def _c_pow(_: Any, base: Any, exponent: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        double = args[0].type
-        power = cgutils.get_or_insert_function(
-            builder.module, llvm.FunctionType(double, [double, double]), "pow"
-        )
-        power.attributes.add("nobuiltin")  # or LLVM swaps in forms that round otherwise
-        return builder.call(power, args)
+def _call_pow(
+    context: BaseContext, builder: llvm.IRBuilder, signature: Signature, args: list[llvm.Value]
+) -> llvm.Value:
+    double = args[0].type
+    kind = llvm.FunctionType(double, [double, double])
+    power = cgutils.get_or_insert_function(builder.module, kind, "pow")
+    power.attributes.add("nobuiltin")  # or LLVM swaps in forms that round otherwise
+    return builder.call(power, args)
 
-    return types.float64(types.float64, types.float64), generate
+
+_c_pow = intrinsic(lambda _, base, exponent: (FLOAT(FLOAT, FLOAT), _call_pow))
 
 
 @compilable
-def _float_power(base: Any, exponent: Any) -> Any:
+def _float_power(base: float, exponent: float) -> float:
     return _finite(_c_pow(base, exponent))
 
 
-def _refuse_narrow_numbers(*operands: Any) -> None:
+def _refuse_narrow_numbers(*operands: CompiledType) -> None:
     for operand in operands:
         number = types.unliteral(operand)
-        if isinstance(number, types.Number | types.Array) and number not in (
-            types.int64,
-            types.float64,
-        ):
+        if isinstance(number, types.Number | types.Array) and number not in (INTEGER, FLOAT):
             fault = "is not checked" if isinstance(number, types.Array) else "may overflow unseen"
             raise errors.TypingError(f"arithmetic on {number} {fault}")
 
 
-def _unless_none(kind: Any) -> Any:
+def _unless_none(kind: CompiledType) -> CompiledType:
     """Compiled code raises on arithmetic with None, so the other type decides."""
     return kind.type if isinstance(kind, types.Optional) else kind
 
 
-def _exact_operator(usual: Any, plain: Any) -> Any:
-    """Make a checked operator.
+def _exact_operator(usual: Body, plain: Body) -> Body:
+    """`usual` may be the in-place form of `plain`, which differs for a list."""
 
-    `usual` may be the in-place form of `plain`, which differs for a list.
-    """
-
-    def exact(left: Any, right: Any) -> Any:
-        raise NotImplementedError("for compiled code only")
-
-    def choose(left: Any, right: Any) -> Any:
+    @compiled_only
+    def exact(left: CompiledType, right: CompiledType) -> Body:
         left, right = _unless_none(left), _unless_none(right)
         _refuse_narrow_numbers(left, right)
         whole = [isinstance(operand, types.Integer | types.Boolean) for operand in (left, right)]
@@ -183,30 +176,19 @@ def _exact_operator(usual: Any, plain: Any) -> Any:
             return lambda left, right: _finite(plain(left, right))
         return lambda left, right: usual(left, right)
 
-    extending.overload(exact, strict=False, jit_options={"forceinline": True})(choose)
     return exact
 
 
+_ARITHMETIC = ("add", "sub", "mul", "pow", "lshift", "rshift", "floordiv", "truediv", "mod", "and")
 _OPERATORS = {
     usual: _exact_operator(usual, getattr(operator, f"__{name}__"))
-    for name in (
-        "add",
-        "sub",
-        "mul",
-        "pow",
-        "lshift",
-        "rshift",
-        "floordiv",
-        "truediv",
-        "mod",
-        "and",
-    )
+    for name in _ARITHMETIC
     for usual in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__"))
 }
 
 
 @compilable
-def _order_of(bits: Any, number: int) -> int:
+def _order_of(bits: Bitboard, number: int) -> int:
     """Return the sign of `bits - number`."""
     if number == 0:
         return int(bool(bits))
@@ -216,11 +198,9 @@ def _order_of(bits: Any, number: int) -> int:
     return int(low > number) - int(low < number)
 
 
-def _exact_comparison(compare: Any) -> Any:
-    def exact(left: Any, right: Any) -> Any:
-        raise NotImplementedError("for compiled code only")
-
-    def choose(left: Any, right: Any) -> Any:
+def _exact_comparison(compare: Body) -> Body:
+    @compiled_only
+    def exact(left: CompiledType, right: CompiledType) -> Body:
         if {left, right} & {types.float32, types.uint64}:
             _refuse_narrow_numbers(left, right)
         if isinstance(left, BitboardType) and isinstance(right, types.Integer):
@@ -233,7 +213,6 @@ def _exact_comparison(compare: Any) -> Any:
             return lambda left, right: compare(left, _exact_float(right))
         return lambda left, right: compare(left, right)
 
-    extending.overload(exact, strict=False, jit_options={"forceinline": True})(choose)
     return exact
 
 
@@ -243,29 +222,21 @@ _OPERATORS |= {
 }
 
 
-def _negated(value: Any) -> Any:
-    raise NotImplementedError("for compiled code only")
-
-
-@registered(extending.overload(_negated, strict=False, jit_options={"forceinline": True}))
-def _choose_negation(value: Any) -> Any:
+@compiled_only
+def _negated(value: CompiledType) -> Body:
     _refuse_narrow_numbers(value)
-    return (
-        (lambda value: -value) if isinstance(value, types.Float) else lambda value: _sub(0, value)
-    )
+    if isinstance(value, types.Float):
+        return lambda value: -value
+    return lambda value: _sub(0, value)
 
 
-def _exact_sum(items: Any) -> Any:
-    raise NotImplementedError("for compiled code only")
-
-
-@registered(extending.overload(_exact_sum, strict=False))
-def _choose_sum(items: Any) -> Any:
+@compiled_only
+def _exact_sum(items: CompiledType) -> Body:
     if not isinstance(getattr(items, "dtype", None), types.Integer | types.Boolean):
         raise errors.TypingError("Python's sum of floats rounds otherwise; add them in a loop")
     _refuse_narrow_numbers(items.dtype)
 
-    def total(items: Any) -> int:
+    def total(items: Iterable[int]) -> int:
         result = 0
         for item in items:
             result = _add(result, item)
@@ -286,12 +257,8 @@ def _check_integer(value: int) -> None:
         raise OverflowError(_TOO_LARGE)
 
 
-def _checked_number(value: Any, may_be_infinite: Any) -> None:
-    raise NotImplementedError("for compiled code only")
-
-
-@registered(extending.overload(_checked_number, strict=False, jit_options={"forceinline": True}))
-def _choose_check(value: Any, may_be_infinite: Any) -> Any:
+@compiled_only
+def _checked_number(value: CompiledType, may_be_infinite: CompiledType) -> Body:
     def check_float(value: float, may_be_infinite: bool) -> None:
         _check_float(value if may_be_infinite else _finite(value))
 
@@ -302,78 +269,68 @@ def _choose_check(value: Any, may_be_infinite: Any) -> Any:
     return lambda value, may_be_infinite: None
 
 
-def _unless_a_plugins(callee: Any, value: Any, may_be_infinite: Any) -> Any:
+@compiled_only
+def _checked_result(
+    callee: CompiledType, value: CompiledType, may_be_infinite: CompiledType
+) -> Body:
     """A tuple that is called is an algorithm's `evaluate`, whose scores have been checked."""
     if isinstance(callee, types.BaseTuple):
         return lambda callee, value, may_be_infinite: None
     return lambda callee, value, may_be_infinite: _checked_number(value, may_be_infinite)
 
 
-_checked_result = compiled_by_types(_unless_a_plugins)(lambda callee, value, may_be_infinite: None)
-
-
-def _exact_extreme(choose: Any) -> Any:
+def _exact_extreme(choose: Callable[[float, float], float]) -> Body:
     """A search takes the higher or lower of two floats at each node, and that needs few checks."""
 
     def of_floats(left: float, right: float) -> float:
         if not (left == left) & (right == right):  # one test, and so one branch
             raise FloatingPointError("a number is NaN")
-        return choose(left, right)  # type: ignore[no-any-return]
+        return choose(left, right)
 
-    def of_any(left: Any, right: Any) -> Any:
+    def of_any(left: float, right: float) -> float:
         _checked_number(left, True)
         _checked_number(right, True)
         result = choose(left, right)
         _checked_number(result, True)
         return result
 
-    def by_types(left: Any, right: Any) -> Any:
-        _refuse_narrow_numbers(
-            *(own for own in (left, right) if own in (types.float32, types.uint64))
-        )
-        return of_floats if left == right == types.float64 else of_any
+    @compiled_only
+    def extreme(left: CompiledType, right: CompiledType) -> Body:
+        _refuse_narrow_numbers(*{left, right} & {types.float32, types.uint64})
+        return of_floats if left == right == FLOAT else of_any
 
-    return compiled_by_types(by_types)(lambda left, right: choose(left, right))
-
-
-_EXTREMES: dict[Any, Any] = {max: _exact_extreme(max), min: _exact_extreme(min)}
+    return extreme
 
 
-def _extreme_called(call: Any, named: dict[str, Any]) -> Any:
-    callee, is_plain = named.get(call.func.name), not (call.kws or call.vararg)
-    is_extreme = callee is max or callee is min
-    return _EXTREMES[callee] if is_extreme and is_plain and len(call.args) == 2 else None
+_exact_max, _exact_min = _exact_extreme(max), _exact_extreme(min)
 
 
-@registered(compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False))
-class _CheckArithmetic(compiler_machinery.FunctionPass):  # type: ignore[misc]
-    _name = "plylab_check_arithmetic"
-
-    def __init__(self) -> None:
-        compiler_machinery.FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        named: dict[str, Any] = {}  # the variables that hold a global, or one's attribute
-        for block in state.func_ir.blocks.values():
-            block.body = [new for old in block.body for new in _rewritten(old, block.scope, named)]
-        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
-        return True
+def _extreme_called(call: ir.Expr, named: dict[str, object]) -> Body | None:
+    if call.kws or call.vararg or len(call.args) != 2:
+        return None
+    callee = named.get(call.func.name)
+    return _exact_max if callee is max else _exact_min if callee is min else None
 
 
-def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
+@compiler_pass
+def _check_arithmetic(state: compiler.StateDict) -> None:
+    named: dict[str, object] = {}  # the variables that hold a global, or one's attribute
+    replace_statements(state.func_ir, lambda statement, scope: _rewritten(statement, scope, named))
+
+
+def _rewritten(statement: ir.Stmt, scope: ir.Scope, named: dict[str, object]) -> list[ir.Stmt]:
     if not isinstance(statement, ir.Assign):
         return [statement]
     value, target, place = statement.value, statement.target, statement.loc
-    statements: list[Any] = []
+    statements: list[ir.Stmt] = []
 
-    def variable(content: Any) -> Any:
+    def variable(content: ir.Inst) -> ir.Var:
         statements.append(ir.Assign(content, scope.redefine("$exact", place), place))
         return statements[-1].target
 
-    def call(function: Any, *arguments: Any) -> Any:
-        return ir.Expr.call(
-            variable(ir.Global(function.__name__, function, place)), arguments, (), place
-        )
+    def call(function: Body, *arguments: ir.Var) -> ir.Expr:
+        callee = variable(ir.Global(function.__name__, function, place))
+        return ir.Expr.call(callee, arguments, (), place)
 
     kind = getattr(value, "op", None) if isinstance(value, ir.Expr) else None
     if isinstance(value, ir.Global | ir.FreeVar):
@@ -419,7 +376,7 @@ def _rewritten(statement: Any, scope: Any, named: dict[str, Any]) -> list[Any]:
     return [*statements, statement]
 
 
-def _vetted(name: str, value: Any) -> Any:
+def _vetted(name: str, value: object) -> object:
     if isinstance(value, float) and math.isnan(value):
         raise errors.TypingError(f"`{name}` would not act as it does in Python")
     if type(value) is int and not -(2**63) <= value < 2**63:
@@ -427,37 +384,30 @@ def _vetted(name: str, value: Any) -> Any:
     return value
 
 
-@registered(compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True))
-class _CheckOperations(compiler_machinery.AnalysisPass):  # type: ignore[misc]
-    _name = "plylab_check_operations"
-
-    def __init__(self) -> None:
-        compiler_machinery.AnalysisPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        ands = [_OPERATORS[usual] for usual in (operator.and_, operator.iand)]
-        signs = (operator.add, operator.iadd, operator.sub, operator.isub)
-        check_operations(state, ands, [_OPERATORS[usual] for usual in signs])
-        return False
+@compiler_pass
+def _check_operations(state: compiler.StateDict) -> None:
+    ands = [_OPERATORS[usual] for usual in (operator.and_, operator.iand)]
+    signs = (operator.add, operator.iadd, operator.sub, operator.isub)
+    check_operations(state, ands, [_OPERATORS[usual] for usual in signs])
 
 
 class ExactCompiler(LinkedOnly):
-    def define_pipelines(self) -> list[Any]:
+    def define_pipelines(self) -> list[PassManager]:
         (passes,) = super().define_pipelines()
-        passes.add_pass_after(CheckStores, untyped_passes.WithLifting)
-        passes.add_pass_after(_CheckArithmetic, untyped_passes.InlineClosureLikes)
-        passes.add_pass_after(_CheckOperations, typed_passes.NopythonTypeInference)
+        passes.add_pass_after(check_stores, untyped_passes.WithLifting)
+        passes.add_pass_after(_check_arithmetic, untyped_passes.InlineClosureLikes)
+        passes.add_pass_after(_check_operations, typed_passes.NopythonTypeInference)
         passes.finalize()
         return [passes]
 
 
-def _shift_of_a_set(bits: Any, cell: Any) -> Any:
+def _shift_of_a_set(bits: CompiledType, cell: CompiledType) -> Body | None:
     if isinstance(bits, BitboardType) and isinstance(cell, types.Integer):
         return lambda bits, cell: bitboards.shift_right(bits, cell)
     return None
 
 
-def _mask_of_a_set(bits: Any, mask: Any) -> Any:
+def _mask_of_a_set(bits: CompiledType, mask: CompiledType) -> Body | None:
     is_fit = isinstance(bits, BitboardType) and isinstance(mask, types.Integer)
     return _bitboard_and if is_fit else None
 
@@ -467,16 +417,20 @@ compiled_by_types(_shift_of_a_set, {})(operator.rshift)
 compiled_by_types(_mask_of_a_set, {})(operator.and_)
 
 
-def _is_true(value: Any) -> bool:
+def _is_true(value: float | None) -> bool:
     return value is not None and value + 0 != 0
 
 
+def _truth_of_optional(value: CompiledType) -> Body | None:
+    return _is_true if isinstance(value, types.Optional) else None
+
+
 # Numba cannot take the truth of a number that may be None, as in `limits.nodes or 1000`.
-compiled_by_types(lambda value: _is_true if isinstance(value, types.Optional) else None, {})(
-    operator.truth
-)
+compiled_by_types(_truth_of_optional, {})(operator.truth)
 
 
 @registered(extending.lower_builtin(bool, types.Optional))
-def _lower_truth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _lower_truth(
+    context: BaseContext, builder: llvm.IRBuilder, signature: Signature, args: list[llvm.Value]
+) -> llvm.Value:
     return context.compile_internal(builder, _is_true, signature, args)

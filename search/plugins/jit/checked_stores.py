@@ -3,28 +3,26 @@
 As a statement, Numba would drop a write to an array that a call returned, as dead code.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import extending, types
-from numba.core import compiler_machinery, errors, ir, ir_utils
+from numba import types
+from numba.core import compiler, errors, ir
 
-from search.jit.functions import registered
-
-
-def store(items: Any, index: Any, value: Any) -> None:
-    raise NotImplementedError("for compiled code only")
-
-
-@registered(
-    extending.overload(store, strict=False, jit_options={"forceinline": True, "boundscheck": True})
+from search.jit.signatures import CompiledType
+from search.plugins.jit.extending import (
+    Body,
+    CompiledValue,
+    compiled_only,
+    compiler_pass,
+    replace_statements,
 )
-def _choose_store(items: Any, index: Any, value: Any) -> Any:
+
+
+def _store(items: CompiledType, index: CompiledType, value: CompiledType) -> Body:
     if isinstance(items, types.BaseTuple):
         raise errors.TypingError("it changes a list from outside its function; use a NumPy array")
     held, given = getattr(items, "dtype", None), getattr(value, "dtype", types.unliteral(value))
 
-    def as_it_is(items: Any, index: Any, value: Any) -> None:
+    def as_it_is(items: CompiledValue, index: CompiledValue, value: CompiledValue) -> None:
         items[index] = value
 
     if held == given or not isinstance(held, types.Integer):
@@ -34,7 +32,7 @@ def _choose_store(items: Any, index: Any, value: Any) -> Any:
     limits = np.iinfo(str(held))
     low, high = max(limits.min, -(2**62)), min(limits.max, 2**62)
 
-    def within_limits(items: Any, index: Any, value: Any) -> None:
+    def within_limits(items: CompiledValue, index: CompiledValue, value: CompiledValue) -> None:
         if not low <= value <= high:
             raise OverflowError("a number does not fit in its array")
         items[index] = value
@@ -42,21 +40,15 @@ def _choose_store(items: Any, index: Any, value: Any) -> Any:
     return within_limits
 
 
-@registered(compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False))
-class CheckStores(compiler_machinery.FunctionPass):  # type: ignore[misc]
-    _name = "plylab_check_stores"
-
-    def __init__(self) -> None:
-        compiler_machinery.FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            block.body = [new for old in block.body for new in _rewritten(old, block.scope)]
-        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
-        return True
+store = compiled_only(_store, boundscheck=True)
 
 
-def _rewritten(statement: Any, scope: Any) -> list[Any]:
+@compiler_pass
+def check_stores(state: compiler.StateDict) -> None:
+    replace_statements(state.func_ir, _rewritten)
+
+
+def _rewritten(statement: ir.Stmt, scope: ir.Scope) -> list[ir.Stmt]:
     if not isinstance(statement, ir.SetItem | ir.StaticSetItem):
         return [statement]
     place, index = statement.loc, getattr(statement, "index_var", statement.index)

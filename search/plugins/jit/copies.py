@@ -5,7 +5,6 @@ import inspect
 import warnings
 from functools import cache, partial
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
 import numba
 from numba import types
@@ -13,17 +12,12 @@ from numba.core import errors, registry
 
 from search.jit.functions import compiled_as
 from search.jit.kernel_cache import refuse_if_only_from_disk, remembered
+from search.jit.signatures import CompiledType
 from search.plugins.jit.checked_arithmetic import ExactCompiler
+from search.plugins.jit.extending import CompiledValue
 from search.plugins.jit.fingerprints import fingerprint, names_in
-from search.plugins.jit.ownership import is_users
-from search.plugins.jit.source import (
-    NAMES,
-    Simplifier,
-    code_of,
-    outer_names,
-    tree_of,
-    variables_in,
-)
+from search.plugins.jit.ownership import UsersFunction, is_users
+from search.plugins.jit.source import NAMES, Simplifier, code_of, outer_names, tree_of
 
 _OPTIONS = {
     "boundscheck": True,
@@ -32,10 +26,10 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
     "pipeline_class": ExactCompiler,
 }
-_copies: dict[Any, Any] = {}
+_copies: dict[FunctionType | ModuleType, FunctionType | ModuleType] = {}
 
 
-def compilable_copy(thing: Any) -> Any:
+def compilable_copy(thing: object) -> CompiledValue:
     """Return a copy whose globals are copies too.
 
     Anything that is not the user's stays as it is, and so does what they marked `@numba.njit`.
@@ -49,8 +43,9 @@ def compilable_copy(thing: Any) -> Any:
             used = [name for name in originals if not name.startswith("__")]
         else:
             originals = outer_names(thing)
-            _copies[thing] = compiled_exactly(_simplified(thing, names := originals | NAMES))
-            used = [name for name in names_in(_copies[thing].__code__) if name in originals]
+            names = originals | NAMES
+            _copies[thing] = copy = compiled_exactly(_simplified(thing, names))
+            used = [name for name in names_in(copy.__code__) if name in originals]
         names.update({name: compilable_copy(originals[name]) for name in used})
     return _copies[thing]
 
@@ -61,14 +56,14 @@ def compiled_exactly(function: FunctionType) -> FunctionType:
     return compiled_as(function, _OPTIONS)(function)
 
 
-def _simplified(function: FunctionType, names: dict[str, Any]) -> FunctionType:
+def _simplified(function: FunctionType, names: dict[str, object]) -> FunctionType:
     """Copy a function, with every argument taken by its place."""
     code, closure = function.__code__, function.__closure__
     defaults = None if code.co_kwonlyargcount else function.__defaults__
     count = code.co_argcount + code.co_kwonlyargcount
     is_variadic = code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
     if not is_variadic and (tree := tree_of(function)):
-        simplifier = Simplifier({*names, *variables_in(tree)})
+        simplifier = Simplifier(function, tree)
         if simplifier.visit(tree) and simplifier.has_changed:
             code, closure = code_of(tree, list(code.co_varnames[:count]), code.co_filename), None
     code = code.replace(co_argcount=count, co_kwonlyargcount=0)
@@ -86,12 +81,13 @@ def _without_false_handlers(code: CodeType) -> CodeType:
     return code
 
 
-def frozen(value: Any) -> Any:
+def frozen(value: object) -> CompiledValue:
     """Turn lists into tuples, which compiled code can read."""
-    return tuple(map(frozen, value)) if type(value) in (list, tuple) else value
+    return tuple(map(frozen, value)) if type(value) is list or type(value) is tuple else value
 
 
-def is_typed(value: Any) -> bool:
+def is_typed(value: object) -> bool:
+    """Say whether compiled code can hold a value, and compute with it as Python would."""
     if isinstance(value, tuple):
         return all(map(is_typed, value))
     try:
@@ -101,7 +97,7 @@ def is_typed(value: Any) -> bool:
 
 
 @cache
-def gives_integers(function: FunctionType, arguments: Any) -> bool:
+def gives_integers(function: UsersFunction, arguments: tuple[CompiledType, ...]) -> bool:
     """Say whether it returns only integers, so that the search can work in them."""
     ask = partial(_is_typed_as_integer, function, arguments)
     if known_as := fingerprint((compilable_copy(function), arguments)):
@@ -110,7 +106,7 @@ def gives_integers(function: FunctionType, arguments: Any) -> bool:
     return ask()
 
 
-def _is_typed_as_integer(function: FunctionType, arguments: Any) -> bool:
+def _is_typed_as_integer(function: UsersFunction, arguments: tuple[CompiledType, ...]) -> bool:
     context = registry.cpu_target.typing_context
     try:
         with warnings.catch_warnings():

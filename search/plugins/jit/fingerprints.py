@@ -10,7 +10,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from numba import types
@@ -27,11 +27,13 @@ _KNOWN_PACKAGES = ("search", "builtins", "math", "operator", "_operator", "numpy
 _GENERATION = re.compile(rf"(?<={MODULE_PREFIX}[0-9a-f]{{12}})[0-9]+")
 _MISSING = object()
 
+#: A function, class or module, which has variables.
+_Owner: TypeAlias = FunctionType | type | ModuleType
 #: This is what each owner's variable first held, or None once it has been seen to change.
-_first_readings: dict[tuple[Any, object], list[Any] | None] = {}
+_first_readings: dict[tuple[_Owner, object], list[str | _Owner] | None] = {}
 
 
-def fingerprint(thing: Any) -> str | None:
+def fingerprint(thing: object) -> str | None:
     """Return a hash of a signature, or of functions and Numba's types, if that can be trusted."""
     walk = _Walk()
     walk.describe(thing)
@@ -57,8 +59,8 @@ def names_in(code: CodeType) -> Iterator[str]:
 
 class _Walk:
     def __init__(self) -> None:
-        self.parts: list[Any] = []  # texts, and the functions, classes and modules met
-        self.met: dict[Any, int] = {}  # each of those has its number, in the order of meeting
+        self.parts: list[str | _Owner] = []
+        self.met: dict[_Owner, int] = {}  # each has its number, in the order of meeting
         self.is_understood = True
         self._names: set[str] = set()
 
@@ -79,7 +81,7 @@ class _Walk:
                         read.add((module, name))
                         self._read(module, name, _attribute(module, name))
 
-    def describe(self, value: Any) -> None:
+    def describe(self, value: object) -> None:
         if type(value) in _PLAIN:
             self.parts.append(_exact_text(value))
         elif isinstance(value, Bitboard):
@@ -113,7 +115,7 @@ class _Walk:
         else:
             self.is_understood = False
 
-    def _describe_all(self, kind: str, *values: Any) -> None:
+    def _describe_all(self, kind: str, *values: object) -> None:
         self.parts.append(f"{kind} of {len(values)}")
         for value in values:
             self.describe(value)
@@ -150,7 +152,7 @@ class _Walk:
         elif not _is_known(cls):
             self.is_understood = False
 
-    def _read(self, owner: Any, variable: object, value: Any) -> None:
+    def _read(self, owner: _Owner, variable: object, value: object) -> None:
         """Describe a variable. If it has changed, Numba may still hold code made from the old."""
         start = len(self.parts)
         if value is not _MISSING:
@@ -161,7 +163,7 @@ class _Walk:
             _first_readings[owner, variable], self.is_understood = None, False
 
 
-def _exact_text(value: Any) -> str:
+def _exact_text(value: object) -> str:
     """Write a plain value so that no other has the same text, and no text looks like a module."""
     if isinstance(value, str | bytes):
         encoded = value if isinstance(value, bytes) else value.encode(errors="surrogatepass")
@@ -169,12 +171,12 @@ def _exact_text(value: Any) -> str:
     return hex(value) if type(value) is int else repr(value)
 
 
-def _is_known(thing: Any) -> bool:
+def _is_known(thing: object) -> bool:
     module = "numpy" if isinstance(thing, np.ufunc) else getattr(thing, "__module__", None)
     return str(module).partition(".")[0] in _KNOWN_PACKAGES
 
 
-def _attribute(module: ModuleType, name: str) -> Any:
+def _attribute(module: ModuleType, name: str) -> object:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # NumPy warns of names that it once had
         try:

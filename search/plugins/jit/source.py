@@ -2,12 +2,13 @@
 
 import ast
 import linecache
-from collections.abc import Container
+from collections.abc import Iterable
 from types import CodeType, FunctionType
-from typing import Any
 
 from search.jit.functions import compilable, compilable_with_arrays, compiled_as
 from search.jit.system import handle_signals
+from search.plugins.jit.extending import CompiledValue
+from search.plugins.jit.ownership import Thing
 
 _TAKE_ALL_ITEMS = ("sum", "max", "min", "sorted", "list")
 _SORT, _BEST, _TURN = "plylab_in_order_of_keys", "plylab_best_by_key", "plylab_next_turn"
@@ -15,9 +16,9 @@ TURNS = "plylab_turns"
 _TURNS_BETWEEN_SIGNAL_CHECKS = 2**14
 
 
-def first_line(definition: ast.FunctionDef) -> int:
+def first_line(definition: ast.FunctionDef | ast.ClassDef) -> int:
     """Return the line by which a function's code is known: that of its first decorator."""
-    return min([definition.lineno, *(own.lineno for own in definition.decorator_list)])
+    return min([definition.lineno, *(decorator.lineno for decorator in definition.decorator_list)])
 
 
 def tree_of(function: FunctionType) -> ast.FunctionDef | None:
@@ -38,21 +39,27 @@ def code_of(tree: ast.FunctionDef, arguments: list[str], file: str) -> CodeType:
     return next(code for code in module.co_consts if isinstance(code, CodeType))
 
 
-def outer_names(function: FunctionType) -> dict[str, Any]:
-    """Return a function's globals, and the variables of the functions around it."""
+def enclosed_names(function: FunctionType) -> dict[str, object]:
+    """Return the variables of the functions around it that a function uses."""
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-    return function.__globals__ | {name: cell.cell_contents for name, cell in cells}
+    return {name: cell.cell_contents for name, cell in cells}
+
+
+def outer_names(function: FunctionType) -> dict[str, object]:
+    """Return all that it can name outside itself, but for Python's built-in names."""
+    return function.__globals__ | enclosed_names(function)
 
 
 class Simplifier(ast.NodeTransformer):
     """A generator that is read to its end becomes a list, and a sort by `key` a sort of pairs.
 
     Each loop that may be endless now and then lets Ctrl-C and the guard against hangs act.
-    The result may use the `NAMES`. `taken` has the names that are not Python's own in this code.
+    The result may use the `NAMES`.
     """
 
-    def __init__(self, taken: Container[str]) -> None:
-        self._taken = taken
+    def __init__(self, function: FunctionType, tree: ast.FunctionDef) -> None:
+        #: Any of Python's own names that is among these has another meaning here.
+        self._taken = {*outer_names(function), *names_bound(ast.walk(tree))}
         self.has_changed = False
 
     def visit_Call(self, call: ast.Call) -> ast.AST:
@@ -61,12 +68,11 @@ class Simplifier(ast.NodeTransformer):
         if name not in (*_TAKE_ALL_ITEMS, "reversed") or name in self._taken or len(call.args) != 1:
             return call
         if name == "reversed":
-            backwards: Any = statement("[item for item in items][::-1]", call).value
-            backwards.value.generators[0].iter, self.has_changed = call.args[0], True
-            return backwards  # type: ignore[no-any-return]
+            self.has_changed = True
+            return expression(f"[item for item in ({ast.unparse(call.args[0])})][::-1]", call)
         if isinstance(items := call.args[0], ast.GeneratorExp):
             call.args, self.has_changed = [ast.ListComp(items.elt, items.generators)], True
-        if name in ("min", "max") and [own.arg for own in call.keywords] == ["key"]:
+        if name in ("min", "max") and [keyword.arg for keyword in call.keywords] == ["key"]:
             return self._by_key(_BEST, call.args[0], call, ast.Constant(name == "max")) or call
         return (name == "sorted" and self._sorted(call.args[0], call)) or call
 
@@ -106,7 +112,7 @@ class Simplifier(ast.NodeTransformer):
     ) -> ast.expr | None:
         variable = "plylab_item"
         key: ast.expr = ast.Name(variable, ast.Load())
-        match next((own.value for own in call.keywords if own.arg == "key"), None):
+        match next((keyword.value for keyword in call.keywords if keyword.arg == "key"), None):
             case ast.Lambda(ast.arguments([], [argument], None, [], [], None, []), body):
                 variable, key = argument.arg, body
             case ast.Name() | ast.Attribute() as function:
@@ -114,23 +120,27 @@ class Simplifier(ast.NodeTransformer):
             case ast.expr():
                 return None
         pair = ast.Tuple([key, ast.Name(variable, ast.Load())], ast.Load())
-        pairs = ast.ListComp(
-            pair, [ast.comprehension(ast.Name(variable, ast.Store()), items, [], 0)]
-        )
-        arguments = [pairs, is_reversed]
+        each_item = ast.comprehension(ast.Name(variable, ast.Store()), items, [], 0)
+        arguments = [ast.ListComp(pair, [each_item]), is_reversed]
         self.has_changed = True
         return ast.copy_location(ast.Call(ast.Name(name, ast.Load()), arguments, []), call)
 
 
-def statement(text: str, near: ast.stmt | ast.expr) -> Any:
+def statement(text: str, near: ast.stmt | ast.expr) -> ast.stmt:
+    """Parse a statement, and give it the line of another part, which its errors will then name."""
     return ast.increment_lineno(ast.parse(text), near.lineno - 1).body[0]
 
 
-def _best_by_key(pairs: list[tuple[Any, Any]], is_highest: bool) -> Any:
+def expression(text: str, near: ast.stmt | ast.expr) -> ast.expr:
+    """Do the same for an expression."""
+    return ast.increment_lineno(ast.parse(text, mode="eval"), near.lineno - 1).body
+
+
+def _best_by_key(pairs: list[tuple[CompiledValue, Thing]], is_highest: bool) -> Thing:
     best = pairs[0]
-    for own in pairs:
-        if own[0] > best[0] if is_highest else own[0] < best[0]:
-            best = own
+    for pair in pairs:
+        if pair[0] > best[0] if is_highest else pair[0] < best[0]:
+            best = pair
     return best[1]
 
 
@@ -141,16 +151,16 @@ def _next_turn(turns: int) -> int:
     return 0
 
 
-def _in_order_of_keys(pairs: list[tuple[Any, Any]], is_reversed: bool) -> list[Any]:
+def _in_order_of_keys(pairs: list[tuple[CompiledValue, Thing]], is_reversed: bool) -> list[Thing]:
     """Sort by insertion, which keeps equal keys in their order, as Python does."""
     for count in range(1, len(pairs)):
-        own, place = pairs[count], count
+        pair, place = pairs[count], count
         while place and (
-            pairs[place - 1][0] < own[0] if is_reversed else own[0] < pairs[place - 1][0]
+            pairs[place - 1][0] < pair[0] if is_reversed else pair[0] < pairs[place - 1][0]
         ):
             pairs[place] = pairs[place - 1]
             place -= 1
-        pairs[place] = own
+        pairs[place] = pair
     return [item for _, item in pairs]
 
 
@@ -161,10 +171,11 @@ NAMES = {
 }
 
 
-def variables_in(tree: ast.AST) -> set[str]:
-    """Return each name that is an argument or is assigned, anywhere in a tree."""
-    parts = list(ast.walk(tree))
-    names = (part for part in parts if isinstance(part, ast.Name))
-    return {part.arg for part in parts if isinstance(part, ast.arg)} | {
-        name.id for name in names if isinstance(name.ctx, ast.Store)
-    }
+def names_bound(parts: Iterable[ast.AST]) -> list[str]:
+    """List the arguments and the assigned names among these parts, once for each time."""
+    names = []
+    for part in parts:
+        match part:
+            case ast.arg(name) | ast.Name(name, ast.Store()):
+                names.append(name)
+    return names

@@ -11,8 +11,8 @@ from search.games.random_games import random_line
 from search.players.game_clock import GameClock
 from search.players.player import Fault
 from search.players.python_games import Seat, play_game
-from search.plugins.classes.udacity import Adapter, Board
-from search.plugins.classes.udacity_actions import Isolation
+from search.plugins.classes.udacity import GetMovePlayer, UdacityBoard
+from search.plugins.classes.udacity_actions import UdacityState
 
 GAME = make_game("isolation", rows=4, cols=5)
 
@@ -79,6 +79,33 @@ class Vandal:
     assert (outcome.ending, game.text_of(outcome.position)) == ("rules", "0_1/0_1/0_1/1_1/1_1")
 
 
+def test_true_is_a_move_in_a_game_that_lists_it(tmp_path):
+    (file := tmp_path / "both.py").write_text("""
+class Flags:
+    def start(self): return 2
+    def moves(self, left): return [False, True]
+    def play(self, left, move): return left - 1
+    def is_over(self, left): return left == 0
+    def result(self, left): return 0
+
+class P:
+    def choose(self, game, state, limits): return True
+""")
+    assert Agent(player=f"{file}:P").search(make_game(f"{file}:Flags")).move == "True"
+
+
+def test_a_function_must_itself_allow_for_extra_turns(tmp_path):
+    (file := tmp_path / "agent.py").write_text("""
+def careless(game, evaluate, state, depth):
+    return evaluate(state)
+
+def never_called(game, state):
+    return game.moved_again(state)
+""")
+    with pytest.raises(InputError, match="a side may move again"):
+        Agent(player=f"{file}:careless", depth=1).search(make_game("openspiel", spec="mancala"))
+
+
 def test_an_increment_comes_back_after_each_move():
     clock = GameClock(Agent(game_time_ms=100, increment_ms=20, margin_ms=5))
     clock.charge(0.07)
@@ -121,7 +148,7 @@ def test_only_the_players_own_methods_say_whether_it_is_the_courses(tmp_path, so
 
 
 def test_our_own_search_spends_its_increment():
-    agents = (Agent(game_time_ms=10, increment_ms=own) for own in (None, 5))
+    agents = (Agent(game_time_ms=10, increment_ms=increment) for increment in (None, 5))
     without, with_one = (agent.search(GAME, "a1e4").seconds_allowed for agent in agents)
     assert without + 0.003 < with_one < 0.01
 
@@ -133,8 +160,8 @@ def test_udacitys_board_agrees_with_the_rules(seed):
             self.board = game
             return random.choice(game.get_legal_moves() or [(-1, -1)])
 
-    adapter = Adapter(Spy, {}, GAME)
-    spy, followed = adapter._agent, Board("one", "two", width=5, height=4)
+    adapter = GetMovePlayer(Spy, {}, GAME)
+    spy, followed = adapter._agent, UdacityBoard("one", "two", width=5, height=4)
     for position in random_line(GAME, seed):
         for move in position.moves[-1:]:
             followed = followed.forecast_move(divmod(move, 5))
@@ -163,6 +190,7 @@ class AlphaBetaPlayer:
         self.score = score_fn
 
     def get_move(self, game, time_left):
+        assert len(game._Board__get_moves(None)) == len(game.get_blank_spaces())
         assert isinstance(game, Board) and 0 < time_left() <= 150
         moves = sorted(game.get_legal_moves())
         return max(moves, key=lambda move: self.score(game.forecast_move(move), self))
@@ -182,7 +210,7 @@ def test_an_agent_of_udacitys_course(tmp_path):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_later_courses_state_follows_our_game(seed):
-    game, theirs = make_game("isolation", rows=9, cols=11), Isolation()
+    game, theirs = make_game("isolation", rows=9, cols=11), UdacityState()
     line = random_line(game, seed)
     for before, after in itertools.pairwise(line):
         at = theirs.locs[theirs.player()] or 0

@@ -133,7 +133,7 @@ def test_a_set_of_cells_compares_with_a_number_as_in_python(sign):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "kind", ["int8", *(pytest.param(own, marks=pytest.mark.slow) for own in ("int64", "bool_"))]
+    "kind", ["int8", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("int64", "bool_"))]
 )
 def test_a_number_is_stored_in_an_array_as_numpy_stores_it_or_else_raises(kind):
     python, compiled = both_forms(f"c = np.zeros(2, np.{kind}); c[b] = a; return c")

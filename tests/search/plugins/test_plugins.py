@@ -26,11 +26,11 @@ def line_of(text):
 
 
 def test_a_plugin_evaluator_equals_the_same_one_built_in():
-    own = search(
+    users = search(
         ISOLATION, "d4c3", depth=7, evaluator=f"{PLUGINS}:improved", params={"weight": 1.5}
     )
     built_in = search(ISOLATION, "d4c3", depth=7, evaluator="aggressive", params={"weight": 1.5})
-    assert (own.compiled, own.value, own.nodes) == (True, built_in.value, built_in.nodes)
+    assert (users.compiled, users.value, users.nodes) == (True, built_in.value, built_in.nodes)
 
 
 @pytest.mark.parametrize("side", [7, 6])

@@ -52,12 +52,12 @@ IS_COMPILED = [False, pytest.param(True, marks=pytest.mark.slow)]
 
 def compared(game, form, compiled, settings, fields, positions=4):
     """Yield the results of the form and of the built-in, along a random game."""
-    own = Searcher(Agent(algorithm=f"{FORMS}:{form}", **settings), game, compiled=compiled)
+    users = Searcher(Agent(algorithm=f"{FORMS}:{form}", **settings), game, compiled=compiled)
     built_in = Searcher(Agent(**settings), game, compiled=compiled)
-    assert not (compiled and own.why_interpreted)
+    assert not (compiled and users.why_interpreted)
     line = random_line(game, len(form))[2:-1]
     for position in line[:: -max(len(line) // positions, 1)]:
-        results = [search_once(searcher, position, 5) for searcher in (own, built_in)]
+        results = [search_once(searcher, position, 5) for searcher in (users, built_in)]
         yield [{name: getattr(result, name) for name in fields} for result in results]
 
 
@@ -69,8 +69,8 @@ def test_a_known_shape_counts_as_the_built_in_does(form, compiled):
             *LIMITS[: 3 if form == "decision" else None],
             {"depth": 3, "ties": "random"},
         ]:
-            for own, built_in in compared(GAMES[game], form, compiled, limits, FIELDS + CUTOFFS):
-                assert own == built_in, (game, limits)
+            for users, built_in in compared(GAMES[game], form, compiled, limits, FIELDS + CUTOFFS):
+                assert users == built_in, (game, limits)
 
 
 @pytest.mark.parametrize("compiled", IS_COMPILED)
@@ -78,8 +78,8 @@ def test_a_known_shape_counts_as_the_built_in_does(form, compiled):
 def test_any_other_is_counted_and_limited_with_all_wins_alike(form, compiled):
     for limits in [{"depth": 4}, {"nodes": 45, "depth": 3}, {"depth": 3, "ordering": "static"}]:
         limits |= {"utility": "flat"}
-        for own, built_in in compared(GAMES["isolation"], form, compiled, limits, COUNTS, 2):
-            assert own == built_in or built_in["nodes"] < limits.get("nodes", 0), limits
+        for users, built_in in compared(GAMES["isolation"], form, compiled, limits, COUNTS, 2):
+            assert users == built_in or built_in["nodes"] < limits.get("nodes", 0), limits
 
 
 @pytest.mark.parametrize(("form", "reason"), OTHERS.items())
@@ -100,32 +100,32 @@ def test_what_any_other_cannot_have_is_refused_or_left_empty(form, reason):
 def test_a_form_that_cannot_compile_is_counted_too_and_told_what_to_change(form, advice):
     game = GAMES["isolation"]
     assert advice in Searcher(Agent(algorithm=f"{FORMS}:{form}", depth=2), game).why_interpreted
-    for own, built_in in compared(game, form, False, {"depth": 4, "utility": "flat"}, COUNTS):
-        assert own == built_in
+    for users, built_in in compared(game, form, False, {"depth": 4, "utility": "flat"}, COUNTS):
+        assert users == built_in
 
 
 @pytest.mark.parametrize("aids", AIDS, ids=str)
 def test_a_child_that_is_made_and_never_searched_is_a_node(aids):
     fields = ("move", "value", "leaves", "pv", "cutoffs", "nodes")
     found = list(compared(GAMES["isolation"], "children_first", False, aids | {"depth": 5}, fields))
-    extra = [own.pop("nodes") - built_in.pop("nodes") for own, built_in in found]
-    assert [own for own, _ in found] == [built_in for _, built_in in found]
+    extra = [users.pop("nodes") - built_in.pop("nodes") for users, built_in in found]
+    assert [users for users, _ in found] == [built_in for _, built_in in found]
     assert min(extra) >= 0 < max(extra)
 
 
 @pytest.mark.parametrize("form", ["negamax", "textbook_pair", "value_and_move", "decision"])
 def test_extra_turns_need_no_care(form):
     game, limits = make_game("openspiel", spec="mancala"), {"depth": 4, "evaluator": "random"}
-    for own, built_in in compared(game, form, False, limits, FIELDS):
-        assert own == built_in
+    for users, built_in in compared(game, form, False, limits, FIELDS):
+        assert users == built_in
 
 
 @pytest.mark.parametrize("aids", AIDS, ids=str)
 @pytest.mark.parametrize("form", [*FOLLOWED, "decision", "in_a_class", "with_a_tally"])
 def test_each_technique_acts_on_each_form_as_on_the_built_in(form, aids):
     fields = (*FIELDS, *CUTOFFS, "pv", "table_hits", "extensions")
-    for own, built_in in compared(GAMES["isolation"], form, False, aids | {"nodes": 400}, fields):
-        assert own == built_in
+    for users, built_in in compared(GAMES["isolation"], form, False, aids | {"nodes": 400}, fields):
+        assert users == built_in
 
 
 @pytest.mark.parametrize("compiled", IS_COMPILED)
@@ -135,7 +135,7 @@ def test_in_chess_with_every_technique(form, compiled):
     settings["nodes"] = 30_000 if compiled else 300
     fields = (*FIELDS, *CUTOFFS, "pv", "table_hits", "extensions")
     positions = 30 if compiled else 3
-    for own, built_in in compared(GAMES["chess"], form, compiled, settings, fields, positions):
+    for users, built_in in compared(GAMES["chess"], form, compiled, settings, fields, positions):
         # The built-in counts an extension just before the node that its limit forbids.
-        assert built_in.pop("extensions") - own.pop("extensions") in (0, 1)
-        assert own == built_in
+        assert built_in.pop("extensions") - users.pop("extensions") in (0, 1)
+        assert users == built_in

@@ -108,7 +108,7 @@ def test_compiled_is_interpreted_from_search_to_search(mine, name):
     searchers = [Searcher(agent, ISOLATION, compiled=compiled) for compiled in (True, False)]
     assert searchers[0].why_interpreted is None
     for position in random_line(ISOLATION, 1)[2:-1] * 2:
-        compiled, plain = (search_once(own, position) for own in searchers)
+        compiled, plain = (search_once(searcher, position) for searcher in searchers)
         assert (compiled.value, compiled.nodes_by_ply) == (plain.value, plain.nodes_by_ply)
 
 
@@ -139,8 +139,8 @@ def test_a_search_that_is_not_depth_first_is_counted_and_limited_but_not_aided(m
         return search_once(Searcher(Agent(**settings), ISOLATION, compiled=False), root)
 
     root, algorithm = ISOLATION.position("c3a1"), f"{mine}:by_levels"
-    own, minimax = searched(algorithm=algorithm, depth=4), searched(algorithm="minimax", depth=4)
-    assert (own.nodes, own.nodes_by_ply, own.cutoffs) == (minimax.nodes, [], None)
+    users, minimax = searched(algorithm=algorithm, depth=4), searched(algorithm="minimax", depth=4)
+    assert (users.nodes, users.nodes_by_ply, users.cutoffs) == (minimax.nodes, [], None)
     assert searched(algorithm=algorithm, nodes=50).nodes == 50
     with pytest.raises(InputError, match=r"table_mb=1.0 cannot act on"):
         searched(algorithm=algorithm, depth=4, table_mb=1)
@@ -198,14 +198,16 @@ def test_a_pass_keeps_the_board_and_gives_it_to_the_other_side(name):
     game, passes = make_game(name), 0
     rules, view = game.rules, game.board
     cells = [cell for row in view.cells for cell in row]
-    for state in (own.state for seed in range(3) for own in random_line(game, seed)):
+    for state in (position.state for seed in range(3) for position in random_line(game, seed)):
         is_in_check = name == "chess" and bool(state.checkers)
         assert rules.can_pass(state) == (not rules.is_over(state) and not is_in_check)
         if rules.can_pass(state):
             passed, passes = rules.pass_turn(state), passes + 1
             swapped = {"MOVER": "OTHER", "OTHER": "MOVER"}
-            before, after = ([view.occupant(own, c).name for c in cells] for own in (state, passed))
-            assert after == [swapped.get(own, own) for own in before]
+            before, after = (
+                [view.occupant(shown, c).name for c in cells] for shown in (state, passed)
+            )
+            assert after == [swapped.get(name, name) for name in before]
     assert passes > 10
 
 

@@ -122,6 +122,16 @@ def flagged(game, evaluate, state, depth, is_max=True):
     values = [flagged(game, evaluate, child, depth - 1, not is_max) for child in children]
     return max(values) if is_max else min(values)
 
+def with_corners(game, evaluate, state, depth):
+    return evaluate(state) + bool(state.mover & game.corners)
+
+def by_an_alias(game, evaluate, state, depth):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    return max(-alias(game, evaluate, game.play(state, m), depth - 1) for m in game.moves(state))
+
+alias = by_an_alias
+
 def never_called(game, state):
     return game.moved_again(state)
 
@@ -171,8 +181,8 @@ def counts(result):
     ids=["isolation", "tictactoe", "othello"],
 )
 def test_the_textbooks_function_gives_the_built_in_counts(mine, name, limits, game, position):
-    own = searched(game, position, algorithm=f"{mine}:{name}", **limits)
-    assert counts(own) == counts(searched(game, position, algorithm=name, **limits))
+    users = searched(game, position, algorithm=f"{mine}:{name}", **limits)
+    assert counts(users) == counts(searched(game, position, algorithm=name, **limits))
 
 
 @pytest.mark.parametrize("depth", [2, 3, 4])
@@ -195,8 +205,8 @@ def test_only_a_move_makes_a_win_further(mine, compiled):
 def test_a_table_in_a_default_argument_is_no_other_agents(mine):
     for evaluator in ("open", "center"):
         settings = {"depth": 1, "evaluator": evaluator}
-        own = searched(ISOLATION, "c3a1", algorithm=f"{mine}:remembers", **settings)
-        assert own.value == searched(ISOLATION, "c3a1", **settings).value
+        users = searched(ISOLATION, "c3a1", algorithm=f"{mine}:remembers", **settings)
+        assert users.value == searched(ISOLATION, "c3a1", **settings).value
 
 
 def test_arguments_in_another_order_are_refused(mine):
@@ -220,6 +230,19 @@ def test_compiled_is_interpreted(mine, name, settings):
     assert (compiled.why_interpreted, counts(compiled)) == (None, counts(plain))
 
 
+@pytest.mark.slow
+def test_a_built_in_games_helpers_compile(mine):
+    assert searched(
+        make_game("othello"), "", True, algorithm=f"{mine}:with_corners", depth=1
+    ).compiled
+
+
+@pytest.mark.slow
+def test_recursion_under_another_name_is_interpreted(mine):
+    result = searched(ISOLATION, "c3a1", True, algorithm=f"{mine}:by_an_alias", depth=2)
+    assert "call a recursive function by its own name" in result.why_interpreted
+
+
 def test_an_option_reaches_the_calls_that_leave_it_out(mine):
     game = make_game("uniform", branching=5)
     result = searched(game, "", algorithm=f"{mine}:beam", depth=3, options={"width": 3})
@@ -241,9 +264,9 @@ def test_a_fault_is_named(mine, name, message):
 
 
 def test_catching_every_exception_does_not_defeat_a_limit(mine):
-    own = searched(ISOLATION, "c3a1", algorithm=f"{mine}:swallows", nodes=30)
+    users = searched(ISOLATION, "c3a1", algorithm=f"{mine}:swallows", nodes=30)
     built_in = searched(ISOLATION, "c3a1", algorithm="minimax", nodes=30)
-    assert (own.depth, own.value, own.nodes) == (built_in.depth, built_in.value, 30)
+    assert (users.depth, users.value, users.nodes) == (built_in.depth, built_in.value, 30)
 
 
 @pytest.mark.parametrize(
@@ -323,7 +346,7 @@ def test_extra_turns_reach_a_result_too_and_only_its_own_code_can_take_them_over
     game = make_game("openspiel", spec="dots_and_boxes")
     for position in (line[-4] for line in (random_line(game, seed) for seed in range(8))):
         text, settings = game.text_of(position), {"depth": 3, "utility": "flat"}
-        own = searched(game, text, algorithm=f"{mine}:sees_ends", **settings)
-        assert own.value == searched(game, text, **settings).value
+        users = searched(game, text, algorithm=f"{mine}:sees_ends", **settings)
+        assert users.value == searched(game, text, **settings).value
     with pytest.raises(InputError, match="a side may move again"):
         searched(game, "", algorithm=f"{mine}:flagged", depth=2)

@@ -58,12 +58,14 @@ class Node:
             return (0, math.inf) if is_won else (math.inf, 0)
         if not self.children:
             return 1, 1
-        proofs, disproofs = zip(*(own.numbers(not is_ours) for own in self.children), strict=True)
+        proofs, disproofs = zip(
+            *(child.numbers(not is_ours) for child in self.children), strict=True
+        )
         return (min(proofs), sum(disproofs)) if is_ours else (sum(proofs), min(disproofs))
 
     def value(self):
         if self.children:
-            return max(-own.value() for own in self.children)
+            return max(-child.value() for child in self.children)
         if self.game.is_over(self.state):
             return WIN * self.game.result(self.state)
         return self.game.default_evaluator().score(self.game.rules, self.state)
@@ -74,7 +76,7 @@ def plain_proof_numbers(game, state):
     while all(root.numbers(True)):
         node, is_ours = root, True
         while node.children:
-            costs = [own.numbers(not is_ours)[not is_ours] for own in node.children]
+            costs = [child.numbers(not is_ours)[not is_ours] for child in node.children]
             node, is_ours = node.children[costs.index(min(costs))], not is_ours
         nodes, expansions = nodes + node.expand(), expansions + 1
     return nodes, expansions, root.numbers(True)[0] == 0
@@ -104,7 +106,7 @@ def late_positions(game):
 def test_proof_numbers_as_an_independent_version_counts_them(examples, game, compiled):
     searcher = searcher_of(f"{examples}/proof_numbers.py:proof_numbers", game, compiled)
     solver = Searcher(Agent(), game, compiled=False)
-    for position in [own for own in late_positions(game) if len(own.moves) > 5]:
+    for position in [late for late in late_positions(game) if len(late.moves) > 5]:
         found = search_once(searcher, position)
         counts = found.nodes, found.tally_expansions, found.outcome == "win"
         assert counts == plain_proof_numbers(game, position.state)
@@ -128,9 +130,11 @@ def test_best_first_minimax_as_an_independent_version_counts_it(examples, game, 
 )
 def test_compiled_is_interpreted_and_the_seed_decides(name, limit):
     limits = {"nodes": 2000} if limit == "nodes" else {"playouts": 60}
-    both = [searcher_of(f"{MINE}:{name}", ISOLATION, own, **limits) for own in (True, False)]
+    both = [
+        searcher_of(f"{MINE}:{name}", ISOLATION, compiled, **limits) for compiled in (True, False)
+    ]
     found = [
-        [(own.move, own.value, own.nodes, own.tally_playouts) for own in results]
+        [(one.move, one.value, one.nodes, one.tally_playouts) for one in results]
         for searcher in both
         for results in [[search_once(searcher, ISOLATION.position("c3a1"), s) for s in range(6)]]
     ]
