@@ -34,6 +34,7 @@ _NOT_ITS_OWN_NUMBER = (
 
 
 def compilable_rules(rules: PluginRules, start: State) -> CompiledValue:
+    """Copy a plug-in game's rules, or raise `NotCompilable`."""
     try:
         plain = signatures.holds_only_integers(signatures.type_of(start))
     except ValueError:
@@ -200,6 +201,7 @@ def _rules_class(cls: type) -> type:
                 raise ValueError("a safe move is not legal")
             return legal
 
+    # Any hook that the user's class lacks is left to its default.
     for hook in ("is_quiet", "moved_again", "priority", "safe_moves"):
         if not hasattr(cls, hook):
             delattr(CompiledRules, hook)

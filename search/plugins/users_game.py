@@ -128,7 +128,7 @@ def move_meant_by(answer: object, rules: Rules, names: Mapping[Move, str]) -> Mo
     """Return which of the named moves an answer is: in the user's own form, or else by name."""
 
     def content(move: object) -> tuple[bool, int]:
-        return isinstance(move, bool), state_key(move)  # True is not the move 1
+        return isinstance(move, bool | np.bool_), state_key(move)  # True is not the move 1
 
     with contextlib.suppress(TypeError, RecursionError):  # no move is such a thing
         meant = content(answer)

@@ -12,11 +12,7 @@ from search.game_types import State, UsersMove
 from search.games.contract import Evaluator, Rules
 from search.jit.by_name import Circle
 from search.jit.function_pointers import call_at
-from search.jit.functions import (
-    compilable,
-    compilable_with_arrays,
-    compiled_by_types,
-)
+from search.jit.functions import compilable, compilable_with_arrays, compiled_by_types
 from search.jit.signatures import FLOAT, INTEGER_OR_NONE, NOTHING, CompiledType, class_of, tuple_of
 from search.jit.structs import array_reader
 from search.plugins.algorithms import game_calls, rewriting
@@ -31,7 +27,7 @@ from search.plugins.algorithms.views import Evaluate, GameView
 from search.plugins.compilable_copies import unchecked_in_built_in_games
 from search.plugins.compiling import kernel_or_reason
 from search.plugins.jit.copies import compiled_exactly
-from search.plugins.jit.extending import Body
+from search.plugins.jit.extending import Body, CompiledValue
 from search.plugins.jit.fingerprints import fingerprint
 from search.plugins.jit.ownership import MODULE_PREFIX
 from search.plugins.jit.source import NAMES
@@ -254,43 +250,21 @@ def _kernel(
 def _quiescence(how: Quiescence) -> Body:
     zero = 0 if how.in_integers else 0.0
 
-    def built_in(
-        rules: Rules,
-        evaluator: Evaluator,
-        hooks: Aids,
-        meter: Meter,
-        state: State,
-        ply: int,
-        depth: int,
-        alpha: Value,
-        beta: Value,
-    ) -> Value:
-        arguments = (rules, evaluator, hooks, meter, state, ply, depth, alpha, beta)
-        value: Value = call_at(meter.quiescence_at, zero, arguments)
-        return value
+    def built_in(*arguments: CompiledValue) -> CompiledValue:
+        meter = arguments[3]
+        return call_at(meter.quiescence_at, zero, arguments)
 
     search = compilable(built_in)
     for wrap in how.wraps:
         search = compilable(wrap(search))
     low, high = (math.floor, math.ceil) if how.in_integers else (float, float)
 
+    @unchecked_in_built_in_games
     def in_its_window(
-        rules: Rules,
-        evaluator: Evaluator,
-        hooks: Aids,
-        meter: Meter,
-        state: State,
-        ply: int,
-        alpha: float,
-        beta: float,
-    ) -> float:
+        rules: Rules, game: GameView, state: State, ply: int, alpha: Value, beta: Value
+    ) -> Value:
+        evaluator, hooks, meter = game.evaluator, game.aids.hooks, game.meter
         alpha, beta = within_range(alpha), within_range(beta)
         return float(search(rules, evaluator, hooks, meter, state, ply, 0, low(alpha), high(beta)))
 
-    entry = unchecked_in_built_in_games(in_its_window)
-
-    def quiescence(game: GameView, state: State, ply: int, alpha: float, beta: float) -> float:
-        hooks = game.aids.hooks
-        return float(entry(game.rules, game.evaluator, hooks, game.meter, state, ply, alpha, beta))
-
-    return compilable(quiescence)
+    return compilable(lambda game, *others: in_its_window(game.rules, game, *others))

@@ -69,26 +69,22 @@ class Interpreted:
         memory: Memory,
     ) -> Value:
         ledger, options, limits = memory
-        aids = self._design.aids(hooks)
-        self._view = view = self._design.view(
-            meter, ledger, rules, evaluator, aids, options, limits
-        )
+        design = self._design
+        view = design.view(meter, ledger, rules, evaluator, design.aids(hooks), options, limits)
+        self._view, self._states = view, [state]
         self._users_game = CheckedGame(self._game, view, state, self._tallies, self._observer)
-        self._states = [state]
         run = functools.partial(self._root, view, state, depth, alpha, beta)
         window = (alpha, beta) if self._definition.takes_window else ()
         try:
             with _seeded(ledger.seed + meter.passes):
-                value = float(
-                    self._observer.around_root(NodeSearch(view, state, depth, window, run))
-                )
+                value = self._observer.around_root(NodeSearch(view, state, depth, window, run))
         except (LimitReached, PluginError, TooLarge):
             raise
         except (Exception, SystemExit) as error:
             raise raised_in(self._definition.label, error) from error
         if meter.is_stopped[0]:  # and the algorithm caught the exception
             raise LimitReached
-        return value
+        return float(value)
 
     def _result_for(self, state: State, depth: int, window: tuple[Value, ...]) -> object:
         game = self._users_game

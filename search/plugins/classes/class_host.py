@@ -139,10 +139,12 @@ class _Host:
         taken = max(exactly_now() - began, 0.0)
         counted.check_nodes()  # it may have caught the fault
         move = move_meant_by(answer, self._game.rules, names)
-        reported, value = counted.reported or (None, None)
+        reported, value = counted.reported or (answer, None)
+        if reported is not answer and move_meant_by(reported, self._game.rules, names) != move:
+            value = None  # which stands only for its own move
         return {
             "move": move,
-            "value": value if move_meant_by(reported, self._game.rules, names) == move else None,
+            "value": value,
             "leaves": None if isinstance(self._player, _ADAPTERS) else counted.leaves,
             "tallies": counted.tallies,
             "shown": reprlib.repr(answer),
@@ -154,10 +156,8 @@ class _Host:
         """Go on from the last position, unless a plug-in's state could have been changed in it."""
         position = self._position
         is_on_the_way = board == position.board and moves[: len(position.moves)] == position.moves
-        is_immutable = not (
-            isinstance(self._game.rules, PluginRules) or self._game.why_not_compilable
-        )
-        if not (is_on_the_way and is_immutable):
+        is_mutable = isinstance(self._game.rules, PluginRules) or self._game.why_not_compilable
+        if is_mutable or not is_on_the_way:
             afresh = self._catalog.make_game(self._game.name, **self._game.settings)
             position = afresh.position(board)
         for move in moves[len(position.moves) :]:
