@@ -1,23 +1,29 @@
-"""What a run's algorithms, settings, evaluators and games are like, as its manifest says.
+"""What a run's algorithms, keys, evaluators and games are like, as its manifest says.
 
 `search` declares these traits, and its modules define them. `analysis` asks for a trait, and never
-for an algorithm's name. This module imports nothing slow, since planning uses it too.
+for the name of an algorithm or a game. This module imports nothing slow, since planning uses it.
 """
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, TypeVar
 
+from analysis.row_types import Json, Row, Scalar
 from analysis.wording import SIDES
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: The entry that stands for every algorithm of a user's.
 OWN = "FILE.py:function"
 
 #: One value of each factor, with None where it is unset.
-Cell = Mapping[str, Any]
+Cell = Row
 
 
 class AlgorithmTraits(NamedTuple):
+    """What an entry of `search/algorithms/registry.py` declares."""
+
     ignores: Sequence[str] = ()
     uses_chance: bool | None = None  # None: only its games can tell
     is_player: bool = False  # a class or an engine, which keeps its own limits
@@ -38,19 +44,39 @@ class EvaluatorTraits(NamedTuple):
 
 
 class GameTraits(NamedTuple):
+    """What a `Game` declares, under the same names."""
+
     ignores: Sequence[str] = ()
     is_regular: bool = False
     is_written_out: bool = False
     draws_by_path: bool = False
 
 
-Entry = TypeVar("Entry", AlgorithmTraits, EvaluatorTraits, GameTraits)
+class TreeTraits(NamedTuple):
+    """How a regular tree's values are drawn, which decides what a search can learn of them."""
+
+    has_random_scores: bool = False  # at every node, so that one is no guide to those below it
+    has_related_leaves: bool = False  # neighbours share most of their value, as in a real game
 
 
-def _entries(kind: type[Entry], table: Mapping[str, Mapping[str, Any]]) -> dict[str, Entry]:
+class TraitTable(TypedDict):
+    """The traits as a manifest holds them, by the name of whatever has them."""
+
+    algorithms: dict[str, dict[str, Json]]
+    evaluators: dict[str, dict[str, Json]]
+    games: dict[str, dict[str, Json]]
+    #: For each key that brings in chance, the words that do; or True for any value.
+    chance: dict[str, list[str] | bool]
+
+
+Entry = TypeVar("Entry", AlgorithmTraits, EvaluatorTraits, GameTraits, TreeTraits)
+
+
+def _entries(kind: type[Entry], table: Mapping[str, Mapping[str, Json]]) -> dict[str, Entry]:
     """Read a table. A trait that a later release has added is passed over."""
+    defaults = kind._field_defaults.items()
     return {
-        name: kind(**{trait: traits[trait] for trait in kind._fields if trait in traits})
+        name: kind._make(traits.get(trait, default) for trait, default in defaults)
         for name, traits in table.items()
     }
 
@@ -66,14 +92,13 @@ def _having(entries: Mapping[str, Entry], **wanted: bool) -> list[str]:
 class Traits:
     """A name that the table lacks is a user's code, of which nothing is assumed."""
 
-    def __init__(self, table: Mapping[str, Any]) -> None:
-        self.table = json.loads(json.dumps(table))
+    def __init__(self, table: Mapping[str, object]) -> None:
+        self.table: TraitTable = json.loads(json.dumps(table))
         self._algorithms = _entries(AlgorithmTraits, self.table["algorithms"])
         self._evaluators = _entries(EvaluatorTraits, self.table["evaluators"])
         self._games = _entries(GameTraits, self.table["games"])
-        self._own = self._algorithms.pop(OWN)
-        #: For each setting that brings in chance, the words that do; or True for any value.
-        self._chance: dict[str, list[str] | bool] = dict(self.table["chance"].items())
+        self._users_algorithm = self._algorithms.pop(OWN)
+        self._chance = dict(self.table["chance"].items())
 
         # The families of built-in algorithms that the theory speaks of.
         self.depth_first = self.algorithms(is_exact=True, deepens=True)
@@ -84,8 +109,8 @@ class Traits:
         #: These take their strength from their limits.
         self.limited = [*self.depth_first, *self.algorithms(needs_limit=True)]
         self.random_movers = self.algorithms(searches=False, is_player=False)
-        own = self.algorithms(searches=True, deepens=False)
-        self.whole_searches = [name for name in own if ".py:" in name]
+        self_driven = self.algorithms(searches=True, deepens=False)
+        self.whole_searches = [name for name in self_driven if ".py:" in name]
         self.players = self.algorithms(is_player=True)
         self.regular_trees = self.games(is_regular=True)
 
@@ -98,11 +123,16 @@ class Traits:
     def games(self, **wanted: bool) -> list[str]:
         return _having(self._games, **wanted)
 
+    def trees(self, **wanted: bool) -> list[str]:
+        """List the regular trees that have these `TreeTraits`."""
+        trees = {name: self.table["games"][name] for name in self.regular_trees}
+        return _having(_entries(TreeTraits, trees), **wanted)
+
     def is_regular(self, cell: Cell) -> bool:
         """Say whether the theory's formulas fit the cell's game. Dice add levels that they lack."""
         return cell["game"] in self.regular_trees and cell.get("game_outcomes") is None
 
-    def on_regular_trees(self, rows: Any) -> Any:
+    def on_regular_trees(self, rows: "pd.DataFrame") -> "pd.Series":
         """Say the same of each row of a frame."""
         is_regular = rows["game"].isin(self.regular_trees)
         return is_regular & rows["game_outcomes"].isna() if "game_outcomes" in rows else is_regular
@@ -130,8 +160,9 @@ class Traits:
         answers = {self._side_uses_chance(cell, side) for side in sides}
         return True if True in answers else None if None in answers else False
 
-    def words_of_chance(self, setting: str) -> list[str]:
-        return words if isinstance(words := self._chance.get(setting), list) else []
+    def words_of_chance(self, key: str) -> list[str]:
+        """List the values of an agent's key that bring in chance, such as `shuffled`."""
+        return words if isinstance(words := self._chance.get(key), list) else []
 
     def _side_uses_chance(self, cell: Cell, side: str) -> bool | None:
         algorithm = self._algorithm(cell[f"{side}_algorithm"])
@@ -149,5 +180,5 @@ class Traits:
             return None
         return algorithm.uses_chance
 
-    def _algorithm(self, name: str) -> AlgorithmTraits:
-        return self._algorithms.get(name, self._own)
+    def _algorithm(self, name: Scalar) -> AlgorithmTraits:
+        return self._algorithms.get(str(name), self._users_algorithm)

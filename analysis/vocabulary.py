@@ -2,7 +2,9 @@
 
 import re
 
-_COST_CLAIMS = (
+#: The built-in claims, in the report's order. Each is a module of `analysis/claims/built_in`, one
+#: of `analysis/report/claims/built_in`, and a packaged experiment.
+CLAIM_IDS = (
     "tree_size",
     "exponential_growth",
     "last_level",
@@ -12,8 +14,6 @@ _COST_CLAIMS = (
     "pruning_bounds",
     "move_ordering",
     "deepening_with_pruning",
-)
-_STRENGTH_CLAIMS = (
     "perfect_play_draws",
     "limits_cause_mistakes",
     "depth_wins",
@@ -25,10 +25,6 @@ _STRENGTH_CLAIMS = (
     "pathology",
     "rescaling",
 )
-#: The claims are in the report's order. Each is a module in its family's folder of
-#: `analysis/claims`, and a packaged experiment.
-CLAIM_FAMILIES = dict.fromkeys(_COST_CLAIMS, "cost") | dict.fromkeys(_STRENGTH_CLAIMS, "strength")
-CLAIM_IDS = tuple(CLAIM_FAMILIES)
 
 #: A study's name is also a file name.
 STUDY_NAME = re.compile(r"\w[\w-]{0,79}")
@@ -53,6 +49,7 @@ MEASURES = {
         *MOVE_COSTS,
     ),
 }
+#: These measures lie from 0 to 1.
 SHARES = ("score", "draws", "mistake", "solved")
 #: A study's figure can show any of these columns of its table, or a search's counters.
 PLOTTED = {

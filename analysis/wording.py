@@ -1,12 +1,14 @@
-"""Put counts, settings and keys into words. It imports nothing slow, for the terminal."""
+"""Put counts, values and keys into words. It imports nothing slow, for the terminal."""
 
 import difflib
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Mapping
-from typing import Any
+from collections.abc import Container, Iterable
+
+from analysis.row_types import Row
 
 _JOINERS = "\u200c\u200d"
+#: A match has both, and a search only the first.
 SIDES = ("agent", "opponent")
 #: How a sentence writes the algorithms whose names are abbreviations.
 ALGORITHM_TITLES = {"pvs": "PVS", "mtdf": "MTD(f)"}
@@ -25,7 +27,8 @@ def as_name(text: str) -> str:
 
     def kept(run: re.Match[str]) -> str:
         marks = (
-            own if unicodedata.category(own)[0] == "M" or own in _JOINERS else " " for own in run[0]
+            sign if unicodedata.category(sign)[0] == "M" or sign in _JOINERS else " "
+            for sign in run[0]
         )
         return re.sub(" +", "_", "".join(marks))
 
@@ -45,12 +48,12 @@ def file_stems(names: Iterable[str]) -> list[str]:
 
 def key_of(factor: str) -> str:
     """Return the config key behind a column: `agent_params_noise` is `agent.params.noise`."""
-    section, _, setting = factor.partition("_")
-    if not setting or section not in ("game", "agent", "opponent", "guard", "adjudicate"):
+    section, _, name = factor.partition("_")
+    if not name or section not in ("game", "agent", "opponent", "guard", "adjudicate"):
         return factor
-    if section != "game" and setting.startswith(("params_", "options_")):
-        return f"{section}.{setting.replace('_', '.', 1)}"
-    return f"{section}.{setting}"
+    if section != "game" and name.startswith(("params_", "options_")):
+        return f"{section}.{name.replace('_', '.', 1)}"
+    return f"{section}.{name}"
 
 
 def factor_of(key: str) -> str:
@@ -67,13 +70,14 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 
 
 def did_you_mean(word: object, valid: Iterable[str]) -> str:
+    """Suggest the closest of the valid words, or else list them."""
     names = list(valid)
     same_end = [name for name in names if name.endswith((f".{word}", f"_{word}"))]
     close = same_end or difflib.get_close_matches(str(word), names, 1, 0.7)
     return f"did you mean {close[0]}?" if close else f"there are {listed(names, most=20)}"
 
 
-def setting_text(value: Any) -> str:
+def setting_text(value: object) -> str:
     """Write a value as an override would give it."""
     if value is None:
         return "null"
@@ -125,15 +129,13 @@ def limit_nodes_instead(given: Container[str]) -> str:
     return f"{words}, and agents.NAME.{clocks[0]}=null for an entry with a time of its own"
 
 
-def player_text(
-    factors: Mapping[str, Any], side: str, defaults: Mapping[str, Any], ignored: Container[str]
-) -> str:
+def player_text(factors: Row, side: str, defaults: Row, ignored: Container[str]) -> str:
     """Describe one side of a cell, as in `alphabeta, depth=3, evaluator=open`."""
-    text = factors.get(f"{side}_player") or factors[f"{side}_algorithm"]
+    text = str(factors.get(f"{side}_player") or factors[f"{side}_algorithm"])
     name = factors.get(f"{side}_name")
     for factor, value in factors.items():
         section, _, key = key_of(factor).partition(".")
         is_news = value is not None and value != defaults.get(factor) and factor not in ignored
         if section == side and is_news and key not in (*ALWAYS_NAMED, "name", "player"):
             text += f", {key}={setting_text(value)}"
-    return f"{name} ({text})" if name else str(text)
+    return f"{name} ({text})" if name else text

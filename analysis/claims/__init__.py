@@ -1,37 +1,41 @@
-"""Each of the theory's claims is one module, which finds its rows by what their searches did."""
+"""Judge the built-in claims and the user's hypotheses. They give numbers and verdicts, no words."""
 
+import dataclasses
 import functools
-import importlib
+import importlib.util
 from collections.abc import Callable
+from types import ModuleType
 
 from analysis.claims.forms import judge
 from analysis.claims.outcomes import Outcome
 from analysis.claims.selections import without_dice, without_idle_budgets
 from analysis.runs.loading import Run
 from analysis.runs.manifest import hypotheses_of
-from analysis.vocabulary import CLAIM_FAMILIES, CLAIM_IDS
-
-#: These are about node and time limits, and so must see them even where they never acted.
-_ABOUT_BUDGETS = ("depth_from_time", "limits_cause_mistakes")
-#: Of the claims about single searches, only these speak of games of chance.
-_ABOUT_DICE_TOO = ("pruning_exact", "rescaling")
+from analysis.vocabulary import CLAIM_IDS
 
 
 def studies_for(run: Run, claim_id: str) -> list[str]:
     """Return the studies on which a claim or a hypothesis may draw."""
-    own = [found.study for found, _ in hypotheses_of(run.manifest) if found.name == claim_id]
-    return own or [name for name, study in run.studies.items() if claim_id in study.claims]
+    stated = [found.study for found, _ in hypotheses_of(run.manifest) if found.name == claim_id]
+    return stated or [name for name, study in run.studies.items() if claim_id in study.claims]
+
+
+def module_of(claim_id: str, package: str) -> ModuleType:
+    """Import the module that a built-in claim must have in this package."""
+    if not importlib.util.find_spec(name := f"{package}.{claim_id}"):
+        raise LookupError(f"the claim {claim_id} needs the file {name.replace('.', '/')}.py")
+    return importlib.import_module(name)
 
 
 def check(claim_id: str, run: Run) -> Outcome | None:
     """Check one claim on all of these rows. Return None if it has nothing to say about them."""
-    module = importlib.import_module(f"{__name__}.{CLAIM_FAMILIES[claim_id]}.{claim_id}")
-    if claim_id not in _ABOUT_DICE_TOO:
+    module = module_of(claim_id, "analysis.claims.built_in")
+    if not getattr(module, "ABOUT_DICE", False):
         run = run.with_searches(without_dice(run.searches))
-    if claim_id not in _ABOUT_BUDGETS:
+    if not getattr(module, "ABOUT_BUDGETS", False):
         run = run.with_searches(without_idle_budgets(run.searches))
     outcome: Outcome | None = module.check(run)
-    return outcome
+    return dataclasses.replace(outcome, id=claim_id) if outcome else None
 
 
 def checks_of(run: Run) -> dict[str, Callable[[], Outcome | None]]:

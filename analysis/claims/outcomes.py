@@ -1,10 +1,11 @@
 """What came of a claim or a hypothesis: verdicts and numbers, with no sentence."""
 
 import dataclasses
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from analysis.claims.rules import FAILS, HOLDS, INCONCLUSIVE, all_of
 from analysis.facts import Fact, fact
@@ -18,7 +19,7 @@ _WORST_FIRST = [FAILS, INCONCLUSIVE, HOLDS]
 
 @dataclasses.dataclass(frozen=True)
 class Check:
-    """A claim's verdict in one setting, which `scope` names."""
+    """A claim's verdict in one game, series or cell, which `scope` names."""
 
     scope: str
     verdict: str
@@ -28,8 +29,8 @@ class Check:
     is_overall: bool = False  # it sums up the checks after it
 
     @property
-    def numbers(self) -> dict[str, Any]:
-        return {name: value for own in self.facts for name, value in own.numbers.items()}
+    def numbers(self) -> dict[str, object]:
+        return {name: value for found in self.facts for name, value in found.numbers.items()}
 
     def adding(self, *facts: Fact) -> "Check":
         return dataclasses.replace(self, facts=[*self.facts, *facts])
@@ -37,8 +38,9 @@ class Check:
 
 @dataclasses.dataclass(frozen=True)
 class Outcome:
-    id: str
-    checks: list[Check]  # the setting that the theory is about comes first, and gives the verdict
+    """What the rows say of one claim or hypothesis."""
+
+    checks: list[Check]  # the case that the theory is about comes first, and gives the verdict
     table: pd.DataFrame
     #: These count the trials that it had to leave out.
     left_out_counts: Mapping[str, int] = dataclasses.field(default_factory=dict)
@@ -48,6 +50,8 @@ class Outcome:
     more_tables: Mapping[str, pd.DataFrame] = dataclasses.field(default_factory=dict)
     #: These are the numbers that only a figure needs.
     plotted: Mapping[str, pd.DataFrame] = dataclasses.field(default_factory=dict)
+    # The rest are filled in afterwards, and not by a claim's own module.
+    id: str = ""
     hypothesis: Hypothesis | None = None  # if it is a user's
     stated_before_rows: bool | None = None
 
@@ -55,15 +59,24 @@ class Outcome:
     def verdict(self) -> str:
         return self.checks[0].verdict
 
+    @property
+    def has_run(self) -> bool:
+        """Say whether the rows have the case that gives the verdict."""
+        return self.checks[0].has_run
+
 
 def studies_in(*frames: pd.DataFrame) -> set[str]:
+    """Name the studies that these rows come from."""
     return {name for rows in frames if len(rows) for name in rows["study"].unique()}
 
 
-def identity(scope: str, is_equal: Any, kind: str, counts: Any = 1, **numbers: Any) -> Check:
+def identity(
+    scope: str, is_equal: Iterable[bool], kind: str, counts: ArrayLike = 1, **numbers: object
+) -> Check:
     """Judge an identity, which holds if every row is equal. A row stands for `counts` of them."""
-    rows = pd.Series(list(is_equal), dtype=bool).to_numpy()
-    equal, total = int((rows * counts).sum()), int((rows * counts + ~rows * counts).sum())
+    rows = np.fromiter(is_equal, bool)
+    weights = np.broadcast_to(counts, len(rows))
+    equal, total = int(weights[rows].sum()), int(weights.sum())
     if not total:
         return Check(scope, INCONCLUSIVE, 0, [fact("no_trial")])
     found = fact(kind, equal=equal, total=total, **numbers)
@@ -71,17 +84,19 @@ def identity(scope: str, is_equal: Any, kind: str, counts: Any = 1, **numbers: A
 
 
 def not_run(scope: str, needs: str) -> Check:
-    """Stand in for the setting that a claim is about, so that no other gives its verdict."""
+    """Stand in for the case that a claim is about, so that no other gives its verdict."""
     return Check(scope, INCONCLUSIVE, 0, [fact("not_run", needs=needs)], has_run=False)
 
 
-def overall(noun: str, checks: list[Check], average: Check | None = None) -> list[Check]:
+def overall(
+    noun: str, checks: list[Check], average: Check | None = None, links: Sequence[Fact] = ()
+) -> list[Check]:
     """Put first a check that needs all the others to hold, with the facts of one that decides it.
 
-    Of many, only the worst are kept. The table has them all.
+    Of many, only the worst are kept. The table has them all. The first check also gets the `links`.
     """
     if len(checks) < 2:
-        return checks
+        return [check.adding(*links) for check in checks]
     verdict = all_of(check.verdict for check in checks)
     deciding = next(check for check in checks if check.verdict == verdict)
     holding = sum(check.verdict == HOLDS for check in checks)
@@ -89,7 +104,8 @@ def overall(noun: str, checks: list[Check], average: Check | None = None) -> lis
         f"overall_{verdict}", holding=holding, checks=len(checks), noun=noun, scope=deciding.scope
     )
     samples = sum(check.samples for check in checks)
-    whole = Check(f"every {noun}", verdict, samples, [count, *deciding.facts], is_overall=True)
+    facts = [count, *deciding.facts, *links]
+    whole = Check(f"every {noun}", verdict, samples, facts, is_overall=True)
     if len(checks) > _MOST_CHECKS:
         checks = sorted(checks, key=lambda check: _WORST_FIRST.index(check.verdict))[:_MOST_CHECKS]
     return [whole, *filter(None, [average]), *checks]

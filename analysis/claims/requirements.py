@@ -1,20 +1,23 @@
-"""A claim names the families of algorithms, and the settings, that it is about.
+"""A claim names the families of algorithms, and the agent's keys, that it is about.
 
-Every other setting must be at its default, or be one that the algorithm or the game ignores. So
+Every other key must be at its default, or be one that the algorithm or the game ignores. So
 a new one changes no verdict until a claim asks.
 """
 
 from collections.abc import Collection, Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from analysis.hypotheses.reading import Hypothesis, read_hypothesis
+from analysis.row_types import Row, Scalar
 from analysis.runs.compact import only
 from analysis.runs.factors import first_of_each, group_numbers, plain_rows
 from analysis.runs.loading import Run
 from analysis.runs.manifest import factor_defaults
 
+#: These end a search.
 LIMITS = ("depth", "nodes", "time_ms", "game_time_ms")
 #: These change what a depth costs, and never its value.
 ACCELERATORS = ("deepening", "ordering", "table_mb", "aspiration")
@@ -47,14 +50,14 @@ def meets(
     return chosen.astype(bool)
 
 
-def _is_ignored(run: Run, rows: pd.DataFrame, factor: str, side: str) -> Any:
+def _is_ignored(run: Run, rows: pd.DataFrame, factor: str, side: str) -> NDArray[np.bool_]:
     kind = group_numbers(rows, who := ["game", f"{side}_algorithm"]).to_numpy()
     cells = plain_rows(first_of_each(rows[who], kind))
     return np.array([factor in run.traits.ignored(cell, side) for cell in cells])[kind]
 
 
-def fixed_factors(run: Run, free: Iterable[str], side: str = "agent") -> dict[str, Any]:
-    """Return the default of each of this side's settings that is not free to differ from it."""
+def fixed_factors(run: Run, free: Iterable[str], side: str = "agent") -> dict[str, Scalar]:
+    """Return the default of each of this side's keys that is not free to differ from it."""
     allowed = {f"{side}_{name}" for name in (*_ALWAYS_FREE, *free)}
     return {
         factor: default
@@ -70,10 +73,15 @@ def requiring(
     return rows if rows.empty else only(rows, meets(run, rows, algorithms, free))
 
 
-def value_preserving_settings(run: Run) -> list[str]:
-    """List the agent's settings that the run declares to change no value."""
+def value_preserving_keys(run: Run) -> list[str]:
+    """List the agent's keys that the run declares to change no value."""
     return [
         factor.removeprefix("agent_")
-        for factor, setting in run.manifest["settings"].items()
-        if factor.startswith("agent_") and not setting["changes_value"]
+        for factor, declared in run.manifest["settings"].items()
+        if factor.startswith("agent_") and not declared["changes_value"]
     ]
+
+
+def hypothesis_of(keys: Row) -> Hypothesis:
+    """Read a built-in claim that is stated as a user's hypothesis is. It chooses its own rows."""
+    return read_hypothesis("built_in", {**keys, "study": "any"})

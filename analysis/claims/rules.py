@@ -6,7 +6,6 @@ it. Both allow for void trials. `among` counts the tests of which any one could 
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 
@@ -29,7 +28,11 @@ def cautious(interval: Interval, among: int) -> Interval:
 
 
 def between(
-    value: Interval, least: float, most: float, among: int = 1, scale: Callable[[Any], Any] = float
+    value: Interval,
+    least: float,
+    most: float,
+    among: int = 1,
+    scale: Callable[[float], float] = float,
 ) -> str:
     """Judge a value that should keep within bounds. `scale` puts it in the units of the bounds."""
     plain, widened = value.at_worst.map(scale), cautious(value, among).map(scale)
@@ -54,14 +57,17 @@ def rises(effect: Interval, margin: float, among: int = 1) -> str:
 
 
 def above(value: Interval, level: float, margin: float, among: int = 1) -> str:
+    """Judge a value that should be over a level."""
     return rises(value.shifted(-level), margin, among)
 
 
 def below(value: Interval, level: float, margin: float, among: int = 1) -> str:
+    """Judge a value that should be under a level."""
     return rises(value.shifted(-level).negated(), margin, among)
 
 
 def all_of(verdicts: Iterable[str]) -> str:
+    """Judge a statement that needs all of these to hold."""
     seen = set(verdicts)
     return FAILS if FAILS in seen else HOLDS if seen == {HOLDS} else INCONCLUSIVE
 

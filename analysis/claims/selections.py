@@ -2,13 +2,14 @@
 
 import functools
 import operator
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from analysis.claims.requirements import LIMITS, fixed_factors, meets, requiring
+from analysis.row_types import Row
 from analysis.runs.compact import only, varies
 from analysis.runs.factors import (
     NO_BUDGETS,
@@ -33,7 +34,7 @@ from analysis.wording import listed, player_text
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
 ASYMPTOTIC_SIZE = 1000
 _MAY_HOLD_COPIES = ("study", "guard_nodes", "judge", "positions", "opening_plies")
-#: No claim that compares settings reads these columns of pairs, so it need not copy them.
+#: No claim that compares cells reads these columns of pairs, so it need not copy them.
 _UNUSED = ["moves", "moves_2", "score_1", "score_2", "draws", "plies"]
 #: The claims about exact counts may meet a million rows, so they copy these and the factors alone.
 _FOR_COUNTING = (
@@ -42,25 +43,19 @@ _FOR_COUNTING = (
 )
 
 
-def depth_limited(
-    run: Run, algorithms: list[str], *, deepening: bool, free: Iterable[str] = ()
-) -> pd.DataFrame:
+def in_one_pass(run: Run, algorithms: list[str], free: Iterable[str] = ()) -> pd.DataFrame:
     """Return these algorithms' plain searches to a depth or to the end, completed or not."""
-    rows = run.searches
-    if rows.empty:
+    if (rows := run.searches).empty:
         return rows
     free = ("depth", "deepening", *free)
-    chosen = (
-        meets(run, rows, algorithms, free)
-        & (rows["agent_deepening"] == deepening)
-        & ~(rows["depth"].isin([0]) & (rows["stop"] != "guard"))  # the game was over already
-    )
+    was_over = rows["depth"].isin([0]) & (rows["stop"] != "guard")
+    chosen = meets(run, rows, algorithms, free) & ~rows["agent_deepening"].astype(bool) & ~was_over
     return for_counting(run, chosen, free)
 
 
 def for_counting(run: Run, chosen: pd.Series, free: Iterable[str]) -> pd.DataFrame:
-    """Return the chosen searches, each once, without the settings that are not free."""
-    rows, fixed = run.searches, fixed_factors(run, free)
+    """Return the chosen searches, each once, without the keys that are not free."""
+    rows, fixed = run.searches, list(fixed_factors(run, free))
     kept = rows.columns.intersection([*factors_of(rows), *_FOR_COUNTING]).difference(fixed, False)
     rows = without_copies(run, only(rows[kept], chosen.astype(bool)))
     if any(varies(run.searches[name]) for name in run.searches.filter(fixed)):
@@ -70,10 +65,9 @@ def for_counting(run: Run, chosen: pd.Series, free: Iterable[str]) -> pd.DataFra
 
 def without_idle_budgets(searches: pd.DataFrame) -> pd.DataFrame:
     """Unset the node and time limits of each cell in which every search still reached its depth."""
-    if (
-        searches.empty
-        or not (is_mixed := has_budget(searches) & searches["agent_depth"].notna()).any()
-    ):
+    if searches.empty:
+        return searches
+    if not (is_mixed := has_budget(searches) & searches["agent_depth"].notna()).any():
         return searches
     cell = group_numbers(searches, [name for name in factors_of(searches) if name != "position"])
     has_run_out = ran_out(searches).groupby(cell).transform("any")
@@ -85,6 +79,7 @@ def without_idle_budgets(searches: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_dice(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep the trials in which no dice are rolled."""
     if "has_dice" not in rows or rows["has_dice"].isna().all():
         return rows
     return only(rows, rows["has_dice"].isna())
@@ -92,7 +87,7 @@ def without_dice(rows: pd.DataFrame) -> pd.DataFrame:
 
 def minimax_counts(run: Run) -> pd.DataFrame:
     """Return minimax's searches in one pass, in any move order, since it visits every node."""
-    return depth_limited(run, run.traits.full_width, deepening=False, free=["ordering"])
+    return in_one_pass(run, run.traits.full_width, free=["ordering"])
 
 
 def without_copies(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
@@ -100,7 +95,7 @@ def without_copies(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     rows = without_twins(rows, run.traits)
     if not any(varies(rows[name]) for name in _MAY_HOLD_COPIES):
         return rows
-    factors = [*rows.filter(["run"]), *factors_of(rows, "game", "agent", "opponent")]
+    factors = [*game_factors(rows), *factors_of(rows, "agent", "opponent")]
     same = rows[[name for name in factors if varies(rows[name])] + ["trial_seed"]]
     same = same.assign(start=start_numbers(rows) if "pair" in rows else rows["position"])
     if "stop" in rows:  # of two copies, keep the one that got past its guard
@@ -108,26 +103,28 @@ def without_copies(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     return only(rows, ~same.duplicated().reindex(rows.index))
 
 
-def on_games(rows: pd.DataFrame, *games: str) -> pd.DataFrame:
-    return rows if rows.empty else only(rows, rows["game"].isin(games))
+def on_regular_trees(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep the rows of the synthetic trees that the theory's formulas fit."""
+    return rows if rows.empty else only(rows, run.traits.on_regular_trees(rows))
 
 
 def by_board(run: Run, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Yield the name and searches of each game that is no synthetic tree."""
+    if rows.empty:
+        return
     trees = [*run.traits.regular_trees, *run.traits.games(is_written_out=True)]
     boards = with_game_labels(rows[~rows["game"].isin(trees)])
-    if found := list(groups(boards, [*boards.filter(["run"]), *factors_of(boards, "game")])):
-        names = _names(pd.DataFrame([game for game, _ in found]))
-        for name, (_, own) in zip(names, found, strict=True):
-            yield name, own
+    yield from _named(list(groups(boards, game_factors(boards))))
+
+
+def game_factors(rows: pd.DataFrame) -> list[str]:
+    """List the columns that tell one game from another. Joined runs are never pooled."""
+    return [*rows.filter(["run"]).columns, *factors_of(rows, "game")]
 
 
 def trees_named(rows: pd.DataFrame) -> str:
+    """Name the rows' games, as in `pgame and uniform trees`."""
     return f"{listed(sorted(map(str, rows['game'].unique())))} trees"
-
-
-def is_asymptotic(b: int, d: int) -> bool:
-    return bool(int(b) ** int(d + 1) >= ASYMPTOTIC_SIZE)
 
 
 def limited_by(rows: pd.DataFrame, side: str, *limits: str) -> pd.Series:
@@ -137,7 +134,8 @@ def limited_by(rows: pd.DataFrame, side: str, *limits: str) -> pd.Series:
 
 
 def evaluator_factors(rows: pd.DataFrame) -> list[str]:
-    return [name for name in rows if name.startswith(("agent_evaluator", "agent_params_"))]
+    """List the columns that say which evaluator the agent has, with its parameters."""
+    return [name for name in rows.columns if name.startswith(("agent_evaluator", "agent_params_"))]
 
 
 def opponent_of(run: Run, games: pd.DataFrame) -> str:
@@ -146,9 +144,8 @@ def opponent_of(run: Run, games: pd.DataFrame) -> str:
     if name := game.get("opponent_name"):
         return str(name)
     ignored = run.traits.ignored(game, "opponent")
-    who, _, how = player_text(game, "opponent", factor_defaults(run.manifest), ignored).partition(
-        ", "
-    )
+    text = player_text(game, "opponent", factor_defaults(run.manifest), ignored)
+    who, _, how = text.partition(", ")
     return f"{who} ({how})" if how else who
 
 
@@ -159,14 +156,14 @@ def alike_but_for(games: pd.DataFrame, *keys: str) -> pd.Series:
     names = {factor.partition("_")[2] for factor in factors}
     compared = [name for name in names if not name.startswith((*keys, "name"))]
     alike = [
-        all(own.get(f"agent_{key}") == own.get(f"opponent_{key}") for key in compared)
-        for own in cells
+        all(sides.get(f"agent_{key}") == sides.get(f"opponent_{key}") for key in compared)
+        for sides in cells
     ]
     return pd.Series(np.array(alike, bool)[cell], games.index)
 
 
-def settings(
-    run: Run, rows: pd.DataFrame, varying: Iterable[str]
+def named_groups(
+    run: Run, rows: pd.DataFrame, varying: Collection[str]
 ) -> list[tuple[str, pd.DataFrame]]:
     """Split the rows into named groups that differ only in these factors, in study order.
 
@@ -177,22 +174,21 @@ def settings(
     rows = with_game_labels(without_copies(run, rows.drop(columns=_UNUSED, errors="ignore")))
     factors = factors_of(rows)
     if "repeat" in rows:
-        factors = [*rows.filter(["run"]), *factors_of(rows, "game", "agent")]
-    studies, free = list(run.studies), set(varying)
-    found = sorted(
-        groups(rows, [name for name in factors if name not in free]),
-        key=lambda group: min(map(studies.index, group[1]["study"].unique())),
-    )
-    names = _names(pd.DataFrame([fixed for fixed, _ in found]))
-    return [(name, part) for name, (_, part) in zip(names, found, strict=True)]
+        factors = [*game_factors(rows), *factors_of(rows, "agent")]
+    found = list(groups(rows, [name for name in factors if name not in varying]))
+    studies = list(run.studies)
+    found.sort(key=lambda group: min(map(studies.index, group[1]["study"].unique())))
+    return _named(found)
 
 
-def _names(table: pd.DataFrame) -> list[str]:
-    """Return each row's game, and what tells it from the others of that game."""
-    names = pd.Series("", table.index)
-    for _, same in table.groupby("game", observed=True):
-        names[same.index] = labels(same, ["game", *axes_of(same, same.columns)])
-    return list(names)
+def _named(found: Sequence[tuple[Row, pd.DataFrame]]) -> list[tuple[str, pd.DataFrame]]:
+    """Name each group by its game, and by what tells it from the others of that game."""
+    if not found:
+        return []
+    names: dict[int, str] = {}
+    for _, same in pd.DataFrame([fixed for fixed, _ in found]).groupby("game", observed=True):
+        names |= zip(same.index, labels(same, ["game", *axes_of(same, same.columns)]), strict=True)
+    return [(names[number], rows) for number, (_, rows) in enumerate(found)]
 
 
 def on_shared_boards(searches: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
@@ -207,16 +203,14 @@ def without_proofs(searches: pd.DataFrame) -> pd.DataFrame:
     return only(searches, searches["stop"].isin(["depth", *VOID_STOPS]))
 
 
-class Judged(NamedTuple):
-    rows: pd.DataFrame
-    left_out: dict[str, int]
+def judged(run: Run, rows: pd.DataFrame, free: Iterable[str]) -> tuple[pd.DataFrame, Counter[str]]:
+    """Find the depth-first searches that were to be judged, and that set nothing but `free`.
 
-
-def judged(run: Run, rows: pd.DataFrame, free: Iterable[str]) -> Judged:
-    """Find the depth-first searches that were to be judged, and that set nothing but `free`."""
+    Also count those that must be left out, as void or as never judged.
+    """
     if rows.empty:
-        return Judged(rows, {})
+        return rows, Counter()
     asked = requiring(run, only(rows, rows["judge"].astype(bool)), run.traits.depth_first, free)
-    counts = left_out(asked)
+    counts = Counter(left_out(asked))
     counts["cut_short"] += int(is_unjudged(completed(asked)).sum())
-    return Judged(asked, counts)
+    return asked, counts

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from analysis.claims.selections import named_groups
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
 from analysis.tables.measures import Measured, gathered
@@ -19,14 +20,21 @@ def series_of(run: Run, trials: pd.DataFrame, measure: str, factor: str) -> Meas
     return series if series and len(series.cells) > 1 else None
 
 
+def each_series(
+    run: Run, trials: pd.DataFrame, measure: str, factor: str
+) -> list[tuple[str, Measured]]:
+    """Return, with its name, each series of these trials along a factor."""
+    groups = named_groups(run, trials, [factor])
+    found = ((name, series_of(run, same, measure, factor)) for name, same in groups)
+    return [(name, series) for name, series in found if series]
+
+
 def score_at(series: Measured, places: Sequence[float], target: float) -> Interval | None:
     """Interpolate the score between the first two neighbouring cells around `target`."""
     for cell in range(len(places) - 1):
         before, after = places[cell : cell + 2]
-        if (
-            min(before, after) <= target <= max(before, after)
-            and 0 < abs(after - before) < math.inf
-        ):
+        is_around = min(before, after) <= target <= max(before, after)
+        if is_around and 0 < abs(after - before) < math.inf:
             share = (target - before) / (after - before)
             weights = series.weighing([cell, cell + 1], [1 - share, share])
             return series.raw.weighted_sum(weights).clipped(0, 1)

@@ -1,7 +1,7 @@
 """A chart is the data of a figure. Nearly all are points, in series and panels, beside a theory."""
 
 import dataclasses
-from typing import Any, overload
+from typing import overload
 
 import numpy as np
 import pandas as pd
@@ -43,8 +43,9 @@ class Chart:
     legend: str = "right"  # its place
     is_sideways: bool = False  # a row for each category, with `y` across
 
-    def replaced(self, **changes: Any) -> "Chart":
-        return dataclasses.replace(self, **changes)
+    def noting(self, note: str) -> "Chart":
+        """Return it with this after its caption."""
+        return dataclasses.replace(self, caption=self.caption + note)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,9 +72,8 @@ def readable(chart: HeatMap) -> HeatMap: ...
 def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
     """Return the chart with no more series, panels and categories than can be told apart."""
     if isinstance(chart, HeatMap):
-        return dataclasses.replace(
-            chart, points=chart.points.rename(index=printable, columns=printable)
-        )
+        scores = chart.points.rename(index=printable, columns=printable)
+        return dataclasses.replace(chart, points=scores)
     points, omitted = _without_empty_panels(chart.points), []
     limits = {"series": MAX_SERIES, "panel": MAX_PANELS, "x": MAX_CATEGORIES}
     if chart.panel_order:
@@ -89,12 +89,10 @@ def readable(chart: Chart | HeatMap) -> Chart | HeatMap:
                 what = {"series": "series", "panel": "panels", "x": "categories"}[column]
                 omitted.append(f"{limit} of {len(names)} {what}")
     if not omitted:
-        return chart.replaced(points=points)
+        return dataclasses.replace(chart, points=points)
     shown = f"Shows {' and '.join(omitted)}"
-    caption = f"{chart.caption} {shown}; the table has them all."
-    return chart.replaced(
-        points=points, caption=caption, omitted=f"{chart.omitted} ({shown})".strip()
-    )
+    chart = dataclasses.replace(chart, points=points, omitted=f"{chart.omitted} ({shown})".strip())
+    return chart.noting(f" {shown}; the table has them all.")
 
 
 def _without_empty_panels(points: pd.DataFrame) -> pd.DataFrame:

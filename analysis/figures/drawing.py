@@ -1,6 +1,7 @@
 """Draw charts as Matplotlib figures."""
 
 import contextlib
+import functools
 import io
 import itertools
 import math
@@ -16,13 +17,18 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
+from matplotlib.typing import ColorType
 
 from analysis.figures.charts import Chart, HeatMap
 from analysis.figures.labelling import (
+    SeriesStyle,
     as_text,
+    format_categories,
     format_ratios,
     format_x,
     format_y,
+    label_across,
     label_points,
     legend_keys,
 )
@@ -30,16 +36,7 @@ from analysis.figures.looks import PRINTED, REPORT, Look, users_look
 from analysis.figures.palette import GREY, colours
 
 _MARKERS = "osDvPX<>ph"
-_MARK_COLUMNS = (
-    *("series", "x", "y", "low", "high", "x_low", "x_high", "predicted", "cut_at"),
-    *("open_below", "open_above"),
-)
-_Marks = dict[str, Any]  # an array for each of those
 _DPI = 150
-_FORMATS: dict[str, dict[str, Any]] = {
-    "png": {"pil_kwargs": {"compress_level": 3}},  # as small, in half the time
-    "svg": {"metadata": {"Date": None, "Creator": None}},
-}
 
 
 class _StyledFigure(Figure):
@@ -74,24 +71,24 @@ def files_of(chart: Chart | HeatMap, pdf_sizes: Sequence[str]) -> dict[str, byte
 @_with_any_letters()
 def render(chart: Chart | HeatMap) -> dict[str, bytes]:
     """Return the chart as `png` and as `svg`."""
-    files, figure = {}, draw(chart, REPORT)
+    figure = draw(chart, REPORT)
     # Laid out once, here. A figure that still has a layout engine is drawn twice for each file.
     with REPORT.applied():
         figure.set_dpi(_DPI)
         FigureCanvasAgg(figure)
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)
-    for suffix, options in _FORMATS.items():
-        figure.savefig(content := io.BytesIO(), format=suffix, dpi=_DPI, **options)
-        files[suffix] = content.getvalue()
-    return files
+    # This PNG is as small as the default's, in half the time.
+    figure.savefig(png := io.BytesIO(), format="png", dpi=_DPI, pil_kwargs={"compress_level": 3})
+    undated = {"Date": None, "Creator": None}
+    figure.savefig(svg := io.BytesIO(), format="svg", dpi=_DPI, metadata=undated)
+    return {"png": png.getvalue(), "svg": svg.getvalue()}
 
 
 @_with_any_letters()
 def render_pdf(chart: Chart | HeatMap, look: Look) -> bytes:
-    draw(chart, look).savefig(
-        content := io.BytesIO(), format="pdf", metadata={"CreationDate": None}
-    )
+    figure = draw(chart, look)
+    figure.savefig(content := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
     return content.getvalue()
 
 
@@ -120,12 +117,13 @@ def draw_into(axes: Axes, chart: Chart) -> None:
     if chart.title:
         axes.set_title(as_text(chart.title))
     if (keys := legend_keys(points, styles, chart.theory)) and chart.legend != "none":
-        places: dict[str, dict[str, Any]] = {
-            "right": {"loc": "center left", "bbox_to_anchor": (1, 0.5)},
-            "below": {"loc": "upper center", "bbox_to_anchor": (0.5, -0.2), "ncols": 3},
-        }
-        place = places.get(chart.legend, {"loc": chart.legend})
-        axes.legend(handles=keys, title=_legend_title(chart), **place)
+        legend = functools.partial(axes.legend, handles=keys, title=_legend_title(chart))
+        if chart.legend == "right":
+            legend(loc="center left", bbox_to_anchor=(1, 0.5))
+        elif chart.legend == "below":
+            legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3)
+        else:
+            legend(loc=chart.legend)
 
 
 def _draw_heat_map(figure: Figure, chart: HeatMap, look: Look) -> None:
@@ -149,8 +147,7 @@ def _draw_heat_map(figure: Figure, chart: HeatMap, look: Look) -> None:
     axes.set(xlabel="opponent", ylabel="agent")
     axes.grid(False)
     middles = np.arange(len(scores)) + 0.5
-    slanted: Any = {"rotation": 35, "horizontalalignment": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(middles, list(map(as_text, scores.columns)), **slanted)
+    label_across(axes, middles, scores.columns, slant=35)
     axes.set_yticks(middles, list(map(as_text, scores.index)), verticalalignment="center")
 
 
@@ -161,14 +158,14 @@ def _draw_sideways(figure: Figure, chart: Chart, look: Look) -> None:
     axes, rows = figure.subplots(), np.arange(len(points))
     (colour,) = colours([""], False, False).values()
     axes.axvline(chart.references[0], color=GREY, linestyle=":", linewidth=1.2)
-    ends = [points[end].fillna(points["y"]) for end in ("low", "high")]
-    axes.hlines(rows, *ends, color=colour)
+    low, high = ends = [points[end].fillna(points["y"]) for end in ("low", "high")]
+    axes.hlines(rows, low, high, color=colour)
     axes.scatter(points["y"], rows, color=colour, zorder=3)
     if chart.log_y:
         format_ratios(axes)
     edges = axes.set_xlim(axes.get_xlim())
     for column, edge, start in zip(("open_below", "open_above"), edges, ends, strict=True):
-        starts = start.fillna(ends[0]).fillna(ends[1])[points[column]]
+        starts = start.fillna(low).fillna(high)[points[column]]
         axes.hlines(rows[points[column]], starts, edge, color=colour, linestyle=":")
     axes.set_yticks(rows, [as_text(textwrap.fill(name, 44)) for name in points["x"]])
     axes.set(ylim=(len(points) - 0.5, -0.5), xlabel=as_text(chart.y_title))
@@ -181,9 +178,8 @@ def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
     columns = chart.panel_columns or (2 if len(panels) == 4 else min(len(panels), 3))
     rows = math.ceil(len(panels) / columns)
     figure.set_size_inches(look.size_of(rows, columns))
-    all_axes = list(
-        figure.subplots(rows, columns, squeeze=False, sharey=True, sharex="label" in points).flat
-    )
+    grid = figure.subplots(rows, columns, squeeze=False, sharey=True, sharex="label" in points)
+    all_axes = list(grid.flat)
     styles = _styles(chart, points)
     for axes, panel in zip(all_axes, panels, strict=False):
         _draw_panel(axes, chart, points, points[points["panel"] == panel], styles, columns)
@@ -206,22 +202,26 @@ def _draw_points(figure: Figure, chart: Chart, look: Look) -> None:
             figure.supxlabel(as_text(chart.x_title), fontsize=size)
         figure.supylabel(as_text(chart.y_title), fontsize=size)
     keys = legend_keys(points, styles, chart.theory)
-    if not (keys or chart.omitted) or chart.legend == "none":
-        return
-    style: dict[str, Any] = {"handles": keys, "title": _legend_title(chart)}
-    if chart.legend == "right":
-        lines = "\n".join([style["title"], *(str(key.get_label()) for key in keys)]).count("\n") + 2
+    if (keys or chart.omitted) and chart.legend != "none":
+        _draw_legend(figure, chart.legend, keys, _legend_title(chart))
+
+
+def _draw_legend(figure: Figure, place: str, keys: list[Line2D], title: str) -> None:
+    holder = figure if place in ("right", "below") else figure.axes[0]
+    legend = functools.partial(holder.legend, handles=keys, title=title)
+    if place == "right":
+        lines = "\n".join([title, *(str(key.get_label()) for key in keys)]).count("\n") + 2
         inches = (1.25 * lines + 0.5 * len(keys)) * mpl.rcParams["font.size"] / 72
         figure.set_figheight(max(figure.get_figheight(), inches))
-        figure.legend(loc="outside right center", frameon=False, **style)
-    elif chart.legend == "below":
-        figure.legend(loc="outside lower center", ncols=min(len(keys), 4), frameon=False, **style)
+        legend(loc="outside right center", frameon=False)
+    elif place == "below":
+        legend(loc="outside lower center", ncols=min(len(keys), 4), frameon=False)
     else:
-        figure.axes[0].legend(**style | {"loc": chart.legend})
+        legend(loc=place)
 
 
 def _panel_title(name: str, figure: Figure, columns: int) -> str:
-    """Give each setting a line, if they would not fit the panel's width together."""
+    """Give each key a line, if they would not fit the panel's width together."""
     letter = 0.62 * mpl.rcParams["font.size"] / 72  # in inches, at the most
     width = max(int(0.62 * figure.get_figwidth() / columns / letter), 8)
     lines = [name] if len(name) <= width else name.split(", ")
@@ -233,10 +233,13 @@ def _legend_title(chart: Chart) -> str:
     return as_text("\n\n".join(lines))
 
 
-def _styles(chart: Chart, points: pd.DataFrame) -> dict[str, tuple[Any, str]]:
+def _styles(chart: Chart, points: pd.DataFrame) -> dict[str, SeriesStyle]:
     series = list(points["series"].unique())
     palette = colours(series, chart.ordered_series, chart.series_title == "algorithm")
-    return {name: (palette[name], marker) for name, marker in zip(series, _MARKERS, strict=False)}
+    return {
+        name: SeriesStyle(palette[name], marker)
+        for name, marker in zip(series, _MARKERS, strict=False)
+    }
 
 
 def _draw_panel(
@@ -244,35 +247,35 @@ def _draw_panel(
     chart: Chart,
     points: pd.DataFrame,
     shown: pd.DataFrame,
-    styles: dict[str, tuple[Any, str]],
+    styles: dict[str, SeriesStyle],
     columns: int,
 ) -> None:
-    categories = None if pd.api.types.is_numeric_dtype(points["x"]) else list(points["x"].unique())
-    marks = {name: shown[name].to_numpy() for name in _MARK_COLUMNS}  # pandas is slow on so few
+    """Draw the `shown` ones of the chart's `points`."""
+    categories = [] if pd.api.types.is_numeric_dtype(points["x"]) else list(points["x"].unique())
     if chart.shared_theory:
-        unmeasured = dict.fromkeys(("y", "low", "high"), np.full(len(shown), math.nan))
-        _draw_series(axes, marks | unmeasured, GREY, "", joined=True)
-        marks["predicted"] = unmeasured["y"]
+        _draw_series(axes, shown.assign(y=math.nan), SeriesStyle(GREY, ""), joined=True)
+        shown = shown.assign(predicted=math.nan)
+    joined = not (categories or chart.shared_theory or chart.is_scattered)
     abreast = len(styles) if shown["x"].duplicated().any() else 1
     for index, (name, style) in enumerate(styles.items()):
-        line = _chosen(marks, marks["series"] == name)
-        if categories is not None:  # side by side within their category
+        line = shown[shown["series"] == name]
+        if categories:  # side by side within their category
             offset = (index % abreast - (abreast - 1) / 2) * min(0.16, 0.7 / abreast)
-            line["x"] = np.array([categories.index(x) + offset for x in line["x"]])
-        joined = not (categories or chart.shared_theory or chart.is_scattered)
-        _draw_series(axes, line, *style, joined)
+            line = line.assign(x=[categories.index(x) + offset for x in line["x"]])
+        _draw_series(axes, line, style, joined)
     if "label" in shown:
         label_points(axes, shown)
-    format_x(axes, chart, points if "label" in points else shown, categories, crowded=columns > 1)
+    if categories:
+        format_categories(axes, categories, crowded=columns > 1)
+    else:
+        format_x(axes, chart, points if "label" in points else shown, crowded=columns > 1)
 
 
 def _filled(chart: Chart) -> pd.DataFrame:
-    points = chart.points
+    points = chart.points.reset_index(drop=True)
     numbers = ["y", "low", "high", "x_low", "x_high", "predicted", "cut_at"]
     absent = {"series": "", "panel": ""} | dict.fromkeys(numbers, math.nan)
-    points = points.assign(
-        **{name: filler for name, filler in absent.items() if name not in points}
-    )
+    points = points.assign(**{name: absent[name] for name in absent if name not in points})
     if pd.api.types.is_numeric_dtype(points["x"]):
         numbers.append("x")
     points = points.astype(dict.fromkeys(numbers, float))
@@ -283,56 +286,40 @@ def _filled(chart: Chart) -> pd.DataFrame:
     return points.replace([math.inf, -math.inf], math.nan)
 
 
-def _chosen(marks: _Marks, places: Any) -> _Marks:
-    return {name: values[places] for name, values in marks.items()}
-
-
-def _draw_series(axes: Axes, line: _Marks, colour: Any, marker: str, joined: bool) -> None:
-    line = _chosen(line, np.argsort(line["x"], kind="stable"))
-    theory, measured = (_chosen(line, ~np.isnan(line[name])) for name in ("predicted", "y"))
+def _draw_series(axes: Axes, line: pd.DataFrame, style: SeriesStyle, joined: bool) -> None:
+    colour, marker = style
+    line = line.sort_values("x", kind="stable")
+    theory, measured = line.dropna(subset="predicted"), line.dropna(subset="y")
+    x, y = measured["x"], measured["y"]
     width, size = mpl.rcParams["lines.linewidth"], mpl.rcParams["lines.markersize"]
-    if len(theory["x"]) > 1 and joined:
-        dashes = (
-            "-." if marker and not len(measured["x"]) else "--"
-        )  # a series that is theory alone
+    scatter = functools.partial(axes.scatter, color=colour)
+    if len(theory) > 1 and joined:
+        dashes = "-." if marker and measured.empty else "--"  # for a series that is theory alone
         axes.plot(theory["x"], theory["predicted"], color=colour, linestyle=dashes)
-    elif len(theory["x"]):
-        dash: Any = {"marker": "_", "s": 8 * size**2, "linewidth": width}
-        axes.scatter(theory["x"], theory["predicted"], color=colour, **dash)
-    elif joined and len(measured["x"]) > 1:
-        axes.plot(measured["x"], measured["y"], color=colour)
-    if len(measured["x"]):
-        bars = {"color": colour, "linewidth": 1.15 * width}
-        ends = (_or_else(measured[end], measured["y"]) for end in ("low", "high"))
-        axes.vlines(measured["x"], *ends, **bars)
-        if not np.isnan(measured["x_low"]).all():
-            axes.hlines(measured["y"], measured["x_low"], measured["x_high"], **bars)
-        point: Any = {"marker": marker, "edgecolor": "white", "linewidth": 0.3, "zorder": 3}
-        axes.scatter(measured["x"], measured["y"], color=colour, **point)
+    elif len(theory):
+        scatter(theory["x"], theory["predicted"], marker="_", s=8 * size**2, linewidth=width)
+    elif joined and len(measured) > 1:
+        axes.plot(x, y, color=colour)
+    if len(measured):
+        low, high = measured["low"].fillna(y), measured["high"].fillna(y)
+        axes.vlines(x, low, high, color=colour, linewidth=1.15 * width)
+        if measured["x_low"].notna().any():
+            left, right = measured["x_low"], measured["x_high"]
+            axes.hlines(y, left, right, color=colour, linewidth=1.15 * width)
+        scatter(x, y, marker=marker, edgecolor="white", linewidth=0.3, zorder=3)
     _draw_open_ends(axes, line, colour)
-    if not np.isnan(line["cut_at"]).all():
-        hollow: Any = {"fillstyle": "none", "markersize": 1.4 * size}
-        axes.plot(line["x"], line["cut_at"], "^", color=colour, **hollow)
+    if line["cut_at"].notna().any():
+        axes.plot(line["x"], line["cut_at"], "^", color=colour, fillstyle="none", ms=1.4 * size)
 
 
-def _or_else(values: Any, fillers: Any) -> Any:
-    return np.where(np.isnan(values), fillers, values)
-
-
-def _draw_open_ends(axes: Axes, line: _Marks, colour: Any) -> None:
+def _draw_open_ends(axes: Axes, line: pd.DataFrame, colour: ColorType) -> None:
     """Draw an arrow to the edge of the panel, wherever that comes to lie."""
+    arrow = {"arrowstyle": "->", "color": colour, "shrinkA": 0, "linestyle": ":"}
+    across = axes.get_xaxis_transform()
     for column, edge, other_end in [("open_below", 0, "high"), ("open_above", 1, "low")]:
-        starts = _or_else(line["y"], line[other_end])  # an estimate may itself be infinite
-        for x, start in zip(line["x"][line[column]], starts[line[column]], strict=True):
-            if not math.isnan(start):
-                axes.plot(x, start, "_", color=colour)
-                arrow = {"arrowstyle": "->", "color": colour, "shrinkA": 0, "linestyle": ":"}
-                axes.annotate(
-                    "",
-                    (x, edge),
-                    (x, start),
-                    axes.get_xaxis_transform(),
-                    "data",
-                    arrow,
-                    annotation_clip=False,
-                ).set_in_layout(False)
+        starts = line["y"].fillna(line[other_end])  # an estimate may itself be infinite
+        is_open = line[column] & starts.notna()
+        for x, start in zip(line["x"][is_open], starts[is_open], strict=True):
+            axes.plot(x, start, "_", color=colour)
+            drawn = axes.annotate("", (x, edge), (x, start), across, "data", arrow)
+            drawn.set(annotation_clip=False, in_layout=False)

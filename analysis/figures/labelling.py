@@ -4,7 +4,8 @@ import itertools
 import math
 import re
 import textwrap
-from typing import Any
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -14,6 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
+from matplotlib.typing import ColorType, LineStyleType
+from numpy.typing import ArrayLike, NDArray
 
 from analysis.figures.charts import Chart
 from analysis.figures.palette import GREY
@@ -22,8 +25,13 @@ from analysis.wording import printable
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+class SeriesStyle(NamedTuple):
+    colour: ColorType
+    marker: str
+
+
 def as_text(name: str) -> str:
-    """Keep a `$` in a user's name from starting a formula, under settings in which it would."""
+    """Keep a `$` in a user's name from starting a formula, under rcParams with which it would."""
     return name.replace("$", r"\$") if mpl.rcParams["text.parse_math"] else name
 
 
@@ -42,54 +50,45 @@ def format_y(axes: Axes, chart: Chart, points: pd.DataFrame) -> None:
         axes.yaxis.set_minor_locator(ticker.NullLocator())
 
 
-def format_x(
-    axes: Axes, chart: Chart, points: pd.DataFrame, categories: list[str] | None, crowded: bool
-) -> None:
-    if categories is not None:
-        room = max((34 if crowded else 64) // len(categories), 1)
-        names = [_wrapped(name, room) for name in categories]
-        slanted = any(
-            len(line) > room or name.count("\n") > 1 for name in names for line in name.split("\n")
-        )
-        names = [_wrapped(name, 28) for name in categories] if slanted else names
-        axes.set_xticks(range(len(names)), list(map(as_text, names)), rotation=30 if slanted else 0)
-        for label in axes.get_xticklabels() if slanted else []:
-            label.set(horizontalalignment="right", rotation_mode="anchor")
-        axes.set_xlim(-0.5, len(names) - 0.5)
-        axes.grid(False, axis="x")
-        return
-    levels = points["x"].dropna().unique()
+def format_categories(axes: Axes, categories: list[str], crowded: bool) -> None:
+    room = max((34 if crowded else 64) // len(categories), 1)
+    lines = [_wrapped(name, room).split("\n") for name in categories]
+    is_slanted = any(len(name) > 2 or max(map(len, name)) > room for name in lines)
+    names = [_wrapped(name, 28 if is_slanted else room) for name in categories]
+    label_across(axes, np.arange(len(names)), names, 30 if is_slanted else 0)
+    axes.set_xlim(-0.5, len(names) - 0.5)
+    axes.grid(False, axis="x")
+
+
+def label_across(axes: Axes, places: ArrayLike, names: Iterable[str], slant: float) -> None:
+    axes.set_xticks(places, list(map(as_text, names)), rotation=slant)
+    for label in axes.get_xticklabels() if slant else []:
+        label.set(horizontalalignment="right", rotation_mode="anchor")
+
+
+def format_x(axes: Axes, chart: Chart, points: pd.DataFrame, crowded: bool) -> None:
     if chart.x_reference is not None:
         axes.axvline(chart.x_reference, color=GREY, linestyle=":", linewidth=1.2)
     if chart.log_x:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(ticker.NullLocator())
         axes.xaxis.set_major_formatter(_plain)
-    if not len(levels):
+    if not len(levels := np.unique(points["x"].dropna())):
         return
-    is_measured = (
-        chart.x_reference is not None or points["x_low"].notna().any() or "label" in points
-    )
-    if (
-        not is_measured
-        and len(levels) <= (6 if crowded else 10)
-        and _well_spaced(levels, chart.log_x)
-    ):
+    is_measured = chart.x_reference is not None or points["x_low"].notna().any()
+    are_few = len(levels) <= (6 if crowded else 10) and _well_spaced(levels, chart.log_x)
+    if are_few and not (is_measured or "label" in points):
         axes.set_xticks(levels, [_plain(level) for level in levels])
     elif chart.log_x:
-        span = levels.max() / levels.min()
-        subs = (
-            (1,)
-            if span > (12 if crowded else 300)
-            else (1, 2, 5)
-            if span > 4 or crowded
-            else (1, 1.5, 2, 3, 5, 7)
-        )
-        axes.xaxis.set_major_locator(
-            ticker.LogLocator(subs=subs, numticks=4 if crowded and len(subs) == 1 else None)
-        )
+        axes.xaxis.set_major_locator(_log_ticks(levels.max() / levels.min(), crowded))
     elif (levels % 1 == 0).all():
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
+
+
+def _log_ticks(span: float, crowded: bool) -> ticker.LogLocator:
+    if span > (12 if crowded else 300):
+        return ticker.LogLocator(subs=(1,), numticks=4 if crowded else None)
+    return ticker.LogLocator(subs=(1, 2, 5) if span > 4 or crowded else (1, 1.5, 2, 3, 5, 7))
 
 
 class _PointLabel(Annotation):
@@ -100,27 +99,19 @@ class _PointLabel(Annotation):
         self.set_visible(True)
         box = self.get_window_extent(renderer)
         before = itertools.takewhile(lambda text: text is not self, self.axes.texts)
-        others = [
-            text.get_window_extent(renderer)
-            for text in before
-            if text.get_visible() and text.get_text()
-        ]
-        self.set_visible(
-            self.axes.bbox.contains(*box.max) and not box.padded(1).count_overlaps(others)
+        shown = (text for text in before if text.get_visible() and text.get_text())
+        overlaps = box.padded(1).count_overlaps(
+            [text.get_window_extent(renderer) for text in shown]
         )
+        self.set_visible(self.axes.bbox.contains(*box.max) and not overlaps)
         super().draw(renderer)
 
 
 def label_points(axes: Axes, points: pd.DataFrame) -> None:
     axes.margins(0.1)
-    for point in points.dropna(subset=["x", "y"]).itertuples():
-        style: dict[str, Any] = {
-            "textcoords": "offset points",
-            "fontsize": "x-small",
-            "color": GREY,
-        }
-        label = _PointLabel(as_text(printable(point.label)), (point.x, point.y), (4, 3), **style)
-        label.set_in_layout(False)
+    for x, y, text in points.dropna(subset=["x", "y"])[["x", "y", "label"]].to_numpy():
+        label = _PointLabel(as_text(printable(text)), (x, y), (4, 3), textcoords="offset points")
+        label.set(fontsize="x-small", color=GREY, in_layout=False)
         axes.add_artist(label)
 
 
@@ -140,11 +131,12 @@ def format_ratios(axes: Axes) -> None:
 def _wrapped(text: str, width: int) -> str:
     """Wrap the text after a space or a +, and never inside a word."""
     spaced = re.sub(r"(?<=\w)\+", "+\t", text)
-    options: Any = {"expand_tabs": False, "replace_whitespace": False, "break_long_words": False}
-    return textwrap.fill(spaced, width, **options).replace("\t", "")
+    wrapper = textwrap.TextWrapper(width, break_long_words=False)
+    wrapper.expand_tabs = wrapper.replace_whitespace = False
+    return wrapper.fill(spaced).replace("\t", "")
 
 
-def _well_spaced(levels: Any, logarithmic: bool) -> bool:
+def _well_spaced(levels: NDArray[np.float64], logarithmic: bool) -> bool:
     places = np.sort(np.log(levels) if logarithmic else levels)
     return len(places) < 3 or bool(np.diff(places).min() > np.ptp(places) / 14)
 
@@ -162,27 +154,23 @@ def _plain(value: float, _: object = None) -> str:
     return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
 
 
-def legend_keys(
-    points: pd.DataFrame, styles: dict[str, tuple[Any, str]], theory: str
-) -> list[Line2D]:
-    def key(label: str, **style: Any) -> Line2D:
-        return Line2D([], [], label=as_text(_wrapped(label, 26)), **{"linestyle": "", **style})
+def legend_keys(points: pd.DataFrame, styles: dict[str, SeriesStyle], theory: str) -> list[Line2D]:
+    def key(label: str, colour: ColorType, marker: str = "", dashes: LineStyleType = "") -> Line2D:
+        label = as_text(_wrapped(label, 26))
+        return Line2D([], [], label=label, color=colour, marker=marker, linestyle=dashes)
 
-    measured = points["series"].isin(
-        points.loc[points[["y", "cut_at"]].notna().any(axis=1), "series"]
-    )
-    bare_theories = set(points.loc[~measured & points["predicted"].notna(), "series"])
+    measured = set(points.dropna(subset=["y", "cut_at"], how="all")["series"])
+    predicted = set(points.dropna(subset="predicted")["series"])
     keys = [
-        key(
-            name,
-            color=colour,
-            **({"linestyle": "-."} if name in bare_theories else {"marker": marker}),
-        )
+        key(name, colour, dashes="-.")
+        if name in predicted - measured
+        else key(name, colour, marker)
         for name, (colour, marker) in styles.items()
         if name
     ]
-    if points.loc[measured, "predicted"].notna().any():
-        keys.append(key(theory, color=GREY, linestyle="--"))
+    if predicted & measured:
+        keys.append(key(theory, GREY, dashes="--"))
     if points["cut_at"].notna().any():
-        keys.append(key("cut short: at least this", color=GREY, marker="^", fillstyle="none"))
+        keys.append(key("cut short: at least this", GREY, "^"))
+        keys[-1].set_fillstyle("none")
     return keys

@@ -1,23 +1,22 @@
 """A look is a figure's style and size: the report's, a paper's, a slide's or the user's own."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import matplotlib as mpl
 import matplotlib.style
 
 
 class Look(NamedTuple):
-    #: These replace all of Matplotlib's settings. With None, the user's own hold.
-    settings: Mapping[str, Any] | None
+    #: These replace all of Matplotlib's rcParams. With None, the user's own hold.
+    rc_params: dict[str, object] | None
     size: tuple[float, float]  # of one panel, in inches
     most_height: float = 20
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
-        styles: Any = [] if self.settings is None else ["default", self.settings]
-        with matplotlib.style.context(styles):
+        with matplotlib.style.context(["default", self.rc_params] if self.rc_params else []):
             yield
 
     def size_of(self, rows: int, columns: int) -> tuple[float, float]:
@@ -42,7 +41,7 @@ _SIZES = {
 }
 
 
-def _house_style(scale: float) -> dict[str, Any]:
+def _house_style(scale: float) -> dict[str, object]:
     """At a `scale` of 1, text is 10.5 points."""
     return {
         **{name: size * scale for name, size in _SIZES.items()},

@@ -12,7 +12,6 @@ from analysis.wording import listed
 MOST_PANELS = 6
 #: An axis is merged if, on average and at most, it moves a point by less of the figure's height.
 _MEAN_MOVE, _GREATEST_MOVE = 0.01, 0.08
-_HOW_MERGED = {"low": "min", "high": "max", "y": "mean", "predicted": "mean", "cut_at": "max"}
 
 
 class Simplified(NamedTuple):
@@ -31,12 +30,8 @@ def simplified(
     moves = _moves(cells, axes, placed, cells["y"], is_log)
     if cost:
         across = _moves(cells, axes, placed, cells[cost], is_log=True)
-        moves = {axis: np.maximum(own, across[axis]) for axis, own in moves.items()}
-    idle = [
-        axis
-        for axis, own in moves.items()
-        if own.mean() < _MEAN_MOVE and own.max() < _GREATEST_MOVE
-    ]
+        moves = {axis: moves[axis].clip(lower=across[axis]) for axis in axes}
+    idle = [axis for axis in axes if _is_idle(moves[axis])]
     if len(axes) < 2:  # colours alone can show that one axis does nothing
         idle = []
     axes = sorted(
@@ -46,9 +41,9 @@ def simplified(
     notes = []
     if idle:
         same = cells.groupby(group_numbers(cells, [*placed, *axes]))
-        merged = {name: same[name].transform(how) for name, how in _HOW_MERGED.items()}
-        merged |= {cost: same[cost].transform("mean")} if cost else {}
-        cells = cells.assign(**merged)[same.cumcount() == 0].drop(columns=idle)
+        means = same[["y", "predicted", *filter(None, [cost])]].transform("mean")
+        low, high = same[["low"]].transform("min"), same[["high", "cut_at"]].transform("max")
+        cells = cells.assign(**means, **low, **high)[same.cumcount() == 0].drop(columns=idle)
         names = (title(axis).partition(" (")[0] for axis in idle)
         notes.append(f"pooled over {listed(names, most=9)}, of little or no effect")
     held = []
@@ -62,12 +57,16 @@ def simplified(
     return Simplified(cells, axes, "; ".join(notes))
 
 
+def _is_idle(moves: pd.Series) -> bool:
+    return bool(moves.mean() < _MEAN_MOVE and moves.max() < _GREATEST_MOVE)
+
+
 def _moves(
     cells: pd.DataFrame, axes: list[str], placed: list[str], values: pd.Series, is_log: bool
 ) -> dict[str, pd.Series]:
     """Return how far each axis moves the values in each slice, as a share of their whole range."""
     values = values.astype(float)
-    values = np.log(values.where(values > 0)) if is_log else values
+    values = values.where(values > 0).apply(np.log) if is_log else values
     finite = values[np.isfinite(values)]
     values = values.clip(finite.min(), finite.max()) / (finite.max() - finite.min() or 1)
     ranges = ranges_along(cells, [*placed, *axes], values)

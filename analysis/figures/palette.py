@@ -4,10 +4,10 @@ Both palettes can be told apart by colour-blind readers.
 """
 
 import itertools
-from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.typing import ColorType
 
 GREY = "#555555"
 #: An algorithm has its colour in every figure (Okabe and Ito's palette).
@@ -27,7 +27,7 @@ _OTHERS = (
 )
 
 
-def colours(series: list[str], ordered: bool, of_algorithms: bool) -> dict[str, Any]:
+def colours(series: list[str], ordered: bool, of_algorithms: bool) -> dict[str, ColorType]:
     if (cycle := mpl.rcParams["axes.prop_cycle"]) != mpl.rcParamsDefault["axes.prop_cycle"]:
         users = cycle.by_key().get("color", [GREY])
         return dict(zip(series, itertools.cycle(users), strict=False))

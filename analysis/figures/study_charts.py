@@ -1,7 +1,8 @@
 """A study's figures, laid out from the axes of its grid or as the user chose."""
 
 import itertools
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from analysis.figures.many_axes import simplified
 from analysis.runs.axes import LIMITS, linked_to, preferring, ranges_along, study_axes
 from analysis.runs.factors import (
     factors_of,
+    group_numbers,
     has_budget,
     is_scale,
     labels,
@@ -36,45 +38,41 @@ _BEST_AS_SERIES = [
     "game_branching",
     "game_order",
 ]
-#: Each measure has the name of its figure's file, what its caption calls it, and its style.
-_MEASURES: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "score": (
-        "score",
-        "The agent's score against the opponent",
-        {"references": (0.5,), "y_range": (-0.03, 1.03)},
-    ),
-    "elo": (
-        "elo",
-        "The agent's Elo over that cell's own opponent",
-        {"y_title": "Elo", "references": (0,)},
-    ),
-    "nelo": (
-        "nelo",
-        "The agent's normalised Elo",
-        {"y_title": "normalised Elo", "references": (0,)},
-    ),
+_SHARE = (-0.03, 1.03)
+
+
+class _Measure(NamedTuple):
+    """How a study's figure shows a column of its table."""
+
+    subject: str  # of the caption
+    y_title: str = ""  # if the column's name will not do
+    log_y: bool = False
+    references: tuple[float, ...] = ()
+    y_range: tuple[float, float] | None = None
+
+
+_MEASURES = {
+    "score": _Measure("The agent's score against the opponent", references=(0.5,), y_range=_SHARE),
+    "elo": _Measure("The agent's Elo over that cell's own opponent", "Elo", references=(0,)),
+    "nelo": _Measure("The agent's normalised Elo", "normalised Elo", references=(0,)),
     **{
-        f"{prefix}{cost}_per_move": (
-            f"{prefix}{cost}_per_move",
-            f"The {side}'s mean {cost} for a move",
-            {"y_title": f"{side}'s {cost} a move", "log_y": cost != "depth"},
+        f"{prefix}{cost}_per_move": _Measure(
+            f"The {side}'s mean {cost} for a move", f"{side}'s {cost} a move", log_y=cost != "depth"
         )
         for side, prefix in (("agent", ""), ("opponent", "opponent_"))
         for cost in ("nodes", "depth", "seconds")
     },
-    "nodes": ("nodes", "Mean nodes a search", {"log_y": True}),
-    "leaves": ("leaves", "Mean leaves a search", {"log_y": True}),
-    "seconds": ("seconds", "Mean seconds a search", {"log_y": True}),
-    "depth": ("depth", "Mean depth completed", {"y_title": "depth (plies)"}),
-    "solved": (
-        "solved",
+    "nodes": _Measure("Mean nodes a search", log_y=True),
+    "leaves": _Measure("Mean leaves a search", log_y=True),
+    "seconds": _Measure("Mean seconds a search", log_y=True),
+    "depth": _Measure("Mean depth completed", "depth (plies)"),
+    "solved": _Measure(
         "The share of the suite's positions in which a best move was found",
-        {"y_title": "share solved", "y_range": (-0.03, 1.03)},
+        "share solved",
+        y_range=_SHARE,
     ),
-    "mistake_rate": (
-        "mistakes",
-        "The share of the agent's moves that worsen the solved outcome",
-        {"y_title": "mistakes"},
+    "mistake_rate": _Measure(
+        "The share of the agent's moves that worsen the solved outcome", "mistakes"
     ),
 }
 
@@ -100,15 +98,12 @@ def study_charts(
     charts = [
         _measure_chart(study, table, measure, layout, one_panel, traits) for measure in measures
     ]
-    given = {"title": layout.title, "x_title": layout.xlabel, "y_title": layout.ylabel}
-    words = {part: text for part, text in given.items() if text}
     if "nodes_per_move" in table and len(table) > 1 and not (layout.y or one_panel):
         charts += _strength_by_cost(study, table, layout)
-    charts = [
-        chart.replaced(legend=layout.legend or ("best" if one_panel else "right"))
-        for chart in charts
-    ]
-    return [chart.replaced(**words) for chart in charts[:1]] + charts[1:]
+    legend = layout.legend or ("best" if one_panel else "right")
+    first, *others = (replace(chart, legend=legend) for chart in charts)
+    x_title, y_title = layout.xlabel or first.x_title, layout.ylabel or first.y_title
+    return [replace(first, title=layout.title or "", x_title=x_title, y_title=y_title), *others]
 
 
 def _strength_by_cost(study: str, table: pd.DataFrame, layout: Layout) -> list[Chart]:
@@ -117,59 +112,50 @@ def _strength_by_cost(study: str, table: pd.DataFrame, layout: Layout) -> list[C
     if (table := table[table[f"{cost}_per_move"] > 0]).empty:
         return []
     caption = f"The agent's Elo, with its 95% interval, against its mean {cost} for a move."
-    chart = grid_chart(
-        f"{study}.strength_by_cost",
-        caption,
-        table,
-        "elo",
-        layout,
-        cost=f"{cost}_per_move",
-        y_title="Elo",
-        references=(0,),
-    )
-    return [chart.replaced(x_title=f"{cost} a move, with each point's {chart.x_title}", log_x=True)]
+    name = f"{study}.strength_by_cost"
+    chart = grid_chart(name, caption, table, "elo", layout, cost=f"{cost}_per_move")
+    x_title = f"{cost} a move, with each point's {chart.x_title}"
+    return [replace(chart, x_title=x_title, log_x=True, y_title="Elo", references=(0,))]
 
 
 def _default_measures(kind: str, table: pd.DataFrame, layout: Layout) -> list[str]:
+    judged = ["mistake_rate"] if "mistake_rate" in table else []
     if kind == "match":
         across = layout.x or _across(table, layout)
         linked = linked_to(table, across, study_axes(table)) if is_scale(table[across]) else []
-        wanted = {"score": True, "elo": any(name.startswith("opponent") for name in linked)}
-    else:
-        wanted = {
-            "solved": "solved" in table,
-            "nodes": not has_budget(table).all()
-            or table["agent_depth"].notna().any()
-            or table["depth"].isna().all(),
-            "depth": (
-                has_budget(table) & ~reached_depth_limit(table) & table["depth"].notna()
-            ).any(),
-        }
-    wanted["mistake_rate"] = "mistake_rate" in table
-    return [measure for measure, is_wanted in wanted.items() if is_wanted]
+        is_ladder = any(name.startswith("opponent") for name in linked)
+        return ["score", "elo", *judged] if is_ladder else ["score", *judged]
+    measures = ["solved"] if "solved" in table else []
+    is_limited, has_depth = has_budget(table), table["depth"].notna()
+    if not is_limited.all() or table["agent_depth"].notna().any() or not has_depth.any():
+        measures.append("nodes")
+    if (is_limited & ~reached_depth_limit(table) & has_depth).any():
+        measures.append("depth")
+    return measures + judged
 
 
 def _measure_chart(
     study: str, table: pd.DataFrame, measure: str, layout: Layout, one_panel: bool, traits: Traits
 ) -> Chart:
-    stem, caption, style = _MEASURES.get(measure, (measure, f"Each cell's {title(measure)}", {}))
-    caption += ", with its 95% interval." if f"{measure}_low" in table else "."
+    style = _MEASURES.get(measure, _Measure(f"Each cell's {title(measure)}"))
+    caption = style.subject + (", with its 95% interval." if f"{measure}_low" in table else ".")
     note = left_out_note(table["cut_short"].sum(), table["failed"].sum())
-    if style.get("log_y") and (is_cut := table["cut_short"] > 0).any():
+    if style.log_y and (is_cut := table["cut_short"] > 0).any():
         # The mean of the searches that got past the guard would flatter their cell.
         table = table.assign(**{measure: table[measure].mask(is_cut)})
         if measure == "nodes":
             table["cut_at"] = table["guard_nodes"].where(is_cut)
             caption += " A triangle marks a cell in which the guard stopped a search at that count."
-    theory = f"predicted_{measure}"
-    if theory in table and table[theory].notna().any():
+    predicted, theory = f"predicted_{measure}", "theory"
+    if predicted in table and table[predicted].notna().any():
         caption += " The theory is dashed."
-        style = style | {"theory": _formulas(table.dropna(subset=theory), measure, traits)}
-    name = f"{study}.{stem}"
-    chart = grid_chart(name, caption, table, measure, layout, theory, one_panel, **style)
+        theory = _formulas(table.dropna(subset=predicted), measure, traits)
     if f"{measure}_void_low" in table:
         note += " A bar allows for whatever those would have given."
-    return chart.replaced(caption=chart.caption + note)
+    name = f"{study}.{'mistakes' if measure == 'mistake_rate' else measure}"
+    chart = grid_chart(name, caption, table, measure, layout, predicted, one_panel, style.log_y)
+    chart = replace(chart, references=style.references, y_range=style.y_range, theory=theory)
+    return replace(chart, y_title=style.y_title or chart.y_title).noting(note)
 
 
 def _formulas(cells: pd.DataFrame, measure: str, traits: Traits) -> str:
@@ -208,11 +194,11 @@ def grid_chart(
     caption: str,
     table: pd.DataFrame,
     measure: str,
-    layout: Layout = _AUTOMATIC,
+    layout: Layout,
     predicted: str = "",
     one_panel: bool = False,
+    log_y: bool = False,
     cost: str = "",
-    **style: Any,
 ) -> Chart:
     """Run one axis across, make series of the one that matters most, and panels of the rest.
 
@@ -227,16 +213,14 @@ def grid_chart(
     rest, note = _ranked(table, layout._replace(x=across)), ""
     if not (layout.row or layout.col or one_panel):
         placed = [across, *filter(None, [layout.hue])]
-        table, rest, note = simplified(table, rest, placed, style.get("log_y", False), cost)
+        table, rest, note = simplified(table, rest, placed, log_y, cost)
     if note:
         caption += f" {note[0].upper()}{note[1:]}; the table has every cell."
     series, panels = [*filter(None, [layout.hue]), *rest], [*filter(None, (layout.row, layout.col))]
     if not (panels or one_panel):
         # The axis with the most values runs along a row of panels.
-        series, panels = (
-            series[:1],
-            sorted(series[1:], key=lambda axis: table[axis].nunique(dropna=False)),
-        )
+        panels = sorted(series[1:], key=lambda axis: table[axis].nunique(dropna=False))
+        series = series[:1]
     is_quantity, is_scattered = is_scale(table[across]), False
     linked = linked_to(table, across, [*series, *panels])
     for other in linked if is_quantity else []:
@@ -249,18 +233,12 @@ def grid_chart(
 
     table = table.sort_values(list(dict.fromkeys([*panels, *series, across])), na_position="last")
     x = table[across] if is_quantity else _names(table, [across, *linked])
-    if (
-        not is_quantity
-        and table.assign(x=x).groupby(across, dropna=False, observed=True)["x"].nunique().max() > 1
-    ):
+    if not is_quantity and x.groupby(group_numbers(table, [across])).nunique().max() > 1:
         x = _names(table, [across])  # the others follow the series or the panel too
         caption += f" The points also differ in {listed(map(title, linked))}."
-    placed = [across, *series, *panels]
-    series += (
-        [name for name in linked_to(table, series[0], placed) if name not in linked]
-        if series
-        else []
-    )
+    if series:
+        followers = linked_to(table, series[0], [across, *series, *panels])
+        series += [name for name in followers if name not in linked]
     points = table[list(marks)].assign(
         x=x, series=_names(table, series), panel=labels(table, panels)
     )
@@ -270,35 +248,36 @@ def grid_chart(
         caption += f" Each point is marked with its {title(across)}."
         is_scattered |= not is_quantity
     spans_decades = is_quantity and x.min() > 0 and x.max() >= 16 * x.min()
-    style = {"y_title": title(measure), **style, **_panel_grid(table, layout)}
-    return Chart(
+    chart = Chart(
         name,
         caption,
         points,
         x_title=title(across),
+        y_title=title(measure),
         series_title=title(series[0]) if len(series) == 1 else "",
         log_x=bool(spans_decades) and not across.endswith("depth"),
+        log_y=log_y,
         ordered_series=len(series) == 1 and is_scale(table[series[0]]),
         is_scattered=is_scattered,
         omitted=f"({note})" if note else "",
-        **style,
     )
+    return _with_panels_placed(chart, table, layout)
 
 
-def _names(table: pd.DataFrame, factors: list[str]) -> Any:
+def _names(table: pd.DataFrame, factors: list[str]) -> pd.Series:
     if len(factors) == 1:
         return table[factors[0]].astype(object).map(value_label)
-    return labels(table, factors)
+    return pd.Series(labels(table, factors), table.index)
 
 
-def _panel_grid(table: pd.DataFrame, layout: Layout) -> dict[str, Any]:
+def _with_panels_placed(chart: Chart, table: pd.DataFrame, layout: Layout) -> Chart:
     """Place every panel by its row and column, even one that has no cell."""
     factors = [name for name in (layout.row, layout.col) if name]
     levels = [table[name].drop_duplicates().sort_values().astype(object) for name in factors]
     every = pd.DataFrame(itertools.product(*levels), columns=factors, dtype=object)
     if not factors or len(every) > MAX_GRID_PANELS:
-        return {}
+        return chart
     columns = len(levels[-1]) if layout.col else 1
     if not layout.row:
         columns = min(columns, 4)
-    return {"panel_order": tuple(labels(every, factors)), "panel_columns": columns}
+    return replace(chart, panel_order=tuple(labels(every, factors)), panel_columns=columns)

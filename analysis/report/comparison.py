@@ -3,9 +3,8 @@
 import dataclasses
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -44,6 +43,8 @@ _STREAK = "A sequential test stops on a streak, so its score leans the way that 
 
 @dataclasses.dataclass(frozen=True)
 class Comparison:
+    """What `write_comparison` found, for the terminal."""
+
     path: Path
     names: list[str]
     claims: dict[str, dict[str, Claim]]  # by id, then by run
@@ -67,10 +68,10 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     studies: dict[tuple[str, str], list[pd.DataFrame]] = {}
     tunings: dict[str, dict[str, list[str]]] = {}
     runs: dict[str, Run] = {}
-    manifests, warnings, any_failed, faults = {}, [], False, Faults()
+    warnings, any_failed, faults = [], False, Faults()
     for name, folder in zip(names, folders, strict=True):
         runs[name] = run = RunOnDisk(folder)
-        manifests[name], covered = run.manifest, coverage(run)
+        covered = coverage(run)
         tables = {study: study_table(run, study) for study in run.studies}
         warnings += [
             f"{name}: {warning}" for warning in data_warnings(run, covered, tables, faults)
@@ -98,14 +99,14 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
         label = study if study not in sections else f"{study}-{kind}"
         table = _interleaved([part for part in parts if not part.empty] or parts)
         charts = study_charts(label, kind, with_predictions(table, run.traits), run.traits)
-        shown = swept(manifests[names[0]]["counters"], table)
+        shown = swept(runs[names[0]].manifest["counters"], table)
         with SectionWriter(outputs, exports, faults) as writer:
             sections[label] = writer.save(label, table, charts, shown=shown)
     first, *later = names
     notes = [
         f"From {first} to {name}: {'; '.join(changes)}."
         for name in later
-        if (changes := list(_version_changes(manifests[first], manifests[name])))
+        if (changes := list(_version_changes(runs[first], runs[name])))
     ]
     differences, saved = {}, {}
     for number, name in enumerate(later, 2):
@@ -121,8 +122,8 @@ def write_comparison(folders: list[Path], out: Path | None, exports: Exports) ->
     warnings += faults.warnings
     html = render_page(
         "comparison.html",
-        manifests.values(),
-        manifests=manifests,
+        runs.values(),
+        manifests={name: run.manifest for name, run in runs.items()},
         claims=claims,
         studies=sections,
         tunings=tunings,
@@ -160,7 +161,8 @@ def _differences(runs: dict[str, Run]) -> Iterator[tuple[str, Passage]]:
             measures = ["score"]
         elif plans[0].trial_kind == "match":
             frames = {
-                name: with_move_measures(runs[name], own, measures) for name, own in frames.items()
+                name: with_move_measures(runs[name], rows, measures)
+                for name, rows in frames.items()
             }
         rows = with_plain_index(joined_rows(frames, defaults))
         passage = Passage(difference(rows, (first, second), measures, after.traits))
@@ -169,10 +171,11 @@ def _differences(runs: dict[str, Run]) -> Iterator[tuple[str, Passage]]:
         yield names[1], passage
 
 
-def _version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
-    """Name what differs between two manifests, beside their studies."""
+def _version_changes(before: Run, after: Run) -> Iterator[str]:
+    """Name what differs between two runs, beside their studies."""
 
-    def facts(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    def facts(run: Run) -> dict[str, object]:
+        manifest = run.manifest
         return {
             **manifest["versions"],
             "search code": manifest["code"],
@@ -182,8 +185,8 @@ def _version_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Ite
             },
             **manifest.get("engines", {}),
             **{
-                f"the hash of {name}": str(own)[:8]
-                for name, own in manifest["engine_hashes"].items()
+                f"the hash of {name}": str(digest)[:8]
+                for name, digest in manifest["engine_hashes"].items()
             },
             "the CPU": listed(sorted({machine["cpu"] for machine in manifest["machines"]})),
         }
@@ -200,8 +203,5 @@ def _interleaved(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """Return one table, in which a cell's rows from the different runs are neighbours."""
     table = pd.concat(tables, ignore_index=True)
     factors = [name for name in factors_of(table) if name not in ("run", "seed")]
-    table = table[
-        [*factors, *(name for name in ("run", "seed") if name in table)]
-        + [name for name in table if name not in factors_of(table)]
-    ]
+    table = table[list(dict.fromkeys([*factors, *table.filter(["run", "seed"]), *table]))]
     return table.sort_values(factors, kind="stable", ignore_index=True)

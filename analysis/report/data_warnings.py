@@ -7,8 +7,12 @@ import pandas as pd
 
 from analysis.report.faults import Faults
 from analysis.report.forfeits import forfeit_warnings
-from analysis.report.limit_warnings import clock_warnings, idle_limits, unreported_moves
-from analysis.report.player_limits import player_limits
+from analysis.report.limit_warnings import (
+    clock_warnings,
+    idle_limits,
+    player_limits,
+    unreported_moves,
+)
 from analysis.report.unfilled_limits import unfilled_limits
 from analysis.runs.factors import factors_of, groups, is_timed, plain_rows
 from analysis.runs.loading import Run, incompleteness
@@ -46,6 +50,7 @@ def data_warnings(
 
 
 def missing_trials(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
+    """Tell of the trials that have not run, that failed, or that the guard cut short."""
     done, cut_short, failed = coverage[["done", "cut_short", "failed"]].sum()
     yield from incompleteness(run)
     if failed:
@@ -87,7 +92,7 @@ def _short_of_openings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
             2 * table["distinct_pairs"] > table["pairs"]
         )
         if len(short := table[(table["openings"] < table["pairs"]) & ~is_varied]):
-            fewest = short.loc[short["openings"].idxmin()]
+            fewest = short.iloc[short["openings"].argmin()]
             counted = (
                 "Those that replay another do not narrow an interval"
                 if fewest["samples"] < fewest["pairs"]
@@ -107,7 +112,7 @@ def _partly_used_books(run: Run, tables: dict[str, pd.DataFrame]) -> Iterator[st
     for name, study in run.studies.items():
         table = tables[name]
         if study.book_size and not table.empty and (used := table["pairs"].max()) < study.book_size:
-            is_shuffled = "shuffle_positions" in table and table["shuffle_positions"].all()
+            is_shuffled = "shuffle_positions" in table and bool(table["shuffle_positions"].all())
             yield f"Openings in {name}: {book_use(used, study.book_size, is_shuffled)}."
 
 
@@ -142,10 +147,10 @@ def _interpreted(run: Run) -> Iterator[str]:
     timed = counts[is_timed(counts) & ~counts["agent_algorithm"].isin(run.traits.random_movers)]
     kinds = timed.groupby(["study", "group"])[["side", "compiled"]].nunique()
     for study in kinds[(kinds > 1).all(axis=1)].index.unique("study"):
-        own = timed[timed["study"] == study]
+        games = timed[timed["study"] == study]
         given = [
             side + name.removeprefix("agent")
-            for side, searches in own.groupby("side")
+            for side, searches in games.groupby("side")
             for name in factors_of(searches.dropna(axis=1, how="all"), "agent")
         ]
         yield (

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
-from typing import Any
 
 import pandas as pd
 
@@ -37,19 +36,21 @@ def write_feedback(
     studies: Iterable[StudyResults],
     illustrate: Illustrate,
 ) -> None:
-    parts: dict[str, list[_Tournament]] = defaultdict(list)
+    parts: dict[str, list[_FeedbackSource]] = defaultdict(list)
     for study in studies:
         if events := [event for event in study.events if "path" in event.standings]:
-            tournament = _Tournament(folder, run, study, events, illustrate)
+            tournament = _FeedbackSource(folder, run, study, events, illustrate)
             for name in tournament.files:
                 parts[name].append(tournament)
-    for (name, own), stem in zip(parts.items(), file_stems(parts), strict=True):
-        sections = [tournament.section_for(name) for tournament in own]
+    for (name, tournaments), stem in zip(parts.items(), file_stems(parts), strict=True):
+        sections = [tournament.section_for(name) for tournament in tournaments]
         page = render("feedback.html", name=name, run=run.manifest["name"], sections=sections)
         outputs.write(f"{FEEDBACK}/{stem}.html", page.encode())
 
 
-class _Tournament:
+class _FeedbackSource:
+    """What one tournament has to tell each of its entries."""
+
     def __init__(
         self,
         folder: Path,
@@ -83,7 +84,7 @@ class _Tournament:
             if move["stop"] != "guard":
                 self._moves[move["trial"], move["moved_first"]].append(move)
 
-    def section_for(self, name: str) -> dict[str, Any]:
+    def section_for(self, name: str) -> dict[str, object]:
         records, faults = [], {}
         for view in self._shown.get(name, []):
             game = self._games[view["row"]]
@@ -114,16 +115,16 @@ class _Tournament:
             "", text.replace(f"{folder}/", "") if folder.parts else text
         )
 
-    def _results_of(self, name: str) -> Iterator[dict[str, Any]]:
+    def _results_of(self, name: str) -> Iterator[dict[str, object]]:
         for title, baseline, standings, results in self._events:
             matches: list[Row] = [
                 match | {"against": self._public[match["against"]]}
                 for match in results.get(name, [])
             ]
             matches.sort(key=lambda match: (-match["score"], match["against"]))
-            for own in standings.get(name, []):
+            for standing in standings.get(name, []):
                 zero = self._public[baseline] if baseline else "the mean"
-                yield {"name": title, "zero": zero, "own": own, "matches": matches}
+                yield {"name": title, "zero": zero, "standing": standing, "matches": matches}
 
     def _record(self, name: str, view: Row, game: Row) -> GameRecord | None:
         opponent, moves = (

@@ -15,13 +15,13 @@ def forfeits(run: Run) -> pd.DataFrame:
     """Count the games that each side lost by each kind of fault, and quote one such fault."""
     if run.pairs.empty:
         return pd.DataFrame()
-    names = [f"{side}_{setting}" for side in SIDES for setting in ("player", "name")]
+    names = [f"{side}_{key}" for side in SIDES for key in ("player", "name")]
     games = faults_in(run.pairs, "study", *run.pairs.filter(names))
     if (games := games[games["ending"] == "forfeit"]).empty:
         return pd.DataFrame()
 
-    def of_the_loser(setting: str) -> pd.Series:
-        sides = games.reindex(columns=[f"agent_{setting}", f"opponent_{setting}"]).astype(object)
+    def of_the_loser(key: str) -> pd.Series:
+        sides = games.reindex(columns=[f"agent_{key}", f"opponent_{key}"]).astype(object)
         return sides.iloc[:, 0].where(games["fault_side"] == "agent", sides.iloc[:, 1])
 
     who = games["fault_side"].astype(object)
@@ -33,11 +33,10 @@ def forfeits(run: Run) -> pd.DataFrame:
 
 
 def forfeit_warnings(run: Run) -> Iterator[str]:
+    """Tell who forfeited, how often and why."""
     table = forfeits(run)
-    for row in table.head(_MOST_LINES).itertuples():
-        yield (
-            f"Forfeits in {row.study}: {row.name} lost {plural(row.games, 'game')} by {row.fault}, "
-            f"such as: {row.example[:_LONGEST_DETAIL]}"
-        )
+    for study, name, fault, games, example in table.head(_MOST_LINES).to_numpy():
+        lost = f"{name} lost {plural(games, 'game')} by {fault}"
+        yield f"Forfeits in {study}: {lost}, such as: {example[:_LONGEST_DETAIL]}"
     if len(table) > _MOST_LINES:
         yield f"Forfeits: {len(table) - _MOST_LINES:,} more are in tables/run.forfeits.csv."

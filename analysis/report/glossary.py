@@ -4,8 +4,9 @@ import re
 
 from markupsafe import Markup
 
-#: Each term has the pattern that finds it, and what it means.
-_TERMS = {
+#: Each term has the pattern that finds it on a page, and what it means. A page does not explain
+#: those with no pattern. The manual's glossary is made from this too.
+TERMS: dict[str, tuple[str | None, str]] = {
     "node": (r"nodes?", "A position that a search visits. Nodes measure its cost on any machine."),
     "ply": (r"ply|plies", "One move by one side. A search's depth, d, is counted in plies."),
     "branching factor": (r"branching|b = \d+", "The number of moves in a position, b."),
@@ -27,7 +28,27 @@ _TERMS = {
     "score": (r"scores?", "A win counts 1, a draw ½ and a loss 0, so 0.5 is an even match."),
     "Elo": (r"elo", "A scale of strength: 0 is even, +100 a score of 0.64, and +400 one of 0.91."),
     "pair": (r"pairs?", "Two games from one opening, with the seats swapped."),
-    "cell": (r"cells?", "One combination of a study's settings. A setting that varies is an axis."),
+    "agent": (
+        None,
+        "One side's way of choosing moves: an algorithm, its limits and its evaluator.",
+    ),
+    "key": (None, "A name in a config that takes a value, such as agent.depth."),
+    "axis": (r"axis|axes", "A key that is given several values."),
+    "cell": (r"cells?", "One combination of a study's axes, with one value of each."),
+    "trial": (r"trials?", "One search, or one pair of games."),
+    "void trial": (r"void", "A trial that has no result, since it failed or the guard stopped it."),
+    "study": (None, "A grid of cells, in which all the trials are searches, or all are games."),
+    "experiment": (None, "The studies of one config, with any hypotheses about them."),
+    "run": (None, "The folder that holds an experiment's results, its config and its report."),
+    "claim": (
+        None,
+        "A statement of the theory that plylab tests. It holds, fails or is inconclusive.",
+    ),
+    "hypothesis": (
+        None,
+        "A result that you expect and write in the config. It is tested as a claim is.",
+    ),
+    "finding": (None, "What a study shows, such as what an axis does, with no claim being tested."),
     "95%": (r"95%", "An interval that would hold the true value in 95 of 100 such runs."),
     "SPRT": (r"sprt", "A sequential test, which stops a match as soon as it is decided."),
     "guard": (r"guard", "The cap on the nodes of a search that has no other limit."),
@@ -45,8 +66,8 @@ _TERMS = {
     "connect4": (r"connect4", "Connect Four: discs drop down columns, and four in a row wins."),
     "isolation": (
         r"isolation",
-        "Each side moves one piece, every cell that it leaves is blocked, and whoever cannot move "
-        "loses.",
+        "Each side moves one piece, every square that it leaves is blocked, and whoever "
+        "cannot move loses.",
     ),
     "othello": (r"othello", "Discs flip the lines that they close in, and the most discs win."),
     "Go": (r"go(?=,| \d)", "Stones surround territory and one another, and the greater area wins."),
@@ -55,23 +76,16 @@ _TERMS = {
 
 
 class Glossary:
+    """It remembers which terms one page has explained."""
+
     def __init__(self) -> None:
-        self._unexplained = dict(_TERMS)
+        self._unexplained = {term: pattern for term, (pattern, _) in TERMS.items() if pattern}
 
     def explained(self, block: Markup) -> Markup:
         """Return the block, and after it the meaning of each term that no earlier one had."""
-        words = block.striptags()
-        found = [
-            term
-            for term, (pattern, _) in self._unexplained.items()
-            if re.search(rf"(?<![a-z0-9])({pattern})(?![a-z0-9])", words, re.IGNORECASE)
-        ]
-        entries = (
-            Markup("<div><dt>{}</dt> <dd>{}</dd></div>").format(
-                term, self._unexplained.pop(term)[1]
-            )
-            for term in found
-        )
-        return block + (
-            Markup('<dl class="terms">{}</dl>').format(Markup().join(entries)) if found else ""
-        )
+        words, entries = block.striptags(), Markup()
+        for term, pattern in list(self._unexplained.items()):
+            if re.search(rf"(?<![a-z0-9])({pattern})(?![a-z0-9])", words, re.IGNORECASE):
+                del self._unexplained[term]
+                entries += Markup("<div><dt>{}</dt> <dd>{}</dd></div>").format(term, TERMS[term][1])
+        return block + Markup('<dl class="terms">{}</dl>').format(entries) if entries else block

@@ -26,9 +26,9 @@ def claim_anchor(claim: Claim) -> str:
 
 
 def opening_sentences(
-    claims: Sequence[Claim], own: Mapping[str, StudyResults], is_only_study: bool
+    claims: Sequence[Claim], studies: Mapping[str, StudyResults], is_only_study: bool
 ) -> list[Sentence]:
-    """`own` has the studies that are there for their own sake, not for a claim's."""
+    """`studies` has those that are there for their own sake, not for a claim's."""
     found, shown = [], list(claims)
     if len(claims) > _MOST_CLAIMS:  # the list below has them all
         verdicts = [claim.verdict for claim in claims]
@@ -36,19 +36,20 @@ def opening_sentences(
         anchor = claim_anchor(claims[0])
         found.append(Sentence(f"Of {len(claims)} statements, {listed(counts)}.", anchor))
         pressing = sorted(
-            claims, key=lambda own: (not own.outcome.hypothesis, own.verdict == HOLDS)
+            claims, key=lambda claim: (not claim.outcome.hypothesis, claim.verdict == HOLDS)
         )
         shown = [claim for claim in claims if claim in pressing[:_MOST_CLAIMS]]
     found[:0] = [
         Sentence(
-            f"“{own.statement.removesuffix('.')}” {_verdict(own)}: {own.gist}.", claim_anchor(own)
+            f"“{claim.statement.removesuffix('.')}” {_verdict(claim)}: {claim.gist}.",
+            claim_anchor(claim),
         )
-        for own in shown
+        for claim in shown
     ]
-    each = _MOST_FINDINGS if is_only_study else 1 if len(found) + len(own) > 4 else 2
+    each = _MOST_FINDINGS if is_only_study else 1 if len(found) + len(studies) > 4 else 2
     findings = [
         Sentence(f"{name.replace('_', ' ')}: " * (not is_only_study) + text, f"study-{name}", text)
-        for name, study in own.items()
+        for name, study in studies.items()
         for text in list(_of_study(study))[:each]
     ]
     return found + findings[:_MOST_FINDINGS]
@@ -80,13 +81,17 @@ def lead_of(event: Event) -> str:
 
 
 def opening_figures(
-    claims: Mapping[str, Section], hypotheses: Sequence[str], studies: Sequence[Section]
+    claims: Sequence[Claim], of_claims: Mapping[str, Section], studies: Sequence[Section]
 ) -> list[Picture]:
     """Choose the user's hypotheses, or else the two costs of the textbook, or else a study."""
-    chosen = [figure for name in hypotheses for figure in claims[name].figures[:1]]
-    textbook = [f for own in claims.values() for f in own.figures if f.stem in _LEADING_FIGURES]
-    others = [figure for own in (*studies, *claims.values()) for figure in own.figures[:1]]
+    sections = [of_claims[claim.id] for claim in claims]
+    stated = (of_claims[claim.id] for claim in claims if claim.outcome.hypothesis)
+    chosen = [section.figures[0] for section in stated if section.figures]
+    drawn = [figure for section in sections for figure in section.figures]
+    textbook = [figure for figure in drawn if figure.stem in _LEADING_FIGURES]
     if len(textbook) == len(_LEADING_FIGURES):
         return textbook
-    effects = [f for own in studies[:1] for f in own.figures if f.stem.endswith(".effects")]
-    return chosen[:2] or [*effects, *others[:1]]
+    firsts = [section.figures[0] for section in (*studies, *sections) if section.figures]
+    of_the_first = studies[0].figures if studies else []
+    effects = [figure for figure in of_the_first if figure.stem.endswith(".effects")]
+    return chosen[:2] or [*effects, *firsts[:1]]

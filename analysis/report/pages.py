@@ -3,8 +3,7 @@
 import base64
 import functools
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 from markupsafe import Markup, escape
@@ -13,21 +12,23 @@ from analysis.report import templating
 from analysis.report.glossary import Glossary
 from analysis.report.sections import as_csv
 from analysis.report.table_text import as_text
+from analysis.row_types import Row, Scalar
 from analysis.runs.axes import varying
 from analysis.runs.factors import factors_of, labels, with_game_labels
+from analysis.runs.loading import Run
 from analysis.runs.manifest import factor_defaults
 from analysis.stats.intervals import spoken
 from analysis.wording import ALWAYS_NAMED
 
 
-def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **content: Any) -> str:
-    """Fill in a page about the runs that have these manifests."""
+def render_page(template: str, runs: Iterable[Run], /, **content: object) -> str:
+    """Fill in a page about these runs."""
     counters: list[str] = []
-    defaults: dict[str, Any] = {}
-    for manifest in manifests:
-        counters += manifest["counters"]
-        defaults |= factor_defaults(manifest)
-    filters: dict[str, Callable[..., Any]] = {
+    defaults: dict[str, Scalar] = {}
+    for run in runs:
+        counters += run.manifest["counters"]
+        defaults |= factor_defaults(run.manifest)
+    filters: dict[str, Callable[..., object]] = {
         "as_text": as_text,
         "as_csv": lambda table: as_csv(table).encode(),
         "unsaid": functools.partial(_unsaid, set()),
@@ -44,7 +45,7 @@ def render_page(template: str, manifests: Iterable[Mapping[str, Any]], /, **cont
 
 def _unsaid(said: set[str], sentences: Iterable[str]) -> list[str]:
     """Keep those that the page has not had yet."""
-    new = [own for own in dict.fromkeys(sentences) if own and own not in said]
+    new = [sentence for sentence in dict.fromkeys(sentences) if sentence and sentence not in said]
     said.update(new)
     return new
 
@@ -64,16 +65,13 @@ def swept(counters: list[str], table: pd.DataFrame) -> pd.DataFrame:
     factors = factors_of(table)
     # A test's decision is given above the table, in words that fit its bounds.
     measures = [name for name in table if name not in (*factors, "sprt")]
-    quiet = [
-        name
-        for name in ("cut_short", "failed", *counters)
-        if name in table and not table[name].any()
-    ]
+    counts = table.filter(["cut_short", "failed", *counters])
+    quiet = counts.columns[~counts.any()]
     return table[[*varying(table), *measures]].drop(columns=quiet)
 
 
-def _fixed(defaults: Mapping[str, Any], table: pd.DataFrame) -> str:
-    """Return the settings that all the cells of a study share."""
+def _fixed(defaults: Row, table: pd.DataFrame) -> str:
+    """Return the keys' values that all the cells of a study share."""
     if table.empty:
         return ""
     table = with_game_labels(table)

@@ -14,8 +14,8 @@ from analysis.report.latex import as_latex, escaped
 from analysis.report.outputs import Outputs
 
 _HEADINGS = {
-    "grid": "The result in each setting.",
-    "effects": "The effect of changing each setting, all else equal.",
+    "grid": "The result in each cell.",
+    "effects": "The effect of changing each key, all else equal.",
     "growth": "The factor by which one more ply multiplies the nodes.",
     "limits": "What stopped the searches.",
     "cross_table": "Each row's wins, draws and losses against each column.",
@@ -141,6 +141,6 @@ def as_csv(table: pd.DataFrame, verbatim: Container[object] = ()) -> str:
         is_risky = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
         return f"'{value}" if is_risky and value not in verbatim else value
 
-    texts = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+    texts = [name for name in table.columns if not pd.api.types.is_numeric_dtype(table[name])]
     safe = table.assign(**{name: table[name].astype(object).map(defused) for name in texts})
     return str(safe.rename(columns=defused).to_csv(index=False))

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Collection, Iterator
-from typing import Any
 
 import pandas as pd
 
+from analysis.row_types import Scalar
 from analysis.runs.axes import Grid, entangled
 from analysis.runs.factors import (
     factors_of,
@@ -26,7 +26,7 @@ _TITLES = {"alphabeta": "alpha-beta", "mcts": "MCTS", "random": "random play", *
 #: A sentence leaves these out unless they vary, and the methods have them.
 _DETAILS = ("ties", "clock", "deepening", "name")
 _IN_A_NAME = ("name", "algorithm", "player", "rows", "cols", "k", "spec", "leaves")
-_OWN_SETTINGS = ("params.", "options.")
+_PARAMETERS = ("params.", "options.")
 _OF_THE_CLOCK, _OFF_BY_DEFAULT = ("clock", "margin_ms"), ("overtime", "schedule")
 _MOST_VALUES, _MOST_ENTRIES = 4, 12
 _INTERVALS = {
@@ -58,9 +58,9 @@ def _values(column: pd.Series) -> str:
     return _in_words({None if pd.isna(level) else level for level in column.unique().tolist()})
 
 
-def _in_words(levels: set[Any]) -> str:
-    """Write the values of a setting, as in `2, 4 or 8`."""
-    given = sorted(levels - {None})
+def _in_words(levels: set[Scalar]) -> str:
+    """Write the values of a key, as in `2, 4 or 8`."""
+    given = sorted(level for level in levels if level is not None)
     words = [*map(short_label, given), *["none"] * (None in levels)]
     if len(words) <= _MOST_VALUES + 1:
         return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
@@ -82,45 +82,45 @@ def _name(cells: pd.DataFrame, section: str) -> str:
 
 
 def _described(run: Run, cells: pd.DataFrame, section: str, in_full: bool) -> str:
-    """Name a side or the game, with its settings: all that act, or only those worth a word."""
-    own, some_of = factors_of(cells, section), ""
+    """Name a side or the game, with its keys: all that act, or only those worth a word."""
+    factors, some_of = factors_of(cells, section), ""
     if section != "game" and entangled(cells, section):  # whole agents, which form no grid
-        if (count := len(cells[own].drop_duplicates())) <= _most_named(in_full):
-            agents = (_described(run, one, section, in_full) for _, one in groups(cells, own))
+        if (count := len(cells[factors].drop_duplicates())) <= _most_named(in_full):
+            agents = (_described(run, one, section, in_full) for _, one in groups(cells, factors))
             return " or ".join(dict.fromkeys(agents))
         some_of = f"one of {count:,} variants of "
-    defaults, settings = factor_defaults(run.manifest), []
+    defaults, phrases = factor_defaults(run.manifest), []
     examples = plain_rows(cells[factors_of(cells)])
     kinds = ["game", *cells.filter(like="_algorithm")]
     ignored = [
         set(run.traits.ignored(cell, section))
         for cell in {tuple(map(cell.get, kinds)): cell for cell in reversed(examples)}.values()
     ]
-    for factor in own:
+    for factor in factors:
         levels, key = {cell[factor] for cell in examples}, key_of(factor).partition(".")[2]
         if not key or key in _IN_A_NAME or levels == {None}:
             continue
         if all(factor in names for names in ignored):
             continue
-        # A gap in such a setting means that it is another game's or evaluator's.
-        is_partial = None in levels and (section == "game" or key.startswith(_OWN_SETTINGS))
+        # A gap in such a key means that it is another game's or evaluator's.
+        is_partial = None in levels and (section == "game" or key.startswith(_PARAMETERS))
         levels -= {None} if is_partial else set()
         is_default = levels == {defaults.get(factor)}
         is_usual = key in _DETAILS or is_default or is_partial
         is_usual |= key.startswith("params.") and levels == {0}
         if in_full:
             if not _played_no_part(cells, section, key, is_default, levels):
-                settings.append(f"{key}={_in_words(levels)}")
+                phrases.append(f"{key}={_in_words(levels)}")
         elif not is_usual or (len(levels - {None}) > 1 and key != "clock"):
             word, _, unit = title(factor.replace("opponent_", "agent_", 1)).partition(" (")
-            settings.append(f"{word} {_in_words(levels)}{' ms' * (unit == 'ms)')}")
-    return some_of + _name(cells, section) + (f" ({'; '.join(settings)})" if settings else "")
+            phrases.append(f"{word} {_in_words(levels)}{' ms' * (unit == 'ms)')}")
+    return some_of + _name(cells, section) + (f" ({'; '.join(phrases)})" if phrases else "")
 
 
 def _played_no_part(
-    cells: pd.DataFrame, section: str, key: str, is_default: bool, levels: set[Any]
+    cells: pd.DataFrame, section: str, key: str, is_default: bool, levels: set[Scalar]
 ) -> bool:
-    """Say whether a setting is left switched off, or is about a time limit that there is not."""
+    """Say whether a key is left switched off, or is about a time limit that there is not."""
     if section == "game" or not is_default:
         return False
     if key in _OF_THE_CLOCK:
@@ -129,7 +129,7 @@ def _played_no_part(
 
 
 def _links(cells: pd.DataFrame, in_full: bool) -> Iterator[str]:
-    """Say which settings change together, since lists of their values would suggest a grid."""
+    """Say which keys change together, since lists of their values would suggest a grid."""
     cells = with_game_labels(cells)
     whole = [side for side in SIDES if f"{side}_algorithm" in cells and entangled(cells, side)]
     for axis in (axes := (grid := Grid(cells)).axes()):
@@ -143,7 +143,7 @@ def _links(cells: pd.DataFrame, in_full: bool) -> Iterator[str]:
         if linked:
             steps = cells[[axis, *linked]].drop_duplicates().sort_values(axis)
             values = (f"({', '.join(map(short_label, row.values()))})" for row in plain_rows(steps))
-            keys = listed(map(key_of, steps), most=20)
+            keys = listed(map(key_of, steps.columns), most=20)
             met = listed(values, most=_most_named(in_full))
             yield f"The keys {keys} changed together, as {met}."
 
@@ -178,19 +178,16 @@ def set_up_of(run: Run, study: StudyPlan, cells: pd.DataFrame, untold: Collectio
     """`cells` has a row for each of the study's that has run. The `untold` axes are left out."""
     if cells.empty:
         return ""
-    if hidden := [
-        name for name in untold if name in cells and not name.endswith(("game", *_IN_A_NAME))
-    ]:
+    hidden = [name for name in untold if name in cells and not name.endswith(("game", *_IN_A_NAME))]
+    if hidden:
         cells = cells.assign(**dict.fromkeys([*hidden, *cells.filter(like="deepening")]))
     game, each = _described(run, cells, "game", False), " each" * (len(cells) > 1)
     size = f"{plural(len(cells), 'cell')}, " * (len(cells) > 1)
     is_grid = not (study.is_sampled or study.tuning or _is_tournament(cells))
     links = "".join(f" {link}" for link in _links(cells, False)) if is_grid else ""
     if study.trial_kind == "search":
-        agent, positions = (
-            _described(run, cells, "agent", False),
-            _count(cells["boards"], "position"),
-        )
+        agent = _described(run, cells, "agent", False)
+        positions = _count(cells["boards"], "position")
         return f"Searches by {agent}, on {game}: {size}{positions}{each}.{links}"
     pairs = f"{_count(cells['pairs'], 'pair')} of games{each}"
     if _is_tournament(cells):
@@ -222,11 +219,10 @@ def _methods(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[str]:
         yield f"Each cell had {pairs} of games, with the sides swapped within a pair."
     else:
         yield f"Each cell had {_count(cells['boards'], 'distinct position')}."
-    others = [name for name in cells if name.startswith(("adjudicate_", "opening_balance"))]
+    others = [name for name in cells.columns if name.startswith(("adjudicate_", "opening_balance"))]
     others += ["guard_nodes"] * bool(cells["cut_short"].any())
-    if rules := [
-        f"{key_of(own)}={_values(cells[own])}" for own in others if cells[own].notna().any()
-    ]:
+    used = (name for name in others if cells[name].notna().any())
+    if rules := [f"{key_of(name)}={_values(cells[name])}" for name in used]:
         yield f"It ran with {listed(rules, most=9)}."
     if void := int(cells[["failed", "cut_short"]].sum().sum()):
         yield f"{plural(void, 'trial')} failed or met the guard; estimates are of the others."
@@ -235,15 +231,14 @@ def _methods(run: Run, study: StudyPlan, cells: pd.DataFrame) -> Iterator[str]:
         yield f"A sequential probability ratio test ({bounds}) ended each match,"
         yield f"which could have had up to {plural(study.samples, 'pair')}."
     if study.tuning:
-        yield f"The settings were chosen by a tuning of {study.tuning.candidates} candidates."
+        yield f"The values were chosen by a tuning of {study.tuning.candidates} candidates."
     yield _INTERVALS[study.trial_kind]
     if _is_tournament(cells):
         yield _RATINGS
     elif len(cells) > 1 and not (study.is_adaptive or study.is_sampled):
         yield _EFFECTS
     yield from _own_code(run, cells)
-    versions: dict[str, Any] = run.manifest["versions"]
-    software = [f"{name} {version}" for name, version in versions.items()]
+    software = [f"{name} {version}" for name, version in run.manifest["versions"].items()]
     software += run.manifest.get("engines", {}).values()
     processors = dict.fromkeys(str(machine["cpu"]) for machine in run.manifest["machines"])
     yield f"The software was {listed(software, most=20)}, on {listed(processors)}."
@@ -260,7 +255,7 @@ def _own_code(run: Run, cells: pd.DataFrame) -> Iterator[str]:
     for file, digest in manifest["plugins"].items():
         if file in names:  # this hash covers the files that it imports or reads too
             hashes[file] = str(digest)
-    commands = set(cells.filter(like="_player").to_numpy(object, na_value=None).flat)
+    commands = set(cells.filter(like="_player").astype(str).to_numpy().flat)
     hashes |= {
         command: f"SHA-256 {digest}"
         for command, digest in manifest["engine_hashes"].items()
@@ -285,10 +280,8 @@ def _openings(cells: pd.DataFrame) -> str:
         return name in cells and bool(cells[name].notna().any())
 
     if has("positions"):
-        is_shuffled = has("shuffle_positions") and cells["shuffle_positions"].any()
-        return f"Positions came from {_values(cells['positions'])}" + ", shuffled" * bool(
-            is_shuffled
-        )
+        is_shuffled = has("shuffle_positions") and bool(cells["shuffle_positions"].any())
+        return f"Positions came from {_values(cells['positions'])}{', shuffled' * is_shuffled}"
     if has("opening_plies") and cells["opening_plies"].any():
         plies = _values(cells["opening_plies"])
         return f"Each position was reached by {plies} random {'ply' if plies == '1' else 'plies'}"

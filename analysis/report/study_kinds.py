@@ -25,8 +25,10 @@ from analysis.tables.tournaments import Event, events
 from analysis.wording import left_out_note
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass
 class StudyResults:
+    """All that a report says of one study. It has only its table until `add_findings`."""
+
     plan: StudyPlan
     table: pd.DataFrame  # a row for each cell
     #: Each makes some of its charts, which can wait until the answer has been given.
@@ -56,7 +58,7 @@ class StudyResults:
         return note
 
 
-def _grid(run: RunOnDisk, results: StudyResults, faults: Faults) -> StudyResults:
+def _grid(run: RunOnDisk, results: StudyResults, faults: Faults) -> None:
     plan, table = results.plan, results.table
 
     def charts() -> list[Chart]:
@@ -67,24 +69,22 @@ def _grid(run: RunOnDisk, results: StudyResults, faults: Faults) -> StudyResults
     # A sequential test stops on a streak, so its scores are not fit to compare.
     if not plan.is_adaptive:
         _find(results, grid_finders(run, plan, table), faults)
-    return results
 
 
-def _tournament(run: RunOnDisk, results: StudyResults, faults: Faults) -> StudyResults:
+def _tournament(run: RunOnDisk, results: StudyResults, faults: Faults) -> None:
     plan = results.plan
     _find(results, search_finders(run, plan), faults)
     with faults.making(f"the standings of {plan.name}"):
         results.events.extend(events(run.rows_of(plan), moves_of(run), plan.baseline))
-    is_gauntlet = any(event.hosts for event in results.events)
-    return dataclasses.replace(results, heading="Gauntlet" if is_gauntlet else "Tournament")
+    results.heading = "Gauntlet" if any(event.hosts for event in results.events) else "Tournament"
 
 
-def _tuning(run: RunOnDisk, results: StudyResults, faults: Faults) -> StudyResults:
+def _tuning(run: RunOnDisk, results: StudyResults, faults: Faults) -> None:
     tuning = TuningResults(run, results.plan, results.table)
     _find(results, {"answer": tuning.finding}, faults)
     results.charters.append(lambda: tuning_charts(tuning))
-    preset = f"{TUNED}/{results.plan.name}.yaml" if tuning.is_finished else None
-    return dataclasses.replace(results, heading="Tuning", preset=preset)
+    results.preset = f"{TUNED}/{results.plan.name}.yaml" if tuning.is_finished else None
+    results.heading = "Tuning"
 
 
 def _find(
@@ -96,30 +96,22 @@ def _find(
                 results.findings.append(Passage(finding))
 
 
-def with_findings(run: RunOnDisk, results: StudyResults, faults: Faults) -> StudyResults:
+def add_findings(run: RunOnDisk, results: StudyResults, faults: Faults) -> None:
     """Add all that its kind of study shows, to results that have only their table."""
     plan, table = results.plan, results.table
     if table.empty:
-        return results
+        return
     if plan.trial_kind == "match" and not plan.tuning:
         with faults.making(f"the sequential tests of {plan.name}"):
             if decided := decisions(run, plan):
                 results.decisions.extend(map(decision_text, decided))
                 results.charters.append(lambda: [ratio_chart(plan.name, decided)])
-    results = STUDY_KINDS[plan.kind](run, results, faults)
+    STUDY_KINDS[plan.kind](run, results, faults)
     with faults.making(f"the description of {plan.name}"):
         axes = [effect.axis for found in results.findings for effect in found.effects]
-        return dataclasses.replace(
-            results,
-            set_up=set_up_of(run, plan, table),
-            short_set_up=set_up_of(run, plan, table, axes),
-        )
-    return results
+        results.set_up = set_up_of(run, plan, table)
+        results.short_set_up = set_up_of(run, plan, table, axes)
 
 
-STUDY_KINDS: dict[str, Callable[[RunOnDisk, StudyResults, Faults], StudyResults]] = {
-    "search": _grid,
-    "match": _grid,
-    "tournament": _tournament,
-    "tune": _tuning,
-}
+#: What each kind of study adds to its results.
+STUDY_KINDS = {"search": _grid, "match": _grid, "tournament": _tournament, "tune": _tuning}

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -34,17 +34,19 @@ def as_text(table: pd.DataFrame, most_rows: int = MAX_ROWS) -> TableText:
     shown, columns = table.head(most_rows), {}
     if all(map(pd.api.types.is_string_dtype, table.dtypes)):  # its heads may be anyone's names
         rows = list(shown.itertuples(index=False, name=None))
-        return TableText(list(table), [False] * table.shape[1], rows, len(table))
+        return TableText(list(table.columns), [False] * table.shape[1], rows, len(table))
     is_counted = "positions" in table and pd.api.types.is_numeric_dtype(table["positions"])
     factors = [name for name in factors_of(table) if name != "positions" or not is_counted]
     ends = {f"{name}_{end}" for name in shown for end in INTERVAL_ENDS}
-    for name in shown:
+    for name in shown.columns:
         if name in ends or (name in _COUNTS and not table[name].fillna(0).any()):
             continue
         head = printable(name).replace("_", " ").replace("nelo", "normalised elo")
         if f"{name}_low" in shown:
             digits = functools.partial(_number, name)
-            cells = shown[interval_columns(shown, name)].to_dict("records")
+            cells = (
+                row for _, row in shown[interval_columns(shown, name)].astype(float).iterrows()
+            )
             texts = [
                 "–" if pd.isna(row[name]) else interval_text(interval_of(row, name), digits)
                 for row in cells
@@ -60,7 +62,7 @@ def as_text(table: pd.DataFrame, most_rows: int = MAX_ROWS) -> TableText:
     return TableText(list(columns), [numeric for _, numeric in columns.values()], rows, len(table))
 
 
-def _number(name: str, value: Any) -> str:
+def _number(name: str, value: str | float) -> str:
     if isinstance(value, str):
         return printable(value)
     if pd.isna(value):

@@ -4,26 +4,26 @@ import functools
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
-def _without_controls(value: Any) -> Any:
+def _without_controls(value: object) -> object:
     """HTML has no escape for most control characters, so they become spaces."""
     return type(value)(_CONTROLS.sub(" ", value)) if isinstance(value, str) else value
 
 
 def render(
-    template: str, filters: Mapping[str, Callable[..., Any]] | None = None, /, **content: Any
+    template: str, filters: Mapping[str, Callable[..., object]] | None = None, /, **content: object
 ) -> str:
+    """Fill in a file of `templates/`, which may use these further `filters`."""
     templates = _environment(filters) if filters else _plain_environment()
     return templates.get_template(template).render(content)
 
 
-def _environment(filters: Mapping[str, Callable[..., Any]]) -> jinja2.Environment:
+def _environment(filters: Mapping[str, Callable[..., object]]) -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,

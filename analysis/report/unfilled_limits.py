@@ -28,8 +28,8 @@ def unfilled_limits(run: Run) -> Iterator[str]:
         yield from _unfinished_passes(name, counts[in_study & is_one_pass])
         keys = [
             f"{side}.time_ms={limit:g}"
-            for side, own in counts[in_study & ~is_one_pass].groupby("side")
-            for limit in _unfilled(own)
+            for side, searches in counts[in_study & ~is_one_pass].groupby("side")
+            for limit in _unfilled(searches)
         ]
         if keys:
             yield (
@@ -40,11 +40,12 @@ def unfilled_limits(run: Run) -> Iterator[str]:
 
 
 def _unfinished_passes(study: str, counts: pd.DataFrame) -> Iterator[str]:
-    for side, own in counts[counts["stop"] == "time"].groupby("side"):
-        limits = listed(f"{limit:g}" for limit in sorted(own["agent_time_ms"].unique()))
+    for side, searches in counts[counts["stop"] == "time"].groupby("side"):
+        limits = listed(f"{limit:g}" for limit in sorted(searches["agent_time_ms"].unique()))
+        count = plural(int(searches["count"].sum()), "search")
         yield (
-            f"No answer in {study}: {plural(int(own['count'].sum()), 'search')} did not finish one "
-            f"pass in {limits} ms. Try {side}.deepening=true."
+            f"No answer in {study}: {count} did not finish one pass in {limits} ms. "
+            f"Try {side}.deepening=true."
         )
 
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any
 
 from analysis.replays.game_records import OPENING, GameRecord, Turn
 from analysis.replays.value_text import outcome_of
@@ -15,7 +14,7 @@ def viewer_page(records: Sequence[GameRecord]) -> str:
     return render("replay.html", title=title, games=[viewer_data(record) for record in records])
 
 
-def viewer_data(record: GameRecord, for_agent: bool = False) -> dict[str, Any]:
+def viewer_data(record: GameRecord, for_agent: bool = False) -> dict[str, object]:
     """With `for_agent`, the opponent's values too are written from the agent's view."""
     board, pictures = record.illustration.board, record.illustration.pictures
     return {
@@ -31,7 +30,7 @@ def viewer_data(record: GameRecord, for_agent: bool = False) -> dict[str, Any]:
     }
 
 
-def _turn(turn: Turn, for_agent: bool) -> dict[str, Any]:
+def _turn(turn: Turn, for_agent: bool) -> dict[str, object]:
     """Return a turn's data. The chart has values from the agent's view, and a proof at its edge."""
     data = {name: getattr(turn, name) for name in ("move", "side", "depth", "mistake", "why")}
     data["facts"] = list(turn.facts.items())

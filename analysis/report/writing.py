@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -17,7 +17,7 @@ from analysis.figures.charts import Chart
 from analysis.replays.stored_games import Illustrate, sample_games
 from analysis.report import opening
 from analysis.report.claims.claim import Claim
-from analysis.report.claims.clauses import CLAUSES
+from analysis.report.claims.texts import SHARED_CLAUSES
 from analysis.report.data_warnings import data_warnings
 from analysis.report.faults import Faults
 from analysis.report.feedback import write_feedback
@@ -28,7 +28,7 @@ from analysis.report.pages import render_page, swept
 from analysis.report.phrasing import clauses
 from analysis.report.sections import Exports, Section, SectionWriter
 from analysis.report.set_up import methods_of
-from analysis.report.study_kinds import StudyResults, with_findings
+from analysis.report.study_kinds import StudyResults, add_findings
 from analysis.report.viewer import viewer_data
 from analysis.runs.format import CLAIMS, CONFIG, REPORT, Layout, check_no_links, write_atomically
 from analysis.runs.loading import Run, RunOnDisk
@@ -47,6 +47,8 @@ _FEW_STUDIES = 3
 
 @dataclasses.dataclass(frozen=True)
 class Report:
+    """What a run found, for the terminal and for the page."""
+
     path: Path
     claims: list[Claim]  # the user's hypotheses first
     studies: dict[str, StudyResults]
@@ -64,10 +66,10 @@ class Report:
     def shown_claims(self) -> list[Claim]:
         """List the theory's claims, and then the user's hypotheses.
 
-        A claim whose own setting was not run is left out, unless a study asked for it.
+        A claim whose own case was not run is left out, unless a study asked for it.
         """
-        asked = {name for own in self.studies.values() for name in own.plan.named_claims or ()}
-        shown = [own for own in self.claims if own.outcome.checks[0].has_run or own.id in asked]
+        asked = {name for study in self.studies.values() for name in study.plan.named_claims or ()}
+        shown = [claim for claim in self.claims if claim.outcome.has_run or claim.id in asked]
         return sorted(shown, key=lambda claim: bool(claim.outcome.hypothesis))
 
     @property
@@ -113,10 +115,13 @@ def write_report(
         report.warnings.extend(faults.warnings)
         faults.warnings.clear()
         on_answer(report)
-        sections = _saved_sections(writer, run, report, of_claims, faults)
-        samples = {
-            name: _samples(run, own, illustrate, faults) for name, own in report.studies.items()
+        saved = {
+            name: _saved_study(writer, run, report, name, illustrate, faults)
+            for name in report.studies
         }
+        late = writer.table("run.overshoot", rows) if len(rows := overshoot(run)) else None
+        if len(forfeited := forfeits(run)):
+            writer.table("run.forfeits", forfeited)
         with faults.making("the pages of feedback"):
             write_feedback(outputs, folder, run, report.studies.values(), illustrate)
     report.warnings.extend(faults.warnings)
@@ -127,24 +132,26 @@ def write_report(
         for claim in report.claims
     ]
     write_atomically(folder / CLAIMS, json.dumps(verdicts, indent=2, allow_nan=False).encode())
+    is_only_study = len(report.studies) == len(report.own_studies) == 1
+    of_studies = [
+        part for name in report.own_studies for part in (*saved[name].events, saved[name].section)
+    ]
     html = render_page(
         "report.html",
-        [run.manifest],
+        [run],
         run=run,
         report=report,
         commands=commands,
         lead_of=opening.lead_of,
         trust=_trust(run),
         anchor=opening.claim_anchor,
-        sentences=opening.opening_sentences(
-            report.shown_claims,
-            report.own_studies,
-            len(report.studies) == len(report.own_studies) == 1,
-        ),
-        samples=samples,
+        sentences=opening.opening_sentences(report.shown_claims, report.own_studies, is_only_study),
+        leading_figures=opening.opening_figures(report.shown_claims, of_claims, of_studies),
+        claim_sections=of_claims,
+        saved_studies=saved,
+        overshoot=late,
         errors=failures(run),
         config=_config_text(folder / CONFIG),
-        **sections,
     )
     write_atomically(report.path, html.encode())
     outputs.finish()
@@ -167,18 +174,18 @@ def _answered(folder: Path, run: RunOnDisk, claims: list[Claim], faults: Faults)
         name: StudyResults(plan, study_table(run, name)) for name, plan in run.studies.items()
     }
     evidence = [name for name, study in studies.items() if _is_evidence(run, study, claims)]
-    for name in (name for name in studies if not _can_wait(name, evidence, run)):
-        studies[name] = with_findings(run, studies[name], faults)
-    warnings = data_warnings(
-        run, covered, {name: own.table for name, own in studies.items()}, faults
-    )
-    judged = {claim.id for claim in claims if claim.outcome.checks[0].has_run}
+    for name, study in studies.items():
+        if not _can_wait(name, evidence, run):
+            add_findings(run, study, faults)
+    tables = {name: study.table for name, study in studies.items()}
+    warnings = data_warnings(run, covered, tables, faults)
+    judged = {claim.id for claim in claims if claim.outcome.has_run}
     lacking = (
         missing(study.table, judged, run.traits)
         for study in studies.values()
         if study.plan.named_claims is None and not study.has_own_answer
     )
-    advice = clauses(list(filter(None, lacking))[:1], CLAUSES)
+    advice = clauses(list(filter(None, lacking))[:1], SHARED_CLAUSES)
     return Report(folder / REPORT, claims, studies, evidence, covered, warnings, advice)
 
 
@@ -189,93 +196,62 @@ def _can_wait(study: str, evidence: list[str], run: Run) -> bool:
 def _is_evidence(run: Run, study: StudyResults, claims: list[Claim]) -> bool:
     def is_fed(claim: Claim) -> bool:
         outcome = claim.outcome
-        is_used = study.plan.name in outcome.studies and outcome.checks[0].has_run
+        is_used = study.plan.name in outcome.studies and outcome.has_run
         return is_used and not outcome.hypothesis and len(run.studies) > _FEW_STUDIES
 
     named = study.plan.named_claims or ()
-    return not study.has_own_answer and any(own.id in named or is_fed(own) for own in claims)
+    return not study.has_own_answer and any(claim.id in named or is_fed(claim) for claim in claims)
 
 
-def _saved_sections(
+class _SavedStudy(NamedTuple):
+    section: Section
+    events: list[Section]
+    methods: str
+    samples: list[dict[str, object]]  # a few of a match's games, for the page's viewer
+
+
+def _saved_study(
     writer: SectionWriter,
     run: RunOnDisk,
     report: Report,
-    claims: dict[str, Section],
+    name: str,
+    illustrate: Illustrate,
     faults: Faults,
-) -> dict[str, Any]:
-    """Save the other tables and figures, and return them all for the page."""
-    studies, methods = {}, dict.fromkeys(report.studies, "")
-    for name, study in report.studies.items():
-        if _can_wait(name, report.evidence, run):
-            report.studies[name] = with_findings(run, study, faults)
-        studies[name] = _study_section(writer, run, report, name, faults)
-        with faults.making(f"the methods of {name}"):
-            methods[name] = methods_of(run, study.plan, study.table)
-        writer.paragraph(f"{name}.methods", methods[name])
-    events = {
-        name: [
-            _event_section(writer, f"{name}.{number}", event)
-            for number, event in enumerate(study.events, 1)
-        ]
-        for name, study in report.studies.items()
-    }
-    claims_shown = {claim.id: claims[claim.id] for claim in report.shown_claims}
-    hypotheses = [claim.id for claim in report.claims if claim.stated_before_rows is not None]
-    own = [section for name in report.own_studies for section in (*events[name], studies[name])]
-    late = overshoot(run)
-    if len(forfeited := forfeits(run)):
-        writer.table("run.forfeits", forfeited)
-    return {
-        "claim_sections": claims,
-        "study_sections": studies,
-        "methods": methods,
-        "event_sections": events,
-        "leading_figures": opening.opening_figures(claims_shown, hypotheses, own),
-        "overshoot": writer.table("run.overshoot", late) if len(late) else None,
-    }
-
-
-def _study_section(
-    writer: SectionWriter, run: Run, report: Report, name: str, faults: Faults
-) -> Section:
-    study = report.studies[name]
+) -> _SavedStudy:
+    study, plan = report.studies[name], run.studies[name]
+    if _can_wait(name, report.evidence, run):
+        add_findings(run, study, faults)
     # A claim draws the figures of the studies that name it, unless the user laid one out.
-    is_drawn = not (name in report.evidence and study.plan.named_claims)
+    is_drawn = not (name in report.evidence and plan.named_claims) or plan.layout != Layout()
     charts: list[Chart] = []
-    for charter in study.charters if is_drawn or study.plan.layout != Layout() else ():
+    for charter in study.charters if is_drawn else ():
         with faults.making(f"the figures of {name}"):
             charts += charter()
     if charts:
-        effects = (effects_chart(own.effects) for own in study.findings if own.effects)
-        charts = [*charts, *(chart.replaced(name=f"{name}.{chart.name}") for chart in effects)]
+        charts += [effects_chart(name, found.effects) for found in study.findings if found.effects]
     tables = {finding.name: finding.table for finding in study.findings if len(finding.table)}
     shown = swept(run.manifest["counters"], study.table)
-    return writer.save(name, study.table, charts, tables, shown, study.set_up)
+    section = writer.save(name, study.table, charts, tables, shown, study.set_up)
+    numbered = enumerate(study.events, 1)
+    events = [_event_section(writer, f"{name}.{number}", event) for number, event in numbered]
 
-
-def _samples(
-    run: RunOnDisk, study: StudyResults, illustrate: Illustrate, faults: Faults
-) -> list[Any]:
-    """Return a few of a match's games, for the page's viewer."""
-    plan = study.plan
+    methods, samples = "", []
+    with faults.making(f"the methods of {name}"):
+        methods = methods_of(run, plan, study.table)
+    writer.paragraph(f"{name}.methods", methods)
     if plan.trial_kind == "match" and len(study.table) and not plan.tuning:
-        with faults.making(f"the sample games of {plan.name}"):
+        with faults.making(f"the sample games of {name}"):
             games = sample_games(run, plan, illustrate)
-            return [viewer_data(game) for game in games if game.illustration.pictures]
-    return []
+            samples = [viewer_data(game) for game in games if game.illustration.pictures]
+    return _SavedStudy(section, events, methods, samples)
 
 
 def _event_section(writer: SectionWriter, stem: str, event: Event) -> Section:
     more = {"cross_table": event.cross_table.reset_index()}
     if event.baseline:
         more = {"against_baseline": event.against_baseline(), **more}
-    return writer.save(
-        stem,
-        event.standings,
-        event_charts(stem, event),
-        more,
-        caption=f"A {'gauntlet' if event.hosts else 'tournament'} on {event.name}.",
-    )
+    caption = f"A {'gauntlet' if event.hosts else 'tournament'} on {event.name}."
+    return writer.save(stem, event.standings, event_charts(stem, event), more, caption=caption)
 
 
 def _config_text(path: Path) -> str:

@@ -1,5 +1,5 @@
-"""What the manifests of early releases leave out: the first's settings and counters, and the
-traits of the first two.
+"""What the manifests of early releases leave out: the first's keys and counters, the traits of the
+first two, and how the values of their trees are drawn.
 
 This is a record of those runs, and never changes. A later run's manifest has its own.
 """
@@ -9,6 +9,7 @@ from typing import Any
 
 #: The third release listed a plug-in's data in this file, beside its copy.
 DATA_INDEX = "plylab-data.json"
+#: These are the counters, and below them the agent's keys, of the first release.
 COUNTERS = [
     "cutoffs",
     "first_move_cutoffs",
@@ -57,6 +58,8 @@ _OTHER_EVALUATORS = (
     *("weighted", "threats", "corners", "mobility", "discs", "piece_square", "material", "area"),
 )
 _TREE = {"ignores": ["quiescence"], "is_regular": True}
+#: Some later manifests have the other traits, and lack these.
+_TREE_VALUES = {"uniform": {"has_random_scores": True}, "incremental": {"has_related_leaves": True}}
 TRAITS = {
     "algorithms": {
         "alphabeta": _EXACT | {"is_textbook": True},
@@ -89,7 +92,9 @@ TRAITS = {
         **{name: {} for name in _OTHER_EVALUATORS},
     },
     "games": {
-        **dict.fromkeys(("uniform", "incremental", "pgame"), _TREE),
+        **{
+            name: _TREE | _TREE_VALUES.get(name, {}) for name in ("uniform", "incremental", "pgame")
+        },
         "tree": {"ignores": ["quiescence"], "is_written_out": True},
         "chess": {"draws_by_path": True},
         "go": {"ignores": ["quiescence"]},
@@ -106,4 +111,6 @@ def completed(manifest: dict[str, Any]) -> dict[str, Any]:
     absent = {"settings": SETTINGS, "counters": COUNTERS, "sprt_drops_repeats": True, "earlier": []}
     absent |= {"takes_engines_word": True, "plugin_files": {}, "engine_hashes": {}}
     absent |= {"limits_nodes_alone": True}
-    return {**absent, "traits": TRAITS, **manifest, "studies": studies}
+    traits = manifest.get("traits", TRAITS)
+    games = {name: _TREE_VALUES.get(name, {}) | game for name, game in traits["games"].items()}
+    return {**absent, **manifest, "traits": traits | {"games": games}, "studies": studies}

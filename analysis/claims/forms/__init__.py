@@ -37,11 +37,13 @@ def _subject(run: Run, study: str) -> tuple[Subject, pd.Series]:
 
 
 def judge(run: Run, hypothesis: Hypothesis, stated_before_rows: bool) -> Outcome:
+    """Test a hypothesis on its study. One that the rows cannot test is inconclusive."""
     subject, numbers = _subject(run, hypothesis.study)
     chosen = [number for number, cell in enumerate(subject.cells) if _is_wanted(hypothesis, cell)]
     rows = only(run.rows_of(run.studies[hypothesis.study]), numbers.isin(chosen))
     return dataclasses.replace(
         _outcome(run, hypothesis, subject, rows),
+        id=hypothesis.name,
         left_out_counts=left_out(rows),
         studies=[hypothesis.study],
         hypothesis=hypothesis,
@@ -69,7 +71,7 @@ def _outcome(run: Run, hypothesis: Hypothesis, subject: Subject, rows: pd.DataFr
     except HypothesisError as error:  # as in a run that is unfinished, or changed by an override
         reason = fact("does_not_fit", fault=error.fault)
     unjudged = Check(hypothesis.study, INCONCLUSIVE, 0, [reason])
-    return Outcome(hypothesis.name, [unjudged], pd.DataFrame())
+    return Outcome([unjudged], pd.DataFrame())
 
 
 def _of_its_form(hypothesis: Hypothesis, values: Measured, run: Run) -> Outcome | None:

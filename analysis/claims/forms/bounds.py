@@ -1,12 +1,13 @@
 """The hypothesis that a measure, or its ratio between two kinds of cell, keeps within bounds."""
 
+import functools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from analysis.claims.forms.links import links_of, with_links
+from analysis.claims.forms.links import links_of
 from analysis.claims.outcomes import AVERAGE, Check, Outcome, overall
 from analysis.claims.rules import INCONCLUSIVE, between, distinct
 from analysis.facts import fact
@@ -30,28 +31,25 @@ def judge_bounds(hypothesis: Hypothesis, measured: Measured) -> Outcome:
     cases = list(_ratios(hypothesis, measured) if is_ratio else _cells(hypothesis, measured))
     values = [_estimate(measured, case.sides) for case in cases]
     tests = distinct(values)
-    checks = [
-        _check(hypothesis, measured, *each, tests) for each in zip(cases, values, strict=True)
-    ]
-    column = "ratio" if is_ratio else hypothesis.measure
-    table = pd.DataFrame(
-        {"cells": check.scope, **with_interval(column, check.numbers["value"])}
-        | {"samples": check.samples, "verdict": check.verdict}
-        for check in checks
-        if check.samples
-    )
+    column, checks, table = "ratio" if is_ratio else hypothesis.measure, [], []
+    for case, value in zip(cases, values, strict=True):
+        checks.append(check := _check(hypothesis, measured, case, value, tests))
+        if value:
+            shown = value.map(functools.partial(_in_its_units, hypothesis, measured, case))
+            judged = {"samples": check.samples, "verdict": check.verdict}
+            table.append({"cells": case.name, **with_interval(column, shown), **judged})
     average = None
     if len(cases) > 1:
         mean = _Case(AVERAGE, list(np.mean([case.sides for case in cases], axis=0)))
         average = _check(hypothesis, measured, mean, _estimate(measured, mean.sides), 1)
     keys = list(dict.fromkeys([*hypothesis.of, *hypothesis.to, *hypothesis.saving_on]))
     links = links_of(measured.cells, keys, list(dict.fromkeys([*keys, *measured.axes(keys)])))
-    return Outcome(hypothesis.name, with_links(overall("cell", checks, average), links), table)
+    return Outcome(overall("cell", checks, average, links), pd.DataFrame(table))
 
 
 def _cells(hypothesis: Hypothesis, measured: Measured) -> Iterator[_Case]:
     axes = measured.axes()
-    for cell, factors in measured.cells.iterrows():
+    for cell, factors in enumerate(plain_rows(measured.cells)):
         yield _Case(overrides_of(factors, axes) or hypothesis.study, [measured.evenly([cell])])
 
 
@@ -68,9 +66,9 @@ def _ratios(hypothesis: Hypothesis, measured: Measured) -> Iterator[_Case]:
     others = [axis for axis in axes if axis not in keys]
     ours = measured.cells[is_of]
     told_apart = [axis for axis in axes if ours[axis].nunique(dropna=False) > 1]
-    for fixed, own in groups(ours, told_apart):
-        is_own = pd.Series(measured.cells.index.isin(own.index))
-        if weights := measured.matched([is_own, *others_chosen], others):
+    for fixed, alike in groups(ours, told_apart):
+        is_alike = pd.Series(measured.cells.index.isin(alike.index))
+        if weights := measured.matched([is_alike, *others_chosen], others):
             yield _Case(overrides_of(fixed, told_apart) or hypothesis.study, weights)
 
 
@@ -90,24 +88,22 @@ def _estimate(measured: Measured, sides: list[Weights]) -> Interval | None:
     return error.shifted(share - error.estimate)
 
 
+def _in_its_units(hypothesis: Hypothesis, measured: Measured, case: _Case, number: float) -> float:
+    """Put what `_estimate` gives on the scale of the bounds."""
+    if len(case.sides) > 1:
+        return float(np.exp(number)) if len(case.sides) == 2 else number
+    number = float(np.clip(number, 0, 1)) if measured.is_share else number
+    return float(elo(number)) if hypothesis.measure == "elo" else number
+
+
 def _check(
     hypothesis: Hypothesis, measured: Measured, case: _Case, value: Interval | None, tests: int
 ) -> Check:
     if not value:
         return Check(case.name, INCONCLUSIVE, 0, [fact("no_ratio")])
-
-    def in_its_units(number: float) -> Any:
-        if len(case.sides) > 1:
-            return np.exp(number) if len(case.sides) == 2 else number
-        number = np.clip(number, 0, 1) if measured.is_share else number
-        return elo(number) if hypothesis.measure == "elo" else number
-
+    in_its_units = functools.partial(_in_its_units, hypothesis, measured, case)
     samples = measured.samples_in(np.sum(case.sides, axis=0))
     verdict = between(value, hypothesis.at_least, hypothesis.at_most, tests, in_its_units)
-    found = fact(
-        "ratio" if hypothesis.of else "mean",
-        measure=hypothesis.measure,
-        value=value.map(in_its_units),
-        samples=samples,
-    )
+    kind = "ratio" if hypothesis.of else "mean"
+    found = fact(kind, measure=hypothesis.measure, value=value.map(in_its_units), samples=samples)
     return Check(case.name, verdict, samples, [found])

@@ -27,13 +27,13 @@ def judge_equality(hypothesis: Hypothesis, measured: Measured) -> Outcome:
     )
     if tolerance := hypothesis.tolerance:
         tests = distinct(map(measured.raw.mean, table.index))
-        checks = [_near(measured, cell, row, tolerance, tests) for cell, row in table.iterrows()]
+        checks = [_near(measured, table, cell, tolerance, tests) for cell in table.index]
         table["verdict"] = [check.verdict for check in checks]
     else:
         table["equal"] = cells["is_equal"].sum()
         checks = [_exactly(rows, measured)]
     plotted = {"cells": measured.cells.assign(**table.drop(columns=axes))}
-    return Outcome(hypothesis.name, overall("cell", checks), table, plotted=plotted)
+    return Outcome(overall("cell", checks), table, plotted=plotted)
 
 
 def with_prediction(rows: pd.DataFrame, hypothesis: Hypothesis) -> pd.DataFrame:
@@ -64,20 +64,28 @@ def _exactly(rows: pd.DataFrame, measured: Measured) -> Check:
     check = identity("every trial", defined["is_equal"], "equal_trials")
     if len(unequal := defined[~defined["is_equal"]]):
         first = unequal.iloc[0]
-        cell = overrides_of(measured.cells.loc[first["cell"]], measured.axes())
+        cell = _name(measured, first["cell"])
         values = {"value": first[measured.measure], "predicted": first["predicted"]}
-        check = check.adding(fact("first_unequal", cell=cell or "the one cell", **values))
+        check = check.adding(fact("first_unequal", cell=cell, **values))
     if not (undefined := len(rows) - len(defined)):
         return check
     facts = [*(check.facts if len(defined) else []), fact("undefined", trials=undefined)]
     return Check(check.scope, all_of([check.verdict, INCONCLUSIVE]), check.samples, facts)
 
 
-def _near(measured: Measured, cell: int, row: pd.Series, tolerance: float, tests: int) -> Check:
-    name = overrides_of(row, measured.axes()) or "the one cell"
+def _near(
+    measured: Measured, table: pd.DataFrame, cell: int, tolerance: float, tests: int
+) -> Check:
+    row = table.iloc[cell]
+    name = _name(measured, cell)
     mean = measured.shown(measured.raw.mean(cell), measured.measure)
     samples = int(measured.raw.samples[cell])
     if pd.isna(predicted := row["predicted"]):
         return Check(name, INCONCLUSIVE, samples, [fact("undefined", trials=row["trials"])])
     verdict = near(mean, predicted, tolerance, tests)
     return Check(name, verdict, samples, [fact("near", mean=mean, predicted=predicted)])
+
+
+def _name(measured: Measured, cell: int) -> str:
+    (factors,) = plain_rows(measured.cells.loc[[cell]])
+    return overrides_of(factors, measured.axes()) or "the one cell"

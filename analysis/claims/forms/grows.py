@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from analysis.claims.forms.links import links_of, with_links
+from analysis.claims.forms.links import links_of
 from analysis.claims.outcomes import Check, Outcome, overall
 from analysis.claims.rules import INCONCLUSIVE, all_of, distinct, near
 from analysis.facts import fact
@@ -28,11 +28,8 @@ def judge_growth(hypothesis: Hypothesis, measured: Measured) -> Outcome | None:
     ]
     tests, checks, rows, means = distinct(growth.base for *_, growth in fits), [], [], []
     for name, levels, growth in fits:
-        cells = measured.cells.loc[levels.index]
-        checks.append(
-            check := check_growth(name or hypothesis.study, hypothesis, cells, growth, tests)
-        )
-        base = check.numbers.get("predicted", math.nan)
+        base = _stated_base(hypothesis, measured.cells.loc[levels.index])
+        checks.append(check := _check(name or hypothesis.study, hypothesis, base, growth, tests))
         fitted = {"fitted_from": growth.levels.iat[0], "fitted_to": growth.levels.iat[-1]}
         rows.append(
             {"series": check.scope, **fitted, **with_interval("base", growth.shown_base)}
@@ -42,36 +39,39 @@ def judge_growth(hypothesis: Hypothesis, measured: Measured) -> Outcome | None:
     if not fits:
         return None
     links = links_of(measured.cells.dropna(subset=axis), [axis], others)
-    return Outcome(
-        hypothesis.name,
-        with_links(overall("series", checks), links),
-        pd.DataFrame(rows),
-        plotted={"means": pd.concat(means, ignore_index=True)},
-    )
+    plotted = {"means": pd.concat(means, ignore_index=True)}
+    return Outcome(overall("series", checks, links=links), pd.DataFrame(rows), plotted=plotted)
 
 
 def tolerance_of(hypothesis: Hypothesis) -> float:
+    """Return the share by which a fitted base may differ from the stated one."""
     return hypothesis.tolerance or _DEFAULT_TOLERANCE
 
 
-def check_growth(
-    scope: str, hypothesis: Hypothesis, cells: pd.DataFrame, growth: Growth, among: int
-) -> Check:
-    """Judge one series of these cells. Where no one base fits, each step must be the stated one."""
+def _stated_base(hypothesis: Hypothesis, cells: pd.DataFrame) -> float:
+    """Return NaN unless the formula gives one positive number in all these cells."""
     assert hypothesis.formula
-    bases = {hypothesis.formula.value(cell) for cell in plain_rows(cells)}
-    base = float(bases.pop() or math.nan) if len(bases) == 1 else math.nan
-    if not base > 0:
+    base, *others = {hypothesis.formula.value(cell) for cell in plain_rows(cells)}
+    return float(base) if base and base > 0 and not others else math.nan
+
+
+def _check(scope: str, hypothesis: Hypothesis, base: float, growth: Growth, among: int) -> Check:
+    if math.isnan(base):
         return Check(scope, INCONCLUSIVE, growth.samples, [growth.fact, fact("no_stated_base")])
-    tolerance, tests = tolerance_of(hypothesis), among * len(growth.factors)
-    verdict = all_of(near(factor, base, tolerance, tests) for factor in growth.factors)
+    verdict = grows_by(growth, base, tolerance_of(hypothesis), among)
     return Check(scope, verdict, growth.samples, [growth.fact, fact("stated_base", predicted=base)])
+
+
+def grows_by(growth: Growth, base: float, tolerance: float, among: int = 1) -> str:
+    """Judge one series. Where no one base fits, each step must be the stated one."""
+    tests = among * len(growth.factors)
+    return all_of(near(factor, base, tolerance, tests) for factor in growth.factors)
 
 
 def _means(measured: Measured, levels: pd.Series, growth: Growth, base: float) -> pd.DataFrame:
     """Return each level's mean, and a line with the stated base through those that were fitted."""
     means = measured.cell_intervals("mean").loc[levels.index].assign(level=levels)
-    if not base > 0:
+    if math.isnan(base):
         return means
     fitted = means.loc[growth.levels.index]
     steps = fitted["level"] - fitted["level"].mean()

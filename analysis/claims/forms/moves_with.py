@@ -1,19 +1,15 @@
 """The hypothesis that a measure rises, or falls, along an axis. This is the one trend test."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from analysis.claims.forms.links import links_of, with_links
+from analysis.claims.forms.links import links_of
 from analysis.claims.outcomes import AVERAGE, Check, Outcome, overall
-from analysis.claims.rules import (
-    NO_EFFECT,
-    NO_SAVING,
-    distinct,
-    rises,
-)
+from analysis.claims.rules import NO_EFFECT, NO_SAVING, distinct, rises
 from analysis.facts import Fact, fact
 from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import overrides_of, steps_of
@@ -37,7 +33,7 @@ class Trend(NamedTuple):
     weights: Weights
     gain: Interval  # for one step; of a cost, in its logarithm
     step: str  # such as `ply`
-    places: Any  # of the levels, counted in steps
+    places: NDArray[np.float64]  # of the levels, counted in steps
     levels: pd.Series | None = None  # by cell, if it is one series
 
     @classmethod
@@ -55,26 +51,29 @@ class Trend(NamedTuple):
         has_elo = self.measured.measure == "score" and self.levels is not None
         return self.measured.elo_change(self.weights) if has_elo else None
 
-    def sum_of_elos(self, weights: Any) -> Interval | None:
+    def sum_of_elos(self, weights: NDArray[np.float64]) -> Interval | None:
         """`weights` has one for each level."""
         assert self.levels is not None
         return self.measured.elo_change(self.measured.weighing(self.levels.index, weights))
 
+    @property
+    def size(self) -> Interval:
+        """Return the gain as it is shown: of a cost, as a factor."""
+        return self.gain.map(np.exp) if self.measured.is_cost else self.gain
+
     def check(self, hypothesis: Hypothesis, among: int) -> Check:
-        effect = self.gain if hypothesis.form == "rises_with" else self.gain.negated()
         measured = self.measured
-        verdict = rises(
-            effect, margin_of(measured.measure, measured.is_cost) / np.ptp(self.places), among
-        )
+        effect = self.gain if hypothesis.form == "rises_with" else self.gain.negated()
+        margin = margin_of(measured.measure, measured.is_cost) / np.ptp(self.places)
         samples = measured.samples_in(self.weights)
         numbers = {"measure": measured.measure, "step": self.step, "samples": samples}
         if measured.is_cost:
-            found = fact("factor_a_step", factor=self.gain.map(np.exp), **numbers)
+            found = fact("factor_a_step", factor=self.size, **numbers)
         elif rating := self.elo:
             found = fact("elo_a_step", slope=self.gain, elo=rating, **numbers)
         else:
             found = fact("change_a_step", slope=self.gain, **numbers)
-        return Check(self.name, verdict, samples, [found])
+        return Check(self.name, rises(effect, margin, among), samples, [found])
 
     @property
     def levelling(self) -> list[Fact]:
@@ -83,20 +82,9 @@ class Trend(NamedTuple):
             return []
         if not (found := levelling_off(self.places, self.sum_of_elos)):
             return []
-        where = {
-            "series": self.name,
-            "axis": self.levels.name,
-            "level": self.levels.iat[found.place],
-        }
-        return [
-            fact(
-                "levels_off",
-                step=self.step,
-                before=found.before.estimate,
-                after=found.after,
-                **where,
-            )
-        ]
+        where = {"axis": self.levels.name, "level": self.levels.iat[found.place]}
+        gains = {"before": found.before.estimate, "after": found.after}
+        return [fact("levels_off", series=self.name, step=self.step, **gains, **where)]
 
 
 def margin_of(measure: str, is_cost: bool) -> float:
@@ -123,7 +111,9 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
             Trend("all cells", measured, term.weights, term.slope(measured), step, places)
             for term in terms
         ]
-        links = [fact("linked", axis=axis, linked=list(own.linked)) for own in terms if own.linked]
+        links = [
+            fact("linked", axis=axis, linked=list(term.linked)) for term in terms if term.linked
+        ]
     else:
         trends = [
             Trend.along(overrides_of(fixed, others) or hypothesis.study, measured, levels)
@@ -134,14 +124,13 @@ def judge_direction(hypothesis: Hypothesis, measured: Measured, is_sampled: bool
     checks = [trend.check(hypothesis, tests) for trend in trends]
     column = "factor" if measured.is_cost else "slope"
     table = pd.DataFrame(
-        {"series": check.scope, **with_interval(column, check.numbers[column])}
+        {"series": check.scope, **with_interval(column, trend.size)}
         | {"samples": check.samples, "verdict": check.verdict}
-        for check in checks
+        for trend, check in zip(trends, checks, strict=True)
     )
     average = on_average(trends).check(hypothesis, 1) if len(trends) > 1 else None
     return Outcome(
-        hypothesis.name,
-        with_links(overall("series", checks, average), links),
+        overall("series", checks, average, links),
         table,
         notes=[found for trend in trends for found in trend.levelling],
         plotted={"cells": cells.join(measured.cell_intervals(hypothesis.measure))},

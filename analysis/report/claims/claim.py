@@ -1,46 +1,46 @@
 """A claim as its reader meets it: an outcome, with its words and figures."""
 
 import dataclasses
+import functools
 from collections.abc import Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import yaml
 
-from analysis.claims.as_hypotheses import FIELDS
+from analysis.claims import module_of
 from analysis.claims.outcomes import AVERAGE, Outcome
 from analysis.claims.rules import FAILS, HOLDS
 from analysis.figures.charts import Chart, readable
 from analysis.notebook_html import notebook_html
-from analysis.report.claims.clauses import CLAUSES
-from analysis.report.claims.cost_charts import cost_charts
 from analysis.report.claims.hypotheses import hypothesis_charts, notes_on, text_of
-from analysis.report.claims.strength_charts import strength_charts
-from analysis.report.claims.texts import TEXTS
+from analysis.report.claims.texts import SHARED_CLAUSES, ClaimText
 from analysis.report.phrasing import clauses
-from analysis.vocabulary import CLAIM_FAMILIES
+from analysis.row_types import Row
 from analysis.wording import left_out_note, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+_BUILT_IN = "analysis.report.claims.built_in"
+
+
 @dataclasses.dataclass(frozen=True)
 class Part:
-    """The claim in one setting. `measurement` has its `numbers` in words."""
+    """The claim in one game, series or cell. `measurement` has its `numbers` in words."""
 
     scope: str
     verdict: str
     measurement: str
     samples: int
-    numbers: Mapping[str, Any]
+    numbers: Mapping[str, object]
 
 
 class Claim:
     """A claim or a hypothesis, with its verdict: `holds`, `fails` or `inconclusive`.
 
-    `parts` has the verdict, the measurement and the numbers in each setting, `table` the rows
+    `parts` has the verdict, the measurement and the numbers of each test of it, `table` the rows
     behind them, and `figures()` the figures.
     """
 
@@ -48,26 +48,29 @@ class Claim:
         self.outcome, hypothesis = outcome, outcome.hypothesis
         self.id, self.verdict, self.table = outcome.id, outcome.verdict, outcome.table
         self.more_tables, self.stated_before_rows = outcome.more_tables, outcome.stated_before_rows
-        text = text_of(hypothesis) if hypothesis else TEXTS[outcome.id]
-        self.title, self.label, self.statement, self.prediction, self.rule = text
+        text: ClaimText = text_of(hypothesis) if hypothesis else module_of(self.id, _BUILT_IN).TEXT
+        self.title, self.label, self.statement = text.title, text.label, text.statement
+        self.prediction, self.rule, self.study_needs = text.prediction, text.rule, text.study_needs
+        self._keys = text.as_hypothesis
+        worded = functools.partial(clauses, templates={**SHARED_CLAUSES, **text.clauses})
         self.parts = [
-            Part(own.scope, own.verdict, clauses(own.facts, CLAUSES), own.samples, own.numbers)
-            for own in outcome.checks
+            Part(check.scope, check.verdict, worded(check.facts), check.samples, check.numbers)
+            for check in outcome.checks
         ]
         #: This says in a line what decided the verdict.
-        self.gist = clauses(outcome.gist, CLAUSES) or self.parts[0].measurement
+        self.gist = worded(outcome.gist) or self.parts[0].measurement
         if not (outcome.gist or outcome.checks[0].is_overall or len(self.parts) == 1):
             self.gist += f" ({self.parts[0].scope})"
-        self.findings = [f"{clauses([note], CLAUSES)}." for note in outcome.notes]
+        self.findings = [f"{worded([note])}." for note in outcome.notes]
         self.findings += notes_on(hypothesis) if hypothesis else []
         self.cut_short = outcome.left_out_counts.get("cut_short", 0)
         self.failed = outcome.left_out_counts.get("failed", 0)
         self.left_out = left_out_note(self.cut_short, self.failed)
-        #: These are the other settings in which the claim fails, though it does not in its own.
+        #: These are the other parts in which the claim fails, though it does not in the first.
         self.exceptions = [
-            own.scope
-            for own in self.parts
-            if own.verdict == FAILS != self.verdict and own.scope != AVERAGE
+            part.scope
+            for part in self.parts
+            if part.verdict == FAILS != self.verdict and part.scope != AVERAGE
         ]
 
     @property
@@ -81,21 +84,20 @@ class Claim:
     @property
     def as_hypothesis(self) -> str:
         """Return a built-in claim's keys, to copy under `hypotheses`, if it has that form."""
-        if self.outcome.hypothesis or self.id not in FIELDS:
+        if not self._keys:
             return ""
-        fields = {"study": "STUDY", **FIELDS[self.id]}
-        return str(
-            yaml.safe_dump(fields, default_flow_style=True, sort_keys=False, width=999)
-        ).strip()
+        keys = {"study": "STUDY", **self._keys}
+        return yaml.safe_dump(keys, default_flow_style=True, sort_keys=False, width=999).strip()
 
-    @cached_property
+    @functools.cached_property
     def charts(self) -> list[Chart]:
-        if hypothesis := self.outcome.hypothesis:
-            charts = hypothesis_charts(hypothesis, self.outcome)
-        else:
-            is_cost = CLAIM_FAMILIES[self.id] == "cost"
-            charts = (cost_charts if is_cost else strength_charts)(self.outcome)
-        return [chart.replaced(caption=chart.caption + self.left_out) for chart in charts]
+        outcome, charts = self.outcome, []
+        if outcome.hypothesis:
+            charts = hypothesis_charts(outcome.hypothesis, outcome)
+        elif any(map(len, [self.table, *outcome.plotted.values()])):
+            draw = module_of(self.id, _BUILT_IN).charts
+            charts = list(draw(self.table, **self.more_tables, **outcome.plotted))
+        return [chart.noting(self.left_out) for chart in charts]
 
     def figures(self) -> "list[Figure]":
         from analysis.figures.drawing import draw  # a verdict need not wait for Matplotlib
@@ -103,7 +105,7 @@ class Claim:
         return [draw(readable(chart)) for chart in self.charts if not chart.points.empty]
 
     @property
-    def parts_in_words(self) -> list[dict[str, Any]]:
+    def parts_in_words(self) -> list[Row]:
         names = ("scope", "verdict", "measurement", "samples")
         return [{name: getattr(part, name) for name in names} for part in self.parts]
 

@@ -1,22 +1,30 @@
 """Say what a user's hypothesis states and how it is judged, and draw its figures."""
 
+import dataclasses
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from analysis.claims.forms.grows import tolerance_of
 from analysis.claims.forms.moves_with import margin_of
 from analysis.claims.outcomes import Outcome
+from analysis.claims.rules import SAMPLES_TO_FAIL
 from analysis.figures.charts import Chart, points_of
 from analysis.figures.study_charts import grid_chart
 from analysis.hypotheses.reading import Hypothesis, Published, selector_text
-from analysis.report.claims.texts import CAUTION, ClaimText
+from analysis.report.claims.texts import ClaimText
+from analysis.row_types import Row
 from analysis.runs.factors import title
 from analysis.runs.format import Layout
 from analysis.tables.measures import COSTS
 from analysis.wording import factor_of, key_of
+
+#: This ends the rule of whatever is judged by an interval.
+_CAUTION = (
+    " To fail, an interval is first widened for the number of tests (Bonferroni), and doubled if "
+    f"it has under {SAMPLES_TO_FAIL} samples."
+)
 
 
 def text_of(hypothesis: Hypothesis) -> ClaimText:
@@ -40,12 +48,12 @@ def _expected_and_rule(hypothesis: Hypothesis) -> tuple[str, str]:
                 "An exponential is fitted to the means of each series. Along a depth it takes the "
                 "deeper half, and at least four, with a term for odd depths. Holds if the 95% "
                 f"interval of every base is within {tolerance} of the stated one. Fails if one is "
-                "wholly outside. Where no exponential fits, each step is judged." + CAUTION
+                "wholly outside. Where no exponential fits, each step is judged." + _CAUTION
             )
         if hypothesis.tolerance:
             return f"{measure} is within {tolerance} of {formula.text}", (
                 f"Holds if in every cell the 95% interval of the mean is within {tolerance} of the "
-                "formula's value. Fails if in one it is wholly outside." + CAUTION
+                "formula's value. Fails if in one it is wholly outside." + _CAUTION
             )
         rule = "Holds if every completed trial equals the formula. Fails if any does not."
         return f"{measure} equals {formula.text}", rule
@@ -55,20 +63,18 @@ def _expected_and_rule(hypothesis: Hypothesis) -> tuple[str, str]:
         return f"{measure} {direction} with {key}", (
             "Each series of cells gives a least-squares slope. Holds if the 95% interval of every "
             f"slope is {'above' if direction == 'rises' else 'below'} zero. Fails if one is on the "
-            f"other side, or if its whole change is within {margin:g} of none." + CAUTION
+            f"other side, or if its whole change is within {margin:g} of none." + _CAUTION
         )
     ends = {"at least": hypothesis.at_least, "at most": hypothesis.at_most}
     bounds = " and ".join(f"{word} {end:g}" for word, end in ends.items() if math.isfinite(end))
-    is_geometric = hypothesis.of and measure in COSTS and not hypothesis.saving_on
-    method = (
-        "A ratio of costs is a geometric mean, of paired positions where the game is the same. "
+    rule = (
+        "Holds if in every cell the 95% interval keeps within the bounds. Fails if in one it is "
+        "wholly outside." + _CAUTION
     )
-    return f"{_subject(hypothesis)} is {bounds}", (
-        method
-        * bool(is_geometric)
-        + "Holds if in every cell the 95% interval keeps within the bounds. Fails if in one it is "
-        "wholly outside." + CAUTION
-    )
+    if hypothesis.of and measure in COSTS and not hypothesis.saving_on:
+        paired = "of paired positions where the game is the same"
+        rule = f"A ratio of costs is a geometric mean, {paired}. {rule}"
+    return f"{_subject(hypothesis)} is {bounds}", rule
 
 
 def _subject(hypothesis: Hypothesis) -> str:
@@ -112,18 +118,17 @@ def _charts(hypothesis: Hypothesis, outcome: Outcome, name: str) -> Iterator[Cha
         caption += " The formula is dashed." * bool(hypothesis.formula)
         is_cost = measure in COSTS and bool((cells[measure] > 0).all())
         layout = Layout(x=hypothesis.axis)
-        yield grid_chart(name, caption, cells, measure, layout, "predicted", log_y=is_cost)
+        yield grid_chart(
+            name, caption, cells, measure, layout, predicted="predicted", log_y=is_cost
+        )
     else:
         column = "ratio" if hypothesis.of else measure
         points, x_title = points_of(table, "cells", column), ""
         parts = table["cells"].str.extract(r"^([\w.]+)=(\S+)$")
-        if (
-            parts[0].nunique(dropna=False) == 1 and parts[0].notna().all()
-        ):  # one key tells them apart
+        if parts[0].notna().all() and parts[0].nunique() == 1:  # one key tells them apart
             points["x"], x_title = parts[1], title(factor_of(parts[0].iat[0]))
-        caption = (
-            f"This is {_subject(hypothesis).rstrip(',')}, with its 95% interval. A bound is dotted."
-        )
+        subject = _subject(hypothesis).rstrip(",")
+        caption = f"This is {subject}, with its 95% interval. A bound is dotted."
         bounds = tuple(filter(math.isfinite, (hypothesis.at_least, hypothesis.at_most)))
         yield Chart(name, caption, points, x_title, title(column), references=bounds)
 
@@ -135,7 +140,7 @@ def _with_published(chart: Chart, published: Published | None) -> Chart:
     points = chart.points.assign(series=chart.points.get("series", ""))
     points["series"] = points["series"].replace("", "plylab")
     is_quantity = pd.api.types.is_numeric_dtype(points["x"])
-    theirs: list[dict[str, Any]] = []
+    theirs: list[Row] = []
     for level, value in published.values.items():
         if not level:
             theirs += [{"x": x, "y": value} for x in points["x"].unique()]
@@ -148,7 +153,8 @@ def _with_published(chart: Chart, published: Published | None) -> Chart:
     panels = points["panel"].unique() if "panel" in points else [""]
     ours = points.assign(panel=points.get("panel", ""))
     both = [ours, *(drawn.assign(panel=panel) for panel in panels if theirs)]
-    return chart.replaced(
+    return dataclasses.replace(
+        chart,
         points=pd.concat(both, ignore_index=True),
         caption=f"{chart.caption} The published figures are from {published.source}.",
         ordered_series=False,

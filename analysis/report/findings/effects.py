@@ -1,5 +1,6 @@
 """A study's effects: as sentences, as one small table, and as one figure."""
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -26,7 +27,11 @@ def _form(change: Change) -> str:
 
 
 def _number(change: Change, value: float | Interval) -> str:
-    return filled("{value:{form}}", value=value, form=_form(change))
+    return _written(_form(change), value)
+
+
+def _written(form: str, value: float | Interval) -> str:
+    return filled("{value:{form}}", value=value, form=form)
 
 
 def _in_words(change: Change) -> str:
@@ -40,7 +45,7 @@ def _in_words(change: Change) -> str:
 
 def changes_sentence(subject: str, changes: Sequence[Change], scope: str = "") -> str:
     """Tell the changes in each measure, and the parts of the first whose parts disagree."""
-    changes = [own for own in changes if not own.measured.measure.startswith(_UNSPOKEN)]
+    changes = [change for change in changes if not change.measured.measure.startswith(_UNSPOKEN)]
     text = f"{subject}: {'; '.join(map(_in_words, changes))}{scope}."
     if not (mixed := next((change for change in changes if change.depends_on), None)):
         return text
@@ -83,8 +88,8 @@ def effect_headline(effect: Effect) -> str:
         return effect_sentence(effect)
     size = f"{measure_name(main.measured.measure)} {_number(main, main.size)}"
     size = filled("{elo:+z.0f} Elo", elo=main.elo) if main.elo else size
-    costs = (own for own in others if own.measured.measure == "nodes_per_move")
-    size += "".join(f", for {_number(own, own.size.estimate)} the nodes a move" for own in costs)
+    costs = (cost for cost in others if cost.measured.measure == "nodes_per_move")
+    size += "".join(f", for {_number(cost, cost.size.estimate)} the nodes a move" for cost in costs)
     mixed = f" That is an average, and depends on {listed(map(key_of, main.depends_on))}."
     subject = f"{key_of(effect.axis)} {_from_to(effect.first, effect.level)}"
     return f"{subject} gives {size}." + mixed * bool(main.depends_on)
@@ -127,12 +132,12 @@ def effects_table(effects: Sequence[Effect], most_others: int) -> TableText:
         if effect.is_idle:
             rows.append((*row, "no effect", *[""] * (len(others) + 2)))
             continue
-        sizes = {own.measured.measure: _number(own, own.size.estimate) for own in effect.changes}
+        sizes = {
+            change.measured.measure: _number(change, change.size.estimate)
+            for change in effect.changes
+        }
         size, form = (first.elo, "+z.0f") if is_in_elo and first.elo else (first.size, _form(first))
-
-        def digits(value: float, form: str = form) -> str:
-            return filled("{value:{form}}", value=value, form=form)
-
+        digits = functools.partial(_written, form)
         _, low, high, *_ = size.at_worst
         ends = span_text(low, high, digits).replace("×", "")
         if low == high:  # samples may all agree, though there is chance in them
@@ -162,7 +167,7 @@ def remarks_on(effects: Sequence[Effect]) -> Iterator[str]:
     for effect in strongest(effects):
         if (change := effect.changes[0]).depends_on:
             parts = (
-                f"{_number(own, own.size.estimate)} at {where}" for where, own in change.extremes
+                f"{_number(part, part.size.estimate)} at {where}" for where, part in change.extremes
             )
             name = measure_name(change.measured.measure)
             yield f"{_axis_name(effect.axis)} {_step(effect)}: {name} {', but '.join(parts)}."
@@ -170,22 +175,23 @@ def remarks_on(effects: Sequence[Effect]) -> Iterator[str]:
         yield f"{_axis_name(effect.axis)} levels off from {short_label(effect.levels_off_at)}."
 
 
-def effects_chart(effects: Sequence[Effect]) -> Chart:
+def effects_chart(study: str, effects: Sequence[Effect]) -> Chart:
     """Draw each step's effect on the main measure, with its interval."""
     main = [effect.changes[0] for effect in effects]
     is_in_elo, is_ratio = all(change.elo for change in main), main[0].measured.is_cost
     sizes = [(is_in_elo and change.elo) or change.size for change in main]
     stars = [" *" * bool(effect.changes[0].depends_on or effect.linked) for effect in effects]
     names = [
-        f"{key_of(own.axis)}: {_step(own)}{star}" for own, star in zip(effects, stars, strict=True)
+        f"{key_of(effect.axis)}: {_step(effect)}{star}"
+        for effect, star in zip(effects, stars, strict=True)
     ]
     points = pd.DataFrame([size.at_worst[:3] for size in sizes], columns=["y", "low", "high"])
     what = "Elo" if is_in_elo else measure_name(main[0].measured.measure)
-    caption = "What each change of a setting does, averaged over the others, with its 95% interval."
+    caption = "What each change of a key does, averaged over the others, with its 95% interval."
     if any(stars):
-        caption += " A star marks one that depends on another setting, or changes along with one."
+        caption += " A star marks one that depends on another key, or changes along with one."
     return Chart(
-        "effects",
+        f"{study}.effects",
         caption,
         points.assign(x=names),
         x_title="",

@@ -62,20 +62,21 @@ _METHOD_OF_SLOPES = (
 
 
 class Passage:
+    """A finding, with its `title`, `sentences`, `method` and `table`."""
+
     def __init__(self, finding: Finding) -> None:
         self.name, self.table, self.needs_table = finding.name, finding.table, finding.needs_table
         self.title, self.method = _TITLES[self.name], _METHODS.get(self.name, "")
         self.sentences = list(map(sentence_of, finding.facts))
-        self.effects: list[Effect] = [
-            numbers["effect"] for kind, numbers in finding.facts if kind == "effect"
-        ]
+        found = (fact.numbers.get("effect") for fact in finding.facts)
+        self.effects = [effect for effect in found if isinstance(effect, Effect)]
         if self.name == "effects" and not self.effects:
             self.method = _METHOD_OF_SLOPES
 
     @property
     def headlines(self) -> list[str]:
         """Return the sentences for a report's opening."""
-        effects = sorted(strongest(self.effects), key=lambda own: -own.changes[0].strength)
+        effects = sorted(strongest(self.effects), key=lambda effect: -effect.changes[0].strength)
         return (
             list(map(effect_headline, effects)) or self.sentences[: 1 + (self.name == "validation")]
         )

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -11,6 +10,7 @@ from analysis.findings.between_runs import ChangedKey
 from analysis.findings.changes import Change
 from analysis.report.findings.effects import changes_sentence, effect_sentence, slope_sentence
 from analysis.report.phrasing import filled, measure_name, short_number
+from analysis.row_types import Row
 from analysis.runs.factors import short_label
 from analysis.stats.intervals import Interval, spoken
 from analysis.tables.slopes import Growth
@@ -61,10 +61,9 @@ def _costs(cell: pd.Series) -> str:
     for side, prefix in {"agent": "", "opponent": "opponent_"}.items():
         nodes, depth, seconds = (cell[prefix + name] for name in MOVE_COSTS[:3])
         amounts = {"nodes": nodes, "ms": 1e3 * seconds}
-        costs = [f"{short_number(own)} {unit}" for unit, own in amounts.items() if pd.notna(own)]
-        sides += [
-            (f"the {side} {listed(costs)}") + (f", at depth {depth:.1f}") * bool(depth > 0)
-        ] * bool(costs)
+        known = (unit for unit in amounts if pd.notna(amounts[unit]))
+        if costs := listed(f"{short_number(amounts[unit])} {unit}" for unit in known):
+            sides.append(f"the {side} {costs}" + (f", at depth {depth:.1f}" if depth > 0 else ""))
     return f" A move costs {'; and '.join(sides)}." if sides else ""
 
 
@@ -93,20 +92,18 @@ def _shares(cell: pd.Series) -> str:
     return text
 
 
-def _values_checked(total: dict[str, Any]) -> str:
+def _values_checked(total: Row) -> str:
     if not total["checked"]:
-        cause = "a check would cost too much"
-        return f"The values of {total['algorithm']} were not checked: {cause}."
-    searches = plural(total["checked"], "search")
-    text = f"{total['algorithm']} found minimax's value in all {searches} checked."
+        return f"The values of {total['algorithm']} were not checked: a check would cost too much."
+    text = "{algorithm} found minimax's value in all {checked:#search} checked."
     if total["differing"]:
         text = (
-            f"The value of {total['algorithm']} differs from minimax's in {total['differing']:,} "
-            f"of {searches}, or {spoken(interval_of(total, 'share'), '.1%')} by position."
+            "The value of {algorithm} differs from minimax's in {differing:,} of "
+            "{checked:#search}, or {rate:.1%} by position."
         )
-    return text + f" {total['unchecked']:,} more were too costly to check." * bool(
-        total["unchecked"]
-    )
+    if total["unchecked"]:
+        text += " {unchecked:,} more were too costly to check."
+    return filled(text, **total, rate=interval_of(total, "share") if total["differing"] else None)
 
 
 def _best(
@@ -140,13 +137,13 @@ def _growth(series: str, growth: Growth, predicted: float) -> str:
 
 
 def _depths(ends: pd.DataFrame) -> str:
-    depths = (f"{own.depth_reached:.1f} with {own.limits}" for own in ends.itertuples())
+    depths = (f"{end.depth_reached:.1f} with {end.limits}" for end in ends.itertuples())
     return f"Searches that found no proof reached a mean depth of {', and '.join(depths)}."
 
 
 def _changed(keys: Sequence[ChangedKey]) -> str:
-    def values(own: list[Any]) -> str:
-        text = ",".join(map(short_label, own))
+    def values(levels: Sequence[object]) -> str:
+        text = ",".join(map(short_label, levels))
         return text if len(text) < 60 else f"{text[:50]}..."
 
     changes = (
@@ -154,13 +151,13 @@ def _changed(keys: Sequence[ChangedKey]) -> str:
         + f"{key_of(key.factor)} from {values(key.was)} to {values(key.now)}"
         for key in keys
     )
-    return f"Changed: {'; '.join(changes)}." if keys else "The settings are the same."
+    return f"Changed: {'; '.join(changes)}." if keys else "Every key is the same."
 
 
 def _overall(changes: Sequence[Change], cells: int, cell: str, is_alike: bool) -> str:
     subject = f"In the one shared cell, {cell}" if cell else "Overall"
     subject = f"Over the {cells:,} shared cells" if cells > 1 else subject
-    return changes_sentence(subject + ", in which no setting differs" * is_alike, changes)
+    return changes_sentence(subject + ", in which no key differs" * is_alike, changes)
 
 
 def _mattered(directions: Mapping[str, int], runs: tuple[str, str], depends_on: list[str]) -> str:

@@ -24,6 +24,7 @@ def _word(test: Decision) -> str:
 
 
 def decision_text(test: Decision) -> str:
+    """Say what one match's test decided, and after how many pairs."""
     elo0, elo1 = f"{test.settings.elo0:+g}", f"{test.settings.elo1:+g}"
     meaning = {
         STRONGER: f"Elo {elo1} is accepted against {elo0}",
@@ -42,6 +43,8 @@ def decision_text(test: Decision) -> str:
 
 
 def ratio_chart(study: str, decided: list[Decision]) -> Chart:
+    """Draw each test's log-likelihood ratio, pair by pair."""
+
     def line(decision: Decision) -> pd.DataFrame:
         ratios = np.array([0, *decision.ratios])
         shown = np.unique(np.linspace(0, len(ratios) - 1, _POINTS_A_LINE).round().astype(int))

@@ -14,22 +14,18 @@ _SMOOTHING = 10  # candidates
 
 
 def tuning_charts(tuning: TuningResults) -> Iterator[Chart]:
+    """Draw the later stages, the candidates in order, and their scores against each key."""
     name, candidates = tuning.study.name, tuning.candidates
     if len(tuning.playoff):
         yield _validation_chart(tuning)
     each = pd.DataFrame({"x": candidates["candidate"], "y": candidates["score"]})
-    trend = each["y"].rolling(_SMOOTHING, center=True).mean()
+    means = each["y"].rolling(_SMOOTHING, center=True).mean()
+    trend = each.assign(y=means, series=f"mean of {_SMOOTHING}")
     yield Chart(
         f"{name}.progress",
         f"Each candidate's score on the shared openings, in the order drawn, "
         f"and the mean of {_SMOOTHING} in a row.",
-        pd.concat(
-            [
-                each.assign(series="candidate"),
-                each.assign(y=trend, series=f"mean of {_SMOOTHING}"),
-            ],
-            ignore_index=True,
-        ),
+        pd.concat([each.assign(series="candidate"), trend], ignore_index=True),
         x_title="candidate",
         y_title="score",
         references=(0.5,),

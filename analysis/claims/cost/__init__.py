@@ -1,1 +1,0 @@
-"""The claims on how many nodes a search visits."""

@@ -1,1 +1,0 @@
-"""The claims on how well a search plays."""
