@@ -1,11 +1,13 @@
 """A series is a set of cells that differ in one thing, and share their openings or positions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from analysis.claims.selections import named_groups
+from analysis.facts import Fact, fact
+from analysis.runs.axes import linked_to
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
 from analysis.tables.measures import Measured, gathered
@@ -51,3 +53,12 @@ def strengths(series: Measured) -> pd.DataFrame:
 def efforts_by_cell(run: Run, series: Measured) -> dict[str, pd.DataFrame]:
     """Return each side's sums in each match, with its mean `depth`."""
     return efforts(moves_of(run), series.rows["trial"], series.rows["cell"].to_numpy())
+
+
+def links_of(cells: pd.DataFrame, axes: Iterable[str], others: list[str]) -> list[Fact]:
+    """Find the keys, outside the `others`, that change together with each of these axes.
+
+    The rows cannot tell such keys apart, so a verdict names them all.
+    """
+    found = {axis: linked_to(cells, axis, others) for axis in axes}
+    return [fact("linked", axis=axis, linked=linked) for axis, linked in found.items() if linked]

@@ -32,8 +32,7 @@ from analysis.figures.labelling import (
     label_points,
     legend_keys,
 )
-from analysis.figures.looks import PRINTED, REPORT, Look, users_look
-from analysis.figures.palette import GREY, colours
+from analysis.figures.looks import GREY, PRINTED, REPORT, Look, colours, users_look
 
 _MARKERS = "osDvPX<>ph"
 _DPI = 150

@@ -19,7 +19,7 @@ from matplotlib.typing import ColorType, LineStyleType
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.figures.charts import Chart
-from analysis.figures.palette import GREY
+from analysis.figures.looks import GREY
 from analysis.wording import printable
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

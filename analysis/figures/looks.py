@@ -1,11 +1,14 @@
 """A look is a figure's style and size: the report's, a paper's, a slide's or the user's own."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import matplotlib as mpl
 import matplotlib.style
+import numpy as np
+from matplotlib.typing import ColorType
 
 
 class Look(NamedTuple):
@@ -71,3 +74,34 @@ PRINTED = {
 def users_look() -> Look:
     width, height = mpl.rcParams["figure.figsize"]
     return Look(None, (width, height))
+
+
+GREY = "#555555"
+#: An algorithm has its colour in every figure (Okabe and Ito's palette).
+ALGORITHM_COLOURS = {
+    "alphabeta": "#0072B2",
+    "minimax": "#D55E00",
+    "pvs": "#009E73",
+    "mtdf": "#CC79A7",
+    "mcts": "#E69F00",
+    "solve": "#56B4E9",
+    "random": "#999999",
+}
+#: All else takes Paul Tol's muted palette, so that it does not pass for an algorithm.
+_OTHERS = (
+    *("#332288", "#CC6677", "#117733", "#999933", "#882255"),
+    *("#44AA99", "#AA4499", "#DDCC77", "#88CCEE", "#000000"),
+)
+
+
+def colours(series: list[str], ordered: bool, of_algorithms: bool) -> dict[str, ColorType]:
+    """Give each series a colour. Colour-blind readers can tell those of each palette apart."""
+    if (cycle := mpl.rcParams["axes.prop_cycle"]) != mpl.rcParamsDefault["axes.prop_cycle"]:
+        users = cycle.by_key().get("color", [GREY])
+        return dict(zip(series, itertools.cycle(users), strict=False))
+    if of_algorithms:
+        return {name: ALGORITHM_COLOURS.get(name, GREY) for name in series}
+    if ordered and len(series) > 2:
+        shades = np.linspace(0, 0.85, len(series))
+        return dict(zip(series, map(mpl.colormaps["viridis"], shades), strict=True))
+    return dict(zip(series, _OTHERS, strict=False))

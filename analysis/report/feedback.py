@@ -14,6 +14,7 @@ from analysis.report.outputs import Outputs
 from analysis.report.study_kinds import StudyResults
 from analysis.report.templating import render
 from analysis.report.viewer import viewer_data
+from analysis.row_types import Scalar
 from analysis.runs.factors import plain_rows
 from analysis.runs.format import FEEDBACK
 from analysis.runs.loading import RunOnDisk
@@ -79,7 +80,7 @@ class _FeedbackSource:
         self._games = dict(zip(rows.index, plain_rows(rows), strict=True))
         stored = TrialRows(folder, run.manifest, "match", {"trial": set(rows["trial"])})
         stored.main(["trial"])
-        self._moves: dict[tuple[str, bool], list[Row]] = defaultdict(list)
+        self._moves: dict[tuple[Scalar, Scalar], list[Row]] = defaultdict(list)
         for move in plain_rows(stored.detail(_OF_A_MOVE)):
             if move["stop"] != "guard":
                 self._moves[move["trial"], move["moved_first"]].append(move)
@@ -108,12 +109,11 @@ class _FeedbackSource:
             "games": [viewer_data(record, True) for record in records],
         }
 
-    def _private(self, name: str, text: str | None) -> str | None:
+    def _private(self, name: str, message: Scalar) -> str:
         """Take the teacher's folders out of a message."""
         folder = PurePath(self.files[name]).parent
-        return text and _ABSOLUTE_FOLDERS.sub(
-            "", text.replace(f"{folder}/", "") if folder.parts else text
-        )
+        text = str(message or "")
+        return _ABSOLUTE_FOLDERS.sub("", text.replace(f"{folder}/", "") if folder.parts else text)
 
     def _results_of(self, name: str) -> Iterator[dict[str, object]]:
         for title, baseline, standings, results in self._events:
@@ -140,7 +140,7 @@ class _FeedbackSource:
         told = game | {"fault_side": view["fault_side"]}
         if view["fault_side"] != "agent":
             told |= dict.fromkeys(["fault_detail", "error"], "through no fault of yours.")
-        ending = self._private(name, ending_text(told)) or ""
+        ending = self._private(name, ending_text(told))
         record = record.with_sides_swapped(ending) if view["is_swapped"] else record
         record.ending = ending or (_why_lost(record.turns) if record.score == 0 else "")
         return record
@@ -163,7 +163,7 @@ def _why_lost(turns: list[Turn]) -> str:
 def _by_name(table: pd.DataFrame) -> dict[str, list[Row]]:
     rows = defaultdict(list)
     for row in plain_rows(table):
-        rows[row["name"]].append(row)
+        rows[str(row["name"])].append(row)
     return rows
 
 

@@ -102,8 +102,11 @@ TRAITS = {
 }
 
 
-def completed(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Return the manifest with whatever an early release left out of it."""
+def completed(manifest: dict[str, Any]) -> dict[str, object]:
+    """Return the manifest with whatever an early release left out of it.
+
+    It comes straight from `json.loads`, and is checked only afterwards.
+    """
     studies = {
         name: {"study_kind": "tournament" if "agents" in study else study["kind"], **study}
         for name, study in manifest["studies"].items()

@@ -92,8 +92,8 @@ def _time_ratios(run: Run, searches: pd.DataFrame) -> Iterator[tuple[tuple[int, 
     passes = run.pieces("iterations", pd.Index(searches["trial"]), "depth", "seconds")
     if last := [piece.merge(searches[key]) for piece in passes]:
         timed = searches.merge(pd.concat(last), on=key, suffixes=("", "_last"))
-        for cell, same in groups(timed[timed["seconds_last"] > 0], SHAPE):
-            b, d = map(int, cell.values())
+        for _, same in groups(timed[timed["seconds_last"] > 0], SHAPE):
+            b, d = map(int, same[SHAPE].iloc[0])
             yield (b, d), mean_of(same, same["seconds"] / same["seconds_last"])
 
 

@@ -117,8 +117,9 @@ def _has_acted(run: Run, key: str, pairs: pd.DataFrame) -> bool:
 
 
 def _matches(run: Run, key: str, games: pd.DataFrame) -> Iterator[dict[str, object]]:
-    for name, same in named_groups(run, games, [f"agent_{key}"]):
-        if not (scores := gathered(same, "score", [f"agent_{key}"], run.traits)):
+    factor = f"agent_{key}"
+    for name, same in named_groups(run, games, [factor]):
+        if not (scores := gathered(same, "score", [factor], run.traits)):
             continue
         for cell, strength in enumerate(plain_rows(strengths(scores))):
             pairs = scores.trials[scores.trials["cell"] == cell]
@@ -127,7 +128,7 @@ def _matches(run: Run, key: str, games: pd.DataFrame) -> Iterator[dict[str, obje
             yield {
                 "remedy": key,
                 "scope": name,
-                "override": f"{key}={value_label(scores.cells.iat[cell, 0])}",
+                "override": f"{key}={value_label(pairs[factor].iloc[0])}",
                 "acted": _has_acted(run, key, pairs),
                 **with_interval("cost_ratio", cost.map(np.exp)),
                 **strength,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.forms.links import links_of
 from analysis.claims.outcomes import AVERAGE, Check, Outcome, overall
 from analysis.claims.rules import INCONCLUSIVE, between, distinct
+from analysis.claims.series import links_of
 from analysis.facts import fact
 from analysis.hypotheses.checks import selects
 from analysis.hypotheses.reading import Hypothesis

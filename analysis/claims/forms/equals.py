@@ -9,6 +9,7 @@ from analysis.claims.outcomes import Check, Outcome, identity, overall
 from analysis.claims.rules import INCONCLUSIVE, all_of, distinct, near
 from analysis.facts import fact
 from analysis.hypotheses.reading import Hypothesis
+from analysis.row_types import Scalar
 from analysis.runs.factors import group_numbers, overrides_of, plain_rows
 from analysis.tables.measures import Measured
 
@@ -53,10 +54,10 @@ def with_prediction(rows: pd.DataFrame, hypothesis: Hypothesis) -> pd.DataFrame:
     )
 
 
-def _is_equal(measured: float, predicted: Fraction) -> bool:
+def _is_equal(measured: Scalar, predicted: Fraction) -> bool:
     if isinstance(measured, int) and predicted.denominator == 1:
         return measured == predicted
-    return math.isclose(measured, predicted, rel_tol=_ROUNDING)
+    return measured is not None and math.isclose(float(measured), predicted, rel_tol=_ROUNDING)
 
 
 def _exactly(rows: pd.DataFrame, measured: Measured) -> Check:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 
-from analysis.claims.forms.links import links_of
 from analysis.claims.outcomes import Check, Outcome, overall
 from analysis.claims.rules import INCONCLUSIVE, all_of, distinct, near
+from analysis.claims.series import links_of
 from analysis.facts import fact
 from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import overrides_of, plain_rows

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.claims.forms.links import links_of
 from analysis.claims.outcomes import AVERAGE, Check, Outcome, overall
 from analysis.claims.rules import NO_EFFECT, NO_SAVING, distinct, rises
+from analysis.claims.series import links_of
 from analysis.facts import Fact, fact
 from analysis.hypotheses.reading import Hypothesis
 from analysis.runs.factors import overrides_of, steps_of
@@ -33,7 +33,7 @@ class Trend(NamedTuple):
     weights: Weights
     gain: Interval  # for one step; of a cost, in its logarithm
     step: str  # such as `ply`
-    places: NDArray[np.float64]  # of the levels, counted in steps
+    places: NDArray[np.floating]  # of the levels, counted in steps
     levels: pd.Series | None = None  # by cell, if it is one series
 
     @classmethod
@@ -51,7 +51,7 @@ class Trend(NamedTuple):
         has_elo = self.measured.measure == "score" and self.levels is not None
         return self.measured.elo_change(self.weights) if has_elo else None
 
-    def sum_of_elos(self, weights: NDArray[np.float64]) -> Interval | None:
+    def sum_of_elos(self, weights: NDArray[np.floating]) -> Interval | None:
         """`weights` has one for each level."""
         assert self.levels is not None
         return self.measured.elo_change(self.measured.weighing(self.levels.index, weights))

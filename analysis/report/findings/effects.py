@@ -11,6 +11,7 @@ from analysis.findings.changes import Change
 from analysis.findings.effects import Effect
 from analysis.report.phrasing import filled, measure_name
 from analysis.report.table_text import TableText
+from analysis.row_types import Scalar
 from analysis.runs.factors import short_label
 from analysis.stats.intervals import Interval, span_text
 from analysis.tables.slopes import Term
@@ -53,7 +54,7 @@ def changes_sentence(subject: str, changes: Sequence[Change], scope: str = "") -
     return f"{text} It depends on {listed(map(key_of, mixed.depends_on))}: {parts}."
 
 
-def _from_to(was: object, now: object) -> str:
+def _from_to(was: Scalar, now: Scalar) -> str:
     return f"from {short_label(was)} to {short_label(now)}"
 
 

@@ -10,7 +10,7 @@ from analysis.findings.between_runs import ChangedKey
 from analysis.findings.changes import Change
 from analysis.report.findings.effects import changes_sentence, effect_sentence, slope_sentence
 from analysis.report.phrasing import filled, measure_name, short_number
-from analysis.row_types import Row
+from analysis.row_types import Row, Scalar
 from analysis.runs.factors import short_label
 from analysis.stats.intervals import Interval, spoken
 from analysis.tables.slopes import Growth
@@ -142,7 +142,7 @@ def _depths(ends: pd.DataFrame) -> str:
 
 
 def _changed(keys: Sequence[ChangedKey]) -> str:
-    def values(levels: Sequence[object]) -> str:
+    def values(levels: Sequence[Scalar]) -> str:
         text = ",".join(map(short_label, levels))
         return text if len(text) < 60 else f"{text[:50]}..."
 

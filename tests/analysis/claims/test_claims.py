@@ -34,11 +34,7 @@ def depths(rows_of):
 
 
 def parts(run, claim_id):
-    return [own.verdict for own in checked(run, claim_id).checks]
-
-
-def checked(run, claim_id):
-    return check(claim_id, run)
+    return [part.verdict for part in check(claim_id, run).checks]
 
 
 def altered(run, table="searches", **columns):
@@ -90,7 +86,7 @@ def test_exponential_growth_on_a_board(rows_of):
     assert [part.verdict for part in claim.checks] == ["inconclusive", "holds"]
     assert not claim.checks[0].has_run  # it is about uniform trees
     assert "finished" not in claim.checks[1].numbers
-    assert claim.table["b"].iat[0] == checked(run, "last_level").table["b"].iat[0]
+    assert claim.table["b"].iat[0] == check("last_level", run).table["b"].iat[0]
     bent = altered(run, nodes=lambda rows: rows["nodes"] * np.where(rows["depth"] == 4, 2, 1))
     assert parts(bent, "exponential_growth")[1] == "inconclusive"  # on three positions
     many = pd.concat(
@@ -102,7 +98,7 @@ def test_exponential_growth_on_a_board(rows_of):
 
 def test_growth_is_exponential_though_finished_games_lower_its_base(rows_of):
     grid = "agent.algorithm=minimax agent.depth=range(4,8) opening_plies=12 repeats=5"
-    claim = checked(rows_of("searches", f"game=connect4 {grid}"), "exponential_growth")
+    claim = check("exponential_growth", rows_of("searches", f"game=connect4 {grid}"))
     assert claim.table["base"].iat[0] < 0.99 * claim.table["b"].iat[0]
     assert claim.checks[1].verdict == "holds"
     assert claim.checks[1].numbers["finished"] > 0
@@ -214,7 +210,7 @@ def test_last_level(minimax, rows_of):
     assert parts(minimax, "last_level") == ["holds"]
     thin = altered(minimax, nodes=lambda rows: rows["nodes"] * 1.03)
     assert parts(thin, "last_level") == ["fails"]
-    tictactoe = checked(rows_of("searches", "agent.algorithm=minimax"), "last_level")
+    tictactoe = check("last_level", rows_of("searches", "agent.algorithm=minimax"))
     assert [part.verdict for part in tictactoe.checks] == ["inconclusive", "fails"]
     assert tictactoe.table["share"].iat[0] == 127_872 / 549_946
 
@@ -231,7 +227,7 @@ def test_depth_from_time(rows_of, slowdown, verdict):
     rows = pd.concat(
         [fixed.searches.assign(seconds=fixed.searches["nodes"] / 1e6), timed], ignore_index=True
     )
-    claim = checked(dataclasses.replace(fixed, searches=rows), "depth_from_time")
+    claim = check("depth_from_time", dataclasses.replace(fixed, searches=rows))
     assert claim.verdict == verdict
     assert claim.table["predicted"].equals(claim.table["depth"].astype(int)) == (slowdown == 1)
 
@@ -264,7 +260,7 @@ def test_deepening_with_pruning(rows_of):
         rows = altered(run, nodes=run.searches["nodes"] * np.where(helped, factor, 1))
         assert parts(rows, "deepening_with_pruning")[-2:] == [verdict, "fails"]
     ended_early = altered(run, stop=run.searches["stop"].mask(helped, "proven"))
-    assert checked(ended_early, "deepening_with_pruning") is None
+    assert check("deepening_with_pruning", ended_early) is None
 
 
 def test_perfect_play_draws(rows_of):
@@ -293,7 +289,7 @@ def test_limits_cause_mistakes(rows_of):
 
 def test_time_beats_fixed_depth(rows_of):
     run = rows_of("matches", "game=isolation_5x5 agent.nodes=10,100,3000 opponent.depth=5 pairs=40")
-    claim = checked(run, "time_beats_fixed_depth")
+    claim = check("time_beats_fixed_depth", run)
     costs = run.moves.query("agent_nodes == 100").groupby("side")["nodes"].sum()
     assert claim.table["cost_ratio"].iat[1] == pytest.approx(costs["agent"] / costs["opponent"])
     # Wins that were bought with more nodes count for nothing at equal cost.
@@ -349,7 +345,7 @@ def test_quiescence(rows_of):
 
 def test_pathology_has_the_mistake_rates_of_the_studys_table(rows_of):
     run = rows_of("pathology", "studies=related_leaves agent.depth=1,9 repeats=300")
-    claim = checked(run, "pathology")
+    claim = check("pathology", run)
     rates = run.searches.groupby("agent_depth")["mistake"].mean()
     assert (claim.checks[1].verdict, claim.checks[1].samples) == ("holds", 300)
     assert list(claim.table["mistake_rate"]) == pytest.approx(list(rates))

@@ -49,8 +49,9 @@ def test_on_any_small_grid(rows_of, experiment):
     run = rows_of(*experiment)
     for claim in check_claims(run):
         assert claim.verdict != "fails", claim
-        for branching in (b for own in claim.checks for b in np.ravel(own.numbers.get("b", []))):
-            assert branching in set(run.searches["game_branching"]), claim
+        for part in claim.checks:
+            for branching in np.ravel(part.numbers.get("b", [])):
+                assert branching in set(run.searches["game_branching"]), claim
 
 
 def test_too_few_pairs_are_inconclusive(rows_of):

@@ -53,11 +53,11 @@ def test_a_name_that_is_not_there_is_refused(rows, chosen, message):
 
 
 def test_the_users_theme_holds_in_plot_and_not_in_a_report(rows):
-    own = rows.query("agent_depth == 2 and game_order == 'best'")
+    few = rows.query("agent_depth == 2 and game_order == 'best'")
     with mpl.rc_context():
         sns.set_theme(style="dark", palette=["red", "lime"], rc={"figure.figsize": (3, 2)})
         mpl.rcParams["axes.labelsize"] = 21
-        (figure,) = plot(own)
+        (figure,) = plot(few)
         (axes,) = figure.axes
         assert list(figure.get_size_inches()) == [3, 2]
         assert (axes.xaxis.label.get_size(), mpl.colors.to_hex(axes.get_facecolor())) == (
@@ -88,7 +88,7 @@ def test_a_study_chooses_its_figure_and_the_report_exports_it(plylab):
     assert "did you mean agent.ties?" in refusal
 
 
-def test_an_infinite_setting_is_drawn_as_a_category(rows_of):
+def test_an_infinite_value_is_drawn_as_a_category(rows_of):
     keys = "game=uniform agent.algorithm=mtdf agent.depth=2 agent.first_guess=-inf,0,inf repeats=3"
     (figure,) = plot(rows_of("searches", keys).searches, x="agent.first_guess", y="nodes")
     assert len(figure.axes[0].get_xticklabels()) == 3

@@ -62,7 +62,7 @@ def test_a_lone_shared_cell_is_named_and_so_is_a_lack_of_any(plylab):
     plylab(f"{MATCH} agent.depth=3,4 out=b")
     plylab(f"{SEARCH} out=c")
     said = words(plylab("report a b c"))
-    assert "one shared cell, agent.depth=3, in which no setting differs: score +0.000" in said
+    assert "one shared cell, agent.depth=3, in which no key differs: score +0.000" in said
     assert "a and c have no searches or matches in a study of one name and kind" in said
 
 
@@ -114,7 +114,7 @@ def test_runs_of_different_releases_load_together():
     both = load_run(folders)
     assert len(folders) > 1
     for folder in folders:
-        for frame in (own for own in ("searches", "games") if (folder / own).exists()):
+        for frame in (name for name in ("searches", "games") if (folder / name).exists()):
             alone = summarize(load_run(folder)[frame])
             among = summarize(both[frame][both[frame]["run"] == folder.name])
             column = "nodes" if frame == "searches" else "score_low"

@@ -83,7 +83,9 @@ def check_effects(out, run, keys):
     rows = rows.assign(log=np.log(rows["nodes"].astype(float)))
     told = ROW.findall(out)
     for axis, was, now, rest in told:
-        values = rows[columns[axis]].map(lambda own: own if isinstance(own, str) else f"{own:g}")
+        values = rows[columns[axis]].map(
+            lambda cell: cell if isinstance(cell, str) else f"{cell:g}"
+        )
         before, after = rows[values == was], rows[values == now]
         ratio = np.exp(after["log"].mean() - before["log"].mean())
         numbers = rest.split()
@@ -98,7 +100,7 @@ def check_effects(out, run, keys):
                 numbers[1]
             )
         else:
-            assert ratio == shown([own for own in numbers if own[0] == "×"][-1])
+            assert ratio == shown([text for text in numbers if text[0] == "×"][-1])
     assert {axis for axis, *_ in told} == set(columns)
 
 

@@ -90,7 +90,7 @@ def test_the_advice_on_an_unfair_match_works_and_an_idle_limit_is_named(plylab):
     assert "Never reached" in said(plylab, "searches agent.depth=2 agent.nodes=100000")
 
 
-def test_a_control_character_in_a_setting_stays_out_of_the_terminal(plylab):
+def test_a_control_character_in_a_value_stays_out_of_the_terminal(plylab):
     Path("mine.py").write_text("def score(game, state, tag='a'):\n    return 0\n")
     Path("tags.yaml").write_text(
         "studies: {s: {kind: search, agent: {depth: [1, 2], evaluator: 'mine.py:score', "

@@ -101,7 +101,7 @@ def test_the_report_in_a_browser(everything, browser_page):
     assert page.pdf().startswith(b"%PDF")
 
 
-def with_new_setting(rows, value, changes_value):
+def with_new_key(rows, value, changes_value):
     entry = {"type": "int", "default": 0, "changes_value": changes_value}
     manifest = rows.manifest | {"settings": rows.manifest["settings"] | {"agent_novel": entry}}
     return dataclasses.replace(
@@ -112,15 +112,15 @@ def with_new_setting(rows, value, changes_value):
     )
 
 
-def test_no_claim_takes_the_rows_of_a_new_setting_or_algorithm_for_its_own(everything):
+def test_no_claim_takes_the_rows_of_a_new_key_or_algorithm_for_its_own(everything):
     def check_claims(rows):  # a hypothesis is about its study, whatever that has
         return [name for name in analysis.check_claims(rows) if name in CLAIM_IDS]
 
     rows = load_run(everything)
-    assert tuple(check_claims(with_new_setting(rows, 0, changes_value=True))) == CLAIM_IDS
-    assert not check_claims(with_new_setting(rows, 1, changes_value=True))
-    # That a setting changes no value is the very thing that this claim puts to the test.
-    assert list(check_claims(with_new_setting(rows, 1, changes_value=False))) == ["pruning_exact"]
+    assert tuple(check_claims(with_new_key(rows, 0, changes_value=True))) == CLAIM_IDS
+    assert not check_claims(with_new_key(rows, 1, changes_value=True))
+    # That a key changes no value is the very thing that this claim puts to the test.
+    assert list(check_claims(with_new_key(rows, 1, changes_value=False))) == ["pruning_exact"]
     renamed = {
         frame: rows[frame].assign(agent_algorithm="novel") for frame in ("searches", "games")
     }

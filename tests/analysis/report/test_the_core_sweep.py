@@ -11,7 +11,6 @@ import pytest
 import yaml
 
 from analysis import check_claims, load_run, plot, summarize
-from analysis.claims.as_hypotheses import FIELDS
 from analysis.figures.drawing import render
 from analysis.report.unfilled_limits import unfilled_limits
 
@@ -127,7 +126,10 @@ def test_a_sweep_that_nearly_supports_a_claim_is_told_what_to_add(plylab, words,
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("claim_id", sorted(set(FIELDS) - {"time_wins"}))
+@pytest.mark.parametrize(
+    "claim_id",
+    ["tree_size", "exponential_growth", "last_level", "deepening_cost", "depth_wins", "pathology"],
+)
 def test_a_claim_can_be_copied_as_a_hypothesis(rows_of, claim_id):
     minimax = (
         "searches",
@@ -148,7 +150,7 @@ def test_a_claim_can_be_copied_as_a_hypothesis(rows_of, claim_id):
 @pytest.mark.parametrize(
     "broken",
     [
-        "analysis.claims.cost.tree_size.check",
+        "analysis.claims.built_in.tree_size.check",
         "analysis.findings.axis_effects",
         "analysis.report.study_kinds.study_charts",
         "analysis.figures.drawing.render",

@@ -1,4 +1,4 @@
-"""`analysis` knows algorithms by the traits in a run's manifest, and never by name."""
+"""`analysis` knows algorithms and trees by the traits in a run's manifest, and never by name."""
 
 import dataclasses
 import json
@@ -24,6 +24,21 @@ STUDIES = {
         },
         "repeats": 3,
     },
+    "mistakes": {
+        "kind": "search",
+        "game": [{"name": name, "branching": 2, "height": 7} for name in ("incremental", "pgame")],
+        "agent": {"depth": [1, 3]},
+        "judge": True,
+        "repeats": 5,
+    },
+    "depths": {
+        "kind": "match",
+        "game": [{"name": name, "branching": 2, "height": 7} for name in ("incremental", "pgame")],
+        "agent": {"depth": [1, 3]},
+        "opponent": {"depth": 1},
+        "pairs": 4,
+        "claims": "depth_wins",
+    },
     "play": {
         "kind": "match",
         "game": "tictactoe",
@@ -39,11 +54,17 @@ def test_verdicts_and_samples_are_the_same_under_other_names(rows_of):
     run = rows_of({"studies": STUDIES})
     names = {name: f"x{place}" for place, name in enumerate(run.traits.algorithms())} | {OWN: OWN}
     table = run.traits.table
-    table = table | {"algorithms": {names[old]: own for old, own in table["algorithms"].items()}}
+    names |= {name: f"g{place}" for place, name in enumerate(run.traits.regular_trees)}
+    table = table | {
+        family: {names.get(old, old): entry for old, entry in table[family].items()}
+        for family in ("algorithms", "games")
+    }
     frames = {}
     for frame in ("searches", "iterations", "games", "moves"):
-        columns = run[frame].filter(like="_algorithm")
-        frames[frame] = run[frame].assign(**{name: columns[name].map(names) for name in columns})
+        columns = run[frame].filter(regex="_algorithm$|^game$").astype(object)
+        frames[frame] = run[frame].assign(
+            **{name: columns[name].replace(names) for name in columns}
+        )
         frames[frame].attrs["traits"] = json.dumps(table)
     renamed = dataclasses.replace(run, manifest=run.manifest | {"traits": table}, **frames)
 
@@ -53,9 +74,16 @@ def test_verdicts_and_samples_are_the_same_under_other_names(rows_of):
             name: [(part.verdict, part.samples) for part in claim.parts] for name, claim in claims
         }
 
-    assert len(verdicts(run)) >= 7
+    assert len(verdicts(run)) >= 9
     assert verdicts(renamed) == verdicts(run)
-    assert sorted(summarize(renamed.games)["samples"]) == [1, 1, 6, 6]
+    assert sorted(summarize(renamed.games.query("study == 'play'"))["samples"]) == [1, 1, 6, 6]
+
+
+def test_a_manifest_that_lacks_the_traits_of_trees_gets_them():
+    traits = load_run(Path(__file__).parents[2] / "data/run-third-release").traits
+    assert traits.trees(has_random_scores=True) == ["uniform"]
+    assert traits.trees(has_related_leaves=True) == ["incremental"]
+    assert traits.trees(has_random_scores=False, has_related_leaves=False) == ["pgame"]
 
 
 def test_the_frozen_traits_are_those_that_are_declared():
@@ -63,11 +91,13 @@ def test_the_frozen_traits_are_those_that_are_declared():
     frozen, declared = Traits(early_releases.TRAITS), declared_traits()
     later = {"playouts", "policy", "proofs", "first_guess", "chance_pruning"}  # no old run has them
     for family, entries in vars(frozen).items():
-        for name, entry in entries.items() if family.startswith("_") and family != "_own" else ():
+        for name, entry in (
+            entries.items() if family.startswith("_") and isinstance(entries, dict) else ()
+        ):
             now = getattr(declared, family)[name]
             if hasattr(entry, "ignores"):
                 entry, now = (
-                    own._replace(ignores=set(own.ignores) - later) for own in (entry, now)
+                    one._replace(ignores=set(one.ignores) - later) for one in (entry, now)
                 )
             assert entry == now, name
 
