@@ -350,3 +350,25 @@ def test_pathology_has_the_mistake_rates_of_the_studys_table(rows_of):
     assert (claim.checks[1].verdict, claim.checks[1].samples) == ("holds", 300)
     assert list(claim.table["mistake_rate"]) == pytest.approx(list(rates))
     assert parts(altered(run, mistake=~run.searches["mistake"]), "pathology")[1] == "fails"
+
+
+def test_rescaling(rows_of):
+    run = rows_of("rescaling", "repeats=10")
+    assert parts(run, "rescaling") == ["holds", "holds", "holds"]
+    assert parts(altered(run, move=run.searches["agent_evaluator"]), "rescaling")[1] == "fails"
+    assert parts(altered(run, move="1"), "rescaling")[2] == "inconclusive"
+
+
+def test_the_ideal_tree_of_each_claim_gives_its_verdict(rows_of):
+    shape = "game.branching=2 game.height=7 agent.depth=1,3"
+    run = rows_of("searches", f"game=uniform,incremental,pgame {shape} judge=true repeats=5")
+    assert [part.scope for part in check("pathology", run).checks] == ["pgame", "incremental"]
+    run = rows_of("matches", f"game=pgame,incremental {shape} opponent.depth=1 pairs=4")
+    assert [part.scope for part in check("depth_wins", run).checks] == ["incremental", "pgame"]
+
+
+def test_an_ordering_is_not_tested_where_scores_are_no_guide(rows_of):
+    words = "game=uniform,incremental agent.depth=4 agent.ordering=none,evaluator repeats=5"
+    _, *each = check("move_ordering", rows_of("searches", words)).checks
+    idle = {part.scope: part.numbers.get("idle") for part in each}
+    assert idle == {"uniform": ["evaluator"], "incremental": None}

@@ -9,6 +9,7 @@ from analysis import load_run
 from analysis.figures.charts import readable
 from analysis.figures.drawing import draw
 from analysis.figures.study_charts import study_charts
+from analysis.report.outputs import Outputs
 from analysis.runs.format import RunFolderError
 from analysis.tables.summaries import study_table
 from experiments import run
@@ -171,3 +172,16 @@ def test_a_run_from_a_later_format_is_refused(tmp_path):
     (tmp_path / "manifest.json").write_text('{"format": 99}')
     with pytest.raises(RunFolderError, match="upgrade plylab"):
         load_run(tmp_path)
+
+
+def test_only_the_last_reports_own_stale_files_are_deleted(tmp_path):
+    def report(*names):
+        outputs = Outputs(tmp_path, ["study"])
+        for name in names:
+            outputs.write(f"tables/{name}.csv", b"")
+        outputs.finish()
+
+    report("study", "study.stale")
+    (tmp_path / "tables/study.mine.csv").touch()
+    report("study")
+    assert {path.stem for path in (tmp_path / "tables").iterdir()} == {"study", "study.mine"}
