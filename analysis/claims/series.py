@@ -1,10 +1,13 @@
 """A series is a set of cells that differ in one thing, and share their openings or positions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from analysis.claims.selections import named_groups
+from analysis.facts import Fact, fact
+from analysis.runs.axes import linked_to
 from analysis.runs.loading import Run
 from analysis.stats.intervals import Interval
 from analysis.tables.measures import Measured, gathered
@@ -19,14 +22,21 @@ def series_of(run: Run, trials: pd.DataFrame, measure: str, factor: str) -> Meas
     return series if series and len(series.cells) > 1 else None
 
 
+def each_series(
+    run: Run, trials: pd.DataFrame, measure: str, factor: str
+) -> list[tuple[str, Measured]]:
+    """Return, with its name, each series of these trials along a factor."""
+    groups = named_groups(run, trials, [factor])
+    found = ((name, series_of(run, same, measure, factor)) for name, same in groups)
+    return [(name, series) for name, series in found if series]
+
+
 def score_at(series: Measured, places: Sequence[float], target: float) -> Interval | None:
     """Interpolate the score between the first two neighbouring cells around `target`."""
     for cell in range(len(places) - 1):
         before, after = places[cell : cell + 2]
-        if (
-            min(before, after) <= target <= max(before, after)
-            and 0 < abs(after - before) < math.inf
-        ):
+        is_around = min(before, after) <= target <= max(before, after)
+        if is_around and 0 < abs(after - before) < math.inf:
             share = (target - before) / (after - before)
             weights = series.weighing([cell, cell + 1], [1 - share, share])
             return series.raw.weighted_sum(weights).clipped(0, 1)
@@ -43,3 +53,12 @@ def strengths(series: Measured) -> pd.DataFrame:
 def efforts_by_cell(run: Run, series: Measured) -> dict[str, pd.DataFrame]:
     """Return each side's sums in each match, with its mean `depth`."""
     return efforts(moves_of(run), series.rows["trial"], series.rows["cell"].to_numpy())
+
+
+def links_of(cells: pd.DataFrame, axes: Iterable[str], others: list[str]) -> list[Fact]:
+    """Find the keys, outside the `others`, that change together with each of these axes.
+
+    The rows cannot tell such keys apart, so a verdict names them all.
+    """
+    found = {axis: linked_to(cells, axis, others) for axis in axes}
+    return [fact("linked", axis=axis, linked=linked) for axis, linked in found.items() if linked]

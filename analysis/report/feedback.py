@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
-from typing import Any
 
 import pandas as pd
 
@@ -15,6 +14,7 @@ from analysis.report.outputs import Outputs
 from analysis.report.study_kinds import StudyResults
 from analysis.report.templating import render
 from analysis.report.viewer import viewer_data
+from analysis.row_types import Scalar
 from analysis.runs.factors import plain_rows
 from analysis.runs.format import FEEDBACK
 from analysis.runs.loading import RunOnDisk
@@ -37,19 +37,21 @@ def write_feedback(
     studies: Iterable[StudyResults],
     illustrate: Illustrate,
 ) -> None:
-    parts: dict[str, list[_Tournament]] = defaultdict(list)
+    parts: dict[str, list[_FeedbackSource]] = defaultdict(list)
     for study in studies:
         if events := [event for event in study.events if "path" in event.standings]:
-            tournament = _Tournament(folder, run, study, events, illustrate)
+            tournament = _FeedbackSource(folder, run, study, events, illustrate)
             for name in tournament.files:
                 parts[name].append(tournament)
-    for (name, own), stem in zip(parts.items(), file_stems(parts), strict=True):
-        sections = [tournament.section_for(name) for tournament in own]
+    for (name, tournaments), stem in zip(parts.items(), file_stems(parts), strict=True):
+        sections = [tournament.section_for(name) for tournament in tournaments]
         page = render("feedback.html", name=name, run=run.manifest["name"], sections=sections)
         outputs.write(f"{FEEDBACK}/{stem}.html", page.encode())
 
 
-class _Tournament:
+class _FeedbackSource:
+    """What one tournament has to tell each of its entries."""
+
     def __init__(
         self,
         folder: Path,
@@ -78,12 +80,12 @@ class _Tournament:
         self._games = dict(zip(rows.index, plain_rows(rows), strict=True))
         stored = TrialRows(folder, run.manifest, "match", {"trial": set(rows["trial"])})
         stored.main(["trial"])
-        self._moves: dict[tuple[str, bool], list[Row]] = defaultdict(list)
+        self._moves: dict[tuple[Scalar, Scalar], list[Row]] = defaultdict(list)
         for move in plain_rows(stored.detail(_OF_A_MOVE)):
             if move["stop"] != "guard":
                 self._moves[move["trial"], move["moved_first"]].append(move)
 
-    def section_for(self, name: str) -> dict[str, Any]:
+    def section_for(self, name: str) -> dict[str, object]:
         records, faults = [], {}
         for view in self._shown.get(name, []):
             game = self._games[view["row"]]
@@ -107,23 +109,22 @@ class _Tournament:
             "games": [viewer_data(record, True) for record in records],
         }
 
-    def _private(self, name: str, text: str | None) -> str | None:
+    def _private(self, name: str, message: Scalar) -> str:
         """Take the teacher's folders out of a message."""
         folder = PurePath(self.files[name]).parent
-        return text and _ABSOLUTE_FOLDERS.sub(
-            "", text.replace(f"{folder}/", "") if folder.parts else text
-        )
+        text = str(message or "")
+        return _ABSOLUTE_FOLDERS.sub("", text.replace(f"{folder}/", "") if folder.parts else text)
 
-    def _results_of(self, name: str) -> Iterator[dict[str, Any]]:
+    def _results_of(self, name: str) -> Iterator[dict[str, object]]:
         for title, baseline, standings, results in self._events:
             matches: list[Row] = [
                 match | {"against": self._public[match["against"]]}
                 for match in results.get(name, [])
             ]
             matches.sort(key=lambda match: (-match["score"], match["against"]))
-            for own in standings.get(name, []):
+            for standing in standings.get(name, []):
                 zero = self._public[baseline] if baseline else "the mean"
-                yield {"name": title, "zero": zero, "own": own, "matches": matches}
+                yield {"name": title, "zero": zero, "standing": standing, "matches": matches}
 
     def _record(self, name: str, view: Row, game: Row) -> GameRecord | None:
         opponent, moves = (
@@ -139,7 +140,7 @@ class _Tournament:
         told = game | {"fault_side": view["fault_side"]}
         if view["fault_side"] != "agent":
             told |= dict.fromkeys(["fault_detail", "error"], "through no fault of yours.")
-        ending = self._private(name, ending_text(told)) or ""
+        ending = self._private(name, ending_text(told))
         record = record.with_sides_swapped(ending) if view["is_swapped"] else record
         record.ending = ending or (_why_lost(record.turns) if record.score == 0 else "")
         return record
@@ -162,7 +163,7 @@ def _why_lost(turns: list[Turn]) -> str:
 def _by_name(table: pd.DataFrame) -> dict[str, list[Row]]:
     rows = defaultdict(list)
     for row in plain_rows(table):
-        rows[row["name"]].append(row)
+        rows[str(row["name"])].append(row)
     return rows
 
 
