@@ -50,13 +50,8 @@ class GameTraits(NamedTuple):
     is_regular: bool = False
     is_written_out: bool = False
     draws_by_path: bool = False
-
-
-class TreeTraits(NamedTuple):
-    """How a regular tree's values are drawn, which decides what a search can learn of them."""
-
-    has_random_scores: bool = False  # at every node, so that one is no guide to those below it
-    has_related_leaves: bool = False  # neighbours share most of their value, as in a real game
+    has_random_scores: bool = False
+    has_related_leaves: bool = False
 
 
 class TraitTable(TypedDict):
@@ -69,7 +64,7 @@ class TraitTable(TypedDict):
     chance: dict[str, list[str] | bool]
 
 
-Entry = TypeVar("Entry", AlgorithmTraits, EvaluatorTraits, GameTraits, TreeTraits)
+Entry = TypeVar("Entry", AlgorithmTraits, EvaluatorTraits, GameTraits)
 
 
 def _entries(kind: type[Entry], table: Mapping[str, Mapping[str, Json]]) -> dict[str, Entry]:
@@ -124,9 +119,7 @@ class Traits:
         return _having(self._games, **wanted)
 
     def trees(self, **wanted: bool) -> list[str]:
-        """List the regular trees that have these `TreeTraits`."""
-        trees = {name: self.table["games"][name] for name in self.regular_trees}
-        return _having(_entries(TreeTraits, trees), **wanted)
+        return self.games(is_regular=True, **wanted)
 
     def is_regular(self, cell: Cell) -> bool:
         """Say whether the theory's formulas fit the cell's game. Dice add levels that they lack."""

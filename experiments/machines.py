@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
-from analysis.row_types import Json
+from analysis.runs.manifest import MachineEntry
 from experiments.progress import note
 from search.engines.engine import command_of
 from search.jit.kernel_cache import source_hash
@@ -38,9 +38,6 @@ NEWEST_TESTED = {"numba": (0, 68), "ray": (2, 61)}
 _version = cache(metadata.version)
 _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _LIBRARIES = ("plylab", "numba", "numpy", "ray", "hydra-core", "pyarrow", "pandas", "scipy")
-
-#: What a manifest says of one machine.
-Machine = dict[str, Json]
 
 
 @cache  # so that a program which runs many sweeps is told once
@@ -150,12 +147,12 @@ def _numbers(folder: Path, *files: str) -> list[int]:
     return [int(word) for word in words] if all(map(str.isdecimal, words)) else []
 
 
-def this_machine() -> Machine:
+def this_machine() -> MachineEntry:
     """Describe this machine, for a manifest."""
     cpu_info = Path("/proc/cpuinfo")
     lines = cpu_info.read_text().splitlines() if cpu_info.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    machine: Machine = {
+    machine: MachineEntry = {
         "host": socket.gethostname(),
         "system": f"{platform.system()} {platform.machine()}",
         "cpu": next(models, platform.machine()),

@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.runs.differences import SHOWN, Difference, differences
 from analysis.runs.format import CONFIG
 from analysis.runs.loading import Run, read_run
-from analysis.runs.manifest import read_manifest
+from analysis.runs.manifest import Manifest, read_manifest
 from analysis.wording import plural
 from experiments.config.composing.overrides import parse_overrides
 from experiments.config.keys import RESOURCE_KEYS
@@ -31,7 +31,6 @@ from experiments.rerunning import (
 )
 from experiments.rule_checks import breaches
 from experiments.storage.journals import with_journals
-from experiments.storage.manifest import Manifest
 from search import InputError
 from search.validation import nearest
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from analysis.runs.format import FRAMES
+from analysis.runs.manifest import Manifest
 from analysis.runs.shards import shard_names
 from experiments.execution.executors import Executor, InProcess
 from experiments.execution.jobs import Chores, Job
-from experiments.storage.manifest import Manifest
 from experiments.storage.stored_trials import Stored, survey
 
 #: A job is sent about so many bytes. A run of no more than a few such is surveyed here.

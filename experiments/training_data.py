@@ -1,5 +1,6 @@
 """The positions of a run's games, each with its search's value and the game's result."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import pandas as pd
@@ -31,20 +32,22 @@ def positions_of(games: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
     by_game: dict[object, Row] = {
         (row["trial"], row["moved_first"]): row for row in plain_rows(games)
     }
-    played = rows.groupby(_GAME, sort=False, observed=True)[["ply", "move"]]
-    boards = [board for game, turns in played for board in _boards(by_game[game], turns)]
+    played = defaultdict(list)
+    for trial, moved_first, ply, move in rows[[*_GAME, "ply", "move"]].itertuples(index=False):
+        played[trial, moved_first].append((ply, move))
+    boards = [board for game, turns in played.items() for board in _boards(by_game[game], turns)]
     result = rows["score"].where(rows["side"] == "agent", 1 - rows["score"])
     rows = rows.assign(board=pd.array(boards, dtype="string"), result=result)
     return rows[about + _COLUMNS + of_mcts]
 
 
-def _boards(row: Row, turns: pd.DataFrame) -> Iterator[str]:
+def _boards(row: Row, turns: list[tuple[int, str]]) -> Iterator[str]:
     """Yield the text of the position before each move. No plug-in's code is run."""
     line, opening = str(row["moves"]), str(row["opening"])
     if row["has_dice"]:  # its rolls lie between the moves
-        yield from ("/".join(line.split("/")[:ply]) for ply in turns["ply"])
+        yield from ("/".join(line.split("/")[:ply]) for ply, _ in turns)
         return
-    game, names = built_in_game(row), list(turns["move"])
+    game, names = built_in_game(row), [move for _, move in turns]
     if game and isinstance(game.notation, BoardNotation):
         try:
             position = game.position(opening)

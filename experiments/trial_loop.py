@@ -4,13 +4,13 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from analysis.runs.manifest import Manifest
 from experiments.execution.batches import Batches
 from experiments.execution.drawing import Drawing
 from experiments.execution.executors import Executor
 from experiments.execution.jobs import Chores, Job
 from experiments.planning.trial_sources import TrialSource
 from experiments.progress import note, progress_bar
-from experiments.storage.manifest import Manifest
 from experiments.storage.merging import ShardStore
 from experiments.storage.shard_writer import ShardWriter
 from experiments.storage.stored_trials import Stored

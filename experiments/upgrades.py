@@ -4,6 +4,7 @@ import itertools
 import random
 from typing import TYPE_CHECKING
 
+from analysis.runs.manifest import EarlierEntry, Manifest
 from analysis.wording import plural
 from experiments.execution.executors import Executor
 from experiments.planning.cell import Cell
@@ -11,7 +12,6 @@ from experiments.planning.experiment import Experiment
 from experiments.planning.study import Study
 from experiments.planning.trial_plan import trials_of
 from experiments.progress import note
-from experiments.storage.manifest import EarlierEntry, Manifest
 from experiments.storage.run_folder import refusal
 from experiments.storage.stored_trials import TrialIds
 

@@ -1,7 +1,7 @@
 """Run each experiment of docs/gallery.md, and put its figure on that page.
 
-`python tools/gallery.py` makes them all, and the README's. Names, such as `pruning` or `main_sweep`,
-choose some.
+`python tools/gallery.py` makes them all, and the README's. Names, such as `pruning` or
+`main_sweep`, choose some.
 """
 
 import re

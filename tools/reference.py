@@ -122,7 +122,7 @@ def _keys_page() -> Iterator[str]:
 
 def _glossary_page() -> Iterator[str]:
     yield "# Glossary"
-    yield "A report explains the same terms, where it first uses each. [Games](games.md) has the games."
+    yield "A report explains these terms too, where it first uses each."
     terms = sorted((term for term in TERMS if term not in GAMES), key=str.lower)
     yield "\n".join(f"- **{term}**: {TERMS[term][1]}" for term in terms)
 

@@ -19,7 +19,7 @@ TURN_COLUMNS = (
 )
 _OTHER = {"agent": "opponent", "opponent": "agent", DICE: DICE}
 _ENDINGS = {
-    "guard": "The guard cut the game short.",
+    "guard": "It was cut short, by guard.nodes or by its length.",
     "error": "The game failed: {error}",
     "adjudicated": "It was adjudicated, by its {adjudication}.",
     "forfeit": "The {fault_side} forfeited ({fault}): {fault_detail}",

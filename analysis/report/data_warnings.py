@@ -56,11 +56,28 @@ def missing_trials(run: Run, coverage: pd.DataFrame) -> Iterator[str]:
     if failed:
         errors = (rows["error"].dropna() for rows in (run.searches, run.pairs))
         yield f"Failed: {failed:,} of {done:,} trials, such as: {next(itertools.chain(*errors))}"
-    if cut_short:
+    kept_out = "They are counted, and kept out of every mean, fit and score."
+    endless = _endless_games(run.pairs) if cut_short else []
+    if by_guard := cut_short - len(endless):
+        yield f"Cut short by guard.nodes: {by_guard:,} of {done:,} trials. {kept_out}"
+    if endless:
         yield (
-            f"Cut short by guard.nodes: {cut_short:,} of {done:,} trials. They are counted, and "
-            "kept out of every mean, fit and score."
+            f"Cut short: {len(endless):,} of {done:,} trials had a game that was stopped, since "
+            f"{endless[0]}. {kept_out} To score such games as draws, set adjudicate.plies."
         )
+
+
+def _endless_games(pairs: pd.DataFrame) -> list[str]:
+    """Return the reason for each pair that is void by a game's length, and by no search's."""
+    if pairs.empty:
+        return []
+    first, second = (
+        pairs[f"fault_detail{suffix}"]
+        .astype(object)
+        .where(pairs[f"ending{suffix}"].isin(["guard"]))
+        for suffix in ("", "_2")
+    )
+    return list(first.where(first.notna(), second).dropna())
 
 
 def _unjudged(run: Run) -> Iterator[str]:

@@ -40,6 +40,8 @@ TERMS: dict[str, tuple[str | None, str]] = {
     "study": (None, "A grid of cells, in which all the trials are searches, or all are games."),
     "experiment": (None, "The studies of one config, with any hypotheses about them."),
     "run": (None, "The folder that holds an experiment's results, its config and its report."),
+    "preset": (None, "A game or an agent with a name of its own, such as isolation_5x5."),
+    "plug-in": (None, "An evaluator, game, algorithm or player in a Python file of your own."),
     "claim": (
         None,
         "A statement of the theory that plylab tests. It holds, fails or is inconclusive.",

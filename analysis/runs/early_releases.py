@@ -58,7 +58,7 @@ _OTHER_EVALUATORS = (
     *("weighted", "threats", "corners", "mobility", "discs", "piece_square", "material", "area"),
 )
 _TREE = {"ignores": ["quiescence"], "is_regular": True}
-#: Some later manifests have the other traits, and lack these.
+#: The manifests of 0.2.0 have the other traits, and lack these.
 _TREE_VALUES = {"uniform": {"has_random_scores": True}, "incremental": {"has_related_leaves": True}}
 TRAITS = {
     "algorithms": {

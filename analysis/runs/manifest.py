@@ -67,12 +67,16 @@ class StudyEntry(TypedDict):
 
 
 class KeyEntry(TypedDict):
+    """A config key's default, and whether it can change a search's value."""
+
     type: str
     default: Scalar
     changes_value: bool
 
 
 class MachineEntry(TypedDict):
+    """A machine that ran some of the trials."""
+
     host: str
     cpu: str
     cores: int
@@ -91,6 +95,8 @@ class EarlierEntry(TypedDict):
 
 
 class PluginEntry(TypedDict):
+    """The files of one plug-in, with their hashes."""
+
     entry: str
     sha256: dict[str, str]
     not_saved: dict[str, str]
@@ -111,7 +117,11 @@ class RowFormat(TypedDict):
     counters: list[str]
 
 
-class Manifest(RowFormat):
+class KeyTable(TypedDict):
+    settings: dict[str, KeyEntry]  # by factor
+
+
+class Manifest(RowFormat, KeyTable):
     """What a run says of itself. `read_manifest` holds it to these types."""
 
     format: int
@@ -127,8 +137,7 @@ class Manifest(RowFormat):
     machines: list[MachineEntry]
     studies: dict[str, StudyEntry]
     commands: NotRequired[dict[str, str]]
-    settings: dict[str, KeyEntry]  # by factor
-    traits: dict[str, dict[str, object]]
+    traits: dict[str, object]  # a `TraitTable`
     hypotheses: NotRequired[dict[str, HypothesisEntry]]
     hypotheses_seen: NotRequired[dict[str, bool]]
     runs: NotRequired[dict[str, "Manifest"]]  # each one's, if several were joined
@@ -217,7 +226,7 @@ def hypotheses_of(manifest: Manifest) -> list[tuple[Hypothesis, bool]]:
     ]
 
 
-def factor_defaults(manifest: Manifest) -> dict[str, Scalar]:
+def factor_defaults(manifest: KeyTable) -> dict[str, Scalar]:
     """Return the value that each factor has when nothing was asked for, for both sides."""
     defaults = {factor: entry["default"] for factor, entry in manifest["settings"].items()}
     return defaults | {

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 
 from analysis.runs.format import CONFIG, RunFolderError
 from analysis.wording import printable
+from experiments.child_processes import WorkerError
 from experiments.cli.arguments import BAD_INPUT, DONE, FAILED, INTERRUPTED
-from experiments.execution.children import WorkerError
 from experiments.progress import note
 from search import InputError, check_game
 from search.plugins.jit.ownership import MODULE_PREFIX

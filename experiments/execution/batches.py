@@ -3,9 +3,9 @@
 import functools
 import itertools
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from analysis.row_types import Json
+from analysis.runs.manifest import RowFormat
 from experiments.execution.compiling import Compiling
 from experiments.execution.drawing import Drawing
 from experiments.execution.jobs import DEATHS_ALLOWED, Job
@@ -29,13 +29,13 @@ class Batches:
         self,
         sources: Sequence[TrialSource],
         drawing: Drawing,
-        manifest: Mapping[str, Json],
+        manifest: RowFormat,
         hang_seconds: float,
         store: Callable[[Shard], None],
     ) -> None:
         self._sources = {source.study.name: source for source in sources}
         self._drawing, self._store, self._hang_seconds = drawing, store, hang_seconds
-        self._format = {key: manifest[key] for key in ("factors", "counters")}
+        self._format = RowFormat(factors=manifest["factors"], counters=manifest["counters"])
         self.workload = Workload([source.study for source in sources])
         self.compiling = Compiling(cell for source in sources for cell in source.study.cells)
         self._is_loops_turn = False

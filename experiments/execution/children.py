@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import wait
 
 from experiments.child_processes import Child, Died, dismiss
-from experiments.child_processes import WorkerError as WorkerError
 from experiments.execution.jobs import WAIT_SECONDS, Job, NextJob, checking, raising_if_refused
 from experiments.planning.experiment import Experiment
 from search.settings import is_timed

@@ -3,8 +3,9 @@
 from types import ModuleType
 from typing import TypedDict
 
+from analysis.runs.manifest import MachineEntry
 from experiments.execution.ray_setup import RayError
-from experiments.machines import Machine, installation, mismatch
+from experiments.machines import installation, mismatch
 from experiments.planning.experiment import Experiment
 from experiments.planning.preflight import check_room
 from experiments.progress import note
@@ -26,7 +27,7 @@ class Cluster:
         self._ray, self._experiment, self._address = ray, experiment, experiment.resources.address
         self._needs = experiment.needs
         self._checked: set[str] = set()
-        self.machines: list[Machine] = []
+        self.machines: list[MachineEntry] = []
         self.cores: int | None = None
 
     def take_census(self) -> int:

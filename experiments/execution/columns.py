@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from analysis.row_types import Json
 from analysis.runs.encoding import DICTIONARY
 from analysis.runs.format import COLUMNS, FRAMES, TROUBLES
+from analysis.runs.manifest import RowFormat
 from analysis.runs.shards import schema_of
 from experiments.execution.move_rows import Column, Fields, Turns, move_columns
 from experiments.planning.trial_plan import Trial
@@ -39,7 +39,7 @@ class Finished(NamedTuple):
 
 
 def tables_of(
-    kind: str, manifest: Mapping[str, Json], results: Sequence[Finished]
+    kind: str, manifest: RowFormat, results: Sequence[Finished]
 ) -> tuple[pa.Table, pa.Table]:
     """Return the main and the detail rows of these trials. All of them have failed, or none."""
     frames, trials = FRAMES[kind], [result.trial for result in results]

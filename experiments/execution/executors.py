@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
+from analysis.runs.manifest import MachineEntry
 from analysis.wording import plural
 from experiments.execution.children import OnChildren
 from experiments.execution.jobs import Job, NextJob
 from experiments.execution.on_ray import OnRay
 from experiments.execution.ray_setup import NotStarted, joined_ray, local_ray
-from experiments.machines import Machine, note_if_untested
+from experiments.machines import note_if_untested
 from experiments.planning.experiment import Experiment
 from experiments.progress import note
 from search.players import processes
@@ -30,7 +31,7 @@ class Executor(Protocol):
     def where(self) -> str: ...
 
     @property
-    def machines(self) -> list[Machine]:
+    def machines(self) -> list[MachineEntry]:
         """List the nodes of a cluster. The list grows as they join."""
 
     def run(self, next_job: NextJob) -> Iterator[None]:
@@ -44,7 +45,7 @@ class InProcess:
     where = "in this process"
 
     def __init__(self) -> None:
-        self.machines: list[Machine] = []
+        self.machines: list[MachineEntry] = []
 
     def run(self, next_job: NextJob) -> Iterator[None]:
         while job := next_job():
@@ -63,7 +64,7 @@ class OnThisMachine:
         self._ray: OnRay | None = None
         self._has_given_up = False
         self._held: list[Job] = []
-        self.machines: list[Machine] = []
+        self.machines: list[MachineEntry] = []
         self.workers = experiment.resources.local_workers
         self.where = (
             f"on {plural(self.workers, 'Ray worker' if self._is_ray_asked_for else 'core')}"

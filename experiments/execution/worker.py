@@ -5,10 +5,10 @@ import dataclasses
 import functools
 import gc
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from analysis.row_types import Json
+from analysis.runs.manifest import RowFormat
 from analysis.stats.pairs import SCORED_ENDINGS, ScoredPair, moves_key, pair_sample
 from experiments.execution.columns import Finished, tables_of
 from experiments.execution.setups import Setups
@@ -32,7 +32,7 @@ class Batch(NamedTuple):
     """The trials that a worker is given at one go."""
 
     assignments: list[Assignment]  # of one study
-    format: Mapping[str, Json]  # the manifest's factors and counters
+    format: RowFormat  # the manifest's factors and counters
     hang_seconds: float
     needs_scores: bool
 

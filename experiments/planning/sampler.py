@@ -3,7 +3,7 @@
 import warnings
 from types import ModuleType
 
-from experiments.planning.search_space import Choices, Draw, Interval, Space
+from experiments.planning.search_space import Choices, Draw, Space, TunedInterval
 from search import InputError
 from search.hashing import derive_seed
 
@@ -55,7 +55,7 @@ class CandidateSampler:
     def tell(self, candidate: int, score: float) -> None:
         self._study.tell(candidate - 1, score)
 
-    def _distribution(self, parameter: Interval | Choices) -> object:
+    def _distribution(self, parameter: TunedInterval | Choices) -> object:
         kinds = self._optuna.distributions
         if isinstance(parameter, Choices):
             return kinds.CategoricalDistribution(range(len(parameter.options)))

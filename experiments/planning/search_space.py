@@ -13,7 +13,7 @@ Draw = Mapping[str, float]
 _DIGITS = 4
 
 
-class Interval(NamedTuple):
+class TunedInterval(NamedTuple):
     """A parameter that may have any value from `low` to `high`."""
 
     low: float
@@ -46,7 +46,7 @@ class Choices(NamedTuple):
 
 
 #: By key, the parameters that are tuned.
-Space = Mapping[str, Interval | Choices]
+Space = Mapping[str, TunedInterval | Choices]
 
 
 def values_of(space: Space, draw: Draw) -> dict[str, Json]:

@@ -59,11 +59,6 @@ class Study:
         return len(self.cells)
 
     @property
-    def sample_sizes(self) -> dict[str, int]:
-        """Return the keys that `scale` multiplies, with their values."""
-        return {"repeats" if self.trial_kind == "search" else "pairs": self.samples}
-
-    @property
     def workload(self) -> list[tuple[Cell, int]]:
         """Return the cells whose cost is estimated apart, each with its number of trials."""
         return [(cell, self.trials_in(cell)) for cell in self.cells]

@@ -9,7 +9,7 @@ from analysis.row_types import Json, Row
 from analysis.stats.playoff import PLAYOFF, TUNING, VALIDATION
 from analysis.wording import factor_of
 from experiments.planning.cell import Cell, Stage
-from experiments.planning.search_space import Draw, Interval, Space
+from experiments.planning.search_space import Draw, Space, TunedInterval
 from experiments.planning.study import Starts, Study
 
 #: So many of the best candidates join their blend in the playoff, each for so many times `pairs`.
@@ -61,10 +61,6 @@ class TuningStudy(Study):
         return self.candidates
 
     @property
-    def sample_sizes(self) -> dict[str, int]:
-        return super().sample_sizes | {"validation_pairs": self.validation_pairs}
-
-    @property
     def workload(self) -> list[tuple[Cell, int]]:
         """Let the first example stand for all the cells."""
         sizes = {stage: len(starts) for stage, starts in self.starts.items()}
@@ -95,7 +91,7 @@ class TuningStudy(Study):
         return {"finals_after": self.candidates} | {
             factor_of(key): float(parameter.low)
             for key, parameter in self.space.items()
-            if isinstance(parameter, Interval) and not parameter.is_whole
+            if isinstance(parameter, TunedInterval) and not parameter.is_whole
         }
 
     def samples_in(self, cell: Cell) -> int:

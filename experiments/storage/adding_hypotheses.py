@@ -2,11 +2,13 @@
 
 import json
 from pathlib import Path
+from typing import cast
 
 import yaml
 
 from analysis.claims.forms import stored_subject
 from analysis.hypotheses.reading import MAX_HYPOTHESES
+from analysis.row_types import Json
 from analysis.runs.format import CONFIG, HYPOTHESES, MANIFEST, write_atomically
 from analysis.runs.loading import RunOnDisk
 from analysis.runs.manifest import read_manifest
@@ -28,7 +30,7 @@ def update_hypotheses(folder: Path, file: Path | None = None) -> None:
     config = folder / CONFIG
     before = {name: entry["fields"] for name, entry in manifest.get("hypotheses", {}).items()}
     if not config.is_file() or config.is_symlink():  # the manifest is then all that there is
-        configured.fields = before
+        configured.fields = cast(dict[str, dict[str, Json]], before)
     elif b"hypotheses" in config.read_bytes():  # a config may take seconds to parse
         configured = Hypotheses.in_file(config)
     if (wanted := configured.fields | added.fields | given.fields) == before:
@@ -39,7 +41,7 @@ def update_hypotheses(folder: Path, file: Path | None = None) -> None:
     for source in (configured, added, given):
         for name in [name for name, fields in source.fields.items() if fields != before.get(name)]:
             source.about(run.studies, run.studies)
-            if (study := stored_subject(run, source.fields[name]["study"])).cells:
+            if (study := stored_subject(run, str(source.fields[name]["study"]))).cells:
                 source.check(name, study)
     begun = [name for name, plan in run.studies.items() if len(run.rows_of(plan))]
     with locked(folder):

@@ -1,10 +1,11 @@
 """The manifest is what a run folder says about itself: its plan, its code and its machines."""
 
 import hashlib
-from typing import Any
+from typing import cast
 
-from analysis.row_types import Json
+from analysis.row_types import Scalar
 from analysis.runs.format import FORMAT, FRAMES, STUDY_FACTORS
+from analysis.runs.manifest import KeyEntry, Manifest, StudyEntry
 from analysis.wording import SIDES, factor_of, key_of
 from experiments.config.keys import STARTS, STUDY_KEYS
 from experiments.machines import code_hash, engine_hashes, library_versions, this_machine
@@ -16,16 +17,10 @@ from search.settings import SETTINGS
 
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float"}
 
-#: A run's manifest, and three of its parts, as JSON has them.
-Manifest = dict[str, Any]
-EarlierEntry = Manifest
-PluginEntry = Manifest
-StudyEntry = Manifest
-
 
 def new_manifest(experiment: Experiment) -> Manifest:
     """Return the manifest of a run that begins here and now."""
-    return {
+    manifest: Manifest = {
         "format": FORMAT,
         "name": experiment.name,
         "description": experiment.description,
@@ -34,7 +29,6 @@ def new_manifest(experiment: Experiment) -> Manifest:
         "earlier": [],
         "plugins": {file: bundle.digest for file, bundle in experiment.bundles.items()},
         "plugin_files": {bundle.digest: bundle.record for bundle in experiment.bundles.values()},
-        **({"engines": dict(experiment.engines)} if experiment.engines else {}),
         "engine_hashes": engine_hashes(experiment.needs),
         "machines": [this_machine()],
         "studies": {study.name: _study_entry(study) for study in experiment.studies},
@@ -44,15 +38,18 @@ def new_manifest(experiment: Experiment) -> Manifest:
             for kind in FRAMES
         },
         "settings": settings_table(),
-        "traits": traits_for(experiment.cells).table,
+        "traits": dict(traits_for(experiment.cells).table),
         "counters": counters_of(experiment.cells),
         "sprt_drops_repeats": False,  # as the first release did, which biased the test
         "takes_engines_word": False,  # as the second did, for depths that they had not finished
         "limits_nodes_alone": False,  # as the first three did, with no charge for ordering
     }
+    if experiment.engines:
+        manifest["engines"] = dict(experiment.engines)
+    return manifest
 
 
-def settings_table() -> dict[str, dict[str, Json]]:
+def settings_table() -> dict[str, KeyEntry]:
     """Describe the config's keys, by factor, to `analysis`, which cannot import them."""
     agent = {
         f"agent_{name}": (setting.domain.type, setting.default, setting.changes_value)
@@ -64,7 +61,11 @@ def settings_table() -> dict[str, dict[str, Json]]:
         if key.is_axis and key.domain and key.default is not None and name not in (*STARTS, "seed")
     }
     return {
-        factor: {"type": type_name, "default": default, "changes_value": changes_value}
+        factor: {
+            "type": type_name,
+            "default": cast(Scalar, default),
+            "changes_value": changes_value,
+        }
         for factor, (type_name, default, changes_value) in (agent | study).items()
     }
 
@@ -90,7 +91,7 @@ def _study_entry(study: Study) -> StudyEntry:
         "plot": study.plot or None,
         **study.design,
     }
-    return {key: value for key, value in keys.items() if value is not None}
+    return cast(StudyEntry, {key: value for key, value in keys.items() if value is not None})
 
 
 def short_hash(text: str) -> str:

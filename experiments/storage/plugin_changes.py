@@ -4,13 +4,14 @@ import ast
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from analysis.runs.early_releases import DATA_INDEX
 from analysis.runs.format import PLUGINS
+from analysis.runs.manifest import Manifest, PluginEntry
 from experiments.planning.experiment import Experiment
 from experiments.planning.trying import uses_in
-from experiments.storage.manifest import Manifest, PluginEntry, short_hash
+from experiments.storage.manifest import short_hash
 from search.plugins.bundles import Bundle, files_under, hash_of, is_intact
 
 
@@ -48,7 +49,7 @@ def _record_of(copy: Path, bundle: Bundle) -> PluginEntry:
     """An earlier release kept the files alone."""
     files = {name: hash_of(path) for name, path in files_under(copy) if path.is_file()}
     files.pop(DATA_INDEX, None)
-    return {**bundle.record, "sha256": files}
+    return cast(PluginEntry, {**bundle.record, "sha256": files})
 
 
 def _edits(

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from analysis.row_types import Row
+from analysis.runs.manifest import Manifest, StudyEntry
 from analysis.runs.trial_ids import id_numbers
 from analysis.wording import key_of, setting_text
 from experiments.planning.experiment import Experiment
 from experiments.planning.trial_plan import trials_of
-from experiments.storage.manifest import Manifest, StudyEntry
 from experiments.storage.stored_trials import TrialIds
 
 _MOST_LISTED = 8
@@ -39,7 +39,9 @@ def obstacle(experiment: Experiment, new: Manifest, old: Manifest, stored: Trial
                 return f"in the study {name}, {key} was {had} and is now {has}"
         if study["trials"] > wider["trials"]:
             return f"in the study {name}, some of its positions are gone"
-    if all(study["positions"] == new["studies"][name]["positions"] for name, study in studies):
+    if all(
+        study.get("positions") == new["studies"][name].get("positions") for name, study in studies
+    ):
         return None
     planned = (
         id_numbers(trial.id for trial in trials_of(study, cell))
@@ -54,16 +56,18 @@ def obstacle(experiment: Experiment, new: Manifest, old: Manifest, stored: Trial
 
 
 def _other_tuning(old: StudyEntry, new: StudyEntry) -> str | None:
-    was, now = old.get("tuning", {}), new.get("tuning", {})
+    was, now = old.get("tuning"), new.get("tuning")
+    if not (was and now):
+        return "other parameters to tune" if was or now else None
     changes = {
-        "other parameters to tune": was.get("space") != now.get("space"),
+        "other parameters to tune": was["space"] != now["space"],
         "other pairs": old["samples"] != new["samples"],
-        "other validation_pairs": was.get("validation_pairs") != now.get("validation_pairs"),
-        "fewer candidates": was.get("candidates", 0) > now.get("candidates", 0),
-        "other values of its keys": (old["cell_ids"], old["positions"])
-        != (new["cell_ids"], new["positions"]),
+        "other validation_pairs": was["validation_pairs"] != now["validation_pairs"],
+        "fewer candidates": was["candidates"] > now["candidates"],
+        "other values of its keys": (old["cell_ids"], old.get("positions"))
+        != (new["cell_ids"], new.get("positions")),
     }
-    return next((change for change, is_so in changes.items() if is_so and (was or now)), None)
+    return next((change for change, is_so in changes.items() if is_so), None)
 
 
 def _samples(study: StudyEntry, cell: str) -> int:

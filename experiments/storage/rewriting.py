@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from analysis.runs.encoding import without_runs
+from analysis.runs.manifest import Manifest
 from analysis.runs.shards import ShardReader
 from analysis.runs.trial_ids import id_numbers
 from analysis.wording import SIDES
 from experiments.formats.shard_bytes import ShardEncoder
-from experiments.storage.manifest import Manifest
 from experiments.storage.shard_writer import ShardWriter
 from experiments.storage.stored_trials import Stored, TrialIds
 from search.settings import PLUGIN_SETTINGS

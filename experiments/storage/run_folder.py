@@ -20,13 +20,12 @@ from analysis.runs.format import (
     check_output_path,
     write_atomically,
 )
-from analysis.runs.manifest import read_manifest
+from analysis.runs.manifest import EarlierEntry, MachineEntry, Manifest, read_manifest
 from analysis.wording import plural
-from experiments.machines import Machine
 from experiments.planning.cell import Cell
 from experiments.planning.experiment import Experiment
 from experiments.progress import note
-from experiments.storage.manifest import EarlierEntry, Manifest, new_manifest
+from experiments.storage.manifest import new_manifest
 from experiments.storage.plugin_changes import PluginChange, plugin_changes
 from experiments.storage.resume_rules import obstacle
 from experiments.storage.rewriting import rewrite_shards
@@ -44,7 +43,10 @@ UpgradeCheck = Callable[[Experiment, Manifest, Manifest, TrialIds], list[Earlier
 
 @contextlib.contextmanager
 def opened_for(
-    experiment: Experiment, machines: list[Machine], survey: Survey, check_upgrade: UpgradeCheck
+    experiment: Experiment,
+    machines: list[MachineEntry],
+    survey: Survey,
+    check_upgrade: UpgradeCheck,
 ) -> Iterator[tuple[Manifest, Stored]]:
     """Lock the folder, and start a run in it or go on with one. Gives its manifest and trials.
 
@@ -71,7 +73,7 @@ def opened_for(
 def _resume(
     experiment: Experiment,
     manifest: Manifest,
-    machines: list[Machine],
+    machines: list[MachineEntry],
     survey: Survey,
     check_upgrade: UpgradeCheck,
 ) -> Stored:
@@ -149,7 +151,7 @@ def _without_games_of(
     return kept
 
 
-def _write_plan(experiment: Experiment, manifest: Manifest, machines: list[Machine]) -> None:
+def _write_plan(experiment: Experiment, manifest: Manifest, machines: list[MachineEntry]) -> None:
     folder = experiment.out
     _write_manifest(folder, manifest, machines)  # first, since it marks the folder as a run
     for bundle in experiment.bundles.values():
@@ -160,7 +162,7 @@ def _write_plan(experiment: Experiment, manifest: Manifest, machines: list[Machi
     write_atomically(folder / CONFIG, experiment.config.encode())
 
 
-def _write_manifest(folder: Path, manifest: Manifest, machines: list[Machine]) -> None:
+def _write_manifest(folder: Path, manifest: Manifest, machines: list[MachineEntry]) -> None:
     seen = [*manifest["machines"], *machines]
     manifest["machines"] = [machine for i, machine in enumerate(seen) if machine not in seen[:i]]
     write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode())

@@ -6,8 +6,8 @@ from collections.abc import Container, Mapping
 from pathlib import Path
 
 from analysis.runs.format import HYPOTHESES
+from analysis.runs.manifest import Manifest
 from experiments.config.studies.hypotheses import Hypotheses
-from experiments.storage.manifest import Manifest
 
 #: Changing these changes nothing that is tested.
 _WORDING = ("statement", "published")

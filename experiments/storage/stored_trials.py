@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from analysis.runs.format import DAMAGED, FAILED_SUFFIX, FRAMES, TROUBLES
+from analysis.runs.manifest import Manifest
 from analysis.runs.shards import ShardReader, shard_names
 from analysis.runs.trial_ids import id_numbers
-from experiments.storage.manifest import Manifest
 
 
 class TrialIds:

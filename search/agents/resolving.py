@@ -65,7 +65,7 @@ def with_implied(agent: AnySettings) -> AnySettings:
     implied["deepening"] = deepening and algorithm.deepens
     if all(getattr(agent, name) == value for name, value in implied.items()):
         return agent
-    return dataclasses.replace(agent, **implied)
+    return dataclasses.replace(agent, **implied)  # type: ignore[arg-type]
 
 
 def resolved(agent: AnySettings, game: Game) -> AnySettings:

@@ -288,12 +288,14 @@ class Game:
     to_make_it_end: str = "game.height"
     #: True if `priority` says more about a move than a history of cut-offs would.
     ranks_moves: bool = False
-    #: True if a side may move twice running. It is set by whether the rules have `moved_again`.
-    extra_turns: bool = False
     #: True if a draw may depend on the path, which the key leaves out. A table can then miss one.
     draws_by_path: bool = False
     #: True if every position but the last has `game.branching` moves, as the theory assumes.
     is_regular: bool = False
+    #: True if a regular tree has a random score at every node, which is no guide to those below.
+    has_random_scores: bool = False
+    #: True if a regular tree's neighbouring leaves share most of their value, as in a real game.
+    has_related_leaves: bool = False
     #: True if the user wrote out every node, so that a drawing may show the unvisited ones.
     is_written_out: bool = False
     #: This says why the rules can never be compiled, if they cannot.
@@ -306,7 +308,6 @@ class Game:
 
     def __post_init__(self) -> None:
         hooks, name = self._hooks, type(self.rules).__name__
-        object.__setattr__(self, "extra_turns", "moved_again" in hooks)
         if "is_chance" in hooks and not hooks.issuperset(_FOR_CHANCE):
             raise InputError(
                 f"the game {name} has is_chance, and so needs {', '.join(_FOR_CHANCE)}"
@@ -339,6 +340,11 @@ class Game:
     @cached_property
     def has_chance(self) -> bool:
         return "is_chance" in self._hooks
+
+    @cached_property
+    def extra_turns(self) -> bool:
+        """Say whether a side may move twice running."""
+        return "moved_again" in self._hooks
 
     @property
     def stand_pat(self) -> bool:

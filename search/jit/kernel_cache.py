@@ -5,7 +5,6 @@ errors of reading and writing through. It also lets every worker compile the sam
 """
 
 import contextlib
-import contextvars
 import copy
 import fcntl
 import hashlib
@@ -48,28 +47,6 @@ _DISK_ERRORS = (OSError, RuntimeError)
 #: A process that holds a lock for longer than this is taken to have been suspended.
 _LONGEST_WAIT_SECONDS = 180.0
 _SECONDS_BETWEEN_TRIES = 0.02
-
-_may_compile = contextvars.ContextVar("may_compile", default=True)
-
-
-class NotOnDisk(BaseException):
-    """This is not an Exception, so that it is never taken for a plug-in's failure to compile."""
-
-
-@contextlib.contextmanager
-def only_from_disk() -> Iterator[None]:
-    """Raise `NotOnDisk` where something would have to be compiled, or waited for."""
-    token = _may_compile.set(False)
-    try:
-        yield
-    finally:
-        _may_compile.reset(token)
-
-
-def refuse_if_only_from_disk() -> None:
-    """Raise `NotOnDisk` within `only_from_disk`, since something is about to be compiled."""
-    if not _may_compile.get():
-        raise NotOnDisk
 
 
 @cache
@@ -133,7 +110,6 @@ class CacheFile:
         # The watchdog knows that time under Numba's lock is no hang.
         with global_compiler_lock, contextlib.ExitStack() as held:
             if self.read() is None:
-                refuse_if_only_from_disk()
                 with contextlib.suppress(*_DISK_ERRORS):
                     self._path.parent.mkdir(parents=True, exist_ok=True)
                     lock = held.enter_context(self._path.with_suffix(".lock").open("ab"))

@@ -9,7 +9,7 @@ import numba
 from search.jit.border import Body, Signature
 from search.jit.function_pointers import compiled_for
 from search.jit.functions import Function, compilable, rarely_called
-from search.jit.kernel_cache import CacheFile, KernelCache, refuse_if_only_from_disk
+from search.jit.kernel_cache import CacheFile, KernelCache
 from search.jit.signatures import tuple_classes
 
 
@@ -40,7 +40,6 @@ def compile_kernel(
         call = inline(_calls_or_loops(kernel, algorithm, unrolled))
     _route_calls(algorithm, names, call, inline)
     if not cached:
-        refuse_if_only_from_disk()
         return compiled_for(kernel, signature)
     # A fingerprint covers the classes of a plug-in, whose modules differ from process to process.
     classes = () if fingerprint else tuple_classes(getattr(signature, "args", signature))

@@ -13,7 +13,6 @@ import threading
 import time
 from collections.abc import Hashable, Sequence
 from multiprocessing.connection import Connection
-from typing import Any
 
 from search.players.player import Fault
 
@@ -105,7 +104,7 @@ class Process:
     def __init__(self, command: list[str], key: Hashable) -> None:
         global _keeper
         self.key, self.echo, self.is_alive = key, False, True
-        self.facts: Any = None  # what its player has learnt of it
+        self.facts: object = None  # what its player has learnt of it
         self.children: list[int] = []  # it may have started them outside its process group
         self._is_paused = False
         (their_input, self._input), (self._output, their_output) = os.pipe(), os.pipe()

@@ -90,8 +90,7 @@ class _GameInPlay:
 
     def play(self, state: State, move: Move) -> State:
         self.position = self._game.after(self.position, move)
-        child: State = self.position.state
-        return child
+        return self.position.state
 
     def moved_again(self, state: State) -> bool:
         return bool(self._game.rules.moved_again(state))
@@ -103,8 +102,7 @@ class _GameInPlay:
         return self._legal
 
     def probabilities(self, state: State) -> Sequence[float]:
-        shares: Sequence[float] = self._game.rules.probabilities(state)
-        return shares
+        return self._game.rules.probabilities(state)
 
     def note_roll(self, outcome: Move) -> None:
         if self._on_roll:

@@ -69,8 +69,15 @@ def choice_after_search(
 def iterations_of(found: Answer, game: Game, root: Position) -> list[Iteration]:
     """Return a search's passes, with their moves named."""
     return [
-        Iteration(depth, nodes, None if move is None else game.names(root.state, [move])[0], *rest)
-        for depth, nodes, move, *rest in found.iterations
+        Iteration(
+            depth,
+            nodes,
+            None if move is None else game.names(root.state, [move])[0],
+            value,
+            seconds,
+            completed,
+        )
+        for depth, nodes, move, value, seconds, completed in found.iterations
     ]
 
 

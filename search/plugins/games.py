@@ -54,7 +54,6 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
             evaluators={**scores, "zero": zero},
             move_numbers=2 * MOVE_NUMBERS,
             ranks_moves=hasattr(cls, "priority"),
-            extra_turns=has_extra_turns,
             picture=rules.picture,
         )
 

@@ -12,10 +12,9 @@ import pandas as pd
 from analysis.replays.game_records import DICE, GameRecord, ending_text
 from analysis.replays.stored_games import Row, from_both_sides, game_name, moves_of, record_of
 from analysis.report.viewer import viewer_page
-from analysis.row_types import Json
 from analysis.runs.factors import axes_of, factors_of, labels, plain_rows, with_game_labels
 from analysis.runs.format import CONFIG, RunFolderError
-from analysis.runs.manifest import factor_defaults, read_manifest
+from analysis.runs.manifest import Manifest, factor_defaults, read_manifest
 from analysis.runs.trial_rows import TrialRows
 from analysis.wording import ALWAYS_NAMED, key_of, setting_text
 from experiments.cli.row_filters import filtered
@@ -111,7 +110,7 @@ def _print_list(games: pd.DataFrame) -> None:
 
 
 def _record(
-    folder: Path, game: Row, moves: list[Row], manifest: Mapping[str, Json], trust: bool
+    folder: Path, game: Row, moves: list[Row], manifest: Manifest, trust: bool
 ) -> GameRecord:
     rules = _rules_of(folder, game, trust)
     try:

@@ -16,7 +16,7 @@ from experiments.config.studies.cells import CellMaker
 from experiments.config.studies.grids import grids_of
 from experiments.planning.cell import Cell, Stage, keys_used_by
 from experiments.planning.openings import drawn_here, recipe_of
-from experiments.planning.search_space import Choices, Draw, Interval, Space, values_of
+from experiments.planning.search_space import Choices, Draw, Space, TunedInterval, values_of
 from experiments.planning.tuning import PLAYOFF_LENGTH, TuningStudy
 from search import InputError
 from search.validation import Key, whole_number
@@ -68,7 +68,7 @@ def tuning_of(
 
 
 def _space_in(grid: Grid) -> Space:
-    space: dict[str, Interval | Choices] = {}
+    space: dict[str, TunedInterval | Choices] = {}
     for key, items in sorted(grid.items()):
         intervals = [item for item in items if isinstance(item, AxisInterval)]
         if not intervals and len(distinct := tuple(dict.fromkeys(items))) == 1:
@@ -78,7 +78,7 @@ def _space_in(grid: Grid) -> Space:
             raise InputError(Key(key), fault)
         if intervals and len(items) > 1:
             raise InputError(Key(key), " must be one interval, or else a list of choices")
-        space[key] = Interval(*intervals[0]) if intervals else Choices(distinct)
+        space[key] = TunedInterval(*intervals[0]) if intervals else Choices(distinct)
     if not space:
         raise InputError(
             "there is nothing to tune; give a key of the agent an interval or several values, "
@@ -90,7 +90,7 @@ def _space_in(grid: Grid) -> Space:
 def _examples(space: Space, make_cell: Callable[[Draw, Stage], Cell]) -> list[Cell]:
     """Make a cell for each choice. Try each end of each interval too, so as to refuse it now."""
     usual = {
-        key: AxisInterval(*tuned).at(_EXAMPLE_SHARE) if isinstance(tuned, Interval) else 0
+        key: AxisInterval(*tuned).at(_EXAMPLE_SHARE) if isinstance(tuned, TunedInterval) else 0
         for key, tuned in space.items()
     }
     cells = [make_cell(usual, stage := Stage(TUNING, 1))]

@@ -26,6 +26,8 @@ PLIES_A_POINT = 3
 
 
 class GoState(NamedTuple):
+    """A position of Go, from the view of the side to move."""
+
     mover: int  # the set of points that have its stones
     other: int
     ko: int  # the set of the point that it may not retake, if there is one
@@ -36,6 +38,8 @@ class GoState(NamedTuple):
 
 @game_rules(scores=int)
 class Go(NamedTuple):
+    """The rules of Go, with area scoring and simple ko."""
+
     size: int
     komi: float
     everywhere: int

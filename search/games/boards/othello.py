@@ -24,6 +24,8 @@ from search.values import DRAW, LOSS, WIN, Value
 
 
 class OthelloState(NamedTuple):
+    """A position of Othello, from the view of the side to move."""
+
     mover: int  # the set of cells that have its discs
     other: int
     playable: int  # the set of cells on which the mover can play
@@ -60,6 +62,8 @@ def _closed_in(disc: int, mover: int, other: int, step: int) -> int:
 
 @game_rules(scores=int)
 class Othello(NamedTuple):
+    """The rules of Othello."""
+
     cols: int
     margin: bool
     everywhere: int

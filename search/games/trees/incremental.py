@@ -155,4 +155,5 @@ def incremental(
         evaluators={"sum": running_sum},
         move_numbers=max(branching, outcomes or 0),
         is_regular=outcomes is None,
+        has_related_leaves=True,
     )

@@ -151,6 +151,7 @@ def uniform(
         evaluators={"node_value": NodeValue, "cubed": Cubed},
         move_numbers=max(branching, outcomes or 0),
         is_regular=outcomes is None,
+        has_random_scores=True,
         has_winner=False,
         ends=height is not None,
     )

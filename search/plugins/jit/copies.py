@@ -11,7 +11,7 @@ from numba import types
 from numba.core import errors, registry
 
 from search.jit.functions import compiled_as
-from search.jit.kernel_cache import refuse_if_only_from_disk, remembered
+from search.jit.kernel_cache import remembered
 from search.jit.signatures import CompiledType
 from search.plugins.jit.checked_arithmetic import ExactCompiler
 from search.plugins.jit.extending import CompiledValue
@@ -102,7 +102,6 @@ def gives_integers(function: UsersFunction, arguments: tuple[CompiledType, ...])
     ask = partial(_is_typed_as_integer, function, arguments)
     if known_as := fingerprint((compilable_copy(function), arguments)):
         return remembered(("gives integers", known_as), ask)
-    refuse_if_only_from_disk()
     return ask()
 
 

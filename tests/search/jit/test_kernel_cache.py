@@ -129,8 +129,8 @@ class Nim:
 """
 WITH_PLUGINS = """
 import os, sys
+from numba.core import event
 from search import Agent, make_game
-from search.jit.kernel_cache import NotOnDisk, only_from_disk
 from search.plugins import sources
 
 def search():
@@ -144,11 +144,9 @@ def search():
 for data in sys.argv[2:]:
     os.environ["MOVE"], os.environ["BONUS"] = data.split(",")
     sources._in_place.clear()  # so that it runs afresh
-    try:
-        with only_from_disk():
-            print("loaded", *search())
-    except NotOnDisk:
-        print("compiled", *search())
+    with event.install_recorder("numba:compile") as compilations:
+        answer = search()
+    print("compiled" if compilations.buffer else "loaded", *answer)
 """
 
 

@@ -100,7 +100,7 @@ def test_positions_may_have_capitals_and_spaces():
     [
         (lambda: make_game("isolaton"), "did you mean 'isolation'"),
         (lambda: make_game("isolation", row=5), "did you mean game.rows"),
-        (lambda: make_game("tictactoe", rows=5), "tictactoe has no such setting"),
+        (lambda: make_game("tictactoe", rows=5), "tictactoe has no such key"),
         (lambda: make_game("isolation", rows=17), "game.rows=17 .* nearest valid value is 16"),
         (lambda: make_game("isolation", rows=2.5), "whole number"),
         (lambda: make_game("mnk", k=5), "game.k=5 .* nearest valid value is 4"),

@@ -47,6 +47,8 @@ NO_TRAIL: int = Bitboard.empty(_BITS_A_MOVE * FIFTY_MOVES)
 
 
 class ChessState(NamedTuple):
+    """A board, with the counts and the history that can draw the game."""
+
     board: ChessBoard
     checkers: int  # the set of pieces that give check
     clock: int  # plies since the last capture or pawn's move
