@@ -104,7 +104,8 @@ def _keys_page() -> Iterator[str]:
     yield "## A study"
     yield (
         "A study's `kind` is `search`, `match`, `tournament` or `tune`. A key marked as an axis "
-        "can take several values."
+        "can take several values. At the top of a file, a key replaces each study's own value, but "
+        "`seed` and `guard.nodes` there are only defaults."
     )
     yield _table(
         ["Key", "Default", "Kinds", "Axis", "Meaning"],
@@ -114,6 +115,7 @@ def _keys_page() -> Iterator[str]:
         ),
     )
     yield "## A whole run"
+    yield "These stand beside `studies`, [`hypotheses`](hypotheses.md) and [`defaults`](hydra.md)."
     yield _table(
         ["Key", "Default", "Meaning"],
         ([f"`{name}`", _default(key), key.help] for name, key in RUN_KEYS.items()),
@@ -123,7 +125,7 @@ def _keys_page() -> Iterator[str]:
 def _glossary_page() -> Iterator[str]:
     yield "# Glossary"
     yield "A report explains these terms too, where it first uses each."
-    terms = sorted((term for term in TERMS if term not in GAMES), key=str.lower)
+    terms = sorted((term for term in TERMS if term.split()[0].lower() not in GAMES), key=str.lower)
     yield "\n".join(f"- **{term}**: {TERMS[term][1]}" for term in terms)
 
 

@@ -137,7 +137,7 @@ class Manifest(RowFormat, KeyTable):
     machines: list[MachineEntry]
     studies: dict[str, StudyEntry]
     commands: NotRequired[dict[str, str]]
-    traits: dict[str, object]  # a `TraitTable`
+    traits: dict[str, dict[str, object]]
     hypotheses: NotRequired[dict[str, HypothesisEntry]]
     hypotheses_seen: NotRequired[dict[str, bool]]
     runs: NotRequired[dict[str, "Manifest"]]  # each one's, if several were joined

@@ -38,7 +38,7 @@ def new_manifest(experiment: Experiment) -> Manifest:
             for kind in FRAMES
         },
         "settings": settings_table(),
-        "traits": dict(traits_for(experiment.cells).table),
+        "traits": cast(dict[str, dict[str, object]], traits_for(experiment.cells).table),
         "counters": counters_of(experiment.cells),
         "sprt_drops_repeats": False,  # as the first release did, which biased the test
         "takes_engines_word": False,  # as the second did, for depths that they had not finished
