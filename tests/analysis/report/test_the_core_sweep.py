@@ -201,6 +201,7 @@ def test_each_table_and_figure_downloads_from_the_page_alone(plylab, browser_pag
         len(links) == page.locator("table.data").count() + 2 * page.locator("figure > img").count()
     )
     for link in links:
+        page.wait_for_timeout(150)  # Chromium drops downloads that come in a quick burst
         with page.expect_download() as download:
             link.click()
         name, content = download.value.suggested_filename, Path(download.value.path()).read_bytes()
