@@ -330,3 +330,11 @@ def test_a_changed_program_of_the_same_name_adds_no_rows(plylab):
         file.write("REBUILT = True\n")
     code, _, err = plylab(f"{command} pairs=3")
     assert (code, "engine.py has changed" in err) == (2, True)
+
+
+@pytest.mark.parametrize(("moves", "plies", "outcome"), [(2, 3, "win"), (-2, 4, "loss")])
+def test_a_mate_in_moves_is_stored_in_plies(moves, plies, outcome):
+    reports = Reports(GoLimits(depth=5))
+    reports.read(f"depth 5 score mate {moves} nodes 9 pv e2e4")
+    row = reports.fields("e2e4", 0.0)
+    assert (row["plies_to_end"], row["outcome"], row["stop"]) == (plies, outcome, "proven")

@@ -329,6 +329,12 @@ def test_a_runs_code_runs_only_on_trust_and_never_to_show_a_config(plylab, tmp_p
     assert mark.exists()
 
 
+def test_the_names_in_a_folder_that_it_lists_are_part_of_its_hash():
+    files = {"own.py": bundles.File.of(b"")}
+    one, other = (bundles.Bundle("own.py", files, listed=(name,)) for name in ("a.txt", "b.txt"))
+    assert one.digest != other.digest
+
+
 def test_the_names_in_a_folder_that_it_lists_are_part_of_the_run(plylab, tmp_path, monkeypatch):
     project('V = len(os.listdir("nets"))\n' + SCORE.format("V"))
     Path("mine/nets/w_2.txt").write_text("private")

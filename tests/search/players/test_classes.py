@@ -2,14 +2,16 @@
 
 import itertools
 import random
+from pathlib import Path
 
 import pytest
 
 from search import Agent, InputError, make_game
 from search.agents.agent import make_player
+from search.agents.searcher import Searcher
 from search.games.random_games import random_line
 from search.players.game_clock import GameClock
-from search.players.player import Fault
+from search.players.player import Fault, search_once
 from search.players.python_games import Seat, play_game
 from search.plugins.classes.udacity import GetMovePlayer, UdacityBoard
 from search.plugins.classes.udacity_actions import UdacityState
@@ -92,6 +94,14 @@ class P:
     def choose(self, game, state, limits): return True
 """)
     assert Agent(player=f"{file}:P").search(make_game(f"{file}:Flags")).move == "True"
+
+
+def test_a_function_searches_as_the_built_in_does():
+    forms = Path(__file__).parents[2] / "data/alphabeta_forms.py"
+    found = Agent(player=f"{forms}:negamax", depth=3).search(GAME, "b1e4")
+    due = search_once(Searcher(Agent(depth=3), GAME, compiled=False), GAME.position("b1e4"))
+    assert due.value != 0
+    assert (found.move, found.value, found.nodes) == (due.move, due.value, due.nodes)
 
 
 def test_a_function_must_itself_allow_for_extra_turns(tmp_path):

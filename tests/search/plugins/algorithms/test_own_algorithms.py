@@ -132,6 +132,16 @@ def by_an_alias(game, evaluate, state, depth):
 
 alias = by_an_alias
 
+def skips(game, evaluate, state, depth):
+    if depth <= 0 or game.is_over(state):
+        return evaluate(state)
+    children = [game.play(state, move) for move in game.moves(state)]
+    return 0.0 * -skips(game, evaluate, children[0], depth - 1)
+
+def imprecise(game, evaluate, state, depth):
+    large = 2**53 + 1 if depth >= 0 else 0.5
+    return float(large % 2)
+
 def never_called(game, state):
     return game.moved_again(state)
 
@@ -241,6 +251,17 @@ def test_a_built_in_games_helpers_compile(mine):
 def test_recursion_under_another_name_is_interpreted(mine):
     result = searched(ISOLATION, "c3a1", True, algorithm=f"{mine}:by_an_alias", depth=2)
     assert "call a recursive function by its own name" in result.why_interpreted
+
+
+def test_compiled_code_that_would_differ_is_given_up(mine):
+    result = searched(ISOLATION, "c3a1", True, algorithm=f"{mine}:imprecise", depth=1)
+    assert (result.value, result.compiled) == (-1, False)
+    assert "compiled code would differ" in result.why_interpreted
+
+
+def test_a_child_that_is_never_searched_spoils_the_proof_of_a_draw(mine):
+    result = searched(make_game("tictactoe"), "b2a1c3", algorithm=f"{mine}:skips", depth=6)
+    assert (result.value, result.outcome) == (0, None)
 
 
 def test_an_option_reaches_the_calls_that_leave_it_out(mine):

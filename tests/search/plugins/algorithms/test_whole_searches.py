@@ -183,6 +183,19 @@ def test_a_limit_frees_the_tree():
     assert memory().rss - before < 50 * 2**20  # its arrays come to 480 MB
 
 
+@pytest.mark.parametrize("key", ["algorithm", "player"])
+@pytest.mark.filterwarnings("ignore:running interpreted")
+def test_a_reported_value_stands_only_for_its_own_move(tmp_path, key):
+    (file := tmp_path / "fickle.py").write_text("""
+def search(game, state, limits, played=0):
+    moves = dict(enumerate(game.moves(state)))
+    game.report(moves[0], 7)
+    return moves[played]
+""")
+    agents = [Agent(**{key: f"{file}:search"}, options={"played": played}) for played in (0, 1)]
+    assert [agent.search(ISOLATION, "c3a1").value for agent in agents] == [7, None]
+
+
 def test_every_kind_of_game_has_every_method():
     assert not CheckedGame.__abstractmethods__ | CountedGame.__abstractmethods__
     assert set(METHODS) - set(dir(GameView)) == {"name"}  # which has text, and so is not compiled
