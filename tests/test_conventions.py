@@ -37,6 +37,7 @@ def test_what_another_folder_imports_has_a_docstring(modules):
         for name, (_, tree) in modules.items()
         for node in tree.body
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and not ast.get_docstring(node)
+        if "overload" not in map(ast.unparse, node.decorator_list)
     }
     imported = {
         (node.module, alias.name)

@@ -11,7 +11,9 @@ from numba.core import cgutils, compiler_machinery, ir, lowering, typed_passes
 from search.jit.border import CompiledType
 
 
-class _Lower(lowering.Lower):  # type: ignore[misc]
+class FreeingLower(lowering.Lower):  # type: ignore[misc]
+    """It lowers a function to LLVM, and frees its variables at each exit but a `return`."""
+
     @cached_property
     def _counted(self) -> dict[str, CompiledType]:
         """Return the type of each variable whose references are counted."""
@@ -56,8 +58,10 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
 
 
 class FreeOnError(typed_passes.BaseNativeLowering):  # type: ignore[misc]
+    """The compiler's pass that lowers with `FreeingLower`."""
+
     _name = "plylab_free_on_error"
-    lowering_class = _Lower
+    lowering_class: type[FreeingLower] = FreeingLower
 
 
 compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)(FreeOnError)

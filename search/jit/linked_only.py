@@ -34,6 +34,8 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 class LinkedOnly(compiler.Compiler):  # type: ignore[misc]
     """The `pipeline_class` of such a helper."""
 
+    lowering: type[FreeOnError] = FreeOnError
+
     def __init__(self, *arguments: object) -> None:
         super().__init__(*arguments)
         self.state.library = _Library(self.state.targetctx)
@@ -41,7 +43,7 @@ class LinkedOnly(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> list[compiler.PassManager]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         manager.passes = [
-            (FreeOnError if step is typed_passes.NativeLowering else step, text)
+            (self.lowering if step is typed_passes.NativeLowering else step, text)
             for step, text in manager.passes
         ]
         manager.finalize()

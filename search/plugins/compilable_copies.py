@@ -14,6 +14,7 @@ from search.games import contract
 from search.games.contract import Rules
 from search.games.state_keys import state_key
 from search.jit import signatures
+from search.jit.border import Body
 from search.jit.functions import (
     callable_as_method,
     compilable,
@@ -24,7 +25,7 @@ from search.jit.signatures import CompiledType, argument_types, class_of
 from search.jit.status import NotCompilable
 from search.plugins.adapters import FIRST_OUTCOME, MOVE_NUMBERS, PluginEvaluator, PluginRules
 from search.plugins.jit.copies import compilable_copy, frozen, gives_integers, is_typed
-from search.plugins.jit.extending import Body, CompiledValue, compiled_only
+from search.plugins.jit.extending import CompiledValue, compiled_only
 from search.plugins.jit.ownership import UsersFunction, is_users, signature_of, unmarked
 from search.values import MAX_BRANCHING, MAX_SCORE, PROBABILITY_TOLERANCE, WIN, Value
 

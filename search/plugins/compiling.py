@@ -12,13 +12,13 @@ from search.game_types import State
 from search.games.contract import Evaluator, Game, Position, Rules
 from search.games.random_games import random_line, turns_in
 from search.hashing import scramble
+from search.jit.border import Body
 from search.jit.kernels import compile_kernel
 from search.jit.signatures import CompiledType, argument_types
 from search.jit.status import NotCompilable
 from search.plugins.adapters import PluginEvaluator, PluginRules
 from search.plugins.compilable_copies import compilable_evaluator, compilable_rules
 from search.plugins.complaints import summary, with_advice
-from search.plugins.jit.extending import Body
 from search.plugins.jit.fingerprints import fingerprint, portable
 from search.validation import PluginError
 

@@ -3,9 +3,8 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import cast
 
-from search.games.contract import Game, Rules, zero
+from search.games.contract import Game, as_rules, zero
 from search.games.notation import OwnNames
 from search.plugins.adapters import (
     MOVE_NUMBERS,
@@ -48,7 +47,7 @@ def game_builder(plugin: Plugin) -> Callable[..., Game]:
         rules = adapter(label, call_plugin(label, functools.partial(cls, **settings)), build)
         scores = {"score": evaluator_builder(label, cls.score)} if hasattr(cls, "score") else {}
         return Game(
-            rules=cast(Rules, rules),  # `with_hooks` has added the rest
+            rules=as_rules(rules),
             start=rules.start(),
             notation=OwnNames(rules.names),
             evaluators={**scores, "zero": zero},

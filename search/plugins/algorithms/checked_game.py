@@ -1,4 +1,4 @@
-"""The `game` of an interpreted algorithm, which refuses what compiled code would take on trust."""
+"""The `game` of an interpreted algorithm, which says what was wrong with an argument."""
 
 import functools
 import numbers
@@ -28,10 +28,9 @@ class CheckedGame(UsersGame):
         return list(self._view.ordered_moves(state))
 
     def play(self, state: State, move: UsersMove) -> State:
-        """An illegal move would give a state that no game can reach, and no error."""
         if move not in self._choices(state):
             raise ValueError(f"game.play was given {move!r}, which is not among game.moves(state)")
-        child = self._view.play(state, move)
+        child = self._view.play_listed(state, move)
         self._observer.note_play(state, move, child)
         return child
 

@@ -10,6 +10,7 @@ import numpy as np
 from search.algorithms.extra_turns import KernelFunction, Wrap
 from search.game_types import State, UsersMove
 from search.games.contract import Evaluator, Rules
+from search.jit.border import Body
 from search.jit.by_name import Circle
 from search.jit.function_pointers import call_at
 from search.jit.functions import compilable, compilable_with_arrays, compiled_by_types
@@ -27,7 +28,7 @@ from search.plugins.algorithms.views import Evaluate, GameView
 from search.plugins.compilable_copies import unchecked_in_built_in_games
 from search.plugins.compiling import kernel_or_reason
 from search.plugins.jit.copies import compiled_exactly
-from search.plugins.jit.extending import Body, CompiledValue
+from search.plugins.jit.extending import CompiledValue
 from search.plugins.jit.fingerprints import fingerprint
 from search.plugins.jit.ownership import MODULE_PREFIX
 from search.plugins.jit.source import NAMES

@@ -12,6 +12,7 @@ from search.game_types import Move
 from search.jit.functions import compilable_with_arrays
 from search.plugins.algorithms.design import Design
 from search.plugins.algorithms.functions import parts_within
+from search.plugins.algorithms.listed_moves import plays_of_listed_moves
 from search.plugins.algorithms.scopes import FunctionScope, Unfit
 from search.plugins.algorithms.views import GameView
 from search.plugins.compilable_copies import users_rules
@@ -36,16 +37,20 @@ class GameCalls(ast.NodeTransformer):
             "ordered_moves": is_recursive,
         }
         self._indexed: set[ast.AST] = set()
+        self._legal: set[ast.Call] = set()
 
     def rewritten(self) -> ast.FunctionDef:
         # A finished game has an empty list, and bare moves cannot say so.
-        if any(getattr(part, "attr", None) == "is_over" for part in self._parts):
-            for part in self._parts:
-                match part:
-                    case ast.Call(ast.Attribute(_, name) as method) if self._may_be_bare.get(name):
-                        if (uses := self._plain_uses(part)) is not None:
-                            method.attr = _BARE[name]
-                            self._indexed.update(map(self._parent.__getitem__, uses))
+        asks_if_over = any(getattr(part, "attr", None) == "is_over" for part in self._parts)
+        for part in self._parts:
+            match part:
+                case ast.Call(ast.Attribute(_, name) as method) if name in _BARE:
+                    if (uses := self._plain_uses(part)) is None:
+                        continue
+                    self._legal.update(plays_of_listed_moves(part, uses, self._parent))
+                    if asks_if_over and self._may_be_bare[name]:
+                        method.attr = _BARE[name]
+                        self._indexed.update(map(self._parent.__getitem__, uses))
         self._tree.body = [self.visit(statement) for statement in self._tree.body]
         return self._tree
 
@@ -83,6 +88,8 @@ class GameCalls(ast.NodeTransformer):
     def visit_Call(self, call: ast.Call) -> ast.AST:
         self.generic_visit(call)
         method = getattr(call.func, "attr", None)
+        if call in self._legal and isinstance(call.func, ast.Attribute):
+            call.func.attr = "play_listed"
         if method in ("tally", "report"):
             call.args += [
                 keyword.value for keyword in call.keywords if keyword.arg in ("amount", "value")

@@ -7,11 +7,12 @@ steps, and a mark says at which of the search's looks each step had gone. A repl
 import math
 from typing import NamedTuple
 
+from search.jit.border import Body
 from search.jit.functions import compilable, compilable_methods, compiled_by_types
 from search.jit.signatures import INTEGER, CompiledType
 from search.plugins.algorithms.aiding import SearchContext
 from search.plugins.algorithms.ledger import CLOCK_STEPS, Ledger
-from search.plugins.jit.extending import Body, compiled_only
+from search.plugins.jit.extending import compiled_only
 from search.runtime.meter import NO_LIMIT, LimitReached, Meter
 from search.runtime.stopwatch import read
 

@@ -7,9 +7,9 @@ here, and the functions that it calls.
 from types import FunctionType
 
 from search.game_types import State
+from search.jit.border import Body
 from search.jit.functions import compilable
 from search.plugins.algorithms.views import GameView
-from search.plugins.jit.extending import Body
 from search.runtime.meter import (
     count_cutoff,
     end_line,
@@ -121,7 +121,7 @@ def root(game: GameView, state: State, depth: int, alpha: float, beta: float) ->
     for rank, move in enumerate(game.unlisted_moves(state)):
         if game.ledger.is_shuffled and not IS_AIDED:
             move = game.rules.users_move(meter.root_moves[rank])
-        child = game.play(state, move)
+        child = game.play_listed(state, move)
         if not IS_FOLLOWED and game.rules.moved_again(child):
             value = function(game, child, depth - 1, alpha, beta)
         else:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from search.game_types import State, UsersMove
-from search.games.contract import NO_MOVES_AT_CHANCE, Evaluator
+from search.games.contract import NO_MOVES_AT_CHANCE, Evaluator, Rules
 from search.hashing import scramble
 from search.jit.callable_tuples import compilable_call
-from search.jit.functions import compilable, compilable_methods
+from search.jit.functions import compilable, compilable_methods, compilable_with_arrays
 from search.plugins.algorithms.aiding import SearchContext
 from search.plugins.algorithms.ledger import PASS
 from search.plugins.algorithms.limits import stop_if_due
@@ -24,6 +24,7 @@ CANNOT_PASS = "game.pass_turn was given a state in which game.can_pass is false"
 MOST_CHOICES = 2**31
 BAD_CHOICES = f"game.random needs a whole number from 1 to {MOST_CHOICES:,}"
 _NO_MOVES = "it asks for the moves of a finished game; ask game.is_over first"
+_ILLEGAL = "game.play was given a move that is not among game.moves(state)"
 _NOT_AT_ROOT = "its move is not one of the root's"
 _NO_RESULT = "game.result was given an unfinished game; ask game.is_over first"
 
@@ -40,6 +41,21 @@ def random_below(chance: int, choices: int) -> int:
 def _check_is_a_turn(game: SearchContext, state: State) -> None:
     if game.rules.is_chance(state):
         raise ValueError(NO_MOVES_AT_CHANCE)
+
+
+@compilable_with_arrays
+def _is_legal(rules: Rules, state: State, move: UsersMove) -> bool:
+    if rules.is_over(state):
+        return False
+    if rules.is_chance(state):
+        for outcome in rules.outcomes(state):  # noqa: SIM110, since Numba has no `any`
+            if rules.users_move(outcome) == move:
+                return True
+        return False
+    for legal in rules.users_moves(state):  # noqa: SIM110
+        if legal == move:
+            return True
+    return False
 
 
 @compilable
@@ -72,7 +88,7 @@ def _number_at_root(game: SearchContext, move: UsersMove) -> int:
 
 @compilable_methods
 class GameView(SearchContext):
-    """It has the methods of `UsersGame`, and trusts its arguments."""
+    """It has the methods of `UsersGame`, and trusts the types of their arguments."""
 
     __slots__ = ()
 
@@ -121,6 +137,12 @@ class GameView(SearchContext):
         return list(zip(outcomes, probabilities))  # noqa: B905
 
     def play(self, state: State, move: UsersMove) -> State:
+        """An illegal move would give a state that no game can reach, and no error."""
+        if not _is_legal(self.rules, state, move):
+            raise ValueError(_ILLEGAL)
+        return self.play_listed(state, move)
+
+    def play_listed(self, state: State, move: UsersMove) -> State:
         number = self.rules.number_of(state, move)
         child = self.rules.play(state, number)
         _count_child(self, child, number)

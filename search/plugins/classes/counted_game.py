@@ -49,9 +49,13 @@ class CountedGame(UsersGame):
         self.begin_move(0, lambda: math.inf)
 
     def begin_move(self, seed: int, time_left_ms: Callable[[], float]) -> None:
-        self.plays, self.leaves, self._chance, self._time_left_ms = 0, 0, seed, time_left_ms
-        self.tallies: dict[str, int] = dict.fromkeys(self._allowed_tallies or (), 0)
+        self._chance, self._time_left_ms = seed, time_left_ms
         self.reported: tuple[UsersMove, Value | None] | None = None
+        self.reset_counts()
+
+    def reset_counts(self) -> None:
+        self.plays, self.leaves = 0, 0
+        self.tallies: dict[str, int] = dict.fromkeys(self._allowed_tallies or (), 0)
 
     def ordered_moves(self, state: State) -> list[UsersMove]:
         return [] if not self.moves(state) else best_first(self._rules, state, None, True)

@@ -54,6 +54,7 @@ class FunctionPlayer:
             result = self._call(game, child, depth - 1, *window)
             if isinstance(result, tuple):  # only its result shows that it wants the root
                 self._returns_move = True
+                game.reset_counts()  # that call was plylab's question, and no part of the search
                 return self._search(game, state, depth)
             value = cast(Value, result) * (1 if is_ours else -1)
             if best_move is None or value > best:

@@ -12,8 +12,8 @@ from numba import types
 from numba.core import compiler, errors, ir
 
 from search.jit.bitboards import BitboardType
+from search.jit.border import Body
 from search.jit.signatures import CompiledType
-from search.plugins.jit.extending import Body
 from search.plugins.jit.ownership import is_users
 
 #: The compiled type of each variable of a function.

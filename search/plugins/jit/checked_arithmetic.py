@@ -19,13 +19,19 @@ from numba.core.typing import Signature
 
 from search.jit import bitboards
 from search.jit.bitboards import Bitboard, BitboardType
+from search.jit.border import Body
 from search.jit.functions import compilable, compiled_by_types, intrinsic, registered
 from search.jit.linked_only import LinkedOnly
 from search.jit.signatures import FLOAT, INTEGER, CompiledType
 from search.plugins.jit.allowed_operations import check_operations
+from search.plugins.jit.checked_conversions import (
+    EXACT_IN_FLOAT,
+    CheckConversions,
+    checked_float,
+    exact_float,
+)
 from search.plugins.jit.checked_stores import check_stores, store
 from search.plugins.jit.extending import (
-    Body,
     compiled_only,
     compiler_pass,
     replace_statements,
@@ -33,7 +39,6 @@ from search.plugins.jit.extending import (
 from search.plugins.jit.ownership import is_users
 
 _TOO_LARGE = "an integer does not fit in 64 bits"
-_EXACT_IN_FLOAT = 2**53
 #: Compiled, these turn even an integer into a float first.
 _THROUGH_FLOATS = (round, math.ceil, math.floor, math.trunc)
 #: This stands for any method. Those of a list or a `game` only hand numbers on.
@@ -106,21 +111,6 @@ def _finite(value: float) -> float:
     return value
 
 
-@compilable
-def _not_nan(value: float) -> float:
-    if value != value:
-        raise FloatingPointError("a number is NaN")
-    return value
-
-
-@compilable
-def _exact_float(value: float) -> float:
-    """Python compares and divides whole numbers exactly, where compiled code converts them."""
-    if not -_EXACT_IN_FLOAT <= value <= _EXACT_IN_FLOAT:
-        raise OverflowError("an integer is too large to be exact as a float")
-    return value
-
-
 def _call_pow(
     context: BaseContext, builder: llvm.IRBuilder, signature: Signature, args: list[llvm.Value]
 ) -> llvm.Value:
@@ -159,6 +149,8 @@ def _exact_operator(usual: Body, plain: Body) -> Body:
     def exact(left: CompiledType, right: CompiledType) -> Body:
         left, right = _unless_none(left), _unless_none(right)
         _refuse_narrow_numbers(left, right)
+        if len({side.dtype for side in (left, right) if isinstance(side, types.List)}) > 1:
+            raise errors.TypingError("it joins lists of two types, which would change one")
         whole = [isinstance(operand, types.Integer | types.Boolean) for operand in (left, right)]
         if all(whole) and plain in _ON_INTEGERS:
             return _ON_INTEGERS[plain]
@@ -167,13 +159,13 @@ def _exact_operator(usual: Body, plain: Body) -> Body:
         if isinstance(left, BitboardType) and whole[1] and plain is operator.and_:
             return _bitboard_and
         if all(whole) and plain is operator.truediv:
-            return lambda left, right: _exact_float(left) / _exact_float(right)
+            return lambda left, right: exact_float(left) / exact_float(right)
         if plain is operator.pow:
-            return lambda left, right: _float_power(left, right)
+            return lambda left, right: checked_float(_float_power(left, right), left, right)
         if isinstance(left, types.Float) or isinstance(right, types.Float):
             if plain in (operator.add, operator.sub, operator.mul):  # as in `sign * math.inf`
-                return lambda left, right: _not_nan(plain(left, right))
-            return lambda left, right: _finite(plain(left, right))
+                return lambda left, right: checked_float(plain(left, right), left, right)
+            return lambda left, right: checked_float(_finite(plain(left, right)), left, right)
         return lambda left, right: usual(left, right)
 
     return exact
@@ -208,9 +200,9 @@ def _exact_comparison(compare: Body) -> Body:
         if isinstance(left, types.Integer) and isinstance(right, BitboardType):
             return lambda left, right: compare(0, _order_of(right, left))
         if isinstance(left, types.Integer) and isinstance(right, types.Float):
-            return lambda left, right: compare(_exact_float(left), right)
+            return lambda left, right: compare(exact_float(left), right)
         if isinstance(left, types.Float) and isinstance(right, types.Integer):
-            return lambda left, right: compare(left, _exact_float(right))
+            return lambda left, right: compare(left, exact_float(right))
         return lambda left, right: compare(left, right)
 
     return exact
@@ -247,7 +239,7 @@ def _exact_sum(items: CompiledType) -> Body:
 
 @compilable
 def _check_float(value: float) -> None:
-    if not abs(value) < _EXACT_IN_FLOAT and abs(value) != math.inf:
+    if not abs(value) < EXACT_IN_FLOAT and abs(value) != math.inf:
         raise FloatingPointError("a number is NaN, or too large to be exact")
 
 
@@ -369,7 +361,7 @@ def _rewritten(statement: ir.Stmt, scope: ir.Scope, named: dict[str, object]) ->
         for argument in value.args:
             variable(call(_checked_number, argument, lenient))
             if any(callee is function for function in _THROUGH_FLOATS):
-                variable(call(_exact_float, argument))
+                variable(call(exact_float, argument))
         statements.append(statement)
         variable(call(_checked_result, value.func, target, lenient))
         return statements
@@ -392,6 +384,8 @@ def _check_operations(state: compiler.StateDict) -> None:
 
 
 class ExactCompiler(LinkedOnly):
+    lowering = CheckConversions
+
     def define_pipelines(self) -> list[PassManager]:
         (passes,) = super().define_pipelines()
         passes.add_pass_after(check_stores, untyped_passes.WithLifting)

@@ -7,9 +7,10 @@ import numpy as np
 from numba import types
 from numba.core import compiler, errors, ir
 
-from search.jit.signatures import CompiledType
+from search.jit.border import Body
+from search.jit.signatures import FLOAT, INTEGER, CompiledType
+from search.plugins.jit.checked_conversions import exact_float
 from search.plugins.jit.extending import (
-    Body,
     CompiledValue,
     compiled_only,
     compiler_pass,
@@ -25,6 +26,13 @@ def _store(items: CompiledType, index: CompiledType, value: CompiledType) -> Bod
     def as_it_is(items: CompiledValue, index: CompiledValue, value: CompiledValue) -> None:
         items[index] = value
 
+    def as_a_float(items: CompiledValue, index: CompiledValue, value: CompiledValue) -> None:
+        items[index] = exact_float(value)
+
+    if isinstance(items, types.List) and (held, given) == (FLOAT, INTEGER):
+        if not isinstance(value, types.Integer):
+            raise errors.TypingError(f"it stores {value} among {held}, which would change it")
+        return as_a_float
     if held == given or not isinstance(held, types.Integer):
         return as_it_is
     if not (isinstance(items, types.Array) and isinstance(value, types.Number | types.Boolean)):

@@ -5,12 +5,11 @@ from typing import Any, TypeAlias
 
 from numba.core import compiler, compiler_machinery, ir, ir_utils
 
+from search.jit.border import Body
 from search.jit.functions import compiled_by_types
 
 #: A value in compiled code, whose type Numba works out afresh for each caller.
 CompiledValue: TypeAlias = Any
-#: A function that Numba is to compile, or that compiled code may call.
-Body: TypeAlias = Callable[..., CompiledValue]
 
 
 def compiled_only(choose_body: Callable[..., Body], **options: bool) -> Body:

@@ -66,7 +66,8 @@ def test_a_claims_command_plans_just_its_trials(everything, claims, monkeypatch)
     assert cells(load_experiment(name, overrides), "time_wins") == cells(whole, "time_wins")
 
     monkeypatch.chdir(everything)  # the guard was changed, so these start from the stored config
-    _, _, name, *overrides = shlex.split(claims[-2]["command"])
+    (command,) = (claim["command"] for claim in claims if claim["id"] == "pathology")
+    _, _, name, *overrides = shlex.split(command)
     again = load_experiment(name, overrides)
     assert cells(again, "pathology") == cells(load_experiment("all", SMOKE), "pathology")
     assert len(again.studies) == 2

@@ -96,9 +96,10 @@ class P:
     assert Agent(player=f"{file}:P").search(make_game(f"{file}:Flags")).move == "True"
 
 
-def test_a_function_searches_as_the_built_in_does():
+@pytest.mark.parametrize("form", ["negamax", "value_and_move"])
+def test_a_function_searches_as_the_built_in_does(form):
     forms = Path(__file__).parents[2] / "data/alphabeta_forms.py"
-    found = Agent(player=f"{forms}:negamax", depth=3).search(GAME, "b1e4")
+    found = Agent(player=f"{forms}:{form}", depth=3).search(GAME, "b1e4")
     due = search_once(Searcher(Agent(depth=3), GAME, compiled=False), GAME.position("b1e4"))
     assert due.value != 0
     assert (found.move, found.value, found.nodes) == (due.move, due.value, due.nodes)

@@ -86,6 +86,43 @@ def test_compiled_code_agrees_with_python_or_raises(expression, kinds):
     assert compared
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "body",
+    [
+        "c = a if b else 0.5; return c",
+        "c = [0.5]; c.append(a); return c[b]",
+        "c = [0.5, 0.5]; c[b] = a; return c[b]",
+        "c = (a, 1) if b else (0.5, 1); return c[0]",
+        "c = a % 2**40 if b else 0.5; return c * c % 1000",
+        "c = a % 2**40 if b else 0.5; return c * c - (c * c - 1)",
+        "c = a % 2**20 if b else 0.5; return c**3 - (c**3 - 1)",
+        "c = -(2**53) if b else 0.5; return a + c",
+        "c = 7 if b else 0.5; return a // c",
+        "c = [0.5]; c.extend([a]); return c[b]",
+        "c = [0.5]; c.insert(1, a); return c[b]",
+        "c = [a if i else 0.5 for i in range(2)]; return c[b]",
+        "return max(a, -math.inf)",
+        "\n    if b: return a\n    return 0.5",
+    ],
+)
+def test_an_integer_that_shares_a_place_with_floats_stays_whole_or_raises(body):
+    python, compiled = both_forms(body)
+    compared = 0
+    for number in [*NUMBERS["i"], 2**40 - 1]:
+        with contextlib.suppress(ArithmeticError):
+            assert compiled(number, 1) == python(number, 1)
+            compared += 1
+    assert compared > 10
+
+
+@pytest.mark.parametrize("body", ["c = c + [a]", "c += [a]", "c[b:] = [a]"])
+def test_a_list_of_integers_is_not_joined_to_one_of_floats(body):
+    _, compiled = both_forms(f"c = [0.5, 0.5]; {body}; return c")
+    with pytest.raises(TypingError, match="which would change"):
+        compiled(1, 1)
+
+
 def test_the_comparison_leaves_out_nothing_that_is_allowed():
     tried = " ".join(expression for expression, _ in CASES)
     names = [function.__name__ for function in allowed.FUNCTIONS if function is not slice]
