@@ -168,6 +168,14 @@ def as_cells(builder: Builder, bits: Llvm) -> Llvm:
     return bits
 
 
+@instructions(lambda cells, cell: types.boolean(cells, types.int64))
+def has_cell(builder: Builder, bits: Llvm, cell: Llvm) -> Llvm:
+    """Say whether the result of `as_cells` has this number, which may be off the board."""
+    is_on_board = builder.icmp_unsigned("<", cell, cell.type(bits.type.width))
+    bit = builder.trunc(builder.lshr(bits, builder.zext(cell, bits.type)), cgutils.bool_t)
+    return builder.select(is_on_board, bit, cgutils.false_bit)
+
+
 @instructions(lambda board: types.int64(board))
 def low_word(builder: Builder, bits: Llvm) -> Llvm:
     return builder.trunc(bits, ir.IntType(WORD))

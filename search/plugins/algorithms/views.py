@@ -8,7 +8,8 @@ from search.game_types import State, UsersMove
 from search.games.contract import NO_MOVES_AT_CHANCE, Evaluator, Rules
 from search.hashing import scramble
 from search.jit.callable_tuples import compilable_call
-from search.jit.functions import compilable, compilable_methods, compilable_with_arrays
+from search.jit.functions import compilable, compilable_methods
+from search.jit.membership import is_among
 from search.plugins.algorithms.aiding import SearchContext
 from search.plugins.algorithms.ledger import PASS
 from search.plugins.algorithms.limits import stop_if_due
@@ -43,7 +44,7 @@ def _check_is_a_turn(game: SearchContext, state: State) -> None:
         raise ValueError(NO_MOVES_AT_CHANCE)
 
 
-@compilable_with_arrays
+@compilable
 def _is_legal(rules: Rules, state: State, move: UsersMove) -> bool:
     if rules.is_over(state):
         return False
@@ -52,10 +53,7 @@ def _is_legal(rules: Rules, state: State, move: UsersMove) -> bool:
             if rules.users_move(outcome) == move:
                 return True
         return False
-    for legal in rules.users_moves(state):  # noqa: SIM110
-        if legal == move:
-            return True
-    return False
+    return is_among(rules.users_moves(state), move)
 
 
 @compilable
