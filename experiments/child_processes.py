@@ -76,10 +76,12 @@ class Fork:
             with contextlib.suppress(OSError):
                 kill(self._pid, signal.SIGKILL)
 
-    def end(self) -> None:
+    def end(self) -> int:
+        """Return its exit code, which is minus the signal if one ended it."""
         self.kill()
-        os.waitpid(self._pid, 0)
+        _, status = os.waitpid(self._pid, 0)
         self.connection.close()
+        return os.waitstatus_to_exitcode(status)
 
 
 class Child(Fork):

@@ -1,18 +1,17 @@
 """Check each submission in a process of its own, so that nothing it does can cost another."""
 
 import contextlib
-import multiprocessing
+import functools
 import os
 import resource
 import signal
 import tempfile
 import time
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 from types import FrameType
 
+from experiments.child_processes import Fork
 from experiments.machines import usable_cores
 from search.homework.marking import Homework, reference
 from search.homework.observing import Conduct, users_frame
@@ -34,66 +33,44 @@ def verdicts_on(
     for problem in assignment.problems:  # once, for all the forks
         reference(problem, MINIMAX, Variant())
         reference(problem, assignment.like, Variant())
-    waiting, running = (
-        list(enumerate(plugins))[::-1],
-        dict[Connection, tuple[int, BaseProcess, float]](),
-    )
+    waiting = list(enumerate(plugins))[::-1]
+    running: dict[Connection, tuple[int, Fork, float]] = {}
     with tempfile.TemporaryDirectory(prefix="plylab-check-", ignore_cleanup_errors=True) as scratch:
         try:
             while waiting or running:
                 while waiting and len(running) < usable_cores():
                     place, plugin = waiting.pop()
                     folder = tempfile.mkdtemp(dir=scratch) if len(plugins) > 1 else os.curdir
-                    receiver, child = _started(plugin, options, assignment, folder)
-                    running[receiver] = place, child, time.monotonic() + _FOR_ALL[1]
+                    child = Fork(functools.partial(_check, plugin, options, assignment, folder))
+                    running[child.connection] = place, child, time.monotonic() + _FOR_ALL[1]
                 ready = wait(list(running), timeout=1)
                 for receiver, (place, child, deadline) in list(running.items()):
                     if receiver in ready or time.monotonic() > deadline:
                         del running[receiver]
-                        yield place, _collected(receiver, child, is_ready=receiver in ready)
+                        yield place, _collected(child, is_ready=receiver in ready)
         finally:
-            for receiver, (_, child, _) in running.items():
-                _collected(receiver, child, is_ready=False)
+            for _, child, _ in running.values():
+                child.end()
 
 
-def _started(*task: object) -> tuple[Connection, BaseProcess]:
-    forks = multiprocessing.get_context("fork")
-    receiver, sender = forks.Pipe(duplex=False)
-    child = forks.Process(target=_check, args=(sender, *task))
-    with warnings.catch_warnings(action="ignore"), sender:  # of threads, which the child never uses
-        child.start()
-    return receiver, child
-
-
-def _collected(receiver: Connection, child: BaseProcess, is_ready: bool) -> Verdict:
+def _collected(child: Fork, is_ready: bool) -> Verdict:
     verdict = None
-    with receiver, contextlib.suppress(EOFError):
-        verdict = receiver.recv() if is_ready else None
-    if verdict is None and is_ready:
-        child.join(1)
-    ran_out = not is_ready or child.exitcode in (-signal.SIGXCPU, -signal.SIGKILL)
-    assert child.pid
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL)  # with whatever it has started
-    child.kill()
-    child.join()
-    child.close()
+    with contextlib.suppress(EOFError, ConnectionError):
+        verdict = child.connection.recv() if is_ready else None
+    exit_code = child.end()
     if isinstance(verdict, Verdict):
         return verdict
-    if ran_out:
+    if not is_ready or exit_code in (-signal.SIGXCPU, -signal.SIGKILL):
         return Verdict(False, "Your code took too much time or memory, and was stopped.", TIMEOUT)
     return Verdict(False, "Your code ended its process, or crashed it.", "crash")
 
 
 def _check(
-    sender: Connection, plugin: Plugin, options: Mapping[str, object], task: Homework, folder: str
+    plugin: Plugin, options: Mapping[str, object], task: Homework, folder: str, sender: Connection
 ) -> None:
-    os.setpgid(0, 0)
     os.chdir(folder)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_CPU, (_FOR_ALL[0], _FOR_ALL[0] + 1))
-    for stream in range(3):
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     latest: list[Problem] = []
 
     def allow(seconds: tuple[int, int]) -> None:
@@ -117,8 +94,7 @@ def _check(
     for number in _TIMERS.values():
         signal.signal(number, on_timeout)
     allow(_TO_LOAD)
-    with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):  # noqa: PTH123
-        send(verdict_on(plugin, options, task, on_call))
+    send(verdict_on(plugin, options, task, on_call))
 
 
 def _stuck_at(line: Line, latest: list[Problem], task: Homework) -> Verdict:
