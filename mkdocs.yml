@@ -7,6 +7,8 @@ theme:
   font: false # the pages ask no other site for anything
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
 
+extra_css: [site.css]
+
 plugins: [search]
 
 markdown_extensions:
