@@ -174,6 +174,13 @@ def test_the_claims_page_lists_every_claim():
     )
 
 
+def test_the_readme_counts_every_claim():
+    readme = (ROOT / "README.md").read_text()
+    by_verdict = re.findall(r"^\| (?:Holds|Fails)[^|]*\((\d+)\) \|", readme, re.M)
+    assert f"[{len(CLAIM_IDS)} claims]" in readme
+    assert sum(map(int, by_verdict)) == len(CLAIM_IDS)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_files_that_a_page_names_exist(page):
     named = re.findall(r"`((?:analysis|conf|experiments|search|tests)/[\w./-]*)`", page.read_text())

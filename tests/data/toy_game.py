@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from search.game_types import Move, State
 from search.games.board_view import stone_on
-from search.games.boards.cell_sets import cells, folded, toggle
+from search.games.boards.cell_sets import cells, count, folded, toggle
 from search.games.boards.geometry import Rectangle
-from search.games.contract import Game, as_rules, game_rules
+from search.games.contract import Game, as_rules, evaluator, game_rules
 from search.values import LOSS
 
 
@@ -38,6 +38,17 @@ class Fill(NamedTuple):
         return folded(state.free)
 
 
+@evaluator(scores=int)
+class Lead(NamedTuple):
+    def score(self, game: Fill, state: Stones) -> int:
+        return count(state.mover) - count(state.other)
+
+
+def lead() -> Lead:
+    """The mover's stones, less the opponent's."""
+    return Lead()
+
+
 def fill(rows: int = 2, cols: int = 3) -> Game:
     """Stones are placed in turn, and the last one wins."""
     board = Rectangle.checked(rows, cols)
@@ -46,5 +57,6 @@ def fill(rows: int = 2, cols: int = 3) -> Game:
         start=State(Stones(board.set_of(board.squares), board.set_of([]), board.set_of([]))),
         notation=board.notation,
         move_numbers=board.size,
+        evaluators={"lead": lead},  # the first is the default
         board=board.view(stone_on),
     )

@@ -12,7 +12,7 @@ from analysis.runs.factors import factors_of
 from analysis.runs.loading import Run
 from analysis.tables.summaries import completed, left_out
 
-ABOUT_DICE = True
+ABOUT_DICE = True  # without this, `check` is given no search that has dice
 _PLAIN, _RESCALED = "node_value", "cubed"
 _WITHOUT, _WITH = "without dice", "with dice"
 

@@ -162,6 +162,8 @@ def _check_balance(game: Game, plies: int, balance: float) -> None:
 
 
 def _check_opening_plies(game: Game, plies: int) -> None:
+    if game.rules.is_over(game.start):
+        raise InputError(Key("game"), f"={game.name} is over before its first move")
     if next(random_openings(game, plies, seed=0), None) is None:
         raise InputError(
             Key("opening_plies"),

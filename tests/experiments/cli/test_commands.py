@@ -12,6 +12,8 @@ from experiments.execution import executors
 from experiments.machines import usable_cores
 from search.catalog import GAMES
 
+NIM = Path(__file__).parents[2] / "data/plugins.py:Long"
+
 
 @pytest.fixture(autouse=True)
 def no_ray(monkeypatch):
@@ -58,6 +60,7 @@ def no_ray(monkeypatch):
         ("run searches position=a1a1", "move 2, a1, is not legal"),
         ("run searches position=a1 opening_plies=2", "keep one"),
         ("run searches positions=absent.txt", "cannot read absent.txt"),
+        (f"run searches game={NIM} game.stones=0", "is over before its first move"),
         ("run searches opening_plies=9", "opening_plies=9 is too many"),
         ("run searches pairs=3", "did you mean repeats?"),
         ("run searches repeats=1,2", "takes one value"),

@@ -14,7 +14,7 @@ from search import Agent, make_game
 from search.agents.judge import Judge
 from search.agents.searcher import Searcher
 from search.algorithms.registry import ALGORITHMS
-from search.catalog import make_evaluator
+from search.catalog import GAMES, make_evaluator
 from search.games.random_games import random_line
 from search.players.player import search_once
 from search.techniques.move_ordering import ORDERINGS
@@ -44,6 +44,14 @@ SETUPS += [
     (NIM, {"heaps": (2, 3, 4)}, "score", {}, 6),  # one position lies at several plies
     ("openspiel", {"spec": "mancala"}, "zero", {}, 3),  # a side may move twice running
     ("openspiel", {"spec": "dots_and_boxes"}, "zero", {}, 3),
+]
+# Every other game joins by itself. Dice have test_chance.py, and chess, which is too wide for the
+# interpreter, has test_chess.py.
+SMALL = {"othello": {"rows": 6, "cols": 6}, "go": {"size": 4}}
+SETUPS += [
+    (name, SMALL.get(name, {}), None, {}, 2)
+    for name in GAMES
+    if name not in {"chess", *(setup[0] for setup in SETUPS)} and not make_game(name).has_chance
 ]
 # Each game and evaluator compiles several kernels, so the quick tests take only these.
 QUICK = ("tictactoe", "incremental", "openspiel")
