@@ -177,8 +177,10 @@ def test_the_claims_page_lists_every_claim():
 def test_the_readme_counts_every_claim():
     readme = (ROOT / "README.md").read_text()
     by_verdict = re.findall(r"^\| (?:Holds|Fails)[^|]*\((\d+)\) \|", readme, re.M)
-    assert f"[{len(CLAIM_IDS)} claims]" in readme
-    assert sum(map(int, by_verdict)) == len(CLAIM_IDS)
+    with_dice = yaml.safe_load((ROOT / "conf/experiment/chance.yaml").read_text())["hypotheses"]
+    claims = len(CLAIM_IDS) + len(with_dice)
+    assert f"[{claims} claims]" in readme
+    assert sum(map(int, by_verdict)) == claims
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
