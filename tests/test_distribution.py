@@ -63,7 +63,8 @@ def test_an_algorithm_and_a_board_game_each_take_one_module_and_one_entry(tmp_pa
     result = json.loads(plylab(f"search {toys} --json"))
     assert result["compiled"]
     assert result["nodes_by_ply"] == [1, 2, 4, 8, 16, 32, 32]
-    assert result["outcome"] == "loss"  # the second player puts down the sixth stone
+    assert result["value"] < -1e12  # the second player puts down the sixth stone
+    assert (result["stop"], result["outcome"]) == ("exhausted", None)  # a beam proves nothing
 
     grid = "game.cols=2,3 agent.depth=2 agent.nodes=null,5 opponent=random pairs=3"
     plylab(f"run matches {toys} {grid} ray.workers=0 out=a")

@@ -151,6 +151,7 @@ class Searcher:
         )
         if not self._algorithm.deepens:
             return Machinery(kernel, None)
+        kernel.meter.is_selective = self._algorithm.is_selective
         return Machinery(kernel, Deepener(kernel, self.agent, self._algorithm.null_windows))
 
     def _seconds_allowed(self, root: Position) -> float | None:

@@ -122,6 +122,7 @@ class Deepener:
             first_guess=within_range(agent.first_guess or 0.0),
             has_first_guess=agent.first_guess is not None,
             null_windows=null_windows,
+            is_selective=kernel.meter.is_selective,
             is_aided=isinstance(kernel.aids, Aids),
         )
         self.stored = None if kernel.why_interpreted else StoredSearch(kernel, self.plan)

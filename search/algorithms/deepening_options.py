@@ -46,7 +46,7 @@ def prepare_next_depth(plan: Plan, meter: Meter, aids: AnyAids) -> None:
 @compilable
 def _is_proven(plan: Plan) -> bool:
     """Say whether no deeper search could change the result."""
-    return bool(is_win_or_loss(plan.value) or plan.exact)
+    return bool(plan.exact or (is_win_or_loss(plan.value) and not plan.is_selective))
 
 
 @compilable

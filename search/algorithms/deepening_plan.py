@@ -36,6 +36,7 @@ class Plan(Struct):
         ("first_guess", ctypes.c_double),
         ("has_first_guess", ctypes.c_bool),
         ("null_windows", ctypes.c_bool),
+        ("is_selective", ctypes.c_bool),  # if so, a deeper search may refute a win
         ("is_aided", ctypes.c_bool),
         ("in_integers", ctypes.c_bool),
         ("deepen_at", ctypes.c_int64),  # the addresses of `iterative_deepening` and `run`

@@ -38,7 +38,8 @@ class Algorithm:
     full_ordering: tuple[str, ...] = ("previous", "table", "killers", "static")
     #: It may change the agent's settings to suit the game, before the search is set up.
     adapt: Callable[[Settings, Game], Settings] | None = None
-    #: It finds minimax's value. The property tests hold every such algorithm to that.
+    #: It finds minimax's value. The property tests hold every such algorithm to that. One that
+    #: deepens and does not say so `is_selective`.
     is_exact: bool = False
     needs_limit: bool = False  # on nodes, time or playouts, since it never ends by itself
     needs_end: bool = False  # of the game, to which it always searches
@@ -63,6 +64,16 @@ class Algorithm:
     def deepens(self) -> bool:
         """Say whether it searches depth first to a given depth, and so has a tree to draw."""
         return self.kernel is not None and self.drive is None
+
+    @property
+    def is_selective(self) -> bool:
+        """Say whether it may pass over the best move, so that a win which it finds is no proof.
+
+        A user's algorithm is taken at its word, since minimax repeats its searches.
+        """
+        if self.kernel is None or self.kernel.averages or self.bind:
+            return False
+        return self.deepens and not self.is_exact
 
     @property
     def grows_tree(self) -> bool:

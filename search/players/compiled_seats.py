@@ -15,7 +15,7 @@ from search.jit.function_pointers import call_at
 from search.jit.functions import compilable, compilable_apart, compilable_methods
 from search.jit.stored_calls import store_state
 from search.jit.structs import Struct
-from search.players.proofs import final_stop, longest_line
+from search.players.proofs import can_prove_outcome, final_stop, longest_line
 from search.players.referee import MAX_TURNS, NO_MOVE
 from search.players.seed_texts import SeedText, add_move, seed_now
 from search.result import COUNTERS
@@ -164,7 +164,7 @@ def _write_down(record: MoveRecord, seat: CompiledSeat, sheet: ScoreSheet) -> No
         record.last_pass_nodes = record.completed_nodes - earlier
     if plan.exact and not options.deepens:
         record.depth = longest_line(meter, plan.value, plan.depth)
-    can_prove = sheet.has_winner and not meter.averages
+    can_prove = can_prove_outcome(meter, sheet.has_winner)
     record.stop = final_stop(plan.stop, record.value, plan.exact, can_prove)
 
 

@@ -29,8 +29,14 @@ def longest_line(meter: Meter, value: Value, depth: int) -> int:
 
 
 @compilable
+def can_prove_outcome(meter: Meter, has_winner: bool) -> bool:
+    """An average proves nothing, nor does a selective search. A tree of scores has no outcome."""
+    return bool(has_winner and not (meter.averages or meter.is_selective))
+
+
+@compilable
 def final_stop(stop: int, value: Value, exact: bool, can_prove: bool) -> int:
-    """An average proves nothing, and a tree of scores has no outcome to prove."""
+    """Return why a search stopped, given what its value shows."""
     if can_prove and (is_win_or_loss(value) or (exact and value == DRAW)):
         return PROVEN
     return EXHAUSTED if exact else stop

@@ -8,7 +8,13 @@ from search.algorithms.driver import Answer
 from search.game_types import Move
 from search.games.contract import Game, Position
 from search.players.player import Choice
-from search.players.proofs import UNKNOWN_DISTANCE, distance_to_end, final_stop, longest_line
+from search.players.proofs import (
+    UNKNOWN_DISTANCE,
+    can_prove_outcome,
+    distance_to_end,
+    final_stop,
+    longest_line,
+)
 from search.result import COUNTERS, Iteration, SearchResult
 from search.runtime.budget import GUARD, PROVEN, STOPS
 from search.runtime.meter import leaves_of
@@ -33,7 +39,7 @@ def choice_after_search(
         if not nodes:
             break
         by_ply.append(nodes)
-    stop, outcome, plies_to_end = _proof(found, agent, game.has_winner and not meter.averages)
+    stop, outcome, plies_to_end = _proof(found, agent, can_prove_outcome(meter, game.has_winner))
     depth, iterations = found.depth, iterations_of(found, game, root)
     if found.exact and not agent.deepening:
         depth = longest_line(meter, found.value or 0.0, depth)

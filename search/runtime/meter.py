@@ -64,6 +64,7 @@ class Meter(Struct):
         ("bulk_depth", ctypes.c_int64),  # 1 while leaves may be counted in bulk, else 0
         ("next_signal_check", ctypes.c_int64),  # on the wall clock
         ("key_salt", ctypes.c_int64),  # the table tells states apart by this too
+        ("is_selective", ctypes.c_bool),  # may the algorithm pass over the best move?
         # A search that averages has these.
         ("averages", ctypes.c_bool),
         ("is_probe", ctypes.c_bool),  # is the next node to be visited one of Star2's probes?

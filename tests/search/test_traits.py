@@ -18,6 +18,7 @@ from search.games.random_games import random_line, turns_in
 from search.players.player import search_once
 from search.players.random_mover import RandomMover
 from search.settings import BETWEEN_DEPTHS, IN_A_NODE, SETTINGS
+from search.values import is_win_or_loss
 
 DATA = Path(__file__).parents[1] / "data"
 GAME = make_game("isolation", rows=4, cols=4)
@@ -87,6 +88,22 @@ def test_an_algorithm_that_drops_the_techniques_is_not_given_them():
     techniques = {key: OTHER_VALUES[key] for key in IN_A_NODE}
     plain = Agent(algorithm="beam", depth=3)
     assert results(dataclasses.replace(plain, **techniques)) == results(plain)
+
+
+@pytest.mark.usefixtures("beam")
+@pytest.mark.parametrize("deepening", [True, False])
+def test_an_algorithm_that_is_not_exact_proves_nothing(deepening):
+    game = make_game("tictactoe")
+    positions = [position for seed in range(12) for position in random_line(game, seed)[:-1]]
+    found = results(Agent(algorithm="beam", depth=4, deepening=deepening), game, positions)
+    assert {(result.outcome, result.plies_to_end) for result in found} == {(None, None)}
+    assert {result.stop for result in found} == {"depth", "exhausted"}
+    assert all(result.depth == 4 for result in found if result.stop == "depth")
+
+    # Some of the wins and losses that it found are not there.
+    truths = results(Agent(depth=9, table_mb=1), game, positions)
+    pairs = zip(found, truths, strict=True)
+    assert any(is_win_or_loss(mine.value) and truth.outcome == "draw" for mine, truth in pairs)
 
 
 @pytest.mark.parametrize("name", list(filter(is_built_in, GAMES)))
