@@ -34,8 +34,8 @@ from analysis.wording import listed, player_text
 #: From b^(d+1) = 1,000 on, S(d) is within 0.1% of its leading term.
 ASYMPTOTIC_SIZE = 1000
 _MAY_HOLD_COPIES = ("study", "guard_nodes", "judge", "positions", "opening_plies")
-#: No claim that compares cells reads these columns of pairs, so it need not copy them.
-_UNUSED = ["moves", "moves_2", "score_1", "score_2", "draws", "plies"]
+#: These columns of pairs are only hashes of their moves, so a claim need not copy them.
+_MOVE_KEYS = ["moves", "moves_2"]
 #: The claims about exact counts may meet a million rows, so they copy these and the factors alone.
 _FOR_COUNTING = (
     *("study", "trial", "trial_seed", "tree_seed", "start_key", "repeat"),
@@ -171,7 +171,7 @@ def named_groups(
     """
     if rows.empty:
         return []
-    rows = with_game_labels(without_copies(run, rows.drop(columns=_UNUSED, errors="ignore")))
+    rows = with_game_labels(without_copies(run, rows.drop(columns=_MOVE_KEYS, errors="ignore")))
     factors = factors_of(rows)
     if "repeat" in rows:
         factors = [*game_factors(rows), *factors_of(rows, "agent")]

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
+_PACKAGE = Path(__file__).parents[1]
 _TOLERATED: tuple[type[Exception], ...] = (Exception,)
 
 
@@ -21,7 +22,9 @@ class Faults:
         except OSError:  # a disk that fails will spare no other part
             raise
         except _TOLERATED as error:
-            last = traceback.extract_tb(error.__traceback__)[-1]
+            frames = traceback.extract_tb(error.__traceback__)
+            # A line inside pandas would say little. This function's own frame is always there.
+            last = [frame for frame in frames if Path(frame.filename).is_relative_to(_PACKAGE)][-1]
             self.warnings.append(
                 f"Missing: {part}, through a fault in plylab. The rows are whole. "
                 f"{type(error).__name__}: {error} ({Path(last.filename).name}:{last.lineno})"

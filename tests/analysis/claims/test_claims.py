@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from analysis.claims import check, check_claims
+from analysis.claims.selections import named_groups
 
 TREES = "game=uniform game.branching=3,6 agent.depth=range(1,9)"
 
@@ -178,6 +179,12 @@ def test_more_wins_more(depths, claim_id):
     assert parts(altered(run, "games", score=0.5), claim_id) == ["inconclusive"]
     few = dataclasses.replace(run, games=run.games.query("pair < 2"))
     assert parts(few, claim_id) == ["inconclusive"]
+
+
+def test_groups_of_pairs_keep_what_a_claim_may_measure(depths):
+    ((_, pairs),) = named_groups(depths, depths.pairs, ["agent_depth"])
+    for measure in ("score", "score_1", "draws", "plies"):
+        assert pairs[measure].sum() == depths.pairs[measure].sum()
 
 
 def test_no_effect_at_all_fails(rows_of):

@@ -164,6 +164,7 @@ def test_a_part_that_fails_costs_only_itself(plylab, monkeypatch, broken):
     assert (code, "ZeroDivisionError" in out) == (0, True)
     assert re.search(r"holds +Nodes grow as b\^d", out)
     assert "Missing: " in Path("a/report.html").read_text()
+    assert Path(__file__).name not in out  # it names plylab's line, and not the one that raised
 
 
 def test_a_gauntlet_is_ranked_and_has_no_winner_that_its_intervals_do_not_support(plylab):
