@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from analysis.runs.compact import is_stored_once
 from analysis.runs.loading import Run
-from analysis.stats.arrays import Ints
+from analysis.stats.arrays import Floats, Ints
 from analysis.wording import SIDES
 
 #: Given some trials and the names of columns, this yields their moves as `Run.pieces` does.
@@ -40,7 +39,7 @@ def _sums(rows: pd.DataFrame, group: Ints, keys: Sequence[str], terms: Terms) ->
     code, distinct = pd.factorize(code)
     examples = np.empty(len(distinct), np.int64)
     examples[code] = np.arange(len(code))
-    table = {"group": group[examples], "count": np.bincount(code)}
+    table: dict[str, Ints | Floats] = {"group": group[examples], "count": np.bincount(code)}
     table |= {key: rows[key].iloc[examples].to_numpy(object, na_value=np.nan) for key in keys}
     for name, term in terms(rows).items():
         values = term.to_numpy(float, na_value=np.nan)
@@ -53,15 +52,15 @@ def _sums(rows: pd.DataFrame, group: Ints, keys: Sequence[str], terms: Terms) ->
 
 
 def moves_in_groups(
-    moves: Pieces, trials: pd.Series, group: ArrayLike, *names: str
+    moves: Pieces, trials: pd.Series, group: Ints, *names: str
 ) -> Iterator[tuple[pd.DataFrame, Ints]]:
     """Yield these columns of the trials' moves, with the group of each. `group` has the trials'."""
-    index, groups = pd.Index(trials), np.asarray(group)
+    index = pd.Index(trials)
     for piece in moves(index, *names):
         ids = piece["trial"].to_numpy()  # a trial is looked up once for all its moves in a row
         starts = np.flatnonzero(np.append(True, ids[1:] != ids[:-1])[: len(ids)])
         places = index.get_indexer(pd.Index(ids[starts]))
-        yield piece, groups[places].repeat(np.diff(starts, append=len(ids)))
+        yield piece, group[places].repeat(np.diff(starts, append=len(ids)))
 
 
 def moves_of(run: Run) -> Pieces:

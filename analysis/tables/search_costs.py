@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from analysis.row_types import Record
 from analysis.runs.compact import only
 from analysis.runs.factors import is_timed
 from analysis.runs.loading import Run
+from analysis.stats.arrays import Ints
 from analysis.tables.move_sums import Pieces, moves_in_groups, sums_by
 from analysis.vocabulary import MOVE_COSTS
 from analysis.wording import SIDES
@@ -38,7 +39,7 @@ def is_late_move(moves: pd.DataFrame) -> pd.Series:
     return (moves["stop"] == "player") & (moves["seconds"] > moves["seconds_allowed"])
 
 
-def efforts(moves: Pieces, trials: pd.Series, group: ArrayLike) -> dict[str, pd.DataFrame]:
+def efforts(moves: Pieces, trials: pd.Series, group: Ints) -> dict[str, pd.DataFrame]:
     """For each side, sum the costs of its moves in each group of trials, with its mean `depth`."""
     read = "side", "nodes", "seconds", "seconds_allowed", "depth", "stop"
     sums = sums_by(moves_in_groups(moves, trials, group, *read), ["side"], _effort_terms)
@@ -51,10 +52,10 @@ def efforts(moves: Pieces, trials: pd.Series, group: ArrayLike) -> dict[str, pd.
     return tables
 
 
-def move_costs(moves: Pieces, pairs: pd.DataFrame, group: ArrayLike) -> pd.DataFrame:
+def move_costs(moves: Pieces, pairs: pd.DataFrame, group: Ints) -> pd.DataFrame:
     """Return what a move cost each side in each group of pairs. Void pairs are left out."""
     is_scored = pairs["score"].notna().to_numpy()
-    sides = efforts(moves, pairs["trial"][is_scored], np.asarray(group)[is_scored]).values()
+    sides = efforts(moves, pairs["trial"][is_scored], group[is_scored]).values()
     means = (
         mean
         for sums in sides

@@ -169,7 +169,7 @@ def _match_cells(
             "draws": games_scoring(0.5),
             "losses": games_scoring(0),
             **score_and_elo(means.each),
-            **(dict(move_costs(moves, pairs, cell)) if moves else {}),
+            **(dict(move_costs(moves, pairs, cell.to_numpy())) if moves else {}),
             **with_interval("nelo", means.normalised_elo()),
             "openings": openings,
             "distinct_pairs": records,
