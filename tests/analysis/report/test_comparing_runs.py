@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,9 @@ def test_a_change_is_named_and_measured_in_each_shared_cell_and_overall(plylab):
     paired = stats.ttest_1samp(gains[2], 0).confidence_interval()
     assert paired.low - 0.02 < table.loc[2, "score_change_low"] < paired.low  # it is padded
     assert f"Over the 2 shared cells: score {gains.mean(axis=None):+.3f}" in said
-    assert "So in b the agent is stronger and does not clearly need more or fewer nodes" in said
+    # The sentence goes on to the time only if the clock happened to differ.
+    verdict = "So in b the agent is stronger(,| and) does not clearly need more or fewer nodes"
+    assert re.search(verdict, said)
     assert "The runs share 60 openings, which are paired." in said
     assert "Over the 2 shared cells" in Path("runs/a-vs-b/report.html").read_text()
 
