@@ -3,12 +3,18 @@
 Numba never does, and a limit ends a search by an exception. Each move would leak its whole tree.
 """
 
+import os
 from functools import cached_property
 
 from llvmlite import ir as llvm
-from numba.core import cgutils, compiler_machinery, ir, lowering, typed_passes
+from numba.core import cgutils, compiler_machinery, config, ir, lowering, typed_passes
 
 from search.jit.border import CompiledType
+
+# Numba's fourth way to prune reference counts, `fanout_raise`, relies on that leak, so with it we
+# would free a list twice. Only the environment's setting lasts when Numba reloads its config.
+os.environ["NUMBA_LLVM_REFPRUNE_FLAGS"] = "per_bb,diamond,fanout"
+config.reload_config()
 
 
 class FreeingLower(lowering.Lower):  # type: ignore[misc]

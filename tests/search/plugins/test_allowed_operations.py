@@ -107,6 +107,7 @@ def test_compiled_code_agrees_with_python_or_raises(expression, kinds):
     ],
 )
 def test_an_integer_that_shares_a_place_with_floats_stays_whole_or_raises(body):
+    """If the error in a list's method frees the list twice, this aborts, on Numba 0.61."""
     python, compiled = both_forms(body)
     compared = 0
     for number in [*NUMBERS["i"], 2**40 - 1]:
