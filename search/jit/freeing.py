@@ -12,9 +12,12 @@ from numba.core import cgutils, compiler_machinery, config, ir, lowering, typed_
 from search.jit.border import CompiledType
 
 # Numba's fourth way to prune reference counts, `fanout_raise`, relies on that leak, so with it we
-# would free a list twice. Only the environment's setting lasts when Numba reloads its config.
-os.environ["NUMBA_LLVM_REFPRUNE_FLAGS"] = "per_bb,diamond,fanout"
-config.reload_config()
+# would free a list twice.
+config.LLVM_REFPRUNE_FLAGS = "per_bb,diamond,fanout"
+# Numba reads its whole config anew when it sees one of its variables change. So ours is set too,
+# to outlast that, and marked as seen, to spare what the user has set in `numba.config`.
+for _variables in (os.environ, config._env_reloader.old_environ):
+    _variables["NUMBA_LLVM_REFPRUNE_FLAGS"] = config.LLVM_REFPRUNE_FLAGS
 
 
 class FreeingLower(lowering.Lower):  # type: ignore[misc]
