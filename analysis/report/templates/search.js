@@ -28,7 +28,7 @@ function scrollTo(element, frame) {
 
 function showTree(step) {
   const drawing = drawings[step.pass], states = new Map(), latest = new Map();
-  for (const earlier of steps.slice(0, at + 1).filter((own) => own.pass === step.pass)) {
+  for (const earlier of steps.slice(0, at + 1).filter((other) => other.pass === step.pass)) {
     states.set(earlier.node, earlier.kind === "leaf" || earlier.kind === "return" ? "closed" : "open");
     latest.set(earlier.node, earlier);
     for (const node of earlier.unvisited) states.set(node, "unvisited");
@@ -61,8 +61,8 @@ function show(wanted) {
   if (step.lines.length) scrollTo(lines[step.lines[0]], part("#code"));
   part("#outside").hidden = step.node > 0 || passes[0].steps[0].lines.length > 0;
   [...part("#passes").children].forEach((item, number) => {
-    const nodes = visits.filter((own) => own.pass === number).length;
-    const isDone = steps.findLastIndex((own) => own.pass === number) <= at;
+    const nodes = visits.filter((visit) => visit.pass === number).length;
+    const isDone = steps.findLastIndex((other) => other.pass === number) <= at;
     item.firstChild.textContent = isDone ? passes[number].heading : `${passes[number].heading.split(":")[0]}: ${plural(nodes, "node")} so far`;
     item.toggleAttribute("aria-current", number === step.pass);
   });
@@ -105,10 +105,10 @@ function faultIn(step, paths) {
   if (isVisit(step) && part(`#cut-${step.node}`)?.checked) {
     return [part(`#cut-${step.node}`), `Move ${where} is not cut off.`];
   }
-  for (const node of step.cut.filter((own) => !part(`#cut-${own}`).checked)) {
+  for (const node of step.cut.filter((id) => !part(`#cut-${id}`).checked)) {
     return [part(`#cut-${node}`), `Move ${paths[node]} is cut off. ${step.sentence}`];
   }
-  for (const node of step.unvisited.filter((own) => part(`#value-${own}`)?.value.trim())) {
+  for (const node of step.unvisited.filter((id) => part(`#value-${id}`)?.value.trim())) {
     return [part(`#value-${node}`), `The search never visits ${paths[node]}, so that box stays empty.`];
   }
   if (step.kind === "return" && !isSameValue(value.value, step)) {
