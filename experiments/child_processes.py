@@ -16,6 +16,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection, wait
 from typing import NoReturn, ParamSpec, TypeVar, cast
 
+from experiments.signals import putting_off_signals
 from search.players.processes import end_with_parent
 
 #: On macOS the system's libraries, and NumPy's among them, do not survive a fork.
@@ -48,15 +49,23 @@ class Fork:
         self.connection, theirs = multiprocessing.Pipe()
         parent = os.getpid()
         # Python warns of other threads, whose locks the child has no use for.
-        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        quietly = warnings.catch_warnings(action="ignore", category=DeprecationWarning)
+        with theirs, quietly, contextlib.ExitStack() as signals:
+            # A Ctrl-C would be lost in the functions that Python calls around a fork.
+            signals.enter_context(putting_off_signals())
             self._pid = os.fork()
             if not self._pid:
-                self._become(work, theirs, parent)
+                self._become(work, theirs, parent, signals.close)
 
     def _become(
-        self, work: Callable[[Connection], None], connection: Connection, parent: int
+        self,
+        work: Callable[[Connection], None],
+        connection: Connection,
+        parent: int,
+        restore_signals: Callable[[], None],
     ) -> NoReturn:
         try:
+            restore_signals()
             os.setsid()  # Ctrl-C is for the parent, which then ends it
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             end_with_parent()

@@ -24,9 +24,9 @@ from unittest import mock
 
 from experiments.child_processes import WorkerError
 from experiments.execution import ray_cleanup
-from experiments.execution.signals import handling, putting_off_signals
 from experiments.machines import NEWEST_TESTED
 from experiments.progress import note
+from experiments.signals import handling, putting_off_signals
 from search import InputError
 
 if TYPE_CHECKING:

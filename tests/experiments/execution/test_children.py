@@ -4,6 +4,8 @@ import contextlib
 import itertools
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -123,6 +125,17 @@ def test_children_end_with_the_command_and_the_run_resumes(
     release()
     assert start(command).finish()[0] == 0
     assert_same_rows(load_run(tmp_path / "a"), rows_of("searches", overrides))
+
+
+def test_ctrl_c_in_the_middle_of_a_fork_is_not_lost():
+    script = (
+        "import os, signal\n"
+        "from experiments.child_processes import Child\n"
+        "os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))\n"
+        "try:\n    Child()\n"
+        "except KeyboardInterrupt:\n    print('interrupted')\n"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "interrupted\n"
 
 
 @pytest.mark.parametrize("is_killed", [False, True])

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from experiments.execution.signals import handling, putting_off_signals
+from experiments.signals import handling, putting_off_signals
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
