@@ -26,8 +26,9 @@ from analysis.tables.measures import Measured, each_gathered, trials_of
 from analysis.traits import Traits
 from analysis.wording import SIDES, key_of
 
-#: Times differ by this share from one run to the next, which no interval covers.
-_DRIFT_IN_TIME = 0.1
+#: A core that is shared with other work may run at half its speed, even by the CPU clock. That
+#: slows all of a run's trials alike, so no interval covers it.
+_SLOWDOWN_BY_LOAD = 2.0
 
 
 def difference(
@@ -152,5 +153,5 @@ def _direction(change: Change) -> int:
     _, low, high, *_ = change.size.at_worst
     if not change.measured.is_cost:
         return int(low > 0) - int(high < 0)
-    least = 1 + (_DRIFT_IN_TIME if "seconds" in change.measured.measure else NO_SAVING)
+    least = _SLOWDOWN_BY_LOAD if "seconds" in change.measured.measure else 1 + NO_SAVING
     return int(low > least) - int(high < 1 / least)

@@ -1,9 +1,12 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 from scipy import stats
 
@@ -41,6 +44,25 @@ def test_a_change_is_named_and_measured_in_each_shared_cell_and_overall(plylab):
     assert re.search(verdict, said)
     assert "The runs share 60 openings, which are paired." in said
     assert "Over the 2 shared cells" in Path("runs/a-vs-b/report.html").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("slowdown", "verdict"),
+    [(0.4, "takes less time"), (0.6, None), (1.32, None), (1.9, None), (2.5, "takes more time")],
+)
+def test_time_gets_a_verdict_only_beyond_what_a_busy_machine_can_cause(plylab, slowdown, verdict):
+    plylab("run searches game=incremental agent.depth=3 repeats=12 ray.workers=0 out=a")
+    shutil.copytree("a", "b")
+    for part in Path("b/searches").rglob("*.parquet"):
+        rows = pq.read_table(part)
+        seconds = pc.multiply(rows["seconds"], slowdown)
+        column = rows.column_names.index("seconds")
+        pq.write_table(rows.set_column(column, "seconds", seconds), part)
+    said = words(plylab("report a b"))
+    assert f"time ×{slowdown:#.3g}" in said
+    about_time = f" and {verdict}" if verdict else ""
+    assert f"So in b the agent does not clearly need more or fewer nodes{about_time}." in said
 
 
 @pytest.mark.slow
